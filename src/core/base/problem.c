@@ -1,0 +1,14 @@
+#include "core/base/problem.h"
+
+#include <stdarg.h>
+#include <stdio.h>
+
+void problem_describe(Problem *problem, const char *format, ...) {
+    // Through a copy, so that the present text may be one of the arguments.
+    Problem described;
+    va_list arguments;
+    va_start(arguments, format);
+    (void)vsnprintf(described.text, sizeof described.text, format, arguments);
+    va_end(arguments);
+    *problem = described;
+}

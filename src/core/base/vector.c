@@ -1,0 +1,33 @@
+#include "core/base/vector.h"
+
+#include <stdint.h>
+
+// Taylor series, good to the last bit or two within 45 degrees of zero. The platforms' own sin and
+// cos differ in their last bits, and that would make the same patch give different events.
+static Rotation small_rotation(double radians) {
+    static const double sine_terms[] = {
+        -1.0 / 1307674368000, 1.0 / 6227020800, -1.0 / 39916800, 1.0 / 362880,
+        -1.0 / 5040,          1.0 / 120,        -1.0 / 6,        1};
+    static const double cosine_terms[] = {
+        -1.0 / 87178291200, 1.0 / 479001600, -1.0 / 3628800, 1.0 / 40320,
+        -1.0 / 720,         1.0 / 24,        -1.0 / 2,       1};
+    double square = radians * radians;
+    double sine = 0;
+    double cosine = 1.0 / 20922789888000;
+    for (int term = 0; term < 8; term++) {
+        sine = sine * square + sine_terms[term];
+        cosine = cosine * square + cosine_terms[term];
+    }
+    return (Rotation){cosine, sine * radians};
+}
+
+Rotation rotation_from_degrees(double degrees) {
+    if (degrees == 0) {
+        return (Rotation){1, 0};
+    }
+    double quarters = nearest_whole(degrees * (1.0 / 90));
+    Rotation rest = small_rotation((degrees - 90 * quarters) * RADIANS_PER_DEGREE);
+    const double cycle[] = {rest.sine, rest.cosine, -rest.sine, -rest.cosine};
+    uint64_t quarter = (uint64_t)(int64_t)quarters;
+    return (Rotation){cycle[(quarter + 1) & 3], cycle[quarter & 3]};
+}

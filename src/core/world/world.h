@@ -1,0 +1,167 @@
+// A world keeps bodies and finds their contacts. Times are in milliseconds and never run backward.
+// A function that fails has changed nothing. Events wait in one queue until they are taken, so no
+// call ever leads back into the caller, apart from the farewell.
+#pragma once
+
+#include "core/base/array.h"
+#include "core/pair/torus.h"
+#include "core/world/event.h"
+
+typedef struct World World;
+
+// Told of each body as it leaves, however that comes about. It must not call the world.
+typedef void (*Farewell)(void *context, BodyKey key, Pose pose);
+
+// NULL when memory runs out. The farewell may be NULL.
+World *world_create(double now, Farewell farewell, void *context);
+void world_destroy(World *world);
+
+// Settings
+
+typedef struct {
+    Torus torus;
+    Vector gravity;
+    double release;
+    bool sweep;
+    bool exact;
+    bool stay;
+} WorldSettings;
+
+typedef enum { MEETING_REPORT, MEETING_IGNORE, MEETING_BOUNCE } Meeting;
+
+const WorldSettings *world_settings(const World *world);
+bool world_configure(World *world, WorldSettings settings, Problem *problem);
+
+// Either name may be ANY_NAME. Ignoring ends the groups' open contacts at once.
+bool world_set_rule(World *world, const char *a, const char *b, Meeting meeting, double restitution,
+                    double now, Problem *problem);
+
+// The name may be ANY_NAME. A timeout of 0 is none.
+bool world_set_timeout(World *world, const char *name, double timeout, double now,
+                       Problem *problem);
+
+// Bodies. A selector with no wildcard fails when there is no such body, except in world_remove.
+
+typedef struct {
+    BodyKey key;
+    Geometry *geometry;
+    Pose pose;
+} Shape;
+
+// A column of Pd's array elements: floats or doubles, `stride` bytes apart.
+typedef struct {
+    const void *first;
+    size_t stride;
+    bool is_double;
+} Column;
+
+// Adds or updates a body, and retains the geometry.
+bool world_set_shape(World *world, Shape shape, double now, Problem *problem);
+
+// Without an angle, each body keeps its own.
+bool world_move(World *world, BodyKey selector, Vector position, const double *angle, double now,
+                Problem *problem);
+
+// The next move of these bodies has no speed and no sweep. Unknown bodies are no problem.
+void world_jump(World *world, BodyKey selector);
+
+// Element i moves body i of the group, if there is one. `angles` may be NULL. Checks the numbers.
+bool world_move_all(World *world, const char *name, Column xs, Column ys, const Column *angles,
+                    size_t count, double now, Problem *problem);
+
+// The world moves these bodies from now on or, when `velocity` is NULL, stops doing so.
+bool world_set_velocity(World *world, BodyKey selector, const Velocity *velocity, double now,
+                        Problem *problem);
+
+// Counts a hand on or off a body. The world does not move a body that is held.
+void world_hold(World *world, BodyKey key, bool held, double now);
+
+// Refreshes the listed bodies of a group and removes the rest.
+void world_keep_alive(World *world, const char *name, const int32_t *ids, size_t count, double now);
+
+void world_remove(World *world, BodyKey selector, double now);
+
+// Removes every group that the shapes name, then adds the shapes, whose keys must all differ.
+bool world_replace_groups(World *world, const Shape *shapes, size_t count, double now,
+                          Problem *problem);
+
+// Stepping and events
+
+// What a step wants said, the first time that it happens in a world.
+typedef enum {
+    NOTICE_TRAPPED = 1,     // a bouncing body used up its share of the step
+    NOTICE_APPROXIMATE = 2, // a pair used up its work budget
+} Notice;
+
+bool world_step(World *world, double now, Problem *problem);
+
+// The notices that have arisen since the last call, as bits.
+unsigned world_take_notices(World *world);
+
+// Ends every open contact.
+void world_flush(World *world, double now);
+
+// Removes the bodies whose timeout has passed.
+void world_expire(World *world, double now);
+
+// Takes the next event that is due by `now`, if there is one.
+bool world_take_event(World *world, double now, Event *event);
+
+// When to call world_expire and world_take_event next, or INFINITY. Any change may bring it closer.
+double world_next_due(const World *world);
+
+// Looking
+
+typedef struct {
+    Shape shape;     // the geometry is borrowed, and the position is wrapped
+    uint64_t serial; // rises with each body added
+    bool in_contact;
+} BodyState;
+
+typedef struct {
+    BodyKey key;
+    uint64_t serial;
+    Vector point;
+    Vector normal; // out of the body
+    double distance;
+} Hit;
+
+typedef ARRAY(BodyState) BodyStates;
+typedef ARRAY(Hit) Hits;
+typedef ARRAY(Event) Events;
+
+// Groups to look in. None at all, or ANY_NAME among them, means every group.
+typedef struct {
+    const char *const *names;
+    size_t count;
+} Names;
+
+size_t world_body_count(const World *world);
+size_t world_contact_count(const World *world);
+
+// Changes whenever a picture of the world might.
+uint64_t world_revision(const World *world);
+
+bool world_find(const World *world, BodyKey key, BodyState *state);
+Velocity world_velocity(const World *world, BodyKey key, double now);
+
+// The functions that fill an array replace what it held, and fail only for want of memory or past
+// a limit. Bodies are listed in the order they were added.
+bool world_list(const World *world, Names names, BodyStates *states, Problem *problem);
+
+// A `begin` for each open contact between the two selections, as it stands now, in order of pairs.
+bool world_list_contacts(World *world, BodyKey a, BodyKey b, double now, Events *events,
+                         Problem *problem);
+
+// A `stay` for two bodies as they stand now, in the order given. False when either is gone.
+bool world_measure(World *world, BodyKey a, BodyKey b, double now, Event *event);
+
+// The least gap among the pairs of two selections that are not ignored and are open or within
+// `near`; INFINITY when there is no such pair.
+bool world_least_gap(World *world, BodyKey a, BodyKey b, double near, double *gap,
+                     Problem *problem);
+
+// The bodies that a shape touches, or that a ray meets, nearest first.
+bool world_query_shape(const World *world, Names names, Placed shape, Hits *hits, Problem *problem);
+bool world_query_ray(const World *world, Names names, Vector from, Vector to, Hits *hits,
+                     Problem *problem);
