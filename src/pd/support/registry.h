@@ -1,0 +1,24 @@
+// Worlds by name. An entry lasts while anything holds it, whether or not a [collide.world] of that
+// name exists, so the order in which objects are created does not matter.
+#pragma once
+
+#include "core/world/world.h"
+
+#include <m_pd.h>
+
+typedef struct WorldEntry WorldEntry;
+
+// Part of the setup of [collide.world].
+void registry_setup(void);
+
+// Finds or makes the entry, and holds it. NULL when memory runs out.
+WorldEntry *registry_acquire(t_symbol *name);
+
+// Accepts NULL, and sends nothing, so a free method may call it.
+void registry_release(WorldEntry *entry);
+
+// NULL while there is no [collide.world] of that name. Any output may delete the world: ask anew.
+World *registry_world(const WorldEntry *entry);
+
+// Changes whenever a picture might: with the world's revision, and when a world comes or goes.
+uint64_t registry_revision(const WorldEntry *entry);

@@ -1,0 +1,49 @@
+// The `-to` link, which makes a shape object and a body of a world one thing. It works whether or
+// not the world exists: the body appears when the world does.
+//
+// For each message, the object calls tether_pose, applies the change, calls tether_send, and ends
+// with tether_flush. Only tether_flush makes anything output. A zeroed Tether is tied to nothing,
+// and every function then succeeds and does nothing. A tied one must not move in memory.
+#pragma once
+
+#include "pd/support/registry.h"
+
+typedef struct {
+    WorldEntry *entry;
+    t_object *owner; // for errors
+    Shape shape;     // as last sent, or as the body was when it left; the geometry is retained
+    Velocity velocity;
+    bool has_default_id;
+    bool has_pose;
+    bool is_awaited; // the body is to appear as soon as there is a world
+    bool is_driven;  // the world moves it
+} Tether;
+
+// Claims a body without making it appear, and fails when another object has. The geometry, which
+// may be NULL, is the one that the body takes if `read` brings it before the first tether_send.
+bool tether_tie(Tether *tether, t_object *owner, t_symbol *world, BodyKey key, bool has_default_id,
+                Geometry *geometry, Problem *problem);
+
+// Removes the body and gives up the claim. For the free method.
+void tether_release(Tether *tether);
+
+// Overwrites the pose with the body's own, or its last if it has left. Leaves it alone if there has
+// never been a body. Calling this at load, too, is what lets `read` beat `-pos`.
+void tether_pose(const Tether *tether, Pose *pose);
+
+// Adds or updates the body, and retains the geometry. NULL, as from a composite with no parts,
+// removes the body.
+bool tether_send(Tether *tether, Geometry *geometry, Pose pose, Problem *problem);
+
+// The next tether_send has no speed and no sweep.
+void tether_jump(Tether *tether);
+
+// The world moves the body from now on or, with NULL, stops doing so. Call tether_send first.
+bool tether_set_velocity(Tether *tether, const Velocity *velocity, Problem *problem);
+
+// Claims another body in place of this one, which is removed; the pose and velocity carry over.
+// Fails, changing nothing, when another object has that body.
+bool tether_rekey(Tether *tether, BodyKey key, bool has_default_id, Problem *problem);
+
+// Sends the events that the changes caused. Without it, they go later in the same logical instant.
+void tether_flush(const Tether *tether);
