@@ -1,7 +1,7 @@
 // The true boundary of a shape, with no inner edges, under a tree of boxes.
 #pragma once
 
-#include "core/base/vector.h"
+#include "core/shape/figure.h"
 
 #include <stdint.h>
 
@@ -38,3 +38,9 @@ typedef struct {
     uint32_t chain_count;
     uint32_t loop_count;
 } Outline;
+
+// The bytes that outline_write needs for the figure.
+size_t outline_bytes(const Figure *figure);
+
+// Lays the figure out in `memory`, which is aligned as malloc's is and starts with the result.
+const Outline *outline_write(void *memory, const Figure *figure);

@@ -1,0 +1,52 @@
+#include "core/shape/figure.h"
+
+#include <string.h>
+
+bool figure_end_stroke(Figure *figure, bool is_loop) {
+    uint32_t first = 0;
+    if (figure->strokes.count > 0) {
+        Stroke last = figure->strokes.items[figure->strokes.count - 1];
+        first = last.first + last.count;
+    }
+    uint32_t count = (uint32_t)figure->points.count - first;
+    return count == 0 || ARRAY_PUSH(&figure->strokes, (Stroke){first, count, is_loop});
+}
+
+bool figure_add(Figure *figure, const Vector *points, size_t count, bool is_loop) {
+    if (count == 0) {
+        return true;
+    }
+    if (!ARRAY_RESERVE(&figure->points, figure->points.count + count)) {
+        return false;
+    }
+    memcpy(figure->points.items + figure->points.count, points, count * sizeof *points);
+    figure->points.count += count;
+    return figure_end_stroke(figure, is_loop);
+}
+
+void figure_clear(Figure *figure) {
+    figure->points.count = 0;
+    figure->strokes.count = 0;
+}
+
+void figure_free(Figure *figure) {
+    ARRAY_FREE(&figure->points);
+    ARRAY_FREE(&figure->strokes);
+}
+
+Bounds points_bounds(const Vector *points, size_t count) {
+    Bounds bounds = bounds_empty();
+    for (size_t index = 0; index < count; index++) {
+        bounds = bounds_include(bounds, points[index]);
+    }
+    return bounds;
+}
+
+double loop_area(const Vector *points, size_t count) {
+    double doubled = 0;
+    for (size_t index = 2; index < count; index++) {
+        doubled += vector_cross(vector_subtract(points[index - 1], points[0]),
+                                vector_subtract(points[index], points[0]));
+    }
+    return doubled / 2;
+}

@@ -1,0 +1,223 @@
+#include "core/shape/hull.h"
+
+#include "core/shape/oval.h"
+
+// Pd's rounding of a matrix must not turn a circle into an ellipse.
+#define EVEN_SCALE 1e-6
+
+void hull_box_corners(Vector half, Vector corners[4]) {
+    corners[0] = (Vector){-half.x, -half.y};
+    corners[1] = (Vector){half.x, -half.y};
+    corners[2] = (Vector){half.x, half.y};
+    corners[3] = (Vector){-half.x, half.y};
+}
+
+static bool is_lower(Vector a, Vector b) {
+    return a.y < b.y || (a.y == b.y && a.x < b.x);
+}
+
+static double turn_at(Vector before, Vector corner, Vector after) {
+    return vector_cross(vector_subtract(corner, before), vector_subtract(after, corner));
+}
+
+static void reverse(Vector *points, size_t count) {
+    for (size_t low = 0; low < count / 2; low++) {
+        Vector swapped = points[low];
+        points[low] = points[count - 1 - low];
+        points[count - 1 - low] = swapped;
+    }
+}
+
+// Makes the loop run left, from its lowest point.
+static void orient(Vector *points, size_t count) {
+    if (loop_area(points, count) < 0) {
+        reverse(points, count);
+    }
+    size_t lowest = 0;
+    for (size_t index = 1; index < count; index++) {
+        lowest = is_lower(points[index], points[lowest]) ? index : lowest;
+    }
+    reverse(points, lowest);
+    reverse(points + lowest, count - lowest);
+    reverse(points, count);
+}
+
+static Vector furthest_from(const Points *loop, Vector origin) {
+    Vector furthest = origin;
+    double most = 0;
+    for (size_t index = 0; index < loop->count; index++) {
+        Vector offset = vector_subtract(loop->items[index], origin);
+        if (vector_dot(offset, offset) > most) {
+            most = vector_dot(offset, offset);
+            furthest = loop->items[index];
+        }
+    }
+    return furthest;
+}
+
+static bool near_segment(Vector point, Vector from, Vector to, double distance) {
+    Vector along = vector_subtract(to, from);
+    Vector offset = vector_subtract(point, from);
+    double square = vector_dot(along, along);
+    double share = square > 0 ? clamp(vector_dot(offset, along) / square, 0, 1) : 0;
+    Vector away = vector_add_scaled(offset, along, -share);
+    return vector_dot(away, away) <= distance * distance;
+}
+
+// Reduces points that lie along one line to its ends, or to one point.
+static bool reduce_to_segment(Points *loop, double width) {
+    Vector from = furthest_from(loop, loop->items[0]);
+    Vector to = furthest_from(loop, from);
+    for (size_t index = 0; index < loop->count; index++) {
+        if (!near_segment(loop->items[index], from, to, width)) {
+            return false;
+        }
+    }
+    loop->count = 0;
+    ARRAY_APPEND(loop, is_lower(from, to) ? from : to);
+    if (vector_length(vector_subtract(to, from)) > LEAST_SIZE) {
+        ARRAY_APPEND(loop, is_lower(from, to) ? to : from);
+    }
+    return true;
+}
+
+// Lists the places where the loop turns strictly left, ending with `count` for its first point.
+static size_t find_corners(const Vector *points, size_t count, uint32_t *corners) {
+    size_t found = 0;
+    for (size_t index = 0; index <= count; index++) {
+        Vector next = points[index < count ? index : 0];
+        while (found >= 2 &&
+               turn_at(points[corners[found - 2]], points[corners[found - 1]], next) <= 0) {
+            found--;
+        }
+        corners[found++] = (uint32_t)index;
+    }
+    return found - 1;
+}
+
+// Whether the corners go round once, and every other point lies on the side that replaces it.
+static bool corners_suffice(const Points *loop, const uint32_t *corners, size_t corner_count,
+                            double width) {
+    bool falling = false;
+    for (size_t side = 0; side < corner_count; side++) {
+        Vector from = loop->items[corners[side]];
+        Vector to = loop->items[corners[side + 1] % loop->count];
+        if (falling && is_lower(from, to)) {
+            return false;
+        }
+        falling = is_lower(to, from);
+        for (size_t index = corners[side] + 1; index < corners[side + 1]; index++) {
+            if (!near_segment(loop->items[index], from, to, width)) {
+                return false;
+            }
+        }
+    }
+    return corner_count >= 3;
+}
+
+// Reduces a convex loop to its corners. False when memory runs out.
+static bool reduce_to_corners(Points *loop, bool *is_convex) {
+    double size = vector_length(bounds_extent(points_bounds(loop->items, loop->count)));
+    double width = greater(size * WELD_SHARE / 2, LEAST_SIZE);
+    *is_convex = reduce_to_segment(loop, width);
+    if (*is_convex) {
+        return true;
+    }
+    uint32_t *corners = malloc((loop->count + 1) * sizeof *corners);
+    if (!corners) {
+        return false;
+    }
+    orient(loop->items, loop->count);
+    size_t count = find_corners(loop->items, loop->count, corners);
+    *is_convex = corners_suffice(loop, corners, count, width);
+    if (*is_convex) {
+        for (size_t index = 0; index < count; index++) {
+            loop->items[index] = loop->items[corners[index]];
+        }
+        loop->count = count;
+    }
+    free(corners);
+    return true;
+}
+
+static bool add_points(const Part *part, Affine map, Figure *figure) {
+    Vector corners[4];
+    hull_box_corners(part->radii, corners);
+    size_t count = part->kind == PART_BOX ? 4 : part->point_count;
+    if (!ARRAY_RESERVE(&figure->points, count)) {
+        return false;
+    }
+    for (size_t index = 0; index < count; index++) {
+        Vector point = part->kind == PART_BOX ? corners[index] : part_point(part, index);
+        ARRAY_APPEND(&figure->points, affine_apply(map, point));
+    }
+    return true;
+}
+
+static bool add_stretched(const Part *part, Affine map, const Oval *oval, Figure *figure) {
+    Vector from = affine_apply(map, part_point(part, 0));
+    Vector to = affine_apply(map, part_point(part, part->point_count - 1));
+    Vector left = vector_left(vector_subtract(to, from));
+    if (oval->shortest < oval->longest * WELD_SHARE) {
+        Affine axes = oval->axes;
+        Vector major = axes.a > axes.d ? (Vector){axes.a, axes.b} : (Vector){axes.c, axes.d};
+        Vector tip = affine_apply(axes, oval_facing(oval, major));
+        Vector corners[] = {vector_subtract(from, tip), vector_add(from, tip), vector_add(to, tip),
+                            vector_subtract(to, tip)};
+        bool added = figure_add(figure, corners, 4, true);
+        figure->strokes.count = 0;
+        return added;
+    }
+    if (vector_is_zero(left)) {
+        return oval_add_whole(oval, from, figure);
+    }
+    return oval_add_arc(oval, from, left, vector_negate(left), figure) &&
+           oval_add_arc(oval, to, vector_negate(left), left, figure);
+}
+
+static bool add_round(const Part *part, Affine map, int segments, Figure *figure, Hull *hull) {
+    Oval oval = oval_from_axes(part_axes(part, map), segments);
+    if (oval.longest - oval.shortest > oval.longest * EVEN_SCALE) {
+        hull->error = oval_error(&oval);
+        return add_stretched(part, map, &oval, figure);
+    }
+    hull->form = part->kind == PART_CIRCLE ? FORM_DISC : FORM_HULL;
+    hull->radius = (oval.longest + oval.shortest) / 2;
+    hull->error = oval.longest - hull->radius;
+    return add_points(part, map, figure);
+}
+
+// A concave poly is no hull even where a map flattens it into one.
+static bool check_unmapped_poly(const Part *part, Figure *figure, bool *is_convex) {
+    bool checked = add_points(part, affine_identity(), figure) &&
+                   reduce_to_corners(&figure->points, is_convex);
+    figure_clear(figure);
+    return checked;
+}
+
+bool hull_build(const Token *tokens, int segments, Figure *figure, Hull *hull) {
+    Affine map = affine_identity();
+    Part part = part_read(tokens);
+    bool is_mapped = part.kind == PART_MAP;
+    for (; part.kind == PART_MAP; part = part_read(part.rest)) {
+        map = affine_compose(map, part.map);
+    }
+    *hull = (Hull){.form = FORM_HULL};
+    bool is_convex = part.child_count == 0 && (part.kind != PART_LINE || part.point_count <= 2);
+    if (is_mapped && part.kind == PART_POLY && !check_unmapped_poly(&part, figure, &is_convex)) {
+        return false;
+    }
+    if (is_convex) {
+        bool is_round = part.kind != PART_BOX && part.kind != PART_POLY;
+        bool added = is_round ? add_round(&part, map, segments, figure, hull)
+                              : add_points(&part, map, figure);
+        if (!added || !reduce_to_corners(&figure->points, &is_convex)) {
+            return false;
+        }
+    }
+    if (!is_convex) {
+        *hull = (Hull){.form = FORM_OUTLINE};
+        figure_clear(figure);
+    }
+    return figure_end_stroke(figure, figure->points.count > 2);
+}

@@ -1,0 +1,92 @@
+#include "core/shape/oval.h"
+
+Oval oval_from_axes(Affine axes, int segments) {
+    // A map is a turn plus a mirrored turn; their strengths give the two radii.
+    Vector turn = {(axes.a + axes.d) / 2, (axes.b - axes.c) / 2};
+    Vector mirror = {(axes.a - axes.d) / 2, (axes.b + axes.c) / 2};
+    if (vector_dot(mirror, mirror) > vector_dot(turn, turn)) {
+        Vector swapped = turn;
+        turn = mirror;
+        mirror = swapped;
+    }
+    double mean = vector_length(turn);
+    double spread = vector_length(mirror);
+    Vector unit = vector_unit(turn, (Vector){1, 0});
+    Vector stretch = rotation_apply((Rotation){unit.x, unit.y}, mirror);
+    Affine symmetric = {mean + stretch.x, stretch.y, stretch.y, mean - stretch.x, {0, 0}};
+    return (Oval){symmetric, mean + spread, mean - spread, segments};
+}
+
+double oval_error(const Oval *oval) {
+    double half_step = PI / oval->segments;
+    return oval->longest * half_step * half_step / 2;
+}
+
+static Vector unit_point(const Oval *oval, int index) {
+    Rotation turn = rotation_from_degrees(360.0 * (index % oval->segments) / oval->segments);
+    return (Vector){turn.cosine, turn.sine};
+}
+
+Vector oval_point(const Oval *oval, int index) {
+    return affine_apply(oval->axes, unit_point(oval, index));
+}
+
+Vector oval_facing(const Oval *oval, Vector outward) {
+    Vector unit = vector_unit(outward, (Vector){1, 0});
+    return vector_unit(affine_apply(oval->axes, unit), unit);
+}
+
+bool oval_add_whole(const Oval *oval, Vector center, Figure *figure) {
+    if (!ARRAY_RESERVE(&figure->points, figure->points.count + (size_t)oval->segments)) {
+        return false;
+    }
+    for (int index = 0; index < oval->segments; index++) {
+        ARRAY_APPEND(&figure->points, vector_add(center, oval_point(oval, index)));
+    }
+    return true;
+}
+
+// Grows with the angle, from 0 to 4.
+static double bearing(Vector unit) {
+    double share = unit.x / (fabs(unit.x) + fabs(unit.y));
+    return unit.y >= 0 ? 1 - share : 3 + share;
+}
+
+// The last flattened point at or before the direction.
+static int index_before(const Oval *oval, Vector unit) {
+    double wanted = bearing(unit);
+    int low = 0;
+    int high = oval->segments;
+    while (high - low > 1) {
+        int middle = (low + high) / 2;
+        if (bearing(unit_point(oval, middle)) <= wanted) {
+            low = middle;
+        } else {
+            high = middle;
+        }
+    }
+    return low;
+}
+
+static bool add_point(const Oval *oval, Vector center, Vector unit, Figure *figure) {
+    return ARRAY_PUSH(&figure->points, vector_add(center, affine_apply(oval->axes, unit)));
+}
+
+bool oval_add_arc(const Oval *oval, Vector center, Vector from, Vector to, Figure *figure) {
+    const double same_direction = 1e-9;
+    Vector start = oval_facing(oval, from);
+    Vector end = oval_facing(oval, to);
+    int first = index_before(oval, start) + 1;
+    bool added = add_point(oval, center, start, figure);
+    for (int index = first; added && index < first + oval->segments; index++) {
+        Vector unit = unit_point(oval, index);
+        if (index == first && vector_cross(start, unit) < same_direction) {
+            continue;
+        }
+        if (vector_cross(unit, end) < same_direction) {
+            break;
+        }
+        added = add_point(oval, center, unit, figure);
+    }
+    return added && add_point(oval, center, end, figure);
+}

@@ -1,0 +1,33 @@
+// A circle under a map, and its flattening into points that lie on the true curve.
+#pragma once
+
+#include "core/shape/figure.h"
+
+// The points in a full circle that put its error at 3e-6 of its size.
+enum { FINE_SEGMENTS = 768 };
+
+// An ellipse about the origin. Equal ellipses have equal `axes`, however they were written, so
+// they flatten alike and cancel exactly.
+typedef struct {
+    Affine axes; // takes the unit circle to it; symmetric
+    double longest;
+    double shortest;
+    int segments;
+} Oval;
+
+// The image of the unit circle under `axes`.
+Oval oval_from_axes(Affine axes, int segments);
+
+// How far the true curve may lie outside the flattened one.
+double oval_error(const Oval *oval);
+
+// Flattened point number `index`, which may lie outside 0 to `segments`.
+Vector oval_point(const Oval *oval, int index);
+
+// The direction on the unit circle that `axes` takes to the point furthest along `outward`.
+Vector oval_facing(const Oval *oval, Vector outward);
+
+// These add points to the figure's open stroke, and are false when memory runs out. An arc runs
+// left from the point furthest along `from` to that furthest along `to`, at most half way round.
+bool oval_add_whole(const Oval *oval, Vector center, Figure *figure);
+bool oval_add_arc(const Oval *oval, Vector center, Vector from, Vector to, Figure *figure);
