@@ -1,0 +1,41 @@
+# The library, by pd-lib-builder. The Makefile runs this in a folder of build/ for each platform.
+
+root = ../../
+include $(root)src/make/settings.mk
+
+# File names are unique across src, so the objects lie side by side.
+sources = $(core.sources) $(pd.sources)
+vpath %.c $(sort $(dir $(sources)))
+
+lib.name = collide
+make-lib-executable = yes
+lib.setup.sources = $(notdir $(sources))
+
+cflags = $(language.flags) $(warning.flags) -fvisibility=hidden -MMD -MP
+override CFLAGS += $(release.flags) $(arch.c.flags)
+
+datafiles = $(wildcard $(root)help/*.pd $(root)src/patches/*.pd) $(root)README.md
+
+# Headers are tracked by the compiler, which is quicker than pd-lib-builder's own scan.
+override disable-dependency-tracking = yes
+
+include $(builder)/Makefile.pdlibbuilder
+-include $(all.objects:.o=.d)
+
+$(all.objects): $(root)src/make/settings.mk $(root)src/make/library.mk
+
+.PHONY: checkout install-folders
+
+checkout: $(root)$(executables)
+	@:
+
+# By renaming, so that a Pd that has the old binary loaded goes on running.
+$(root)$(executables): $(executables)
+	cp $< $<.new && mv -f $<.new $@
+
+# pd-lib-builder's `datadirs` does not descend into folders.
+install: install-folders
+install-folders:
+	$(INSTALL_DIR) "$(installpath)/help"
+	cp -R $(root)examples "$(installpath)"
+	cp -R $(root)help/manual "$(installpath)/help"

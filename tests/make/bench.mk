@@ -1,0 +1,2 @@
+# The benchmark's rules lie beside its sources.
+-include tests/bench/bench.mk

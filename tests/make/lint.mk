@@ -1,0 +1,30 @@
+# The linters, over all code, tests too.
+
+.PHONY: lint run-linters lint-format lint-python lint-shell
+
+lint.packages = clang-format clang-tidy flake8 shellcheck
+bench.packages = libbox2d-dev libchipmunk-dev libgeos-dev g++ pkg-config
+
+FILES ?= $(shell find src tests -name '*.[ch]' -o -name '*.cpp')
+headers = $(shell find src tests -name '*.h')
+
+lint:
+	@$(require) $(lint.packages) $(library.packages) libcmocka-dev $(bench.packages)
+	+@$(parallel) --keep-going run-linters
+
+run-linters: lint-format lint-python lint-shell $(patsubst %,build/tidy/%.ok,$(filter %.c,$(FILES)))
+
+lint-format:
+	@clang-format --dry-run -Werror $(FILES)
+
+lint-python:
+	@$(PYTHON) -m flake8 src tests
+
+lint-shell:
+	@shellcheck $$(grep -rlE '^#!/bin/(ba)?sh' .ci src tests)
+
+build/tidy/%.ok: % .clang-tidy $(headers)
+	@mkdir -p $(@D)
+	@clang-tidy --quiet $< -- $(language.flags) -Itests -Wall -Wextra $(pd.flags) >$@.part 2>&1 \
+	    || { grep -v 'warnings* generated' $@.part; exit 1; }
+	@mv $@.part $@

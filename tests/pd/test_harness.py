@@ -1,0 +1,70 @@
+"""The harness itself, on vanilla objects: the other tests are only as good as it is."""
+
+import numpy
+import pytest
+
+from harness import SAMPLE_RATE, Pd
+
+
+@pytest.fixture
+def pd(tmp_path):
+    with Pd(tmp_path, library=False) as running:
+        yield running
+
+
+def test_messages_keep_order_digits_and_text(pd):
+    split = pd.box("list split 1")
+    sent = split.send("list 1234567", "a; $1 é", "12")
+    assert sent == [("list", "a; $1 é", "12"), (1234567,)]
+    assert [message.outlet for message in sent] == [1, 0]
+
+
+def test_time_is_exact_and_a_wait_includes_its_last_moment(pd):
+    metro = pd.box("metro 0.25")
+    metro.send(1)
+    pd.wait(1)
+    assert [message.time for message in metro.take(0)] == [0, 0.25, 0.5, 0.75, 1]
+    assert pd.now == 1
+
+
+def test_feedback_and_deletion(pd):
+    gate = pd.box("moses 3")
+    gate.connect(pd.message("$1")).connect(step := pd.box("+ 1")).connect(gate)
+    assert gate.send(0) == [(0,), (1,), (2,), (3,)]
+    step.delete()
+    assert gate.send(0) == [(0,)]
+
+
+def test_errors_are_kept_and_fail_a_test_that_ignores_them(pd):
+    assert pd.try_box("no-such-object") is None
+    pd.take_errors()
+    with pytest.raises(AssertionError, match="nonsense"):
+        with Pd(library=False) as other:
+            other.box("moses").send("nonsense")
+
+
+def test_audio_lines_up_with_logical_time(pd):
+    line = pd.box("vline~")
+    pd.record(line)
+    pd.wait(10)
+    line.send(1)
+    pd.wait(10)
+    sound = pd.recording()[:, 0]
+    assert abs(numpy.flatnonzero(sound)[0] - SAMPLE_RATE / 100) <= 1
+    assert sound[-1] == 1
+
+
+def test_arrays(pd):
+    pd.array("values", [1, 2.5, numpy.inf])
+    assert list(pd.read_array("values")) == [1, 2.5, numpy.inf]
+
+
+def test_a_patch_file_can_be_driven(pd, tmp_path):
+    (tmp_path / "sum.pd").write_text(
+        "#N canvas 0 0 99 99 12;\n#X obj 0 0 r \\$0-in;\n#X obj 0 40 + 2;\n#X msg 50 0 5;\n"
+        "#X connect 0 0 1 0;\n#X connect 2 0 1 0;\n")
+    patch = pd.open(tmp_path / "sum.pd")
+    total = patch.find("+")
+    pd.send(patch.expand("$0-in"), 1)
+    patch.find("5", kind="msg").click()
+    assert total.take() == [(3,), (7,)]
