@@ -1,0 +1,50 @@
+// The library's one exported function, which Pd calls on loading it.
+#include "pd/objects/classes.h"
+#include "pd/support/object.h"
+
+#define COLLIDE_VERSION "0.1.0"
+
+#ifdef _WIN32
+#define EXPORTED __declspec(dllexport)
+#else
+#define EXPORTED __attribute__((visibility("default")))
+#endif
+
+#pragma weak obb_setup
+#pragma weak circle_setup
+#pragma weak ellipse_setup
+#pragma weak poly_setup
+#pragma weak line_setup
+#pragma weak composites_setup
+#pragma weak torus_wrap_setup
+#pragma weak collide_object_setup
+#pragma weak collide_tilde_setup
+#pragma weak world_object_setup
+#pragma weak watch_setup
+#pragma weak query_setup
+#pragma weak drag_setup
+#pragma weak outline_object_setup
+#pragma weak view_setup
+#pragma weak gem_feed_setup
+
+static void (*const class_setups[])(void) = {
+    obb_setup,           circle_setup,         ellipse_setup,    poly_setup,
+    line_setup,          composites_setup,     torus_wrap_setup, collide_object_setup,
+    collide_tilde_setup, world_object_setup,   watch_setup,      query_setup,
+    drag_setup,          outline_object_setup, view_setup,       gem_feed_setup,
+};
+
+EXPORTED void collide_setup(void);
+
+void collide_setup(void) {
+    // Pd calls this again for each other spelling of the library's path.
+    if (!object_support_setup()) {
+        return;
+    }
+    for (size_t index = 0; index < COUNT_OF(class_setups); index++) {
+        if (class_setups[index]) {
+            class_setups[index]();
+        }
+    }
+    logpost(NULL, PD_DEBUG, "collide %s", COLLIDE_VERSION);
+}

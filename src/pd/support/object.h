@@ -1,0 +1,77 @@
+// What every class has in common: creation from arguments and flags, the way from an inlet to a
+// handler, errors and output. A class's struct starts with an Object, and its file ends like this:
+//
+//     static const ClassSpec spec = {.name = "thing", .size = sizeof(Thing), .commands = commands};
+//     static t_class *thing_class;
+//
+//     static void *thing_new(t_symbol *name, int count, t_atom *atoms) {
+//         (void)name;
+//         return object_create(thing_class, &spec, count, atoms);
+//     }
+//
+//     void thing_setup(void) {
+//         thing_class = object_register(&spec, thing_new);
+//     }
+#pragma once
+
+#include "pd/support/command.h"
+#include "pd/support/console.h"
+#include "pd/support/keeper.h"
+#include "pd/support/logical_time.h"
+#include "pd/support/outbox.h"
+
+// Every function may be NULL. The object starts zeroed. Nothing may be queued during creation.
+typedef struct {
+    const char *name;
+    size_t size;
+    const Command *commands; // bangs, floats and lists come as "bang", "float" and "list"
+    const Command *shared_commands;
+    // A deleted shape object's bodies reach this class's "remove" handler, as keeper.h describes.
+    bool keeps_shapes;
+    void (*init)(void *self);                    // first: defaults
+    Handler on_arguments;                        // second, even with no atoms; then the flags
+    bool (*start)(void *self, Problem *problem); // last: joining worlds, and the like
+    void (*after_message)(void *self);           // after each flush that follows a message
+    void (*destroy)(void *self);                 // also when creation failed after `init`
+} ClassSpec;
+
+typedef struct {
+    t_pd pd;
+    struct Object *object;
+} RightInlet;
+
+typedef struct Object {
+    t_object pd;
+    const ClassSpec *spec;
+    Roster *roster;
+    RightInlet right_inlet;
+    Console console;
+    Outbox outbox;
+    Keeper keeper;
+    Speaker speaker; // zero, but for shape objects
+} Object;
+
+typedef void *(*Constructor)(t_symbol *name, int count, t_atom *atoms);
+
+// False when it has run before.
+bool object_support_setup(void);
+
+// Methods that Pd looks up by name (`dsp`, `loadbang`, `click`) are the caller's to add.
+t_class *object_register(const ClassSpec *spec, Constructor constructor);
+
+// NULL, after one error, when the arguments are bad.
+void *object_create(t_class *class, const ClassSpec *spec, int count, const t_atom *atoms);
+
+// Adds the one further inlet that takes the class's messages, with the reader's `at_right_inlet`.
+void object_add_right_inlet(Object *object);
+
+t_outlet *object_add_outlet(Object *object);
+
+// The next two lead into the patch, and are false when the object was deleted there.
+
+// Handles a message as an inlet does: runs its handler, reports a problem, and flushes.
+bool object_receive(Object *object, bool at_right_inlet, t_symbol *selector, int count,
+                    const t_atom *atoms);
+
+// Sends what is queued. Clocks call it as their last statement; handlers need not.
+bool object_flush(Object *object);

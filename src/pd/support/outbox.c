@@ -1,0 +1,108 @@
+#include "pd/support/outbox.h"
+
+t_atom *outbox_add(Outbox *outbox, t_outlet *outlet, t_symbol *selector, size_t count) {
+    Batch *batch = &outbox->waiting;
+    // One atom to spare, so that a message with none still has an address.
+    if (!ARRAY_RESERVE(&batch->atoms, batch->atoms.count + count + 1) ||
+        !ARRAY_PUSH(&batch->letters, (Letter){outlet, selector, count})) {
+        outbox->lost_mail = true;
+        return NULL;
+    }
+    t_atom *atoms = batch->atoms.items + batch->atoms.count;
+    batch->atoms.count += count;
+    return atoms;
+}
+
+void outbox_bang(Outbox *outbox, t_outlet *outlet) {
+    outbox_numbers(outbox, outlet, "bang", NULL, 0);
+}
+
+void outbox_float(Outbox *outbox, t_outlet *outlet, double value) {
+    outbox_numbers(outbox, outlet, "float", &value, 1);
+}
+
+void outbox_numbers(Outbox *outbox, t_outlet *outlet, const char *selector, const double *numbers,
+                    size_t count) {
+    t_atom *atoms = outbox_add(outbox, outlet, gensym(selector), count);
+    for (size_t index = 0; atoms && index < count; index++) {
+        outbox_set_number(&atoms[index], numbers[index]);
+    }
+}
+
+void outbox_enter(Outbox *outbox, Visit *visit) {
+    *visit = (Visit){outbox->visit, false};
+    outbox->visit = visit;
+    if (++outbox->depth > LOOP_DEPTH) {
+        outbox->is_looping = true;
+    }
+}
+
+bool outbox_leave(Outbox *outbox, const Visit *visit) {
+    if (visit->owner_deleted) {
+        return false;
+    }
+    outbox->visit = visit->outer;
+    if (--outbox->depth == 0) {
+        outbox->is_looping = false;
+    }
+    return true;
+}
+
+static void batch_free(Batch *batch) {
+    ARRAY_FREE(&batch->letters);
+    ARRAY_FREE(&batch->atoms);
+}
+
+// The batch leaves the outbox while it is sent, so that nothing downstream can move or free it.
+static void send_waiting(Outbox *outbox, const Visit *visit) {
+    Batch batch = outbox->waiting;
+    outbox->waiting = (Batch){0};
+    t_atom *atoms = batch.atoms.items;
+    for (size_t index = 0; index < batch.letters.count && !visit->owner_deleted; index++) {
+        Letter letter = batch.letters.items[index];
+        outlet_anything(letter.outlet, letter.selector, (int)letter.count, atoms);
+        atoms += letter.count;
+    }
+    if (visit->owner_deleted || outbox->waiting.atoms.items) {
+        batch_free(&batch);
+        return;
+    }
+    batch.letters.count = 0;
+    batch.atoms.count = 0;
+    outbox->waiting = batch;
+}
+
+// A loop is cut by refusing further messages, never by dropping events, so every end is still sent.
+static void send_answers(Outbox *outbox, const Visit *visit) {
+    size_t messages = 0;
+    for (int round = 1; !visit->owner_deleted && outbox->waiting.letters.count > 0; round++) {
+        messages += outbox->waiting.letters.count;
+        if (round >= LOOP_ROUNDS || messages >= LOOP_MESSAGES) {
+            outbox->is_looping = true;
+        }
+        send_waiting(outbox, visit);
+    }
+}
+
+bool outbox_flush(Outbox *outbox) {
+    if (outbox->waiting.letters.count == 0 || outbox->is_sending) {
+        return true;
+    }
+    Visit visit;
+    outbox_enter(outbox, &visit);
+    outbox->is_sending = outbox->keeps_order;
+    send_waiting(outbox, &visit);
+    send_answers(outbox, &visit);
+    if (!outbox_leave(outbox, &visit)) {
+        return false;
+    }
+    outbox->is_sending = false;
+    return true;
+}
+
+void outbox_free(Outbox *outbox) {
+    for (Visit *visit = outbox->visit; visit; visit = visit->outer) {
+        visit->owner_deleted = true;
+    }
+    batch_free(&outbox->waiting);
+}

@@ -1,0 +1,85 @@
+// Takes the atoms of one message in turn. Each function either gives a checked value, or returns
+// false with the cause in the reader's problem. `what` is the value's name in the help, as in "X".
+//
+//     if (!read_vector(reader, "X", "Y", &position) || !read_end(reader)) {
+//         return false;
+//     }
+#pragma once
+
+#include "core/world/world.h"
+
+#include <m_pd.h>
+
+typedef struct {
+    const t_atom *atoms; // those not yet taken
+    int count;
+    Problem *problem;
+    bool at_right_inlet;
+    bool is_creating; // these are creation arguments, or a flag's values
+} Reader;
+
+// A Pd array. It is good only until the next output, since resizing moves it.
+typedef struct {
+    const t_word *words;
+    size_t count;
+} PdArray;
+
+static inline bool reader_has_more(const Reader *reader) {
+    return reader->count > 0;
+}
+
+static inline bool reader_at_number(const Reader *reader) {
+    return reader->count > 0 && reader->atoms->a_type == A_FLOAT;
+}
+
+// Takes the next atom if it is this word.
+bool reader_accept(Reader *reader, const char *word);
+
+// Fails if any atoms are left. Call it before changing anything.
+bool read_end(Reader *reader);
+
+// Finite, and within LIMIT_NUMBER.
+bool number_admitted(double value, const char *what, Problem *problem);
+bool read_number(Reader *reader, const char *what, double *value);
+
+bool read_nonnegative(Reader *reader, const char *what, double *value);
+bool read_between(Reader *reader, const char *what, double low, double high, double *value);
+bool read_whole(Reader *reader, const char *what, int low, int high, int *value);
+bool read_vector(Reader *reader, const char *what_x, const char *what_y, Vector *vector);
+
+// 0 is off and any other number on. It must be the last atom; on failure `value` is untouched.
+bool read_switch(Reader *reader, bool *value);
+
+// X Y [ANGLE]. Without an angle the pose keeps the one it has.
+bool read_pose(Reader *reader, Pose *pose);
+
+// VX VY [SPIN].
+bool read_velocity(Reader *reader, Velocity *velocity);
+
+// W H, or X0 Y0 X1 Y1. The corners come as given, so `low` may exceed `high`.
+bool read_area(Reader *reader, Bounds *corners);
+bool read_torus(Reader *reader, Torus *torus);
+
+bool read_symbol(Reader *reader, const char *what, t_symbol **symbol);
+
+// A symbol, or a number such as $0, which becomes the symbol of its digits.
+bool read_world_name(Reader *reader, t_symbol **name);
+
+// These name one group or body, and refuse `*`.
+bool read_name(Reader *reader, const char **name);
+bool read_id(Reader *reader, int32_t *id);
+bool read_key(Reader *reader, BodyKey *key);
+
+// These take `*` as ANY_NAME or ANY_ID.
+bool read_name_selector(Reader *reader, const char **name);
+bool read_id_selector(Reader *reader, int32_t *id);
+bool read_selector(Reader *reader, BodyKey *selector);
+
+// All of `remove`'s atoms: NAME [ID].
+bool read_removal(Reader *reader, BodyKey *selector);
+
+bool read_array(Reader *reader, const char *what, PdArray *array);
+
+static inline Column pd_array_column(PdArray array) {
+    return (Column){array.words, sizeof(t_word), sizeof(t_float) == sizeof(double)};
+}

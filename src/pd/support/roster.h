@@ -1,0 +1,48 @@
+// The shape objects of one Pd instance: which ids they hold, and which of them is speaking.
+#pragma once
+
+#include "core/base/array.h"
+#include "core/base/table.h"
+#include "core/world/event.h"
+
+#include <m_pd.h>
+
+// A shape object, as those who receive its shapes know it. No object has the serial 0.
+typedef struct {
+    uint32_t serial;
+    BodyKey key;
+} Speaker;
+
+typedef struct {
+    const char *name;
+    int32_t lowest_unused; // no id below this one is free
+} RosterName;
+
+// Like a symbol, it lasts as long as the instance.
+typedef struct {
+    t_pd pd;
+    ARRAY(RosterName) names;
+    Table name_indexes;
+    Table holders; // how many objects hold each name and id
+    Table living;  // the serials of the shape objects
+    uint32_t last_serial;
+    Speaker speaking; // whose output is under way
+    struct Keeper *keepers;
+    t_clock *departure_clock; // for the keepers
+} Roster;
+
+void roster_setup(void);
+Roster *roster_get(void);
+
+// The same number for the same name and id, under 2^63. False if no object ever held the name.
+bool roster_code(const Roster *roster, BodyKey key, uint64_t *code);
+BodyKey roster_decode(const Roster *roster, uint64_t code);
+
+// Holds a key, replacing ANY_ID with the lowest id unused for the name. False without memory.
+bool roster_hold(Roster *roster, BodyKey *key);
+void roster_release(Roster *roster, BodyKey key);
+
+// Gives a new shape object its serial. False without memory.
+bool roster_enroll(Roster *roster, Speaker *speaker);
+void roster_strike(Roster *roster, Speaker speaker);
+bool roster_is_living(const Roster *roster, uint32_t serial);

@@ -1,0 +1,24 @@
+// Reads the atoms of a `shape` or `ghost` message: NAME ID X Y ANGLE GEOMETRY.
+#pragma once
+
+#include "pd/support/reader.h"
+
+// NAME ID X Y ANGLE, so that the caller can look up the body's geometry before reading the new one.
+bool read_placement(Reader *reader, Shape *shape);
+
+// All the remaining atoms. Gives a reference for the caller to release: to `previous`, which may be
+// NULL, when the atoms are those that it was built from.
+bool read_geometry(Reader *reader, Geometry *previous, Geometry **geometry);
+
+// Both of the above.
+bool read_shape(Reader *reader, Geometry *previous, Shape *shape);
+
+// All of a `jump` that names its bodies: NAME ID [X Y [ANGLE]].
+typedef struct {
+    BodyKey selector;
+    Pose pose;
+    bool has_position;
+    bool has_angle;
+} Jump;
+
+bool read_jump(Reader *reader, Jump *jump);

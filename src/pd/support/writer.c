@@ -1,0 +1,104 @@
+#include "pd/support/writer.h"
+
+enum { KEY_ATOMS = 2, POSE_ATOMS = 3 };
+
+static double round_inside(double value, double low, double size) {
+    double rounded = (t_float)value;
+    return size > 0 && (rounded >= (t_float)(low + size) || rounded < low) ? low : rounded;
+}
+
+Vector wrap_for_output(const Torus *torus, Vector point) {
+    if (!torus || !torus_wraps(torus)) {
+        return point;
+    }
+    Vector wrapped = torus_wrap(torus, point);
+    return (Vector){round_inside(wrapped.x, torus->low.x, torus->size.x),
+                    round_inside(wrapped.y, torus->low.y, torus->size.y)};
+}
+
+static t_atom *put_numbers(t_atom *atoms, const double *numbers, size_t count) {
+    for (size_t index = 0; index < count; index++) {
+        outbox_set_number(&atoms[index], numbers[index]);
+    }
+    return atoms + count;
+}
+
+static t_atom *put_key(t_atom *atoms, BodyKey key) {
+    SETSYMBOL(&atoms[0], gensym(key.name == ANY_NAME ? "*" : key.name));
+    if (key.id == ANY_ID) {
+        SETSYMBOL(&atoms[1], gensym("*"));
+    } else {
+        outbox_set_number(&atoms[1], key.id);
+    }
+    return atoms + KEY_ATOMS;
+}
+
+void write_keyed(Outbox *outbox, t_outlet *outlet, const char *selector, BodyKey key,
+                 const double *numbers, size_t count) {
+    t_atom *atoms = outbox_add(outbox, outlet, gensym(selector), KEY_ATOMS + count);
+    if (atoms) {
+        put_numbers(put_key(atoms, key), numbers, count);
+    }
+}
+
+void write_spelled_shape(Outbox *outbox, t_outlet *outlet, const char *selector, Shape shape,
+                         const Token *tokens, size_t count) {
+    t_atom *atoms = outbox_add(outbox, outlet, gensym(selector), KEY_ATOMS + POSE_ATOMS + count);
+    if (!atoms) {
+        return;
+    }
+    double pose[POSE_ATOMS] = {shape.pose.position.x, shape.pose.position.y, shape.pose.angle};
+    atoms = put_numbers(put_key(atoms, shape.key), pose, POSE_ATOMS);
+    for (size_t index = 0; index < count; index++) {
+        if (tokens[index].word) {
+            SETSYMBOL(&atoms[index], gensym(tokens[index].word));
+        } else {
+            outbox_set_number(&atoms[index], tokens[index].number);
+        }
+    }
+}
+
+void write_shape(Outbox *outbox, t_outlet *outlet, const char *selector, Shape shape) {
+    write_spelled_shape(outbox, outlet, selector, shape, shape.geometry->tokens,
+                        shape.geometry->token_count);
+}
+
+bool write_wrapped_shape(Outbox *outbox, t_outlet *outlet, Shape shape, const Torus *torus,
+                         bool loose, Problem *problem) {
+    Vector home = wrap_for_output(torus, shape.pose.position);
+    shape.pose.position = home;
+    if (!torus || !torus_wraps(torus)) {
+        write_shape(outbox, outlet, "shape", shape);
+        return true;
+    }
+    Copies copies;
+    if (!torus_copies(torus, placed_at(shape.geometry, shape.pose), loose, &copies, problem)) {
+        return false;
+    }
+    for (int index = 0; index < copies.count; index++) {
+        shape.pose.position = vector_add(home, copies.shifts[index]);
+        write_shape(outbox, outlet, index == 0 ? "shape" : "ghost", shape);
+    }
+    return true;
+}
+
+static void write_pair(Outbox *outbox, t_outlet *outlet, const char *selector, const Event *event,
+                       const double *numbers, size_t count) {
+    t_atom *atoms = outbox_add(outbox, outlet, gensym(selector), KEY_ATOMS + KEY_ATOMS + count);
+    if (atoms) {
+        put_numbers(put_key(put_key(atoms, event->a), event->b), numbers, count);
+    }
+}
+
+void write_event(Outbox *outbox, t_outlet *outlet, const Event *event, const Torus *torus) {
+    static const char *const selectors[] = {
+        [EVENT_BEGIN] = "begin", [EVENT_STAY] = "stay", [EVENT_APART] = "apart"};
+    if (event->kind == EVENT_END) {
+        write_pair(outbox, outlet, "end", event, &event->duration, 1);
+    } else if (event->kind != EVENT_STEP) {
+        Vector point = wrap_for_output(torus, event->point);
+        double numbers[] = {point.x,         point.y,    event->normal.x,
+                            event->normal.y, event->gap, event->speed};
+        write_pair(outbox, outlet, selectors[event->kind], event, numbers, COUNT_OF(numbers));
+    }
+}
