@@ -61,4 +61,5 @@ help:
 	@echo 'make soak             a simulated week of visitors'
 	@echo 'make bench            speed, beside Box2D, Chipmunk and GEOS'
 
-include $(wildcard src/make/dist.mk tests/make/*.mk)
+include $(wildcard src/make/dist.mk)
+include $(addprefix tests/make/,core.mk objects.mk fuzz.mk lint.mk bench.mk)

@@ -31,12 +31,12 @@ $(oracle.programs): $(call checked,$(oracle.support))
 $(oracle.programs): oracle.libraries = -lgeos_c
 
 # $(call logged,COMMAND) keeps a cmocka program's output in the target, and shows it on failure.
-logged = if $1 >$@.part 2>&1; then mv $@.part $@; \
+logged = if UBSAN_OPTIONS=print_stacktrace=1 $1 >$@.part 2>&1; then mv $@.part $@; \
     echo "passed $(notdir $(basename $@)): $$(grep -c '^\[ *OK \]' $@) tests"; \
     else cat $@.part; echo 'FAILED $(notdir $(basename $@))'; exit 1; fi
 
 $(core.programs:=.log): %.log: % always
-	@$(call logged,UBSAN_OPTIONS=print_stacktrace=1 $<)
+	@$(call logged,$<)
 
 run-core-tests: $(patsubst %.c,build/checked/%.log,$(call chosen,test,$(core.tests) $(oracle.tests)))
 	@test -n '$^' || { echo 'There is no tests/core/test_$(ONLY).c.' >&2; exit 1; }

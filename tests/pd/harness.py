@@ -58,7 +58,8 @@ def atoms_of(text, *more):
     """The words of a text, as numbers where Pd would read them so, then more atoms untouched."""
     if not isinstance(text, str):
         return [*(text if numpy.ndim(text) else [text]), *more]
-    return [float(word) if NUMBER.fullmatch(word) else word for word in WORD.findall(text)] + [*more]
+    words = [float(word) if NUMBER.fullmatch(word) else word for word in WORD.findall(text)]
+    return [*words, *more]
 
 
 def _encode(atom):

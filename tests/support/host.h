@@ -10,6 +10,9 @@ enum { HOST_SAMPLE_RATE = 48000, HOST_BLOCK = 64, HOST_CHANNELS = 8 };
 // The program defines this. It is called once Pd is up, and returns Pd's exit status.
 int host_main(void);
 
+// A program that is linked with the library's sources calls this before it creates their objects.
+void collide_setup(void);
+
 // Whoever wants to know what the boxes and the console say. Either function may be NULL.
 typedef struct {
     void (*outlet)(t_object *box, int outlet, t_symbol *selector, int count, const t_atom *atoms);
