@@ -3,6 +3,7 @@
 version = 0.1.0
 
 PDLIBBUILDER_DIR ?= /usr/share/pd-lib-builder
+PDINCLUDEDIR ?= /usr/include/pd
 PD ?= pd
 JOBS ?= $(shell getconf _NPROCESSORS_ONLN)
 
@@ -10,7 +11,7 @@ include src/make/settings.mk
 
 MAKEFLAGS += --no-builtin-rules --no-print-directory
 .DELETE_ON_ERROR:
-.PHONY: all install demo clean help
+.PHONY: all install demo clean help always
 
 # Runs make again on every core, unless the caller has chosen a number of jobs.
 parallel = $(MAKE) $(if $(filter -j%,$(MAKEFLAGS)),,-j$(JOBS))
@@ -61,5 +62,8 @@ help:
 	@echo 'make soak             a simulated week of visitors'
 	@echo 'make bench            speed, beside Box2D, Chipmunk and GEOS'
 
-include $(wildcard src/make/dist.mk)
-include $(addprefix tests/make/,core.mk objects.mk fuzz.mk lint.mk bench.mk)
+include src/make/dist.mk
+
+# The package has the sources without the tests.
+-include $(addprefix tests/make/,settings.mk core.mk objects.mk fuzz.mk cross.mk lint.mk)
+-include tests/bench/bench.mk

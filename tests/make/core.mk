@@ -3,17 +3,6 @@
 .PHONY: test-core run-core-tests
 
 sanitizer.flags = -fsanitize=address,undefined,float-cast-overflow -fno-sanitize-recover=all
-test.flags = $(language.flags) -Itests $(warning.flags) $(arithmetic.flags) -g \
-    -fno-omit-frame-pointer -ffunction-sections -fdata-sections
-wrap.flags = -Wl,--gc-sections,--wrap=malloc,--wrap=calloc,--wrap=realloc,--wrap=free
-
-core.support := $(wildcard tests/core/support/*.c)
-oracle.support := $(wildcard tests/core/oracle/support/*.c)
-core.tests := $(wildcard tests/core/test_*.c)
-oracle.tests := $(wildcard tests/core/oracle/test_*.c)
-
-# $(call chosen,PREFIX,FILES) is the files, or with ONLY=NAME just PREFIX_NAME.c.
-chosen = $(if $(ONLY),$(filter $(ONLY:%=\%/$1_%.c),$2),$2)
 checked = $(patsubst %.c,build/checked/%.o,$1)
 
 build/checked/%.o: %.c src/make/settings.mk
@@ -30,11 +19,6 @@ $(core.programs): %: %.o $(call checked,$(core.sources) $(core.support))
 $(oracle.programs): $(call checked,$(oracle.support))
 $(oracle.programs): oracle.libraries = -lgeos_c
 
-# $(call logged,COMMAND) keeps a cmocka program's output in the target, and shows it on failure.
-logged = if UBSAN_OPTIONS=print_stacktrace=1 $1 >$@.part 2>&1; then mv $@.part $@; \
-    echo "passed $(notdir $(basename $@)): $$(grep -c '^\[ *OK \]' $@) tests"; \
-    else cat $@.part; echo 'FAILED $(notdir $(basename $@))'; exit 1; fi
-
 $(core.programs:=.log): %.log: % always
 	@$(call logged,$<)
 
@@ -45,5 +29,4 @@ test-core:
 	@$(require) gcc libc6-dev libcmocka-dev libgeos-dev
 	+@$(parallel) --keep-going run-core-tests
 
-.PHONY: always
--include $(shell find build -path 'build/*/*/*' -name '*.d' 2>/dev/null)
+-include $(shell find build/checked build/fuzz -name '*.d' 2>/dev/null)

@@ -28,3 +28,8 @@ build/tidy/%.ok: % .clang-tidy $(headers)
 	@clang-tidy --quiet $< -- $(language.flags) -Itests -Wall -Wextra $(pd.flags) >$@.part 2>&1 \
 	    || { grep -v 'warnings* generated' $@.part; exit 1; }
 	@mv $@.part $@
+
+# In one run of apt, which is quicker than one for each target.
+.PHONY: ci-packages
+ci-packages:
+	@$(require) $(test.packages) $(lint.packages) $(bench.packages)

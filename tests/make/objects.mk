@@ -3,14 +3,11 @@
 .PHONY: test test-pd test-library run-library-tests driver
 
 PYTHON ?= /usr/bin/python3
-PDINCLUDEDIR ?= /usr/include/pd
 pd.flags = -DPD -DUNIX -isystem $(PDINCLUDEDIR)
 
 test.packages = $(library.packages) puredata-core puredata-extra libcmocka-dev libgeos-dev \
-    python3-pytest python3-numpy
-
-host.sources := $(wildcard tests/support/*.c)
-driver.sources := $(wildcard tests/pd/driver/*.c) tests/support/host.c
+    python3-pytest python3-numpy \
+    puredata-gui xvfb xdotool x11-utils gem libgl1-mesa-dri fonts-dejavu-core
 
 # Pd loads a scheduler by the extension that it gives to externals.
 build/driver/driver.pd_linux: $(driver.sources) $(wildcard tests/pd/driver/*.h tests/support/*.h)
@@ -53,3 +50,8 @@ test:
 	+@$(MAKE) test-core
 	+@$(MAKE) test-library
 	+@$(MAKE) test-pd
+
+# How the latest runs went.
+.PHONY: test-counts
+test-counts:
+	@$(PYTHON) tests/make/count_tests.py

@@ -36,6 +36,7 @@ import subprocess
 import tempfile
 import time
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy
 
@@ -52,6 +53,14 @@ PATIENCE_SECONDS = 900 if WRAPPER else 120
 NUMBER = re.compile(r"-?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?")
 WORD = re.compile(r"[,;]|[^\s,;]+")
 BOX_KINDS = ("text", "obj", "msg", "atom")
+
+
+class Platform(NamedTuple):
+    """Which Pd runs, and with which binaries."""
+
+    command: tuple = (*WRAPPER, PD)
+    driver: Path = DRIVER
+    library: Path = LIBRARY
 
 
 def atoms_of(text, *more):
@@ -209,7 +218,8 @@ class Pd(Patch):
     With gui=True it opens windows on $DISPLAY, and they are served during `poll`.
     """
 
-    def __init__(self, folder=None, library=True, gui=False, flags=(), wrapper=()):
+    def __init__(self, folder=None, library=True, gui=False, flags=(), wrapper=(),
+                 platform=Platform()):
         self.now = 0
         self.messages = []  # from every tapped box, in order, until taken
         self.console = []  # every line
@@ -222,15 +232,15 @@ class Pd(Patch):
         self._recording = Path(self._scratch.name, "recording")
         self._channels = 0
         self.folder = Path(folder or self._scratch.name)
-        self._start(library, gui, flags, wrapper)
+        self._start(library, gui, flags, wrapper, platform)
         super().__init__(self, self.command("new", self.folder)[0][0])
         self.patches.append(self)
 
-    def _start(self, library, gui, flags, wrapper):
-        command = [*wrapper, *WRAPPER, PD, "-noprefs", "-nrt", "-noaudio", "-nomidi", "-stderr",
-                   "-gui" if gui else "-nogui", "-schedlib", DRIVER, *flags]
+    def _start(self, library, gui, flags, wrapper, platform):
+        command = [*wrapper, *platform.command, "-noprefs", "-nrt", "-noaudio", "-nomidi",
+                   "-stderr", "-gui" if gui else "-nogui", "-schedlib", platform.driver, *flags]
         if library:
-            command += ["-path", LIBRARY, "-path", ROOT / "src/patches", "-lib", "collide"]
+            command += ["-path", platform.library, "-path", ROOT / "src/patches", "-lib", "collide"]
         self._log = open(Path(self._scratch.name, "log"), "w+", errors="replace")
         self.process = subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE,
                                         stderr=self._log, cwd=self.folder)
@@ -352,7 +362,7 @@ class Pd(Patch):
         while True:
             *lines, self._unread = (self._unread + self._read()).split(b"\n")
             for line in lines:
-                kind, *words = line.decode().split(" ")
+                kind, *words = line.decode().split()
                 atoms = [_decode(word) for word in words]
                 if kind == "outlet":
                     self.messages.append(Message(self.tapped.get(atoms[0]), *atoms[1:]))

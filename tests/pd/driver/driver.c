@@ -190,7 +190,7 @@ static void record(void) {
     if (driver.recording) {
         fclose(driver.recording);
     }
-    driver.recording = fopen(protocol_take_text(), "wb");
+    driver.recording = sys_fopen(protocol_take_text(), "wb");
     driver.channels = (int)protocol_take_number();
     host_set_dsp(true);
 }

@@ -1,5 +1,7 @@
 #include "protocol.h"
 
+#include "core/base/array.h"
+
 #include <stdint.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -8,25 +10,35 @@
 
 static struct {
     FILE *replies;
-    char *line;
-    size_t capacity;
+    ARRAY(char) line;
     char *rest;
 } channel;
 
 void protocol_open(void) {
-    channel.replies = fdopen(dup(STDOUT_FILENO), "w");
+    channel.replies = fdopen(dup(STDOUT_FILENO), "wb");
     dup2(STDERR_FILENO, STDOUT_FILENO);
 }
 
 bool protocol_read_line(void) {
     fflush(channel.replies);
-    bool read = getline(&channel.line, &channel.capacity, stdin) > 0;
-    channel.rest = channel.line;
-    return read;
+    channel.line.count = 0;
+    for (int letter = getchar(); letter != '\n'; letter = getchar()) {
+        if (letter == EOF || !ARRAY_PUSH(&channel.line, (char)letter)) {
+            return false;
+        }
+    }
+    bool complete = ARRAY_PUSH(&channel.line, '\0');
+    channel.rest = channel.line.items;
+    return complete;
 }
 
 static char *take_word(void) {
-    return strsep(&channel.rest, " \n");
+    char *word = channel.rest;
+    channel.rest += strcspn(word, " ");
+    if (*channel.rest == ' ') {
+        *channel.rest++ = '\0';
+    }
+    return word;
 }
 
 double protocol_take_number(void) {

@@ -1,2 +1,0 @@
-# The benchmark's rules lie beside its sources.
--include tests/bench/bench.mk

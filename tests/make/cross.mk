@@ -1,0 +1,35 @@
+# Other platforms, under emulation: the core's tests, then the package's binaries in a real Pd.
+# Everything for one platform is built by platform.mk, in build/cross/PLATFORM.
+
+.PHONY: test-cross
+
+cross.packages = gcc-aarch64-linux-gnu libc6-dev-arm64-cross qemu-user \
+    gcc-mingw-w64-x86-64-win32 wine wine64 dpkg-dev
+
+emulator.linux-arm64 = qemu-aarch64 -L /usr/aarch64-linux-gnu
+emulator.windows-amd64 = wine
+
+test-cross: export WINEPREFIX = $(CURDIR)/build/cross/wine
+test-cross: export WINEDEBUG = -all
+
+build/cross/sources/%:
+	sh tests/cross/fetch-source $* $@
+
+on.platform = $(parallel) -f tests/make/platform.mk platform=$1 CC=$(call tool,$1,gcc) \
+    emulator='$(emulator.$(call machine,$1))' precision.flags=$(call precision.flags,$1) \
+    pd.dll=$(call pd.dll,$1)
+
+cross-core-%: build/cross/sources/cmocka always
+	@echo 'The core on $*:'
+	+@$(call on.platform,$*-32) --keep-going core
+
+cross-pd-%: build/cross/sources/puredata always
+	+@$(call on.platform,$*) pd
+
+test-cross:
+	@$(require) $(test.packages) $(cross.packages)
+	@mkdir -p "$$WINEPREFIX" && wineboot --init >/dev/null 2>&1
+	+@$(MAKE) cross-core-linux-arm64 cross-core-windows-amd64
+	+@$(MAKE) dist
+	+@$(MAKE) driver $(addprefix cross-pd-,$(filter-out $(host.machine)-32,$(platforms)))
+	$(pytest) tests/cross
