@@ -131,8 +131,8 @@ void host_delete(t_canvas *patch, t_object *box) {
 
 static void rewire(t_canvas *patch, const char *verb, t_object *source, int outlet, t_object *sink,
                    int inlet) {
-    pd_vmess(&patch->gl_pd, gensym(verb), "iiii", canvas_getindex(patch, &source->te_g), outlet,
-             canvas_getindex(patch, &sink->te_g), inlet);
+    pd_vmess(&patch->gl_pd, gensym(verb), "ffff", (double)canvas_getindex(patch, &source->te_g),
+             (double)outlet, (double)canvas_getindex(patch, &sink->te_g), (double)inlet);
 }
 
 void host_connect(t_canvas *patch, t_object *source, int outlet, t_object *sink, int inlet) {
