@@ -1,0 +1,255 @@
+#include "core/pair/advance.h"
+
+#include "core/pair/boundary.h"
+#include "core/pair/disc.h"
+#include "core/pair/flight.h"
+
+// A touch is refined until the gap is this much of the tolerance.
+#define FINENESS (1.0 / 256)
+
+enum {
+    LOOK_WORK = 3,
+    MOMENT_WORK = 8,
+    BOX_STEPS = 8,       // toward a box, before it is opened instead
+    CROWDED_PAIRS = 4096 // of edges, past which a turning pair is first tried as a disc
+};
+
+// The corners of one body against the edges of the other.
+typedef struct {
+    Advance *advance;
+    Flight flight;
+    const Outline *corners;
+    const Outline *edges;
+    double reach; // both radii and the distance
+} Chase;
+
+// A circle fixed to the mover, round the corners of a node or, without one, a single corner.
+typedef struct {
+    const EdgeNode *node;
+    Vector center;
+    double radius;
+} Swarm;
+
+static double horizon_of(const Chase *chase) {
+    return lesser(chase->advance->until, chase->advance->impact);
+}
+
+static bool can_afford(const Chase *chase, const Moment *moment, int work) {
+    if (budget_spend(&chase->advance->budget, work)) {
+        return true;
+    }
+    chase->advance->abandoned = lesser(chase->advance->abandoned, moment->time);
+    return false;
+}
+
+static Moment moment_at(const Chase *chase, double time) {
+    chase->advance->budget.left -= MOMENT_WORK;
+    return flight_moment(&chase->flight, time);
+}
+
+// An edge is convex, so the line through its nearest point keeps the corner from all of it.
+static Clearance corner_clearance(const Chase *chase, const Moment *moment, Vector corner,
+                                  Edge edge) {
+    Approach approach = edge_approach(edge, frame_apply(moment->frame, corner), 0);
+    return flight_clearance(&chase->flight, moment, corner, approach.normal,
+                            approach.gap - chase->reach, horizon_of(chase));
+}
+
+// From within the tolerance, goes on for as long as the corner keeps closing in.
+static double close_in(const Chase *chase, Moment moment, Vector corner, Edge edge, Clearance now) {
+    double fine = chase->advance->tolerance * FINENESS;
+    while (now.gap > fine && now.rate < 0 && moment.time < horizon_of(chase) &&
+           can_afford(chase, &moment, LOOK_WORK)) {
+        double step = clearance_time(now, fine / 2);
+        if (step == INFINITY) {
+            step = now.rate / now.pull; // to where it turns back
+        }
+        Moment later = moment_at(chase, lesser(moment.time + step, horizon_of(chase)));
+        Clearance then = corner_clearance(chase, &later, corner, edge);
+        bool still_closes = then.gap < now.gap && then.rate < now.rate / 4;
+        if (!still_closes && then.gap > now.gap / 2) {
+            break;
+        }
+        moment = later;
+        now = then;
+    }
+    return moment.time;
+}
+
+static void chase_edge(const Chase *chase, Moment moment, Vector corner, Edge edge) {
+    Advance *advance = chase->advance;
+    while (can_afford(chase, &moment, LOOK_WORK)) {
+        Clearance now = corner_clearance(chase, &moment, corner, edge);
+        bool touches = now.gap <= advance->tolerance * (1 + FINENESS);
+        double time = touches ? moment.time : moment.time + clearance_time(now, advance->tolerance);
+        if (time > horizon_of(chase)) {
+            return;
+        }
+        if (time == moment.time) {
+            time = close_in(chase, moment, corner, edge, now);
+            // A corner still closing at the end of a stretch is taken up again by the next.
+            if (time < advance->until || time == 1) {
+                advance->impact = lesser(advance->impact, time);
+            }
+            return;
+        }
+        moment = moment_at(chase, time);
+    }
+}
+
+// Moves the moment on to about when the swarm nears the box. False if that is past the horizon.
+static bool nears_box(const Chase *chase, Moment *moment, const Swarm *swarm, Bounds box) {
+    double reach = chase->reach + swarm->radius + 2 * chase->advance->tolerance;
+    Vector extent = bounds_extent(box);
+    double near = (swarm->radius + extent.x + extent.y) / 16;
+    for (int step = 0; step < BOX_STEPS; step++) {
+        chase->advance->budget.left -= LOOK_WORK;
+        Vector offset = bounds_offset(box, frame_apply(moment->frame, swarm->center));
+        double distance = vector_length(offset);
+        if (distance <= reach) {
+            break;
+        }
+        Clearance clearance =
+            flight_clearance(&chase->flight, moment, swarm->center,
+                             vector_scale(offset, 1 / distance), distance, horizon_of(chase));
+        double time = moment->time + clearance_time(clearance, reach);
+        if (time > horizon_of(chase)) {
+            return false;
+        }
+        if (distance - reach <= near) {
+            break;
+        }
+        *moment = moment_at(chase, time);
+    }
+    return true;
+}
+
+static Swarm swarm_of(const EdgeNode *node) {
+    return (Swarm){node, bounds_center(node->bounds), vector_length(bounds_half(node->bounds))};
+}
+
+static void chase_swarm(const Chase *chase, const Moment *moment, const Swarm *swarm,
+                        const EdgeNode *target);
+
+static void chase_corner(const Chase *chase, Moment moment, Vector corner, const EdgeNode *target) {
+    Swarm swarm = {NULL, corner, 0};
+    if (moment.time <= horizon_of(chase) && nears_box(chase, &moment, &swarm, target->bounds)) {
+        chase_swarm(chase, &moment, &swarm, target);
+    }
+}
+
+static void chase_corners(const Chase *chase, const Moment *moment, const EdgeNode *leaf,
+                          const EdgeNode *target) {
+    for (uint32_t index = leaf->first; index < leaf->first + leaf->count; index++) {
+        Edge edge = chase->corners->edges[index];
+        chase_corner(chase, *moment, edge.from, target);
+        // A string's last corner starts no edge.
+        if (!boundary_is_loop_edge(chase->corners, index) && !vector_equal(edge.from, edge.to) &&
+            (index + 1 == chase->corners->edge_count ||
+             !vector_equal(edge.to, chase->corners->edges[index + 1].from))) {
+            chase_corner(chase, *moment, edge.to, target);
+        }
+    }
+}
+
+// The half that comes near sooner goes first, since a touch there may spare the other.
+static void chase_halves(const Chase *chase, const Moment *moment, const Swarm swarms[2],
+                         const EdgeNode *const targets[2]) {
+    Moment moments[2] = {*moment, *moment};
+    bool nears[2];
+    for (int half = 0; half < 2; half++) {
+        nears[half] = nears_box(chase, &moments[half], &swarms[half], targets[half]->bounds);
+    }
+    int sooner = moments[1].time < moments[0].time;
+    for (int turn = 0; turn < 2; turn++) {
+        int half = sooner ^ turn;
+        if (nears[half]) {
+            chase_swarm(chase, &moments[half], &swarms[half], targets[half]);
+        }
+    }
+}
+
+static void chase_swarm(const Chase *chase, const Moment *moment, const Swarm *swarm,
+                        const EdgeNode *target) {
+    if (moment->time >= chase->advance->impact || !can_afford(chase, moment, 1)) {
+        return;
+    }
+    const EdgeNode *node = swarm->node;
+    bool is_larger = swarm->radius * swarm->radius >= vector_square(bounds_half(target->bounds));
+    if (!node_is_leaf(target) && !(node && is_larger)) {
+        chase_halves(chase, moment, (Swarm[]){*swarm, *swarm},
+                     (const EdgeNode *[]){target + 1, target + target->second_child});
+    } else if (node && !node_is_leaf(node)) {
+        chase_halves(chase, moment,
+                     (Swarm[]){swarm_of(node + 1), swarm_of(node + node->second_child)},
+                     (const EdgeNode *[]){target, target});
+    } else if (node) {
+        chase_corners(chase, moment, node, target);
+    } else {
+        for (uint32_t edge = target->first; edge < target->first + target->count; edge++) {
+            if (moment->time < chase->advance->impact) {
+                chase_edge(chase, *moment, swarm->center, chase->edges->edges[edge]);
+            }
+        }
+    }
+}
+
+static Chase chase_of(Advance *advance, const Path *holder, const Outline *edges,
+                      const Path *mover) {
+    return (Chase){advance, flight_between(holder, mover, advance->from, advance->until), NULL,
+                   edges, holder->geometry->radius + mover->geometry->radius + advance->distance};
+}
+
+static void chase_all(Advance *advance, const Path *holder, const Outline *edges, const Path *mover,
+                      const Outline *corners, double from) {
+    Chase chase = chase_of(advance, holder, edges, mover);
+    chase.corners = corners;
+    Moment moment = moment_at(&chase, from);
+    Swarm swarm = swarm_of(corners->nodes);
+    if (from <= horizon_of(&chase) && nears_box(&chase, &moment, &swarm, edges->nodes->bounds)) {
+        chase_swarm(&chase, &moment, &swarm, edges->nodes);
+    }
+}
+
+// Until when the disc that the hub turns within is clear of the other's edges. Without this, every
+// corner of a hub that spins in a tight ring would be followed past every edge of the ring.
+static double hub_clear_until(Advance *advance, const Path *ring, const Outline *edges,
+                              const Path *hub, const Outline *corners) {
+    double square = 0;
+    for (uint32_t index = 0; index < corners->edge_count; index++) {
+        Edge edge = corners->edges[index];
+        square = greater(square, greater(vector_square(edge.from), vector_square(edge.to)));
+    }
+    Advance trial = *advance;
+    trial.budget.left -= corners->edge_count;
+    Chase chase = chase_of(&trial, ring, edges, hub);
+    chase.reach += sqrt(square) + 2 * advance->tolerance;
+    chase_corner(&chase, moment_at(&chase, advance->from), (Vector){0, 0}, edges->nodes);
+    advance->budget = trial.budget;
+    return lesser(trial.impact, trial.abandoned);
+}
+
+void advance_pair(Advance *advance, const Path *a, const Path *b) {
+    bool swaps = geometry_is_disc(a->geometry) == geometry_is_disc(b->geometry)
+                     ? a->geometry->size < b->geometry->size
+                     : geometry_is_disc(a->geometry);
+    const Path *large = swaps ? b : a;
+    const Path *small = swaps ? a : b;
+    BoundaryRoom rooms[2];
+    const Outline *of_large = boundary_of(large->geometry, &rooms[0]);
+    const Outline *of_small = boundary_of(small->geometry, &rooms[1]);
+    bool is_disc = geometry_is_disc(small->geometry);
+    double from = advance->from;
+    if (!is_disc && (a->turn != 0 || b->turn != 0) &&
+        (uint64_t)of_large->edge_count * of_small->edge_count > CROWDED_PAIRS) {
+        from = hub_clear_until(advance, large, of_large, small, of_small);
+    }
+    if (from > advance->until) {
+        return;
+    }
+    chase_all(advance, large, of_large, small, of_small, from);
+    // A disc's centre has now been tried against every edge, ends included.
+    if (!is_disc) {
+        chase_all(advance, small, of_small, large, of_large, from);
+    }
+}

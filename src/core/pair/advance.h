@@ -1,0 +1,21 @@
+// The first touch of two shapes on the plane that start apart. It is always a corner of one meeting
+// an edge of the other, so each corner is advanced toward each edge that it may meet, by steps that
+// cannot overshoot.
+#pragma once
+
+#include "core/pair/approach.h"
+#include "core/pair/sweep.h"
+
+// One sweep, carried from each copy and stretch of time to the next. The times are fractions.
+typedef struct {
+    double distance;
+    double tolerance;
+    double from; // the way is known to be clear before this
+    double until;
+    double impact;    // the first found so far, or infinity
+    double abandoned; // the first moment left unexamined for want of budget, or infinity
+    Budget budget;
+} Advance;
+
+// Lowers `impact` if these two touch earlier, within the present stretch.
+void advance_pair(Advance *advance, const Path *a, const Path *b);

@@ -1,0 +1,195 @@
+#include "core/pair/boundary.h"
+
+// A walk keeps one node for each level, and every level halves a 32-bit count.
+enum { TREE_LEVELS = 32 };
+
+_Static_assert(SMALL_HULL <= 2 * LEAF_EDGES, "a small hull must fit under two leaves");
+
+static EdgeNode node_over(const Edge *edges, uint32_t first, uint32_t count) {
+    EdgeNode node = {edge_bounds(edges[first]), first, count, 0};
+    for (uint32_t edge = first + 1; edge < first + count; edge++) {
+        node.bounds = bounds_include(node.bounds, edges[edge].to);
+    }
+    return node;
+}
+
+const Outline *boundary_of(const Geometry *geometry, BoundaryRoom *room) {
+    if (geometry->outline) {
+        return geometry->outline;
+    }
+    uint32_t points = geometry->point_count;
+    uint32_t loops = points > 2;
+    uint32_t count = loops ? points : 1;
+    room->edges[0] = (Edge){geometry->points[0], geometry->points[points > 1]};
+    for (uint32_t edge = 1; edge < count; edge++) {
+        uint32_t next = edge + 1 < points ? edge + 1 : 0;
+        room->edges[edge] = (Edge){geometry->points[edge], geometry->points[next]};
+    }
+    room->nodes[0] = node_over(room->edges, 0, count);
+    if (count > LEAF_EDGES) {
+        room->nodes[0].second_child = 2;
+        room->nodes[1] = node_over(room->edges, 0, count / 2);
+        room->nodes[2] = node_over(room->edges, count / 2, count - count / 2);
+    }
+    room->chain = (Chain){0, count};
+    room->outline =
+        (Outline){room->edges, &room->chain, room->nodes, count, loops * count, 1, loops};
+    return &room->outline;
+}
+
+static Chain chain_holding(const Outline *outline, uint32_t edge) {
+    uint32_t low = 0;
+    uint32_t high = outline->chain_count;
+    while (high - low > 1) {
+        uint32_t middle = (low + high) / 2;
+        if (outline->chains[middle].first <= edge) {
+            low = middle;
+        } else {
+            high = middle;
+        }
+    }
+    return outline->chains[low];
+}
+
+void boundary_neighbours(const Outline *outline, uint32_t edge, uint32_t neighbours[2]) {
+    Chain chain = chain_holding(outline, edge);
+    uint32_t last = chain.first + chain.count - 1;
+    bool is_loop = boundary_is_loop_edge(outline, edge);
+    uint32_t before_first = is_loop ? last : edge;
+    uint32_t after_last = is_loop ? chain.first : edge;
+    neighbours[0] = edge > chain.first ? edge - 1 : before_first;
+    neighbours[1] = edge < last ? edge + 1 : after_last;
+}
+
+// Whether the edge crosses the ray from the point toward +x. An end level with it counts as below.
+static bool crosses_ray(Edge edge, Vector point) {
+    bool ends_above = edge.to.y > point.y;
+    bool is_left = vector_cross(edge_direction(edge), vector_subtract(point, edge.from)) > 0;
+    return (edge.from.y > point.y) != ends_above && is_left == ends_above;
+}
+
+bool boundary_contains(const Outline *outline, Vector point, Budget *budget) {
+    const EdgeNode *waiting[TREE_LEVELS];
+    waiting[0] = outline->nodes;
+    int count = point.x >= outline->nodes->bounds.low.x;
+    bool is_inside = false;
+    while (count > 0) {
+        const EdgeNode *node = waiting[--count];
+        budget->left--;
+        if (point.y < node->bounds.low.y || point.y >= node->bounds.high.y ||
+            point.x > node->bounds.high.x || !boundary_is_loop_edge(outline, node->first)) {
+            continue;
+        }
+        if (!node_is_leaf(node)) {
+            waiting[count++] = node + node->second_child;
+            waiting[count++] = node + 1;
+            continue;
+        }
+        for (uint32_t edge = node->first; edge < node->first + node->count; edge++) {
+            is_inside ^=
+                boundary_is_loop_edge(outline, edge) && crosses_ray(outline->edges[edge], point);
+        }
+    }
+    return is_inside;
+}
+
+typedef struct {
+    const EdgeNode *node;
+    double square;
+} Branch;
+
+static Branch branch_at(const EdgeNode *node, Vector point) {
+    return (Branch){node, vector_square(bounds_offset(node->bounds, point))};
+}
+
+// The foot's distance is still squared and has no sign.
+static Foot nearest_edge(const Outline *outline, Vector point, Budget *budget) {
+    Branch waiting[TREE_LEVELS];
+    waiting[0] = (Branch){outline->nodes, 0};
+    Foot best = {0, INFINITY};
+    int64_t work = 0;
+    for (int count = 1; count > 0;) {
+        Branch branch = waiting[--count];
+        for (; branch.square < best.distance && !node_is_leaf(branch.node); work += 2) {
+            Branch first = branch_at(branch.node + 1, point);
+            Branch second = branch_at(branch.node + branch.node->second_child, point);
+            waiting[count++] = first.square <= second.square ? second : first;
+            branch = first.square <= second.square ? first : second;
+        }
+        if (branch.square >= best.distance) {
+            continue;
+        }
+        uint32_t end = branch.node->first + branch.node->count;
+        for (uint32_t edge = branch.node->first; edge < end; edge++, work++) {
+            double square = vector_square(edge_offset(outline->edges[edge], point));
+            best.edge = square < best.distance ? edge : best.edge;
+            best.distance = lesser(square, best.distance);
+        }
+    }
+    budget->left -= work;
+    return best;
+}
+
+// Well away from its ends, the nearest edge alone tells inside from outside.
+static bool is_inside_by(const Outline *outline, uint32_t nearest, Vector point, Budget *budget) {
+    Edge edge = outline->edges[nearest];
+    Vector direction = edge_direction(edge);
+    Vector offset = vector_subtract(point, edge.from);
+    double square = vector_square(direction);
+    if (boundary_is_loop_edge(outline, nearest) &&
+        fabs(2 * vector_dot(offset, direction) - square) < 0.99999 * square) {
+        return vector_cross(direction, offset) > 0;
+    }
+    return boundary_contains(outline, point, budget);
+}
+
+Foot boundary_foot(const Outline *outline, Vector point, Budget *budget) {
+    Foot foot = nearest_edge(outline, point, budget);
+    double distance = sqrt(foot.distance);
+    foot.distance = is_inside_by(outline, foot.edge, point, budget) ? -distance : distance;
+    return foot;
+}
+
+static bool may_be_near(Bounds bounds, Edge edge, double distance) {
+    Vector direction = edge_direction(edge);
+    Vector half = bounds_half(bounds_grow(bounds, distance));
+    double aside = vector_cross(direction, vector_subtract(bounds_center(bounds), edge.from));
+    return gaps_square(bounds_gaps(bounds, edge_bounds(edge))) <= distance * distance &&
+           fabs(aside) <= 1.000001 * (fabs(direction.x) * half.y + fabs(direction.y) * half.x);
+}
+
+bool boundary_is_near(const Outline *outline, Edge edge, double distance, Budget *budget) {
+    const EdgeNode *waiting[TREE_LEVELS];
+    waiting[0] = outline->nodes;
+    for (int count = 1; count > 0;) {
+        const EdgeNode *node = waiting[--count];
+        budget->left--;
+        if (!may_be_near(node->bounds, edge, distance)) {
+            continue;
+        }
+        if (!node_is_leaf(node)) {
+            waiting[count++] = node + node->second_child;
+            waiting[count++] = node + 1;
+            continue;
+        }
+        budget->left -= 2 * (int64_t)node->count;
+        for (uint32_t own = node->first; own < node->first + node->count; own++) {
+            if (edges_square_distance(outline->edges[own], edge) <= distance * distance) {
+                return true;
+            }
+        }
+    }
+    return false;
+}
+
+Approach boundary_approach(const Outline *outline, Vector point, Foot foot, double noise) {
+    Edge edge = outline->edges[foot.edge];
+    Approach approach = edge_approach(edge, point, noise);
+    if (approach.gap <= noise && boundary_is_loop_edge(outline, foot.edge)) {
+        approach.normal = edge_outward(edge);
+    } else if (foot.distance < 0) {
+        approach.normal = vector_negate(approach.normal);
+    }
+    approach.gap = foot.distance;
+    return approach;
+}

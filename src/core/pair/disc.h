@@ -1,0 +1,11 @@
+// Any shape A against a disc or a point B: the signed distance of its centre, less its radius.
+#pragma once
+
+#include "core/pair/approach.h"
+
+static inline bool geometry_is_disc(const Geometry *geometry) {
+    return geometry->point_count == 1;
+}
+
+bool disc_within(const Meeting *meeting, double distance);
+Approach disc_measure(const Meeting *meeting);

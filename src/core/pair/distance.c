@@ -1,0 +1,196 @@
+#include "core/pair/distance.h"
+
+typedef struct Search Search;
+
+// An edge of each boundary, both in A's frame.
+typedef struct {
+    Edge a;
+    Edge b;
+    bool a_is_loop;
+    bool b_is_loop;
+} EdgePair;
+
+struct Search {
+    const Boundaries *pair;
+    Frame inverse;
+    // Hears of every pair of edges within reach, and may lower the reach. Under 0 the search ends.
+    void (*visit)(Search *search, const EdgePair *edges, double distance);
+    double square_reach;
+    EdgePair nearest;
+    double distance;
+    Approach face; // the best place found where an edge, not just a corner, is met
+    double face_length;
+};
+
+static void search_leaves(Search *search, const EdgeNode *a, const EdgeNode *b) {
+    const Boundaries *pair = search->pair;
+    for (uint32_t of_b = b->first; of_b < b->first + b->count; of_b++) {
+        Edge edge = edge_placed(pair->frame, pair->b->edges[of_b]);
+        Bounds bounds = edge_bounds(edge);
+        pair->budget->left--;
+        if (gaps_square(bounds_gaps(a->bounds, bounds)) > search->square_reach) {
+            continue;
+        }
+        pair->budget->left -= a->count;
+        for (uint32_t of_a = a->first; of_a < a->first + a->count; of_a++) {
+            Edge own = pair->a->edges[of_a];
+            if (gaps_square(bounds_gaps(edge_bounds(own), bounds)) > search->square_reach) {
+                continue;
+            }
+            pair->budget->left -= 3;
+            double square = edges_square_distance(own, edge);
+            if (square <= search->square_reach) {
+                EdgePair edges = {own, edge, boundary_is_loop_edge(pair->a, of_a),
+                                  boundary_is_loop_edge(pair->b, of_b)};
+                search->visit(search, &edges, sqrt(square));
+            }
+        }
+    }
+}
+
+// A lower bound on the square of the distance: each box is tried upright in the other's frame.
+static inline double nodes_square(const Search *search, const EdgeNode *a, const EdgeNode *b) {
+    Vector in_a = bounds_gaps(a->bounds, bounds_placed(search->pair->frame, b->bounds));
+    Vector in_b = bounds_gaps(b->bounds, bounds_placed(search->inverse, a->bounds));
+    return greater(gaps_square(in_a), gaps_square(in_b));
+}
+
+static bool splits_a(const EdgeNode *a, const EdgeNode *b) {
+    if (node_is_leaf(a) || node_is_leaf(b)) {
+        return node_is_leaf(b);
+    }
+    return vector_square(bounds_extent(a->bounds)) >= vector_square(bounds_extent(b->bounds));
+}
+
+static void search_nodes(Search *search, const EdgeNode *a, const EdgeNode *b) {
+    if (!budget_spend(search->pair->budget, 4)) {
+        return;
+    }
+    if (node_is_leaf(a) && node_is_leaf(b)) {
+        search_leaves(search, a, b);
+        return;
+    }
+    bool of_a = splits_a(a, b);
+    const EdgeNode *as[2] = {of_a ? a + 1 : a, of_a ? a + a->second_child : a};
+    const EdgeNode *bs[2] = {of_a ? b : b + 1, of_a ? b : b + b->second_child};
+    double squares[2] = {nodes_square(search, as[0], bs[0]), nodes_square(search, as[1], bs[1])};
+    int nearer = squares[1] < squares[0];
+    if (squares[nearer] <= search->square_reach) {
+        search_nodes(search, as[nearer], bs[nearer]);
+    }
+    if (squares[!nearer] <= search->square_reach) {
+        search_nodes(search, as[!nearer], bs[!nearer]);
+    }
+}
+
+static Search search_run(const Boundaries *pair, double reach,
+                         void (*visit)(Search *, const EdgePair *, double)) {
+    Search search = {.pair = pair,
+                     .inverse = frame_inverse(pair->frame),
+                     .visit = visit,
+                     .square_reach = reach * reach,
+                     .distance = INFINITY,
+                     .face.gap = INFINITY,
+                     .face_length = -1};
+    if (nodes_square(&search, pair->a->nodes, pair->b->nodes) <= search.square_reach) {
+        search_nodes(&search, pair->a->nodes, pair->b->nodes);
+    }
+    return search;
+}
+
+static void visit_any(Search *search, const EdgePair *edges, double distance) {
+    (void)edges;
+    search->distance = distance;
+    search->square_reach = -1;
+}
+
+bool distance_is_within(const Boundaries *pair, double distance) {
+    return search_run(pair, distance, visit_any).distance < INFINITY;
+}
+
+// Pairs up to the slack further than the nearest stay in reach, as they may be parallel faces.
+static void visit_nearest(Search *search, const EdgePair *edges, double distance) {
+    double slack = search->pair->slack;
+    if (distance < search->distance) {
+        search->nearest = *edges;
+        search->distance = distance;
+        double reach = distance + slack;
+        search->square_reach = distance <= slack_noise(slack) ? -1 : reach * reach;
+    }
+    Facing facing = edges_facing(edges->a, edges->b, slack);
+    bool is_outdone = search->face.gap > search->distance + slack;
+    if (facing.length > slack && (is_outdone || facing.length > search->face_length)) {
+        search->face = edge_approach(edges->a, facing.middle, 0);
+        search->face_length = facing.length;
+    }
+}
+
+Approach distance_nearest(const Boundaries *pair) {
+    Search search = search_run(pair, INFINITY, visit_nearest);
+    if (search.distance == INFINITY) {
+        return (Approach){{0, 0}, {1, 0}, INFINITY};
+    }
+    if (search.face.gap <= search.distance + pair->slack) {
+        return (Approach){search.face.point, search.face.normal, search.distance};
+    }
+    return edges_approach(search.nearest.a, search.nearest.b, slack_noise(pair->slack));
+}
+
+static Vector center_to_center(const Boundaries *pair) {
+    Vector of_b = frame_apply(pair->frame, bounds_center(pair->b->nodes->bounds));
+    Vector offset = vector_subtract(of_b, bounds_center(pair->a->nodes->bounds));
+    return vector_length(offset) > pair->slack ? offset : (Vector){0, 0};
+}
+
+// The edge's normal: outward for a loop, and for a string on the side that `hint` points to.
+static Vector normal_of(Edge edge, bool is_loop, Vector hint) {
+    Vector outward = edge_outward(edge);
+    return is_loop || vector_dot(outward, hint) >= 0 ? outward : vector_negate(outward);
+}
+
+static void note_face(Search *search, double length, Vector point, Vector normal) {
+    if (length > search->face_length) {
+        search->face = (Approach){point, normal, 0};
+        search->face_length = length;
+    }
+}
+
+// Notes an end of `other` that rests on the edge, away from its corners. `sign` is -1 for B's edge.
+static void note_tips(Search *search, Edge edge, bool is_loop, Edge other, double sign) {
+    double reach = sqrt(search->square_reach);
+    const Vector ends[2] = {other.from, other.to};
+    for (int end = 0; end < 2; end++) {
+        Vector tip = ends[end];
+        double to_corner = lesser(vector_length(vector_subtract(tip, edge.from)),
+                                  vector_length(vector_subtract(tip, edge.to)));
+        if (to_corner > 2 * reach && edge_distance(edge, tip) <= reach) {
+            Vector normal = normal_of(edge, is_loop, vector_subtract(ends[!end], tip));
+            note_face(search, 0, tip, vector_scale(normal, sign));
+        }
+    }
+}
+
+static void visit_touching(Search *search, const EdgePair *edges, double distance) {
+    (void)distance;
+    bool run_together = vector_dot(edge_direction(edges->a), edge_direction(edges->b)) > 0;
+    double reach = sqrt(search->square_reach);
+    Facing facing = edges_facing(edges->a, edges->b, reach);
+    if (facing.length <= 2 * reach) {
+        note_tips(search, edges->a, edges->a_is_loop, edges->b, 1);
+        note_tips(search, edges->b, edges->b_is_loop, edges->a, -1);
+    } else if (!edges->a_is_loop && edges->b_is_loop) {
+        note_face(search, facing.length, facing.middle, vector_negate(edge_outward(edges->b)));
+    } else if (!edges->b_is_loop || !run_together) {
+        // Loops that run together have their areas on one side, so neither faces the other.
+        Vector normal = normal_of(edges->a, edges->a_is_loop, center_to_center(search->pair));
+        note_face(search, facing.length, facing.middle, normal);
+    }
+}
+
+Approach distance_touching(const Boundaries *pair, Vector point) {
+    Search search = search_run(pair, 2 * pair->slack, visit_touching);
+    if (search.face_length >= 0) {
+        return search.face;
+    }
+    return (Approach){point, vector_unit(center_to_center(pair), (Vector){0, 0}), 0};
+}
