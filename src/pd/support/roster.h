@@ -27,6 +27,7 @@ typedef struct {
     Table living;  // the serials of the shape objects
     uint32_t last_serial;
     Speaker speaking; // whose output is under way
+    bool is_loading;  // that output stems from a -pos
     struct Keeper *keepers;
     t_clock *departure_clock; // for the keepers
 } Roster;

@@ -63,22 +63,31 @@ void write_shape(Outbox *outbox, t_outlet *outlet, const char *selector, Shape s
                         shape.geometry->token_count);
 }
 
-bool write_wrapped_shape(Outbox *outbox, t_outlet *outlet, Shape shape, const Torus *torus,
-                         bool loose, Problem *problem) {
-    Vector home = wrap_for_output(torus, shape.pose.position);
-    shape.pose.position = home;
+bool wrap_shape(Shape *shape, const Torus *torus, bool loose, Copies *copies, Problem *problem) {
     if (!torus || !torus_wraps(torus)) {
-        write_shape(outbox, outlet, "shape", shape);
+        copies->count = 1;
+        copies->shifts[0] = (Vector){0, 0};
         return true;
     }
-    Copies copies;
-    if (!torus_copies(torus, placed_at(shape.geometry, shape.pose), loose, &copies, problem)) {
-        return false;
-    }
-    for (int index = 0; index < copies.count; index++) {
-        shape.pose.position = vector_add(home, copies.shifts[index]);
+    shape->pose.position = wrap_for_output(torus, shape->pose.position);
+    return torus_copies(torus, placed_at(shape->geometry, shape->pose), loose, copies, problem);
+}
+
+void write_copies(Outbox *outbox, t_outlet *outlet, Shape shape, const Copies *copies) {
+    Vector home = shape.pose.position;
+    for (int index = 0; index < copies->count; index++) {
+        shape.pose.position = vector_add(home, copies->shifts[index]);
         write_shape(outbox, outlet, index == 0 ? "shape" : "ghost", shape);
     }
+}
+
+bool write_wrapped_shape(Outbox *outbox, t_outlet *outlet, Shape shape, const Torus *torus,
+                         bool loose, Problem *problem) {
+    Copies copies;
+    if (!wrap_shape(&shape, torus, loose, &copies, problem)) {
+        return false;
+    }
+    write_copies(outbox, outlet, shape, &copies);
     return true;
 }
 

@@ -23,5 +23,9 @@ void write_spelled_shape(Outbox *outbox, t_outlet *outlet, const char *selector,
 bool write_wrapped_shape(Outbox *outbox, t_outlet *outlet, Shape shape, const Torus *torus,
                          bool loose, Problem *problem);
 
+// The two halves of that. The first wraps the shape's position and finds its copies.
+bool wrap_shape(Shape *shape, const Torus *torus, bool loose, Copies *copies, Problem *problem);
+void write_copies(Outbox *outbox, t_outlet *outlet, Shape shape, const Copies *copies);
+
 // `begin`, `stay`, `apart` or `end`. An EVENT_STEP writes nothing.
 void write_event(Outbox *outbox, t_outlet *outlet, const Event *event, const Torus *torus);

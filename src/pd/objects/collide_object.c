@@ -1,0 +1,140 @@
+// [collide]: the contact between two shapes, tested when a message asks.
+#include "pd/objects/classes.h"
+#include "pd/objects/couple_object.h"
+#include "pd/support/contact_outlets.h"
+#include "pd/support/writer.h"
+
+// Later than every clock of the present instant, such as a composite's at load.
+#define INSTANT_MILLISECONDS 0.001
+
+typedef struct {
+    CoupleObject base;
+    ContactOutlets outlets;
+    bool is_hot;
+    t_clock *missing_clock;
+    bool said_missing;
+} Collide;
+
+// `gap` is NULL when there was no test.
+static void queue_events(Collide *collide, const CoupleEvents *events, const double *gap) {
+    Outbox *outbox = &collide->base.object.outbox;
+    const Torus *torus = &collide->base.couple.rules.torus;
+    for (int index = 0; index < events->count; index++) {
+        write_event(outbox, collide->outlets.events, &events->events[index], torus);
+    }
+    if (gap) {
+        outbox_float(outbox, collide->outlets.gap, *gap);
+    }
+    for (int index = 0; index < events->count; index++) {
+        const Event *event = &events->events[index];
+        contact_outlets_follow(&collide->outlets, event, torus, event->kind == EVENT_BEGIN);
+    }
+}
+
+static void report(void *self, const CoupleEvents *events) {
+    queue_events(self, events, NULL);
+}
+
+static void test(Collide *collide) {
+    if (!couple_is_complete(&collide->base.couple)) {
+        clock_delay(collide->missing_clock, INSTANT_MILLISECONDS);
+        return;
+    }
+    clock_unset(collide->missing_clock);
+    double gap = 0;
+    CoupleEvents events = couple_test(&collide->base.couple, logical_now(), &gap);
+    couple_object_mention_budget(&collide->base);
+    queue_events(collide, &events, &gap);
+}
+
+static void mention_missing(Collide *collide) {
+    const Partner *partners = collide->base.couple.partners;
+    if (!couple_is_complete(&collide->base.couple)) {
+        const char *inlet = partners[SIDE_A].geometry   ? "the right"
+                            : partners[SIDE_B].geometry ? "the left"
+                                                        : "either";
+        console_warn_once(&collide->base.object.console, &collide->said_missing,
+                          "a shape is missing: none has come to %s inlet", inlet);
+    }
+}
+
+static void place(void *self, Side side, Shape shape) {
+    Collide *collide = self;
+    CoupleEvents events = couple_set_shape(&collide->base.couple, side, shape.key, shape.geometry,
+                                           shape.pose, logical_now());
+    report(collide, &events);
+    if (side == SIDE_A || collide->is_hot) {
+        test(collide);
+    }
+}
+
+static bool on_bang(void *self, Reader *reader) {
+    Collide *collide = self;
+    if (!read_end(reader)) {
+        return false;
+    }
+    if (!reader->at_right_inlet || collide->is_hot) {
+        test(collide);
+    }
+    return true;
+}
+
+static bool on_debounce(void *self, Reader *reader) {
+    Collide *collide = self;
+    return contact_outlets_debounce(&collide->outlets, reader);
+}
+
+static bool on_sweep(void *self, Reader *reader) {
+    Collide *collide = self;
+    return read_switch(reader, &collide->base.couple.rules.sweep);
+}
+
+static bool on_hot(void *self, Reader *reader) {
+    Collide *collide = self;
+    return read_switch(reader, &collide->is_hot);
+}
+
+static void init(void *self) {
+    Collide *collide = self;
+    collide->base.place = place;
+    collide->base.report = report;
+    collide->missing_clock = clock_new(collide, (t_method)mention_missing);
+    object_add_right_inlet(&collide->base.object);
+    contact_outlets_init(&collide->outlets, &collide->base.object);
+}
+
+static void destroy(void *self) {
+    Collide *collide = self;
+    clock_free(collide->missing_clock);
+    contact_outlets_free(&collide->outlets);
+    couple_free(&collide->base.couple);
+}
+
+static const Command commands[] = {
+    {"bang", on_bang, MESSAGE},
+    {"debounce", on_debounce, FLAG(2)},
+    {"sweep", on_sweep, SWITCH},
+    {"hot", on_hot, SWITCH},
+    {0},
+};
+
+static const ClassSpec spec = {
+    .name = "collide",
+    .size = sizeof(Collide),
+    .commands = commands,
+    .shared_commands = couple_commands,
+    .keeps_shapes = true,
+    .init = init,
+    .destroy = destroy,
+};
+
+static t_class *collide_class;
+
+static void *collide_new(t_symbol *name, int count, t_atom *atoms) {
+    (void)name;
+    return object_create(collide_class, &spec, count, atoms);
+}
+
+void collide_object_setup(void) {
+    collide_class = object_register(&spec, collide_new);
+}

@@ -1,0 +1,227 @@
+// [collide~]: the contact between two shapes at every sample, with signals added to A's pose.
+#include "pd/objects/classes.h"
+#include "pd/objects/couple_object.h"
+
+enum { IN_X, IN_Y, IN_ANGLE, OUT_TRIGGER, OUT_GATE, OUT_SPEED, OUT_GAP, SIGNAL_COUNT };
+
+typedef struct {
+    CoupleObject base;
+    t_float scalar_x; // Pd's stand-in for an unconnected left inlet
+    t_sample *signals[SIGNAL_COUNT];
+    int block_size;
+    double sample_milliseconds;
+    // A subpatch may run several blocks at one logical time, so samples are counted from that time.
+    double tick_time;
+    int samples_since_tick;
+    Pose anchor;     // A's pose as its `shape` gave it
+    Pose offset;     // what the signals last added
+    double moved;    // when they last changed
+    bool has_offset; // false until the first sample, and while a shape is missing
+    bool is_stale;   // a message may have changed the answer
+    t_sample speed;
+    t_sample gap;
+    t_outlet *bang;
+    t_clock *bang_clock;
+    ARRAY(double) bang_times; // in the units of Pd's clocks
+    size_t bangs_sent;
+    t_clock *budget_clock;
+} CollideTilde;
+
+static Pose pose_of_a(const CollideTilde *collide) {
+    return (Pose){vector_add(collide->anchor.position, collide->offset.position),
+                  collide->anchor.angle + collide->offset.angle};
+}
+
+// Samples are timed from the block's logical time on, so they may be ahead of the next message.
+static void place(void *self, Side side, Shape shape) {
+    CollideTilde *collide = self;
+    double now = logical_now();
+    if (side == SIDE_A) {
+        collide->anchor = shape.pose;
+        shape.pose = pose_of_a(collide);
+        now = greater(now, collide->moved);
+    }
+    couple_set_shape(&collide->base.couple, side, shape.key, shape.geometry, shape.pose, now);
+}
+
+// A forced end shows in the gate at the next sample.
+static void report(void *self, const CoupleEvents *events) {
+    (void)self;
+    (void)events;
+}
+
+static void after_message(void *self) {
+    CollideTilde *collide = self;
+    collide->is_stale = true;
+}
+
+static void on_bang_due(CollideTilde *collide) {
+    if (++collide->bangs_sent < collide->bang_times.count) {
+        clock_set(collide->bang_clock, collide->bang_times.items[collide->bangs_sent]);
+    } else {
+        collide->bang_times.count = 0;
+        collide->bangs_sent = 0;
+    }
+    outbox_bang(&collide->base.object.outbox, collide->bang);
+    object_flush(&collide->base.object);
+}
+
+// Aims at the middle of the sample, so that rounding cannot move it to the one before.
+static void schedule_bang(CollideTilde *collide, int sample) {
+    if (collide->bang_times.count == collide->bang_times.capacity) {
+        return;
+    }
+    double due = clock_getsystimeafter((sample + 0.5) * collide->sample_milliseconds);
+    if (collide->bang_times.count == 0) {
+        clock_set(collide->bang_clock, due);
+    }
+    ARRAY_APPEND(&collide->bang_times, due);
+}
+
+static bool is_usable(Pose pose) {
+    return fabs(pose.position.x) <= LIMIT_NUMBER && fabs(pose.position.y) <= LIMIT_NUMBER &&
+           fabs(pose.angle) <= LIMIT_NUMBER;
+}
+
+static void follow_signals(CollideTilde *collide, Pose offset, double now) {
+    Couple *couple = &collide->base.couple;
+    if (!is_usable(offset)) {
+        return;
+    }
+    if (!pose_equal(offset, collide->offset)) {
+        // Where the signals start from is no movement.
+        if (!collide->has_offset) {
+            couple_jump(couple, SIDE_A, ANY_BODY);
+        }
+        collide->offset = offset;
+        collide->moved = now;
+        collide->is_stale = true;
+        couple_set_sample(couple, SIDE_A, pose_of_a(collide), now);
+    }
+    collide->has_offset = true;
+}
+
+// Whether a contact began.
+static bool test(CollideTilde *collide, double now) {
+    double gap = 0;
+    CoupleEvents events = couple_test(&collide->base.couple, now, &gap);
+    collide->is_stale = false;
+    collide->gap = (t_sample)gap;
+    if (events.events[0].kind != EVENT_BEGIN) {
+        return false;
+    }
+    collide->speed = (t_sample)events.events[0].speed;
+    return true;
+}
+
+// Outputs may share their buffers with inputs, so each sample is read before any is written.
+static void run_block(CollideTilde *collide) {
+    t_sample *const *signals = collide->signals;
+    for (int index = 0; index < collide->block_size; index++) {
+        int sample = collide->samples_since_tick + index;
+        double now = collide->tick_time + sample * collide->sample_milliseconds;
+        Pose offset = {{signals[IN_X][index], signals[IN_Y][index]}, signals[IN_ANGLE][index]};
+        follow_signals(collide, offset, now);
+        bool begins = collide->is_stale && test(collide, now);
+        if (begins) {
+            schedule_bang(collide, sample);
+        }
+        signals[OUT_TRIGGER][index] = begins;
+        signals[OUT_GATE][index] = collide->base.couple.is_open;
+        signals[OUT_SPEED][index] = collide->speed;
+        signals[OUT_GAP][index] = collide->gap;
+    }
+}
+
+static void run_silent_block(CollideTilde *collide) {
+    collide->has_offset = false;
+    collide->speed = 0;
+    for (int signal = OUT_TRIGGER; signal < SIGNAL_COUNT; signal++) {
+        for (int index = 0; index < collide->block_size; index++) {
+            collide->signals[signal][index] = 0;
+        }
+    }
+}
+
+static t_int *perform(t_int *arguments) {
+    CollideTilde *collide = (CollideTilde *)arguments[1];
+    double now = logical_now();
+    if (now != collide->tick_time) {
+        collide->tick_time = now;
+        collide->samples_since_tick = 0;
+    }
+    if (couple_is_complete(&collide->base.couple)) {
+        run_block(collide);
+    } else {
+        run_silent_block(collide);
+    }
+    collide->samples_since_tick += collide->block_size;
+    if (collide->base.couple.approximated && !collide->base.said_approximate) {
+        clock_delay(collide->budget_clock, 0);
+    }
+    return arguments + 2;
+}
+
+static void on_dsp(CollideTilde *collide, t_signal **signals) {
+    for (int index = 0; index < SIGNAL_COUNT; index++) {
+        collide->signals[index] = signals[index]->s_vec;
+    }
+    double rate = signals[0]->s_sr > 0 ? signals[0]->s_sr : sys_getsr();
+    collide->block_size = signals[0]->s_n;
+    collide->sample_milliseconds = 1000 / rate;
+    // Room for a begin at every sample that one tick of Pd's scheduler can run.
+    double tick_size = sys_getblksize() * rate / greater(sys_getsr(), 1);
+    if (!ARRAY_RESERVE(&collide->bang_times, (size_t)greater(tick_size, collide->block_size) + 1)) {
+        console_error(&collide->base.object.console, "dsp", "out of memory");
+    }
+    dsp_add(perform, 1, collide);
+}
+
+static void init(void *self) {
+    CollideTilde *collide = self;
+    Object *object = &collide->base.object;
+    t_symbol *signal = gensym("signal");
+    collide->base.place = place;
+    collide->base.report = report;
+    for (int index = IN_Y; index <= IN_ANGLE; index++) {
+        inlet_new(&object->pd, &object->pd.ob_pd, signal, signal);
+    }
+    object_add_right_inlet(object);
+    for (int index = OUT_TRIGGER; index <= OUT_GAP; index++) {
+        outlet_new(&object->pd, signal);
+    }
+    collide->bang = object_add_outlet(object);
+    collide->bang_clock = clock_new(collide, (t_method)on_bang_due);
+    collide->budget_clock = clock_new(&collide->base, (t_method)couple_object_mention_budget);
+}
+
+static void destroy(void *self) {
+    CollideTilde *collide = self;
+    clock_free(collide->bang_clock);
+    clock_free(collide->budget_clock);
+    ARRAY_FREE(&collide->bang_times);
+    couple_free(&collide->base.couple);
+}
+
+static const ClassSpec spec = {
+    .name = "collide~",
+    .size = sizeof(CollideTilde),
+    .commands = couple_commands,
+    .keeps_shapes = true,
+    .init = init,
+    .after_message = after_message,
+    .destroy = destroy,
+};
+
+static t_class *collide_tilde_class;
+
+static void *collide_tilde_new(t_symbol *name, int count, t_atom *atoms) {
+    (void)name;
+    return object_create(collide_tilde_class, &spec, count, atoms);
+}
+
+void collide_tilde_setup(void) {
+    collide_tilde_class = object_register(&spec, collide_tilde_new);
+    class_domainsignalin(collide_tilde_class, offsetof(CollideTilde, scalar_x));
+    class_addmethod(collide_tilde_class, (t_method)on_dsp, gensym("dsp"), A_CANT, A_NULL);
+}

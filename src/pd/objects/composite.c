@@ -1,0 +1,240 @@
+// [shape.or], [shape.and] and [shape.cut]: one shape made of the parts that arrive as `shape`.
+#include "pd/objects/classes.h"
+#include "pd/objects/shape_spelling.h"
+#include "pd/support/shape_reader.h"
+
+#include <string.h>
+
+typedef struct {
+    Shape shape;
+    bool is_hole;
+    bool is_leaving; // left out of the geometry that is being tried
+} Part;
+
+typedef struct {
+    ShapeObject shape;
+    const char *word;
+    bool is_cut;
+    ARRAY(Part) parts;
+    t_clock *load_clock;
+    bool said_ghost;
+} Composite;
+
+static size_t count_parts(const Composite *composite, bool holes) {
+    size_t count = 0;
+    for (size_t index = 0; index < composite->parts.count; index++) {
+        const Part *part = &composite->parts.items[index];
+        count += !part->is_leaving && part->is_hole == holes;
+    }
+    return count;
+}
+
+static void spell_parts(Composite *composite, bool holes) {
+    for (size_t index = 0; index < composite->parts.count; index++) {
+        const Part *part = &composite->parts.items[index];
+        if (!part->is_leaving && part->is_hole == holes) {
+            const Geometry *geometry = part->shape.geometry;
+            Rotation turn = rotation_from_degrees(part->shape.pose.angle);
+            Affine map = {turn.cosine, turn.sine, -turn.sine, turn.cosine,
+                          part->shape.pose.position};
+            spelling_add_map(&composite->shape, map);
+            spelling_add_tokens(&composite->shape, geometry->tokens, geometry->token_count);
+        }
+    }
+}
+
+static void spell_heading(Composite *composite, const char *word, size_t count) {
+    spelling_add_word(&composite->shape, word);
+    spelling_add_number(&composite->shape, (double)count);
+}
+
+static bool spell_whole(Composite *composite, Problem *problem) {
+    size_t room = 4;
+    for (size_t index = 0; index < composite->parts.count; index++) {
+        room += MAP_TOKENS + composite->parts.items[index].shape.geometry->token_count;
+    }
+    if (!spelling_begin(&composite->shape, room, problem)) {
+        return false;
+    }
+    size_t solids = count_parts(composite, false);
+    if (solids == 0) {
+        return true;
+    }
+    size_t operands = composite->is_cut ? 1 + count_parts(composite, true) : solids;
+    spell_heading(composite, composite->word, operands);
+    if (composite->is_cut && solids > 1) {
+        spell_heading(composite, "or", solids);
+    }
+    spell_parts(composite, false);
+    spell_parts(composite, true);
+    return true;
+}
+
+static void output_after_parts(Composite *composite) {
+    composite->shape.owes_shape = true;
+    clock_delay(composite->load_clock, 0);
+}
+
+// Parts load in any order, so while they do, an object with -pos saves its output for the end.
+static bool rebuild(Composite *composite, Reader reader) {
+    ShapeObject *shape = &composite->shape;
+    bool waits = shape->outputs_at_load && shape->object.roster->is_loading;
+    reader.at_right_inlet |= waits;
+    if (!spell_whole(composite, reader.problem) || !spelling_commit(shape, &reader)) {
+        return false;
+    }
+    if (waits) {
+        output_after_parts(composite);
+    }
+    return true;
+}
+
+static size_t find_part(const Composite *composite, BodyKey key) {
+    size_t index = 0;
+    while (index < composite->parts.count &&
+           !key_equal(composite->parts.items[index].shape.key, key)) {
+        index++;
+    }
+    return index;
+}
+
+static bool on_shape(void *self, Reader *reader) {
+    Composite *composite = self;
+    Part part = {.is_hole = composite->is_cut && reader->at_right_inlet};
+    size_t count = composite->parts.count;
+    if (!read_placement(reader, &part.shape) ||
+        !(ARRAY_RESERVE(&composite->parts, count + 1) || FAIL_MEMORY(reader->problem))) {
+        return false;
+    }
+    size_t index = find_part(composite, part.shape.key);
+    Part former = index < count ? composite->parts.items[index] : (Part){0};
+    if (!read_geometry(reader, former.shape.geometry, &part.shape.geometry)) {
+        return false;
+    }
+    composite->parts.items[index] = part;
+    composite->parts.count += index == count;
+    if (!rebuild(composite, *reader)) {
+        composite->parts.items[index] = former;
+        composite->parts.count = count;
+        geometry_release(part.shape.geometry);
+        return false;
+    }
+    geometry_release(former.shape.geometry);
+    return true;
+}
+
+static bool remove_parts(Composite *composite, const Reader *reader, BodyKey selector) {
+    Part *parts = composite->parts.items;
+    for (size_t index = 0; index < composite->parts.count; index++) {
+        parts[index].is_leaving = key_selects(selector, parts[index].shape.key);
+    }
+    bool succeeded = rebuild(composite, *reader);
+    size_t kept = 0;
+    for (size_t index = 0; index < composite->parts.count; index++) {
+        if (succeeded && parts[index].is_leaving) {
+            geometry_release(parts[index].shape.geometry);
+        } else {
+            parts[index].is_leaving = false;
+            parts[kept++] = parts[index];
+        }
+    }
+    composite->parts.count = kept;
+    return succeeded;
+}
+
+static bool on_remove(void *self, Reader *reader) {
+    BodyKey selector;
+    return read_removal(reader, &selector) && remove_parts(self, reader, selector);
+}
+
+static bool on_clear(void *self, Reader *reader) {
+    return read_end(reader) && remove_parts(self, reader, ANY_BODY);
+}
+
+static bool on_ghost(void *self, Reader *reader) {
+    Composite *composite = self;
+    Shape ghost;
+    if (!read_placement(reader, &ghost)) {
+        return false;
+    }
+    console_warn_once(&composite->shape.object.console, &composite->said_ghost,
+                      "ghosts are ignored: put [torus.wrap] after this object, not before it");
+    return true;
+}
+
+// A part's `jump NAME ID` means nothing here, since a change of geometry is never swept.
+static bool on_jump(void *self, Reader *reader) {
+    if (reader->count == 2 && !reader_at_number(reader)) {
+        BodyKey part;
+        return read_selector(reader, &part);
+    }
+    return shape_on_jump(self, reader);
+}
+
+static void on_parts_loaded(Composite *composite) {
+    if (composite->shape.owes_shape) {
+        shape_output_at_load(&composite->shape);
+    }
+}
+
+static void on_loadbang(ShapeObject *shape, t_float action) {
+    if (action == 0 && shape->outputs_at_load) {
+        output_after_parts((Composite *)shape);
+    }
+}
+
+static void init(void *self) {
+    Composite *composite = self;
+    composite->word = strchr(composite->shape.object.spec->name, '.') + 1;
+    composite->is_cut = strcmp(composite->word, "cut") == 0;
+    composite->load_clock = clock_new(composite, (t_method)on_parts_loaded);
+    shape_init(&composite->shape, composite->word);
+}
+
+static void destroy(void *self) {
+    Composite *composite = self;
+    for (size_t index = 0; index < composite->parts.count; index++) {
+        geometry_release(composite->parts.items[index].shape.geometry);
+    }
+    ARRAY_FREE(&composite->parts);
+    clock_free(composite->load_clock);
+    shape_destroy(&composite->shape);
+}
+
+static const Command commands[] = {
+    {"shape", on_shape, MESSAGE}, {"ghost", on_ghost, MESSAGE}, {"remove", on_remove, MESSAGE},
+    {"clear", on_clear, MESSAGE}, {"jump", on_jump, MESSAGE},   {0},
+};
+
+#define COMPOSITE_SPEC_FIELDS                                                                      \
+    .size = sizeof(Composite), .commands = commands, .keeps_shapes = true, .init = init,           \
+    .destroy = destroy, SHAPE_SPEC_FIELDS
+
+static const ClassSpec or_spec = {.name = "shape.or", COMPOSITE_SPEC_FIELDS};
+static const ClassSpec and_spec = {.name = "shape.and", COMPOSITE_SPEC_FIELDS};
+static const ClassSpec cut_spec = {.name = "shape.cut", COMPOSITE_SPEC_FIELDS};
+
+static t_class *or_class;
+static t_class *and_class;
+static t_class *cut_class;
+
+static void *or_new(t_symbol *name, int count, t_atom *atoms) {
+    (void)name;
+    return object_create(or_class, &or_spec, count, atoms);
+}
+
+static void *and_new(t_symbol *name, int count, t_atom *atoms) {
+    (void)name;
+    return object_create(and_class, &and_spec, count, atoms);
+}
+
+static void *cut_new(t_symbol *name, int count, t_atom *atoms) {
+    (void)name;
+    return object_create(cut_class, &cut_spec, count, atoms);
+}
+
+void composites_setup(void) {
+    or_class = shape_register(&or_spec, or_new, on_loadbang);
+    and_class = shape_register(&and_spec, and_new, on_loadbang);
+    cut_class = shape_register(&cut_spec, cut_new, on_loadbang);
+}

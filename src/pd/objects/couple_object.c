@@ -1,0 +1,131 @@
+#include "pd/objects/couple_object.h"
+
+#include "pd/support/shape_reader.h"
+
+static Side side_of(const Reader *reader) {
+    return reader->at_right_inlet ? SIDE_B : SIDE_A;
+}
+
+// The inlet's own side, unless the selector fits only the other.
+static Side selected_side(const Couple *couple, const Reader *reader, BodyKey selector) {
+    Side own = side_of(reader);
+    const Partner *partner = &couple->partners[own];
+    bool fits = partner->geometry && key_selects(selector, partner->key);
+    return fits || selector.name == ANY_NAME ? own : (Side)(SIDE_B - own);
+}
+
+static bool on_shape(void *self, Reader *reader) {
+    CoupleObject *owner = self;
+    const Torus *torus = &owner->couple.rules.torus;
+    Side side = side_of(reader);
+    Shape shape;
+    if (!read_shape(reader, owner->couple.partners[side].geometry, &shape)) {
+        return false;
+    }
+    bool is_admitted = !torus_wraps(torus) ||
+                       torus_admits(torus, placed_at(shape.geometry, shape.pose), reader->problem);
+    if (is_admitted) {
+        owner->place(owner, side, shape);
+    }
+    geometry_release(shape.geometry);
+    return is_admitted;
+}
+
+static bool on_ghost(void *self, Reader *reader) {
+    CoupleObject *owner = self;
+    Shape ghost;
+    if (!read_shape(reader, owner->couple.partners[side_of(reader)].geometry, &ghost)) {
+        return false;
+    }
+    geometry_release(ghost.geometry);
+    if (!torus_wraps(&owner->couple.rules.torus)) {
+        console_warn_once(&owner->object.console, &owner->said_ghost,
+                          "ghosts are ignored: use -wrap to collide across the edges");
+    }
+    return true;
+}
+
+static bool remove_side(CoupleObject *owner, Side side, BodyKey selector) {
+    CoupleEvents events = couple_remove(&owner->couple, side, selector, logical_now());
+    owner->report(owner, &events);
+    return true;
+}
+
+static bool on_remove(void *self, Reader *reader) {
+    CoupleObject *owner = self;
+    BodyKey selector;
+    return read_removal(reader, &selector) &&
+           remove_side(owner, selected_side(&owner->couple, reader, selector), selector);
+}
+
+static bool on_clear(void *self, Reader *reader) {
+    return read_end(reader) && remove_side(self, side_of(reader), ANY_BODY);
+}
+
+static bool on_flush(void *self, Reader *reader) {
+    CoupleObject *owner = self;
+    if (!read_end(reader)) {
+        return false;
+    }
+    CoupleEvents events = couple_flush(&owner->couple, logical_now());
+    owner->report(owner, &events);
+    return true;
+}
+
+static bool on_jump(void *self, Reader *reader) {
+    CoupleObject *owner = self;
+    BodyKey selector;
+    if (!read_selector(reader, &selector) || !read_end(reader)) {
+        return false;
+    }
+    couple_jump(&owner->couple, selected_side(&owner->couple, reader, selector), selector);
+    return true;
+}
+
+static bool on_wrap(void *self, Reader *reader) {
+    CoupleObject *owner = self;
+    Torus torus;
+    if (!read_torus(reader, &torus)) {
+        return false;
+    }
+    for (int side = SIDE_A; side <= SIDE_B; side++) {
+        const Partner *partner = &owner->couple.partners[side];
+        if (partner->geometry &&
+            !torus_admits(&torus, placed_at(partner->geometry, partner->motion.latest.pose),
+                          reader->problem)) {
+            return false;
+        }
+    }
+    owner->couple.rules.torus = torus;
+    return true;
+}
+
+static bool on_release(void *self, Reader *reader) {
+    CoupleObject *owner = self;
+    double release = 0;
+    if (!read_nonnegative(reader, "the distance", &release) || !read_end(reader)) {
+        return false;
+    }
+    owner->couple.rules.release = release;
+    return true;
+}
+
+const Command couple_commands[] = {
+    {"shape", on_shape, MESSAGE},
+    {"ghost", on_ghost, MESSAGE},
+    {"remove", on_remove, MESSAGE},
+    {"clear", on_clear, MESSAGE},
+    {"flush", on_flush, MESSAGE},
+    {"jump", on_jump, MESSAGE},
+    {"wrap", on_wrap, FLAG_EITHER(2, 4)},
+    {"release", on_release, FLAG(1)},
+    {0},
+};
+
+void couple_object_mention_budget(CoupleObject *owner) {
+    if (owner->couple.approximated) {
+        console_warn_once(&owner->object.console, &owner->said_approximate,
+                          "these shapes are too intricate to test in full, so some results are "
+                          "approximate");
+    }
+}

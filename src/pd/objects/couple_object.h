@@ -1,0 +1,22 @@
+// What [collide] and [collide~] share: shape A at the left inlet, shape B at the right, and the
+// messages that keep them.
+#pragma once
+
+#include "core/world/couple.h"
+#include "pd/support/object.h"
+
+typedef struct {
+    Object object;
+    Couple couple;
+    // Takes a shape that has been checked, and tests if it should.
+    void (*place)(void *self, Side side, Shape shape);
+    // Hears of the ends that removals and `flush` force.
+    void (*report)(void *self, const CoupleEvents *events);
+    bool said_ghost;
+    bool said_approximate;
+} CoupleObject;
+
+extern const Command couple_commands[];
+
+// Says so, once, if some test was cut short.
+void couple_object_mention_budget(CoupleObject *owner);

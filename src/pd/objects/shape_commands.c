@@ -1,0 +1,176 @@
+// The messages and flags that every shape object takes.
+#include "pd/objects/shape_spelling.h"
+
+// Ends a handler that has read a new pose.
+static bool place(ShapeObject *shape, Reader *reader, Pose pose) {
+    return read_end(reader) && number_admitted(pose.position.x, "the new X", reader->problem) &&
+           number_admitted(pose.position.y, "the new Y", reader->problem) &&
+           shape_commit(shape, reader, shape->geometry, pose);
+}
+
+static bool on_bang(void *self, Reader *reader) {
+    ShapeObject *shape = self;
+    if (!place(shape, reader, shape_pose(shape))) {
+        return false;
+    }
+    if (!shape->geometry && !shape->object.roster->is_loading) {
+        console_warn_once(&shape->object.console, &shape->said_empty,
+                          "nothing to output until it is given points or parts");
+    }
+    return true;
+}
+
+static bool on_float(void *self, Reader *reader) {
+    Pose pose = shape_pose(self);
+    return read_number(reader, "X", &pose.position.x) && place(self, reader, pose);
+}
+
+static bool on_list(void *self, Reader *reader) {
+    Pose pose = shape_pose(self);
+    return read_pose(reader, &pose) && place(self, reader, pose);
+}
+
+static bool on_pos(void *self, Reader *reader) {
+    ShapeObject *shape = self;
+    Pose pose = shape_pose(shape);
+    shape->outputs_at_load |= reader->is_creating;
+    return read_vector(reader, "X", "Y", &pose.position) && place(shape, reader, pose);
+}
+
+static bool on_angle(void *self, Reader *reader) {
+    Pose pose = shape_pose(self);
+    return read_number(reader, "ANGLE", &pose.angle) && place(self, reader, pose);
+}
+
+static bool on_move(void *self, Reader *reader) {
+    Vector step;
+    if (!read_vector(reader, "DX", "DY", &step)) {
+        return false;
+    }
+    Pose pose = shape_pose(self);
+    pose.position = vector_add(pose.position, step);
+    return place(self, reader, pose);
+}
+
+static bool on_turn(void *self, Reader *reader) {
+    double turn = 0;
+    if (!read_number(reader, "ANGLE", &turn)) {
+        return false;
+    }
+    // Whole turns are dropped, or months of turning would use up the digits of Pd's numbers.
+    Pose pose = shape_pose(self);
+    pose.angle = fmod(pose.angle + turn, 360);
+    return place(self, reader, pose);
+}
+
+static bool on_forward(void *self, Reader *reader) {
+    double distance = 0;
+    if (!read_number(reader, "the distance", &distance)) {
+        return false;
+    }
+    Pose pose = shape_pose(self);
+    pose.position = frame_apply(frame_from_pose(pose), (Vector){distance, 0});
+    return place(self, reader, pose);
+}
+
+bool shape_on_jump(void *self, Reader *reader) {
+    ShapeObject *shape = self;
+    Pose pose = shape_pose(shape);
+    if (!read_pose(reader, &pose) || !read_end(reader)) {
+        return false;
+    }
+    bool owed_jump = shape->owes_jump;
+    shape->owes_jump = true;
+    tether_jump(shape->tether);
+    if (!place(shape, reader, pose)) {
+        shape->owes_jump = owed_jump;
+        return false;
+    }
+    return true;
+}
+
+static bool on_pivot(void *self, Reader *reader) {
+    Style style = ((ShapeObject *)self)->style;
+    style.pivots_on_center = reader_accept(reader, "center");
+    if (!style.pivots_on_center && !reader_at_number(reader)) {
+        return FAIL(reader->problem, "a pivot is X Y, or the word 'center'");
+    }
+    return (style.pivots_on_center || read_vector(reader, "X", "Y", &style.pivot)) &&
+           read_end(reader) && spelling_restyle(self, reader, style);
+}
+
+static bool on_scale(void *self, Reader *reader) {
+    Style style = ((ShapeObject *)self)->style;
+    if (!read_number(reader, "SX", &style.scale.x)) {
+        return false;
+    }
+    style.scale.y = style.scale.x;
+    return (!reader_has_more(reader) || read_number(reader, "SY", &style.scale.y)) &&
+           read_end(reader) && spelling_restyle(self, reader, style);
+}
+
+static bool on_matrix(void *self, Reader *reader) {
+    Style style = ((ShapeObject *)self)->style;
+    Affine *matrix = &style.matrix;
+    return read_number(reader, "a", &matrix->a) && read_number(reader, "b", &matrix->b) &&
+           read_number(reader, "c", &matrix->c) && read_number(reader, "d", &matrix->d) &&
+           read_end(reader) && spelling_restyle(self, reader, style);
+}
+
+static bool on_name(void *self, Reader *reader) {
+    ShapeObject *shape = self;
+    BodyKey key = {NULL, shape->has_default_id ? ANY_ID : shape->object.speaker.key.id};
+    return read_name(reader, &key.name) && read_end(reader) && shape_rekey(shape, reader, key);
+}
+
+static bool on_id(void *self, Reader *reader) {
+    ShapeObject *shape = self;
+    BodyKey key = shape->object.speaker.key;
+    return read_id(reader, &key.id) && read_end(reader) && shape_rekey(shape, reader, key);
+}
+
+static bool on_to(void *self, Reader *reader) {
+    t_symbol *world = NULL;
+    return read_world_name(reader, &world) && read_end(reader) && shape_join(self, reader, world);
+}
+
+static bool drive(ShapeObject *shape, Reader *reader, const Velocity *velocity) {
+    if (!read_end(reader)) {
+        return false;
+    }
+    if (!shape->world) {
+        return FAIL(reader->problem, "only a world moves a body: give this object -to WORLD");
+    }
+    return place(shape, reader, shape_pose(shape)) &&
+           tether_set_velocity(shape->tether, velocity, reader->problem);
+}
+
+static bool on_velocity(void *self, Reader *reader) {
+    Velocity velocity;
+    return read_velocity(reader, &velocity) && drive(self, reader, &velocity);
+}
+
+static bool on_fix(void *self, Reader *reader) {
+    return drive(self, reader, NULL);
+}
+
+const Command shape_commands[] = {
+    {"list", on_list, MESSAGE},
+    {"bang", on_bang, MESSAGE},
+    {"float", on_float, MESSAGE},
+    {"pos", on_pos, FLAG(2)},
+    {"angle", on_angle, FLAG(1)},
+    {"move", on_move, MESSAGE},
+    {"turn", on_turn, MESSAGE},
+    {"forward", on_forward, MESSAGE},
+    {"jump", shape_on_jump, MESSAGE},
+    {"pivot", on_pivot, FLAG_EITHER(1, 2)},
+    {"scale", on_scale, FLAG_EITHER(1, 2)},
+    {"matrix", on_matrix, FLAG(4)},
+    {"name", on_name, FLAG(1)},
+    {"id", on_id, FLAG(1)},
+    {"to", on_to, FLAG(1)},
+    {"velocity", on_velocity, MESSAGE},
+    {"fix", on_fix, MESSAGE},
+    {0},
+};

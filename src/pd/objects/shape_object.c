@@ -1,0 +1,165 @@
+#include "pd/objects/shape_object.h"
+
+#include "pd/support/writer.h"
+
+void shape_init(ShapeObject *shape, const char *default_name) {
+    shape->object.speaker.key = (BodyKey){gensym(default_name)->s_name, ANY_ID};
+    shape->has_default_id = true;
+    shape->style = (Style){.scale = {1, 1}, .matrix = affine_identity()};
+    shape->tether = &shape->tethers[0];
+    object_add_right_inlet(&shape->object);
+    shape->outlet = object_add_outlet(&shape->object);
+}
+
+static bool tie(ShapeObject *shape, Tether *tether, t_symbol *world, Problem *problem) {
+    return tether_tie(tether, &shape->object.pd, world, shape->object.speaker.key,
+                      shape->has_default_id, shape->geometry, problem);
+}
+
+bool shape_start(void *self, Problem *problem) {
+    ShapeObject *shape = self;
+    Object *object = &shape->object;
+    if (!roster_hold(object->roster, &object->speaker.key)) {
+        return FAIL_MEMORY(problem);
+    }
+    if (!roster_enroll(object->roster, &object->speaker)) {
+        roster_release(object->roster, object->speaker.key);
+        return FAIL_MEMORY(problem);
+    }
+    return !shape->world || tie(shape, shape->tether, shape->world, problem);
+}
+
+void shape_destroy(void *self) {
+    ShapeObject *shape = self;
+    Object *object = &shape->object;
+    tether_release(shape->tether);
+    if (object->speaker.serial) {
+        roster_release(object->roster, object->speaker.key);
+        keepers_bid_farewell(object->roster, object->speaker);
+    }
+    geometry_release(shape->geometry);
+    geometry_release(shape->unmapped);
+    ARRAY_FREE(&shape->spelling);
+}
+
+Pose shape_pose(const ShapeObject *shape) {
+    Pose pose = shape->pose;
+    tether_pose(shape->tether, &pose);
+    return pose;
+}
+
+// A body that was never sent is never removed: its default id may by now be another object's.
+static void announce(ShapeObject *shape) {
+    Outbox *outbox = &shape->object.outbox;
+    BodyKey key = shape->object.speaker.key;
+    if (shape->announced.name && (!shape->geometry || !key_equal(shape->announced, key))) {
+        write_keyed(outbox, shape->outlet, "remove", shape->announced, NULL, 0);
+        shape->announced.name = NULL;
+    }
+    if (shape->geometry) {
+        if (shape->owes_jump) {
+            write_keyed(outbox, shape->outlet, "jump", key, NULL, 0);
+        }
+        write_shape(outbox, shape->outlet, "shape", (Shape){key, shape->geometry, shape->pose});
+        shape->announced = key;
+    }
+    shape->owes_jump = false;
+    shape->owes_shape = false;
+}
+
+bool shape_commit(ShapeObject *shape, const Reader *reader, Geometry *geometry, Pose pose) {
+    if (!tether_send(shape->tether, geometry, pose, reader->problem)) {
+        return false;
+    }
+    geometry_retain(geometry);
+    geometry_release(shape->geometry);
+    shape->geometry = geometry;
+    shape->pose = pose;
+    if (!reader->at_right_inlet && !reader->is_creating) {
+        announce(shape);
+    }
+    return true;
+}
+
+// Gives up the key held so far for `key`, whose id may be ANY_ID.
+static bool exchange_key(ShapeObject *shape, BodyKey key, Problem *problem) {
+    Roster *roster = shape->object.roster;
+    BodyKey *held = &shape->object.speaker.key;
+    bool has_default_id = key.id == ANY_ID;
+    if (has_default_id && key.name == held->name) {
+        return true;
+    }
+    if (!roster_hold(roster, &key)) {
+        return FAIL_MEMORY(problem);
+    }
+    if (!tether_rekey(shape->tether, key, has_default_id, problem)) {
+        roster_release(roster, key);
+        return false;
+    }
+    roster_release(roster, *held);
+    *held = key;
+    return true;
+}
+
+bool shape_rekey(ShapeObject *shape, const Reader *reader, BodyKey key) {
+    Pose pose = shape_pose(shape);
+    if (reader->is_creating) {
+        shape->object.speaker.key = key;
+    } else if (!exchange_key(shape, key, reader->problem)) {
+        return false;
+    }
+    shape->has_default_id = key.id == ANY_ID;
+    return shape_commit(shape, reader, shape->geometry, pose);
+}
+
+bool shape_join(ShapeObject *shape, const Reader *reader, t_symbol *world) {
+    if (reader->is_creating || world == shape->world) {
+        shape->world = world;
+        return shape_commit(shape, reader, shape->geometry, shape_pose(shape));
+    }
+    Pose pose = shape_pose(shape);
+    Tether *old = shape->tether;
+    shape->tether = &shape->tethers[old == &shape->tethers[0]];
+    bool joined = tie(shape, shape->tether, world, reader->problem) &&
+                  shape_commit(shape, reader, shape->geometry, pose);
+    Tether *spare = joined ? old : shape->tether;
+    tether_release(spare);
+    *spare = (Tether){0};
+    shape->tether = joined ? shape->tether : old;
+    shape->world = joined ? world : shape->world;
+    return joined;
+}
+
+void shape_after_message(void *self) {
+    const ShapeObject *shape = self;
+    tether_flush(shape->tether);
+}
+
+void shape_output_at_load(ShapeObject *shape) {
+    Roster *roster = shape->object.roster;
+    bool was_loading = roster->is_loading;
+    roster->is_loading = true;
+    object_receive(&shape->object, false, gensym("bang"), 0, NULL);
+    roster->is_loading = was_loading;
+}
+
+void shape_on_loadbang(ShapeObject *shape, t_float action) {
+    if (action == 0 && shape->outputs_at_load) {
+        shape_output_at_load(shape);
+    }
+}
+
+static void on_click(Object *object, t_symbol *selector, int count, const t_atom *atoms) {
+    (void)selector;
+    (void)count;
+    (void)atoms;
+    object_receive(object, false, gensym("bang"), 0, NULL);
+}
+
+t_class *shape_register(const ClassSpec *spec, Constructor constructor,
+                        void (*at_load)(ShapeObject *shape, t_float action)) {
+    t_class *class = object_register(spec, constructor);
+    class_addmethod(class, (t_method)on_click, gensym("click"), A_GIMME, A_NULL);
+    class_addmethod(class, (t_method)at_load, gensym("loadbang"), A_DEFFLOAT, A_NULL);
+    return class;
+}

@@ -1,0 +1,156 @@
+#include "pd/objects/shape_spelling.h"
+
+#include <string.h>
+
+// A centroid this near an axis, for the shape's size, is off it only by rounding.
+#define CENTER_SLACK 1e-6
+
+bool spelling_begin(ShapeObject *shape, size_t count, Problem *problem) {
+    if (!ARRAY_RESERVE(&shape->spelling, MAP_TOKENS + count)) {
+        return FAIL_MEMORY(problem);
+    }
+    shape->spelling.count = MAP_TOKENS;
+    return true;
+}
+
+void spelling_add_word(ShapeObject *shape, const char *word) {
+    ARRAY_APPEND(&shape->spelling, (Token){word, 0});
+}
+
+void spelling_add_number(ShapeObject *shape, double number) {
+    ARRAY_APPEND(&shape->spelling, (Token){NULL, (t_float)number});
+}
+
+void spelling_add_tokens(ShapeObject *shape, const Token *tokens, size_t count) {
+    memcpy(shape->spelling.items + shape->spelling.count, tokens, count * sizeof *tokens);
+    shape->spelling.count += count;
+}
+
+// False, writing nothing, when the map changes nothing.
+static bool spell_map(Token *tokens, Affine map) {
+    if (map.a == 1 && map.b == 0 && map.c == 0 && map.d == 1 && vector_is_zero(map.offset)) {
+        return false;
+    }
+    double numbers[] = {map.a, map.b, map.c, map.d, map.offset.x, map.offset.y};
+    tokens[0] = (Token){"map", 0};
+    for (size_t index = 0; index < COUNT_OF(numbers); index++) {
+        tokens[1 + index] = (Token){NULL, (t_float)numbers[index] + 0};
+    }
+    return true;
+}
+
+void spelling_add_map(ShapeObject *shape, Affine map) {
+    if (spell_map(shape->spelling.items + shape->spelling.count, map)) {
+        shape->spelling.count += MAP_TOKENS;
+    }
+}
+
+static Affine style_map(const Style *style) {
+    Affine to_pivot = {1, 0, 0, 1, vector_negate(style->pivot)};
+    Affine scaling = {style->scale.x, 0, 0, style->scale.y, {0, 0}};
+    return affine_compose(style->matrix, affine_compose(scaling, to_pivot));
+}
+
+static Geometry *reuse_or_build(Geometry *known, const Token *tokens, size_t count,
+                                Problem *problem) {
+    if (known && geometry_matches(known, tokens, count)) {
+        return geometry_retain(known);
+    }
+    return geometry_build(tokens, count, problem);
+}
+
+static Vector center_of(const Geometry *geometry) {
+    Vector center = geometry_centroid(geometry);
+    double slack = CENTER_SLACK * geometry->size;
+    return (Vector){fabs(center.x) > slack ? center.x : 0, fabs(center.y) > slack ? center.y : 0};
+}
+
+typedef struct {
+    Style style;
+    Geometry *geometry;
+    Geometry *unmapped;
+    bool is_mapped;
+} Draft;
+
+static bool build_draft(ShapeObject *shape, Draft *draft, Problem *problem) {
+    Token *map = shape->spelling.items;
+    const Token *tokens = map + MAP_TOKENS;
+    size_t count = shape->spelling.count - MAP_TOKENS;
+    if (count == 0) {
+        return true;
+    }
+    if (draft->style.pivots_on_center) {
+        draft->unmapped = reuse_or_build(shape->unmapped, tokens, count, problem);
+        if (!draft->unmapped) {
+            return false;
+        }
+        draft->style.pivot = center_of(draft->unmapped);
+    }
+    draft->is_mapped = spell_map(map, style_map(&draft->style));
+    if (draft->is_mapped) {
+        draft->geometry = reuse_or_build(shape->geometry, map, MAP_TOKENS + count, problem);
+    } else {
+        Geometry *known = draft->unmapped ? draft->unmapped : shape->geometry;
+        draft->geometry = reuse_or_build(known, tokens, count, problem);
+    }
+    return draft->geometry != NULL;
+}
+
+static bool commit_in_style(ShapeObject *shape, const Reader *reader, Style style) {
+    Draft draft = {.style = style};
+    bool succeeded = build_draft(shape, &draft, reader->problem) &&
+                     shape_commit(shape, reader, draft.geometry, shape_pose(shape));
+    if (succeeded) {
+        geometry_release(shape->unmapped);
+        shape->unmapped = geometry_retain(draft.unmapped);
+        shape->style = draft.style;
+        shape->is_mapped = draft.is_mapped;
+    }
+    geometry_release(draft.geometry);
+    geometry_release(draft.unmapped);
+    return succeeded;
+}
+
+bool spelling_commit(ShapeObject *shape, const Reader *reader) {
+    return commit_in_style(shape, reader, shape->style);
+}
+
+bool spelling_restyle(ShapeObject *shape, const Reader *reader, Style style) {
+    const Geometry *geometry = shape->geometry;
+    size_t skipped = shape->is_mapped ? MAP_TOKENS : 0;
+    size_t count = geometry ? geometry->token_count - skipped : 0;
+    if (!spelling_begin(shape, count, reader->problem)) {
+        return false;
+    }
+    if (geometry) {
+        spelling_add_tokens(shape, geometry->tokens + skipped, count);
+    }
+    return commit_in_style(shape, reader, style);
+}
+
+static bool takes_defaults(const Reader *reader) {
+    return reader->is_creating && !reader_has_more(reader);
+}
+
+bool spelling_read_sizes(ShapeObject *shape, Reader *reader, const char *word) {
+    Vector size = {1, 1};
+    if ((!takes_defaults(reader) && !read_vector(reader, "W", "H", &size)) || !read_end(reader) ||
+        !spelling_begin(shape, 3, reader->problem)) {
+        return false;
+    }
+    spelling_add_word(shape, word);
+    spelling_add_number(shape, size.x);
+    spelling_add_number(shape, size.y);
+    return spelling_commit(shape, reader);
+}
+
+bool spelling_read_radius(ShapeObject *shape, Reader *reader) {
+    double radius = 1;
+    if ((!takes_defaults(reader) && !read_number(reader, "R", &radius)) || !read_end(reader) ||
+        !spelling_begin(shape, 2, reader->problem)) {
+        return false;
+    }
+    spelling_add_word(shape, "circle");
+    spelling_add_number(shape, radius);
+    return spelling_commit(shape, reader);
+}
