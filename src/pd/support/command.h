@@ -1,5 +1,5 @@
 // A class lists what it understands in one table, which serves its inlets and its creation flags.
-// Tests read these tables from the source to check the help, so keep to one row a line:
+// Tests read these tables from the source to check the help, so keep to this form:
 //
 //     static const Command commands[] = {
 //         {"bang", on_bang, MESSAGE},

@@ -17,7 +17,7 @@ static bool atom_spells(const t_atom *atom, Token token) {
     return atom->a_type == A_FLOAT && atom->a_w.w_float == token.number;
 }
 
-static bool atoms_spell(const Reader *reader, const Geometry *geometry) {
+bool reader_spells(const Reader *reader, const Geometry *geometry) {
     if (!geometry || geometry->token_count != (uint32_t)reader->count) {
         return false;
     }
@@ -60,7 +60,7 @@ static Geometry *build_from_atoms(const Reader *reader) {
 
 bool read_geometry(Reader *reader, Geometry *previous, Geometry **geometry) {
     *geometry =
-        atoms_spell(reader, previous) ? geometry_retain(previous) : build_from_atoms(reader);
+        reader_spells(reader, previous) ? geometry_retain(previous) : build_from_atoms(reader);
     reader->atoms += reader->count;
     reader->count = 0;
     return *geometry != NULL;
