@@ -1,12 +1,124 @@
 #include "core/shape/drawing.h"
 
+#include "core/shape/hull.h"
+#include "core/shape/oval.h"
+#include "core/shape/region.h"
+#include "core/shape/triangles.h"
+
+static bool has_curves(const Geometry *geometry) {
+    const Token *end = geometry->tokens + geometry->token_count;
+    for (const Token *token = geometry->tokens; token < end;) {
+        Part part = part_read(token);
+        if (part.kind != PART_BOX && !vector_is_zero(part.radii)) {
+            return true;
+        }
+        token = part.rest;
+    }
+    return false;
+}
+
+static bool copy_outline(const Outline *outline, Figure *figure) {
+    if (!ARRAY_RESERVE(&figure->points, outline->edge_count + outline->chain_count)) {
+        return false;
+    }
+    for (uint32_t index = 0; index < outline->chain_count; index++) {
+        const Edge *edges = outline->edges + outline->chains[index].first;
+        uint32_t count = outline->chains[index].count;
+        bool is_loop = index < outline->loop_count;
+        for (uint32_t edge = 0; edge < count; edge++) {
+            ARRAY_APPEND(&figure->points, edges[edge].from);
+        }
+        if (!is_loop && !vector_equal(edges[count - 1].from, edges[count - 1].to)) {
+            ARRAY_APPEND(&figure->points, edges[count - 1].to);
+        }
+        if (!figure_end_stroke(figure, is_loop)) {
+            return false;
+        }
+    }
+    return true;
+}
+
+// Where the given segments would pass a limit or leave nothing, the outline that collides is drawn.
+static bool draw_outline(const Geometry *geometry, int segments, Figure *figure, Problem *problem) {
+    if (has_curves(geometry)) {
+        Budget budget = budget_full(problem);
+        double error = 0;
+        bool built = region_build(geometry->tokens, segments, figure, &error, &budget);
+        if (built ? figure->points.count > 0 : !budget.past_limit) {
+            return built;
+        }
+        figure_clear(figure);
+    }
+    return copy_outline(geometry->outline, figure) || FAIL_MEMORY(problem);
+}
+
+static bool draw_hull(const Geometry *geometry, int segments, Figure *figure) {
+    const Vector *points = geometry->points;
+    uint32_t count = geometry->point_count;
+    double radius = geometry->radius;
+    if (radius > geometry->size * WELD_SHARE / 2) {
+        Oval oval = oval_from_axes((Affine){radius, 0, 0, radius, {0, 0}}, segments);
+        return oval_add_capsule(&oval, points[0], points[count - 1], figure) &&
+               figure_end_stroke(figure, true);
+    }
+    if (count > 2 && has_curves(geometry)) {
+        Hull hull;
+        if (!hull_build(geometry->tokens, segments, figure, &hull)) {
+            return false;
+        }
+        if (figure->points.count > 0) {
+            return true;
+        }
+    }
+    return figure_add(figure, points, count, count > 2);
+}
+
+static bool add_fan(const Points *loop, Points *triangles) {
+    if (!ARRAY_RESERVE(triangles, 3 * loop->count)) {
+        return false;
+    }
+    for (size_t index = 2; index < loop->count; index++) {
+        Vector corners[] = {loop->items[0], loop->items[index - 1], loop->items[index]};
+        bool has_area = loop_area(corners, COUNT_OF(corners)) > 0;
+        for (size_t corner = 0; has_area && corner < COUNT_OF(corners); corner++) {
+            ARRAY_APPEND(triangles, corners[corner]);
+        }
+    }
+    return true;
+}
+
+static bool draw(const Geometry *geometry, int segments, Figure *figure, Points *triangles,
+                 Problem *problem) {
+    if (segments < FEWEST_DRAWN_SEGMENTS || segments > MOST_DRAWN_SEGMENTS) {
+        return FAIL(problem, "segments must be from %d to %d, not %d", FEWEST_DRAWN_SEGMENTS,
+                    MOST_DRAWN_SEGMENTS, segments);
+    }
+    if (geometry->form != FORM_OUTLINE) {
+        return (draw_hull(geometry, segments, figure) &&
+                (!triangles || add_fan(&figure->points, triangles))) ||
+               FAIL_MEMORY(problem);
+    }
+    // Whatever could be built can be cut up, though that may take longer than building did.
+    Budget budget = budget_full(problem);
+    budget.work *= 4;
+    return draw_outline(geometry, segments, figure, problem) &&
+           (!triangles || triangles_cover(figure, triangles, &budget));
+}
+
 bool drawing_build(Drawing *drawing, const Geometry *geometry, int segments, bool with_triangles,
                    Problem *problem) {
-    (void)drawing;
-    (void)geometry;
-    (void)segments;
-    (void)with_triangles;
-    return FAIL(problem, "drawings cannot be built yet");
+    Figure figure = {drawing->points, drawing->strokes};
+    figure_clear(&figure);
+    drawing->triangles.count = 0;
+    bool drawn =
+        draw(geometry, segments, &figure, with_triangles ? &drawing->triangles : NULL, problem);
+    if (!drawn) {
+        figure_clear(&figure);
+        drawing->triangles.count = 0;
+    }
+    drawing->points = figure.points;
+    drawing->strokes = figure.strokes;
+    return drawn;
 }
 
 void drawing_free(Drawing *drawing) {

@@ -11,6 +11,8 @@ typedef struct {
     Points triangles; // three corners each, of positive area, covering the loops' area
 } Drawing;
 
+enum { FEWEST_DRAWN_SEGMENTS = 3, MOST_DRAWN_SEGMENTS = 16384 };
+
 // `segments` is the number of points in a full circle. On a problem the drawing is left empty.
 bool drawing_build(Drawing *drawing, const Geometry *geometry, int segments, bool with_triangles,
                    Problem *problem);

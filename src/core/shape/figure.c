@@ -12,7 +12,7 @@ bool figure_end_stroke(Figure *figure, bool is_loop) {
     return count == 0 || ARRAY_PUSH(&figure->strokes, (Stroke){first, count, is_loop});
 }
 
-bool figure_add(Figure *figure, const Vector *points, size_t count, bool is_loop) {
+bool figure_add_points(Figure *figure, const Vector *points, size_t count) {
     if (count == 0) {
         return true;
     }
@@ -21,7 +21,36 @@ bool figure_add(Figure *figure, const Vector *points, size_t count, bool is_loop
     }
     memcpy(figure->points.items + figure->points.count, points, count * sizeof *points);
     figure->points.count += count;
-    return figure_end_stroke(figure, is_loop);
+    return true;
+}
+
+bool figure_add(Figure *figure, const Vector *points, size_t count, bool is_loop) {
+    return figure_add_points(figure, points, count) && figure_end_stroke(figure, is_loop);
+}
+
+bool figure_append(Figure *figure, const Figure *other, Appended which) {
+    for (size_t index = 0; index < other->strokes.count; index++) {
+        Stroke stroke = other->strokes.items[index];
+        if (!stroke.is_loop && which != APPEND_ALL) {
+            continue;
+        }
+        if (!figure_add(figure, other->points.items + stroke.first, stroke.count, stroke.is_loop)) {
+            return false;
+        }
+        if (which == APPEND_LOOPS_REVERSED) {
+            points_reverse(figure->points.items + figure->points.count - stroke.count,
+                           stroke.count);
+        }
+    }
+    return true;
+}
+
+uint32_t figure_edge_count(const Figure *figure) {
+    uint32_t count = 0;
+    for (size_t index = 0; index < figure->strokes.count; index++) {
+        count += stroke_edge_count(figure->strokes.items[index]);
+    }
+    return count;
 }
 
 void figure_clear(Figure *figure) {
@@ -32,6 +61,14 @@ void figure_clear(Figure *figure) {
 void figure_free(Figure *figure) {
     ARRAY_FREE(&figure->points);
     ARRAY_FREE(&figure->strokes);
+}
+
+void points_reverse(Vector *points, size_t count) {
+    for (size_t low = 0; low < count / 2; low++) {
+        Vector swapped = points[low];
+        points[low] = points[count - 1 - low];
+        points[count - 1 - low] = swapped;
+    }
 }
 
 Bounds points_bounds(const Vector *points, size_t count) {

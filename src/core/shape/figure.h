@@ -31,12 +31,22 @@ typedef struct {
 // Makes a stroke of the points added since the last one, if any. False when memory runs out.
 bool figure_end_stroke(Figure *figure, bool is_loop);
 
-// Adds a whole stroke. False when memory runs out.
+// Adds points to the open stroke. False when memory runs out.
+bool figure_add_points(Figure *figure, const Vector *points, size_t count);
+
+// Adds points and ends the stroke. False when memory runs out.
 bool figure_add(Figure *figure, const Vector *points, size_t count, bool is_loop);
 
+typedef enum { APPEND_ALL, APPEND_LOOPS, APPEND_LOOPS_REVERSED } Appended;
+
+// Adds the strokes of another figure. False when memory runs out.
+bool figure_append(Figure *figure, const Figure *other, Appended which);
+
+uint32_t figure_edge_count(const Figure *figure);
 void figure_clear(Figure *figure);
 void figure_free(Figure *figure);
 
+void points_reverse(Vector *points, size_t count);
 Bounds points_bounds(const Vector *points, size_t count);
 
 // Positive when the area is on the loop's left.

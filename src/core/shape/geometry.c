@@ -75,8 +75,9 @@ static bool trace(const Token *tokens, Figure *figure, Hull *hull, Problem *prob
     if (!hull_build(tokens, FINE_SEGMENTS, figure, hull)) {
         return FAIL_MEMORY(problem);
     }
+    Budget budget = budget_full(problem);
     return hull->form != FORM_OUTLINE ||
-           region_build(tokens, SEGMENTS_TO_COLLIDE, figure, &hull->error, problem);
+           region_build(tokens, SEGMENTS_TO_COLLIDE, figure, &hull->error, &budget);
 }
 
 Geometry *geometry_build(const Token *tokens, size_t count, Problem *problem) {

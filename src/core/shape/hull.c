@@ -20,26 +20,18 @@ static double turn_at(Vector before, Vector corner, Vector after) {
     return vector_cross(vector_subtract(corner, before), vector_subtract(after, corner));
 }
 
-static void reverse(Vector *points, size_t count) {
-    for (size_t low = 0; low < count / 2; low++) {
-        Vector swapped = points[low];
-        points[low] = points[count - 1 - low];
-        points[count - 1 - low] = swapped;
-    }
-}
-
 // Makes the loop run left, from its lowest point.
 static void orient(Vector *points, size_t count) {
     if (loop_area(points, count) < 0) {
-        reverse(points, count);
+        points_reverse(points, count);
     }
     size_t lowest = 0;
     for (size_t index = 1; index < count; index++) {
         lowest = is_lower(points[index], points[lowest]) ? index : lowest;
     }
-    reverse(points, lowest);
-    reverse(points + lowest, count - lowest);
-    reverse(points, count);
+    points_reverse(points, lowest);
+    points_reverse(points + lowest, count - lowest);
+    points_reverse(points, count);
 }
 
 static Vector furthest_from(const Points *loop, Vector origin) {
@@ -140,56 +132,49 @@ static bool reduce_to_corners(Points *loop, bool *is_convex) {
     return true;
 }
 
-static bool add_points(const Part *part, Affine map, Figure *figure) {
+bool hull_written_points(const Part *part, Affine map, Points *points) {
     Vector corners[4];
     hull_box_corners(part->radii, corners);
     size_t count = part->kind == PART_BOX ? 4 : part->point_count;
-    if (!ARRAY_RESERVE(&figure->points, count)) {
+    if (!ARRAY_RESERVE(points, count)) {
         return false;
     }
     for (size_t index = 0; index < count; index++) {
         Vector point = part->kind == PART_BOX ? corners[index] : part_point(part, index);
-        ARRAY_APPEND(&figure->points, affine_apply(map, point));
+        ARRAY_APPEND(points, affine_apply(map, point));
     }
     return true;
 }
 
-static bool add_stretched(const Part *part, Affine map, const Oval *oval, Figure *figure) {
+static bool add_stretched(const Part *part, Affine map, const Oval *oval, Figure *figure,
+                          Hull *hull) {
     Vector from = affine_apply(map, part_point(part, 0));
     Vector to = affine_apply(map, part_point(part, part->point_count - 1));
-    Vector left = vector_left(vector_subtract(to, from));
-    if (oval->shortest < oval->longest * WELD_SHARE) {
-        Affine axes = oval->axes;
-        Vector major = axes.a > axes.d ? (Vector){axes.a, axes.b} : (Vector){axes.c, axes.d};
-        Vector tip = affine_apply(axes, oval_facing(oval, major));
-        Vector corners[] = {vector_subtract(from, tip), vector_add(from, tip), vector_add(to, tip),
-                            vector_subtract(to, tip)};
-        bool added = figure_add(figure, corners, 4, true);
-        figure->strokes.count = 0;
-        return added;
+    if (oval->shortest >= oval->longest * WELD_SHARE) {
+        hull->error = oval_error(oval);
+        return oval_add_capsule(oval, from, to, figure);
     }
-    if (vector_is_zero(left)) {
-        return oval_add_whole(oval, from, figure);
-    }
-    return oval_add_arc(oval, from, left, vector_negate(left), figure) &&
-           oval_add_arc(oval, to, vector_negate(left), left, figure);
+    Vector tip = vector_scale(oval_flat_direction(oval), oval->longest);
+    Vector corners[] = {vector_subtract(from, tip), vector_add(from, tip), vector_add(to, tip),
+                        vector_subtract(to, tip)};
+    hull->error = oval->shortest;
+    return figure_add_points(figure, corners, COUNT_OF(corners));
 }
 
 static bool add_round(const Part *part, Affine map, int segments, Figure *figure, Hull *hull) {
     Oval oval = oval_from_axes(part_axes(part, map), segments);
     if (oval.longest - oval.shortest > oval.longest * EVEN_SCALE) {
-        hull->error = oval_error(&oval);
-        return add_stretched(part, map, &oval, figure);
+        return add_stretched(part, map, &oval, figure, hull);
     }
     hull->form = part->kind == PART_CIRCLE ? FORM_DISC : FORM_HULL;
     hull->radius = (oval.longest + oval.shortest) / 2;
     hull->error = oval.longest - hull->radius;
-    return add_points(part, map, figure);
+    return hull_written_points(part, map, &figure->points);
 }
 
 // A concave poly is no hull even where a map flattens it into one.
 static bool check_unmapped_poly(const Part *part, Figure *figure, bool *is_convex) {
-    bool checked = add_points(part, affine_identity(), figure) &&
+    bool checked = hull_written_points(part, affine_identity(), &figure->points) &&
                    reduce_to_corners(&figure->points, is_convex);
     figure_clear(figure);
     return checked;
@@ -210,7 +195,7 @@ bool hull_build(const Token *tokens, int segments, Figure *figure, Hull *hull) {
     if (is_convex) {
         bool is_round = part.kind != PART_BOX && part.kind != PART_POLY;
         bool added = is_round ? add_round(&part, map, segments, figure, hull)
-                              : add_points(&part, map, figure);
+                              : hull_written_points(&part, map, &figure->points);
         if (!added || !reduce_to_corners(&figure->points, &is_convex)) {
             return false;
         }

@@ -15,3 +15,7 @@ bool hull_build(const Token *tokens, int segments, Figure *figure, Hull *hull);
 
 // The corners of a box with these half sizes, in a hull's order.
 void hull_box_corners(Vector half, Vector corners[4]);
+
+// Fills an empty list with a box's corners, or another leaf's points, under the map. False when
+// memory runs out.
+bool hull_written_points(const Part *part, Affine map, Points *points);

@@ -7,16 +7,8 @@ static uint32_t count_nodes(uint32_t edge_count) {
     return 1 + count_nodes(edge_count / 2) + count_nodes(edge_count - edge_count / 2);
 }
 
-static uint32_t count_edges(const Figure *figure) {
-    uint32_t count = 0;
-    for (size_t index = 0; index < figure->strokes.count; index++) {
-        count += stroke_edge_count(figure->strokes.items[index]);
-    }
-    return count;
-}
-
 size_t outline_bytes(const Figure *figure) {
-    uint32_t edge_count = count_edges(figure);
+    uint32_t edge_count = figure_edge_count(figure);
     return sizeof(Outline) + edge_count * sizeof(Edge) + figure->strokes.count * sizeof(Chain) +
            count_nodes(edge_count) * sizeof(EdgeNode);
 }
@@ -59,7 +51,7 @@ static void write_chains(Outline *outline, Edge *edges, Chain *chains, const Fig
 const Outline *outline_write(void *memory, const Figure *figure) {
     Outline *outline = memory;
     Edge *edges = (Edge *)(outline + 1);
-    Chain *chains = (Chain *)(edges + count_edges(figure));
+    Chain *chains = (Chain *)(edges + figure_edge_count(figure));
     EdgeNode *nodes = (EdgeNode *)(chains + figure->strokes.count);
     *outline = (Outline){.edges = edges, .chains = chains, .nodes = nodes};
     write_chains(outline, edges, chains, figure, true);

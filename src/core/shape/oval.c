@@ -27,8 +27,10 @@ static Vector unit_point(const Oval *oval, int index) {
     return (Vector){turn.cosine, turn.sine};
 }
 
-Vector oval_point(const Oval *oval, int index) {
-    return affine_apply(oval->axes, unit_point(oval, index));
+Vector oval_flat_direction(const Oval *oval) {
+    Affine axes = oval->axes;
+    Vector column = axes.a > axes.d ? (Vector){axes.a, axes.b} : (Vector){axes.c, axes.d};
+    return vector_unit(column, (Vector){1, 0});
 }
 
 Vector oval_facing(const Oval *oval, Vector outward) {
@@ -41,7 +43,8 @@ bool oval_add_whole(const Oval *oval, Vector center, Figure *figure) {
         return false;
     }
     for (int index = 0; index < oval->segments; index++) {
-        ARRAY_APPEND(&figure->points, vector_add(center, oval_point(oval, index)));
+        ARRAY_APPEND(&figure->points,
+                     vector_add(center, affine_apply(oval->axes, unit_point(oval, index))));
     }
     return true;
 }
@@ -89,4 +92,13 @@ bool oval_add_arc(const Oval *oval, Vector center, Vector from, Vector to, Figur
         added = add_point(oval, center, unit, figure);
     }
     return added && add_point(oval, center, end, figure);
+}
+
+bool oval_add_capsule(const Oval *oval, Vector from, Vector to, Figure *figure) {
+    Vector left = vector_left(vector_subtract(to, from));
+    if (vector_is_zero(left)) {
+        return oval_add_whole(oval, from, figure);
+    }
+    return oval_add_arc(oval, from, left, vector_negate(left), figure) &&
+           oval_add_arc(oval, to, vector_negate(left), left, figure);
 }

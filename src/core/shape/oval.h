@@ -21,8 +21,8 @@ Oval oval_from_axes(Affine axes, int segments);
 // How far the true curve may lie outside the flattened one.
 double oval_error(const Oval *oval);
 
-// Flattened point number `index`, which may lie outside 0 to `segments`.
-Vector oval_point(const Oval *oval, int index);
+// The line along which an oval with next to no width lies.
+Vector oval_flat_direction(const Oval *oval);
 
 // The direction on the unit circle that `axes` takes to the point furthest along `outward`.
 Vector oval_facing(const Oval *oval, Vector outward);
@@ -30,4 +30,5 @@ Vector oval_facing(const Oval *oval, Vector outward);
 // These add points to the figure's open stroke, and are false when memory runs out. An arc runs
 // left from the point furthest along `from` to that furthest along `to`, at most half way round.
 bool oval_add_whole(const Oval *oval, Vector center, Figure *figure);
+bool oval_add_capsule(const Oval *oval, Vector from, Vector to, Figure *figure);
 bool oval_add_arc(const Oval *oval, Vector center, Vector from, Vector to, Figure *figure);

@@ -1,0 +1,124 @@
+#include "core/shape/mesh.h"
+
+#include <string.h>
+
+enum { VERTEX_WORK = 60, LINK_WORK = 40, WELD_TEST_WORK = 4 };
+
+bool mesh_reserve(Mesh *mesh, size_t vertex_count, size_t link_count) {
+    size_t vertices = mesh->vertices.count + vertex_count;
+    size_t links = mesh->links.count + link_count;
+    return budget_spend(mesh->budget, vertex_count * VERTEX_WORK + link_count * LINK_WORK) &&
+           budget_allocated(mesh->budget, ARRAY_RESERVE(&mesh->vertices, vertices) &&
+                                              ARRAY_RESERVE(&mesh->links, links) &&
+                                              table_reserve(&mesh->vertex_by_cell, vertices) &&
+                                              table_reserve(&mesh->link_by_ends, links));
+}
+
+static uint32_t cell_of(const Mesh *mesh, int32_t coordinate) {
+    return coordinate > 0 ? (uint32_t)coordinate >> mesh->cell_shift : 0;
+}
+
+static uint32_t nearest_vertex(const Mesh *mesh, Spot spot) {
+    int32_t reach = (int32_t)mesh->weld;
+    int64_t least = (int64_t)(mesh->weld * mesh->weld);
+    uint32_t nearest = NO_INDEX;
+    for (uint32_t x = cell_of(mesh, spot.x - reach); x <= cell_of(mesh, spot.x + reach); x++) {
+        for (uint32_t y = cell_of(mesh, spot.y - reach); y <= cell_of(mesh, spot.y + reach); y++) {
+            uint32_t vertex = table_find(&mesh->vertex_by_cell, table_key(x, y));
+            for (; vertex != NO_INDEX; vertex = mesh->vertices.items[vertex].next_in_cell) {
+                int64_t square = spot_dot(spot, mesh_spot(mesh, vertex), mesh_spot(mesh, vertex));
+                nearest = square <= least ? vertex : nearest;
+                least = square <= least ? square : least;
+                mesh->budget->work -= WELD_TEST_WORK;
+            }
+        }
+    }
+    return nearest;
+}
+
+uint32_t mesh_vertex(Mesh *mesh, Spot spot) {
+    uint32_t vertex = nearest_vertex(mesh, spot);
+    if (vertex == NO_INDEX) {
+        vertex = (uint32_t)mesh->vertices.count;
+        uint64_t cell = table_key(cell_of(mesh, spot.x), cell_of(mesh, spot.y));
+        ARRAY_APPEND(&mesh->vertices,
+                     (Vertex){spot, table_find(&mesh->vertex_by_cell, cell), false});
+        table_put(&mesh->vertex_by_cell, cell, vertex);
+    }
+    return vertex;
+}
+
+void mesh_join(Mesh *mesh, uint32_t from, uint32_t to, Link kind) {
+    if (from == to) {
+        return;
+    }
+    bool is_forward = spot_rank(mesh_spot(mesh, from)) < spot_rank(mesh_spot(mesh, to));
+    Link ends = {.from = is_forward ? from : to, .to = is_forward ? to : from};
+    uint64_t key = table_key(ends.from, ends.to);
+    uint32_t index = table_find(&mesh->link_by_ends, key);
+    if (index == NO_INDEX) {
+        index = (uint32_t)mesh->links.count;
+        ARRAY_APPEND(&mesh->links, ends);
+        table_put(&mesh->link_by_ends, key, index);
+    }
+    Link *link = &mesh->links.items[index];
+    link->is_unchecked |= !link_is_live(*link);
+    link->weight += is_forward ? kind.weight : -kind.weight;
+    link->is_string |= kind.is_string;
+}
+
+static void add_path(Mesh *mesh, const Points *path, bool is_loop) {
+    Link kind = {.weight = is_loop ? 1 : 0, .is_string = !is_loop};
+    uint32_t first = NO_INDEX;
+    uint32_t last = NO_INDEX;
+    for (size_t index = 0; index < path->count; index++) {
+        uint32_t vertex = mesh_vertex(mesh, lattice_spot(mesh->lattice, path->items[index]));
+        mesh->vertices.items[vertex].is_on_string |= !is_loop;
+        if (index == 0) {
+            first = vertex;
+        } else {
+            mesh_join(mesh, last, vertex, kind);
+        }
+        last = vertex;
+    }
+    if (is_loop) {
+        mesh_join(mesh, last, first, kind);
+    }
+}
+
+static bool add_stroke(Mesh *mesh, const Vector *points, Stroke stroke, Points *path) {
+    if (!ARRAY_RESERVE(path, stroke.count)) {
+        return FAIL_MEMORY(mesh->budget->problem);
+    }
+    memcpy(path->items, points + stroke.first, stroke.count * sizeof *points);
+    path->count = stroke.count;
+    if (stroke.is_loop && !lattice_clip(mesh->lattice, path)) {
+        return FAIL_MEMORY(mesh->budget->problem);
+    }
+    if (!mesh_reserve(mesh, path->count, path->count)) {
+        return false;
+    }
+    add_path(mesh, path, stroke.is_loop);
+    return true;
+}
+
+bool mesh_from_figure(Mesh *mesh, const Figure *figure, Lattice *lattice, Budget *budget) {
+    *mesh = (Mesh){.lattice = lattice, .budget = budget, .weld = lattice->weld};
+    while ((1 << mesh->cell_shift) < 6 * mesh->weld) {
+        mesh->cell_shift++;
+    }
+    Points path = {0};
+    bool added = true;
+    for (size_t index = 0; added && index < figure->strokes.count; index++) {
+        added = add_stroke(mesh, figure->points.items, figure->strokes.items[index], &path);
+    }
+    ARRAY_FREE(&path);
+    return added;
+}
+
+void mesh_free(Mesh *mesh) {
+    ARRAY_FREE(&mesh->vertices);
+    ARRAY_FREE(&mesh->links);
+    table_free(&mesh->vertex_by_cell);
+    table_free(&mesh->link_by_ends);
+}
