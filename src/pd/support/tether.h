@@ -45,5 +45,5 @@ bool tether_set_velocity(Tether *tether, const Velocity *velocity, Problem *prob
 // Fails, changing nothing, when another object has that body.
 bool tether_rekey(Tether *tether, BodyKey key, bool has_default_id, Problem *problem);
 
-// Sends the events that the changes caused. Without it, they go later in the same logical instant.
+// Sends the events that the changes caused, and sees to timeouts. It leads into the patch.
 void tether_flush(const Tether *tether);

@@ -1,0 +1,138 @@
+// [collide.query]: which bodies of a world lie at a point, along a ray or under a shape.
+#include "pd/objects/classes.h"
+#include "pd/support/probe.h"
+#include "pd/support/shape_reader.h"
+#include "pd/support/writer.h"
+
+typedef struct {
+    Object object;
+    t_outlet *hits;
+    t_outlet *count;
+    Probe probe;
+    Geometry *last_geometry;
+    bool said_ghost;
+} Query;
+
+static const Torus *torus_of(const Query *self) {
+    const World *world = registry_world(self->probe.entry);
+    return world ? &world_settings(world)->torus : NULL;
+}
+
+static bool answer(Query *self) {
+    Outbox *outbox = &self->object.outbox;
+    const Hits *hits = &self->probe.hits;
+    outbox_float(outbox, self->count, (double)hits->count);
+    for (size_t index = 0; index < hits->count; index++) {
+        Hit hit = hits->items[index];
+        Vector point = wrap_for_output(torus_of(self), hit.point);
+        double numbers[] = {point.x, point.y, hit.normal.x, hit.normal.y, hit.distance};
+        write_keyed(outbox, self->hits, "hit", hit.key, numbers, COUNT_OF(numbers));
+    }
+    return true;
+}
+
+static bool on_point(void *object, Reader *reader) {
+    Query *self = object;
+    Vector point;
+    double radius = 0;
+    return read_vector(reader, "X", "Y", &point) &&
+           (!reader_has_more(reader) || read_number(reader, "R", &radius)) && read_end(reader) &&
+           probe_point(&self->probe, point, radius, reader->problem) && answer(self);
+}
+
+static bool on_ray(void *object, Reader *reader) {
+    Query *self = object;
+    Vector from;
+    Vector to;
+    return read_vector(reader, "X0", "Y0", &from) && read_vector(reader, "X1", "Y1", &to) &&
+           read_end(reader) && probe_ray(&self->probe, from, to, reader->problem) && answer(self);
+}
+
+static bool on_shape(void *object, Reader *reader) {
+    Query *self = object;
+    Shape shape;
+    if (!read_shape(reader, self->last_geometry, &shape)) {
+        return false;
+    }
+    geometry_release(self->last_geometry);
+    self->last_geometry = shape.geometry;
+    return probe_shape(&self->probe, placed_at(shape.geometry, shape.pose), reader->problem) &&
+           answer(self);
+}
+
+static bool on_ghost(void *object, Reader *reader) {
+    (void)reader;
+    Query *self = object;
+    const Torus *torus = torus_of(self);
+    if (torus && !torus_wraps(torus)) {
+        console_warn_once(&self->object.console, &self->said_ghost,
+                          "ghosts are ignored: give the world -wrap to look across the edges");
+    }
+    return true;
+}
+
+// A query keeps no shapes, but a shape object that is wired to it also sends these three.
+
+static bool on_jump(void *object, Reader *reader) {
+    (void)object;
+    Jump jump;
+    return read_jump(reader, &jump);
+}
+
+static bool on_remove(void *object, Reader *reader) {
+    (void)object;
+    BodyKey selector;
+    return read_removal(reader, &selector);
+}
+
+static bool on_clear(void *object, Reader *reader) {
+    (void)object;
+    return read_end(reader);
+}
+
+static void init(void *object) {
+    Query *self = object;
+    self->hits = object_add_outlet(&self->object);
+    self->count = object_add_outlet(&self->object);
+}
+
+static bool on_arguments(void *object, Reader *reader) {
+    Query *self = object;
+    return probe_read_arguments(&self->probe, &self->object, reader);
+}
+
+static void destroy(void *object) {
+    Query *self = object;
+    probe_free(&self->probe);
+    geometry_release(self->last_geometry);
+}
+
+// clang-format off
+static const Command commands[] = {
+    {"point", on_point, MESSAGE},
+    {"ray", on_ray, MESSAGE},
+    {"shape", on_shape, MESSAGE},
+    {"ghost", on_ghost, MESSAGE},
+    {"jump", on_jump, MESSAGE},
+    {"remove", on_remove, MESSAGE},
+    {"clear", on_clear, MESSAGE},
+    {0},
+};
+// clang-format on
+
+static const ClassSpec spec = {.name = "collide.query",
+                               .size = sizeof(Query),
+                               .commands = commands,
+                               .init = init,
+                               .on_arguments = on_arguments,
+                               .destroy = destroy};
+static t_class *query_class;
+
+static void *query_new(t_symbol *name, int count, t_atom *atoms) {
+    (void)name;
+    return object_create(query_class, &spec, count, atoms);
+}
+
+void query_setup(void) {
+    query_class = object_register(&spec, query_new);
+}

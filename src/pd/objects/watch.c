@@ -1,0 +1,303 @@
+// [collide.watch]: the contacts of some pairs in a world, with no wire. It keeps the open pairs as
+// it heard them, so its begins and ends alternate whenever it came and however the world goes.
+#include "core/base/sort.h"
+#include "pd/objects/classes.h"
+#include "pd/support/contact_outlets.h"
+#include "pd/support/dispatch.h"
+#include "pd/support/key_table.h"
+#include "pd/support/voices.h"
+#include "pd/support/writer.h"
+
+typedef struct {
+    double began;
+    uint32_t voice;
+} OpenPair;
+
+typedef struct {
+    Object object;
+    ContactOutlets outlets;
+    Voices voices;
+    WorldEntry *entry;
+    Listener listener;
+    t_clock *arrival_clock;
+    BodyKey a;
+    BodyKey b;
+    KeyTable open;            // the keys are in the world's order
+    ARRAY(OpenPair) details;  // by slot of `open`
+    ARRAY(uint32_t) in_order; // slots; there is always room for all, so that ending cannot fail
+    double near;
+    bool sends_stay;
+} Watch;
+
+static const Torus *torus_of(const Watch *self) {
+    const World *world = registry_world(self->entry);
+    return world ? &world_settings(world)->torus : NULL;
+}
+
+static bool selects(const Watch *self, BodyKey a, BodyKey b) {
+    return key_selects(self->a, a) && key_selects(self->b, b);
+}
+
+static Event in_argument_order(const Watch *self, Event event) {
+    if (!selects(self, event.a, event.b)) {
+        BodyKey first = event.b;
+        event.b = event.a;
+        event.a = first;
+        event.normal = vector_negate(event.normal);
+    }
+    return event;
+}
+
+// Begins and ends
+
+static void announce(Watch *self, const Event *event) {
+    Outbox *outbox = &self->object.outbox;
+    double count = (double)self->open.count;
+    write_event(outbox, self->outlets.events, event, torus_of(self));
+    outbox_numbers(outbox, self->outlets.events, "count", &count, 1);
+    contact_outlets_follow(&self->outlets, event, torus_of(self), count > 0);
+}
+
+static void begin_pair(Watch *self, const Event *event) {
+    KeyPair keys = {event->a, event->b};
+    if (key_table_find(&self->open, keys) != NO_INDEX) {
+        return;
+    }
+    size_t total = self->open.count + 1;
+    bool has_room = ARRAY_RESERVE(&self->details, total) && ARRAY_RESERVE(&self->in_order, total);
+    uint32_t slot = has_room ? key_table_add(&self->open, keys) : NO_INDEX;
+    if (slot == NO_INDEX) {
+        console_error(&self->object.console, "begin", "out of memory");
+        return;
+    }
+    Event begin = in_argument_order(self, *event);
+    begin.point = wrap_for_output(torus_of(self), begin.point);
+    self->details.items[slot] =
+        (OpenPair){registry_now(self->entry), voices_begin(&self->voices, slot, &begin)};
+    announce(self, &begin);
+}
+
+static void end_pair(Watch *self, const Event *event) {
+    uint32_t slot = key_table_find(&self->open, (KeyPair){event->a, event->b});
+    if (slot == NO_INDEX) {
+        return;
+    }
+    voices_end(&self->voices, slot, self->details.items[slot].voice);
+    key_table_remove(&self->open, slot);
+    Event end = in_argument_order(self, *event);
+    announce(self, &end);
+}
+
+static bool pair_precedes(const void *a, const void *b, const void *context) {
+    const KeySlot *slots = context;
+    KeyPair first = slots[*(const uint32_t *)a].keys;
+    KeyPair second = slots[*(const uint32_t *)b].keys;
+    int order = key_compare(first.a, second.a);
+    return (order != 0 ? order : key_compare(first.b, second.b)) < 0;
+}
+
+static void put_in_order(Watch *self) {
+    self->in_order.count = 0;
+    for (uint32_t slot = 0; self->in_order.count < self->open.count; slot++) {
+        if (self->open.slots.items[slot].is_used) {
+            ARRAY_APPEND(&self->in_order, slot);
+        }
+    }
+    sort_items(self->in_order.items, self->in_order.count, sizeof *self->in_order.items,
+               pair_precedes, self->open.slots.items);
+}
+
+static void lose_world(void *object) {
+    Watch *self = object;
+    put_in_order(self);
+    for (size_t index = 0; index < self->in_order.count; index++) {
+        uint32_t slot = self->in_order.items[index];
+        KeyPair keys = self->open.slots.items[slot].keys;
+        double duration = registry_now(self->entry) - self->details.items[slot].began;
+        end_pair(self, &(Event){.kind = EVENT_END, .a = keys.a, .b = keys.b, .duration = duration});
+    }
+}
+
+// This waits for a clock because a box has no wires yet when it is created.
+static void on_arrival(Watch *self) {
+    World *world = registry_world(self->entry);
+    Events begins = {0};
+    Problem problem;
+    if (world && !world_list_contacts(world, self->a, self->b, registry_now(self->entry), &begins,
+                                      &problem)) {
+        console_error(&self->object.console, "begin", problem.text);
+        begins.count = 0;
+    }
+    for (size_t index = 0; index < begins.count; index++) {
+        begin_pair(self, &begins.items[index]);
+    }
+    ARRAY_FREE(&begins);
+    dispatch_speak(self->entry, &self->object);
+}
+
+// Steps
+
+static void queue_stays(Watch *self, World *world) {
+    put_in_order(self);
+    for (size_t index = 0; index < self->in_order.count; index++) {
+        KeyPair keys = self->open.slots.items[self->in_order.items[index]].keys;
+        Event stay;
+        if (world_measure(world, keys.a, keys.b, registry_now(self->entry), &stay)) {
+            stay = in_argument_order(self, stay);
+            write_event(&self->object.outbox, self->outlets.events, &stay, torus_of(self));
+        }
+    }
+}
+
+static void queue_gap(Watch *self, World *world) {
+    double gap = INFINITY;
+    Problem problem;
+    if (!world_least_gap(world, self->a, self->b, self->near, &gap, &problem)) {
+        console_error(&self->object.console, "near", problem.text);
+    } else if (isfinite(gap)) {
+        outbox_float(&self->object.outbox, self->outlets.gap, gap);
+    }
+}
+
+static bool hear_step(Watch *self) {
+    World *world = registry_world(self->entry);
+    if (!world || (self->open.count == 0 && self->near == 0)) {
+        return false;
+    }
+    if (self->sends_stay) {
+        queue_stays(self, world);
+    }
+    queue_gap(self, world);
+    return true;
+}
+
+static bool hear(void *object, const Event *event) {
+    Watch *self = object;
+    if (event->kind == EVENT_STEP) {
+        return hear_step(self);
+    }
+    if (!selects(self, event->a, event->b) && !selects(self, event->b, event->a)) {
+        return false;
+    }
+    if (event->kind == EVENT_BEGIN) {
+        begin_pair(self, event);
+    } else if (event->kind == EVENT_END) {
+        end_pair(self, event);
+    }
+    return true;
+}
+
+// Messages
+
+static bool on_stay(void *object, Reader *reader) {
+    return read_switch(reader, &((Watch *)object)->sends_stay);
+}
+
+static bool on_near(void *object, Reader *reader) {
+    double near = 0;
+    if (!read_nonnegative(reader, "D", &near) || !read_end(reader)) {
+        return false;
+    }
+    ((Watch *)object)->near = near;
+    return true;
+}
+
+static bool on_debounce(void *object, Reader *reader) {
+    return contact_outlets_debounce(&((Watch *)object)->outlets, reader);
+}
+
+static bool on_voices(void *object, Reader *reader) {
+    Watch *self = object;
+    int count = 0;
+    if (!read_whole(reader, "N", 1, LIMIT_VOICES, &count) || !read_end(reader)) {
+        return false;
+    }
+    if (!self->voices.outlet) {
+        if (!reader->is_creating) {
+            return FAIL(reader->problem, "there is no outlet for voices: create it with -voices N");
+        }
+        self->voices.outlet = object_add_outlet(&self->object);
+    }
+    return voices_resize(&self->voices, (size_t)count) || FAIL_MEMORY(reader->problem);
+}
+
+// The object
+
+// NAME [ID]. A `*` after the name is its id, unless a number follows: then it is the next name.
+static bool read_side(Reader *reader, BodyKey *side) {
+    *side = ANY_BODY;
+    if (reader_has_more(reader) && !read_name_selector(reader, &side->name)) {
+        return false;
+    }
+    if (reader_at_number(reader)) {
+        return read_id(reader, &side->id);
+    }
+    Reader ahead = *reader;
+    if (reader_accept(&ahead, "*") && !reader_at_number(&ahead)) {
+        *reader = ahead;
+    }
+    return true;
+}
+
+static bool on_arguments(void *object, Reader *reader) {
+    Watch *self = object;
+    t_symbol *name = gensym("");
+    if ((reader_has_more(reader) && !read_world_name(reader, &name)) ||
+        !read_side(reader, &self->a) || !read_side(reader, &self->b)) {
+        return false;
+    }
+    self->entry = registry_acquire(name);
+    if (!self->entry) {
+        return FAIL_MEMORY(reader->problem);
+    }
+    self->listener = (Listener){.object = &self->object, .hear = hear, .lose_world = lose_world};
+    dispatch_join(self->entry, &self->listener, false);
+    return true;
+}
+
+static void init(void *object) {
+    Watch *self = object;
+    contact_outlets_init(&self->outlets, &self->object);
+    self->voices.outbox = &self->object.outbox;
+    self->arrival_clock = clock_new(self, (t_method)on_arrival);
+    clock_delay(self->arrival_clock, 0);
+}
+
+static void destroy(void *object) {
+    Watch *self = object;
+    if (self->entry) {
+        dispatch_leave(self->entry, &self->listener);
+        registry_release(self->entry);
+    }
+    clock_free(self->arrival_clock);
+    contact_outlets_free(&self->outlets);
+    voices_free(&self->voices);
+    key_table_free(&self->open);
+    ARRAY_FREE(&self->details);
+    ARRAY_FREE(&self->in_order);
+}
+
+static const Command commands[] = {
+    {"stay", on_stay, MESSAGE},
+    {"near", on_near, FLAG(1)},
+    {"debounce", on_debounce, FLAG(2)},
+    {"voices", on_voices, FLAG(1)},
+    {0},
+};
+
+static const ClassSpec spec = {.name = "collide.watch",
+                               .size = sizeof(Watch),
+                               .commands = commands,
+                               .init = init,
+                               .on_arguments = on_arguments,
+                               .destroy = destroy};
+static t_class *watch_class;
+
+static void *watch_new(t_symbol *name, int count, t_atom *atoms) {
+    (void)name;
+    return object_create(watch_class, &spec, count, atoms);
+}
+
+void watch_setup(void) {
+    watch_class = object_register(&spec, watch_new);
+}

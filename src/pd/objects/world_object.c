@@ -1,0 +1,438 @@
+// [collide.world]: the messages of a world.
+#include "pd/objects/classes.h"
+#include "pd/support/metronome.h"
+#include "pd/support/shape_reader.h"
+#include "pd/support/world_entry.h"
+#include "pd/support/world_files.h"
+#include "pd/support/world_replies.h"
+#include "pd/support/writer.h"
+
+enum { DEFAULT_RATE = 60, HIGHEST_RATE = 10000 };
+
+typedef struct {
+    Object object;
+    t_outlet *events;
+    t_outlet *shapes;
+    t_canvas *patch;
+    WorldEntry *entry;
+    World *world; // NULL until the flags have been read
+    WorldSettings settings;
+    Listener listener;
+    Metronome metronome;
+    Geometry *last_geometry; // bodies that are alike share it
+    ARRAY(int32_t) alive_ids;
+    bool said_ghost;
+    bool said_trapped;
+    bool said_approximate;
+} WorldObject;
+
+static double now_in(const WorldObject *self) {
+    return registry_now(self->entry);
+}
+
+// Settings
+
+static bool configure(WorldObject *self, WorldSettings settings, Reader *reader) {
+    if (!read_end(reader) ||
+        (self->world && !world_configure(self->world, settings, reader->problem))) {
+        return false;
+    }
+    self->settings = settings;
+    return true;
+}
+
+static bool on_wrap(void *object, Reader *reader) {
+    WorldSettings settings = ((WorldObject *)object)->settings;
+    return read_torus(reader, &settings.torus) && configure(object, settings, reader);
+}
+
+static bool on_release(void *object, Reader *reader) {
+    WorldSettings settings = ((WorldObject *)object)->settings;
+    return read_nonnegative(reader, "D", &settings.release) && configure(object, settings, reader);
+}
+
+static bool on_gravity(void *object, Reader *reader) {
+    WorldSettings settings = ((WorldObject *)object)->settings;
+    return read_vector(reader, "GX", "GY", &settings.gravity) &&
+           configure(object, settings, reader);
+}
+
+static bool on_sweep(void *object, Reader *reader) {
+    WorldSettings settings = ((WorldObject *)object)->settings;
+    return read_switch(reader, &settings.sweep) && configure(object, settings, reader);
+}
+
+static bool on_exact(void *object, Reader *reader) {
+    WorldSettings settings = ((WorldObject *)object)->settings;
+    return read_switch(reader, &settings.exact) && configure(object, settings, reader);
+}
+
+static bool on_stay(void *object, Reader *reader) {
+    WorldSettings settings = ((WorldObject *)object)->settings;
+    return read_switch(reader, &settings.stay) && configure(object, settings, reader);
+}
+
+static bool on_rate(void *object, Reader *reader) {
+    WorldObject *self = object;
+    double rate = 0;
+    if (!read_between(reader, "HZ", 0, HIGHEST_RATE, &rate) || !read_end(reader)) {
+        return false;
+    }
+    metronome_set_rate(&self->metronome, rate);
+    return true;
+}
+
+static bool set_rule(WorldObject *self, Meeting meeting, Reader *reader) {
+    const char *a = NULL;
+    const char *b = NULL;
+    double restitution = 0;
+    return read_name_selector(reader, &a) && read_name_selector(reader, &b) &&
+           (meeting != MEETING_BOUNCE || read_between(reader, "E", 0, 1, &restitution)) &&
+           read_end(reader) &&
+           world_set_rule(self->world, a, b, meeting, restitution, now_in(self), reader->problem);
+}
+
+static bool on_report(void *object, Reader *reader) {
+    return set_rule(object, MEETING_REPORT, reader);
+}
+
+static bool on_ignore(void *object, Reader *reader) {
+    return set_rule(object, MEETING_IGNORE, reader);
+}
+
+static bool on_bounce(void *object, Reader *reader) {
+    return set_rule(object, MEETING_BOUNCE, reader);
+}
+
+static bool on_timeout(void *object, Reader *reader) {
+    WorldObject *self = object;
+    const char *name = NULL;
+    double timeout = 0;
+    return read_name_selector(reader, &name) && read_nonnegative(reader, "MS", &timeout) &&
+           read_end(reader) &&
+           world_set_timeout(self->world, name, timeout, now_in(self), reader->problem);
+}
+
+// Bodies
+
+// The geometry that the remaining atoms are likely to spell again, or NULL.
+static Geometry *likely_geometry(const WorldObject *self, BodyKey key, const Reader *reader) {
+    BodyState state;
+    (void)reader;
+    return world_find(self->world, key, &state) ? state.shape.geometry : self->last_geometry;
+}
+
+static bool on_shape(void *object, Reader *reader) {
+    WorldObject *self = object;
+    Shape shape;
+    if (!read_placement(reader, &shape) ||
+        !read_geometry(reader, likely_geometry(self, shape.key, reader), &shape.geometry)) {
+        return false;
+    }
+    geometry_release(self->last_geometry);
+    self->last_geometry = shape.geometry;
+    return world_set_shape(self->world, shape, now_in(self), reader->problem);
+}
+
+static bool on_ghost(void *object, Reader *reader) {
+    (void)reader;
+    WorldObject *self = object;
+    if (!torus_wraps(&self->settings.torus)) {
+        console_warn_once(&self->object.console, &self->said_ghost,
+                          "ghosts are ignored: use -wrap to collide across the edges");
+    }
+    return true;
+}
+
+static bool on_pos(void *object, Reader *reader) {
+    WorldObject *self = object;
+    BodyKey selector;
+    Pose pose = {0};
+    if (!read_selector(reader, &selector)) {
+        return false;
+    }
+    const double *angle = reader->count > 2 ? &pose.angle : NULL;
+    return read_pose(reader, &pose) && read_end(reader) &&
+           world_move(self->world, selector, pose.position, angle, now_in(self), reader->problem);
+}
+
+static bool on_jump(void *object, Reader *reader) {
+    WorldObject *self = object;
+    Jump jump;
+    if (!read_jump(reader, &jump)) {
+        return false;
+    }
+    world_jump(self->world, jump.selector);
+    const double *angle = jump.has_angle ? &jump.pose.angle : NULL;
+    return !jump.has_position || world_move(self->world, jump.selector, jump.pose.position, angle,
+                                            now_in(self), reader->problem);
+}
+
+static bool read_column(Reader *reader, const char *what, size_t count, Column *column) {
+    PdArray array;
+    if (!read_array(reader, what, &array)) {
+        return false;
+    }
+    *column = pd_array_column(array);
+    return array.count == count ||
+           FAIL(reader->problem, "the arrays differ in size: XS has %d elements and %s has %d",
+                (int)count, what, (int)array.count);
+}
+
+static bool on_poses(void *object, Reader *reader) {
+    WorldObject *self = object;
+    const char *name = NULL;
+    PdArray xs;
+    Column ys;
+    Column angles;
+    if (!read_name(reader, &name) || !read_array(reader, "XS", &xs) ||
+        !read_column(reader, "YS", xs.count, &ys)) {
+        return false;
+    }
+    bool has_angles = reader_has_more(reader);
+    return (!has_angles || read_column(reader, "ANGLES", xs.count, &angles)) && read_end(reader) &&
+           world_move_all(self->world, name, pd_array_column(xs), ys, has_angles ? &angles : NULL,
+                          xs.count, now_in(self), reader->problem);
+}
+
+static bool on_velocity(void *object, Reader *reader) {
+    WorldObject *self = object;
+    BodyKey selector;
+    Velocity velocity;
+    return read_selector(reader, &selector) && read_velocity(reader, &velocity) &&
+           read_end(reader) &&
+           world_set_velocity(self->world, selector, &velocity, now_in(self), reader->problem);
+}
+
+static bool on_fix(void *object, Reader *reader) {
+    WorldObject *self = object;
+    BodyKey selector;
+    return read_selector(reader, &selector) && read_end(reader) &&
+           world_set_velocity(self->world, selector, NULL, now_in(self), reader->problem);
+}
+
+static bool on_alive(void *object, Reader *reader) {
+    WorldObject *self = object;
+    const char *name = NULL;
+    if (!read_name(reader, &name)) {
+        return false;
+    }
+    size_t count = (size_t)reader->count;
+    if (!ARRAY_RESERVE(&self->alive_ids, count)) {
+        return FAIL_MEMORY(reader->problem);
+    }
+    for (size_t index = 0; index < count; index++) {
+        if (!read_id(reader, &self->alive_ids.items[index])) {
+            return false;
+        }
+    }
+    world_keep_alive(self->world, name, self->alive_ids.items, count, now_in(self));
+    return true;
+}
+
+static bool on_remove(void *object, Reader *reader) {
+    WorldObject *self = object;
+    BodyKey selector;
+    if (!read_removal(reader, &selector)) {
+        return false;
+    }
+    world_remove(self->world, selector, now_in(self));
+    return true;
+}
+
+static bool on_clear(void *object, Reader *reader) {
+    WorldObject *self = object;
+    if (!read_end(reader)) {
+        return false;
+    }
+    world_remove(self->world, ANY_BODY, now_in(self));
+    return true;
+}
+
+// Steps
+
+static void say_notices(WorldObject *self) {
+    unsigned notices = world_take_notices(self->world);
+    if (notices & NOTICE_TRAPPED) {
+        console_warn_once(&self->object.console, &self->said_trapped,
+                          "a trapped body bounced too often in one step, and lost the rest of it");
+    }
+    if (notices & NOTICE_APPROXIMATE) {
+        console_warn_once(
+            &self->object.console, &self->said_approximate,
+            "two shapes were too intricate to test in full: the result is approximate");
+    }
+}
+
+static bool on_bang(void *object, Reader *reader) {
+    WorldObject *self = object;
+    if (!read_end(reader) || !dispatch_step(self->entry, reader->problem)) {
+        return false;
+    }
+    say_notices(self);
+    return true;
+}
+
+static void on_tick(void *object) {
+    object_receive(object, false, gensym("bang"), 0, NULL);
+}
+
+static bool on_flush(void *object, Reader *reader) {
+    WorldObject *self = object;
+    if (!read_end(reader)) {
+        return false;
+    }
+    world_flush(self->world, now_in(self));
+    return true;
+}
+
+static bool hear(void *object, const Event *event) {
+    WorldObject *self = object;
+    write_event(&self->object.outbox, self->events, event, &self->settings.torus);
+    return true;
+}
+
+static void send_events(void *object) {
+    dispatch_flush(((WorldObject *)object)->entry);
+}
+
+// Replies and files
+
+static bool on_get(void *object, Reader *reader) {
+    WorldObject *self = object;
+    BodyKey selector;
+    return read_selector(reader, &selector) && read_end(reader) &&
+           world_reply_bodies(self->entry, selector, &self->object, self->events, reader->problem);
+}
+
+static bool on_status(void *object, Reader *reader) {
+    WorldObject *self = object;
+    if (!read_end(reader)) {
+        return false;
+    }
+    double counts[] = {(double)world_body_count(self->world),
+                       (double)world_contact_count(self->world)};
+    outbox_numbers(&self->object.outbox, self->events, "status", counts, COUNT_OF(counts));
+    return true;
+}
+
+static bool on_dump(void *object, Reader *reader) {
+    WorldObject *self = object;
+    return read_end(reader) &&
+           world_reply_dump(self->entry, &self->object, self->shapes, reader->problem);
+}
+
+static bool on_write(void *object, Reader *reader) {
+    WorldObject *self = object;
+    return world_files_write(self->entry, self->patch, &self->object.console, reader);
+}
+
+static bool on_read(void *object, Reader *reader) {
+    WorldObject *self = object;
+    return world_files_read(self->entry, self->patch, reader);
+}
+
+// The object
+
+static void init(void *object) {
+    WorldObject *self = object;
+    self->events = object_add_outlet(&self->object);
+    self->shapes = object_add_outlet(&self->object);
+    self->patch = canvas_getcurrent();
+    metronome_init(&self->metronome, on_tick, self);
+    metronome_set_rate(&self->metronome, DEFAULT_RATE);
+}
+
+// Objects with no name meet the first world with none. Any further one is reached only by wires.
+static bool on_arguments(void *object, Reader *reader) {
+    WorldObject *self = object;
+    t_symbol *name = gensym("");
+    if (reader_has_more(reader) && !read_world_name(reader, &name)) {
+        return false;
+    }
+    self->entry = registry_acquire(name);
+    if (self->entry && self->entry->world && name->s_name[0] == '\0') {
+        registry_release(self->entry);
+        self->entry = registry_acquire_private();
+    }
+    return self->entry || FAIL_MEMORY(reader->problem);
+}
+
+static bool start(void *object, Problem *problem) {
+    WorldObject *self = object;
+    if (!registry_open_world(self->entry, self->settings, problem)) {
+        return false;
+    }
+    self->world = self->entry->world;
+    self->listener = (Listener){.object = &self->object, .hear = hear};
+    dispatch_join(self->entry, &self->listener, true);
+    return true;
+}
+
+static void destroy(void *object) {
+    WorldObject *self = object;
+    if (self->world) {
+        dispatch_leave(self->entry, &self->listener);
+        registry_close_world(self->entry);
+    }
+    registry_release(self->entry);
+    metronome_free(&self->metronome);
+    geometry_release(self->last_geometry);
+    ARRAY_FREE(&self->alive_ids);
+}
+
+// Searched in order, so what comes thousands of times a step is first.
+// clang-format off
+static const Command commands[] = {
+    {"pos", on_pos, MESSAGE},
+    {"shape", on_shape, MESSAGE},
+    {"ghost", on_ghost, MESSAGE},
+    {"jump", on_jump, MESSAGE},
+    {"poses", on_poses, MESSAGE},
+    {"bang", on_bang, MESSAGE},
+    {"remove", on_remove, MESSAGE},
+    {"clear", on_clear, MESSAGE},
+    {"alive", on_alive, MESSAGE},
+    {"velocity", on_velocity, MESSAGE},
+    {"fix", on_fix, MESSAGE},
+    {"report", on_report, MESSAGE},
+    {"ignore", on_ignore, MESSAGE},
+    {"bounce", on_bounce, MESSAGE},
+    {"timeout", on_timeout, MESSAGE},
+    {"gravity", on_gravity, MESSAGE},
+    {"stay", on_stay, MESSAGE},
+    {"flush", on_flush, MESSAGE},
+    {"get", on_get, MESSAGE},
+    {"status", on_status, MESSAGE},
+    {"dump", on_dump, MESSAGE},
+    {"write", on_write, MESSAGE},
+    {"read", on_read, MESSAGE},
+    {"rate", on_rate, FLAG(1)},
+    {"wrap", on_wrap, FLAG_EITHER(2, 4)},
+    {"release", on_release, FLAG(1)},
+    {"sweep", on_sweep, SWITCH},
+    {"exact", on_exact, SWITCH},
+    {0},
+};
+// clang-format on
+
+static const ClassSpec spec = {.name = "collide.world",
+                               .size = sizeof(WorldObject),
+                               .commands = commands,
+                               .keeps_shapes = true,
+                               .init = init,
+                               .on_arguments = on_arguments,
+                               .start = start,
+                               .after_message = send_events,
+                               .destroy = destroy};
+static t_class *world_object_class;
+
+static void *world_object_new(t_symbol *name, int count, t_atom *atoms) {
+    (void)name;
+    return object_create(world_object_class, &spec, count, atoms);
+}
+
+void world_object_setup(void) {
+    registry_setup();
+    world_object_class = object_register(&spec, world_object_new);
+}

@@ -1,0 +1,52 @@
+// Carries a world's events to its listeners. There is one queue, the world's own, and one loop that
+// empties it, so whatever the patch does in answer, every listener hears the same events in the
+// same order. One clock wakes the loop for timeouts and for exact timing.
+#pragma once
+
+#include "pd/support/object.h"
+#include "pd/support/registry.h"
+
+// Both functions only queue output, which the dispatch then flushes.
+typedef struct Listener {
+    Object *object;
+    bool (*hear)(void *object, const Event *event); // false when the event was not for it
+    void (*lose_world)(void *object);               // may be NULL
+    struct Listener *previous;
+    struct Listener *next;
+} Listener;
+
+typedef struct {
+    Listener *first;
+    Listener *last;
+    Listener *upcoming; // the next to be told, kept right as listeners leave
+    t_clock *clock;
+    double due;   // what the clock is set for, or INFINITY
+    double woken; // what it last fired for: rounding may leave logical time a hair short of that
+    int nested_steps;
+    bool is_sending;
+    bool is_in_step;
+    bool has_lost_world; // and the listeners are yet to hear of it
+} Dispatch;
+
+// Listeners may come and go at any time. They hear in the order they came, unless put in front.
+void dispatch_join(WorldEntry *entry, Listener *listener, bool in_front);
+void dispatch_leave(WorldEntry *entry, Listener *listener);
+
+// One step of the entry's world. Its events wait for dispatch_flush, which must follow.
+bool dispatch_step(WorldEntry *entry, Problem *problem);
+
+// Sends every event that is due. This leads into the patch, so it comes last. From within the
+// sending of an event it returns at once, and the new events take their turn.
+void dispatch_flush(WorldEntry *entry);
+
+// The same, later in this logical instant: for constructors and free methods.
+void dispatch_flush_soon(WorldEntry *entry);
+
+// Flushes what a listener has queued of its own accord as if it were an event, so that the patch's
+// answers wait their turn. For clocks only.
+void dispatch_speak(WorldEntry *entry, Object *object);
+
+// For the registry.
+void dispatch_init(WorldEntry *entry);
+void dispatch_note_loss(WorldEntry *entry);
+void dispatch_free(WorldEntry *entry);

@@ -1,0 +1,41 @@
+// Gives each pair of body keys a slot: a small number that stays the same until the pair is
+// removed, and is then reused. Users keep their own records in an array by slot. A zeroed table is
+// empty.
+#pragma once
+
+#include "core/base/array.h"
+#include "core/base/table.h"
+#include "core/world/event.h"
+
+typedef struct {
+    BodyKey a;
+    BodyKey b;
+} KeyPair;
+
+typedef struct {
+    KeyPair keys;
+    uint32_t next; // the next slot with the same hash or, when unused, the next unused one
+    bool is_used;
+} KeySlot;
+
+typedef struct {
+    Table heads; // from a hash to the first slot that has it
+    ARRAY(KeySlot) slots;
+    size_t count;
+    uint32_t first_unused; // when there are more slots than pairs
+} KeyTable;
+
+// For tables of single bodies.
+static inline KeyPair key_alone(BodyKey key) {
+    return (KeyPair){key, ANY_BODY};
+}
+
+// The pair's slot, or NO_INDEX.
+uint32_t key_table_find(const KeyTable *table, KeyPair keys);
+
+// Adds a pair that is not there yet. Its slot is at most the `count` before the call, or one that
+// was used before. NO_INDEX when memory runs out, with the table as it was.
+uint32_t key_table_add(KeyTable *table, KeyPair keys);
+
+void key_table_remove(KeyTable *table, uint32_t slot);
+void key_table_free(KeyTable *table);

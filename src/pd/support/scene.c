@@ -1,0 +1,32 @@
+#include "pd/support/scene.h"
+
+bool scene_capture(const World *world, Names names, Scene *scene, Problem *problem) {
+    BodyStates states = {0};
+    bool done = world_list(world, names, &states, problem) &&
+                (ARRAY_RESERVE(scene, states.count) || FAIL_MEMORY(problem));
+    for (size_t index = 0; done && index < states.count; index++) {
+        geometry_retain(states.items[index].shape.geometry);
+        ARRAY_APPEND(scene, states.items[index].shape);
+    }
+    ARRAY_FREE(&states);
+    return done;
+}
+
+void scene_free(Scene *scene) {
+    for (size_t index = 0; index < scene->count; index++) {
+        geometry_release(scene->items[index].geometry);
+    }
+    ARRAY_FREE(scene);
+}
+
+bool scene_admits_name(const char *name) {
+    int owed = 0; // continuation bytes
+    for (const unsigned char *byte = (const unsigned char *)name; *byte; byte++) {
+        bool continues = (*byte & 0xC0) == 0x80;
+        if (continues != (owed > 0) || *byte > 0xF4) {
+            return false;
+        }
+        owed = continues ? owed - 1 : (*byte >= 0xC0) + (*byte >= 0xE0) + (*byte >= 0xF0);
+    }
+    return owed == 0;
+}

@@ -1,0 +1,262 @@
+// Pd's binbuf makes the atoms. It knows nothing of lines or comments, so the text is handed to it a
+// piece at a time: a line without its comment or, where a line is very long, a part of one.
+#include "pd/support/key_table.h"
+#include "pd/support/scene.h"
+#include "pd/support/shape_reader.h"
+#include "pd/support/whole_file.h"
+
+#include <string.h>
+
+#define BYTE_ORDER_MARK "\xEF\xBB\xBF"
+
+enum {
+    PIECE_BYTES = 16384,
+    LONGEST_KEYWORD = 15,
+    // Enough for every point to be a circle of its own, under the deepest nest of maps.
+    MOST_ATOMS = LIMIT_POINTS * LIMIT_NESTING * 8,
+};
+
+typedef struct {
+    const char *at;
+    const char *end;
+    int line;
+    bool is_mid_message; // there is a word since the last line break or semicolon
+    t_binbuf *binbuf;
+    ARRAY(t_atom) atoms; // of the body being gathered, after its `shape`
+    int body_line;       // where that body started, or 0 between bodies
+    KeyTable keys;
+    ARRAY(int) lines; // of each body in the scene
+    const Torus *torus;
+    Scene *scene;
+    Problem *problem;
+} Parser;
+
+static bool refuse(const Parser *parser, int line, const char *cause) {
+    return FAIL(parser->problem, "line %d: %s", line, cause);
+}
+
+// From atoms to bodies
+
+static bool check_body(Parser *parser, Shape shape, Problem *cause) {
+    if (!scene_admits_name(shape.key.name)) {
+        return FAIL(cause, "NAME is not UTF-8 text: save the file as UTF-8");
+    }
+    uint32_t earlier = key_table_find(&parser->keys, key_alone(shape.key));
+    if (earlier != NO_INDEX) {
+        return FAIL(cause, "the body %.60s %d is already on line %d", shape.key.name, shape.key.id,
+                    parser->lines.items[earlier]);
+    }
+    if (parser->scene->count == LIMIT_BODIES) {
+        return FAIL(cause, "past the limit of %d bodies", LIMIT_BODIES);
+    }
+    return torus_admits(parser->torus, placed_at(shape.geometry, shape.pose), cause);
+}
+
+static bool add_body(Parser *parser, Shape shape, Problem *cause) {
+    return (key_table_add(&parser->keys, key_alone(shape.key)) != NO_INDEX &&
+            ARRAY_PUSH(&parser->lines, parser->body_line) && ARRAY_PUSH(parser->scene, shape)) ||
+           FAIL_MEMORY(cause);
+}
+
+static bool finish_body(Parser *parser) {
+    if (parser->body_line == 0) {
+        return true;
+    }
+    const Scene *scene = parser->scene;
+    Geometry *previous = scene->count > 0 ? scene->items[scene->count - 1].geometry : NULL;
+    Problem cause;
+    Reader reader = {parser->atoms.items, (int)parser->atoms.count, &cause, false, false};
+    Shape shape = {0};
+    if (!read_shape(&reader, previous, &shape) || !check_body(parser, shape, &cause) ||
+        !add_body(parser, shape, &cause)) {
+        geometry_release(shape.geometry);
+        return refuse(parser, parser->body_line, cause.text);
+    }
+    parser->atoms.count = 0;
+    parser->body_line = 0;
+    return true;
+}
+
+// Not tolower, which follows the locale.
+static t_symbol *lower_case(t_symbol *word) {
+    char text[LONGEST_KEYWORD + 1] = "";
+    for (size_t index = 0; word->s_name[index] != '\0'; index++) {
+        if (index == LONGEST_KEYWORD) {
+            return word;
+        }
+        char letter = word->s_name[index];
+        text[index] = (char)(letter >= 'A' && letter <= 'Z' ? letter - 'A' + 'a' : letter);
+    }
+    return gensym(text);
+}
+
+static bool start_body(Parser *parser) {
+    if (!finish_body(parser)) {
+        return false;
+    }
+    parser->body_line = parser->line;
+    return true;
+}
+
+// Any word but the name is a keyword, and `shape` starts a body even without a semicolon before it.
+static bool take_value(Parser *parser, t_atom atom) {
+    bool is_name = parser->body_line != 0 && parser->atoms.count == 0;
+    if (atom.a_type == A_SYMBOL && !is_name) {
+        atom.a_w.w_symbol = lower_case(atom.a_w.w_symbol);
+        if (strcmp(atom.a_w.w_symbol->s_name, "shape") == 0) {
+            return start_body(parser);
+        }
+    }
+    if (parser->body_line == 0) {
+        char word[40];
+        atom_string(&atom, word, sizeof word);
+        return FAIL(parser->problem, "line %d: a body must start with 'shape', not '%s'",
+                    parser->line, word);
+    }
+    if (parser->atoms.count == MOST_ATOMS) {
+        return refuse(parser, parser->body_line, "past the limit of points in one geometry");
+    }
+    return ARRAY_PUSH(&parser->atoms, atom) || refuse(parser, parser->line, "out of memory");
+}
+
+static bool take_atom(Parser *parser, t_atom atom) {
+    switch (atom.a_type) {
+    case A_SEMI:
+        return finish_body(parser);
+    case A_COMMA:
+        return refuse(parser, parser->line,
+                      "a comma: write decimals with a point, and \\, for a comma in a name");
+    case A_DOLLAR:
+    case A_DOLLSYM:
+        return refuse(parser, parser->line,
+                      "a $ argument, which a file cannot have: write \\$ for a dollar in a name");
+    default:
+        return take_value(parser, atom);
+    }
+}
+
+// From text to atoms
+
+static bool is_line_break(char letter) {
+    return letter == '\n' || letter == '\r';
+}
+
+static bool is_blank(char letter) {
+    return letter == ' ' || letter == '\t' || is_line_break(letter);
+}
+
+// Within a message, only a `#` that stands alone starts a comment, since `#1` may be a name.
+static bool at_comment(const Parser *parser) {
+    const char *next = parser->at + 1;
+    return *parser->at == '#' &&
+           (!parser->is_mid_message || next == parser->end || is_blank(*next));
+}
+
+// Moves past a word, with its escapes. binbuf would silently split one that is too long.
+static bool skip_word(Parser *parser) {
+    int length = 0;
+    while (parser->at < parser->end && !is_blank(*parser->at) && *parser->at != ';') {
+        if (*parser->at == '\\' && ++parser->at == parser->end) {
+            return refuse(parser, parser->line, "the file ends with a backslash");
+        }
+        if (*parser->at == '\0') {
+            return refuse(parser, parser->line, "this is not UTF-8 text: save the file as UTF-8");
+        }
+        parser->line += *parser->at++ == '\n';
+        if (++length == MAXPDSTRING) {
+            return refuse(parser, parser->line, "a word is too long for Pd");
+        }
+    }
+    parser->is_mid_message = true;
+    return true;
+}
+
+static bool at_line_end(const Parser *parser) {
+    return parser->at == parser->end || is_line_break(*parser->at) || at_comment(parser);
+}
+
+static bool skip_piece(Parser *parser) {
+    const char *start = parser->at;
+    while (!at_line_end(parser) && parser->at - start < PIECE_BYTES) {
+        if (*parser->at == ';' || is_blank(*parser->at)) {
+            parser->is_mid_message = parser->is_mid_message && *parser->at != ';';
+            parser->at++;
+        } else if (!skip_word(parser)) {
+            return false;
+        }
+    }
+    return true;
+}
+
+static void skip_to_next_line(Parser *parser) {
+    while (parser->at < parser->end && !is_line_break(*parser->at)) {
+        parser->at++;
+    }
+    if (parser->at < parser->end) {
+        bool is_crlf = parser->end - parser->at >= 2 && memcmp(parser->at, "\r\n", 2) == 0;
+        parser->at += is_crlf ? 2 : 1;
+    }
+    parser->line++;
+    parser->is_mid_message = false;
+}
+
+static bool take_piece(Parser *parser) {
+    const char *start = parser->at;
+    int first_line = parser->line;
+    if (!skip_piece(parser)) {
+        return false;
+    }
+    int last_line = parser->line; // a later one where a name holds a line break
+    parser->line = first_line;
+    binbuf_text(parser->binbuf, start, (size_t)(parser->at - start));
+    const t_atom *atoms = binbuf_getvec(parser->binbuf);
+    int count = binbuf_getnatom(parser->binbuf);
+    for (int index = 0; index < count; index++) {
+        if (!take_atom(parser, atoms[index])) {
+            return false;
+        }
+    }
+    parser->line = last_line;
+    return true;
+}
+
+static bool take_text(Parser *parser) {
+    size_t mark = strlen(BYTE_ORDER_MARK);
+    if ((size_t)(parser->end - parser->at) >= mark &&
+        memcmp(parser->at, BYTE_ORDER_MARK, mark) == 0) {
+        parser->at += mark;
+    }
+    while (parser->at < parser->end) {
+        if (at_line_end(parser)) {
+            skip_to_next_line(parser);
+        } else if (!take_piece(parser)) {
+            return false;
+        }
+    }
+    return finish_body(parser);
+}
+
+bool scene_parse(const char *text, size_t length, const Torus *torus, Scene *scene,
+                 Problem *problem) {
+    Parser parser = {.at = text,
+                     .end = text + length,
+                     .line = 1,
+                     .binbuf = binbuf_new(),
+                     .torus = torus,
+                     .scene = scene,
+                     .problem = problem};
+    bool done = take_text(&parser);
+    binbuf_free(parser.binbuf);
+    ARRAY_FREE(&parser.atoms);
+    ARRAY_FREE(&parser.lines);
+    key_table_free(&parser.keys);
+    return done;
+}
+
+bool scene_read(const char *path, const Torus *torus, Scene *scene, Problem *problem) {
+    Bytes bytes = {0};
+    bool done = whole_file_read(path, &bytes, problem) &&
+                scene_parse(bytes.items, bytes.count, torus, scene, problem);
+    ARRAY_FREE(&bytes);
+    return done;
+}

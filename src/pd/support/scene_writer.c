@@ -1,0 +1,109 @@
+#include "pd/support/reader.h"
+#include "pd/support/scene.h"
+#include "pd/support/whole_file.h"
+#include "pd/support/writer.h"
+
+#include <float.h>
+#include <string.h>
+
+enum {
+    FEWEST_DIGITS = sizeof(t_float) == sizeof(float) ? FLT_DIG : DBL_DIG,
+    MOST_DIGITS = sizeof(t_float) == sizeof(float) ? FLT_DECIMAL_DIG : DBL_DECIMAL_DIG,
+};
+
+typedef struct {
+    const Torus *torus;
+    const Scene *scene;
+} Job;
+
+// With as few digits as give back the very same number.
+static void put_number(FILE *file, double number) {
+    t_float value = (t_float)number;
+    if (value == (t_float)(int)value) {
+        (void)fprintf(file, " %d", (int)value);
+        return;
+    }
+    char text[32];
+    for (int digits = FEWEST_DIGITS; digits <= MOST_DIGITS; digits++) {
+        (void)snprintf(text, sizeof text, " %.*g", digits, value);
+        if ((t_float)strtod(text, NULL) == value) {
+            break;
+        }
+    }
+    // A host may have set a locale with a decimal comma.
+    char *comma = strchr(text, ',');
+    if (comma) {
+        *comma = '.';
+    }
+    (void)fputs(text, file);
+}
+
+static bool looks_like_number(const char *name) {
+    return name[strspn(name, "0123456789+-.eE")] == '\0' && strpbrk(name, "0123456789");
+}
+
+static void put_name(FILE *file, const char *name) {
+    if (name[0] == '#' || looks_like_number(name)) {
+        (void)fputc('\\', file);
+    }
+    for (; *name; name++) {
+        if (strchr(" \t\r\n;,$\\", *name)) {
+            (void)fputc('\\', file);
+        }
+        (void)fputc(*name, file);
+    }
+}
+
+static void put_shape(FILE *file, Shape shape, const Torus *torus) {
+    (void)fputs("shape ", file);
+    put_name(file, shape.key.name);
+    Vector position = wrap_for_output(torus, shape.pose.position);
+    double placement[] = {shape.key.id, position.x, position.y, shape.pose.angle};
+    for (size_t index = 0; index < COUNT_OF(placement); index++) {
+        put_number(file, placement[index]);
+    }
+    for (uint32_t index = 0; index < shape.geometry->token_count; index++) {
+        Token token = shape.geometry->tokens[index];
+        if (token.word) {
+            (void)fprintf(file, " %s", token.word);
+        } else {
+            put_number(file, token.number);
+        }
+    }
+    (void)fputs(";\n", file);
+}
+
+static bool check_readable(Shape shape, Problem *problem) {
+    if (!scene_admits_name(shape.key.name)) {
+        return FAIL(problem, "the name of a body with id %d is not UTF-8 text", shape.key.id);
+    }
+    if (strlen(shape.key.name) >= MAXPDSTRING) {
+        return FAIL(problem, "the name '%.40s...' is over Pd's limit of %d bytes", shape.key.name,
+                    MAXPDSTRING - 1);
+    }
+    Problem cause;
+    return (number_admitted(shape.pose.position.x, "X", &cause) &&
+            number_admitted(shape.pose.position.y, "Y", &cause) &&
+            number_admitted(shape.pose.angle, "ANGLE", &cause)) ||
+           FAIL(problem, "%.60s %d: %s", shape.key.name, shape.key.id, cause.text);
+}
+
+// Stops early once the file is known to be lost, which whole_file_replace then reports.
+static bool put_scene(FILE *file, const void *context, Problem *problem) {
+    const Job *job = context;
+    for (size_t index = 0; index < job->scene->count; index++) {
+        if (!check_readable(job->scene->items[index], problem)) {
+            return false;
+        }
+        put_shape(file, job->scene->items[index], job->torus);
+        if (ferror(file) || (index % 256 == 0 && ftell(file) > LIMIT_FILE_BYTES)) {
+            break;
+        }
+    }
+    return true;
+}
+
+bool scene_write(const char *path, const Torus *torus, const Scene *scene, Problem *problem) {
+    Job job = {torus, scene};
+    return whole_file_replace(path, put_scene, &job, problem);
+}

@@ -1,0 +1,162 @@
+// NOLINTNEXTLINE(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp)
+#define _XOPEN_SOURCE 700
+
+#include "pd/support/whole_file.h"
+
+#include "core/base/limits.h"
+
+#include <errno.h>
+#include <m_pd.h>
+#include <string.h>
+
+#define DRAFT_SUFFIX ".collide-draft"
+#define FAIL_SYSTEM(problem) FAIL(problem, "%s", strerror(errno))
+#define FAIL_SIZE(problem) FAIL(problem, "over the limit of %d MB", LIMIT_FILE_BYTES >> 20)
+
+#ifdef _WIN32
+
+#include <io.h>
+#include <windows.h>
+
+enum { PATH_ROOM = MAXPDSTRING + sizeof DRAFT_SUFFIX };
+
+static bool widen(const char *path, wchar_t wide[PATH_ROOM]) {
+    return MultiByteToWideChar(CP_UTF8, 0, path, -1, wide, PATH_ROOM) > 0;
+}
+
+// Windows itself refuses to open a folder or to replace a device.
+static bool is_special(const char *path) {
+    (void)path;
+    return false;
+}
+
+static bool find_target(const char *path, char target[PATH_ROOM], Problem *problem) {
+    (void)problem;
+    (void)snprintf(target, PATH_ROOM, "%s", path);
+    return true;
+}
+
+static bool reach_disk(FILE *file) {
+    return _commit(_fileno(file)) == 0;
+}
+
+static bool move_over(const char *draft, const char *target, Problem *problem) {
+    wchar_t from[PATH_ROOM];
+    wchar_t to[PATH_ROOM];
+    if (widen(draft, from) && widen(target, to) &&
+        MoveFileExW(from, to, MOVEFILE_REPLACE_EXISTING | MOVEFILE_WRITE_THROUGH)) {
+        return true;
+    }
+    return FAIL(problem, "cannot be replaced (Windows error %lu)", GetLastError());
+}
+
+static void discard(const char *draft) {
+    wchar_t wide[PATH_ROOM];
+    if (widen(draft, wide)) {
+        DeleteFileW(wide);
+    }
+}
+
+#else
+
+#include <limits.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+enum { PATH_ROOM = PATH_MAX };
+
+// Opening a pipe would stall Pd, and a device must never be replaced.
+static bool is_special(const char *path) {
+    struct stat status;
+    return stat(path, &status) == 0 && !S_ISREG(status.st_mode);
+}
+
+// Renaming would replace a link rather than its file, and would ignore write protection.
+static bool find_target(const char *path, char target[PATH_ROOM], Problem *problem) {
+    if (!realpath(path, target)) {
+        (void)snprintf(target, PATH_ROOM, "%s", path);
+        return true;
+    }
+    return access(target, W_OK) == 0 || FAIL_SYSTEM(problem);
+}
+
+static bool reach_disk(FILE *file) {
+    return fsync(fileno(file)) == 0 || errno == EINVAL;
+}
+
+static bool move_over(const char *draft, const char *target, Problem *problem) {
+    struct stat old;
+    if (stat(target, &old) == 0) {
+        (void)chmod(draft, old.st_mode); // a memory stick may have no permissions to keep
+    }
+    return rename(draft, target) == 0 || FAIL_SYSTEM(problem);
+}
+
+static void discard(const char *draft) {
+    (void)remove(draft);
+}
+
+#endif
+
+static bool read_stream(FILE *file, Bytes *bytes, Problem *problem) {
+    long size = fseek(file, 0, SEEK_END) == 0 ? ftell(file) : -1;
+    if (size < 0 || fseek(file, 0, SEEK_SET) != 0) {
+        return FAIL_SYSTEM(problem);
+    }
+    if (size > LIMIT_FILE_BYTES) {
+        return FAIL_SIZE(problem);
+    }
+    if (!ARRAY_RESERVE(bytes, size + 1)) {
+        return FAIL_MEMORY(problem);
+    }
+    bytes->count = fread(bytes->items, 1, (size_t)size, file);
+    return !ferror(file) || FAIL_SYSTEM(problem);
+}
+
+bool whole_file_read(const char *path, Bytes *bytes, Problem *problem) {
+    if (is_special(path)) {
+        return FAIL(problem, "not an ordinary file");
+    }
+    FILE *file = sys_fopen(path, "rb");
+    if (!file) {
+        return FAIL_SYSTEM(problem);
+    }
+    bool done = read_stream(file, bytes, problem);
+    sys_fclose(file);
+    return done;
+}
+
+static bool finish_stream(FILE *file, Problem *problem) {
+    if (fflush(file) != 0 || ferror(file)) {
+        return FAIL_SYSTEM(problem);
+    }
+    if (ftell(file) > LIMIT_FILE_BYTES) {
+        return FAIL_SIZE(problem);
+    }
+    return reach_disk(file) || FAIL_SYSTEM(problem);
+}
+
+bool whole_file_replace(const char *path, FileFiller fill, const void *context, Problem *problem) {
+    if (is_special(path)) {
+        return FAIL(problem, "not an ordinary file");
+    }
+    char target[PATH_ROOM];
+    char draft[PATH_ROOM + sizeof DRAFT_SUFFIX];
+    if (!find_target(path, target, problem)) {
+        return false;
+    }
+    (void)snprintf(draft, sizeof draft, "%s" DRAFT_SUFFIX, target);
+    FILE *file = sys_fopen(draft, "wb");
+    if (!file) {
+        return FAIL_SYSTEM(problem);
+    }
+    bool done = fill(file, context, problem) && finish_stream(file, problem);
+    if (sys_fclose(file) != 0 && done) {
+        done = FAIL_SYSTEM(problem);
+    }
+    if (done && move_over(draft, target, problem)) {
+        return true;
+    }
+    discard(draft);
+    return false;
+}

@@ -1,0 +1,19 @@
+// Files that are read whole, and replaced whole or not at all. Paths are UTF-8.
+#pragma once
+
+#include "core/base/array.h"
+#include "core/base/problem.h"
+
+#include <stdio.h>
+
+typedef ARRAY(char) Bytes;
+
+// Fills an empty array, which the caller frees in any case. Fails past LIMIT_FILE_BYTES.
+bool whole_file_read(const char *path, Bytes *bytes, Problem *problem);
+
+// Writes the new contents. It need not check the stream for errors.
+typedef bool (*FileFiller)(FILE *file, const void *context, Problem *problem);
+
+// Fills a file beside the old one, and moves it into place once it is safely on the disk. Fails
+// past LIMIT_FILE_BYTES, since such a file could not be read again.
+bool whole_file_replace(const char *path, FileFiller fill, const void *context, Problem *problem);

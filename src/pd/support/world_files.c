@@ -1,0 +1,101 @@
+#include "pd/support/world_files.h"
+
+#include "pd/support/name_list.h"
+#include "pd/support/scene.h"
+#include "pd/support/world_entry.h"
+
+#include <string.h>
+
+enum { SHOWN_BYTES = 60 };
+
+typedef struct {
+    const char *as_given;
+    char whole[MAXPDSTRING];
+} FileName;
+
+static bool read_file_name(Reader *reader, const t_canvas *patch, FileName *name) {
+    t_symbol *symbol = NULL;
+    if (!read_symbol(reader, "FILE", &symbol)) {
+        return false;
+    }
+    name->as_given = symbol->s_name;
+    if (name->as_given[0] == '\0') {
+        return FAIL(reader->problem, "FILE is empty");
+    }
+    if (patch) {
+        canvas_makefilename(patch, name->as_given, name->whole, MAXPDSTRING);
+    } else {
+        (void)snprintf(name->whole, MAXPDSTRING, "%s", name->as_given);
+    }
+    return strlen(name->whole) < MAXPDSTRING - 2 || FAIL(reader->problem, "the path is too long");
+}
+
+// Of a long path only the end is shown, to leave room for the cause.
+static bool refuse_file(const FileName *name, const Problem *cause, Problem *problem) {
+    const char *shown = name->as_given;
+    while (strlen(shown) > SHOWN_BYTES || (*shown & 0xC0) == 0x80) {
+        shown++;
+    }
+    return FAIL(problem, "%s%s: %s", shown == name->as_given ? "" : "...", shown, cause->text);
+}
+
+static void warn_of_default_ids(const WorldEntry *entry, const Scene *scene,
+                                const Console *console) {
+    bool said = false;
+    for (size_t index = 0; index < scene->count && !said; index++) {
+        BodyKey key = scene->items[index].key;
+        const Tether *tether = tethers_find(entry, key);
+        if (tether && tether->has_default_id) {
+            console_warn_once(console, &said,
+                              "write: %.60s %d has a default id, which depends on the order in "
+                              "which objects were made: give it an -id",
+                              key.name, key.id);
+        }
+    }
+}
+
+bool world_files_write(WorldEntry *entry, const t_canvas *patch, const Console *console,
+                       Reader *reader) {
+    FileName name;
+    NameList groups = {0};
+    Scene scene = {0};
+    Problem cause;
+    bool done = read_file_name(reader, patch, &name) && read_name_list(reader, &groups) &&
+                scene_capture(entry->world, names_of(&groups), &scene, reader->problem) &&
+                (scene_write(name.whole, &world_settings(entry->world)->torus, &scene, &cause) ||
+                 refuse_file(&name, &cause, reader->problem));
+    if (done) {
+        warn_of_default_ids(entry, &scene, console);
+    }
+    scene_free(&scene);
+    ARRAY_FREE(&groups);
+    return done;
+}
+
+static void keep_tethered_geometry(const WorldEntry *entry, Scene *scene) {
+    for (size_t index = 0; index < scene->count; index++) {
+        Shape *shape = &scene->items[index];
+        const Tether *tether = tethers_find(entry, shape->key);
+        if (tether && tether->shape.geometry) {
+            geometry_release(shape->geometry);
+            shape->geometry = geometry_retain(tether->shape.geometry);
+        }
+    }
+}
+
+bool world_files_read(WorldEntry *entry, const t_canvas *patch, Reader *reader) {
+    FileName name;
+    if (!read_file_name(reader, patch, &name) || !read_end(reader)) {
+        return false;
+    }
+    Scene scene = {0};
+    Problem cause;
+    bool done = scene_read(name.whole, &world_settings(entry->world)->torus, &scene, &cause);
+    if (done) {
+        keep_tethered_geometry(entry, &scene);
+        done = world_replace_groups(entry->world, scene.items, scene.count, registry_now(entry),
+                                    &cause);
+    }
+    scene_free(&scene);
+    return done || refuse_file(&name, &cause, reader->problem);
+}

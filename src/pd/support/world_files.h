@@ -1,0 +1,13 @@
+// A world's `write` and `read`. Each takes the message's atoms, and finds its file from the patch.
+#pragma once
+
+#include "pd/support/console.h"
+#include "pd/support/reader.h"
+#include "pd/support/registry.h"
+
+// FILE [NAME...]
+bool world_files_write(WorldEntry *entry, const t_canvas *patch, const Console *console,
+                       Reader *reader);
+
+// FILE
+bool world_files_read(WorldEntry *entry, const t_canvas *patch, Reader *reader);
