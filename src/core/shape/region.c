@@ -1,7 +1,7 @@
 #include "core/shape/region.h"
 
-#include "core/shape/boundary.h"
 #include "core/shape/hull.h"
+#include "core/shape/resolve.h"
 #include "core/shape/shadow.h"
 #include "core/shape/thicken.h"
 
@@ -31,7 +31,7 @@ static double weld_distance(const Builder *builder) {
 }
 
 static bool resolve(Builder *builder, Figure *figure, int32_t least_winding) {
-    return boundary_resolve(figure, least_winding, &builder->lattice, builder->budget);
+    return resolve_figure(figure, least_winding, &builder->lattice, builder->budget);
 }
 
 static bool add_resolved(Builder *builder, const Figure *resolved, Cover *cover) {

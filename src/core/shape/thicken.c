@@ -1,6 +1,6 @@
 #include "core/shape/thicken.h"
 
-#include "core/shape/boundary.h"
+#include "core/shape/resolve.h"
 
 // One loop runs out along the right of the path and back along its left. It is the sum of a band
 // for each segment and a wedge outside each bend, so its winding number counts those that cover a
@@ -119,7 +119,7 @@ static bool add_stretch(const Pen *pen, Stretch stretch, Figure *figure);
 static bool add_resolved(const Pen *pen, Stretch stretch, Figure *figure) {
     Figure own = {0};
     bool added = add_stretch(pen, stretch, &own) &&
-                 boundary_resolve(&own, 1, pen->lattice, pen->budget) &&
+                 resolve_figure(&own, 1, pen->lattice, pen->budget) &&
                  budget_allocated(pen->budget, figure_append(figure, &own, APPEND_LOOPS));
     figure_free(&own);
     return added;

@@ -5,5 +5,5 @@
 #include "core/shape/figure.h"
 
 // Appends three corners for each triangle, turning left. The figure's loops must be a true
-// boundary, as boundary_resolve makes; its strings are ignored.
+// boundary, as resolve_figure makes; its strings are ignored.
 bool triangles_cover(const Figure *figure, Points *triangles, Budget *budget);

@@ -1,4 +1,4 @@
-#include "core/shape/boundary.h"
+#include "core/shape/resolve.h"
 
 #include "core/shape/scan.h"
 #include "core/shape/untangle.h"
@@ -185,7 +185,7 @@ static bool trace(const Mesh *mesh, int32_t least_winding, Figure *figure) {
     return traced;
 }
 
-bool boundary_resolve(Figure *figure, int32_t least_winding, Lattice *lattice, Budget *budget) {
+bool resolve_figure(Figure *figure, int32_t least_winding, Lattice *lattice, Budget *budget) {
     Mesh mesh;
     bool resolved = mesh_from_figure(&mesh, figure, lattice, budget) && untangle(&mesh) &&
                     trace(&mesh, least_winding, figure);

@@ -9,4 +9,4 @@ enum { ANY_WINDING = 0 };
 
 // Replaces the figure by the boundary of the points that its loops wind round at least
 // `least_winding` times, followed by what its strings have outside that area.
-bool boundary_resolve(Figure *figure, int32_t least_winding, Lattice *lattice, Budget *budget);
+bool resolve_figure(Figure *figure, int32_t least_winding, Lattice *lattice, Budget *budget);
