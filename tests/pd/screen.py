@@ -25,6 +25,7 @@ from harness import PATIENCE_SECONDS, Pd
 
 BLACK = (0, 0, 0)
 WHITE = (255, 255, 255)
+RED, GREEN, BLUE = (255, 0, 0), (0, 255, 0), (0, 0, 255)
 TICK_MILLISECONDS = 5
 
 
@@ -49,6 +50,10 @@ class Window:
     def place(self, left, top):
         """Moves the window, and brings it to the front."""
         self.screen.xdotool("windowmove", self.number, left, top, "windowraise", self.number)
+        self._measure()
+
+    def resize(self, width, height):
+        self.screen.xdotool("windowsize", self.number, width, height)
         self._measure()
 
     def pixels(self):

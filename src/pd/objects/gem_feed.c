@@ -1,0 +1,293 @@
+// [shape.gem.feed]: the inside of the abstraction [shape.gem], whose arguments and messages it
+// takes. It needs nothing of GEM itself: the abstraction tells it about the window at its right
+// inlet, and follows the orders from its third outlet.
+//
+//     in:  frame W H       draw now, in a window of this size
+//          button 0/1      as [gemmouse] sends it: before the position that it belongs to
+//          pointer X Y     in pixels
+//     out: buffer ...      a message for [gemvertexbuffer], about $0-positions and $0-colors
+//          triangles       draw that buffer
+//          label X Y NAME ID
+#include "pd/objects/classes.h"
+#include "pd/support/gem_mesh.h"
+#include "pd/support/mouse.h"
+
+#include <g_canvas.h>
+
+// GEM's own camera sees this far up and down.
+#define GEM_HALF_HEIGHT 4.0
+
+// With no frame for this long the window is taken to be gone, and the mouse with it.
+#define ABSENCE_MILLISECONDS 1000.0
+
+enum { POSITION_NUMBERS = 3, COLOR_NUMBERS = 4, SMALLEST_BUFFER = 256, FIRST_WINDOW_SIDE = 500 };
+
+typedef struct {
+    Gallery gallery;
+    Mouse mouse;
+    Picture picture;
+    GemMesh mesh;
+    t_outlet *orders;
+    t_symbol *positions;
+    t_symbol *colors;
+    t_clock *absence;
+    size_t buffer_size; // in vertices
+    bool button_is_down;
+    bool button_was_pressed; // since the last position
+    bool is_refused;         // its arguments were bad
+} GemFeed;
+
+static Viewport feed_viewport(const GemFeed *feed) {
+    Vector size = feed->mesh.size;
+    Vector half = {GEM_HALF_HEIGHT * size.x / size.y, GEM_HALF_HEIGHT};
+    ShownArea camera = {{-half.x, half.y}, {half.x, -half.y}};
+    return (Viewport){gallery_area(&feed->gallery, camera), size};
+}
+
+// OpenGL's window runs from -1 to 1 both ways, with y up.
+static Vector device_point(const GemFeed *feed, Vector pixel) {
+    return (Vector){2 * pixel.x / feed->mesh.size.x - 1, 1 - 2 * pixel.y / feed->mesh.size.y};
+}
+
+// The array at this length, or NULL.
+static t_word *array_of_length(t_symbol *name, size_t length) {
+    t_garray *array = (t_garray *)pd_findbyclass(name, garray_class);
+    int count = 0;
+    t_word *words = NULL;
+    if (array && (size_t)garray_npoints(array) != length) {
+        garray_resize_long(array, (long)length);
+    }
+    bool is_there = array && garray_getfloatwords(array, &count, &words);
+    return is_there && (size_t)count == length ? words : NULL;
+}
+
+// GEM copies the whole buffer, so it follows the mesh's size, but not so closely as to change
+// often.
+static size_t buffer_size_for(size_t vertex_count, size_t present) {
+    bool fits = vertex_count <= present && present <= 2 * vertex_count + SMALLEST_BUFFER;
+    return fits && present > 0 ? present : vertex_count + vertex_count / 4 + SMALLEST_BUFFER;
+}
+
+static bool fill_arrays(const GemFeed *feed, size_t buffer_size) {
+    t_word *positions = array_of_length(feed->positions, buffer_size * POSITION_NUMBERS);
+    t_word *colors = array_of_length(feed->colors, buffer_size * COLOR_NUMBERS);
+    if (!positions || !colors) {
+        return false;
+    }
+    for (size_t i = 0; i < feed->mesh.vertices.count; i++) {
+        Vertex vertex = feed->mesh.vertices.items[i];
+        Vector point = device_point(feed, vertex.pixel);
+        positions[i * POSITION_NUMBERS].w_float = (t_float)point.x;
+        positions[i * POSITION_NUMBERS + 1].w_float = (t_float)point.y;
+        colors[i * COLOR_NUMBERS].w_float = vertex.color.red;
+        colors[i * COLOR_NUMBERS + 1].w_float = vertex.color.green;
+        colors[i * COLOR_NUMBERS + 2].w_float = vertex.color.blue;
+        colors[i * COLOR_NUMBERS + 3].w_float = vertex.color.alpha;
+    }
+    return true;
+}
+
+// Queues `buffer SELECTOR ...`, and returns the atoms after the selector, or NULL.
+static t_atom *order_buffer(GemFeed *feed, const char *selector, size_t count) {
+    t_atom *atoms =
+        outbox_add(&feed->gallery.object.outbox, feed->orders, gensym("buffer"), count + 1);
+    if (!atoms) {
+        return NULL;
+    }
+    SETSYMBOL(atoms, gensym(selector));
+    return atoms + 1;
+}
+
+static void order_copy(GemFeed *feed, const char *selector, t_symbol *array) {
+    t_atom *atoms = order_buffer(feed, selector, 1);
+    if (atoms) {
+        SETSYMBOL(atoms, array);
+    }
+}
+
+static bool upload_mesh(GemFeed *feed, Problem *problem) {
+    size_t buffer_size = buffer_size_for(feed->mesh.vertices.count, feed->buffer_size);
+    if (!fill_arrays(feed, buffer_size)) {
+        return FAIL(problem, "its arrays are missing, or there is no memory for them");
+    }
+    t_atom *size = buffer_size != feed->buffer_size ? order_buffer(feed, "resize", 1) : NULL;
+    if (size) {
+        SETFLOAT(size, (t_float)buffer_size);
+        feed->buffer_size = buffer_size;
+    }
+    order_copy(feed, "position", feed->positions);
+    order_copy(feed, "color", feed->colors);
+    t_atom *range = order_buffer(feed, "draw_range", 2);
+    if (range) {
+        SETFLOAT(&range[0], 0);
+        SETFLOAT(&range[1], (t_float)feed->mesh.vertices.count);
+    }
+    return true;
+}
+
+static bool paint_mesh(GemFeed *feed, Problem *problem) {
+    picture_take(&feed->picture, &feed->gallery, feed_viewport(feed));
+    while (!picture_is_painted(&feed->picture)) {
+        picture_paint_next(&feed->picture, &feed->gallery.palette, &GEM_PAINTER, &feed->mesh);
+        if (feed->mesh.vertices.count > LIMIT_VERTICES) {
+            return FAIL(problem, "a picture of more than %d vertices cannot be shown",
+                        LIMIT_VERTICES);
+        }
+    }
+    return true;
+}
+
+static void renew_mesh(GemFeed *feed) {
+    Problem problem;
+    gem_mesh_clear(&feed->mesh);
+    if (paint_mesh(feed, &problem) && upload_mesh(feed, &problem)) {
+        gallery_report(&feed->gallery, picture_problem(&feed->picture));
+    } else {
+        gem_mesh_clear(&feed->mesh);
+        gallery_report(&feed->gallery, &problem);
+    }
+}
+
+static void order_label(GemFeed *feed, MeshLabel label) {
+    t_atom *atoms = outbox_add(&feed->gallery.object.outbox, feed->orders, gensym("label"), 4);
+    if (atoms) {
+        Vector point = device_point(feed, label.pixel);
+        outbox_set_number(&atoms[0], point.x);
+        outbox_set_number(&atoms[1], point.y);
+        SETSYMBOL(&atoms[2], gensym(label.key.name));
+        outbox_set_number(&atoms[3], label.key.id);
+    }
+}
+
+// These messages are no part of [shape.gem]'s own.
+static bool is_from_window(const Reader *reader) {
+    return reader->at_right_inlet || FAIL(reader->problem, "no such message");
+}
+
+static bool on_frame(void *self, Reader *reader) {
+    GemFeed *feed = self;
+    Vector size;
+    if (!is_from_window(reader) || !read_vector(reader, "W", "H", &size) || !read_end(reader)) {
+        return false;
+    }
+    clock_delay(feed->absence, ABSENCE_MILLISECONDS);
+    if (feed->is_refused || size.x < 1 || size.y < 1) {
+        return true;
+    }
+    feed->mesh.size = size;
+    if (!picture_is_current(&feed->picture, &feed->gallery, feed_viewport(feed))) {
+        renew_mesh(feed);
+    }
+    // Given an empty range, [gemvertexbuffer] would draw all that it holds.
+    if (feed->mesh.vertices.count > 0) {
+        outbox_add(&feed->gallery.object.outbox, feed->orders, gensym("triangles"), 0);
+    }
+    for (size_t i = 0; i < feed->mesh.labels.count; i++) {
+        order_label(feed, feed->mesh.labels.items[i]);
+    }
+    return true;
+}
+
+static bool on_button(void *self, Reader *reader) {
+    GemFeed *feed = self;
+    if (!is_from_window(reader) || !read_switch(reader, &feed->button_is_down)) {
+        return false;
+    }
+    feed->button_was_pressed |= feed->button_is_down;
+    return true;
+}
+
+static bool on_pointer(void *self, Reader *reader) {
+    GemFeed *feed = self;
+    Vector pixel;
+    if (!is_from_window(reader) || !read_vector(reader, "X", "Y", &pixel) || !read_end(reader)) {
+        return false;
+    }
+    if (feed->is_refused) {
+        return true;
+    }
+    Vector point = viewport_point(feed_viewport(feed), pixel);
+    if (feed->button_was_pressed) {
+        mouse_press(&feed->mouse, point);
+    } else if (!vector_equal(point, feed->mouse.point)) {
+        mouse_move(&feed->mouse, point);
+    }
+    if (!feed->button_is_down) {
+        mouse_release(&feed->mouse);
+    }
+    feed->button_was_pressed = false;
+    return true;
+}
+
+static void on_absence(GemFeed *feed) {
+    feed->button_is_down = false;
+    mouse_release(&feed->mouse);
+    object_flush(&feed->gallery.object);
+}
+
+// GEM's window has the size that [gemwin] gives it. This lets one picture stand in for the other.
+static bool on_size(void *self, Reader *reader) {
+    (void)self;
+    Vector size;
+    return read_vector(reader, "W", "H", &size) && read_end(reader);
+}
+
+static void feed_init(void *self) {
+    GemFeed *feed = self;
+    Object *object = &feed->gallery.object;
+    object_add_right_inlet(object);
+    mouse_init(&feed->mouse, object);
+    feed->orders = object_add_outlet(object);
+    feed->positions = canvas_realizedollar(canvas_getcurrent(), gensym("$0-positions"));
+    feed->colors = canvas_realizedollar(canvas_getcurrent(), gensym("$0-colors"));
+    feed->absence = clock_new(feed, (t_method)on_absence);
+    feed->mesh.size = (Vector){FIRST_WINDOW_SIDE, FIRST_WINDOW_SIDE};
+    feed->picture.sketchbook.with_triangles = true;
+}
+
+static void feed_destroy(void *self) {
+    GemFeed *feed = self;
+    clock_free(feed->absence);
+    gem_mesh_free(&feed->mesh);
+    picture_free(&feed->picture);
+    gallery_free(&feed->gallery);
+}
+
+static const Command window_commands[] = {
+    {"frame", on_frame, MESSAGE},
+    {"button", on_button, MESSAGE},
+    {"pointer", on_pointer, MESSAGE},
+    {"size", on_size, FLAG(2)},
+    {0},
+};
+
+// Errors name the abstraction, which is the box that users see.
+static const ClassSpec spec = {.name = "shape.gem",
+                               .size = sizeof(GemFeed),
+                               .commands = window_commands,
+                               .shared_commands = gallery_commands,
+                               .keeps_shapes = true,
+                               .init = feed_init,
+                               .on_arguments = gallery_on_arguments,
+                               .destroy = feed_destroy};
+static t_class *feed_class;
+
+// An abstraction cannot refuse to be created, so after bad arguments it stays, and does nothing.
+static void *feed_new(t_symbol *name, int count, t_atom *atoms) {
+    (void)name;
+    canvas_getargs(&count, &atoms);
+    GemFeed *feed = object_create(feed_class, &spec, count, atoms);
+    if (!feed) {
+        feed = object_create(feed_class, &spec, 0, atoms);
+        if (feed) {
+            feed->is_refused = true;
+        }
+    }
+    return feed;
+}
+
+void gem_feed_setup(void) {
+    ClassSpec registered = spec;
+    registered.name = "shape.gem.feed";
+    feed_class = object_register(&registered, feed_new);
+}

@@ -1,0 +1,29 @@
+// Paints sprites as coloured triangles, and a list of labels, for the GEM window.
+#pragma once
+
+#include "pd/support/picture.h"
+
+enum { LIMIT_VERTICES = 1 << 20 };
+
+typedef struct {
+    Vector pixel;
+    Color color;
+} Vertex;
+
+typedef struct {
+    BodyKey key;
+    Vector pixel; // its middle
+} MeshLabel;
+
+// A zeroed one is empty.
+typedef struct {
+    Vector size;            // of the window, in pixels
+    ARRAY(Vertex) vertices; // three to a triangle, back to front
+    ARRAY(MeshLabel) labels;
+} GemMesh;
+
+// Its context is a GemMesh.
+extern const Painter GEM_PAINTER;
+
+void gem_mesh_clear(GemMesh *mesh);
+void gem_mesh_free(GemMesh *mesh);

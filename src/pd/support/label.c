@@ -1,0 +1,40 @@
+#include "pd/support/label.h"
+
+#include <stdio.h>
+
+static bool continues_letter(char byte) {
+    return ((unsigned char)byte & 0xC0) == 0x80;
+}
+
+bool label_spell(Label *label, BodyKey key, int room) {
+    int id_letters = snprintf(NULL, 0, " %d", (int)key.id);
+    int name_room = (room < LABEL_LETTERS ? room : LABEL_LETTERS) - id_letters;
+    int letters = 0;
+    int bytes = 0;
+    for (; key.name[bytes] && bytes < name_room * LETTER_BYTES; bytes++) {
+        if (!continues_letter(key.name[bytes])) {
+            if (letters == name_room) {
+                break;
+            }
+            letters++;
+        }
+    }
+    (void)snprintf(label->text, sizeof label->text, "%.*s %d", bytes, key.name, (int)key.id);
+    label->letter_count = letters + id_letters;
+    return name_room > 0;
+}
+
+Bounds label_place(Bounds sprite, Vector label_size, Vector frame_size) {
+    Vector extent = bounds_extent(sprite);
+    Vector corner = vector_add_scaled(bounds_center(sprite), label_size, -0.5);
+    bool would_hide_it = extent.y < 2 * label_size.y ||
+                         (extent.x < label_size.x + label_size.y && extent.y < 6 * label_size.y);
+    if (would_hide_it) {
+        double margin = label_size.y / 4;
+        double above = sprite.low.y - margin - label_size.y;
+        corner.y = above >= 0 ? above : sprite.high.y + margin;
+    }
+    corner.x = nearest_whole(greater(lesser(corner.x, frame_size.x - label_size.x), 0));
+    corner.y = nearest_whole(greater(lesser(corner.y, frame_size.y - label_size.y), 0));
+    return (Bounds){corner, vector_add(corner, label_size)};
+}

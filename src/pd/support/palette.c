@@ -1,0 +1,89 @@
+#include "pd/support/palette.h"
+
+#include "core/base/limits.h"
+
+// Neighbours differ most, since consecutive ids are often seen together. None is near white, which
+// means contact.
+static const unsigned ROTATION[] = {0xF0453A, 0x22C3E6, 0xFFD21F, 0x9B5CF6, 0x1FB84F,
+                                    0xFF6FB5, 0x2F6BFF, 0xFF8A1F, 0x0E9488, 0xA6E22E};
+
+// The multiplier gives the default names of the eight shape objects eight different colours.
+static uint32_t name_hash(const char *name) {
+    uint32_t hash = 0;
+    for (const char *letter = name; *letter; letter++) {
+        hash = (hash + (unsigned char)*letter) * 403;
+    }
+    return hash;
+}
+
+static Color rotation_color(BodyKey key) {
+    const int64_t count = COUNT_OF(ROTATION);
+    unsigned packed = ROTATION[(name_hash(key.name) % count + key.id % count + count) % count];
+    return (Color){(float)(packed >> 16) / 255, (float)(packed >> 8 & 0xFF) / 255,
+                   (float)(packed & 0xFF) / 255, 1};
+}
+
+bool palette_choose(Palette *palette, BodyKey selector, Color color, Problem *problem) {
+    uint32_t slot = key_table_find(&palette->selectors, key_alone(selector));
+    if (slot == NO_INDEX) {
+        if (palette->selectors.count >= LIMIT_BODIES) {
+            return FAIL(problem, "more than %d bodies would have their own color", LIMIT_BODIES);
+        }
+        if (!ARRAY_RESERVE(&palette->choices, palette->selectors.slots.count + 1)) {
+            return FAIL_MEMORY(problem);
+        }
+        slot = key_table_add(&palette->selectors, key_alone(selector));
+    }
+    if (slot == NO_INDEX) {
+        return FAIL_MEMORY(problem);
+    }
+    palette->choices.items[slot] = (ColorChoice){color, ++palette->serial};
+    return true;
+}
+
+void palette_forget(Palette *palette, BodyKey selector) {
+    KeyTable *table = &palette->selectors;
+    if (selector.name != ANY_NAME && selector.id != ANY_ID) {
+        uint32_t slot = key_table_find(table, key_alone(selector));
+        if (slot != NO_INDEX) {
+            key_table_remove(table, slot);
+        }
+        return;
+    }
+    for (uint32_t slot = 0; slot < table->slots.count; slot++) {
+        const KeySlot *chosen = &table->slots.items[slot];
+        if (chosen->is_used && key_selects(selector, chosen->keys.a)) {
+            key_table_remove(table, slot);
+        }
+    }
+}
+
+Color palette_color(const Palette *palette, BodyKey key) {
+    const BodyKey selectors[] = {key, {key.name, ANY_ID}, {ANY_NAME, key.id}, ANY_BODY};
+    ColorChoice latest = {rotation_color(key), 0};
+    for (size_t i = 0; i < COUNT_OF(selectors) && palette->selectors.count > 0; i++) {
+        uint32_t slot = key_table_find(&palette->selectors, key_alone(selectors[i]));
+        if (slot != NO_INDEX && palette->choices.items[slot].serial > latest.serial) {
+            latest = palette->choices.items[slot];
+        }
+    }
+    return latest.color;
+}
+
+void palette_free(Palette *palette) {
+    key_table_free(&palette->selectors);
+    ARRAY_FREE(&palette->choices);
+}
+
+Color color_lit(Color color) {
+    return (Color){(color.red + 1) / 2, (color.green + 1) / 2, (color.blue + 1) / 2, color.alpha};
+}
+
+static unsigned channel_byte(float channel) {
+    return (unsigned)nearest_whole(channel * 255.0);
+}
+
+unsigned color_packed(Color color) {
+    return channel_byte(color.red) << 16 | channel_byte(color.green) << 8 |
+           channel_byte(color.blue);
+}

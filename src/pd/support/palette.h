@@ -1,0 +1,42 @@
+// The colour of each body: one of ten in rotation, unless the patch has chosen another.
+#pragma once
+
+#include "core/base/problem.h"
+#include "pd/support/key_table.h"
+
+// Each from 0 to 1.
+typedef struct {
+    float red;
+    float green;
+    float blue;
+    float alpha;
+} Color;
+
+#define COLOR_BLACK ((Color){0, 0, 0, 1})
+#define COLOR_WHITE ((Color){1, 1, 1, 1})
+
+typedef struct {
+    Color color;
+    uint64_t serial; // where choices overlap, the latest wins
+} ColorChoice;
+
+// A zeroed one has no choices.
+typedef struct {
+    KeyTable selectors;
+    ARRAY(ColorChoice) choices; // by slot
+    uint64_t serial;
+} Palette;
+
+bool palette_choose(Palette *palette, BodyKey selector, Color color, Problem *problem);
+
+// Undoes the choices made for these bodies. One made for a wider selection still holds.
+void palette_forget(Palette *palette, BodyKey selector);
+
+Color palette_color(const Palette *palette, BodyKey key);
+void palette_free(Palette *palette);
+
+// The paler form that shows a body to be in contact.
+Color color_lit(Color color);
+
+// As 0xRRGGBB.
+unsigned color_packed(Color color);

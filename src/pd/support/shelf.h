@@ -1,0 +1,38 @@
+// The shapes and ghosts that a picture has been sent, by body, in the order of their first arrival.
+// A zeroed shelf is empty.
+#pragma once
+
+#include "core/world/world.h"
+#include "pd/support/key_table.h"
+
+// The most shapes and ghosts on a shelf, and the most bodies of a world, that a picture shows.
+enum { LIMIT_SHOWN = 20000 };
+
+typedef struct {
+    ARRAY(Shape) copies; // the shape and its ghosts, with their geometries retained
+    uint32_t earlier;    // the bodies form a ring of slots
+    uint32_t later;
+} ShelfBody;
+
+typedef struct {
+    KeyTable keys;
+    ARRAY(ShelfBody) bodies; // by slot
+    uint32_t first;          // when there are any
+    size_t copy_count;
+} Shelf;
+
+// The geometry of the body's latest copy, borrowed, or NULL.
+Geometry *shelf_geometry(const Shelf *shelf, BodyKey key);
+
+// Whether the body is there just so, with no ghosts.
+bool shelf_holds_only(const Shelf *shelf, Shape shape);
+
+// A ghost is one more copy of its body, and a shape replaces them all. Retains the geometry.
+bool shelf_put(Shelf *shelf, Shape shape, bool is_ghost, Problem *problem);
+
+void shelf_remove(Shelf *shelf, BodyKey selector);
+
+// Replaces what the array held with every copy. The geometries are borrowed.
+bool shelf_list(const Shelf *shelf, BodyStates *states, Problem *problem);
+
+void shelf_free(Shelf *shelf);

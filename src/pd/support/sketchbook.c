@@ -1,0 +1,96 @@
+#include "pd/support/sketchbook.h"
+
+static uint64_t address_key(const Geometry *geometry) {
+    return (uintptr_t)geometry;
+}
+
+static double loops_thickness(const Drawing *drawing) {
+    double area = 0;
+    double perimeter = 0;
+    for (size_t i = 0; i < drawing->strokes.count; i++) {
+        Stroke stroke = drawing->strokes.items[i];
+        const Vector *points = drawing->points.items + stroke.first;
+        area += stroke.is_loop ? loop_area(points, stroke.count) : 0;
+        for (uint32_t k = 0; stroke.is_loop && k < stroke.count; k++) {
+            perimeter += vector_length(vector_subtract(points[(k + 1) % stroke.count], points[k]));
+        }
+    }
+    return perimeter > 0 ? 2 * area / perimeter : 0;
+}
+
+static Sketch *find_or_add(Sketchbook *book, Geometry *geometry) {
+    uint32_t index = table_find(&book->by_geometry, address_key(geometry));
+    if (index != NO_INDEX) {
+        return &book->sketches.items[index];
+    }
+    bool has_spare = book->live_count < book->sketches.count;
+    if (!table_reserve(&book->by_geometry, book->live_count + 1) ||
+        !(has_spare || ARRAY_PUSH(&book->sketches, (Sketch){0}))) {
+        return NULL;
+    }
+    table_put(&book->by_geometry, address_key(geometry), (uint32_t)book->live_count);
+    Sketch *sketch = &book->sketches.items[book->live_count++];
+    sketch->geometry = geometry_retain(geometry);
+    sketch->segments = 0;
+    return sketch;
+}
+
+const Sketch *sketchbook_get(Sketchbook *book, Geometry *geometry, int segments, Problem *problem) {
+    Sketch *sketch = find_or_add(book, geometry);
+    if (!sketch) {
+        (void)FAIL_MEMORY(problem);
+        return NULL;
+    }
+    sketch->is_wanted = true;
+    if (sketch->segments != segments) {
+        sketch->segments = 0;
+        if (!drawing_build(&sketch->drawing, geometry, segments, book->with_triangles, problem)) {
+            return NULL;
+        }
+        sketch->segments = segments;
+        sketch->thickness = loops_thickness(&sketch->drawing);
+    }
+    return sketch;
+}
+
+void sketchbook_keep(Sketchbook *book, const Geometry *geometry) {
+    uint32_t index = table_find(&book->by_geometry, address_key(geometry));
+    if (index != NO_INDEX) {
+        book->sketches.items[index].is_wanted = true;
+    }
+}
+
+static void drop(Sketchbook *book, size_t index) {
+    Sketch *sketches = book->sketches.items;
+    Sketch dropped = sketches[index];
+    size_t last = --book->live_count;
+    sketches[index] = sketches[last];
+    sketches[last] = dropped;
+    table_remove(&book->by_geometry, address_key(dropped.geometry));
+    if (index != last) {
+        table_put(&book->by_geometry, address_key(sketches[index].geometry), (uint32_t)index);
+    }
+    geometry_release(dropped.geometry);
+}
+
+void sketchbook_weed(Sketchbook *book) {
+    for (size_t index = book->live_count; index-- > 0;) {
+        if (book->sketches.items[index].is_wanted) {
+            book->sketches.items[index].is_wanted = false;
+        } else {
+            drop(book, index);
+        }
+    }
+}
+
+void sketchbook_free(Sketchbook *book) {
+    for (size_t index = 0; index < book->sketches.count; index++) {
+        if (index < book->live_count) {
+            geometry_release(book->sketches.items[index].geometry);
+        }
+        drawing_free(&book->sketches.items[index].drawing);
+    }
+    ARRAY_FREE(&book->sketches);
+    table_free(&book->by_geometry);
+    book->live_count = 0;
+}

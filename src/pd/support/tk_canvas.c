@@ -1,0 +1,117 @@
+#include "pd/support/tk_canvas.h"
+
+#include <g_canvas.h>
+
+// Each picture has an array in the namespace, named by its owner's address. Its hidden items,
+// tagged by kind, hold the marks' place among the other items of the patch.
+static const char SCRIPT[] =
+    "namespace eval ::collide {\n"
+    "  proc open_view {canvas view box ports} {\n"
+    "    array set ::collide::$view {next {} polygon {} text {} polygon,was {} text,was {}}\n"
+    "    $canvas create rectangle $box -fill black -tags [list view$view ground$view]\n"
+    "    foreach kind {polygon text} {\n"
+    "      $canvas create rectangle $box -state hidden -tags [list view$view $kind$view]\n"
+    "    }\n"
+    "    $canvas create rectangle $box -outline {} -tags [list view$view border$view]\n"
+    "    foreach {x0 y0 x1 y1} $ports {\n"
+    "      $canvas create rectangle $x0 $y0 $x1 $y1 -fill gray70 -width 0 -tags view$view\n"
+    "    }\n"
+    "  }\n"
+    "  proc close_view {canvas view} {\n"
+    "    unset -nocomplain ::collide::$view\n"
+    "    if {[winfo exists $canvas]} {$canvas delete view$view}\n"
+    "  }\n"
+    "  proc polygon_options {fill outline width} {\n"
+    "    list -fill $fill -outline $outline -width $width\n"
+    "  }\n"
+    "  proc text_options {bytes size} {\n"
+    "    list -fill white -font [get_font_for_size $size] "
+    "      -text [encoding convertfrom utf-8 [binary format H* $bytes]]\n"
+    "  }\n"
+    "  proc show_kind {canvas view kind marks} {\n"
+    "    upvar #0 ::collide::${view}($kind) items ::collide::${view}($kind,was) was\n"
+    "    while {2 * [llength $items] < [llength $marks]} {\n"
+    "      lappend items [$canvas create $kind 0 0 -tags [list view$view new$view]]\n"
+    "    }\n"
+    "    if {[llength $marks] > [llength $was]} {\n"
+    "      $canvas lower new$view $kind$view\n"
+    "      $canvas dtag new$view\n"
+    "    }\n"
+    "    foreach item $items {style at} $marks {old_style old_at} $was {\n"
+    "      if {$at ne $old_at && $at ne {}} {$canvas coords $item $at}\n"
+    "      if {$style eq $old_style} continue\n"
+    "      if {$style eq {}} {\n"
+    "        $canvas itemconfigure $item -state hidden\n"
+    "      } else {\n"
+    "        $canvas itemconfigure $item -state normal {*}[${kind}_options {*}$style]\n"
+    "      }\n"
+    "    }\n"
+    "    set was $marks\n"
+    "  }\n"
+    "  proc begin_view {view} {set ::collide::${view}(next) {}}\n"
+    "  proc add_marks {view text} {append ::collide::${view}(next) $text}\n"
+    "  proc show_view {canvas view} {\n"
+    "    if {![winfo exists $canvas]} return\n"
+    "    array set marks {polygon {} text {}}\n"
+    "    foreach {kind style at} [set ::collide::${view}(next)] {\n"
+    "      lappend marks($kind) $style $at\n"
+    "    }\n"
+    "    foreach kind {polygon text} {show_kind $canvas $view $kind $marks($kind)}\n"
+    "  }\n"
+    "  proc move_view {canvas view right down} {\n"
+    "    $canvas move view$view $right $down\n"
+    "  }\n"
+    "  proc select_view {canvas view color width} {\n"
+    "    $canvas itemconfigure border$view -outline $color -width $width\n"
+    "  }\n"
+    "}";
+
+enum { PORT_COUNT = 3, CORNER_NUMBERS = 4 };
+
+static void set_corners(t_float *numbers, Vector corner, Vector size) {
+    numbers[0] = (t_float)corner.x;
+    numbers[1] = (t_float)corner.y;
+    numbers[2] = (t_float)(corner.x + size.x);
+    numbers[3] = (t_float)(corner.y + size.y);
+}
+
+void tk_canvas_open(TkCanvas canvas, TkLayout layout, bool has_ports) {
+    Vector port = {IOWIDTH * layout.zoom + 1, OHEIGHT * layout.zoom + 1};
+    Vector last = vector_add(vector_subtract(layout.size, port), (Vector){1, 1});
+    const Vector offsets[PORT_COUNT] = {{0, 0}, {0, last.y}, last};
+    t_float box[CORNER_NUMBERS];
+    t_float ports[PORT_COUNT * CORNER_NUMBERS];
+    set_corners(box, layout.origin, layout.size);
+    for (size_t i = 0; i < PORT_COUNT; i++) {
+        set_corners(ports + i * CORNER_NUMBERS, vector_add(layout.origin, offsets[i]), port);
+    }
+    // Sent each time, since the GUI may have been restarted.
+    pdgui_vmess(SCRIPT, "");
+    pdgui_vmess("::collide::open_view", "coFF", canvas.window, canvas.owner, CORNER_NUMBERS, box,
+                has_ports ? (int)COUNT_OF(ports) : 0, ports);
+}
+
+void tk_canvas_close(TkCanvas canvas) {
+    pdgui_vmess("::collide::close_view", "co", canvas.window, canvas.owner);
+}
+
+void tk_canvas_move(TkCanvas canvas, int right, int down) {
+    pdgui_vmess("::collide::move_view", "coii", canvas.window, canvas.owner, right, down);
+}
+
+void tk_canvas_select(TkCanvas canvas, bool is_selected, int zoom) {
+    pdgui_vmess("::collide::select_view", "cori", canvas.window, canvas.owner,
+                is_selected ? "blue" : "{}", 3 * zoom);
+}
+
+void tk_canvas_begin(TkCanvas canvas) {
+    pdgui_vmess("::collide::begin_view", "o", canvas.owner);
+}
+
+void tk_canvas_send(TkCanvas canvas, const char *text) {
+    pdgui_vmess("::collide::add_marks", "orrr", canvas.owner, "\"", text, "\"");
+}
+
+void tk_canvas_show(TkCanvas canvas) {
+    pdgui_vmess("::collide::show_view", "co", canvas.window, canvas.owner);
+}

@@ -1,0 +1,54 @@
+"""Looks at one picture in a window, and works it with the mouse."""
+
+import numpy
+
+# Where a view stands in its patch, and how large pictures are.
+CORNER = (20, 30)
+SIZE = (200, 100)
+
+
+class Picture:
+    """A [shape.view] or [shape.gem] on the screen. Pixels count from its own top left corner."""
+
+    def __init__(self, patch, box, window, corner):
+        self.patch, self.box, self.window, self.corner = patch, box, window, corner
+        self.pd, self.screen, self.size = patch.pd, window.screen, SIZE
+
+    def send(self, *messages):
+        for message in messages:
+            self.box.send(message)
+
+    def pixels(self):
+        (left, top), (width, height) = self.corner, self.size
+        return self.window.pixels()[top:top + height, left:left + width]
+
+    def color(self, x, y):
+        return self.window.color(*self.in_window((x, y)))
+
+    def where(self, color):
+        return (self.pixels() == color).all(axis=2)
+
+    def count(self, color):
+        return self.where(color).sum()
+
+    def extent(self, color):
+        """Left, top, right and bottom of the pixels of a colour."""
+        rows, columns = numpy.nonzero(self.where(color))
+        return columns.min(), rows.min(), columns.max() + 1, rows.max() + 1
+
+    def wait_for(self, color, *points):
+        self.screen.wait_for(lambda: all(self.color(*point) == color for point in points))
+
+    def in_window(self, point):
+        return point[0] + self.corner[0], point[1] + self.corner[1]
+
+    def move(self, *point):
+        self.window.move(*self.in_window(point))
+
+    def drag(self, *points):
+        self.window.drag(*map(self.in_window, points))
+
+    def take_until(self, message):
+        """All that the picture has sent, once that includes this message."""
+        self.screen.wait_for(lambda: message in self.pd.messages)
+        return self.box.take()
