@@ -11,22 +11,53 @@ typedef struct {
     bool sweep;
 } ContactRules;
 
-// What a stretch of motion did to a contact. The fractions are of the paths.
+// The fraction of a change that no motion led to, as when a body appears or jumps.
+#define SUDDEN (-1.0)
+
+// What a stretch of motion did to a contact. The fractions are of the paths, or SUDDEN.
 typedef struct {
     bool begins;
-    bool is_open; // at the end of the stretch
     bool ends;
     bool approximate;
     Impact first; // when it begins
     double end_fraction;
 } ContactChange;
 
-// Follows a pair along its paths or, without sweeping, looks only at where they end.
+// The gap up to which a pair is in contact, the tolerance aside.
+static inline double contact_threshold(const ContactRules *rules, bool is_open) {
+    return is_open ? rules->release : 0;
+}
+
+// The time of a change at some fraction of the way from one test to the next.
+static inline double contact_moment(double tested, double now, double fraction) {
+    return fraction == SUDDEN || fraction == 1 ? now : tested + (now - tested) * fraction;
+}
+
+// Sweeps a pair along its paths.
 ContactChange contact_follow(const ContactRules *rules, const Path *a, const Path *b,
                              bool was_open);
 
-// The closing speed along the normal, spin included; negative when parting.
-double contact_closing_speed(const Touch *touch, Velocity a, Velocity b);
+// The velocity of the point of a body that lies at `arm` from its position.
+static inline Vector velocity_at(Velocity velocity, Vector arm) {
+    return vector_add_scaled(velocity.linear, vector_left(arm), velocity.spin * RADIANS_PER_DEGREE);
+}
 
-Event contact_event(EventKind kind, BodyKey a, BodyKey b, const Touch *touch, double speed);
-Event contact_end_event(BodyKey a, BodyKey b, double duration);
+// A's velocity at the touch, as B sees it.
+static inline Vector contact_approach(const Touch *touch, Velocity a, Velocity b) {
+    return vector_subtract(velocity_at(a, touch->arm_a), velocity_at(b, touch->arm_b));
+}
+
+// The closing speed along the normal, spin included; negative when parting.
+static inline double contact_closing_speed(const Touch *touch, Velocity a, Velocity b) {
+    return vector_dot(contact_approach(touch, a, b), touch->normal);
+}
+
+static inline Event contact_event(EventKind kind, BodyKey a, BodyKey b, const Touch *touch,
+                                  double closing_speed) {
+    return (Event){kind, a, b, touch->point, touch->normal, touch->gap, greater(closing_speed, 0),
+                   0};
+}
+
+static inline Event contact_end_event(BodyKey a, BodyKey b, double duration) {
+    return (Event){.kind = EVENT_END, .a = a, .b = b, .duration = greater(duration, 0)};
+}

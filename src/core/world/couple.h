@@ -12,6 +12,8 @@ typedef struct {
     Geometry *geometry; // NULL while this side is missing
     Motion motion;
     MotionHistory history;
+    Rotation rotation; // of the latest pose
+    bool is_fresh;     // moved since the last test
 } Partner;
 
 // A zeroed one is empty. The owner sets `rules` directly.

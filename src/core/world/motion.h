@@ -7,6 +7,10 @@
 // Poses closer in time than this are one bunch, too close to take a velocity from.
 #define BUNCH_MILLISECONDS 5.0
 
+// Times this close count as equal: a small part of a sample, yet above a clock's rounding after
+// years of running.
+#define TIME_SLACK 1e-4
+
 typedef struct {
     Pose pose;
     double time;
@@ -15,12 +19,64 @@ typedef struct {
 // What every move touches: one cache line.
 typedef struct {
     Sample latest;
-    Sample earlier; // the velocity is taken from here; at the same time as `latest`, there is none
+    // The velocity is taken from here. There is none when this is as late as `latest`, and when it
+    // is later still the next move is a jump.
+    Sample earlier;
 } Motion;
 
-// What only bunches, jumps and sweeps need.
+// What only bunches and sweeps need.
 typedef struct {
     Sample bunch_start;
     Pose tested;
-    bool jumps; // the next move has no speed and no sweep
+    bool is_unswept; // new, or of new geometry, since the last test
 } MotionHistory;
+
+// Puts the body at rest at a pose, with no way there to sweep.
+void motion_start(Motion *motion, MotionHistory *history, Sample sample);
+
+// For motion_move: a jump, or a pose that follows closely on the last.
+void motion_move_irregularly(Motion *motion, MotionHistory *history, Sample sample);
+
+static inline bool motion_will_jump(const Motion *motion) {
+    return motion->earlier.time > motion->latest.time;
+}
+
+static inline void motion_jump(Motion *motion) {
+    motion->earlier.time = INFINITY;
+}
+
+// Takes the velocity from the last pose, however recent that is.
+static inline void motion_advance(Motion *motion, Sample sample) {
+    motion->earlier = motion->latest;
+    motion->latest = sample;
+}
+
+static inline bool motion_is_regular(const Motion *motion, double now) {
+    return now - motion->latest.time >= BUNCH_MILLISECONDS - TIME_SLACK &&
+           !motion_will_jump(motion);
+}
+
+static inline void motion_move(Motion *motion, MotionHistory *history, Sample sample) {
+    if (motion_is_regular(motion, sample.time)) {
+        motion_advance(motion, sample);
+    } else {
+        motion_move_irregularly(motion, history, sample);
+    }
+}
+
+static inline void motion_mark_tested(const Motion *motion, MotionHistory *history) {
+    history->tested = motion->latest.pose;
+    history->is_unswept = false;
+}
+
+// The time over which the velocity is taken, or 0.
+static inline double motion_interval(const Motion *motion) {
+    return greater(motion->latest.time - motion->earlier.time, 0);
+}
+
+// `is_fresh` says that the latest pose has not been tested yet.
+Velocity motion_velocity(const Motion *motion, const Torus *torus, bool is_fresh, double now);
+
+// The way from the last test to the latest pose: straight, the shorter turn, the short way round.
+Path motion_path(const Motion *motion, const MotionHistory *history, const Geometry *geometry,
+                 const Torus *torus);

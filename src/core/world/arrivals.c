@@ -1,0 +1,208 @@
+// Bodies coming and going: shapes, removal, `alive`, timeouts and whole scenes.
+#include "core/world/moves.h"
+#include "core/world/world_state.h"
+
+static bool make_room(World *world, size_t total, Problem *problem) {
+    if (total > LIMIT_BODIES) {
+        return FAIL(problem, "too many bodies: the limit is %d in one world", LIMIT_BODIES);
+    }
+    return (bodies_reserve(&world->bodies, total) && broad_phase_reserve(&world->broad, total)) ||
+           FAIL_MEMORY(problem);
+}
+
+static void add_body(World *world, uint32_t group, const Shape *shape, double now) {
+    uint32_t slot = bodies_add(&world->bodies, group, shape->key.id, (Sample){shape->pose, now});
+    bodies_set_geometry(&world->bodies, slot, shape->geometry);
+    double timeout = world->bodies.groups.items[group].timeout;
+    if (timeout > 0) {
+        world->next_expiry = lesser(world->next_expiry, now + timeout);
+    }
+    world->revision++;
+}
+
+static void update_body(World *world, uint32_t slot, const Shape *shape, double now) {
+    const Geometry *present = world->bodies.records.items[slot].geometry;
+    const Geometry *given = shape->geometry;
+    if (given != present && !geometry_matches(present, given->tokens, given->token_count)) {
+        bodies_set_geometry(&world->bodies, slot, shape->geometry);
+    }
+    world_move_slot(world, slot, (Sample){shape->pose, now});
+    world->revision++;
+}
+
+bool world_set_shape(World *world, Shape shape, double now, Problem *problem) {
+    if (!world_admits(world, shape.geometry, shape.pose, problem)) {
+        return false;
+    }
+    uint32_t slot = bodies_find(&world->bodies, shape.key);
+    if (slot != NO_INDEX) {
+        update_body(world, slot, &shape, now);
+        return true;
+    }
+    if (!make_room(world, world->bodies.count + 1, problem)) {
+        return false;
+    }
+    uint32_t group = bodies_make_group(&world->bodies, shape.key.name);
+    if (group == NO_INDEX) {
+        return FAIL_MEMORY(problem);
+    }
+    Slots *members = &world->bodies.groups.items[group].members;
+    if (!ARRAY_RESERVE(members, members->count + 1)) {
+        return FAIL_MEMORY(problem);
+    }
+    add_body(world, group, &shape, now);
+    return true;
+}
+
+static void remove_body(World *world, uint32_t slot, double now) {
+    const Body *body = &world->bodies.records.items[slot];
+    while (body->first_link != NO_INDEX) {
+        world_force_end(world, contacts_at_link(&world->contacts, body->first_link), now);
+    }
+    if (world->farewell) {
+        world->farewell(world->farewell_context, bodies_key(&world->bodies, slot),
+                        world_wrapped_pose(world, slot));
+    }
+    journeys_stop_drive(world, slot);
+    bodies_remove(&world->bodies, slot);
+    world->revision++;
+}
+
+static void remove_selected(World *world, BodyKey selector, double now) {
+    const Slots *selected = bodies_select(&world->bodies, selector);
+    for (size_t place = selected->count; place-- > 0;) {
+        remove_body(world, selected->items[place], now);
+    }
+}
+
+void world_remove(World *world, BodyKey selector, double now) {
+    remove_selected(world, selector, now);
+    world_send_forced(world, now);
+}
+
+void world_keep_alive(World *world, const char *name, const int32_t *ids, size_t count,
+                      double now) {
+    Bodies *bodies = &world->bodies;
+    const Slots *members = bodies_select(bodies, (BodyKey){name, ANY_ID});
+    for (size_t place = 0; place < members->count; place++) {
+        bodies->records.items[members->items[place]].refreshed = -INFINITY;
+    }
+    for (size_t listed = 0; listed < count; listed++) {
+        const Slots *living = bodies_select(bodies, (BodyKey){name, ids[listed]});
+        for (size_t place = 0; place < living->count; place++) {
+            bodies->records.items[living->items[place]].refreshed = now;
+        }
+    }
+    members = bodies_select(bodies, (BodyKey){name, ANY_ID});
+    for (size_t place = 0; place < members->count; place++) {
+        if (bodies->records.items[members->items[place]].refreshed != now) {
+            remove_body(world, members->items[place], now);
+        }
+    }
+    world_send_forced(world, now);
+}
+
+static void set_group_timeout(Group *group, double timeout, double now) {
+    if (group->timeout == 0) {
+        group->timeout_since = now;
+    }
+    group->timeout = timeout;
+}
+
+bool world_set_timeout(World *world, const char *name, double timeout, double now,
+                       Problem *problem) {
+    Bodies *bodies = &world->bodies;
+    if (name == ANY_NAME) {
+        bodies->default_timeout = timeout;
+        for (size_t group = 0; group < bodies->groups.count; group++) {
+            set_group_timeout(&bodies->groups.items[group], timeout, now);
+        }
+    } else {
+        uint32_t group = bodies_make_group(bodies, name);
+        if (group == NO_INDEX) {
+            return FAIL_MEMORY(problem);
+        }
+        set_group_timeout(&bodies->groups.items[group], timeout, now);
+    }
+    world->next_expiry = now;
+    return true;
+}
+
+static void expire_group(World *world, const Group *group, double now) {
+    for (size_t place = group->members.count; place-- > 0;) {
+        uint32_t slot = group->members.items[place];
+        double heard = greater(world->bodies.records.items[slot].refreshed,
+                               world->bodies.motions.items[slot].latest.time);
+        double expiry = greater(heard, group->timeout_since) + group->timeout;
+        if (expiry <= now + TIME_SLACK) {
+            remove_body(world, slot, now);
+        } else {
+            world->next_expiry = lesser(world->next_expiry, expiry);
+        }
+    }
+}
+
+// Moves do not touch `next_expiry`, so it often comes early and finds nothing to do.
+void world_expire(World *world, double now) {
+    if (world->next_expiry > now + TIME_SLACK) {
+        return;
+    }
+    world->next_expiry = INFINITY;
+    for (size_t group = 0; group < world->bodies.groups.count; group++) {
+        if (world->bodies.groups.items[group].timeout > 0) {
+            expire_group(world, &world->bodies.groups.items[group], now);
+        }
+    }
+    world_send_forced(world, now);
+}
+
+// Makes each shape's group, and counts the shapes in its `incoming`.
+static bool count_incoming(World *world, const Shape *shapes, size_t count, Problem *problem) {
+    for (size_t group = 0; group < world->bodies.groups.count; group++) {
+        world->bodies.groups.items[group].incoming = 0;
+    }
+    for (const Shape *shape = shapes; shape < shapes + count; shape++) {
+        if (!world_admits(world, shape->geometry, shape->pose, problem)) {
+            return FAIL(problem, "%s %d: %s", shape->key.name, (int)shape->key.id, problem->text);
+        }
+        uint32_t group = bodies_make_group(&world->bodies, shape->key.name);
+        if (group == NO_INDEX) {
+            return FAIL_MEMORY(problem);
+        }
+        world->bodies.groups.items[group].incoming++;
+    }
+    return true;
+}
+
+static bool make_room_for_incoming(World *world, Problem *problem) {
+    size_t total = 0;
+    for (size_t index = 0; index < world->bodies.groups.count; index++) {
+        Group *group = &world->bodies.groups.items[index];
+        total += group->incoming > 0 ? group->incoming : group->members.count;
+        if (!ARRAY_RESERVE(&group->members, group->incoming)) {
+            return FAIL_MEMORY(problem);
+        }
+    }
+    return make_room(world, total, problem);
+}
+
+bool world_replace_groups(World *world, const Shape *shapes, size_t count, double now,
+                          Problem *problem) {
+    if (count == 0) {
+        return true;
+    }
+    if (!count_incoming(world, shapes, count, problem) || !make_room_for_incoming(world, problem)) {
+        return false;
+    }
+    for (size_t index = 0; index < world->bodies.groups.count; index++) {
+        const Group *group = &world->bodies.groups.items[index];
+        if (group->incoming > 0) {
+            remove_selected(world, (BodyKey){group->name, ANY_ID}, now);
+        }
+    }
+    world_send_forced(world, now);
+    for (const Shape *shape = shapes; shape < shapes + count; shape++) {
+        add_body(world, bodies_find_group(&world->bodies, shape->key.name), shape, now);
+    }
+    return true;
+}

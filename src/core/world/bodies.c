@@ -1,0 +1,166 @@
+#include "core/world/bodies.h"
+
+#include <string.h>
+
+uint32_t bodies_find_group(const Bodies *bodies, const char *name) {
+    return table_find(&bodies->groups_by_name, (uintptr_t)name);
+}
+
+static uint32_t find_member(const Bodies *bodies, uint32_t group, int32_t id) {
+    return table_find(&bodies->slots_by_key, table_key(group, (uint32_t)id));
+}
+
+uint32_t bodies_find(const Bodies *bodies, BodyKey key) {
+    return find_member(bodies, bodies_find_group(bodies, key.name), key.id);
+}
+
+uint32_t bodies_make_group(Bodies *bodies, const char *name) {
+    uint32_t group = bodies_find_group(bodies, name);
+    if (group != NO_INDEX) {
+        return group;
+    }
+    group = (uint32_t)bodies->groups.count;
+    if (!table_reserve(&bodies->groups_by_name, group + 1) ||
+        !ARRAY_PUSH(&bodies->groups, (Group){.name = name, .timeout = bodies->default_timeout})) {
+        return NO_INDEX;
+    }
+    table_put(&bodies->groups_by_name, (uintptr_t)name, group);
+    return group;
+}
+
+bool bodies_reserve(Bodies *bodies, size_t total) {
+    return ARRAY_RESERVE(&bodies->records, total) && ARRAY_RESERVE(&bodies->motions, total) &&
+           ARRAY_RESERVE(&bodies->spots, total) && ARRAY_RESERVE(&bodies->flags, total) &&
+           ARRAY_RESERVE(&bodies->dirty, total) && ARRAY_RESERVE(&bodies->selection, total) &&
+           table_reserve(&bodies->slots_by_key, total);
+}
+
+static uint32_t take_slot(Bodies *bodies) {
+    if (bodies->count < bodies->records.count) {
+        uint32_t slot = bodies->first_vacant;
+        bodies->first_vacant = bodies->records.items[slot].place_in_group;
+        return slot;
+    }
+    bodies->flags.items[bodies->records.count] = 0;
+    return (uint32_t)bodies->records.count++;
+}
+
+uint32_t bodies_add(Bodies *bodies, uint32_t group, int32_t id, Sample sample) {
+    uint32_t slot = take_slot(bodies);
+    Group *home = &bodies->groups.items[group];
+    Body *body = &bodies->records.items[slot];
+    *body = (Body){.group = group,
+                   .id = id,
+                   .serial = ++bodies->serial,
+                   .refreshed = sample.time,
+                   .place_in_group = (uint32_t)home->members.count,
+                   .drive = NO_INDEX,
+                   .first_link = NO_INDEX};
+    motion_start(&bodies->motions.items[slot], &body->history, sample);
+    bodies->spots.items[slot] = (Spot){.x = NAN};
+    bodies->flags.items[slot] |= BODY_PRESENT;
+    ARRAY_APPEND(&home->members, slot);
+    home->by_id.count = 0;
+    table_put(&bodies->slots_by_key, table_key(group, (uint32_t)id), slot);
+    bodies->count++;
+    return slot;
+}
+
+void bodies_set_geometry(Bodies *bodies, uint32_t slot, Geometry *geometry) {
+    Body *body = &bodies->records.items[slot];
+    geometry_retain(geometry);
+    geometry_release(body->geometry);
+    body->geometry = geometry;
+    body->history.is_unswept = true;
+    spot_set_geometry(&bodies->spots.items[slot], geometry);
+    bodies->flags.items[slot] &= (uint8_t)~BODY_OFF_CENTER;
+    if (!vector_is_zero(bounds_center(geometry->bounds))) {
+        bodies->flags.items[slot] |= BODY_OFF_CENTER;
+    }
+    bodies_mark_dirty(bodies, slot);
+}
+
+void bodies_remove(Bodies *bodies, uint32_t slot) {
+    Body *body = &bodies->records.items[slot];
+    Group *home = &bodies->groups.items[body->group];
+    uint32_t last = home->members.items[--home->members.count];
+    home->members.items[body->place_in_group] = last;
+    bodies->records.items[last].place_in_group = body->place_in_group;
+    home->by_id.count = 0;
+    table_remove(&bodies->slots_by_key, table_key(body->group, (uint32_t)body->id));
+    geometry_release(body->geometry);
+    body->geometry = NULL;
+    // These two flags say that a list still names the slot, so they outlive the body.
+    bodies->flags.items[slot] &= BODY_DIRTY | BODY_IN_YOUNG;
+    body->place_in_group = bodies->first_vacant;
+    bodies->first_vacant = slot;
+    bodies->count--;
+}
+
+static void select_in_group(Bodies *bodies, uint32_t group, int32_t id) {
+    const Slots *members = &bodies->groups.items[group].members;
+    if (id == ANY_ID) {
+        for (size_t place = 0; place < members->count; place++) {
+            ARRAY_APPEND(&bodies->selection, members->items[place]);
+        }
+        return;
+    }
+    uint32_t slot = find_member(bodies, group, id);
+    if (slot != NO_INDEX) {
+        ARRAY_APPEND(&bodies->selection, slot);
+    }
+}
+
+const Slots *bodies_select(Bodies *bodies, BodyKey selector) {
+    bodies->selection.count = 0;
+    if (selector.name == ANY_NAME) {
+        for (uint32_t group = 0; group < bodies->groups.count; group++) {
+            select_in_group(bodies, group, selector.id);
+        }
+        return &bodies->selection;
+    }
+    uint32_t group = bodies_find_group(bodies, selector.name);
+    if (group != NO_INDEX) {
+        select_in_group(bodies, group, selector.id);
+    }
+    return &bodies->selection;
+}
+
+const uint32_t *bodies_by_id(Bodies *bodies, uint32_t group, size_t count) {
+    Group *home = &bodies->groups.items[group];
+    if (home->by_id.count >= count) {
+        return home->by_id.items;
+    }
+    if (!ARRAY_RESERVE(&home->by_id, count)) {
+        return NULL;
+    }
+    home->by_id.count = count;
+    memset(home->by_id.items, 0xFF, count * sizeof *home->by_id.items);
+    for (size_t place = 0; place < home->members.count; place++) {
+        uint32_t slot = home->members.items[place];
+        int32_t id = bodies->records.items[slot].id;
+        if (id >= 0 && (size_t)id < count) {
+            home->by_id.items[id] = slot;
+        }
+    }
+    return home->by_id.items;
+}
+
+void bodies_free(Bodies *bodies) {
+    for (size_t slot = 0; slot < bodies->records.count; slot++) {
+        geometry_release(bodies->records.items[slot].geometry);
+    }
+    for (size_t group = 0; group < bodies->groups.count; group++) {
+        ARRAY_FREE(&bodies->groups.items[group].members);
+        ARRAY_FREE(&bodies->groups.items[group].by_id);
+    }
+    ARRAY_FREE(&bodies->records);
+    ARRAY_FREE(&bodies->motions);
+    ARRAY_FREE(&bodies->spots);
+    ARRAY_FREE(&bodies->flags);
+    ARRAY_FREE(&bodies->dirty);
+    ARRAY_FREE(&bodies->selection);
+    ARRAY_FREE(&bodies->groups);
+    table_free(&bodies->groups_by_name);
+    table_free(&bodies->slots_by_key);
+}

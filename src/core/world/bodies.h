@@ -1,0 +1,113 @@
+// The bodies of a world and their groups. A body keeps one slot for life, and what a step reads of
+// it lies in compact arrays by slot, apart from the rest.
+#pragma once
+
+#include "core/base/array.h"
+#include "core/base/table.h"
+#include "core/world/motion.h"
+#include "core/world/spot.h"
+
+enum {
+    BODY_PRESENT = 1,
+    BODY_DIRTY = 2,      // its pairs need testing; it is listed in `dirty`
+    BODY_FRESH = 4,      // its latest pose has not been tested
+    BODY_OFF_CENTER = 8, // its bounds are not centred on its position
+    BODY_DRIVEN = 16,    // the world moves it, and no hand holds it
+    BODY_IN_OLD = 32,    // these two belong to the broad phase
+    BODY_IN_YOUNG = 64,
+};
+
+typedef ARRAY(uint32_t) Slots;
+
+typedef struct {
+    uint32_t group;
+    int32_t id;
+    Geometry *geometry;
+    uint64_t serial;
+    double refreshed;
+    uint32_t place_in_group; // in a vacant slot: the next vacant one
+    uint32_t drive;          // or NO_INDEX
+    uint32_t first_link;     // of its open contacts, or NO_INDEX
+    uint32_t hands;
+    MotionHistory history;
+} Body;
+
+// Groups are never removed: like the names themselves, they are few and small.
+typedef struct {
+    const char *name;
+    Slots members;
+    Slots by_id; // a cache for moves from arrays; emptied when the members change
+    double timeout;
+    double timeout_since;
+    size_t incoming; // while a scene is read: how many bodies it has for this group
+} Group;
+
+typedef struct {
+    ARRAY(Body) records; // its count is the number of slots, vacant ones included
+    ARRAY(Motion) motions;
+    ARRAY(Spot) spots;
+    ARRAY(uint8_t) flags;
+    Slots dirty;
+    Slots selection;
+    ARRAY(Group) groups;
+    Table groups_by_name;
+    Table slots_by_key;
+    size_t count;
+    uint32_t first_vacant; // meaningful while there are more slots than bodies
+    uint64_t serial;
+    double default_timeout;
+} Bodies;
+
+// NO_INDEX when there is none.
+uint32_t bodies_find_group(const Bodies *bodies, const char *name);
+uint32_t bodies_find(const Bodies *bodies, BodyKey key);
+
+// Finds or makes a group. NO_INDEX when memory runs out.
+uint32_t bodies_make_group(Bodies *bodies, const char *name);
+
+// Makes room for `total` bodies in all. Groups' members are reserved separately.
+bool bodies_reserve(Bodies *bodies, size_t total);
+
+// Adds a body with no geometry yet, in reserved room, and returns its slot.
+uint32_t bodies_add(Bodies *bodies, uint32_t group, int32_t id, Sample sample);
+
+void bodies_set_geometry(Bodies *bodies, uint32_t slot, Geometry *geometry);
+void bodies_remove(Bodies *bodies, uint32_t slot);
+
+// The selected bodies' slots, valid until the next selection. Never allocates.
+const Slots *bodies_select(Bodies *bodies, BodyKey selector);
+
+// The slot of each of the group's first `count` ids, or NO_INDEX. NULL when memory runs out.
+const uint32_t *bodies_by_id(Bodies *bodies, uint32_t group, size_t count);
+
+void bodies_free(Bodies *bodies);
+
+static inline bool bodies_have(const Bodies *bodies, uint32_t slot, unsigned flag) {
+    return (bodies->flags.items[slot] & flag) != 0;
+}
+
+static inline BodyKey bodies_key(const Bodies *bodies, uint32_t slot) {
+    const Body *body = &bodies->records.items[slot];
+    return (BodyKey){bodies->groups.items[body->group].name, body->id};
+}
+
+static inline Pose bodies_pose(const Bodies *bodies, uint32_t slot) {
+    return bodies->motions.items[slot].latest.pose;
+}
+
+static inline Placed bodies_placed(const Bodies *bodies, uint32_t slot) {
+    return placed_at(bodies->records.items[slot].geometry, bodies_pose(bodies, slot));
+}
+
+// The pair with its A first.
+static inline SlotPair bodies_order(const Bodies *bodies, SlotPair pair) {
+    bool is_ordered = key_compare(bodies_key(bodies, pair.a), bodies_key(bodies, pair.b)) < 0;
+    return is_ordered ? pair : (SlotPair){pair.b, pair.a};
+}
+
+static inline void bodies_mark_dirty(Bodies *bodies, uint32_t slot) {
+    if (!bodies_have(bodies, slot, BODY_DIRTY)) {
+        bodies->flags.items[slot] |= BODY_DIRTY;
+        ARRAY_APPEND(&bodies->dirty, slot);
+    }
+}

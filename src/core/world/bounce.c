@@ -1,0 +1,275 @@
+#include "core/world/bounce.h"
+
+#include "core/world/contact.h"
+#include "core/world/world_state.h"
+
+enum { STRIKES_PER_BODY = 128, SWEEPS_PER_STEP = 2048, SWEEPS_PER_PAIR = 16 };
+
+// NULL for a body that the world does not move.
+static Bouncer *bouncer_of(const World *world, uint32_t slot) {
+    if (!bodies_have(&world->bodies, slot, BODY_DRIVEN)) {
+        return NULL;
+    }
+    return &world->bounces.bouncers.items[world->bodies.records.items[slot].drive];
+}
+
+static bool is_movable(const World *world, uint32_t slot) {
+    const Bouncer *bouncer = bouncer_of(world, slot);
+    return bouncer && !bouncer->is_halted;
+}
+
+bool bounces_start(World *world, Problem *problem) {
+    Bounces *bounces = &world->bounces;
+    if (!ARRAY_RESERVE(&bounces->bouncers, world->journeys.drives.count)) {
+        return FAIL_MEMORY(problem);
+    }
+    for (size_t index = 0; index < world->journeys.drives.count; index++) {
+        bounces->bouncers.items[index] = (Bouncer){.first_link = NO_INDEX};
+    }
+    bounces->pairs.count = 0;
+    bounces->agenda.count = 0;
+    return true;
+}
+
+bool bounces_add(World *world, SlotPair pair, double restitution, Problem *problem) {
+    SolidPair solid = {.pair = bodies_order(&world->bodies, pair), .restitution = restitution};
+    Contact *contact = contacts_find(&world->contacts, pair);
+    if (contact) {
+        contact->examined = world->search;
+        solid.is_open = true;
+        solid.is_resting = contact->is_resting;
+    }
+    for (uint32_t side = 0; side < 2; side++) {
+        Bouncer *bouncer = bouncer_of(world, side == 0 ? solid.pair.a : solid.pair.b);
+        if (bouncer) {
+            solid.next_link[side] = bouncer->first_link;
+            bouncer->first_link = 2 * (uint32_t)world->bounces.pairs.count + side;
+        }
+    }
+    return ARRAY_PUSH(&world->bounces.pairs, solid) || FAIL_MEMORY(problem);
+}
+
+// Looks for a pair's next strike, on the legs that its bodies are on now.
+static bool forecast(World *world, uint32_t index, Problem *problem) {
+    SolidPair *solid = &world->bounces.pairs.items[index];
+    solid->version++;
+    if (!is_movable(world, solid->pair.a) && !is_movable(world, solid->pair.b)) {
+        return true;
+    }
+    world->bounces.sweeps_left -= world->bounces.sweeps_left > 0;
+    Leg a = journey_last_leg(world, solid->pair.a);
+    Leg b = journey_last_leg(world, solid->pair.b);
+    double from = greater(a.from, b.from);
+    Path path_a = leg_between(&a, from, 1);
+    Path path_b = leg_between(&b, from, 1);
+    Impact impact = {0};
+    bool strikes = sweep_first_touch(&path_a, &path_b, &world->settings.torus, 0, &impact);
+    solid->is_blind = !strikes && impact.touch.approximate;
+    if (!strikes && !solid->is_blind) {
+        return true;
+    }
+    solid->forecast = (Impact){stretch_fraction(from, 1, impact.fraction), impact.touch};
+    Appointment appointment = {solid->forecast.fraction, pair_key(solid->pair), index,
+                               solid->version};
+    return agenda_add(&world->bounces.agenda, appointment) || FAIL_MEMORY(problem);
+}
+
+// `done` is a pair that has been looked at already.
+static bool forecast_body(World *world, uint32_t slot, uint32_t done, Problem *problem) {
+    for (uint32_t link = bouncer_of(world, slot)->first_link; link != NO_INDEX;
+         link = world->bounces.pairs.items[link / 2].next_link[link % 2]) {
+        if (link / 2 != done && !forecast(world, link / 2, problem)) {
+            return false;
+        }
+    }
+    return true;
+}
+
+static Striker make_striker(const World *world, uint32_t slot, double fraction) {
+    Leg leg = journey_last_leg(world, slot);
+    Striker striker = {.leg = {fraction, 1, leg_between(&leg, fraction, fraction + 1),
+                               leg_velocity(&leg, fraction, world->journeys.seconds),
+                               leg.acceleration, NO_INDEX}};
+    const Bouncer *bouncer = bouncer_of(world, slot);
+    if (bouncer && bouncer->is_halted) {
+        striker.leg.velocity = (Velocity){{0, 0}, 0};
+    } else if (bouncer) {
+        striker.lightness = 1;
+        striker.support = bouncer->support;
+        striker.strike_count = bouncer->strike_count;
+    }
+    return striker;
+}
+
+static void weigh(Striker *a, Striker *b) {
+    if (a->lightness == 0 || b->lightness == 0) {
+        return;
+    }
+    double area_a = geometry_area(a->leg.path.geometry);
+    double area_b = geometry_area(b->leg.path.geometry);
+    if (area_a + area_b > 0) {
+        // Never quite 0, which would mean immovable.
+        a->lightness = greater(area_b / (area_a + area_b), 1e-12);
+        b->lightness = greater(area_a / (area_a + area_b), 1e-12);
+    }
+}
+
+static double strike_moment(double fraction) {
+    return fraction > 0 ? fraction : SUDDEN;
+}
+
+// Whether an open pair came apart between its last strike and this one.
+static bool has_flown(const World *world, const SolidPair *solid) {
+    if (solid->is_resting || solid->forecast.fraction <= solid->last_strike) {
+        return false;
+    }
+    double midway = (solid->last_strike + solid->forecast.fraction) / 2;
+    Leg a = journey_leg(world, solid->pair.a, midway);
+    Leg b = journey_leg(world, solid->pair.b, midway);
+    return !pair_within(leg_placed(&a, greater(midway, a.from)),
+                        leg_placed(&b, greater(midway, b.from)), &world->settings.torus,
+                        world->settings.release);
+}
+
+static bool report_strike(World *world, SolidPair *solid, const Strike *strike, Problem *problem) {
+    if (solid->is_open && has_flown(world, solid)) {
+        solid->is_open = false;
+        if (!findings_add_end(&world->findings, solid->pair, solid->last_strike, problem)) {
+            return false;
+        }
+    }
+    solid->last_strike = solid->forecast.fraction;
+    if (solid->is_open) {
+        return true;
+    }
+    solid->is_open = true;
+    FirstTouch first = {strike->touch, contact_closing_speed(&strike->touch, strike->a.leg.velocity,
+                                                             strike->b.leg.velocity)};
+    return findings_add_begin(&world->findings, solid->pair, strike_moment(solid->last_strike),
+                              &first, problem);
+}
+
+// A halted body keeps its velocity for the next step, and goes nowhere in this one.
+static bool send_off(World *world, uint32_t slot, Striker *striker, bool must_halt,
+                     Problem *problem) {
+    Bouncer *bouncer = bouncer_of(world, slot);
+    bouncer->support = striker->support;
+    bouncer->strike_count++;
+    if (must_halt || bouncer->strike_count >= STRIKES_PER_BODY) {
+        bouncer->is_halted = true;
+        striker->leg.path =
+            (Path){.geometry = striker->leg.path.geometry, .start = striker->leg.path.start};
+        striker->leg.acceleration = (Vector){0, 0};
+        world->notices |= NOTICE_TRAPPED;
+    }
+    return journey_add_leg(world, slot, striker->leg, problem);
+}
+
+static bool play_strike(World *world, uint32_t index, Problem *problem) {
+    SolidPair *solid = &world->bounces.pairs.items[index];
+    SlotPair pair = solid->pair;
+    Strike strike = {make_striker(world, pair.a, solid->forecast.fraction),
+                     make_striker(world, pair.b, solid->forecast.fraction),
+                     solid->forecast.touch,
+                     solid->restitution,
+                     world->settings.gravity,
+                     world->journeys.seconds,
+                     solid->is_resting};
+    if (!solid->is_blind) {
+        if (!report_strike(world, solid, &strike, problem)) {
+            return false;
+        }
+        weigh(&strike.a, &strike.b);
+        strike_resolve(&strike);
+        solid->is_resting = strike.is_resting;
+    }
+    bool must_halt = solid->is_blind || world->bounces.sweeps_left == 0;
+    bool moves_a = strike.a.lightness > 0;
+    bool moves_b = strike.b.lightness > 0;
+    return (!moves_a || send_off(world, pair.a, &strike.a, must_halt, problem)) &&
+           (!moves_b || send_off(world, pair.b, &strike.b, must_halt, problem)) &&
+           (!moves_a || forecast_body(world, pair.a, NO_INDEX, problem)) &&
+           (!moves_b || forecast_body(world, pair.b, moves_a ? index : NO_INDEX, problem));
+}
+
+// A wall whose poses come less often than steps moves in jerks, and what rests on it keeps
+// drifting off and being caught up. That is still resting.
+static double jerk(const World *world, uint32_t slot, const Leg *leg, Vector arm, Vector normal) {
+    if (bouncer_of(world, slot)) {
+        return 0;
+    }
+    double seconds = motion_interval(&world->bodies.motions.items[slot]) / 1000;
+    double speed = fabs(vector_dot(velocity_at(leg->velocity, arm), normal));
+    return 2 * speed * greater(seconds, world->journeys.seconds);
+}
+
+static bool still_rests(const World *world, const SolidPair *solid, const Leg *a, const Leg *b) {
+    Placed end_a = leg_placed(a, 1);
+    Placed end_b = leg_placed(b, 1);
+    Touch touch = pair_measure(end_a, end_b, &world->settings.torus);
+    return touch.gap <= strike_resting_gap(end_a, end_b) +
+                            jerk(world, solid->pair.a, a, touch.arm_a, touch.normal) +
+                            jerk(world, solid->pair.b, b, touch.arm_b, touch.normal);
+}
+
+static bool end_if_apart(World *world, SolidPair *solid, Problem *problem) {
+    Leg a = journey_last_leg(world, solid->pair.a);
+    Leg b = journey_last_leg(world, solid->pair.b);
+    if (solid->is_resting && still_rests(world, solid, &a, &b)) {
+        return true;
+    }
+    double from = greater(a.from, b.from);
+    Path path_a = leg_between(&a, from, 1);
+    Path path_b = leg_between(&b, from, 1);
+    ContactRules rules = world_contact_rules(world);
+    ContactChange change = contact_follow(&rules, &path_a, &path_b, true);
+    if (!change.ends) {
+        return true;
+    }
+    solid->is_open = false;
+    // With no touch on these last legs, it ended when the last strike threw the bodies apart.
+    double fraction = change.end_fraction == SUDDEN && !solid->is_resting
+                          ? strike_moment(solid->last_strike)
+                          : stretch_fraction(from, 1, change.end_fraction);
+    return findings_add_end(&world->findings, solid->pair, fraction, problem);
+}
+
+bool bounces_play(World *world, Problem *problem) {
+    Bounces *bounces = &world->bounces;
+    bounces->sweeps_left = SWEEPS_PER_STEP + SWEEPS_PER_PAIR * bounces->pairs.count;
+    for (uint32_t index = 0; index < bounces->pairs.count; index++) {
+        if (!forecast(world, index, problem)) {
+            return false;
+        }
+    }
+    while (bounces->agenda.count > 0) {
+        Appointment next = agenda_take(&bounces->agenda);
+        bool is_current = next.version == bounces->pairs.items[next.index].version;
+        if (is_current && !play_strike(world, next.index, problem)) {
+            return false;
+        }
+    }
+    for (size_t index = 0; index < bounces->pairs.count; index++) {
+        SolidPair *solid = &bounces->pairs.items[index];
+        if (solid->is_open && !end_if_apart(world, solid, problem)) {
+            return false;
+        }
+    }
+    return true;
+}
+
+void bounces_finish(World *world) {
+    for (size_t index = 0; index < world->bounces.pairs.count; index++) {
+        const SolidPair *solid = &world->bounces.pairs.items[index];
+        if (solid->is_open) {
+            contacts_find(&world->contacts, solid->pair)->is_resting = solid->is_resting;
+        }
+    }
+    world->bounces.pairs.count = 0;
+}
+
+void bounces_free(Bounces *bounces) {
+    ARRAY_FREE(&bounces->pairs);
+    ARRAY_FREE(&bounces->bouncers);
+    ARRAY_FREE(&bounces->agenda);
+}

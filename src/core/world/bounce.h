@@ -1,0 +1,47 @@
+// Plays out one step for the solid pairs, strike by strike in order of time, with bounded work.
+#pragma once
+
+#include "core/world/agenda.h"
+#include "core/world/strike.h"
+
+// A link is twice a solid pair's index, plus 0 for its A or 1 for its B.
+typedef struct {
+    SlotPair pair; // A first
+    double restitution;
+    uint32_t next_link[2];
+    uint32_t version; // of its latest forecast
+    Impact forecast;
+    bool is_blind; // the sweep gave up, and the way is clear only as far as the forecast
+    bool is_open;
+    bool is_resting;
+    double last_strike;
+} SolidPair;
+
+// What a step knows of a driven body, by the index of its drive.
+typedef struct {
+    uint32_t first_link;
+    int strike_count;
+    Vector support;
+    bool is_halted; // it has used up its share of the step, and stands still for the rest
+} Bouncer;
+
+typedef struct {
+    ARRAY(SolidPair) pairs;
+    ARRAY(Bouncer) bouncers;
+    Agenda agenda;
+    size_t sweeps_left;
+} Bounces;
+
+// Starts over, with no pairs.
+bool bounces_start(World *world, Problem *problem);
+
+// Adds a pair of which at least one body is driven.
+bool bounces_add(World *world, SlotPair pair, double restitution, Problem *problem);
+
+// Gives the driven bodies their legs, and adds the pairs' begins and ends to the findings.
+bool bounces_play(World *world, Problem *problem);
+
+// Once the findings have taken effect: remembers which contacts have settled.
+void bounces_finish(World *world);
+
+void bounces_free(Bounces *bounces);

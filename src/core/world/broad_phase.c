@@ -1,0 +1,284 @@
+#include "core/world/broad_phase.h"
+
+#include "core/world/lanes.h"
+#include "core/world/sieve.h"
+
+enum {
+    MOST_PAIRS = 8 * LIMIT_CONTACTS,
+    MOST_COMPARISONS = 8 * MOST_PAIRS,
+    YOUNG_COST = 3,    // of pairing one young body, against pairing it along with all the rest
+    PAIRING_COST = 12, // of pairing one body, against checking one kept pair
+    LONGEST_LEASH = 64 // in steps
+};
+
+bool broad_phase_reserve(BroadPhase *broad, size_t slot_count) {
+    return ARRAY_RESERVE(&broad->leashes, slot_count) &&
+           ARRAY_RESERVE(&broad->circles, slot_count) &&
+           ARRAY_RESERVE(&broad->young_members, slot_count);
+}
+
+void broad_phase_release(BroadPhase *broad, Bodies *bodies, uint32_t slot, double travel) {
+    uint8_t *flags = &bodies->flags.items[slot];
+    if (!(*flags & BODY_IN_YOUNG)) {
+        ARRAY_APPEND(&broad->young_members, slot);
+    }
+    *flags = (uint8_t)((*flags & ~BODY_IN_OLD) | BODY_IN_YOUNG);
+    broad->young_is_stale = true;
+    if (isnan(travel)) {
+        broad->leashes.items[slot] = (Circle){0, 0, -1, slot};
+        return;
+    }
+    broad->escape_total += travel;
+    broad->escape_count++;
+}
+
+// A longer leash lasts for more steps, and keeps more pairs to check at each. The sum of the two
+// costs is least where margin^2 (radius + margin) = PAIRING_COST pace / (4 pi density).
+static double best_margin(double pace, double radius, double density) {
+    if (!(density > 0 && pace > 0)) {
+        return radius / 16;
+    }
+    double target = PAIRING_COST * pace / (4 * PI * density);
+    double margin = pace;
+    for (int round = 0; round < 4; round++) {
+        margin = sqrt(target / (radius + margin));
+    }
+    // Even a body that stays put needs a little, as it may grow or be swept round.
+    return greater(lesser(margin, LONGEST_LEASH * pace), radius / 16);
+}
+
+static double mean_radius_up_to(const Circle *circles, size_t count, double limit) {
+    double total = 0;
+    size_t included = 0;
+    for (size_t place = 0; place < count; place++) {
+        bool is_included = circles[place].radius <= limit;
+        total += is_included ? circles[place].radius : 0;
+        included += is_included;
+    }
+    return total / (double)included;
+}
+
+// Brings the circles of the smallest class of size to the front, and counts them.
+static size_t split_off_smallest(Circle *circles, size_t count) {
+    // Each round sheds the giants that swelled the mean in the one before.
+    double limit = INFINITY;
+    size_t small = count;
+    for (int round = 0; round < 3; round++) {
+        limit = 2 * mean_radius_up_to(circles, small, limit);
+        size_t before = small;
+        for (size_t place = 0; place < small;) {
+            if (circles[place].radius <= limit) {
+                place++;
+                continue;
+            }
+            Circle large = circles[place];
+            circles[place] = circles[--small];
+            circles[small] = large;
+        }
+        if (small == before) {
+            break;
+        }
+    }
+    return small;
+}
+
+static void pair_with_generation(const Generation *generation, const Circle *circles, size_t count,
+                                 Harvest *harvest) {
+    for (int size = 0; size < generation->grid_count; size++) {
+        grid_pair_with(&generation->grids[size], circles, count, harvest);
+    }
+}
+
+static void pair_generation(Generation *generation, Circle *circles, size_t count,
+                            Harvest *harvest) {
+    generation->grid_count = 0;
+    while (count > 0 && !harvest_failed(harvest)) {
+        bool is_last = generation->grid_count == SIZE_CLASSES - 1;
+        size_t taken = is_last ? count : split_off_smallest(circles, count);
+        Grid *grid = &generation->grids[generation->grid_count];
+        harvest->is_out_of_memory = !grid_build(grid, circles, taken, harvest->space);
+        pair_with_generation(generation, circles, taken, harvest);
+        grid_pair_within(grid, harvest);
+        generation->grid_count++;
+        circles += taken;
+        count -= taken;
+    }
+}
+
+static Harvest start_harvest(const Space *space, SlotPairs *pairs) {
+    pairs->count = 0;
+    return (Harvest){space, pairs, MOST_PAIRS, MOST_COMPARISONS, false, false};
+}
+
+// The grids of the old still hold the bodies that have left them.
+static void drop_departed(SlotPairs *pairs, const Bodies *bodies) {
+    size_t kept = 0;
+    for (size_t place = 0; place < pairs->count; place++) {
+        pairs->items[kept] = pairs->items[place];
+        kept += bodies_have(bodies, pairs->items[place].b, BODY_IN_OLD);
+    }
+    pairs->count = kept;
+}
+
+// Pairs the circles in the scratch list as one generation, each on a leash longer by `margin`.
+static Harvest pair_circles(BroadPhase *broad, Generation *generation, const Bodies *bodies,
+                            const Space *space, float margin) {
+    Circle *circles = broad->circles.items;
+    size_t count = broad->circles.count;
+    for (size_t place = 0; place < count; place++) {
+        Circle *circle = &circles[place];
+        circle->radius = spot_radius(&bodies->spots.items[circle->slot], space) + margin;
+        broad->leashes.items[circle->slot] = *circle;
+    }
+    Harvest harvest = start_harvest(space, &generation->pairs);
+    if (generation == &broad->young) {
+        pair_with_generation(&broad->old, circles, count, &harvest);
+        drop_departed(&generation->pairs, bodies);
+    }
+    pair_generation(generation, circles, count, &harvest);
+    return harvest;
+}
+
+static bool explain(const Harvest *harvest, Problem *problem) {
+    if (harvest->is_crowded) {
+        return FAIL(problem, "too many bodies on one spot: the limit is %d open contacts",
+                    LIMIT_CONTACTS);
+    }
+    return !harvest->is_out_of_memory || FAIL_MEMORY(problem);
+}
+
+static bool rebuild(BroadPhase *broad, Generation *generation, const Bodies *bodies,
+                    const Space *space, Problem *problem) {
+    size_t count = broad->circles.count;
+    double radius = count > 0 ? mean_radius_up_to(broad->circles.items, count, INFINITY) : 0;
+    double margin = best_margin(broad->pace, radius, generation->density);
+    Harvest harvest = pair_circles(broad, generation, bodies, space, (float)margin);
+    if (harvest.is_crowded && margin > 0) {
+        margin = 0;
+        harvest = pair_circles(broad, generation, bodies, space, 0);
+    }
+    double area = 2 * PI * (radius + margin) * (radius + margin) * (double)count;
+    generation->density = area > 0 ? (double)(generation->pairs.count + 1) / area : 0;
+    return explain(&harvest, problem);
+}
+
+static inline void list_circle(BroadPhase *broad, const Bodies *bodies, uint32_t slot) {
+    const Spot *spot = &bodies->spots.items[slot];
+    ARRAY_APPEND(&broad->circles, (Circle){spot->x, spot->y, spot->reach + spot->slop, slot});
+}
+
+static void list_everyone(BroadPhase *broad, Bodies *bodies) {
+    for (uint32_t slot = 0; slot < bodies->records.count; slot++) {
+        bodies->flags.items[slot] &= (uint8_t)~BODY_IN_YOUNG;
+        if (bodies_have(bodies, slot, BODY_PRESENT)) {
+            bodies->flags.items[slot] |= BODY_IN_OLD;
+            list_circle(broad, bodies, slot);
+        }
+    }
+    broad->young_members.count = 0;
+    broad->young.grid_count = 0;
+    broad->young.pairs.count = 0;
+    broad->debt = 0;
+}
+
+static void list_young(BroadPhase *broad, Bodies *bodies) {
+    size_t kept = 0;
+    for (size_t place = 0; place < broad->young_members.count; place++) {
+        uint32_t slot = broad->young_members.items[place];
+        if (bodies_have(bodies, slot, BODY_PRESENT)) {
+            broad->young_members.items[kept++] = slot;
+            list_circle(broad, bodies, slot);
+        } else {
+            bodies->flags.items[slot] &= (uint8_t)~BODY_IN_YOUNG;
+        }
+    }
+    broad->young_members.count = kept;
+}
+
+bool broad_phase_update(BroadPhase *broad, Bodies *bodies, const Space *space, Problem *problem) {
+    if (!broad->young_is_stale && !broad->old_is_stale) {
+        return true;
+    }
+    if (broad->escape_count > 0) {
+        broad->pace = broad->escape_total / (double)broad->escape_count;
+    }
+    broad->escape_total = 0;
+    broad->escape_count = 0;
+    broad->circles.count = 0;
+    broad->debt += YOUNG_COST * broad->young_members.count;
+    bool renews_all = broad->old_is_stale || broad->debt >= bodies->count;
+    if (renews_all) {
+        list_everyone(broad, bodies);
+    } else {
+        list_young(broad, bodies);
+    }
+    broad->young_is_stale = false;
+    broad->old_is_stale =
+        !rebuild(broad, renews_all ? &broad->old : &broad->young, bodies, space, problem);
+    return !broad->old_is_stale;
+}
+
+// Sieves the pairs in which one body is dirty and both have all the `needed` flags.
+static bool sieve_live(BroadPhase *broad, const Bodies *bodies, const Space *space,
+                       const SlotPairs *pairs, unsigned needed, SlotPairs *close) {
+    SlotPairs *live = &broad->live_pairs;
+    if (!ARRAY_RESERVE(live, pairs->count + LANES)) {
+        return false;
+    }
+    const uint8_t *flags = bodies->flags.items;
+    SlotPair *end = live->items;
+    for (size_t place = 0; place < pairs->count; place++) {
+        SlotPair pair = pairs->items[place];
+        unsigned both = flags[pair.a] & flags[pair.b] & needed;
+        unsigned either = (flags[pair.a] | flags[pair.b]) & BODY_DIRTY;
+        *end = pair;
+        end += (both | either) == (needed | BODY_DIRTY);
+    }
+    live->count = (size_t)(end - live->items);
+    return sieve_circles(bodies->spots.items, space, live, close);
+}
+
+static bool any_old_is_dirty(const Bodies *bodies) {
+    for (size_t place = 0; place < bodies->dirty.count; place++) {
+        if (bodies_have(bodies, bodies->dirty.items[place], BODY_IN_OLD)) {
+            return true;
+        }
+    }
+    return false;
+}
+
+bool broad_phase_close_pairs(BroadPhase *broad, const Bodies *bodies, const Space *space,
+                             SlotPairs *close, Problem *problem) {
+    close->count = 0;
+    if (any_old_is_dirty(bodies) &&
+        !sieve_live(broad, bodies, space, &broad->old.pairs, BODY_IN_OLD, close)) {
+        return FAIL_MEMORY(problem);
+    }
+    return sieve_live(broad, bodies, space, &broad->young.pairs, BODY_PRESENT, close) ||
+           FAIL_MEMORY(problem);
+}
+
+bool broad_phase_near(const BroadPhase *broad, const Bodies *bodies, const Space *space,
+                      Circle circle, SlotPairs *near, Problem *problem) {
+    Harvest harvest = start_harvest(space, near);
+    pair_with_generation(&broad->old, &circle, 1, &harvest);
+    drop_departed(near, bodies);
+    pair_with_generation(&broad->young, &circle, 1, &harvest);
+    return explain(&harvest, problem);
+}
+
+static void free_generation(Generation *generation) {
+    for (int size = 0; size < SIZE_CLASSES; size++) {
+        grid_free(&generation->grids[size]);
+    }
+    ARRAY_FREE(&generation->pairs);
+}
+
+void broad_phase_free(BroadPhase *broad) {
+    free_generation(&broad->old);
+    free_generation(&broad->young);
+    ARRAY_FREE(&broad->leashes);
+    ARRAY_FREE(&broad->circles);
+    ARRAY_FREE(&broad->live_pairs);
+    ARRAY_FREE(&broad->young_members);
+}

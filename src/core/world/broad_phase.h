@@ -1,0 +1,73 @@
+// Finds the pairs of bodies that may be in contact.
+//
+// Each body is on a leash: a circle somewhat larger than its own, fixed where the body stood when
+// it was last paired. The pairs whose leashes overlap are kept from step to step. A body that
+// leaves its leash moves from the old generation to the young one, which is small and is paired
+// again alone. Once the young have cost as much as pairing everything would, everything is.
+#pragma once
+
+#include "core/world/bodies.h"
+#include "core/world/grid.h"
+
+enum { SIZE_CLASSES = 8 };
+
+typedef struct {
+    Grid grids[SIZE_CLASSES]; // from the smallest bodies to the largest
+    int grid_count;
+    SlotPairs pairs; // among its members, and between them and the generation before
+    double density;  // bodies to a unit of area round each member, judging by the pairs
+} Generation;
+
+// A zeroed one is empty.
+typedef struct {
+    Generation old;
+    Generation young;
+    ARRAY(Circle) leashes; // by slot
+    ARRAY(Circle) circles; // scratch
+    SlotPairs live_pairs;  // scratch
+    Slots young_members;
+    bool young_is_stale;
+    bool old_is_stale;
+    size_t debt;         // what the young have cost since the old were paired
+    double escape_total; // how far in their last step the bodies went that left their leashes
+    size_t escape_count;
+    double pace; // the mean of that, when last known
+} BroadPhase;
+
+// Makes room for `slot_count` slots, before any of them is placed.
+bool broad_phase_reserve(BroadPhase *broad, size_t slot_count);
+
+// For broad_phase_place: takes a body off its leash.
+void broad_phase_release(BroadPhase *broad, Bodies *bodies, uint32_t slot, double travel);
+
+// Moves a body's spot, as spot_place does.
+static inline void broad_phase_place(BroadPhase *broad, Bodies *bodies, const Space *space,
+                                     uint32_t slot, Pose center, double slop) {
+    Spot *spot = &bodies->spots.items[slot];
+    const Circle *leash = &broad->leashes.items[slot];
+    Vector before = {spot->x, spot->y};
+    spot_place(spot, space, center, slop);
+    Vector now = {spot->x, spot->y};
+    if (!isnan(before.x)) {
+        Vector offset = space_shortest(space, vector_subtract(now, (Vector){leash->x, leash->y}));
+        double play = leash->radius - spot_radius(spot, space);
+        if (play >= 0 && vector_dot(offset, offset) <= play * play) {
+            return;
+        }
+    }
+    broad_phase_release(broad, bodies, slot,
+                        vector_length(space_shortest(space, vector_subtract(now, before))));
+}
+
+// Pairs the bodies that have left their leashes. Fails when far too many lie close together.
+bool broad_phase_update(BroadPhase *broad, Bodies *bodies, const Space *space, Problem *problem);
+
+// After an update: the pairs with a dirty body in them whose circles overlap.
+bool broad_phase_close_pairs(BroadPhase *broad, const Bodies *bodies, const Space *space,
+                             SlotPairs *close, Problem *problem);
+
+// After an update: at least the bodies whose circles overlap this one, as the B of each pair.
+bool broad_phase_near(const BroadPhase *broad, const Bodies *bodies, const Space *space,
+                      Circle circle, SlotPairs *near, Problem *problem);
+
+void broad_phase_free(BroadPhase *broad);

@@ -1,0 +1,53 @@
+// Circles of like size, sorted into cells as wide as the widest. The cells repeat in both
+// directions: that is how a torus is joined, and on the plane it keeps one far-off body from
+// stretching the grid.
+#pragma once
+
+#include "core/world/spot.h"
+
+typedef struct {
+    float x;
+    float y;
+    float radius;
+    uint32_t slot;
+} Circle;
+
+typedef struct {
+    double inverse_period;
+    uint32_t count; // 1, or at least 3, so that no cell is its own neighbour twice
+} Axis;
+
+// A zeroed one is empty.
+typedef struct {
+    Axis columns;
+    Axis rows;
+    float largest;
+    ARRAY(Circle) circles;  // by cell, row after row
+    ARRAY(uint32_t) cells;  // of each circle as it was given
+    ARRAY(uint32_t) starts; // where each cell's circles start, and then where they all end
+} Grid;
+
+// Where overlapping pairs of slots go, and what finding them may still cost.
+typedef struct {
+    const Space *space;
+    SlotPairs *pairs;
+    size_t pair_limit;
+    size_t comparisons_left;
+    bool is_crowded; // a limit was passed
+    bool is_out_of_memory;
+} Harvest;
+
+static inline bool harvest_failed(const Harvest *harvest) {
+    return harvest->is_crowded || harvest->is_out_of_memory;
+}
+
+// False when memory runs out, with the grid empty.
+bool grid_build(Grid *grid, const Circle *circles, size_t count, const Space *space);
+
+// Finds each overlapping pair within the grid, once.
+void grid_pair_within(const Grid *grid, Harvest *harvest);
+
+// Finds the grid's circles that overlap each of the given ones, which come first in their pairs.
+void grid_pair_with(const Grid *grid, const Circle *circles, size_t count, Harvest *harvest);
+
+void grid_free(Grid *grid);

@@ -1,0 +1,200 @@
+#include "core/world/journey.h"
+
+#include "core/world/world_state.h"
+
+static Drive *drive_of(const World *world, uint32_t slot) {
+    return &world->journeys.drives.items[world->bodies.records.items[slot].drive];
+}
+
+static bool is_driven(const World *world, uint32_t slot) {
+    return bodies_have(&world->bodies, slot, BODY_DRIVEN);
+}
+
+Drive *journeys_start_drive(World *world, uint32_t slot, double now) {
+    Body *body = &world->bodies.records.items[slot];
+    if (body->drive == NO_INDEX) {
+        body->drive = (uint32_t)world->journeys.drives.count;
+        ARRAY_APPEND(&world->journeys.drives, (Drive){.slot = slot, .since = now});
+    }
+    if (body->hands == 0) {
+        world->bodies.flags.items[slot] |= BODY_DRIVEN;
+    }
+    return drive_of(world, slot);
+}
+
+void journeys_stop_drive(World *world, uint32_t slot) {
+    Body *records = world->bodies.records.items;
+    if (records[slot].drive == NO_INDEX) {
+        return;
+    }
+    Drive last = world->journeys.drives.items[--world->journeys.drives.count];
+    *drive_of(world, slot) = last;
+    records[last.slot].drive = records[slot].drive;
+    records[slot].drive = NO_INDEX;
+    world->bodies.flags.items[slot] &= (uint8_t)~BODY_DRIVEN;
+}
+
+static Leg free_flight(const World *world, const Drive *drive) {
+    double seconds = world->journeys.seconds;
+    double waited = (drive->since - world->stepped) / 1000;
+    Vector gravity = world->settings.gravity;
+    Path path = {world->bodies.records.items[drive->slot].geometry,
+                 bodies_pose(&world->bodies, drive->slot),
+                 vector_scale(drive->velocity.linear, seconds),
+                 vector_scale(gravity, seconds * seconds / 2), drive->velocity.spin * seconds};
+    double from = seconds > 0 ? clamp(waited / seconds, 0, 1) : 0;
+    return (Leg){from, 1, path, drive->velocity, gravity, NO_INDEX};
+}
+
+void journeys_restart(World *world) {
+    Journeys *journeys = &world->journeys;
+    journeys->legs.count = journeys->drives.count;
+    for (uint32_t index = 0; index < journeys->drives.count; index++) {
+        Drive *drive = &journeys->drives.items[index];
+        journeys->legs.items[index] = free_flight(world, drive);
+        drive->first_leg = index;
+        drive->last_leg = index;
+    }
+}
+
+// A body that bounces may be sped up by another, so it gets a share of everyone's travel too.
+static void estimate_roams(Journeys *journeys, bool may_bounce) {
+    double total = 0;
+    for (size_t index = 0; index < journeys->drives.count; index++) {
+        const Leg *leg = &journeys->legs.items[index];
+        Path path = leg_between(leg, leg->from, 1);
+        journeys->drives.items[index].roam = vector_length(path.travel) + vector_length(path.bend);
+        total += journeys->drives.items[index].roam;
+    }
+    for (size_t index = 0; may_bounce && index < journeys->drives.count; index++) {
+        journeys->drives.items[index].roam +=
+            2 * total / (double)journeys->drives.count +
+            2 * RESTING_HOLD * journeys->legs.items[index].path.geometry->size;
+    }
+}
+
+bool journeys_plan(World *world, double now, Problem *problem) {
+    Journeys *journeys = &world->journeys;
+    if (!ARRAY_RESERVE(&journeys->legs, journeys->drives.count)) {
+        return FAIL_MEMORY(problem);
+    }
+    journeys->now = now;
+    journeys->seconds = (now - world->stepped) / 1000;
+    journeys_restart(world);
+    estimate_roams(journeys, world->rules.bounce_count > 0);
+    for (size_t index = 0; index < journeys->drives.count; index++) {
+        bodies_mark_dirty(&world->bodies, journeys->drives.items[index].slot);
+    }
+    return true;
+}
+
+static double distance_roamed(const Journeys *journeys, const Drive *drive) {
+    Vector home = journeys->legs.items[drive->first_leg].path.start.position;
+    double furthest = 0;
+    for (uint32_t index = drive->first_leg; index != NO_INDEX;
+         index = journeys->legs.items[index].next) {
+        const Leg *leg = &journeys->legs.items[index];
+        Path path = leg_between(leg, leg->from, leg->until);
+        double start = vector_length(vector_subtract(path.start.position, home));
+        double end = vector_length(vector_subtract(path_pose(&path, 1).position, home));
+        furthest = greater(furthest, greater(start, end) + vector_length(path.bend) / 4);
+    }
+    return furthest;
+}
+
+bool journeys_widen_roams(World *world) {
+    bool has_widened = false;
+    for (size_t index = 0; index < world->journeys.drives.count; index++) {
+        Drive *drive = &world->journeys.drives.items[index];
+        if (drive->first_leg == drive->last_leg) {
+            continue;
+        }
+        double distance = distance_roamed(&world->journeys, drive);
+        if (distance > drive->roam) {
+            drive->roam = 2 * distance;
+            has_widened = true;
+        }
+    }
+    return has_widened;
+}
+
+static Leg given_leg(const World *world, uint32_t slot) {
+    const Body *body = &world->bodies.records.items[slot];
+    Path path = motion_path(&world->bodies.motions.items[slot], &body->history, body->geometry,
+                            &world->settings.torus);
+    return (Leg){0, 1, path, journey_velocity(world, slot, world->journeys.now), {0, 0}, NO_INDEX};
+}
+
+Leg journey_leg(const World *world, uint32_t slot, double fraction) {
+    if (!is_driven(world, slot)) {
+        return given_leg(world, slot);
+    }
+    const Leg *leg = &world->journeys.legs.items[drive_of(world, slot)->first_leg];
+    while (leg->next != NO_INDEX && leg->until <= fraction) {
+        leg = &world->journeys.legs.items[leg->next];
+    }
+    return *leg;
+}
+
+Leg journey_last_leg(const World *world, uint32_t slot) {
+    return is_driven(world, slot) ? world->journeys.legs.items[drive_of(world, slot)->last_leg]
+                                  : given_leg(world, slot);
+}
+
+bool journey_add_leg(World *world, uint32_t slot, Leg leg, Problem *problem) {
+    Drive *drive = drive_of(world, slot);
+    uint32_t index = (uint32_t)world->journeys.legs.count;
+    if (!ARRAY_PUSH(&world->journeys.legs, leg)) {
+        return FAIL_MEMORY(problem);
+    }
+    world->journeys.legs.items[drive->last_leg].until = leg.from;
+    world->journeys.legs.items[drive->last_leg].next = index;
+    drive->last_leg = index;
+    return true;
+}
+
+// A body that falls for months must still have a pose that can be sent and saved.
+static Vector within_limits(Vector vector) {
+    return (Vector){clamp(vector.x, -LIMIT_NUMBER, LIMIT_NUMBER),
+                    clamp(vector.y, -LIMIT_NUMBER, LIMIT_NUMBER)};
+}
+
+static void finish_drive(World *world, Drive *drive) {
+    const Leg *leg = &world->journeys.legs.items[drive->last_leg];
+    Pose pose = path_pose(&leg->path, 1 - leg->from);
+    pose.position = within_limits(torus_wrap(&world->settings.torus, pose.position));
+    pose.angle = fmod(pose.angle, 360);
+    drive->velocity = leg_velocity(leg, 1, world->journeys.seconds);
+    drive->velocity.linear = within_limits(drive->velocity.linear);
+    drive->since = world->journeys.now;
+
+    Motion *motion = &world->bodies.motions.items[drive->slot];
+    if (pose_equal(pose, motion->latest.pose)) {
+        return;
+    }
+    bool will_jump = motion_will_jump(motion);
+    motion_start(motion, &world->bodies.records.items[drive->slot].history,
+                 (Sample){pose, world->journeys.now});
+    if (will_jump) {
+        motion_jump(motion);
+    }
+    world->revision++;
+}
+
+void journeys_finish(World *world) {
+    for (size_t index = 0; index < world->journeys.drives.count; index++) {
+        Drive *drive = &world->journeys.drives.items[index];
+        if (is_driven(world, drive->slot)) {
+            finish_drive(world, drive);
+        }
+    }
+    world->journeys.legs.count = 0;
+}
+
+Velocity journey_velocity(const World *world, uint32_t slot, double now) {
+    if (is_driven(world, slot)) {
+        return drive_of(world, slot)->velocity;
+    }
+    return motion_velocity(&world->bodies.motions.items[slot], &world->settings.torus,
+                           bodies_have(&world->bodies, slot, BODY_FRESH), now);
+}

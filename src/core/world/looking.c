@@ -1,0 +1,165 @@
+// Reading a world's bodies and contacts, without changing what it will say.
+#include "core/base/sort.h"
+#include "core/world/moves.h"
+
+size_t world_body_count(const World *world) {
+    return world->bodies.count;
+}
+
+size_t world_contact_count(const World *world) {
+    return world->contacts.list.count;
+}
+
+uint64_t world_revision(const World *world) {
+    return world->revision;
+}
+
+static BodyState body_state(const World *world, uint32_t slot) {
+    const Body *body = &world->bodies.records.items[slot];
+    Shape shape = {bodies_key(&world->bodies, slot), body->geometry,
+                   world_wrapped_pose(world, slot)};
+    return (BodyState){shape, body->serial, body->first_link != NO_INDEX};
+}
+
+bool world_find(const World *world, BodyKey key, BodyState *state) {
+    uint32_t slot = bodies_find(&world->bodies, key);
+    if (slot != NO_INDEX) {
+        *state = body_state(world, slot);
+    }
+    return slot != NO_INDEX;
+}
+
+Velocity world_velocity(const World *world, BodyKey key, double now) {
+    uint32_t slot = bodies_find(&world->bodies, key);
+    return slot == NO_INDEX ? (Velocity){{0, 0}, 0} : journey_velocity(world, slot, now);
+}
+
+bool world_is_named(const World *world, Names names, uint32_t slot) {
+    if (!bodies_have(&world->bodies, slot, BODY_PRESENT)) {
+        return false;
+    }
+    for (size_t place = 0; place < names.count; place++) {
+        if (key_selects((BodyKey){names.names[place], ANY_ID}, bodies_key(&world->bodies, slot))) {
+            return true;
+        }
+    }
+    return names.count == 0;
+}
+
+static bool is_older(const void *a, const void *b, const void *context) {
+    (void)context;
+    return ((const BodyState *)a)->serial < ((const BodyState *)b)->serial;
+}
+
+bool world_list(const World *world, Names names, BodyStates *states, Problem *problem) {
+    states->count = 0;
+    if (!ARRAY_RESERVE(states, world->bodies.count)) {
+        return FAIL_MEMORY(problem);
+    }
+    bool is_sorted = true;
+    uint64_t serial = 0;
+    for (uint32_t slot = 0; slot < world->bodies.records.count; slot++) {
+        if (world_is_named(world, names, slot)) {
+            BodyState state = body_state(world, slot);
+            is_sorted &= state.serial > serial;
+            serial = state.serial;
+            ARRAY_APPEND(states, state);
+        }
+    }
+    if (!is_sorted) {
+        sort_items(states->items, states->count, sizeof(BodyState), is_older, NULL);
+    }
+    return true;
+}
+
+static bool pair_is_selected(const World *world, SlotPair pair, BodyKey a, BodyKey b) {
+    BodyKey first = bodies_key(&world->bodies, pair.a);
+    BodyKey second = bodies_key(&world->bodies, pair.b);
+    return (key_selects(a, first) && key_selects(b, second)) ||
+           (key_selects(a, second) && key_selects(b, first));
+}
+
+bool world_list_contacts(World *world, BodyKey a, BodyKey b, double now, Events *events,
+                         Problem *problem) {
+    events->count = 0;
+    for (size_t index = 0; index < world->contacts.list.count; index++) {
+        SlotPair pair = world->contacts.list.items[index].pair;
+        if (pair_is_selected(world, pair, a, b) &&
+            !ARRAY_PUSH(events, world_describe(world, EVENT_BEGIN, pair, now))) {
+            return FAIL_MEMORY(problem);
+        }
+    }
+    sort_items(events->items, events->count, sizeof(Event), event_pair_precedes, NULL);
+    return true;
+}
+
+bool world_measure(World *world, BodyKey a, BodyKey b, double now, Event *event) {
+    SlotPair pair = {bodies_find(&world->bodies, a), bodies_find(&world->bodies, b)};
+    if (pair.a == NO_INDEX || pair.b == NO_INDEX) {
+        return false;
+    }
+    *event = world_describe(world, EVENT_STAY, pair, now);
+    return true;
+}
+
+static double gap_between(const World *world, SlotPair pair) {
+    return pair_measure(bodies_placed(&world->bodies, pair.a),
+                        bodies_placed(&world->bodies, pair.b), &world->settings.torus)
+        .gap;
+}
+
+static double least_open_gap(const World *world, uint32_t slot, BodyKey other) {
+    double least = INFINITY;
+    for (uint32_t link = world->bodies.records.items[slot].first_link; link != NO_INDEX;
+         link = contacts_next_link(&world->contacts, link)) {
+        SlotPair pair = contacts_at_link(&world->contacts, link)->pair;
+        if (key_selects(other, bodies_key(&world->bodies, pair.a == slot ? pair.b : pair.a))) {
+            least = lesser(least, gap_between(world, pair));
+        }
+    }
+    return least;
+}
+
+// Lowers `least` to the gap of any selected body within `near` of this one.
+static bool lower_to_nearest(World *world, uint32_t slot, BodyKey other, double near, double *least,
+                             Problem *problem) {
+    const Bodies *bodies = &world->bodies;
+    const Spot *spot = &bodies->spots.items[slot];
+    float range = (float)clamp(*least, 0, near) * (1 + SPOT_ROUGHNESS);
+    Circle circle = {spot->x, spot->y, spot_radius(spot, &world->space) + range, slot};
+    if (!broad_phase_near(&world->broad, bodies, &world->space, circle, &world->unsure, problem)) {
+        return false;
+    }
+    for (size_t place = 0; place < world->unsure.count; place++) {
+        SlotPair pair = world->unsure.items[place];
+        if (pair.b != slot && bodies_have(bodies, pair.b, BODY_PRESENT) &&
+            key_selects(other, bodies_key(bodies, pair.b)) &&
+            world_rule(world, pair).meeting != MEETING_IGNORE &&
+            pair_within(bodies_placed(bodies, slot), bodies_placed(bodies, pair.b),
+                        &world->settings.torus, clamp(*least, 0, near))) {
+            *least = lesser(*least, gap_between(world, pair));
+        }
+    }
+    return true;
+}
+
+bool world_least_gap(World *world, BodyKey a, BodyKey b, double near, double *gap,
+                     Problem *problem) {
+    if (near > 0 && !world_place_spots(world, problem)) {
+        return false;
+    }
+    size_t count_b = bodies_select(&world->bodies, b)->count;
+    bool starts_from_a = bodies_select(&world->bodies, a)->count <= count_b;
+    const Slots *own = bodies_select(&world->bodies, starts_from_a ? a : b);
+    BodyKey other = starts_from_a ? b : a;
+    *gap = INFINITY;
+    for (size_t place = 0; place < own->count; place++) {
+        *gap = lesser(*gap, least_open_gap(world, own->items[place], other));
+    }
+    for (size_t place = 0; near > 0 && place < own->count; place++) {
+        if (!lower_to_nearest(world, own->items[place], other, near, gap, problem)) {
+            return false;
+        }
+    }
+    return true;
+}

@@ -1,0 +1,49 @@
+#include "core/world/motion.h"
+
+void motion_start(Motion *motion, MotionHistory *history, Sample sample) {
+    *motion = (Motion){sample, sample};
+    history->bunch_start = sample;
+    history->tested = sample.pose;
+}
+
+void motion_move_irregularly(Motion *motion, MotionHistory *history, Sample sample) {
+    if (motion_will_jump(motion)) {
+        motion_start(motion, history, sample);
+        return;
+    }
+    // Regular moves leave the history alone, so a bunch's start is noted at its second pose.
+    bool has_velocity = motion_interval(motion) > 0;
+    if (has_velocity && history->bunch_start.time <= motion->earlier.time) {
+        history->bunch_start = motion->latest;
+    }
+    if (sample.time - history->bunch_start.time >= BUNCH_MILLISECONDS - TIME_SLACK) {
+        motion->earlier = history->bunch_start;
+        history->bunch_start = sample;
+    } else if (!has_velocity) {
+        motion->earlier = sample;
+    }
+    motion->latest = sample;
+}
+
+static Pose pose_change(Pose from, Pose to, const Torus *torus) {
+    return (Pose){torus_shortest(torus, vector_subtract(to.position, from.position)),
+                  shorter_turn(to.angle - from.angle)};
+}
+
+Velocity motion_velocity(const Motion *motion, const Torus *torus, bool is_fresh, double now) {
+    double interval = motion_interval(motion);
+    bool has_stopped = !is_fresh && now - motion->latest.time >= 2 * interval - TIME_SLACK;
+    if (interval == 0 || has_stopped) {
+        return (Velocity){{0, 0}, 0};
+    }
+    Pose change = pose_change(motion->earlier.pose, motion->latest.pose, torus);
+    double per_second = 1000 / interval;
+    return (Velocity){vector_scale(change.position, per_second), change.angle * per_second};
+}
+
+Path motion_path(const Motion *motion, const MotionHistory *history, const Geometry *geometry,
+                 const Torus *torus) {
+    Pose start = history->is_unswept ? motion->latest.pose : history->tested;
+    Pose change = pose_change(start, motion->latest.pose, torus);
+    return (Path){geometry, start, change.position, {0, 0}, change.angle};
+}

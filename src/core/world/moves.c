@@ -1,0 +1,138 @@
+#include "core/world/moves.h"
+
+bool world_admits(const World *world, const Geometry *geometry, Pose pose, Problem *problem) {
+    // A shape that fits inside the area needs four copies at most, at any pose.
+    double inverse_side = greater(world->space.inverse.x, world->space.inverse.y);
+    return geometry->size * inverse_side <= 1 ||
+           torus_admits(&world->settings.torus, placed_at(geometry, pose), problem);
+}
+
+// NULL when the selector names one body, and there is no such body.
+static const Slots *select_existing(World *world, BodyKey selector, Problem *problem) {
+    const Slots *selected = bodies_select(&world->bodies, selector);
+    if (selected->count == 0 && selector.name != ANY_NAME && selector.id != ANY_ID) {
+        problem_describe(problem, "there is no body %s %d", selector.name, (int)selector.id);
+        return NULL;
+    }
+    return selected;
+}
+
+static Pose pose_for(const World *world, uint32_t slot, Vector position, const double *angle) {
+    return (Pose){position, angle ? *angle : bodies_pose(&world->bodies, slot).angle};
+}
+
+bool world_move(World *world, BodyKey selector, Vector position, const double *angle, double now,
+                Problem *problem) {
+    const Slots *selected = select_existing(world, selector, problem);
+    if (!selected) {
+        return false;
+    }
+    for (size_t place = 0; torus_wraps(&world->settings.torus) && place < selected->count;
+         place++) {
+        uint32_t slot = selected->items[place];
+        if (!world_admits(world, world->bodies.records.items[slot].geometry,
+                          pose_for(world, slot, position, angle), problem)) {
+            return false;
+        }
+    }
+    for (size_t place = 0; place < selected->count; place++) {
+        uint32_t slot = selected->items[place];
+        world_move_slot(world, slot, (Sample){pose_for(world, slot, position, angle), now});
+    }
+    world->revision++;
+    return true;
+}
+
+void world_jump(World *world, BodyKey selector) {
+    const Slots *selected = bodies_select(&world->bodies, selector);
+    for (size_t place = 0; place < selected->count; place++) {
+        motion_jump(&world->bodies.motions.items[selected->items[place]]);
+    }
+}
+
+static inline double column_at(Column column, size_t index) {
+    const void *element = (const char *)column.first + index * column.stride;
+    return column.is_double ? *(const double *)element : *(const float *)element;
+}
+
+static bool check_column(Column column, size_t count, const char *what, Problem *problem) {
+    for (size_t index = 0; index < count; index++) {
+        if (!(fabs(column_at(column, index)) <= LIMIT_NUMBER)) {
+            return FAIL(problem, "element %lu of the %s is not a finite number up to 1e9 in size",
+                        (unsigned long)index, what);
+        }
+    }
+    return true;
+}
+
+static void move_by_id(World *world, const uint32_t *slots, Column xs, Column ys,
+                       const Column *angles, size_t count, double now) {
+    for (size_t id = 0; id < count; id++) {
+        if (slots[id] != NO_INDEX) {
+            double angle =
+                angles ? column_at(*angles, id) : bodies_pose(&world->bodies, slots[id]).angle;
+            Pose pose = {{column_at(xs, id), column_at(ys, id)}, angle};
+            world_move_slot(world, slots[id], (Sample){pose, now});
+        }
+    }
+}
+
+bool world_move_all(World *world, const char *name, Column xs, Column ys, const Column *angles,
+                    size_t count, double now, Problem *problem) {
+    if (!check_column(xs, count, "x array", problem) ||
+        !check_column(ys, count, "y array", problem) ||
+        (angles && !check_column(*angles, count, "angle array", problem))) {
+        return false;
+    }
+    Bodies *bodies = &world->bodies;
+    uint32_t named = bodies_find_group(bodies, name);
+    if (count == 0 || (name != ANY_NAME && named == NO_INDEX)) {
+        return true;
+    }
+    uint32_t first = name == ANY_NAME ? 0 : named;
+    uint32_t end = name == ANY_NAME ? (uint32_t)bodies->groups.count : named + 1;
+    for (uint32_t group = first; group < end; group++) {
+        if (!bodies_by_id(bodies, group, count)) {
+            return FAIL_MEMORY(problem);
+        }
+    }
+    for (uint32_t group = first; group < end; group++) {
+        move_by_id(world, bodies_by_id(bodies, group, count), xs, ys, angles, count, now);
+    }
+    world->revision++;
+    return true;
+}
+
+bool world_set_velocity(World *world, BodyKey selector, const Velocity *velocity, double now,
+                        Problem *problem) {
+    const Slots *selected = select_existing(world, selector, problem);
+    if (!selected) {
+        return false;
+    }
+    size_t most_drives = world->journeys.drives.count + selected->count;
+    if (velocity && !ARRAY_RESERVE(&world->journeys.drives, most_drives)) {
+        return FAIL_MEMORY(problem);
+    }
+    for (size_t place = 0; place < selected->count; place++) {
+        if (velocity) {
+            journeys_start_drive(world, selected->items[place], now)->velocity = *velocity;
+        } else {
+            journeys_stop_drive(world, selected->items[place]);
+        }
+    }
+    return true;
+}
+
+void world_hold(World *world, BodyKey key, bool held, double now) {
+    uint32_t slot = bodies_find(&world->bodies, key);
+    if (slot == NO_INDEX) {
+        return;
+    }
+    Body *body = &world->bodies.records.items[slot];
+    if (held) {
+        body->hands++;
+        world->bodies.flags.items[slot] &= (uint8_t)~BODY_DRIVEN;
+    } else if (body->hands > 0 && --body->hands == 0 && body->drive != NO_INDEX) {
+        journeys_start_drive(world, slot, now)->since = now;
+    }
+}

@@ -1,0 +1,27 @@
+// Giving a body a pose: the one way in for shapes, `pos` and arrays.
+#pragma once
+
+#include "core/world/world_state.h"
+
+static inline void world_move_slot(World *world, uint32_t slot, Sample sample) {
+    Bodies *bodies = &world->bodies;
+    Motion *motion = &bodies->motions.items[slot];
+    bool has_moved = !pose_equal(motion->latest.pose, sample.pose);
+    motion_move(motion, &bodies->records.items[slot].history, sample);
+    if (!has_moved) {
+        return;
+    }
+    bodies_mark_dirty(bodies, slot);
+    bodies->flags.items[slot] |= BODY_FRESH;
+    if (bodies_have(bodies, slot, BODY_DRIVEN)) {
+        world->journeys.drives.items[bodies->records.items[slot].drive].since = sample.time;
+    }
+}
+
+// Fails when the shape would need too many copies on the world's torus.
+bool world_admits(const World *world, const Geometry *geometry, Pose pose, Problem *problem);
+
+static inline Pose world_wrapped_pose(const World *world, uint32_t slot) {
+    Pose pose = bodies_pose(&world->bodies, slot);
+    return (Pose){torus_wrap(&world->settings.torus, pose.position), pose.angle};
+}

@@ -1,0 +1,60 @@
+#include "core/world/open_contacts.h"
+
+bool contacts_reserve(OpenContacts *contacts, size_t total) {
+    // A sparse table has short probes, and each step looks up every pair that touches.
+    return ARRAY_RESERVE(&contacts->list, total) && table_reserve(&contacts->by_pair, 2 * total);
+}
+
+static uint32_t *first_link(Bodies *bodies, const Contact *contact, uint32_t side) {
+    return &bodies->records.items[side == 0 ? contact->pair.a : contact->pair.b].first_link;
+}
+
+static void link_contact(OpenContacts *contacts, Bodies *bodies, uint32_t index) {
+    Contact *contact = &contacts->list.items[index];
+    for (uint32_t side = 0; side < 2; side++) {
+        uint32_t *first = first_link(bodies, contact, side);
+        contact->previous_link[side] = NO_INDEX;
+        contact->next_link[side] = *first;
+        if (*first != NO_INDEX) {
+            contacts_at_link(contacts, *first)->previous_link[*first % 2] = 2 * index + side;
+        }
+        *first = 2 * index + side;
+    }
+    table_put(&contacts->by_pair, pair_key(contact->pair), index);
+}
+
+static void unlink_contact(OpenContacts *contacts, Bodies *bodies, const Contact *contact) {
+    for (uint32_t side = 0; side < 2; side++) {
+        uint32_t previous = contact->previous_link[side];
+        uint32_t next = contact->next_link[side];
+        if (previous == NO_INDEX) {
+            *first_link(bodies, contact, side) = next;
+        } else {
+            contacts_at_link(contacts, previous)->next_link[previous % 2] = next;
+        }
+        if (next != NO_INDEX) {
+            contacts_at_link(contacts, next)->previous_link[next % 2] = previous;
+        }
+    }
+}
+
+void contacts_open(OpenContacts *contacts, Bodies *bodies, SlotPair pair, double began) {
+    ARRAY_APPEND(&contacts->list, (Contact){.pair = pair, .began = began});
+    link_contact(contacts, bodies, (uint32_t)contacts->list.count - 1);
+}
+
+void contacts_close(OpenContacts *contacts, Bodies *bodies, Contact *contact) {
+    unlink_contact(contacts, bodies, contact);
+    table_remove(&contacts->by_pair, pair_key(contact->pair));
+    Contact *last = &contacts->list.items[--contacts->list.count];
+    if (last != contact) {
+        unlink_contact(contacts, bodies, last);
+        *contact = *last;
+        link_contact(contacts, bodies, (uint32_t)(contact - contacts->list.items));
+    }
+}
+
+void contacts_free(OpenContacts *contacts) {
+    ARRAY_FREE(&contacts->list);
+    table_free(&contacts->by_pair);
+}

@@ -1,0 +1,48 @@
+// The open contacts of a world: a dense list, found by pair, and linked by body so that removing a
+// body costs only its own contacts.
+#pragma once
+
+#include "core/world/bodies.h"
+
+// A link is twice a contact's index, plus 0 for its A or 1 for its B.
+typedef struct {
+    SlotPair pair; // A first
+    uint32_t next_link[2];
+    uint32_t previous_link[2];
+    double began;
+    uint64_t examined; // the last search that dealt with it
+    bool is_resting;   // a solid pair that has settled
+} Contact;
+
+typedef struct {
+    ARRAY(Contact) list;
+    Table by_pair;
+} OpenContacts;
+
+static inline uint64_t pair_key(SlotPair pair) {
+    return pair.a < pair.b ? table_key(pair.a, pair.b) : table_key(pair.b, pair.a);
+}
+
+// In either order. NULL when the pair is not open. Opening or closing any contact moves the others.
+static inline Contact *contacts_find(const OpenContacts *contacts, SlotPair pair) {
+    uint32_t index = table_find(&contacts->by_pair, pair_key(pair));
+    return index == NO_INDEX ? NULL : &contacts->list.items[index];
+}
+
+static inline Contact *contacts_at_link(const OpenContacts *contacts, uint32_t link) {
+    return &contacts->list.items[link / 2];
+}
+
+static inline uint32_t contacts_next_link(const OpenContacts *contacts, uint32_t link) {
+    return contacts_at_link(contacts, link)->next_link[link % 2];
+}
+
+bool contacts_reserve(OpenContacts *contacts, size_t total);
+
+// In reserved room.
+void contacts_open(OpenContacts *contacts, Bodies *bodies, SlotPair pair, double began);
+
+// The last contact of the list takes its place.
+void contacts_close(OpenContacts *contacts, Bodies *bodies, Contact *contact);
+
+void contacts_free(OpenContacts *contacts);

@@ -1,0 +1,52 @@
+// Gives each dirty body a spot that covers all of it that the step will look at.
+#include "core/world/world_state.h"
+
+static Pose center_of(const Geometry *geometry, Pose pose) {
+    return (Pose){frame_apply(frame_from_pose(pose), bounds_center(geometry->bounds)), pose.angle};
+}
+
+// How far a turn can carry a point of the geometry.
+static double swing(const Geometry *geometry, double degrees) {
+    double arm = geometry->reach + vector_length(bounds_center(geometry->bounds));
+    return arm * lesser(fabs(degrees) * RADIANS_PER_DEGREE, 2);
+}
+
+static void place_traveller(World *world, uint32_t slot) {
+    const Body *body = &world->bodies.records.items[slot];
+    Pose pose = bodies_pose(&world->bodies, slot);
+    double slop = 0;
+    // Between steps there are no legs, and a driven body stands at its pose like any other.
+    if (bodies_have(&world->bodies, slot, BODY_DRIVEN) && world->journeys.legs.count > 0) {
+        const Drive *drive = &world->journeys.drives.items[body->drive];
+        const Leg *leg = &world->journeys.legs.items[drive->first_leg];
+        slop = drive->roam + swing(body->geometry, leg->path.turn);
+    } else if (world_tracks_paths(world)) {
+        Path path = motion_path(&world->bodies.motions.items[slot], &body->history, body->geometry,
+                                &world->settings.torus);
+        // From the latest pose, which may lie far outside the area, where rounding is coarser.
+        pose.position = vector_add_scaled(pose.position, path.travel, -0.5);
+        pose.angle -= path.turn / 2;
+        slop = vector_length(path.travel) / 2 + swing(body->geometry, path.turn / 2);
+    }
+    if (bodies_have(&world->bodies, slot, BODY_OFF_CENTER)) {
+        slop += 2 * SPOT_ROUNDING * vector_length(bounds_center(body->geometry->bounds));
+        pose = center_of(body->geometry, pose);
+    }
+    broad_phase_place(&world->broad, &world->bodies, &world->space, slot, pose, slop);
+}
+
+bool world_place_spots(World *world, Problem *problem) {
+    Bodies *bodies = &world->bodies;
+    const Space space = world->space;
+    const unsigned telling = BODY_PRESENT | BODY_DRIVEN | BODY_OFF_CENTER;
+    bool tracks_paths = world_tracks_paths(world);
+    for (size_t place = 0; place < bodies->dirty.count; place++) {
+        uint32_t slot = bodies->dirty.items[place];
+        if ((bodies->flags.items[slot] & telling) == BODY_PRESENT && !tracks_paths) {
+            broad_phase_place(&world->broad, bodies, &space, slot, bodies_pose(bodies, slot), 0);
+        } else if (bodies_have(bodies, slot, BODY_PRESENT)) {
+            place_traveller(world, slot);
+        }
+    }
+    return broad_phase_update(&world->broad, bodies, &world->space, problem);
+}

@@ -1,0 +1,29 @@
+// What two groups do on meeting. Of the rules that fit a pair, the last one given wins.
+#pragma once
+
+#include "core/base/table.h"
+#include "core/world/world.h"
+
+#define ANY_GROUP (NO_INDEX - 1)
+
+typedef struct {
+    Meeting meeting;
+    double restitution;
+    uint64_t order;
+} Rule;
+
+// A zeroed one reports everything.
+typedef struct {
+    ARRAY(Rule) list;
+    Table by_groups;
+    uint64_t given;
+    size_t bounce_count;
+} Rules;
+
+// False when memory runs out.
+bool rules_set(Rules *rules, uint32_t group_a, uint32_t group_b, Meeting meeting,
+               double restitution);
+
+Rule rules_find(const Rules *rules, uint32_t group_a, uint32_t group_b);
+
+void rules_free(Rules *rules);

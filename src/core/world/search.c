@@ -1,0 +1,190 @@
+// The first half of a step: finding what begins and ends, without changing any of it.
+#include "core/world/contact.h"
+#include "core/world/sieve.h"
+#include "core/world/world_state.h"
+
+// Each attempt at least doubles the roam of the bodies that strayed in the one before.
+enum { MOST_ATTEMPTS = 6 };
+
+static bool find_candidates(World *world, Problem *problem) {
+    world->hits.count = 0;
+    if (!world_place_spots(world, problem) ||
+        !broad_phase_close_pairs(&world->broad, &world->bodies, &world->space, &world->unsure,
+                                 problem)) {
+        return false;
+    }
+    return world->skips_box_sieve ||
+           sieve_boxes(world->bodies.spots.items, &world->space, &world->unsure, &world->hits) ||
+           FAIL_MEMORY(problem);
+}
+
+// Takes the solid pairs that have a driven body out of a list, for the bouncing to deal with.
+static bool hand_over_solids(World *world, SlotPairs *pairs, Problem *problem) {
+    size_t kept = 0;
+    for (size_t place = 0; place < pairs->count; place++) {
+        SlotPair pair = pairs->items[place];
+        Rule rule = world_rule(world, pair);
+        bool has_driven = bodies_have(&world->bodies, pair.a, BODY_DRIVEN) ||
+                          bodies_have(&world->bodies, pair.b, BODY_DRIVEN);
+        if (rule.meeting != MEETING_BOUNCE || !has_driven) {
+            pairs->items[kept++] = pair;
+        } else if (!bounces_add(world, pair, rule.restitution, problem)) {
+            return false;
+        }
+    }
+    pairs->count = kept;
+    return true;
+}
+
+static bool attempt(World *world, Problem *problem) {
+    world->search++;
+    findings_clear(&world->findings);
+    if (!find_candidates(world, problem) || !bounces_start(world, problem)) {
+        return false;
+    }
+    if (world->rules.bounce_count == 0) {
+        return true;
+    }
+    return hand_over_solids(world, &world->hits, problem) &&
+           hand_over_solids(world, &world->unsure, problem) && bounces_play(world, problem);
+}
+
+static Placed placed_at_end(const World *world, uint32_t slot) {
+    if (bodies_have(&world->bodies, slot, BODY_DRIVEN)) {
+        Leg leg = journey_last_leg(world, slot);
+        return leg_placed(&leg, 1);
+    }
+    return bodies_placed(&world->bodies, slot);
+}
+
+static bool test_standing(World *world, SlotPair pair, bool was_open, bool is_sure,
+                          Problem *problem) {
+    ContactRules rules = world_contact_rules(world);
+    bool touches =
+        is_sure || pair_within(placed_at_end(world, pair.a), placed_at_end(world, pair.b),
+                               &rules.torus, contact_threshold(&rules, was_open));
+    if (touches == was_open) {
+        return true;
+    }
+    pair = bodies_order(&world->bodies, pair);
+    return touches ? findings_add_begin(&world->findings, pair, 1, NULL, problem)
+                   : findings_add_end(&world->findings, pair, 1, problem);
+}
+
+// A stretch of the step in which neither body changes legs.
+typedef struct {
+    SlotPair pair;
+    Leg a;
+    Leg b;
+    double from;
+    double until;
+    bool is_open;
+    double ended; // the fraction of the pair's last end in this step
+} Stretch;
+
+static bool follow_stretch(World *world, Stretch *stretch, Problem *problem) {
+    ContactRules rules = world_contact_rules(world);
+    Path a = leg_between(&stretch->a, stretch->from, stretch->until);
+    Path b = leg_between(&stretch->b, stretch->from, stretch->until);
+    ContactChange change = contact_follow(&rules, &a, &b, stretch->is_open);
+    world->notices |= change.approximate ? NOTICE_APPROXIMATE : 0;
+    // A pair's findings must sort in the order they happened, and a begin sorts before an end.
+    double earliest = nextafter(stretch->ended, INFINITY);
+    if (change.begins) {
+        earliest = greater(stretch_fraction(stretch->from, stretch->until, change.first.fraction),
+                           earliest);
+        double at = greater(earliest, stretch->from);
+        FirstTouch first = {
+            change.first.touch,
+            contact_closing_speed(&change.first.touch,
+                                  leg_velocity(&stretch->a, at, world->journeys.seconds),
+                                  leg_velocity(&stretch->b, at, world->journeys.seconds))};
+        stretch->is_open = true;
+        if (!findings_add_begin(&world->findings, stretch->pair, earliest, &first, problem)) {
+            return false;
+        }
+    }
+    if (!change.ends) {
+        return true;
+    }
+    stretch->is_open = false;
+    stretch->ended =
+        greater(stretch_fraction(stretch->from, stretch->until, change.end_fraction), earliest);
+    return findings_add_end(&world->findings, stretch->pair, stretch->ended, problem);
+}
+
+static bool test_swept(World *world, SlotPair pair, bool was_open, Problem *problem) {
+    Stretch stretch = {
+        .pair = bodies_order(&world->bodies, pair), .is_open = was_open, .ended = -INFINITY};
+    do {
+        stretch.a = journey_leg(world, stretch.pair.a, stretch.until);
+        stretch.b = journey_leg(world, stretch.pair.b, stretch.until);
+        stretch.from = greater(stretch.until, greater(stretch.a.from, stretch.b.from));
+        stretch.until = greater(stretch.from, lesser(stretch.a.until, stretch.b.until));
+        if (!follow_stretch(world, &stretch, problem)) {
+            return false;
+        }
+    } while (stretch.until < 1);
+    return true;
+}
+
+static bool test_pair(World *world, SlotPair pair, bool was_open, bool is_sure, Problem *problem) {
+    Meeting meeting = world_rule(world, pair).meeting;
+    if (meeting == MEETING_IGNORE) {
+        return true;
+    }
+    if (meeting == MEETING_BOUNCE || world_sweeps(world)) {
+        return test_swept(world, pair, was_open, problem);
+    }
+    return test_standing(world, pair, was_open, is_sure, problem);
+}
+
+static bool test_pairs(World *world, const SlotPairs *pairs, bool are_sure, Problem *problem) {
+    for (size_t place = 0; place < pairs->count; place++) {
+        SlotPair pair = pairs->items[place];
+        Contact *contact = contacts_find(&world->contacts, pair);
+        if (contact) {
+            contact->examined = world->search;
+        }
+        if (!(contact && are_sure) && !test_pair(world, pair, contact, are_sure, problem)) {
+            return false;
+        }
+    }
+    return true;
+}
+
+// A contact with a dirty body that was not even a candidate is over.
+static bool end_the_unexamined(World *world, Problem *problem) {
+    for (size_t index = 0; index < world->contacts.list.count; index++) {
+        const Contact *contact = &world->contacts.list.items[index];
+        if (contact->examined == world->search ||
+            !(bodies_have(&world->bodies, contact->pair.a, BODY_DIRTY) ||
+              bodies_have(&world->bodies, contact->pair.b, BODY_DIRTY))) {
+            continue;
+        }
+        double fraction = world_sweeps(world) ? SUDDEN : 1;
+        if (!findings_add_end(&world->findings, contact->pair, fraction, problem)) {
+            return false;
+        }
+    }
+    return true;
+}
+
+bool world_search(World *world, Problem *problem) {
+    if (world->bodies.dirty.count == 0) {
+        findings_clear(&world->findings);
+        return true;
+    }
+    // A bounce may send a body past the candidates that were found for it.
+    for (int attempts = 1;; attempts++) {
+        if (!attempt(world, problem)) {
+            return false;
+        }
+        if (!journeys_widen_roams(world) || attempts == MOST_ATTEMPTS) {
+            break;
+        }
+        journeys_restart(world);
+    }
+    return test_pairs(world, &world->hits, true, problem) &&
+           test_pairs(world, &world->unsure, false, problem) && end_the_unexamined(world, problem);
+}

@@ -1,0 +1,12 @@
+// The fast path's tests of pairs, four at a time. Lists given to it have room for LANES pairs more
+// than they hold.
+#pragma once
+
+#include "core/world/spot.h"
+
+// Appends the pairs whose bounding circles overlap. False when memory runs out.
+bool sieve_circles(const Spot *spots, const Space *space, SlotPairs *pairs, SlotPairs *close);
+
+// Compares the pairs' bounds. Certain hits replace the contents of `hits`, certain misses are
+// dropped, and the rest stay in `pairs`. False when memory runs out.
+bool sieve_boxes(const Spot *spots, const Space *space, SlotPairs *pairs, SlotPairs *hits);

@@ -1,0 +1,102 @@
+// A step: plan the journeys, search, make sure of the room, and only then let it all take effect.
+#include "core/world/contact.h"
+#include "core/world/world_state.h"
+
+Event world_describe(World *world, EventKind kind, SlotPair pair, double now) {
+    const Bodies *bodies = &world->bodies;
+    Touch touch = pair_measure(bodies_placed(bodies, pair.a), bodies_placed(bodies, pair.b),
+                               &world->settings.torus);
+    world->notices |= touch.approximate ? NOTICE_APPROXIMATE : 0;
+    double speed = contact_closing_speed(&touch, journey_velocity(world, pair.a, now),
+                                         journey_velocity(world, pair.b, now));
+    return contact_event(kind, bodies_key(bodies, pair.a), bodies_key(bodies, pair.b), &touch,
+                         speed);
+}
+
+static bool make_room(World *world, Problem *problem) {
+    Findings *findings = &world->findings;
+    size_t most_open = world->contacts.list.count + findings->begin_count;
+    size_t left_open = most_open - (findings->list.count - findings->begin_count);
+    size_t stays = world->settings.stay ? left_open : 0;
+    if (!findings_admitted(left_open, problem)) {
+        return false;
+    }
+    return (contacts_reserve(&world->contacts, most_open) &&
+            ARRAY_RESERVE(&findings->list, stays) &&
+            queue_reserve(&world->queue, findings->list.count + stays + 1, left_open)) ||
+           FAIL_MEMORY(problem);
+}
+
+static Event apply_finding(World *world, const Finding *finding, double now) {
+    BodyKey a = bodies_key(&world->bodies, finding->pair.a);
+    BodyKey b = bodies_key(&world->bodies, finding->pair.b);
+    double moment = contact_moment(world->stepped, now, finding->fraction);
+    if (finding->kind == EVENT_END) {
+        Contact *contact = contacts_find(&world->contacts, finding->pair);
+        Event end = contact_end_event(a, b, moment - contact->began);
+        contacts_close(&world->contacts, &world->bodies, contact);
+        return end;
+    }
+    if (finding->kind == EVENT_BEGIN) {
+        contacts_open(&world->contacts, &world->bodies, finding->pair, moment);
+    }
+    if (finding->first_touch == NO_INDEX) {
+        return world_describe(world, finding->kind, finding->pair, now);
+    }
+    const FirstTouch *first = &world->findings.first_touches.items[finding->first_touch];
+    return contact_event(EVENT_BEGIN, a, b, &first->touch, first->closing_speed);
+}
+
+static void apply_findings(World *world, double now) {
+    findings_sort(&world->findings, &world->bodies);
+    for (size_t place = 0; place < world->findings.list.count; place++) {
+        const Finding *finding = &world->findings.list.items[place];
+        Event event = apply_finding(world, finding, now);
+        double share = world->settings.exact ? greater(finding->fraction, 0) : 0;
+        queue_schedule(&world->queue, &event, now + share * (now - world->stepped));
+    }
+}
+
+static void send_stays(World *world, double now) {
+    findings_clear(&world->findings);
+    for (size_t index = 0; index < world->contacts.list.count; index++) {
+        SlotPair pair = world->contacts.list.items[index].pair;
+        ARRAY_APPEND(&world->findings.list, (Finding){1, pair, EVENT_STAY, NO_INDEX});
+    }
+    apply_findings(world, now);
+}
+
+static void mark_tested(World *world) {
+    Bodies *bodies = &world->bodies;
+    uint8_t *flags = bodies->flags.items;
+    const uint32_t *dirty = bodies->dirty.items;
+    size_t count = bodies->dirty.count;
+    for (size_t place = 0; place < count; place++) {
+        flags[dirty[place]] &= (uint8_t) ~(BODY_DIRTY | BODY_FRESH);
+    }
+    for (size_t place = 0; world_tracks_paths(world) && place < count; place++) {
+        motion_mark_tested(&bodies->motions.items[dirty[place]],
+                           &bodies->records.items[dirty[place]].history);
+    }
+    bodies->dirty.count = 0;
+}
+
+bool world_step(World *world, double now, Problem *problem) {
+    if (!journeys_plan(world, now, problem) || !world_search(world, problem) ||
+        !make_room(world, problem)) {
+        world->journeys.legs.count = 0;
+        world->bounces.pairs.count = 0;
+        return false;
+    }
+    journeys_finish(world);
+    world->revision += world->findings.list.count > 0;
+    apply_findings(world, now);
+    bounces_finish(world);
+    if (world->settings.stay) {
+        send_stays(world, now);
+    }
+    queue_schedule(&world->queue, &(Event){.kind = EVENT_STEP}, now);
+    mark_tested(world);
+    world->stepped = now;
+    return true;
+}

@@ -1,0 +1,31 @@
+// What happens at the instant two solid bodies meet: no friction, and no spin from contact.
+#pragma once
+
+#include "core/world/journey.h"
+
+// A settled pair stays in contact up to this share of the smaller body's size.
+#define RESTING_HOLD 0.01
+
+typedef struct {
+    Leg leg;          // starts at the moment of the strike
+    double lightness; // in proportion to one over its mass; 0 when it is immovable
+    Vector support;   // the normal out of what it is resting on, or zero
+    int strike_count; // so far in this step
+} Striker;
+
+typedef struct {
+    Striker a;
+    Striker b;
+    Touch touch;
+    double restitution;
+    Vector gravity;
+    double step_seconds;
+    bool is_resting;
+} Strike;
+
+// Changes the movable bodies' legs and supports, and says in `is_resting` whether the pair has
+// settled. Leaves the bodies a hair apart, so that the next sweep starts clear.
+void strike_resolve(Strike *strike);
+
+// The gap up to which a settled pair stays in contact.
+double strike_resting_gap(Placed a, Placed b);

@@ -1,0 +1,155 @@
+// A world's life, its settings and rules, and the ends that do not come from a step.
+#include "core/world/contact.h"
+#include "core/world/world_state.h"
+
+World *world_create(double now, Farewell farewell, void *context) {
+    World *world = calloc(1, sizeof *world);
+    if (world) {
+        world->stepped = now;
+        world->next_expiry = INFINITY;
+        world->farewell = farewell;
+        world->farewell_context = context;
+    }
+    return world;
+}
+
+void world_destroy(World *world) {
+    if (!world) {
+        return;
+    }
+    bodies_free(&world->bodies);
+    rules_free(&world->rules);
+    contacts_free(&world->contacts);
+    ARRAY_FREE(&world->journeys.drives);
+    ARRAY_FREE(&world->journeys.legs);
+    broad_phase_free(&world->broad);
+    queue_free(&world->queue);
+    ARRAY_FREE(&world->unsure);
+    ARRAY_FREE(&world->hits);
+    bounces_free(&world->bounces);
+    findings_free(&world->findings);
+    free(world);
+}
+
+const WorldSettings *world_settings(const World *world) {
+    return &world->settings;
+}
+
+// `tracked_paths` is how things were before the change. If no one kept note of where the bodies
+// were last tested, their sweeps start from where they stand.
+static void retest_everything(World *world, bool tracked_paths) {
+    Bodies *bodies = &world->bodies;
+    for (uint32_t slot = 0; slot < bodies->records.count; slot++) {
+        if (!bodies_have(bodies, slot, BODY_PRESENT)) {
+            continue;
+        }
+        bodies_mark_dirty(bodies, slot);
+        if (!tracked_paths) {
+            motion_mark_tested(&bodies->motions.items[slot], &bodies->records.items[slot].history);
+        }
+    }
+}
+
+static bool all_admitted(const World *world, const Torus *torus, Problem *problem) {
+    for (uint32_t slot = 0; slot < world->bodies.records.count; slot++) {
+        if (bodies_have(&world->bodies, slot, BODY_PRESENT) &&
+            !torus_admits(torus, bodies_placed(&world->bodies, slot), problem)) {
+            BodyKey key = bodies_key(&world->bodies, slot);
+            return FAIL(problem, "%s %d: %s", key.name, (int)key.id, problem->text);
+        }
+    }
+    return true;
+}
+
+bool world_configure(World *world, WorldSettings settings, Problem *problem) {
+    WorldSettings before = world->settings;
+    bool tracked_paths = world_tracks_paths(world);
+    bool rewraps = !vector_equal(settings.torus.low, before.torus.low) ||
+                   !vector_equal(settings.torus.size, before.torus.size);
+    if (rewraps && !all_admitted(world, &settings.torus, problem)) {
+        return false;
+    }
+    world->settings = settings;
+    world->space = space_from(&settings.torus, settings.release);
+    world->broad.old_is_stale |= rewraps;
+    world->revision += rewraps;
+    if (rewraps || settings.release != before.release ||
+        tracked_paths != world_tracks_paths(world)) {
+        retest_everything(world, tracked_paths);
+    }
+    return true;
+}
+
+void world_force_end(World *world, Contact *contact, double now) {
+    ARRAY_APPEND(&world->queue.forced,
+                 contact_end_event(bodies_key(&world->bodies, contact->pair.a),
+                                   bodies_key(&world->bodies, contact->pair.b),
+                                   now - contact->began));
+    contacts_close(&world->contacts, &world->bodies, contact);
+    world->revision++;
+}
+
+static bool is_void(const Event *event, const void *context) {
+    const World *world = context;
+    SlotPair pair = {bodies_find(&world->bodies, event->a), bodies_find(&world->bodies, event->b)};
+    return pair.a == NO_INDEX || pair.b == NO_INDEX ||
+           world_rule(world, pair).meeting == MEETING_IGNORE;
+}
+
+void world_send_forced(World *world, double now) {
+    queue_force(&world->queue, is_void, world, now);
+}
+
+static bool find_rule_group(World *world, const char *name, uint32_t *group) {
+    *group = name == ANY_NAME ? ANY_GROUP : bodies_make_group(&world->bodies, name);
+    return *group != NO_INDEX;
+}
+
+bool world_set_rule(World *world, const char *a, const char *b, Meeting meeting, double restitution,
+                    double now, Problem *problem) {
+    bool tracked_paths = world_tracks_paths(world);
+    uint32_t group_a = NO_INDEX;
+    uint32_t group_b = NO_INDEX;
+    if (!find_rule_group(world, a, &group_a) || !find_rule_group(world, b, &group_b) ||
+        !rules_set(&world->rules, group_a, group_b, meeting, restitution)) {
+        return FAIL_MEMORY(problem);
+    }
+    retest_everything(world, tracked_paths);
+    for (size_t index = world->contacts.list.count; index-- > 0;) {
+        Contact *contact = &world->contacts.list.items[index];
+        if (world_rule(world, contact->pair).meeting == MEETING_IGNORE) {
+            world_force_end(world, contact, now);
+        }
+    }
+    world_send_forced(world, now);
+    return true;
+}
+
+static bool is_any(const Event *event, const void *context) {
+    (void)event;
+    (void)context;
+    return true;
+}
+
+void world_flush(World *world, double now) {
+    for (size_t index = world->contacts.list.count; index-- > 0;) {
+        Contact *contact = &world->contacts.list.items[index];
+        bodies_mark_dirty(&world->bodies, contact->pair.a);
+        world_force_end(world, contact, now);
+    }
+    queue_force(&world->queue, is_any, NULL, now);
+}
+
+unsigned world_take_notices(World *world) {
+    unsigned fresh = world->notices & ~world->notices_taken;
+    world->notices_taken |= fresh;
+    return fresh;
+}
+
+bool world_take_event(World *world, double now, Event *event) {
+    return queue_take(&world->queue, now, event);
+}
+
+double world_next_due(const World *world) {
+    return lesser(queue_next_due(&world->queue), world->next_expiry);
+}

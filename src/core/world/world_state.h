@@ -1,0 +1,76 @@
+// The inside of a world, for the files that implement world.h.
+#pragma once
+
+#include "core/world/bounce.h"
+#include "core/world/broad_phase.h"
+#include "core/world/event_queue.h"
+#include "core/world/findings.h"
+#include "core/world/journey.h"
+#include "core/world/open_contacts.h"
+#include "core/world/rules.h"
+
+struct World {
+    WorldSettings settings;
+    Space space;
+    Bodies bodies;
+    Rules rules;
+    OpenContacts contacts;
+    Journeys journeys;
+    BroadPhase broad;
+    EventQueue queue;
+
+    // What a step works in. Nothing else changes until the step is sure to succeed.
+    SlotPairs unsure;
+    SlotPairs hits;
+    Bounces bounces;
+    Findings findings;
+    uint64_t search; // counts the searches for contacts, failed ones too
+
+    double stepped; // when the last step was
+    double next_expiry;
+    uint64_t revision;
+    unsigned notices;
+    unsigned notices_taken;
+    bool skips_box_sieve; // so that tests can compare the fast path with the plain one
+    Farewell farewell;
+    void *farewell_context;
+};
+
+static inline bool world_sweeps(const World *world) {
+    return world->settings.sweep || world->settings.exact;
+}
+
+// Whether some pair may be swept, so that each body's way since the last step has to be known.
+static inline bool world_tracks_paths(const World *world) {
+    return world_sweeps(world) || world->rules.bounce_count > 0;
+}
+
+static inline ContactRules world_contact_rules(const World *world) {
+    return (ContactRules){world->settings.torus, world->settings.release, world_sweeps(world)};
+}
+
+static inline Rule world_rule(const World *world, SlotPair pair) {
+    if (world->rules.list.count == 0) {
+        return (Rule){MEETING_REPORT, 0, 0};
+    }
+    const Body *records = world->bodies.records.items;
+    return rules_find(&world->rules, records[pair.a].group, records[pair.b].group);
+}
+
+// Closes a contact and gathers its end for world_send_forced.
+void world_force_end(World *world, Contact *contact, double now);
+
+// Sends the gathered ends, after the waiting events of bodies that are gone or now ignored.
+void world_send_forced(World *world, double now);
+
+// Whether a slot holds a body of one of these groups.
+bool world_is_named(const World *world, Names names, uint32_t slot);
+
+// A `begin` or `stay` for a pair as it stands.
+Event world_describe(World *world, EventKind kind, SlotPair pair, double now);
+
+// Brings the broad phase up to date, with each dirty body's spot covering its whole way.
+bool world_place_spots(World *world, Problem *problem);
+
+// Fills the findings with what this step begins and ends.
+bool world_search(World *world, Problem *problem);
