@@ -3,6 +3,7 @@
 
 #include "core/world/bounce.h"
 #include "core/world/broad_phase.h"
+#include "core/world/contact.h"
 #include "core/world/event_queue.h"
 #include "core/world/findings.h"
 #include "core/world/journey.h"
