@@ -1,0 +1,52 @@
+// Any bytes as a scene file. A refusal must name its line, and whatever is accepted must come back
+// the same after being written.
+#include "pd/support/scene.h"
+#include "support/failing_allocation.h"
+#include "support/host.h"
+
+#include <stdio.h>
+#include <string.h>
+#include <unistd.h>
+
+static void require(bool holds, const char *what) {
+    if (!holds) {
+        (void)fprintf(stderr, "fuzz_scene: %s\n", what);
+        abort();
+    }
+}
+
+static bool shapes_equal(Shape a, Shape b) {
+    return key_equal(a.key, b.key) && pose_equal(a.pose, b.pose) &&
+           geometry_matches(a.geometry, b.geometry->tokens, b.geometry->token_count);
+}
+
+static void check_round_trip(const Scene *scene) {
+    char path[64];
+    (void)snprintf(path, sizeof path, "build/fuzz/scene-%d.txt", (int)getpid());
+    Torus plane = {0};
+    Problem problem;
+    Scene again = {0};
+    require(scene_write(path, &plane, scene, &problem), problem.text);
+    require(scene_read(path, &plane, &again, &problem), problem.text);
+    require(again.count == scene->count, "the number of bodies changed");
+    for (size_t index = 0; index < scene->count; index++) {
+        require(shapes_equal(scene->items[index], again.items[index]), "a body changed");
+    }
+    scene_free(&again);
+    (void)remove(path);
+}
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
+    ptrdiff_t blocks = allocation_live_count();
+    Torus torus = {.size = {size % 2 ? 400 : 0, 0}};
+    Problem problem;
+    Scene scene = {0};
+    if (!scene_parse((const char *)data, size, &torus, &scene, &problem)) {
+        require(strncmp(problem.text, "line ", 5) == 0, problem.text);
+    } else if (scene.count > 0) {
+        check_round_trip(&scene);
+    }
+    scene_free(&scene);
+    require(allocation_live_count() == blocks, "memory leaked");
+    return 0;
+}
