@@ -2,7 +2,7 @@
 // retyped boxes, and answers from downstream of the outlets. Begins and ends must alternate at each
 // listener, and once the world is gone nothing may be left on, or left allocated.
 #include "core/base/array.h"
-#include "support/failing_allocation.h"
+#include "core/support/failing_allocation.h"
 #include "support/host.h"
 
 #include <stdint.h>

@@ -1,6 +1,6 @@
 // Worlds and memory: none is taken in the steady state, and running out of it changes nothing.
 #include "core/base/array.h"
-#include "support/failing_allocation.h"
+#include "core/support/failing_allocation.h"
 #include "support/host.h"
 
 #include <setjmp.h>

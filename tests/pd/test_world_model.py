@@ -159,7 +159,8 @@ class Run:
         (pd.folder / "scene.txt").write_text(Model.SCENE)
         self.world = pd.box("collide.world w -rate 0" + f" -wrap {SIDE} {SIDE}" * (seed % 2))
         self.open, self.history = set(), []
-        self.listeners = [Listener(pd, ("*", "*"), ("*", "*")), Listener(pd, ("b", "*"), ("a", "*"))]
+        self.listeners = [Listener(pd, ("*", "*"), ("*", "*")),
+                          Listener(pd, ("b", "*"), ("a", "*"))]
         self.feedback = self.wire_feedback()
 
     def wire_feedback(self):

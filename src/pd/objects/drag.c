@@ -233,16 +233,10 @@ static void destroy(void *object) {
     ARRAY_FREE(&self->grips);
 }
 
-// clang-format off
 static const Command commands[] = {
-    {"down", on_down, MESSAGE},
-    {"drag", on_drag, MESSAGE},
-    {"up", on_up, MESSAGE},
-    {"flush", on_flush, MESSAGE},
-    {"radius", on_radius, FLAG(1)},
-    {0},
+    {"down", on_down, MESSAGE},   {"drag", on_drag, MESSAGE},     {"up", on_up, MESSAGE},
+    {"flush", on_flush, MESSAGE}, {"radius", on_radius, FLAG(1)}, {0},
 };
-// clang-format on
 
 static const ClassSpec spec = {.name = "collide.drag",
                                .size = sizeof(Drag),

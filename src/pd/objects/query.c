@@ -107,18 +107,12 @@ static void destroy(void *object) {
     geometry_release(self->last_geometry);
 }
 
-// clang-format off
 static const Command commands[] = {
-    {"point", on_point, MESSAGE},
-    {"ray", on_ray, MESSAGE},
-    {"shape", on_shape, MESSAGE},
-    {"ghost", on_ghost, MESSAGE},
-    {"jump", on_jump, MESSAGE},
-    {"remove", on_remove, MESSAGE},
-    {"clear", on_clear, MESSAGE},
-    {0},
+    {"point", on_point, MESSAGE}, {"ray", on_ray, MESSAGE},
+    {"shape", on_shape, MESSAGE}, {"ghost", on_ghost, MESSAGE},
+    {"jump", on_jump, MESSAGE},   {"remove", on_remove, MESSAGE},
+    {"clear", on_clear, MESSAGE}, {0},
 };
-// clang-format on
 
 static const ClassSpec spec = {.name = "collide.query",
                                .size = sizeof(Query),

@@ -117,9 +117,11 @@ static bool on_timeout(void *object, Reader *reader) {
 
 // The geometry that the remaining atoms are likely to spell again, or NULL.
 static Geometry *likely_geometry(const WorldObject *self, BodyKey key, const Reader *reader) {
+    if (reader_spells(reader, self->last_geometry)) {
+        return self->last_geometry;
+    }
     BodyState state;
-    (void)reader;
-    return world_find(self->world, key, &state) ? state.shape.geometry : self->last_geometry;
+    return world_find(self->world, key, &state) ? state.shape.geometry : NULL;
 }
 
 static bool on_shape(void *object, Reader *reader) {
@@ -382,7 +384,6 @@ static void destroy(void *object) {
 }
 
 // Searched in order, so what comes thousands of times a step is first.
-// clang-format off
 static const Command commands[] = {
     {"pos", on_pos, MESSAGE},
     {"shape", on_shape, MESSAGE},
@@ -414,7 +415,6 @@ static const Command commands[] = {
     {"exact", on_exact, SWITCH},
     {0},
 };
-// clang-format on
 
 static const ClassSpec spec = {.name = "collide.world",
                                .size = sizeof(WorldObject),

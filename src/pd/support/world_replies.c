@@ -35,7 +35,7 @@ bool world_reply_bodies(const WorldEntry *entry, BodyKey selector, Object *objec
 }
 
 // A long body may have turned until it has too many copies. It is still a part of the scene.
-static void write_copies(Object *object, t_outlet *outlet, Shape shape, const Torus *torus) {
+static void write_with_ghosts(Object *object, t_outlet *outlet, Shape shape, const Torus *torus) {
     Problem problem;
     if (!write_wrapped_shape(&object->outbox, outlet, shape, torus, false, &problem)) {
         console_error(&object->console, "dump", problem.text);
@@ -52,7 +52,7 @@ bool world_reply_dump(const WorldEntry *entry, Object *object, t_outlet *outlet,
     }
     outbox_numbers(&object->outbox, outlet, "clear", NULL, 0);
     for (size_t index = 0; index < scene.count && object_flush(object); index++) {
-        write_copies(object, outlet, scene.items[index], &torus);
+        write_with_ghosts(object, outlet, scene.items[index], &torus);
     }
     scene_free(&scene);
     return true;
