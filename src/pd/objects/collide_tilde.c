@@ -13,11 +13,13 @@ typedef struct {
     // A subpatch may run several blocks at one logical time, so samples are counted from that time.
     double tick_time;
     int samples_since_tick;
-    Pose anchor;     // A's pose as its `shape` gave it
-    Pose offset;     // what the signals last added
-    double moved;    // when they last changed
+    // Messages and signals each move A at their own rate, so each has a velocity of its own.
+    Motion anchor; // A's pose as its `shape` gave it
+    MotionHistory anchor_history;
+    bool anchor_is_fresh;
+    Motion offset;   // what the signals add
     bool has_offset; // false until the first sample, and while a shape is missing
-    bool is_stale;   // a message may have changed the answer
+    bool is_stale;   // the last answer may no longer hold
     t_sample speed;
     t_sample gap;
     t_outlet *bang;
@@ -28,18 +30,27 @@ typedef struct {
 } CollideTilde;
 
 static Pose pose_of_a(const CollideTilde *collide) {
-    return (Pose){vector_add(collide->anchor.position, collide->offset.position),
-                  collide->anchor.angle + collide->offset.angle};
+    Pose anchor = collide->anchor.latest.pose;
+    Pose offset = collide->offset.latest.pose;
+    return (Pose){vector_add(anchor.position, offset.position), anchor.angle + offset.angle};
 }
 
-// Samples are timed from the block's logical time on, so they may be ahead of the next message.
+static void move_anchor(CollideTilde *collide, BodyKey key, Sample sample) {
+    const Partner *a = &collide->base.couple.partners[SIDE_A];
+    if (a->geometry && key_equal(a->key, key) && !motion_will_jump(&a->motion)) {
+        motion_move(&collide->anchor, &collide->anchor_history, sample);
+    } else {
+        motion_start(&collide->anchor, &collide->anchor_history, sample);
+    }
+    collide->anchor_is_fresh = true;
+}
+
 static void place(void *self, Side side, Shape shape) {
     CollideTilde *collide = self;
     double now = logical_now();
     if (side == SIDE_A) {
-        collide->anchor = shape.pose;
+        move_anchor(collide, shape.key, (Sample){shape.pose, now});
         shape.pose = pose_of_a(collide);
-        now = greater(now, collide->moved);
     }
     couple_set_shape(&collide->base.couple, side, shape.key, shape.geometry, shape.pose, now);
 }
@@ -83,35 +94,49 @@ static bool is_usable(Pose pose) {
            fabs(pose.angle) <= LIMIT_NUMBER;
 }
 
-static void follow_signals(CollideTilde *collide, Pose offset, double now) {
+// The signals' velocity is that since their last change, which suits steps as well as ramps.
+static void follow_signals(CollideTilde *collide, Sample sample) {
     Couple *couple = &collide->base.couple;
-    if (!is_usable(offset)) {
+    if (!is_usable(sample.pose) ||
+        (collide->has_offset && pose_equal(sample.pose, collide->offset.latest.pose))) {
         return;
     }
-    if (!pose_equal(offset, collide->offset)) {
-        // Where the signals start from is no movement.
-        if (!collide->has_offset) {
-            couple_jump(couple, SIDE_A, ANY_BODY);
-        }
-        collide->offset = offset;
-        collide->moved = now;
-        collide->is_stale = true;
-        couple_set_sample(couple, SIDE_A, pose_of_a(collide), now);
+    if (collide->has_offset && !motion_will_jump(&couple->partners[SIDE_A].motion)) {
+        motion_advance(&collide->offset, sample);
+    } else {
+        collide->offset = (Motion){sample, sample};
     }
     collide->has_offset = true;
+    collide->is_stale = true;
+    couple_set_sample(couple, SIDE_A, pose_of_a(collide), sample.time);
+}
+
+static double closing_speed(const CollideTilde *collide, bool b_is_fresh, double now) {
+    const Couple *couple = &collide->base.couple;
+    const Torus *torus = &couple->rules.torus;
+    const Partner *b = &couple->partners[SIDE_B];
+    Touch touch = pair_measure(placed_at(couple->partners[SIDE_A].geometry, pose_of_a(collide)),
+                               placed_at(b->geometry, b->motion.latest.pose), torus);
+    Velocity carried = motion_velocity(&collide->anchor, torus, collide->anchor_is_fresh, now);
+    Velocity driven = motion_velocity(&collide->offset, torus, false, now);
+    Velocity both = {vector_add(carried.linear, driven.linear), carried.spin + driven.spin};
+    Velocity of_b = motion_velocity(&b->motion, torus, b_is_fresh, now);
+    return greater(contact_closing_speed(&touch, both, of_b), 0);
 }
 
 // Whether a contact began.
 static bool test(CollideTilde *collide, double now) {
+    Couple *couple = &collide->base.couple;
+    bool b_is_fresh = couple->partners[SIDE_B].is_fresh;
     double gap = 0;
-    CoupleEvents events = couple_test(&collide->base.couple, now, &gap);
-    collide->is_stale = false;
-    collide->gap = (t_sample)gap;
-    if (events.events[0].kind != EVENT_BEGIN) {
-        return false;
+    bool begins = couple_test(couple, now, &gap).events[0].kind == EVENT_BEGIN;
+    if (begins) {
+        collide->speed = (t_sample)closing_speed(collide, b_is_fresh, now);
     }
-    collide->speed = (t_sample)events.events[0].speed;
-    return true;
+    collide->gap = (t_sample)gap;
+    collide->anchor_is_fresh = false;
+    collide->is_stale = false;
+    return begins;
 }
 
 // Outputs may share their buffers with inputs, so each sample is read before any is written.
@@ -121,7 +146,7 @@ static void run_block(CollideTilde *collide) {
         int sample = collide->samples_since_tick + index;
         double now = collide->tick_time + sample * collide->sample_milliseconds;
         Pose offset = {{signals[IN_X][index], signals[IN_Y][index]}, signals[IN_ANGLE][index]};
-        follow_signals(collide, offset, now);
+        follow_signals(collide, (Sample){offset, now});
         bool begins = collide->is_stale && test(collide, now);
         if (begins) {
             schedule_bang(collide, sample);
