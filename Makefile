@@ -65,5 +65,5 @@ help:
 include src/make/dist.mk
 
 # The package has the sources without the tests.
--include $(addprefix tests/make/,settings.mk core.mk objects.mk fuzz.mk cross.mk lint.mk)
+-include $(addprefix tests/make/,settings.mk core.mk objects.mk fuzz.mk endurance.mk cross.mk lint.mk)
 -include tests/bench/bench.mk

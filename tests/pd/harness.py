@@ -52,6 +52,7 @@ PATIENCE_SECONDS = 900 if WRAPPER else 120
 
 NUMBER = re.compile(r"-?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?")
 WORD = re.compile(r"[,;]|[^\s,;]+")
+ERROR = re.compile(r"error: |verbose\([01]\): |(?=.*(connection failed|can't load library)$)")
 BOX_KINDS = ("text", "obj", "msg", "atom")
 
 
@@ -152,6 +153,7 @@ class Patch:
         """Like `box`, but None when Pd cannot create the object."""
         results = self.pd.command("create", self.address, kind, *atoms_of(text, *atoms))
         if not results:
+            del self.pd.errors[-2:]  # Pd's own two lines: the box, and that it "couldn't create"
             return None
         box = Box(self, *results[0]).tap()
         if loadbang:
@@ -241,10 +243,13 @@ class Pd(Patch):
                    "-stderr", "-gui" if gui else "-nogui", "-schedlib", platform.driver, *flags]
         if library:
             command += ["-path", platform.library, "-path", ROOT / "src/patches", "-lib", "collide"]
-        self._log = open(Path(self._scratch.name, "log"), "w+", errors="replace")
+        self._log = open(Path(self._scratch.name, "log"), "w")
+        # glibc then fills new and freed memory with rubbish, so that a stale pointer shows.
+        environment = {**os.environ, "MALLOC_PERTURB_": "165"}
         self.process = subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE,
-                                        stderr=self._log, cwd=self.folder)
+                                        stderr=self._log, cwd=self.folder, env=environment)
         self._read_replies()
+        assert "can't load library" not in self._read_log(), self._obituary("lacks a library")
         if gui:
             self.poll(10 if WRAPPER else 1)
 
@@ -384,8 +389,10 @@ class Pd(Patch):
     def _print(self, text):
         *lines, self._open_line = (self._open_line + text).split("\n")
         self.console += lines
-        self.errors += [line[len("error: "):] for line in lines if line.startswith("error: ")]
+        self.errors += [line[match.end():] for line in lines if (match := ERROR.match(line))]
+
+    def _read_log(self):
+        return Path(self._log.name).read_text(errors="replace")
 
     def _obituary(self, fate):
-        self._log.seek(0)
-        return "\n".join([f"Pd {fate}", *self.console[-20:], self._log.read()])
+        return "\n".join([f"Pd {fate}", *self.console[-20:], self._read_log()])

@@ -37,10 +37,20 @@ def test_feedback_and_deletion(pd):
 
 def test_errors_are_kept_and_fail_a_test_that_ignores_them(pd):
     assert pd.try_box("no-such-object") is None
-    pd.take_errors()
+    assert pd.errors == []
     with pytest.raises(AssertionError, match="nonsense"):
         with Pd(library=False) as other:
             other.box("moses").send("nonsense")
+
+
+def test_a_broken_patch_file_gives_errors(pd, tmp_path):
+    (tmp_path / "broken.pd").write_text(
+        "#N canvas 0 0 99 99 12;\n#X obj 0 0 no-such-object;\n#X obj 0 40 f;\n#X obj 0 80 f;\n"
+        "#X connect 1 5 2 0;\n")
+    pd.open(tmp_path / "broken.pd")
+    box, complaint, wire = pd.take_errors()
+    assert (box, complaint) == ("no-such-object", "... couldn't create")
+    assert wire.endswith("connection failed")
 
 
 def test_audio_lines_up_with_logical_time(pd):
