@@ -3,13 +3,13 @@
 root = ../../
 include $(root)src/make/settings.mk
 
-# File names are unique across src, so the objects lie side by side.
-sources = $(core.sources) $(pd.sources)
-vpath %.c $(sort $(dir $(sources)))
+# Named without the way back to the root, so that their objects land in this folder.
+sources = $(patsubst $(root)%,%,$(core.sources) $(pd.sources))
+vpath %.c $(root)
 
 lib.name = collide
 make-lib-executable = yes
-lib.setup.sources = $(notdir $(sources))
+lib.setup.sources = $(sources)
 
 cflags = $(language.flags) $(warning.flags) -fvisibility=hidden -MMD -MP
 override CFLAGS += $(release.flags) $(arch.c.flags)
@@ -22,7 +22,10 @@ override disable-dependency-tracking = yes
 include $(builder)/Makefile.pdlibbuilder
 -include $(all.objects:.o=.d)
 
-$(all.objects): $(root)src/make/settings.mk $(root)src/make/library.mk
+$(all.objects): $(root)src/make/settings.mk $(root)src/make/library.mk | $(sort $(dir $(sources)))
+
+$(sort $(dir $(sources))):
+	mkdir -p $@
 
 .PHONY: checkout install-folders
 
