@@ -14,7 +14,7 @@ lib.setup.sources = $(sources)
 cflags = $(language.flags) $(warning.flags) -fvisibility=hidden -MMD -MP
 override CFLAGS += $(release.flags) $(arch.c.flags)
 
-datafiles = $(wildcard $(root)help/*.pd $(root)src/patches/*.pd) $(root)README.md
+datafiles = $(wildcard $(root)help/*.pd $(root)src/patches/*.pd $(root)README.md)
 
 # Headers are tracked by the compiler, which is quicker than pd-lib-builder's own scan.
 override disable-dependency-tracking = yes
@@ -41,4 +41,4 @@ install: install-folders
 install-folders:
 	$(INSTALL_DIR) "$(installpath)/help"
 	cp -R $(root)examples "$(installpath)"
-	cp -R $(root)help/manual "$(installpath)/help"
+	$(if $(wildcard $(root)help/manual),cp -R $(root)help/manual "$(installpath)/help")

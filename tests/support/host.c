@@ -7,6 +7,14 @@
 #include <stdio.h>
 #include <string.h>
 
+// Pd's [array define] leaks a few bytes of its own, which LeakSanitizer is told to overlook.
+#ifdef __SANITIZE_ADDRESS__
+#include <sanitizer/lsan_interface.h>
+#define OVERLOOK_LEAKS(overlooked) ((overlooked) ? __lsan_disable() : __lsan_enable())
+#else
+#define OVERLOOK_LEAKS(overlooked) ((void)0)
+#endif
+
 enum { LONGEST_MESSAGE = 4096 };
 
 // A box that reports what one outlet of another box sends.
@@ -73,7 +81,14 @@ t_object *host_create_atoms(t_canvas *patch, const char *kind, int count, const 
     t_binbuf *message = binbuf_new();
     binbuf_addv(message, "ii", 20, 20);
     binbuf_add(message, count, atoms);
+    bool is_array = count > 0 && atom_getsymbol(atoms) == gensym("array");
+    if (is_array) {
+        OVERLOOK_LEAKS(true);
+    }
     pd_typedmess(&patch->gl_pd, gensym(kind), binbuf_getnatom(message), binbuf_getvec(message));
+    if (is_array) {
+        OVERLOOK_LEAKS(false);
+    }
     binbuf_free(message);
     t_object *box = last_box(patch);
     if (box && box->te_type == T_OBJECT && strcmp(class_getname(box->te_pd), "text") == 0) {
