@@ -119,7 +119,7 @@ class Screen:
 
     def start_pd(self, folder=None, gui=True, **options):
         """GEM needs no GUI: pass gui=False and flags=("-lib", "Gem")."""
-        with mock.patch.dict(os.environ, DISPLAY=self.name):
+        with mock.patch.dict(os.environ, DISPLAY=self.name, XDG_CONFIG_HOME=self._folder.name):
             self.pd = Pd(folder, gui=gui, **options)
         return self.pd
 

@@ -80,13 +80,15 @@ class Studio:
         return [bytes.fromhex(word[1:]).decode() for word in reply[1:]]
 
     def tidy(self):
-        """Closes what a test opened. Neither Pd nor its GUI may have any error left."""
+        """Closes what a test opened. Pd, its GUI and OpenGL must have no error left."""
         while len(self.pd.patches) > 1:
             self.pd.patches[-1].close()
         self.screen.run()
         gui_errors = self.gui_errors.take()
+        gl_errors = {line for line in self.pd.console if line.startswith("GL[")}
         self.pd.take()
-        assert (gui_errors, self.pd.take_errors()) == ([], [])
+        self.pd.console.clear()
+        assert [*gui_errors, *gl_errors, *self.pd.take_errors()] == []
 
 
 @pytest.fixture(scope="session")

@@ -124,7 +124,7 @@ def test_what_travels_with_shapes_passes_in_silence(pd):
 def test_a_shape_sent_from_downstream_does_not_disturb_the_one_under_way(pd):
     outline = pd.box("shape.outline")
     answer = pd.message("shape inner 0 0 0 0 box 1 1")
-    outline.connect(pd.box("route thing"), outlet=1).connect(pd.box("t b")).connect(answer)
+    outline.connect(pd.box("list trim"), outlet=1).connect(pd.box("route thing")).connect(answer)
     answer.connect(outline)
     assert [area(loop) for loop in lists(outline, "box 3 3")] == [1, 9]
 

@@ -51,11 +51,11 @@ def test_points_strings_and_slivers_are_at_least_a_pixel_wide(show):
     picture = show()
     picture.send("color * * 0 1 0", "shape sliver 0 100 30.2 0 box 100 0.001",
                  "shape string 0 0 0 0 line 3 0 -1e9 60 150 60 150 90",
-                 "shape wall 0 0 0 0 line 2 0 200 20 200 80", "shape dot 0 20 20 0 circle 0")
+                 "shape wall 0 0 0 0 line 2 0 0 20 0 50", "shape dot 0 20 20 0 circle 0")
     picture.wait_for(GREEN, (20, 20))
     green = picture.where(GREEN)
     assert green[28:33, 52:148].any(axis=0).all() and green[58:63, :148].any(axis=0).all()
-    assert green[62:88, 148:153].any(axis=1).all() and green[22:78, 198:].any(axis=1).all()
+    assert green[62:88, 148:153].any(axis=1).all() and green[22:48, :2].any(axis=1).all()
     assert not green[64:, :145].any()
 
 

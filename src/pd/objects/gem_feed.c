@@ -4,7 +4,7 @@
 //
 //     in:  frame W H       draw now, in a window of this size
 //          button 0/1      as [gemmouse] sends it: before the position that it belongs to
-//          pointer X Y     in pixels
+//          motion X Y      in pixels
 //     out: buffer ...      a message for [gemvertexbuffer], about $0-positions and $0-colors
 //          triangles       draw that buffer
 //          label X Y NAME ID
@@ -197,7 +197,7 @@ static bool on_button(void *self, Reader *reader) {
     return true;
 }
 
-static bool on_pointer(void *self, Reader *reader) {
+static bool on_motion(void *self, Reader *reader) {
     GemFeed *feed = self;
     Vector pixel;
     if (!is_from_window(reader) || !read_vector(reader, "X", "Y", &pixel) || !read_end(reader)) {
@@ -256,7 +256,7 @@ static void feed_destroy(void *self) {
 static const Command window_commands[] = {
     {"frame", on_frame, MESSAGE},
     {"button", on_button, MESSAGE},
-    {"pointer", on_pointer, MESSAGE},
+    {"motion", on_motion, MESSAGE},
     {"size", on_size, FLAG(2)},
     {0},
 };

@@ -5,7 +5,7 @@
 // Neighbours differ most, since consecutive ids are often seen together. None is near white, which
 // means contact.
 static const unsigned ROTATION[] = {0xF0453A, 0x22C3E6, 0xFFD21F, 0x9B5CF6, 0x1FB84F,
-                                    0xFF6FB5, 0x2F6BFF, 0xFF8A1F, 0x0E9488, 0xA6E22E};
+                                    0xFF6FB5, 0x2F6BFF, 0xFF8A1F, 0x0B8A8F, 0xA6E22E};
 
 // The multiplier gives the default names of the eight shape objects eight different colours.
 static uint32_t name_hash(const char *name) {
