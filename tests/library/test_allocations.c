@@ -80,6 +80,16 @@ static const Stage listeners_stage = {
      "other = collide.drag w a", "other = obb 4 4 -to w", "other = shape.view -world w"},
 };
 
+// Contacts that began one at a time end all at once.
+static const Stage crowd_stage = {
+    WORLD "watch = collide.watch w * -voices 9 | wait 1 | world < shape a 0 0 0 0 box 90 90 |"
+          "world < shape b 0 -30 0 0 circle 1 | world < shape b 1 -20 0 0 circle 1 | world < bang |"
+          "world < shape b 2 -10 0 0 circle 1 | world < shape b 3 10 0 0 circle 1 | world < bang |"
+          "world < shape b 4 20 0 0 circle 1 | world < shape b 5 30 0 0 circle 1 | world < bang",
+    PROBE_WORLD,
+    {"world delete", "world < clear", "world < flush", "world < ignore a b"},
+};
+
 static const Stage shapes_stage = {
     "poly = shape.poly -star 5 20 8 | line = shape.line 2 0 0 9 9 | obb = obb 4 2 |"
     "cut = shape.cut | cut < shape a 0 0 0 0 box 20 20 | cut.1 < shape b 0 0 0 0 box 9 9",
@@ -228,7 +238,7 @@ int host_main(void) {
     const struct CMUnitTest tests[] = {
         STAGE_TEST(first_body_stage), STAGE_TEST(world_stage),  STAGE_TEST(moving_stage),
         STAGE_TEST(listeners_stage),  STAGE_TEST(shapes_stage), STAGE_TEST(pairs_stage),
-        STAGE_TEST(drawing_stage),
+        STAGE_TEST(drawing_stage),    STAGE_TEST(crowd_stage),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
