@@ -1,0 +1,44 @@
+// A world with a clock and a record of its events, for tests. It checks, as the events come, that
+// each pair's begins and ends alternate, and aborts if a call that should succeed fails.
+#pragma once
+
+#include "core/base/table.h"
+#include "core/world/world.h"
+
+// Names are compared by address, so tests take theirs from here. They are in alphabetical order.
+extern const char *const arena_names[];
+enum { BALL, BAT, STRING, WALL, NAME_COUNT };
+
+typedef struct {
+    Event event;
+    double time;
+} Heard;
+
+typedef struct {
+    World *world;
+    double now;
+    ARRAY(Heard) heard; // all but the step markers; a test may empty it
+    Table open;         // the pairs that have been heard to begin and not to end
+    size_t begin_count;
+    uint64_t hash; // of everything heard
+} Arena;
+
+Arena arena_open(WorldSettings settings);
+void arena_close(Arena *arena);
+
+BodyKey arena_key(int name, int id);
+void arena_put(Arena *arena, BodyKey key, Pose pose, const char *geometry);
+void arena_move(Arena *arena, BodyKey key, Pose pose);
+void arena_launch(Arena *arena, BodyKey key, Velocity velocity);
+void arena_rule(Arena *arena, int a, int b, Meeting meeting, double restitution);
+Pose arena_pose(const Arena *arena, BodyKey key);
+bool arena_is_open(const Arena *arena, BodyKey a, BodyKey b);
+
+// Lets time pass, hearing each event when it is due.
+void arena_wait(Arena *arena, double milliseconds);
+
+// Steps now, and hears what is due at once.
+void arena_step(Arena *arena);
+
+// Waits and steps, so many times.
+void arena_run(Arena *arena, int steps, double interval);

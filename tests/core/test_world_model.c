@@ -1,0 +1,193 @@
+// Random worlds against brute force over every pair, and the fast path against the plain one.
+#include "core/world/world_state.h"
+#include "support/arena.h"
+#include "support/expect.h"
+#include "support/random.h"
+
+#include <stdio.h>
+
+enum { IDS = 24, BODY_COUNT = IDS * NAME_COUNT };
+
+typedef struct {
+    Arena arena;
+    Random random;
+    double scale;
+    bool ignores[NAME_COUNT][NAME_COUNT];
+    bool has_solids;
+} Model;
+
+static double length(Model *model, double low, double high) {
+    return model->scale * random_between(&model->random, low, high);
+}
+
+static bool one_in(Model *model, uint32_t odds) {
+    return random_below(&model->random, odds) == 0;
+}
+
+// On a lattice, edges coincide and corners touch.
+static Pose random_pose(Model *model) {
+    if (one_in(model, 3)) {
+        return (Pose){{model->scale * 10 * random_below(&model->random, 30),
+                       model->scale * 10 * random_below(&model->random, 30)},
+                      90.0 * random_below(&model->random, 4)};
+    }
+    double far = one_in(model, 40) ? 1000 : 1;
+    return (Pose){{far * length(model, -50, 350), length(model, -50, 350)},
+                  random_between(&model->random, -720, 720)};
+}
+
+static void put_random_shape(Model *model, BodyKey key) {
+    double giant = one_in(model, 25) ? 12 : 1;
+    double width = giant * model->scale * 10 * (1 + random_below(&model->random, 4));
+    double height = model->scale * 10 * random_below(&model->random, 4);
+    char text[256];
+    switch (random_below(&model->random, 8)) {
+    case 0:
+        (void)snprintf(text, sizeof text, "circle %.17g", height);
+        break;
+    case 1:
+        (void)snprintf(text, sizeof text, "line 2 0 %.17g 0 %.17g %.17g", width, 2 * width, height);
+        break;
+    case 2:
+        (void)snprintf(text, sizeof text, "map %.17g 0 0 %.17g 0 0 poly 4 0 0 1 0 0.2 0.2 0 1",
+                       width, width);
+        break;
+    default:
+        (void)snprintf(text, sizeof text, "box %.17g %.17g", width, height);
+    }
+    arena_put(&model->arena, key, random_pose(model), text);
+}
+
+static void nudge(Model *model, BodyKey key, double pace) {
+    BodyState body;
+    if (world_find(model->arena.world, key, &body)) {
+        Pose pose = body.shape.pose;
+        pose.position.x += length(model, -pace, pace);
+        pose.position.y += length(model, -pace, pace);
+        pose.angle += random_between(&model->random, -pace, pace);
+        arena_move(&model->arena, key, pose);
+    }
+}
+
+static void change_rule(Model *model) {
+    int a = (int)random_below(&model->random, NAME_COUNT);
+    int b = (int)random_below(&model->random, NAME_COUNT);
+    Meeting meeting = (Meeting)random_below(&model->random, model->has_solids ? 3 : 2);
+    arena_rule(&model->arena, a, b, meeting, random_between(&model->random, 0, 1));
+    model->ignores[a][b] = meeting == MEETING_IGNORE;
+    model->ignores[b][a] = meeting == MEETING_IGNORE;
+}
+
+static void do_something(Model *model) {
+    Arena *arena = &model->arena;
+    BodyKey key = arena_key((int)random_below(&model->random, NAME_COUNT),
+                            (int)random_below(&model->random, IDS));
+    BodyState body;
+    uint32_t choice = random_below(&model->random, 100);
+    if (choice < 45 || !world_find(arena->world, key, &body)) {
+        put_random_shape(model, key);
+    } else if (choice < 60) {
+        arena_move(arena, key, random_pose(model));
+    } else if (choice < 70) {
+        world_jump(arena->world, key);
+    } else if (choice < 80) {
+        arena_launch(arena, key,
+                     (Velocity){{length(model, -300, 300), length(model, -300, 300)}, 9});
+    } else if (choice < 94) {
+        world_remove(arena->world, choice == 93 ? (BodyKey){key.name, ANY_ID} : key, arena->now);
+    } else if (choice < 98) {
+        change_rule(model);
+    } else {
+        world_flush(arena->world, arena->now);
+    }
+}
+
+static void check_pair(const Model *model, int first, int second) {
+    const World *world = model->arena.world;
+    BodyKey key_a = arena_key(first / IDS, first % IDS);
+    BodyKey key_b = arena_key(second / IDS, second % IDS);
+    SlotPair pair = {bodies_find(&world->bodies, key_a), bodies_find(&world->bodies, key_b)};
+    bool is_open = arena_is_open(&model->arena, key_a, key_b);
+    if (pair.a == NO_INDEX || pair.b == NO_INDEX || model->ignores[first / IDS][second / IDS]) {
+        assert_false(is_open);
+        return;
+    }
+    // Open pairs lie within the release, and pairs that are not open do not touch.
+    const WorldSettings *settings = world_settings(world);
+    assert_int_equal(is_open, pair_within(bodies_placed(&world->bodies, pair.a),
+                                          bodies_placed(&world->bodies, pair.b), &settings->torus,
+                                          is_open ? settings->release : 0));
+}
+
+static void check_every_pair(const Model *model) {
+    for (int first = 0; first < BODY_COUNT; first++) {
+        for (int second = first + 1; second < BODY_COUNT; second++) {
+            check_pair(model, first, second);
+        }
+    }
+}
+
+static WorldSettings settings_for(uint32_t seed, double scale) {
+    const Vector areas[] = {{0, 0}, {300, 300}, {0, 200}};
+    return (WorldSettings){.torus = {{-scale, 0}, vector_scale(areas[seed % 3], scale)},
+                           .gravity = {0, 100 * scale},
+                           .release = seed % 4 == 1 ? 4 * scale : 0,
+                           .sweep = seed % 2 == 1,
+                           .exact = seed % 7 == 3,
+                           .stay = seed % 5 == 4};
+}
+
+// Returns the hash of the events.
+static uint64_t play(uint32_t seed, bool is_plain, bool has_solids) {
+    const double scales[] = {1, 0.0009765625, 1, 4096, 1};
+    Model model = {.random = {seed}, .scale = scales[seed % 5], .has_solids = has_solids};
+    model.arena = arena_open(settings_for(seed, model.scale));
+    model.arena.world->skips_box_sieve = is_plain;
+    for (int step = 0; step < 40; step++) {
+        for (int change = step == 0 ? 100 : (int)random_below(&model.random, 6); change-- > 0;) {
+            do_something(&model);
+        }
+        // At times every body moves, at times one group, at times none.
+        int movers =
+            (int)random_below(&model.random, 3) * (step % 16 < 8 ? IDS / 2 : BODY_COUNT / 2);
+        for (int body = 0; body < movers; body++) {
+            nudge(&model, arena_key(body / IDS, body % IDS), seed % 4 == 2 ? 25 : 2);
+        }
+        arena_step(&model.arena);
+        arena_wait(&model.arena, 16);
+        if (!is_plain && !has_solids) {
+            check_every_pair(&model);
+        }
+    }
+    world_remove(model.arena.world, ANY_BODY, model.arena.now);
+    arena_wait(&model.arena, 0);
+    assert_int_equal(model.arena.open.count, 0);
+    assert_true(model.arena.begin_count > 20);
+    arena_close(&model.arena);
+    return model.arena.hash;
+}
+
+static uint32_t seed_count(uint32_t usual) {
+    const char *wanted = getenv("SEEDS");
+    return wanted ? (uint32_t)strtoul(wanted, NULL, 10) : usual;
+}
+
+TEST(contacts_match_brute_force_and_the_fast_path_gives_the_same_events) {
+    for (uint32_t seed = 0; seed < seed_count(12); seed++) {
+        assert_int_equal(play(seed, false, false), play(seed, true, false));
+    }
+}
+
+TEST(with_solid_pairs_too_every_begin_gets_one_end) {
+    for (uint32_t seed = 0; seed < seed_count(6); seed++) {
+        assert_int_equal(play(seed, false, true), play(seed, false, true));
+    }
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(contacts_match_brute_force_and_the_fast_path_gives_the_same_events),
+        cmocka_unit_test(with_solid_pairs_too_every_begin_gets_one_end),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
