@@ -58,6 +58,7 @@ static Arena pass_through_strings(WorldSettings settings, double start) {
     arena_put(&arena, arena_key(STRING, 0), at(65, 0), "line 2 0 0 -50 0 50");
     arena_put(&arena, arena_key(STRING, 1), at(25, 0), "line 2 0 0 -50 0 50");
     arena_run(&arena, 1, 20);
+    arena_move(&arena, BALL_KEY, at(0, 0));
     arena_wait(&arena, 20);
     arena_move(&arena, BALL_KEY, at(100, 0));
     arena_step(&arena);

@@ -1,6 +1,5 @@
 #include "core/world/bounce.h"
 
-#include "core/world/contact.h"
 #include "core/world/world_state.h"
 
 enum { STRIKES_PER_BODY = 128, SWEEPS_PER_STEP = 2048, SWEEPS_PER_PAIR = 16 };
@@ -228,7 +227,7 @@ static bool end_if_apart(World *world, SolidPair *solid, Problem *problem) {
     }
     solid->is_open = false;
     // With no touch on these last legs, it ended when the last strike threw the bodies apart.
-    double fraction = change.end_fraction == SUDDEN && !solid->is_resting
+    double fraction = change.end_fraction == SUDDEN
                           ? strike_moment(solid->last_strike)
                           : stretch_fraction(from, 1, change.end_fraction);
     return findings_add_end(&world->findings, solid->pair, fraction, problem);

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "core/world/bodies.h"
+#include "core/world/contact.h"
 #include "core/world/world.h"
 
 // Its path starts at fraction `from` of the step, and takes the whole step's time as its unit.
@@ -74,10 +75,7 @@ static inline Velocity leg_velocity(const Leg *leg, double fraction, double step
                       leg->velocity.spin};
 }
 
-// From a fraction of a stretch to a fraction of the step.
+// From a fraction of a stretch to a fraction of the step. SUDDEN stays so.
 static inline double stretch_fraction(double from, double until, double fraction) {
-    if (fraction < 0) {
-        return from > 0 ? from : fraction;
-    }
-    return lesser(from + (until - from) * fraction, until);
+    return fraction == SUDDEN ? SUDDEN : lesser(from + (until - from) * fraction, until);
 }

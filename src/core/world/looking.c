@@ -18,7 +18,7 @@ static BodyState body_state(const World *world, uint32_t slot) {
     const Body *body = &world->bodies.records.items[slot];
     Shape shape = {bodies_key(&world->bodies, slot), body->geometry,
                    world_wrapped_pose(world, slot)};
-    return (BodyState){shape, body->serial, body->first_link != NO_INDEX};
+    return (BodyState){shape, body->serial, body->first_link != NO_INDEX, body->drive != NO_INDEX};
 }
 
 bool world_find(const World *world, BodyKey key, BodyState *state) {

@@ -1,5 +1,4 @@
 // The first half of a step: finding what begins and ends, without changing any of it.
-#include "core/world/contact.h"
 #include "core/world/sieve.h"
 #include "core/world/world_state.h"
 
@@ -79,8 +78,26 @@ typedef struct {
     double from;
     double until;
     bool is_open;
-    double ended; // the fraction of the pair's last end in this step
+    // No finding may lie before this, or the pair's findings would not sort as they happened.
+    double earliest;
 } Stretch;
+
+static double next_fraction(Stretch *stretch, double fraction) {
+    stretch->earliest =
+        greater(stretch_fraction(stretch->from, stretch->until, fraction), stretch->earliest);
+    return stretch->earliest;
+}
+
+static bool add_swept_begin(World *world, Stretch *stretch, const Impact *impact,
+                            Problem *problem) {
+    double fraction = next_fraction(stretch, impact->fraction);
+    Velocity a =
+        leg_velocity(&stretch->a, greater(fraction, stretch->from), world->journeys.seconds);
+    Velocity b =
+        leg_velocity(&stretch->b, greater(fraction, stretch->from), world->journeys.seconds);
+    FirstTouch first = {impact->touch, contact_closing_speed(&impact->touch, a, b)};
+    return findings_add_begin(&world->findings, stretch->pair, fraction, &first, problem);
+}
 
 static bool follow_stretch(World *world, Stretch *stretch, Problem *problem) {
     ContactRules rules = world_contact_rules(world);
@@ -88,34 +105,19 @@ static bool follow_stretch(World *world, Stretch *stretch, Problem *problem) {
     Path b = leg_between(&stretch->b, stretch->from, stretch->until);
     ContactChange change = contact_follow(&rules, &a, &b, stretch->is_open);
     world->notices |= change.approximate ? NOTICE_APPROXIMATE : 0;
-    // A pair's findings must sort in the order they happened, and a begin sorts before an end.
-    double earliest = nextafter(stretch->ended, INFINITY);
-    if (change.begins) {
-        earliest = greater(stretch_fraction(stretch->from, stretch->until, change.first.fraction),
-                           earliest);
-        double at = greater(earliest, stretch->from);
-        FirstTouch first = {
-            change.first.touch,
-            contact_closing_speed(&change.first.touch,
-                                  leg_velocity(&stretch->a, at, world->journeys.seconds),
-                                  leg_velocity(&stretch->b, at, world->journeys.seconds))};
-        stretch->is_open = true;
-        if (!findings_add_begin(&world->findings, stretch->pair, earliest, &first, problem)) {
-            return false;
-        }
+    if ((change.begins && !add_swept_begin(world, stretch, &change.first, problem)) ||
+        (change.ends && !findings_add_end(&world->findings, stretch->pair,
+                                          next_fraction(stretch, change.end_fraction), problem))) {
+        return false;
     }
-    if (!change.ends) {
-        return true;
-    }
-    stretch->is_open = false;
-    stretch->ended =
-        greater(stretch_fraction(stretch->from, stretch->until, change.end_fraction), earliest);
-    return findings_add_end(&world->findings, stretch->pair, stretch->ended, problem);
+    stretch->is_open = (stretch->is_open || change.begins) && !change.ends;
+    stretch->earliest = nextafter(greater(stretch->until, stretch->earliest), INFINITY);
+    return true;
 }
 
 static bool test_swept(World *world, SlotPair pair, bool was_open, Problem *problem) {
     Stretch stretch = {
-        .pair = bodies_order(&world->bodies, pair), .is_open = was_open, .ended = -INFINITY};
+        .pair = bodies_order(&world->bodies, pair), .is_open = was_open, .earliest = SUDDEN};
     do {
         stretch.a = journey_leg(world, stretch.pair.a, stretch.until);
         stretch.b = journey_leg(world, stretch.pair.b, stretch.until);

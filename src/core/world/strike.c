@@ -1,7 +1,5 @@
 #include "core/world/strike.h"
 
-#include "core/world/contact.h"
-
 // A hop that would rise for less than this many seconds is a buzz, not a bounce: the body settles.
 #define SHORTEST_RISE 0.015
 

@@ -1,5 +1,4 @@
 // A world's life, its settings and rules, and the ends that do not come from a step.
-#include "core/world/contact.h"
 #include "core/world/world_state.h"
 
 World *world_create(double now, Farewell farewell, void *context) {

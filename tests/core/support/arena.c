@@ -1,6 +1,6 @@
-#include "support/arena.h"
+#include "arena.h"
 
-#include "support/spell.h"
+#include "spell.h"
 
 #include <stdio.h>
 #include <string.h>
