@@ -81,11 +81,14 @@ class Studio:
 
     def tidy(self):
         """Closes what a test opened. Pd, its GUI and OpenGL must have no error left."""
+        # These are read first, since deleting any [gemvertexbuffer] causes one.
+        gl_errors = {line for line in self.pd.console if line.startswith("GL[")}
         while len(self.pd.patches) > 1:
             self.pd.patches[-1].close()
+        self.pd.tapped = {address: box for address, box in self.pd.tapped.items()
+                          if box.patch is self.pd}
         self.screen.run()
         gui_errors = self.gui_errors.take()
-        gl_errors = {line for line in self.pd.console if line.startswith("GL[")}
         self.pd.take()
         self.pd.console.clear()
         assert [*gui_errors, *gl_errors, *self.pd.take_errors()] == []

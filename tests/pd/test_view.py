@@ -82,6 +82,7 @@ def test_it_is_edited_like_any_box(studio, view):
     view.corner = (CORNER[0] + 30, CORNER[1] + 20)
     view.wait_for((0, 0, 255), (100, 0))
     assert view.extent(RED) == approx((40, 40, 60, 60), abs=1) and view.box.take(0) == []
+    view.screen.run(0.1)
     view.patch.tell("duplicate")
     view.patch.tell("menusave")
     saved = (studio.folder / studio.title).read_text()
