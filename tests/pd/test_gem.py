@@ -47,7 +47,6 @@ def test_closing_the_window_lets_go_and_a_new_one_shows_the_same(studio):
     picture.window.press(50, 50)
     picture.take_until(("down", 0, 50, 50))
     studio.close_gem_window()
-    studio.pd.wait(1100)
     assert picture.box.take() == [("up", 0, 50, 50)]
     picture.window.release()
     picture.window = studio.open_gem_window()

@@ -5,6 +5,7 @@
 //     in:  frame W H       draw now, in a window of this size
 //          button 0/1      as [gemmouse] sends it: before the position that it belongs to
 //          motion X Y      in pixels
+//          stop            rendering has stopped
 //     out: buffer ...      a message for [gemvertexbuffer], about $0-positions and $0-colors
 //          triangles       draw that buffer
 //          label X Y NAME ID
@@ -17,9 +18,6 @@
 // GEM's own camera sees this far up and down.
 #define GEM_HALF_HEIGHT 4.0
 
-// With no frame for this long the window is taken to be gone, and the mouse with it.
-#define ABSENCE_MILLISECONDS 1000.0
-
 enum { POSITION_NUMBERS = 3, COLOR_NUMBERS = 4, SMALLEST_BUFFER = 256, FIRST_WINDOW_SIDE = 500 };
 
 typedef struct {
@@ -30,7 +28,6 @@ typedef struct {
     t_outlet *orders;
     t_symbol *positions;
     t_symbol *colors;
-    t_clock *absence;
     size_t buffer_size; // in vertices
     bool button_is_down;
     bool button_was_pressed; // since the last position
@@ -170,7 +167,6 @@ static bool on_frame(void *self, Reader *reader) {
     if (!is_from_window(reader) || !read_vector(reader, "W", "H", &size) || !read_end(reader)) {
         return false;
     }
-    clock_delay(feed->absence, ABSENCE_MILLISECONDS);
     if (feed->is_refused || size.x < 1 || size.y < 1) {
         return true;
     }
@@ -219,10 +215,17 @@ static bool on_motion(void *self, Reader *reader) {
     return true;
 }
 
-static void on_absence(GemFeed *feed) {
+// If the window has gone, so have its buffer and its mouse.
+static bool on_stop(void *self, Reader *reader) {
+    GemFeed *feed = self;
+    if (!is_from_window(reader)) {
+        return false;
+    }
+    feed->buffer_size = 0;
+    picture_outdate(&feed->picture);
     feed->button_is_down = false;
     mouse_release(&feed->mouse);
-    object_flush(&feed->gallery.object);
+    return true;
 }
 
 // GEM's window has the size that [gemwin] gives it. This lets one picture stand in for the other.
@@ -240,14 +243,12 @@ static void feed_init(void *self) {
     feed->orders = object_add_outlet(object);
     feed->positions = canvas_realizedollar(canvas_getcurrent(), gensym("$0-positions"));
     feed->colors = canvas_realizedollar(canvas_getcurrent(), gensym("$0-colors"));
-    feed->absence = clock_new(feed, (t_method)on_absence);
     feed->mesh.size = (Vector){FIRST_WINDOW_SIDE, FIRST_WINDOW_SIDE};
     feed->picture.sketchbook.with_triangles = true;
 }
 
 static void feed_destroy(void *self) {
     GemFeed *feed = self;
-    clock_free(feed->absence);
     gem_mesh_free(&feed->mesh);
     picture_free(&feed->picture);
     gallery_free(&feed->gallery);
@@ -257,6 +258,7 @@ static const Command window_commands[] = {
     {"frame", on_frame, MESSAGE},
     {"button", on_button, MESSAGE},
     {"motion", on_motion, MESSAGE},
+    {"stop", on_stop, MESSAGE},
     {"size", on_size, FLAG(2)},
     {0},
 };
