@@ -35,7 +35,7 @@ static double horizon_of(const Chase *chase) {
 }
 
 static bool can_afford(const Chase *chase, const Moment *moment, int work) {
-    if (budget_spend(&chase->advance->budget, work)) {
+    if (quota_spend(&chase->advance->quota, work)) {
         return true;
     }
     chase->advance->abandoned = lesser(chase->advance->abandoned, moment->time);
@@ -43,7 +43,7 @@ static bool can_afford(const Chase *chase, const Moment *moment, int work) {
 }
 
 static Moment moment_at(const Chase *chase, double time) {
-    chase->advance->budget.left -= MOMENT_WORK;
+    chase->advance->quota.left -= MOMENT_WORK;
     return flight_moment(&chase->flight, time);
 }
 
@@ -103,7 +103,7 @@ static bool nears_box(const Chase *chase, Moment *moment, const Swarm *swarm, Bo
     Vector extent = bounds_extent(box);
     double near = (swarm->radius + extent.x + extent.y) / 16;
     for (int step = 0; step < BOX_STEPS; step++) {
-        chase->advance->budget.left -= LOOK_WORK;
+        chase->advance->quota.left -= LOOK_WORK;
         Vector offset = bounds_offset(box, frame_apply(moment->frame, swarm->center));
         double distance = vector_length(offset);
         if (distance <= reach) {
@@ -221,11 +221,11 @@ static double hub_clear_until(Advance *advance, const Path *ring, const Outline 
         square = greater(square, greater(vector_square(edge.from), vector_square(edge.to)));
     }
     Advance trial = *advance;
-    trial.budget.left -= corners->edge_count;
+    trial.quota.left -= corners->edge_count;
     Chase chase = chase_of(&trial, ring, edges, hub);
     chase.reach += sqrt(square) + 2 * advance->tolerance;
     chase_corner(&chase, moment_at(&chase, advance->from), (Vector){0, 0}, edges->nodes);
-    advance->budget = trial.budget;
+    advance->quota = trial.quota;
     return lesser(trial.impact, trial.abandoned);
 }
 

@@ -13,8 +13,8 @@ typedef struct {
     double from; // the way is known to be clear before this
     double until;
     double impact;    // the first found so far, or infinity
-    double abandoned; // the first moment left unexamined for want of budget, or infinity
-    Budget budget;
+    double abandoned; // the first moment left unexamined for want of quota, or infinity
+    Quota quota;
 } Advance;
 
 // Lowers `impact` if these two touch earlier, within the present stretch.

@@ -7,14 +7,15 @@
 // counted, not timed, so that results are the same on every machine.
 typedef struct {
     int64_t left;
-} Budget;
+} Quota;
 
 // Two geometries, neither empty, in A's own frame.
 typedef struct {
     const Geometry *a;
     const Geometry *b;
-    Frame frame; // B's
-    Budget *budget;
+    Frame frame;     // B's
+    Vector fallback; // the normal when the shapes suggest none: the world's +x
+    Quota *quota;
 } Meeting;
 
 // The nearest approach or the deepest contact.
@@ -29,18 +30,18 @@ static inline uint32_t geometry_edge_count(const Geometry *geometry) {
 }
 
 // A few milliseconds, and enough besides to look at every edge several times.
-static inline Budget budget_for(const Geometry *a, const Geometry *b) {
-    return (Budget){600000 + 16 * ((int64_t)geometry_edge_count(a) + geometry_edge_count(b))};
+static inline Quota quota_for(const Geometry *a, const Geometry *b) {
+    return (Quota){600000 + 16 * ((int64_t)geometry_edge_count(a) + geometry_edge_count(b))};
 }
 
-static inline bool budget_is_spent(const Budget *budget) {
-    return budget->left < 0;
+static inline bool quota_is_spent(const Quota *quota) {
+    return quota->left < 0;
 }
 
 // False when there was not that much left.
-static inline bool budget_spend(Budget *budget, int64_t work) {
-    budget->left -= work;
-    return !budget_is_spent(budget);
+static inline bool quota_spend(Quota *quota, int64_t work) {
+    quota->left -= work;
+    return !quota_is_spent(quota);
 }
 
 // Lengths that differ by less than this are the same to the pair.

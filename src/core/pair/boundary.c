@@ -68,14 +68,14 @@ static bool crosses_ray(Edge edge, Vector point) {
     return (edge.from.y > point.y) != ends_above && is_left == ends_above;
 }
 
-bool boundary_contains(const Outline *outline, Vector point, Budget *budget) {
+bool boundary_contains(const Outline *outline, Vector point, Quota *quota) {
     const EdgeNode *waiting[TREE_LEVELS];
     waiting[0] = outline->nodes;
     int count = point.x >= outline->nodes->bounds.low.x;
     bool is_inside = false;
     while (count > 0) {
         const EdgeNode *node = waiting[--count];
-        budget->left--;
+        quota->left--;
         if (point.y < node->bounds.low.y || point.y >= node->bounds.high.y ||
             point.x > node->bounds.high.x || !boundary_is_loop_edge(outline, node->first)) {
             continue;
@@ -103,7 +103,7 @@ static Branch branch_at(const EdgeNode *node, Vector point) {
 }
 
 // The foot's distance is still squared and has no sign.
-static Foot nearest_edge(const Outline *outline, Vector point, Budget *budget) {
+static Foot nearest_edge(const Outline *outline, Vector point, Quota *quota) {
     Branch waiting[TREE_LEVELS];
     waiting[0] = (Branch){outline->nodes, 0};
     Foot best = {0, INFINITY};
@@ -126,12 +126,12 @@ static Foot nearest_edge(const Outline *outline, Vector point, Budget *budget) {
             best.distance = lesser(square, best.distance);
         }
     }
-    budget->left -= work;
+    quota->left -= work;
     return best;
 }
 
 // Well away from its ends, the nearest edge alone tells inside from outside.
-static bool is_inside_by(const Outline *outline, uint32_t nearest, Vector point, Budget *budget) {
+static bool is_inside_by(const Outline *outline, uint32_t nearest, Vector point, Quota *quota) {
     Edge edge = outline->edges[nearest];
     Vector direction = edge_direction(edge);
     Vector offset = vector_subtract(point, edge.from);
@@ -140,13 +140,13 @@ static bool is_inside_by(const Outline *outline, uint32_t nearest, Vector point,
         fabs(2 * vector_dot(offset, direction) - square) < 0.99999 * square) {
         return vector_cross(direction, offset) > 0;
     }
-    return boundary_contains(outline, point, budget);
+    return boundary_contains(outline, point, quota);
 }
 
-Foot boundary_foot(const Outline *outline, Vector point, Budget *budget) {
-    Foot foot = nearest_edge(outline, point, budget);
+Foot boundary_foot(const Outline *outline, Vector point, Quota *quota) {
+    Foot foot = nearest_edge(outline, point, quota);
     double distance = sqrt(foot.distance);
-    foot.distance = is_inside_by(outline, foot.edge, point, budget) ? -distance : distance;
+    foot.distance = is_inside_by(outline, foot.edge, point, quota) ? -distance : distance;
     return foot;
 }
 
@@ -158,12 +158,12 @@ static bool may_be_near(Bounds bounds, Edge edge, double distance) {
            fabs(aside) <= 1.000001 * (fabs(direction.x) * half.y + fabs(direction.y) * half.x);
 }
 
-bool boundary_is_near(const Outline *outline, Edge edge, double distance, Budget *budget) {
+bool boundary_is_near(const Outline *outline, Edge edge, double distance, Quota *quota) {
     const EdgeNode *waiting[TREE_LEVELS];
     waiting[0] = outline->nodes;
     for (int count = 1; count > 0;) {
         const EdgeNode *node = waiting[--count];
-        budget->left--;
+        quota->left--;
         if (!may_be_near(node->bounds, edge, distance)) {
             continue;
         }
@@ -172,7 +172,7 @@ bool boundary_is_near(const Outline *outline, Edge edge, double distance, Budget
             waiting[count++] = node + 1;
             continue;
         }
-        budget->left -= 2 * (int64_t)node->count;
+        quota->left -= 2 * (int64_t)node->count;
         for (uint32_t own = node->first; own < node->first + node->count; own++) {
             if (edges_square_distance(outline->edges[own], edge) <= distance * distance) {
                 return true;

@@ -5,14 +5,14 @@
 
 static Boundaries boundaries_of(const Meeting *meeting, BoundaryRoom rooms[2]) {
     return (Boundaries){boundary_of(meeting->a, &rooms[0]), boundary_of(meeting->b, &rooms[1]),
-                        meeting->frame, pair_slack(meeting->a, meeting->b), meeting->budget};
+                        meeting->frame, pair_slack(meeting->a, meeting->b), meeting->quota};
 }
 
 // Where no edges cross, one point of a chain tells on which side all of it lies.
-static bool holds_a_chain(const Outline *area, const Outline *other, Frame frame, Budget *budget) {
-    for (uint32_t chain = 0; chain < other->chain_count && !budget_is_spent(budget); chain++) {
+static bool holds_a_chain(const Outline *area, const Outline *other, Frame frame, Quota *quota) {
+    for (uint32_t chain = 0; chain < other->chain_count && !quota_is_spent(quota); chain++) {
         Vector point = frame_apply(frame, other->edges[other->chains[chain].first].from);
-        if (boundary_contains(area, point, budget)) {
+        if (boundary_contains(area, point, quota)) {
             return true;
         }
     }
@@ -20,8 +20,8 @@ static bool holds_a_chain(const Outline *area, const Outline *other, Frame frame
 }
 
 static bool either_holds_a_chain(const Boundaries *pair) {
-    return holds_a_chain(pair->a, pair->b, pair->frame, pair->budget) ||
-           holds_a_chain(pair->b, pair->a, frame_inverse(pair->frame), pair->budget);
+    return holds_a_chain(pair->a, pair->b, pair->frame, pair->quota) ||
+           holds_a_chain(pair->b, pair->a, frame_inverse(pair->frame), pair->quota);
 }
 
 bool concave_within(const Meeting *meeting, double distance) {
@@ -35,8 +35,8 @@ bool concave_within(const Meeting *meeting, double distance) {
 static Approach deepen(const Meeting *meeting, const Boundaries *pair, Approach deepest) {
     // Between two flattened curves, finer differences than this are only those of the flattening.
     double accuracy = pair->slack + lesser(meeting->a->error, meeting->b->error) / 2;
-    // Each direction has half of the budget, so that a hard pair still gets a look at both.
-    Budget halves[2] = {{pair->budget->left / 2}, {pair->budget->left / 2}};
+    // Each direction has half of the quota, so that a hard pair still gets a look at both.
+    Quota halves[2] = {{pair->quota->left / 2}, {pair->quota->left / 2}};
     Intrusion into_a = {pair->a,     pair->b,  meeting->b->radius, pair->frame,
                         pair->slack, accuracy, &halves[0]};
     depth_deepen(&into_a, &deepest);
@@ -47,8 +47,8 @@ static Approach deepen(const Meeting *meeting, const Boundaries *pair, Approach 
     if (depth_deepen(&into_b, &from_b)) {
         deepest = approach_placed(pair->frame, approach_reversed(from_b));
     }
-    bool is_spent = budget_is_spent(&halves[0]) || budget_is_spent(&halves[1]);
-    pair->budget->left = is_spent ? -1 : halves[0].left + halves[1].left;
+    bool is_spent = quota_is_spent(&halves[0]) || quota_is_spent(&halves[1]);
+    pair->quota->left = is_spent ? -1 : halves[0].left + halves[1].left;
     return deepest;
 }
 
@@ -76,7 +76,9 @@ Approach concave_measure(const Meeting *meeting) {
     if (is_held && radius == 0) {
         cores = distance_nearest(&pair);
     }
-    Approach touching = approach_thickened(distance_touching(&pair, cores.point), 0, radius);
+    Approach touching =
+        approach_thickened(distance_touching(&pair, cores.point, radius > 0), 0, radius);
+    touching.normal = vector_is_zero(touching.normal) ? meeting->fallback : touching.normal;
     touching.gap = deepest.gap;
     return touching;
 }

@@ -5,5 +5,5 @@
 
 bool concave_within(const Meeting *meeting, double distance);
 
-// A has no radius. The normal is zero where nothing about the shapes suggests one.
+// A has no radius.
 Approach concave_measure(const Meeting *meeting);

@@ -1,5 +1,7 @@
 #include "core/pair/convex.h"
 
+#include "core/pair/proximity.h"
+
 // A face of one hull, and the other hull's vertex that lies furthest behind it.
 typedef struct {
     double separation;
@@ -9,56 +11,20 @@ typedef struct {
 
 // The approach from the best face to the other hull, whose `incident` edge starts at the deepest
 // vertex and is the flatter of the two there.
-static inline Approach face_approach(Edge face, Vector normal, Edge incident, double slack) {
+static Approach face_approach(Edge face, Vector normal, Edge incident, double slack) {
     double separation = vector_dot(vector_subtract(incident.from, face.from), normal);
     Vector deepest = incident.from;
-    Vector along = vector_left(normal);
-    double length = vector_dot(edge_direction(face), along);
-    double run = fabs(vector_dot(edge_direction(incident), along));
-    double rise = fabs(vector_dot(edge_direction(incident), normal));
-    Facing facing = {0, {0, 0}};
-    if (rise * lesser(run, length) <= 1e3 * slack * run) {
-        facing = edges_facing(face, incident, slack);
-    }
-    double place = vector_dot(vector_subtract(deepest, face.from), along);
-    if (facing.length > 0) {
+    Facing facing = edges_facing(face, incident, slack);
+    double place = edge_fraction(face, deepest);
+    double rise = vector_dot(vector_subtract(facing.middle, deepest), normal);
+    if (facing.length > 0 && rise <= slack) {
         deepest = facing.middle;
-    } else if ((place < 0 || place > length) && separation >= -slack_noise(slack)) {
+    } else if ((place == 0 || place == 1) && separation >= -slack_noise(slack)) {
         Approach corners = edges_approach(face, incident, slack_noise(slack));
         corners.normal = corners.gap > slack_noise(slack) ? corners.normal : normal;
         return corners;
     }
     return (Approach){vector_add_scaled(deepest, normal, -separation / 2), normal, separation};
-}
-
-// From a box to another, given in its frame, by its face across x or across y.
-static inline Approach box_approach(Vector half, Vector other_half, Frame other, bool across_x,
-                                    double slack) {
-    Vector normal = {across_x ? copysign(1, other.position.x) : 0,
-                     across_x ? 0 : copysign(1, other.position.y)};
-    Vector middle = {normal.x * half.x, normal.y * half.y};
-    Vector side = {-normal.y * half.x, normal.x * half.y};
-    Edge face = {vector_subtract(middle, side), vector_add(middle, side)};
-
-    Vector seen = rotation_undo(other.rotation, normal);
-    Vector corner = {copysign(other_half.x, -seen.x), copysign(other_half.y, -seen.y)};
-    double flip = copysign(1, fabs(seen.x) - fabs(seen.y));
-    Edge incident = {corner, {corner.x * flip, corner.y * -flip}};
-    return face_approach(face, normal, edge_placed(other, incident), slack);
-}
-
-Approach boxes_measure(const Meeting *meeting) {
-    Vector half_a = meeting->a->bounds.high;
-    Vector half_b = meeting->b->bounds.high;
-    Frame inverse = frame_inverse(meeting->frame);
-    Vector along_a = boxes_gaps(half_a, half_b, meeting->frame);
-    Vector along_b = boxes_gaps(half_b, half_a, inverse);
-    double slack = pair_slack(meeting->a, meeting->b);
-    if (greater(along_a.x, along_a.y) >= greater(along_b.x, along_b.y)) {
-        return box_approach(half_a, half_b, meeting->frame, along_a.x >= along_a.y, slack);
-    }
-    Approach from_b = box_approach(half_b, half_a, inverse, along_b.x >= along_b.y, slack);
-    return approach_placed(meeting->frame, approach_reversed(from_b));
 }
 
 static uint32_t point_after(const Geometry *hull, uint32_t point) {
@@ -128,7 +94,7 @@ static Approach axis_approach(const Geometry *hull, const Geometry *other, Frame
 static Approach cores_approach(const Meeting *meeting, double enough) {
     const Geometry *a = meeting->a;
     const Geometry *b = meeting->b;
-    meeting->budget->left -= 2 * ((int64_t)a->point_count + b->point_count);
+    meeting->quota->left -= 2 * ((int64_t)a->point_count + b->point_count);
     Axis of_a = best_axis(a, b, meeting->frame, enough);
     if (of_a.separation > enough) {
         return (Approach){.gap = of_a.separation};

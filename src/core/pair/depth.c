@@ -23,7 +23,7 @@ typedef struct {
 
 static Sample take_sample(Sounding *sounding, uint32_t edge, Vector point) {
     const Intrusion *intrusion = sounding->intrusion;
-    Sample sample = {point, boundary_foot(intrusion->area, point, intrusion->budget)};
+    Sample sample = {point, boundary_foot(intrusion->area, point, intrusion->quota)};
     if (-sample.foot.distance > sounding->depth) {
         *sounding = (Sounding){intrusion, -sample.foot.distance, true, sample, edge};
     }
@@ -62,7 +62,7 @@ static bool stays_outside(const Sounding *sounding, Sample from, Sample to, doub
     Edge middle = {edge_point(chord, start), edge_point(chord, end)};
     const Intrusion *intrusion = sounding->intrusion;
     return !boundary_is_near(intrusion->area, middle, bulge + slack_noise(intrusion->slack),
-                             intrusion->budget);
+                             intrusion->quota);
 }
 
 static Vector track_point(const Track *track, Edge chord, double fraction) {
@@ -82,7 +82,7 @@ static void sound_between(Sounding *sounding, const Track *track, Sample from, S
         vector_length(vector_subtract(track_point(track, chord, 0.5), edge_point(chord, 0.5)));
     double steepest = (length - from.foot.distance - to.foot.distance) / 2;
     if (steepest + bulge <= depth_to_beat(sounding) || length <= intrusion->accuracy ||
-        !budget_spend(intrusion->budget, 10)) {
+        !quota_spend(intrusion->quota, 10)) {
         return;
     }
     double split = balance_point(intrusion->area, from, to);
@@ -137,7 +137,7 @@ static double node_ceiling(Sounding *sounding, const EdgeNode *node) {
 }
 
 static void sound_node(Sounding *sounding, const EdgeNode *node) {
-    if (!budget_spend(sounding->intrusion->budget, 4)) {
+    if (!quota_spend(sounding->intrusion->quota, 4)) {
         return;
     }
     if (node_is_leaf(node)) {
@@ -192,7 +192,7 @@ static void center_on_faces(const Sounding *sounding, Approach *deepest) {
         }
         Vector point =
             vector_add_scaled(facing.middle, edge_outward(face), -intrusion->probe_radius);
-        Foot foot = boundary_foot(intrusion->area, point, intrusion->budget);
+        Foot foot = boundary_foot(intrusion->area, point, intrusion->quota);
         if (fabs(foot.distance + sounding->depth) <= intrusion->slack &&
             edge_distance(face, point) <= sounding->depth + intrusion->slack) {
             deepest->normal = edge_outward(face);

@@ -11,7 +11,7 @@ typedef struct {
     Frame frame;         // the probe's, in that of the area
     double slack;
     double accuracy;
-    Budget *budget;
+    Quota *quota;
 } Intrusion;
 
 // Replaces `deepest`, which runs from the area toward the probe, if the probe reaches deeper than

@@ -7,5 +7,7 @@ static inline bool geometry_is_disc(const Geometry *geometry) {
     return geometry->point_count == 1;
 }
 
+// A has an outline of its own.
 bool disc_within(const Meeting *meeting, double distance);
+
 Approach disc_measure(const Meeting *meeting);

@@ -3,12 +3,6 @@
 #include "core/base/array.h"
 #include "core/pair/concave.h"
 #include "core/pair/convex.h"
-#include "core/pair/disc.h"
-
-// Discs go last and outlines first, which is how the methods expect them.
-static int rank_of(const Geometry *geometry) {
-    return geometry_is_disc(geometry) ? 0 : (int)geometry->form;
-}
 
 static bool numbers_go_first(const Geometry *a, const Geometry *b) {
     if (a->token_count != b->token_count) {
@@ -22,13 +16,9 @@ static bool numbers_go_first(const Geometry *a, const Geometry *b) {
     return true;
 }
 
-bool dispatch_goes_first(const Placed *a, const Placed *b) {
-    if (rank_of(a->geometry) != rank_of(b->geometry)) {
-        return rank_of(a->geometry) > rank_of(b->geometry);
-    }
-    const double keys[][2] = {{a->geometry->size, b->geometry->size},
-                              {a->frame.position.x, b->frame.position.x},
-                              {a->frame.position.y, b->frame.position.y},
+bool dispatch_breaks_tie(const Placed *a, const Placed *b) {
+    const double keys[][2] = {{a->frame.position.y, b->frame.position.y},
+                              {a->geometry->size, b->geometry->size},
                               {a->frame.rotation.cosine, b->frame.rotation.cosine},
                               {a->frame.rotation.sine, b->frame.rotation.sine}};
     for (size_t key = 0; key < COUNT_OF(keys); key++) {
@@ -39,8 +29,9 @@ bool dispatch_goes_first(const Placed *a, const Placed *b) {
     return numbers_go_first(a->geometry, b->geometry);
 }
 
-static Meeting meeting_of(const Placed *a, const Placed *b, Budget *budget) {
-    return (Meeting){a->geometry, b->geometry, frame_relative(a->frame, b->frame), budget};
+static Meeting meeting_of(const Placed *a, const Placed *b, Quota *quota) {
+    return (Meeting){a->geometry, b->geometry, frame_relative(a->frame, b->frame),
+                     rotation_undo(a->frame.rotation, (Vector){1, 0}), quota};
 }
 
 static bool circles_are_apart(const Meeting *meeting, double distance) {
@@ -50,14 +41,15 @@ static bool circles_are_apart(const Meeting *meeting, double distance) {
            reach * reach;
 }
 
-bool dispatch_within(const Placed *a, const Placed *b, double distance, Budget *budget) {
+bool dispatch_within(const Placed *a, const Placed *b, double distance, Quota *quota) {
     bool swaps = geometry_is_disc(a->geometry);
-    Meeting meeting = meeting_of(swaps ? b : a, swaps ? a : b, budget);
+    Meeting meeting = meeting_of(swaps ? b : a, swaps ? a : b, quota);
     if (circles_are_apart(&meeting, distance)) {
         return false;
     }
     if (geometry_is_disc(meeting.b)) {
-        return disc_within(&meeting, distance);
+        return meeting.a->outline ? disc_within(&meeting, distance)
+                                  : dispatch_measure(a, b, quota).gap <= distance;
     }
     if (meeting.a->outline || meeting.b->outline) {
         return concave_within(&meeting, distance);
@@ -65,26 +57,19 @@ bool dispatch_within(const Placed *a, const Placed *b, double distance, Budget *
     return hulls_within(&meeting, distance);
 }
 
-static Approach measure_in_order(const Placed *a, const Placed *b, Budget *budget) {
-    Meeting meeting = meeting_of(a, b, budget);
-    Approach approach;
+Approach dispatch_measure_general(const Placed *a, const Placed *b, Quota *quota) {
+    Meeting meeting = meeting_of(a, b, quota);
     if (geometry_is_disc(meeting.b)) {
-        approach = disc_measure(&meeting);
-    } else if (meeting.a->form == FORM_BOX) {
-        approach = boxes_measure(&meeting);
-    } else if (meeting.a->form == FORM_HULL) {
-        approach = hulls_measure(&meeting);
-    } else {
-        approach = concave_measure(&meeting);
+        return approach_placed(a->frame, disc_measure(&meeting));
     }
-    return approach_placed(a->frame, approach);
+    if (meeting.a->form == FORM_HULL) {
+        return approach_placed(a->frame, hulls_measure(&meeting));
+    }
+    return approach_placed(a->frame, concave_measure(&meeting));
 }
 
-Approach dispatch_measure(const Placed *a, const Placed *b, Budget *budget) {
+Approach dispatch_measure(const Placed *a, const Placed *b, Quota *quota) {
     bool in_order = dispatch_goes_first(a, b);
-    Approach approach = measure_in_order(in_order ? a : b, in_order ? b : a, budget);
-    if (vector_is_zero(approach.normal)) {
-        approach.normal = (Vector){1, 0};
-    }
+    Approach approach = dispatch_measure_in_order(in_order ? a : b, in_order ? b : a, quota);
     return in_order ? approach : approach_reversed(approach);
 }

@@ -1,14 +1,43 @@
 // Chooses the method for one pair on the plane. Neither geometry is empty.
 #pragma once
 
-#include "core/pair/approach.h"
-#include "core/pair/torus.h"
+#include "core/pair/boxes.h"
+#include "core/pair/disc.h"
 
-// Whether the gap is at most `distance`, with no tolerance added. False when the budget runs out.
-bool dispatch_within(const Placed *a, const Placed *b, double distance, Budget *budget);
+// Whether the gap is at most `distance`, with no tolerance added. False when the quota runs out.
+bool dispatch_within(const Placed *a, const Placed *b, double distance, Quota *quota);
 
-// Swapping the pair negates the normal exactly, even where several would do.
-Approach dispatch_measure(const Placed *a, const Placed *b, Budget *budget);
+// For dispatch_goes_first and dispatch_measure_in_order, which keep only the common cases inline.
+bool dispatch_breaks_tie(const Placed *a, const Placed *b);
+Approach dispatch_measure_general(const Placed *a, const Placed *b, Quota *quota);
 
-// The order in which a pair is worked on, whichever way round it was given.
-bool dispatch_goes_first(const Placed *a, const Placed *b);
+// The one order in which a pair is measured, so that swapping it negates the normal exactly even
+// where several would do. Outlines go first and discs last, as the methods expect.
+static inline bool dispatch_goes_first(const Placed *a, const Placed *b) {
+    int rank_a = geometry_is_disc(a->geometry) ? 0 : (int)a->geometry->form;
+    int rank_b = geometry_is_disc(b->geometry) ? 0 : (int)b->geometry->form;
+    if (rank_a != rank_b) {
+        return rank_a > rank_b;
+    }
+    if (a->frame.position.x != b->frame.position.x) {
+        return a->frame.position.x < b->frame.position.x;
+    }
+    return dispatch_breaks_tie(a, b);
+}
+
+// For a pair that is in that order.
+__attribute__((always_inline)) static inline Approach
+dispatch_measure_in_order(const Placed *a, const Placed *b, Quota *quota) {
+    if (a->geometry->form != FORM_BOX) {
+        return dispatch_measure_general(a, b, quota);
+    }
+    if (b->geometry->form == FORM_BOX) {
+        return boxes_measure(a, b);
+    }
+    Vector center = frame_undo(a->frame, frame_apply(b->frame, b->geometry->points[0]));
+    Approach cores = box_point_approach(a->geometry->bounds.high, center);
+    return approach_placed(a->frame, approach_thickened(cores, 0, b->geometry->radius));
+}
+
+// For a pair in either order.
+Approach dispatch_measure(const Placed *a, const Placed *b, Quota *quota);

@@ -22,22 +22,47 @@ struct Search {
     double face_length;
 };
 
+static double furthest_along(const Outline *outline, const EdgeNode *leaf, Vector direction) {
+    double most = -INFINITY;
+    for (uint32_t index = leaf->first; index < leaf->first + leaf->count; index++) {
+        Edge edge = outline->edges[index];
+        most = greater(most,
+                       greater(vector_dot(edge.from, direction), vector_dot(edge.to, direction)));
+    }
+    return most;
+}
+
+// Whether the edges are out of reach along the line between the leaves, which is tighter than
+// boxes.
+static bool leaves_are_apart(const Search *search, const EdgeNode *a, const EdgeNode *b) {
+    const Boundaries *pair = search->pair;
+    Vector axis = vector_subtract(frame_apply(pair->frame, bounds_center(b->bounds)),
+                                  bounds_center(a->bounds));
+    double gap =
+        vector_dot(pair->frame.position, axis) - furthest_along(pair->a, a, axis) -
+        furthest_along(pair->b, b, rotation_undo(pair->frame.rotation, vector_negate(axis)));
+    return gap * fabs(gap) > search->square_reach * vector_square(axis);
+}
+
 static void search_leaves(Search *search, const EdgeNode *a, const EdgeNode *b) {
     const Boundaries *pair = search->pair;
+    if (leaves_are_apart(search, a, b)) {
+        return;
+    }
     for (uint32_t of_b = b->first; of_b < b->first + b->count; of_b++) {
         Edge edge = edge_placed(pair->frame, pair->b->edges[of_b]);
         Bounds bounds = edge_bounds(edge);
-        pair->budget->left--;
+        pair->quota->left--;
         if (gaps_square(bounds_gaps(a->bounds, bounds)) > search->square_reach) {
             continue;
         }
-        pair->budget->left -= a->count;
+        pair->quota->left -= a->count;
         for (uint32_t of_a = a->first; of_a < a->first + a->count; of_a++) {
             Edge own = pair->a->edges[of_a];
             if (gaps_square(bounds_gaps(edge_bounds(own), bounds)) > search->square_reach) {
                 continue;
             }
-            pair->budget->left -= 3;
+            pair->quota->left -= 3;
             double square = edges_square_distance(own, edge);
             if (square <= search->square_reach) {
                 EdgePair edges = {own, edge, boundary_is_loop_edge(pair->a, of_a),
@@ -48,11 +73,20 @@ static void search_leaves(Search *search, const EdgeNode *a, const EdgeNode *b) 
     }
 }
 
-// A lower bound on the square of the distance: each box is tried upright in the other's frame.
-static inline double nodes_square(const Search *search, const EdgeNode *a, const EdgeNode *b) {
-    Vector in_a = bounds_gaps(a->bounds, bounds_placed(search->pair->frame, b->bounds));
-    Vector in_b = bounds_gaps(b->bounds, bounds_placed(search->inverse, a->bounds));
-    return greater(gaps_square(in_a), gaps_square(in_b));
+// A node, and an upright box round its own in the other boundary's frame.
+typedef struct {
+    const EdgeNode *node;
+    Bounds abroad;
+} View;
+
+static inline View view_of(const EdgeNode *node, Frame frame) {
+    return (View){node, bounds_placed(frame, node->bounds)};
+}
+
+// A lower bound on the square of the distance.
+static inline double views_square(const View *a, const View *b) {
+    return greater(gaps_square(bounds_gaps(a->node->bounds, b->abroad)),
+                   gaps_square(bounds_gaps(b->node->bounds, a->abroad)));
 }
 
 static bool splits_a(const EdgeNode *a, const EdgeNode *b) {
@@ -62,24 +96,24 @@ static bool splits_a(const EdgeNode *a, const EdgeNode *b) {
     return vector_square(bounds_extent(a->bounds)) >= vector_square(bounds_extent(b->bounds));
 }
 
-static void search_nodes(Search *search, const EdgeNode *a, const EdgeNode *b) {
-    if (!budget_spend(search->pair->budget, 4)) {
+static void search_nodes(Search *search, const View *a, const View *b) {
+    if (!quota_spend(search->pair->quota, 4)) {
         return;
     }
-    if (node_is_leaf(a) && node_is_leaf(b)) {
-        search_leaves(search, a, b);
+    if (node_is_leaf(a->node) && node_is_leaf(b->node)) {
+        search_leaves(search, a->node, b->node);
         return;
     }
-    bool of_a = splits_a(a, b);
-    const EdgeNode *as[2] = {of_a ? a + 1 : a, of_a ? a + a->second_child : a};
-    const EdgeNode *bs[2] = {of_a ? b : b + 1, of_a ? b : b + b->second_child};
-    double squares[2] = {nodes_square(search, as[0], bs[0]), nodes_square(search, as[1], bs[1])};
+    bool of_a = splits_a(a->node, b->node);
+    const EdgeNode *split = (of_a ? a : b)->node;
+    const View *whole = of_a ? b : a;
+    const Frame *frame = of_a ? &search->inverse : &search->pair->frame;
+    View halves[2] = {view_of(split + 1, *frame), view_of(split + split->second_child, *frame)};
+    double squares[2] = {views_square(&halves[0], whole), views_square(&halves[1], whole)};
     int nearer = squares[1] < squares[0];
-    if (squares[nearer] <= search->square_reach) {
-        search_nodes(search, as[nearer], bs[nearer]);
-    }
-    if (squares[!nearer] <= search->square_reach) {
-        search_nodes(search, as[!nearer], bs[!nearer]);
+    for (int turn = 0; turn < 2 && squares[nearer ^ turn] <= search->square_reach; turn++) {
+        const View *half = &halves[nearer ^ turn];
+        search_nodes(search, of_a ? half : a, of_a ? b : half);
     }
 }
 
@@ -92,8 +126,10 @@ static Search search_run(const Boundaries *pair, double reach,
                      .distance = INFINITY,
                      .face.gap = INFINITY,
                      .face_length = -1};
-    if (nodes_square(&search, pair->a->nodes, pair->b->nodes) <= search.square_reach) {
-        search_nodes(&search, pair->a->nodes, pair->b->nodes);
+    View a = view_of(pair->a->nodes, search.inverse);
+    View b = view_of(pair->b->nodes, pair->frame);
+    if (views_square(&a, &b) <= search.square_reach) {
+        search_nodes(&search, &a, &b);
     }
     return search;
 }
@@ -187,10 +223,17 @@ static void visit_touching(Search *search, const EdgePair *edges, double distanc
     }
 }
 
-Approach distance_touching(const Boundaries *pair, Vector point) {
+Approach distance_touching(const Boundaries *pair, Vector point, bool b_is_core) {
     Search search = search_run(pair, 2 * pair->slack, visit_touching);
-    if (search.face_length >= 0) {
-        return search.face;
+    bool has_face = search.face_length >= 0;
+    if (b_is_core) {
+        Edge core = edge_placed(pair->frame, pair->b->edges[0]);
+        Vector normal = search.face.normal;
+        double lowest = lesser(vector_dot(core.from, normal), vector_dot(core.to, normal));
+        if (!has_face || lowest < vector_dot(search.face.point, normal) - 2 * pair->slack) {
+            return (Approach){point, normal_of(core, false, center_to_center(pair)), 0};
+        }
     }
-    return (Approach){point, vector_unit(center_to_center(pair), (Vector){0, 0}), 0};
+    return has_face ? search.face
+                    : (Approach){point, vector_unit(center_to_center(pair), (Vector){0, 0}), 0};
 }

@@ -10,15 +10,16 @@ typedef struct {
     const Outline *b;
     Frame frame; // B's
     double slack;
-    Budget *budget;
+    Quota *quota;
 } Boundaries;
 
 bool distance_is_within(const Boundaries *pair, double distance);
 
 // The nearest approach. The search ends as soon as the edges are found to touch or cross, and the
-// normal then means nothing. The gap is infinite if the budget allowed no look at all.
+// normal then means nothing. The gap is infinite if the quota allowed no look at all.
 Approach distance_nearest(const Boundaries *pair);
 
 // For boundaries that touch at about `point`: where they do, with the normal of the touching edges,
-// or else from centre to centre, or else zero.
-Approach distance_touching(const Boundaries *pair, Vector point);
+// or else from centre to centre, or else zero. The way out of a capsule whose core B is
+// crossed lies square to that core.
+Approach distance_touching(const Boundaries *pair, Vector point, bool b_is_core);

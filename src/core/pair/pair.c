@@ -1,10 +1,9 @@
 #include "core/pair/pair.h"
 
-#include "core/pair/convex.h"
 #include "core/pair/dispatch.h"
 #include "core/pair/tiling.h"
 
-// What it costs the budget to set up one more copy.
+// What it costs the quota to set up one more copy.
 enum { COPY_WORK = 16 };
 
 static inline double tolerance_of(const Placed *a, const Placed *b) {
@@ -23,16 +22,28 @@ static bool either_is_empty(const Placed *a, const Placed *b) {
     return a->geometry->form == FORM_EMPTY || b->geometry->form == FORM_EMPTY;
 }
 
-static Placed placed_shifted(const Placed *shape, Vector shift) {
-    return (Placed){shape->geometry,
-                    {vector_add(shape->frame.position, shift), shape->frame.rotation}};
+// From the centre of A's box to that of B's.
+static inline Vector centers_offset(const Placed *a, const Placed *b) {
+    return vector_subtract(frame_apply(b->frame, bounds_center(b->geometry->bounds)),
+                           frame_apply(a->frame, bounds_center(a->geometry->bounds)));
 }
 
-// The copy of B whose box is centred nearest to A's.
-static Placed nearest_copy(const Torus *torus, const Placed *a, const Placed *b) {
-    Vector offset = vector_subtract(frame_apply(b->frame, bounds_center(b->geometry->bounds)),
-                                    frame_apply(a->frame, bounds_center(a->geometry->bounds)));
-    return placed_shifted(b, vector_subtract(torus_shortest(torus, offset), offset));
+// The shift to the copy that is nearest, by the offset between centres.
+static inline Vector nearest_shift(const Torus *torus, Vector offset) {
+    if (fabs(offset.x) <= torus->size.x / 2 && fabs(offset.y) <= torus->size.y / 2) {
+        return (Vector){0, 0};
+    }
+    double x = torus->size.x > 0 ? nearest_whole(offset.x / torus->size.x) : 0;
+    double y = torus->size.y > 0 ? nearest_whole(offset.y / torus->size.y) : 0;
+    return (Vector){-x * torus->size.x, -y * torus->size.y};
+}
+
+// Whether every other copy is further than `gap`, for shapes whose centres are `offset` apart.
+static inline bool is_only_copy(const Torus *torus, const Placed *a, const Placed *b, Vector offset,
+                                double gap) {
+    double reach = a->geometry->reach + b->geometry->reach + gap;
+    return (torus->size.x == 0 || fabs(offset.x) + reach < torus->size.x) &&
+           (torus->size.y == 0 || fabs(offset.y) + reach < torus->size.y);
 }
 
 // The copies of B that may have a gap under `gap`. One that is clear by more than half a side is
@@ -47,38 +58,36 @@ static bool any_copy_within(const Placed *a, const Placed *b, const Torus *torus
     if (either_is_empty(a, b)) {
         return false;
     }
-    Budget budget = budget_for(a->geometry, b->geometry);
+    Quota quota = quota_for(a->geometry, b->geometry);
     if (!torus_wraps(torus)) {
-        return dispatch_within(a, b, distance, &budget);
+        return dispatch_within(a, b, distance, &quota);
     }
-    Placed nearest = nearest_copy(torus, a, b);
-    if (dispatch_within(a, &nearest, distance, &budget)) {
+    Vector offset = centers_offset(a, b);
+    Vector shift = nearest_shift(torus, offset);
+    Placed nearest = placed_shifted(b, shift);
+    if (dispatch_within(a, &nearest, distance, &quota)) {
         return true;
     }
+    if (is_only_copy(torus, a, b, vector_add(offset, shift), distance)) {
+        return false;
+    }
     Tiling tiling = rival_copies(torus, placed_bounds(a), placed_bounds(&nearest), distance);
-    Vector shift;
-    for (uint32_t index = 0;
-         tiling_shift(&tiling, index, &shift) && budget_spend(&budget, COPY_WORK); index++) {
+    for (uint32_t index = 0; tiling_shift(&tiling, index, &shift) && quota_spend(&quota, COPY_WORK);
+         index++) {
         Placed copy = placed_shifted(&nearest, shift);
-        if (!vector_is_zero(shift) && dispatch_within(a, &copy, distance, &budget)) {
+        if (!vector_is_zero(shift) && dispatch_within(a, &copy, distance, &quota)) {
             return true;
         }
     }
     return false;
 }
 
-// Whether no other copy can matter to shapes that are centred on their positions, `offset` apart.
-static inline bool is_only_copy(const Torus *torus, Vector offset, double reach) {
-    return (torus->size.x == 0 || fabs(offset.x) + reach < torus->size.x) &&
-           (torus->size.y == 0 || fabs(offset.y) + reach < torus->size.y);
-}
-
 bool pair_within(Placed a, Placed b, const Torus *torus, double distance) {
     distance = greater(distance, tolerance_of(&a, &b));
     // Boxes are by far the commonest pair, and their axes nearly always settle the matter.
     if (a.geometry->form == FORM_BOX && b.geometry->form == FORM_BOX &&
-        is_only_copy(torus, vector_subtract(b.frame.position, a.frame.position),
-                     a.geometry->reach + b.geometry->reach + distance)) {
+        is_only_copy(torus, &a, &b, vector_subtract(b.frame.position, a.frame.position),
+                     distance)) {
         double separation = boxes_separation(a.geometry->bounds.high, b.geometry->bounds.high,
                                              frame_relative(a.frame, b.frame));
         if (fabs(separation - distance / 2) > distance / 2) {
@@ -88,53 +97,47 @@ bool pair_within(Placed a, Placed b, const Torus *torus, double distance) {
     return any_copy_within(&a, &b, torus, distance);
 }
 
-static Touch touch_of(Approach approach, const Placed *a, const Placed *b) {
-    return (Touch){approach.point,
-                   approach.normal,
-                   approach.gap,
-                   vector_subtract(approach.point, a->frame.position),
-                   vector_subtract(approach.point, b->frame.position),
-                   false};
-}
-
 // By every rule of depth, shapes are at least as far apart as their boxes.
 static bool boxes_allow(Bounds a, Bounds b, double gap) {
     Vector gaps = bounds_gaps(a, b);
     return gap > 0 ? gaps_square(gaps) < gap * gap : greater(gaps.x, gaps.y) < gap;
 }
 
-static Touch measure_copies(const Placed *a, const Placed *b, const Torus *torus, Budget *budget) {
-    Placed nearest = nearest_copy(torus, a, b);
-    Touch best = touch_of(dispatch_measure(a, &nearest, budget), a, &nearest);
+// Replaces the approach, and the copy of B that it is of, if any other copy is deeper or nearer.
+static void try_other_copies(const Placed *a, Placed *b, const Torus *torus, Approach *best,
+                             Quota *quota) {
+    Placed first = *b;
     Bounds of_a = placed_bounds(a);
-    Bounds of_b = placed_bounds(&nearest);
-    Tiling tiling = rival_copies(torus, of_a, of_b, best.gap);
+    Bounds of_b = placed_bounds(b);
+    Tiling tiling = rival_copies(torus, of_a, of_b, best->gap);
     Vector shift;
-    for (uint32_t index = 0; tiling_shift(&tiling, index, &shift) && budget_spend(budget, 2);
+    for (uint32_t index = 0; tiling_shift(&tiling, index, &shift) && quota_spend(quota, 2);
          index++) {
-        if (vector_is_zero(shift) || !boxes_allow(of_a, bounds_shifted(of_b, shift), best.gap)) {
+        if (vector_is_zero(shift) || !boxes_allow(of_a, bounds_shifted(of_b, shift), best->gap)) {
             continue;
         }
-        budget->left -= COPY_WORK;
-        Placed copy = placed_shifted(&nearest, shift);
-        Approach approach = dispatch_measure(a, &copy, budget);
-        if (approach.gap < best.gap) {
-            best = touch_of(approach, a, &copy);
+        quota->left -= COPY_WORK;
+        Placed copy = placed_shifted(&first, shift);
+        Approach approach = dispatch_measure(a, &copy, quota);
+        if (approach.gap < best->gap) {
+            *best = approach;
+            *b = copy;
         }
     }
-    best.point = torus_wrap(torus, best.point);
-    return best;
 }
 
-static Touch measure_on_torus(const Placed *a, const Placed *b, const Torus *torus,
-                              Budget *budget) {
-    // Copies may tie, so they too are searched in an order that does not depend on the caller's.
-    if (dispatch_goes_first(a, b)) {
-        return measure_copies(a, b, torus, budget);
+// The best approach over all copies of B. `position` becomes that copy's.
+static Approach measure_copies(const Placed *a, const Placed *b, const Torus *torus,
+                               Vector *position, Quota *quota) {
+    Vector offset = centers_offset(a, b);
+    Vector shift = nearest_shift(torus, offset);
+    Placed copy = placed_shifted(b, shift);
+    Approach best = dispatch_measure_in_order(a, &copy, quota);
+    if (!is_only_copy(torus, a, b, vector_add(offset, shift), best.gap)) {
+        try_other_copies(a, &copy, torus, &best, quota);
     }
-    Touch touch = measure_copies(b, a, torus, budget);
-    return (Touch){touch.point, vector_negate(touch.normal), touch.gap, touch.arm_b, touch.arm_a,
-                   false};
+    *position = copy.frame.position;
+    return best;
 }
 
 static Touch measure_empty(const Placed *a, const Placed *b, const Torus *torus) {
@@ -152,12 +155,19 @@ Touch pair_measure(Placed a, Placed b, const Torus *torus) {
     if (either_is_empty(&a, &b)) {
         return measure_empty(&a, &b, torus);
     }
-    Budget budget = budget_for(a.geometry, b.geometry);
-    Touch touch = torus_wraps(torus) ? measure_on_torus(&a, &b, torus, &budget)
-                                     : touch_of(dispatch_measure(&a, &b, &budget), &a, &b);
+    Quota quota = quota_for(a.geometry, b.geometry);
+    const Placed *given[2] = {&a, &b};
+    int first = !dispatch_goes_first(&a, &b);
+    Vector positions[2] = {a.frame.position, b.frame.position};
+    bool wraps = torus_wraps(torus);
+    Approach approach =
+        wraps ? measure_copies(given[first], given[!first], torus, &positions[!first], &quota)
+              : dispatch_measure_in_order(given[first], given[!first], &quota);
     // Adding 0 turns -0, which Pd would print, into 0.
-    touch.normal = vector_add(touch.normal, (Vector){0, 0});
-    touch.gap += 0.0;
-    touch.approximate = budget_is_spent(&budget);
-    return touch;
+    return (Touch){.point = wraps ? torus_wrap(torus, approach.point) : approach.point,
+                   .normal = vector_add_scaled((Vector){0, 0}, approach.normal, 1 - 2 * first),
+                   .gap = approach.gap + 0.0,
+                   .arm_a = vector_subtract(approach.point, positions[0]),
+                   .arm_b = vector_subtract(approach.point, positions[1]),
+                   .approximate = quota_is_spent(&quota)};
 }

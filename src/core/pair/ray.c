@@ -49,23 +49,41 @@ static bool cast_at_copy(const Placed *shape, double tolerance, Ray *ray, Touch 
     return true;
 }
 
+static bool cast_at_copies(const Placed *shape, const Tiling *tiling, double tolerance, Ray *ray,
+                           Touch *touch) {
+    // An admitted shape has far fewer copies than this beside one stretch of a ray.
+    const uint32_t most_copies = 16 * LIMIT_COPIES;
+    bool hits = false;
+    Vector shift;
+    for (uint32_t index = 0; index < most_copies && tiling_shift(tiling, index, &shift); index++) {
+        Placed copy = placed_shifted(shape, shift);
+        hits |= cast_at_copy(&copy, tolerance, ray, touch);
+    }
+    return hits;
+}
+
+static double seams_crossed(Vector travel, const Torus *torus) {
+    return (torus->size.x > 0 ? fabs(travel.x) / torus->size.x : 0) +
+           (torus->size.y > 0 ? fabs(travel.y) / torus->size.y : 0);
+}
+
 bool ray_cast(Placed shape, Vector from, Vector to, const Torus *torus, Touch *touch) {
     if (shape.geometry->form == FORM_EMPTY) {
         return false;
     }
     Vector travel = vector_subtract(to, from);
-    Ray ray = {from, vector_unit(travel, (Vector){1, 0}), vector_length(travel)};
+    double length = vector_length(travel);
+    Ray ray = {from, vector_unit(travel, (Vector){1, 0}), length};
     double tolerance = pair_tolerance(shape, (Placed){&POINT, {from, {1, 0}}});
-    Tiling tiling = tiling_near(torus, edge_bounds((Edge){from, to}), placed_bounds(&shape),
-                                (Vector){2 * tolerance, 2 * tolerance});
-    // An admitted ray and an admitted shape together span fewer copies than this.
-    const uint32_t most_copies = 4 * LIMIT_COPIES * LIMIT_COPIES;
+    Bounds bounds = bounds_grow(placed_bounds(&shape), 2 * tolerance);
+    // A stretch no longer than the area has few copies beside it.
+    int count = 1 + (int)lesser(seams_crossed(travel, torus), LIMIT_COPIES);
     bool hits = false;
-    Vector shift;
-    for (uint32_t index = 0; index < most_copies && tiling_shift(&tiling, index, &shift); index++) {
-        Placed copy = shape;
-        copy.frame.position = vector_add(shape.frame.position, shift);
-        hits |= cast_at_copy(&copy, tolerance, &ray, touch);
+    for (int stretch = 0; stretch < count && length * stretch <= ray.length * count; stretch++) {
+        Edge part = {vector_add_scaled(from, travel, (double)stretch / count),
+                     vector_add_scaled(from, travel, (stretch + 1.0) / count)};
+        Tiling tiling = tiling_near(torus, edge_bounds(part), bounds, ORIGIN);
+        hits |= cast_at_copies(&shape, &tiling, tolerance, &ray, touch);
     }
     if (hits) {
         touch->point = torus_wrap(torus, touch->point);
@@ -74,14 +92,8 @@ bool ray_cast(Placed shape, Vector from, Vector to, const Torus *torus, Touch *t
     return hits;
 }
 
-static double seams_crossed(double travel, double side) {
-    return side > 0 ? fabs(travel) / side : 0;
-}
-
 bool ray_admitted(Vector from, Vector to, const Torus *torus, Problem *problem) {
-    double copies =
-        seams_crossed(to.x - from.x, torus->size.x) + seams_crossed(to.y - from.y, torus->size.y);
-    return copies <= LIMIT_COPIES ||
+    return seams_crossed(vector_subtract(to, from), torus) <= LIMIT_COPIES ||
            FAIL(problem, "the ray is too long: it crosses the area more than %d times",
                 LIMIT_COPIES);
 }

@@ -81,7 +81,7 @@ static bool stay_parted(Advance *advance, const Path *a, const Path *b) {
     Path part_b = path_between(b, advance->from, advance->until);
     Placed start_a = placed_along(&part_a, 0);
     Placed start_b = placed_along(&part_b, 0);
-    Approach start = dispatch_measure(&start_a, &start_b, &advance->budget);
+    Approach start = dispatch_measure(&start_a, &start_b, &advance->quota);
     double travel = vector_dot(vector_subtract(part_b.travel, part_a.travel), start.normal);
     double bend = vector_dot(vector_subtract(part_b.bend, part_a.bend), start.normal);
     double least = start.gap + lesser(lesser(travel / 2, travel + bend), 0);
@@ -92,7 +92,7 @@ static bool stay_parted(Advance *advance, const Path *a, const Path *b) {
 static void advance_copies(Advance *advance, const Path *a, const Path *b, const Tiling *tiling) {
     Vector shift;
     for (uint32_t index = 0; tiling_shift(tiling, index, &shift); index++) {
-        if (!budget_spend(&advance->budget, COPY_WORK)) {
+        if (!quota_spend(&advance->quota, COPY_WORK)) {
             advance->abandoned = advance->from;
             return;
         }
@@ -110,7 +110,7 @@ static void advance_stretches(Advance *advance, const Path *a, const Path *b, co
     for (uint32_t stretch = 0; stretch < count && advance->impact == INFINITY; stretch++) {
         advance->from = stretch / count;
         advance->until = (stretch + 1) / count;
-        if (!budget_spend(&advance->budget, STRETCH_WORK)) {
+        if (!quota_spend(&advance->quota, STRETCH_WORK)) {
             advance->abandoned = lesser(advance->abandoned, advance->from);
             return;
         }
@@ -164,7 +164,7 @@ bool sweep_first_touch(const Path *a, const Path *b, const Torus *torus, double 
                        .tolerance = tolerance,
                        .impact = INFINITY,
                        .abandoned = INFINITY,
-                       .budget = budget_for(a->geometry, b->geometry)};
+                       .quota = quota_for(a->geometry, b->geometry)};
     advance_stretches(&advance, &simple_a, &simple_b, torus, tiling);
     if (advance.abandoned < advance.impact) {
         *impact = (Impact){advance.abandoned, {.normal = {1, 0}, .approximate = true}};

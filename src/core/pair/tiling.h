@@ -19,6 +19,11 @@ static inline Bounds placed_bounds(const Placed *shape) {
     return bounds_around(frame_apply(shape->frame, bounds_center(geometry->bounds)), half);
 }
 
+static inline Placed placed_shifted(const Placed *shape, Vector shift) {
+    return (Placed){shape->geometry,
+                    {vector_add(shape->frame.position, shift), shape->frame.rotation}};
+}
+
 static inline Bounds bounds_shifted(Bounds bounds, Vector shift) {
     return (Bounds){vector_add(bounds.low, shift), vector_add(bounds.high, shift)};
 }

@@ -67,8 +67,8 @@ static bool meets_window(Bounds window, const Placed *shape, Vector shift) {
                     .size = 2 * vector_length(half),
                     .reach = vector_length(half)};
     Placed area = {&box, {vector_subtract(bounds_center(window), shift), {1, 0}}};
-    Budget budget = budget_for(&box, shape->geometry);
-    return dispatch_within(&area, shape, 0, &budget);
+    Quota quota = quota_for(&box, shape->geometry);
+    return dispatch_within(&area, shape, 0, &quota);
 }
 
 static Bounds loose_bounds(const Placed *shape) {

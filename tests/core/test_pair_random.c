@@ -1,0 +1,165 @@
+// Random pairs on the plane, against brute force and against what must hold for any pair.
+#include "support/brute_force.h"
+#include "support/pair_checks.h"
+
+static void for_random_pairs(uint64_t seed, int rounds, void (*check)(Specimen, Specimen)) {
+    Random random = {seed};
+    for (int round = 0; round < specimen_rounds(rounds); round++) {
+        Specimen a = specimen_random(&random, 3, round % 2);
+        Specimen b = specimen_random(&random, 3, round % 2);
+        check(a, b);
+        specimens_free(a, b);
+    }
+}
+
+static bool is_disc(Specimen specimen) {
+    return specimen.geometry->point_count == 1;
+}
+
+static bool both_are_hulls(Specimen a, Specimen b) {
+    return geometry_is_hull(a.geometry) && geometry_is_hull(b.geometry);
+}
+
+static double disc_gap(Specimen disc, Specimen other) {
+    Vector center = frame_apply(frame_from_pose(disc.pose), disc.geometry->points[0]);
+    return brute_signed_distance(specimen_placed(other), center) - disc.geometry->radius;
+}
+
+static void check_gap(Specimen a, Specimen b) {
+    Placed placed_a = specimen_placed(a);
+    Placed placed_b = specimen_placed(b);
+    Touch touch = specimens_measure(a, b, PLANE);
+    double distance = brute_distance(placed_a, placed_b);
+    double tolerance = specimens_tolerance(a, b);
+    CHECK(!touch.approximate);
+    CHECK_NEAR(specimens_within(a, b, PLANE, 0), distance <= tolerance, 0);
+    if (distance > tolerance) {
+        CHECK_NEAR(touch.gap, distance, 1e-11);
+        CHECK(specimens_within(a, b, PLANE, distance + 1e-9));
+        CHECK(!specimens_within(a, b, PLANE, distance - 1e-9));
+    } else if (is_disc(a) || is_disc(b)) {
+        CHECK_NEAR(touch.gap, is_disc(a) ? disc_gap(a, b) : disc_gap(b, a), 1e-11);
+    } else if (both_are_hulls(a, b)) {
+        CHECK_NEAR(touch.gap, -brute_hull_depth(placed_a, placed_b), tolerance);
+    } else {
+        double spacing = 0.03;
+        double sampled = brute_outline_depth(placed_a, placed_b, spacing);
+        CHECK_NEAR(-touch.gap, sampled + spacing / 4, spacing / 4 + 2 * tolerance);
+    }
+}
+
+static void gaps_match_brute_force(void **state) {
+    (void)state;
+    for_random_pairs(1, 600, check_gap);
+}
+
+// The gap is borne out by a point on each outline, either side of the touch along its normal.
+static void check_witnesses(Specimen a, Specimen b) {
+    Touch touch = specimens_measure(a, b, PLANE);
+    Vector on_a = vector_add_scaled(touch.point, touch.normal, -touch.gap / 2);
+    Vector on_b = vector_add_scaled(touch.point, touch.normal, touch.gap / 2);
+    double allowance = 4 * specimens_tolerance(a, b) + 1e-12;
+    double from_a = brute_signed_distance(specimen_placed(a), on_a);
+    double from_b = brute_signed_distance(specimen_placed(b), on_b);
+    CHECK_NEAR(vector_length(touch.normal), 1, 1e-12);
+    CHECK_VECTOR(vector_add(a.pose.position, touch.arm_a), touch.point, 1e-12);
+    CHECK_VECTOR(vector_add(b.pose.position, touch.arm_b), touch.point, 1e-12);
+    CHECK_NEAR(from_a, 0, allowance);
+    CHECK_NEAR(from_b, 0, allowance);
+}
+
+static void points_and_normals_lie_between_the_outlines(void **state) {
+    (void)state;
+    for_random_pairs(2, 3000, check_witnesses);
+}
+
+static void check_swap(Specimen a, Specimen b) {
+    if (pose_equal(a.pose, b.pose)) {
+        return;
+    }
+    Touch forward = specimens_measure(a, b, PLANE);
+    Touch backward = specimens_measure(b, a, PLANE);
+    CHECK_NEAR(backward.gap, forward.gap, 0);
+    CHECK_VECTOR(backward.point, forward.point, 0);
+    CHECK_VECTOR(backward.normal, vector_negate(forward.normal), 0);
+    CHECK(specimens_within(a, b, PLANE, 0) == specimens_within(b, a, PLANE, 0));
+}
+
+static void swapping_negates_the_normal(void **state) {
+    (void)state;
+    for_random_pairs(3, 1500, check_swap);
+}
+
+static Specimen carried(Specimen specimen, Pose pose, double scale) {
+    Specimen copy = specimen_rescaled(specimen, scale);
+    copy.pose.position = frame_apply(frame_from_pose(pose), copy.pose.position);
+    copy.pose.angle += pose.angle;
+    return copy;
+}
+
+static void moving_turning_and_scaling_both_changes_nothing(void **state) {
+    (void)state;
+    Random random = {4};
+    for (int round = 0; round < specimen_rounds(800); round++) {
+        bool on_lattice = round % 2;
+        Specimen a = specimen_random(&random, 3, on_lattice);
+        Specimen b = specimen_random(&random, 3, on_lattice);
+        double scale = round % 4 < 2 ? 0.001 : 100000;
+        Pose pose = {{7 * scale, -5 * scale}, random_between(&random, -720, 720)};
+        Specimen far_a = carried(a, pose, scale);
+        Specimen far_b = carried(b, pose, scale);
+        Touch here = specimens_measure(a, b, PLANE);
+        Touch there = specimens_measure(far_a, far_b, PLANE);
+        CHECK_NEAR(there.gap / scale, here.gap, 1e-5 * specimens_size(a, b) + 1e-12);
+        CHECK(specimens_within(far_a, far_b, PLANE, 0) == specimens_within(a, b, PLANE, 0));
+        // On the lattice, and at the depths of outlines, several places may tie.
+        if (!on_lattice && (here.gap > 0 || both_are_hulls(a, b))) {
+            Frame frame = frame_from_pose(pose);
+            CHECK_VECTOR(rotation_undo(frame.rotation, there.normal), here.normal, 1e-2);
+            CHECK_VECTOR(vector_scale(frame_undo(frame, there.point), 1 / scale), here.point, 0.05);
+        }
+        specimens_free(a, b);
+        specimens_free(far_a, far_b);
+    }
+}
+
+static void check_push_out(Specimen a, Specimen b) {
+    if (!both_are_hulls(a, b)) {
+        return;
+    }
+    Touch touch = specimens_measure(a, b, PLANE);
+    Specimen touching = specimen_moved(b, vector_scale(touch.normal, -touch.gap));
+    Specimen clear = specimen_moved(touching, vector_scale(touch.normal, 0.01));
+    CHECK_NEAR(specimens_measure(a, touching, PLANE).gap, 0, 1e-11);
+    CHECK_NEAR(brute_distance(specimen_placed(a), specimen_placed(clear)), 0.01, 1e-11);
+}
+
+static void a_convex_pair_moved_by_its_depth_just_touches(void **state) {
+    (void)state;
+    for_random_pairs(5, 2000, check_push_out);
+}
+
+// No point of either outline moves further than the shift, so neither can the gap change by more.
+static void check_continuity(Specimen a, Specimen b) {
+    double gap = specimens_measure(a, b, PLANE).gap;
+    Specimen nudged = specimen_moved(b, (Vector){6e-5, -8e-5});
+    CHECK_NEAR(specimens_measure(a, nudged, PLANE).gap, gap,
+               1e-4 + 2 * specimens_tolerance(a, b) + 1e-12);
+}
+
+static void the_gap_is_continuous_in_the_pose(void **state) {
+    (void)state;
+    for_random_pairs(6, 1500, check_continuity);
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(gaps_match_brute_force),
+        cmocka_unit_test(points_and_normals_lie_between_the_outlines),
+        cmocka_unit_test(swapping_negates_the_normal),
+        cmocka_unit_test(moving_turning_and_scaling_both_changes_nothing),
+        cmocka_unit_test(a_convex_pair_moved_by_its_depth_just_touches),
+        cmocka_unit_test(the_gap_is_continuous_in_the_pose),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
