@@ -117,6 +117,8 @@ class Model:
             self.apply(line)
 
     def timeout(self, name, duration):
+        if not self.timeouts.get(name):
+            self.refreshed.update({key: self.now for key in self.select(name)})
         self.timeouts[name] = duration
 
     def expire(self, now):

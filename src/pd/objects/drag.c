@@ -1,7 +1,7 @@
 // [collide.drag]: moves the bodies of a world with any number of pointers. Every `grab` gets one
 // `drop`, also when the body or the world goes first.
 #include "pd/objects/classes.h"
-#include "pd/support/dispatch.h"
+#include "pd/support/courier.h"
 #include "pd/support/probe.h"
 #include "pd/support/writer.h"
 
@@ -59,8 +59,10 @@ static void drop(Drag *self, Grip *grip) {
     memmove(grip, grip + 1, (size_t)(end - grip) * sizeof *grip);
 }
 
-static void drop_lost_bodies(void *object) {
+// False when there were none.
+static bool drop_lost_bodies(void *object) {
     Drag *self = object;
+    size_t before = self->grips.count;
     size_t index = 0;
     while (index < self->grips.count) {
         if (world_of(self, &self->grips.items[index])) {
@@ -69,14 +71,11 @@ static void drop_lost_bodies(void *object) {
             drop(self, &self->grips.items[index]);
         }
     }
+    return self->grips.count < before;
 }
 
 static bool hear(void *object, const Event *event) {
-    if (event->kind != EVENT_STEP) {
-        return false;
-    }
-    drop_lost_bodies(object);
-    return true;
+    return event->kind == EVENT_STEP && drop_lost_bodies(object);
 }
 
 static const Hit *last_added(const Hits *hits) {
@@ -201,7 +200,7 @@ static bool on_radius(void *object, Reader *reader) {
 }
 
 static void send_events(void *object) {
-    dispatch_flush(((Drag *)object)->probe.entry);
+    courier_flush(((Drag *)object)->probe.entry);
 }
 
 static void init(void *object) {
@@ -217,7 +216,7 @@ static bool on_arguments(void *object, Reader *reader) {
     }
     self->listener =
         (Listener){.object = &self->object, .hear = hear, .lose_world = drop_lost_bodies};
-    dispatch_join(self->probe.entry, &self->listener, false);
+    courier_join(self->probe.entry, &self->listener, false);
     return true;
 }
 
@@ -227,7 +226,7 @@ static void destroy(void *object) {
         let_go(self, &self->grips.items[index]);
     }
     if (self->probe.entry) {
-        dispatch_leave(self->probe.entry, &self->listener);
+        courier_leave(self->probe.entry, &self->listener);
     }
     probe_free(&self->probe);
     ARRAY_FREE(&self->grips);

@@ -3,10 +3,13 @@
 #include "core/base/sort.h"
 #include "pd/objects/classes.h"
 #include "pd/support/contact_outlets.h"
-#include "pd/support/dispatch.h"
+#include "pd/support/courier.h"
 #include "pd/support/key_table.h"
 #include "pd/support/voices.h"
 #include "pd/support/writer.h"
+
+// At most, on all the outlets together.
+enum { LETTERS_OF_A_BEGIN = 8, ATOMS_OF_A_BEGIN = 40 };
 
 typedef struct {
     double began;
@@ -25,6 +28,7 @@ typedef struct {
     KeyTable open;            // the keys are in the world's order
     ARRAY(OpenPair) details;  // by slot of `open`
     ARRAY(uint32_t) in_order; // slots; there is always room for all, so that ending cannot fail
+    size_t ended;             // how many of those, while the loss of the world is being told
     double near;
     bool sends_stay;
 } Watch;
@@ -58,14 +62,21 @@ static void announce(Watch *self, const Event *event) {
     contact_outlets_follow(&self->outlets, event, torus_of(self), count > 0);
 }
 
+// A begin that could be heard only in part, or whose end might not be, would hang a note.
+static bool make_room_for_pair(Watch *self) {
+    size_t total = self->open.count + 1;
+    Batch *mail = &self->object.outbox.waiting;
+    return ARRAY_RESERVE(&self->details, total) && ARRAY_RESERVE(&self->in_order, total) &&
+           ARRAY_RESERVE(&mail->letters, mail->letters.count + LETTERS_OF_A_BEGIN) &&
+           ARRAY_RESERVE(&mail->atoms, mail->atoms.count + ATOMS_OF_A_BEGIN);
+}
+
 static void begin_pair(Watch *self, const Event *event) {
     KeyPair keys = {event->a, event->b};
     if (key_table_find(&self->open, keys) != NO_INDEX) {
         return;
     }
-    size_t total = self->open.count + 1;
-    bool has_room = ARRAY_RESERVE(&self->details, total) && ARRAY_RESERVE(&self->in_order, total);
-    uint32_t slot = has_room ? key_table_add(&self->open, keys) : NO_INDEX;
+    uint32_t slot = make_room_for_pair(self) ? key_table_add(&self->open, keys) : NO_INDEX;
     if (slot == NO_INDEX) {
         console_error(&self->object.console, "begin", "out of memory");
         return;
@@ -107,15 +118,21 @@ static void put_in_order(Watch *self) {
                pair_precedes, self->open.slots.items);
 }
 
-static void lose_world(void *object) {
+// One end at a time, so that the room that its begin found in the outbox is enough.
+static bool lose_world(void *object) {
     Watch *self = object;
-    put_in_order(self);
-    for (size_t index = 0; index < self->in_order.count; index++) {
-        uint32_t slot = self->in_order.items[index];
-        KeyPair keys = self->open.slots.items[slot].keys;
-        double duration = registry_now(self->entry) - self->details.items[slot].began;
-        end_pair(self, &(Event){.kind = EVENT_END, .a = keys.a, .b = keys.b, .duration = duration});
+    if (self->open.count == 0) {
+        self->ended = 0;
+        return false;
     }
+    if (self->ended == 0) {
+        put_in_order(self);
+    }
+    uint32_t slot = self->in_order.items[self->ended++];
+    KeyPair keys = self->open.slots.items[slot].keys;
+    double duration = registry_now(self->entry) - self->details.items[slot].began;
+    end_pair(self, &(Event){.kind = EVENT_END, .a = keys.a, .b = keys.b, .duration = duration});
+    return true;
 }
 
 // This waits for a clock because a box has no wires yet when it is created.
@@ -132,7 +149,7 @@ static void on_arrival(Watch *self) {
         begin_pair(self, &begins.items[index]);
     }
     ARRAY_FREE(&begins);
-    dispatch_speak(self->entry, &self->object);
+    courier_speak(self->entry, &self->object);
 }
 
 // Steps
@@ -251,7 +268,7 @@ static bool on_arguments(void *object, Reader *reader) {
         return FAIL_MEMORY(reader->problem);
     }
     self->listener = (Listener){.object = &self->object, .hear = hear, .lose_world = lose_world};
-    dispatch_join(self->entry, &self->listener, false);
+    courier_join(self->entry, &self->listener, false);
     return true;
 }
 
@@ -266,7 +283,7 @@ static void init(void *object) {
 static void destroy(void *object) {
     Watch *self = object;
     if (self->entry) {
-        dispatch_leave(self->entry, &self->listener);
+        courier_leave(self->entry, &self->listener);
         registry_release(self->entry);
     }
     clock_free(self->arrival_clock);

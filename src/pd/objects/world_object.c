@@ -187,7 +187,7 @@ static bool on_poses(void *object, Reader *reader) {
     PdArray xs;
     Column ys;
     Column angles;
-    if (!read_name(reader, &name) || !read_array(reader, "XS", &xs) ||
+    if (!read_name_selector(reader, &name) || !read_array(reader, "XS", &xs) ||
         !read_column(reader, "YS", xs.count, &ys)) {
         return false;
     }
@@ -216,7 +216,7 @@ static bool on_fix(void *object, Reader *reader) {
 static bool on_alive(void *object, Reader *reader) {
     WorldObject *self = object;
     const char *name = NULL;
-    if (!read_name(reader, &name)) {
+    if (!read_name_selector(reader, &name)) {
         return false;
     }
     size_t count = (size_t)reader->count;
@@ -268,7 +268,7 @@ static void say_notices(WorldObject *self) {
 
 static bool on_bang(void *object, Reader *reader) {
     WorldObject *self = object;
-    if (!read_end(reader) || !dispatch_step(self->entry, reader->problem)) {
+    if (!read_end(reader) || !courier_step(self->entry, reader->problem)) {
         return false;
     }
     say_notices(self);
@@ -295,7 +295,7 @@ static bool hear(void *object, const Event *event) {
 }
 
 static void send_events(void *object) {
-    dispatch_flush(((WorldObject *)object)->entry);
+    courier_flush(((WorldObject *)object)->entry);
 }
 
 // Replies and files
@@ -367,14 +367,14 @@ static bool start(void *object, Problem *problem) {
     }
     self->world = self->entry->world;
     self->listener = (Listener){.object = &self->object, .hear = hear};
-    dispatch_join(self->entry, &self->listener, true);
+    courier_join(self->entry, &self->listener, true);
     return true;
 }
 
 static void destroy(void *object) {
     WorldObject *self = object;
     if (self->world) {
-        dispatch_leave(self->entry, &self->listener);
+        courier_leave(self->entry, &self->listener);
         registry_close_world(self->entry);
     }
     registry_release(self->entry);

@@ -22,7 +22,7 @@ WorldEntry *registry_acquire_private(void) {
         entry->pd = entry_class;
         entry->name = gensym("");
         entry->references = 1;
-        dispatch_init(entry);
+        courier_init(entry);
     }
     return entry;
 }
@@ -50,7 +50,7 @@ void registry_release(WorldEntry *entry) {
     if (entry->binding) {
         pd_unbind(&entry->pd, entry->binding);
     }
-    dispatch_free(entry);
+    courier_free(entry);
     key_table_free(&entry->claims);
     ARRAY_FREE(&entry->tethers);
     free(entry);
@@ -74,7 +74,7 @@ t_symbol *registry_name(const WorldEntry *entry) {
 }
 
 double registry_now(const WorldEntry *entry) {
-    return greater(logical_now(), entry->dispatch.woken);
+    return greater(logical_now(), entry->courier.woken);
 }
 
 bool registry_open_world(WorldEntry *entry, WorldSettings settings, Problem *problem) {
@@ -102,5 +102,5 @@ void registry_close_world(WorldEntry *entry) {
     entry->generation++;
     entry->world = NULL;
     world_destroy(world);
-    dispatch_note_loss(entry);
+    courier_note_loss(entry);
 }

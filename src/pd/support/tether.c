@@ -36,7 +36,7 @@ static bool find_body(const Tether *tether, BodyState *state) {
 static void remove_body(WorldEntry *entry, BodyKey key) {
     if (entry->world) {
         world_remove(entry->world, key, registry_now(entry));
-        dispatch_flush_soon(entry);
+        courier_flush_soon(entry);
     }
 }
 
@@ -55,6 +55,7 @@ static void take_stock(Tether *tether) {
     tether->shape.pose = state.shape.pose;
     tether->has_pose = true;
     tether->is_awaited = tether->shape.geometry != NULL;
+    tether->is_driven = state.is_driven;
     tether->velocity =
         world_velocity(tether->entry->world, tether->shape.key, registry_now(tether->entry));
 }
@@ -183,7 +184,7 @@ bool tether_rekey(Tether *tether, BodyKey key, bool has_default_id, Problem *pro
 
 void tether_flush(const Tether *tether) {
     if (tether->entry) {
-        dispatch_flush(tether->entry);
+        courier_flush(tether->entry);
     }
 }
 

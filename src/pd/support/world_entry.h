@@ -1,8 +1,8 @@
-// What the registry keeps for one name. Only the registry, the dispatch, tethers and
+// What the registry keeps for one name. Only the registry, the courier, tethers and
 // [collide.world] itself look inside.
 #pragma once
 
-#include "pd/support/dispatch.h"
+#include "pd/support/courier.h"
 #include "pd/support/key_table.h"
 #include "pd/support/tether.h"
 
@@ -14,7 +14,7 @@ struct WorldEntry {
     World *world;
     uint64_t generation;    // rises when a world comes or goes
     uint64_t past_revision; // so that registry_revision never repeats itself
-    Dispatch dispatch;
+    Courier courier;
     KeyTable claims;
     ARRAY(Tether *) tethers; // by slot of `claims`
 };

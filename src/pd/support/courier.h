@@ -6,11 +6,11 @@
 #include "pd/support/object.h"
 #include "pd/support/registry.h"
 
-// Both functions only queue output, which the dispatch then flushes.
+// The courier flushes what each function queues.
 typedef struct Listener {
     Object *object;
     bool (*hear)(void *object, const Event *event); // false when the event was not for it
-    void (*lose_world)(void *object);               // may be NULL
+    bool (*lose_world)(void *object); // may be NULL; called until it has nothing more to say
     struct Listener *previous;
     struct Listener *next;
 } Listener;
@@ -26,27 +26,27 @@ typedef struct {
     bool is_sending;
     bool is_in_step;
     bool has_lost_world; // and the listeners are yet to hear of it
-} Dispatch;
+} Courier;
 
 // Listeners may come and go at any time. They hear in the order they came, unless put in front.
-void dispatch_join(WorldEntry *entry, Listener *listener, bool in_front);
-void dispatch_leave(WorldEntry *entry, Listener *listener);
+void courier_join(WorldEntry *entry, Listener *listener, bool in_front);
+void courier_leave(WorldEntry *entry, Listener *listener);
 
-// One step of the entry's world. Its events wait for dispatch_flush, which must follow.
-bool dispatch_step(WorldEntry *entry, Problem *problem);
+// One step of the entry's world. Its events wait for courier_flush, which must follow.
+bool courier_step(WorldEntry *entry, Problem *problem);
 
 // Sends every event that is due. This leads into the patch, so it comes last. From within the
 // sending of an event it returns at once, and the new events take their turn.
-void dispatch_flush(WorldEntry *entry);
+void courier_flush(WorldEntry *entry);
 
 // The same, later in this logical instant: for constructors and free methods.
-void dispatch_flush_soon(WorldEntry *entry);
+void courier_flush_soon(WorldEntry *entry);
 
 // Flushes what a listener has queued of its own accord as if it were an event, so that the patch's
 // answers wait their turn. For clocks only.
-void dispatch_speak(WorldEntry *entry, Object *object);
+void courier_speak(WorldEntry *entry, Object *object);
 
 // For the registry.
-void dispatch_init(WorldEntry *entry);
-void dispatch_note_loss(WorldEntry *entry);
-void dispatch_free(WorldEntry *entry);
+void courier_init(WorldEntry *entry);
+void courier_note_loss(WorldEntry *entry);
+void courier_free(WorldEntry *entry);
