@@ -70,6 +70,7 @@ class Studio:
         else:
             patch = self.pd.new_patch()
             picture = Picture(patch, patch.box(text), self.open_gem_window(), (0, 0))
+            self.pd.wait(20)
         self.screen.wait_for(lambda: picture.count(BLACK) > 0.99 * SIZE[0] * SIZE[1])
         return picture
 

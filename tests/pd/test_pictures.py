@@ -161,7 +161,7 @@ def test_the_mouse_speaks_in_the_units_of_the_area(show):
 def test_up_follows_down_when_the_button_is_let_go_outside(show):
     picture = show()
     picture.drag((50, 20), (200 + 15, 20))
-    picture.screen.wait_for(lambda: picture.pd.messages and picture.pd.messages[-1][0] == "up")
+    picture.screen.wait_for(lambda: any(message[0] == "up" for message in picture.pd.messages))
     events = picture.box.take(0)
     assert events[0] == ("down", 0, 50, 20) and all(0 <= event[2] <= 200 for event in events)
 

@@ -54,13 +54,13 @@ def test_nothing_is_drawn_outside_the_frame(studio):
     left, top = CORNER
     outside = numpy.ones((200, 400), bool)
     outside[top:top + SIZE[1] + 1, left:left + SIZE[0] + 1] = False
-    before = picture.window.pixels()[:200, :400][outside]
+    outside[:25, :30] = False  # the boxes that tap its outlets
     world = studio.pd.new_patch().box("collide.world stage")
     world.send("shape " + "long" * 40 + " 1 0 0 10 box 90 90")
     world.send("shape dot 0 200 100 0 circle 0")
     world.send("shape ring 0 200 100 0 or 2 circle 5 cut 2 circle 220 circle 170")
     picture.screen.wait_for(lambda: picture.count(WHITE) > 500)
-    assert (picture.window.pixels()[:200, :400][outside] == before).all()
+    assert (picture.window.pixels()[:200, :400][outside] == WHITE).all()
 
 
 def test_labels_are_plain_text(studio):

@@ -18,7 +18,7 @@
 // GEM's own camera sees this far up and down.
 #define GEM_HALF_HEIGHT 4.0
 
-enum { POSITION_NUMBERS = 3, COLOR_NUMBERS = 4, SMALLEST_BUFFER = 256, FIRST_WINDOW_SIDE = 500 };
+enum { POSITION_NUMBERS = 3, COLOR_NUMBERS = 4, SMALLEST_BUFFER = 256 };
 
 typedef struct {
     Gallery gallery;
@@ -199,7 +199,9 @@ static bool on_motion(void *self, Reader *reader) {
     if (!is_from_window(reader) || !read_vector(reader, "X", "Y", &pixel) || !read_end(reader)) {
         return false;
     }
-    if (feed->is_refused) {
+    // The window has no size until a frame has been drawn.
+    if (vector_is_zero(feed->mesh.size)) {
+        feed->button_was_pressed = false;
         return true;
     }
     Vector point = viewport_point(feed_viewport(feed), pixel);
@@ -243,7 +245,6 @@ static void feed_init(void *self) {
     feed->orders = object_add_outlet(object);
     feed->positions = canvas_realizedollar(canvas_getcurrent(), gensym("$0-positions"));
     feed->colors = canvas_realizedollar(canvas_getcurrent(), gensym("$0-colors"));
-    feed->mesh.size = (Vector){FIRST_WINDOW_SIDE, FIRST_WINDOW_SIDE};
     feed->picture.sketchbook.with_triangles = true;
 }
 
@@ -255,12 +256,8 @@ static void feed_destroy(void *self) {
 }
 
 static const Command window_commands[] = {
-    {"frame", on_frame, MESSAGE},
-    {"button", on_button, MESSAGE},
-    {"motion", on_motion, MESSAGE},
-    {"stop", on_stop, MESSAGE},
-    {"size", on_size, FLAG(2)},
-    {0},
+    {"frame", on_frame, MESSAGE}, {"button", on_button, MESSAGE}, {"motion", on_motion, MESSAGE},
+    {"stop", on_stop, MESSAGE},   {"size", on_size, FLAG(2)},     {0},
 };
 
 // Errors name the abstraction, which is the box that users see.

@@ -138,7 +138,8 @@ static bool on_triangles(void *self, Reader *reader) {
 static bool on_segments(void *self, Reader *reader) {
     OutlineObject *outline = self;
     int segments = 0;
-    if (!read_whole(reader, "N", FEWEST_DRAWN_SEGMENTS, MOST_DRAWN_SEGMENTS, &segments) || !read_end(reader)) {
+    if (!read_whole(reader, "N", FEWEST_DRAWN_SEGMENTS, MOST_DRAWN_SEGMENTS, &segments) ||
+        !read_end(reader)) {
         return false;
     }
     outline->segments = segments;

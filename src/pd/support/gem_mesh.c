@@ -8,8 +8,8 @@
 #define CONTACT_WIDTH 4.0
 #define THIN_WIDTH 2.0
 
-// Of the font that [shape.gem] sets.
-#define LETTER_WIDTH 8.0
+// About those of the font that [shape.gem] sets.
+#define LETTER_WIDTH 7.0
 #define LETTER_HEIGHT 16.0
 
 // The rectangle that reaches `along` beyond each end of an edge, and `across` to each side of it.
@@ -75,7 +75,7 @@ static bool paint_label(void *context, const Sprite *sprite) {
     Label label;
     label_spell(&label, sprite->key, LABEL_LETTERS);
     Vector size = {(label.letter_count + 1) * LETTER_WIDTH, LETTER_HEIGHT};
-    Vector middle = bounds_center(label_place(sprite->bounds, size, mesh->size));
+    Vector middle = bounds_center(label_place(sprite, size, mesh->size));
     return add_rectangle(mesh, (Edge){middle, middle}, (Vector){size.x / 2, 0},
                          (Vector){0, size.y / 2}, COLOR_BLACK) &&
            ARRAY_PUSH(&mesh->labels, (MeshLabel){sprite->key, middle});

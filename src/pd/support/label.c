@@ -24,15 +24,15 @@ bool label_spell(Label *label, BodyKey key, int room) {
     return name_room > 0;
 }
 
-Bounds label_place(Bounds sprite, Vector label_size, Vector frame_size) {
-    Vector extent = bounds_extent(sprite);
-    Vector corner = vector_add_scaled(bounds_center(sprite), label_size, -0.5);
+Bounds label_place(const Sprite *sprite, Vector label_size, Vector frame_size) {
+    Vector extent = bounds_extent(sprite->bounds);
+    Vector corner = vector_add_scaled(bounds_center(sprite->bounds), label_size, -0.5);
     bool would_hide_it = extent.y < 2 * label_size.y ||
                          (extent.x < label_size.x + label_size.y && extent.y < 6 * label_size.y);
-    if (would_hide_it) {
+    if (would_hide_it || !sprite_is_one_loop(sprite)) {
         double margin = label_size.y / 4;
-        double above = sprite.low.y - margin - label_size.y;
-        corner.y = above >= 0 ? above : sprite.high.y + margin;
+        double above = sprite->bounds.low.y - margin - label_size.y;
+        corner.y = above >= 0 ? above : sprite->bounds.high.y + margin;
     }
     corner.x = nearest_whole(greater(lesser(corner.x, frame_size.x - label_size.x), 0));
     corner.y = nearest_whole(greater(lesser(corner.y, frame_size.y - label_size.y), 0));

@@ -62,6 +62,17 @@ static int segments_for(double radius_in_pixels) {
     return 4 * (int)clamp(1.2 * sqrt(radius_in_pixels) + 1, 2, 64);
 }
 
+// Of a body that lies across a seam, only the copy with its middle in sight is labelled.
+static bool hand_over(const Picture *picture, const Sprite *sprite, const Painter *painter,
+                      void *context) {
+    if (picture->turn < picture->bodies.count) {
+        return painter->sprite(context, sprite);
+    }
+    Vector middle = bounds_center(sprite->bounds);
+    return !reaches_into((Bounds){middle, middle}, picture->viewport.size) ||
+           painter->label(context, sprite);
+}
+
 static bool paint_copy(Picture *picture, const BodyState *body, Frame frame, const Palette *palette,
                        const Painter *painter, void *context) {
     Problem *problem = &picture->problem;
@@ -79,16 +90,10 @@ static bool paint_copy(Picture *picture, const BodyState *body, Frame frame, con
         sketchbook_keep(&picture->sketchbook, geometry);
         return true;
     }
-    if (picture->turn >= picture->bodies.count) {
-        // Of a body that lies across a seam, only the copy with its middle in sight is named.
-        Vector middle = bounds_center(sprite.bounds);
-        return !reaches_into((Bounds){middle, middle}, picture->viewport.size) ||
-               painter->label(context, &sprite) || FAIL_MEMORY(problem);
-    }
     sprite.color = palette_color(palette, sprite.key);
     sprite.sketch = sketchbook_get(&picture->sketchbook, geometry,
                                    segments_for(geometry->reach * greatest_scale), problem);
-    return sprite.sketch && (painter->sprite(context, &sprite) || FAIL_MEMORY(problem));
+    return sprite.sketch && (hand_over(picture, &sprite, painter, context) || FAIL_MEMORY(problem));
 }
 
 void picture_paint_next(Picture *picture, const Palette *palette, const Painter *painter,

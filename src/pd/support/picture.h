@@ -16,6 +16,11 @@ typedef struct {
     bool in_contact;
 } Sprite;
 
+static inline bool sprite_is_one_loop(const Sprite *sprite) {
+    const Strokes *strokes = &sprite->sketch->drawing.strokes;
+    return strokes->count == 1 && strokes->items[0].is_loop;
+}
+
 // What draws the sprites. Both return false when memory runs out.
 typedef struct {
     bool (*sprite)(void *context, const Sprite *sprite);

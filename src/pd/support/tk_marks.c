@@ -171,12 +171,9 @@ static bool write_stroke(TkMarks *marks, const Sprite *sprite, Stroke stroke, St
     return write_path(marks, style, !is_closed);
 }
 
-static bool is_one_whole_loop(const TkMarks *marks, const Sprite *sprite) {
-    const Drawing *drawing = &sprite->sketch->drawing;
-    Bounds bounds = sprite->bounds;
-    return drawing->strokes.count == 1 && drawing->strokes.items[0].is_loop && bounds.low.x >= 0 &&
-           bounds.low.y >= 0 && bounds.high.x <= marks->layout.size.x &&
-           bounds.high.y <= marks->layout.size.y;
+static bool lies_inside(Bounds bounds, Vector frame_size) {
+    return bounds.low.x >= 0 && bounds.low.y >= 0 && bounds.high.x <= frame_size.x &&
+           bounds.high.y <= frame_size.y;
 }
 
 static bool paint_sprite(void *context, const Sprite *sprite) {
@@ -187,7 +184,7 @@ static bool paint_sprite(void *context, const Sprite *sprite) {
     int width = sprite->in_contact ? CONTACT_WIDTH : PLAIN_WIDTH;
     Style style = {&fill, &outline, width * marks->layout.zoom};
     marks->path.count = 0;
-    if (is_one_whole_loop(marks, sprite)) {
+    if (sprite_is_one_loop(sprite) && lies_inside(sprite->bounds, marks->layout.size)) {
         return place_stroke(sprite, drawing->strokes.items[0], &marks->path) &&
                write_path(marks, style, false);
     }
@@ -215,7 +212,7 @@ static bool paint_label(void *context, const Sprite *sprite) {
         return true;
     }
     Vector size = {(label.letter_count + 1) * layout->letter_size.x, layout->letter_size.y};
-    Bounds plate = label_place(sprite->bounds, size, layout->size);
+    Bounds plate = label_place(sprite, size, layout->size);
     size_t length = strlen(label.text);
     if (!set_path_to_rectangle(marks, plate) ||
         !write_path(marks, (Style){.fill = &COLOR_BLACK}, false) ||
