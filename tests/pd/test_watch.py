@@ -71,7 +71,7 @@ def test_stay_is_the_watchs_own_choice(pd, world):
     world.send("stay 1")
     watch.send("stay 1")
     touching_pair(world)
-    assert [event[0] for event in watch.take(EVENTS)] == ["begin", "count"]
+    assert [event[0] for event in watch.take(EVENTS)] == ["begin", "count", "stay"]
     world.send("bang")
     assert watch.take(EVENTS) == [near("stay", "b", 2, "a", 1, 4, 0, -1, 0, -2, 0)]
     assert [event[0] for event in quiet.take(EVENTS)] == ["begin", "count"]
