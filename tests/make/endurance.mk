@@ -3,7 +3,8 @@
 .PHONY: test-memory soak
 
 valgrind = valgrind --quiet --error-exitcode=99 --leak-check=full --keep-debuginfo=yes \
-    --show-leak-kinds=definite --errors-for-leak-kinds=definite
+    --show-leak-kinds=definite --errors-for-leak-kinds=definite \
+    --suppressions="$(CURDIR)/tests/pd/valgrind.supp"
 
 # ONLY=test_ takes every test of the objects through valgrind.
 test-memory:
