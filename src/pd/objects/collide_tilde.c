@@ -51,6 +51,8 @@ static void place(void *self, Side side, Shape shape) {
     if (side == SIDE_A) {
         move_anchor(collide, shape.key, (Sample){shape.pose, now});
         shape.pose = pose_of_a(collide);
+        // A block's samples are timed from its logical time on, so they may be ahead of a message.
+        now = greater(now, collide->offset.latest.time);
     }
     couple_set_shape(&collide->base.couple, side, shape.key, shape.geometry, shape.pose, now);
 }

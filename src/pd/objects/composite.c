@@ -3,6 +3,7 @@
 #include "pd/objects/shape_spelling.h"
 #include "pd/support/shape_reader.h"
 
+#include <m_imp.h>
 #include <string.h>
 
 typedef struct {
@@ -19,6 +20,10 @@ typedef struct {
     t_clock *load_clock;
     bool said_ghost;
 } Composite;
+
+static t_class *or_class;
+static t_class *and_class;
+static t_class *cut_class;
 
 static size_t count_parts(const Composite *composite, bool holes) {
     size_t count = 0;
@@ -70,9 +75,25 @@ static bool spell_whole(Composite *composite, Problem *problem) {
     return true;
 }
 
+// Clocks of one instant fire in the order they were set, so each whole comes after its parts.
+static void set_load_clocks(Composite *composite, int depth) {
+    clock_delay(composite->load_clock, 0);
+    t_outlet *outlet = NULL;
+    t_outconnect *wire = obj_starttraverseoutlet(&composite->shape.object.pd, &outlet, 0);
+    while (wire && depth < LIMIT_NESTING) {
+        t_object *sink = NULL;
+        t_inlet *inlet = NULL;
+        int inlet_index = 0;
+        wire = obj_nexttraverseoutlet(wire, &sink, &inlet, &inlet_index);
+        if (sink->ob_pd == or_class || sink->ob_pd == and_class || sink->ob_pd == cut_class) {
+            set_load_clocks((Composite *)sink, depth + 1);
+        }
+    }
+}
+
 static void output_after_parts(Composite *composite) {
     composite->shape.owes_shape = true;
-    clock_delay(composite->load_clock, 0);
+    set_load_clocks(composite, 0);
 }
 
 // Parts load in any order, so while they do, an object with -pos saves its output for the end.
@@ -213,10 +234,6 @@ static const Command commands[] = {
 static const ClassSpec or_spec = {.name = "shape.or", COMPOSITE_SPEC_FIELDS};
 static const ClassSpec and_spec = {.name = "shape.and", COMPOSITE_SPEC_FIELDS};
 static const ClassSpec cut_spec = {.name = "shape.cut", COMPOSITE_SPEC_FIELDS};
-
-static t_class *or_class;
-static t_class *and_class;
-static t_class *cut_class;
 
 static void *or_new(t_symbol *name, int count, t_atom *atoms) {
     (void)name;

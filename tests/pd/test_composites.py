@@ -1,0 +1,86 @@
+"""[shape.or], [shape.and] and [shape.cut]."""
+
+import math
+
+from pytest import approx
+
+
+def test_parts_are_kept_by_name_and_id_and_posed_within_the_whole(pd):
+    union = pd.box("shape.or")
+    assert union.send("shape a 0 0 0 0 circle 1", inlet=1) == []
+    assert union.send("shape a 1 5 6 90 box 2 4") == [
+        ("shape", "or", 0, 0, 0, 0, "or", 2, "circle", 1, "map", 0, 1, -1, 0, 5, 6, "box", 2, 4)]
+    assert union.send("shape a 1 0 0 0 circle 3")[0][6:] == ("or", 2, "circle", 1, "circle", 3)
+    assert union.send("7 8 9")[0][3:] == (7, 8, 9, "or", 2, "circle", 1, "circle", 3)
+    assert union.send("remove a 0")[0][6:] == ("or", 1, "circle", 3)
+    assert union.send("clear") == [("remove", "or", 0)]
+    assert union.send("move 1 1") == []
+
+
+def test_cut_is_the_left_parts_minus_the_right(pd):
+    cut = pd.box("shape.cut")
+    cut.send("shape hole 0 0 0 0 circle 1", inlet=1)
+    assert cut.send("pos 0 0") == []
+    assert cut.send("shape a 0 0 0 0 circle 3")[0][6:] == ("cut", 2, "circle", 3, "circle", 1)
+    assert cut.send("list 4 shape a 1 0 0 0 box 8 2")[0][6:] == (
+        "cut", 2, "or", 2, "circle", 3, "box", 8, 2, "circle", 1)
+    assert cut.send("remove hole")[0][6:8] == ("cut", 1)
+
+
+def test_a_half_circle_turns_about_its_centroid_and_is_a_true_intersection(pd):
+    half, pair = pd.box("shape.and"), pd.box("collide")
+    half.connect(pair)
+    half.send("shape disc 0 0 0 0 circle 30", inlet=1)
+    half.send("shape side 0 50 0 0 box 100 100", inlet=1)
+    pair.send("shape probe 0 -5 36 0 circle 7", inlet=1)
+    half.send("bang")
+    assert pair.take(3) == [(approx(math.hypot(5, 6) - 7, abs=2e-3),)]
+    assert half.send("pivot center")[0][11:13] == approx((-40 / math.pi, 0), abs=1e-3)
+
+
+def test_a_part_may_jump_and_be_renamed(pd):
+    part, union = pd.box("obb"), pd.box("shape.or")
+    part.connect(union)
+    part.send("jump 1 0")
+    part.send("id 4")
+    assert union.take()[-1][3:] == (0, 0, 0, "or", 1, "map", 1, 0, 0, 1, 1, 0, "box", 1, 1)
+    assert [message[0] for message in union.send("jump 5 5")] == ["jump", "shape"]
+
+
+def test_a_refused_part_leaves_the_old_shape(pd):
+    union = pd.box("shape.or")
+    before = union.send("shape a 0 0 0 0 circle 1")
+    for name in "ab":
+        assert union.send(f"shape {name} 0 1 0 0 " + "or 1 " * 15 + "circle 2") == []
+        assert "16" in pd.take_error()
+        assert union.send("bang") == before
+        pd.wait(10000)
+
+
+def test_with_pos_it_outputs_once_after_its_parts_in_any_order_of_creation(pd):
+    texts = ["shape.cut -pos 1 2", "shape.circle 5 -pos 0 0", "obb 2 2 -pos 0 0"]
+    for order in [(0, 1, 2), (1, 0, 2), (2, 1, 0)]:
+        patch = pd.new_patch()
+        boxes = {index: patch.box(texts[index], loadbang=False) for index in order}
+        boxes[1].connect(boxes[0])
+        boxes[2].connect(boxes[0], inlet=1)
+        patch.loadbang()
+        pd.wait(0)
+        assert [message[3:] for message in boxes[0].take()] == [
+            (1, 2, 0, "cut", 2, "circle", 5, "box", 2, 2)]
+        patch.close()
+
+
+def test_nested_composites_load_whole(pd):
+    texts = ["shape.cut -pos 0 0", "shape.or -pos 0 0", "shape.circle 5 -pos 0 0", "obb -pos 0 0"]
+    for order in [(0, 1, 2, 3), (3, 2, 1, 0), (1, 3, 0, 2), (0, 2, 1, 3)]:
+        patch = pd.new_patch()
+        boxes = {index: patch.box(texts[index], loadbang=False) for index in order}
+        boxes[2].connect(boxes[0])
+        boxes[1].connect(boxes[0], inlet=1)
+        boxes[3].connect(boxes[1], inlet=1)
+        patch.loadbang()
+        pd.wait(0)
+        assert [message[6:] for message in boxes[0].take()] == [
+            ("cut", 2, "circle", 5, "or", 1, "box", 1, 1)]
+        patch.close()
