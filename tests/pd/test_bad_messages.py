@@ -89,7 +89,8 @@ def test_bad_arguments_give_one_error_and_no_object(pd):
     for text in [
         "obb 1", "obb 1 2 3", "obb x 1", "obb 1e40 1", "obb -what", "obb -size 1 2", "obb -pos 1",
         "obb -name", "obb -name 1", "obb -name -id 1", "obb -id 0.5", "obb -angle x", "obb -to",
-        "obb -pivot 1", "obb -scale", "shape.circle 1 2", "shape.ellipse 1", "shape.poly 1 2 3",
+        "obb -pivot 1", "obb 5 -scale 2 3",
+        "obb -scale", "shape.circle 1 2", "shape.ellipse 1", "shape.poly 1 2 3",
         "shape.poly -regular 2 1", "shape.poly -star 5 1", "shape.poly -closed", "shape.line x",
         "shape.line 1 2", "shape.or 1", "shape.and -pos", "shape.cut x", "torus.wrap 1",
         "torus.wrap 1 2 3", "torus.wrap 1 2 -loose 1", "collide 1", "collide -wrap 1 2 3",

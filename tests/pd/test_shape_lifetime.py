@@ -105,3 +105,17 @@ def test_closing_a_patch_with_everything_pending(pd):
     patch.close()
     pd.wait(20)
     assert words(bystander, 4) == ["begin", "end"]
+
+
+def test_an_object_deleted_by_the_events_that_its_own_message_causes(pd):
+    world = pd.box("collide.world w -rate 0")
+    world.send(WALL)
+    inner = pd.box("pd inner").inside()
+    disc = inner.box("shape.circle -to w -pos 0 0")
+    world.connect(pd.box("route end")).connect(pd.message("; pd-inner clear"))
+    world.send("bang")
+    disc.send("id 1")
+    pd.wait(0)
+    assert inner.boxes() == []
+    assert words(world, 0) == ["begin", "end"]
+    assert world.send("status") == [("status", 1, 0)]

@@ -151,6 +151,11 @@ def test_flags_stand_anywhere_and_pos_outputs_at_load(pd, text):
         ("shape", "a", 7, -1, -2, 30, "map", 2, 0, 0, 3, 0, 0, "box", 4, 2)]
 
 
+def test_a_flag_leaves_the_arguments_the_numbers_they_need(pd):
+    assert geometry(pd.box("obb -scale 2 40 20").send("bang")) == (
+        "map", 2, 0, 0, 2, 0, 0, "box", 40, 20)
+
+
 def test_the_default_id_is_the_lowest_unused_for_the_name(pd):
     def key(box):
         return box.send("bang")[0][1:3]

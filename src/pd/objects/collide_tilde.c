@@ -20,6 +20,7 @@ typedef struct {
     Motion offset;   // what the signals add
     bool has_offset; // false until the first sample, and while a shape is missing
     bool is_stale;   // the last answer may no longer hold
+    bool has_news;   // a message has come since the last test
     t_sample speed;
     t_sample gap;
     t_outlet *bang;
@@ -66,6 +67,7 @@ static void report(void *self, const CoupleEvents *events) {
 static void after_message(void *self) {
     CollideTilde *collide = self;
     collide->is_stale = true;
+    collide->has_news = true;
 }
 
 static void on_bang_due(CollideTilde *collide) {
@@ -113,31 +115,40 @@ static void follow_signals(CollideTilde *collide, Sample sample) {
     couple_set_sample(couple, SIDE_A, pose_of_a(collide), sample.time);
 }
 
-static double closing_speed(const CollideTilde *collide, bool b_is_fresh, double now) {
-    const Couple *couple = &collide->base.couple;
-    const Torus *torus = &couple->rules.torus;
-    const Partner *b = &couple->partners[SIDE_B];
-    Touch touch = pair_measure(placed_at(couple->partners[SIDE_A].geometry, pose_of_a(collide)),
-                               placed_at(b->geometry, b->motion.latest.pose), torus);
+static double closing_speed(const CollideTilde *collide, const Touch *touch, double now) {
+    const Torus *torus = &collide->base.couple.rules.torus;
+    const Partner *b = &collide->base.couple.partners[SIDE_B];
     Velocity carried = motion_velocity(&collide->anchor, torus, collide->anchor_is_fresh, now);
     Velocity driven = motion_velocity(&collide->offset, torus, false, now);
     Velocity both = {vector_add(carried.linear, driven.linear), carried.spin + driven.spin};
-    Velocity of_b = motion_velocity(&b->motion, torus, b_is_fresh, now);
-    return greater(contact_closing_speed(&touch, both, of_b), 0);
+    Velocity of_b = motion_velocity(&b->motion, torus, b->is_fresh, now);
+    return greater(contact_closing_speed(touch, both, of_b), 0);
 }
 
-// Whether a contact began.
+static Placed placed_partner(const Partner *partner) {
+    return (Placed){partner->geometry, {partner->motion.latest.pose.position, partner->rotation}};
+}
+
+// Whether a contact began. Most samples plainly change nothing, and are spared making events.
 static bool test(CollideTilde *collide, double now) {
     Couple *couple = &collide->base.couple;
-    bool b_is_fresh = couple->partners[SIDE_B].is_fresh;
-    double gap = 0;
-    bool begins = couple_test(couple, now, &gap).events[0].kind == EVENT_BEGIN;
-    if (begins) {
-        collide->speed = (t_sample)closing_speed(collide, b_is_fresh, now);
-    }
-    collide->gap = (t_sample)gap;
-    collide->anchor_is_fresh = false;
+    Placed a = placed_partner(&couple->partners[SIDE_A]);
+    Placed b = placed_partner(&couple->partners[SIDE_B]);
+    Touch touch = pair_measure(a, b, &couple->rules.torus);
+    collide->gap = (t_sample)touch.gap;
     collide->is_stale = false;
+    bool holds =
+        couple->is_open ? touch.gap <= couple->rules.release : touch.gap > pair_tolerance(a, b);
+    if (holds && !collide->has_news && !touch.approximate) {
+        return false;
+    }
+    double speed = closing_speed(collide, &touch, now);
+    bool begins = couple_test(couple, now, &touch.gap).events[0].kind == EVENT_BEGIN;
+    if (begins) {
+        collide->speed = (t_sample)speed;
+    }
+    collide->anchor_is_fresh = false;
+    collide->has_news = false;
     return begins;
 }
 

@@ -175,9 +175,10 @@ static bool on_clear(void *self, Reader *reader) {
 static bool on_ghost(void *self, Reader *reader) {
     Composite *composite = self;
     Shape ghost;
-    if (!read_placement(reader, &ghost)) {
+    if (!read_shape(reader, NULL, &ghost)) {
         return false;
     }
+    geometry_release(ghost.geometry);
     console_warn_once(&composite->shape.object.console, &composite->said_ghost,
                       "ghosts are ignored: put [torus.wrap] after this object, not before it");
     return true;

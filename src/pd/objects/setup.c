@@ -10,23 +10,6 @@
 #define EXPORTED __attribute__((visibility("default")))
 #endif
 
-#pragma weak obb_setup
-#pragma weak circle_setup
-#pragma weak ellipse_setup
-#pragma weak poly_setup
-#pragma weak line_setup
-#pragma weak composites_setup
-#pragma weak torus_wrap_setup
-#pragma weak collide_object_setup
-#pragma weak collide_tilde_setup
-#pragma weak world_object_setup
-#pragma weak watch_setup
-#pragma weak query_setup
-#pragma weak drag_setup
-#pragma weak outline_object_setup
-#pragma weak view_setup
-#pragma weak gem_feed_setup
-
 static void (*const class_setups[])(void) = {
     obb_setup,           circle_setup,         ellipse_setup,    poly_setup,
     line_setup,          composites_setup,     torus_wrap_setup, collide_object_setup,
@@ -42,9 +25,7 @@ void collide_setup(void) {
         return;
     }
     for (size_t index = 0; index < COUNT_OF(class_setups); index++) {
-        if (class_setups[index]) {
-            class_setups[index]();
-        }
+        class_setups[index]();
     }
     logpost(NULL, PD_DEBUG, "collide %s", COLLIDE_VERSION);
 }

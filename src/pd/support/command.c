@@ -22,29 +22,13 @@ static const char *flag_text(const t_atom *atom) {
     return text[0] == '-' && text[1] != '\0' ? text : NULL;
 }
 
-static int count_values(const Command *flag, const Reader *line) {
-    int numbers = 0;
-    while (numbers < flag->most && numbers < line->count &&
-           line->atoms[numbers].a_type == A_FLOAT) {
-        numbers++;
-    }
-    if (numbers == flag->most) {
-        return numbers;
-    }
-    int count = 0;
-    while (count < flag->fewest && count < line->count && !flag_text(&line->atoms[count])) {
-        count++;
-    }
-    return count;
-}
-
-static Reader split_off(Reader *line, int count) {
-    Reader front = *line;
-    front.count = count;
-    line->atoms += count;
-    line->count -= count;
-    return front;
-}
+// A creation line being taken apart.
+typedef struct {
+    Commands commands;
+    Reader rest;
+    bool is_frugal; // flags in front of numeric arguments take their fewest values
+    const char *culprit;
+} Line;
 
 // One flag with its values or, without a flag, one plain argument.
 typedef struct {
@@ -52,39 +36,83 @@ typedef struct {
     Reader values;
 } Piece;
 
-static bool take_piece(Commands commands, Reader *line, Piece *piece, const char **culprit) {
-    const char *text = flag_text(line->atoms);
-    *piece = (Piece){NULL, split_off(line, 1)};
+static int count_values(const Command *flag, const Line *line) {
+    const Reader *rest = &line->rest;
+    int numbers = 0;
+    while (numbers < rest->count && rest->atoms[numbers].a_type == A_FLOAT) {
+        numbers++;
+    }
+    if (numbers == flag->most || (numbers > flag->most && !line->is_frugal)) {
+        return flag->most;
+    }
+    int count = 0;
+    while (count < flag->fewest && count < rest->count && !flag_text(&rest->atoms[count])) {
+        count++;
+    }
+    return count;
+}
+
+static Reader split_off(Reader *rest, int count) {
+    Reader front = *rest;
+    front.count = count;
+    rest->atoms += count;
+    rest->count -= count;
+    return front;
+}
+
+static bool take_piece(Line *line, Piece *piece) {
+    const char *text = flag_text(line->rest.atoms);
+    *piece = (Piece){NULL, split_off(&line->rest, 1)};
     if (!text) {
         return true;
     }
-    *culprit = text;
-    piece->flag = command_find(commands, text + 1);
+    line->culprit = text;
+    piece->flag = command_find(line->commands, text + 1);
     if (!piece->flag || !piece->flag->is_flag) {
-        return FAIL(line->problem, "no such flag");
+        return FAIL(line->rest.problem, "no such flag");
     }
-    piece->values = split_off(line, count_values(piece->flag, line));
+    piece->values = split_off(&line->rest, count_values(piece->flag, line));
     return true;
 }
 
-static bool apply_arguments(Commands commands, Handler on_arguments, void *self, Reader line,
-                            const char **culprit) {
-    ARRAY(t_atom) plain = {0};
-    bool succeeded = true;
-    while (succeeded && reader_has_more(&line)) {
-        Piece piece;
-        succeeded =
-            take_piece(commands, &line, &piece, culprit) &&
-            (piece.flag || ARRAY_PUSH(&plain, *piece.values.atoms) || FAIL_MEMORY(line.problem));
+// The number of atoms that belong to no flag, which are copied to `plain` unless it is NULL.
+static int gather_arguments(Line line, t_atom *plain) {
+    int count = 0;
+    Piece piece;
+    while (reader_has_more(&line.rest) && take_piece(&line, &piece)) {
+        if (!piece.flag && plain) {
+            plain[count] = *piece.values.atoms;
+        }
+        count += !piece.flag;
     }
-    if (succeeded) {
-        *culprit = "arguments";
-        line.atoms = plain.items;
-        line.count = (int)plain.count;
-        succeeded = (!on_arguments || on_arguments(self, &line)) && read_end(&line);
+    return count;
+}
+
+static bool apply_arguments(Line line, Handler on_arguments, void *self) {
+    t_atom *plain = malloc(((size_t)line.rest.count + 1) * sizeof *plain);
+    if (!plain) {
+        return FAIL_MEMORY(line.rest.problem);
     }
-    ARRAY_FREE(&plain);
+    Reader arguments = line.rest;
+    arguments.atoms = plain;
+    arguments.count = gather_arguments(line, plain);
+    bool succeeded = (!on_arguments || on_arguments(self, &arguments)) && read_end(&arguments);
+    free(plain);
     return succeeded;
+}
+
+// In [obb -scale 2 40 20], only the arguments can tell that the flag has one value and not two.
+static bool fit_arguments(Line *line, Handler on_arguments, void *self) {
+    if (apply_arguments(*line, on_arguments, self)) {
+        return true;
+    }
+    Problem unsaid;
+    Line frugal = *line;
+    frugal.is_frugal = true;
+    frugal.rest.problem = &unsaid;
+    line->is_frugal = gather_arguments(frugal, NULL) != gather_arguments(*line, NULL) &&
+                      apply_arguments(frugal, on_arguments, self);
+    return line->is_frugal;
 }
 
 static bool apply_flag(Piece piece, void *self) {
@@ -97,18 +125,22 @@ static bool apply_flag(Piece piece, void *self) {
     return piece.flag->handler(self, &piece.values);
 }
 
-bool commands_apply_creation(Commands commands, Handler on_arguments, void *self, Reader line,
-                             const char **culprit) {
-    if (!apply_arguments(commands, on_arguments, self, line, culprit)) {
-        return false;
-    }
-    while (reader_has_more(&line)) {
+// With no `self`, only checks that the flags exist.
+static bool apply_flags(Line line, void *self, const char **culprit) {
+    while (reader_has_more(&line.rest)) {
         Piece piece;
-        if (!take_piece(commands, &line, &piece, culprit) ||
-            (piece.flag && !apply_flag(piece, self))) {
+        if (!take_piece(&line, &piece) || (self && piece.flag && !apply_flag(piece, self))) {
+            *culprit = line.culprit;
             return false;
         }
     }
-    *culprit = "arguments";
     return true;
+}
+
+bool commands_apply_creation(Commands commands, Handler on_arguments, void *self, Reader atoms,
+                             const char **culprit) {
+    Line line = {.commands = commands, .rest = atoms};
+    *culprit = "arguments";
+    return apply_flags(line, NULL, culprit) && fit_arguments(&line, on_arguments, self) &&
+           apply_flags(line, self, culprit);
 }

@@ -22,7 +22,7 @@ typedef struct {
     Handler handler;
     bool is_message;
     bool is_flag;
-    // A flag takes `most` atoms if that many numbers follow it, and otherwise `fewest`.
+    // A flag takes `most` atoms if that many numbers follow it and the arguments can spare them.
     int fewest;
     int most;
 } Command;
@@ -45,5 +45,5 @@ const Command *command_find(Commands commands, const char *name);
 
 // Gives `on_arguments`, which may be NULL, the atoms that belong to no flag, then runs the flags in
 // order. On a problem, `culprit` is the flag at fault or "arguments".
-bool commands_apply_creation(Commands commands, Handler on_arguments, void *self, Reader line,
+bool commands_apply_creation(Commands commands, Handler on_arguments, void *self, Reader atoms,
                              const char **culprit);

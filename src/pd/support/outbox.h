@@ -8,7 +8,7 @@
 #include <m_pd.h>
 
 // Past any of these, output that keeps causing more output counts as a feedback loop.
-enum { LOOP_DEPTH = 200, LOOP_ROUNDS = 1000, LOOP_MESSAGES = 100000 };
+enum { LOOP_DEPTH = 200, LOOP_ROUNDS = 1000, LOOP_MESSAGES = 10000 };
 
 typedef struct {
     t_outlet *outlet;

@@ -41,8 +41,9 @@ void write_keyed(Outbox *outbox, t_outlet *outlet, const char *selector, BodyKey
     }
 }
 
-void write_spelled_shape(Outbox *outbox, t_outlet *outlet, const char *selector, Shape shape,
-                         const Token *tokens, size_t count) {
+void write_shape(Outbox *outbox, t_outlet *outlet, const char *selector, Shape shape) {
+    const Token *tokens = shape.geometry->tokens;
+    size_t count = shape.geometry->token_count;
     t_atom *atoms = outbox_add(outbox, outlet, gensym(selector), KEY_ATOMS + POSE_ATOMS + count);
     if (!atoms) {
         return;
@@ -56,11 +57,6 @@ void write_spelled_shape(Outbox *outbox, t_outlet *outlet, const char *selector,
             outbox_set_number(&atoms[index], tokens[index].number);
         }
     }
-}
-
-void write_shape(Outbox *outbox, t_outlet *outlet, const char *selector, Shape shape) {
-    write_spelled_shape(outbox, outlet, selector, shape, shape.geometry->tokens,
-                        shape.geometry->token_count);
 }
 
 bool wrap_shape(Shape *shape, const Torus *torus, bool loose, Copies *copies, Problem *problem) {

@@ -14,10 +14,6 @@ void write_keyed(Outbox *outbox, t_outlet *outlet, const char *selector, BodyKey
 // The selector is "shape" or "ghost". The pose is written as it is.
 void write_shape(Outbox *outbox, t_outlet *outlet, const char *selector, Shape shape);
 
-// The same, for a geometry that has only been spelled. The shape's own is not looked at.
-void write_spelled_shape(Outbox *outbox, t_outlet *outlet, const char *selector, Shape shape,
-                         const Token *tokens, size_t count);
-
 // The shape at its wrapped position, then its ghosts. Past LIMIT_COPIES it fails and queues
 // nothing.
 bool write_wrapped_shape(Outbox *outbox, t_outlet *outlet, Shape shape, const Torus *torus,
