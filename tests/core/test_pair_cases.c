@@ -183,13 +183,15 @@ static void concentric_rings_stay_within_the_budget(void **state) {
 
 static void the_spikiest_stars_give_a_marked_answer(void **state) {
     (void)state;
-    Specimen a = specimen_star(4096, 100, 10);
-    Specimen b = specimen_moved(a, (Vector){70, 50});
-    Touch touch = specimens_measure(a, b, PLANE);
-    CHECK(specimens_within(a, b, PLANE, 0));
-    CHECK(touch.approximate);
-    CHECK(touch.gap <= 0 && touch.gap >= -10);
-    CHECK_NEAR(vector_length(touch.normal), 1, 1e-12);
+    Specimen a = specimen_star(LIMIT_POINTS, 100, 10);
+    for (int place = 1; place <= 3; place++) {
+        Specimen b = {a.geometry, {{45 * place, 7}, 100 * place}};
+        Touch touch = specimens_measure(a, b, PLANE);
+        CHECK(specimens_within(a, b, PLANE, 0));
+        CHECK(touch.approximate);
+        CHECK(touch.gap <= 0 && touch.gap >= -10);
+        CHECK_NEAR(vector_length(touch.normal), 1, 1e-12);
+    }
     specimen_free(a);
 }
 

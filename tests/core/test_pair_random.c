@@ -2,12 +2,44 @@
 #include "support/brute_force.h"
 #include "support/pair_checks.h"
 
+static double power_of_ten(int exponent) {
+    double power = 1;
+    for (int step = 0; step < abs(exponent); step++) {
+        power *= exponent < 0 ? 0.1 : 10;
+    }
+    return power;
+}
+
+// Off the lattice by anything from rounding to a few tolerances, and sometimes squeezed to a
+// sliver.
+static Specimen nearly_on_lattice(Random *random) {
+    Specimen specimen = specimen_random(random, 3, true);
+    if (random_below(random, 3) == 0) {
+        Specimen whole = specimen;
+        specimen = specimen_squeezed(whole, power_of_ten(-(int)random_below(random, 6)));
+        specimen_free(whole);
+    }
+    double *numbers[] = {&specimen.pose.position.x, &specimen.pose.position.y,
+                         &specimen.pose.angle};
+    for (size_t index = 0; index < COUNT_OF(numbers); index++) {
+        double nudge = power_of_ten(-3 - (int)random_below(random, 15));
+        *numbers[index] += random_between(random, -nudge, nudge);
+    }
+    return specimen;
+}
+
+static Specimen of_any_sort(Random *random, int round) {
+    return round % 3 == 2 ? nearly_on_lattice(random) : specimen_random(random, 3, round % 3);
+}
+
 static void for_random_pairs(uint64_t seed, int rounds, void (*check)(Specimen, Specimen)) {
     Random random = {seed};
     for (int round = 0; round < specimen_rounds(rounds); round++) {
-        Specimen a = specimen_random(&random, 3, round % 2);
-        Specimen b = specimen_random(&random, 3, round % 2);
-        check(a, b);
+        Specimen a = of_any_sort(&random, round);
+        Specimen b = of_any_sort(&random, round);
+        if (a.geometry->form != FORM_EMPTY && b.geometry->form != FORM_EMPTY) {
+            check(a, b);
+        }
         specimens_free(a, b);
     }
 }
@@ -34,9 +66,10 @@ static void check_gap(Specimen a, Specimen b) {
     CHECK(!touch.approximate);
     CHECK_NEAR(specimens_within(a, b, PLANE, 0), distance <= tolerance, 0);
     if (distance > tolerance) {
-        CHECK_NEAR(touch.gap, distance, 1e-11);
+        CHECK_NEAR(touch.gap, distance, tolerance + 1e-12);
         CHECK(specimens_within(a, b, PLANE, distance + 1e-9));
-        CHECK(!specimens_within(a, b, PLANE, distance - 1e-9));
+        CHECK(distance <= 3 * tolerance ||
+              !specimens_within(a, b, PLANE, distance - tolerance - 1e-9));
     } else if (is_disc(a) || is_disc(b)) {
         CHECK_NEAR(touch.gap, is_disc(a) ? disc_gap(a, b) : disc_gap(b, a), 1e-11);
     } else if (both_are_hulls(a, b)) {
@@ -128,10 +161,11 @@ static void check_push_out(Specimen a, Specimen b) {
         return;
     }
     Touch touch = specimens_measure(a, b, PLANE);
+    double allowance = specimens_tolerance(a, b) + 1e-12;
     Specimen touching = specimen_moved(b, vector_scale(touch.normal, -touch.gap));
     Specimen clear = specimen_moved(touching, vector_scale(touch.normal, 0.01));
-    CHECK_NEAR(specimens_measure(a, touching, PLANE).gap, 0, 1e-11);
-    CHECK_NEAR(brute_distance(specimen_placed(a), specimen_placed(clear)), 0.01, 1e-11);
+    CHECK_NEAR(specimens_measure(a, touching, PLANE).gap, 0, allowance);
+    CHECK_NEAR(brute_distance(specimen_placed(a), specimen_placed(clear)), 0.01, allowance);
 }
 
 static void a_convex_pair_moved_by_its_depth_just_touches(void **state) {

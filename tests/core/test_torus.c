@@ -94,6 +94,16 @@ static void far_and_off_centre_shapes_meet_across_seams(void **state) {
     specimens_free(a, b);
 }
 
+static void rings_larger_than_the_area_stay_within_the_budget(void **state) {
+    (void)state;
+    Specimen a = specimen_from_text("30 70 0 cut 2 circle 500 circle 480");
+    Specimen b = specimen_from_text("200 310 0 cut 2 circle 450 circle 420");
+    Touch touch = specimens_measure(a, b, &(Torus){{0, 0}, {400, 400}});
+    CHECK(!touch.approximate);
+    CHECK_NEAR(touch.gap, -15, 1e-5 * a.geometry->size);
+    specimens_free(a, b);
+}
+
 static void a_narrow_cylinder_needs_few_copies(void **state) {
     (void)state;
     Specimen a = specimen_from_text("0 0 0 circle 0.1");
@@ -189,6 +199,7 @@ int main(void) {
         cmocka_unit_test(wrapped_points_lie_in_the_half_open_area),
         cmocka_unit_test(pairs_match_the_best_of_all_copies),
         cmocka_unit_test(far_and_off_centre_shapes_meet_across_seams),
+        cmocka_unit_test(rings_larger_than_the_area_stay_within_the_budget),
         cmocka_unit_test(a_narrow_cylinder_needs_few_copies),
         cmocka_unit_test(copies_are_those_that_overlap_the_area),
         cmocka_unit_test(corners_sides_and_limits_give_the_right_counts),

@@ -66,8 +66,9 @@ static double close_in(const Chase *chase, Moment moment, Vector corner, Edge ed
         }
         Moment later = moment_at(chase, lesser(moment.time + step, horizon_of(chase)));
         Clearance then = corner_clearance(chase, &later, corner, edge);
-        bool still_closes = then.gap < now.gap && then.rate < now.rate / 4;
-        if (!still_closes && then.gap > now.gap / 2) {
+        // A step past the nearest approach, or into a mere slide, would report the touch too late.
+        bool has_gained = then.rate < now.rate / 4 ? then.gap < now.gap : then.gap <= now.gap / 2;
+        if (then.rate > 0 || !has_gained) {
             break;
         }
         moment = later;

@@ -158,7 +158,7 @@ static bool may_be_near(Bounds bounds, Edge edge, double distance) {
            fabs(aside) <= 1.000001 * (fabs(direction.x) * half.y + fabs(direction.y) * half.x);
 }
 
-bool boundary_is_near(const Outline *outline, Edge edge, double distance, Quota *quota) {
+uint32_t boundary_edge_near(const Outline *outline, Edge edge, double distance, Quota *quota) {
     const EdgeNode *waiting[TREE_LEVELS];
     waiting[0] = outline->nodes;
     for (int count = 1; count > 0;) {
@@ -175,11 +175,11 @@ bool boundary_is_near(const Outline *outline, Edge edge, double distance, Quota 
         quota->left -= 2 * (int64_t)node->count;
         for (uint32_t own = node->first; own < node->first + node->count; own++) {
             if (edges_square_distance(outline->edges[own], edge) <= distance * distance) {
-                return true;
+                return own;
             }
         }
     }
-    return false;
+    return NO_EDGE;
 }
 
 Approach boundary_approach(const Outline *outline, Vector point, Foot foot, double noise) {

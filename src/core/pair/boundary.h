@@ -4,6 +4,8 @@
 
 #include "core/pair/proximity.h"
 
+#define NO_EDGE UINT32_MAX
+
 // Room for the outline of a hull too small to have its own.
 typedef struct {
     Outline outline;
@@ -32,10 +34,12 @@ static inline bool boundary_is_loop_edge(const Outline *outline, uint32_t edge) 
 // The edges before and after this one in its chain. A string's end gives the edge itself.
 void boundary_neighbours(const Outline *outline, uint32_t edge, uint32_t neighbours[2]);
 
-// These take linear time at worst, so they charge the quota but always finish.
+// The next three take linear time at worst, so they charge the quota but always finish.
 bool boundary_contains(const Outline *outline, Vector point, Quota *quota);
 Foot boundary_foot(const Outline *outline, Vector point, Quota *quota);
-bool boundary_is_near(const Outline *outline, Edge edge, double distance, Quota *quota);
+
+// Some edge within `distance` of the given one, or NO_EDGE.
+uint32_t boundary_edge_near(const Outline *outline, Edge edge, double distance, Quota *quota);
 
 // From the boundary toward the point whose foot this is, with the normal out of the area.
 Approach boundary_approach(const Outline *outline, Vector point, Foot foot, double noise);

@@ -82,3 +82,9 @@ Approach concave_measure(const Meeting *meeting) {
     touching.gap = deepest.gap;
     return touching;
 }
+
+Approach concave_measure_below(const Meeting *meeting, double gap) {
+    BoundaryRoom rooms[2];
+    Boundaries pair = boundaries_of(meeting, rooms);
+    return deepen(meeting, &pair, (Approach){.gap = gap});
+}

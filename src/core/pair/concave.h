@@ -7,3 +7,7 @@ bool concave_within(const Meeting *meeting, double distance);
 
 // A has no radius.
 Approach concave_measure(const Meeting *meeting);
+
+// For shapes with no radius: the contact if it is deeper than `gap`, which is negative, and else
+// only that gap.
+Approach concave_measure_below(const Meeting *meeting, double gap);

@@ -61,8 +61,8 @@ static bool stays_outside(const Sounding *sounding, Sample from, Sample to, doub
     double end = 1 - clamp((allowance + to.foot.distance) / length, 0, 0.5);
     Edge middle = {edge_point(chord, start), edge_point(chord, end)};
     const Intrusion *intrusion = sounding->intrusion;
-    return !boundary_is_near(intrusion->area, middle, bulge + slack_noise(intrusion->slack),
-                             intrusion->quota);
+    double margin = bulge + slack_noise(intrusion->slack);
+    return boundary_edge_near(intrusion->area, middle, margin, intrusion->quota) == NO_EDGE;
 }
 
 static Vector track_point(const Track *track, Edge chord, double fraction) {

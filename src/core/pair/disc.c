@@ -29,5 +29,5 @@ bool disc_within(const Meeting *meeting, double distance) {
     Vector center = frame_apply(meeting->frame, meeting->b->points[0]);
     double reach = distance + meeting->a->radius + meeting->b->radius;
     return boundary_contains(outline, center, meeting->quota) ||
-           boundary_is_near(outline, (Edge){center, center}, reach, meeting->quota);
+           boundary_edge_near(outline, (Edge){center, center}, reach, meeting->quota) != NO_EDGE;
 }

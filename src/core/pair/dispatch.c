@@ -73,3 +73,16 @@ Approach dispatch_measure(const Placed *a, const Placed *b, Quota *quota) {
     Approach approach = dispatch_measure_in_order(in_order ? a : b, in_order ? b : a, quota);
     return in_order ? approach : approach_reversed(approach);
 }
+
+Approach dispatch_measure_below(const Placed *a, const Placed *b, double gap, Quota *quota) {
+    if (a->geometry->form == FORM_OUTLINE && !geometry_is_disc(b->geometry)) {
+        if (gap < -pair_slack(a->geometry, b->geometry) && b->geometry->radius == 0) {
+            Meeting meeting = meeting_of(a, b, quota);
+            return approach_placed(a->frame, concave_measure_below(&meeting, gap));
+        }
+        if (!dispatch_within(a, b, greater(gap, 0), quota)) {
+            return (Approach){.gap = gap};
+        }
+    }
+    return dispatch_measure_in_order(a, b, quota);
+}

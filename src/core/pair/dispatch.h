@@ -4,7 +4,8 @@
 #include "core/pair/boxes.h"
 #include "core/pair/disc.h"
 
-// Whether the gap is at most `distance`, with no tolerance added. False when the quota runs out.
+// Whether the gap is at most `distance`, with no tolerance added. When the quota runs out, a
+// near miss may go unseen.
 bool dispatch_within(const Placed *a, const Placed *b, double distance, Quota *quota);
 
 // For dispatch_goes_first and dispatch_measure_in_order, which keep only the common cases inline.
@@ -41,3 +42,7 @@ dispatch_measure_in_order(const Placed *a, const Placed *b, Quota *quota) {
 
 // For a pair in either order.
 Approach dispatch_measure(const Placed *a, const Placed *b, Quota *quota);
+
+// For a pair that is in order and matters only if its gap is under `gap`. If it is not, the result
+// may hold nothing but some gap that is no less.
+Approach dispatch_measure_below(const Placed *a, const Placed *b, double gap, Quota *quota);

@@ -1,5 +1,7 @@
 #include "core/pair/distance.h"
 
+enum { SAMPLE_EDGES = 32 };
+
 typedef struct Search Search;
 
 // An edge of each boundary, both in A's frame.
@@ -21,6 +23,14 @@ struct Search {
     Approach face; // the best place found where an edge, not just a corner, is met
     double face_length;
 };
+
+static void visit_edges(Search *search, uint32_t of_a, uint32_t of_b, Edge placed_b,
+                        double distance) {
+    const Boundaries *pair = search->pair;
+    EdgePair edges = {pair->a->edges[of_a], placed_b, boundary_is_loop_edge(pair->a, of_a),
+                      boundary_is_loop_edge(pair->b, of_b)};
+    search->visit(search, &edges, distance);
+}
 
 static double furthest_along(const Outline *outline, const EdgeNode *leaf, Vector direction) {
     double most = -INFINITY;
@@ -65,9 +75,7 @@ static void search_leaves(Search *search, const EdgeNode *a, const EdgeNode *b) 
             pair->quota->left -= 3;
             double square = edges_square_distance(own, edge);
             if (square <= search->square_reach) {
-                EdgePair edges = {own, edge, boundary_is_loop_edge(pair->a, of_a),
-                                  boundary_is_loop_edge(pair->b, of_b)};
-                search->visit(search, &edges, sqrt(square));
+                visit_edges(search, of_a, of_b, edge, sqrt(square));
             }
         }
     }
@@ -117,6 +125,19 @@ static void search_nodes(Search *search, const View *a, const View *b) {
     }
 }
 
+// When the quota has run out among crowded edges, a sample of B's still shows a plain overlap.
+static void search_sample(Search *search) {
+    const Boundaries *pair = search->pair;
+    for (uint32_t sample = 0; sample < SAMPLE_EDGES && search->square_reach >= 0; sample++) {
+        uint32_t of_b = sample * pair->b->edge_count / SAMPLE_EDGES;
+        Edge edge = edge_placed(pair->frame, pair->b->edges[of_b]);
+        uint32_t of_a = boundary_edge_near(pair->a, edge, 0, pair->quota);
+        if (of_a != NO_EDGE) {
+            visit_edges(search, of_a, of_b, edge, 0);
+        }
+    }
+}
+
 static Search search_run(const Boundaries *pair, double reach,
                          void (*visit)(Search *, const EdgePair *, double)) {
     Search search = {.pair = pair,
@@ -130,6 +151,9 @@ static Search search_run(const Boundaries *pair, double reach,
     View b = view_of(pair->b->nodes, pair->frame);
     if (views_square(&a, &b) <= search.square_reach) {
         search_nodes(&search, &a, &b);
+    }
+    if (quota_is_spent(pair->quota)) {
+        search_sample(&search);
     }
     return search;
 }
@@ -164,7 +188,9 @@ static void visit_nearest(Search *search, const EdgePair *edges, double distance
 Approach distance_nearest(const Boundaries *pair) {
     Search search = search_run(pair, INFINITY, visit_nearest);
     if (search.distance == INFINITY) {
-        return (Approach){{0, 0}, {1, 0}, INFINITY};
+        // The quota allowed no look at all, and any two edges give a gap that is at least not too
+        // small.
+        return edges_approach(pair->a->edges[0], edge_placed(pair->frame, pair->b->edges[0]), 0);
     }
     if (search.face.gap <= search.distance + pair->slack) {
         return (Approach){search.face.point, search.face.normal, search.distance};

@@ -16,7 +16,7 @@ typedef struct {
 bool distance_is_within(const Boundaries *pair, double distance);
 
 // The nearest approach. The search ends as soon as the edges are found to touch or cross, and the
-// normal then means nothing. The gap is infinite if the quota allowed no look at all.
+// normal then means nothing.
 Approach distance_nearest(const Boundaries *pair);
 
 // For boundaries that touch at about `point`: where they do, with the normal of the touching edges,

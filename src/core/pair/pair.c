@@ -118,7 +118,7 @@ static void try_other_copies(const Placed *a, Placed *b, const Torus *torus, App
         }
         quota->left -= COPY_WORK;
         Placed copy = placed_shifted(&first, shift);
-        Approach approach = dispatch_measure(a, &copy, quota);
+        Approach approach = dispatch_measure_below(a, &copy, best->gap, quota);
         if (approach.gap < best->gap) {
             *best = approach;
             *b = copy;

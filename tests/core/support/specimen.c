@@ -73,6 +73,25 @@ Specimen specimen_rescaled(Specimen specimen, double scale) {
     return scaled(specimen.geometry->tokens, specimen.geometry->token_count, specimen.pose, scale);
 }
 
+Specimen specimen_squeezed(Specimen specimen, double factor) {
+    const Geometry *geometry = specimen.geometry;
+    Tokens tokens = {0};
+    if (geometry->form != FORM_BOX) {
+        const double numbers[] = {1, 0, 0, factor, 0, 0};
+        add_word(&tokens, "map");
+        for (size_t index = 0; index < COUNT_OF(numbers); index++) {
+            add_number(&tokens, numbers[index]);
+        }
+    }
+    for (uint32_t index = 0; index < geometry->token_count; index++) {
+        add_token(&tokens, geometry->tokens[index]);
+    }
+    if (geometry->form == FORM_BOX) {
+        tokens.items[2].number *= factor;
+    }
+    return finish(&tokens, specimen.pose);
+}
+
 typedef struct {
     Random *random;
     bool on_lattice;

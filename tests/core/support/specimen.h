@@ -21,6 +21,9 @@ Specimen specimen_random(Random *random, double spread, bool on_lattice);
 // The same geometry, multiplied by `scale`.
 Specimen specimen_rescaled(Specimen specimen, double scale);
 
+// The same geometry, with its own y multiplied by `factor`. A box stays a box.
+Specimen specimen_squeezed(Specimen specimen, double factor);
+
 // A star of `points` corners at the origin, alternately at each radius.
 Specimen specimen_star(int points, double outer, double inner);
 
