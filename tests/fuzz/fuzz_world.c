@@ -288,12 +288,21 @@ static void check_all_ends(void) {
     require(script.grips == 0, "a grab was never dropped");
 }
 
+// Once for all runs, since Pd leaks a little with each array.
+static void make_arrays(void) {
+    if (!pd_findbyclass(gensym("xs"), garray_class)) {
+        t_canvas *patch = host_new_patch("build/fuzz");
+        host_create(patch, "array define xs 4");
+        host_create(patch, "array define ys 4");
+        pd_vmess(gensym("xs")->s_thing, gensym("const"), "f", 7.0);
+    }
+}
+
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
+    make_arrays();
     script = (Script){.data = data, .size = size, .patch = host_new_patch("build/fuzz")};
     (void)snprintf(script.file, sizeof script.file, "world-%d.txt", (int)getpid());
     host_listen((HostListener){.outlet = on_outlet});
-    host_send(host_create(script.patch, "array define xs 4"), 0, "const 7");
-    host_create(script.patch, "array define ys 4");
     for (Box box = 0; box < BOX_COUNT; box++) {
         toggle(box);
     }

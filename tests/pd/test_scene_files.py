@@ -114,9 +114,10 @@ def test_files_as_people_save_them(world):
         assert shapes(world) == PLAIN_SHAPES, name
 
 
-def test_an_empty_file_changes_nothing(world):
+def test_an_empty_file_changes_nothing_and_says_so(pd, world):
     touching_pair(world)
     assert read(world, "") + read(world, "# nothing yet\n") == []
+    assert ["holds no bodies" in line for line in warnings(pd)] == [True, True]
     assert status(world) == (2, 1)
 
 
@@ -133,6 +134,7 @@ def test_a_bad_file_names_its_line_and_changes_nothing(pd):
             (b"shape a 1 0 0 0 circle 5;", "already on line 3"), (b"shape b\\", "backslash"),
             (b"shape b 2 1e40 0 0 circle 5;", "X"), (b"shape b 2 0 0 0 circle 1e6;", "256"),
             (b"shape caf\xe9 2 0 0 0 circle 5;", "UTF-8"), ("shape".encode("utf-16"), "UTF-8"),
+            ("shape b 2 0\xa00 0 circle 5;".encode(), "no-break space"),
             (b"shape " + b"x" * 1000 + b" 2 0 0 0 circle 5;", "too long")]:
         pd.wait(10_000)
         assert read(world, start + last_line) == []

@@ -331,7 +331,7 @@ static bool on_write(void *object, Reader *reader) {
 
 static bool on_read(void *object, Reader *reader) {
     WorldObject *self = object;
-    return world_files_read(self->entry, self->patch, reader);
+    return world_files_read(self->entry, self->patch, &self->object.console, reader);
 }
 
 // The object

@@ -8,10 +8,12 @@
 #include <string.h>
 
 #define BYTE_ORDER_MARK "\xEF\xBB\xBF"
+#define NO_BREAK_SPACE "\xC2\xA0"
 
 enum {
     PIECE_BYTES = 16384,
     LONGEST_KEYWORD = 15,
+    LONGEST_QUOTE = 80,
     // Enough for every point to be a circle of its own, under the deepest nest of maps.
     MOST_ATOMS = LIMIT_POINTS * LIMIT_NESTING * 8,
 };
@@ -98,6 +100,13 @@ static bool start_body(Parser *parser) {
     return true;
 }
 
+static bool refuse_start(const Parser *parser, const t_atom *atom) {
+    char word[MAXPDSTRING];
+    atom_string(atom, word, sizeof word);
+    return FAIL(parser->problem, "line %d: a body must start with 'shape', not '%s'", parser->line,
+                strlen(word) <= LONGEST_QUOTE ? word : "...");
+}
+
 // Any word but the name is a keyword, and `shape` starts a body even without a semicolon before it.
 static bool take_value(Parser *parser, t_atom atom) {
     bool is_name = parser->body_line != 0 && parser->atoms.count == 0;
@@ -106,12 +115,13 @@ static bool take_value(Parser *parser, t_atom atom) {
         if (strcmp(atom.a_w.w_symbol->s_name, "shape") == 0) {
             return start_body(parser);
         }
+        // Text copied from a web page has these, and in an error they would look like spaces.
+        if (strstr(atom.a_w.w_symbol->s_name, NO_BREAK_SPACE)) {
+            return refuse(parser, parser->line, "a no-break space: type an ordinary one");
+        }
     }
     if (parser->body_line == 0) {
-        char word[40];
-        atom_string(&atom, word, sizeof word);
-        return FAIL(parser->problem, "line %d: a body must start with 'shape', not '%s'",
-                    parser->line, word);
+        return refuse_start(parser, &atom);
     }
     if (parser->atoms.count == MOST_ATOMS) {
         return refuse(parser, parser->body_line, "past the limit of points in one geometry");

@@ -83,7 +83,8 @@ static void keep_tethered_geometry(const WorldEntry *entry, Scene *scene) {
     }
 }
 
-bool world_files_read(WorldEntry *entry, const t_canvas *patch, Reader *reader) {
+bool world_files_read(WorldEntry *entry, const t_canvas *patch, const Console *console,
+                      Reader *reader) {
     FileName name;
     if (!read_file_name(reader, patch, &name) || !read_end(reader)) {
         return false;
@@ -91,7 +92,10 @@ bool world_files_read(WorldEntry *entry, const t_canvas *patch, Reader *reader) 
     Scene scene = {0};
     Problem cause;
     bool done = scene_read(name.whole, &world_settings(entry->world)->torus, &scene, &cause);
-    if (done) {
+    if (done && scene.count == 0) {
+        bool said = false;
+        console_warn_once(console, &said, "read: %s holds no bodies", name.as_given);
+    } else if (done) {
         keep_tethered_geometry(entry, &scene);
         done = world_replace_groups(entry->world, scene.items, scene.count, registry_now(entry),
                                     &cause);

@@ -10,4 +10,5 @@ bool world_files_write(WorldEntry *entry, const t_canvas *patch, const Console *
                        Reader *reader);
 
 // FILE
-bool world_files_read(WorldEntry *entry, const t_canvas *patch, Reader *reader);
+bool world_files_read(WorldEntry *entry, const t_canvas *patch, const Console *console,
+                      Reader *reader);
