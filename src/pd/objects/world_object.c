@@ -1,34 +1,13 @@
-// [collide.world]: the messages of a world.
+// [collide.world]: its life, settings, steps and replies.
+#include "pd/objects/world_object.h"
+
 #include "pd/objects/classes.h"
-#include "pd/support/metronome.h"
-#include "pd/support/shape_reader.h"
 #include "pd/support/world_entry.h"
 #include "pd/support/world_files.h"
 #include "pd/support/world_replies.h"
 #include "pd/support/writer.h"
 
 enum { DEFAULT_RATE = 60, HIGHEST_RATE = 10000 };
-
-typedef struct {
-    Object object;
-    t_outlet *events;
-    t_outlet *shapes;
-    t_canvas *patch;
-    WorldEntry *entry;
-    World *world; // NULL until the flags have been read
-    WorldSettings settings;
-    Listener listener;
-    Metronome metronome;
-    Geometry *last_geometry; // bodies that are alike share it
-    ARRAY(int32_t) alive_ids;
-    bool said_ghost;
-    bool said_trapped;
-    bool said_approximate;
-} WorldObject;
-
-static double now_in(const WorldObject *self) {
-    return registry_now(self->entry);
-}
 
 // Settings
 
@@ -111,144 +90,6 @@ static bool on_timeout(void *object, Reader *reader) {
     return read_name_selector(reader, &name) && read_nonnegative(reader, "MS", &timeout) &&
            read_end(reader) &&
            world_set_timeout(self->world, name, timeout, now_in(self), reader->problem);
-}
-
-// Bodies
-
-// The geometry that the remaining atoms are likely to spell again, or NULL.
-static Geometry *likely_geometry(const WorldObject *self, BodyKey key, const Reader *reader) {
-    if (reader_spells(reader, self->last_geometry)) {
-        return self->last_geometry;
-    }
-    BodyState state;
-    return world_find(self->world, key, &state) ? state.shape.geometry : NULL;
-}
-
-static bool on_shape(void *object, Reader *reader) {
-    WorldObject *self = object;
-    Shape shape;
-    if (!read_placement(reader, &shape) ||
-        !read_geometry(reader, likely_geometry(self, shape.key, reader), &shape.geometry)) {
-        return false;
-    }
-    geometry_release(self->last_geometry);
-    self->last_geometry = shape.geometry;
-    return world_set_shape(self->world, shape, now_in(self), reader->problem);
-}
-
-static bool on_ghost(void *object, Reader *reader) {
-    (void)reader;
-    WorldObject *self = object;
-    if (!torus_wraps(&self->settings.torus)) {
-        console_warn_once(&self->object.console, &self->said_ghost,
-                          "ghosts are ignored: use -wrap to collide across the edges");
-    }
-    return true;
-}
-
-static bool on_pos(void *object, Reader *reader) {
-    WorldObject *self = object;
-    BodyKey selector;
-    Pose pose = {0};
-    if (!read_selector(reader, &selector)) {
-        return false;
-    }
-    const double *angle = reader->count > 2 ? &pose.angle : NULL;
-    return read_pose(reader, &pose) && read_end(reader) &&
-           world_move(self->world, selector, pose.position, angle, now_in(self), reader->problem);
-}
-
-static bool on_jump(void *object, Reader *reader) {
-    WorldObject *self = object;
-    Jump jump;
-    if (!read_jump(reader, &jump)) {
-        return false;
-    }
-    world_jump(self->world, jump.selector);
-    const double *angle = jump.has_angle ? &jump.pose.angle : NULL;
-    return !jump.has_position || world_move(self->world, jump.selector, jump.pose.position, angle,
-                                            now_in(self), reader->problem);
-}
-
-static bool read_column(Reader *reader, const char *what, size_t count, Column *column) {
-    PdArray array;
-    if (!read_array(reader, what, &array)) {
-        return false;
-    }
-    *column = pd_array_column(array);
-    return array.count == count ||
-           FAIL(reader->problem, "the arrays differ in size: XS has %d elements and %s has %d",
-                (int)count, what, (int)array.count);
-}
-
-static bool on_poses(void *object, Reader *reader) {
-    WorldObject *self = object;
-    const char *name = NULL;
-    PdArray xs;
-    Column ys;
-    Column angles;
-    if (!read_name_selector(reader, &name) || !read_array(reader, "XS", &xs) ||
-        !read_column(reader, "YS", xs.count, &ys)) {
-        return false;
-    }
-    bool has_angles = reader_has_more(reader);
-    return (!has_angles || read_column(reader, "ANGLES", xs.count, &angles)) && read_end(reader) &&
-           world_move_all(self->world, name, pd_array_column(xs), ys, has_angles ? &angles : NULL,
-                          xs.count, now_in(self), reader->problem);
-}
-
-static bool on_velocity(void *object, Reader *reader) {
-    WorldObject *self = object;
-    BodyKey selector;
-    Velocity velocity;
-    return read_selector(reader, &selector) && read_velocity(reader, &velocity) &&
-           read_end(reader) &&
-           world_set_velocity(self->world, selector, &velocity, now_in(self), reader->problem);
-}
-
-static bool on_fix(void *object, Reader *reader) {
-    WorldObject *self = object;
-    BodyKey selector;
-    return read_selector(reader, &selector) && read_end(reader) &&
-           world_set_velocity(self->world, selector, NULL, now_in(self), reader->problem);
-}
-
-static bool on_alive(void *object, Reader *reader) {
-    WorldObject *self = object;
-    const char *name = NULL;
-    if (!read_name_selector(reader, &name)) {
-        return false;
-    }
-    size_t count = (size_t)reader->count;
-    if (!ARRAY_RESERVE(&self->alive_ids, count)) {
-        return FAIL_MEMORY(reader->problem);
-    }
-    for (size_t index = 0; index < count; index++) {
-        if (!read_id(reader, &self->alive_ids.items[index])) {
-            return false;
-        }
-    }
-    world_keep_alive(self->world, name, self->alive_ids.items, count, now_in(self));
-    return true;
-}
-
-static bool on_remove(void *object, Reader *reader) {
-    WorldObject *self = object;
-    BodyKey selector;
-    if (!read_removal(reader, &selector)) {
-        return false;
-    }
-    world_remove(self->world, selector, now_in(self));
-    return true;
-}
-
-static bool on_clear(void *object, Reader *reader) {
-    WorldObject *self = object;
-    if (!read_end(reader)) {
-        return false;
-    }
-    world_remove(self->world, ANY_BODY, now_in(self));
-    return true;
 }
 
 // Steps
@@ -385,17 +226,17 @@ static void destroy(void *object) {
 
 // Searched in order, so what comes thousands of times a step is first.
 static const Command commands[] = {
-    {"pos", on_pos, MESSAGE},
-    {"shape", on_shape, MESSAGE},
-    {"ghost", on_ghost, MESSAGE},
-    {"jump", on_jump, MESSAGE},
-    {"poses", on_poses, MESSAGE},
+    {"pos", world_on_pos, MESSAGE},
+    {"shape", world_on_shape, MESSAGE},
+    {"ghost", world_on_ghost, MESSAGE},
+    {"jump", world_on_jump, MESSAGE},
+    {"poses", world_on_poses, MESSAGE},
     {"bang", on_bang, MESSAGE},
-    {"remove", on_remove, MESSAGE},
-    {"clear", on_clear, MESSAGE},
-    {"alive", on_alive, MESSAGE},
-    {"velocity", on_velocity, MESSAGE},
-    {"fix", on_fix, MESSAGE},
+    {"remove", world_on_remove, MESSAGE},
+    {"clear", world_on_clear, MESSAGE},
+    {"alive", world_on_alive, MESSAGE},
+    {"velocity", world_on_velocity, MESSAGE},
+    {"fix", world_on_fix, MESSAGE},
     {"report", on_report, MESSAGE},
     {"ignore", on_ignore, MESSAGE},
     {"bounce", on_bounce, MESSAGE},

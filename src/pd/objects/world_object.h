@@ -1,0 +1,38 @@
+// What the two files of [collide.world] share.
+#pragma once
+
+#include "pd/support/courier.h"
+#include "pd/support/metronome.h"
+
+typedef struct {
+    Object object;
+    t_outlet *events;
+    t_outlet *shapes;
+    t_canvas *patch;
+    WorldEntry *entry;
+    World *world; // NULL until the flags have been read
+    WorldSettings settings;
+    Listener listener;
+    Metronome metronome;
+    Geometry *last_geometry; // bodies that are alike share it
+    ARRAY(int32_t) alive_ids;
+    bool said_ghost;
+    bool said_trapped;
+    bool said_approximate;
+} WorldObject;
+
+static inline double now_in(const WorldObject *self) {
+    return registry_now(self->entry);
+}
+
+// The handlers of the messages that add, move and remove bodies.
+bool world_on_shape(void *object, Reader *reader);
+bool world_on_ghost(void *object, Reader *reader);
+bool world_on_pos(void *object, Reader *reader);
+bool world_on_jump(void *object, Reader *reader);
+bool world_on_poses(void *object, Reader *reader);
+bool world_on_velocity(void *object, Reader *reader);
+bool world_on_fix(void *object, Reader *reader);
+bool world_on_alive(void *object, Reader *reader);
+bool world_on_remove(void *object, Reader *reader);
+bool world_on_clear(void *object, Reader *reader);
