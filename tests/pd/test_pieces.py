@@ -130,7 +130,7 @@ def poses(patch):
 
 def drag(patch, start, stop):
     for word, point in [("down", start), ("drag", stop), ("up", stop)]:
-        patch.pd.send(patch.expand("$0-mouse"), word, 0, *point)
+        patch.find("collide.drag").send(word, 0, *point)
         patch.pd.wait(20)
 
 
