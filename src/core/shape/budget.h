@@ -8,7 +8,7 @@
 #include <stdint.h>
 
 // In units of roughly a nanosecond. Work is counted, not timed, so every machine refuses alike.
-#define BUILD_WORK 120000000
+#define BUILD_WORK 110000000
 
 typedef struct {
     Problem *problem;

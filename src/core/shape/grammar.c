@@ -202,7 +202,7 @@ static bool check_leaf(Checker *checker, const Token *start, Affine map) {
     double furthest =
         greater(greater(-points.low.x, -points.low.y), greater(points.high.x, points.high.y));
     if (!(furthest <= LIMIT_NUMBER && margin.x <= LIMIT_NUMBER && margin.y <= LIMIT_NUMBER)) {
-        return FAIL(checker->problem, "map takes a %s past the limit of 1e9", start->word);
+        return FAIL(checker->problem, "map takes this %s past the limit of 1e9", start->word);
     }
     return true;
 }

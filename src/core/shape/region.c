@@ -80,6 +80,11 @@ static bool add_convex(Builder *builder, Points *loop, Cover *cover) {
 
 static bool add_ellipse(Builder *builder, const Part *part, Affine map, Cover *cover) {
     Oval oval = oval_of(builder, part, map);
+    if (oval.longest <= weld_distance(builder)) {
+        builder->error = greater(builder->error, oval.longest);
+        return !cover->wants_strings ||
+               budget_allocated(builder->budget, figure_add(&cover->figure, &map.offset, 1, false));
+    }
     Figure own = {0};
     bool added = budget_trace(builder->budget, (size_t)oval.segments) &&
                  budget_allocated(builder->budget, oval_add_whole(&oval, map.offset, &own)) &&

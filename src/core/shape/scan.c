@@ -4,7 +4,7 @@
 
 #include <string.h>
 
-enum { STOP_WORK = 250, LINKS_MOVED_PER_WORK = 8 };
+enum { STOP_WORK = 180, LINKS_MOVED_PER_WORK = 8 };
 
 typedef struct {
     uint64_t rank;

@@ -6,7 +6,7 @@
 // Bent links can cross anew, so passes repeat. In a knot of crossings closer than the welding
 // distance they might for ever, so later passes weld ever more finely, until the knot is loose.
 enum { FULL_WELD_PASSES = 4, MOST_PASSES = 40, FINEST_WELD = 2 };
-enum { CROSSING_WORK = 60, SPLIT_WORK = 60 };
+enum { CROSSING_WORK = 60, SPLIT_WORK = 150 };
 
 // A vertex that a link must pass through.
 typedef struct {

@@ -89,17 +89,34 @@ static int map_point(double *x, double *y, void *map) {
     return 1;
 }
 
-// Flattened, each connected part becomes the segment between its extremes.
-static GEOSGeometry *mapped(const GEOSGeometry *shape, Affine map) {
+// Applies the map to each connected part, and then `mend`.
+static GEOSGeometry *map_parts(const GEOSGeometry *shape, Affine map,
+                               GEOSGeometry *(*mend)(const GEOSGeometry *)) {
     Shapes parts = {0};
     take_apart(shape, 0, &parts);
-    bool flattens = map.a * map.d == map.b * map.c;
     for (size_t index = 0; index < parts.count; index++) {
         GEOSGeometry *part = parts.items[index];
         part = replace(part, GEOSGeom_transformXY(part, map_point, &map));
-        parts.items[index] = replace(part, flattens ? GEOSConvexHull(part) : GEOSMakeValid(part));
+        parts.items[index] = replace(part, mend(part));
     }
     return unite(&parts);
+}
+
+// A map that flattens goes by way of the x axis, where overlaps are exact.
+static GEOSGeometry *mapped(const GEOSGeometry *shape, Affine map) {
+    if (map.a * map.d != map.b * map.c) {
+        return map_parts(shape, map, GEOSMakeValid);
+    }
+    Vector row = {map.a, map.c};
+    Vector direction = {0, 1};
+    if (vector_is_zero(row)) {
+        row = (Vector){map.b, map.d};
+    } else {
+        direction = (Vector){1, vector_dot(row, (Vector){map.b, map.d}) / vector_dot(row, row)};
+    }
+    GEOSGeometry *flat = map_parts(shape, (Affine){row.x, 0, row.y, 0, {0, 0}}, GEOSConvexHull);
+    Affine placing = {direction.x, direction.y, 0, 0, map.offset};
+    return replace(flat, map_parts(flat, placing, GEOSMakeValid));
 }
 
 GEOSGeometry *geos_posed(const GEOSGeometry *shape, Pose pose) {
