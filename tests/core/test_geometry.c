@@ -106,7 +106,7 @@ static Geometry *build_soundly(const char *text, int segments, Drawing *drawing)
 static void expect_known(Known expected, const char *text, double scale) {
     Drawing drawing = {0};
     Geometry *geometry = build_soundly(text, 768, &drawing);
-    double slack = 3e-5 * greater(expected.area, 1);
+    double slack = 1e-5 * geometry->size * geometry->size / scale / scale;
     int loops = 0;
     for (size_t index = 0; index < drawing.strokes.count; index++) {
         loops += drawing.strokes.items[index].is_loop;

@@ -197,7 +197,7 @@ static bool add_union(Builder *builder, const Part *part, Affine map, Cover *cov
 // A map that flattens cannot be pushed down: the shadow of a `cut` is not the `cut` of the shadows.
 static bool add_mapped(Builder *builder, const Token *tokens, Affine map, Cover *cover) {
     Oval stretch = oval_from_axes(map, FINE_SEGMENTS);
-    if (stretch.shortest > stretch.longest * 1e-3 ||
+    if (stretch.shortest > stretch.longest * 1e-3 || part_read(tokens).kind == PART_MAP ||
         !shadow_is_cast(map, part_bounds(tokens, affine_identity()))) {
         return add_part(builder, tokens, map, cover);
     }
