@@ -343,8 +343,7 @@ static void any_allocation_may_fail(void **state) {
         "and 2 or 2 box 2 4 box 4 2 poly 4 -9 -9 9 9 9 -9 -9 9",
         "or 4 circle 0.01 circle 0 box 99 0 poly 4 0 0 3 0 3 4 3 0",
         "or 2 line 2 0 0 0 9 9 map 1 0 0 0 0 0 cut 2 box 4 1 box 1 2",
-        "or 2 poly 1 2e4 0 line 15 5 0 0 1 1 2 0 3 1 4 0 5 1 6 0 7 1 8 0 9 1 10 0 11 1 12 0 13 1 "
-        "14 0",
+        "or 2 poly 1 2e4 0 line 15 5 0 0 1 1 2 0 3 1 4 0 5 1 6 0 7 1 8 0 9 1 8 2 7 3 6 2 5 3 4 2",
     };
     for (size_t index = 0; index < COUNT_OF(texts); index++) {
         fail_each_allocation(texts[index]);

@@ -36,25 +36,21 @@ Spot lattice_spot(Lattice *lattice, Vector point) {
 // Keeps what lies no further along `outward` than `corner` does.
 static bool clip_side(Points *loop, Vector outward, Vector corner) {
     Points kept = {0};
-    if (!ARRAY_RESERVE(&kept, 2 * loop->count)) {
-        return false;
-    }
-    for (size_t index = 0; index < loop->count; index++) {
+    bool added = true;
+    for (size_t index = 0; added && index < loop->count; index++) {
         Vector from = loop->items[index];
         Vector to = loop->items[index + 1 < loop->count ? index + 1 : 0];
         double from_beyond = vector_dot(vector_subtract(from, corner), outward);
         double to_beyond = vector_dot(vector_subtract(to, corner), outward);
-        if (from_beyond <= 0) {
-            ARRAY_APPEND(&kept, from);
-        }
-        if ((from_beyond <= 0) != (to_beyond <= 0)) {
+        added = from_beyond > 0 || ARRAY_PUSH(&kept, from);
+        if (added && (from_beyond > 0) != (to_beyond > 0)) {
             double share = from_beyond / (from_beyond - to_beyond);
-            ARRAY_APPEND(&kept, vector_add_scaled(from, vector_subtract(to, from), share));
+            added = ARRAY_PUSH(&kept, vector_add_scaled(from, vector_subtract(to, from), share));
         }
     }
     free(loop->items);
     *loop = kept;
-    return true;
+    return added;
 }
 
 bool lattice_clip(const Lattice *lattice, Points *loop) {

@@ -1,7 +1,5 @@
 #include "core/shape/mesh.h"
 
-#include <string.h>
-
 enum { VERTEX_WORK = 60, LINK_WORK = 40, WELD_TEST_WORK = 4 };
 
 bool mesh_reserve(Mesh *mesh, size_t vertex_count, size_t link_count) {
@@ -86,19 +84,15 @@ static void add_path(Mesh *mesh, const Points *path, bool is_loop) {
     }
 }
 
-static bool add_stroke(Mesh *mesh, const Vector *points, Stroke stroke, Points *path) {
-    if (!ARRAY_RESERVE(path, stroke.count)) {
-        return FAIL_MEMORY(mesh->budget->problem);
-    }
-    memcpy(path->items, points + stroke.first, stroke.count * sizeof *points);
-    path->count = stroke.count;
-    if (stroke.is_loop && !lattice_clip(mesh->lattice, path)) {
-        return FAIL_MEMORY(mesh->budget->problem);
-    }
-    if (!mesh_reserve(mesh, path->count, path->count)) {
+static bool add_stroke(Mesh *mesh, const Vector *points, Stroke stroke, Figure *copy) {
+    figure_clear(copy);
+    bool copied = figure_add_points(copy, points + stroke.first, stroke.count) &&
+                  (!stroke.is_loop || lattice_clip(mesh->lattice, &copy->points));
+    if (!budget_allocated(mesh->budget, copied) ||
+        !mesh_reserve(mesh, copy->points.count, copy->points.count)) {
         return false;
     }
-    add_path(mesh, path, stroke.is_loop);
+    add_path(mesh, &copy->points, stroke.is_loop);
     return true;
 }
 
@@ -107,12 +101,12 @@ bool mesh_from_figure(Mesh *mesh, const Figure *figure, Lattice *lattice, Budget
     while ((1 << mesh->cell_shift) < 6 * mesh->weld) {
         mesh->cell_shift++;
     }
-    Points path = {0};
+    Figure copy = {0};
     bool added = true;
     for (size_t index = 0; added && index < figure->strokes.count; index++) {
-        added = add_stroke(mesh, figure->points.items, figure->strokes.items[index], &path);
+        added = add_stroke(mesh, figure->points.items, figure->strokes.items[index], &copy);
     }
-    ARRAY_FREE(&path);
+    figure_free(&copy);
     return added;
 }
 

@@ -244,8 +244,11 @@ bool partition_search(const Mesh *mesh, Suspects suspects) {
     Search search = {
         .suspects = suspects, .budget = mesh->budget, .vertex_margin = 1.25 * mesh->weld};
     size_t count = mesh->links.count + mesh->vertices.count;
+    if (count == 0) {
+        return true;
+    }
     if (!budget_spend(mesh->budget, 2 * count * DIVIDE_WORK) ||
-        !budget_allocated(mesh->budget, ARRAY_RESERVE(&search.stack, 2 * count + 1))) {
+        !budget_allocated(mesh->budget, ARRAY_RESERVE(&search.stack, count))) {
         return false;
     }
     stack_pieces(&search, mesh);

@@ -1,4 +1,5 @@
-// Random geometry against GEOS. ROUNDS in the environment multiplies the number of cases.
+// Random geometry against GEOS. ROUNDS in the environment multiplies the number of cases;
+// in long runs GEOS now and then keeps a sliver, or a string along an edge, that is rightly welded.
 #include "core/support/random_geometry.h"
 #include "core/support/soundness.h"
 #include "core/support/spell.h"
@@ -65,11 +66,12 @@ static double welded_perimeter(const GEOSGeometry *areas, double width) {
     return length;
 }
 
-static void compare_perimeters(const Geometry *geometry, const GEOSGeometry *areas, double scale,
-                               double slack, const char *text) {
+static void compare_perimeters(const Geometry *geometry, const GEOSGeometry *areas, double slack,
+                               const char *text) {
     double ours = perimeter_of(geometry);
     if (fabs(ours - length_of(areas)) > slack) {
-        expect_near("perimeter", ours, welded_perimeter(areas, 1e-7 * scale), slack, text);
+        expect_near("perimeter", ours, welded_perimeter(areas, 2.5e-7 * geometry->size), slack,
+                    text);
     }
 }
 
@@ -117,7 +119,7 @@ static void compare(const char *text, double scale, double accuracy, Thoroughnes
     expect_near("area", geometry_area(geometry), area, slack * length_of(areas), text);
     expect_near("drawn area", drawn_area(&drawing), area, slack * length_of(areas), text);
     if (thoroughness >= COMPARE_PERIMETER) {
-        compare_perimeters(geometry, areas, scale, 1000 * slack, text);
+        compare_perimeters(geometry, areas, 1000 * slack, text);
         compare_places(geometry, &drawing, shape, 10 * slack, text);
     }
     // A lone line is kept as written, so where it runs back over itself it counts twice.
