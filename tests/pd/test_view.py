@@ -5,7 +5,7 @@ import pytest
 from pytest import approx
 
 from picture import CORNER, SIZE, Picture
-from screen import BLACK, GREEN, RED, WHITE
+from screen import BLACK, BLUE, GREEN, RED, WHITE
 
 pytest_plugins = ["studio"]
 
@@ -81,7 +81,7 @@ def test_it_is_edited_like_any_box(studio, view):
     view.patch.tell("editmode 1")
     view.drag((100, 50), (110, 55), (130, 70))
     view.corner = (CORNER[0] + 30, CORNER[1] + 20)
-    view.wait_for((0, 0, 255), (100, 0))
+    view.wait_for(BLUE, (100, 99))
     assert view.extent(RED) == approx((40, 40, 60, 60), abs=1) and view.box.take(0) == []
     view.screen.run(0.1)
     view.patch.tell("duplicate")
@@ -92,6 +92,17 @@ def test_it_is_edited_like_any_box(studio, view):
     view.patch.tell("selectall")
     view.patch.tell("cut")
     view.screen.wait_for(lambda: (view.window.pixels()[2:200, 2:400] == WHITE).all())
+
+
+def test_it_can_be_retyped(studio, view):
+    view.patch.tell("editmode 1")
+    view.drag((100, 70))
+    view.wait_for(WHITE, (100, 2))
+    for key in b"shape.view 300 50":
+        view.patch.tell("key", 1, key, 0)
+    view.drag((300, 200))
+    view.wait_for(BLACK, (290, 10), (50, 40))
+    assert view.color(50, 70) == WHITE
 
 
 def test_zoom_doubles_the_picture_and_not_the_units(view):

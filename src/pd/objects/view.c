@@ -1,28 +1,14 @@
 // [shape.view]: a live picture in the patch, with the mouse.
-#include "pd/objects/classes.h"
-#include "pd/support/mouse.h"
-#include "pd/support/tk_stream.h"
+#include "pd/objects/view.h"
 
-#include <g_canvas.h>
+#include "pd/objects/classes.h"
 
 #define FRAME_MILLISECONDS (1000.0 / 60)
-#define SLICE_MILLISECONDS 1.0
+#define SLICE_MILLISECONDS 1.5
 
 // In pixels. An area whose longer side lies in the natural range is shown at one pixel a unit.
 enum { USUAL_SIDE = 400, NATURAL_LOW = 100, NATURAL_HIGH = 800 };
 enum { SMALLEST_SIDE = 16, LARGEST_SIDE = 4096, LABEL_FONT = 10 };
-
-typedef struct {
-    Gallery gallery;
-    Mouse mouse;
-    TkStream stream;
-    t_glist *glist;
-    t_clock *clock;    // runs while the view is shown
-    Vector size;       // zero unless it was given
-    Vector grab_pixel; // where the mouse is, from the corner, while it is grabbed
-    bool is_grabbing;
-    bool is_shown;
-} View;
 
 static Vector size_for_area(ShownArea area) {
     Vector span = shown_area_span(area);
@@ -32,7 +18,7 @@ static Vector size_for_area(ShownArea area) {
                     greater(nearest_whole(fabs(span.y) / longer * side), SMALLEST_SIDE)};
 }
 
-static Viewport view_viewport(const View *view) {
+Viewport view_viewport(const View *view) {
     bool has_size = !vector_is_zero(view->size);
     ShownArea plain = {{0, 0}, has_size ? view->size : (Vector){USUAL_SIDE, USUAL_SIDE}};
     ShownArea area = gallery_area(&view->gallery, plain);
@@ -40,7 +26,7 @@ static Viewport view_viewport(const View *view) {
     return (Viewport){area, vector_scale(size, glist_getzoom(view->glist))};
 }
 
-static Vector view_origin(View *view) {
+Vector view_origin(View *view) {
     t_text *box = &view->gallery.object.pd;
     return (Vector){text_xpix(box, view->glist), text_ypix(box, view->glist)};
 }
@@ -55,71 +41,13 @@ static TkLayout view_layout(View *view) {
                       .zoom = zoom};
 }
 
-// The mouse
-
-static void end_grab(View *view) {
-    if (view->is_grabbing && glist_getcanvas(view->glist)->gl_editor) {
-        glist_grab(view->glist, NULL, NULL, NULL, 0, 0);
-    }
-    view->is_grabbing = false;
-}
-
-static void on_motion(void *self, t_floatarg right, t_floatarg down, t_floatarg is_up) {
-    View *view = self;
-    view->grab_pixel = vector_add(view->grab_pixel, (Vector){right, down});
-    Vector point = viewport_point(view_viewport(view), view->grab_pixel);
-    if (!vector_equal(point, view->mouse.point)) {
-        mouse_move(&view->mouse, point);
-    }
-    if (is_up != 0) {
-        end_grab(view);
-        mouse_release(&view->mouse);
-    }
-    object_flush(&view->gallery.object);
-}
-
-// Pd reports a key with no name when another click takes the grab away. No release will follow.
-static void on_key(void *self, t_symbol *name, t_floatarg key) {
-    View *view = self;
-    if (key == 0 && (!name || name->s_name[0] == '\0')) {
-        view->is_grabbing = false;
-    }
-}
-
-static int on_click(t_gobj *box, t_glist *glist, int x, int y, int shift, int alt, int is_double,
-                    int is_pressed) {
-    (void)shift;
-    (void)alt;
-    (void)is_double;
-    View *view = (View *)box;
-    Vector pixel = vector_subtract((Vector){x, y}, view_origin(view));
-    Vector point = viewport_point(view_viewport(view), pixel);
-    if (is_pressed) {
-        view->grab_pixel = pixel;
-        view->is_grabbing = glist_getcanvas(glist)->gl_editor != NULL;
-        if (view->is_grabbing) {
-            glist_grab(glist, box, on_motion, on_key, x, y);
-        }
-        mouse_press(&view->mouse, point);
-    } else {
-        // Pd only reports hovering when nothing has the grab.
-        view->is_grabbing = false;
-        mouse_release(&view->mouse);
-        mouse_move(&view->mouse, point);
-    }
-    object_flush(&view->gallery.object);
-    return CURSOR_RUNMODE_CLICKME;
-}
-
-// Showing
-
 // Pd does not always tell its boxes that their window has closed.
-static bool is_in_sight(const View *view) {
-    return glist_isvisible(view->glist) &&
+bool view_is_in_sight(const View *view) {
+    return view->is_shown && glist_isvisible(view->glist) &&
            glist_getcanvas(view->glist) == view->stream.canvas.window;
 }
 
-static void hide(View *view) {
+void view_hide(View *view) {
     if (view->is_shown) {
         view->is_shown = false;
         sys_unqueuegui(view);
@@ -128,7 +56,7 @@ static void hide(View *view) {
     }
 }
 
-static void show(View *view) {
+void view_show(View *view) {
     TkLayout layout = view_layout(view);
     view->is_shown = true;
     view->stream.canvas = (TkCanvas){glist_getcanvas(view->glist), view};
@@ -146,8 +74,8 @@ static bool has_outgrown_frame(const View *view) {
 static void on_gui_ready(t_gobj *box, t_glist *glist) {
     (void)glist;
     View *view = (View *)box;
-    if (is_in_sight(view) && !has_outgrown_frame(view)) {
-        tk_stream_advance(&view->stream, &view->gallery, view_viewport(view));
+    if (view_is_in_sight(view)) {
+        tk_stream_send(&view->stream, &view->gallery);
     }
     if (view->stream.is_under_way) {
         clock_delay(view->clock, SLICE_MILLISECONDS);
@@ -155,88 +83,35 @@ static void on_gui_ready(t_gobj *box, t_glist *glist) {
 }
 
 static void refresh(View *view) {
-    if (has_outgrown_frame(view)) {
-        hide(view);
-        show(view);
+    if (has_outgrown_frame(view) && !view->is_retyping) {
+        view_hide(view);
+        view_show(view);
         if (view->stream.canvas.window == view->glist) {
             canvas_fixlinesfor(view->glist, &view->gallery.object.pd);
         }
     }
-    if (tk_stream_is_behind(&view->stream, &view->gallery, view_viewport(view))) {
+    Viewport viewport = {view_viewport(view).area, view->stream.marks.layout.size};
+    tk_stream_paint(&view->stream, &view->gallery, viewport);
+    bool has_piece = tk_stream_has_piece(&view->stream);
+    if (has_piece) {
         sys_queuegui(view, view->glist, on_gui_ready);
     }
-    clock_delay(view->clock, FRAME_MILLISECONDS);
+    bool is_painting = view->stream.is_under_way && !has_piece;
+    clock_delay(view->clock, is_painting ? SLICE_MILLISECONDS : FRAME_MILLISECONDS);
 }
 
 static void on_tick(View *view) {
-    if (view->is_shown && is_in_sight(view)) {
+    if (view_is_in_sight(view)) {
         refresh(view);
     } else {
-        end_grab(view);
-        hide(view);
+        view_end_grab(view);
+        view_hide(view);
     }
     if (!view->is_grabbing) {
         mouse_release(&view->mouse);
     }
     object_flush(&view->gallery.object);
 }
-
-// The box
-
-static void on_vis(t_gobj *box, t_glist *glist, int is_visible) {
-    (void)glist;
-    View *view = (View *)box;
-    hide(view);
-    if (is_visible) {
-        show(view);
-    }
-    clock_delay(view->clock, 0);
-}
-
-static void on_getrect(t_gobj *box, t_glist *glist, int *left, int *top, int *right, int *bottom) {
-    (void)glist;
-    View *view = (View *)box;
-    Vector origin = view_origin(view);
-    Vector size = view_viewport(view).size;
-    *left = (int)origin.x;
-    *top = (int)origin.y;
-    *right = (int)(origin.x + size.x);
-    *bottom = (int)(origin.y + size.y);
-}
-
-static void on_displace(t_gobj *box, t_glist *glist, int right, int down) {
-    View *view = (View *)box;
-    t_text *text = &view->gallery.object.pd;
-    text->te_xpix = (short)(text->te_xpix + right);
-    text->te_ypix = (short)(text->te_ypix + down);
-    if (view->is_shown && is_in_sight(view)) {
-        TkLayout layout = view->stream.marks.layout;
-        layout.origin = view_origin(view);
-        tk_canvas_move(view->stream.canvas, right * layout.zoom, down * layout.zoom);
-        tk_stream_restart(&view->stream, layout);
-        canvas_fixlinesfor(glist, text);
-    }
-}
-
-static void on_select(t_gobj *box, t_glist *glist, int is_selected) {
-    View *view = (View *)box;
-    if (view->is_shown && is_in_sight(view)) {
-        tk_canvas_select(view->stream.canvas, is_selected, glist_getzoom(glist));
-    }
-}
-
-static void on_delete(t_gobj *box, t_glist *glist) {
-    canvas_deletelinesfor(glist, (t_text *)box);
-}
-
-static const t_widgetbehavior behavior = {.w_getrectfn = on_getrect,
-                                          .w_displacefn = on_displace,
-                                          .w_selectfn = on_select,
-                                          .w_deletefn = on_delete,
-                                          .w_visfn = on_vis,
-                                          .w_clickfn = on_click};
-
-// The object
 
 static bool on_size(void *self, Reader *reader) {
     View *view = self;
@@ -259,8 +134,8 @@ static void view_init(void *self) {
 
 static void view_destroy(void *self) {
     View *view = self;
-    end_grab(view);
-    hide(view);
+    view_end_grab(view);
+    view_hide(view);
     clock_free(view->clock);
     gallery_free(&view->gallery);
 }
@@ -287,5 +162,5 @@ static void *view_new(t_symbol *name, int count, t_atom *atoms) {
 
 void view_setup(void) {
     view_class = object_register(&spec, view_new);
-    class_setwidget(view_class, &behavior);
+    view_box_setup(view_class);
 }

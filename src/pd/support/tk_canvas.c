@@ -61,6 +61,15 @@ static const char SCRIPT[] =
     "  proc move_view {canvas view right down} {\n"
     "    $canvas move view$view $right $down\n"
     "  }\n"
+    "  proc cover_view {canvas view height} {\n"
+    "    if {![winfo exists $canvas]} return\n"
+    "    $canvas delete cover$view\n"
+    "    lassign [$canvas coords ground$view] left top right\n"
+    "    if {$height > 0} {\n"
+    "      $canvas create rectangle $left $top $right [expr {$top + $height}] "
+    "        -fill white -outline blue -tags [list view$view cover$view]\n"
+    "    }\n"
+    "  }\n"
     "  proc select_view {canvas view color width} {\n"
     "    $canvas itemconfigure border$view -outline $color -width $width\n"
     "  }\n"
@@ -102,6 +111,10 @@ void tk_canvas_move(TkCanvas canvas, int right, int down) {
 void tk_canvas_select(TkCanvas canvas, bool is_selected, int zoom) {
     pdgui_vmess("::collide::select_view", "cori", canvas.window, canvas.owner,
                 is_selected ? "blue" : "{}", 3 * zoom);
+}
+
+void tk_canvas_cover_top(TkCanvas canvas, int height) {
+    pdgui_vmess("::collide::cover_view", "coi", canvas.window, canvas.owner, height);
 }
 
 void tk_canvas_begin(TkCanvas canvas) {

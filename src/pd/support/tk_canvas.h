@@ -21,6 +21,9 @@ void tk_canvas_close(TkCanvas canvas);
 void tk_canvas_move(TkCanvas canvas, int right, int down);
 void tk_canvas_select(TkCanvas canvas, bool is_selected, int zoom);
 
+// Lays a white strip over the top of the picture, for text. A height of 0 takes it away.
+void tk_canvas_cover_top(TkCanvas canvas, int height);
+
 // Forgets the marks sent since the last frame was shown.
 void tk_canvas_begin(TkCanvas canvas);
 

@@ -7,7 +7,7 @@
 #include <string.h>
 
 // The most bytes that one call of `write_text` adds.
-enum { PIECE_BYTES = 64 };
+enum { WORD_BYTES = 64 };
 enum { PLAIN_WIDTH = 1, CONTACT_WIDTH = 3 };
 
 // Either colour may be NULL, for none.
@@ -22,13 +22,13 @@ __attribute__((format(printf, 2, 3))) static void write_text(TkMarks *marks, con
                                                              ...) {
     va_list arguments;
     va_start(arguments, format);
-    int length = vsnprintf(marks->text.items + marks->text.count, PIECE_BYTES, format, arguments);
+    int length = vsnprintf(marks->text.items + marks->text.count, WORD_BYTES, format, arguments);
     va_end(arguments);
     marks->text.count += (size_t)length;
 }
 
-static bool reserve_pieces(TkMarks *marks, size_t count) {
-    return ARRAY_RESERVE(&marks->text, marks->text.count + count * PIECE_BYTES);
+static bool reserve_words(TkMarks *marks, size_t count) {
+    return ARRAY_RESERVE(&marks->text, marks->text.count + count * WORD_BYTES);
 }
 
 static void write_color(TkMarks *marks, const Color *color) {
@@ -86,7 +86,7 @@ static bool write_path(TkMarks *marks, Style style, bool is_open) {
     if (count < 2) {
         return true;
     }
-    if (!reserve_pieces(marks, count + 4)) {
+    if (!reserve_words(marks, count + 4)) {
         return false;
     }
     write_text(marks, "polygon {");
@@ -216,7 +216,7 @@ static bool paint_label(void *context, const Sprite *sprite) {
     size_t length = strlen(label.text);
     if (!set_path_to_rectangle(marks, plate) ||
         !write_path(marks, (Style){.fill = &COLOR_BLACK}, false) ||
-        !reserve_pieces(marks, length + 4)) {
+        !reserve_words(marks, length + 4)) {
         return false;
     }
     write_text(marks, "text {");

@@ -1,49 +1,62 @@
 #include "pd/support/tk_stream.h"
 
-// A fifth of an audio block, and well under any socket's buffer, since a full one blocks Pd.
-#define SLICE_SECONDS 250e-6
-enum { SLICE_BYTES = 16384 };
+#include <string.h>
 
-bool tk_stream_is_behind(const TkStream *stream, const Gallery *gallery, Viewport viewport) {
-    return stream->is_under_way || !picture_is_current(&stream->picture, gallery, viewport);
+// A fifth of an audio block.
+#define SLICE_SECONDS 250e-6
+
+// Less than a socket's buffer, since a full one blocks Pd.
+enum { PIECE_BYTES = 48 * 1024 };
+
+bool tk_stream_has_piece(const TkStream *stream) {
+    return stream->is_under_way &&
+           (stream->marks.text.count >= PIECE_BYTES || picture_is_painted(&stream->picture));
 }
 
-static void paint_until(TkStream *stream, const Gallery *gallery, double deadline) {
-    do {
+void tk_stream_paint(TkStream *stream, const Gallery *gallery, Viewport viewport) {
+    if (!stream->is_under_way && picture_is_current(&stream->picture, gallery, viewport)) {
+        return;
+    }
+    double deadline = sys_getrealtime() + SLICE_SECONDS;
+    if (!stream->is_under_way) {
+        picture_take(&stream->picture, gallery, viewport);
+        stream->is_under_way = true;
+        stream->has_begun = false;
+    }
+    bool has_time = true;
+    while (has_time && !tk_stream_has_piece(stream)) {
         picture_paint_next(&stream->picture, &gallery->palette, &TK_PAINTER, &stream->marks);
-    } while (!picture_is_painted(&stream->picture) && stream->marks.text.count < SLICE_BYTES &&
-             sys_getrealtime() < deadline);
+        has_time = sys_getrealtime() < deadline;
+    }
 }
 
 // The text ends with a space, and each piece gives up its last one to end the string.
-static void send_piece(TkStream *stream) {
+static void send_text(TkStream *stream) {
     char *text = stream->marks.text.items;
     size_t count = stream->marks.text.count;
-    size_t end =
-        stream->bytes_sent + SLICE_BYTES < count ? stream->bytes_sent + SLICE_BYTES : count;
+    size_t end = count < PIECE_BYTES ? count : PIECE_BYTES;
     while (text[end - 1] != ' ') {
         end++;
     }
     text[end - 1] = '\0';
-    tk_canvas_send(stream->canvas, text + stream->bytes_sent);
-    stream->bytes_sent = end < count ? end : 0;
-    stream->marks.text.count = end < count ? count : 0;
+    tk_canvas_send(stream->canvas, text);
+    memmove(text, text + end, count - end);
+    stream->marks.text.count = count - end;
 }
 
-void tk_stream_advance(TkStream *stream, Gallery *gallery, Viewport viewport) {
-    double deadline = sys_getrealtime() + SLICE_SECONDS;
-    if (!stream->is_under_way) {
-        picture_take(&stream->picture, gallery, viewport);
+void tk_stream_send(TkStream *stream, Gallery *gallery) {
+    if (!tk_stream_has_piece(stream)) {
+        return;
+    }
+    if (!stream->has_begun) {
+        stream->has_begun = true;
         tk_canvas_begin(stream->canvas);
     }
-    if (stream->marks.text.count == 0 && !picture_is_painted(&stream->picture)) {
-        paint_until(stream, gallery, deadline);
-    }
     if (stream->marks.text.count > 0) {
-        send_piece(stream);
+        send_text(stream);
     }
-    stream->is_under_way = stream->marks.text.count > 0 || !picture_is_painted(&stream->picture);
-    if (!stream->is_under_way) {
+    if (stream->marks.text.count == 0 && picture_is_painted(&stream->picture)) {
+        stream->is_under_way = false;
         tk_canvas_show(stream->canvas);
         gallery_report(gallery, picture_problem(&stream->picture));
     }
@@ -52,12 +65,12 @@ void tk_stream_advance(TkStream *stream, Gallery *gallery, Viewport viewport) {
 void tk_stream_restart(TkStream *stream, TkLayout layout) {
     stream->marks.layout = layout;
     stream->marks.text.count = 0;
-    stream->bytes_sent = 0;
     stream->is_under_way = false;
     picture_outdate(&stream->picture);
 }
 
 void tk_stream_free(TkStream *stream) {
+    stream->is_under_way = false;
     picture_free(&stream->picture);
     tk_marks_free(&stream->marks);
 }
