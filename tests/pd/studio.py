@@ -10,8 +10,9 @@ import pytest
 from picture import CORNER, SIZE, Picture
 from screen import BLACK, Screen
 
-# Pd's GUI loads this from the path. It reports Tcl's errors, which Pd itself never hears of, and
-# answers `labels WINDOW_TITLE` with the text of each label on show, in hexadecimal.
+# Pd's GUI loads this from the path. It reports Tcl's errors, which Pd itself never hears of,
+# answers `labels WINDOW_TITLE` with the text of each label on show, in hexadecimal, and after
+# `frames` reports each frame that it is sent.
 PLUGIN = r"""
 proc ::pdwindow::fatal {text} {pdsend "gui-error [regsub -all {[^\w ]} $text _]"}
 proc bgerror {text} {::pdwindow::fatal $text}
@@ -29,6 +30,10 @@ proc report_labels {title} {
     pdsend "gui-labels labels $texts"
 }
 ::pd_connect::register_plugin_dispatch_receiver labels report_labels
+proc report_frames {ignored} {
+    trace add execution ::collide::show_view enter {apply {args {pdsend "gui-frames bang"}}}
+}
+::pd_connect::register_plugin_dispatch_receiver frames report_frames
 """
 
 
@@ -79,6 +84,11 @@ class Studio:
         self.pd.send("pd", "plugin-dispatch labels", self.title)
         [reply] = self.screen.wait_for(self.gui_labels.take)
         return [bytes.fromhex(word[1:]).decode() for word in reply[1:]]
+
+    def count_frames(self):
+        """A box that sends a bang for each frame of a view, until another view is opened."""
+        self.pd.send("pd", "plugin-dispatch frames all")
+        return self.pd.new_patch().box("receive gui-frames")
 
     def tidy(self):
         """Closes what a test opened. Pd, its GUI and OpenGL must have no error left."""

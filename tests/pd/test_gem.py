@@ -41,6 +41,17 @@ def test_the_area_fills_a_window_that_is_resized(studio):
     studio.close_gem_window()
 
 
+def test_the_mouse_reaches_all_of_a_large_window_that_was_there_first(studio):
+    window = studio.open_gem_window()
+    window.resize(800, 100)
+    window.place(100, 400)
+    box = studio.pd.new_patch().box("shape.gem 8 1")
+    studio.screen.run()
+    window.click(700, 50)
+    studio.screen.wait_for(lambda: ("up", 0, 7, 0.5) in box.take(0))
+    studio.close_gem_window()
+
+
 def test_closing_the_window_lets_go_and_a_new_one_shows_the_same(studio):
     picture = studio.picture("shape.gem", "200 100")
     picture.send("color a 0 1 0 0", "shape a 0 50 50 0 box 20 20")

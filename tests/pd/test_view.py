@@ -97,7 +97,7 @@ def test_it_is_edited_like_any_box(studio, view):
 def test_it_can_be_retyped(studio, view):
     view.patch.tell("editmode 1")
     view.drag((100, 70))
-    view.wait_for(WHITE, (100, 2))
+    view.screen.wait_for(lambda: view.color(100, 3) != BLACK)
     for key in b"shape.view 300 50":
         view.patch.tell("key", 1, key, 0)
     view.drag((300, 200))
@@ -130,6 +130,46 @@ def test_closing_the_window_lets_go_and_reopening_shows_what_came_meanwhile(stud
     view.patch.tell("vis 1")
     view.window = studio.screen.window(studio.title)
     view.wait_for(GREEN, (50, 50))
+
+
+def test_another_click_that_takes_the_mouse_away_lets_go(view):
+    view.window.press(*view.in_window((50, 50)))
+    view.take_until(("down", 0, 50, 50))
+    view.patch.tell("mouse 400 300 2 0")
+    assert view.take_until(("up", 0, 50, 50)) == [("up", 0, 50, 50)]
+    view.window.release()
+    assert view.box.take(0) == []
+
+
+def test_a_frame_is_sent_only_when_something_has_changed(studio, view):
+    world = studio.pd.new_patch().box("collide.world stage")
+    world.send("shape a 0 150 50 0 circle 9")
+    world.send("shape a 1 155 50 0 circle 9")
+    frames = studio.count_frames()
+    view.send(RED_BOX[1], "remove nobody")
+    studio.screen.run(0.1)
+    assert frames.take() == []
+    view.send("world stage")
+    view.wait_for((255, 128, 128), (144, 50))
+    studio.screen.run(0.1)
+    assert frames.take()
+    studio.screen.run(0.1)
+    assert frames.take() == []
+
+
+def test_a_world_too_large_to_show_is_named_once(studio, view):
+    world = studio.pd.new_patch().box("collide.world crowd -rate 0")
+    scene = studio.folder / "crowd.txt"
+    scene.write_text("".join(f"shape a {number} {number} 9 0 circle 0;\n" for number in range(20001)))
+    world.send("read", scene)
+    view.send("world crowd")
+    studio.screen.wait_for(lambda: studio.pd.errors)
+    world.send("pos a 0 5 5")
+    studio.pd.wait(10000)
+    studio.screen.run()
+    assert "20000" in studio.pd.take_error()
+    world.send("alive a 0")
+    view.wait_for(RED, (5, 5))
 
 
 def test_it_shows_on_a_parent_and_may_be_deleted_there_during_a_drag(studio):

@@ -3,7 +3,7 @@
 // inlet, and follows the orders from its third outlet.
 //
 //     in:  frame W H       draw now, in a window of this size
-//          button 0/1      as [gemmouse] sends it: before the position that it belongs to
+//          button 0/1      the left one
 //          motion X Y      in pixels
 //          stop            rendering has stopped
 //     out: buffer ...      a message for [gemvertexbuffer], about $0-positions and $0-colors
@@ -29,9 +29,8 @@ typedef struct {
     t_symbol *positions;
     t_symbol *colors;
     size_t buffer_size; // in vertices
-    bool button_is_down;
-    bool button_was_pressed; // since the last position
-    bool is_refused;         // its arguments were bad
+    Vector pointer;     // in pixels
+    bool is_refused;    // its arguments were bad
 } GemFeed;
 
 static Viewport feed_viewport(const GemFeed *feed) {
@@ -184,12 +183,22 @@ static bool on_frame(void *self, Reader *reader) {
     return true;
 }
 
+// Its size is unknown until a frame has been drawn.
+static bool has_window(const GemFeed *feed) {
+    return !vector_is_zero(feed->mesh.size);
+}
+
 static bool on_button(void *self, Reader *reader) {
     GemFeed *feed = self;
-    if (!is_from_window(reader) || !read_switch(reader, &feed->button_is_down)) {
+    bool is_down = false;
+    if (!is_from_window(reader) || !read_switch(reader, &is_down)) {
         return false;
     }
-    feed->button_was_pressed |= feed->button_is_down;
+    if (is_down && has_window(feed)) {
+        mouse_press(&feed->mouse, viewport_point(feed_viewport(feed), feed->pointer));
+    } else {
+        mouse_release(&feed->mouse);
+    }
     return true;
 }
 
@@ -199,21 +208,10 @@ static bool on_motion(void *self, Reader *reader) {
     if (!is_from_window(reader) || !read_vector(reader, "X", "Y", &pixel) || !read_end(reader)) {
         return false;
     }
-    // The window has no size until a frame has been drawn.
-    if (vector_is_zero(feed->mesh.size)) {
-        feed->button_was_pressed = false;
-        return true;
+    if (has_window(feed) && !vector_equal(pixel, feed->pointer)) {
+        mouse_move(&feed->mouse, viewport_point(feed_viewport(feed), pixel));
     }
-    Vector point = viewport_point(feed_viewport(feed), pixel);
-    if (feed->button_was_pressed) {
-        mouse_press(&feed->mouse, point);
-    } else if (!vector_equal(point, feed->mouse.point)) {
-        mouse_move(&feed->mouse, point);
-    }
-    if (!feed->button_is_down) {
-        mouse_release(&feed->mouse);
-    }
-    feed->button_was_pressed = false;
+    feed->pointer = pixel;
     return true;
 }
 
@@ -225,7 +223,6 @@ static bool on_stop(void *self, Reader *reader) {
     }
     feed->buffer_size = 0;
     picture_outdate(&feed->picture);
-    feed->button_is_down = false;
     mouse_release(&feed->mouse);
     return true;
 }

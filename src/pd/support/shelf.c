@@ -3,7 +3,8 @@
 Geometry *shelf_geometry(const Shelf *shelf, BodyKey key) {
     uint32_t slot = key_table_find(&shelf->keys, key_alone(key));
     if (slot == NO_INDEX) {
-        return NULL;
+        bool reuses_slot = shelf->keys.count < shelf->keys.slots.count;
+        return reuses_slot ? shelf->bodies.items[shelf->keys.first_unused].former : NULL;
     }
     const ShelfBody *body = &shelf->bodies.items[slot];
     return body->copies.items[body->copies.count - 1].geometry;
@@ -41,6 +42,10 @@ static void drop_copies(Shelf *shelf, ShelfBody *body) {
 
 static void remove_slot(Shelf *shelf, uint32_t slot) {
     ShelfBody *body = &shelf->bodies.items[slot];
+    if (body->copies.count > 0) {
+        geometry_release(body->former);
+        body->former = geometry_retain(body->copies.items[0].geometry);
+    }
     drop_copies(shelf, body);
     shelf->bodies.items[body->earlier].later = body->later;
     shelf->bodies.items[body->later].earlier = body->earlier;
@@ -101,7 +106,8 @@ void shelf_remove(Shelf *shelf, BodyKey selector) {
         }
         return;
     }
-    for (uint32_t slot = 0; slot < shelf->keys.slots.count; slot++) {
+    // Backward, so that the slots are given out again in the order they had.
+    for (uint32_t slot = (uint32_t)shelf->keys.slots.count; slot-- > 0;) {
         const KeySlot *kept = &shelf->keys.slots.items[slot];
         if (kept->is_used && key_selects(selector, kept->keys.a)) {
             remove_slot(shelf, slot);
@@ -127,6 +133,7 @@ bool shelf_list(const Shelf *shelf, BodyStates *states, Problem *problem) {
 void shelf_free(Shelf *shelf) {
     for (size_t slot = 0; slot < shelf->bodies.count; slot++) {
         drop_copies(shelf, &shelf->bodies.items[slot]);
+        geometry_release(shelf->bodies.items[slot].former);
         ARRAY_FREE(&shelf->bodies.items[slot].copies);
     }
     ARRAY_FREE(&shelf->bodies);

@@ -10,6 +10,7 @@ enum { LIMIT_SHOWN = 20000 };
 
 typedef struct {
     ARRAY(Shape) copies; // the shape and its ghosts, with their geometries retained
+    Geometry *former;    // retained: that of the last body to leave this slot, or NULL
     uint32_t earlier;    // the bodies form a ring of slots
     uint32_t later;
 } ShelfBody;
@@ -21,7 +22,8 @@ typedef struct {
     size_t copy_count;
 } Shelf;
 
-// The geometry of the body's latest copy, borrowed, or NULL.
+// The geometry that the body is likeliest to come with, borrowed, or NULL. So when the same bodies
+// follow each `clear`, as from a world's `dump`, nothing is built anew.
 Geometry *shelf_geometry(const Shelf *shelf, BodyKey key);
 
 // Whether the body is there just so, with no ghosts.
