@@ -160,7 +160,7 @@ def test_a_frame_is_sent_only_when_something_has_changed(studio, view):
 def test_a_world_too_large_to_show_is_named_once(studio, view):
     world = studio.pd.new_patch().box("collide.world crowd -rate 0")
     scene = studio.folder / "crowd.txt"
-    scene.write_text("".join(f"shape a {number} {number} 9 0 circle 0;\n" for number in range(20001)))
+    scene.write_text("".join(f"shape a {i} {i} 9 0 circle 0;\n" for i in range(20001)))
     world.send("read", scene)
     view.send("world crowd")
     studio.screen.wait_for(lambda: studio.pd.errors)
