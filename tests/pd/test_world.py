@@ -261,6 +261,25 @@ def test_the_rate_does_not_drift(pd):
     assert abs(steps - round(steps)) < 1e-9
 
 
+def test_after_a_refused_step_it_rests_unless_bodies_leave(pd):
+    world = pd.box("collide.world -rate 100")
+    heap = "".join(f"shape c {body_id} 0 0 0 circle 5;" for body_id in range(1500))
+    (pd.folder / "heap.txt").write_text(heap)
+    pd.array("places", range(100, 150_100, 100))
+    disc(world, "a", 1, -100)
+    disc(world, "b", 2, -108)
+    for remedy, delay in [("poses c places places", 500), ("remove c", 10)]:
+        world.send("read heap.txt")
+        world.send("flush")
+        world.take()
+        pd.wait(10)
+        assert "limit" in pd.take_error()
+        refused = pd.now
+        world.send(remedy)
+        pd.wait(6000)
+        assert [event.time - refused for event in world.take()] == [delay]
+
+
 def test_exact_onsets_land_within_a_sample(pd):
     world = pd.box("collide.world w -exact")
     watch = pd.box("collide.watch w ball string")

@@ -7,7 +7,7 @@
 #include "pd/support/world_replies.h"
 #include "pd/support/writer.h"
 
-enum { DEFAULT_RATE = 60, HIGHEST_RATE = 10000 };
+enum { DEFAULT_RATE = 60, HIGHEST_RATE = 10000, REST_MILLISECONDS = 500 };
 
 // Settings
 
@@ -109,15 +109,25 @@ static void say_notices(WorldObject *self) {
 
 static bool on_bang(void *object, Reader *reader) {
     WorldObject *self = object;
-    if (!read_end(reader) || !courier_step(self->entry, reader->problem)) {
+    if (!read_end(reader) || !courier_begin_step(self->entry, reader->problem)) {
         return false;
     }
+    if (!world_step(self->world, now_in(self), reader->problem)) {
+        self->rests_until = now_in(self) + REST_MILLISECONDS;
+        self->crowd = world_body_count(self->world);
+        return false;
+    }
+    self->rests_until = 0;
     say_notices(self);
     return true;
 }
 
+// Refusing an overcrowded step takes longer than a tick, so trying at every one would freeze Pd.
 static void on_tick(void *object) {
-    object_receive(object, false, gensym("bang"), 0, NULL);
+    const WorldObject *self = object;
+    if (now_in(self) >= self->rests_until || world_body_count(self->world) < self->crowd) {
+        object_receive(object, false, gensym("bang"), 0, NULL);
+    }
 }
 
 static bool on_flush(void *object, Reader *reader) {

@@ -16,6 +16,8 @@ typedef struct {
     Metronome metronome;
     Geometry *last_geometry; // bodies that are alike share it
     ARRAY(int32_t) alive_ids;
+    double rests_until; // after a refused step, while there are still `crowd` bodies
+    size_t crowd;
     bool said_ghost;
     bool said_trapped;
     bool said_approximate;

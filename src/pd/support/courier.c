@@ -34,7 +34,7 @@ static bool is_looping(const Courier *courier) {
     return courier->nested_steps >= MOST_NESTED_STEPS;
 }
 
-bool courier_step(WorldEntry *entry, Problem *problem) {
+bool courier_begin_step(WorldEntry *entry, Problem *problem) {
     Courier *courier = &entry->courier;
     if (courier->is_in_step) {
         return FAIL(problem, "a step inside a step is refused");
@@ -47,7 +47,7 @@ bool courier_step(WorldEntry *entry, Problem *problem) {
     } else {
         courier->is_in_step = true;
     }
-    return world_step(entry->world, registry_now(entry), problem);
+    return true;
 }
 
 static Listener *take_listener(Courier *courier) {

@@ -32,8 +32,9 @@ typedef struct {
 void courier_join(WorldEntry *entry, Listener *listener, bool in_front);
 void courier_leave(WorldEntry *entry, Listener *listener);
 
-// One step of the entry's world. Its events wait for courier_flush, which must follow.
-bool courier_step(WorldEntry *entry, Problem *problem);
+// Fails inside a step, and in a feedback loop. Otherwise a step lasts until the next courier_flush
+// has sent its events.
+bool courier_begin_step(WorldEntry *entry, Problem *problem);
 
 // Sends every event that is due. This leads into the patch, so it comes last. From within the
 // sending of an event it returns at once, and the new events take their turn.
