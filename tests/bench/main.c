@@ -1,0 +1,52 @@
+#include "bench.h"
+#include "support/host.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <time.h>
+
+static double clock_cost;
+
+double stopwatch_start(void) {
+    struct timespec now;
+    clock_gettime(CLOCK_THREAD_CPUTIME_ID, &now);
+    return (double)now.tv_sec + (double)now.tv_nsec * 1e-9;
+}
+
+double stopwatch_seconds(double start) {
+    return stopwatch_start() - start - clock_cost;
+}
+
+static double measure_clock_cost(void) {
+    double least = 1;
+    for (int trial = 0; trial < 10000; trial++) {
+        double cost = stopwatch_seconds(stopwatch_start());
+        least = cost < least ? cost : least;
+    }
+    return least;
+}
+
+bool is_wanted(const char *name) {
+    const char *only = getenv("ONLY");
+    return !only || strstr(name, only);
+}
+
+const char *verdict(bool is_met) {
+    return is_met ? "met" : "MISSED";
+}
+
+static void show_console(const char *text) {
+    (void)fputs(text, stderr);
+}
+
+int host_main(void) {
+    (void)setvbuf(stdout, NULL, _IOLBF, 0);
+    host_listen((HostListener){.console = show_console});
+    clock_cost = measure_clock_cost();
+    bench_growth();
+    bool do_steps_agree = bench_steps();
+    bool do_pairs_agree = bench_pairs();
+    bench_audio();
+    return do_steps_agree && do_pairs_agree && host_error_count() == 0 ? 0 : 1;
+}
