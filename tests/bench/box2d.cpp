@@ -45,7 +45,6 @@ void *create(const Workload *workload, const BodyPose *poses) {
         definition.type = b2_dynamicBody;
         definition.position = position_of(poses[index]);
         definition.angle = poses[index].angle * RADIANS_PER_DEGREE;
-        definition.awake = !kind.rests;
         b2Body *body = scene->world.CreateBody(&definition);
         b2PolygonShape box = box_of(kind.width, kind.height);
         body->CreateFixture(&box, 1);
@@ -53,6 +52,7 @@ void *create(const Workload *workload, const BodyPose *poses) {
             scene->movers.emplace_back(index, body);
         }
     }
+    scene->world.Step(0, 0, 0); // while all are awake, so that the resting find their contacts
     return scene;
 }
 

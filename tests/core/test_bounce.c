@@ -211,6 +211,18 @@ TEST(a_held_ball_stays_in_the_hand) {
     arena_close(&arena);
 }
 
+TEST(steering_a_driven_body_costs_it_no_way) {
+    Arena arena = ball_and_wall("box 1 1", 1, 0, (Vector){500, 0}, (Vector){100, 0});
+    for (int step = 1; step <= 100; step++) {
+        arena_wait(&arena, 10);
+        Vector position = arena_pose(&arena, BALL_KEY).position;
+        arena_move(&arena, BALL_KEY, (Pose){{position.x, step}, step});
+        arena_step(&arena);
+    }
+    assert_near(arena_pose(&arena, BALL_KEY).position.x, 600, 1e-9);
+    arena_close(&arena);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(an_elastic_ball_keeps_its_period_for_a_thousand_bounces),
@@ -225,6 +237,7 @@ int main(void) {
         cmocka_unit_test(a_goal_sees_the_way_the_ball_really_went),
         cmocka_unit_test(a_trapped_ball_is_noticed_once_and_the_step_ends),
         cmocka_unit_test(a_held_ball_stays_in_the_hand),
+        cmocka_unit_test(steering_a_driven_body_costs_it_no_way),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -7,14 +7,14 @@ static inline void world_move_slot(World *world, uint32_t slot, Sample sample) {
     Bodies *bodies = &world->bodies;
     Motion *motion = &bodies->motions.items[slot];
     bool has_moved = !pose_equal(motion->latest.pose, sample.pose);
-    motion_move(motion, &bodies->records.items[slot].history, sample);
-    if (!has_moved) {
-        return;
-    }
-    bodies_mark_dirty(bodies, slot);
-    bodies->flags.items[slot] |= BODY_FRESH;
-    if (bodies_have(bodies, slot, BODY_DRIVEN)) {
+    // Only a jump restarts a driven body's flight: steering it must not cost it any way.
+    if (motion_will_jump(motion) && bodies_have(bodies, slot, BODY_DRIVEN)) {
         world->journeys.drives.items[bodies->records.items[slot].drive].since = sample.time;
+    }
+    motion_move(motion, &bodies->records.items[slot].history, sample);
+    if (has_moved) {
+        bodies_mark_dirty(bodies, slot);
+        bodies->flags.items[slot] |= BODY_FRESH;
     }
 }
 
