@@ -20,7 +20,7 @@ build/fuzz/%.o: %.c src/make/settings.mk
 	@$(CLANG) $(test.flags) -O2 $(sanitizer.flags) -fsanitize=fuzzer-no-link -fPIC $(pd.flags) \
 	    -MMD -MP -c $< -o $@
 
-fuzz.common = $(call fuzz.objects,$(core.sources) tests/core/support/failing_allocation.c)
+fuzz.common = $(call fuzz.objects,$(core.sources) $(core.support))
 
 build/fuzz/%.run: build/fuzz/tests/fuzz/fuzz_%.o $(fuzz.common)
 	@$(CLANG) $(sanitizer.flags) -fsanitize=fuzzer $(wrap.flags) $^ -o $@ -lm

@@ -129,6 +129,7 @@ class Box:
 
     def delete(self):
         self.pd.command("delete", self.patch.address, self.address)
+        self.pd.tapped.pop(self.address, None)
 
     def tap(self):
         """Starts to collect what the box sends. `box` and `find` have done so already."""
@@ -209,8 +210,11 @@ class Patch:
         self.pd.command("tell", self.address, *atoms_of(text, *atoms))
 
     def close(self):
+        boxes = self.boxes(deep=True)
         self.pd.patches.remove(self)
         self.pd.command("close", self.address)
+        for box in boxes:
+            self.pd.tapped.pop(box.address, None)
 
 
 class Pd(Patch):

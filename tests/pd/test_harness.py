@@ -64,6 +64,12 @@ def test_audio_lines_up_with_logical_time(pd):
     assert sound[-1] == 1
 
 
+def test_a_patch_may_switch_dsp_on_by_itself(pd):
+    pd.send("pd", "dsp 1")
+    pd.wait(10)
+    assert pd.render(20, pd.box("sig~ 0.5")).tolist() == [[0.5]] * (SAMPLE_RATE // 50)
+
+
 def test_arrays(pd):
     pd.array("values", [1, 2.5, numpy.inf])
     assert list(pd.read_array("values")) == [1, 2.5, numpy.inf]
@@ -78,3 +84,7 @@ def test_a_patch_file_can_be_driven(pd, tmp_path):
     pd.send(patch.expand("$0-in"), 1)
     patch.find("5", kind="msg").click()
     assert total.take() == [(3,), (7,)]
+    for _ in range(5):  # Pd soon gives a new box the address of an old one
+        patch.close()
+        patch = pd.open(tmp_path / "sum.pd")
+        assert patch.find("+").send(1) == [(3,)]

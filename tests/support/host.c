@@ -210,6 +210,14 @@ void host_set_dsp(bool running) {
     canvas_resume_dsp(running);
 }
 
+// Stands in for Pd's own `dsp`, which would reopen the audio devices and drop the host's channels.
+static void on_dsp(t_pd *pd, t_floatarg running) {
+    (void)pd;
+    if ((running != 0) != (pd_getdspstate() != 0)) {
+        host_set_dsp(running != 0);
+    }
+}
+
 const t_sample *host_tick(void) {
     memset(STUFF->st_soundout, 0, sizeof(t_sample) * HOST_BLOCK * STUFF->st_outchannels);
     sched_tick();
@@ -230,6 +238,7 @@ int pd_extern_sched(const char *flags) {
     class_addanything(host.tap_class, tap_anything);
     host.sender = (t_object *)pd_new(host.tap_class);
     outlet_new(host.sender, NULL);
+    class_addmethod(glob_pdobject, (t_method)on_dsp, gensym("dsp"), A_FLOAT, A_NULL);
     sys_setchsr(0, HOST_CHANNELS, HOST_SAMPLE_RATE);
     host_tick(); // Pd loads the libraries on its command line in its first block
     STUFF->st_printhook = hear_console;
