@@ -85,6 +85,13 @@ static void parallel_faces_meet_at_mid_span(void **state) {
     check_case(CUP " | 6 6 0 box 2 2 | 1 0 0 1 5.5 5");
     check_case(CUP " | 1 0.25 0 line 2 0.5 -1 0 1 0 | 1 -0.25 0 1 1 -0.125");
     check_case(CUP " | 1 1 0 line 2 0.5 -1 0 1 0 | 0 0.5 0 1 1 0.25");
+    // A face is one face, however many parts or points it was written with.
+    check_case("0 0 0 or 2 box 4 2 map 1 0 0 1 3 0 box 4 2 | 1.5 3 0 box 5 2 | 0 1 0 1 1.5 1.5");
+    check_case("0 0 0 poly 7 -4 0 -1 0 2 0 4 0 4 -4 0 -2 -4 -4 | 1 2 0 box 5 2 | 0 1 0 1 1 0.5");
+    check_case("0 0 0 line 5 0 -4 0 -1 0 2 0 4 0 4 -4 | 1 2 0 box 5 2 | 0 1 0 1 1 0.5");
+    check_case("0 0 0 line 5 0 -4 0 -1 0 2 0 4 0 4 -4 | 1 1 0 box 5 2 | 1 0 0 1 1 0");
+    check_case("0 0 0 line 5 0 -4 0 -1 0 2 0 4 0 4 -4 | 1 0.75 0 box 5 2 | 1 -0.25 0 1 1 -0.125");
+    check_case("0 0 0 line 4 0.5 -4 0 0 0 4 0 4 -4 | 1 2 0 box 5 2 | 0 0.5 0 1 1 0.75");
     check_case("0 0 0 line 3 0 -4 0 4 0 4 -4 | 1 1 0 box 2 2 | 1 0 0 1 1 0");
 }
 

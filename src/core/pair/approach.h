@@ -3,7 +3,7 @@
 
 #include "core/shape/geometry.h"
 
-// The work that one query may still do, in units of about one test of a box or an edge. It is
+// What is left of one query's work budget, in units of about one test of a box or an edge. It is
 // counted, not timed, so that results are the same on every machine.
 typedef struct {
     int64_t left;

@@ -61,6 +61,30 @@ void boundary_neighbours(const Outline *outline, uint32_t edge, uint32_t neighbo
     neighbours[1] = edge < last ? edge + 1 : after_last;
 }
 
+static bool carries_on(Edge edge, Edge other, Vector far_end, double slack) {
+    return vector_dot(edge_direction(edge), edge_direction(other)) > 0 &&
+           fabs(vector_dot(vector_subtract(far_end, edge.from), edge_outward(edge))) <= slack;
+}
+
+Edge boundary_straight_run(const Outline *outline, uint32_t edge, double slack) {
+    const Edge *edges = outline->edges;
+    if (boundary_is_loop_edge(outline, edge)) {
+        return edges[edge];
+    }
+    Chain chain = chain_holding(outline, edge);
+    uint32_t first = edge;
+    uint32_t last = edge;
+    while (first > chain.first &&
+           carries_on(edges[edge], edges[first - 1], edges[first - 1].from, slack)) {
+        first--;
+    }
+    while (last + 1 < chain.first + chain.count &&
+           carries_on(edges[edge], edges[last + 1], edges[last + 1].to, slack)) {
+        last++;
+    }
+    return (Edge){edges[first].from, edges[last].to};
+}
+
 // Whether the edge crosses the ray from the point toward +x. An end level with it counts as below.
 static bool crosses_ray(Edge edge, Vector point) {
     bool ends_above = edge.to.y > point.y;

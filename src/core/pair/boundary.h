@@ -34,6 +34,10 @@ static inline bool boundary_is_loop_edge(const Outline *outline, uint32_t edge) 
 // The edges before and after this one in its chain. A string's end gives the edge itself.
 void boundary_neighbours(const Outline *outline, uint32_t edge, uint32_t neighbours[2]);
 
+// The edge, lengthened over its neighbours for as long as they keep within `slack` of its line.
+// Only strings are written with such corners.
+Edge boundary_straight_run(const Outline *outline, uint32_t edge, double slack);
+
 // The next three take linear time at worst, so they charge the quota but always finish.
 bool boundary_contains(const Outline *outline, Vector point, Quota *quota);
 Foot boundary_foot(const Outline *outline, Vector point, Quota *quota);

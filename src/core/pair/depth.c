@@ -185,8 +185,8 @@ static void center_on_faces(const Sounding *sounding, Approach *deepest) {
     uint32_t edges[3] = {sounding->deepest_edge};
     boundary_neighbours(intrusion->probe, sounding->deepest_edge, edges + 1);
     for (int index = 0; index < 3; index++) {
-        Edge edge = edge_placed(intrusion->frame, intrusion->probe->edges[edges[index]]);
-        Facing facing = edges_facing(face, edge, intrusion->slack);
+        Edge run = boundary_straight_run(intrusion->probe, edges[index], intrusion->slack);
+        Facing facing = edges_facing(face, edge_placed(intrusion->frame, run), intrusion->slack);
         if (facing.length <= intrusion->slack) {
             continue;
         }

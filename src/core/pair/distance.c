@@ -8,6 +8,8 @@ typedef struct Search Search;
 typedef struct {
     Edge a;
     Edge b;
+    uint32_t of_a;
+    uint32_t of_b;
     bool a_is_loop;
     bool b_is_loop;
 } EdgePair;
@@ -20,14 +22,19 @@ struct Search {
     double square_reach;
     EdgePair nearest;
     double distance;
-    Approach face; // the best place found where an edge, not just a corner, is met
-    double face_length;
+    Approach face;      // the best place found where an edge, not just a corner, is met
+    double face_length; // over which two edges lie along each other there
+    EdgePair face_edges;
 };
 
 static void visit_edges(Search *search, uint32_t of_a, uint32_t of_b, Edge placed_b,
                         double distance) {
     const Boundaries *pair = search->pair;
-    EdgePair edges = {pair->a->edges[of_a], placed_b, boundary_is_loop_edge(pair->a, of_a),
+    EdgePair edges = {pair->a->edges[of_a],
+                      placed_b,
+                      of_a,
+                      of_b,
+                      boundary_is_loop_edge(pair->a, of_a),
                       boundary_is_loop_edge(pair->b, of_b)};
     search->visit(search, &edges, distance);
 }
@@ -182,7 +189,26 @@ static void visit_nearest(Search *search, const EdgePair *edges, double distance
     if (facing.length > slack && (is_outdone || facing.length > search->face_length)) {
         search->face = edge_approach(edges->a, facing.middle, 0);
         search->face_length = facing.length;
+        search->face_edges = *edges;
     }
+}
+
+// The best face, moved to the middle of the whole straight runs that its two edges are part of.
+static Approach face_at_mid_span(const Search *search) {
+    const Boundaries *pair = search->pair;
+    Approach face = search->face;
+    if (search->face_length <= 0) {
+        return face;
+    }
+    Edge run_a = boundary_straight_run(pair->a, search->face_edges.of_a, pair->slack / 2);
+    Edge run_b = boundary_straight_run(pair->b, search->face_edges.of_b, pair->slack / 2);
+    Facing facing = edges_facing(run_a, edge_placed(pair->frame, run_b), pair->slack);
+    if (facing.length > search->face_length) {
+        Vector along = vector_left(face.normal);
+        double slide = vector_dot(vector_subtract(facing.middle, face.point), along);
+        face.point = vector_add_scaled(face.point, along, slide);
+    }
+    return face;
 }
 
 Approach distance_nearest(const Boundaries *pair) {
@@ -193,7 +219,7 @@ Approach distance_nearest(const Boundaries *pair) {
         return edges_approach(pair->a->edges[0], edge_placed(pair->frame, pair->b->edges[0]), 0);
     }
     if (search.face.gap <= search.distance + pair->slack) {
-        return (Approach){search.face.point, search.face.normal, search.distance};
+        return (Approach){face_at_mid_span(&search).point, search.face.normal, search.distance};
     }
     return edges_approach(search.nearest.a, search.nearest.b, slack_noise(pair->slack));
 }
@@ -240,13 +266,18 @@ static void visit_touching(Search *search, const EdgePair *edges, double distanc
     if (facing.length <= 2 * reach) {
         note_tips(search, edges->a, edges->a_is_loop, edges->b, 1);
         note_tips(search, edges->b, edges->b_is_loop, edges->a, -1);
-    } else if (!edges->a_is_loop && edges->b_is_loop) {
-        note_face(search, facing.length, facing.middle, vector_negate(edge_outward(edges->b)));
-    } else if (!edges->b_is_loop || !run_together) {
-        // Loops that run together have their areas on one side, so neither faces the other.
-        Vector normal = normal_of(edges->a, edges->a_is_loop, center_to_center(search->pair));
-        note_face(search, facing.length, facing.middle, normal);
+        return;
     }
+    // Loops that run together have their areas on one side, so neither faces the other.
+    if ((edges->a_is_loop && edges->b_is_loop && run_together) ||
+        facing.length <= search->face_length) {
+        return;
+    }
+    Vector normal = edges->b_is_loop && !edges->a_is_loop
+                        ? vector_negate(edge_outward(edges->b))
+                        : normal_of(edges->a, edges->a_is_loop, center_to_center(search->pair));
+    note_face(search, facing.length, facing.middle, normal);
+    search->face_edges = *edges;
 }
 
 Approach distance_touching(const Boundaries *pair, Vector point, bool b_is_core) {
@@ -260,6 +291,6 @@ Approach distance_touching(const Boundaries *pair, Vector point, bool b_is_core)
             return (Approach){point, normal_of(core, false, center_to_center(pair)), 0};
         }
     }
-    return has_face ? search.face
+    return has_face ? face_at_mid_span(&search)
                     : (Approach){point, vector_unit(center_to_center(pair), (Vector){0, 0}), 0};
 }

@@ -20,7 +20,8 @@ Tiling tiling_near(const Torus *torus, Bounds fixed, Bounds moving, Vector margi
 }
 
 bool tiling_shift(const Tiling *tiling, uint32_t index, Vector *shift) {
-    if (index >= tiling_count(tiling)) {
+    // Written so that a count that has overflowed into NaN gives no shifts.
+    if (!(index < tiling_count(tiling))) {
         return false;
     }
     uint32_t columns = (uint32_t)lesser(tiling->count.x, UINT32_MAX);

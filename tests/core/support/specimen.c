@@ -76,7 +76,8 @@ Specimen specimen_rescaled(Specimen specimen, double scale) {
 Specimen specimen_squeezed(Specimen specimen, double factor) {
     const Geometry *geometry = specimen.geometry;
     Tokens tokens = {0};
-    if (geometry->form != FORM_BOX) {
+    bool is_box = geometry->form == FORM_BOX;
+    if (!is_box) {
         const double numbers[] = {1, 0, 0, factor, 0, 0};
         add_word(&tokens, "map");
         for (size_t index = 0; index < COUNT_OF(numbers); index++) {
@@ -84,10 +85,9 @@ Specimen specimen_squeezed(Specimen specimen, double factor) {
         }
     }
     for (uint32_t index = 0; index < geometry->token_count; index++) {
-        add_token(&tokens, geometry->tokens[index]);
-    }
-    if (geometry->form == FORM_BOX) {
-        tokens.items[2].number *= factor;
+        Token token = geometry->tokens[index];
+        token.number *= is_box && index == 2 ? factor : 1;
+        add_token(&tokens, token);
     }
     return finish(&tokens, specimen.pose);
 }
