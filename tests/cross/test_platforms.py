@@ -1,8 +1,11 @@
-"""Each binary of the package, in a real Pd for its platform. `make test-cross` builds them all."""
+"""Each binary of the package, in a real Pd for its platform. `make test-cross` builds them all.
+
+The Pd for amd64 is built like the others, because the last bit of logical time depends on how Pd
+was compiled.
+"""
 
 import functools
 import random
-import shutil
 import zipfile
 
 import pytest
@@ -24,25 +27,30 @@ GEOMETRIES = [
 
 
 @pytest.fixture(scope="module")
-def package(tmp_path_factory):
-    [archive] = (ROOT / "build").glob("*.dek")
-    folder = tmp_path_factory.mktemp("package") / "mes pièces à côté"
-    zipfile.ZipFile(archive).extractall(folder)
-    return folder / "collide"
+def archive():
+    [path] = (ROOT / "build").glob("*.dek")
+    return path
 
 
-def platform_of(name, package):
-    if name == "linux-amd64-32":
-        return Platform(library=package)
+@pytest.fixture(scope="module")
+def platforms(archive, tmp_path_factory):
+    return {name: unpack(archive, name, tmp_path_factory.mktemp(name)) for name in PLATFORMS}
+
+
+def unpack(archive, name, folder):
     machine, bits = name.rsplit("-", 1)
-    built = ROOT / "build/cross" / name
+    is_windows = machine.startswith("windows")
+    # Pd 0.53 for Windows can load no external at all from a path with accents.
+    folder /= "my own pieces" if is_windows else "mes pièces à côté"
+    zipfile.ZipFile(archive).extractall(folder)
+    package = folder / "collide"
     if bits == "64":
-        # Before 0.54, Pd has no extension for double precision, so this binary gets a folder.
+        # Before 0.54, Pd has no extension for double precision and would take the single binary.
         [binary] = package.glob(f"collide.{name}.*")
-        package = package.parent / name
-        package.mkdir(exist_ok=True)
-        shutil.copy(binary, package / f"collide{binary.suffix}")
-    program = built / ("pd.exe" if machine.startswith("windows") else "pd")
+        [single] = package.glob(f"collide.{'m' if is_windows else 'l'}_{machine[-5:]}")
+        binary.replace(single)
+    built = ROOT / "build/cross" / name
+    program = built / ("pd.exe" if is_windows else "pd")
     return Platform((*EMULATORS[machine], program), built / "driver", package)
 
 
@@ -74,23 +82,24 @@ def play_seeded_world(platform):
 
 
 @pytest.mark.parametrize("name", PLATFORMS[2:])
-def test_a_seeded_world_has_the_same_events_as_on_amd64(name, package):
-    events, scene = play_seeded_world(platform_of(name, package))
-    reference = platform_of("linux-amd64" + name[-3:], package)
+def test_a_seeded_world_has_the_same_events_as_on_amd64(name, platforms):
+    events, scene = play_seeded_world(platforms[name])
+    reference = platforms["linux-amd64" + name[-3:]]
     assert sum(event[1] == "begin" for event in events) > 200
     assert (events, scene) == play_seeded_world(reference)
 
 
 @pytest.mark.parametrize("name", PLATFORMS)
-def test_the_unpacked_demo_runs(name, package):
-    with Pd(platform=platform_of(name, package), library=name.endswith("-64")) as pd:
-        world = pd.open(package / "examples/looping-rectangles.pd").find("collide.world")
+def test_the_unpacked_demo_runs(name, platforms):
+    platform = platforms[name]
+    with Pd(platform=platform, library=False) as pd:
+        world = pd.open(platform.library / "examples/looping-rectangles.pd").find("collide.world")
         pd.wait(10000)
         assert "begin" in {event[0] for event in world.take(0)}
 
 
-def test_the_package_has_dekens_name_and_its_sources(package):
-    [archive] = (ROOT / "build").glob("*.dek")
+def test_the_package_has_dekens_name_and_its_sources(archive, platforms):
+    package = platforms[PLATFORMS[0]].library
     version = archive.name.split("[v")[1].split("]")[0]
     tags = "".join(f"({name.capitalize()})" for name in PLATFORMS)
     assert archive.name == f"collide[v{version}]{tags}(Sources).dek"

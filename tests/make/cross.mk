@@ -31,5 +31,5 @@ test-cross:
 	@mkdir -p "$$WINEPREFIX" && wineboot --init >/dev/null 2>&1
 	+@$(MAKE) cross-core-linux-arm64 cross-core-windows-amd64
 	+@$(MAKE) dist
-	+@$(MAKE) driver $(addprefix cross-pd-,$(filter-out $(host.machine)-32,$(platforms)))
+	+@$(MAKE) $(platforms:%=cross-pd-%)
 	$(pytest) tests/cross
