@@ -1,5 +1,5 @@
-// Random geometry against GEOS. ROUNDS in the environment multiplies the number of cases;
-// in long runs GEOS now and then keeps a sliver, or a string along an edge, that is rightly welded.
+// Random geometry against GEOS. ROUNDS in the environment multiplies the number of cases; in very
+// long runs GEOS now and then keeps a sliver that is rightly welded away.
 #include "core/support/random_geometry.h"
 #include "core/support/soundness.h"
 #include "core/support/spell.h"
@@ -99,7 +99,39 @@ static void compare_places(const Geometry *geometry, const Drawing *drawing,
     }
 }
 
-typedef enum { COMPARE_AREA, COMPARE_PERIMETER, COMPARE_STRINGS } Thoroughness;
+static double distance_to_edges(const Outline *outline, Vector point) {
+    double least = INFINITY;
+    for (uint32_t index = 0; index < outline->edge_count; index++) {
+        Edge edge = outline->edges[index];
+        Vector along = vector_subtract(edge.to, edge.from);
+        Vector offset = vector_subtract(point, edge.from);
+        double share =
+            vector_is_zero(along) ? 0 : vector_dot(offset, along) / vector_dot(along, along);
+        least = lesser(least, vector_length(vector_add_scaled(offset, along, -clamp(share, 0, 1))));
+    }
+    return least;
+}
+
+// Lengths cannot be compared, since GEOS may keep a string that runs along an edge.
+static void expect_strings_kept(const Outline *outline, const GEOSGeometry *shape, double slack,
+                                const char *text) {
+    for (int index = 0; index < GEOSGetNumGeometries(shape); index++) {
+        const GEOSGeometry *part = GEOSGetGeometryN(shape, index);
+        if (GEOSisEmpty(part) || GEOSGeom_getDimensions(part) == 2) {
+            continue;
+        }
+        GEOSGeometry *middle = GEOSGeomTypeId(part) == GEOS_POINT
+                                   ? GEOSGeom_clone(part)
+                                   : GEOSInterpolateNormalized(part, 0.5);
+        Vector point = {0, 0};
+        GEOSGeomGetX(middle, &point.x);
+        GEOSGeomGetY(middle, &point.y);
+        GEOSGeom_destroy(middle);
+        expect_near("the distance of a string", distance_to_edges(outline, point), 0, slack, text);
+    }
+}
+
+typedef enum { COMPARE_AREA, COMPARE_ALL } Thoroughness;
 
 static void compare(const char *text, double scale, double accuracy, Thoroughness thoroughness) {
     Geometry *geometry = geometry_from_text(text);
@@ -118,14 +150,12 @@ static void compare(const char *text, double scale, double accuracy, Thoroughnes
     double slack = accuracy * greater(geometry->size, 10 * scale);
     expect_near("area", geometry_area(geometry), area, slack * length_of(areas), text);
     expect_near("drawn area", drawn_area(&drawing), area, slack * length_of(areas), text);
-    if (thoroughness >= COMPARE_PERIMETER) {
+    if (thoroughness == COMPARE_ALL) {
         compare_perimeters(geometry, areas, 1000 * slack, text);
         compare_places(geometry, &drawing, shape, 10 * slack, text);
     }
-    // A lone line is kept as written, so where it runs back over itself it counts twice.
-    if (thoroughness >= COMPARE_STRINGS && geometry->tokens->word[0] == 'o') {
-        expect_near("the strings' length", drawn_length(&drawing, false),
-                    length_of(shape) - length_of(areas), 1000 * slack, text);
+    if (thoroughness == COMPARE_ALL && geometry->outline) {
+        expect_strings_kept(geometry->outline, shape, 10 * slack, text);
     }
     GEOSGeom_destroy(areas);
     GEOSGeom_destroy(shape);
@@ -145,18 +175,18 @@ static void compare_random(GeometryStyle style, size_t count, Thoroughness thoro
 
 static void straight_geometry_matches(void **state) {
     (void)state;
-    compare_random((GeometryStyle){.depth = 3, .is_straight = true}, 500, COMPARE_STRINGS);
+    compare_random((GeometryStyle){.depth = 3, .is_straight = true}, 500, COMPARE_ALL);
 }
 
 static void lattice_geometry_matches(void **state) {
     (void)state;
     GeometryStyle style = {.depth = 3, .on_lattice = true, .is_straight = true};
-    compare_random(style, 700, COMPARE_STRINGS);
+    compare_random(style, 700, COMPARE_ALL);
 }
 
 static void curved_geometry_matches(void **state) {
     (void)state;
-    compare_random((GeometryStyle){.depth = 2}, 40, COMPARE_PERIMETER);
+    compare_random((GeometryStyle){.depth = 2}, 40, COMPARE_ALL);
 }
 
 // Where curves coincide, GEOS's flattening leaves slivers too wide to weld.
@@ -178,7 +208,7 @@ static void wide_pens_on_jittery_paths_match(void **state) {
             point.y += (int)random_below(&random, 3) - 1;
             text_add_pair(&text, point.x, point.y);
         }
-        compare(text.items, 1, 1e-5, COMPARE_PERIMETER);
+        compare(text.items, 1, 1e-5, COMPARE_ALL);
         ARRAY_FREE(&text);
     }
 }
