@@ -96,8 +96,6 @@ class Studio:
         gl_errors = {line for line in self.pd.console if line.startswith("GL[")}
         while len(self.pd.patches) > 1:
             self.pd.patches[-1].close()
-        self.pd.tapped = {address: box for address, box in self.pd.tapped.items()
-                          if box.patch is self.pd}
         self.screen.run()
         gui_errors = self.gui_errors.take()
         self.pd.take()
