@@ -1,0 +1,163 @@
+"""The help patches: that they are found, complete and safe to click, and show what they say."""
+
+import re
+
+import numpy
+import pytest
+
+from harness import ROOT, SAMPLE_RATE
+from test_patches import each, installed, is_open, locate, needs_gem, plain_pd  # noqa: F401
+from test_patches import records
+
+HELP = sorted(ROOT.glob("help/*-help.pd"))
+SOURCES = [path.read_text() for path in sorted(ROOT.glob("src/pd/*/*.[ch]"))]
+TABLE = re.compile(r"^(static )?const Command (\w+)\[\] = \{(.*?)\};", re.M | re.S)
+ROW = re.compile(r'\{"([^"]+)",\s*\w+,\s*(\w+)')
+SPEC = re.compile(r'^static const ClassSpec \w+ = \{\s*\.name = "(.+?)"', re.M)
+MACRO = re.compile(r"^#define (\w+_FIELDS)\b((?:.*\\\n)*.*)", re.M)
+
+
+def command_tables():
+    """For each class in the source, the (name, kind) rows of its own table and its shared one."""
+    everything = "\n".join(SOURCES)
+    shared = {name: rows for is_static, name, rows in TABLE.findall(everything) if not is_static}
+    found = {}
+    for source in SOURCES:
+        tables = shared | {name: rows for _, name, rows in TABLE.findall(source)}
+        source += "".join(body for name, body in MACRO.findall(everything) if name in source)
+        used = re.findall(r"\.(?:shared_)?commands = (\w+)", source)
+        for name in SPEC.findall(source):
+            found[name] = [row for table in used for row in ROW.findall(tables[table])]
+    return found
+
+
+CLASSES = command_tables()
+
+# Within [shape.gem], these go to an inlet that users cannot reach.
+PRIVATE = {"shape.gem": {"frame", "button", "motion", "stop"}}
+
+
+def help_for(name):
+    return ROOT / f"help/{name}-help.pd"
+
+
+def subpatch(patch, name):
+    return patch.find(f"pd {name}").inside()
+
+
+def comments_in(path, name):
+    """The comments of a subpatch that has no subpatches of its own."""
+    lines = records(path)
+    start = next(at for at, line in enumerate(lines) if re.match(rf"#N canvas .* {name} 0$", line))
+    end = next(at for at in range(start, len(lines)) if lines[at].startswith("#X restore"))
+    texts = [line.split(" ", 4)[4] for line in lines[start:end] if line.startswith("#X text")]
+    return [re.sub(r", f \d+$", "", text).replace(" \\,", ",") for text in texts]
+
+
+def message_boxes(patch, window=""):
+    """Each message box, with the name of its subpatch. Links have a test of their own."""
+    for box in patch.boxes():
+        if box.kind == "msg":
+            yield window, box
+        elif box.atoms[:1] == ("pd",) and box.kind == "obj" and box.text != "pd links":
+            yield from message_boxes(box.inside(), box.atoms[1])
+
+
+def switch_sound_on(window):
+    switches = window.find("pd output").inside().find_all("tgl")
+    assert len(switches) == 1
+    switches[0].click()
+
+
+def test_each_of_the_18_objects_has_a_help_patch():
+    assert len(CLASSES) == 18
+    assert sorted(map(help_for, CLASSES)) == HELP
+
+
+@pytest.mark.parametrize("name", CLASSES)
+def test_the_reference_lists_every_message_and_flag(name):
+    comments = comments_in(help_for(name), "reference")
+    listed = {entry.split()[0] for comment in comments for entry in comment.split(", ")}
+    messages = {command for command, kind in CLASSES[name] if kind != "FLAG_ONLY"}
+    flags = {f"-{command}" for command, kind in CLASSES[name] if kind != "MESSAGE"}
+    assert messages
+    assert (messages | flags) - listed == PRIVATE.get(name, set())
+    assert any("[declare -path collide -lib collide]" in comment for comment in comments)
+
+
+@each(HELP)
+def test_every_message_can_be_clicked(path):
+    with plain_pd(needs_gem(path)) as pd:
+        boxes = list(message_boxes(pd.open(path)))
+        assert boxes
+        pd.record()
+        pd.wait(20)
+        for window, box in boxes:
+            box.click()
+            pd.wait(20)
+            errors = pd.take_errors()
+            assert len(errors) == (1 if window == "mistakes" else 0), (window, box, errors)
+        assert not pd.recording().any()
+
+
+def test_all_can_be_open_at_once_and_twice():
+    with plain_pd() as pd:
+        for path in 2 * [path for path in HELP if not needs_gem(path)]:
+            pd.open(path)
+        pd.wait(100)
+        assert pd.take_errors() == []
+
+
+def test_right_click_finds_each_help_patch(locate):  # noqa: F811
+    with plain_pd(with_screen=True) as pd:
+        patch = pd.open(locate(ROOT / "help/collide-meta.pd"))
+        for row, name in enumerate(CLASSES, 1):
+            assert not is_open(pd, help_for(name).name)
+            patch.tell("obj 0", 500 * row, name)
+            patch.tell("done-popup 2 5", 500 * row + 5)  # the third item of the menu
+            assert is_open(pd, help_for(name).name), name
+
+
+@each(HELP)
+def test_deken_finds_a_description(path):
+    assert any(re.match(r"DESCRIPTION \w", comment) for comment in comments_in(path, "META"))
+
+
+def test_the_meta_patch_has_the_version():
+    version = re.search(r"^version = (\S+)", (ROOT / "Makefile").read_text(), re.M)[1]
+    assert f"VERSION {version}" in comments_in(ROOT / "help/collide-meta.pd", "META")
+
+
+def test_the_triangles_of_shape_or_make_a_star(pd):
+    [star] = pd.open(help_for("shape.or")).find("shape.or -pos 140 120").send("0 0")
+    probe = pd.box("collide")
+    probe.send(star, inlet=1)
+    for step in range(10):
+        angle = numpy.radians(36 * step - 90)
+        probe.send("shape dot 0", 60 * numpy.cos(angle), 60 * numpy.sin(angle), 0, "circle", 0)
+    assert [gap < 0 for gap, in probe.take(3)] == 5 * [True, False]
+
+
+def test_the_disc_of_shape_and_meets_both_parts_and_misses_the_half_circle(pd):
+    watches = subpatch(pd.open(help_for("shape.and")), "near-miss").find_all("collide.watch")
+    pd.wait(100)
+    gates = {watch.atoms[-1]: watch.take(1) for watch in watches}
+    assert gates == {"round": [(1,)], "oblong": [(1,)], "half": []}
+
+
+def test_the_oscillator_of_collide_tilde_is_heard_at_its_own_pitch(pd):
+    patch = pd.open(help_for("collide~"))
+    pd.send(patch.expand("$0-sound"), 1)
+    sound = pd.render(2000)[-SAMPLE_RATE:, 0]
+    assert 0.03 < abs(sound).max() < 0.5
+    loudest_hertz = abs(numpy.fft.rfft(sound)).argmax()
+    assert loudest_hertz > 0 and loudest_hertz % 56 == 0
+
+
+@pytest.mark.parametrize("name, topic", [
+    ("collide~", "rhythms"), ("collide~", "turning"),
+    ("collide.world", "bouncing"), ("collide.world", "timing"),
+])
+def test_a_topic_that_plays_by_itself_is_heard_at_a_safe_level(pd, name, topic):
+    switch_sound_on(subpatch(pd.open(help_for(name)), topic))
+    assert 0.03 < abs(pd.render(3000)).max() < 0.5

@@ -1,0 +1,99 @@
+"""Every patch in help/ and examples/, opened as a user opens it: by itself, with no flags."""
+
+import re
+from contextlib import contextmanager
+
+import pytest
+
+from harness import ROOT, Pd
+from screen import Screen
+from test_package import installed  # noqa: F401
+
+# What is left of a 1280 x 720 screen beside a title bar, a menu and a task bar.
+WIDEST, TALLEST = 1200, 640
+
+PATCHES = sorted([*ROOT.glob("help/*.pd"), *ROOT.glob("examples/*.pd")])
+PARTS = sorted(ROOT.glob("examples/*/**/*.pd"))
+
+
+def each(paths):
+    return pytest.mark.parametrize("path", paths, ids=lambda path: path.stem)
+
+
+def records(path):
+    """The statements of a patch file, each on one line."""
+    return [" ".join(record.split()) for record in re.split(r"(?<!\\);\n", path.read_text())]
+
+
+def needs_gem(path):
+    return any(re.match(r"#X declare .*-lib Gem", record) for record in records(path))
+
+
+@contextmanager
+def plain_pd(with_screen=False):
+    """A Pd that knows nothing of the library. GEM's window needs a screen."""
+    if with_screen:
+        with Screen() as screen, screen.start_pd(gui=False, library=False) as pd:
+            yield pd
+    else:
+        with Pd(library=False) as pd:
+            yield pd
+
+
+def is_open(pd, name):
+    pd.send(f"pd-{name}", "dirty 0")
+    return not pd.take_errors()
+
+
+@pytest.fixture(params=["checkout", "installed"])
+def locate(request):
+    """Gives the place of a file of the repository, in a checkout or once installed."""
+    if request.param == "checkout":
+        return lambda path: path
+    folder = request.getfixturevalue("installed")
+    return lambda path: folder / str(path.relative_to(ROOT)).removeprefix("help/")
+
+
+@each(PATCHES)
+def test_it_runs_in_silence_with_a_clean_console(path, locate):
+    with plain_pd(needs_gem(path)) as pd:
+        pd.open(locate(path))
+        sound = pd.render(700)
+        assert len(sound) > 0 and not sound.any()
+        said = [line for line in pd.console if not re.match(r"verbose\([2-9]\)", line)]
+        # GEM prints its credits and its plugins, so there only errors count.
+        assert (pd.errors if needs_gem(path) else said) == []
+
+
+@each(PATCHES + PARTS)
+def test_its_windows_fit_a_small_screen(path):
+    windows = [record.split() for record in records(path) if record.startswith("#N canvas")]
+    assert windows
+    for _, _, left, top, width, height, *name in windows:
+        assert int(width) <= WIDEST and int(height) <= TALLEST, name
+        assert int(left) + int(width) <= 1280 and int(top) + int(height) <= 720, name
+
+
+@each(PATCHES)
+def test_the_patches_that_it_names_exist(path):
+    named = set(re.findall(r"symbol ([\w.~-]+\.pd)\b", " ".join(records(path))))
+    assert named - {patch.name for patch in PATCHES} == set()
+
+
+@each(PARTS)
+def test_a_part_is_used_and_so_gets_opened(path):
+    use = re.compile(rf"#X obj \S+ \S+ (clone (\S+ )*)?(\S+/)?{re.escape(path.stem)}(,| |$)")
+    assert any(use.match(record) for user in PATCHES + PARTS for record in records(user))
+
+
+@pytest.mark.parametrize("source, target", [
+    ("help/obb-help.pd", "collide-help.pd"),
+    ("help/shape.poly-help.pd", "quad-test.pd"),
+    ("examples/quad-test.pd", "collide-help.pd"),
+])
+def test_a_link_opens_its_patch(source, target, locate):
+    with plain_pd() as pd:
+        patch = pd.open(locate(ROOT / source))
+        assert not is_open(pd, target)
+        next(button for button in patch.find_all("bng") if f"open-{target}" in button.text).click()
+        assert is_open(pd, target)
