@@ -64,6 +64,18 @@ def test_velocity_fix_and_jump_reach_the_world(pd):
     assert ask(world, "get ball 1") == [("body", "ball", 1, 300, 0, 0, 0, 0, 0)]
 
 
+@pytest.mark.parametrize("text, x, y", [("turn 1", 100, 0), ("radius 6", 100, 0),
+                                        ("move 0 1", 100, 100)])
+def test_steering_between_steps_loses_no_travel(pd, text, x, y):
+    world = pd.box("collide.world w")
+    ball = pd.box(BALL)
+    ball.send("velocity 100 0")
+    for _ in range(100):
+        pd.wait(10.00001)
+        ball.send(text)
+    assert pose(world, "ball", 1)[:2] == near(x, y)
+
+
 @pytest.mark.parametrize("text", ["remove ball", "clear", "timeout ball 10"])
 def test_a_body_that_is_taken_comes_back_where_it_was(pd, world, text):
     ball = pd.box(f"{BALL} -pos 0 0")
