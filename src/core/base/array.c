@@ -4,7 +4,7 @@
 #include <string.h>
 
 bool array_grow(void *items_address, size_t *capacity, size_t total, size_t item_size) {
-    size_t roomy = *capacity + *capacity / 2 + 8;
+    size_t roomy = *capacity + *capacity / 4 + 8;
     size_t wanted = total > roomy ? total : roomy;
     if (wanted > SIZE_MAX / item_size) {
         return false;

@@ -57,7 +57,7 @@ uint32_t bodies_add(Bodies *bodies, uint32_t group, int32_t id, Sample sample) {
                    .drive = NO_INDEX,
                    .first_link = NO_INDEX};
     motion_start(&bodies->motions.items[slot], &body->history, sample);
-    bodies->spots.items[slot] = (Spot){.x = NAN};
+    bodies->spots.items[slot] = (Spot){.x = NAN}; // nowhere, so on no leash
     bodies->flags.items[slot] |= BODY_PRESENT;
     ARRAY_APPEND(&home->members, slot);
     home->by_id.count = 0;
@@ -72,7 +72,7 @@ void bodies_set_geometry(Bodies *bodies, uint32_t slot, Geometry *geometry) {
     geometry_release(body->geometry);
     body->geometry = geometry;
     body->history.is_unswept = true;
-    spot_set_geometry(&bodies->spots.items[slot], geometry);
+    bodies->flags.items[slot] |= BODY_RESHAPED;
     bodies->flags.items[slot] &= (uint8_t)~BODY_OFF_CENTER;
     if (!vector_is_zero(bounds_center(geometry->bounds))) {
         bodies->flags.items[slot] |= BODY_OFF_CENTER;

@@ -15,6 +15,7 @@ enum {
     BODY_DRIVEN = 16,    // the world moves it, and no hand holds it
     BODY_IN_OLD = 32,    // these two belong to the broad phase
     BODY_IN_YOUNG = 64,
+    BODY_RESHAPED = 128, // its spot is still that of an earlier geometry
 };
 
 typedef ARRAY(uint32_t) Slots;

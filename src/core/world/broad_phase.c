@@ -17,19 +17,38 @@ bool broad_phase_reserve(BroadPhase *broad, size_t slot_count) {
            ARRAY_RESERVE(&broad->young_members, slot_count);
 }
 
-void broad_phase_release(BroadPhase *broad, Bodies *bodies, uint32_t slot, double travel) {
-    uint8_t *flags = &bodies->flags.items[slot];
-    if (!(*flags & BODY_IN_YOUNG)) {
+static void release(BroadPhase *broad, Bodies *bodies, uint32_t slot) {
+    uint8_t flags = bodies->flags.items[slot];
+    if (!(flags & BODY_IN_YOUNG)) {
         ARRAY_APPEND(&broad->young_members, slot);
     }
-    *flags = (uint8_t)((*flags & ~BODY_IN_OLD) | BODY_IN_YOUNG);
+    bodies->flags.items[slot] = (uint8_t)((flags & ~BODY_IN_OLD) | BODY_IN_YOUNG);
     broad->young_is_stale = true;
-    if (isnan(travel)) {
-        broad->leashes.items[slot] = (Circle){0, 0, -1, slot};
+}
+
+static Vector offset_to(const Spot *spot, float x, float y, const Space *space) {
+    return space_shortest(space, (Vector){(double)spot->x - x, (double)spot->y - y});
+}
+
+void broad_phase_place(BroadPhase *broad, Bodies *bodies, const Space *space, uint32_t slot,
+                       Spot spot) {
+    Spot before = bodies->spots.items[slot];
+    Circle *leash = &broad->leashes.items[slot];
+    bodies->spots.items[slot] = spot;
+    if (isnan(before.x)) {
+        *leash = (Circle){0, 0, -1, slot};
+        release(broad, bodies, slot);
         return;
     }
-    broad->escape_total += travel;
-    broad->escape_count++;
+    // The same place on another copy of the area has another rounding.
+    float coarsening = rounding_at(spot.x, spot.y) - rounding_at(leash->x, leash->y);
+    Vector offset = offset_to(&spot, leash->x, leash->y, space);
+    if (!leash_holds(leash, spot.radius + (coarsening > 0 ? coarsening : 0), (float)offset.x,
+                     (float)offset.y)) {
+        release(broad, bodies, slot);
+        broad->escape_total += vector_length(offset_to(&spot, before.x, before.y, space));
+        broad->escape_count++;
+    }
 }
 
 // A longer leash lasts for more steps, and keeps more pairs to check at each. The sum of the two
@@ -127,8 +146,10 @@ static Harvest pair_circles(BroadPhase *broad, Generation *generation, const Bod
     size_t count = broad->circles.count;
     for (size_t place = 0; place < count; place++) {
         Circle *circle = &circles[place];
-        circle->radius = spot_radius(&bodies->spots.items[circle->slot], space) + margin;
+        const Spot *spot = &bodies->spots.items[circle->slot];
+        *circle = (Circle){spot->x, spot->y, spot->radius + margin, circle->slot};
         broad->leashes.items[circle->slot] = *circle;
+        circle->radius += spot_fringe(spot, space) + margin * SPOT_ROUGHNESS;
     }
     Harvest harvest = start_harvest(space, &generation->pairs);
     if (generation == &broad->young) {
@@ -164,7 +185,7 @@ static bool rebuild(BroadPhase *broad, Generation *generation, const Bodies *bod
 
 static inline void list_circle(BroadPhase *broad, const Bodies *bodies, uint32_t slot) {
     const Spot *spot = &bodies->spots.items[slot];
-    ARRAY_APPEND(&broad->circles, (Circle){spot->x, spot->y, spot->reach + spot->slop, slot});
+    ARRAY_APPEND(&broad->circles, (Circle){spot->x, spot->y, spot->radius, slot});
 }
 
 static void list_everyone(BroadPhase *broad, Bodies *bodies) {
@@ -178,6 +199,7 @@ static void list_everyone(BroadPhase *broad, Bodies *bodies) {
     broad->young_members.count = 0;
     broad->young.grid_count = 0;
     broad->young.pairs.count = 0;
+    broad->old_count = bodies->count;
     broad->debt = 0;
 }
 
@@ -250,11 +272,15 @@ static bool any_old_is_dirty(const Bodies *bodies) {
 bool broad_phase_close_pairs(BroadPhase *broad, const Bodies *bodies, const Space *space,
                              SlotPairs *close, Problem *problem) {
     close->count = 0;
-    if (any_old_is_dirty(bodies) &&
-        !sieve_live(broad, bodies, space, &broad->old.pairs, BODY_IN_OLD, close)) {
-        return FAIL_MEMORY(problem);
+    if (bodies->dirty.count == bodies->records.count && broad->old_count == bodies->count &&
+        broad->young_members.count == 0) {
+        // Every body has moved and none has come or gone, so every pair is live.
+        return sieve_circles(bodies->spots.items, space, &broad->old.pairs, close) ||
+               FAIL_MEMORY(problem);
     }
-    return sieve_live(broad, bodies, space, &broad->young.pairs, BODY_PRESENT, close) ||
+    return ((!any_old_is_dirty(bodies) ||
+             sieve_live(broad, bodies, space, &broad->old.pairs, BODY_IN_OLD, close)) &&
+            sieve_live(broad, bodies, space, &broad->young.pairs, BODY_PRESENT, close)) ||
            FAIL_MEMORY(problem);
 }
 

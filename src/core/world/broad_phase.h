@@ -28,6 +28,7 @@ typedef struct {
     Slots young_members;
     bool young_is_stale;
     bool old_is_stale;
+    size_t old_count;    // when they were paired
     size_t debt;         // what the young have cost since the old were paired
     double escape_total; // how far in their last step the bodies went that left their leashes
     size_t escape_count;
@@ -37,26 +38,14 @@ typedef struct {
 // Makes room for `slot_count` slots, before any of them is placed.
 bool broad_phase_reserve(BroadPhase *broad, size_t slot_count);
 
-// For broad_phase_place: takes a body off its leash.
-void broad_phase_release(BroadPhase *broad, Bodies *bodies, uint32_t slot, double travel);
+// Gives a body a new spot, and takes it off its leash if that does not reach.
+void broad_phase_place(BroadPhase *broad, Bodies *bodies, const Space *space, uint32_t slot,
+                       Spot spot);
 
-// Moves a body's spot, as spot_place does.
-static inline void broad_phase_place(BroadPhase *broad, Bodies *bodies, const Space *space,
-                                     uint32_t slot, Pose center, double slop) {
-    Spot *spot = &bodies->spots.items[slot];
-    const Circle *leash = &broad->leashes.items[slot];
-    Vector before = {spot->x, spot->y};
-    spot_place(spot, space, center, slop);
-    Vector now = {spot->x, spot->y};
-    if (!isnan(before.x)) {
-        Vector offset = space_shortest(space, vector_subtract(now, (Vector){leash->x, leash->y}));
-        double play = leash->radius - spot_radius(spot, space);
-        if (play >= 0 && vector_dot(offset, offset) <= play * play) {
-            return;
-        }
-    }
-    broad_phase_release(broad, bodies, slot,
-                        vector_length(space_shortest(space, vector_subtract(now, before))));
+// Whether a circle at this offset from its leash's centre is still inside.
+static inline bool leash_holds(const Circle *leash, float radius, float x, float y) {
+    float play = leash->radius - radius;
+    return x * x + y * y <= play * play && play >= 0;
 }
 
 // Pairs the bodies that have left their leashes. Fails when far too many lie close together.

@@ -16,6 +16,8 @@ typedef int32_t Masks __attribute__((vector_size(16))); // -1 for true, 0 for fa
 #define SHUFFLE(a, b, ...) __builtin_shuffle(a, b, (Masks){__VA_ARGS__})
 #endif
 
+#define RARELY(condition) __builtin_expect(condition, 0)
+
 typedef struct {
     Floats column[LANES];
 } Columns;

@@ -126,7 +126,8 @@ static bool lower_to_nearest(World *world, uint32_t slot, BodyKey other, double 
     const Bodies *bodies = &world->bodies;
     const Spot *spot = &bodies->spots.items[slot];
     float range = (float)clamp(*least, 0, near) * (1 + SPOT_ROUGHNESS);
-    Circle circle = {spot->x, spot->y, spot_radius(spot, &world->space) + range, slot};
+    Circle circle = {spot->x, spot->y, spot->radius + spot_fringe(spot, &world->space) + range,
+                     slot};
     if (!broad_phase_near(&world->broad, bodies, &world->space, circle, &world->unsure, problem)) {
         return false;
     }

@@ -52,7 +52,7 @@ static inline void motion_advance(Motion *motion, Sample sample) {
 }
 
 static inline bool motion_is_regular(const Motion *motion, double now) {
-    return now - motion->latest.time >= BUNCH_MILLISECONDS - TIME_SLACK &&
+    return motion->latest.time <= now - (BUNCH_MILLISECONDS - TIME_SLACK) &&
            !motion_will_jump(motion);
 }
 

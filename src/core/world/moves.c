@@ -50,59 +50,6 @@ void world_jump(World *world, BodyKey selector) {
     }
 }
 
-static inline double column_at(Column column, size_t index) {
-    const void *element = (const char *)column.first + index * column.stride;
-    return column.is_double ? *(const double *)element : *(const float *)element;
-}
-
-static bool check_column(Column column, size_t count, const char *what, Problem *problem) {
-    for (size_t index = 0; index < count; index++) {
-        if (!(fabs(column_at(column, index)) <= LIMIT_NUMBER)) {
-            return FAIL(problem, "element %lu of the %s is not a finite number up to 1e9 in size",
-                        (unsigned long)index, what);
-        }
-    }
-    return true;
-}
-
-static void move_by_id(World *world, const uint32_t *slots, Column xs, Column ys,
-                       const Column *angles, size_t count, double now) {
-    for (size_t id = 0; id < count; id++) {
-        if (slots[id] != NO_INDEX) {
-            double angle =
-                angles ? column_at(*angles, id) : bodies_pose(&world->bodies, slots[id]).angle;
-            Pose pose = {{column_at(xs, id), column_at(ys, id)}, angle};
-            world_move_slot(world, slots[id], (Sample){pose, now});
-        }
-    }
-}
-
-bool world_move_all(World *world, const char *name, Column xs, Column ys, const Column *angles,
-                    size_t count, double now, Problem *problem) {
-    if (!check_column(xs, count, "x array", problem) ||
-        !check_column(ys, count, "y array", problem) ||
-        (angles && !check_column(*angles, count, "angle array", problem))) {
-        return false;
-    }
-    Bodies *bodies = &world->bodies;
-    uint32_t named = bodies_find_group(bodies, name);
-    if (count == 0 || (name != ANY_NAME && named == NO_INDEX)) {
-        return true;
-    }
-    uint32_t first = name == ANY_NAME ? 0 : named;
-    uint32_t end = name == ANY_NAME ? (uint32_t)bodies->groups.count : named + 1;
-    for (uint32_t group = first; group < end; group++) {
-        if (!bodies_by_id(bodies, group, count)) {
-            return FAIL_MEMORY(problem);
-        }
-    }
-    for (uint32_t group = first; group < end; group++) {
-        move_by_id(world, bodies_by_id(bodies, group, count), xs, ys, angles, count, now);
-    }
-    world->revision++;
-    return true;
-}
-
 bool world_set_velocity(World *world, BodyKey selector, const Velocity *velocity, double now,
                         Problem *problem) {
     const Slots *selected = select_existing(world, selector, problem);

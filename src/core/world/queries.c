@@ -12,6 +12,10 @@ typedef struct {
     double reach;
 } Probe;
 
+static double rounding_of(Vector point) {
+    return rounding_at((float)point.x, (float)point.y);
+}
+
 // Rules most bodies out before their sine and cosine are needed.
 static bool is_out_of_reach(const World *world, const Probe *probe, uint32_t slot) {
     const Geometry *geometry = world->bodies.records.items[slot].geometry;
@@ -20,7 +24,7 @@ static bool is_out_of_reach(const World *world, const Probe *probe, uint32_t slo
     Vector center = bounds_center(geometry->bounds);
     double reach =
         (probe->reach + geometry->reach + fabs(center.x) + fabs(center.y)) * (1 + SPOT_ROUGHNESS) +
-        SPOT_ROUNDING * (fabs(position.x) + fabs(position.y));
+        rounding_of(position);
     return vector_dot(offset, offset) > reach * reach;
 }
 
@@ -63,15 +67,11 @@ static bool query(const World *world, Names names, const Probe *probe, Hits *hit
     return true;
 }
 
-static double rounding_at(Vector point) {
-    return SPOT_ROUNDING * (fabs(point.x) + fabs(point.y));
-}
-
 bool world_query_shape(const World *world, Names names, Placed shape, Hits *hits,
                        Problem *problem) {
     Probe probe = {.shape = shape,
                    .center = frame_apply(shape.frame, bounds_center(shape.geometry->bounds)),
-                   .reach = shape.geometry->reach + rounding_at(shape.frame.position)};
+                   .reach = shape.geometry->reach + rounding_of(shape.frame.position)};
     return torus_admits(&world->settings.torus, shape, problem) &&
            query(world, names, &probe, hits, problem);
 }
@@ -81,7 +81,7 @@ bool world_query_ray(const World *world, Names names, Vector from, Vector to, Hi
     Probe probe = {.from = from,
                    .to = to,
                    .center = vector_midpoint(from, to),
-                   .reach = vector_length(vector_subtract(to, from)) / 2 + rounding_at(from)};
+                   .reach = vector_length(vector_subtract(to, from)) / 2 + rounding_of(from)};
     return ray_admitted(from, to, &world->settings.torus, problem) &&
            query(world, names, &probe, hits, problem);
 }

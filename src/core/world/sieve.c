@@ -2,36 +2,56 @@
 
 #include "core/world/lanes.h"
 
+// The two halves of four spots.
 typedef struct {
     Floats x;
     Floats y;
     Floats angle;
-    Floats slop;
+    Floats radius;
+} Places;
+
+typedef struct {
     Floats half_width;
     Floats half_height;
-    Floats reach;
+    Floats slop;
     Floats sure_depth;
-} FourSpots;
+} Forms;
 
 typedef struct {
     Floats cosine;
     Floats sine;
 } Rotations;
 
-static inline FourSpots gather(const Spot *a, const Spot *b, const Spot *c, const Spot *d) {
-    Columns pose = lanes_transpose(lanes_load(a), lanes_load(b), lanes_load(c), lanes_load(d));
-    Columns form = lanes_transpose(lanes_load(&a->half_width), lanes_load(&b->half_width),
-                                   lanes_load(&c->half_width), lanes_load(&d->half_width));
-    return (FourSpots){pose.column[0], pose.column[1], pose.column[2], pose.column[3],
-                       form.column[0], form.column[1], form.column[2], form.column[3]};
+typedef struct {
+    const Spot *lane[LANES];
+} FourSpots;
+
+static inline FourSpots spots_a(const Spot *spots, const SlotPair *four) {
+    return (FourSpots){
+        {&spots[four[0].a], &spots[four[1].a], &spots[four[2].a], &spots[four[3].a]}};
 }
 
-static inline FourSpots gather_a(const Spot *spots, const SlotPair *four) {
-    return gather(&spots[four[0].a], &spots[four[1].a], &spots[four[2].a], &spots[four[3].a]);
+static inline FourSpots spots_b(const Spot *spots, const SlotPair *four) {
+    return (FourSpots){
+        {&spots[four[0].b], &spots[four[1].b], &spots[four[2].b], &spots[four[3].b]}};
 }
 
-static inline FourSpots gather_b(const Spot *spots, const SlotPair *four) {
-    return gather(&spots[four[0].b], &spots[four[1].b], &spots[four[2].b], &spots[four[3].b]);
+static inline Places gather_places(FourSpots four) {
+    Columns fields = lanes_transpose(lanes_load(four.lane[0]), lanes_load(four.lane[1]),
+                                     lanes_load(four.lane[2]), lanes_load(four.lane[3]));
+    return (Places){fields.column[0], fields.column[1], fields.column[2], fields.column[3]};
+}
+
+static inline Forms gather_forms(FourSpots four) {
+    Columns fields = lanes_transpose(
+        lanes_load(&four.lane[0]->half_width), lanes_load(&four.lane[1]->half_width),
+        lanes_load(&four.lane[2]->half_width), lanes_load(&four.lane[3]->half_width));
+    return (Forms){fields.column[0], fields.column[1], fields.column[2], fields.column[3]};
+}
+
+static inline Floats roundings(const Places *a, const Places *b) {
+    return SPOT_ROUNDING * (lanes_absolute(a->x) + lanes_absolute(a->y) + lanes_absolute(b->x) +
+                            lanes_absolute(b->y));
 }
 
 bool sieve_circles(const Spot *spots, const Space *space, SlotPairs *pairs, SlotPairs *close) {
@@ -41,22 +61,26 @@ bool sieve_circles(const Spot *spots, const Space *space, SlotPairs *pairs, Slot
     Seams seams = seams_from(space);
     float release = (float)space->release * (1 + SPOT_ROUGHNESS);
     size_t count = pairs->count;
+    const SlotPair *given = pairs->items;
     SlotPair *end = close->items + close->count;
     lanes_pad(pairs->items, count);
     for (size_t first = 0; first < count; first += LANES) {
-        const SlotPair *four = &pairs->items[first];
-        FourSpots a = gather_a(spots, four);
-        FourSpots b = gather_b(spots, four);
+        const SlotPair *four = &given[first];
+        Places a = gather_places(spots_a(spots, four));
+        Places b = gather_places(spots_b(spots, four));
         Masks overlap = lanes_within(lanes_shortest(seams, b.x - a.x, b.y - a.y),
-                                     a.reach + a.slop + b.reach + b.slop + release);
+                                     a.radius + b.radius + roundings(&a, &b) + release);
         end = lanes_keep(end, four, overlap & lanes_before(first, count));
     }
     close->count = (size_t)(end - close->items);
     return true;
 }
 
-// Taylor series, good to 4e-6 within a quarter turn of zero.
-static inline Rotations rotations(Floats angle) {
+// A box is the same after a half turn, so Taylor series that are good to 4e-6 within a quarter turn
+// of zero will do.
+static inline Rotations rotations(Floats degrees) {
+    Floats half_turns = degrees * (1.0F / 180);
+    Floats angle = (half_turns - lanes_nearest_whole(half_turns)) * (float)PI;
     Floats square = angle * angle;
     Floats sine = square * (1.0F / 362880) - 1.0F / 5040;
     sine = (sine * square + 1.0F / 120) * square - 1.0F / 6;
@@ -67,7 +91,7 @@ static inline Rotations rotations(Floats angle) {
 
 // The gaps between two boxes' shadows on the two axes of the first. `between` is the size of the
 // cosine and sine of the angle between them.
-static inline Offsets shadow_gaps(const FourSpots *own, Rotations turn, const FourSpots *other,
+static inline Offsets shadow_gaps(const Forms *own, Rotations turn, const Forms *other,
                                   Rotations between, Offsets offset) {
     Floats along = lanes_absolute(offset.x * turn.cosine + offset.y * turn.sine);
     Floats across = lanes_absolute(offset.y * turn.cosine - offset.x * turn.sine);
@@ -78,6 +102,12 @@ static inline Offsets shadow_gaps(const FourSpots *own, Rotations turn, const Fo
 
 static inline Masks any_above(Offsets first, Offsets second, Floats bar) {
     return (first.x > bar) | (first.y > bar) | (second.x > bar) | (second.y > bar);
+}
+
+// What rounding may have done to a gap. A float holds an angle of many turns only roughly.
+static inline Floats doubts(const Places *a, const Places *b) {
+    Floats degrees = lanes_absolute(a->angle) + lanes_absolute(b->angle);
+    return roundings(a, b) + (a->radius + b->radius) * (SPOT_ROUGHNESS + degrees * 2e-8F);
 }
 
 // Shapes that reach further than this may meet on a copy other than the nearest.
@@ -101,21 +131,22 @@ bool sieve_boxes(const Spot *spots, const Space *space, SlotPairs *pairs, SlotPa
     lanes_pad(pairs->items, count);
     for (size_t first = 0; first < count; first += LANES) {
         const SlotPair *four = &pairs->items[first];
-        FourSpots a = gather_a(spots, four);
-        FourSpots b = gather_b(spots, four);
+        Places a = gather_places(spots_a(spots, four));
+        Places b = gather_places(spots_b(spots, four));
         Offsets offset = lanes_shortest(seams, b.x - a.x, b.y - a.y);
         Rotations turn_a = rotations(a.angle);
         Rotations turn_b = rotations(b.angle);
         Rotations between = {
             lanes_absolute(turn_a.cosine * turn_b.cosine + turn_a.sine * turn_b.sine),
             lanes_absolute(turn_a.cosine * turn_b.sine - turn_a.sine * turn_b.cosine)};
-        Offsets gaps_a = shadow_gaps(&a, turn_a, &b, between, offset);
-        Offsets gaps_b = shadow_gaps(&b, turn_b, &a, between, offset);
-        Floats reach = a.reach + b.reach;
-        Floats doubt = a.slop + b.slop + (reach + a.slop + b.slop) * SPOT_ROUGHNESS;
-        Masks misses =
-            any_above(gaps_a, gaps_b, doubt + release) & (reach + doubt + release < longest);
-        Masks hit = ~any_above(gaps_a, gaps_b, -doubt - a.sure_depth - b.sure_depth);
+        Forms form_a = gather_forms(spots_a(spots, four));
+        Forms form_b = gather_forms(spots_b(spots, four));
+        Offsets gaps_a = shadow_gaps(&form_a, turn_a, &form_b, between, offset);
+        Offsets gaps_b = shadow_gaps(&form_b, turn_b, &form_a, between, offset);
+        Floats doubt = form_a.slop + form_b.slop + doubts(&a, &b);
+        Masks misses = any_above(gaps_a, gaps_b, doubt + release) &
+                       (a.radius + b.radius + doubt + release < longest);
+        Masks hit = ~any_above(gaps_a, gaps_b, -doubt - form_a.sure_depth - form_b.sure_depth);
         Masks real = lanes_before(first, count);
         hits_end = lanes_keep(hits_end, four, hit & real);
         unsure_end = lanes_keep(unsure_end, four, ~(hit | misses) & real);

@@ -9,16 +9,17 @@
 #define SPOT_ROUGHNESS 1e-4F
 
 // The share of a position that covers the tolerance for Pd's rounding, and the floats' own.
-#define SPOT_ROUNDING 1e-6
+#define SPOT_ROUNDING 1e-6F
 
+// The first four fields are all that most tests read, and three of them all that most moves write.
 typedef struct {
-    float x; // the centre of the bounds, taken the short way from the origin; NAN in a new body
+    float x; // the centre of the bounds, not wrapped
     float y;
-    float angle; // in radians, within a quarter turn of zero: a box is the same after a half turn
-    float slop;  // how far any point may be from where the spot puts it
+    float angle;
+    float radius; // the slop included
     float half_width;
     float half_height;
-    float reach;
+    float slop;       // how far any point may stray from where the spot puts it
     float sure_depth; // bounds that overlap by this much are a hit; infinite for all but boxes
 } Spot;
 
@@ -47,26 +48,24 @@ static inline Vector space_shortest(const Space *space, Vector offset) {
                     offset.y - space->size.y * nearest_whole(offset.y * space->inverse.y)};
 }
 
-static inline void spot_set_geometry(Spot *spot, const Geometry *geometry) {
+// `center` is the pose of the bounds' centre.
+static inline Spot spot_from(const Geometry *geometry, Pose center, double slop) {
     Vector extent = bounds_extent(geometry->bounds);
-    spot->half_width = (float)(extent.x / 2 + geometry->error);
-    spot->half_height = (float)(extent.y / 2 + geometry->error);
-    spot->reach = (float)(geometry->reach + geometry->error) * (1 + SPOT_ROUGHNESS);
-    spot->sure_depth = geometry->form == FORM_BOX ? 0 : INFINITY;
+    return (Spot){(float)center.position.x,
+                  (float)center.position.y,
+                  (float)center.angle,
+                  (float)((geometry->reach + geometry->error + slop) * (1 + SPOT_ROUGHNESS)),
+                  (float)(extent.x / 2 + geometry->error),
+                  (float)(extent.y / 2 + geometry->error),
+                  (float)slop,
+                  geometry->form == FORM_BOX ? 0 : INFINITY};
 }
 
-// `center` is the pose of the bounds' centre, and no point strays more than `slop` from there.
-static inline void spot_place(Spot *spot, const Space *space, Pose center, double slop) {
-    Vector position = space_shortest(space, center.position);
-    double half_turns = center.angle * (1.0 / 180);
-    spot->x = (float)position.x;
-    spot->y = (float)position.y;
-    spot->angle = (float)((half_turns - nearest_whole(half_turns)) * PI);
-    spot->slop =
-        (float)(slop + SPOT_ROUNDING * (fabs(center.position.x) + fabs(center.position.y) + slop));
+static inline float rounding_at(float x, float y) {
+    return SPOT_ROUNDING * (fabsf(x) + fabsf(y));
 }
 
-// Two spots can be in contact only while circles of this radius overlap.
-static inline float spot_radius(const Spot *spot, const Space *space) {
-    return spot->reach + spot->slop + (float)space->release * (0.5F + SPOT_ROUGHNESS);
+// Two spots can be in contact only while their circles, each wider by this much, overlap.
+static inline float spot_fringe(const Spot *spot, const Space *space) {
+    return rounding_at(spot->x, spot->y) + (float)space->release * (0.5F + SPOT_ROUGHNESS);
 }

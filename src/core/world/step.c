@@ -70,8 +70,17 @@ static void mark_tested(World *world) {
     uint8_t *flags = bodies->flags.items;
     const uint32_t *dirty = bodies->dirty.items;
     size_t count = bodies->dirty.count;
-    for (size_t place = 0; place < count; place++) {
-        flags[dirty[place]] &= (uint8_t) ~(BODY_DIRTY | BODY_FRESH);
+    const uint8_t kept = (uint8_t) ~(BODY_DIRTY | BODY_FRESH);
+    size_t slot_count = bodies->records.count;
+    // Going through every flag in order takes sixteen at a time.
+    if (count > slot_count / 16) {
+        for (size_t slot = 0; slot < slot_count; slot++) {
+            flags[slot] &= kept;
+        }
+    } else {
+        for (size_t place = 0; place < count; place++) {
+            flags[dirty[place]] &= kept;
+        }
     }
     for (size_t place = 0; world_tracks_paths(world) && place < count; place++) {
         motion_mark_tested(&bodies->motions.items[dirty[place]],

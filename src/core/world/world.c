@@ -70,10 +70,10 @@ bool world_configure(World *world, WorldSettings settings, Problem *problem) {
     }
     world->settings = settings;
     world->space = space_from(&settings.torus, settings.release);
-    world->broad.old_is_stale |= rewraps;
+    bool changes_space = rewraps || settings.release != before.release;
+    world->broad.old_is_stale |= changes_space;
     world->revision += rewraps;
-    if (rewraps || settings.release != before.release ||
-        tracked_paths != world_tracks_paths(world)) {
+    if (changes_space || tracked_paths != world_tracks_paths(world)) {
         retest_everything(world, tracked_paths);
     }
     return true;

@@ -1,0 +1,122 @@
+// Moving a whole group from arrays.
+#include "core/world/lanes.h"
+#include "core/world/moves.h"
+
+// Pd's elements on a 64-bit machine: a float, and as many bytes again that mean nothing.
+enum { WORD_STRIDE = 8 };
+
+typedef struct {
+    Column xs;
+    Column ys;
+    Column angles; // `first` is NULL when each body keeps its own
+    size_t count;
+    double now;
+} PoseColumns;
+
+static inline double column_at(Column column, size_t index) {
+    const void *element = (const char *)column.first + index * column.stride;
+    return column.is_double ? *(const double *)element : *(const float *)element;
+}
+
+static bool holds_words(Column column) {
+    return !column.is_double && column.stride == WORD_STRIDE;
+}
+
+// How many elements from the start are known to be good after a quick look: most of them, or none.
+static size_t skim_column(Column column, size_t count) {
+    const float *floats = column.first;
+    size_t skimmed = holds_words(column) ? count - count % LANES : 0;
+    Masks good = {-1, -1, -1, -1};
+#pragma GCC unroll 4
+    for (size_t index = 0; index < skimmed; index += LANES) {
+        Floats values = SHUFFLE(lanes_load(&floats[2 * index]),
+                                lanes_load(&floats[2 * index + LANES]), 0, 2, 4, 6);
+        good &= lanes_absolute(values) <= (float)LIMIT_NUMBER;
+    }
+    return good[0] && good[1] && good[2] && good[3] ? skimmed : 0;
+}
+
+static bool check_column(Column column, size_t count, const char *what, Problem *problem) {
+    for (size_t index = skim_column(column, count); index < count; index++) {
+        if (!(fabs(column_at(column, index)) <= LIMIT_NUMBER)) {
+            return FAIL(problem, "element %lu of the %s is not a finite number up to 1e9 in size",
+                        (unsigned long)index, what);
+        }
+    }
+    return true;
+}
+
+static void move_one(World *world, uint32_t slot, const PoseColumns *columns, size_t id) {
+    double angle = columns->angles.first ? column_at(columns->angles, id)
+                                         : bodies_pose(&world->bodies, slot).angle;
+    Pose pose = {{column_at(columns->xs, id), column_at(columns->ys, id)}, angle};
+    world_move_slot(world, slot, (Sample){pose, columns->now});
+}
+
+// What move_one does for regular moves, with everything in registers. It stops at the first move
+// that is not regular, and returns that id.
+__attribute__((noinline)) static size_t move_run(Bodies *bodies, const uint32_t *slots,
+                                                 const PoseColumns *columns, size_t id) {
+    const float *xs = columns->xs.first;
+    const float *ys = columns->ys.first;
+    const float *angles = columns->angles.first;
+    const size_t count = columns->count;
+    const double now = columns->now;
+    Motion *motions = bodies->motions.items;
+    uint8_t *flags = bodies->flags.items;
+    uint32_t *dirty_end = bodies->dirty.items + bodies->dirty.count;
+    for (; id < count; id++) {
+        uint32_t slot = slots[id];
+        if (RARELY(slot == NO_INDEX)) {
+            continue;
+        }
+        Motion *motion = &motions[slot];
+        if (RARELY(!motion_is_regular(motion, now))) {
+            break;
+        }
+        Pose pose = {{xs[2 * id], ys[2 * id]}, angles ? angles[2 * id] : motion->latest.pose.angle};
+        const Pose *before = &motion->latest.pose;
+        bool rests = RARELY(pose.position.x == before->position.x) && pose_equal(pose, *before);
+        motion_advance(motion, (Sample){pose, now});
+        if (rests) {
+            continue;
+        }
+        if (!(flags[slot] & BODY_DIRTY)) {
+            *dirty_end++ = slot;
+        }
+        flags[slot] |= BODY_DIRTY | BODY_FRESH;
+    }
+    bodies->dirty.count = (size_t)(dirty_end - bodies->dirty.items);
+    return id;
+}
+
+static void move_group(World *world, const uint32_t *slots, const PoseColumns *columns) {
+    bool has_words = holds_words(columns->xs) && holds_words(columns->ys) &&
+                     (!columns->angles.first || holds_words(columns->angles));
+    for (size_t id = 0; id < columns->count; id++) {
+        id = has_words ? move_run(&world->bodies, slots, columns, id) : id;
+        if (id < columns->count && slots[id] != NO_INDEX) {
+            move_one(world, slots[id], columns, id);
+        }
+    }
+}
+
+bool world_move_all(World *world, const char *name, Column xs, Column ys, const Column *angles,
+                    size_t count, double now, Problem *problem) {
+    if (!check_column(xs, count, "x array", problem) ||
+        !check_column(ys, count, "y array", problem) ||
+        (angles && !check_column(*angles, count, "angle array", problem))) {
+        return false;
+    }
+    uint32_t group = bodies_find_group(&world->bodies, name);
+    if (count == 0 || group == NO_INDEX || world->bodies.count == 0) {
+        return true;
+    }
+    const uint32_t *slots = bodies_by_id(&world->bodies, group, count);
+    if (!slots) {
+        return FAIL_MEMORY(problem);
+    }
+    move_group(world, slots, &(PoseColumns){xs, ys, angles ? *angles : (Column){0}, count, now});
+    world->revision++;
+    return true;
+}
