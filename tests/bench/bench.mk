@@ -1,5 +1,5 @@
 # `make bench`: the library as it ships, inside a real Pd, beside Box2D, Chipmunk and GEOS.
-# ONLY=WORD runs the cases with that word in their name.
+# ONLY='10,000*' runs the cases whose names fit that pattern.
 
 .PHONY: bench
 

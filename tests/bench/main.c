@@ -1,6 +1,7 @@
 #include "bench.h"
 #include "support/host.h"
 
+#include <fnmatch.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -29,7 +30,7 @@ static double measure_clock_cost(void) {
 
 bool is_wanted(const char *name) {
     const char *only = getenv("ONLY");
-    return !only || strstr(name, only);
+    return !only || !*only || fnmatch(only, name, 0) == 0;
 }
 
 const char *verdict(bool is_met) {

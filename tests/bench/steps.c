@@ -110,7 +110,7 @@ bool bench_steps(void) {
             continue;
         }
         Tally tallies[ENGINE_COUNT] = {0};
-        bool has_peers = workload->target > 0 && !getenv("NO_PEERS");
+        bool has_peers = workload->target > 0;
         compete(workload, has_peers ? ENGINE_COUNT : 1, tallies);
         printf("%-20s %9.4f ms, slowest %9.4f ms %11zu begins\n", workload->name,
                mean_milliseconds(tallies[0]), 1000 * tallies[0].slowest, tallies[0].begins);

@@ -58,15 +58,29 @@ static void put_random_shape(Model *model, BodyKey key) {
     arena_put(&model->arena, key, random_pose(model), text);
 }
 
-static void nudge(Model *model, BodyKey key, double pace) {
-    BodyState body;
-    if (world_find(model->arena.world, key, &body)) {
+// One group moves a little: from arrays like Pd's or, on the plain path, body by body.
+static void nudge_group(Model *model, int name, double pace) {
+    Arena *arena = &model->arena;
+    float words[3][2 * IDS] = {{0}};
+    for (int id = 0; id < IDS; id++) {
+        BodyState body;
+        if (!world_find(arena->world, arena_key(name, id), &body)) {
+            continue;
+        }
+        double reach = id % 5 == 0 ? 0 : pace;
         Pose pose = body.shape.pose;
-        pose.position.x += length(model, -pace, pace);
-        pose.position.y += length(model, -pace, pace);
-        pose.angle += random_between(&model->random, -pace, pace);
-        arena_move(&model->arena, key, pose);
+        float x = words[0][2 * id] = (float)(pose.position.x + length(model, -reach, reach));
+        float y = words[1][2 * id] = (float)(pose.position.y + length(model, -reach, reach));
+        float angle = words[2][2 * id] = (float)(pose.angle + reach);
+        if (arena->world->skips_box_sieve) {
+            arena_move(arena, body.shape.key, (Pose){{x, y}, angle});
+        }
     }
+    Problem problem;
+    Column columns[] = {{words[0], 8, false}, {words[1], 8, false}, {words[2], 8, false}};
+    assert_true(arena->world->skips_box_sieve ||
+                world_move_all(arena->world, arena_names[name], columns[0], columns[1], &columns[2],
+                               IDS, arena->now, &problem));
 }
 
 static void change_rule(Model *model) {
@@ -132,7 +146,7 @@ static WorldSettings settings_for(uint32_t seed, double scale) {
     return (WorldSettings){.torus = {{-scale, 0}, vector_scale(areas[seed % 3], scale)},
                            .gravity = {0, 100 * scale},
                            .release = seed % 4 == 1 ? 4 * scale : 0,
-                           .sweep = seed % 2 == 1,
+                           .sweep = seed % 8 % 3 == 1,
                            .exact = seed % 7 == 3,
                            .stay = seed % 5 == 4};
 }
@@ -144,14 +158,14 @@ static uint64_t play(uint32_t seed, bool is_plain, bool has_solids) {
     model.arena = arena_open(settings_for(seed, model.scale));
     model.arena.world->skips_box_sieve = is_plain;
     for (int step = 0; step < 40; step++) {
-        for (int change = step == 0 ? 100 : (int)random_below(&model.random, 6); change-- > 0;) {
+        for (int change = step == 0 ? 100 : (int)random_below(&model.random, 6) - 2;
+             change-- > 0;) {
             do_something(&model);
         }
         // At times every body moves, at times one group, at times none.
-        int movers =
-            (int)random_below(&model.random, 3) * (step % 16 < 8 ? IDS / 2 : BODY_COUNT / 2);
-        for (int body = 0; body < movers; body++) {
-            nudge(&model, arena_key(body / IDS, body % IDS), seed % 4 == 2 ? 25 : 2);
+        uint32_t groups = random_below(&model.random, step % 16 < 8 ? 2 : NAME_COUNT + 3);
+        for (uint32_t name = 0; name < groups; name++) {
+            nudge_group(&model, (int)name % NAME_COUNT, seed % 4 == 2 ? 25 : 2);
         }
         arena_step(&model.arena);
         arena_wait(&model.arena, 16);

@@ -31,8 +31,8 @@ uint32_t bodies_make_group(Bodies *bodies, const char *name) {
 bool bodies_reserve(Bodies *bodies, size_t total) {
     return ARRAY_RESERVE(&bodies->records, total) && ARRAY_RESERVE(&bodies->motions, total) &&
            ARRAY_RESERVE(&bodies->spots, total) && ARRAY_RESERVE(&bodies->flags, total) &&
-           ARRAY_RESERVE(&bodies->dirty, total) && ARRAY_RESERVE(&bodies->selection, total) &&
-           table_reserve(&bodies->slots_by_key, total);
+           ARRAY_RESERVE(&bodies->dirty, total) && ARRAY_RESERVE(&bodies->unplaced, total) &&
+           ARRAY_RESERVE(&bodies->selection, total) && table_reserve(&bodies->slots_by_key, total);
 }
 
 static uint32_t take_slot(Bodies *bodies) {
@@ -72,7 +72,6 @@ void bodies_set_geometry(Bodies *bodies, uint32_t slot, Geometry *geometry) {
     geometry_release(body->geometry);
     body->geometry = geometry;
     body->history.is_unswept = true;
-    bodies->flags.items[slot] |= BODY_RESHAPED;
     bodies->flags.items[slot] &= (uint8_t)~BODY_OFF_CENTER;
     if (!vector_is_zero(bounds_center(geometry->bounds))) {
         bodies->flags.items[slot] |= BODY_OFF_CENTER;
@@ -90,8 +89,8 @@ void bodies_remove(Bodies *bodies, uint32_t slot) {
     table_remove(&bodies->slots_by_key, table_key(body->group, (uint32_t)body->id));
     geometry_release(body->geometry);
     body->geometry = NULL;
-    // These two flags say that a list still names the slot, so they outlive the body.
-    bodies->flags.items[slot] &= BODY_DIRTY | BODY_IN_YOUNG;
+    // These flags say that a list still names the slot, so they outlive the body.
+    bodies->flags.items[slot] &= BODY_DIRTY | BODY_UNPLACED | BODY_IN_YOUNG;
     body->place_in_group = bodies->first_vacant;
     bodies->first_vacant = slot;
     bodies->count--;
@@ -159,6 +158,7 @@ void bodies_free(Bodies *bodies) {
     ARRAY_FREE(&bodies->spots);
     ARRAY_FREE(&bodies->flags);
     ARRAY_FREE(&bodies->dirty);
+    ARRAY_FREE(&bodies->unplaced);
     ARRAY_FREE(&bodies->selection);
     ARRAY_FREE(&bodies->groups);
     table_free(&bodies->groups_by_name);

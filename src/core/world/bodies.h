@@ -15,7 +15,7 @@ enum {
     BODY_DRIVEN = 16,    // the world moves it, and no hand holds it
     BODY_IN_OLD = 32,    // these two belong to the broad phase
     BODY_IN_YOUNG = 64,
-    BODY_RESHAPED = 128, // its spot is still that of an earlier geometry
+    BODY_UNPLACED = 128, // its spot is out of date; it is listed in `unplaced`
 };
 
 typedef ARRAY(uint32_t) Slots;
@@ -49,6 +49,7 @@ typedef struct {
     ARRAY(Spot) spots;
     ARRAY(uint8_t) flags;
     Slots dirty;
+    Slots unplaced;
     Slots selection;
     ARRAY(Group) groups;
     Table groups_by_name;
@@ -107,8 +108,12 @@ static inline SlotPair bodies_order(const Bodies *bodies, SlotPair pair) {
 }
 
 static inline void bodies_mark_dirty(Bodies *bodies, uint32_t slot) {
-    if (!bodies_have(bodies, slot, BODY_DIRTY)) {
-        bodies->flags.items[slot] |= BODY_DIRTY;
+    uint8_t flags = bodies->flags.items[slot];
+    if (!(flags & BODY_DIRTY)) {
         ARRAY_APPEND(&bodies->dirty, slot);
     }
+    if (!(flags & BODY_UNPLACED)) {
+        ARRAY_APPEND(&bodies->unplaced, slot);
+    }
+    bodies->flags.items[slot] = flags | BODY_DIRTY | BODY_UNPLACED;
 }

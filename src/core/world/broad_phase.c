@@ -5,6 +5,7 @@
 
 enum {
     MOST_PAIRS = 8 * LIMIT_CONTACTS,
+    PACE_SAMPLES = 16,
     MOST_COMPARISONS = 8 * MOST_PAIRS,
     YOUNG_COST = 3,    // of pairing one young body, against pairing it along with all the rest
     PAIRING_COST = 12, // of pairing one body, against checking one kept pair
@@ -17,38 +18,34 @@ bool broad_phase_reserve(BroadPhase *broad, size_t slot_count) {
            ARRAY_RESERVE(&broad->young_members, slot_count);
 }
 
-static void release(BroadPhase *broad, Bodies *bodies, uint32_t slot) {
-    uint8_t flags = bodies->flags.items[slot];
-    if (!(flags & BODY_IN_YOUNG)) {
-        ARRAY_APPEND(&broad->young_members, slot);
-    }
-    bodies->flags.items[slot] = (uint8_t)((flags & ~BODY_IN_OLD) | BODY_IN_YOUNG);
-    broad->young_is_stale = true;
-}
-
-static Vector offset_to(const Spot *spot, float x, float y, const Space *space) {
-    return space_shortest(space, (Vector){(double)spot->x - x, (double)spot->y - y});
-}
-
 void broad_phase_place(BroadPhase *broad, Bodies *bodies, const Space *space, uint32_t slot,
-                       Spot spot) {
-    Spot before = bodies->spots.items[slot];
-    Circle *leash = &broad->leashes.items[slot];
-    bodies->spots.items[slot] = spot;
-    if (isnan(before.x)) {
-        *leash = (Circle){0, 0, -1, slot};
-        release(broad, bodies, slot);
-        return;
+                       const Spot *spot) {
+    Leash *leash = &broad->leashes.items[slot];
+    if (isnan(bodies->spots.items[slot].x)) {
+        *leash = (Leash){0, 0, -1, -1};
     }
-    // The same place on another copy of the area has another rounding.
-    float coarsening = rounding_at(spot.x, spot.y) - rounding_at(leash->x, leash->y);
-    Vector offset = offset_to(&spot, leash->x, leash->y, space);
-    if (!leash_holds(leash, spot.radius + (coarsening > 0 ? coarsening : 0), (float)offset.x,
-                     (float)offset.y)) {
-        release(broad, bodies, slot);
-        broad->escape_total += vector_length(offset_to(&spot, before.x, before.y, space));
-        broad->escape_count++;
+    bodies->spots.items[slot] = *spot;
+    float play = leash->radius - spot->radius;
+    leash->play_squared = play * fabsf(play);
+    if (!leash_holds(leash, space, spot->x, spot->y)) {
+        broad_phase_release(broad, bodies->flags.items, slot);
     }
+}
+
+// How far in a step the bodies go that have left their leashes, from a sample of them.
+static double sample_pace(const BroadPhase *broad, const Bodies *bodies, const Space *space) {
+    size_t stride = broad->young_members.count / PACE_SAMPLES + 1;
+    double total = 0;
+    double samples = 0;
+    for (size_t place = 0; place < broad->young_members.count; place += stride) {
+        uint32_t slot = broad->young_members.items[place];
+        const Motion *motion = &bodies->motions.items[slot];
+        Vector move = vector_subtract(motion->latest.pose.position, motion->earlier.pose.position);
+        total +=
+            greater(vector_length(space_shortest(space, move)), bodies->spots.items[slot].slop);
+        samples++;
+    }
+    return samples > 0 ? total / samples : 0;
 }
 
 // A longer leash lasts for more steps, and keeps more pairs to check at each. The sum of the two
@@ -115,7 +112,10 @@ static void pair_generation(Generation *generation, Circle *circles, size_t coun
         bool is_last = generation->grid_count == SIZE_CLASSES - 1;
         size_t taken = is_last ? count : split_off_smallest(circles, count);
         Grid *grid = &generation->grids[generation->grid_count];
-        harvest->is_out_of_memory = !grid_build(grid, circles, taken, harvest->space);
+        if (!grid_build(grid, circles, taken, harvest->space)) {
+            harvest->is_out_of_memory = true;
+            return;
+        }
         pair_with_generation(generation, circles, taken, harvest);
         grid_pair_within(grid, harvest);
         generation->grid_count++;
@@ -148,7 +148,8 @@ static Harvest pair_circles(BroadPhase *broad, Generation *generation, const Bod
         Circle *circle = &circles[place];
         const Spot *spot = &bodies->spots.items[circle->slot];
         *circle = (Circle){spot->x, spot->y, spot->radius + margin, circle->slot};
-        broad->leashes.items[circle->slot] = *circle;
+        broad->leashes.items[circle->slot] =
+            (Leash){spot->x, spot->y, circle->radius, margin * margin};
         circle->radius += spot_fringe(spot, space) + margin * SPOT_ROUGHNESS;
     }
     Harvest harvest = start_harvest(space, &generation->pairs);
@@ -221,11 +222,7 @@ bool broad_phase_update(BroadPhase *broad, Bodies *bodies, const Space *space, P
     if (!broad->young_is_stale && !broad->old_is_stale) {
         return true;
     }
-    if (broad->escape_count > 0) {
-        broad->pace = broad->escape_total / (double)broad->escape_count;
-    }
-    broad->escape_total = 0;
-    broad->escape_count = 0;
+    broad->pace = sample_pace(broad, bodies, space);
     broad->circles.count = 0;
     broad->debt += YOUNG_COST * broad->young_members.count;
     bool renews_all = broad->old_is_stale || broad->debt >= bodies->count;

@@ -18,35 +18,55 @@ typedef struct {
     double density;  // bodies to a unit of area round each member, judging by the pairs
 } Generation;
 
+typedef struct {
+    float x;
+    float y;
+    float radius;
+    float play_squared; // of how far the centre of the body's present spot may be from this one
+} Leash;
+
 // A zeroed one is empty.
 typedef struct {
     Generation old;
     Generation young;
-    ARRAY(Circle) leashes; // by slot
+    ARRAY(Leash) leashes;  // by slot
     ARRAY(Circle) circles; // scratch
     SlotPairs live_pairs;  // scratch
     Slots young_members;
     bool young_is_stale;
     bool old_is_stale;
-    size_t old_count;    // when they were paired
-    size_t debt;         // what the young have cost since the old were paired
-    double escape_total; // how far in their last step the bodies went that left their leashes
-    size_t escape_count;
-    double pace; // the mean of that, when last known
+    size_t old_count; // when they were paired
+    size_t debt;      // what the young have cost since the old were paired
+    double pace;
 } BroadPhase;
 
 // Makes room for `slot_count` slots, before any of them is placed.
 bool broad_phase_reserve(BroadPhase *broad, size_t slot_count);
 
+// Whether a spot's centre is still within play of its leash, there or just over a seam.
+static inline bool leash_holds(const Leash *leash, const Space *space, float x, float y) {
+    float across = fabsf(x - leash->x);
+    float down = fabsf(y - leash->y);
+    if (across * across + down * down <= leash->play_squared) {
+        return true;
+    }
+    across = (float)lesser(across, fabs(across - space->size.x));
+    down = (float)lesser(down, fabs(down - space->size.y));
+    return across * across + down * down <= leash->play_squared;
+}
+
+// Takes a body off its leash, to be paired again at the next update.
+static inline void broad_phase_release(BroadPhase *broad, uint8_t *flags, uint32_t slot) {
+    if (!(flags[slot] & BODY_IN_YOUNG)) {
+        ARRAY_APPEND(&broad->young_members, slot);
+    }
+    flags[slot] = (uint8_t)((flags[slot] & ~BODY_IN_OLD) | BODY_IN_YOUNG);
+    broad->young_is_stale = true;
+}
+
 // Gives a body a new spot, and takes it off its leash if that does not reach.
 void broad_phase_place(BroadPhase *broad, Bodies *bodies, const Space *space, uint32_t slot,
-                       Spot spot);
-
-// Whether a circle at this offset from its leash's centre is still inside.
-static inline bool leash_holds(const Circle *leash, float radius, float x, float y) {
-    float play = leash->radius - radius;
-    return x * x + y * y <= play * play && play >= 0;
-}
+                       const Spot *spot);
 
 // Pairs the bodies that have left their leashes. Fails when far too many lie close together.
 bool broad_phase_update(BroadPhase *broad, Bodies *bodies, const Space *space, Problem *problem);

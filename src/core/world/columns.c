@@ -53,48 +53,55 @@ static void move_one(World *world, uint32_t slot, const PoseColumns *columns, si
     world_move_slot(world, slot, (Sample){pose, columns->now});
 }
 
-// What move_one does for regular moves, with everything in registers. It stops at the first move
-// that is not regular, and returns that id.
-__attribute__((noinline)) static size_t move_run(Bodies *bodies, const uint32_t *slots,
+// The usual move, from start to finish with no call: that of a centred body, not in a bunch and not
+// a jump. It stops at the first move that is not like that, and returns that id.
+__attribute__((noinline)) static size_t move_run(World *world, const uint32_t *slots,
                                                  const PoseColumns *columns, size_t id) {
     const float *xs = columns->xs.first;
     const float *ys = columns->ys.first;
     const float *angles = columns->angles.first;
     const size_t count = columns->count;
     const double now = columns->now;
-    Motion *motions = bodies->motions.items;
-    uint8_t *flags = bodies->flags.items;
-    uint32_t *dirty_end = bodies->dirty.items + bodies->dirty.count;
+    const Leash *leashes = world->broad.leashes.items;
+    Motion *motions = world->bodies.motions.items;
+    Spot *spots = world->bodies.spots.items;
+    uint8_t *flags = world->bodies.flags.items;
+    Slots *dirty = &world->bodies.dirty;
+    uint32_t *dirty_end = dirty->items + dirty->count;
     for (; id < count; id++) {
         uint32_t slot = slots[id];
-        if (RARELY(slot == NO_INDEX)) {
-            continue;
-        }
-        Motion *motion = &motions[slot];
-        if (RARELY(!motion_is_regular(motion, now))) {
+        if (RARELY(slot == NO_INDEX || (flags[slot] & (BODY_DIRTY | BODY_OFF_CENTER)) ||
+                   !motion_is_regular(&motions[slot], now))) {
             break;
         }
-        Pose pose = {{xs[2 * id], ys[2 * id]}, angles ? angles[2 * id] : motion->latest.pose.angle};
-        const Pose *before = &motion->latest.pose;
-        bool rests = RARELY(pose.position.x == before->position.x) && pose_equal(pose, *before);
-        motion_advance(motion, (Sample){pose, now});
+        float x = xs[2 * id];
+        float y = ys[2 * id];
+        const Pose *last = &motions[slot].latest.pose;
+        Pose pose = {{x, y}, angles ? angles[2 * id] : last->angle};
+        bool rests = RARELY(x == last->position.x) && pose_equal(pose, *last);
+        motion_advance(&motions[slot], (Sample){pose, now});
         if (rests) {
             continue;
         }
-        if (!(flags[slot] & BODY_DIRTY)) {
-            *dirty_end++ = slot;
-        }
+        spots[slot].x = x;
+        spots[slot].y = y;
+        spots[slot].angle = (float)pose.angle;
         flags[slot] |= BODY_DIRTY | BODY_FRESH;
+        *dirty_end++ = slot;
+        if (RARELY(!leash_holds(&leashes[slot], &world->space, x, y))) {
+            broad_phase_release(&world->broad, flags, slot);
+        }
     }
-    bodies->dirty.count = (size_t)(dirty_end - bodies->dirty.items);
+    dirty->count = (size_t)(dirty_end - dirty->items);
     return id;
 }
 
 static void move_group(World *world, const uint32_t *slots, const PoseColumns *columns) {
-    bool has_words = holds_words(columns->xs) && holds_words(columns->ys) &&
-                     (!columns->angles.first || holds_words(columns->angles));
+    bool may_run = !world_tracks_paths(world) && holds_words(columns->xs) &&
+                   holds_words(columns->ys) &&
+                   (!columns->angles.first || holds_words(columns->angles));
     for (size_t id = 0; id < columns->count; id++) {
-        id = has_words ? move_run(&world->bodies, slots, columns, id) : id;
+        id = may_run ? move_run(world, slots, columns, id) : id;
         if (id < columns->count && slots[id] != NO_INDEX) {
             move_one(world, slots[id], columns, id);
         }

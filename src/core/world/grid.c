@@ -2,12 +2,35 @@
 
 #include "core/world/lanes.h"
 
+#include <float.h>
+
 enum { CELLS_PER_CIRCLE = 2, BATCH = 256 };
 
-static inline uint32_t axis_cell(Axis axis, double coordinate) {
-    double periods = coordinate * axis.inverse_period;
-    uint32_t cell = (uint32_t)((periods - nearest_whole(periods) + 0.5) * axis.count);
-    return cell < axis.count ? cell : 0;
+// Both axes at once, in the first two lanes. What floats lose here is within the circles' fringe.
+typedef struct {
+    Floats inverse_periods;
+    Floats counts;
+} Locator;
+
+static Locator locator_of(const Grid *grid) {
+    // A shade under the count, so that the very end of a period still falls in the last cell.
+    const float shade = 1 - FLT_EPSILON;
+    return (Locator){{grid->columns.inverse_period, grid->rows.inverse_period},
+                     {(float)grid->columns.count * shade, (float)grid->rows.count * shade}};
+}
+
+static inline Cell locate(Locator locator, Floats position) {
+    Floats periods = SHUFFLE(position, position, 0, 1, 0, 1) * locator.inverse_periods;
+    Floats cells = (periods - lanes_nearest_whole(periods) + 0.5F) * locator.counts;
+    Masks whole = __builtin_convertvector(cells, Masks);
+    return (Cell){(uint32_t)whole[0], (uint32_t)whole[1]};
+}
+
+// For a position that may be so many periods away that floats cannot tell its cell. A circle that
+// far out has a fringe wider than the period, so any cell will do.
+static inline Cell locate_anywhere(Locator locator, Floats position) {
+    Masks is_near = lanes_absolute(position * locator.inverse_periods) < 0x1p21F;
+    return locate(locator, (Floats)((Masks)position & is_near));
 }
 
 // `wanted` cells, none narrower than `cell`. On a torus they repeat a whole number of times.
@@ -20,7 +43,7 @@ static Axis make_axis(double wanted, double cell, double torus_size) {
     if (torus_size > 0) {
         period = torus_size / greater(floor(torus_size / period), 1);
     }
-    return (Axis){1 / period, count};
+    return (Axis){(float)(1 / period), count};
 }
 
 static double cells_across(double extent, double cell, double torus_size) {
@@ -28,17 +51,17 @@ static double cells_across(double extent, double cell, double torus_size) {
 }
 
 static void choose_axes(Grid *grid, const Circle *circles, size_t count, const Space *space) {
-    Floats low = lanes_load(&circles[0]);
+    // The slot is no float, and as one it would be subnormal, which is slow.
+    const Masks no_slot = {-1, -1, -1, 0};
+    Floats low = (Floats)((Masks)lanes_load(&circles[0]) & no_slot);
     Floats high = low;
     for (size_t place = 1; place < count; place++) {
-        for (int field = 0; field < 3; field++) {
-            float value = lanes_load(&circles[place])[field];
-            low[field] = value < low[field] ? value : low[field];
-            high[field] = value > high[field] ? value : high[field];
-        }
+        Floats circle = (Floats)((Masks)lanes_load(&circles[place]) & no_slot);
+        low = lanes_select(circle < low, circle, low);
+        high = lanes_select(circle > high, circle, high);
     }
     grid->largest = high[2];
-    double cell = grid->largest > 0 ? 2.0 * grid->largest * (1 + SPOT_ROUGHNESS) : INFINITY;
+    double cell = grid->largest > FLT_MIN ? 2.0 * grid->largest * (1 + SPOT_ROUGHNESS) : INFINITY;
     double most = (double)count * CELLS_PER_CIRCLE;
     double columns = greater(cells_across((double)high[0] - low[0], cell, space->size.x), 1);
     double rows = greater(cells_across((double)high[1] - low[1], cell, space->size.y), 1);
@@ -49,26 +72,25 @@ static void choose_axes(Grid *grid, const Circle *circles, size_t count, const S
     grid->rows = make_axis(columns < rows ? longer : shorter, cell, space->size.y);
 }
 
+static inline size_t cell_index(Locator locator, uint32_t columns, const Circle *circle) {
+    Cell cell = locate(locator, lanes_load(circle));
+    return cell.row * columns + cell.column;
+}
+
 bool grid_build(Grid *grid, const Circle *circles, size_t count, const Space *space) {
     grid->circles.count = 0;
-    if (count == 0) {
-        return true;
-    }
-    choose_axes(grid, circles, count, space);
-    if (!ARRAY_RESERVE(&grid->circles, count) || !ARRAY_RESERVE(&grid->cells, count) ||
+    if (!ARRAY_RESERVE(&grid->circles, count) ||
         !ARRAY_RESERVE(&grid->starts, count * CELLS_PER_CIRCLE + 2)) {
         return false;
     }
-    Axis columns = grid->columns;
-    Axis rows = grid->rows;
-    size_t cell_count = (size_t)columns.count * rows.count;
+    choose_axes(grid, circles, count, space);
+    Locator locator = locator_of(grid);
+    uint32_t columns = grid->columns.count;
+    size_t cell_count = (size_t)columns * grid->rows.count;
     uint32_t *starts = grid->starts.items;
-    uint32_t *cells = grid->cells.items;
     memset(starts, 0, (cell_count + 1) * sizeof *starts);
     for (size_t place = 0; place < count; place++) {
-        cells[place] = axis_cell(rows, circles[place].y) * columns.count +
-                       axis_cell(columns, circles[place].x);
-        starts[cells[place]]++;
+        starts[cell_index(locator, columns, &circles[place])]++;
     }
     uint32_t total = 0;
     for (size_t cell = 0; cell <= cell_count; cell++) {
@@ -76,8 +98,9 @@ bool grid_build(Grid *grid, const Circle *circles, size_t count, const Space *sp
         starts[cell] = total;
     }
     // Each start now marks its cell's end, and filling backward brings it to the beginning.
+    Circle *sorted = grid->circles.items;
     for (size_t place = 0; place < count; place++) {
-        grid->circles.items[--starts[cells[place]]] = circles[place];
+        sorted[--starts[cell_index(locator, columns, &circles[place])]] = circles[place];
     }
     grid->circles.count = count;
     return true;
@@ -89,9 +112,17 @@ typedef struct {
     const Circle *first_circles;
     const Circle *second_circles;
     Harvest *harvest;
-    size_t count;
     SlotPair places[BATCH + 2 * LANES];
 } Batch;
+
+// Returns the end of its empty list, which is left uncleared.
+static SlotPair *start_batch(Batch *batch, const Circle *circles, const Grid *grid,
+                             Harvest *harvest) {
+    batch->first_circles = circles;
+    batch->second_circles = grid->circles.items;
+    batch->harvest = harvest;
+    return batch->places;
+}
 
 static bool make_room(Harvest *harvest, size_t comparisons) {
     if (comparisons > harvest->comparisons_left || harvest->pairs->count > harvest->pair_limit) {
@@ -104,9 +135,9 @@ static bool make_room(Harvest *harvest, size_t comparisons) {
     return !harvest_failed(harvest);
 }
 
-static void compare_batch(Batch *batch) {
-    size_t count = batch->count;
-    batch->count = 0;
+// `listed` is the end of the batch's places.
+static void compare_batch(Batch *batch, const SlotPair *listed) {
+    size_t count = (size_t)(listed - batch->places);
     if (!make_room(batch->harvest, count)) {
         return;
     }
@@ -135,91 +166,106 @@ static void compare_batch(Batch *batch) {
     pairs->count = (size_t)(end - pairs->items);
 }
 
-static inline void list_run(Batch *batch, uint32_t place, uint32_t from, uint32_t to) {
-    do {
-        SlotPair *end = &batch->places[batch->count];
-        for (uint32_t lane = 0; lane < LANES; lane++) {
-            end[lane] = (SlotPair){place, from + lane};
+// Lists one circle against a run of the grid's, and returns the new end of the batch's places.
+static inline SlotPair *list_run(Batch *batch, SlotPair *end, uint32_t place, uint32_t from,
+                                 uint32_t to) {
+    Masks two = {(int32_t)place, (int32_t)from, (int32_t)place, (int32_t)from};
+    for (uint32_t left = to - from;; left -= LANES) {
+        Masks four[] = {two + (Masks){0, 0, 0, 1}, two + (Masks){0, 2, 0, 3}};
+        memcpy(end, four, sizeof four);
+        end += left < LANES ? left : LANES;
+        if (RARELY(end >= batch->places + BATCH)) {
+            compare_batch(batch, end);
+            end = batch->places;
         }
-        batch->count += to - from < LANES ? to - from : LANES;
-        from += LANES;
-        if (batch->count >= BATCH) {
-            compare_batch(batch);
+        if (!RARELY(left > LANES)) {
+            return end;
         }
-    } while (from < to);
+        two += (Masks){0, LANES, 0, LANES};
+    }
 }
 
 // Lists `width` cells of one row, going round its end.
-static inline void list_cells(Batch *batch, const Grid *grid, uint32_t place, uint32_t row,
-                              uint32_t column, uint32_t width) {
+static inline SlotPair *list_cells(Batch *batch, SlotPair *end, const Grid *grid, uint32_t place,
+                                   Cell first, uint32_t width) {
     uint32_t columns = grid->columns.count;
-    const uint32_t *starts = &grid->starts.items[(size_t)row * columns];
-    if (column + width > columns) {
-        list_run(batch, place, starts[0], starts[column + width - columns]);
-        width = columns - column;
+    const uint32_t *starts = &grid->starts.items[(size_t)first.row * columns];
+    if (RARELY(first.column + width > columns)) {
+        end = list_run(batch, end, place, starts[0], starts[first.column + width - columns]);
+        width = columns - first.column;
     }
-    list_run(batch, place, starts[column], starts[column + width]);
+    return list_run(batch, end, place, starts[first.column], starts[first.column + width]);
 }
 
-// Half the neighbourhood, so that each pair is met once: the rest of this cell, the next cell, and
-// the three in the next row.
-static inline void list_neighbours(Batch *batch, const Grid *grid, uint32_t place) {
+// In the first and last columns, the neighbours lie round the end of the row.
+static SlotPair *list_round_the_side(Batch *batch, SlotPair *end, const Grid *grid, uint32_t place,
+                                     Cell cell) {
     uint32_t columns = grid->columns.count;
-    uint32_t column = axis_cell(grid->columns, grid->circles.items[place].x);
-    uint32_t row = axis_cell(grid->rows, grid->circles.items[place].y);
-    const uint32_t *starts = &grid->starts.items[(size_t)row * columns];
-    bool is_last = column + 1 == columns;
-    list_run(batch, place, place + 1, starts[is_last ? columns : column + 2]);
+    const uint32_t *starts = &grid->starts.items[(size_t)cell.row * columns];
+    bool is_last = cell.column + 1 == columns;
+    end = list_run(batch, end, place, place + 1, starts[is_last ? columns : cell.column + 2]);
     if (is_last && columns > 1) {
-        list_run(batch, place, starts[0], starts[1]);
+        end = list_run(batch, end, place, starts[0], starts[1]);
     }
-    if (grid->rows.count > 1) {
-        list_cells(batch, grid, place, row + 1 < grid->rows.count ? row + 1 : 0,
-                   (column > 0 ? column : columns) - 1, columns > 1 ? 3 : 1);
+    if (grid->rows.count == 1) {
+        return end;
     }
+    Cell below = {(cell.column > 0 ? cell.column : columns) - 1,
+                  cell.row + 1 < grid->rows.count ? cell.row + 1 : 0};
+    return list_cells(batch, end, grid, place, below, columns > 1 ? 3 : 1);
 }
 
+// Each circle looks at half its neighbourhood, so that each pair is met once: the rest of its own
+// cell, the next cell, and the three in the next row.
 void grid_pair_within(const Grid *grid, Harvest *harvest) {
-    Batch batch = {grid->circles.items, grid->circles.items, harvest, 0, {{0, 0}}};
+    const Circle *circles = grid->circles.items;
+    Batch batch;
+    SlotPair *end = start_batch(&batch, circles, grid, harvest);
+    Locator locator = locator_of(grid);
+    uint32_t columns = grid->columns.count;
+    uint32_t rows = grid->rows.count;
     for (uint32_t place = 0; place < grid->circles.count && !harvest_failed(harvest); place++) {
-        list_neighbours(&batch, grid, place);
+        Cell cell = locate(locator, lanes_load(&circles[place]));
+        if (RARELY(cell.column == 0 || cell.column + 1 == columns || cell.row + 1 == rows)) {
+            end = list_round_the_side(&batch, end, grid, place, cell);
+            continue;
+        }
+        const uint32_t *here = &grid->starts.items[cell.row * columns + cell.column];
+        end = list_run(&batch, end, place, place + 1, here[2]);
+        end = list_run(&batch, end, place, here[columns - 1], here[columns + 2]);
     }
-    compare_batch(&batch);
+    compare_batch(&batch, end);
 }
 
-typedef struct {
-    uint32_t first;
-    uint32_t count;
-} Span;
-
-static inline Span axis_span(Axis axis, double center, double radius) {
-    if (axis.count == 1 || 2 * radius * axis.inverse_period * axis.count + 2 >= axis.count) {
-        return (Span){0, axis.count};
+// How many cells of an axis lie from one to another, the way up. A radius that nearly spans the
+// period needs them all.
+static uint32_t span(Axis axis, uint32_t first, uint32_t last, float radius) {
+    if (2 * radius * axis.inverse_period * (float)axis.count + 2 >= (float)axis.count) {
+        return axis.count;
     }
-    uint32_t first = axis_cell(axis, center - radius);
-    uint32_t last = axis_cell(axis, center + radius);
-    return (Span){first, last - first + 1 + (last < first ? axis.count : 0)};
+    return last - first + 1 + (last < first ? axis.count : 0);
 }
 
 void grid_pair_with(const Grid *grid, const Circle *circles, size_t count, Harvest *harvest) {
-    if (grid->circles.count == 0) {
-        return;
-    }
-    Batch batch = {circles, grid->circles.items, harvest, 0, {{0, 0}}};
+    Batch batch;
+    SlotPair *end = start_batch(&batch, circles, grid, harvest);
+    Locator locator = locator_of(grid);
     for (uint32_t place = 0; place < count && !harvest_failed(harvest); place++) {
-        double radius = (double)circles[place].radius + grid->largest;
-        Span columns = axis_span(grid->columns, circles[place].x, radius);
-        Span rows = axis_span(grid->rows, circles[place].y, radius);
-        for (uint32_t row = rows.first; row < rows.first + rows.count; row++) {
-            list_cells(&batch, grid, place, row < grid->rows.count ? row : row - grid->rows.count,
-                       columns.first, columns.count);
+        float radius = circles[place].radius + grid->largest;
+        Floats center = {circles[place].x, circles[place].y};
+        Cell first = locate_anywhere(locator, center - radius);
+        Cell last = locate_anywhere(locator, center + radius);
+        uint32_t width = span(grid->columns, first.column, last.column, radius);
+        uint32_t height = span(grid->rows, first.row, last.row, radius);
+        for (; height > 0; height--) {
+            end = list_cells(&batch, end, grid, place, first, width);
+            first.row = first.row + 1 < grid->rows.count ? first.row + 1 : 0;
         }
     }
-    compare_batch(&batch);
+    compare_batch(&batch, end);
 }
 
 void grid_free(Grid *grid) {
     ARRAY_FREE(&grid->circles);
-    ARRAY_FREE(&grid->cells);
     ARRAY_FREE(&grid->starts);
 }

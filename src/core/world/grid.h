@@ -13,9 +13,14 @@ typedef struct {
 } Circle;
 
 typedef struct {
-    double inverse_period;
+    float inverse_period;
     uint32_t count; // 1, or at least 3, so that no cell is its own neighbour twice
 } Axis;
+
+typedef struct {
+    uint32_t column;
+    uint32_t row;
+} Cell;
 
 // A zeroed one is empty.
 typedef struct {
@@ -23,7 +28,6 @@ typedef struct {
     Axis rows;
     float largest;
     ARRAY(Circle) circles;  // by cell, row after row
-    ARRAY(uint32_t) cells;  // of each circle as it was given
     ARRAY(uint32_t) starts; // where each cell's circles start, and then where they all end
 } Grid;
 
@@ -41,7 +45,7 @@ static inline bool harvest_failed(const Harvest *harvest) {
     return harvest->is_crowded || harvest->is_out_of_memory;
 }
 
-// False when memory runs out, with the grid empty.
+// There must be a circle. False when memory runs out, with the grid empty.
 bool grid_build(Grid *grid, const Circle *circles, size_t count, const Space *space);
 
 // Finds each overlapping pair within the grid, once.

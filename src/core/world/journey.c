@@ -54,6 +54,7 @@ void journeys_restart(World *world) {
         journeys->legs.items[index] = free_flight(world, drive);
         drive->first_leg = index;
         drive->last_leg = index;
+        bodies_mark_dirty(&world->bodies, drive->slot);
     }
 }
 
@@ -82,9 +83,6 @@ bool journeys_plan(World *world, double now, Problem *problem) {
     journeys->seconds = (now - world->stepped) / 1000;
     journeys_restart(world);
     estimate_roams(journeys, world->rules.bounce_count > 0);
-    for (size_t index = 0; index < journeys->drives.count; index++) {
-        bodies_mark_dirty(&world->bodies, journeys->drives.items[index].slot);
-    }
     return true;
 }
 

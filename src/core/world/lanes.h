@@ -43,6 +43,10 @@ static inline Floats lanes_absolute(Floats values) {
     return (Floats)((Masks)values & INT32_MAX);
 }
 
+static inline Floats lanes_select(Masks which, Floats if_true, Floats if_false) {
+    return (Floats)(((Masks)if_true & which) | ((Masks)if_false & ~which));
+}
+
 static inline Floats lanes_nearest_whole(Floats values) {
     Floats shifted = values + 0x1.8p23F;
     return shifted - 0x1.8p23F;

@@ -1,4 +1,4 @@
-// Gives each dirty body a spot that covers all of it that the step will look at.
+// Gives each unplaced body a spot that covers all of it that the step will look at.
 #include "core/world/world_state.h"
 
 static Pose center_of(const Geometry *geometry, Pose pose) {
@@ -12,9 +12,6 @@ static double swing(const Geometry *geometry, double degrees) {
 }
 
 static void place_body(World *world, uint32_t slot) {
-    if (!bodies_have(&world->bodies, slot, BODY_PRESENT)) {
-        return;
-    }
     const Body *body = &world->bodies.records.items[slot];
     Pose pose = bodies_pose(&world->bodies, slot);
     double slop = 0;
@@ -35,49 +32,19 @@ static void place_body(World *world, uint32_t slot) {
         slop += 2 * SPOT_ROUNDING * vector_length(bounds_center(body->geometry->bounds));
         pose = center_of(body->geometry, pose);
     }
-    world->bodies.flags.items[slot] &= (uint8_t)~BODY_RESHAPED;
-    broad_phase_place(&world->broad, &world->bodies, &world->space, slot,
-                      spot_from(body->geometry, pose, slop));
-}
-
-// The usual case, with no call and nothing but the hot arrays: a centred body that is not swept
-// has moved a little.
-static void place_nearby(World *world) {
-    const unsigned telling = BODY_PRESENT | BODY_DRIVEN | BODY_OFF_CENTER | BODY_RESHAPED;
-    const uint8_t *flags = world->bodies.flags.items;
-    const Motion *motions = world->bodies.motions.items;
-    const Circle *leashes = world->broad.leashes.items;
-    Spot *spots = world->bodies.spots.items;
-    const uint32_t *end = world->bodies.dirty.items + world->bodies.dirty.count;
-    for (const uint32_t *dirty = world->bodies.dirty.items; dirty < end; dirty++) {
-        size_t slot = *dirty;
-        const Pose *pose = &motions[slot].latest.pose;
-        float x = (float)pose->position.x;
-        float y = (float)pose->position.y;
-        if ((flags[slot] & telling) != BODY_PRESENT) {
-            place_body(world, *dirty);
-        } else if (leash_holds(&leashes[slot], spots[slot].radius, x - leashes[slot].x,
-                               y - leashes[slot].y)) {
-            spots[slot].x = x;
-            spots[slot].y = y;
-            spots[slot].angle = (float)pose->angle;
-        } else {
-            Spot moved = spots[slot];
-            moved.x = x;
-            moved.y = y;
-            moved.angle = (float)pose->angle;
-            broad_phase_place(&world->broad, &world->bodies, &world->space, *dirty, moved);
-        }
-    }
+    Spot spot = spot_from(body->geometry, pose, slop);
+    broad_phase_place(&world->broad, &world->bodies, &world->space, slot, &spot);
 }
 
 bool world_place_spots(World *world, Problem *problem) {
-    if (world_tracks_paths(world)) {
-        for (size_t place = 0; place < world->bodies.dirty.count; place++) {
-            place_body(world, world->bodies.dirty.items[place]);
+    Bodies *bodies = &world->bodies;
+    for (size_t place = 0; place < bodies->unplaced.count; place++) {
+        uint32_t slot = bodies->unplaced.items[place];
+        bodies->flags.items[slot] &= (uint8_t)~BODY_UNPLACED;
+        if (bodies_have(bodies, slot, BODY_PRESENT)) {
+            place_body(world, slot);
         }
-    } else if (world->bodies.dirty.count > 0) {
-        place_nearby(world);
     }
-    return broad_phase_update(&world->broad, &world->bodies, &world->space, problem);
+    bodies->unplaced.count = 0;
+    return broad_phase_update(&world->broad, bodies, &world->space, problem);
 }

@@ -157,15 +157,15 @@ static bool test_pairs(World *world, const SlotPairs *pairs, bool are_sure, Prob
 
 // A contact with a dirty body that was not even a candidate is over.
 static bool end_the_unexamined(World *world, Problem *problem) {
-    for (size_t index = 0; index < world->contacts.list.count; index++) {
+    const uint8_t *flags = world->bodies.flags.items;
+    const uint64_t search = world->search;
+    double fraction = world_sweeps(world) ? SUDDEN : 1;
+    for (size_t index = 0, count = world->contacts.list.count; index < count; index++) {
         const Contact *contact = &world->contacts.list.items[index];
-        if (contact->examined == world->search ||
-            !(bodies_have(&world->bodies, contact->pair.a, BODY_DIRTY) ||
-              bodies_have(&world->bodies, contact->pair.b, BODY_DIRTY))) {
-            continue;
-        }
-        double fraction = world_sweeps(world) ? SUDDEN : 1;
-        if (!findings_add_end(&world->findings, contact->pair, fraction, problem)) {
+        // One test, which is nearly always false, in place of two that cannot be predicted.
+        unsigned missed = contact->examined == search ? 0 : BODY_DIRTY;
+        if (((flags[contact->pair.a] | flags[contact->pair.b]) & missed) &&
+            !findings_add_end(&world->findings, contact->pair, fraction, problem)) {
             return false;
         }
     }

@@ -35,11 +35,19 @@ typedef struct {
     Vector size;
     Vector inverse;
     double release;
+    float fringe; // half the release, and the rounding of a position one seam further out
 } Space;
+
+static inline float rounding_at(float x, float y) {
+    return SPOT_ROUNDING * (fabsf(x) + fabsf(y));
+}
 
 static inline Space space_from(const Torus *torus, double release) {
     Vector size = torus->size;
-    return (Space){size, {size.x > 0 ? 1 / size.x : 0, size.y > 0 ? 1 / size.y : 0}, release};
+    Vector inverse = {size.x > 0 ? 1 / size.x : 0, size.y > 0 ? 1 / size.y : 0};
+    float fringe =
+        (float)release * (0.5F + SPOT_ROUGHNESS) + rounding_at((float)size.x, (float)size.y);
+    return (Space){size, inverse, release, fringe};
 }
 
 // Like torus_shortest, with no branch and to within rounding.
@@ -61,11 +69,7 @@ static inline Spot spot_from(const Geometry *geometry, Pose center, double slop)
                   geometry->form == FORM_BOX ? 0 : INFINITY};
 }
 
-static inline float rounding_at(float x, float y) {
-    return SPOT_ROUNDING * (fabsf(x) + fabsf(y));
-}
-
 // Two spots can be in contact only while their circles, each wider by this much, overlap.
 static inline float spot_fringe(const Spot *spot, const Space *space) {
-    return rounding_at(spot->x, spot->y) + (float)space->release * (0.5F + SPOT_ROUGHNESS);
+    return rounding_at(spot->x, spot->y) + space->fringe;
 }
