@@ -31,7 +31,7 @@ static Pose random_pose(Model *model) {
                        model->scale * 10 * random_below(&model->random, 30)},
                       90.0 * random_below(&model->random, 4)};
     }
-    double far = one_in(model, 40) ? 1000 : 1;
+    double far = one_in(model, 40) ? 500 : 1;
     return (Pose){{far * length(model, -50, 350), length(model, -50, 350)},
                   random_between(&model->random, -720, 720)};
 }
