@@ -1,6 +1,6 @@
 #include "core/pair/distance.h"
 
-enum { SAMPLE_EDGES = 32 };
+enum { SAMPLE_EDGES = 32, FEW_EDGES = 14 };
 
 typedef struct Search Search;
 
@@ -39,9 +39,9 @@ static void visit_edges(Search *search, uint32_t of_a, uint32_t of_b, Edge place
     search->visit(search, &edges, distance);
 }
 
-static double furthest_along(const Outline *outline, const EdgeNode *leaf, Vector direction) {
+static double furthest_along(const Outline *outline, const EdgeNode *node, Vector direction) {
     double most = -INFINITY;
-    for (uint32_t index = leaf->first; index < leaf->first + leaf->count; index++) {
+    for (uint32_t index = node->first; index < node->first + node->count; index++) {
         Edge edge = outline->edges[index];
         most = greater(most,
                        greater(vector_dot(edge.from, direction), vector_dot(edge.to, direction)));
@@ -49,9 +49,9 @@ static double furthest_along(const Outline *outline, const EdgeNode *leaf, Vecto
     return most;
 }
 
-// Whether the edges are out of reach along the line between the leaves, which is tighter than
+// Whether the edges are out of reach along the line between the nodes, which is tighter than
 // boxes.
-static bool leaves_are_apart(const Search *search, const EdgeNode *a, const EdgeNode *b) {
+static bool edges_are_apart(const Search *search, const EdgeNode *a, const EdgeNode *b) {
     const Boundaries *pair = search->pair;
     Vector axis = vector_subtract(frame_apply(pair->frame, bounds_center(b->bounds)),
                                   bounds_center(a->bounds));
@@ -63,9 +63,6 @@ static bool leaves_are_apart(const Search *search, const EdgeNode *a, const Edge
 
 static void search_leaves(Search *search, const EdgeNode *a, const EdgeNode *b) {
     const Boundaries *pair = search->pair;
-    if (leaves_are_apart(search, a, b)) {
-        return;
-    }
     for (uint32_t of_b = b->first; of_b < b->first + b->count; of_b++) {
         Edge edge = edge_placed(pair->frame, pair->b->edges[of_b]);
         Bounds bounds = edge_bounds(edge);
@@ -88,38 +85,67 @@ static void search_leaves(Search *search, const EdgeNode *a, const EdgeNode *b) 
     }
 }
 
-// A node, and an upright box round its own in the other boundary's frame.
+// A node's box by its centre and half sizes, and the same for an upright box round it in the other
+// boundary's frame. Both axes go together, which halves the work of the descent.
+typedef double Doubles __attribute__((vector_size(16)));
+typedef int64_t DoubleBits __attribute__((vector_size(16)));
+
 typedef struct {
     const EdgeNode *node;
-    Bounds abroad;
+    Doubles center;
+    Doubles half;
+    Doubles center_abroad;
+    Doubles half_abroad;
 } View;
 
+static inline Doubles doubles_absolute(Doubles values) {
+    return (Doubles)((DoubleBits)values & INT64_MAX);
+}
+
 static inline View view_of(const EdgeNode *node, Frame frame) {
-    return (View){node, bounds_placed(frame, node->bounds)};
+    Doubles low = {node->bounds.low.x, node->bounds.low.y};
+    Doubles high = {node->bounds.high.x, node->bounds.high.y};
+    Doubles center = (low + high) * 0.5;
+    Doubles half = (high - low) * 0.5;
+    Doubles x_axis = {frame.rotation.cosine, frame.rotation.sine};
+    Doubles y_axis = {-frame.rotation.sine, frame.rotation.cosine};
+    Doubles origin = {frame.position.x, frame.position.y};
+    return (View){node, center, half, origin + x_axis * center[0] + y_axis * center[1],
+                  doubles_absolute(x_axis) * half[0] + doubles_absolute(y_axis) * half[1]};
+}
+
+static inline double square_to_abroad(const View *home, const View *visitor) {
+    Doubles gaps =
+        doubles_absolute(home->center - visitor->center_abroad) - home->half - visitor->half_abroad;
+    gaps = (Doubles)((DoubleBits)gaps & (gaps > 0));
+    gaps *= gaps;
+    return gaps[0] + gaps[1];
 }
 
 // A lower bound on the square of the distance.
 static inline double views_square(const View *a, const View *b) {
-    return greater(gaps_square(bounds_gaps(a->node->bounds, b->abroad)),
-                   gaps_square(bounds_gaps(b->node->bounds, a->abroad)));
+    return greater(square_to_abroad(a, b), square_to_abroad(b, a));
 }
 
-static bool splits_a(const EdgeNode *a, const EdgeNode *b) {
-    if (node_is_leaf(a) || node_is_leaf(b)) {
-        return node_is_leaf(b);
+static bool splits_a(const View *a, const View *b) {
+    if (node_is_leaf(a->node) || node_is_leaf(b->node)) {
+        return node_is_leaf(b->node);
     }
-    return vector_square(bounds_extent(a->bounds)) >= vector_square(bounds_extent(b->bounds));
+    return a->half[0] + a->half[1] >= b->half[0] + b->half[1];
 }
 
 static void search_nodes(Search *search, const View *a, const View *b) {
     if (!quota_spend(search->pair->quota, 4)) {
         return;
     }
+    if (a->node->count + b->node->count <= FEW_EDGES && edges_are_apart(search, a->node, b->node)) {
+        return;
+    }
     if (node_is_leaf(a->node) && node_is_leaf(b->node)) {
         search_leaves(search, a->node, b->node);
         return;
     }
-    bool of_a = splits_a(a->node, b->node);
+    bool of_a = splits_a(a, b);
     const EdgeNode *split = (of_a ? a : b)->node;
     const View *whole = of_a ? b : a;
     const Frame *frame = of_a ? &search->inverse : &search->pair->frame;
