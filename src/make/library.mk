@@ -14,7 +14,9 @@ lib.setup.sources = $(sources)
 cflags = $(language.flags) $(warning.flags) -fvisibility=hidden -MMD -MP
 override CFLAGS += $(release.flags) $(arch.c.flags)
 
-datafiles = $(wildcard $(root)help/*.pd $(root)src/patches/*.pd $(root)README.md)
+# The help patches in src/patches only lead to the real ones, for the sake of a checkout.
+abstractions = $(filter-out %-help.pd,$(wildcard $(root)src/patches/*.pd))
+datafiles = $(abstractions) $(wildcard $(root)help/*.pd $(root)README.md)
 
 # Headers are tracked by the compiler, which is quicker than pd-lib-builder's own scan.
 override disable-dependency-tracking = yes

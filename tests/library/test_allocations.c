@@ -30,6 +30,7 @@ typedef struct {
     "world < dump | world < bang | wait 50 | world < bang | world < get a 1 | world < status |"    \
     "world < clear | wait 50"
 
+// NOLINTBEGIN(bugprone-suspicious-missing-comma): scripts are joined from pieces.
 static const Stage world_stage = {
     WORLD BODIES "world < write scene.txt | world < shape b 1 200 200 0 circle 1",
     PROBE_WORLD,
@@ -137,6 +138,7 @@ static const Stage drawing_stage = {
      "view < color a 0 1 0 0", "other = torus.wrap 9 9", "other = shape.outline",
      "other = shape.view 9 9"},
 };
+// NOLINTEND(bugprone-suspicious-missing-comma)
 
 typedef struct {
     Transcript action;

@@ -13,6 +13,9 @@ BINARY = ROOT / "collide.pd_linux"
 # What the compiler and the C runtime put into every shared object.
 RUNTIME_DATA = re.compile(r"completed\.\d+|__dso_handle|__TMC_END__")
 
+# Set once, as the library loads: the classes, and the way Pd draws a class's box by default.
+CLASS_POINTER = re.compile(r"\w+_class|plain_box")
+
 
 def run(*command, **options):
     return subprocess.run(command, check=True, text=True, stdout=subprocess.PIPE, cwd=ROOT,
@@ -41,7 +44,7 @@ def test_the_binary_has_no_writable_state_but_class_pointers():
                          run("objdump", "--syms", BINARY))
     writable = {name: int(size, 16) for size, name in symbols if not RUNTIME_DATA.fullmatch(name)}
     assert writable
-    assert writable == {name: 8 for name in writable if name.endswith("_class")}
+    assert writable == {name: 8 for name in writable if CLASS_POINTER.fullmatch(name)}
 
 
 def test_the_binary_can_load_into_a_host_with_several_instances_of_pd():
@@ -52,11 +55,13 @@ def test_the_binary_can_load_into_a_host_with_several_instances_of_pd():
 
 
 def test_install_has_everything_in_its_place(installed):
-    flat = [*ROOT.glob("help/*.pd"), *ROOT.glob("src/patches/*.pd"), BINARY, ROOT / "README.md"]
+    flat = [*ROOT.glob("help/*.pd"), *ROOT.glob("src/patches/*.pd"), BINARY, *ROOT.glob("*.md")]
     nested = [*ROOT.glob("examples/**/*"), *ROOT.glob("help/manual/**/*")]
     expected = {installed / path.name for path in flat}
     expected |= {installed / path.relative_to(ROOT) for path in nested if path.is_file()}
     assert {path for path in installed.rglob("*") if path.is_file()} == expected
+    for path in ROOT.glob("help/*.pd"):
+        assert (installed / path.name).read_bytes() == path.read_bytes()
 
 
 def test_the_installed_demo_needs_no_flags(installed):
