@@ -20,9 +20,9 @@ enum { GATE_OUTLET = 1, VOICES_OUTLET = 5 };
 enum { LASTING_BLOCKS = 8 };
 
 // In a pattern, capitals stand for: Name, Id, name or `*` (M), id or `*` (J), any number (X), a
-// size (S), 0 or 1 (B), a fraction (E), a geometry (G) and the scene file (F).
+// size (S), 0 or 1 (B), a fraction (E), a modest rate (R), a geometry (G) and the scene file (F).
 static const char *const creations[BOX_COUNT] = {
-    "collide.world w -rate S", "collide.watch w M J M J -voices 3", "collide.query w M",
+    "collide.world w -rate R", "collide.watch w M J M J -voices 3", "collide.query w M",
     "collide.drag w M -radius S", "shape.circle S -name a -id I -to w"};
 
 static const struct {
@@ -55,7 +55,7 @@ static const struct {
     {WORLD, "dump"},
     {WORLD, "write F M"},
     {WORLD, "read F"},
-    {WORLD, "rate S"},
+    {WORLD, "rate R"},
     {WORLD, "wrap X X"},
     {WORLD, "wrap 100 100"},
     {WORLD, "release S"},
@@ -146,6 +146,8 @@ static void spell_value(char letter, char *text, size_t room) {
     } else if (letter == 'X' || letter == 'S') {
         double number = take_number();
         (void)snprintf(text, room, "%g", letter == 'S' && number < 0 ? -number : number);
+    } else if (letter == 'R') {
+        (void)snprintf(text, room, "%d", take(4) * 60);
     } else {
         (void)snprintf(text, room, "%g", take(5) / 4.0);
     }

@@ -1,7 +1,6 @@
 #include "pd/support/world_entry.h"
 
-// Only a step begins contacts, so bounding the steps that one sending may cause bounds all
-// feedback.
+// Only a step begins contacts, so a bound on the steps within one sending bounds all feedback.
 enum { MOST_NESTED_STEPS = 100 };
 
 // Time must pass between wakings, whatever the patch does in them.

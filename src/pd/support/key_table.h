@@ -1,6 +1,6 @@
 // Gives each pair of body keys a slot: a small number that stays the same until the pair is
-// removed, and is then reused. Users keep their own records in an array by slot. A zeroed table is
-// empty.
+// removed, and is then reused. Users keep their own records in an array by slot.
+// A zeroed table is empty.
 #pragma once
 
 #include "core/base/array.h"

@@ -28,8 +28,7 @@ typedef struct {
 // Ends the voices that are taken away. False when memory runs out, with nothing changed.
 bool voices_resize(Voices *voices, size_t count);
 
-// A contact is any number that no other open one has. Gives the voice, or NO_INDEX if there are
-// none.
+// A contact is any number that no other open one has. Gives its voice, or NO_INDEX.
 uint32_t voices_begin(Voices *voices, uint32_t contact, const Event *begin);
 
 // Does nothing if the contact has lost that voice.
