@@ -1,0 +1,412 @@
+"""The course: each "Try this" does what its text says, and the links lead everywhere."""
+
+import math
+import re
+
+import numpy
+import pytest
+from pytest import approx
+
+from harness import ROOT
+from listening import SILENCE, has_fallen_silent, level, switch_on
+from screen import BLACK, Screen
+from test_package import installed  # noqa: F401
+from test_patches import is_open, locate, plain_pd, records  # noqa: F401
+
+OVERVIEW, *LESSONS = sorted(ROOT.glob("examples/[0-9][0-9]-*.pd"))
+FRAME = 1000 / 60
+
+
+class Lesson:
+    """A lesson, or one of its subpatches, worked by what a reader sees in it."""
+
+    def __init__(self, patch, picture="$0-picture"):
+        self.patch, self.pd = patch, patch.pd
+        self.boxes = [box.tap() for box in patch.boxes()]
+        self.picture = self.pd.receive(patch.expand(picture))
+
+    def control(self, label):
+        """The toggle, button or slider with this label."""
+        [found] = [box for box in self.boxes
+                   if box.class_name in ("tgl", "bng", "hsl") and label in box.atoms]
+        return found
+
+    def box(self, text):
+        return next(box for box in self.boxes if box.text.startswith(text))
+
+    def click(self, text):
+        next(box for box in self.boxes if box.kind == "msg" and box.text == text).click()
+
+    def point(self, x, y, pressed=False):
+        """Puts the mouse on a pixel of the picture."""
+        self.box("shape.view").click(x, y, pressed)
+
+    def drag(self, start, stop):
+        self.point(*start, pressed=True)
+        for action in ("drag", "up"):
+            self.box("collide.drag").send(action, 0, *stop)
+        self.pd.wait(2 * FRAME)
+
+    def is_on(self, label):
+        sent = [message for message in self.pd.messages if message.box is self.control(label)]
+        return sent[-1:] == [(1,)]
+
+    def drawn(self, kind, name):
+        """What the picture was sent about a name since it was last asked, from the id on."""
+        return [message[2:] for message in self.picture.take() if message[:2] == (kind, name)]
+
+    def body(self, name, number):
+        """X Y ANGLE VX VY SPIN, as the world has them."""
+        return self.box("collide.world").send("get", name, number)[-1][3:]
+
+
+def open_lesson(pd, number):
+    patch = pd.open(LESSONS[number - 1])
+    pd.wait(0)
+    return Lesson(patch)
+
+
+# The way through
+
+def links(path):
+    return set(re.findall(r"symbol ([\w.~-]+\.pd)\b", " ".join(records(path))))
+
+
+def test_the_overview_lists_every_object_lesson_and_example():
+    patches = [*ROOT.glob("help/*-help.pd"), *ROOT.glob("examples/*.pd")]
+    assert links(OVERVIEW) == {patch.name for patch in patches} - {OVERVIEW.name}
+
+
+def test_each_lesson_leads_on_and_back():
+    course = [OVERVIEW.name, *(lesson.name for lesson in LESSONS), "looping-rectangles.pd"]
+    for number, lesson in enumerate(LESSONS, 1):
+        assert {OVERVIEW.name, course[number - 1], course[number + 1]} <= links(lesson)
+
+
+def test_every_button_finds_its_patch(locate):  # noqa: F811
+    with plain_pd(with_screen=True) as pd:
+        for path in [OVERVIEW, *LESSONS]:
+            patch = pd.open(locate(path))
+            # Cut off from [file splitname], the buttons name their files without opening them.
+            found = []
+            for panel in (box.inside() for box in patch.find_all("pd links")):
+                panel.find("file splitname").delete()
+                holder = panel.find("symbol")
+                for button in panel.find_all("bng"):
+                    button.click()
+                    found += [(ROOT / name).resolve() for _, name in holder.take()]
+            assert {file.name for file in found} == links(path)
+            assert all(file.is_file() for file in found)
+            patch.close()
+
+
+def test_the_overview_opens_a_lesson_which_opens_the_next(locate):  # noqa: F811
+    with plain_pd() as pd:
+        for source, target in [(OVERVIEW, LESSONS[0]), (LESSONS[0], LESSONS[1])]:
+            buttons = pd.open(locate(source)).find_all("bng")
+            assert not is_open(pd, target.name)
+            next(button for button in buttons if target.name in button.text).click()
+            assert is_open(pd, target.name)
+
+
+# The lessons
+
+def test_first_collision(pd):
+    lesson = open_lesson(pd, 1)
+    for x in (175, 185, 195, 205):  # The ball's radius is 25, and the box starts at 210.
+        lesson.point(x, 150)
+        assert lesson.box("collide").take(3) == [(185 - x,)]
+        assert lesson.is_on("touching") == (x >= 185)
+    assert len(lesson.control("hit").take()) == 1
+    assert lesson.drawn("color", "obb") == [("*", 1, 1, 1)]
+    lesson.point(160, 150)
+    assert not lesson.is_on("touching")
+    lesson.click("radius 60")
+    assert lesson.is_on("touching")
+    assert lesson.drawn("shape", "circle")[-1] == (0, 160, 150, 0, "circle", 60)
+
+
+@pytest.mark.parametrize("speed, y, pitch", [(200, 285, 57), (800, 285, 57), (800, 15, 78)])
+def test_faster_is_louder_and_higher_is_higher(pd, speed, y, pitch):
+    lesson = open_lesson(pd, 2)
+    switch_on(lesson.patch)
+    pd.wait(100)
+    for x in range(200, 280, 4):
+        lesson.point(x, y)
+        pd.wait(4000 / speed)
+    pd.wait(1500)
+    [hit] = lesson.control("hit").take()
+    # 105 ms into a fade of 700, at the usual volume, in two channels.
+    expected = speed / 1000 * 0.85 * 0.49 * math.sqrt(2)
+    assert level(pd.recording(), pitch, hit.time + 10) == approx(expected, rel=0.05)
+    assert abs(pd.recording()[-1000:]).max() < SILENCE
+
+
+def test_moving_and_turning(pd):
+    lesson = open_lesson(pd, 3)
+    wedge, outline = lesson.box("shape.poly"), lesson.patch.box("shape.outline")
+    wedge.connect(outline)
+
+    def corners():
+        return numpy.reshape(outline.take(0)[-1], (3, 2))
+
+    def distances():
+        pd.wait(500)
+        return sorted(numpy.linalg.norm(corners() - (100, 120), axis=1))
+
+    lesson.point(100, 120, pressed=True)
+    assert lesson.drawn("shape", "dot")[-1][1:3] == (100, 120)
+    assert distances() == approx([0, *2 * [math.hypot(90, 30)]], abs=1e-3)
+    lesson.click("pivot center")
+    assert distances() == approx([*2 * [math.hypot(30, 30)], 60])
+    lesson.click("pivot 0 0")
+    lesson.click("points 50 0 140 -30 140 30")
+    assert distances() == approx([50, *2 * [math.hypot(140, 30)]])
+    assert len({shape[5] for shape in wedge.take()}) > 70
+    lesson.control("spin").click()
+    lesson.control("angle").send(90)
+    lesson.click("move 20 0")
+    lesson.click("forward 20")
+    pd.wait(100)
+    assert [shape[3:6] for shape in wedge.take()] == [(100, 120, 90), (120, 120, 90),
+                                                      (120, 140, 90)]
+
+
+def test_wrapping(pd):
+    lesson = open_lesson(pd, 4)
+    count = lesson.box("pd count")
+
+    def ghosts_at(x, y):
+        lesson.point(x + 80, y + 70)
+        ghosts = len(lesson.drawn("ghost", "obb"))
+        assert count.take()[-1] == (ghosts,)
+        return ghosts
+
+    assert [ghosts_at(120, 80), ghosts_at(120, 5), ghosts_at(238, 158)] == [0, 1, 3]
+    assert ghosts_at(200, 70) == 1 and not lesson.is_on("touching")
+    assert ghosts_at(230, 70) == 1 and lesson.is_on("touching")
+    assert ghosts_at(120, 40) == 0
+    lesson.control("loose").click()
+    assert len(lesson.drawn("ghost", "obb")) == 1
+
+
+def gaps(lesson):
+    """Which of the four angles show a gap. Its lamp and its white line must agree."""
+    found = []
+    for angle in (0, 60, 90, 150):
+        lesson.click(str(angle))
+        line = [message for message in lesson.picture.take() if message[1] == "gap"][-1]
+        assert lesson.is_on("a gap between the shadows") == (line[0] == "shape")
+        found += [angle] if line[0] == "shape" else []
+    return found
+
+
+def test_a_cross_fools_the_corners_and_not_the_shadows(pd):
+    lesson = open_lesson(pd, 5)
+    for angle in range(0, 181, 15):
+        lesson.control("wall").send(angle)
+        assert lesson.box("pd shadows").take()[-1] == (0,)
+    for x, y, touch, corner, angles in [
+            (200, 60, False, False, [90]), (200, 70, True, True, []), (200, 150, True, False, []),
+            (305, 150, False, False, [150]), (60, 100, False, False, [0, 150])]:
+        lesson.box("obb 150 30 -name orange").send("pos", x, y)
+        assert lesson.is_on("they touch") == touch
+        assert lesson.is_on("a corner is inside") == corner
+        assert gaps(lesson) == angles
+
+
+def test_four_shadows_always_agree_with_collide(pd):
+    lesson = open_lesson(pd, 5)
+    for x, y in numpy.random.default_rng(1).integers((100, 60), (300, 240), (30, 2)):
+        lesson.point(x, y, pressed=True)
+        gap = lesson.box("collide").take(3)[-1][0]
+        assert bool(gaps(lesson)) == (gap > 0)
+        pd.take()
+
+
+def test_dents_and_holes(pd):
+    lesson = open_lesson(pd, 6)
+
+    def lit_at(x, y):
+        lesson.point(5, 5)
+        lesson.picture.take()
+        lesson.point(x, y)
+        return [message[1] for message in lesson.picture.take() if message[0] == "color"]
+
+    assert [lit_at(200, 135), lit_at(200, 115)] == [[], ["poly"]]
+    assert [lit_at(40, 220), lit_at(120, 220)] == [["or"], ["or"]]
+    assert [lit_at(160, 220), lit_at(200, 220), lit_at(234, 220)] == [[], ["and"], []]
+    assert not any(lit_at(x, 220) for x in range(390, 325, -5))
+    assert lit_at(300, 220) == ["cut"]
+    lesson.control("X of the disc").send(28)
+    assert {"or", "and", "cut"} <= {message[1] for message in lesson.picture.take()}
+    assert [lit_at(380, 220), lit_at(343, 220)] == [["cut"], []]
+
+
+def test_many_bodies(pd):
+    lesson = open_lesson(pd, 7)
+    world = lesson.box("collide.world")
+
+    def meetings():
+        world.take()
+        pd.wait(10000)
+        return {(event[1], event[3]) for event in world.take() if event[0] == "begin"}
+
+    def velocities():
+        return [lesson.body("ball", number)[3:5] for number in range(20)]
+
+    lesson.control("names").click()
+    assert lesson.picture.take() == [("labels", 1)]
+    lesson.control("add ten balls").click()
+    assert world.send("status")[0][1] == 21
+    drifting = velocities()
+    assert meetings() == {("ball", "ball"), ("ball", "block")}
+    assert lesson.control("hit").take()
+    lesson.click("ignore ball ball")
+    assert meetings() == {("ball", "block")}
+    assert velocities() == drifting
+    lesson.click("bounce ball * 1")
+    assert meetings() == {("ball", "ball"), ("ball", "block")}
+    assert velocities() != drifting
+    lesson.click("remove ball")
+    lesson.drag((200, 150), (100, 100))
+    assert lesson.body("block", 0)[:2] == (100, 100)
+
+
+def test_zones_and_voices(pd):
+    lesson = open_lesson(pd, 8)
+    pd.wait(500)
+    switch_on(lesson.patch)
+    start = pd.now
+
+    def chord():
+        pd.wait(900)
+        sound = pd.recording()
+        assert abs(sound).max() < 0.9
+        return [pitch for pitch in (60, 64, 67) if level(sound, pitch, pd.now - start - 250) > 0.01]
+
+    assert chord() == [60]
+    lesson.drag((200, 255), (200, 100))
+    lesson.drag((326, 255), (326, 100))
+    assert chord() == [60, 64, 67]
+    lesson.drag((200, 100), (200, 255))
+    assert chord() == [60, 67]
+    lesson.drag((326, 100), (263, 100))
+    assert chord() == [60, 64, 67]
+    lesson.click("remove visitor")
+    assert has_fallen_silent(pd)
+    lesson.control("call them back").click()
+    assert chord() == [60, 64, 67]
+
+
+def test_fast_things(pd):
+    lesson = open_lesson(pd, 9)
+    watch = lesson.box("collide.watch")
+
+    def hits():
+        """The strings that play, and the times between hits."""
+        pd.wait(200)
+        watch.take()
+        pd.wait(2000)
+        notes = watch.take(2)
+        intervals = numpy.diff([note.time for note in notes]).round(1)
+        return {note[3] for note in notes}, set(intervals)
+
+    assert hits() == ({0, 2, 4, 6}, {250})
+    lesson.control("sweep").click()
+    assert hits() == (set(range(8)), {100, 150})
+    lesson.control("exact").click()
+    assert hits() == (set(range(8)), {125})
+    lesson.click("velocity 1250 0")
+    assert hits() == (set(range(8)), {40})
+    for label in ("sweep", "exact"):
+        lesson.control(label).click()
+    pd.wait(23)
+    lesson.box("jump 5 150").click()
+    assert hits()[1] == {250}
+    switch_on(lesson.patch)
+    pd.wait(1000)
+    assert 0.05 < abs(pd.recording()).max() < 0.9
+
+
+def test_drawing_from_lists(pd, tmp_path):
+    lesson = open_lesson(pd, 10)
+
+    def paper():
+        """A row of x1 y1 x2 y2 x3 y3 color for each triangle."""
+        pd.send(lesson.patch.expand("pd-$0-paper"), "write", tmp_path / "paper")
+        rows = re.findall(r"^\d+-triangle ([^;]+);", (tmp_path / "paper").read_text(), re.M)
+        return numpy.array([row.split() for row in rows], dtype=float)
+
+    def area():
+        x1, y1, x2, y2, x3, y3, _ = paper().T
+        return abs((x2 - x1) * (y3 - y1) - (x3 - x1) * (y2 - y1)).sum() / 2
+
+    star = 5 * 130 * 55 * math.sin(math.pi / 5)
+    assert area() == approx(star, rel=1e-4)
+    lesson.control("angle").send(90)
+    assert paper()[:, 1:6:2].max() == 150 + 130
+    assert len(lesson.box("list split").take(0)[-1]) == 6
+    lesson.click("regular 6 140")
+    assert area() == approx(3 * 140 ** 2 * math.sin(math.pi / 3), rel=1e-4)
+    lesson.click("star 5 130 55")
+    lesson.control("erase").click()
+    lesson.control("angle").send(100)
+    assert area() == approx(2 * star, rel=1e-4)
+    lesson.patch.find("389", kind="msg").click()
+    assert set(paper()[:, 6]) == {971, 389}
+
+
+def test_drawing_with_gem():
+    with Screen() as screen, screen.start_pd(gui=False, library=False) as pd:
+        lesson = open_lesson(pd, 11)
+        lesson.control("window").click()
+        window = screen.window("^GEM$")
+
+        def color(x, y):
+            return window.color(round(1.6 * x), round(1.6 * y))
+
+        screen.wait_for(lambda: color(200, 225) != BLACK)
+        assert color(200, 290) == BLACK
+        window.drag((320, 360), (464, 208))
+        screen.wait_for(lambda: lesson.body("obb", 0)[:2] == approx((290, 130), abs=1))
+        _, x, y, *_ = screen.wait_for(lambda: lesson.box("collide.watch").take(2))[-1]
+        screen.wait_for(lambda: color(x + 13, y) == (255, 204, 0) != color(x, y))
+        lesson.click("color * * 0.2 0.7 1 0.5")
+        screen.wait_for(lambda: color(90, 100) == approx((26, 89, 128), abs=2))
+        lesson.control("window").click()
+
+
+def run_step(pd, number, seconds):
+    """Switches a step of the last lesson on, and returns what its picture was sent."""
+    lesson = open_lesson(pd, 12)
+    lesson.control("run").click()
+    [box] = [box for box in lesson.boxes if box.text.startswith(f"pd {number}-")]
+    step = Lesson(box.inside(), f"$0-step{number}")
+    step.control("run").click()
+    pd.wait(1000 * seconds - 1)
+    return step.picture.take()
+
+
+@pytest.mark.parametrize("number", [1, 2, 3, 4])
+def test_each_step_adds_one_thing(pd, number):
+    sent = run_step(pd, number, 5)
+    x, y, angle, width, height = numpy.array(
+        [(*shape[3:6], *shape[7:9]) for shape in sent if shape[0] == "shape"]).T
+    moves = (numpy.diff([x, y]) + 200) % 400 - 200
+    assert numpy.hypot(*moves) == approx(numpy.ones(299), abs=1e-3)
+    assert (x.max() < 400) == (number >= 2)
+    turns = abs((numpy.diff(angle) + 180) % 360 - 180)
+    assert turns == approx(1.72 if number >= 3 else 0, abs=1e-3)
+    assert (width.min(), width.max()) == approx((30, 50) if number == 4 else (40, 40), abs=0.1)
+    assert width * height == approx(800)
+
+
+def test_the_last_steps_have_ten_rectangles_that_ring(pd):
+    assert {message[3] for message in run_step(pd, 5, 0.1)} == set(range(10))
+    pd.patches[-1].close()
+    lesson = open_lesson(pd, 12)
+    switch_on(lesson.patch)
+    pd.wait(5000)
+    assert lesson.control("hit").take()
+    assert 0.02 < abs(pd.recording()).max() < 0.9
