@@ -112,8 +112,6 @@ def test_right_click_finds_each_help_patch(locate):  # noqa: F811
     with plain_pd(with_screen=True) as pd:
         patch = pd.open(locate(ROOT / "help/collide-meta.pd"))
         for row, name in enumerate(CLASSES, 1):
-            if name == "shape.gem" and locate(help_for(name)) == help_for(name):
-                continue  # Pd seeks an abstraction's help only beside it, as it lies once installed
             assert not is_open(pd, help_for(name).name)
             patch.tell("obj 0", 500 * row, name)
             patch.tell("done-popup 2 5", 500 * row + 5)  # the third item of the menu
