@@ -16,7 +16,9 @@ override CFLAGS += $(release.flags) $(arch.c.flags)
 
 # The help patches in src/patches only lead to the real ones, for the sake of a checkout.
 abstractions = $(filter-out %-help.pd,$(wildcard $(root)src/patches/*.pd))
-datafiles = $(abstractions) $(wildcard $(root)help/*.pd $(root)README.md)
+
+# The deken package, which can be built again, has its help at the top.
+datafiles = $(abstractions) $(wildcard $(addprefix $(root),help/*.pd *-help.pd *-meta.pd README.md))
 
 # Headers are tracked by the compiler, which is quicker than pd-lib-builder's own scan.
 override disable-dependency-tracking = yes
