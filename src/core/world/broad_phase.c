@@ -18,6 +18,32 @@ bool broad_phase_reserve(BroadPhase *broad, size_t slot_count) {
            ARRAY_RESERVE(&broad->young_members, slot_count);
 }
 
+// The shorter of the direct way and the way over one seam.
+static inline float way_round(float offset, float size) {
+    float direct = fabsf(offset);
+    float round = fabsf(direct - size);
+    return direct < round ? direct : round;
+}
+
+void broad_phase_check(BroadPhase *broad, Bodies *bodies, const Space *space, const uint32_t *slots,
+                       size_t count) {
+    Seams seams = seams_from(space);
+    uint8_t *flags = bodies->flags.items;
+    for (const uint32_t *slot = slots; slot < slots + count; slot++) {
+        const Leash *leash = &broad->leashes.items[*slot];
+        const Spot *spot = &bodies->spots.items[*slot];
+        if (leash_reaches(leash, way_round(spot->x - leash->x, seams.width),
+                          way_round(spot->y - leash->y, seams.height))) {
+            continue;
+        }
+        if (!(flags[*slot] & BODY_IN_YOUNG)) {
+            ARRAY_APPEND(&broad->young_members, *slot);
+        }
+        flags[*slot] = (uint8_t)((flags[*slot] & ~BODY_IN_OLD) | BODY_IN_YOUNG);
+        broad->young_is_stale = true;
+    }
+}
+
 void broad_phase_place(BroadPhase *broad, Bodies *bodies, const Space *space, uint32_t slot,
                        const Spot *spot) {
     Leash *leash = &broad->leashes.items[slot];
@@ -27,9 +53,7 @@ void broad_phase_place(BroadPhase *broad, Bodies *bodies, const Space *space, ui
     bodies->spots.items[slot] = *spot;
     float play = leash->radius - spot->radius;
     leash->play_squared = play * fabsf(play);
-    if (!leash_holds(leash, space, spot->x, spot->y)) {
-        broad_phase_release(broad, bodies->flags.items, slot);
-    }
+    broad_phase_check(broad, bodies, space, &slot, 1);
 }
 
 // How far in a step the bodies go that have left their leashes, from a sample of them.

@@ -43,26 +43,14 @@ typedef struct {
 // Makes room for `slot_count` slots, before any of them is placed.
 bool broad_phase_reserve(BroadPhase *broad, size_t slot_count);
 
-// Whether a spot's centre is still within play of its leash, there or just over a seam.
-static inline bool leash_holds(const Leash *leash, const Space *space, float x, float y) {
-    float across = fabsf(x - leash->x);
-    float down = fabsf(y - leash->y);
-    if (across * across + down * down <= leash->play_squared) {
-        return true;
-    }
-    across = (float)lesser(across, fabs(across - space->size.x));
-    down = (float)lesser(down, fabs(down - space->size.y));
+// Whether a spot may be at this offset from its leash's centre.
+static inline bool leash_reaches(const Leash *leash, float across, float down) {
     return across * across + down * down <= leash->play_squared;
 }
 
-// Takes a body off its leash, to be paired again at the next update.
-static inline void broad_phase_release(BroadPhase *broad, uint8_t *flags, uint32_t slot) {
-    if (!(flags[slot] & BODY_IN_YOUNG)) {
-        ARRAY_APPEND(&broad->young_members, slot);
-    }
-    flags[slot] = (uint8_t)((flags[slot] & ~BODY_IN_OLD) | BODY_IN_YOUNG);
-    broad->young_is_stale = true;
-}
+// Takes these bodies off their leashes if their spots have moved out of reach.
+void broad_phase_check(BroadPhase *broad, Bodies *bodies, const Space *space, const uint32_t *slots,
+                       size_t count);
 
 // Gives a body a new spot, and takes it off its leash if that does not reach.
 void broad_phase_place(BroadPhase *broad, Bodies *bodies, const Space *space, uint32_t slot,

@@ -53,25 +53,29 @@ static void move_one(World *world, uint32_t slot, const PoseColumns *columns, si
     world_move_slot(world, slot, (Sample){pose, columns->now});
 }
 
-// The usual move, from start to finish with no call: that of a centred body, not in a bunch and not
-// a jump. It stops at the first move that is not like that, and returns that id.
+// The usual move, with no call and no branch that is hard to predict: that of a centred body, not
+// in a bunch and not a jump. It stops at the first move that is not like that, and returns that id.
+// Bodies that may have left their leashes are added to `strays`.
 __attribute__((noinline)) static size_t move_run(World *world, const uint32_t *slots,
-                                                 const PoseColumns *columns, size_t id) {
+                                                 const PoseColumns *columns, size_t id,
+                                                 Slots *strays) {
     const float *xs = columns->xs.first;
     const float *ys = columns->ys.first;
     const float *angles = columns->angles.first;
     const size_t count = columns->count;
     const double now = columns->now;
+    const double regular_until = motion_regular_until(now);
     const Leash *leashes = world->broad.leashes.items;
     Motion *motions = world->bodies.motions.items;
     Spot *spots = world->bodies.spots.items;
     uint8_t *flags = world->bodies.flags.items;
-    Slots *dirty = &world->bodies.dirty;
-    uint32_t *dirty_end = dirty->items + dirty->count;
-    for (; id < count; id++) {
-        uint32_t slot = slots[id];
-        if (RARELY(slot == NO_INDEX || (flags[slot] & (BODY_DIRTY | BODY_OFF_CENTER)) ||
-                   !motion_is_regular(&motions[slot], now))) {
+    uint32_t *dirty_end = world->bodies.dirty.items + world->bodies.dirty.count;
+    uint32_t *strays_end = strays->items + strays->count;
+    for (; id < count && slots[id] != NO_INDEX; id++) {
+        size_t slot = slots[id];
+        unsigned before = flags[slot];
+        if (RARELY((before & (BODY_UNPLACED | BODY_OFF_CENTER)) ||
+                   !motion_is_regular(&motions[slot], regular_until))) {
             break;
         }
         float x = xs[2 * id];
@@ -83,16 +87,18 @@ __attribute__((noinline)) static size_t move_run(World *world, const uint32_t *s
         if (rests) {
             continue;
         }
+        *strays_end = (uint32_t)slot;
+        strays_end += !leash_reaches(&leashes[slot], x - leashes[slot].x, y - leashes[slot].y);
         spots[slot].x = x;
         spots[slot].y = y;
         spots[slot].angle = (float)pose.angle;
-        flags[slot] |= BODY_DIRTY | BODY_FRESH;
-        *dirty_end++ = slot;
-        if (RARELY(!leash_holds(&leashes[slot], &world->space, x, y))) {
-            broad_phase_release(&world->broad, flags, slot);
+        flags[slot] = (uint8_t)(before | BODY_DIRTY | BODY_FRESH);
+        if (!RARELY(before & BODY_DIRTY)) {
+            *dirty_end++ = (uint32_t)slot;
         }
     }
-    dirty->count = (size_t)(dirty_end - dirty->items);
+    world->bodies.dirty.count = (size_t)(dirty_end - world->bodies.dirty.items);
+    strays->count = (size_t)(strays_end - strays->items);
     return id;
 }
 
@@ -100,12 +106,15 @@ static void move_group(World *world, const uint32_t *slots, const PoseColumns *c
     bool may_run = !world_tracks_paths(world) && holds_words(columns->xs) &&
                    holds_words(columns->ys) &&
                    (!columns->angles.first || holds_words(columns->angles));
+    Slots *strays = &world->bodies.selection;
+    strays->count = 0;
     for (size_t id = 0; id < columns->count; id++) {
-        id = may_run ? move_run(world, slots, columns, id) : id;
+        id = may_run ? move_run(world, slots, columns, id, strays) : id;
         if (id < columns->count && slots[id] != NO_INDEX) {
             move_one(world, slots[id], columns, id);
         }
     }
+    broad_phase_check(&world->broad, &world->bodies, &world->space, strays->items, strays->count);
 }
 
 bool world_move_all(World *world, const char *name, Column xs, Column ys, const Column *angles,

@@ -4,7 +4,7 @@
 
 #include <float.h>
 
-enum { CELLS_PER_CIRCLE = 2, BATCH = 256 };
+enum { CELLS_PER_CIRCLE = 2, BATCH = VERDICTS - LANES };
 
 // Both axes at once, in the first two lanes. What floats lose here is within the circles' fringe.
 typedef struct {
@@ -143,27 +143,28 @@ static void compare_batch(Batch *batch, const SlotPair *listed) {
     }
     SlotPairs *pairs = batch->harvest->pairs;
     Seams seams = seams_from(batch->harvest->space);
-    SlotPair *end = pairs->items + pairs->count;
+    Verdicts overlaps;
     lanes_pad(batch->places, count);
     for (size_t first = 0; first < count; first += LANES) {
         Floats rows_a[LANES];
         Floats rows_b[LANES];
-        SlotPair slots[LANES];
         for (int lane = 0; lane < LANES; lane++) {
             const Circle *a = &batch->first_circles[batch->places[first + lane].a];
             const Circle *b = &batch->second_circles[batch->places[first + lane].b];
             rows_a[lane] = lanes_load(a);
             rows_b[lane] = lanes_load(b);
-            slots[lane] = (SlotPair){a->slot, b->slot};
         }
         Columns a = lanes_transpose(rows_a[0], rows_a[1], rows_a[2], rows_a[3]);
         Columns b = lanes_transpose(rows_b[0], rows_b[1], rows_b[2], rows_b[3]);
         Offsets offsets =
             lanes_shortest(seams, b.column[0] - a.column[0], b.column[1] - a.column[1]);
-        Masks overlap = lanes_within(offsets, a.column[2] + b.column[2]);
-        end = lanes_keep(end, slots, overlap & lanes_before(first, count));
+        overlaps.fours[first / LANES] = lanes_within(offsets, a.column[2] + b.column[2]);
     }
-    pairs->count = (size_t)(end - pairs->items);
+    const SlotPair *end = verdicts_keep(batch->places, batch->places, &overlaps, count);
+    for (const SlotPair *places = batch->places; places < end; places++) {
+        ARRAY_APPEND(pairs, (SlotPair){batch->first_circles[places->a].slot,
+                                       batch->second_circles[places->b].slot});
+    }
 }
 
 // Lists one circle against a run of the grid's, and returns the new end of the batch's places.

@@ -79,12 +79,22 @@ static inline Masks lanes_within(Offsets offsets, Floats distance) {
     return offsets.x * offsets.x + offsets.y * offsets.y <= distance * distance;
 }
 
-// Appends the pairs whose lane is true, without a branch, and returns the new end. There must be
-// room for all four.
-static inline SlotPair *lanes_keep(SlotPair *end, const SlotPair *pairs, Masks kept) {
-    for (int lane = 0; lane < LANES; lane++) {
-        *end = pairs[lane];
-        end -= kept[lane];
+// Verdicts are gathered for a batch of pairs before any pair is kept. Stores whose addresses hang
+// on a long calculation would hold up the loads of the next.
+enum { VERDICTS = 256 };
+
+typedef union {
+    Masks fours[VERDICTS / LANES];
+    int32_t each[VERDICTS];
+} Verdicts;
+
+// Appends the pairs whose verdict is true, without a branch, and returns the new end.
+static inline SlotPair *verdicts_keep(SlotPair *end, const SlotPair *pairs,
+                                      const Verdicts *verdicts, size_t count) {
+#pragma GCC unroll 4
+    for (size_t place = 0; place < count; place++) {
+        *end = pairs[place];
+        end -= verdicts->each[place];
     }
     return end;
 }
@@ -94,9 +104,4 @@ static inline void lanes_pad(SlotPair *pairs, size_t count) {
     for (size_t place = count; place % LANES != 0; place++) {
         pairs[place] = pairs[count - 1];
     }
-}
-
-// True in the lanes that fall before `count`, when the first lane is at `first`.
-static inline Masks lanes_before(size_t first, size_t count) {
-    return (Masks){0, 1, 2, 3} < (int32_t)(count - first);
 }

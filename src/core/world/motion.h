@@ -51,13 +51,17 @@ static inline void motion_advance(Motion *motion, Sample sample) {
     motion->latest = sample;
 }
 
-static inline bool motion_is_regular(const Motion *motion, double now) {
-    return motion->latest.time <= now - (BUNCH_MILLISECONDS - TIME_SLACK) &&
-           !motion_will_jump(motion);
+// A pose that comes now is in no bunch with one that came by this time.
+static inline double motion_regular_until(double now) {
+    return now - (BUNCH_MILLISECONDS - TIME_SLACK);
+}
+
+static inline bool motion_is_regular(const Motion *motion, double regular_until) {
+    return motion->latest.time <= regular_until && !motion_will_jump(motion);
 }
 
 static inline void motion_move(Motion *motion, MotionHistory *history, Sample sample) {
-    if (motion_is_regular(motion, sample.time)) {
+    if (motion_is_regular(motion, motion_regular_until(sample.time))) {
         motion_advance(motion, sample);
     } else {
         motion_move_irregularly(motion, history, sample);

@@ -64,13 +64,18 @@ bool sieve_circles(const Spot *spots, const Space *space, SlotPairs *pairs, Slot
     const SlotPair *given = pairs->items;
     SlotPair *end = close->items + close->count;
     lanes_pad(pairs->items, count);
-    for (size_t first = 0; first < count; first += LANES) {
-        const SlotPair *four = &given[first];
-        Places a = gather_places(spots_a(spots, four));
-        Places b = gather_places(spots_b(spots, four));
-        Masks overlap = lanes_within(lanes_shortest(seams, b.x - a.x, b.y - a.y),
-                                     a.radius + b.radius + roundings(&a, &b) + release);
-        end = lanes_keep(end, four, overlap & lanes_before(first, count));
+    for (size_t start = 0; start < count; start += VERDICTS) {
+        size_t length = count - start < VERDICTS ? count - start : VERDICTS;
+        Verdicts overlaps;
+        for (size_t first = 0; first < length; first += LANES) {
+            const SlotPair *four = &given[start + first];
+            Places a = gather_places(spots_a(spots, four));
+            Places b = gather_places(spots_b(spots, four));
+            overlaps.fours[first / LANES] =
+                lanes_within(lanes_shortest(seams, b.x - a.x, b.y - a.y),
+                             a.radius + b.radius + roundings(&a, &b) + release);
+        }
+        end = verdicts_keep(end, &given[start], &overlaps, length);
     }
     close->count = (size_t)(end - close->items);
     return true;
@@ -117,39 +122,56 @@ static float half_period(const Space *space) {
     return (float)(lesser(width, height) / 2) * (1 - SPOT_ROUGHNESS);
 }
 
+// What comparing two boxes needs to know of the space.
+typedef struct {
+    Seams seams;
+    float release;
+    float half_period;
+} Surroundings;
+
+static inline void compare_boxes(const Spot *spots, const SlotPair *four,
+                                 const Surroundings *surroundings, Masks *hit, Masks *unsure) {
+    Places a = gather_places(spots_a(spots, four));
+    Places b = gather_places(spots_b(spots, four));
+    Offsets offset = lanes_shortest(surroundings->seams, b.x - a.x, b.y - a.y);
+    Rotations turn_a = rotations(a.angle);
+    Rotations turn_b = rotations(b.angle);
+    Rotations between = {lanes_absolute(turn_a.cosine * turn_b.cosine + turn_a.sine * turn_b.sine),
+                         lanes_absolute(turn_a.cosine * turn_b.sine - turn_a.sine * turn_b.cosine)};
+    Forms form_a = gather_forms(spots_a(spots, four));
+    Forms form_b = gather_forms(spots_b(spots, four));
+    Offsets gaps_a = shadow_gaps(&form_a, turn_a, &form_b, between, offset);
+    Offsets gaps_b = shadow_gaps(&form_b, turn_b, &form_a, between, offset);
+    Floats doubt = form_a.slop + form_b.slop + doubts(&a, &b);
+    Floats clear = doubt + surroundings->release;
+    Masks misses = any_above(gaps_a, gaps_b, clear) &
+                   (a.radius + b.radius + clear < surroundings->half_period);
+    *hit = ~any_above(gaps_a, gaps_b, -doubt - form_a.sure_depth - form_b.sure_depth);
+    *unsure = ~(*hit | misses);
+}
+
 bool sieve_boxes(const Spot *spots, const Space *space, SlotPairs *pairs, SlotPairs *hits) {
     hits->count = 0;
-    if (!ARRAY_RESERVE(hits, pairs->count + LANES)) {
+    if (!ARRAY_RESERVE(hits, pairs->count + 1)) {
         return false;
     }
-    Seams seams = seams_from(space);
-    float release = (float)space->release * (1 + SPOT_ROUGHNESS);
-    float longest = half_period(space);
+    Surroundings surroundings = {seams_from(space), (float)space->release * (1 + SPOT_ROUGHNESS),
+                                 half_period(space)};
     size_t count = pairs->count;
     SlotPair *hits_end = hits->items;
     SlotPair *unsure_end = pairs->items;
     lanes_pad(pairs->items, count);
-    for (size_t first = 0; first < count; first += LANES) {
-        const SlotPair *four = &pairs->items[first];
-        Places a = gather_places(spots_a(spots, four));
-        Places b = gather_places(spots_b(spots, four));
-        Offsets offset = lanes_shortest(seams, b.x - a.x, b.y - a.y);
-        Rotations turn_a = rotations(a.angle);
-        Rotations turn_b = rotations(b.angle);
-        Rotations between = {
-            lanes_absolute(turn_a.cosine * turn_b.cosine + turn_a.sine * turn_b.sine),
-            lanes_absolute(turn_a.cosine * turn_b.sine - turn_a.sine * turn_b.cosine)};
-        Forms form_a = gather_forms(spots_a(spots, four));
-        Forms form_b = gather_forms(spots_b(spots, four));
-        Offsets gaps_a = shadow_gaps(&form_a, turn_a, &form_b, between, offset);
-        Offsets gaps_b = shadow_gaps(&form_b, turn_b, &form_a, between, offset);
-        Floats doubt = form_a.slop + form_b.slop + doubts(&a, &b);
-        Masks misses = any_above(gaps_a, gaps_b, doubt + release) &
-                       (a.radius + b.radius + doubt + release < longest);
-        Masks hit = ~any_above(gaps_a, gaps_b, -doubt - form_a.sure_depth - form_b.sure_depth);
-        Masks real = lanes_before(first, count);
-        hits_end = lanes_keep(hits_end, four, hit & real);
-        unsure_end = lanes_keep(unsure_end, four, ~(hit | misses) & real);
+    for (size_t start = 0; start < count; start += VERDICTS) {
+        const SlotPair *batch = &pairs->items[start];
+        size_t length = count - start < VERDICTS ? count - start : VERDICTS;
+        Verdicts are_hits;
+        Verdicts are_unsure;
+        for (size_t first = 0; first < length; first += LANES) {
+            compare_boxes(spots, &batch[first], &surroundings, &are_hits.fours[first / LANES],
+                          &are_unsure.fours[first / LANES]);
+        }
+        hits_end = verdicts_keep(hits_end, batch, &are_hits, length);
+        unsure_end = verdicts_keep(unsure_end, batch, &are_unsure, length);
     }
     hits->count = (size_t)(hits_end - hits->items);
     pairs->count = (size_t)(unsure_end - pairs->items);
