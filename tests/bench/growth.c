@@ -6,12 +6,27 @@
 #include <malloc.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
 
 enum { ADD, STEP, WRITE, READ, REMOVE, PHASE_COUNT, STEPS = 60 };
 
-static size_t bytes_in_use(void) {
+typedef struct {
+    size_t reserved;
+    size_t resident;
+} Memory;
+
+static Memory memory_in_use(void) {
+    malloc_trim(0);
     struct mallinfo2 usage = mallinfo2();
-    return usage.uordblks + usage.hblkhd;
+    char text[128] = "0 0";
+    FILE *statistics = fopen("/proc/self/statm", "r");
+    if (statistics) {
+        (void)!fgets(text, sizeof text, statistics);
+        (void)fclose(statistics);
+    }
+    size_t pages = strtoul(strchr(text, ' '), NULL, 10);
+    return (Memory){usage.uordblks + usage.hblkhd, pages * (size_t)sysconf(_SC_PAGESIZE)};
 }
 
 static void send_each(t_object *world, const char *selector, int atom_count, const BodyPose *poses,
@@ -43,7 +58,7 @@ static void measure(size_t count, float spread) {
     workload_scatter(&workload, poses);
     t_canvas *patch = host_new_patch("build/bench");
     t_object *world = host_create(patch, "collide.world growth -rate 0");
-    size_t bytes = bytes_in_use();
+    Memory before = memory_in_use();
     double seconds[PHASE_COUNT] = {0};
     double start = stopwatch_start();
     send_each(world, "shape", 8, poses, count, spread);
@@ -54,16 +69,17 @@ static void measure(size_t count, float spread) {
         send_each(world, "pos", 5, poses, count, 0);
         seconds[STEP] += timed_send(world, "bang") / STEPS;
     }
-    bytes = bytes_in_use() - bytes;
+    Memory after = memory_in_use();
     seconds[WRITE] = timed_send(world, "write growth.txt");
     seconds[READ] = timed_send(world, "read growth.txt");
     host_send(world, 0, "bang");
     start = stopwatch_start();
     send_each(world, "remove", 2, poses, count, 0);
     seconds[REMOVE] = stopwatch_seconds(start);
-    printf("growth, %6zu %-6s boxes: %3zu bytes a body; ms to add %.2f, bang %.3f, write %.1f, "
-           "read %.1f, remove %.2f\n",
-           count, spread > 0 ? "unlike" : "like", bytes / count, 1000 * seconds[ADD],
+    printf("growth, %zu %s boxes: %zu bytes a body resident, %zu reserved\n", count,
+           spread > 0 ? "unlike" : "like", (after.resident - before.resident) / count,
+           (after.reserved - before.reserved) / count);
+    printf("  ms to add %.2f, bang %.3f, write %.1f, read %.1f, remove %.2f\n", 1000 * seconds[ADD],
            1000 * seconds[STEP], 1000 * seconds[WRITE], 1000 * seconds[READ],
            1000 * seconds[REMOVE]);
     host_close_patch(patch);

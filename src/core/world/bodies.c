@@ -71,7 +71,7 @@ void bodies_set_geometry(Bodies *bodies, uint32_t slot, Geometry *geometry) {
     geometry_retain(geometry);
     geometry_release(body->geometry);
     body->geometry = geometry;
-    body->history.is_unswept = true;
+    motion_forget_tested(&body->history);
     bodies->flags.items[slot] &= (uint8_t)~BODY_OFF_CENTER;
     if (!vector_is_zero(bounds_center(geometry->bounds))) {
         bodies->flags.items[slot] |= BODY_OFF_CENTER;

@@ -31,13 +31,14 @@ CoupleEvents couple_set_shape(Couple *couple, Side side, BodyKey key, Geometry *
     CoupleEvents said = {0};
     if (partner->geometry && key_equal(partner->key, key)) {
         motion_move(&partner->motion, &partner->history, (Sample){pose, now});
-        partner->history.is_unswept |=
-            geometry != partner->geometry &&
-            !geometry_matches(partner->geometry, geometry->tokens, geometry->token_count);
+        if (geometry != partner->geometry &&
+            !geometry_matches(partner->geometry, geometry->tokens, geometry->token_count)) {
+            motion_forget_tested(&partner->history);
+        }
     } else {
         said = couple_flush(couple, now);
         motion_start(&partner->motion, &partner->history, (Sample){pose, now});
-        partner->history.is_unswept = true;
+        motion_forget_tested(&partner->history);
     }
     geometry_retain(geometry);
     geometry_release(partner->geometry);
@@ -79,10 +80,6 @@ CoupleEvents couple_remove(Couple *couple, Side side, BodyKey selector, double n
     geometry_release(partner->geometry);
     partner->geometry = NULL;
     return couple_flush(couple, now);
-}
-
-static Placed partner_placed(const Partner *partner) {
-    return (Placed){partner->geometry, {partner->motion.latest.pose.position, partner->rotation}};
 }
 
 static void test_standing(Couple *couple, const Touch *touch, double now, CoupleEvents *said) {

@@ -32,6 +32,10 @@ typedef struct {
     Event events[3];
 } CoupleEvents;
 
+static inline Placed partner_placed(const Partner *partner) {
+    return (Placed){partner->geometry, {partner->motion.latest.pose.position, partner->rotation}};
+}
+
 static inline bool couple_is_complete(const Couple *couple) {
     return couple->partners[SIDE_A].geometry && couple->partners[SIDE_B].geometry;
 }

@@ -8,7 +8,11 @@ void motion_start(Motion *motion, MotionHistory *history, Sample sample) {
 
 void motion_move_irregularly(Motion *motion, MotionHistory *history, Sample sample) {
     if (motion_will_jump(motion)) {
+        bool is_untested = isnan(history->tested.angle);
         motion_start(motion, history, sample);
+        if (is_untested) {
+            motion_forget_tested(history);
+        }
         return;
     }
     // Regular moves leave the history alone, so a bunch's start is noted at its second pose.
@@ -43,7 +47,7 @@ Velocity motion_velocity(const Motion *motion, const Torus *torus, bool is_fresh
 
 Path motion_path(const Motion *motion, const MotionHistory *history, const Geometry *geometry,
                  const Torus *torus) {
-    Pose start = history->is_unswept ? motion->latest.pose : history->tested;
+    Pose start = isnan(history->tested.angle) ? motion->latest.pose : history->tested;
     Pose change = pose_change(start, motion->latest.pose, torus);
     return (Path){geometry, start, change.position, {0, 0}, change.angle};
 }

@@ -27,8 +27,7 @@ typedef struct {
 // What only bunches and sweeps need.
 typedef struct {
     Sample bunch_start;
-    Pose tested;
-    bool is_unswept; // new, or of new geometry, since the last test
+    Pose tested; // its angle is NAN when there is nothing to sweep from
 } MotionHistory;
 
 // Puts the body at rest at a pose, with no way there to sweep.
@@ -70,7 +69,11 @@ static inline void motion_move(Motion *motion, MotionHistory *history, Sample sa
 
 static inline void motion_mark_tested(const Motion *motion, MotionHistory *history) {
     history->tested = motion->latest.pose;
-    history->is_unswept = false;
+}
+
+// For a body that is new, or of new geometry: it is not swept until it has been tested.
+static inline void motion_forget_tested(MotionHistory *history) {
+    history->tested.angle = NAN;
 }
 
 // The time over which the velocity is taken, or 0.

@@ -125,15 +125,11 @@ static double closing_speed(const CollideTilde *collide, const Touch *touch, dou
     return greater(contact_closing_speed(touch, both, of_b), 0);
 }
 
-static Placed placed_partner(const Partner *partner) {
-    return (Placed){partner->geometry, {partner->motion.latest.pose.position, partner->rotation}};
-}
-
 // Whether a contact began. Most samples plainly change nothing, and are spared making events.
 static bool test(CollideTilde *collide, double now) {
     Couple *couple = &collide->base.couple;
-    Placed a = placed_partner(&couple->partners[SIDE_A]);
-    Placed b = placed_partner(&couple->partners[SIDE_B]);
+    Placed a = partner_placed(&couple->partners[SIDE_A]);
+    Placed b = partner_placed(&couple->partners[SIDE_B]);
     Touch touch = pair_measure(a, b, &couple->rules.torus);
     collide->gap = (t_sample)touch.gap;
     collide->is_stale = false;
