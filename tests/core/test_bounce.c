@@ -85,6 +85,20 @@ TEST(a_ball_comes_to_a_stop_in_a_valley_of_any_angle) {
     }
 }
 
+TEST(balls_that_lie_against_each_other_go_silent_too) {
+    Arena arena =
+        ball_and_wall("line 3 0 -200 -60 0 0 200 -60", 0.5, 1000, (Vector){3, -40}, (Vector){0, 0});
+    arena_rule(&arena, BALL, BALL, MEETING_BOUNCE, 0.5);
+    for (int id = 1; id <= 3; id++) {
+        arena_put(&arena, arena_key(BALL, id), at(45 * id - 110, -70), "circle 10");
+        arena_launch(&arena, arena_key(BALL, id), (Velocity){{0, 0}, 0});
+    }
+    arena_run(&arena, 900, FRAME);
+    assert_int_equal(arena.open.count, 4 + 3);
+    expect_silence(&arena, 200);
+    arena_close(&arena);
+}
+
 TEST(a_ball_slides_down_a_slope_with_no_friction) {
     Arena arena =
         ball_and_wall("line 2 0 -400 -300 4000 3000", 0.5, 100, (Vector){6, -8}, (Vector){0, 0});
@@ -228,6 +242,7 @@ int main(void) {
         cmocka_unit_test(an_elastic_ball_keeps_its_period_for_a_thousand_bounces),
         cmocka_unit_test(a_ball_settles_at_any_scale_and_then_neither_sinks_nor_sounds),
         cmocka_unit_test(a_ball_comes_to_a_stop_in_a_valley_of_any_angle),
+        cmocka_unit_test(balls_that_lie_against_each_other_go_silent_too),
         cmocka_unit_test(a_ball_slides_down_a_slope_with_no_friction),
         cmocka_unit_test(a_fast_ball_stays_inside_a_thin_ring),
         cmocka_unit_test(a_ball_rides_a_turning_hexagon_quietly_at_any_rate_of_poses),

@@ -130,6 +130,11 @@ static void finish_paths(Strike *strike, Shares shares) {
     b->bend = vector_scale(strike->b.leg.acceleration, half_square);
 }
 
+// No fall from within the resting gap may wake a body that has settled.
+static double settling_speed(double acceleration, double resting_gap) {
+    return acceleration * SHORTEST_RISE + 2 * sqrt(acceleration * resting_gap);
+}
+
 void strike_resolve(Strike *strike) {
     Leg *a = &strike->a.leg;
     Leg *b = &strike->b.leg;
@@ -146,10 +151,10 @@ void strike_resolve(Strike *strike) {
     double pressing =
         greater(vector_dot(vector_subtract(a->acceleration, b->acceleration), normal), 0);
     double rebound = closing > 0 ? strike->restitution * closing : -closing;
-    // No fall from within the resting gap may wake a settled body.
-    double settling =
-        pressing * SHORTEST_RISE + (strike->is_resting ? 2 * sqrt(pressing * resting_gap) : 0);
-    bool settles = rebound <= settling;
+    // Balls that lie against each other are held there by gravity, though it pulls both alike.
+    bool are_both_movable = strike->a.lightness > 0 && strike->b.lightness > 0;
+    double weight = are_both_movable ? vector_length(strike->gravity) : pressing;
+    bool settles = rebound <= settling_speed(weight, strike->is_resting ? resting_gap : 0);
     strike->is_resting = settles || rebound <= SLIDING_SLOPE * fabs(vector_cross(approach, normal));
     if (strike->is_resting) {
         gap = resting_clearance(strike, gap, resting_gap);
