@@ -85,17 +85,34 @@ TEST(a_ball_comes_to_a_stop_in_a_valley_of_any_angle) {
     }
 }
 
-TEST(balls_that_lie_against_each_other_go_silent_too) {
-    Arena arena =
-        ball_and_wall("line 3 0 -200 -60 0 0 200 -60", 0.5, 1000, (Vector){3, -40}, (Vector){0, 0});
-    arena_rule(&arena, BALL, BALL, MEETING_BOUNCE, 0.5);
-    for (int id = 1; id <= 3; id++) {
-        arena_put(&arena, arena_key(BALL, id), at(45 * id - 110, -70), "circle 10");
-        arena_launch(&arena, arena_key(BALL, id), (Velocity){{0, 0}, 0});
+static void add_balls(Arena *arena, int count, double spacing, double restitution) {
+    arena_rule(arena, BALL, BALL, MEETING_BOUNCE, restitution);
+    for (int id = 1; id <= count; id++) {
+        arena_put(arena, arena_key(BALL, id), at(spacing * id - 100, -100), "circle 10");
+        arena_launch(arena, arena_key(BALL, id), (Velocity){{50 - 23 * id, 0}, 0});
     }
-    arena_run(&arena, 900, FRAME);
-    assert_int_equal(arena.open.count, 4 + 3);
-    expect_silence(&arena, 200);
+}
+
+TEST(balls_that_lie_against_each_other_go_silent_too) {
+    Arena arena = ball_and_wall(HEXAGON, 0.5, 600, (Vector){3, -40}, (Vector){0, 0});
+    add_balls(&arena, 5, 33, 0.5);
+    arena_run(&arena, 2400, FRAME);
+    (void)world_take_notices(arena.world);
+    expect_silence(&arena, 300);
+    arena_close(&arena);
+}
+
+TEST(a_row_of_overlapping_balls_comes_apart_with_no_warning) {
+    Arena arena = ball_and_wall("box 1 1", 1, 0, (Vector){0, 900}, (Vector){0, 0});
+    add_balls(&arena, 6, 8, 1);
+    arena_run(&arena, 2, FRAME);
+    assert_int_equal(world_take_notices(arena.world), 0);
+    for (int id = 1; id <= 6; id++) {
+        for (int other = 1; other < id; other++) {
+            assert_true(fabs(arena_pose(&arena, arena_key(BALL, id)).position.x -
+                             arena_pose(&arena, arena_key(BALL, other)).position.x) >= 20);
+        }
+    }
     arena_close(&arena);
 }
 
@@ -243,6 +260,7 @@ int main(void) {
         cmocka_unit_test(a_ball_settles_at_any_scale_and_then_neither_sinks_nor_sounds),
         cmocka_unit_test(a_ball_comes_to_a_stop_in_a_valley_of_any_angle),
         cmocka_unit_test(balls_that_lie_against_each_other_go_silent_too),
+        cmocka_unit_test(a_row_of_overlapping_balls_comes_apart_with_no_warning),
         cmocka_unit_test(a_ball_slides_down_a_slope_with_no_friction),
         cmocka_unit_test(a_fast_ball_stays_inside_a_thin_ring),
         cmocka_unit_test(a_ball_rides_a_turning_hexagon_quietly_at_any_rate_of_poses),

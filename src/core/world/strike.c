@@ -86,7 +86,8 @@ static void change_velocity(Striker *striker, Vector change, double step_seconds
     leg->path.travel = vector_add_scaled(leg->path.travel, change, step_seconds);
 }
 
-// The wider the gap after each strike of a settled body, the fewer strikes a step can hold.
+// The wider the gap after each strike of a settled body, the fewer strikes a step
+// can hold.
 static double resting_clearance(const Strike *strike, double least, double resting_gap) {
     int strikes = strike->a.strike_count + strike->b.strike_count;
     return lesser(least * (double)(1U << (strikes < 24 ? strikes : 24)), resting_gap / 8);
@@ -130,39 +131,68 @@ static void finish_paths(Strike *strike, Shares shares) {
     b->bend = vector_scale(strike->b.leg.acceleration, half_square);
 }
 
+// A ball that is moved uphill to make clearance pays for it out of its speed. Otherwise a heap of
+// balls, making room for each other at every step, would keep itself stirred.
+static void pay_for_lift(Striker *striker, Vector lift, const Strike *strike) {
+    Vector velocity = striker->leg.velocity.linear;
+    double price = -2 * vector_dot(strike->gravity, lift);
+    if (price > 0) {
+        double kept = sqrt(greater(1 - price / vector_dot(velocity, velocity), 0));
+        change_velocity(striker, vector_scale(velocity, kept - 1), strike->step_seconds);
+    }
+}
+
 // No fall from within the resting gap may wake a body that has settled.
 static double settling_speed(double acceleration, double resting_gap) {
     return acceleration * SHORTEST_RISE + 2 * sqrt(acceleration * resting_gap);
+}
+
+static bool are_both_movable(const Strike *strike) {
+    return strike->a.lightness > 0 && strike->b.lightness > 0;
+}
+
+// The speed at which the pair parts, which is 0 when it settles. Decides `is_resting`.
+static double find_rebound(Strike *strike, Vector approach, double pressing, double resting_gap) {
+    double closing = vector_dot(approach, strike->touch.normal);
+    double rebound = closing > 0 ? strike->restitution * closing : -closing;
+    double gravity = vector_length(strike->gravity);
+    double fall = strike->is_resting ? resting_gap : 0;
+    // Balls that lie against each other are held there by gravity, though it pulls both alike.
+    bool settles = rebound <= settling_speed(are_both_movable(strike) ? gravity : pressing, fall);
+    bool is_jostled = strike->is_resting && rebound <= settling_speed(gravity, fall);
+    bool slides = rebound <= SLIDING_SLOPE * fabs(vector_cross(approach, strike->touch.normal));
+    strike->is_resting = settles || is_jostled || slides;
+    return settles && closing > 0 ? 0 : rebound;
 }
 
 void strike_resolve(Strike *strike) {
     Leg *a = &strike->a.leg;
     Leg *b = &strike->b.leg;
     Vector normal = strike->touch.normal;
-    Placed placed_a = leg_placed(a, a->from);
-    Placed placed_b = leg_placed(b, b->from);
-    double gap = clearance(placed_a, placed_b);
-    double resting_gap = strike_resting_gap(placed_a, placed_b);
+    double gap = clearance(leg_placed(a, a->from), leg_placed(b, b->from));
+    double resting_gap = strike_resting_gap(leg_placed(a, a->from), leg_placed(b, b->from));
+    double wide_gap = resting_clearance(strike, gap, resting_gap);
     Vector former_supports[] = {strike->a.support, strike->b.support};
     Shares shares = share_out(strike);
+    if (are_both_movable(strike) && strike->is_resting) {
+        pay_for_lift(&strike->a, vector_scale(shares.a, wide_gap), strike);
+        pay_for_lift(&strike->b, vector_scale(shares.b, wide_gap), strike);
+    }
 
     Vector approach = contact_approach(&strike->touch, a->velocity, b->velocity);
     double closing = vector_dot(approach, normal);
     double pressing =
         greater(vector_dot(vector_subtract(a->acceleration, b->acceleration), normal), 0);
-    double rebound = closing > 0 ? strike->restitution * closing : -closing;
-    // Balls that lie against each other are held there by gravity, though it pulls both alike.
-    bool are_both_movable = strike->a.lightness > 0 && strike->b.lightness > 0;
-    double weight = are_both_movable ? vector_length(strike->gravity) : pressing;
-    bool settles = rebound <= settling_speed(weight, strike->is_resting ? resting_gap : 0);
-    strike->is_resting = settles || rebound <= SLIDING_SLOPE * fabs(vector_cross(approach, normal));
-    if (strike->is_resting) {
-        gap = resting_clearance(strike, gap, resting_gap);
+    double rebound = find_rebound(strike, approach, pressing, resting_gap);
+    gap = strike->is_resting ? wide_gap : gap;
+    if (are_both_movable(strike) && strike->a.strike_count + strike->b.strike_count > 0) {
+        // A row of overlapping balls comes apart in far fewer pushes if each goes a little too far.
+        gap = greater(gap, -strike->touch.gap / 2);
     }
     if (closing > 0) {
         // The clearance is paid for out of the rebound, or each bounce would gain a little height.
         double lift = gap - greater(strike->touch.gap, 0);
-        rebound = settles ? 0 : sqrt(greater(rebound * rebound - 2 * pressing * lift, 0));
+        rebound = sqrt(greater(rebound * rebound - 2 * pressing * greater(lift, 0), 0));
     }
 
     part(&a->path.start.position, &b->path.start.position, shares, gap - strike->touch.gap);

@@ -1,14 +1,9 @@
-// cmocka, and checks on a pair of specimens that print both when they fail.
+// Checks on a pair of specimens that print both when they fail.
 #pragma once
 
 #include "core/base/array.h"
+#include "expect.h"
 #include "specimen.h"
-
-#include <setjmp.h>
-#include <stdarg.h>
-#include <stddef.h>
-
-#include <cmocka.h>
 
 #define PLANE (&(const Torus){{0, 0}, {0, 0}})
 
