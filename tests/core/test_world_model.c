@@ -6,7 +6,7 @@
 
 #include <stdio.h>
 
-enum { IDS = 24, BODY_COUNT = IDS * NAME_COUNT };
+enum { IDS = 23, BODY_COUNT = IDS * NAME_COUNT };
 
 typedef struct {
     Arena arena;
@@ -67,7 +67,7 @@ static void nudge_group(Model *model, int name, double pace) {
         if (!world_find(arena->world, arena_key(name, id), &body)) {
             continue;
         }
-        double reach = id % 5 == 0 ? 0 : pace;
+        double reach = id % 3 == 0 && !one_in(model, 5) ? 0 : pace;
         Pose pose = body.shape.pose;
         float x = words[0][2 * id] = (float)(pose.position.x + length(model, -reach, reach));
         float y = words[1][2 * id] = (float)(pose.position.y + length(model, -reach, reach));

@@ -149,6 +149,34 @@ TEST(bodies_time_out_unless_moved_or_refreshed) {
     arena_close(&arena);
 }
 
+static void pose_from_arrays(Arena *arena, float first_x) {
+    const float xs[] = {first_x, 0, 50, 0, 100, 0, 150, 0};
+    const float zeros[8] = {0};
+    Problem problem;
+    assert_true(world_move_all(arena->world, arena_names[BALL], (Column){xs, 8, false},
+                               (Column){zeros, 8, false}, NULL, 4, arena->now, &problem));
+    arena_step(arena);
+}
+
+TEST(arrays_that_repeat_a_pose_still_refresh_it_and_time_the_next_move) {
+    Arena arena = arena_open((WorldSettings){0});
+    Problem problem;
+    assert_true(world_set_timeout(arena.world, arena_names[BALL], 100, 0, &problem));
+    for (int id = 0; id < 4; id++) {
+        arena_put(&arena, arena_key(BALL, id), at(50 * id, 0), "circle 1");
+    }
+    for (int step = 1; step <= 50; step++) {
+        arena_wait(&arena, 10);
+        pose_from_arrays(&arena, step == 50 ? 3 : 0);
+    }
+    assert_near(speed_now(&arena), 300, 1e-9);
+    arena_wait(&arena, 99);
+    assert_int_equal(world_body_count(arena.world), 4);
+    arena_wait(&arena, 1);
+    assert_int_equal(world_body_count(arena.world), 0);
+    arena_close(&arena);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(velocity_reaches_back_past_a_bunch_of_poses),
@@ -158,6 +186,7 @@ int main(void) {
         cmocka_unit_test(wrapping_and_jumping_sweep_nothing_in_between),
         cmocka_unit_test(a_falling_ball_is_reported_at_the_moment_of_the_closed_form),
         cmocka_unit_test(bodies_time_out_unless_moved_or_refreshed),
+        cmocka_unit_test(arrays_that_repeat_a_pose_still_refresh_it_and_time_the_next_move),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

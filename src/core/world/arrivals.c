@@ -64,6 +64,7 @@ static void remove_body(World *world, uint32_t slot, double now) {
                         world_wrapped_pose(world, slot));
     }
     journeys_stop_drive(world, slot);
+    parking_release(&world->bodies, slot);
     bodies_remove(&world->bodies, slot);
     world->revision++;
 }
@@ -132,7 +133,7 @@ static void expire_group(World *world, const Group *group, double now) {
     for (size_t place = group->members.count; place-- > 0;) {
         uint32_t slot = group->members.items[place];
         double heard = greater(world->bodies.records.items[slot].refreshed,
-                               world->bodies.motions.items[slot].latest.time);
+                               parking_latest_time(&world->bodies, slot));
         double expiry = greater(heard, group->timeout_since) + group->timeout;
         if (expiry <= now + TIME_SLACK) {
             remove_body(world, slot, now);

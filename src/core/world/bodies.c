@@ -145,13 +145,20 @@ const uint32_t *bodies_by_id(Bodies *bodies, uint32_t group, size_t count) {
     return home->by_id.items;
 }
 
+static void free_group(Group *group) {
+    ARRAY_FREE(&group->members);
+    ARRAY_FREE(&group->by_id);
+    ARRAY_FREE(&group->parking.xs);
+    ARRAY_FREE(&group->parking.ys);
+    ARRAY_FREE(&group->parking.angles);
+}
+
 void bodies_free(Bodies *bodies) {
     for (size_t slot = 0; slot < bodies->records.count; slot++) {
         geometry_release(bodies->records.items[slot].geometry);
     }
     for (size_t group = 0; group < bodies->groups.count; group++) {
-        ARRAY_FREE(&bodies->groups.items[group].members);
-        ARRAY_FREE(&bodies->groups.items[group].by_id);
+        free_group(&bodies->groups.items[group]);
     }
     ARRAY_FREE(&bodies->records);
     ARRAY_FREE(&bodies->motions);

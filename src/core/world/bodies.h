@@ -33,11 +33,22 @@ typedef struct {
     MotionHistory history;
 } Body;
 
+// The poses of a group's parked bodies, by id; x is NAN for the others. See parking.h.
+typedef struct {
+    ARRAY(float) xs;
+    ARRAY(float) ys;
+    ARRAY(float) angles;
+    size_t count;
+    double latest_time; // when arrays last moved the group, and the time before
+    double earlier_time;
+} Parking;
+
 // Groups are never removed: like the names themselves, they are few and small.
 typedef struct {
     const char *name;
     Slots members;
     Slots by_id; // a cache for moves from arrays; emptied when the members change
+    Parking parking;
     double timeout;
     double timeout_since;
     size_t incoming; // while a scene is read: how many bodies it has for this group

@@ -22,6 +22,11 @@ static bool holds_words(Column column) {
     return !column.is_double && column.stride == WORD_STRIDE;
 }
 
+static inline Floats load_words(const float *words, size_t index) {
+    return SHUFFLE(lanes_load(&words[2 * index]), lanes_load(&words[2 * index + LANES]), 0, 2, 4,
+                   6);
+}
+
 // How many elements from the start are known to be good after a quick look: most of them, or none.
 static size_t skim_column(Column column, size_t count) {
     const float *floats = column.first;
@@ -29,9 +34,7 @@ static size_t skim_column(Column column, size_t count) {
     Masks good = {-1, -1, -1, -1};
 #pragma GCC unroll 4
     for (size_t index = 0; index < skimmed; index += LANES) {
-        Floats values = SHUFFLE(lanes_load(&floats[2 * index]),
-                                lanes_load(&floats[2 * index + LANES]), 0, 2, 4, 6);
-        good &= lanes_absolute(values) <= (float)LIMIT_NUMBER;
+        good &= lanes_absolute(load_words(floats, index)) <= (float)LIMIT_NUMBER;
     }
     return good[0] && good[1] && good[2] && good[3] ? skimmed : 0;
 }
@@ -53,28 +56,34 @@ static void move_one(World *world, uint32_t slot, const PoseColumns *columns, si
     world_move_slot(world, slot, (Sample){pose, columns->now});
 }
 
+// One group on its way through the arrays.
+typedef struct {
+    const PoseColumns *columns;
+    const uint32_t *slots; // by id
+    Parking *parking;
+    Slots *strays; // the bodies that may have left their leashes
+} Pass;
+
 // The usual move, with no call and no branch that is hard to predict: that of a centred body, not
 // in a bunch and not a jump. It stops at the first move that is not like that, and returns that id.
-// Bodies that may have left their leashes are added to `strays`.
-__attribute__((noinline)) static size_t move_run(World *world, const uint32_t *slots,
-                                                 const PoseColumns *columns, size_t id,
-                                                 Slots *strays) {
-    const float *xs = columns->xs.first;
-    const float *ys = columns->ys.first;
-    const float *angles = columns->angles.first;
-    const size_t count = columns->count;
-    const double now = columns->now;
+__attribute__((noinline)) static size_t move_run(World *world, const Pass *pass, size_t id,
+                                                 size_t end) {
+    const float *xs = pass->columns->xs.first;
+    const float *ys = pass->columns->ys.first;
+    const float *angles = pass->columns->angles.first;
+    const uint32_t *slots = pass->slots;
+    const double now = pass->columns->now;
     const double regular_until = motion_regular_until(now);
     const Leash *leashes = world->broad.leashes.items;
     Motion *motions = world->bodies.motions.items;
     Spot *spots = world->bodies.spots.items;
     uint8_t *flags = world->bodies.flags.items;
     uint32_t *dirty_end = world->bodies.dirty.items + world->bodies.dirty.count;
-    uint32_t *strays_end = strays->items + strays->count;
-    for (; id < count && slots[id] != NO_INDEX; id++) {
+    uint32_t *strays_end = pass->strays->items + pass->strays->count;
+    for (; id < end && slots[id] != NO_INDEX; id++) {
         size_t slot = slots[id];
         unsigned before = flags[slot];
-        if (RARELY((before & (BODY_UNPLACED | BODY_OFF_CENTER)) ||
+        if (RARELY((before & (BODY_UNPLACED | BODY_OFF_CENTER | BODY_DRIVEN)) ||
                    !motion_is_regular(&motions[slot], regular_until))) {
             break;
         }
@@ -85,6 +94,7 @@ __attribute__((noinline)) static size_t move_run(World *world, const uint32_t *s
         bool rests = RARELY(x == last->position.x) && pose_equal(pose, *last);
         motion_advance(&motions[slot], (Sample){pose, now});
         if (rests) {
+            parking_add(pass->parking, id, x, y, angles ? angles[2 * id] : NAN);
             continue;
         }
         *strays_end = (uint32_t)slot;
@@ -98,23 +108,80 @@ __attribute__((noinline)) static size_t move_run(World *world, const uint32_t *s
         }
     }
     world->bodies.dirty.count = (size_t)(dirty_end - world->bodies.dirty.items);
-    strays->count = (size_t)(strays_end - strays->items);
+    pass->strays->count = (size_t)(strays_end - pass->strays->items);
     return id;
 }
 
-static void move_group(World *world, const uint32_t *slots, const PoseColumns *columns) {
+// None of these ids may be parked.
+static void move_ids(World *world, const Pass *pass, size_t id, size_t end, bool may_run) {
+    for (; id < end; id++) {
+        id = may_run ? move_run(world, pass, id, end) : id;
+        if (id < end && pass->slots[id] != NO_INDEX) {
+            move_one(world, pass->slots[id], pass->columns, id);
+        }
+    }
+}
+
+// The lanes whose bodies are parked and stay so, as bits.
+static inline unsigned staying_lanes(const Pass *pass, size_t id) {
+    const PoseColumns *columns = pass->columns;
+    const Parking *parking = pass->parking;
+    Masks stays = (load_words(columns->xs.first, id) == lanes_load(&parking->xs.items[id])) &
+                  (load_words(columns->ys.first, id) == lanes_load(&parking->ys.items[id]));
+    if (columns->angles.first) {
+        stays &= load_words(columns->angles.first, id) == lanes_load(&parking->angles.items[id]);
+    }
+    return lanes_bits(stays);
+}
+
+static void release_id(World *world, const Pass *pass, size_t id) {
+    if (parking_holds(pass->parking, (int32_t)id)) {
+        parking_release(&world->bodies, pass->slots[id]);
+    }
+}
+
+// Moves the runs of ids that lie between those that stay parked.
+static void move_unparked(World *world, const Pass *pass) {
+    size_t count = pass->columns->count;
+    size_t run_start = 0;
+    size_t run_end = 0;
+    for (size_t first = 0; first < count; first += LANES) {
+        unsigned moving =
+            first + LANES <= count ? ~staying_lanes(pass, first) & 15 : (1U << (count - first)) - 1;
+        for (; moving != 0; moving &= moving - 1) {
+            size_t id = first + (size_t)__builtin_ctz(moving);
+            release_id(world, pass, id);
+            if (id != run_end) {
+                move_ids(world, pass, run_start, run_end, true);
+                run_start = id;
+            }
+            run_end = id + 1;
+        }
+    }
+    move_ids(world, pass, run_start, run_end, true);
+}
+
+static bool move_group(World *world, uint32_t group, const PoseColumns *columns) {
+    Bodies *bodies = &world->bodies;
     bool may_run = !world_tracks_paths(world) && holds_words(columns->xs) &&
                    holds_words(columns->ys) &&
                    (!columns->angles.first || holds_words(columns->angles));
-    Slots *strays = &world->bodies.selection;
-    strays->count = 0;
-    for (size_t id = 0; id < columns->count; id++) {
-        id = may_run ? move_run(world, slots, columns, id, strays) : id;
-        if (id < columns->count && slots[id] != NO_INDEX) {
-            move_one(world, slots[id], columns, id);
-        }
+    Pass pass = {columns, bodies_by_id(bodies, group, columns->count),
+                 &bodies->groups.items[group].parking, &bodies->selection};
+    if (!pass.slots || !parking_prepare(bodies, &bodies->groups.items[group], columns->count,
+                                        may_run, columns->now)) {
+        return false;
     }
-    broad_phase_check(&world->broad, &world->bodies, &world->space, strays->items, strays->count);
+    pass.strays->count = 0;
+    if (pass.parking->count > 0) {
+        move_unparked(world, &pass);
+    } else {
+        move_ids(world, &pass, 0, columns->count, may_run);
+    }
+    pass.parking->earlier_time = pass.parking->latest_time;
+    pass.parking->latest_time = columns->now;
+    broad_phase_check(&world->broad, bodies, &world->space, pass.strays->items, pass.strays->count);
+    return true;
 }
 
 bool world_move_all(World *world, const char *name, Column xs, Column ys, const Column *angles,
@@ -128,11 +195,7 @@ bool world_move_all(World *world, const char *name, Column xs, Column ys, const 
     if (count == 0 || group == NO_INDEX || world->bodies.count == 0) {
         return true;
     }
-    const uint32_t *slots = bodies_by_id(&world->bodies, group, count);
-    if (!slots) {
-        return FAIL_MEMORY(problem);
-    }
-    move_group(world, slots, &(PoseColumns){xs, ys, angles ? *angles : (Column){0}, count, now});
     world->revision++;
-    return true;
+    PoseColumns columns = {xs, ys, angles ? *angles : (Column){0}, count, now};
+    return move_group(world, group, &columns) || FAIL_MEMORY(problem);
 }

@@ -46,6 +46,7 @@ bool world_move(World *world, BodyKey selector, Vector position, const double *a
 void world_jump(World *world, BodyKey selector) {
     const Slots *selected = bodies_select(&world->bodies, selector);
     for (size_t place = 0; place < selected->count; place++) {
+        parking_release(&world->bodies, selected->items[place]);
         motion_jump(&world->bodies.motions.items[selected->items[place]]);
     }
 }
@@ -62,6 +63,7 @@ bool world_set_velocity(World *world, BodyKey selector, const Velocity *velocity
     }
     for (size_t place = 0; place < selected->count; place++) {
         if (velocity) {
+            parking_release(&world->bodies, selected->items[place]);
             journeys_start_drive(world, selected->items[place], now)->velocity = *velocity;
         } else {
             journeys_stop_drive(world, selected->items[place]);
@@ -80,6 +82,7 @@ void world_hold(World *world, BodyKey key, bool held, double now) {
         body->hands++;
         world->bodies.flags.items[slot] &= (uint8_t)~BODY_DRIVEN;
     } else if (body->hands > 0 && --body->hands == 0 && body->drive != NO_INDEX) {
+        parking_release(&world->bodies, slot);
         journeys_start_drive(world, slot, now)->since = now;
     }
 }

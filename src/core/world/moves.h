@@ -1,10 +1,12 @@
 // Giving a body a pose: the one way in for shapes, `pos` and arrays.
 #pragma once
 
+#include "core/world/parking.h"
 #include "core/world/world_state.h"
 
 static inline void world_move_slot(World *world, uint32_t slot, Sample sample) {
     Bodies *bodies = &world->bodies;
+    parking_release(bodies, slot);
     Motion *motion = &bodies->motions.items[slot];
     bool has_moved = !pose_equal(motion->latest.pose, sample.pose);
     // Only a jump restarts a driven body's flight: steering it must not cost it any way.

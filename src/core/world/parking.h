@@ -1,0 +1,45 @@
+// Bodies that arrays keep giving the same pose. Storing it again would change only their times,
+// and those are the same for the whole group. So a parked body is not touched at all, and gets its
+// times when it is next needed.
+#pragma once
+
+#include "core/world/bodies.h"
+
+// Makes a group ready for arrays of `count` elements at this time. With `may_park` false, or after
+// any change of rhythm or length, nobody stays parked. False when memory runs out.
+bool parking_prepare(Bodies *bodies, Group *group, size_t count, bool may_park, double now);
+
+// For a body that has just been given the pose it had, on time. The angle may be NAN.
+static inline void parking_add(Parking *parking, size_t id, float x, float y, float angle) {
+    parking->xs.items[id] = x;
+    parking->ys.items[id] = y;
+    parking->angles.items[id] = angle;
+    parking->count++;
+}
+
+static inline bool parking_holds(const Parking *parking, int32_t id) {
+    return parking->count > 0 && (size_t)id < parking->xs.count && !isnan(parking->xs.items[id]);
+}
+
+// Brings a body's motion up to date, if it is parked. Call it before changing that motion.
+static inline void parking_release(Bodies *bodies, uint32_t slot) {
+    const Body *body = &bodies->records.items[slot];
+    Parking *parking = &bodies->groups.items[body->group].parking;
+    if (parking_holds(parking, body->id)) {
+        Motion *motion = &bodies->motions.items[slot];
+        if (motion->latest.time != parking->latest_time) {
+            motion->latest.time = parking->latest_time;
+            motion->earlier.time = parking->earlier_time;
+        }
+        parking->xs.items[body->id] = NAN;
+        parking->count--;
+    }
+}
+
+// When a body was last given a pose, parked or not.
+static inline double parking_latest_time(const Bodies *bodies, uint32_t slot) {
+    const Body *body = &bodies->records.items[slot];
+    const Parking *parking = &bodies->groups.items[body->group].parking;
+    return parking_holds(parking, body->id) ? parking->latest_time
+                                            : bodies->motions.items[slot].latest.time;
+}
