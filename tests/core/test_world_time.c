@@ -153,7 +153,7 @@ static void pose_from_arrays(Arena *arena, float first_x) {
     const float xs[] = {first_x, 0, 50, 0, 100, 0, 150, 0};
     const float zeros[8] = {0};
     Problem problem;
-    assert_true(world_move_all(arena->world, arena_names[BALL], (Column){xs, 8, false},
+    assert_true(world_move_all(arena->world, ANY_NAME, (Column){xs, 8, false},
                                (Column){zeros, 8, false}, NULL, 4, arena->now, &problem));
     arena_step(arena);
 }
@@ -165,15 +165,17 @@ TEST(arrays_that_repeat_a_pose_still_refresh_it_and_time_the_next_move) {
     for (int id = 0; id < 4; id++) {
         arena_put(&arena, arena_key(BALL, id), at(50 * id, 0), "circle 1");
     }
+    arena_put(&arena, arena_key(WALL, 2), at(7, 7), "circle 1");
     for (int step = 1; step <= 50; step++) {
         arena_wait(&arena, 10);
         pose_from_arrays(&arena, step == 50 ? 3 : 0);
     }
     assert_near(speed_now(&arena), 300, 1e-9);
+    assert_near(arena_pose(&arena, arena_key(WALL, 2)).position.x, 100, 0);
     arena_wait(&arena, 99);
-    assert_int_equal(world_body_count(arena.world), 4);
+    assert_int_equal(world_body_count(arena.world), 5);
     arena_wait(&arena, 1);
-    assert_int_equal(world_body_count(arena.world), 0);
+    assert_int_equal(world_body_count(arena.world), 1);
     arena_close(&arena);
 }
 

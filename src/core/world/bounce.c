@@ -2,7 +2,7 @@
 
 #include "core/world/world_state.h"
 
-enum { STRIKES_PER_BODY = 128, SWEEPS_PER_STEP = 2048, SWEEPS_PER_PAIR = 16 };
+enum { STRIKES_PER_BODY = 128, COSTLY_STRIKE = 32, SWEEPS_PER_STEP = 2048, SWEEPS_PER_PAIR = 16 };
 
 // NULL for a body that the world does not move.
 static Bouncer *bouncer_of(const World *world, uint32_t slot) {
@@ -153,7 +153,7 @@ static bool send_off(World *world, uint32_t slot, Striker *striker, bool must_ha
                      Problem *problem) {
     Bouncer *bouncer = bouncer_of(world, slot);
     bouncer->support = striker->support;
-    bouncer->strike_count++;
+    bouncer->strike_count = striker->strike_count + 1;
     if (must_halt || bouncer->strike_count >= STRIKES_PER_BODY) {
         bouncer->is_halted = true;
         striker->leg.path =
@@ -162,6 +162,16 @@ static bool send_off(World *world, uint32_t slot, Striker *striker, bool must_ha
         world->notices |= NOTICE_TRAPPED;
     }
     return journey_add_leg(world, slot, striker->leg, problem);
+}
+
+// How deep an outline is in anything but a disc takes a long search, and pushing by that need not
+// part them, so a step allows only a few such strikes.
+static bool is_costly(const Strike *strike) {
+    const Geometry *a = strike->a.leg.path.geometry;
+    const Geometry *b = strike->b.leg.path.geometry;
+    bool is_deep = strike->touch.gap < -RESTING_HOLD * lesser(a->size, b->size);
+    return is_deep && (a->form == FORM_OUTLINE || b->form == FORM_OUTLINE) &&
+           a->form != FORM_DISC && b->form != FORM_DISC;
 }
 
 static bool play_strike(World *world, uint32_t index, Problem *problem) {
@@ -181,6 +191,10 @@ static bool play_strike(World *world, uint32_t index, Problem *problem) {
         weigh(&strike.a, &strike.b);
         strike_resolve(&strike);
         solid->is_resting = strike.is_resting;
+    }
+    if (is_costly(&strike)) {
+        strike.a.strike_count += COSTLY_STRIKE;
+        strike.b.strike_count += COSTLY_STRIKE;
     }
     bool must_halt = solid->is_blind || world->bounces.sweeps_left == 0;
     bool moves_a = strike.a.lightness > 0;

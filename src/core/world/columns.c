@@ -113,9 +113,9 @@ __attribute__((noinline)) static size_t move_run(World *world, const Pass *pass,
 }
 
 // None of these ids may be parked.
-static void move_ids(World *world, const Pass *pass, size_t id, size_t end, bool may_run) {
+static void move_ids(World *world, const Pass *pass, size_t id, size_t end, bool runs) {
     for (; id < end; id++) {
-        id = may_run ? move_run(world, pass, id, end) : id;
+        id = runs ? move_run(world, pass, id, end) : id;
         if (id < end && pass->slots[id] != NO_INDEX) {
             move_one(world, pass->slots[id], pass->columns, id);
         }
@@ -161,27 +161,31 @@ static void move_unparked(World *world, const Pass *pass) {
     move_ids(world, pass, run_start, run_end, true);
 }
 
-static bool move_group(World *world, uint32_t group, const PoseColumns *columns) {
+static bool may_run(const World *world, const PoseColumns *columns) {
+    return !world_tracks_paths(world) && holds_words(columns->xs) && holds_words(columns->ys) &&
+           (!columns->angles.first || holds_words(columns->angles));
+}
+
+// Takes all the memory that moving the group needs, and moves nothing.
+static bool prepare_group(World *world, uint32_t group, const PoseColumns *columns) {
     Bodies *bodies = &world->bodies;
-    bool may_run = !world_tracks_paths(world) && holds_words(columns->xs) &&
-                   holds_words(columns->ys) &&
-                   (!columns->angles.first || holds_words(columns->angles));
-    Pass pass = {columns, bodies_by_id(bodies, group, columns->count),
-                 &bodies->groups.items[group].parking, &bodies->selection};
-    if (!pass.slots || !parking_prepare(bodies, &bodies->groups.items[group], columns->count,
-                                        may_run, columns->now)) {
-        return false;
-    }
+    return bodies_by_id(bodies, group, columns->count) &&
+           parking_prepare(bodies, &bodies->groups.items[group], columns->count,
+                           may_run(world, columns), columns->now);
+}
+
+static void move_group(World *world, Group *group, const PoseColumns *columns) {
+    Pass pass = {columns, group->by_id.items, &group->parking, &world->bodies.selection};
     pass.strays->count = 0;
     if (pass.parking->count > 0) {
         move_unparked(world, &pass);
     } else {
-        move_ids(world, &pass, 0, columns->count, may_run);
+        move_ids(world, &pass, 0, columns->count, may_run(world, columns));
     }
     pass.parking->earlier_time = pass.parking->latest_time;
     pass.parking->latest_time = columns->now;
-    broad_phase_check(&world->broad, bodies, &world->space, pass.strays->items, pass.strays->count);
-    return true;
+    broad_phase_check(&world->broad, &world->bodies, &world->space, pass.strays->items,
+                      pass.strays->count);
 }
 
 bool world_move_all(World *world, const char *name, Column xs, Column ys, const Column *angles,
@@ -191,11 +195,21 @@ bool world_move_all(World *world, const char *name, Column xs, Column ys, const 
         (angles && !check_column(*angles, count, "angle array", problem))) {
         return false;
     }
-    uint32_t group = bodies_find_group(&world->bodies, name);
-    if (count == 0 || group == NO_INDEX || world->bodies.count == 0) {
+    Bodies *bodies = &world->bodies;
+    uint32_t first = name == ANY_NAME ? 0 : bodies_find_group(bodies, name);
+    if (count == 0 || first == NO_INDEX || bodies->count == 0) {
         return true;
     }
-    world->revision++;
+    uint32_t end = name == ANY_NAME ? (uint32_t)bodies->groups.count : first + 1;
     PoseColumns columns = {xs, ys, angles ? *angles : (Column){0}, count, now};
-    return move_group(world, group, &columns) || FAIL_MEMORY(problem);
+    for (uint32_t group = first; group < end; group++) {
+        if (!prepare_group(world, group, &columns)) {
+            return FAIL_MEMORY(problem);
+        }
+    }
+    for (uint32_t group = first; group < end; group++) {
+        move_group(world, &bodies->groups.items[group], &columns);
+    }
+    world->revision++;
+    return true;
 }

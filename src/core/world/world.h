@@ -66,6 +66,7 @@ bool world_move(World *world, BodyKey selector, Vector position, const double *a
 void world_jump(World *world, BodyKey selector);
 
 // Element i moves body i of the group, if there is one. `angles` may be NULL. Checks the numbers.
+// The name may be ANY_NAME.
 bool world_move_all(World *world, const char *name, Column xs, Column ys, const Column *angles,
                     size_t count, double now, Problem *problem);
 
