@@ -206,3 +206,17 @@ def test_write_warns_when_it_saves_a_default_id(pd, world):
     loose.send("id 0")
     world.send("write scene.txt")
     assert len(warnings(pd)) == 1
+
+
+def test_write_warns_of_the_default_id_of_a_wired_object_too(pd, world):
+    fixed, loose = pd.box("obb -name fixed -id 0"), pd.box("obb -name loose")
+    for shape in (fixed, loose):
+        shape.connect(world)
+        shape.send("bang")
+    world.send("write scene.txt fixed")
+    assert warnings(pd) == []
+    world.send("write scene.txt")
+    assert len(warnings(pd)) == 1 and "loose 0" in warnings(pd)[0]
+    disc(world, "loose", 0, 0)
+    world.send("write scene.txt")
+    assert len(warnings(pd)) == 1

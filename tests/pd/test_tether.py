@@ -174,3 +174,13 @@ def test_a_shape_that_the_world_refuses_changes_nothing(pd):
     assert "256" in pd.take_error()
     assert ball.send("bang") == [("shape", *shapes(world)[0])]
     assert shapes(world)[0][-1] == 5
+
+
+def test_a_velocity_waits_for_the_first_part(pd, world):
+    whole = pd.box("shape.or -id 0 -pos 5 5 -to w")
+    whole.send("velocity 10 0")
+    pd.wait(500)
+    whole.send("shape part 0 0 0 0 circle 1", inlet=1)
+    pd.wait(1000)
+    world.send("bang")
+    assert pose(world, "or", 0) == near(15, 5, 0)

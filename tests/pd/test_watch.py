@@ -29,7 +29,7 @@ def test_outlets_fire_right_to_left_in_the_order_of_the_arguments(pd, world):
     assert with_outlets(watch.take()) == [
         (VOICES, near(0, 1, 2, 1, 100, 4, 0)),
         (EVENTS, near("begin", "b", 2, "a", 1, 4, 0, -1, 0, -2, 100)), (EVENTS, ("count", 1)),
-        (HIT, near(100, 4, 0, 2, 1)), (GATE, (1,)), (BANG, ("bang",)), (GAP, near(-2))]
+        (GAP, near(-2)), (HIT, near(100, 4, 0, 2, 1)), (GATE, (1,)), (BANG, ("bang",))]
     pd.wait(30)
     world.send("remove a")
     assert with_outlets(watch.take()) == [
@@ -89,6 +89,14 @@ def test_the_least_gap_comes_while_open_or_near(pd, world):
     plain.send("near 26")
     world.send("bang")
     assert plain.take(GAP) == [near(25)]
+
+
+def test_a_step_has_one_gap_however_many_pairs_begin(pd, world):
+    watch = pd.box("collide.watch w a b")
+    disc(world, "b", 3, -7)
+    touching_pair(world)
+    world.send("bang")
+    assert watch.take(GAP) == [near(-3), near(-3)]
 
 
 def test_debounce_holds_the_gate_and_not_the_events(pd, world):

@@ -123,6 +123,8 @@ def test_alive_removes_the_rest_of_its_group(world):
     disc(world, "b", 7, 0, 100)
     world.send("alive a 3 1 99")
     assert [shape[:2] for shape in shapes(world)] == [("a", 1), ("a", 3), ("b", 7)]
+    world.send("alive a *")
+    assert status(world) == (3, 0)
     world.send("alive a")
     assert status(world) == (1, 0)
 

@@ -12,8 +12,7 @@ void shape_init(ShapeObject *shape, const char *default_name) {
 }
 
 static bool tie(ShapeObject *shape, Tether *tether, t_symbol *world, Problem *problem) {
-    return tether_tie(tether, &shape->object.pd, world, shape->object.speaker.key,
-                      shape->has_default_id, shape->geometry, problem);
+    return tether_tie(tether, &shape->object, world, shape->geometry, problem);
 }
 
 bool shape_start(void *self, Problem *problem) {
@@ -26,6 +25,7 @@ bool shape_start(void *self, Problem *problem) {
         roster_release(object->roster, object->speaker.key);
         return FAIL_MEMORY(problem);
     }
+    roster_note_default_id(object->roster, object->speaker, shape->has_default_id);
     return !shape->world || tie(shape, shape->tether, shape->world, problem);
 }
 
@@ -85,14 +85,13 @@ bool shape_commit(ShapeObject *shape, const Reader *reader, Geometry *geometry, 
 static bool exchange_key(ShapeObject *shape, BodyKey key, Problem *problem) {
     Roster *roster = shape->object.roster;
     BodyKey *held = &shape->object.speaker.key;
-    bool has_default_id = key.id == ANY_ID;
-    if (has_default_id && key.name == held->name) {
+    if (key.id == ANY_ID && key.name == held->name) {
         return true;
     }
     if (!roster_hold(roster, &key)) {
         return FAIL_MEMORY(problem);
     }
-    if (!tether_rekey(shape->tether, key, has_default_id, problem)) {
+    if (!tether_rekey(shape->tether, key, problem)) {
         roster_release(roster, key);
         return false;
     }
@@ -109,6 +108,7 @@ bool shape_rekey(ShapeObject *shape, const Reader *reader, BodyKey key) {
         return false;
     }
     shape->has_default_id = key.id == ANY_ID;
+    roster_note_default_id(shape->object.roster, shape->object.speaker, shape->has_default_id);
     return shape_commit(shape, reader, shape->geometry, pose);
 }
 

@@ -31,6 +31,7 @@ typedef struct {
     size_t ended;             // how many of those, while the loss of the world is being told
     double near;
     bool sends_stay;
+    bool has_sent_gap; // for the step whose events are being heard
 } Watch;
 
 static const Torus *torus_of(const Watch *self) {
@@ -52,13 +53,32 @@ static Event in_argument_order(const Watch *self, Event event) {
     return event;
 }
 
+// A step has one GAP. It goes with the first begin, to keep right to left, or else comes last.
+static void queue_gap(Watch *self) {
+    double gap = INFINITY;
+    Problem problem;
+    if (self->has_sent_gap) {
+        return;
+    }
+    if (!world_least_gap(registry_world(self->entry), self->a, self->b, self->near, &gap,
+                         &problem)) {
+        console_error(&self->object.console, "near", problem.text);
+    } else if (isfinite(gap)) {
+        outbox_float(&self->object.outbox, self->outlets.gap, gap);
+        self->has_sent_gap = true;
+    }
+}
+
 // Begins and ends
 
-static void announce(Watch *self, const Event *event) {
+static void announce(Watch *self, const Event *event, bool with_gap) {
     Outbox *outbox = &self->object.outbox;
     double count = (double)self->open.count;
     write_event(outbox, self->outlets.events, event, torus_of(self));
     outbox_numbers(outbox, self->outlets.events, "count", &count, 1);
+    if (with_gap) {
+        queue_gap(self);
+    }
     contact_outlets_follow(&self->outlets, event, torus_of(self), count > 0);
 }
 
@@ -71,7 +91,7 @@ static bool make_room_for_pair(Watch *self) {
            ARRAY_RESERVE(&mail->atoms, mail->atoms.count + ATOMS_OF_A_BEGIN);
 }
 
-static void begin_pair(Watch *self, const Event *event) {
+static void begin_pair(Watch *self, const Event *event, bool is_from_step) {
     KeyPair keys = {event->a, event->b};
     if (key_table_find(&self->open, keys) != NO_INDEX) {
         return;
@@ -85,7 +105,7 @@ static void begin_pair(Watch *self, const Event *event) {
     begin.point = wrap_for_output(torus_of(self), begin.point);
     self->details.items[slot] =
         (OpenPair){registry_now(self->entry), voices_begin(&self->voices, slot, &begin)};
-    announce(self, &begin);
+    announce(self, &begin, is_from_step && registry_world(self->entry));
 }
 
 static void end_pair(Watch *self, const Event *event) {
@@ -96,7 +116,7 @@ static void end_pair(Watch *self, const Event *event) {
     voices_end(&self->voices, slot, self->details.items[slot].voice);
     key_table_remove(&self->open, slot);
     Event end = in_argument_order(self, *event);
-    announce(self, &end);
+    announce(self, &end, false);
 }
 
 static bool pair_precedes(const void *a, const void *b, const void *context) {
@@ -123,6 +143,7 @@ static bool lose_world(void *object) {
     Watch *self = object;
     if (self->open.count == 0) {
         self->ended = 0;
+        self->has_sent_gap = false;
         return false;
     }
     if (self->ended == 0) {
@@ -146,7 +167,7 @@ static void on_arrival(Watch *self) {
         begins.count = 0;
     }
     for (size_t index = 0; index < begins.count; index++) {
-        begin_pair(self, &begins.items[index]);
+        begin_pair(self, &begins.items[index], false);
     }
     ARRAY_FREE(&begins);
     courier_speak(self->entry, &self->object);
@@ -166,16 +187,6 @@ static void queue_stays(Watch *self, World *world) {
     }
 }
 
-static void queue_gap(Watch *self, World *world) {
-    double gap = INFINITY;
-    Problem problem;
-    if (!world_least_gap(world, self->a, self->b, self->near, &gap, &problem)) {
-        console_error(&self->object.console, "near", problem.text);
-    } else if (isfinite(gap)) {
-        outbox_float(&self->object.outbox, self->outlets.gap, gap);
-    }
-}
-
 static bool hear_step(Watch *self) {
     World *world = registry_world(self->entry);
     if (!world || (self->open.count == 0 && self->near == 0)) {
@@ -184,20 +195,22 @@ static bool hear_step(Watch *self) {
     if (self->sends_stay) {
         queue_stays(self, world);
     }
-    queue_gap(self, world);
+    queue_gap(self);
     return true;
 }
 
 static bool hear(void *object, const Event *event) {
     Watch *self = object;
     if (event->kind == EVENT_STEP) {
-        return hear_step(self);
+        bool has_mail = hear_step(self);
+        self->has_sent_gap = false;
+        return has_mail;
     }
     if (!selects(self, event->a, event->b) && !selects(self, event->b, event->a)) {
         return false;
     }
     if (event->kind == EVENT_BEGIN) {
-        begin_pair(self, event);
+        begin_pair(self, event, true);
     } else if (event->kind == EVENT_END) {
         end_pair(self, event);
     }

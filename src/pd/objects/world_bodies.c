@@ -111,7 +111,7 @@ bool world_on_alive(void *object, Reader *reader) {
         return FAIL_MEMORY(reader->problem);
     }
     for (size_t index = 0; index < count; index++) {
-        if (!read_id(reader, &self->alive_ids.items[index])) {
+        if (!read_id_selector(reader, &self->alive_ids.items[index])) {
             return false;
         }
     }

@@ -177,12 +177,12 @@ static bool on_dump(void *object, Reader *reader) {
 
 static bool on_write(void *object, Reader *reader) {
     WorldObject *self = object;
-    return world_files_write(self->entry, self->patch, &self->object.console, reader);
+    return world_files_write(self->entry, self->patch, &self->object, reader);
 }
 
 static bool on_read(void *object, Reader *reader) {
     WorldObject *self = object;
-    return world_files_read(self->entry, self->patch, &self->object.console, reader);
+    return world_files_read(self->entry, self->patch, &self->object, reader);
 }
 
 // The object

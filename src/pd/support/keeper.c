@@ -109,6 +109,11 @@ void keeper_forget(Keeper *keeper, BodyKey key, bool at_right_inlet) {
     }
 }
 
+uint32_t keeper_origin(const Keeper *keeper, BodyKey key) {
+    uint64_t code = 0;
+    return origin_code(keeper, key, false, &code) ? table_find(&keeper->origins, code) : NO_INDEX;
+}
+
 void keeper_free(Keeper *keeper) {
     if (!keeper->roster) {
         return;

@@ -99,3 +99,13 @@ bool roster_enroll(Roster *roster, Speaker *speaker) {
 void roster_strike(Roster *roster, Speaker speaker) {
     table_remove(&roster->living, speaker.serial);
 }
+
+void roster_note_default_id(Roster *roster, Speaker speaker, bool has_default_id) {
+    if (roster_is_living(roster, speaker.serial)) {
+        table_put(&roster->living, speaker.serial, has_default_id);
+    }
+}
+
+bool roster_has_default_id(const Roster *roster, uint32_t serial) {
+    return table_find(&roster->living, serial) == 1;
+}

@@ -24,7 +24,7 @@ typedef struct {
     ARRAY(RosterName) names;
     Table name_indexes;
     Table holders; // how many objects hold each name and id
-    Table living;  // the serials of the shape objects
+    Table living;  // by the serial of each shape object: whether its id is a default one
     uint32_t last_serial;
     Speaker speaking; // whose output is under way
     bool is_loading;  // that output stems from a -pos
@@ -47,3 +47,7 @@ void roster_release(Roster *roster, BodyKey key);
 bool roster_enroll(Roster *roster, Speaker *speaker);
 void roster_strike(Roster *roster, Speaker speaker);
 bool roster_is_living(const Roster *roster, uint32_t serial);
+
+// A default id depends on the order of creation. The second function accepts any number.
+void roster_note_default_id(Roster *roster, Speaker speaker, bool has_default_id);
+bool roster_has_default_id(const Roster *roster, uint32_t serial);

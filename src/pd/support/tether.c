@@ -85,8 +85,9 @@ static void untie(Tether *tether) {
     *tether = (Tether){0};
 }
 
-bool tether_tie(Tether *tether, t_object *owner, t_symbol *world, BodyKey key, bool has_default_id,
-                Geometry *geometry, Problem *problem) {
+bool tether_tie(Tether *tether, Object *owner, t_symbol *world, Geometry *geometry,
+                Problem *problem) {
+    BodyKey key = owner->speaker.key;
     WorldEntry *entry = registry_acquire(world);
     if (!entry) {
         return FAIL_MEMORY(problem);
@@ -97,8 +98,7 @@ bool tether_tie(Tether *tether, t_object *owner, t_symbol *world, BodyKey key, b
     }
     *tether = (Tether){.entry = entry,
                        .owner = owner,
-                       .shape = {.key = key, .geometry = geometry_retain(geometry)},
-                       .has_default_id = has_default_id};
+                       .shape = {.key = key, .geometry = geometry_retain(geometry)}};
     if (!adopt_body(tether, problem)) {
         untie(tether);
         return false;
@@ -134,11 +134,13 @@ bool tether_send(Tether *tether, Geometry *geometry, Pose pose, Problem *problem
                !world_set_shape(entry->world, shape, registry_now(entry), problem)) {
         return false;
     }
+    bool owes_velocity = geometry && entry->world && !tether->shape.geometry && tether->is_driven;
     keep_geometry(tether, geometry);
     tether->shape.pose = pose;
     tether->has_pose = true;
     tether->is_awaited = geometry && !entry->world;
-    return true;
+    return !owes_velocity || world_set_velocity(entry->world, shape.key, &tether->velocity,
+                                                registry_now(entry), problem);
 }
 
 void tether_jump(Tether *tether) {
@@ -152,8 +154,9 @@ bool tether_set_velocity(Tether *tether, const Velocity *velocity, Problem *prob
     if (!entry) {
         return true;
     }
-    if (entry->world && !world_set_velocity(entry->world, tether->shape.key, velocity,
-                                            registry_now(entry), problem)) {
+    if (entry->world && tether->shape.geometry &&
+        !world_set_velocity(entry->world, tether->shape.key, velocity, registry_now(entry),
+                            problem)) {
         return false;
     }
     tether->is_driven = velocity != NULL;
@@ -161,7 +164,7 @@ bool tether_set_velocity(Tether *tether, const Velocity *velocity, Problem *prob
     return true;
 }
 
-bool tether_rekey(Tether *tether, BodyKey key, bool has_default_id, Problem *problem) {
+bool tether_rekey(Tether *tether, BodyKey key, Problem *problem) {
     WorldEntry *entry = tether->entry;
     if (entry && !key_equal(key, tether->shape.key)) {
         if (!claim(entry, tether, key, problem)) {
@@ -178,7 +181,6 @@ bool tether_rekey(Tether *tether, BodyKey key, bool has_default_id, Problem *pro
         unclaim(entry, tether->shape.key);
         *tether = renamed;
     }
-    tether->has_default_id = has_default_id;
     return true;
 }
 
@@ -203,8 +205,7 @@ void tethers_enter_world(WorldEntry *entry) {
         Tether *tether = entry->tethers.items[slot];
         Problem problem;
         if (tether && !place_awaited_body(tether, &problem)) {
-            pd_error(tether->owner, "%s: -to: %s", class_getname(tether->owner->ob_pd),
-                     problem.text);
+            console_error(&tether->owner->console, "-to", problem.text);
         }
     }
 }

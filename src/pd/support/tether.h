@@ -6,23 +6,24 @@
 // and every function then succeeds and does nothing. A tied one must not move in memory.
 #pragma once
 
+#include "pd/support/object.h"
 #include "pd/support/registry.h"
 
 typedef struct {
     WorldEntry *entry;
-    t_object *owner; // for errors
-    Shape shape;     // as last sent, or as the body was when it left; the geometry is retained
+    Object *owner;
+    Shape shape; // as last sent, or as the body was when it left; the geometry is retained
     Velocity velocity;
-    bool has_default_id;
     bool has_pose;
     bool is_awaited; // the body is to appear as soon as there is a world
     bool is_driven;  // the world moves it
 } Tether;
 
-// Claims a body without making it appear, and fails when another object has. The geometry, which
-// may be NULL, is the one that the body takes if `read` brings it before the first tether_send.
-bool tether_tie(Tether *tether, t_object *owner, t_symbol *world, BodyKey key, bool has_default_id,
-                Geometry *geometry, Problem *problem);
+// Claims the owner's body without making it appear, and fails when another object has. The
+// geometry, which may be NULL, is the one that the body takes if `read` brings it before the first
+// tether_send.
+bool tether_tie(Tether *tether, Object *owner, t_symbol *world, Geometry *geometry,
+                Problem *problem);
 
 // Removes the body and gives up the claim. For the free method.
 void tether_release(Tether *tether);
@@ -39,11 +40,12 @@ bool tether_send(Tether *tether, Geometry *geometry, Pose pose, Problem *problem
 void tether_jump(Tether *tether);
 
 // The world moves the body from now on or, with NULL, stops doing so. Call tether_send first.
+// An object with no points or parts yet keeps the velocity until it has.
 bool tether_set_velocity(Tether *tether, const Velocity *velocity, Problem *problem);
 
 // Claims another body in place of this one, which is removed; the pose and velocity carry over.
 // Fails, changing nothing, when another object has that body.
-bool tether_rekey(Tether *tether, BodyKey key, bool has_default_id, Problem *problem);
+bool tether_rekey(Tether *tether, BodyKey key, Problem *problem);
 
 // Sends the events that the changes caused, and sees to timeouts. It leads into the patch.
 void tether_flush(const Tether *tether);

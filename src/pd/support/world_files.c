@@ -39,14 +39,15 @@ static bool refuse_file(const FileName *name, const Problem *cause, Problem *pro
     return FAIL(problem, "%s%s: %s", shown == name->as_given ? "" : "...", shown, cause->text);
 }
 
-static void warn_of_default_ids(const WorldEntry *entry, const Scene *scene,
-                                const Console *console) {
+static void warn_of_default_ids(const WorldEntry *entry, const Scene *scene, const Object *object) {
     bool said = false;
     for (size_t index = 0; index < scene->count && !said; index++) {
         BodyKey key = scene->items[index].key;
         const Tether *tether = tethers_find(entry, key);
-        if (tether && tether->has_default_id) {
-            console_warn_once(console, &said,
+        uint32_t serial =
+            tether ? tether->owner->speaker.serial : keeper_origin(&object->keeper, key);
+        if (roster_has_default_id(object->roster, serial)) {
+            console_warn_once(&object->console, &said,
                               "write: %.60s %d has a default id, which depends on the order in "
                               "which objects were made: give it an -id",
                               key.name, key.id);
@@ -54,7 +55,7 @@ static void warn_of_default_ids(const WorldEntry *entry, const Scene *scene,
     }
 }
 
-bool world_files_write(WorldEntry *entry, const t_canvas *patch, const Console *console,
+bool world_files_write(WorldEntry *entry, const t_canvas *patch, const Object *object,
                        Reader *reader) {
     FileName name;
     NameList groups = {0};
@@ -65,7 +66,7 @@ bool world_files_write(WorldEntry *entry, const t_canvas *patch, const Console *
                 (scene_write(name.whole, &world_settings(entry->world)->torus, &scene, &cause) ||
                  refuse_file(&name, &cause, reader->problem));
     if (done) {
-        warn_of_default_ids(entry, &scene, console);
+        warn_of_default_ids(entry, &scene, object);
     }
     scene_free(&scene);
     ARRAY_FREE(&groups);
@@ -83,7 +84,7 @@ static void keep_tethered_geometry(const WorldEntry *entry, Scene *scene) {
     }
 }
 
-bool world_files_read(WorldEntry *entry, const t_canvas *patch, const Console *console,
+bool world_files_read(WorldEntry *entry, const t_canvas *patch, const Object *object,
                       Reader *reader) {
     FileName name;
     if (!read_file_name(reader, patch, &name) || !read_end(reader)) {
@@ -94,7 +95,7 @@ bool world_files_read(WorldEntry *entry, const t_canvas *patch, const Console *c
     bool done = scene_read(name.whole, &world_settings(entry->world)->torus, &scene, &cause);
     if (done && scene.count == 0) {
         bool said = false;
-        console_warn_once(console, &said, "read: %s holds no bodies", name.as_given);
+        console_warn_once(&object->console, &said, "read: %s holds no bodies", name.as_given);
     } else if (done) {
         keep_tethered_geometry(entry, &scene);
         done = world_replace_groups(entry->world, scene.items, scene.count, registry_now(entry),

@@ -1,14 +1,14 @@
 // A world's `write` and `read`. Each takes the message's atoms, and finds its file from the patch.
 #pragma once
 
-#include "pd/support/console.h"
+#include "pd/support/object.h"
 #include "pd/support/reader.h"
 #include "pd/support/registry.h"
 
 // FILE [NAME...]
-bool world_files_write(WorldEntry *entry, const t_canvas *patch, const Console *console,
+bool world_files_write(WorldEntry *entry, const t_canvas *patch, const Object *object,
                        Reader *reader);
 
 // FILE
-bool world_files_read(WorldEntry *entry, const t_canvas *patch, const Console *console,
+bool world_files_read(WorldEntry *entry, const t_canvas *patch, const Object *object,
                       Reader *reader);
