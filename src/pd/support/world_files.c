@@ -23,7 +23,8 @@ static bool read_file_name(Reader *reader, const t_canvas *patch, FileName *name
         return FAIL(reader->problem, "FILE is empty");
     }
     if (patch) {
-        canvas_makefilename(patch, name->as_given, name->whole, MAXPDSTRING);
+        // Given a name that is too long, Pd writes one byte more than it is told there is room for.
+        canvas_makefilename(patch, name->as_given, name->whole, MAXPDSTRING - 1);
     } else {
         (void)snprintf(name->whole, MAXPDSTRING, "%s", name->as_given);
     }
