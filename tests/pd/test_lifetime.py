@@ -5,7 +5,7 @@
 
 import pytest
 
-from orchestra import BOXES, STAR, Orchestra, open_notes
+from orchestra import BOXES, STAR, WIRES, Orchestra, open_notes
 from screen import Screen
 
 ANSWERS = ["clear", "remove * *", "bang", "flush", "dump", "pos 105 100", "id 7", "up 0 0 0",
@@ -138,17 +138,27 @@ def test_arrays_change_while_they_are_in_use(pd, fate):
     assert len(pd.take_errors()) == (2 if fate == "delete" else 0)
 
 
-def test_the_editor_cuts_pastes_and_undoes_a_running_piece(pd):
-    watch = pd.box("collide.watch looping *")
-    patch = pd.open("examples/looping-rectangles.pd")
+def test_the_editor_cuts_pastes_and_undoes_every_object(pd, tmp_path):
+    names = list(BOXES)
+    lines = ["#N canvas 0 0 800 600 12", *(f"#X obj 20 20 {text}" for text in BOXES.values())]
+    lines += [f"#X connect {names.index(source)} 0 {names.index(sink)} {inlet}"
+              for source, sink, inlet in WIRES]
+    (tmp_path / "all.pd").write_text("".join(f"{line};\n" for line in lines))
+    watch = pd.box("collide.watch w obb circle")
+    patch = pd.open(tmp_path / "all.pd")
     pd.send("pd", "dsp 1")
     for edit in ["vis 1", "editmode 1", "selectall", "cut", "undo", "redo", "paste"]:
         patch.tell(edit)
-        pd.wait(400)
+        pd.wait(100)
     patch.close()
     pd.wait(0)
-    events = watch.take()
-    assert events and open_notes(events) == set()
+    assert watch.take(1) == [(1,), (0,)] * 3
+
+
+@pytest.mark.parametrize("action, speaks", [(0, True), (1, False), (2, False), (1234.5, True)])
+def test_a_pasted_box_loads_whatever_number_pd_happens_to_pass(pd, action, speaks):
+    box = pd.box("obb 4 2 -pos 1 1", loadbang=False)
+    assert bool(box.send("loadbang", action)) == speaks
 
 
 def test_views_come_and_go_while_they_are_showing(tmp_path):

@@ -200,7 +200,7 @@ static void on_parts_loaded(Composite *composite) {
 }
 
 static void on_loadbang(ShapeObject *shape, t_float action) {
-    if (action == 0 && shape->outputs_at_load) {
+    if (shape_is_due_at_load(shape, action)) {
         output_after_parts((Composite *)shape);
     }
 }

@@ -2,6 +2,8 @@
 
 #include "pd/support/writer.h"
 
+#include <g_canvas.h>
+
 void shape_init(ShapeObject *shape, const char *default_name) {
     shape->object.speaker.key = (BodyKey){gensym(default_name)->s_name, ANY_ID};
     shape->has_default_id = true;
@@ -143,8 +145,13 @@ void shape_output_at_load(ShapeObject *shape) {
     roster->is_loading = was_loading;
 }
 
+// For a box that is typed or pasted, Pd 0.53 means LB_LOAD but passes whatever is on its stack.
+bool shape_is_due_at_load(const ShapeObject *shape, t_float action) {
+    return shape->outputs_at_load && action != LB_INIT && action != LB_CLOSE;
+}
+
 void shape_on_loadbang(ShapeObject *shape, t_float action) {
-    if (action == 0 && shape->outputs_at_load) {
+    if (shape_is_due_at_load(shape, action)) {
         shape_output_at_load(shape);
     }
 }

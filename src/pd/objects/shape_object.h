@@ -45,6 +45,7 @@ void shape_destroy(void *self);
 t_class *shape_register(const ClassSpec *spec, Constructor constructor,
                         void (*at_load)(ShapeObject *shape, t_float action));
 void shape_on_loadbang(ShapeObject *shape, t_float action);
+bool shape_is_due_at_load(const ShapeObject *shape, t_float action);
 void shape_output_at_load(ShapeObject *shape);
 
 // The pose as it is now, wherever a world has taken the body.
