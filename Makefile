@@ -55,7 +55,7 @@ help:
 	@echo 'make test-core        the core under sanitizers; ONLY=sort runs test_sort.c alone'
 	@echo 'make test-library     the objects inside Pd under sanitizers, allocations failing'
 	@echo 'make test-pd          the objects and patches in Pd; ONLY=world picks tests by name'
-	@echo 'make test-memory      the tests of lifetime, with Pd under valgrind'
+	@echo 'make test-memory      the objects in Pd under valgrind, then under sanitizers'
 	@echo 'make test-cross       the core on arm64 (qemu) and Windows (Wine)'
 	@echo 'make lint             clang-format, clang-tidy, flake8; FILES=... picks C files'
 	@echo 'make fuzz             each fuzzer for SECONDS=600; ONLY=scene runs fuzz_scene.c alone'

@@ -6,11 +6,18 @@ valgrind = valgrind --quiet --error-exitcode=99 --leak-check=full --keep-debugin
     --show-leak-kinds=definite --errors-for-leak-kinds=definite \
     --suppressions="$(CURDIR)/tests/pd/valgrind.supp"
 
-# ONLY=test_ takes every test of the objects through valgrind.
+build/checked/collide.pd_linux: $(call checked,$(core.sources) $(pd.sources))
+	@$(CC) $(sanitizer.flags) -shared $^ -o $@ -lm
+
+# Each sees what the other cannot: valgrind looks inside Pd, and the sanitizers at the stack.
+# The tests left out of the second run load the checkout's own binary, or GEM and Mesa.
 test-memory:
 	@$(require) $(test.packages) valgrind
 	+@$(MAKE) all driver
-	PD_WRAPPER='$(valgrind)' $(pytest) tests/pd -k '$(or $(ONLY),test_lifetime)'
+	+@$(parallel) build/checked/collide.pd_linux
+	PD_WRAPPER='$(valgrind)' $(pytest) tests/pd -k '$(or $(ONLY),lifetime or test_feedback)'
+	COLLIDE_DIR=build/checked PD_WRAPPER="env ASAN_OPTIONS=detect_leaks=0 $(preload.sanitizer)" \
+	    $(pytest) tests/pd -k '$(or $(ONLY),not test_package and not gem)'
 
 DAYS = 7
 soak.sources := $(wildcard tests/soak/*.c) $(host.sources) tests/core/support/random.c

@@ -12,7 +12,7 @@ lint:
 	@$(require) $(lint.packages) $(library.packages) libcmocka-dev $(bench.packages)
 	+@$(parallel) --keep-going run-linters
 
-run-linters: lint-format lint-python lint-shell $(patsubst %,build/tidy/%.ok,$(filter %.c,$(FILES)))
+run-linters: lint-format lint-python lint-shell $(patsubst %,build/tidy/%.ok,$(filter-out %.h,$(FILES)))
 
 lint-format:
 	@clang-format --dry-run -Werror $(FILES)
@@ -23,9 +23,11 @@ lint-python:
 lint-shell:
 	@shellcheck $$(grep -rlE '^#!/bin/(ba)?sh' .ci src tests)
 
+tidy.flags = $(if $(filter %.cpp,$<),-std=gnu++17 -Isrc,$(language.flags)) -Itests -Wall -Wextra $(pd.flags)
+
 build/tidy/%.ok: % .clang-tidy $(headers)
 	@mkdir -p $(@D)
-	@clang-tidy --quiet $< -- $(language.flags) -Itests -Wall -Wextra $(pd.flags) >$@.part 2>&1 \
+	@clang-tidy --quiet $< -- $(tidy.flags) >$@.part 2>&1 \
 	    || { grep -v 'warnings* generated' $@.part; exit 1; }
 	@mv $@.part $@
 

@@ -22,6 +22,7 @@ driver: build/driver/driver.pd_linux
 library.tests := $(wildcard tests/library/test_*.c)
 library.programs = $(patsubst %.c,build/checked/%,$(library.tests))
 library.support := $(wildcard tests/library/support/*.c) $(core.support) $(host.sources)
+preload.sanitizer = LD_PRELOAD=$$($(CC) -print-file-name=libasan.so)
 hosting.pd = $(PD) -noprefs -nrt -noaudio -nomidi -nogui -schedlib
 
 $(library.programs:=.pd_linux): %.pd_linux: %.o \
@@ -29,7 +30,7 @@ $(library.programs:=.pd_linux): %.pd_linux: %.o \
 	@$(CC) $(sanitizer.flags) -shared $(wrap.flags) $^ -o $@ -lcmocka -lm
 
 $(library.programs:=.log): %.log: %.pd_linux always
-	@$(call logged,LD_PRELOAD=$$($(CC) -print-file-name=libasan.so) $(hosting.pd) $*)
+	@$(call logged,$(preload.sanitizer) $(hosting.pd) $*)
 
 run-library-tests: $(patsubst %.c,build/checked/%.log,$(call chosen,test,$(library.tests)))
 	@:
