@@ -109,7 +109,17 @@ def test_a_stream_of_mistakes_does_not_bury_the_console(pd):
         box.send("id", (-1) ** frame * (frame + 0.5) / 10 ** (frame % 8))
         box.send("pos", 1e10 * frame, 0)
         pd.wait(1000 / 60)
-    assert [error.split(": ")[1] for error in pd.take_errors()] == ["id", "pos", "id", "pos"]
+    assert [error.split(": ")[1] for error in pd.take_errors()] == ["id", "pos"] * (5 + 1)
+
+
+def test_a_few_mistakes_of_one_kind_are_each_reported(pd):
+    box = pd.box("obb")
+    for _ in range(2):
+        for inlet in (0, 1):
+            for value in (0.5, 1.5):
+                box.send("id", value, inlet=inlet)
+                assert pd.take_error().endswith(f"not {value}")
+        pd.wait(5000)
 
 
 def test_distinct_mistakes_are_each_reported(pd):

@@ -7,7 +7,7 @@
 
 #define QUIET_MILLISECONDS 5000.0
 
-enum { MOST_RECENT = 200 };
+enum { MOST_RECENT = 200, MOST_IN_A_ROW = 5 };
 
 static bool is_digit(char letter) {
     return letter >= '0' && letter <= '9';
@@ -31,32 +31,63 @@ static uint64_t fingerprint_add(uint64_t hash, const char *text) {
     return hash;
 }
 
-// Also forgets the complaints that are old enough to be made again.
-static bool was_said_lately(Console *console, Complaint complaint) {
-    bool found = false;
+static uint64_t fingerprint_of(const char *message, const char *cause) {
+    return fingerprint_add(fingerprint_add(UINT64_C(0xCBF29CE484222325), message), cause);
+}
+
+// Also forgets the complaints that have ceased. NULL when this one has not come lately.
+static Complaint *find_complaint(Console *console, uint64_t fingerprint, double now) {
+    Complaint *found = NULL;
     size_t kept = 0;
     for (size_t index = 0; index < console->recent.count; index++) {
         Complaint earlier = console->recent.items[index];
-        if (complaint.time - earlier.time < QUIET_MILLISECONDS) {
+        if (now - earlier.came < QUIET_MILLISECONDS) {
+            found = earlier.fingerprint == fingerprint ? &console->recent.items[kept] : found;
             console->recent.items[kept++] = earlier;
-            found = found || earlier.fingerprint == complaint.fingerprint;
         }
     }
     console->recent.count = kept;
     return found;
 }
 
-void console_error(Console *console, const char *message, const char *cause) {
-    uint64_t fingerprint = fingerprint_add(UINT64_C(0xCBF29CE484222325), message);
-    Complaint complaint = {fingerprint_add(fingerprint, cause), logical_now()};
-    if (was_said_lately(console, complaint) || console->recent.count == MOST_RECENT) {
-        return;
+// These two give what to add to the error, or NULL to hold it back.
+
+static const char *note_first(Console *console, uint64_t fingerprint, double now) {
+    if (console->recent.count == MOST_RECENT) {
+        return NULL;
     }
     // Without the memory to note it, the error is merely said again next time.
-    (void)ARRAY_PUSH(&console->recent, complaint);
+    (void)ARRAY_PUSH(&console->recent, (Complaint){fingerprint, now, now, 1});
     bool is_last = console->recent.count == MOST_RECENT;
-    pd_error(console->owner, "%s: %.80s: %s%s", console->class_name, message, cause,
-             is_last ? " (too many errors: holding back more for a few seconds)" : "");
+    return is_last ? " (too many errors: holding back more for a few seconds)" : "";
+}
+
+static const char *note_repeat(Complaint *complaint, double now) {
+    complaint->came = now;
+    if (complaint->count < MOST_IN_A_ROW) {
+        complaint->count++;
+    } else if (now - complaint->said < QUIET_MILLISECONDS) {
+        return NULL;
+    }
+    complaint->said = now;
+    return complaint->count == MOST_IN_A_ROW ? " (this keeps coming: holding back repeats)" : "";
+}
+
+void console_error(Console *console, const char *message, const char *cause) {
+    uint64_t fingerprint = fingerprint_of(message, cause);
+    double now = logical_now();
+    Complaint *earlier = find_complaint(console, fingerprint, now);
+    const char *remark =
+        earlier ? note_repeat(earlier, now) : note_first(console, fingerprint, now);
+    if (remark) {
+        pd_error(console->owner, "%s: %.80s: %s%s", console->class_name, message, cause, remark);
+    }
+}
+
+void console_error_unless_repeated(Console *console, const char *message, const char *cause) {
+    if (!find_complaint(console, fingerprint_of(message, cause), logical_now())) {
+        console_error(console, message, cause);
+    }
 }
 
 void console_warn_once(const Console *console, bool *said, const char *format, ...) {

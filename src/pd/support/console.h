@@ -1,5 +1,6 @@
-// What one object says in Pd's window. A mistake that keeps coming, as from a tracker, is said once
-// every few seconds, even if its numbers differ or it alternates with others.
+// What one object says in Pd's window. Someone who tries a few wrong messages hears of each. A
+// mistake that keeps coming, as from a tracker, is then said once every few seconds, even if its
+// numbers differ or it alternates with others.
 #pragma once
 
 #include "core/base/array.h"
@@ -8,7 +9,9 @@
 
 typedef struct {
     uint64_t fingerprint;
-    double time;
+    double came; // when it last did
+    double said;
+    int count; // in a row, as far as that matters
 } Complaint;
 
 typedef struct {
@@ -19,6 +22,9 @@ typedef struct {
 
 // Says "CLASS: MESSAGE: CAUSE".
 void console_error(Console *console, const char *message, const char *cause);
+
+// The same for feedback, where one mistake comes back many times.
+void console_error_unless_repeated(Console *console, const char *message, const char *cause);
 
 // Says "CLASS: warning: TEXT" unless `*said`, which it sets. The format is always a literal.
 void console_warn_once(const Console *console, bool *said, const char *format, ...)

@@ -77,7 +77,9 @@ bool object_receive(Object *object, bool at_right_inlet, t_symbol *selector, int
     if (visit.owner_deleted) {
         return false;
     }
-    if (!succeeded) {
+    if (!succeeded && visit.outer) {
+        console_error_unless_repeated(&object->console, name, problem.text);
+    } else if (!succeeded) {
         console_error(&object->console, name, problem.text);
     } else if (object->spec->keeps_shapes) {
         note_origin(object, name, reader);
