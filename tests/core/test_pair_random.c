@@ -186,6 +186,44 @@ static void the_gap_is_continuous_in_the_pose(void **state) {
     for_random_pairs(6, 1500, check_continuity);
 }
 
+// Convex, with many corners crowded unevenly onto an arc, and often squeezed thin.
+static Specimen large_hull(Random *random) {
+    Token tokens[2 + 2 * 120] = {{"poly", 0}, {NULL, 10 + random_below(random, 111)}};
+    size_t count = 2 + 2 * (size_t)tokens[1].number;
+    double span = random_between(random, 30, 359);
+    double height = 3 * power_of_ten(-(int)random_below(random, 3));
+    for (size_t place = 2; place < count; place += 2) {
+        double share = ((double)place + random_between(random, 0, 1)) / (double)count;
+        Rotation bearing = rotation_from_degrees(span * share * sqrt(share));
+        tokens[place].number = 3 * bearing.cosine;
+        tokens[place + 1].number = height * bearing.sine;
+    }
+    Problem problem;
+    Specimen specimen = {geometry_build(tokens, count, &problem), {{0, 0}, 0}};
+    assert_non_null(specimen.geometry);
+    if (random_below(random, 4) > 0) {
+        specimen.pose.position.x = random_between(random, -3, 3);
+        specimen.pose.position.y = random_between(random, -3, 3);
+        specimen.pose.angle = random_between(random, 0, 360);
+    }
+    return specimen;
+}
+
+static void large_hulls_match_brute_force(void **state) {
+    (void)state;
+    Random random = {7};
+    for (int round = 0; round < specimen_rounds(300); round++) {
+        Specimen a = large_hull(&random);
+        Specimen b = round % 2 ? large_hull(&random) : specimen_random(&random, 3, round % 4);
+        if (both_are_hulls(a, b)) {
+            check_gap(a, b);
+            check_witnesses(a, b);
+            check_swap(a, b);
+        }
+        specimens_free(a, b);
+    }
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(gaps_match_brute_force),
@@ -194,6 +232,7 @@ int main(void) {
         cmocka_unit_test(moving_turning_and_scaling_both_changes_nothing),
         cmocka_unit_test(a_convex_pair_moved_by_its_depth_just_touches),
         cmocka_unit_test(the_gap_is_continuous_in_the_pose),
+        cmocka_unit_test(large_hulls_match_brute_force),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -1,7 +1,7 @@
 #include "core/pair/advance.h"
 
 #include "core/pair/boundary.h"
-#include "core/pair/disc.h"
+#include "core/pair/dispatch.h"
 #include "core/pair/flight.h"
 
 // A touch is refined until the gap is this much of the tolerance.
@@ -30,6 +30,13 @@ typedef struct {
     double radius;
 } Swarm;
 
+// Two convex things, one fixed to each body: a corner and an edge or, without those, whole hulls
+// that do not turn against each other.
+typedef struct {
+    const Vector *corner;
+    const Edge *edge;
+} Encounter;
+
 static double horizon_of(const Chase *chase) {
     return lesser(chase->advance->until, chase->advance->impact);
 }
@@ -47,16 +54,23 @@ static Moment moment_at(const Chase *chase, double time) {
     return flight_moment(&chase->flight, time);
 }
 
-// An edge is convex, so the line through its nearest point keeps the corner from all of it.
-static Clearance corner_clearance(const Chase *chase, const Moment *moment, Vector corner,
-                                  Edge edge) {
-    Approach approach = edge_approach(edge, frame_apply(moment->frame, corner), 0);
+// Both are convex, so the line through the nearest point keeps all of one from all of the other.
+static Clearance clearance_at(const Chase *chase, const Moment *moment, Encounter encounter) {
+    if (!encounter.corner) {
+        Placed holder = {chase->flight.holder->geometry, {{0, 0}, {1, 0}}};
+        Placed mover = {chase->flight.mover->geometry, moment->frame};
+        Approach hulls = dispatch_measure(&holder, &mover, &chase->advance->quota);
+        return flight_clearance(&chase->flight, moment, (Vector){0, 0}, hulls.normal,
+                                hulls.gap - chase->advance->distance, horizon_of(chase));
+    }
+    Vector corner = *encounter.corner;
+    Approach approach = edge_approach(*encounter.edge, frame_apply(moment->frame, corner), 0);
     return flight_clearance(&chase->flight, moment, corner, approach.normal,
                             approach.gap - chase->reach, horizon_of(chase));
 }
 
-// From within the tolerance, goes on for as long as the corner keeps closing in.
-static double close_in(const Chase *chase, Moment moment, Vector corner, Edge edge, Clearance now) {
+// From within the tolerance, goes on for as long as the two keep closing in.
+static double close_in(const Chase *chase, Moment moment, Encounter encounter, Clearance now) {
     double fine = chase->advance->tolerance * FINENESS;
     while (now.gap > fine && now.rate < 0 && moment.time < horizon_of(chase) &&
            can_afford(chase, &moment, LOOK_WORK)) {
@@ -65,7 +79,7 @@ static double close_in(const Chase *chase, Moment moment, Vector corner, Edge ed
             step = now.rate / now.pull; // to where it turns back
         }
         Moment later = moment_at(chase, lesser(moment.time + step, horizon_of(chase)));
-        Clearance then = corner_clearance(chase, &later, corner, edge);
+        Clearance then = clearance_at(chase, &later, encounter);
         // A step past the nearest approach, or into a mere slide, would report the touch too late.
         bool has_gained = then.rate < now.rate / 4 ? then.gap < now.gap : then.gap <= now.gap / 2;
         if (then.rate > 0 || !has_gained) {
@@ -77,18 +91,18 @@ static double close_in(const Chase *chase, Moment moment, Vector corner, Edge ed
     return moment.time;
 }
 
-static void chase_edge(const Chase *chase, Moment moment, Vector corner, Edge edge) {
+static void chase_encounter(const Chase *chase, Moment moment, Encounter encounter) {
     Advance *advance = chase->advance;
     while (can_afford(chase, &moment, LOOK_WORK)) {
-        Clearance now = corner_clearance(chase, &moment, corner, edge);
+        Clearance now = clearance_at(chase, &moment, encounter);
         bool touches = now.gap <= advance->tolerance * (1 + FINENESS);
         double time = touches ? moment.time : moment.time + clearance_time(now, advance->tolerance);
         if (time > horizon_of(chase)) {
             return;
         }
         if (time == moment.time) {
-            time = close_in(chase, moment, corner, edge, now);
-            // A corner still closing at the end of a stretch is taken up again by the next.
+            time = close_in(chase, moment, encounter, now);
+            // What is still closing at the end of a stretch is taken up again by the next.
             if (time < advance->until || time == 1) {
                 advance->impact = lesser(advance->impact, time);
             }
@@ -189,7 +203,8 @@ static void chase_swarm(const Chase *chase, const Moment *moment, const Swarm *s
     } else {
         for (uint32_t edge = target->first; edge < target->first + target->count; edge++) {
             if (moment->time < chase->advance->impact) {
-                chase_edge(chase, *moment, swarm->center, chase->edges->edges[edge]);
+                chase_encounter(chase, *moment,
+                                (Encounter){&swarm->center, &chase->edges->edges[edge]});
             }
         }
     }
@@ -230,7 +245,7 @@ static double hub_clear_until(Advance *advance, const Path *ring, const Outline 
     return lesser(trial.impact, trial.abandoned);
 }
 
-void advance_pair(Advance *advance, const Path *a, const Path *b) {
+static void advance_corners(Advance *advance, const Path *a, const Path *b) {
     bool swaps = geometry_is_disc(a->geometry) == geometry_is_disc(b->geometry)
                      ? a->geometry->size < b->geometry->size
                      : geometry_is_disc(a->geometry);
@@ -252,5 +267,14 @@ void advance_pair(Advance *advance, const Path *a, const Path *b) {
     // A disc's centre has now been tried against every edge, ends included.
     if (!is_disc) {
         chase_all(advance, small, of_small, large, of_large, from);
+    }
+}
+
+void advance_pair(Advance *advance, const Path *a, const Path *b) {
+    if (a->turn == b->turn && a->geometry->point_count > 1 && b->geometry->point_count > 1) {
+        Chase chase = chase_of(advance, a, NULL, b);
+        chase_encounter(&chase, moment_at(&chase, advance->from), (Encounter){NULL, NULL});
+    } else {
+        advance_corners(advance, a, b);
     }
 }

@@ -1,6 +1,6 @@
 // The first touch of two shapes on the plane that start apart. It is always a corner of one meeting
 // an edge of the other, so each corner is advanced toward each edge that it may meet, by steps that
-// cannot overshoot.
+// cannot overshoot. Two hulls that turn alike, or not at all, are advanced whole.
 #pragma once
 
 #include "core/pair/approach.h"

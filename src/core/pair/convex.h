@@ -4,6 +4,6 @@
 
 #include "core/pair/approach.h"
 
-// For hulls of two points or more, in linear time.
+// For hulls of two points or more.
 bool hulls_within(const Meeting *meeting, double distance);
 Approach hulls_measure(const Meeting *meeting);

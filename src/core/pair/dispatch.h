@@ -33,7 +33,7 @@ dispatch_measure_in_order(const Placed *a, const Placed *b, Quota *quota) {
         return dispatch_measure_general(a, b, quota);
     }
     if (b->geometry->form == FORM_BOX) {
-        return boxes_measure(a, b);
+        return boxes_measure(a, b, false);
     }
     Vector center = frame_undo(a->frame, frame_apply(b->frame, b->geometry->points[0]));
     Approach cores = box_point_approach(a->geometry->bounds.high, center);

@@ -88,8 +88,7 @@ bool pair_within(Placed a, Placed b, const Torus *torus, double distance) {
     if (a.geometry->form == FORM_BOX && b.geometry->form == FORM_BOX &&
         is_only_copy(torus, &a, &b, vector_subtract(b.frame.position, a.frame.position),
                      distance)) {
-        double separation = boxes_separation(a.geometry->bounds.high, b.geometry->bounds.high,
-                                             frame_relative(a.frame, b.frame));
+        double separation = boxes_separation(&a, &b);
         if (fabs(separation - distance / 2) > distance / 2) {
             return separation < 0;
         }
@@ -151,23 +150,41 @@ static Touch measure_empty(const Placed *a, const Placed *b, const Torus *torus)
                    false};
 }
 
-Touch pair_measure(Placed a, Placed b, const Torus *torus) {
-    if (either_is_empty(&a, &b)) {
-        return measure_empty(&a, &b, torus);
+// `positions` are those of the copies that met.
+static inline Touch touch_of(Approach approach, const Vector positions[2]) {
+    // Adding 0 turns -0, which Pd would print, into 0.
+    return (Touch){.point = approach.point,
+                   .normal = vector_add(approach.normal, (Vector){0, 0}),
+                   .gap = approach.gap + 0.0,
+                   .arm_a = vector_subtract(approach.point, positions[0]),
+                   .arm_b = vector_subtract(approach.point, positions[1])};
+}
+
+// Not inline, so that two boxes do not pay for the registers and the stack that this needs.
+__attribute__((noinline)) static Touch measure_any(const Placed *a, const Placed *b,
+                                                   const Torus *torus) {
+    if (either_is_empty(a, b)) {
+        return measure_empty(a, b, torus);
     }
-    Quota quota = quota_for(a.geometry, b.geometry);
-    const Placed *given[2] = {&a, &b};
-    int first = !dispatch_goes_first(&a, &b);
-    Vector positions[2] = {a.frame.position, b.frame.position};
+    Quota quota = quota_for(a->geometry, b->geometry);
+    const Placed *given[2] = {a, b};
+    int first = !dispatch_goes_first(a, b);
+    Vector positions[2] = {a->frame.position, b->frame.position};
     bool wraps = torus_wraps(torus);
     Approach approach =
         wraps ? measure_copies(given[first], given[!first], torus, &positions[!first], &quota)
               : dispatch_measure_in_order(given[first], given[!first], &quota);
-    // Adding 0 turns -0, which Pd would print, into 0.
-    return (Touch){.point = wraps ? torus_wrap(torus, approach.point) : approach.point,
-                   .normal = vector_add_scaled((Vector){0, 0}, approach.normal, 1 - 2 * first),
-                   .gap = approach.gap + 0.0,
-                   .arm_a = vector_subtract(approach.point, positions[0]),
-                   .arm_b = vector_subtract(approach.point, positions[1]),
-                   .approximate = quota_is_spent(&quota)};
+    approach.normal = vector_scale(approach.normal, 1 - 2 * first);
+    Touch touch = touch_of(approach, positions);
+    touch.point = wraps ? torus_wrap(torus, touch.point) : touch.point;
+    touch.approximate = quota_is_spent(&quota);
+    return touch;
+}
+
+Touch pair_measure(Placed a, Placed b, const Torus *torus) {
+    if (a.geometry->form != FORM_BOX || b.geometry->form != FORM_BOX || torus_wraps(torus)) {
+        return measure_any(&a, &b, torus);
+    }
+    return touch_of(boxes_measure(&a, &b, !dispatch_goes_first(&a, &b)),
+                    (Vector[]){a.frame.position, b.frame.position});
 }

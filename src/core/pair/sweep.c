@@ -72,9 +72,9 @@ static double swing_of(const Path *path) {
     return lever * fabs(path->turn) * RADIANS_PER_DEGREE;
 }
 
-// Whether two small hulls stay on their own sides of the line that parts them at the start.
+// Whether two hulls stay on their own sides of the line that parts them at the start.
 static bool stay_parted(Advance *advance, const Path *a, const Path *b) {
-    if (a->geometry->outline || b->geometry->outline) {
+    if (!geometry_is_hull(a->geometry) || !geometry_is_hull(b->geometry)) {
         return false;
     }
     Path part_a = path_between(a, advance->from, advance->until);

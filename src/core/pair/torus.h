@@ -12,7 +12,8 @@ typedef struct {
 // A geometry at a pose.
 typedef struct {
     const Geometry *geometry;
-    Frame frame;
+    // Copies move 16 bytes at a time, and reading a vector that straddles two of them stalls.
+    _Alignas(16) Frame frame;
 } Placed;
 
 // The shifts that give each copy of a shape. The first is always zero.
