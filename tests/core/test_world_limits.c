@@ -118,11 +118,25 @@ TEST(a_step_with_a_crowd_on_one_spot_is_refused_and_the_world_recovers) {
     arena_close(&arena);
 }
 
+TEST(a_crowd_that_ignores_itself_may_stand_on_one_spot) {
+    enum { CROWD = 5000 };
+    Arena arena = arena_open((WorldSettings){0});
+    arena_rule(&arena, BALL, BALL, MEETING_IGNORE, 0);
+    arena_put(&arena, arena_key(WALL, 0), in_row(0, 5), "box 8 8");
+    for (int id = 0; id < CROWD; id++) {
+        arena_put(&arena, arena_key(BALL, id), in_row(0, 0), "box 8 8");
+    }
+    arena_step(&arena);
+    assert_int_equal(arena.begin_count, CROWD);
+    arena_close(&arena);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_failed_allocation_changes_no_event),
         cmocka_unit_test(steady_steps_allocate_nothing),
         cmocka_unit_test(a_step_with_a_crowd_on_one_spot_is_refused_and_the_world_recovers),
+        cmocka_unit_test(a_crowd_that_ignores_itself_may_stand_on_one_spot),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

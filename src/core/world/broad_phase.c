@@ -87,65 +87,19 @@ static double best_margin(double pace, double radius, double density) {
     return greater(lesser(margin, LONGEST_LEASH * pace), radius / 16);
 }
 
-static double mean_radius_up_to(const Circle *circles, size_t count, double limit) {
-    double total = 0;
-    size_t included = 0;
-    for (size_t place = 0; place < count; place++) {
-        bool is_included = circles[place].radius <= limit;
-        total += is_included ? circles[place].radius : 0;
-        included += is_included;
-    }
-    return total / (double)included;
-}
-
-// Brings the circles of the smallest class of size to the front, and counts them.
-static size_t split_off_smallest(Circle *circles, size_t count) {
-    // Each round sheds the giants that swelled the mean in the one before.
-    double limit = INFINITY;
-    size_t small = count;
-    for (int round = 0; round < 3; round++) {
-        limit = 2 * mean_radius_up_to(circles, small, limit);
-        size_t before = small;
-        for (size_t place = 0; place < small;) {
-            if (circles[place].radius <= limit) {
-                place++;
-                continue;
-            }
-            Circle large = circles[place];
-            circles[place] = circles[--small];
-            circles[small] = large;
-        }
-        if (small == before) {
-            break;
+// Brings the aloof group's circles to the front, and counts them.
+static size_t split_off_aloof(BroadPhase *broad, const Bodies *bodies) {
+    Circle *circles = broad->circles.items;
+    size_t aloof = 0;
+    for (size_t place = 0; broad->aloof_group != NO_INDEX && place < broad->circles.count;
+         place++) {
+        Circle circle = circles[place];
+        if (bodies->records.items[circle.slot].group == broad->aloof_group) {
+            circles[place] = circles[aloof];
+            circles[aloof++] = circle;
         }
     }
-    return small;
-}
-
-static void pair_with_generation(const Generation *generation, const Circle *circles, size_t count,
-                                 Harvest *harvest) {
-    for (int size = 0; size < generation->grid_count; size++) {
-        grid_pair_with(&generation->grids[size], circles, count, harvest);
-    }
-}
-
-static void pair_generation(Generation *generation, Circle *circles, size_t count,
-                            Harvest *harvest) {
-    generation->grid_count = 0;
-    while (count > 0 && !harvest_failed(harvest)) {
-        bool is_last = generation->grid_count == SIZE_CLASSES - 1;
-        size_t taken = is_last ? count : split_off_smallest(circles, count);
-        Grid *grid = &generation->grids[generation->grid_count];
-        if (!grid_build(grid, circles, taken, harvest->space)) {
-            harvest->is_out_of_memory = true;
-            return;
-        }
-        pair_with_generation(generation, circles, taken, harvest);
-        grid_pair_within(grid, harvest);
-        generation->grid_count++;
-        circles += taken;
-        count -= taken;
-    }
+    return aloof;
 }
 
 static Harvest start_harvest(const Space *space, SlotPairs *pairs) {
@@ -177,18 +131,22 @@ static Harvest pair_circles(BroadPhase *broad, Generation *generation, const Bod
         circle->radius += spot_fringe(spot, space) + margin * SPOT_ROUGHNESS;
     }
     Harvest harvest = start_harvest(space, &generation->pairs);
+    size_t aloof = split_off_aloof(broad, bodies);
     if (generation == &broad->young) {
-        pair_with_generation(&broad->old, circles, count, &harvest);
+        generation_pair_with(&broad->old, circles, aloof, true, &harvest);
+        generation_pair_with(&broad->old, circles + aloof, count - aloof, false, &harvest);
         drop_departed(&generation->pairs, bodies);
     }
-    pair_generation(generation, circles, count, &harvest);
+    generation_build(generation, circles, aloof, count, &harvest);
     return harvest;
 }
 
 static bool explain(const Harvest *harvest, Problem *problem) {
     if (harvest->is_crowded) {
-        return FAIL(problem, "too many bodies on one spot: the limit is %d open contacts",
-                    LIMIT_CONTACTS);
+        return FAIL(problem,
+                    "too many bodies on one spot: the limits are %d open contacts, and %d pairs "
+                    "near each other",
+                    LIMIT_CONTACTS, MOST_PAIRS);
     }
     return !harvest->is_out_of_memory || FAIL_MEMORY(problem);
 }
@@ -196,7 +154,7 @@ static bool explain(const Harvest *harvest, Problem *problem) {
 static bool rebuild(BroadPhase *broad, Generation *generation, const Bodies *bodies,
                     const Space *space, Problem *problem) {
     size_t count = broad->circles.count;
-    double radius = count > 0 ? mean_radius_up_to(broad->circles.items, count, INFINITY) : 0;
+    double radius = circles_mean_radius(broad->circles.items, count);
     double margin = best_margin(broad->pace, radius, generation->density);
     Harvest harvest = pair_circles(broad, generation, bodies, space, (float)margin);
     if (harvest.is_crowded && margin > 0) {
@@ -242,7 +200,21 @@ static void list_young(BroadPhase *broad, Bodies *bodies) {
     broad->young_members.count = kept;
 }
 
-bool broad_phase_update(BroadPhase *broad, Bodies *bodies, const Space *space, Problem *problem) {
+static uint32_t find_aloof_group(const Bodies *bodies, const Rules *rules) {
+    uint32_t aloof = NO_INDEX;
+    size_t largest = 0;
+    for (uint32_t group = 0; group < bodies->groups.count; group++) {
+        size_t size = bodies->groups.items[group].members.count;
+        if (size > largest && rules_find(rules, group, group).meeting == MEETING_IGNORE) {
+            aloof = group;
+            largest = size;
+        }
+    }
+    return aloof;
+}
+
+bool broad_phase_update(BroadPhase *broad, Bodies *bodies, const Rules *rules, const Space *space,
+                        Problem *problem) {
     if (!broad->young_is_stale && !broad->old_is_stale) {
         return true;
     }
@@ -251,6 +223,7 @@ bool broad_phase_update(BroadPhase *broad, Bodies *bodies, const Space *space, P
     broad->debt += YOUNG_COST * broad->young_members.count;
     bool renews_all = broad->old_is_stale || broad->debt >= bodies->count;
     if (renews_all) {
+        broad->aloof_group = find_aloof_group(bodies, rules);
         list_everyone(broad, bodies);
     } else {
         list_young(broad, bodies);
@@ -308,22 +281,15 @@ bool broad_phase_close_pairs(BroadPhase *broad, const Bodies *bodies, const Spac
 bool broad_phase_near(const BroadPhase *broad, const Bodies *bodies, const Space *space,
                       Circle circle, SlotPairs *near, Problem *problem) {
     Harvest harvest = start_harvest(space, near);
-    pair_with_generation(&broad->old, &circle, 1, &harvest);
+    generation_pair_with(&broad->old, &circle, 1, false, &harvest);
     drop_departed(near, bodies);
-    pair_with_generation(&broad->young, &circle, 1, &harvest);
+    generation_pair_with(&broad->young, &circle, 1, false, &harvest);
     return explain(&harvest, problem);
 }
 
-static void free_generation(Generation *generation) {
-    for (int size = 0; size < SIZE_CLASSES; size++) {
-        grid_free(&generation->grids[size]);
-    }
-    ARRAY_FREE(&generation->pairs);
-}
-
 void broad_phase_free(BroadPhase *broad) {
-    free_generation(&broad->old);
-    free_generation(&broad->young);
+    generation_free(&broad->old);
+    generation_free(&broad->young);
     ARRAY_FREE(&broad->leashes);
     ARRAY_FREE(&broad->circles);
     ARRAY_FREE(&broad->live_pairs);

@@ -4,19 +4,14 @@
 // it was last paired. The pairs whose leashes overlap are kept from step to step. A body that
 // leaves its leash moves from the old generation to the young one, which is small and is paired
 // again alone. Once the young have cost as much as pairing everything would, everything is.
+//
+// The largest group that ignores itself is aloof: it has grids of its own, within which no pairs
+// are sought, so that a cloud of particles costs the same however dense it is.
 #pragma once
 
 #include "core/world/bodies.h"
-#include "core/world/grid.h"
-
-enum { SIZE_CLASSES = 8 };
-
-typedef struct {
-    Grid grids[SIZE_CLASSES]; // from the smallest bodies to the largest
-    int grid_count;
-    SlotPairs pairs; // among its members, and between them and the generation before
-    double density;  // bodies to a unit of area round each member, judging by the pairs
-} Generation;
+#include "core/world/generation.h"
+#include "core/world/rules.h"
 
 typedef struct {
     float x;
@@ -35,8 +30,9 @@ typedef struct {
     Slots young_members;
     bool young_is_stale;
     bool old_is_stale;
-    size_t old_count; // when they were paired
-    size_t debt;      // what the young have cost since the old were paired
+    uint32_t aloof_group; // or NO_INDEX
+    size_t old_count;     // when they were paired
+    size_t debt;          // what the young have cost since the old were paired
     double pace;
 } BroadPhase;
 
@@ -57,7 +53,8 @@ void broad_phase_place(BroadPhase *broad, Bodies *bodies, const Space *space, ui
                        const Spot *spot);
 
 // Pairs the bodies that have left their leashes. Fails when far too many lie close together.
-bool broad_phase_update(BroadPhase *broad, Bodies *bodies, const Space *space, Problem *problem);
+bool broad_phase_update(BroadPhase *broad, Bodies *bodies, const Rules *rules, const Space *space,
+                        Problem *problem);
 
 // After an update: the pairs with a dirty body in them whose circles overlap.
 bool broad_phase_close_pairs(BroadPhase *broad, const Bodies *bodies, const Space *space,

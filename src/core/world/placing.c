@@ -46,5 +46,5 @@ bool world_place_spots(World *world, Problem *problem) {
         }
     }
     bodies->unplaced.count = 0;
-    return broad_phase_update(&world->broad, bodies, &world->space, problem);
+    return broad_phase_update(&world->broad, bodies, &world->rules, &world->space, problem);
 }

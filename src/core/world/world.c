@@ -114,6 +114,7 @@ bool world_set_rule(World *world, const char *a, const char *b, Meeting meeting,
         return FAIL_MEMORY(problem);
     }
     retest_everything(world, tracked_paths);
+    world->broad.old_is_stale = true;
     for (size_t index = world->contacts.list.count; index-- > 0;) {
         Contact *contact = &world->contacts.list.items[index];
         if (world_rule(world, contact->pair).meeting == MEETING_IGNORE) {

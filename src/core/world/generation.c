@@ -1,0 +1,83 @@
+#include "core/world/generation.h"
+
+static double mean_radius_up_to(const Circle *circles, size_t count, double limit) {
+    double total = 0;
+    size_t included = 0;
+    for (size_t place = 0; place < count; place++) {
+        bool is_included = circles[place].radius <= limit;
+        total += is_included ? circles[place].radius : 0;
+        included += is_included;
+    }
+    return total / (double)included;
+}
+
+// Brings the circles of the smallest class of size to the front, and counts them.
+static size_t split_off_smallest(Circle *circles, size_t count) {
+    // Each round sheds the giants that swelled the mean in the one before.
+    double limit = INFINITY;
+    size_t small = count;
+    for (int round = 0; round < 3; round++) {
+        limit = 2 * mean_radius_up_to(circles, small, limit);
+        size_t before = small;
+        for (size_t place = 0; place < small;) {
+            if (circles[place].radius <= limit) {
+                place++;
+                continue;
+            }
+            Circle large = circles[place];
+            circles[place] = circles[--small];
+            circles[small] = large;
+        }
+        if (small == before) {
+            break;
+        }
+    }
+    return small;
+}
+
+void generation_pair_with(const Generation *generation, const Circle *circles, size_t count,
+                          bool are_aloof, Harvest *harvest) {
+    int first = are_aloof ? generation->aloof_grid_count : 0;
+    for (int grid = first; grid < generation->grid_count; grid++) {
+        grid_pair_with(&generation->grids[grid], circles, count, harvest);
+    }
+}
+
+// Gives each class of size a grid, and pairs it with itself and with the grids before it.
+static void add_grids(Generation *generation, Circle *circles, size_t count, bool are_aloof,
+                      Harvest *harvest) {
+    for (int size = 1; count > 0 && !harvest_failed(harvest); size++) {
+        size_t taken = size == SIZE_CLASSES ? count : split_off_smallest(circles, count);
+        Grid *grid = &generation->grids[generation->grid_count];
+        if (!grid_build(grid, circles, taken, harvest->space)) {
+            harvest->is_out_of_memory = true;
+            return;
+        }
+        if (!are_aloof) {
+            generation_pair_with(generation, circles, taken, false, harvest);
+            grid_pair_within(grid, harvest);
+        }
+        generation->grid_count++;
+        circles += taken;
+        count -= taken;
+    }
+}
+
+void generation_build(Generation *generation, Circle *circles, size_t aloof_count, size_t count,
+                      Harvest *harvest) {
+    generation->grid_count = 0;
+    add_grids(generation, circles, aloof_count, true, harvest);
+    generation->aloof_grid_count = generation->grid_count;
+    add_grids(generation, circles + aloof_count, count - aloof_count, false, harvest);
+}
+
+double circles_mean_radius(const Circle *circles, size_t count) {
+    return count > 0 ? mean_radius_up_to(circles, count, INFINITY) : 0;
+}
+
+void generation_free(Generation *generation) {
+    for (size_t grid = 0; grid < COUNT_OF(generation->grids); grid++) {
+        grid_free(&generation->grids[grid]);
+    }
+    ARRAY_FREE(&generation->pairs);
+}

@@ -1,0 +1,28 @@
+// Circles of any sizes that were paired at one time, in a grid for each class of size, so that a
+// few very large bodies do not coarsen the grid of the small ones.
+#pragma once
+
+#include "core/world/grid.h"
+
+enum { SIZE_CLASSES = 6 };
+
+typedef struct {
+    Grid grids[2 * SIZE_CLASSES]; // by size: first the aloof group's, then the other bodies'
+    int aloof_grid_count;
+    int grid_count;
+    SlotPairs pairs; // among its members, and between them and the generation before
+    double density;  // bodies to a unit of area round each member, judging by the pairs
+} Generation;
+
+// Sorts the circles into grids, reordering them, and harvests their pairs. The first `aloof_count`
+// are not paired with each other.
+void generation_build(Generation *generation, Circle *circles, size_t aloof_count, size_t count,
+                      Harvest *harvest);
+
+// Harvests the members that overlap each of some other circles, which come first in their pairs.
+void generation_pair_with(const Generation *generation, const Circle *circles, size_t count,
+                          bool are_aloof, Harvest *harvest);
+
+void generation_free(Generation *generation);
+
+double circles_mean_radius(const Circle *circles, size_t count);
