@@ -113,6 +113,13 @@ static void depth_follows_the_rule_that_fits(void **state) {
     check_case(CUP " | 1 0 0 circle 0.5 | 1 -0.5 0 1 1 -0.25");
     check_case(CUP " | 0 -1 0 poly 3 0 0 1 2 -1 2 | 1 -1 0 1 0 -0.5");
     check_case(CUP " | 0 0 0 line 2 0.5 0 -0.5 0 3 | 1 -1 0 1 0 -0.5");
+    // A round ellipse and a line of one point are no circles as written.
+    check_case("0 0 0 or 1 box 100 60 | 10 1 0 circle 10 | 1 -39 0 1");
+    check_case("0 0 0 or 1 box 100 60 | 10 1 0 ellipse 20 20 | 1 -30");
+    check_case("0 0 0 or 1 box 100 60 | 10 1 0 line 1 10 0 0 | 1 -30");
+    check_case(CUP " | 1 0 0 ellipse 1 1 | 1 -0.5 0 1 1 -0.25");
+    check_case(CUP " | 1 0.5 0 ellipse 1 1 | 1 0 0 1 1 0");
+    check_case(CUP " | 1 1 0 ellipse 1 1 | 0 0.5 0 1 1 0.25");
     // Crossed bars that are outlines as written: only the middles of edges are deep.
     check_case("0 0 0 or 2 box 400 100 box 2 2 | 0 0 0 box 100 400 | 1 -50");
     // The seam between the two parts is no edge.

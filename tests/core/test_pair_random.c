@@ -44,8 +44,10 @@ static void for_random_pairs(uint64_t seed, int rounds, void (*check)(Specimen, 
     }
 }
 
-static bool is_disc(Specimen specimen) {
-    return specimen.geometry->point_count == 1;
+static bool goes_by_center(Specimen disc, Specimen other) {
+    const Geometry *geometry = disc.geometry;
+    return geometry->point_count == 1 && (geometry->form == FORM_DISC || geometry->radius == 0 ||
+                                          geometry_is_hull(other.geometry));
 }
 
 static bool both_are_hulls(Specimen a, Specimen b) {
@@ -70,8 +72,8 @@ static void check_gap(Specimen a, Specimen b) {
         CHECK(specimens_within(a, b, PLANE, distance + 1e-9));
         CHECK(distance <= 3 * tolerance ||
               !specimens_within(a, b, PLANE, distance - tolerance - 1e-9));
-    } else if (is_disc(a) || is_disc(b)) {
-        CHECK_NEAR(touch.gap, is_disc(a) ? disc_gap(a, b) : disc_gap(b, a), 1e-11);
+    } else if (goes_by_center(a, b) || goes_by_center(b, a)) {
+        CHECK_NEAR(touch.gap, goes_by_center(a, b) ? disc_gap(a, b) : disc_gap(b, a), 1e-11);
     } else if (both_are_hulls(a, b)) {
         CHECK_NEAR(touch.gap, -brute_hull_depth(placed_a, placed_b), tolerance);
     } else {
@@ -224,6 +226,19 @@ static void large_hulls_match_brute_force(void **state) {
     }
 }
 
+static void round_ellipses_match_brute_force(void **state) {
+    (void)state;
+    Random random = {8};
+    for (int round = 0; round < specimen_rounds(200); round++) {
+        Specimen a = specimen_random(&random, 3, round % 2);
+        Specimen b = specimen_from_text(round % 3 ? "0 0 0 ellipse 2 2" : "1 0 0 ellipse 6 6");
+        check_gap(a, b);
+        check_witnesses(a, b);
+        check_swap(a, b);
+        specimens_free(a, b);
+    }
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(gaps_match_brute_force),
@@ -233,6 +248,7 @@ int main(void) {
         cmocka_unit_test(a_convex_pair_moved_by_its_depth_just_touches),
         cmocka_unit_test(the_gap_is_continuous_in_the_pose),
         cmocka_unit_test(large_hulls_match_brute_force),
+        cmocka_unit_test(round_ellipses_match_brute_force),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

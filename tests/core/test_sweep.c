@@ -216,20 +216,25 @@ static void random_sweeps_agree_with_dense_sampling(void **state) {
     assert_in_range(hits, rounds / 4, rounds * 3 / 4);
 }
 
-static void hulls_that_turn_alike_agree_with_dense_sampling(void **state) {
+static void shapes_that_turn_alike_agree_with_dense_sampling(void **state) {
     (void)state;
-    const char *hulls[] = {"-9 0 0 ellipse 8 3",     "9 0 0 ellipse 2 5",
-                           "0 9 0 box 6 2",          "0 -9 0 box 2 4",
-                           "7 7 0 line 2 1 0 0 4 0", "-7 7 0 line 2 0 0 0 0 4"};
+    const char *shapes[] = {"-9 0 0 ellipse 8 3",
+                            "9 0 0 ellipse 2 5",
+                            "0 9 0 box 6 2",
+                            "0 -9 0 box 2 4",
+                            "7 7 0 line 2 1 0 0 4 0",
+                            "-7 7 0 line 2 0 0 0 0 4",
+                            "-7 -7 0 or 2 line 3 0 0 0 4 0 4 4 poly 1 0 4",
+                            "7 -7 0 poly 4 0 0 5 0 1 1 0 5"};
     Random random = {2};
     int hits = 0;
     int rounds = specimen_rounds(200);
     for (int round = 0; round < rounds; round++) {
-        uint32_t first = random_below(&random, COUNT_OF(hulls));
+        uint32_t first = random_below(&random, COUNT_OF(shapes));
         uint32_t second =
-            (first + 1 + random_below(&random, COUNT_OF(hulls) - 1)) % COUNT_OF(hulls);
-        Specimen a = specimen_from_text(hulls[first]);
-        Specimen b = specimen_from_text(hulls[second]);
+            (first + 1 + random_below(&random, COUNT_OF(shapes) - 1)) % COUNT_OF(shapes);
+        Specimen a = specimen_from_text(shapes[first]);
+        Specimen b = specimen_from_text(shapes[second]);
         Path path_a = random_path(&random, a, round % 2);
         Path path_b = random_path(&random, b, round % 2);
         path_b.turn = path_a.turn;
@@ -313,7 +318,7 @@ int main(void) {
         cmocka_unit_test(a_hub_spins_freely_in_a_tight_ring),
         cmocka_unit_test(endless_work_is_cut_short_and_marked),
         cmocka_unit_test(random_sweeps_agree_with_dense_sampling),
-        cmocka_unit_test(hulls_that_turn_alike_agree_with_dense_sampling),
+        cmocka_unit_test(shapes_that_turn_alike_agree_with_dense_sampling),
         cmocka_unit_test(a_ball_swept_again_at_once_stays_in_its_container),
         cmocka_unit_test(a_closing_pair_is_followed_far_into_the_tolerance),
     };

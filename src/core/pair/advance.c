@@ -10,7 +10,8 @@
 enum {
     LOOK_WORK = 3,
     MOMENT_WORK = 8,
-    BOX_STEPS = 8,       // toward a box, before it is opened instead
+    BOX_STEPS = 8, // toward a box, before it is opened instead
+    MANY_CORNERS = 32,
     CROWDED_PAIRS = 4096 // of edges, past which a turning pair is first tried as a disc
 };
 
@@ -112,26 +113,35 @@ static void chase_encounter(const Chase *chase, Moment moment, Encounter encount
     }
 }
 
-// Moves the moment on to about when the swarm nears the box. False if that is past the horizon.
-static bool nears_box(const Chase *chase, Moment *moment, const Swarm *swarm, Bounds box) {
+// From the target's box or, if it has just one, its edge. The point may be left unset.
+static Approach target_approach(const Chase *chase, const EdgeNode *target, Vector point) {
+    if (target->count == 1) {
+        return edge_approach(chase->edges->edges[target->first], point, 0);
+    }
+    Vector offset = bounds_offset(target->bounds, point);
+    return (Approach){.normal = vector_unit(offset, offset), .gap = vector_length(offset)};
+}
+
+// Moves the moment on to about when the swarm nears the target. False if that is past the horizon.
+static bool nears_target(const Chase *chase, Moment *moment, const Swarm *swarm,
+                         const EdgeNode *target) {
     double reach = chase->reach + swarm->radius + 2 * chase->advance->tolerance;
-    Vector extent = bounds_extent(box);
+    Vector extent = bounds_extent(target->bounds);
     double near = (swarm->radius + extent.x + extent.y) / 16;
     for (int step = 0; step < BOX_STEPS; step++) {
         chase->advance->quota.left -= LOOK_WORK;
-        Vector offset = bounds_offset(box, frame_apply(moment->frame, swarm->center));
-        double distance = vector_length(offset);
-        if (distance <= reach) {
+        Approach approach =
+            target_approach(chase, target, frame_apply(moment->frame, swarm->center));
+        if (approach.gap <= reach) {
             break;
         }
-        Clearance clearance =
-            flight_clearance(&chase->flight, moment, swarm->center,
-                             vector_scale(offset, 1 / distance), distance, horizon_of(chase));
+        Clearance clearance = flight_clearance(&chase->flight, moment, swarm->center,
+                                               approach.normal, approach.gap, horizon_of(chase));
         double time = moment->time + clearance_time(clearance, reach);
         if (time > horizon_of(chase)) {
             return false;
         }
-        if (distance - reach <= near) {
+        if (approach.gap - reach <= near) {
             break;
         }
         *moment = moment_at(chase, time);
@@ -148,7 +158,7 @@ static void chase_swarm(const Chase *chase, const Moment *moment, const Swarm *s
 
 static void chase_corner(const Chase *chase, Moment moment, Vector corner, const EdgeNode *target) {
     Swarm swarm = {NULL, corner, 0};
-    if (moment.time <= horizon_of(chase) && nears_box(chase, &moment, &swarm, target->bounds)) {
+    if (moment.time <= horizon_of(chase) && nears_target(chase, &moment, &swarm, target)) {
         chase_swarm(chase, &moment, &swarm, target);
     }
 }
@@ -173,13 +183,25 @@ static void chase_halves(const Chase *chase, const Moment *moment, const Swarm s
     Moment moments[2] = {*moment, *moment};
     bool nears[2];
     for (int half = 0; half < 2; half++) {
-        nears[half] = nears_box(chase, &moments[half], &swarms[half], targets[half]->bounds);
+        nears[half] = nears_target(chase, &moments[half], &swarms[half], targets[half]);
     }
     int sooner = moments[1].time < moments[0].time;
     for (int turn = 0; turn < 2; turn++) {
         int half = sooner ^ turn;
         if (nears[half]) {
             chase_swarm(chase, &moments[half], &swarms[half], targets[half]);
+        }
+    }
+}
+
+// The box round a few long edges, such as a container's, may hold every corner of the swarm.
+static void chase_edges_singly(const Chase *chase, const Moment *moment, const Swarm *swarm,
+                               const EdgeNode *leaf) {
+    for (uint32_t index = leaf->first; index < leaf->first + leaf->count; index++) {
+        EdgeNode single = {edge_bounds(chase->edges->edges[index]), index, 1, 0};
+        Moment later = *moment;
+        if (nears_target(chase, &later, swarm, &single)) {
+            chase_swarm(chase, &later, swarm, &single);
         }
     }
 }
@@ -194,6 +216,8 @@ static void chase_swarm(const Chase *chase, const Moment *moment, const Swarm *s
     if (!node_is_leaf(target) && !(node && is_larger)) {
         chase_halves(chase, moment, (Swarm[]){*swarm, *swarm},
                      (const EdgeNode *[]){target + 1, target + target->second_child});
+    } else if (node && node->count >= MANY_CORNERS && !is_larger && target->count > 1) {
+        chase_edges_singly(chase, moment, swarm, target);
     } else if (node && !node_is_leaf(node)) {
         chase_halves(chase, moment,
                      (Swarm[]){swarm_of(node + 1), swarm_of(node + node->second_child)},
@@ -222,7 +246,7 @@ static void chase_all(Advance *advance, const Path *holder, const Outline *edges
     chase.corners = corners;
     Moment moment = moment_at(&chase, from);
     Swarm swarm = swarm_of(corners->nodes);
-    if (from <= horizon_of(&chase) && nears_box(&chase, &moment, &swarm, edges->nodes->bounds)) {
+    if (from <= horizon_of(&chase) && nears_target(&chase, &moment, &swarm, edges->nodes)) {
         chase_swarm(&chase, &moment, &swarm, edges->nodes);
     }
 }

@@ -57,9 +57,16 @@ bool dispatch_within(const Placed *a, const Placed *b, double distance, Quota *q
     return hulls_within(&meeting, distance);
 }
 
+// An ellipse that happens to be round, or a line of one point, is not a circle as written. Against
+// an outline it keeps the rule of depth of its kind, or its gap would leap as it changed size.
+static bool goes_by_center(const Geometry *a, const Geometry *b) {
+    return geometry_is_disc(b) &&
+           (a->form != FORM_OUTLINE || b->form == FORM_DISC || b->radius == 0);
+}
+
 Approach dispatch_measure_general(const Placed *a, const Placed *b, Quota *quota) {
     Meeting meeting = meeting_of(a, b, quota);
-    if (geometry_is_disc(meeting.b)) {
+    if (goes_by_center(meeting.a, meeting.b)) {
         return approach_placed(a->frame, disc_measure(&meeting));
     }
     if (meeting.a->form == FORM_HULL) {

@@ -1,6 +1,6 @@
 #include "core/pair/distance.h"
 
-enum { SAMPLE_EDGES = 32, FEW_EDGES = 14 };
+enum { SAMPLE_EDGES = 32, FEW_EDGES = 14, MANY_EDGES = 12 };
 
 typedef struct Search Search;
 
@@ -134,6 +134,25 @@ static bool splits_a(const View *a, const View *b) {
     return a->half[0] + a->half[1] >= b->half[0] + b->half[1];
 }
 
+// Whether a leaf's edges all pass clear of a node with many edges. The box round a few long
+// edges, such as a container's, may hold the whole of it.
+static bool passes_clear(const Search *search, const Outline *outline, const View *leaf,
+                         const View *crowd) {
+    if (!node_is_leaf(leaf->node) || crowd->node->count < MANY_EDGES) {
+        return false;
+    }
+    Vector center = {crowd->center_abroad[0], crowd->center_abroad[1]};
+    double reach =
+        sqrt(search->square_reach) + vector_length((Vector){crowd->half[0], crowd->half[1]});
+    for (uint32_t index = 0; index < leaf->node->count; index++) {
+        if (vector_square(edge_offset(outline->edges[leaf->node->first + index], center)) <=
+            reach * reach) {
+            return false;
+        }
+    }
+    return true;
+}
+
 static void search_nodes(Search *search, const View *a, const View *b) {
     if (!quota_spend(search->pair->quota, 4)) {
         return;
@@ -143,6 +162,10 @@ static void search_nodes(Search *search, const View *a, const View *b) {
     }
     if (node_is_leaf(a->node) && node_is_leaf(b->node)) {
         search_leaves(search, a->node, b->node);
+        return;
+    }
+    if (passes_clear(search, search->pair->a, a, b) ||
+        passes_clear(search, search->pair->b, b, a)) {
         return;
     }
     bool of_a = splits_a(a, b);

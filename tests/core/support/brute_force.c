@@ -125,14 +125,15 @@ static double depth_along(Edge edge, Placed shape, double spacing) {
     return depth;
 }
 
-// The half circle round the start of a capsule's edge, and the side beside it.
+// The half circle round the start of a capsule's edge, and the side beside it. A lone point has
+// the whole circle.
 static double depth_round(Edge edge, double radius, Placed shape, double spacing) {
     Vector along = vector_unit(vector_subtract(edge.to, edge.from), (Vector){1, 0});
     Vector spoke = vector_scale(vector_left(along), radius);
     Edge side = {vector_add(edge.from, spoke), vector_add(edge.to, spoke)};
     double depth = depth_along(side, shape, spacing);
     int steps = 1 + (int)(PI * radius / spacing);
-    for (int step = 0; step <= steps; step++) {
+    for (int step = 0; step <= (vector_equal(edge.from, edge.to) ? 2 * steps : steps); step++) {
         Vector turned = rotation_apply(rotation_from_degrees(180.0 * step / steps), spoke);
         depth = greater(depth, -brute_signed_distance(shape, vector_add(edge.from, turned)));
     }
