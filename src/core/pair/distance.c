@@ -1,6 +1,6 @@
 #include "core/pair/distance.h"
 
-enum { SAMPLE_EDGES = 32, FEW_EDGES = 14, MANY_EDGES = 12 };
+enum { SAMPLE_EDGES = 32, FEW_EDGES = 14, MANY_EDGES = 16 };
 
 typedef struct Search Search;
 
@@ -134,11 +134,11 @@ static bool splits_a(const View *a, const View *b) {
     return a->half[0] + a->half[1] >= b->half[0] + b->half[1];
 }
 
-// Whether a leaf's edges all pass clear of a node with many edges. The box round a few long
+// Whether a leaf's edges all pass clear of a smaller node with many edges. The box round a few long
 // edges, such as a container's, may hold the whole of it.
 static bool passes_clear(const Search *search, const Outline *outline, const View *leaf,
                          const View *crowd) {
-    if (!node_is_leaf(leaf->node) || crowd->node->count < MANY_EDGES) {
+    if (leaf->half[0] + leaf->half[1] < crowd->half[0] + crowd->half[1]) {
         return false;
     }
     Vector center = {crowd->center_abroad[0], crowd->center_abroad[1]};
@@ -164,13 +164,13 @@ static void search_nodes(Search *search, const View *a, const View *b) {
         search_leaves(search, a->node, b->node);
         return;
     }
-    if (passes_clear(search, search->pair->a, a, b) ||
-        passes_clear(search, search->pair->b, b, a)) {
-        return;
-    }
     bool of_a = splits_a(a, b);
     const EdgeNode *split = (of_a ? a : b)->node;
     const View *whole = of_a ? b : a;
+    if (node_is_leaf(whole->node) && split->count >= MANY_EDGES &&
+        passes_clear(search, of_a ? search->pair->b : search->pair->a, whole, of_a ? a : b)) {
+        return;
+    }
     const Frame *frame = of_a ? &search->inverse : &search->pair->frame;
     View halves[2] = {view_of(split + 1, *frame), view_of(split + split->second_child, *frame)};
     double squares[2] = {views_square(&halves[0], whole), views_square(&halves[1], whole)};
