@@ -6,8 +6,9 @@ valgrind = valgrind --quiet --error-exitcode=99 --leak-check=full --keep-debugin
     --show-leak-kinds=definite --errors-for-leak-kinds=definite \
     --suppressions="$(CURDIR)/tests/pd/valgrind.supp"
 
+# Bound symbolically, since these objects hide no names, and GEM has a circle_setup too.
 build/checked/collide.pd_linux: $(call checked,$(core.sources) $(pd.sources))
-	@$(CC) $(sanitizer.flags) -shared $^ -o $@ -lm
+	@$(CC) $(sanitizer.flags) -shared -Wl,-Bsymbolic $^ -o $@ -lm
 
 # Each sees what the other cannot: valgrind looks inside Pd, and the sanitizers at the stack.
 # The tests left out of the second run load the checkout's own binary, or GEM and Mesa.

@@ -25,6 +25,9 @@ $(folder)/%.o: %.c
 	@mkdir -p $(@D)
 	@$(CC) $(test.flags) $(release.flags) -isystem $(cmocka)/include -MMD -MP -c $< -o $@
 
+# GCC 12's vectoriser skips the rounding when two doubles go to floats and back, as tests make them.
+$(folder)/tests/%.o: release.flags += -fno-tree-slp-vectorize
+
 $(folder)/cmocka.o: $(cmocka)/src/cmocka.c
 	@mkdir -p $(@D)
 	@$(CC) -w -I$(cmocka)/include -DHAVE_SIGNAL_H -DHAVE_INTTYPES_H -DHAVE_MALLOC_H -c $< -o $@

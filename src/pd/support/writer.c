@@ -3,7 +3,8 @@
 enum { KEY_ATOMS = 2, POSE_ATOMS = 3 };
 
 static double round_inside(double value, double low, double size) {
-    double rounded = (t_float)value;
+    // Volatile, because GCC 12 skips this rounding when it vectorises X and Y together.
+    volatile t_float rounded = (t_float)value;
     return size > 0 && (rounded >= (t_float)(low + size) || rounded < low) ? low : rounded;
 }
 
