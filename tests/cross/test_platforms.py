@@ -6,6 +6,7 @@ was compiled.
 
 import functools
 import random
+import re
 import zipfile
 
 import pytest
@@ -103,5 +104,6 @@ def test_the_package_has_dekens_name_and_its_sources(archive, platforms):
     version = archive.name.split("[v")[1].split("]")[0]
     tags = "".join(f"({name.capitalize()})" for name in PLATFORMS)
     assert archive.name == f"collide[v{version}]{tags}(Sources).dek"
-    assert f"VERSION {version};" in (package / "collide-meta.pd").read_text()
+    meta = (package / "collide-meta.pd").read_text()
+    assert re.findall(r"VERSION ([\d.]+)", meta) == [version]
     assert (package / "src/pd/objects/setup.c").exists()
