@@ -94,6 +94,9 @@ static void *create(const Workload *workload, const BodyPose *poses) {
 // What the rest of a patch would have done since the last step.
 static void prepare(void *engine, const BodyPose *poses) {
     Patch *patch = engine;
+    if (patch->workload->feed == ONLY_STORING) {
+        pd_bang(&patch->world->te_pd);
+    }
     host_wait(STEP_MILLISECONDS);
     patch->step++;
     if (patch->workload->feed == BY_POS || patch->workload->feed == BY_SHAPE) {

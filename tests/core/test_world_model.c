@@ -6,7 +6,7 @@
 
 #include <stdio.h>
 
-enum { IDS = 23, BODY_COUNT = IDS * NAME_COUNT };
+enum { IDS = 27, BODY_COUNT = IDS * NAME_COUNT };
 
 typedef struct {
     Arena arena;

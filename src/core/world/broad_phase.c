@@ -200,6 +200,25 @@ static void list_young(BroadPhase *broad, Bodies *bodies) {
     broad->young_members.count = kept;
 }
 
+// The young that are not yet halfway to the ends of their leashes, and would be as well off old.
+static size_t count_idle_young(const BroadPhase *broad, const Bodies *bodies) {
+    size_t idle = 0;
+    for (size_t place = 0; place < broad->young_members.count; place++) {
+        const Leash *leash = &broad->leashes.items[broad->young_members.items[place]];
+        const Spot *spot = &bodies->spots.items[broad->young_members.items[place]];
+        idle += leash_reaches(leash, 2 * (spot->x - leash->x), 2 * (spot->y - leash->y));
+    }
+    return idle;
+}
+
+static bool is_time_to_renew(BroadPhase *broad, const Bodies *bodies) {
+    if (broad->old_is_stale || YOUNG_COST * broad->young_members.count >= bodies->count) {
+        return true;
+    }
+    broad->debt += YOUNG_COST * count_idle_young(broad, bodies);
+    return broad->debt >= bodies->count;
+}
+
 static uint32_t find_aloof_group(const Bodies *bodies, const Rules *rules) {
     uint32_t aloof = NO_INDEX;
     size_t largest = 0;
@@ -220,8 +239,7 @@ bool broad_phase_update(BroadPhase *broad, Bodies *bodies, const Rules *rules, c
     }
     broad->pace = sample_pace(broad, bodies, space);
     broad->circles.count = 0;
-    broad->debt += YOUNG_COST * broad->young_members.count;
-    bool renews_all = broad->old_is_stale || broad->debt >= bodies->count;
+    bool renews_all = is_time_to_renew(broad, bodies);
     if (renews_all) {
         broad->aloof_group = find_aloof_group(bodies, rules);
         list_everyone(broad, bodies);

@@ -3,7 +3,8 @@
 // Each body is on a leash: a circle somewhat larger than its own, fixed where the body stood when
 // it was last paired. The pairs whose leashes overlap are kept from step to step. A body that
 // leaves its leash moves from the old generation to the young one, which is small and is paired
-// again alone. Once the young have cost as much as pairing everything would, everything is.
+// again alone. Once the young are many, or have wasted what pairing everything would cost,
+// everything is.
 //
 // The largest group that ignores itself is aloof: it has grids of its own, within which no pairs
 // are sought, so that a cloud of particles costs the same however dense it is.
@@ -32,7 +33,7 @@ typedef struct {
     bool old_is_stale;
     uint32_t aloof_group; // or NO_INDEX
     size_t old_count;     // when they were paired
-    size_t debt;          // what the young have cost since the old were paired
+    size_t debt;          // what idle young have cost since the old were paired
     double pace;
 } BroadPhase;
 

@@ -5,6 +5,9 @@
 // Pd's elements on a 64-bit machine: a float, and as many bytes again that mean nothing.
 enum { WORD_STRIDE = 8 };
 
+// Ids are checked against the parking a span at a time, and moved a batch at a time.
+enum { SPAN = 6 * LANES, BATCH = 32 * SPAN };
+
 typedef struct {
     Column xs;
     Column ys;
@@ -65,9 +68,10 @@ typedef struct {
 } Pass;
 
 // The usual move, with no call and no branch that is hard to predict: that of a centred body, not
-// in a bunch and not a jump. It stops at the first move that is not like that, and returns that id.
-__attribute__((noinline)) static size_t move_run(World *world, const Pass *pass, size_t id,
-                                                 size_t end) {
+// in a bunch and not a jump. It stops at the first id whose move is not like that, and returns its
+// place in the list. Bodies that rest are parked.
+__attribute__((noinline)) static const uint32_t *
+move_run(World *world, const Pass *pass, const uint32_t *next, const uint32_t *end) {
     const float *xs = pass->columns->xs.first;
     const float *ys = pass->columns->ys.first;
     const float *angles = pass->columns->angles.first;
@@ -80,7 +84,8 @@ __attribute__((noinline)) static size_t move_run(World *world, const Pass *pass,
     uint8_t *flags = world->bodies.flags.items;
     uint32_t *dirty_end = world->bodies.dirty.items + world->bodies.dirty.count;
     uint32_t *strays_end = pass->strays->items + pass->strays->count;
-    for (; id < end && slots[id] != NO_INDEX; id++) {
+    for (; next < end && slots[*next] != NO_INDEX; next++) {
+        size_t id = *next;
         size_t slot = slots[id];
         unsigned before = flags[slot];
         if (RARELY((before & (BODY_UNPLACED | BODY_OFF_CENTER | BODY_DRIVEN)) ||
@@ -109,56 +114,64 @@ __attribute__((noinline)) static size_t move_run(World *world, const Pass *pass,
     }
     world->bodies.dirty.count = (size_t)(dirty_end - world->bodies.dirty.items);
     pass->strays->count = (size_t)(strays_end - pass->strays->items);
-    return id;
+    return next;
 }
 
-// None of these ids may be parked.
-static void move_ids(World *world, const Pass *pass, size_t id, size_t end, bool runs) {
-    for (; id < end; id++) {
-        id = runs ? move_run(world, pass, id, end) : id;
-        if (id < end && pass->slots[id] != NO_INDEX) {
-            move_one(world, pass->slots[id], pass->columns, id);
-        }
-    }
-}
-
-// The lanes whose bodies are parked and stay so, as bits.
-static inline unsigned staying_lanes(const Pass *pass, size_t id) {
+// Bit n is set when the body with id `first` + n is parked and stays so.
+static inline uint32_t staying_bits(const Pass *pass, size_t first) {
     const PoseColumns *columns = pass->columns;
     const Parking *parking = pass->parking;
-    Masks stays = (load_words(columns->xs.first, id) == lanes_load(&parking->xs.items[id])) &
-                  (load_words(columns->ys.first, id) == lanes_load(&parking->ys.items[id]));
-    if (columns->angles.first) {
-        stays &= load_words(columns->angles.first, id) == lanes_load(&parking->angles.items[id]);
+    Masks bits = {0, 0, 0, 0};
+    Masks weights = {1, 2, 4, 8};
+    for (size_t id = first; id < first + SPAN; id += LANES) {
+        Masks stays = (load_words(columns->xs.first, id) == lanes_load(&parking->xs.items[id])) &
+                      (load_words(columns->ys.first, id) == lanes_load(&parking->ys.items[id]));
+        if (columns->angles.first) {
+            stays &=
+                load_words(columns->angles.first, id) == lanes_load(&parking->angles.items[id]);
+        }
+        bits |= stays & weights;
+        weights <<= LANES;
     }
-    return lanes_bits(stays);
+    return (uint32_t)(bits[0] | bits[1] | bits[2] | bits[3]);
 }
 
-static void release_id(World *world, const Pass *pass, size_t id) {
-    if (parking_holds(pass->parking, (int32_t)id)) {
-        parking_release(&world->bodies, pass->slots[id]);
-    }
-}
-
-// Moves the runs of ids that lie between those that stay parked.
-static void move_unparked(World *world, const Pass *pass) {
-    size_t count = pass->columns->count;
-    size_t run_start = 0;
-    size_t run_end = 0;
-    for (size_t first = 0; first < count; first += LANES) {
-        unsigned moving =
-            first + LANES <= count ? ~staying_lanes(pass, first) & 15 : (1U << (count - first)) - 1;
+// Lists the ids from `first` up to `end` that do not stay parked, and releases those that were.
+static uint32_t *list_unparked(World *world, const Pass *pass, size_t first, size_t end,
+                               uint32_t *listed) {
+    for (; first < end; first += SPAN) {
+        uint32_t moving = first + SPAN <= end ? staying_bits(pass, first) ^ ((1U << SPAN) - 1)
+                                              : (1U << (end - first)) - 1;
         for (; moving != 0; moving &= moving - 1) {
-            size_t id = first + (size_t)__builtin_ctz(moving);
-            release_id(world, pass, id);
-            if (id != run_end) {
-                move_ids(world, pass, run_start, run_end, true);
-                run_start = id;
+            uint32_t id = (uint32_t)first + (uint32_t)__builtin_ctz(moving);
+            if (!isnan(pass->parking->xs.items[id])) {
+                parking_release(&world->bodies, pass->slots[id]);
             }
-            run_end = id + 1;
+            *listed++ = id;
         }
     }
-    move_ids(world, pass, run_start, run_end, true);
+    return listed;
+}
+
+static void move_batch(World *world, const Pass *pass, size_t first, size_t end, bool runs) {
+    uint32_t ids[BATCH];
+    const uint32_t *listed = ids + (end - first);
+    if (pass->parking->count > 0) {
+        listed = list_unparked(world, pass, first, end, ids);
+    } else {
+        for (uint32_t place = 0; place < end - first; place++) {
+            ids[place] = (uint32_t)first + place;
+        }
+    }
+    for (const uint32_t *next = ids; next < listed; next++) {
+        next = runs ? move_run(world, pass, next, listed) : next;
+        if (next == listed) {
+            return;
+        }
+        if (pass->slots[*next] != NO_INDEX) {
+            move_one(world, pass->slots[*next], pass->columns, *next);
+        }
+    }
 }
 
 static bool may_run(const World *world, const PoseColumns *columns) {
@@ -177,10 +190,9 @@ static bool prepare_group(World *world, uint32_t group, const PoseColumns *colum
 static void move_group(World *world, Group *group, const PoseColumns *columns) {
     Pass pass = {columns, group->by_id.items, &group->parking, &world->bodies.selection};
     pass.strays->count = 0;
-    if (pass.parking->count > 0) {
-        move_unparked(world, &pass);
-    } else {
-        move_ids(world, &pass, 0, columns->count, may_run(world, columns));
+    for (size_t first = 0; first < columns->count; first += BATCH) {
+        size_t end = first + BATCH < columns->count ? first + BATCH : columns->count;
+        move_batch(world, &pass, first, end, may_run(world, columns));
     }
     pass.parking->earlier_time = pass.parking->latest_time;
     pass.parking->latest_time = columns->now;

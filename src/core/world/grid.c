@@ -4,7 +4,7 @@
 
 #include <float.h>
 
-enum { CELLS_PER_CIRCLE = 2, BATCH = VERDICTS - LANES };
+enum { CELLS_PER_CIRCLE = 4, BATCH = VERDICTS - LANES };
 
 // Both axes at once, in the first two lanes. What floats lose here is within the circles' fringe.
 typedef struct {

@@ -52,14 +52,6 @@ static inline Floats lanes_nearest_whole(Floats values) {
     return shifted - 0x1.8p23F;
 }
 
-// Bit n is set when lane n is true.
-static inline unsigned lanes_bits(Masks masks) {
-    Masks bits = masks & (Masks){1, 2, 4, 8};
-    bits |= SHUFFLE(bits, bits, 2, 3, 0, 1);
-    bits |= SHUFFLE(bits, bits, 1, 0, 3, 2);
-    return (unsigned)bits[0];
-}
-
 // A Space in floats.
 typedef struct {
     float width;

@@ -160,8 +160,8 @@ static bool end_the_unexamined(World *world, Problem *problem) {
     const uint8_t *flags = world->bodies.flags.items;
     const uint64_t search = world->search;
     double fraction = world_sweeps(world) ? SUDDEN : 1;
-    for (size_t index = 0, count = world->contacts.list.count; index < count; index++) {
-        const Contact *contact = &world->contacts.list.items[index];
+    const Contact *contact = world->contacts.list.items;
+    for (size_t left = world->contacts.list.count; left > 0; left--, contact++) {
         // One test, which is nearly always false, in place of two that cannot be predicted.
         unsigned missed = contact->examined == search ? 0 : BODY_DIRTY;
         if (((flags[contact->pair.a] | flags[contact->pair.b]) & missed) &&
