@@ -61,7 +61,7 @@ typedef struct {
     ARRAY(uint8_t) flags;
     Slots dirty;
     Slots unplaced;
-    Slots selection;
+    Slots selection; // scratch, with room for every body
     ARRAY(Group) groups;
     Table groups_by_name;
     Table slots_by_key;

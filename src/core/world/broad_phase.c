@@ -5,8 +5,8 @@
 
 enum {
     MOST_PAIRS = 8 * LIMIT_CONTACTS,
-    PACE_SAMPLES = 16,
     MOST_COMPARISONS = 8 * MOST_PAIRS,
+    PACE_SAMPLES = 16,
     YOUNG_COST = 3,    // of pairing one young body, against pairing it along with all the rest
     PAIRING_COST = 12, // of pairing one body, against checking one kept pair
     LONGEST_LEASH = 64 // in steps
@@ -21,8 +21,8 @@ bool broad_phase_reserve(BroadPhase *broad, size_t slot_count) {
 // The shorter of the direct way and the way over one seam.
 static inline float way_round(float offset, float size) {
     float direct = fabsf(offset);
-    float round = fabsf(direct - size);
-    return direct < round ? direct : round;
+    float over_seam = fabsf(direct - size);
+    return direct < over_seam ? direct : over_seam;
 }
 
 void broad_phase_check(BroadPhase *broad, Bodies *bodies, const Space *space, const uint32_t *slots,

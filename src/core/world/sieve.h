@@ -1,5 +1,5 @@
-// The fast path's tests of pairs, four at a time. Lists given to it have room for LANES pairs more
-// than they hold.
+// The fast path's tests of pairs, four at a time. The list of pairs to test must have room for
+// LANES more than it holds.
 #pragma once
 
 #include "core/world/spot.h"
