@@ -234,7 +234,7 @@ static uint32_t find_aloof_group(const Bodies *bodies, const Rules *rules) {
 
 bool broad_phase_update(BroadPhase *broad, Bodies *bodies, const Rules *rules, const Space *space,
                         Problem *problem) {
-    if (!broad->young_is_stale && !broad->old_is_stale) {
+    if (bodies->records.count == 0 || (!broad->young_is_stale && !broad->old_is_stale)) {
         return true;
     }
     broad->pace = sample_pace(broad, bodies, space);
