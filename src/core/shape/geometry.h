@@ -50,6 +50,10 @@ Geometry *geometry_build(const Token *tokens, size_t count, Problem *problem);
 // Whether the geometry was built from these very tokens, so that there is no need to rebuild.
 bool geometry_matches(const Geometry *geometry, const Token *tokens, size_t count);
 
+static inline bool geometry_equal(const Geometry *a, const Geometry *b) {
+    return a == b || geometry_matches(a, b->tokens, b->token_count);
+}
+
 // Both accept NULL.
 Geometry *geometry_retain(Geometry *geometry);
 void geometry_release(Geometry *geometry);

@@ -21,9 +21,7 @@ static void add_body(World *world, uint32_t group, const Shape *shape, double no
 }
 
 static void update_body(World *world, uint32_t slot, const Shape *shape, double now) {
-    const Geometry *present = world->bodies.records.items[slot].geometry;
-    const Geometry *given = shape->geometry;
-    if (given != present && !geometry_matches(present, given->tokens, given->token_count)) {
+    if (!geometry_equal(world->bodies.records.items[slot].geometry, shape->geometry)) {
         bodies_set_geometry(&world->bodies, slot, shape->geometry);
     }
     world_move_slot(world, slot, (Sample){shape->pose, now});

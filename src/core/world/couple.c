@@ -31,8 +31,7 @@ CoupleEvents couple_set_shape(Couple *couple, Side side, BodyKey key, Geometry *
     CoupleEvents said = {0};
     if (partner->geometry && key_equal(partner->key, key)) {
         motion_move(&partner->motion, &partner->history, (Sample){pose, now});
-        if (geometry != partner->geometry &&
-            !geometry_matches(partner->geometry, geometry->tokens, geometry->token_count)) {
+        if (!geometry_equal(partner->geometry, geometry)) {
             motion_forget_tested(&partner->history);
         }
     } else {

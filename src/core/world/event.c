@@ -8,3 +8,8 @@ int key_compare(BodyKey a, BodyKey b) {
     }
     return (a.id > b.id) - (a.id < b.id);
 }
+
+bool key_pair_precedes(KeyPair first, KeyPair second) {
+    int order = key_compare(first.a, second.a);
+    return (order != 0 ? order : key_compare(first.b, second.b)) < 0;
+}

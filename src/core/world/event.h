@@ -28,6 +28,14 @@ static inline bool key_selects(BodyKey selector, BodyKey key) {
 // Below, at or above zero: by the bytes of the name, then by id.
 int key_compare(BodyKey a, BodyKey b);
 
+typedef struct {
+    BodyKey a;
+    BodyKey b;
+} KeyPair;
+
+// The order in which pairs are told of: by A, then by B.
+bool key_pair_precedes(KeyPair first, KeyPair second);
+
 typedef enum {
     EVENT_BEGIN,
     EVENT_STAY,

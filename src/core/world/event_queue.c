@@ -34,8 +34,7 @@ bool event_pair_precedes(const void *a, const void *b, const void *context) {
     (void)context;
     const Event *first = a;
     const Event *second = b;
-    int order = key_compare(first->a, second->a);
-    return (order != 0 ? order : key_compare(first->b, second->b)) < 0;
+    return key_pair_precedes((KeyPair){first->a, first->b}, (KeyPair){second->a, second->b});
 }
 
 void queue_force(EventQueue *queue, EventFilter filter, const void *context, double now) {

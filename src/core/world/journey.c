@@ -1,5 +1,6 @@
 #include "core/world/journey.h"
 
+#include "core/world/parking.h"
 #include "core/world/world_state.h"
 
 static Drive *drive_of(const World *world, uint32_t slot) {
@@ -11,6 +12,7 @@ static bool is_driven(const World *world, uint32_t slot) {
 }
 
 Drive *journeys_start_drive(World *world, uint32_t slot, double now) {
+    parking_release(&world->bodies, slot);
     Body *body = &world->bodies.records.items[slot];
     if (body->drive == NO_INDEX) {
         body->drive = (uint32_t)world->journeys.drives.count;

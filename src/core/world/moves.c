@@ -63,7 +63,6 @@ bool world_set_velocity(World *world, BodyKey selector, const Velocity *velocity
     }
     for (size_t place = 0; place < selected->count; place++) {
         if (velocity) {
-            parking_release(&world->bodies, selected->items[place]);
             journeys_start_drive(world, selected->items[place], now)->velocity = *velocity;
         } else {
             journeys_stop_drive(world, selected->items[place]);
@@ -82,7 +81,6 @@ void world_hold(World *world, BodyKey key, bool held, double now) {
         body->hands++;
         world->bodies.flags.items[slot] &= (uint8_t)~BODY_DRIVEN;
     } else if (body->hands > 0 && --body->hands == 0 && body->drive != NO_INDEX) {
-        parking_release(&world->bodies, slot);
         journeys_start_drive(world, slot, now)->since = now;
     }
 }

@@ -70,7 +70,7 @@ bool world_is_named(const World *world, Names names, uint32_t slot);
 // A `begin` or `stay` for a pair as it stands.
 Event world_describe(World *world, EventKind kind, SlotPair pair, double now);
 
-// Brings the broad phase up to date, with each dirty body's spot covering its whole way.
+// Brings the broad phase up to date, with each moved body's spot covering its whole way.
 bool world_place_spots(World *world, Problem *problem);
 
 // Fills the findings with what this step begins and ends.

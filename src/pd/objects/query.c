@@ -13,18 +13,13 @@ typedef struct {
     bool said_ghost;
 } Query;
 
-static const Torus *torus_of(const Query *self) {
-    const World *world = registry_world(self->probe.entry);
-    return world ? &world_settings(world)->torus : NULL;
-}
-
 static bool answer(Query *self) {
     Outbox *outbox = &self->object.outbox;
     const Hits *hits = &self->probe.hits;
     outbox_float(outbox, self->count, (double)hits->count);
     for (size_t index = 0; index < hits->count; index++) {
         Hit hit = hits->items[index];
-        Vector point = wrap_for_output(torus_of(self), hit.point);
+        Vector point = wrap_for_output(registry_torus(self->probe.entry), hit.point);
         double numbers[] = {point.x, point.y, hit.normal.x, hit.normal.y, hit.distance};
         write_keyed(outbox, self->hits, "hit", hit.key, numbers, COUNT_OF(numbers));
     }
@@ -63,7 +58,7 @@ static bool on_shape(void *object, Reader *reader) {
 static bool on_ghost(void *object, Reader *reader) {
     (void)reader;
     Query *self = object;
-    const Torus *torus = torus_of(self);
+    const Torus *torus = registry_torus(self->probe.entry);
     if (torus && !torus_wraps(torus)) {
         console_warn_once(&self->object.console, &self->said_ghost,
                           "ghosts are ignored: give the world -wrap to look across the edges");

@@ -53,7 +53,7 @@ static Affine style_map(const Style *style) {
 
 static Geometry *reuse_or_build(Geometry *known, const Token *tokens, size_t count,
                                 Problem *problem) {
-    if (known && geometry_matches(known, tokens, count)) {
+    if (geometry_matches(known, tokens, count)) {
         return geometry_retain(known);
     }
     return geometry_build(tokens, count, problem);

@@ -34,11 +34,6 @@ typedef struct {
     bool has_sent_gap; // for the step whose events are being heard
 } Watch;
 
-static const Torus *torus_of(const Watch *self) {
-    const World *world = registry_world(self->entry);
-    return world ? &world_settings(world)->torus : NULL;
-}
-
 static bool selects(const Watch *self, BodyKey a, BodyKey b) {
     return key_selects(self->a, a) && key_selects(self->b, b);
 }
@@ -74,12 +69,12 @@ static void queue_gap(Watch *self) {
 static void announce(Watch *self, const Event *event, bool with_gap) {
     Outbox *outbox = &self->object.outbox;
     double count = (double)self->open.count;
-    write_event(outbox, self->outlets.events, event, torus_of(self));
+    write_event(outbox, self->outlets.events, event, registry_torus(self->entry));
     outbox_numbers(outbox, self->outlets.events, "count", &count, 1);
     if (with_gap) {
         queue_gap(self);
     }
-    contact_outlets_follow(&self->outlets, event, torus_of(self), count > 0);
+    contact_outlets_follow(&self->outlets, event, registry_torus(self->entry), count > 0);
 }
 
 // A begin that could be heard only in part, or whose end might not be, would hang a note.
@@ -102,7 +97,7 @@ static void begin_pair(Watch *self, const Event *event, bool is_from_step) {
         return;
     }
     Event begin = in_argument_order(self, *event);
-    begin.point = wrap_for_output(torus_of(self), begin.point);
+    begin.point = wrap_for_output(registry_torus(self->entry), begin.point);
     self->details.items[slot] =
         (OpenPair){registry_now(self->entry), voices_begin(&self->voices, slot, &begin)};
     announce(self, &begin, is_from_step && registry_world(self->entry));
@@ -121,10 +116,7 @@ static void end_pair(Watch *self, const Event *event) {
 
 static bool pair_precedes(const void *a, const void *b, const void *context) {
     const KeySlot *slots = context;
-    KeyPair first = slots[*(const uint32_t *)a].keys;
-    KeyPair second = slots[*(const uint32_t *)b].keys;
-    int order = key_compare(first.a, second.a);
-    return (order != 0 ? order : key_compare(first.b, second.b)) < 0;
+    return key_pair_precedes(slots[*(const uint32_t *)a].keys, slots[*(const uint32_t *)b].keys);
 }
 
 static void put_in_order(Watch *self) {
@@ -182,7 +174,8 @@ static void queue_stays(Watch *self, World *world) {
         Event stay;
         if (world_measure(world, keys.a, keys.b, registry_now(self->entry), &stay)) {
             stay = in_argument_order(self, stay);
-            write_event(&self->object.outbox, self->outlets.events, &stay, torus_of(self));
+            write_event(&self->object.outbox, self->outlets.events, &stay,
+                        registry_torus(self->entry));
         }
     }
 }

@@ -8,11 +8,6 @@
 #include "core/world/event.h"
 
 typedef struct {
-    BodyKey a;
-    BodyKey b;
-} KeyPair;
-
-typedef struct {
     KeyPair keys;
     uint32_t next; // the next slot with the same hash or, when unused, the next unused one
     bool is_used;

@@ -29,7 +29,7 @@ bool probe_shape(Probe *probe, Placed shape, Problem *problem) {
 
 bool probe_point(Probe *probe, Vector point, double radius, Problem *problem) {
     Token tokens[] = {{"circle", 0}, {NULL, radius}};
-    if (!probe->disc || !geometry_matches(probe->disc, tokens, COUNT_OF(tokens))) {
+    if (!geometry_matches(probe->disc, tokens, COUNT_OF(tokens))) {
         geometry_release(probe->disc);
         probe->disc = geometry_build(tokens, COUNT_OF(tokens), problem);
     }

@@ -60,6 +60,10 @@ World *registry_world(const WorldEntry *entry) {
     return entry->world;
 }
 
+const Torus *registry_torus(const WorldEntry *entry) {
+    return entry->world ? &world_settings(entry->world)->torus : NULL;
+}
+
 uint64_t registry_revision(const WorldEntry *entry) {
     return entry->past_revision + entry->generation +
            (entry->world ? world_revision(entry->world) : 0);

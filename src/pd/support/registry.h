@@ -23,6 +23,9 @@ void registry_release(WorldEntry *entry);
 // NULL while there is no [collide.world] of that name. Any output may delete the world: ask anew.
 World *registry_world(const WorldEntry *entry);
 
+// NULL while there is no world.
+const Torus *registry_torus(const WorldEntry *entry);
+
 // Changes whenever a picture might: with the world's revision, and when a world comes or goes.
 uint64_t registry_revision(const WorldEntry *entry);
 
