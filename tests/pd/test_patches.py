@@ -54,7 +54,7 @@ def locate(request):
     return lambda path: folder / str(path.relative_to(ROOT)).removeprefix("help/")
 
 
-@each(PATCHES)
+@each(PATCHES + PARTS)
 def test_it_runs_in_silence_with_a_clean_console(path, locate):
     with plain_pd(needs_gem(path)) as pd:
         pd.open(locate(path))
