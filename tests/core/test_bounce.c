@@ -16,7 +16,7 @@ static Pose at(double x, double y) {
 static Arena ball_and_wall(const char *wall, double restitution, double gravity, Vector start,
                            Vector velocity) {
     Arena arena = arena_open((WorldSettings){.gravity = {0, gravity}, .exact = true});
-    arena_rule(&arena, BALL, WALL, MEETING_BOUNCE, restitution);
+    arena_rule(&arena, BALL, WALL, RESPONSE_BOUNCE, restitution);
     arena_put(&arena, WALL_KEY, at(0, 0), wall);
     arena_put(&arena, BALL_KEY, (Pose){start, 0}, "circle 10");
     arena_launch(&arena, BALL_KEY, (Velocity){velocity, 0});
@@ -53,7 +53,7 @@ TEST(a_ball_settles_at_any_scale_and_then_neither_sinks_nor_sounds) {
         double scale = scales[run];
         char text[64];
         Arena arena = arena_open((WorldSettings){.gravity = {0, 1000 * scale}});
-        arena_rule(&arena, BALL, WALL, MEETING_BOUNCE, 0.7);
+        arena_rule(&arena, BALL, WALL, RESPONSE_BOUNCE, 0.7);
         (void)snprintf(text, sizeof text, "box %g %g", 400 * scale, 20 * scale);
         arena_put(&arena, WALL_KEY, at(0, 300 * scale), text);
         (void)snprintf(text, sizeof text, "circle %g", 10 * scale);
@@ -86,7 +86,7 @@ TEST(a_ball_comes_to_a_stop_in_a_valley_of_any_angle) {
 }
 
 static void add_balls(Arena *arena, int count, double spacing, double restitution) {
-    arena_rule(arena, BALL, BALL, MEETING_BOUNCE, restitution);
+    arena_rule(arena, BALL, BALL, RESPONSE_BOUNCE, restitution);
     for (int id = 1; id <= count; id++) {
         arena_put(arena, arena_key(BALL, id), at(spacing * id - 100, -100), "circle 10");
         arena_launch(arena, arena_key(BALL, id), (Velocity){{50 - 23 * id, 0}, 0});
@@ -183,7 +183,7 @@ TEST(a_bat_passes_on_its_own_speed_however_rarely_it_is_posed) {
 
 TEST(mass_follows_area_and_a_struck_ball_still_meets_the_wall) {
     Arena arena = ball_and_wall("line 2 0 200 -99 200 99", 1, 0, (Vector){100, 0}, (Vector){0, 0});
-    arena_rule(&arena, BALL, BAT, MEETING_BOUNCE, 1);
+    arena_rule(&arena, BALL, BAT, RESPONSE_BOUNCE, 1);
     arena_put(&arena, arena_key(BAT, 0), at(0, 0), "circle 30");
     arena_launch(&arena, arena_key(BAT, 0), (Velocity){{1000, 0}, 0});
     // Bystanders at rest, so that no one expects the ball to go far.

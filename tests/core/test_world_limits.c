@@ -28,7 +28,7 @@ static bool run_line(Arena *arena, int line, Geometry *geometry, Problem *proble
         return world_replace_groups(world, scene, COUNT_OF(scene), arena->now, problem);
     }
     if (line % 9 == 4) {
-        return world_set_rule(world, key.name, arena_names[BAT], MEETING_BOUNCE, 1, arena->now,
+        return world_set_rule(world, key.name, arena_names[BAT], RESPONSE_BOUNCE, 1, arena->now,
                               problem);
     }
     return world_set_velocity(world, arena_key(BAT, ANY_ID), &(Velocity){{900, 0}, 0}, arena->now,
@@ -121,7 +121,7 @@ TEST(a_step_with_a_crowd_on_one_spot_is_refused_and_the_world_recovers) {
 TEST(a_crowd_that_ignores_itself_may_stand_on_one_spot) {
     enum { CROWD = 5000 };
     Arena arena = arena_open((WorldSettings){0});
-    arena_rule(&arena, BALL, BALL, MEETING_IGNORE, 0);
+    arena_rule(&arena, BALL, BALL, RESPONSE_IGNORE, 0);
     arena_put(&arena, arena_key(WALL, 0), in_row(0, 5), "box 8 8");
     for (int id = 0; id < CROWD; id++) {
         arena_put(&arena, arena_key(BALL, id), in_row(0, 0), "box 8 8");

@@ -86,10 +86,10 @@ static void nudge_group(Model *model, int name, double pace) {
 static void change_rule(Model *model) {
     int a = (int)random_below(&model->random, NAME_COUNT);
     int b = (int)random_below(&model->random, NAME_COUNT);
-    Meeting meeting = (Meeting)random_below(&model->random, model->has_solids ? 3 : 2);
-    arena_rule(&model->arena, a, b, meeting, random_between(&model->random, 0, 1));
-    model->ignores[a][b] = meeting == MEETING_IGNORE;
-    model->ignores[b][a] = meeting == MEETING_IGNORE;
+    PairResponse response = (PairResponse)random_below(&model->random, model->has_solids ? 3 : 2);
+    arena_rule(&model->arena, a, b, response, random_between(&model->random, 0, 1));
+    model->ignores[a][b] = response == RESPONSE_IGNORE;
+    model->ignores[b][a] = response == RESPONSE_IGNORE;
 }
 
 static void do_something(Model *model) {

@@ -16,7 +16,7 @@ typedef struct {
     Frame frame;     // B's
     Vector fallback; // the normal when the shapes suggest none: the world's +x
     Quota *quota;
-} Meeting;
+} PairQuery;
 
 // The nearest approach or the deepest contact.
 typedef struct {

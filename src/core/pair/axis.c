@@ -7,9 +7,9 @@ enum {
 };
 
 typedef struct {
-    const Meeting *meeting;
+    const PairQuery *query;
     double enough;
-    Axis best;
+    SeparatingAxis best;
 } Search;
 
 // A face of A that has been tried.
@@ -59,20 +59,20 @@ static inline uint32_t wrapped(const Geometry *hull, uint32_t point) {
 
 // Keeps the face if it is the best so far. B's deepest vertex is from `low` to `high`.
 static inline Trial try_face(Search *search, uint32_t face, uint32_t low, uint32_t high) {
-    const Meeting *meeting = search->meeting;
-    const Geometry *b = meeting->b;
-    Edge edge = hull_edge(meeting->a, face);
+    const PairQuery *query = search->query;
+    const Geometry *b = query->b;
+    Edge edge = hull_edge(query->a, face);
     Vector outward = vector_negate(vector_left(edge_direction(edge)));
-    Vector up = rotation_undo(meeting->frame.rotation, outward);
+    Vector up = rotation_undo(query->frame.rotation, outward);
     uint32_t vertex =
         b->point_count <= FEW_POINTS ? lowest_of_few(b, up) : lowest_between(b, up, low, high);
     double height = vector_dot(b->points[wrapped(b, vertex)], up) +
-                    vector_dot(vector_subtract(meeting->frame.position, edge.from), outward);
+                    vector_dot(vector_subtract(query->frame.position, edge.from), outward);
     double separation = height / vector_length(outward);
     if (separation > search->best.separation) {
-        search->best = (Axis){separation, face, wrapped(b, vertex)};
+        search->best = (SeparatingAxis){separation, face, wrapped(b, vertex)};
     }
-    meeting->quota->left -= TRIAL_WORK;
+    query->quota->left -= TRIAL_WORK;
     return (Trial){face, vertex, outward};
 }
 
@@ -83,16 +83,16 @@ static inline bool lies_between(Vector right, Vector direction, Vector left) {
 // The most by which a face between two tried ones can separate, if it beats them both. None does
 // better than an offset from a point of A to a point of B reaches along its normal. Of the offsets
 // at the two ends, the lesser reach peaks where they are equal, or straight along one of them.
-static double run_bound(const Meeting *meeting, const Trial *first, const Trial *last) {
+static double run_bound(const PairQuery *query, const Trial *first, const Trial *last) {
     if (vector_cross(first->outward, last->outward) <= 0) {
         return INFINITY; // half a turn or more
     }
-    const Geometry *b = meeting->b;
-    Edge of_a = {meeting->a->points[first->face + 1], meeting->a->points[last->face]};
+    const Geometry *b = query->b;
+    Edge of_a = {query->a->points[first->face + 1], query->a->points[last->face]};
     Edge of_b = {b->points[wrapped(b, first->vertex)], b->points[wrapped(b, last->vertex)]};
-    Vector chord = vector_subtract(rotation_apply(meeting->frame.rotation, edge_direction(of_b)),
+    Vector chord = vector_subtract(rotation_apply(query->frame.rotation, edge_direction(of_b)),
                                    edge_direction(of_a));
-    Vector start = vector_subtract(frame_apply(meeting->frame, of_b.from), of_a.from);
+    Vector start = vector_subtract(frame_apply(query->frame, of_b.from), of_a.from);
     Vector end = vector_add(start, chord);
     Vector across = vector_left(chord);
     if (lies_between(first->outward, start, across)) {
@@ -111,23 +111,22 @@ static void search_run(Search *search, const Trial *first, const Trial *last, do
     }
     bool is_narrowed = bound < INFINITY && first->vertex <= last->vertex;
     Trial middle = try_face(search, (first->face + last->face) / 2, is_narrowed ? first->vertex : 0,
-                            is_narrowed ? last->vertex : search->meeting->b->point_count);
+                            is_narrowed ? last->vertex : search->query->b->point_count);
     const Trial *ends[] = {first, &middle, last};
     double bounds[2];
     for (int half = 0; half < 2; half++) {
         bool is_empty = ends[half]->face + 1 == ends[half + 1]->face;
-        bounds[half] =
-            is_empty ? -INFINITY : run_bound(search->meeting, ends[half], ends[half + 1]);
+        bounds[half] = is_empty ? -INFINITY : run_bound(search->query, ends[half], ends[half + 1]);
     }
     int better = bounds[1] > bounds[0];
     search_run(search, ends[better], ends[better + 1], bounds[better]);
     search_run(search, ends[!better], ends[!better + 1], bounds[!better]);
 }
 
-Axis axis_find(const Meeting *meeting, double least, double enough) {
-    Search search = {meeting, enough, {least, 0, 0}};
-    uint32_t faces = meeting->a->point_count;
-    uint32_t vertices = meeting->b->point_count;
+SeparatingAxis axis_find(const PairQuery *query, double least, double enough) {
+    Search search = {query, enough, {least, 0, 0}};
+    uint32_t faces = query->a->point_count;
+    uint32_t vertices = query->b->point_count;
     if (faces > FEW_FACES) {
         Trial first = try_face(&search, 0, 0, vertices);
         Trial last = try_face(&search, faces - 1, 0, vertices);

@@ -9,7 +9,7 @@ typedef struct {
     double separation;
     uint32_t face;
     uint32_t vertex;
-} Axis;
+} SeparatingAxis;
 
 static inline Edge hull_edge(const Geometry *hull, uint32_t from) {
     return (Edge){hull->points[from], hull->points[from + 1 < hull->point_count ? from + 1 : 0]};
@@ -17,4 +17,4 @@ static inline Edge hull_edge(const Geometry *hull, uint32_t from) {
 
 // The best of A's faces, or the first found beyond `enough`. If none is beyond `least`, the result
 // holds nothing but that separation. Charges the quota but always finishes.
-Axis axis_find(const Meeting *meeting, double least, double enough);
+SeparatingAxis axis_find(const PairQuery *query, double least, double enough);

@@ -3,9 +3,9 @@
 #include "core/pair/depth.h"
 #include "core/pair/distance.h"
 
-static Boundaries boundaries_of(const Meeting *meeting, BoundaryRoom rooms[2]) {
-    return (Boundaries){boundary_of(meeting->a, &rooms[0]), boundary_of(meeting->b, &rooms[1]),
-                        meeting->frame, pair_slack(meeting->a, meeting->b), meeting->quota};
+static Boundaries boundaries_of(const PairQuery *query, BoundaryRoom rooms[2]) {
+    return (Boundaries){boundary_of(query->a, &rooms[0]), boundary_of(query->b, &rooms[1]),
+                        query->frame, pair_slack(query->a, query->b), query->quota};
 }
 
 // Where no edges cross, one point of a chain tells on which side all of it lies.
@@ -24,20 +24,20 @@ static bool either_holds_a_chain(const Boundaries *pair) {
            holds_a_chain(pair->b, pair->a, frame_inverse(pair->frame), pair->quota);
 }
 
-bool concave_within(const Meeting *meeting, double distance) {
+bool concave_within(const PairQuery *query, double distance) {
     BoundaryRoom rooms[2];
-    Boundaries pair = boundaries_of(meeting, rooms);
+    Boundaries pair = boundaries_of(query, rooms);
     return either_holds_a_chain(&pair) ||
-           distance_is_within(&pair, distance + meeting->a->radius + meeting->b->radius);
+           distance_is_within(&pair, distance + query->a->radius + query->b->radius);
 }
 
 // Lets each outline try to reach deeper into the other shape than `deepest` does.
-static Approach deepen(const Meeting *meeting, const Boundaries *pair, Approach deepest) {
+static Approach deepen(const PairQuery *query, const Boundaries *pair, Approach deepest) {
     // Between two flattened curves, finer differences than this are only those of the flattening.
-    double accuracy = pair->slack + lesser(meeting->a->error, meeting->b->error) / 2;
+    double accuracy = pair->slack + lesser(query->a->error, query->b->error) / 2;
     // Each direction has half of the quota, so that a hard pair still gets a look at both.
     Quota halves[2] = {{pair->quota->left / 2}, {pair->quota->left / 2}};
-    Intrusion into_a = {pair->a,     pair->b,  meeting->b->radius, pair->frame,
+    Intrusion into_a = {pair->a,     pair->b,  query->b->radius, pair->frame,
                         pair->slack, accuracy, &halves[0]};
     depth_deepen(&into_a, &deepest);
 
@@ -52,10 +52,10 @@ static Approach deepen(const Meeting *meeting, const Boundaries *pair, Approach 
     return deepest;
 }
 
-Approach concave_measure(const Meeting *meeting) {
+Approach concave_measure(const PairQuery *query) {
     BoundaryRoom rooms[2];
-    Boundaries pair = boundaries_of(meeting, rooms);
-    double radius = meeting->b->radius;
+    Boundaries pair = boundaries_of(query, rooms);
+    double radius = query->b->radius;
     bool is_held = either_holds_a_chain(&pair);
     // When one shape is known to enter the other, the distance of their edges matters only to a
     // capsule: A's outline reaches into it by its radius, less the distance to its core.
@@ -69,7 +69,7 @@ Approach concave_measure(const Meeting *meeting) {
         return nearest;
     }
     nearest.gap = lesser(nearest.gap, 0);
-    Approach deepest = deepen(meeting, &pair, nearest);
+    Approach deepest = deepen(query, &pair, nearest);
     if (!cores_touch || deepest.gap < nearest.gap - pair.slack) {
         return deepest;
     }
@@ -78,13 +78,13 @@ Approach concave_measure(const Meeting *meeting) {
     }
     Approach touching =
         approach_thickened(distance_touching(&pair, cores.point, radius > 0), 0, radius);
-    touching.normal = vector_is_zero(touching.normal) ? meeting->fallback : touching.normal;
+    touching.normal = vector_is_zero(touching.normal) ? query->fallback : touching.normal;
     touching.gap = deepest.gap;
     return touching;
 }
 
-Approach concave_measure_below(const Meeting *meeting, double gap) {
+Approach concave_measure_below(const PairQuery *query, double gap) {
     BoundaryRoom rooms[2];
-    Boundaries pair = boundaries_of(meeting, rooms);
-    return deepen(meeting, &pair, (Approach){.gap = gap});
+    Boundaries pair = boundaries_of(query, rooms);
+    return deepen(query, &pair, (Approach){.gap = gap});
 }

@@ -3,11 +3,11 @@
 
 #include "core/pair/approach.h"
 
-bool concave_within(const Meeting *meeting, double distance);
+bool concave_within(const PairQuery *query, double distance);
 
 // A has no radius.
-Approach concave_measure(const Meeting *meeting);
+Approach concave_measure(const PairQuery *query);
 
 // For shapes with no radius: the contact if it is deeper than `gap`, which is negative, and else
 // only that gap.
-Approach concave_measure_below(const Meeting *meeting, double gap);
+Approach concave_measure_below(const PairQuery *query, double gap);

@@ -20,7 +20,8 @@ static Approach face_approach(Edge face, Vector normal, Edge incident, double sl
     return (Approach){vector_add_scaled(deepest, normal, -separation / 2), normal, separation};
 }
 
-static Approach axis_approach(const Geometry *hull, const Geometry *other, Frame frame, Axis axis) {
+static Approach axis_approach(const Geometry *hull, const Geometry *other, Frame frame,
+                              SeparatingAxis axis) {
     Edge face = hull_edge(hull, axis.face);
     Vector normal = edge_outward(face);
     uint32_t before = (axis.vertex > 0 ? axis.vertex : other->point_count) - 1;
@@ -34,33 +35,33 @@ static Approach axis_approach(const Geometry *hull, const Geometry *other, Frame
 
 // When the best axis is not between `least` and `enough`, only the gap is set, to a separation on
 // the same side of them.
-static Approach cores_approach(const Meeting *meeting, double least, double enough) {
-    const Geometry *a = meeting->a;
-    const Geometry *b = meeting->b;
-    Axis of_a = axis_find(meeting, least, enough);
+static Approach cores_approach(const PairQuery *query, double least, double enough) {
+    const Geometry *a = query->a;
+    const Geometry *b = query->b;
+    SeparatingAxis of_a = axis_find(query, least, enough);
     if (of_a.separation > enough) {
         return (Approach){.gap = of_a.separation};
     }
-    Meeting swapped = {
-        .a = b, .b = a, .frame = frame_inverse(meeting->frame), .quota = meeting->quota};
-    Axis of_b = axis_find(&swapped, of_a.separation, enough);
+    PairQuery swapped = {
+        .a = b, .b = a, .frame = frame_inverse(query->frame), .quota = query->quota};
+    SeparatingAxis of_b = axis_find(&swapped, of_a.separation, enough);
     if (of_b.separation > enough || of_b.separation == least) {
         return (Approach){.gap = of_b.separation};
     }
     if (of_a.separation == of_b.separation) {
-        return axis_approach(a, b, meeting->frame, of_a);
+        return axis_approach(a, b, query->frame, of_a);
     }
-    return approach_placed(meeting->frame,
+    return approach_placed(query->frame,
                            approach_reversed(axis_approach(b, a, swapped.frame, of_b)));
 }
 
-bool hulls_within(const Meeting *meeting, double distance) {
-    double reach = distance + meeting->a->radius + meeting->b->radius;
-    double overlapping = -pair_slack(meeting->a, meeting->b);
-    return cores_approach(meeting, overlapping, reach).gap <= reach;
+bool hulls_within(const PairQuery *query, double distance) {
+    double reach = distance + query->a->radius + query->b->radius;
+    double overlapping = -pair_slack(query->a, query->b);
+    return cores_approach(query, overlapping, reach).gap <= reach;
 }
 
-Approach hulls_measure(const Meeting *meeting) {
-    return approach_thickened(cores_approach(meeting, -INFINITY, INFINITY), meeting->a->radius,
-                              meeting->b->radius);
+Approach hulls_measure(const PairQuery *query) {
+    return approach_thickened(cores_approach(query, -INFINITY, INFINITY), query->a->radius,
+                              query->b->radius);
 }

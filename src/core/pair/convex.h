@@ -5,5 +5,5 @@
 #include "core/pair/approach.h"
 
 // For hulls of two points or more.
-bool hulls_within(const Meeting *meeting, double distance);
-Approach hulls_measure(const Meeting *meeting);
+bool hulls_within(const PairQuery *query, double distance);
+Approach hulls_measure(const PairQuery *query);

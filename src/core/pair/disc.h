@@ -8,6 +8,6 @@ static inline bool geometry_is_disc(const Geometry *geometry) {
 }
 
 // A has an outline of its own.
-bool disc_within(const Meeting *meeting, double distance);
+bool disc_within(const PairQuery *query, double distance);
 
-Approach disc_measure(const Meeting *meeting);
+Approach disc_measure(const PairQuery *query);

@@ -29,32 +29,31 @@ bool dispatch_breaks_tie(const Placed *a, const Placed *b) {
     return numbers_go_first(a->geometry, b->geometry);
 }
 
-static Meeting meeting_of(const Placed *a, const Placed *b, Quota *quota) {
-    return (Meeting){a->geometry, b->geometry, frame_relative(a->frame, b->frame),
-                     rotation_undo(a->frame.rotation, (Vector){1, 0}), quota};
+static PairQuery meeting_of(const Placed *a, const Placed *b, Quota *quota) {
+    return (PairQuery){a->geometry, b->geometry, frame_relative(a->frame, b->frame),
+                       rotation_undo(a->frame.rotation, (Vector){1, 0}), quota};
 }
 
-static bool circles_are_apart(const Meeting *meeting, double distance) {
-    Vector center = frame_apply(meeting->frame, bounds_center(meeting->b->bounds));
-    double reach = meeting->a->reach + meeting->b->reach + distance;
-    return vector_square(vector_subtract(center, bounds_center(meeting->a->bounds))) >
-           reach * reach;
+static bool circles_are_apart(const PairQuery *query, double distance) {
+    Vector center = frame_apply(query->frame, bounds_center(query->b->bounds));
+    double reach = query->a->reach + query->b->reach + distance;
+    return vector_square(vector_subtract(center, bounds_center(query->a->bounds))) > reach * reach;
 }
 
 bool dispatch_within(const Placed *a, const Placed *b, double distance, Quota *quota) {
     bool swaps = geometry_is_disc(a->geometry);
-    Meeting meeting = meeting_of(swaps ? b : a, swaps ? a : b, quota);
-    if (circles_are_apart(&meeting, distance)) {
+    PairQuery query = meeting_of(swaps ? b : a, swaps ? a : b, quota);
+    if (circles_are_apart(&query, distance)) {
         return false;
     }
-    if (geometry_is_disc(meeting.b)) {
-        return meeting.a->outline ? disc_within(&meeting, distance)
-                                  : dispatch_measure(a, b, quota).gap <= distance;
+    if (geometry_is_disc(query.b)) {
+        return query.a->outline ? disc_within(&query, distance)
+                                : dispatch_measure(a, b, quota).gap <= distance;
     }
-    if (meeting.a->outline || meeting.b->outline) {
-        return concave_within(&meeting, distance);
+    if (query.a->outline || query.b->outline) {
+        return concave_within(&query, distance);
     }
-    return hulls_within(&meeting, distance);
+    return hulls_within(&query, distance);
 }
 
 // An ellipse that happens to be round, or a line of one point, is not a circle as written. Against
@@ -65,14 +64,14 @@ static bool goes_by_center(const Geometry *a, const Geometry *b) {
 }
 
 Approach dispatch_measure_general(const Placed *a, const Placed *b, Quota *quota) {
-    Meeting meeting = meeting_of(a, b, quota);
-    if (goes_by_center(meeting.a, meeting.b)) {
-        return approach_placed(a->frame, disc_measure(&meeting));
+    PairQuery query = meeting_of(a, b, quota);
+    if (goes_by_center(query.a, query.b)) {
+        return approach_placed(a->frame, disc_measure(&query));
     }
-    if (meeting.a->form == FORM_HULL) {
-        return approach_placed(a->frame, hulls_measure(&meeting));
+    if (query.a->form == FORM_HULL) {
+        return approach_placed(a->frame, hulls_measure(&query));
     }
-    return approach_placed(a->frame, concave_measure(&meeting));
+    return approach_placed(a->frame, concave_measure(&query));
 }
 
 Approach dispatch_measure(const Placed *a, const Placed *b, Quota *quota) {
@@ -84,8 +83,8 @@ Approach dispatch_measure(const Placed *a, const Placed *b, Quota *quota) {
 Approach dispatch_measure_below(const Placed *a, const Placed *b, double gap, Quota *quota) {
     if (a->geometry->form == FORM_OUTLINE && !geometry_is_disc(b->geometry)) {
         if (gap < -pair_slack(a->geometry, b->geometry) && b->geometry->radius == 0) {
-            Meeting meeting = meeting_of(a, b, quota);
-            return approach_placed(a->frame, concave_measure_below(&meeting, gap));
+            PairQuery query = meeting_of(a, b, quota);
+            return approach_placed(a->frame, concave_measure_below(&query, gap));
         }
         if (!dispatch_within(a, b, greater(gap, 0), quota)) {
             return (Approach){.gap = gap};

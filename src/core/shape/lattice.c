@@ -20,15 +20,15 @@ Lattice lattice_over(Bounds bounds, double weld_share) {
     return (Lattice){window, step, greater(size * weld_share / step, LEAST_WELD), 0};
 }
 
-Spot lattice_round(Lattice *lattice, Vector steps) {
+LatticePoint lattice_round(Lattice *lattice, Vector steps) {
     Vector within = {clamp(steps.x, 0, SPAN), clamp(steps.y, 0, SPAN)};
     Vector whole = {nearest_whole(within.x), nearest_whole(within.y)};
     double moved = greater(fabs(whole.x - within.x), fabs(whole.y - within.y));
     lattice->rounding = greater(lattice->rounding, moved);
-    return (Spot){(int32_t)whole.x, (int32_t)whole.y};
+    return (LatticePoint){(int32_t)whole.x, (int32_t)whole.y};
 }
 
-Spot lattice_spot(Lattice *lattice, Vector point) {
+LatticePoint lattice_spot(Lattice *lattice, Vector point) {
     Vector offset = vector_subtract(point, lattice->window.low);
     return lattice_round(lattice, vector_scale(offset, 1 / lattice->step));
 }

@@ -7,7 +7,7 @@
 typedef struct {
     int32_t x;
     int32_t y;
-} Spot;
+} LatticePoint;
 
 // The step is a power of two, so whole numbers and their halves stay exactly what they were.
 typedef struct {
@@ -21,36 +21,36 @@ typedef struct {
 // size.
 Lattice lattice_over(Bounds bounds, double weld_share);
 
-Spot lattice_spot(Lattice *lattice, Vector point);
+LatticePoint lattice_spot(Lattice *lattice, Vector point);
 
 // The same for a point that is already measured in steps.
-Spot lattice_round(Lattice *lattice, Vector steps);
+LatticePoint lattice_round(Lattice *lattice, Vector steps);
 
 // Cuts off what lies outside the window, leaving the winding number of each point inside as it
 // was. False when memory runs out.
 bool lattice_clip(const Lattice *lattice, Points *loop);
 
-static inline Vector spot_vector(Spot spot) {
+static inline Vector spot_vector(LatticePoint spot) {
     return (Vector){spot.x, spot.y};
 }
 
-static inline Vector lattice_point(const Lattice *lattice, Spot spot) {
+static inline Vector lattice_point(const Lattice *lattice, LatticePoint spot) {
     return vector_add_scaled(lattice->window.low, spot_vector(spot), lattice->step);
 }
 
 // Positive when `spot` is left of the line from `from` to `to`.
-static inline int64_t spot_side(Spot from, Spot to, Spot spot) {
+static inline int64_t spot_side(LatticePoint from, LatticePoint to, LatticePoint spot) {
     return (int64_t)(to.x - from.x) * (spot.y - from.y) -
            (int64_t)(to.y - from.y) * (spot.x - from.x);
 }
 
 // The dot product of the ways from `corner` to `a` and to `b`.
-static inline int64_t spot_dot(Spot corner, Spot a, Spot b) {
+static inline int64_t spot_dot(LatticePoint corner, LatticePoint a, LatticePoint b) {
     return (int64_t)(a.x - corner.x) * (b.x - corner.x) +
            (int64_t)(a.y - corner.y) * (b.y - corner.y);
 }
 
 // Orders spots by x, then y.
-static inline uint64_t spot_rank(Spot spot) {
+static inline uint64_t spot_rank(LatticePoint spot) {
     return (uint64_t)spot.x << 32 | (uint64_t)spot.y;
 }

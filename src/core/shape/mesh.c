@@ -16,7 +16,7 @@ static uint32_t cell_of(const Mesh *mesh, int32_t coordinate) {
     return coordinate > 0 ? (uint32_t)coordinate >> mesh->cell_shift : 0;
 }
 
-static uint32_t nearest_vertex(const Mesh *mesh, Spot spot) {
+static uint32_t nearest_vertex(const Mesh *mesh, LatticePoint spot) {
     int32_t reach = (int32_t)mesh->weld;
     int64_t least = (int64_t)(mesh->weld * mesh->weld);
     uint32_t nearest = NO_INDEX;
@@ -34,13 +34,13 @@ static uint32_t nearest_vertex(const Mesh *mesh, Spot spot) {
     return nearest;
 }
 
-uint32_t mesh_vertex(Mesh *mesh, Spot spot) {
+uint32_t mesh_vertex(Mesh *mesh, LatticePoint spot) {
     uint32_t vertex = nearest_vertex(mesh, spot);
     if (vertex == NO_INDEX) {
         vertex = (uint32_t)mesh->vertices.count;
         uint64_t cell = table_key(cell_of(mesh, spot.x), cell_of(mesh, spot.y));
         ARRAY_APPEND(&mesh->vertices,
-                     (Vertex){spot, table_find(&mesh->vertex_by_cell, cell), false});
+                     (GraphVertex){spot, table_find(&mesh->vertex_by_cell, cell), false});
         table_put(&mesh->vertex_by_cell, cell, vertex);
     }
     return vertex;

@@ -7,10 +7,10 @@
 #include "core/shape/lattice.h"
 
 typedef struct {
-    Spot spot;
+    LatticePoint spot;
     uint32_t next_in_cell;
     bool is_on_string;
-} Vertex;
+} GraphVertex;
 
 // `from` ranks before `to`.
 typedef struct {
@@ -26,7 +26,7 @@ typedef struct {
     Budget *budget;
     double weld;
     int cell_shift;
-    ARRAY(Vertex) vertices;
+    ARRAY(GraphVertex) vertices;
     ARRAY(Link) links;
     Table vertex_by_cell;
     Table link_by_ends;
@@ -41,12 +41,12 @@ void mesh_free(Mesh *mesh);
 bool mesh_reserve(Mesh *mesh, size_t vertex_count, size_t link_count);
 
 // The nearest vertex within welding distance, or else a new one.
-uint32_t mesh_vertex(Mesh *mesh, Spot spot);
+uint32_t mesh_vertex(Mesh *mesh, LatticePoint spot);
 
 // Adds the weight and the stringhood of `kind` along the way from one vertex to another.
 void mesh_join(Mesh *mesh, uint32_t from, uint32_t to, Link kind);
 
-static inline Spot mesh_spot(const Mesh *mesh, uint32_t vertex) {
+static inline LatticePoint mesh_spot(const Mesh *mesh, uint32_t vertex) {
     return mesh->vertices.items[vertex].spot;
 }
 

@@ -228,7 +228,7 @@ static void stack_links(Search *search, const Mesh *mesh, Piece *vertices) {
 static void stack_pieces(Search *search, const Mesh *mesh) {
     Piece *vertices = search->stack.items + mesh->links.count;
     for (uint32_t index = 0; index < mesh->vertices.count; index++) {
-        Vertex vertex = mesh->vertices.items[index];
+        GraphVertex vertex = mesh->vertices.items[index];
         Vector point = spot_vector(vertex.spot);
         vertices[index] = (Piece){point, point, index, vertex.is_on_string, false};
     }

@@ -21,7 +21,7 @@ typedef struct {
     const Mesh *mesh;
     int32_t least_winding;
     Course *courses; // one for each link
-    ARRAY(Spot) path;
+    ARRAY(LatticePoint) path;
     Figure *figure;
 } Tracer;
 
@@ -106,15 +106,15 @@ static bool classify(void *context, const Stop *stop) {
 
 // Writes the path without the points that it runs straight through.
 static bool write_path(Tracer *tracer, bool is_loop) {
-    const Spot *spots = tracer->path.items;
+    const LatticePoint *spots = tracer->path.items;
     size_t count = tracer->path.count;
     Points *points = &tracer->figure->points;
     if (!ARRAY_RESERVE(points, points->count + count)) {
         return false;
     }
     for (size_t index = 0; index < count; index++) {
-        Spot before = spots[index > 0 ? index - 1 : count - 1];
-        Spot after = spots[index + 1 < count ? index + 1 : 0];
+        LatticePoint before = spots[index > 0 ? index - 1 : count - 1];
+        LatticePoint after = spots[index + 1 < count ? index + 1 : 0];
         bool is_end = !is_loop && (index == 0 || index + 1 == count);
         if (is_end || spot_side(before, spots[index], after) != 0) {
             ARRAY_APPEND(points, lattice_point(tracer->mesh->lattice, spots[index]));

@@ -39,10 +39,10 @@ static void advance(Cutter *cutter, Front *front, int side, uint32_t vertex) {
     Corner *corners = cutter->corners.items;
     uint32_t end = front->end[side];
     for (; end != front->end[!side]; end = corners[end].neighbor[!side]) {
-        Spot outer = mesh_spot(mesh, corners[end].vertex);
-        Spot inner = mesh_spot(mesh, corners[corners[end].neighbor[!side]].vertex);
-        Spot spots[] = {side == DOWN ? outer : inner, mesh_spot(mesh, vertex),
-                        side == DOWN ? inner : outer};
+        LatticePoint outer = mesh_spot(mesh, corners[end].vertex);
+        LatticePoint inner = mesh_spot(mesh, corners[corners[end].neighbor[!side]].vertex);
+        LatticePoint spots[] = {side == DOWN ? outer : inner, mesh_spot(mesh, vertex),
+                                side == DOWN ? inner : outer};
         if (spot_side(spots[0], spots[1], spots[2]) <= 0) {
             break;
         }

@@ -24,9 +24,9 @@ typedef struct {
 } Tangle;
 
 static bool passes_by(const Mesh *mesh, Link link, uint32_t vertex) {
-    Spot from = mesh_spot(mesh, link.from);
-    Spot to = mesh_spot(mesh, link.to);
-    Spot spot = mesh_spot(mesh, vertex);
+    LatticePoint from = mesh_spot(mesh, link.from);
+    LatticePoint to = mesh_spot(mesh, link.to);
+    LatticePoint spot = mesh_spot(mesh, vertex);
     // At an obtuse angle both new links are shorter, so bending cannot go round in circles.
     if (spot_dot(spot, from, to) >= 0) {
         return false;
@@ -67,8 +67,8 @@ static bool check_link_and_vertex(void *context, uint32_t link, uint32_t vertex)
 }
 
 static bool straddles(const Mesh *mesh, Link link, Link line) {
-    Spot from = mesh_spot(mesh, line.from);
-    Spot to = mesh_spot(mesh, line.to);
+    LatticePoint from = mesh_spot(mesh, line.from);
+    LatticePoint to = mesh_spot(mesh, line.to);
     int64_t start = spot_side(from, to, mesh_spot(mesh, link.from));
     int64_t end = spot_side(from, to, mesh_spot(mesh, link.to));
     return (start < 0 && end > 0) || (start > 0 && end < 0);
@@ -80,9 +80,9 @@ static bool cross_cleanly(const Mesh *mesh, Link a, Link b) {
            !passes_by(mesh, a, b.to) && !passes_by(mesh, b, a.from) && !passes_by(mesh, b, a.to);
 }
 
-static Spot crossing_of(const Mesh *mesh, Link a, Link b) {
-    Spot from = mesh_spot(mesh, a.from);
-    Spot to = mesh_spot(mesh, a.to);
+static LatticePoint crossing_of(const Mesh *mesh, Link a, Link b) {
+    LatticePoint from = mesh_spot(mesh, a.from);
+    LatticePoint to = mesh_spot(mesh, a.to);
     double start = (double)spot_side(mesh_spot(mesh, b.from), mesh_spot(mesh, b.to), from);
     double end = (double)spot_side(mesh_spot(mesh, b.from), mesh_spot(mesh, b.to), to);
     Vector along = vector_subtract(spot_vector(to), spot_vector(from));

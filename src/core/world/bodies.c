@@ -30,7 +30,7 @@ uint32_t bodies_make_group(Bodies *bodies, const char *name) {
 
 bool bodies_reserve(Bodies *bodies, size_t total) {
     return ARRAY_RESERVE(&bodies->records, total) && ARRAY_RESERVE(&bodies->motions, total) &&
-           ARRAY_RESERVE(&bodies->spots, total) && ARRAY_RESERVE(&bodies->flags, total) &&
+           ARRAY_RESERVE(&bodies->proxies, total) && ARRAY_RESERVE(&bodies->flags, total) &&
            ARRAY_RESERVE(&bodies->dirty, total) && ARRAY_RESERVE(&bodies->unplaced, total) &&
            ARRAY_RESERVE(&bodies->selection, total) && table_reserve(&bodies->slots_by_key, total);
 }
@@ -57,7 +57,7 @@ uint32_t bodies_add(Bodies *bodies, uint32_t group, int32_t id, Sample sample) {
                    .drive = NO_INDEX,
                    .first_link = NO_INDEX};
     motion_start(&bodies->motions.items[slot], &body->history, sample);
-    bodies->spots.items[slot] = (Spot){.x = NAN}; // nowhere, so on no leash
+    bodies->proxies.items[slot] = (Proxy){.x = NAN}; // nowhere, so on no leash
     bodies->flags.items[slot] |= BODY_PRESENT;
     ARRAY_APPEND(&home->members, slot);
     home->by_id.count = 0;
@@ -162,7 +162,7 @@ void bodies_free(Bodies *bodies) {
     }
     ARRAY_FREE(&bodies->records);
     ARRAY_FREE(&bodies->motions);
-    ARRAY_FREE(&bodies->spots);
+    ARRAY_FREE(&bodies->proxies);
     ARRAY_FREE(&bodies->flags);
     ARRAY_FREE(&bodies->dirty);
     ARRAY_FREE(&bodies->unplaced);

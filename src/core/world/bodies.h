@@ -57,7 +57,7 @@ typedef struct {
 typedef struct {
     ARRAY(Body) records; // its count is the number of slots, vacant ones included
     ARRAY(Motion) motions;
-    ARRAY(Spot) spots;
+    ARRAY(Proxy) proxies;
     ARRAY(uint8_t) flags;
     Slots dirty;
     Slots unplaced;

@@ -31,9 +31,9 @@ void broad_phase_check(BroadPhase *broad, Bodies *bodies, const Space *space, co
     uint8_t *flags = bodies->flags.items;
     for (const uint32_t *slot = slots; slot < slots + count; slot++) {
         const Leash *leash = &broad->leashes.items[*slot];
-        const Spot *spot = &bodies->spots.items[*slot];
-        if (leash_reaches(leash, way_round(spot->x - leash->x, seams.width),
-                          way_round(spot->y - leash->y, seams.height))) {
+        const Proxy *proxy = &bodies->proxies.items[*slot];
+        if (leash_reaches(leash, way_round(proxy->x - leash->x, seams.width),
+                          way_round(proxy->y - leash->y, seams.height))) {
             continue;
         }
         if (!(flags[*slot] & BODY_IN_YOUNG)) {
@@ -45,13 +45,13 @@ void broad_phase_check(BroadPhase *broad, Bodies *bodies, const Space *space, co
 }
 
 void broad_phase_place(BroadPhase *broad, Bodies *bodies, const Space *space, uint32_t slot,
-                       const Spot *spot) {
+                       const Proxy *proxy) {
     Leash *leash = &broad->leashes.items[slot];
-    if (isnan(bodies->spots.items[slot].x)) {
+    if (isnan(bodies->proxies.items[slot].x)) {
         *leash = (Leash){0, 0, -1, -1};
     }
-    bodies->spots.items[slot] = *spot;
-    float play = leash->radius - spot->radius;
+    bodies->proxies.items[slot] = *proxy;
+    float play = leash->radius - proxy->radius;
     leash->play_squared = play * fabsf(play);
     broad_phase_check(broad, bodies, space, &slot, 1);
 }
@@ -66,7 +66,7 @@ static double sample_pace(const BroadPhase *broad, const Bodies *bodies, const S
         const Motion *motion = &bodies->motions.items[slot];
         Vector move = vector_subtract(motion->latest.pose.position, motion->earlier.pose.position);
         total +=
-            greater(vector_length(space_shortest(space, move)), bodies->spots.items[slot].slop);
+            greater(vector_length(space_shortest(space, move)), bodies->proxies.items[slot].slop);
         samples++;
     }
     return samples > 0 ? total / samples : 0;
@@ -124,11 +124,11 @@ static Harvest pair_circles(BroadPhase *broad, Generation *generation, const Bod
     size_t count = broad->circles.count;
     for (size_t place = 0; place < count; place++) {
         Circle *circle = &circles[place];
-        const Spot *spot = &bodies->spots.items[circle->slot];
-        *circle = (Circle){spot->x, spot->y, spot->radius + margin, circle->slot};
+        const Proxy *proxy = &bodies->proxies.items[circle->slot];
+        *circle = (Circle){proxy->x, proxy->y, proxy->radius + margin, circle->slot};
         broad->leashes.items[circle->slot] =
-            (Leash){spot->x, spot->y, circle->radius, margin * margin};
-        circle->radius += spot_fringe(spot, space) + margin * SPOT_ROUGHNESS;
+            (Leash){proxy->x, proxy->y, circle->radius, margin * margin};
+        circle->radius += proxy_fringe(proxy, space) + margin * PROXY_RELATIVE_MARGIN;
     }
     Harvest harvest = start_harvest(space, &generation->pairs);
     size_t aloof = split_off_aloof(broad, bodies);
@@ -167,8 +167,8 @@ static bool rebuild(BroadPhase *broad, Generation *generation, const Bodies *bod
 }
 
 static inline void list_circle(BroadPhase *broad, const Bodies *bodies, uint32_t slot) {
-    const Spot *spot = &bodies->spots.items[slot];
-    ARRAY_APPEND(&broad->circles, (Circle){spot->x, spot->y, spot->radius, slot});
+    const Proxy *proxy = &bodies->proxies.items[slot];
+    ARRAY_APPEND(&broad->circles, (Circle){proxy->x, proxy->y, proxy->radius, slot});
 }
 
 static void list_everyone(BroadPhase *broad, Bodies *bodies) {
@@ -205,8 +205,8 @@ static size_t count_idle_young(const BroadPhase *broad, const Bodies *bodies) {
     size_t idle = 0;
     for (size_t place = 0; place < broad->young_members.count; place++) {
         const Leash *leash = &broad->leashes.items[broad->young_members.items[place]];
-        const Spot *spot = &bodies->spots.items[broad->young_members.items[place]];
-        idle += leash_reaches(leash, 2 * (spot->x - leash->x), 2 * (spot->y - leash->y));
+        const Proxy *proxy = &bodies->proxies.items[broad->young_members.items[place]];
+        idle += leash_reaches(leash, 2 * (proxy->x - leash->x), 2 * (proxy->y - leash->y));
     }
     return idle;
 }
@@ -224,7 +224,7 @@ static uint32_t find_aloof_group(const Bodies *bodies, const Rules *rules) {
     size_t largest = 0;
     for (uint32_t group = 0; group < bodies->groups.count; group++) {
         size_t size = bodies->groups.items[group].members.count;
-        if (size > largest && rules_find(rules, group, group).meeting == MEETING_IGNORE) {
+        if (size > largest && rules_find(rules, group, group).response == RESPONSE_IGNORE) {
             aloof = group;
             largest = size;
         }
@@ -269,7 +269,7 @@ static bool sieve_live(BroadPhase *broad, const Bodies *bodies, const Space *spa
         end += (both | either) == (needed | BODY_DIRTY);
     }
     live->count = (size_t)(end - live->items);
-    return sieve_circles(bodies->spots.items, space, live, close);
+    return sieve_circles(bodies->proxies.items, space, live, close);
 }
 
 static bool any_old_is_dirty(const Bodies *bodies) {
@@ -287,7 +287,7 @@ bool broad_phase_close_pairs(BroadPhase *broad, const Bodies *bodies, const Spac
     if (bodies->dirty.count == bodies->records.count && broad->old_count == bodies->count &&
         broad->young_members.count == 0) {
         // Every body has moved and none has come or gone, so every pair is live.
-        return sieve_circles(bodies->spots.items, space, &broad->old.pairs, close) ||
+        return sieve_circles(bodies->proxies.items, space, &broad->old.pairs, close) ||
                FAIL_MEMORY(problem);
     }
     return ((!any_old_is_dirty(bodies) ||

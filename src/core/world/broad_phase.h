@@ -51,7 +51,7 @@ void broad_phase_check(BroadPhase *broad, Bodies *bodies, const Space *space, co
 
 // Gives a body a new spot, and takes it off its leash if that does not reach.
 void broad_phase_place(BroadPhase *broad, Bodies *bodies, const Space *space, uint32_t slot,
-                       const Spot *spot);
+                       const Proxy *proxy);
 
 // Pairs the bodies that have left their leashes. Fails when far too many lie close together.
 bool broad_phase_update(BroadPhase *broad, Bodies *bodies, const Rules *rules, const Space *space,

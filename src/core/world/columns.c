@@ -80,7 +80,7 @@ move_run(World *world, const Pass *pass, const uint32_t *next, const uint32_t *e
     const double regular_until = motion_regular_until(now);
     const Leash *leashes = world->broad.leashes.items;
     Motion *motions = world->bodies.motions.items;
-    Spot *spots = world->bodies.spots.items;
+    Proxy *proxies = world->bodies.proxies.items;
     uint8_t *flags = world->bodies.flags.items;
     uint32_t *dirty_end = world->bodies.dirty.items + world->bodies.dirty.count;
     uint32_t *strays_end = pass->strays->items + pass->strays->count;
@@ -104,9 +104,9 @@ move_run(World *world, const Pass *pass, const uint32_t *next, const uint32_t *e
         }
         *strays_end = (uint32_t)slot;
         strays_end += !leash_reaches(&leashes[slot], x - leashes[slot].x, y - leashes[slot].y);
-        spots[slot].x = x;
-        spots[slot].y = y;
-        spots[slot].angle = (float)pose.angle;
+        proxies[slot].x = x;
+        proxies[slot].y = y;
+        proxies[slot].angle = (float)pose.angle;
         flags[slot] = (uint8_t)(before | BODY_DIRTY | BODY_FRESH);
         if (!RARELY(before & BODY_DIRTY)) {
             *dirty_end++ = (uint32_t)slot;

@@ -34,16 +34,16 @@ static inline Cell locate_anywhere(Locator locator, Floats position) {
 }
 
 // `wanted` cells, none narrower than `cell`. On a torus they repeat a whole number of times.
-static Axis make_axis(double wanted, double cell, double torus_size) {
+static GridAxis make_axis(double wanted, double cell, double torus_size) {
     if (!(wanted >= 3)) {
-        return (Axis){0, 1};
+        return (GridAxis){0, 1};
     }
     uint32_t count = (uint32_t)wanted;
     double period = count * cell;
     if (torus_size > 0) {
         period = torus_size / greater(floor(torus_size / period), 1);
     }
-    return (Axis){(float)(1 / period), count};
+    return (GridAxis){(float)(1 / period), count};
 }
 
 static double cells_across(double extent, double cell, double torus_size) {
@@ -61,7 +61,8 @@ static void choose_axes(Grid *grid, const Circle *circles, size_t count, const S
         high = lanes_select(circle > high, circle, high);
     }
     grid->largest = high[2];
-    double cell = grid->largest > FLT_MIN ? 2.0 * grid->largest * (1 + SPOT_ROUGHNESS) : INFINITY;
+    double cell =
+        grid->largest > FLT_MIN ? 2.0 * grid->largest * (1 + PROXY_RELATIVE_MARGIN) : INFINITY;
     double most = (double)count * CELLS_PER_CIRCLE;
     double columns = greater(cells_across((double)high[0] - low[0], cell, space->size.x), 1);
     double rows = greater(cells_across((double)high[1] - low[1], cell, space->size.y), 1);
@@ -240,7 +241,7 @@ void grid_pair_within(const Grid *grid, Harvest *harvest) {
 
 // How many cells of an axis lie from one to another, the way up. A radius that nearly spans the
 // period needs them all.
-static uint32_t span(Axis axis, uint32_t first, uint32_t last, float radius) {
+static uint32_t span(GridAxis axis, uint32_t first, uint32_t last, float radius) {
     if (2 * radius * axis.inverse_period * (float)axis.count + 2 >= (float)axis.count) {
         return axis.count;
     }

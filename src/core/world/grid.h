@@ -15,7 +15,7 @@ typedef struct {
 typedef struct {
     float inverse_period;
     uint32_t count; // 1, or at least 3, so that no cell is its own neighbour twice
-} Axis;
+} GridAxis;
 
 typedef struct {
     uint32_t column;
@@ -24,8 +24,8 @@ typedef struct {
 
 // A zeroed one is empty.
 typedef struct {
-    Axis columns;
-    Axis rows;
+    GridAxis columns;
+    GridAxis rows;
     float largest;
     ARRAY(Circle) circles;  // by cell, row after row
     ARRAY(uint32_t) starts; // where each cell's circles start, and then where they all end

@@ -124,9 +124,9 @@ static double least_open_gap(const World *world, uint32_t slot, BodyKey other) {
 static bool lower_to_nearest(World *world, uint32_t slot, BodyKey other, double near, double *least,
                              Problem *problem) {
     const Bodies *bodies = &world->bodies;
-    const Spot *spot = &bodies->spots.items[slot];
-    float range = (float)clamp(*least, 0, near) * (1 + SPOT_ROUGHNESS);
-    Circle circle = {spot->x, spot->y, spot->radius + spot_fringe(spot, &world->space) + range,
+    const Proxy *proxy = &bodies->proxies.items[slot];
+    float range = (float)clamp(*least, 0, near) * (1 + PROXY_RELATIVE_MARGIN);
+    Circle circle = {proxy->x, proxy->y, proxy->radius + proxy_fringe(proxy, &world->space) + range,
                      slot};
     if (!broad_phase_near(&world->broad, bodies, &world->space, circle, &world->unsure, problem)) {
         return false;
@@ -135,7 +135,7 @@ static bool lower_to_nearest(World *world, uint32_t slot, BodyKey other, double 
         SlotPair pair = world->unsure.items[place];
         if (pair.b != slot && bodies_have(bodies, pair.b, BODY_PRESENT) &&
             key_selects(other, bodies_key(bodies, pair.b)) &&
-            world_rule(world, pair).meeting != MEETING_IGNORE &&
+            world_rule(world, pair).response != RESPONSE_IGNORE &&
             pair_within(bodies_placed(bodies, slot), bodies_placed(bodies, pair.b),
                         &world->settings.torus, clamp(*least, 0, near))) {
             *least = lesser(*least, gap_between(world, pair));
@@ -146,7 +146,7 @@ static bool lower_to_nearest(World *world, uint32_t slot, BodyKey other, double 
 
 bool world_least_gap(World *world, BodyKey a, BodyKey b, double near, double *gap,
                      Problem *problem) {
-    if (near > 0 && !world_place_spots(world, problem)) {
+    if (near > 0 && !world_update_proxies(world, problem)) {
         return false;
     }
     size_t count_b = bodies_select(&world->bodies, b)->count;

@@ -29,14 +29,14 @@ static void place_body(World *world, uint32_t slot) {
         slop = vector_length(path.travel) / 2 + swing(body->geometry, path.turn / 2);
     }
     if (bodies_have(&world->bodies, slot, BODY_OFF_CENTER)) {
-        slop += 2 * SPOT_ROUNDING * vector_length(bounds_center(body->geometry->bounds));
+        slop += 2 * PROXY_ROUNDING * vector_length(bounds_center(body->geometry->bounds));
         pose = center_of(body->geometry, pose);
     }
-    Spot spot = spot_from(body->geometry, pose, slop);
-    broad_phase_place(&world->broad, &world->bodies, &world->space, slot, &spot);
+    Proxy proxy = proxy_from(body->geometry, pose, slop);
+    broad_phase_place(&world->broad, &world->bodies, &world->space, slot, &proxy);
 }
 
-bool world_place_spots(World *world, Problem *problem) {
+bool world_update_proxies(World *world, Problem *problem) {
     Bodies *bodies = &world->bodies;
     for (size_t place = 0; place < bodies->unplaced.count; place++) {
         uint32_t slot = bodies->unplaced.items[place];

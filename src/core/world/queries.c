@@ -22,9 +22,9 @@ static bool is_out_of_reach(const World *world, const Probe *probe, uint32_t slo
     Vector position = bodies_pose(&world->bodies, slot).position;
     Vector offset = space_shortest(&world->space, vector_subtract(position, probe->center));
     Vector center = bounds_center(geometry->bounds);
-    double reach =
-        (probe->reach + geometry->reach + fabs(center.x) + fabs(center.y)) * (1 + SPOT_ROUGHNESS) +
-        rounding_of(position);
+    double reach = (probe->reach + geometry->reach + fabs(center.x) + fabs(center.y)) *
+                       (1 + PROXY_RELATIVE_MARGIN) +
+                   rounding_of(position);
     return vector_dot(offset, offset) > reach * reach;
 }
 

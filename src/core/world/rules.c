@@ -4,28 +4,28 @@ static uint64_t groups_key(uint32_t a, uint32_t b) {
     return a < b ? table_key(a, b) : table_key(b, a);
 }
 
-bool rules_set(Rules *rules, uint32_t group_a, uint32_t group_b, Meeting meeting,
+bool rules_set(Rules *rules, uint32_t group_a, uint32_t group_b, PairResponse response,
                double restitution) {
     uint64_t key = groups_key(group_a, group_b);
     uint32_t index = table_find(&rules->by_groups, key);
     if (index == NO_INDEX) {
         index = (uint32_t)rules->list.count;
         if (!table_reserve(&rules->by_groups, index + 1) ||
-            !ARRAY_PUSH(&rules->list, (Rule){MEETING_REPORT, 0, 0})) {
+            !ARRAY_PUSH(&rules->list, (Rule){RESPONSE_REPORT, 0, 0})) {
             return false;
         }
         table_put(&rules->by_groups, key, index);
     }
-    rules->bounce_count -= rules->list.items[index].meeting == MEETING_BOUNCE;
-    rules->bounce_count += meeting == MEETING_BOUNCE;
-    rules->list.items[index] = (Rule){meeting, restitution, ++rules->given};
+    rules->bounce_count -= rules->list.items[index].response == RESPONSE_BOUNCE;
+    rules->bounce_count += response == RESPONSE_BOUNCE;
+    rules->list.items[index] = (Rule){response, restitution, ++rules->given};
     return true;
 }
 
 Rule rules_find(const Rules *rules, uint32_t group_a, uint32_t group_b) {
     const uint64_t keys[] = {groups_key(group_a, group_b), groups_key(group_a, ANY_GROUP),
                              groups_key(group_b, ANY_GROUP), groups_key(ANY_GROUP, ANY_GROUP)};
-    Rule latest = {MEETING_REPORT, 0, 0};
+    Rule latest = {RESPONSE_REPORT, 0, 0};
     for (size_t place = 0; place < COUNT_OF(keys); place++) {
         uint32_t index = table_find(&rules->by_groups, keys[place]);
         if (index != NO_INDEX && rules->list.items[index].order > latest.order) {

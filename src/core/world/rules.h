@@ -7,7 +7,7 @@
 #define ANY_GROUP (NO_INDEX - 1)
 
 typedef struct {
-    Meeting meeting;
+    PairResponse response;
     double restitution;
     uint64_t order;
 } Rule;
@@ -21,7 +21,7 @@ typedef struct {
 } Rules;
 
 // False when memory runs out.
-bool rules_set(Rules *rules, uint32_t group_a, uint32_t group_b, Meeting meeting,
+bool rules_set(Rules *rules, uint32_t group_a, uint32_t group_b, PairResponse response,
                double restitution);
 
 Rule rules_find(const Rules *rules, uint32_t group_a, uint32_t group_b);

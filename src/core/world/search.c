@@ -7,13 +7,13 @@ enum { MOST_ATTEMPTS = 6 };
 
 static bool find_candidates(World *world, Problem *problem) {
     world->hits.count = 0;
-    if (!world_place_spots(world, problem) ||
+    if (!world_update_proxies(world, problem) ||
         !broad_phase_close_pairs(&world->broad, &world->bodies, &world->space, &world->unsure,
                                  problem)) {
         return false;
     }
     return world->skips_box_sieve ||
-           sieve_boxes(world->bodies.spots.items, &world->space, &world->unsure, &world->hits) ||
+           sieve_boxes(world->bodies.proxies.items, &world->space, &world->unsure, &world->hits) ||
            FAIL_MEMORY(problem);
 }
 
@@ -25,7 +25,7 @@ static bool hand_over_solids(World *world, SlotPairs *pairs, Problem *problem) {
         Rule rule = world_rule(world, pair);
         bool has_driven = bodies_have(&world->bodies, pair.a, BODY_DRIVEN) ||
                           bodies_have(&world->bodies, pair.b, BODY_DRIVEN);
-        if (rule.meeting != MEETING_BOUNCE || !has_driven) {
+        if (rule.response != RESPONSE_BOUNCE || !has_driven) {
             pairs->items[kept++] = pair;
         } else if (!bounces_add(world, pair, rule.restitution, problem)) {
             return false;
@@ -131,11 +131,11 @@ static bool test_swept(World *world, SlotPair pair, bool was_open, Problem *prob
 }
 
 static bool test_pair(World *world, SlotPair pair, bool was_open, bool is_sure, Problem *problem) {
-    Meeting meeting = world_rule(world, pair).meeting;
-    if (meeting == MEETING_IGNORE) {
+    PairResponse response = world_rule(world, pair).response;
+    if (response == RESPONSE_IGNORE) {
         return true;
     }
-    if (meeting == MEETING_BOUNCE || world_sweeps(world)) {
+    if (response == RESPONSE_BOUNCE || world_sweeps(world)) {
         return test_swept(world, pair, was_open, problem);
     }
     return test_standing(world, pair, was_open, is_sure, problem);

@@ -23,17 +23,17 @@ typedef struct {
 } Rotations;
 
 typedef struct {
-    const Spot *lane[LANES];
+    const Proxy *lane[LANES];
 } FourSpots;
 
-static inline FourSpots spots_a(const Spot *spots, const SlotPair *four) {
+static inline FourSpots spots_a(const Proxy *proxies, const SlotPair *four) {
     return (FourSpots){
-        {&spots[four[0].a], &spots[four[1].a], &spots[four[2].a], &spots[four[3].a]}};
+        {&proxies[four[0].a], &proxies[four[1].a], &proxies[four[2].a], &proxies[four[3].a]}};
 }
 
-static inline FourSpots spots_b(const Spot *spots, const SlotPair *four) {
+static inline FourSpots spots_b(const Proxy *proxies, const SlotPair *four) {
     return (FourSpots){
-        {&spots[four[0].b], &spots[four[1].b], &spots[four[2].b], &spots[four[3].b]}};
+        {&proxies[four[0].b], &proxies[four[1].b], &proxies[four[2].b], &proxies[four[3].b]}};
 }
 
 static inline Places gather_places(FourSpots four) {
@@ -50,16 +50,16 @@ static inline Forms gather_forms(FourSpots four) {
 }
 
 static inline Floats roundings(const Places *a, const Places *b) {
-    return SPOT_ROUNDING * (lanes_absolute(a->x) + lanes_absolute(a->y) + lanes_absolute(b->x) +
-                            lanes_absolute(b->y));
+    return PROXY_ROUNDING * (lanes_absolute(a->x) + lanes_absolute(a->y) + lanes_absolute(b->x) +
+                             lanes_absolute(b->y));
 }
 
-bool sieve_circles(const Spot *spots, const Space *space, SlotPairs *pairs, SlotPairs *close) {
+bool sieve_circles(const Proxy *proxies, const Space *space, SlotPairs *pairs, SlotPairs *close) {
     if (!ARRAY_RESERVE(close, close->count + pairs->count + LANES)) {
         return false;
     }
     Seams seams = seams_from(space);
-    float release = (float)space->release * (1 + SPOT_ROUGHNESS);
+    float release = (float)space->release * (1 + PROXY_RELATIVE_MARGIN);
     size_t count = pairs->count;
     const SlotPair *given = pairs->items;
     SlotPair *end = close->items + close->count;
@@ -69,8 +69,8 @@ bool sieve_circles(const Spot *spots, const Space *space, SlotPairs *pairs, Slot
         Verdicts overlaps;
         for (size_t first = 0; first < length; first += LANES) {
             const SlotPair *four = &given[start + first];
-            Places a = gather_places(spots_a(spots, four));
-            Places b = gather_places(spots_b(spots, four));
+            Places a = gather_places(spots_a(proxies, four));
+            Places b = gather_places(spots_b(proxies, four));
             overlaps.fours[first / LANES] =
                 lanes_within(lanes_shortest(seams, b.x - a.x, b.y - a.y),
                              a.radius + b.radius + roundings(&a, &b) + release);
@@ -112,14 +112,14 @@ static inline Masks any_above(Offsets first, Offsets second, Floats bar) {
 // What rounding may have done to a gap. A float holds an angle of many turns only roughly.
 static inline Floats doubts(const Places *a, const Places *b) {
     Floats degrees = lanes_absolute(a->angle) + lanes_absolute(b->angle);
-    return roundings(a, b) + (a->radius + b->radius) * (SPOT_ROUGHNESS + degrees * 2e-8F);
+    return roundings(a, b) + (a->radius + b->radius) * (PROXY_RELATIVE_MARGIN + degrees * 2e-8F);
 }
 
 // Shapes that reach further than this may meet on a copy other than the nearest.
 static float half_period(const Space *space) {
     double width = space->size.x > 0 ? space->size.x : INFINITY;
     double height = space->size.y > 0 ? space->size.y : INFINITY;
-    return (float)(lesser(width, height) / 2) * (1 - SPOT_ROUGHNESS);
+    return (float)(lesser(width, height) / 2) * (1 - PROXY_RELATIVE_MARGIN);
 }
 
 // What comparing two boxes needs to know of the space.
@@ -129,17 +129,17 @@ typedef struct {
     float half_period;
 } Surroundings;
 
-static inline void compare_boxes(const Spot *spots, const SlotPair *four,
+static inline void compare_boxes(const Proxy *proxies, const SlotPair *four,
                                  const Surroundings *surroundings, Masks *hit, Masks *unsure) {
-    Places a = gather_places(spots_a(spots, four));
-    Places b = gather_places(spots_b(spots, four));
+    Places a = gather_places(spots_a(proxies, four));
+    Places b = gather_places(spots_b(proxies, four));
     Offsets offset = lanes_shortest(surroundings->seams, b.x - a.x, b.y - a.y);
     Rotations turn_a = rotations(a.angle);
     Rotations turn_b = rotations(b.angle);
     Rotations between = {lanes_absolute(turn_a.cosine * turn_b.cosine + turn_a.sine * turn_b.sine),
                          lanes_absolute(turn_a.cosine * turn_b.sine - turn_a.sine * turn_b.cosine)};
-    Forms form_a = gather_forms(spots_a(spots, four));
-    Forms form_b = gather_forms(spots_b(spots, four));
+    Forms form_a = gather_forms(spots_a(proxies, four));
+    Forms form_b = gather_forms(spots_b(proxies, four));
     Offsets gaps_a = shadow_gaps(&form_a, turn_a, &form_b, between, offset);
     Offsets gaps_b = shadow_gaps(&form_b, turn_b, &form_a, between, offset);
     Floats doubt = form_a.slop + form_b.slop + doubts(&a, &b);
@@ -150,13 +150,13 @@ static inline void compare_boxes(const Spot *spots, const SlotPair *four,
     *unsure = ~(*hit | misses);
 }
 
-bool sieve_boxes(const Spot *spots, const Space *space, SlotPairs *pairs, SlotPairs *hits) {
+bool sieve_boxes(const Proxy *proxies, const Space *space, SlotPairs *pairs, SlotPairs *hits) {
     hits->count = 0;
     if (!ARRAY_RESERVE(hits, pairs->count + 1)) {
         return false;
     }
-    Surroundings surroundings = {seams_from(space), (float)space->release * (1 + SPOT_ROUGHNESS),
-                                 half_period(space)};
+    Surroundings surroundings = {
+        seams_from(space), (float)space->release * (1 + PROXY_RELATIVE_MARGIN), half_period(space)};
     size_t count = pairs->count;
     SlotPair *hits_end = hits->items;
     SlotPair *unsure_end = pairs->items;
@@ -167,7 +167,7 @@ bool sieve_boxes(const Spot *spots, const Space *space, SlotPairs *pairs, SlotPa
         Verdicts are_hits;
         Verdicts are_unsure;
         for (size_t first = 0; first < length; first += LANES) {
-            compare_boxes(spots, &batch[first], &surroundings, &are_hits.fours[first / LANES],
+            compare_boxes(proxies, &batch[first], &surroundings, &are_hits.fours[first / LANES],
                           &are_unsure.fours[first / LANES]);
         }
         hits_end = verdicts_keep(hits_end, batch, &are_hits, length);

@@ -5,8 +5,8 @@
 #include "core/world/spot.h"
 
 // Appends the pairs whose bounding circles overlap. False when memory runs out.
-bool sieve_circles(const Spot *spots, const Space *space, SlotPairs *pairs, SlotPairs *close);
+bool sieve_circles(const Proxy *proxies, const Space *space, SlotPairs *pairs, SlotPairs *close);
 
 // Compares the pairs' bounds. Certain hits replace the contents of `hits`, certain misses are
 // dropped, and the rest stay in `pairs`. False when memory runs out.
-bool sieve_boxes(const Spot *spots, const Space *space, SlotPairs *pairs, SlotPairs *hits);
+bool sieve_boxes(const Proxy *proxies, const Space *space, SlotPairs *pairs, SlotPairs *hits);

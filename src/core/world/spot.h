@@ -6,10 +6,10 @@
 #include "core/pair/torus.h"
 
 // The share of a body's reach that covers the tolerance for size and the fast path's own errors.
-#define SPOT_ROUGHNESS 1e-4F
+#define PROXY_RELATIVE_MARGIN 1e-4F
 
 // The share of a position that covers the tolerance for Pd's rounding, and the floats' own.
-#define SPOT_ROUNDING 1e-6F
+#define PROXY_ROUNDING 1e-6F
 
 // The first four fields are all that most tests read, and three of them all that most moves write.
 typedef struct {
@@ -21,7 +21,7 @@ typedef struct {
     float half_height;
     float slop;       // how far any point may stray from where the spot puts it
     float sure_depth; // bounds that overlap by this much are a hit; infinite for all but boxes
-} Spot;
+} Proxy;
 
 typedef struct {
     uint32_t a;
@@ -39,14 +39,14 @@ typedef struct {
 } Space;
 
 static inline float rounding_at(float x, float y) {
-    return SPOT_ROUNDING * (fabsf(x) + fabsf(y));
+    return PROXY_ROUNDING * (fabsf(x) + fabsf(y));
 }
 
 static inline Space space_from(const Torus *torus, double release) {
     Vector size = torus->size;
     Vector inverse = {size.x > 0 ? 1 / size.x : 0, size.y > 0 ? 1 / size.y : 0};
     float fringe =
-        (float)release * (0.5F + SPOT_ROUGHNESS) + rounding_at((float)size.x, (float)size.y);
+        (float)release * (0.5F + PROXY_RELATIVE_MARGIN) + rounding_at((float)size.x, (float)size.y);
     return (Space){size, inverse, release, fringe};
 }
 
@@ -57,19 +57,20 @@ static inline Vector space_shortest(const Space *space, Vector offset) {
 }
 
 // `center` is the pose of the bounds' centre.
-static inline Spot spot_from(const Geometry *geometry, Pose center, double slop) {
+static inline Proxy proxy_from(const Geometry *geometry, Pose center, double slop) {
     Vector extent = bounds_extent(geometry->bounds);
-    return (Spot){(float)center.position.x,
-                  (float)center.position.y,
-                  (float)center.angle,
-                  (float)((geometry->reach + geometry->error + slop) * (1 + SPOT_ROUGHNESS)),
-                  (float)(extent.x / 2 + geometry->error),
-                  (float)(extent.y / 2 + geometry->error),
-                  (float)slop,
-                  geometry->form == FORM_BOX ? 0 : INFINITY};
+    return (Proxy){
+        (float)center.position.x,
+        (float)center.position.y,
+        (float)center.angle,
+        (float)((geometry->reach + geometry->error + slop) * (1 + PROXY_RELATIVE_MARGIN)),
+        (float)(extent.x / 2 + geometry->error),
+        (float)(extent.y / 2 + geometry->error),
+        (float)slop,
+        geometry->form == FORM_BOX ? 0 : INFINITY};
 }
 
 // Two spots can be in contact only while their circles, each wider by this much, overlap.
-static inline float spot_fringe(const Spot *spot, const Space *space) {
-    return rounding_at(spot->x, spot->y) + space->fringe;
+static inline float proxy_fringe(const Proxy *proxy, const Space *space) {
+    return rounding_at(proxy->x, proxy->y) + space->fringe;
 }

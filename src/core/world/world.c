@@ -92,7 +92,7 @@ static bool is_void(const Event *event, const void *context) {
     const World *world = context;
     SlotPair pair = {bodies_find(&world->bodies, event->a), bodies_find(&world->bodies, event->b)};
     return pair.a == NO_INDEX || pair.b == NO_INDEX ||
-           world_rule(world, pair).meeting == MEETING_IGNORE;
+           world_rule(world, pair).response == RESPONSE_IGNORE;
 }
 
 void world_send_forced(World *world, double now) {
@@ -104,20 +104,20 @@ static bool find_rule_group(World *world, const char *name, uint32_t *group) {
     return *group != NO_INDEX;
 }
 
-bool world_set_rule(World *world, const char *a, const char *b, Meeting meeting, double restitution,
-                    double now, Problem *problem) {
+bool world_set_rule(World *world, const char *a, const char *b, PairResponse response,
+                    double restitution, double now, Problem *problem) {
     bool tracked_paths = world_tracks_paths(world);
     uint32_t group_a = NO_INDEX;
     uint32_t group_b = NO_INDEX;
     if (!find_rule_group(world, a, &group_a) || !find_rule_group(world, b, &group_b) ||
-        !rules_set(&world->rules, group_a, group_b, meeting, restitution)) {
+        !rules_set(&world->rules, group_a, group_b, response, restitution)) {
         return FAIL_MEMORY(problem);
     }
     retest_everything(world, tracked_paths);
     world->broad.old_is_stale = true;
     for (size_t index = world->contacts.list.count; index-- > 0;) {
         Contact *contact = &world->contacts.list.items[index];
-        if (world_rule(world, contact->pair).meeting == MEETING_IGNORE) {
+        if (world_rule(world, contact->pair).response == RESPONSE_IGNORE) {
             world_force_end(world, contact, now);
         }
     }

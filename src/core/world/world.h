@@ -27,14 +27,14 @@ typedef struct {
     bool stay;
 } WorldSettings;
 
-typedef enum { MEETING_REPORT, MEETING_IGNORE, MEETING_BOUNCE } Meeting;
+typedef enum { RESPONSE_REPORT, RESPONSE_IGNORE, RESPONSE_BOUNCE } PairResponse;
 
 const WorldSettings *world_settings(const World *world);
 bool world_configure(World *world, WorldSettings settings, Problem *problem);
 
 // Either name may be ANY_NAME. Ignoring ends the groups' open contacts at once.
-bool world_set_rule(World *world, const char *a, const char *b, Meeting meeting, double restitution,
-                    double now, Problem *problem);
+bool world_set_rule(World *world, const char *a, const char *b, PairResponse response,
+                    double restitution, double now, Problem *problem);
 
 // The name may be ANY_NAME. A timeout of 0 is none.
 bool world_set_timeout(World *world, const char *name, double timeout, double now,

@@ -52,7 +52,7 @@ static inline ContactRules world_contact_rules(const World *world) {
 
 static inline Rule world_rule(const World *world, SlotPair pair) {
     if (world->rules.list.count == 0) {
-        return (Rule){MEETING_REPORT, 0, 0};
+        return (Rule){RESPONSE_REPORT, 0, 0};
     }
     const Body *records = world->bodies.records.items;
     return rules_find(&world->rules, records[pair.a].group, records[pair.b].group);
@@ -71,7 +71,7 @@ bool world_is_named(const World *world, Names names, uint32_t slot);
 Event world_describe(World *world, EventKind kind, SlotPair pair, double now);
 
 // Brings the broad phase up to date, with each moved body's spot covering its whole way.
-bool world_place_spots(World *world, Problem *problem);
+bool world_update_proxies(World *world, Problem *problem);
 
 // Fills the findings with what this step begins and ends.
 bool world_search(World *world, Problem *problem);

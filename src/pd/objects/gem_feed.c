@@ -71,7 +71,7 @@ static bool fill_arrays(const GemFeed *feed, size_t buffer_size) {
         return false;
     }
     for (size_t i = 0; i < feed->mesh.vertices.count; i++) {
-        Vertex vertex = feed->mesh.vertices.items[i];
+        ColoredVertex vertex = feed->mesh.vertices.items[i];
         Vector point = device_point(feed, vertex.pixel);
         positions[i * POSITION_NUMBERS].w_float = (t_float)point.x;
         positions[i * POSITION_NUMBERS + 1].w_float = (t_float)point.y;

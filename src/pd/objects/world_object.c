@@ -61,26 +61,26 @@ static bool on_rate(void *object, Reader *reader) {
     return true;
 }
 
-static bool set_rule(WorldObject *self, Meeting meeting, Reader *reader) {
+static bool set_rule(WorldObject *self, PairResponse response, Reader *reader) {
     const char *a = NULL;
     const char *b = NULL;
     double restitution = 0;
     return read_name_selector(reader, &a) && read_name_selector(reader, &b) &&
-           (meeting != MEETING_BOUNCE || read_between(reader, "E", 0, 1, &restitution)) &&
+           (response != RESPONSE_BOUNCE || read_between(reader, "E", 0, 1, &restitution)) &&
            read_end(reader) &&
-           world_set_rule(self->world, a, b, meeting, restitution, now_in(self), reader->problem);
+           world_set_rule(self->world, a, b, response, restitution, now_in(self), reader->problem);
 }
 
 static bool on_report(void *object, Reader *reader) {
-    return set_rule(object, MEETING_REPORT, reader);
+    return set_rule(object, RESPONSE_REPORT, reader);
 }
 
 static bool on_ignore(void *object, Reader *reader) {
-    return set_rule(object, MEETING_IGNORE, reader);
+    return set_rule(object, RESPONSE_IGNORE, reader);
 }
 
 static bool on_bounce(void *object, Reader *reader) {
-    return set_rule(object, MEETING_BOUNCE, reader);
+    return set_rule(object, RESPONSE_BOUNCE, reader);
 }
 
 static bool on_timeout(void *object, Reader *reader) {

@@ -23,7 +23,7 @@ static bool add_rectangle(GemMesh *mesh, Edge edge, Vector along, Vector across,
         return false;
     }
     for (size_t i = 0; i < COUNT_OF(order); i++) {
-        ARRAY_APPEND(&mesh->vertices, (Vertex){corners[order[i]], color});
+        ARRAY_APPEND(&mesh->vertices, (ColoredVertex){corners[order[i]], color});
     }
     return true;
 }
@@ -58,7 +58,7 @@ static bool paint_sprite(void *context, const Sprite *sprite) {
     }
     for (size_t i = 0; i < drawing->triangles.count; i++) {
         Vector pixel = affine_apply(sprite->to_pixels, drawing->triangles.items[i]);
-        ARRAY_APPEND(&mesh->vertices, (Vertex){pixel, fill});
+        ARRAY_APPEND(&mesh->vertices, (ColoredVertex){pixel, fill});
     }
     bool is_outlined = sprite->in_contact || sprite->sketch->thickness * sprite->scale < THIN_WIDTH;
     for (size_t i = 0; i < drawing->strokes.count; i++) {

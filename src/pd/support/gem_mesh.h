@@ -8,7 +8,7 @@ enum { LIMIT_VERTICES = 1 << 20 };
 typedef struct {
     Vector pixel;
     Color color;
-} Vertex;
+} ColoredVertex;
 
 typedef struct {
     BodyKey key;
@@ -17,8 +17,8 @@ typedef struct {
 
 // A zeroed one is empty.
 typedef struct {
-    Vector size;            // of the window, in pixels
-    ARRAY(Vertex) vertices; // three to a triangle, back to front
+    Vector size;                   // of the window, in pixels
+    ARRAY(ColoredVertex) vertices; // three to a triangle, back to front
     ARRAY(MeshLabel) labels;
 } GemMesh;
 

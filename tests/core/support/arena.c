@@ -49,9 +49,9 @@ void arena_launch(Arena *arena, BodyKey key, Velocity velocity) {
     insist(world_set_velocity(arena->world, key, &velocity, arena->now, &problem), problem.text);
 }
 
-void arena_rule(Arena *arena, int a, int b, Meeting meeting, double restitution) {
+void arena_rule(Arena *arena, int a, int b, PairResponse response, double restitution) {
     Problem problem;
-    insist(world_set_rule(arena->world, arena_names[a], arena_names[b], meeting, restitution,
+    insist(world_set_rule(arena->world, arena_names[a], arena_names[b], response, restitution,
                           arena->now, &problem),
            problem.text);
 }

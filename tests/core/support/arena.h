@@ -30,7 +30,7 @@ BodyKey arena_key(int name, int id);
 void arena_put(Arena *arena, BodyKey key, Pose pose, const char *geometry);
 void arena_move(Arena *arena, BodyKey key, Pose pose);
 void arena_launch(Arena *arena, BodyKey key, Velocity velocity);
-void arena_rule(Arena *arena, int a, int b, Meeting meeting, double restitution);
+void arena_rule(Arena *arena, int a, int b, PairResponse response, double restitution);
 Pose arena_pose(const Arena *arena, BodyKey key);
 bool arena_is_open(const Arena *arena, BodyKey a, BodyKey b);
 
