@@ -67,10 +67,10 @@ static Geometry *build_blob(int lobes) {
     return geometry_build(tokens, spell_outline(tokens, BLOB_POINTS, lobes), &problem);
 }
 
-static GEOSGeometry *geos_blob(const Vector *points, Frame frame) {
+static GEOSGeometry *geos_blob(const Vector *points, Transform frame) {
     Vector posed[BLOB_POINTS + 1];
     for (int index = 0; index <= BLOB_POINTS; index++) {
-        posed[index] = frame_apply(frame, points[index % BLOB_POINTS]);
+        posed[index] = transform_apply(frame, points[index % BLOB_POINTS]);
     }
     GEOSCoordSequence *ring = GEOSCoordSeq_copyFromBuffer(&posed[0].x, BLOB_POINTS + 1, 0, 0);
     return GEOSGeom_createPolygon(GEOSGeom_createLinearRing(ring), NULL, 0);
@@ -90,7 +90,7 @@ static double sum_geos_distances(const GEOSPreparedGeometry *fixed, const Vector
                                  const Pose *poses) {
     double total = 0;
     for (int index = 0; index < OUTLINE_POSES; index++) {
-        GEOSGeometry *moving = geos_blob(points, frame_from_pose(poses[index]));
+        GEOSGeometry *moving = geos_blob(points, transform_from_pose(poses[index]));
         double distance = 0;
         GEOSPreparedDistance(fixed, moving, &distance);
         total += distance;
@@ -112,7 +112,7 @@ static bool bench_distances(void) {
     }
     initGEOS(NULL, NULL);
     Geometry *blobs[] = {build_blob(5), build_blob(7)};
-    GEOSGeometry *fixed = geos_blob(points[0], frame_from_pose((Pose){{0, 0}, 0}));
+    GEOSGeometry *fixed = geos_blob(points[0], transform_from_pose((Pose){{0, 0}, 0}));
     const GEOSPreparedGeometry *prepared = GEOSPrepare(fixed);
     double microseconds[2] = {0};
     double totals[2] = {0};

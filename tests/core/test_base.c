@@ -1,7 +1,7 @@
 // The containers and arithmetic that everything else stands on, against plain arrays and libm.
 #include "core/base/array.h"
+#include "core/base/hash_table.h"
 #include "core/base/sort.h"
-#include "core/base/table.h"
 #include "core/base/vector.h"
 #include "support/expect.h"
 #include "support/random.h"
@@ -26,21 +26,21 @@ TEST(a_table_remembers_what_an_array_would) {
     for (int key = 0; key < KEYS; key++) {
         expected[key] = NO_INDEX;
     }
-    Table table = {0};
+    HashTable table = {0};
     Random random = {2};
     for (uint32_t turn = 0; turn < 30000; turn++) {
         uint32_t key = random_below(&random, KEYS);
-        assert_int_equal(table_find(&table, table_key(key, key % 7)), expected[key]);
+        assert_int_equal(hash_table_find(&table, hash_key(key, key % 7)), expected[key]);
         expected[key] = random_below(&random, 2) ? turn : NO_INDEX;
         if (expected[key] == NO_INDEX) {
-            table_remove(&table, table_key(key, key % 7));
+            hash_table_remove(&table, hash_key(key, key % 7));
         } else {
-            assert_true(table_reserve(&table, table.count + 1));
-            table_put(&table, table_key(key, key % 7), turn);
+            assert_true(hash_table_reserve(&table, table.count + 1));
+            hash_table_put(&table, hash_key(key, key % 7), turn);
         }
     }
     assert_true(table.capacity <= 4 * KEYS);
-    table_free(&table);
+    hash_table_free(&table);
 }
 
 static bool is_smaller(const void *a, const void *b, const void *context) {

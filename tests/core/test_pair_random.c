@@ -55,7 +55,7 @@ static bool both_are_hulls(Specimen a, Specimen b) {
 }
 
 static double disc_gap(Specimen disc, Specimen other) {
-    Vector center = frame_apply(frame_from_pose(disc.pose), disc.geometry->points[0]);
+    Vector center = transform_apply(transform_from_pose(disc.pose), disc.geometry->points[0]);
     return brute_signed_distance(specimen_placed(other), center) - disc.geometry->radius;
 }
 
@@ -127,7 +127,7 @@ static void swapping_negates_the_normal(void **state) {
 
 static Specimen carried(Specimen specimen, Pose pose, double scale) {
     Specimen copy = specimen_rescaled(specimen, scale);
-    copy.pose.position = frame_apply(frame_from_pose(pose), copy.pose.position);
+    copy.pose.position = transform_apply(transform_from_pose(pose), copy.pose.position);
     copy.pose.angle += pose.angle;
     return copy;
 }
@@ -149,9 +149,10 @@ static void moving_turning_and_scaling_both_changes_nothing(void **state) {
         CHECK(specimens_within(far_a, far_b, PLANE, 0) == specimens_within(a, b, PLANE, 0));
         // On the lattice, and at the depths of outlines, several places may tie.
         if (!on_lattice && (here.gap > 0 || both_are_hulls(a, b))) {
-            Frame frame = frame_from_pose(pose);
+            Transform frame = transform_from_pose(pose);
             CHECK_VECTOR(rotation_undo(frame.rotation, there.normal), here.normal, 1e-2);
-            CHECK_VECTOR(vector_scale(frame_undo(frame, there.point), 1 / scale), here.point, 0.05);
+            CHECK_VECTOR(vector_scale(transform_undo(frame, there.point), 1 / scale), here.point,
+                         0.05);
         }
         specimens_free(a, b);
         specimens_free(far_a, far_b);

@@ -27,7 +27,7 @@ typedef struct {
 typedef struct {
     Vector position;
     Rotation rotation;
-} Frame;
+} Transform;
 
 // x' = a x + c y + offset.x, y' = b x + d y + offset.y.
 typedef struct {
@@ -139,25 +139,25 @@ static inline bool pose_equal(Pose a, Pose b) {
     return vector_equal(a.position, b.position) && a.angle == b.angle;
 }
 
-static inline Frame frame_from_pose(Pose pose) {
-    return (Frame){pose.position, rotation_from_degrees(pose.angle)};
+static inline Transform transform_from_pose(Pose pose) {
+    return (Transform){pose.position, rotation_from_degrees(pose.angle)};
 }
 
 // From the body's own frame to the world's.
-static inline Vector frame_apply(Frame frame, Vector point) {
+static inline Vector transform_apply(Transform frame, Vector point) {
     return vector_add(frame.position, rotation_apply(frame.rotation, point));
 }
 
 // From the world's frame to the body's own.
-static inline Vector frame_undo(Frame frame, Vector point) {
+static inline Vector transform_undo(Transform frame, Vector point) {
     return rotation_undo(frame.rotation, vector_subtract(point, frame.position));
 }
 
 // `other` as seen from `base`.
-static inline Frame frame_relative(Frame base, Frame other) {
+static inline Transform transform_relative(Transform base, Transform other) {
     Vector axis = {other.rotation.cosine, other.rotation.sine};
     Vector turned = rotation_undo(base.rotation, axis);
-    return (Frame){frame_undo(base, other.position), {turned.x, turned.y}};
+    return (Transform){transform_undo(base, other.position), {turned.x, turned.y}};
 }
 
 static inline Affine affine_identity(void) {

@@ -65,7 +65,7 @@ static Clearance clearance_at(const Chase *chase, const Moment *moment, Encounte
                                 hulls.gap - chase->advance->distance, horizon_of(chase));
     }
     Vector corner = *encounter.corner;
-    Approach approach = edge_approach(*encounter.edge, frame_apply(moment->frame, corner), 0);
+    Approach approach = edge_approach(*encounter.edge, transform_apply(moment->frame, corner), 0);
     return flight_clearance(&chase->flight, moment, corner, approach.normal,
                             approach.gap - chase->reach, horizon_of(chase));
 }
@@ -131,7 +131,7 @@ static bool nears_target(const Chase *chase, Moment *moment, const Swarm *swarm,
     for (int step = 0; step < BOX_STEPS; step++) {
         chase->advance->quota.left -= LOOK_WORK;
         Approach approach =
-            target_approach(chase, target, frame_apply(moment->frame, swarm->center));
+            target_approach(chase, target, transform_apply(moment->frame, swarm->center));
         if (approach.gap <= reach) {
             break;
         }

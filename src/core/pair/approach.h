@@ -13,7 +13,7 @@ typedef struct {
 typedef struct {
     const Geometry *a;
     const Geometry *b;
-    Frame frame;     // B's
+    Transform frame; // B's
     Vector fallback; // the normal when the shapes suggest none: the world's +x
     Quota *quota;
 } PairQuery;
@@ -55,16 +55,16 @@ static inline double slack_noise(double slack) {
 }
 
 // The outer frame as seen from this one.
-static inline Frame frame_inverse(Frame frame) {
-    return frame_relative(frame, (Frame){{0, 0}, {1, 0}});
+static inline Transform transform_inverse(Transform frame) {
+    return transform_relative(frame, (Transform){{0, 0}, {1, 0}});
 }
 
 static inline Approach approach_reversed(Approach approach) {
     return (Approach){approach.point, vector_negate(approach.normal), approach.gap};
 }
 
-static inline Approach approach_placed(Frame frame, Approach approach) {
-    return (Approach){frame_apply(frame, approach.point),
+static inline Approach approach_placed(Transform frame, Approach approach) {
+    return (Approach){transform_apply(frame, approach.point),
                       rotation_apply(frame.rotation, approach.normal), approach.gap};
 }
 

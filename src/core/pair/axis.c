@@ -92,7 +92,7 @@ static double run_bound(const PairQuery *query, const Trial *first, const Trial 
     Edge of_b = {b->points[wrapped(b, first->vertex)], b->points[wrapped(b, last->vertex)]};
     Vector chord = vector_subtract(rotation_apply(query->frame.rotation, edge_direction(of_b)),
                                    edge_direction(of_a));
-    Vector start = vector_subtract(frame_apply(query->frame, of_b.from), of_a.from);
+    Vector start = vector_subtract(transform_apply(query->frame, of_b.from), of_a.from);
     Vector end = vector_add(start, chord);
     Vector across = vector_left(chord);
     if (lies_between(first->outward, start, across)) {

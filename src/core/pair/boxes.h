@@ -133,8 +133,8 @@ boxes_measure(const Placed *a, const Placed *b, bool favours_b) {
     int axis = pair.gap[1][own] > pair.gap[0][own];
     Approach seen = box_face_approach(box_over_face(&pair, own, axis), pair.half[!axis][own],
                                       pair_slack(a->geometry, b->geometry));
-    const Frame *frames[] = {&a->frame, &b->frame};
-    const Frame *frame = frames[own];
+    const Transform *frames[] = {&a->frame, &b->frame};
+    const Transform *frame = frames[own];
     Vector own_x = {frame->rotation.cosine, frame->rotation.sine};
     const Vector axes[] = {own_x, vector_left(own_x)};
     Vector up = vector_scale(axes[axis], copysign(1, pair.offset[axis][own]));

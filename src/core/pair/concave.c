@@ -9,9 +9,10 @@ static Boundaries boundaries_of(const PairQuery *query, BoundaryRoom rooms[2]) {
 }
 
 // Where no edges cross, one point of a chain tells on which side all of it lies.
-static bool holds_a_chain(const Outline *area, const Outline *other, Frame frame, Quota *quota) {
+static bool holds_a_chain(const Outline *area, const Outline *other, Transform frame,
+                          Quota *quota) {
     for (uint32_t chain = 0; chain < other->chain_count && !quota_is_spent(quota); chain++) {
-        Vector point = frame_apply(frame, other->edges[other->chains[chain].first].from);
+        Vector point = transform_apply(frame, other->edges[other->chains[chain].first].from);
         if (boundary_contains(area, point, quota)) {
             return true;
         }
@@ -21,7 +22,7 @@ static bool holds_a_chain(const Outline *area, const Outline *other, Frame frame
 
 static bool either_holds_a_chain(const Boundaries *pair) {
     return holds_a_chain(pair->a, pair->b, pair->frame, pair->quota) ||
-           holds_a_chain(pair->b, pair->a, frame_inverse(pair->frame), pair->quota);
+           holds_a_chain(pair->b, pair->a, transform_inverse(pair->frame), pair->quota);
 }
 
 bool concave_within(const PairQuery *query, double distance) {
@@ -41,7 +42,7 @@ static Approach deepen(const PairQuery *query, const Boundaries *pair, Approach 
                         pair->slack, accuracy, &halves[0]};
     depth_deepen(&into_a, &deepest);
 
-    Frame inverse = frame_inverse(pair->frame);
+    Transform inverse = transform_inverse(pair->frame);
     Intrusion into_b = {pair->b, pair->a, 0, inverse, pair->slack, accuracy, &halves[1]};
     Approach from_b = {.gap = deepest.gap};
     if (depth_deepen(&into_b, &from_b)) {
@@ -59,7 +60,7 @@ Approach concave_measure(const PairQuery *query) {
     bool is_held = either_holds_a_chain(&pair);
     // When one shape is known to enter the other, the distance of their edges matters only to a
     // capsule: A's outline reaches into it by its radius, less the distance to its core.
-    Approach cores = {frame_apply(pair.frame, pair.b->edges[0].from), {1, 0}, 0};
+    Approach cores = {transform_apply(pair.frame, pair.b->edges[0].from), {1, 0}, 0};
     if (!is_held || radius > 0) {
         cores = distance_nearest(&pair);
     }

@@ -20,13 +20,13 @@ static Approach face_approach(Edge face, Vector normal, Edge incident, double sl
     return (Approach){vector_add_scaled(deepest, normal, -separation / 2), normal, separation};
 }
 
-static Approach axis_approach(const Geometry *hull, const Geometry *other, Frame frame,
+static Approach axis_approach(const Geometry *hull, const Geometry *other, Transform frame,
                               SeparatingAxis axis) {
     Edge face = hull_edge(hull, axis.face);
     Vector normal = edge_outward(face);
     uint32_t before = (axis.vertex > 0 ? axis.vertex : other->point_count) - 1;
     Edge forward = edge_placed(frame, hull_edge(other, axis.vertex));
-    Edge backward = {forward.from, frame_apply(frame, other->points[before])};
+    Edge backward = {forward.from, transform_apply(frame, other->points[before])};
     double forward_slope = fabs(vector_cross(edge_outward(forward), normal));
     double backward_slope = fabs(vector_cross(edge_outward(backward), normal));
     Edge incident = forward_slope <= backward_slope ? forward : backward;
@@ -43,7 +43,7 @@ static Approach cores_approach(const PairQuery *query, double least, double enou
         return (Approach){.gap = of_a.separation};
     }
     PairQuery swapped = {
-        .a = b, .b = a, .frame = frame_inverse(query->frame), .quota = query->quota};
+        .a = b, .b = a, .frame = transform_inverse(query->frame), .quota = query->quota};
     SeparatingAxis of_b = axis_find(&swapped, of_a.separation, enough);
     if (of_b.separation > enough || of_b.separation == least) {
         return (Approach){.gap = of_b.separation};

@@ -132,7 +132,7 @@ static double node_ceiling(Sounding *sounding, const EdgeNode *node) {
     Vector point = intrusion->probe->edges[edge].from;
     Vector off_center = vector_absolute(vector_subtract(point, bounds_center(node->bounds)));
     double reach = vector_length(vector_add(off_center, bounds_half(node->bounds)));
-    Sample sample = take_sample(sounding, edge, frame_apply(intrusion->frame, point));
+    Sample sample = take_sample(sounding, edge, transform_apply(intrusion->frame, point));
     return lesser(overlap, reach - sample.foot.distance);
 }
 

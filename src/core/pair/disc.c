@@ -17,7 +17,7 @@ static Approach from_boundary(const PairQuery *query, Vector center) {
 
 Approach disc_measure(const PairQuery *query) {
     const Geometry *a = query->a;
-    Vector center = frame_apply(query->frame, query->b->points[0]);
+    Vector center = transform_apply(query->frame, query->b->points[0]);
     Approach cores = geometry_is_disc(a) ? from_point(a->points[0], center, query->fallback)
                                          : from_boundary(query, center);
     return approach_thickened(cores, a->radius, query->b->radius);
@@ -25,7 +25,7 @@ Approach disc_measure(const PairQuery *query) {
 
 bool disc_within(const PairQuery *query, double distance) {
     const Outline *outline = query->a->outline;
-    Vector center = frame_apply(query->frame, query->b->points[0]);
+    Vector center = transform_apply(query->frame, query->b->points[0]);
     double reach = distance + query->a->radius + query->b->radius;
     return boundary_contains(outline, center, query->quota) ||
            boundary_edge_near(outline, (Edge){center, center}, reach, query->quota) != NO_EDGE;

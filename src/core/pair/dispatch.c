@@ -30,12 +30,12 @@ bool dispatch_breaks_tie(const Placed *a, const Placed *b) {
 }
 
 static PairQuery meeting_of(const Placed *a, const Placed *b, Quota *quota) {
-    return (PairQuery){a->geometry, b->geometry, frame_relative(a->frame, b->frame),
+    return (PairQuery){a->geometry, b->geometry, transform_relative(a->frame, b->frame),
                        rotation_undo(a->frame.rotation, (Vector){1, 0}), quota};
 }
 
 static bool circles_are_apart(const PairQuery *query, double distance) {
-    Vector center = frame_apply(query->frame, bounds_center(query->b->bounds));
+    Vector center = transform_apply(query->frame, bounds_center(query->b->bounds));
     double reach = query->a->reach + query->b->reach + distance;
     return vector_square(vector_subtract(center, bounds_center(query->a->bounds))) > reach * reach;
 }

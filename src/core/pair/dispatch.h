@@ -35,7 +35,7 @@ dispatch_measure_in_order(const Placed *a, const Placed *b, Quota *quota) {
     if (b->geometry->form == FORM_BOX) {
         return boxes_measure(a, b, false);
     }
-    Vector center = frame_undo(a->frame, frame_apply(b->frame, b->geometry->points[0]));
+    Vector center = transform_undo(a->frame, transform_apply(b->frame, b->geometry->points[0]));
     Approach cores = box_point_approach(a->geometry->bounds.high, center);
     return approach_placed(a->frame, approach_thickened(cores, 0, b->geometry->radius));
 }

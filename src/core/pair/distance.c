@@ -16,7 +16,7 @@ typedef struct {
 
 struct Search {
     const Boundaries *pair;
-    Frame inverse;
+    Transform inverse;
     // Hears of every pair of edges within reach, and may lower the reach. Under 0 the search ends.
     void (*visit)(Search *search, const EdgePair *edges, double distance);
     double square_reach;
@@ -53,7 +53,7 @@ static double furthest_along(const Outline *outline, const EdgeNode *node, Vecto
 // boxes.
 static bool edges_are_apart(const Search *search, const EdgeNode *a, const EdgeNode *b) {
     const Boundaries *pair = search->pair;
-    Vector axis = vector_subtract(frame_apply(pair->frame, bounds_center(b->bounds)),
+    Vector axis = vector_subtract(transform_apply(pair->frame, bounds_center(b->bounds)),
                                   bounds_center(a->bounds));
     double gap =
         vector_dot(pair->frame.position, axis) - furthest_along(pair->a, a, axis) -
@@ -102,7 +102,7 @@ static inline Doubles doubles_absolute(Doubles values) {
     return (Doubles)((DoubleBits)values & INT64_MAX);
 }
 
-static inline View view_of(const EdgeNode *node, Frame frame) {
+static inline View view_of(const EdgeNode *node, Transform frame) {
     Doubles low = {node->bounds.low.x, node->bounds.low.y};
     Doubles high = {node->bounds.high.x, node->bounds.high.y};
     Doubles center = (low + high) * 0.5;
@@ -171,7 +171,7 @@ static void search_nodes(Search *search, const View *a, const View *b) {
         passes_clear(search, of_a ? search->pair->b : search->pair->a, whole, of_a ? a : b)) {
         return;
     }
-    const Frame *frame = of_a ? &search->inverse : &search->pair->frame;
+    const Transform *frame = of_a ? &search->inverse : &search->pair->frame;
     View halves[2] = {view_of(split + 1, *frame), view_of(split + split->second_child, *frame)};
     double squares[2] = {views_square(&halves[0], whole), views_square(&halves[1], whole)};
     int nearer = squares[1] < squares[0];
@@ -197,7 +197,7 @@ static void search_sample(Search *search) {
 static Search search_run(const Boundaries *pair, double reach,
                          void (*visit)(Search *, const EdgePair *, double)) {
     Search search = {.pair = pair,
-                     .inverse = frame_inverse(pair->frame),
+                     .inverse = transform_inverse(pair->frame),
                      .visit = visit,
                      .square_reach = reach * reach,
                      .distance = INFINITY,
@@ -274,7 +274,7 @@ Approach distance_nearest(const Boundaries *pair) {
 }
 
 static Vector center_to_center(const Boundaries *pair) {
-    Vector of_b = frame_apply(pair->frame, bounds_center(pair->b->nodes->bounds));
+    Vector of_b = transform_apply(pair->frame, bounds_center(pair->b->nodes->bounds));
     Vector offset = vector_subtract(of_b, bounds_center(pair->a->nodes->bounds));
     return vector_length(offset) > pair->slack ? offset : (Vector){0, 0};
 }

@@ -8,7 +8,7 @@
 typedef struct {
     const Outline *a;
     const Outline *b;
-    Frame frame; // B's
+    Transform frame; // B's
     double slack;
     Quota *quota;
 } Boundaries;

@@ -38,9 +38,9 @@ static Rotation rotation_at(const Path *path, Rotation at_start, double time) {
 
 Moment flight_moment(const Flight *flight, double time) {
     Rotation holder = rotation_at(flight->holder, flight->holder_rotation, time);
-    Frame mover = {offset_at(flight, time),
-                   rotation_at(flight->mover, flight->mover_rotation, time)};
-    Frame frame = frame_relative((Frame){{0, 0}, holder}, mover);
+    Transform mover = {offset_at(flight, time),
+                       rotation_at(flight->mover, flight->mover_rotation, time)};
+    Transform frame = transform_relative((Transform){{0, 0}, holder}, mover);
     double spin = flight->holder_spin;
     Vector velocity = rotation_undo(holder, velocity_at(flight, time));
     Vector acceleration = rotation_undo(holder, vector_scale(relative_bend(flight), 2));

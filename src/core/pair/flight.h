@@ -21,7 +21,7 @@ typedef struct {
 // The mover's position and its derivatives, in the holder's frame.
 typedef struct {
     double time;
-    Frame frame;
+    Transform frame;
     Vector velocity;
     Vector acceleration;
 } Moment;

@@ -24,8 +24,8 @@ static bool either_is_empty(const Placed *a, const Placed *b) {
 
 // From the centre of A's box to that of B's.
 static inline Vector centers_offset(const Placed *a, const Placed *b) {
-    return vector_subtract(frame_apply(b->frame, bounds_center(b->geometry->bounds)),
-                           frame_apply(a->frame, bounds_center(a->geometry->bounds)));
+    return vector_subtract(transform_apply(b->frame, bounds_center(b->geometry->bounds)),
+                           transform_apply(a->frame, bounds_center(a->geometry->bounds)));
 }
 
 // The shift to the copy that is nearest, by the offset between centres.

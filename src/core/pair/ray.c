@@ -16,7 +16,7 @@ typedef struct {
 // Sweeps a point along the ray, in the shape's own frame, and shortens the ray to what it hits.
 static bool cast_at_copy(const Placed *shape, double tolerance, Ray *ray, Touch *touch) {
     const Geometry *geometry = shape->geometry;
-    Vector from = frame_undo(shape->frame, ray->from);
+    Vector from = transform_undo(shape->frame, ray->from);
     Vector direction = rotation_undo(shape->frame.rotation, ray->direction);
     // Only the stretch beside the shape is swept, so that a long ray is as exact as a short one.
     Vector to_center = vector_subtract(bounds_center(geometry->bounds), from);

@@ -16,7 +16,7 @@ static inline Bounds placed_bounds(const Placed *shape) {
     const Geometry *geometry = shape->geometry;
     Vector half = half_turned(shape->frame.rotation, bounds_half(geometry->bounds));
     half = (Vector){lesser(half.x, geometry->reach), lesser(half.y, geometry->reach)};
-    return bounds_around(frame_apply(shape->frame, bounds_center(geometry->bounds)), half);
+    return bounds_around(transform_apply(shape->frame, bounds_center(geometry->bounds)), half);
 }
 
 static inline Placed placed_shifted(const Placed *shape, Vector shift) {

@@ -13,7 +13,7 @@ typedef struct {
 typedef struct {
     const Geometry *geometry;
     // Copies move 16 bytes at a time, and reading a vector that straddles two of them stalls.
-    _Alignas(16) Frame frame;
+    _Alignas(16) Transform frame;
 } Placed;
 
 // The shifts that give each copy of a shape. The first is always zero.
@@ -23,7 +23,7 @@ typedef struct {
 } Copies;
 
 static inline Placed placed_at(const Geometry *geometry, Pose pose) {
-    return (Placed){geometry, frame_from_pose(pose)};
+    return (Placed){geometry, transform_from_pose(pose)};
 }
 
 static inline bool torus_wraps(const Torus *torus) {

@@ -8,8 +8,8 @@ bool mesh_reserve(Mesh *mesh, size_t vertex_count, size_t link_count) {
     return budget_spend(mesh->budget, vertex_count * VERTEX_WORK + link_count * LINK_WORK) &&
            budget_allocated(mesh->budget, ARRAY_RESERVE(&mesh->vertices, vertices) &&
                                               ARRAY_RESERVE(&mesh->links, links) &&
-                                              table_reserve(&mesh->vertex_by_cell, vertices) &&
-                                              table_reserve(&mesh->link_by_ends, links));
+                                              hash_table_reserve(&mesh->vertex_by_cell, vertices) &&
+                                              hash_table_reserve(&mesh->link_by_ends, links));
 }
 
 static uint32_t cell_of(const Mesh *mesh, int32_t coordinate) {
@@ -22,7 +22,7 @@ static uint32_t nearest_vertex(const Mesh *mesh, LatticePoint spot) {
     uint32_t nearest = NO_INDEX;
     for (uint32_t x = cell_of(mesh, spot.x - reach); x <= cell_of(mesh, spot.x + reach); x++) {
         for (uint32_t y = cell_of(mesh, spot.y - reach); y <= cell_of(mesh, spot.y + reach); y++) {
-            uint32_t vertex = table_find(&mesh->vertex_by_cell, table_key(x, y));
+            uint32_t vertex = hash_table_find(&mesh->vertex_by_cell, hash_key(x, y));
             for (; vertex != NO_INDEX; vertex = mesh->vertices.items[vertex].next_in_cell) {
                 int64_t square = spot_dot(spot, mesh_spot(mesh, vertex), mesh_spot(mesh, vertex));
                 nearest = square <= least ? vertex : nearest;
@@ -38,10 +38,10 @@ uint32_t mesh_vertex(Mesh *mesh, LatticePoint spot) {
     uint32_t vertex = nearest_vertex(mesh, spot);
     if (vertex == NO_INDEX) {
         vertex = (uint32_t)mesh->vertices.count;
-        uint64_t cell = table_key(cell_of(mesh, spot.x), cell_of(mesh, spot.y));
+        uint64_t cell = hash_key(cell_of(mesh, spot.x), cell_of(mesh, spot.y));
         ARRAY_APPEND(&mesh->vertices,
-                     (GraphVertex){spot, table_find(&mesh->vertex_by_cell, cell), false});
-        table_put(&mesh->vertex_by_cell, cell, vertex);
+                     (GraphVertex){spot, hash_table_find(&mesh->vertex_by_cell, cell), false});
+        hash_table_put(&mesh->vertex_by_cell, cell, vertex);
     }
     return vertex;
 }
@@ -52,12 +52,12 @@ void mesh_join(Mesh *mesh, uint32_t from, uint32_t to, Link kind) {
     }
     bool is_forward = spot_rank(mesh_spot(mesh, from)) < spot_rank(mesh_spot(mesh, to));
     Link ends = {.from = is_forward ? from : to, .to = is_forward ? to : from};
-    uint64_t key = table_key(ends.from, ends.to);
-    uint32_t index = table_find(&mesh->link_by_ends, key);
+    uint64_t key = hash_key(ends.from, ends.to);
+    uint32_t index = hash_table_find(&mesh->link_by_ends, key);
     if (index == NO_INDEX) {
         index = (uint32_t)mesh->links.count;
         ARRAY_APPEND(&mesh->links, ends);
-        table_put(&mesh->link_by_ends, key, index);
+        hash_table_put(&mesh->link_by_ends, key, index);
     }
     Link *link = &mesh->links.items[index];
     link->is_unchecked |= !link_is_live(*link);
@@ -113,6 +113,6 @@ bool mesh_from_figure(Mesh *mesh, const Figure *figure, Lattice *lattice, Budget
 void mesh_free(Mesh *mesh) {
     ARRAY_FREE(&mesh->vertices);
     ARRAY_FREE(&mesh->links);
-    table_free(&mesh->vertex_by_cell);
-    table_free(&mesh->link_by_ends);
+    hash_table_free(&mesh->vertex_by_cell);
+    hash_table_free(&mesh->link_by_ends);
 }

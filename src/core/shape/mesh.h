@@ -2,7 +2,7 @@
 // that vertex, and links with the same ends are one link. Vertices never move.
 #pragma once
 
-#include "core/base/table.h"
+#include "core/base/hash_table.h"
 #include "core/shape/budget.h"
 #include "core/shape/lattice.h"
 
@@ -28,8 +28,8 @@ typedef struct {
     int cell_shift;
     ARRAY(GraphVertex) vertices;
     ARRAY(Link) links;
-    Table vertex_by_cell;
-    Table link_by_ends;
+    HashTable vertex_by_cell;
+    HashTable link_by_ends;
 } Mesh;
 
 // Makes a mesh of the figure, with its loops clipped to the lattice's window, in which its strings

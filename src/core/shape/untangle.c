@@ -19,7 +19,7 @@ typedef struct {
 typedef struct {
     Mesh *mesh;
     ARRAY(Split) splits;
-    Table seen;        // this pass's pairs, which the search may report twice
+    HashTable seen;    // this pass's pairs, which the search may report twice
     size_t edge_count; // with one more for each crossing, and each bend
 } Tangle;
 
@@ -49,18 +49,18 @@ static bool add_split(Tangle *tangle, uint32_t index, uint32_t vertex) {
 
 static bool remember(Tangle *tangle, uint64_t pair) {
     Budget *budget = tangle->mesh->budget;
-    if (!budget_allocated(budget, table_reserve(&tangle->seen, tangle->seen.count + 1))) {
+    if (!budget_allocated(budget, hash_table_reserve(&tangle->seen, tangle->seen.count + 1))) {
         return false;
     }
-    table_put(&tangle->seen, pair, 0);
+    hash_table_put(&tangle->seen, pair, 0);
     return budget_spend(budget, CROSSING_WORK) && budget_admits_edges(budget, ++tangle->edge_count);
 }
 
 static bool check_link_and_vertex(void *context, uint32_t link, uint32_t vertex) {
     Tangle *tangle = context;
-    uint64_t pair = table_key(link, ~vertex);
+    uint64_t pair = hash_key(link, ~vertex);
     if (!passes_by(tangle->mesh, tangle->mesh->links.items[link], vertex) ||
-        table_find(&tangle->seen, pair) != NO_INDEX) {
+        hash_table_find(&tangle->seen, pair) != NO_INDEX) {
         return true;
     }
     return remember(tangle, pair) && add_split(tangle, link, vertex);
@@ -95,8 +95,8 @@ static bool check_two_links(void *context, uint32_t first, uint32_t second) {
     Mesh *mesh = tangle->mesh;
     Link a = mesh->links.items[first];
     Link b = mesh->links.items[second];
-    uint64_t pair = table_key(first, second);
-    if (!cross_cleanly(mesh, a, b) || table_find(&tangle->seen, pair) != NO_INDEX) {
+    uint64_t pair = hash_key(first, second);
+    if (!cross_cleanly(mesh, a, b) || hash_table_find(&tangle->seen, pair) != NO_INDEX) {
         return true;
     }
     if (!remember(tangle, pair) || !mesh_reserve(mesh, 1, 0)) {
@@ -147,7 +147,7 @@ static bool run_passes(Tangle *tangle) {
     Mesh *mesh = tangle->mesh;
     for (int pass = 1; pass <= MOST_PASSES; pass++) {
         tangle->splits.count = 0;
-        table_clear(&tangle->seen);
+        hash_table_clear(&tangle->seen);
         if (!partition_search(mesh, (Suspects){check_two_links, check_link_and_vertex, tangle})) {
             return false;
         }
@@ -168,6 +168,6 @@ bool untangle(Mesh *mesh) {
     Tangle tangle = {.mesh = mesh, .edge_count = mesh->links.count};
     bool untangled = run_passes(&tangle);
     ARRAY_FREE(&tangle.splits);
-    table_free(&tangle.seen);
+    hash_table_free(&tangle.seen);
     return untangled;
 }

@@ -3,11 +3,11 @@
 #include <string.h>
 
 uint32_t bodies_find_group(const Bodies *bodies, const char *name) {
-    return table_find(&bodies->groups_by_name, (uintptr_t)name);
+    return hash_table_find(&bodies->groups_by_name, (uintptr_t)name);
 }
 
 static uint32_t find_member(const Bodies *bodies, uint32_t group, int32_t id) {
-    return table_find(&bodies->slots_by_key, table_key(group, (uint32_t)id));
+    return hash_table_find(&bodies->slots_by_key, hash_key(group, (uint32_t)id));
 }
 
 uint32_t bodies_find(const Bodies *bodies, BodyKey key) {
@@ -20,11 +20,11 @@ uint32_t bodies_make_group(Bodies *bodies, const char *name) {
         return group;
     }
     group = (uint32_t)bodies->groups.count;
-    if (!table_reserve(&bodies->groups_by_name, group + 1) ||
+    if (!hash_table_reserve(&bodies->groups_by_name, group + 1) ||
         !ARRAY_PUSH(&bodies->groups, (Group){.name = name, .timeout = bodies->default_timeout})) {
         return NO_INDEX;
     }
-    table_put(&bodies->groups_by_name, (uintptr_t)name, group);
+    hash_table_put(&bodies->groups_by_name, (uintptr_t)name, group);
     return group;
 }
 
@@ -32,7 +32,8 @@ bool bodies_reserve(Bodies *bodies, size_t total) {
     return ARRAY_RESERVE(&bodies->records, total) && ARRAY_RESERVE(&bodies->motions, total) &&
            ARRAY_RESERVE(&bodies->proxies, total) && ARRAY_RESERVE(&bodies->flags, total) &&
            ARRAY_RESERVE(&bodies->dirty, total) && ARRAY_RESERVE(&bodies->unplaced, total) &&
-           ARRAY_RESERVE(&bodies->selection, total) && table_reserve(&bodies->slots_by_key, total);
+           ARRAY_RESERVE(&bodies->selection, total) &&
+           hash_table_reserve(&bodies->slots_by_key, total);
 }
 
 static uint32_t take_slot(Bodies *bodies) {
@@ -61,7 +62,7 @@ uint32_t bodies_add(Bodies *bodies, uint32_t group, int32_t id, Sample sample) {
     bodies->flags.items[slot] |= BODY_PRESENT;
     ARRAY_APPEND(&home->members, slot);
     home->by_id.count = 0;
-    table_put(&bodies->slots_by_key, table_key(group, (uint32_t)id), slot);
+    hash_table_put(&bodies->slots_by_key, hash_key(group, (uint32_t)id), slot);
     bodies->count++;
     return slot;
 }
@@ -86,7 +87,7 @@ void bodies_remove(Bodies *bodies, uint32_t slot) {
     home->members.items[body->place_in_group] = last;
     bodies->records.items[last].place_in_group = body->place_in_group;
     home->by_id.count = 0;
-    table_remove(&bodies->slots_by_key, table_key(body->group, (uint32_t)body->id));
+    hash_table_remove(&bodies->slots_by_key, hash_key(body->group, (uint32_t)body->id));
     geometry_release(body->geometry);
     body->geometry = NULL;
     // These flags say that a list still names the slot, so they outlive the body.
@@ -168,6 +169,6 @@ void bodies_free(Bodies *bodies) {
     ARRAY_FREE(&bodies->unplaced);
     ARRAY_FREE(&bodies->selection);
     ARRAY_FREE(&bodies->groups);
-    table_free(&bodies->groups_by_name);
-    table_free(&bodies->slots_by_key);
+    hash_table_free(&bodies->groups_by_name);
+    hash_table_free(&bodies->slots_by_key);
 }

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "core/base/array.h"
-#include "core/base/table.h"
+#include "core/base/hash_table.h"
 #include "core/world/motion.h"
 #include "core/world/spot.h"
 
@@ -63,8 +63,8 @@ typedef struct {
     Slots unplaced;
     Slots selection; // scratch, with room for every body
     ARRAY(Group) groups;
-    Table groups_by_name;
-    Table slots_by_key;
+    HashTable groups_by_name;
+    HashTable slots_by_key;
     size_t count;
     uint32_t first_vacant; // meaningful while there are more slots than bodies
     uint64_t serial;

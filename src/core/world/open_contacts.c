@@ -2,7 +2,8 @@
 
 bool contacts_reserve(OpenContacts *contacts, size_t total) {
     // A sparse table has short probes, and each step looks up every pair that touches.
-    return ARRAY_RESERVE(&contacts->list, total) && table_reserve(&contacts->by_pair, 2 * total);
+    return ARRAY_RESERVE(&contacts->list, total) &&
+           hash_table_reserve(&contacts->by_pair, 2 * total);
 }
 
 static uint32_t *first_link(Bodies *bodies, const Contact *contact, uint32_t side) {
@@ -20,7 +21,7 @@ static void link_contact(OpenContacts *contacts, Bodies *bodies, uint32_t index)
         }
         *first = 2 * index + side;
     }
-    table_put(&contacts->by_pair, pair_key(contact->pair), index);
+    hash_table_put(&contacts->by_pair, pair_key(contact->pair), index);
 }
 
 static void unlink_contact(OpenContacts *contacts, Bodies *bodies, const Contact *contact) {
@@ -45,7 +46,7 @@ void contacts_open(OpenContacts *contacts, Bodies *bodies, SlotPair pair, double
 
 void contacts_close(OpenContacts *contacts, Bodies *bodies, Contact *contact) {
     unlink_contact(contacts, bodies, contact);
-    table_remove(&contacts->by_pair, pair_key(contact->pair));
+    hash_table_remove(&contacts->by_pair, pair_key(contact->pair));
     Contact *last = &contacts->list.items[--contacts->list.count];
     if (last != contact) {
         unlink_contact(contacts, bodies, last);
@@ -56,5 +57,5 @@ void contacts_close(OpenContacts *contacts, Bodies *bodies, Contact *contact) {
 
 void contacts_free(OpenContacts *contacts) {
     ARRAY_FREE(&contacts->list);
-    table_free(&contacts->by_pair);
+    hash_table_free(&contacts->by_pair);
 }

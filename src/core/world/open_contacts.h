@@ -16,16 +16,16 @@ typedef struct {
 
 typedef struct {
     ARRAY(Contact) list;
-    Table by_pair;
+    HashTable by_pair;
 } OpenContacts;
 
 static inline uint64_t pair_key(SlotPair pair) {
-    return pair.a < pair.b ? table_key(pair.a, pair.b) : table_key(pair.b, pair.a);
+    return pair.a < pair.b ? hash_key(pair.a, pair.b) : hash_key(pair.b, pair.a);
 }
 
 // In either order. NULL when the pair is not open. Opening or closing any contact moves the others.
 static inline Contact *contacts_find(const OpenContacts *contacts, SlotPair pair) {
-    uint32_t index = table_find(&contacts->by_pair, pair_key(pair));
+    uint32_t index = hash_table_find(&contacts->by_pair, pair_key(pair));
     return index == NO_INDEX ? NULL : &contacts->list.items[index];
 }
 

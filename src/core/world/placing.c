@@ -2,7 +2,8 @@
 #include "core/world/world_state.h"
 
 static Pose center_of(const Geometry *geometry, Pose pose) {
-    return (Pose){frame_apply(frame_from_pose(pose), bounds_center(geometry->bounds)), pose.angle};
+    return (Pose){transform_apply(transform_from_pose(pose), bounds_center(geometry->bounds)),
+                  pose.angle};
 }
 
 // How far a turn can carry a point of the geometry.

@@ -70,7 +70,7 @@ static bool query(const World *world, Names names, const Probe *probe, Hits *hit
 bool world_query_shape(const World *world, Names names, Placed shape, Hits *hits,
                        Problem *problem) {
     Probe probe = {.shape = shape,
-                   .center = frame_apply(shape.frame, bounds_center(shape.geometry->bounds)),
+                   .center = transform_apply(shape.frame, bounds_center(shape.geometry->bounds)),
                    .reach = shape.geometry->reach + rounding_of(shape.frame.position)};
     return torus_admits(&world->settings.torus, shape, problem) &&
            query(world, names, &probe, hits, problem);

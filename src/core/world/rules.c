@@ -1,20 +1,20 @@
 #include "core/world/rules.h"
 
 static uint64_t groups_key(uint32_t a, uint32_t b) {
-    return a < b ? table_key(a, b) : table_key(b, a);
+    return a < b ? hash_key(a, b) : hash_key(b, a);
 }
 
 bool rules_set(Rules *rules, uint32_t group_a, uint32_t group_b, PairResponse response,
                double restitution) {
     uint64_t key = groups_key(group_a, group_b);
-    uint32_t index = table_find(&rules->by_groups, key);
+    uint32_t index = hash_table_find(&rules->by_groups, key);
     if (index == NO_INDEX) {
         index = (uint32_t)rules->list.count;
-        if (!table_reserve(&rules->by_groups, index + 1) ||
+        if (!hash_table_reserve(&rules->by_groups, index + 1) ||
             !ARRAY_PUSH(&rules->list, (Rule){RESPONSE_REPORT, 0, 0})) {
             return false;
         }
-        table_put(&rules->by_groups, key, index);
+        hash_table_put(&rules->by_groups, key, index);
     }
     rules->bounce_count -= rules->list.items[index].response == RESPONSE_BOUNCE;
     rules->bounce_count += response == RESPONSE_BOUNCE;
@@ -27,7 +27,7 @@ Rule rules_find(const Rules *rules, uint32_t group_a, uint32_t group_b) {
                              groups_key(group_b, ANY_GROUP), groups_key(ANY_GROUP, ANY_GROUP)};
     Rule latest = {RESPONSE_REPORT, 0, 0};
     for (size_t place = 0; place < COUNT_OF(keys); place++) {
-        uint32_t index = table_find(&rules->by_groups, keys[place]);
+        uint32_t index = hash_table_find(&rules->by_groups, keys[place]);
         if (index != NO_INDEX && rules->list.items[index].order > latest.order) {
             latest = rules->list.items[index];
         }
@@ -37,5 +37,5 @@ Rule rules_find(const Rules *rules, uint32_t group_a, uint32_t group_b) {
 
 void rules_free(Rules *rules) {
     ARRAY_FREE(&rules->list);
-    table_free(&rules->by_groups);
+    hash_table_free(&rules->by_groups);
 }

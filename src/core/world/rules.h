@@ -1,7 +1,7 @@
 // What two groups do on meeting. Of the rules that fit a pair, the last one given wins.
 #pragma once
 
-#include "core/base/table.h"
+#include "core/base/hash_table.h"
 #include "core/world/world.h"
 
 #define ANY_GROUP (NO_INDEX - 1)
@@ -15,7 +15,7 @@ typedef struct {
 // A zeroed one reports everything.
 typedef struct {
     ARRAY(Rule) list;
-    Table by_groups;
+    HashTable by_groups;
     uint64_t given;
     size_t bounce_count;
 } Rules;

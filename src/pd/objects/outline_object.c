@@ -63,18 +63,18 @@ static void queue_placement(OutlineObject *outline, Shape shape) {
 }
 
 // A string goes there and back, so that it is a loop like the others, of no area.
-static void queue_points(OutlineObject *outline, Frame frame, const Vector *points, size_t count,
-                         bool is_loop) {
+static void queue_points(OutlineObject *outline, Transform frame, const Vector *points,
+                         size_t count, bool is_loop) {
     size_t total = is_loop || count == 1 ? count : 2 * count - 2;
     t_atom *atoms = outbox_add(&outline->object.outbox, outline->lists, gensym("list"), 2 * total);
     for (size_t i = 0; atoms && i < total; i++) {
-        Vector point = frame_apply(frame, points[i < count ? i : total - i]);
+        Vector point = transform_apply(frame, points[i < count ? i : total - i]);
         outbox_set_number(&atoms[2 * i], point.x);
         outbox_set_number(&atoms[2 * i + 1], point.y);
     }
 }
 
-static void queue_drawing(OutlineObject *outline, const Drawing *drawing, Frame frame) {
+static void queue_drawing(OutlineObject *outline, const Drawing *drawing, Transform frame) {
     if (outline->gives_triangles) {
         for (size_t i = 0; i < drawing->triangles.count; i += 3) {
             queue_points(outline, frame, drawing->triangles.items + i, 3, true);
@@ -101,7 +101,7 @@ static bool on_shape(void *self, Reader *reader) {
     bool is_drawn = recall(outline, memory, shape.geometry, reader->problem);
     if (is_drawn) {
         queue_placement(outline, shape);
-        queue_drawing(outline, &memory->drawing, frame_from_pose(shape.pose));
+        queue_drawing(outline, &memory->drawing, transform_from_pose(shape.pose));
     }
     geometry_release(shape.geometry);
     return is_drawn;

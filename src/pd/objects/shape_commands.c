@@ -69,7 +69,7 @@ static bool on_forward(void *self, Reader *reader) {
         return false;
     }
     Pose pose = shape_pose(self);
-    pose.position = frame_apply(frame_from_pose(pose), (Vector){distance, 0});
+    pose.position = transform_apply(transform_from_pose(pose), (Vector){distance, 0});
     return place(self, reader, pose);
 }
 

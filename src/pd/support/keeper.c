@@ -20,7 +20,7 @@ static bool has_departed(const Keeper *keeper, uint32_t serial) {
 
 // The first slot from `place` on whose speaker is gone, or the table's capacity.
 static size_t next_orphan(const Keeper *keeper, size_t place) {
-    const Table *origins = &keeper->origins;
+    const HashTable *origins = &keeper->origins;
     while (place < origins->capacity && !has_departed(keeper, origins->slots[place].index)) {
         place++;
     }
@@ -52,8 +52,8 @@ static void remove_orphans(Keeper *keeper) {
     bool is_alive = true;
     for (size_t index = 0; is_alive && index < codes.count; index++) {
         uint64_t code = codes.items[index];
-        if (has_departed(keeper, table_find(&keeper->origins, code))) {
-            table_remove(&keeper->origins, code);
+        if (has_departed(keeper, hash_table_find(&keeper->origins, code))) {
+            hash_table_remove(&keeper->origins, code);
             BodyKey key = roster_decode(keeper->roster, code & ~RIGHT_INLET_BIT);
             is_alive = keeper->removal(keeper->owner, key, (code & RIGHT_INLET_BIT) != 0);
         }
@@ -89,7 +89,7 @@ void keeper_init(Keeper *keeper, Roster *roster, void *owner, Removal removal) {
 }
 
 bool keeper_reserve(Keeper *keeper) {
-    return table_reserve(&keeper->origins, keeper->origins.count + 1);
+    return hash_table_reserve(&keeper->origins, keeper->origins.count + 1);
 }
 
 void keeper_note(Keeper *keeper, BodyKey key, bool at_right_inlet) {
@@ -98,20 +98,21 @@ void keeper_note(Keeper *keeper, BodyKey key, bool at_right_inlet) {
     if (!key_equal(speaker.key, key)) {
         keeper_forget(keeper, key, at_right_inlet);
     } else if (origin_code(keeper, key, at_right_inlet, &code) && keeper_reserve(keeper)) {
-        table_put(&keeper->origins, code, speaker.serial);
+        hash_table_put(&keeper->origins, code, speaker.serial);
     }
 }
 
 void keeper_forget(Keeper *keeper, BodyKey key, bool at_right_inlet) {
     uint64_t code = 0;
     if (keeper->origins.count > 0 && origin_code(keeper, key, at_right_inlet, &code)) {
-        table_remove(&keeper->origins, code);
+        hash_table_remove(&keeper->origins, code);
     }
 }
 
 uint32_t keeper_origin(const Keeper *keeper, BodyKey key) {
     uint64_t code = 0;
-    return origin_code(keeper, key, false, &code) ? table_find(&keeper->origins, code) : NO_INDEX;
+    return origin_code(keeper, key, false, &code) ? hash_table_find(&keeper->origins, code)
+                                                  : NO_INDEX;
 }
 
 void keeper_free(Keeper *keeper) {
@@ -123,5 +124,5 @@ void keeper_free(Keeper *keeper) {
         keeper->next->previous = keeper->previous;
     }
     clock_free(keeper->clock);
-    table_free(&keeper->origins);
+    hash_table_free(&keeper->origins);
 }

@@ -13,7 +13,7 @@ typedef struct Keeper {
     Roster *roster;
     void *owner;
     Removal removal;
-    Table origins; // from a body and its inlet to a speaker's serial
+    HashTable origins; // from a body and its inlet to a speaker's serial
     t_clock *clock;
     struct Keeper *previous;
     struct Keeper *next;

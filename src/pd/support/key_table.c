@@ -7,11 +7,11 @@ static uint64_t mix(uint64_t hash, uint64_t value) {
 
 static uint64_t hash_keys(KeyPair keys) {
     uint64_t names = mix(mix(0, (uintptr_t)keys.a.name), (uintptr_t)keys.b.name);
-    return names ^ table_key((uint32_t)keys.b.id, (uint32_t)keys.a.id);
+    return names ^ hash_key((uint32_t)keys.b.id, (uint32_t)keys.a.id);
 }
 
 uint32_t key_table_find(const KeyTable *table, KeyPair keys) {
-    uint32_t slot = table_find(&table->heads, hash_keys(keys));
+    uint32_t slot = hash_table_find(&table->heads, hash_keys(keys));
     while (slot != NO_INDEX) {
         const KeySlot *held = &table->slots.items[slot];
         if (key_equal(held->keys.a, keys.a) && key_equal(held->keys.b, keys.b)) {
@@ -23,7 +23,7 @@ uint32_t key_table_find(const KeyTable *table, KeyPair keys) {
 }
 
 uint32_t key_table_add(KeyTable *table, KeyPair keys) {
-    if (!table_reserve(&table->heads, table->count + 1) ||
+    if (!hash_table_reserve(&table->heads, table->count + 1) ||
         !ARRAY_RESERVE(&table->slots, table->count + 1)) {
         return NO_INDEX;
     }
@@ -34,8 +34,8 @@ uint32_t key_table_add(KeyTable *table, KeyPair keys) {
         slot = (uint32_t)table->slots.count++;
     }
     uint64_t hash = hash_keys(keys);
-    table->slots.items[slot] = (KeySlot){keys, table_find(&table->heads, hash), true};
-    table_put(&table->heads, hash, slot);
+    table->slots.items[slot] = (KeySlot){keys, hash_table_find(&table->heads, hash), true};
+    hash_table_put(&table->heads, hash, slot);
     table->count++;
     return slot;
 }
@@ -43,16 +43,16 @@ uint32_t key_table_add(KeyTable *table, KeyPair keys) {
 void key_table_remove(KeyTable *table, uint32_t slot) {
     KeySlot *slots = table->slots.items;
     uint64_t hash = hash_keys(slots[slot].keys);
-    uint32_t before = table_find(&table->heads, hash);
+    uint32_t before = hash_table_find(&table->heads, hash);
     if (before != slot) {
         while (slots[before].next != slot) {
             before = slots[before].next;
         }
         slots[before].next = slots[slot].next;
     } else if (slots[slot].next != NO_INDEX) {
-        table_put(&table->heads, hash, slots[slot].next);
+        hash_table_put(&table->heads, hash, slots[slot].next);
     } else {
-        table_remove(&table->heads, hash);
+        hash_table_remove(&table->heads, hash);
     }
     slots[slot] = (KeySlot){.next = table->first_unused};
     table->first_unused = slot;
@@ -60,7 +60,7 @@ void key_table_remove(KeyTable *table, uint32_t slot) {
 }
 
 void key_table_free(KeyTable *table) {
-    table_free(&table->heads);
+    hash_table_free(&table->heads);
     ARRAY_FREE(&table->slots);
     table->count = 0;
 }

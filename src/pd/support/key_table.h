@@ -4,7 +4,7 @@
 #pragma once
 
 #include "core/base/array.h"
-#include "core/base/table.h"
+#include "core/base/hash_table.h"
 #include "core/world/event.h"
 
 typedef struct {
@@ -14,7 +14,7 @@ typedef struct {
 } KeySlot;
 
 typedef struct {
-    Table heads; // from a hash to the first slot that has it
+    HashTable heads; // from a hash to the first slot that has it
     ARRAY(KeySlot) slots;
     size_t count;
     uint32_t first_unused; // when there are more slots than pairs

@@ -73,8 +73,8 @@ static bool hand_over(const Picture *picture, const Sprite *sprite, const Painte
            painter->label(context, sprite);
 }
 
-static bool paint_copy(Picture *picture, const BodyState *body, Frame frame, const Palette *palette,
-                       const Painter *painter, void *context) {
+static bool paint_copy(Picture *picture, const BodyState *body, Transform frame,
+                       const Palette *palette, const Painter *painter, void *context) {
     Problem *problem = &picture->problem;
     Geometry *geometry = body->shape.geometry;
     Affine view = viewport_to_pixels(picture->viewport);
@@ -106,7 +106,7 @@ void picture_paint_next(Picture *picture, const Palette *palette, const Painter 
         picture->turn++;
         return;
     }
-    Frame frame = placed.frame;
+    Transform frame = placed.frame;
     frame.position = vector_add(frame.position, picture->copies.shifts[picture->copies_done++]);
     picture->has_problem |= !paint_copy(picture, body, frame, palette, painter, context);
     if (picture->copies_done >= picture->copies.count) {

@@ -20,12 +20,12 @@ Roster *roster_get(void) {
 }
 
 static uint32_t find_name(const Roster *roster, const char *name) {
-    return table_find(&roster->name_indexes, (uintptr_t)name);
+    return hash_table_find(&roster->name_indexes, (uintptr_t)name);
 }
 
 bool roster_code(const Roster *roster, BodyKey key, uint64_t *code) {
     uint32_t index = find_name(roster, key.name);
-    *code = table_key(index, (uint32_t)key.id);
+    *code = hash_key(index, (uint32_t)key.id);
     return index != NO_INDEX;
 }
 
@@ -35,22 +35,22 @@ BodyKey roster_decode(const Roster *roster, uint64_t code) {
 
 static uint32_t find_or_add_name(Roster *roster, const char *name) {
     uint32_t index = find_name(roster, name);
-    if (index == NO_INDEX && table_reserve(&roster->name_indexes, roster->names.count + 1) &&
+    if (index == NO_INDEX && hash_table_reserve(&roster->name_indexes, roster->names.count + 1) &&
         ARRAY_PUSH(&roster->names, (RosterName){name, 0})) {
         index = (uint32_t)roster->names.count - 1;
-        table_put(&roster->name_indexes, (uintptr_t)name, index);
+        hash_table_put(&roster->name_indexes, (uintptr_t)name, index);
     }
     return index;
 }
 
 static uint32_t count_holders(const Roster *roster, uint32_t name_index, int32_t id) {
-    uint32_t count = table_find(&roster->holders, table_key(name_index, (uint32_t)id));
+    uint32_t count = hash_table_find(&roster->holders, hash_key(name_index, (uint32_t)id));
     return count == NO_INDEX ? 0 : count;
 }
 
 bool roster_hold(Roster *roster, BodyKey *key) {
     uint32_t index = find_or_add_name(roster, key->name);
-    if (index == NO_INDEX || !table_reserve(&roster->holders, roster->holders.count + 1)) {
+    if (index == NO_INDEX || !hash_table_reserve(&roster->holders, roster->holders.count + 1)) {
         return false;
     }
     if (key->id == ANY_ID) {
@@ -60,20 +60,20 @@ bool roster_hold(Roster *roster, BodyKey *key) {
         }
         key->id = entry->lowest_unused;
     }
-    table_put(&roster->holders, table_key(index, (uint32_t)key->id),
-              count_holders(roster, index, key->id) + 1);
+    hash_table_put(&roster->holders, hash_key(index, (uint32_t)key->id),
+                   count_holders(roster, index, key->id) + 1);
     return true;
 }
 
 void roster_release(Roster *roster, BodyKey key) {
     uint32_t index = find_name(roster, key.name);
-    uint64_t code = table_key(index, (uint32_t)key.id);
+    uint64_t code = hash_key(index, (uint32_t)key.id);
     uint32_t count = count_holders(roster, index, key.id);
     if (count > 1) {
-        table_put(&roster->holders, code, count - 1);
+        hash_table_put(&roster->holders, code, count - 1);
         return;
     }
-    table_remove(&roster->holders, code);
+    hash_table_remove(&roster->holders, code);
     RosterName *entry = &roster->names.items[index];
     if (key.id >= 0 && key.id < entry->lowest_unused) {
         entry->lowest_unused = key.id;
@@ -81,31 +81,31 @@ void roster_release(Roster *roster, BodyKey key) {
 }
 
 bool roster_is_living(const Roster *roster, uint32_t serial) {
-    return table_find(&roster->living, serial) != NO_INDEX;
+    return hash_table_find(&roster->living, serial) != NO_INDEX;
 }
 
 bool roster_enroll(Roster *roster, Speaker *speaker) {
-    if (!table_reserve(&roster->living, roster->living.count + 1)) {
+    if (!hash_table_reserve(&roster->living, roster->living.count + 1)) {
         return false;
     }
     do {
         roster->last_serial = roster->last_serial % (NO_INDEX - 1) + 1;
     } while (roster_is_living(roster, roster->last_serial));
     speaker->serial = roster->last_serial;
-    table_put(&roster->living, speaker->serial, 0);
+    hash_table_put(&roster->living, speaker->serial, 0);
     return true;
 }
 
 void roster_strike(Roster *roster, Speaker speaker) {
-    table_remove(&roster->living, speaker.serial);
+    hash_table_remove(&roster->living, speaker.serial);
 }
 
 void roster_note_default_id(Roster *roster, Speaker speaker, bool has_default_id) {
     if (roster_is_living(roster, speaker.serial)) {
-        table_put(&roster->living, speaker.serial, has_default_id);
+        hash_table_put(&roster->living, speaker.serial, has_default_id);
     }
 }
 
 bool roster_has_default_id(const Roster *roster, uint32_t serial) {
-    return table_find(&roster->living, serial) == 1;
+    return hash_table_find(&roster->living, serial) == 1;
 }

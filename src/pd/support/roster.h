@@ -2,7 +2,7 @@
 #pragma once
 
 #include "core/base/array.h"
-#include "core/base/table.h"
+#include "core/base/hash_table.h"
 #include "core/world/event.h"
 
 #include <m_pd.h>
@@ -22,9 +22,9 @@ typedef struct {
 typedef struct {
     t_pd pd;
     ARRAY(RosterName) names;
-    Table name_indexes;
-    Table holders; // how many objects hold each name and id
-    Table living;  // by the serial of each shape object: whether its id is a default one
+    HashTable name_indexes;
+    HashTable holders; // how many objects hold each name and id
+    HashTable living;  // by the serial of each shape object: whether its id is a default one
     uint32_t last_serial;
     Speaker speaking; // whose output is under way
     bool is_loading;  // that output stems from a -pos

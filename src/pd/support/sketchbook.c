@@ -19,16 +19,16 @@ static double loops_thickness(const Drawing *drawing) {
 }
 
 static Sketch *find_or_add(Sketchbook *book, Geometry *geometry) {
-    uint32_t index = table_find(&book->by_geometry, address_key(geometry));
+    uint32_t index = hash_table_find(&book->by_geometry, address_key(geometry));
     if (index != NO_INDEX) {
         return &book->sketches.items[index];
     }
     bool has_spare = book->live_count < book->sketches.count;
-    if (!table_reserve(&book->by_geometry, book->live_count + 1) ||
+    if (!hash_table_reserve(&book->by_geometry, book->live_count + 1) ||
         !(has_spare || ARRAY_PUSH(&book->sketches, (Sketch){0}))) {
         return NULL;
     }
-    table_put(&book->by_geometry, address_key(geometry), (uint32_t)book->live_count);
+    hash_table_put(&book->by_geometry, address_key(geometry), (uint32_t)book->live_count);
     Sketch *sketch = &book->sketches.items[book->live_count++];
     sketch->geometry = geometry_retain(geometry);
     sketch->segments = 0;
@@ -54,7 +54,7 @@ const Sketch *sketchbook_get(Sketchbook *book, Geometry *geometry, int segments,
 }
 
 void sketchbook_keep(Sketchbook *book, const Geometry *geometry) {
-    uint32_t index = table_find(&book->by_geometry, address_key(geometry));
+    uint32_t index = hash_table_find(&book->by_geometry, address_key(geometry));
     if (index != NO_INDEX) {
         book->sketches.items[index].is_wanted = true;
     }
@@ -66,9 +66,9 @@ static void drop(Sketchbook *book, size_t index) {
     size_t last = --book->live_count;
     sketches[index] = sketches[last];
     sketches[last] = dropped;
-    table_remove(&book->by_geometry, address_key(dropped.geometry));
+    hash_table_remove(&book->by_geometry, address_key(dropped.geometry));
     if (index != last) {
-        table_put(&book->by_geometry, address_key(sketches[index].geometry), (uint32_t)index);
+        hash_table_put(&book->by_geometry, address_key(sketches[index].geometry), (uint32_t)index);
     }
     geometry_release(dropped.geometry);
 }
@@ -91,6 +91,6 @@ void sketchbook_free(Sketchbook *book) {
         drawing_free(&book->sketches.items[index].drawing);
     }
     ARRAY_FREE(&book->sketches);
-    table_free(&book->by_geometry);
+    hash_table_free(&book->by_geometry);
     book->live_count = 0;
 }

@@ -1,7 +1,7 @@
 // Keeps the drawing of each geometry on show, so that none is built twice. A zeroed one is empty.
 #pragma once
 
-#include "core/base/table.h"
+#include "core/base/hash_table.h"
 #include "core/shape/drawing.h"
 
 typedef struct {
@@ -15,7 +15,7 @@ typedef struct {
 typedef struct {
     ARRAY(Sketch) sketches; // those past `live_count` only keep their memory for reuse
     size_t live_count;
-    Table by_geometry;
+    HashTable by_geometry;
     bool with_triangles;
 } Sketchbook;
 

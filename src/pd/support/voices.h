@@ -4,7 +4,7 @@
 #pragma once
 
 #include "core/base/array.h"
-#include "core/base/table.h"
+#include "core/base/hash_table.h"
 #include "core/world/event.h"
 #include "pd/support/outbox.h"
 

@@ -112,7 +112,7 @@ static void neighbours_that_share_a_border_touch_at_no_depth(void **state) {
         Touch touch = check_pair(west.items, pose, east.items, pose, 1e-4, true);
         assert_true(fabs(touch.gap) < 1e-4);
         assert_true(rotation_undo(rotation_from_degrees(pose.angle), touch.normal).x > 0);
-        Pose parted = {frame_apply(frame_from_pose(pose), (Vector){0.5, 0}), pose.angle};
+        Pose parted = {transform_apply(transform_from_pose(pose), (Vector){0.5, 0}), pose.angle};
         assert_true(check_pair(west.items, pose, east.items, parted, 1e-4, true).gap > 0);
         ARRAY_FREE(&west);
         ARRAY_FREE(&east);

@@ -24,7 +24,7 @@ Arena arena_open(WorldSettings settings) {
 void arena_close(Arena *arena) {
     world_destroy(arena->world);
     ARRAY_FREE(&arena->heard);
-    table_free(&arena->open);
+    hash_table_free(&arena->open);
 }
 
 BodyKey arena_key(int name, int id) {
@@ -71,7 +71,7 @@ static uint32_t body_code(BodyKey key) {
 }
 
 bool arena_is_open(const Arena *arena, BodyKey a, BodyKey b) {
-    return table_find(&arena->open, table_key(body_code(a), body_code(b))) != NO_INDEX;
+    return hash_table_find(&arena->open, hash_key(body_code(a), body_code(b))) != NO_INDEX;
 }
 
 static void add_to_hash(Arena *arena, const Event *event) {
@@ -87,18 +87,18 @@ static void add_to_hash(Arena *arena, const Event *event) {
 }
 
 static void hear(Arena *arena, const Event *event) {
-    uint64_t pair = table_key(body_code(event->a), body_code(event->b));
+    uint64_t pair = hash_key(body_code(event->a), body_code(event->b));
     insist(key_compare(event->a, event->b) < 0, "A is not first");
     insist(arena_is_open(arena, event->a, event->b) == (event->kind != EVENT_BEGIN),
            "begins and ends do not alternate");
-    insist(table_reserve(&arena->open, arena->open.count + 1) &&
+    insist(hash_table_reserve(&arena->open, arena->open.count + 1) &&
                ARRAY_PUSH(&arena->heard, (Heard){*event, arena->now}),
            "out of memory");
     if (event->kind == EVENT_BEGIN) {
-        table_put(&arena->open, pair, 0);
+        hash_table_put(&arena->open, pair, 0);
         arena->begin_count++;
     } else if (event->kind == EVENT_END) {
-        table_remove(&arena->open, pair);
+        hash_table_remove(&arena->open, pair);
     }
     add_to_hash(arena, event);
 }

@@ -2,7 +2,7 @@
 // each pair's begins and ends alternate, and aborts if a call that should succeed fails.
 #pragma once
 
-#include "core/base/table.h"
+#include "core/base/hash_table.h"
 #include "core/world/world.h"
 
 // Names are compared by address, so tests take theirs from here. They are in alphabetical order.
@@ -18,7 +18,7 @@ typedef struct {
     World *world;
     double now;
     ARRAY(Heard) heard; // all but the step markers; a test may empty it
-    Table open;         // the pairs that have been heard to begin and not to end
+    HashTable open;     // the pairs that have been heard to begin and not to end
     size_t begin_count;
     uint64_t hash; // of everything heard
 } Arena;

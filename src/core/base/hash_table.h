@@ -11,26 +11,26 @@
 typedef struct __attribute__((packed, aligned(4))) {
     uint64_t key;
     uint32_t index;
-} TableSlot;
+} HashSlot;
 
 typedef struct {
-    TableSlot *slots;
+    HashSlot *slots;
     size_t count;
     size_t capacity;
-} Table;
+} HashTable;
 
-static inline uint64_t table_key(uint32_t high, uint32_t low) {
+static inline uint64_t hash_key(uint32_t high, uint32_t low) {
     return (uint64_t)high << 32 | low;
 }
 
-static inline size_t table_home(const Table *table, uint64_t key) {
+static inline size_t hash_table_home(const HashTable *table, uint64_t key) {
     uint64_t mixed = (key ^ key >> 29) * UINT64_C(0x9E3779B97F4A7C15);
     return (size_t)(mixed >> 32) & (table->capacity - 1);
 }
 
 // The slot that holds `key`, or the free one where it would go. The table must have some capacity.
-static inline size_t table_probe(const Table *table, uint64_t key) {
-    size_t place = table_home(table, key);
+static inline size_t hash_table_probe(const HashTable *table, uint64_t key) {
+    size_t place = hash_table_home(table, key);
     while (table->slots[place].index != NO_INDEX && table->slots[place].key != key) {
         place = (place + 1) & (table->capacity - 1);
     }
@@ -38,16 +38,16 @@ static inline size_t table_probe(const Table *table, uint64_t key) {
 }
 
 // The index stored for `key`, or NO_INDEX.
-static inline uint32_t table_find(const Table *table, uint64_t key) {
-    return table->count > 0 ? table->slots[table_probe(table, key)].index : NO_INDEX;
+static inline uint32_t hash_table_find(const HashTable *table, uint64_t key) {
+    return table->count > 0 ? table->slots[hash_table_probe(table, key)].index : NO_INDEX;
 }
 
 // Makes room for `total` keys in all. False when memory runs out, with the table as it was.
-bool table_reserve(Table *table, size_t total);
+bool hash_table_reserve(HashTable *table, size_t total);
 
 // Adds or replaces a key, in room that was reserved before.
-void table_put(Table *table, uint64_t key, uint32_t index);
+void hash_table_put(HashTable *table, uint64_t key, uint32_t index);
 
-void table_remove(Table *table, uint64_t key);
-void table_clear(Table *table);
-void table_free(Table *table);
+void hash_table_remove(HashTable *table, uint64_t key);
+void hash_table_clear(HashTable *table);
+void hash_table_free(HashTable *table);
