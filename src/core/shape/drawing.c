@@ -1,9 +1,9 @@
 #include "core/shape/drawing.h"
 
+#include "core/polygon/triangulate.h"
 #include "core/shape/hull.h"
 #include "core/shape/oval.h"
 #include "core/shape/region.h"
-#include "core/shape/triangles.h"
 
 static bool has_curves(const Geometry *geometry) {
     const Token *end = geometry->tokens + geometry->token_count;
@@ -17,7 +17,7 @@ static bool has_curves(const Geometry *geometry) {
     return false;
 }
 
-static bool copy_outline(const Outline *outline, Figure *figure) {
+static bool copy_outline(const Outline *outline, Contours *figure) {
     if (!ARRAY_RESERVE(&figure->points, outline->edge_count + outline->chain_count)) {
         return false;
     }
@@ -31,7 +31,7 @@ static bool copy_outline(const Outline *outline, Figure *figure) {
         if (!is_loop && !vector_equal(edges[count - 1].from, edges[count - 1].to)) {
             ARRAY_APPEND(&figure->points, edges[count - 1].to);
         }
-        if (!figure_end_stroke(figure, is_loop)) {
+        if (!contours_end(figure, is_loop)) {
             return false;
         }
     }
@@ -39,27 +39,28 @@ static bool copy_outline(const Outline *outline, Figure *figure) {
 }
 
 // Where the given segments would pass a limit or leave nothing, the outline that collides is drawn.
-static bool draw_outline(const Geometry *geometry, int segments, Figure *figure, Problem *problem) {
+static bool draw_outline(const Geometry *geometry, int segments, Contours *figure,
+                         Problem *problem) {
     if (has_curves(geometry)) {
-        Budget budget = budget_full(problem);
+        BuildBudget budget = budget_full(problem);
         double error = 0;
         bool built = region_build(geometry->tokens, segments, figure, &error, &budget);
         if (built ? figure->points.count > 0 : !budget.past_limit) {
             return built;
         }
-        figure_clear(figure);
+        contours_clear(figure);
     }
     return copy_outline(geometry->outline, figure) || FAIL_MEMORY(problem);
 }
 
-static bool draw_hull(const Geometry *geometry, int segments, Figure *figure) {
+static bool draw_hull(const Geometry *geometry, int segments, Contours *figure) {
     const Vector *points = geometry->points;
     uint32_t count = geometry->point_count;
     double radius = geometry->radius;
     if (radius > geometry->size * WELD_SHARE / 2) {
         Oval oval = oval_from_axes((Affine){radius, 0, 0, radius, {0, 0}}, segments);
         return oval_add_capsule(&oval, points[0], points[count - 1], figure) &&
-               figure_end_stroke(figure, true);
+               contours_end(figure, true);
     }
     if (count > 2 && has_curves(geometry)) {
         Hull hull;
@@ -70,7 +71,7 @@ static bool draw_hull(const Geometry *geometry, int segments, Figure *figure) {
             return true;
         }
     }
-    return figure_add(figure, points, count, count > 2);
+    return contours_add(figure, points, count, count > 2);
 }
 
 static bool add_fan(const Points *loop, Points *triangles) {
@@ -87,7 +88,7 @@ static bool add_fan(const Points *loop, Points *triangles) {
     return true;
 }
 
-static bool draw(const Geometry *geometry, int segments, Figure *figure, Points *triangles,
+static bool draw(const Geometry *geometry, int segments, Contours *figure, Points *triangles,
                  Problem *problem) {
     if (segments < FEWEST_DRAWN_SEGMENTS || segments > MOST_DRAWN_SEGMENTS) {
         return FAIL(problem, "segments must be from %d to %d, not %d", FEWEST_DRAWN_SEGMENTS,
@@ -99,21 +100,21 @@ static bool draw(const Geometry *geometry, int segments, Figure *figure, Points 
                FAIL_MEMORY(problem);
     }
     // Whatever could be built can be cut up, though that may take longer than building did.
-    Budget budget = budget_full(problem);
+    BuildBudget budget = budget_full(problem);
     budget.work *= 4;
     return draw_outline(geometry, segments, figure, problem) &&
-           (!triangles || triangles_cover(figure, triangles, &budget));
+           (!triangles || triangulate(figure, triangles, &budget));
 }
 
 bool drawing_build(Drawing *drawing, const Geometry *geometry, int segments, bool with_triangles,
                    Problem *problem) {
-    Figure figure = {drawing->points, drawing->strokes};
-    figure_clear(&figure);
+    Contours figure = {drawing->points, drawing->strokes};
+    contours_clear(&figure);
     drawing->triangles.count = 0;
     bool drawn =
         draw(geometry, segments, &figure, with_triangles ? &drawing->triangles : NULL, problem);
     if (!drawn) {
-        figure_clear(&figure);
+        contours_clear(&figure);
         drawing->triangles.count = 0;
     }
     drawing->points = figure.points;

@@ -1,14 +1,14 @@
 // A geometry as loops and triangles to draw, in the body's own frame.
 #pragma once
 
-#include "core/shape/figure.h"
+#include "core/polygon/contours.h"
 #include "core/shape/geometry.h"
 
 // A zeroed one is empty, and one that is built again reuses its memory.
 typedef struct {
     Points points;
-    Strokes strokes;  // outer loops have positive area, holes negative
-    Points triangles; // three corners each, of positive area, covering the loops' area
+    ContourList strokes; // outer loops have positive area, holes negative
+    Points triangles;    // three corners each, of positive area, covering the loops' area
 } Drawing;
 
 enum { FEWEST_DRAWN_SEGMENTS = 3, MOST_DRAWN_SEGMENTS = 16384 };

@@ -29,7 +29,7 @@ static void copy_tokens(Token *copies, const Token *tokens, size_t count) {
 }
 
 // Lays the geometry, its tokens, its points and its outline out in one block.
-static Geometry *assemble(const Token *tokens, size_t count, Hull hull, const Figure *figure) {
+static Geometry *assemble(const Token *tokens, size_t count, Hull hull, const Contours *figure) {
     Form form = figure->points.count == 0 ? FORM_EMPTY : hull.form;
     size_t point_count = form == FORM_OUTLINE ? 0 : figure->points.count;
     bool has_outline = form == FORM_OUTLINE || point_count > SMALL_HULL;
@@ -71,11 +71,11 @@ static bool trace_plain(const Token *tokens, Points *points, Hull *hull) {
     return points->count > 0;
 }
 
-static bool trace(const Token *tokens, Figure *figure, Hull *hull, Problem *problem) {
+static bool trace(const Token *tokens, Contours *figure, Hull *hull, Problem *problem) {
     if (!hull_build(tokens, FINE_SEGMENTS, figure, hull)) {
         return FAIL_MEMORY(problem);
     }
-    Budget budget = budget_full(problem);
+    BuildBudget budget = budget_full(problem);
     return hull->form != FORM_OUTLINE ||
            region_build(tokens, SEGMENTS_TO_COLLIDE, figure, &hull->error, &budget);
 }
@@ -85,8 +85,8 @@ Geometry *geometry_build(const Token *tokens, size_t count, Problem *problem) {
         return NULL;
     }
     Vector corners[4];
-    Figure plain = {.points = {corners, 0, COUNT_OF(corners)}};
-    Figure traced = {0};
+    Contours plain = {.points = {corners, 0, COUNT_OF(corners)}};
+    Contours traced = {0};
     Hull hull;
     Geometry *geometry = NULL;
     bool is_plain = trace_plain(tokens, &plain.points, &hull);
@@ -96,7 +96,7 @@ Geometry *geometry_build(const Token *tokens, size_t count, Problem *problem) {
             (void)FAIL_MEMORY(problem);
         }
     }
-    figure_free(&traced);
+    contours_free(&traced);
     return geometry;
 }
 

@@ -146,7 +146,7 @@ bool hull_written_points(const Part *part, Affine map, Points *points) {
     return true;
 }
 
-static bool add_stretched(const Part *part, Affine map, const Oval *oval, Figure *figure,
+static bool add_stretched(const Part *part, Affine map, const Oval *oval, Contours *figure,
                           Hull *hull) {
     Vector from = affine_apply(map, part_point(part, 0));
     Vector to = affine_apply(map, part_point(part, part->point_count - 1));
@@ -158,10 +158,10 @@ static bool add_stretched(const Part *part, Affine map, const Oval *oval, Figure
     Vector corners[] = {vector_subtract(from, tip), vector_add(from, tip), vector_add(to, tip),
                         vector_subtract(to, tip)};
     hull->error = oval->shortest;
-    return figure_add_points(figure, corners, COUNT_OF(corners));
+    return contours_add_points(figure, corners, COUNT_OF(corners));
 }
 
-static bool add_round(const Part *part, Affine map, int segments, Figure *figure, Hull *hull) {
+static bool add_round(const Part *part, Affine map, int segments, Contours *figure, Hull *hull) {
     Oval oval = oval_from_axes(part_axes(part, map), segments);
     if (oval.longest - oval.shortest > oval.longest * EVEN_SCALE) {
         return add_stretched(part, map, &oval, figure, hull);
@@ -173,14 +173,14 @@ static bool add_round(const Part *part, Affine map, int segments, Figure *figure
 }
 
 // A concave poly is no hull even where a map flattens it into one.
-static bool check_unmapped_poly(const Part *part, Figure *figure, bool *is_convex) {
+static bool check_unmapped_poly(const Part *part, Contours *figure, bool *is_convex) {
     bool checked = hull_written_points(part, affine_identity(), &figure->points) &&
                    reduce_to_corners(&figure->points, is_convex);
-    figure_clear(figure);
+    contours_clear(figure);
     return checked;
 }
 
-bool hull_build(const Token *tokens, int segments, Figure *figure, Hull *hull) {
+bool hull_build(const Token *tokens, int segments, Contours *figure, Hull *hull) {
     Affine map = affine_identity();
     Part part = part_read(tokens);
     bool is_mapped = part.kind == PART_MAP;
@@ -202,7 +202,7 @@ bool hull_build(const Token *tokens, int segments, Figure *figure, Hull *hull) {
     }
     if (!is_convex) {
         *hull = (Hull){.form = FORM_OUTLINE};
-        figure_clear(figure);
+        contours_clear(figure);
     }
-    return figure_end_stroke(figure, figure->points.count > 2);
+    return contours_end(figure, figure->points.count > 2);
 }

@@ -11,7 +11,7 @@ typedef struct {
 
 // Leaves the hull's points, as Geometry promises them, as the one stroke of an empty figure. Curves
 // that have no exact hull get `segments` points to a circle. False when memory runs out.
-bool hull_build(const Token *tokens, int segments, Figure *figure, Hull *hull);
+bool hull_build(const Token *tokens, int segments, Contours *figure, Hull *hull);
 
 // The corners of a box with these half sizes, in a hull's order.
 void hull_box_corners(Vector half, Vector corners[4]);

@@ -7,8 +7,8 @@ static uint32_t count_nodes(uint32_t edge_count) {
     return 1 + count_nodes(edge_count / 2) + count_nodes(edge_count - edge_count / 2);
 }
 
-size_t outline_bytes(const Figure *figure) {
-    uint32_t edge_count = figure_edge_count(figure);
+size_t outline_bytes(const Contours *figure) {
+    uint32_t edge_count = contours_edge_count(figure);
     return sizeof(Outline) + edge_count * sizeof(Edge) + figure->strokes.count * sizeof(Chain) +
            count_nodes(edge_count) * sizeof(EdgeNode);
 }
@@ -31,15 +31,15 @@ static uint32_t write_tree(EdgeNode *node, const Edge *edges, uint32_t first, ui
     return written;
 }
 
-static void write_chains(Outline *outline, Edge *edges, Chain *chains, const Figure *figure,
+static void write_chains(Outline *outline, Edge *edges, Chain *chains, const Contours *figure,
                          bool loops) {
     for (size_t index = 0; index < figure->strokes.count; index++) {
-        Stroke stroke = figure->strokes.items[index];
+        Contour stroke = figure->strokes.items[index];
         if (stroke.is_loop != loops) {
             continue;
         }
         const Vector *points = figure->points.items + stroke.first;
-        uint32_t count = stroke_edge_count(stroke);
+        uint32_t count = contour_edge_count(stroke);
         chains[outline->chain_count++] = (Chain){outline->edge_count, count};
         for (uint32_t from = 0; from < count; from++) {
             uint32_t to = from + 1 < stroke.count ? from + 1 : 0;
@@ -48,10 +48,10 @@ static void write_chains(Outline *outline, Edge *edges, Chain *chains, const Fig
     }
 }
 
-const Outline *outline_write(void *memory, const Figure *figure) {
+const Outline *outline_write(void *memory, const Contours *figure) {
     Outline *outline = memory;
     Edge *edges = (Edge *)(outline + 1);
-    Chain *chains = (Chain *)(edges + figure_edge_count(figure));
+    Chain *chains = (Chain *)(edges + contours_edge_count(figure));
     EdgeNode *nodes = (EdgeNode *)(chains + figure->strokes.count);
     *outline = (Outline){.edges = edges, .chains = chains, .nodes = nodes};
     write_chains(outline, edges, chains, figure, true);

@@ -1,7 +1,7 @@
 // The true boundary of a shape, with no inner edges, under a tree of boxes.
 #pragma once
 
-#include "core/shape/figure.h"
+#include "core/polygon/contours.h"
 
 #include <stdint.h>
 
@@ -40,7 +40,7 @@ typedef struct {
 } Outline;
 
 // The bytes that outline_write needs for the figure.
-size_t outline_bytes(const Figure *figure);
+size_t outline_bytes(const Contours *figure);
 
 // Lays the figure out in `memory`, which is aligned as malloc's is and starts with the result.
-const Outline *outline_write(void *memory, const Figure *figure);
+const Outline *outline_write(void *memory, const Contours *figure);

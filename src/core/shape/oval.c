@@ -38,7 +38,7 @@ Vector oval_facing(const Oval *oval, Vector outward) {
     return vector_unit(affine_apply(oval->axes, unit), unit);
 }
 
-bool oval_add_whole(const Oval *oval, Vector center, Figure *figure) {
+bool oval_add_whole(const Oval *oval, Vector center, Contours *figure) {
     if (!ARRAY_RESERVE(&figure->points, figure->points.count + (size_t)oval->segments)) {
         return false;
     }
@@ -71,11 +71,11 @@ static int index_before(const Oval *oval, Vector unit) {
     return low;
 }
 
-static bool add_point(const Oval *oval, Vector center, Vector unit, Figure *figure) {
+static bool add_point(const Oval *oval, Vector center, Vector unit, Contours *figure) {
     return ARRAY_PUSH(&figure->points, vector_add(center, affine_apply(oval->axes, unit)));
 }
 
-bool oval_add_arc(const Oval *oval, Vector center, Vector from, Vector to, Figure *figure) {
+bool oval_add_arc(const Oval *oval, Vector center, Vector from, Vector to, Contours *figure) {
     const double same_direction = 1e-9;
     Vector start = oval_facing(oval, from);
     Vector end = oval_facing(oval, to);
@@ -94,7 +94,7 @@ bool oval_add_arc(const Oval *oval, Vector center, Vector from, Vector to, Figur
     return added && add_point(oval, center, end, figure);
 }
 
-bool oval_add_capsule(const Oval *oval, Vector from, Vector to, Figure *figure) {
+bool oval_add_capsule(const Oval *oval, Vector from, Vector to, Contours *figure) {
     Vector left = vector_left(vector_subtract(to, from));
     if (vector_is_zero(left)) {
         return oval_add_whole(oval, from, figure);

@@ -1,7 +1,7 @@
 // A circle under a map, and its flattening into points that lie on the true curve.
 #pragma once
 
-#include "core/shape/figure.h"
+#include "core/polygon/contours.h"
 
 // The points in a full circle that put its error at 3e-6 of its size.
 enum { FINE_SEGMENTS = 768 };
@@ -29,6 +29,6 @@ Vector oval_facing(const Oval *oval, Vector outward);
 
 // These add points to the figure's open stroke, and are false when memory runs out. An arc runs
 // left from the point furthest along `from` to that furthest along `to`, at most half way round.
-bool oval_add_whole(const Oval *oval, Vector center, Figure *figure);
-bool oval_add_capsule(const Oval *oval, Vector from, Vector to, Figure *figure);
-bool oval_add_arc(const Oval *oval, Vector center, Vector from, Vector to, Figure *figure);
+bool oval_add_whole(const Oval *oval, Vector center, Contours *figure);
+bool oval_add_capsule(const Oval *oval, Vector from, Vector to, Contours *figure);
+bool oval_add_arc(const Oval *oval, Vector center, Vector from, Vector to, Contours *figure);

@@ -1,7 +1,7 @@
 #include "core/shape/region.h"
 
+#include "core/polygon/boolean.h"
 #include "core/shape/hull.h"
-#include "core/shape/resolve.h"
 #include "core/shape/shadow.h"
 #include "core/shape/thicken.h"
 
@@ -11,7 +11,7 @@ enum { MOST_SEGMENTS = 4 * FINE_SEGMENTS };
 // Maps are pushed down to the leaves, so all parts share one lattice.
 typedef struct {
     Lattice lattice;
-    Budget *budget;
+    BuildBudget *budget;
     int segments;
     double size;
     double error;
@@ -19,7 +19,7 @@ typedef struct {
 
 // A union in the making: loops that wind at least once round its area, and its strings.
 typedef struct {
-    Figure figure;
+    Contours figure;
     bool wants_strings; // `and` and `cut` work on areas alone
     bool is_resolved;   // it is a true boundary already
 } Cover;
@@ -30,18 +30,18 @@ static double weld_distance(const Builder *builder) {
     return builder->lattice.weld * builder->lattice.step;
 }
 
-static bool resolve(Builder *builder, Figure *figure, int32_t least_winding) {
-    return resolve_figure(figure, least_winding, &builder->lattice, builder->budget);
+static bool resolve(Builder *builder, Contours *figure, int32_t least_winding) {
+    return boolean_resolve(figure, least_winding, &builder->lattice, builder->budget);
 }
 
-static bool add_resolved(Builder *builder, const Figure *resolved, Cover *cover) {
+static bool add_resolved(Builder *builder, const Contours *resolved, Cover *cover) {
     cover->is_resolved = cover->figure.points.count == 0;
-    return budget_allocated(builder->budget, figure_append(&cover->figure, resolved, APPEND_ALL));
+    return budget_allocated(builder->budget, contours_append(&cover->figure, resolved, APPEND_ALL));
 }
 
-static bool add_string(Builder *builder, const Points *path, bool is_closed, Figure *figure) {
-    bool added = figure_add_points(figure, path->items, path->count) &&
-                 figure_add(figure, path->items, is_closed ? 1 : 0, false);
+static bool add_string(Builder *builder, const Points *path, bool is_closed, Contours *figure) {
+    bool added = contours_add_points(figure, path->items, path->count) &&
+                 contours_add(figure, path->items, is_closed ? 1 : 0, false);
     return budget_allocated(builder->budget, added);
 }
 
@@ -75,7 +75,7 @@ static bool add_convex(Builder *builder, Points *loop, Cover *cover) {
         points_reverse(loop->items, loop->count);
     }
     return budget_allocated(builder->budget,
-                            figure_add(&cover->figure, loop->items, loop->count, true));
+                            contours_add(&cover->figure, loop->items, loop->count, true));
 }
 
 static bool add_ellipse(Builder *builder, const Part *part, Affine map, Cover *cover) {
@@ -83,26 +83,27 @@ static bool add_ellipse(Builder *builder, const Part *part, Affine map, Cover *c
     if (oval.longest <= weld_distance(builder)) {
         builder->error = greater(builder->error, oval.longest);
         return !cover->wants_strings ||
-               budget_allocated(builder->budget, figure_add(&cover->figure, &map.offset, 1, false));
+               budget_allocated(builder->budget,
+                                contours_add(&cover->figure, &map.offset, 1, false));
     }
-    Figure own = {0};
+    Contours own = {0};
     bool added = budget_trace(builder->budget, (size_t)oval.segments) &&
                  budget_allocated(builder->budget, oval_add_whole(&oval, map.offset, &own)) &&
                  add_convex(builder, &own.points, cover);
-    figure_free(&own);
+    contours_free(&own);
     return added;
 }
 
 static bool add_poly(Builder *builder, const Points *loop, Cover *cover) {
-    Figure own = {0};
+    Contours own = {0};
     bool added =
-        budget_allocated(builder->budget, figure_add(&own, loop->items, loop->count, true)) &&
+        budget_allocated(builder->budget, contours_add(&own, loop->items, loop->count, true)) &&
         resolve(builder, &own, ANY_WINDING);
     if (added && own.points.count == 0 && cover->wants_strings) {
         added = add_string(builder, loop, true, &own) && resolve(builder, &own, ANY_WINDING);
     }
     added = added && add_resolved(builder, &own, cover);
-    figure_free(&own);
+    contours_free(&own);
     return added;
 }
 
@@ -157,18 +158,18 @@ static bool winds_once(const Token *tokens) {
 
 // Adds a part's area with a winding number of exactly 1 or, to cut it away, of -1 or less.
 static bool add_operand(Builder *builder, const Token *tokens, Affine map, bool is_cut_away,
-                        Figure *figure) {
+                        Contours *figure) {
     Cover own = {0};
     Appended how = is_cut_away ? APPEND_LOOPS_REVERSED : APPEND_LOOPS;
     bool added = add_part(builder, tokens, map, &own) &&
                  (is_cut_away || winds_once(tokens) || resolve(builder, &own.figure, 1)) &&
-                 budget_allocated(builder->budget, figure_append(figure, &own.figure, how));
-    figure_free(&own.figure);
+                 budget_allocated(builder->budget, contours_append(figure, &own.figure, how));
+    contours_free(&own.figure);
     return added;
 }
 
 static bool add_and_or_cut(Builder *builder, const Part *part, Affine map, Cover *cover) {
-    Figure own = {0};
+    Contours own = {0};
     bool is_cut = part->kind == PART_CUT;
     bool added = true;
     const Token *child = part->rest;
@@ -178,7 +179,7 @@ static bool add_and_or_cut(Builder *builder, const Part *part, Affine map, Cover
     }
     added = added && resolve(builder, &own, is_cut ? 1 : (int32_t)part->child_count) &&
             add_resolved(builder, &own, cover);
-    figure_free(&own);
+    contours_free(&own);
     return added;
 }
 
@@ -204,12 +205,12 @@ static bool add_mapped(Builder *builder, const Token *tokens, Affine map, Cover 
     if (!cover->wants_strings) {
         return true;
     }
-    Figure own = {0};
+    Contours own = {0};
     double error = 0;
     bool added = region_build(tokens, builder->segments, &own, &error, builder->budget) &&
                  budget_allocated(builder->budget, shadow_add(&cover->figure, &own, map));
     builder->error = greater(builder->error, lesser(error * stretch.longest, 1e-5 * builder->size));
-    figure_free(&own);
+    contours_free(&own);
     return added;
 }
 
@@ -232,8 +233,8 @@ static bool add_part(Builder *builder, const Token *tokens, Affine map, Cover *c
     }
 }
 
-bool region_build(const Token *tokens, int segments, Figure *figure, double *error,
-                  Budget *budget) {
+bool region_build(const Token *tokens, int segments, Contours *figure, double *error,
+                  BuildBudget *budget) {
     *error = 0;
     Bounds bounds = part_bounds(tokens, affine_identity());
     if (bounds.low.x > bounds.high.x) {
@@ -244,7 +245,7 @@ bool region_build(const Token *tokens, int segments, Figure *figure, double *err
     Cover cover = {.figure = *figure, .wants_strings = true};
     bool built = add_part(&builder, tokens, affine_identity(), &cover) &&
                  (cover.is_resolved || resolve(&builder, &cover.figure, 1)) &&
-                 budget_admits_edges(budget, figure_edge_count(&cover.figure));
+                 budget_check_edges(budget, contours_edge_count(&cover.figure));
     *figure = cover.figure;
     *error = builder.error + sqrt(2) * builder.lattice.rounding * builder.lattice.step;
     return built;

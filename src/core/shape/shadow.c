@@ -23,7 +23,7 @@ bool shadow_is_cast(Affine map, Bounds bounds) {
     return image.shortest <= image.longest * 2 * WELD_SHARE;
 }
 
-static Span span_of(const Figure *source, Stroke stroke, Affine map, Vector direction) {
+static Span span_of(const Contours *source, Contour stroke, Affine map, Vector direction) {
     Span span = {.low = INFINITY, .high = -INFINITY};
     for (uint32_t index = 0; index < stroke.count; index++) {
         Vector point = affine_apply(map, source->points.items[stroke.first + index]);
@@ -41,21 +41,21 @@ static bool span_precedes(const void *a, const void *b, const void *context) {
     return ((const Span *)a)->low < ((const Span *)b)->low;
 }
 
-static bool add_merged(Figure *figure, const Span *spans, size_t count) {
+static bool add_merged(Contours *figure, const Span *spans, size_t count) {
     for (size_t next = 0; next < count;) {
         Span merged = spans[next++];
         for (; next < count && spans[next].low <= merged.high; next++) {
             merged.ends[1] = spans[next].high > merged.high ? spans[next].ends[1] : merged.ends[1];
             merged.high = greater(merged.high, spans[next].high);
         }
-        if (!figure_add(figure, merged.ends, 2, false)) {
+        if (!contours_add(figure, merged.ends, 2, false)) {
             return false;
         }
     }
     return true;
 }
 
-bool shadow_add(Figure *figure, const Figure *source, Affine map) {
+bool shadow_add(Contours *figure, const Contours *source, Affine map) {
     size_t count = source->strokes.count;
     if (count == 0) {
         return true;

@@ -1,10 +1,10 @@
 // What is left of a figure under a map that flattens the plane to a line or a point.
 #pragma once
 
-#include "core/shape/figure.h"
+#include "core/polygon/contours.h"
 
 // Whether the map leaves no more than a sliver of these bounds.
 bool shadow_is_cast(Affine map, Bounds bounds);
 
 // Adds the image of `source` as strings and dots that do not overlap. False when memory runs out.
-bool shadow_add(Figure *figure, const Figure *source, Affine map);
+bool shadow_add(Contours *figure, const Contours *source, Affine map);

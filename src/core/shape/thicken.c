@@ -1,6 +1,6 @@
 #include "core/shape/thicken.h"
 
-#include "core/shape/resolve.h"
+#include "core/polygon/boolean.h"
 
 // One loop runs out along the right of the path and back along its left. It is the sum of a band
 // for each segment and a wedge outside each bend, so its winding number counts those that cover a
@@ -9,7 +9,7 @@ typedef struct {
     const Points *path;
     const Oval *oval;
     Lattice *lattice;
-    Budget *budget;
+    BuildBudget *budget;
 } Pen;
 
 typedef struct {
@@ -57,7 +57,7 @@ static Vector side_point(const Pen *pen, Vector corner, Vector right) {
     return vector_add(corner, affine_apply(pen->oval->axes, oval_facing(pen->oval, right)));
 }
 
-static bool add_bend(const Pen *pen, Bend bend, Figure *figure) {
+static bool add_bend(const Pen *pen, Bend bend, Contours *figure) {
     Points *points = &figure->points;
     bool is_inner = bend.sine < 0;
     bool is_slight = bend.cosine > 0 && bend.sine < PI / pen->oval->segments;
@@ -73,7 +73,7 @@ static bool add_bend(const Pen *pen, Bend bend, Figure *figure) {
 }
 
 // Round at an end of the whole path, and square where another stretch carries on.
-static bool add_end(const Pen *pen, size_t before, size_t at, Figure *figure) {
+static bool add_end(const Pen *pen, size_t before, size_t at, Contours *figure) {
     Vector corner = pen->path->items[at];
     Vector right = right_of(pen->path->items[before], corner);
     if (at == 0 || at + 1 == pen->path->count) {
@@ -83,7 +83,7 @@ static bool add_end(const Pen *pen, size_t before, size_t at, Figure *figure) {
            ARRAY_PUSH(&figure->points, side_point(pen, corner, vector_negate(right)));
 }
 
-static bool add_side(const Pen *pen, size_t start, size_t end, Figure *figure) {
+static bool add_side(const Pen *pen, size_t start, size_t end, Contours *figure) {
     size_t before = start;
     for (size_t at = start < end ? start + 1 : start - 1;;) {
         size_t count = figure->points.count;
@@ -114,23 +114,23 @@ static bool is_knotted(const Pen *pen, Stretch stretch) {
     return length > SHORT_STRETCH && crossings > length;
 }
 
-static bool add_stretch(const Pen *pen, Stretch stretch, Figure *figure);
+static bool add_stretch(const Pen *pen, Stretch stretch, Contours *figure);
 
-static bool add_resolved(const Pen *pen, Stretch stretch, Figure *figure) {
-    Figure own = {0};
+static bool add_resolved(const Pen *pen, Stretch stretch, Contours *figure) {
+    Contours own = {0};
     bool added = add_stretch(pen, stretch, &own) &&
-                 resolve_figure(&own, 1, pen->lattice, pen->budget) &&
-                 budget_allocated(pen->budget, figure_append(figure, &own, APPEND_LOOPS));
-    figure_free(&own);
+                 boolean_resolve(&own, 1, pen->lattice, pen->budget) &&
+                 budget_allocated(pen->budget, contours_append(figure, &own, APPEND_LOOPS));
+    contours_free(&own);
     return added;
 }
 
 // A knotted stretch is resolved in shorter ones, which share a segment so that no bend is lost.
-static bool add_stretch(const Pen *pen, Stretch stretch, Figure *figure) {
+static bool add_stretch(const Pen *pen, Stretch stretch, Contours *figure) {
     if (!is_knotted(pen, stretch)) {
         return add_side(pen, stretch.first, stretch.last, figure) &&
                add_side(pen, stretch.last, stretch.first, figure) &&
-               budget_allocated(pen->budget, figure_end_stroke(figure, true));
+               budget_allocated(pen->budget, contours_end(figure, true));
     }
     size_t bends = stretch.last - stretch.first - 1;
     size_t branches =
@@ -145,13 +145,13 @@ static bool add_stretch(const Pen *pen, Stretch stretch, Figure *figure) {
     return true;
 }
 
-bool thicken(const Points *path, const Oval *oval, Figure *figure, Lattice *lattice,
-             Budget *budget) {
+bool thicken(const Points *path, const Oval *oval, Contours *figure, Lattice *lattice,
+             BuildBudget *budget) {
     if (path->count > 1) {
         Pen pen = {path, oval, lattice, budget};
         return add_stretch(&pen, (Stretch){0, path->count - 1}, figure);
     }
     return budget_trace(budget, (size_t)oval->segments) &&
            budget_allocated(budget, oval_add_whole(oval, path->items[0], figure) &&
-                                        figure_end_stroke(figure, true));
+                                        contours_end(figure, true));
 }

@@ -1,11 +1,11 @@
 // The area that an oval covers as it slides along a path.
 #pragma once
 
-#include "core/shape/budget.h"
-#include "core/shape/lattice.h"
+#include "core/polygon/budget.h"
+#include "core/polygon/lattice.h"
 #include "core/shape/oval.h"
 
 // Adds loops that wind at least once round that area, and round nothing else. No two consecutive
 // points of the path are equal.
-bool thicken(const Points *path, const Oval *oval, Figure *figure, Lattice *lattice,
-             Budget *budget);
+bool thicken(const Points *path, const Oval *oval, Contours *figure, Lattice *lattice,
+             BuildBudget *budget);

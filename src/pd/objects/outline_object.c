@@ -82,7 +82,7 @@ static void queue_drawing(OutlineObject *outline, const Drawing *drawing, Transf
         return;
     }
     for (size_t i = 0; i < drawing->strokes.count; i++) {
-        Stroke stroke = drawing->strokes.items[i];
+        Contour stroke = drawing->strokes.items[i];
         queue_points(outline, frame, drawing->points.items + stroke.first, stroke.count,
                      stroke.is_loop);
     }

@@ -1,6 +1,6 @@
 #include "pd/support/gem_mesh.h"
 
-#include "pd/support/clipping.h"
+#include "core/polygon/clip.h"
 #include "pd/support/label.h"
 
 // In pixels. Triangles thinner than THIN_WIDTH may fall between the pixels, so they get an outline.
@@ -28,12 +28,12 @@ static bool add_rectangle(GemMesh *mesh, Edge edge, Vector along, Vector across,
     return true;
 }
 
-static bool add_stroke(GemMesh *mesh, const Sprite *sprite, Stroke stroke) {
+static bool add_stroke(GemMesh *mesh, const Sprite *sprite, Contour stroke) {
     const Vector *points = sprite->sketch->drawing.points.items + stroke.first;
     Color color = sprite->in_contact ? COLOR_WHITE : sprite->color;
     double half_width = (sprite->in_contact ? CONTACT_WIDTH : PLAIN_WIDTH) / 2;
     Bounds frame = bounds_grow((Bounds){{0, 0}, mesh->size}, half_width);
-    for (uint32_t i = 0; i < stroke_edge_count(stroke); i++) {
+    for (uint32_t i = 0; i < contour_edge_count(stroke); i++) {
         Edge edge = {affine_apply(sprite->to_pixels, points[i]),
                      affine_apply(sprite->to_pixels, points[(i + 1) % stroke.count])};
         // GEM's single floats could not hold the width of an edge that ends far outside.
@@ -62,7 +62,7 @@ static bool paint_sprite(void *context, const Sprite *sprite) {
     }
     bool is_outlined = sprite->in_contact || sprite->sketch->thickness * sprite->scale < THIN_WIDTH;
     for (size_t i = 0; i < drawing->strokes.count; i++) {
-        Stroke stroke = drawing->strokes.items[i];
+        Contour stroke = drawing->strokes.items[i];
         if ((is_outlined || !stroke.is_loop) && !add_stroke(mesh, sprite, stroke)) {
             return false;
         }

@@ -100,7 +100,7 @@ static bool write_path(TkMarks *marks, Style style, bool is_open) {
     return true;
 }
 
-static bool place_stroke(const Sprite *sprite, Stroke stroke, Points *path) {
+static bool place_stroke(const Sprite *sprite, Contour stroke, Points *path) {
     const Vector *points = sprite->sketch->drawing.points.items + stroke.first;
     path->count = 0;
     if (!ARRAY_RESERVE(path, stroke.count)) {
@@ -137,7 +137,7 @@ static bool bridge_to_loop(Points *path, const Points *loop) {
 static bool write_area(TkMarks *marks, const Sprite *sprite, Style style) {
     const Drawing *drawing = &sprite->sketch->drawing;
     for (size_t i = 0; i < drawing->strokes.count; i++) {
-        Stroke stroke = drawing->strokes.items[i];
+        Contour stroke = drawing->strokes.items[i];
         if (stroke.is_loop && !(place_stroke(sprite, stroke, &marks->loop) &&
                                 clip_loop(&marks->loop, &marks->scratch, clipping_frame(marks)) &&
                                 bridge_to_loop(&marks->path, &marks->loop))) {
@@ -148,13 +148,13 @@ static bool write_area(TkMarks *marks, const Sprite *sprite, Style style) {
 }
 
 // One mark for each stretch of the stroke that lies inside the frame.
-static bool write_stroke(TkMarks *marks, const Sprite *sprite, Stroke stroke, Style style) {
+static bool write_stroke(TkMarks *marks, const Sprite *sprite, Contour stroke, Style style) {
     Points *path = &marks->path;
     style.fill = NULL;
     if (!place_stroke(sprite, stroke, &marks->loop)) {
         return false;
     }
-    for (uint32_t i = 0; i < stroke_edge_count(stroke); i++) {
+    for (uint32_t i = 0; i < contour_edge_count(stroke); i++) {
         Edge edge = {marks->loop.items[i], marks->loop.items[(i + 1) % stroke.count]};
         if (!clip_edge(&edge, clipping_frame(marks))) {
             continue;

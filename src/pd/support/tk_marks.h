@@ -7,7 +7,7 @@
 // so no mark reaches outside the frame.
 #pragma once
 
-#include "pd/support/clipping.h"
+#include "core/polygon/clip.h"
 #include "pd/support/picture.h"
 
 // Where the frame lies on a Tk canvas, and how large things are drawn there. All in pixels.

@@ -156,7 +156,7 @@ const char *geometry_fault(const Geometry *geometry) {
 double drawn_area(const Drawing *drawing) {
     double area = 0;
     for (size_t index = 0; index < drawing->strokes.count; index++) {
-        Stroke stroke = drawing->strokes.items[index];
+        Contour stroke = drawing->strokes.items[index];
         const Vector *points = drawing->points.items + stroke.first;
         for (uint32_t corner = 2; stroke.is_loop && corner < stroke.count; corner++) {
             area += side_of(points[0], points[corner - 1], points[corner]) / 2;
@@ -168,7 +168,7 @@ double drawn_area(const Drawing *drawing) {
 double drawn_length(const Drawing *drawing, bool of_loops) {
     double length = 0;
     for (size_t index = 0; index < drawing->strokes.count; index++) {
-        Stroke stroke = drawing->strokes.items[index];
+        Contour stroke = drawing->strokes.items[index];
         const Vector *points = drawing->points.items + stroke.first;
         for (uint32_t to = !of_loops; stroke.is_loop == of_loops && to < stroke.count; to++) {
             Vector from = points[(to + stroke.count - 1) % stroke.count];

@@ -1,4 +1,4 @@
-#include "core/shape/partition.h"
+#include "core/polygon/crossing_search.h"
 
 enum { SMALL_CELL = 24, MEDIUM_CELL = 80, SAMPLES = 16, PATIENCE = 6, DEEPEST_CUT = 64 };
 enum { DIVIDE_WORK = 9, CHOICE_WORK = 60, BOX_WORK = 2, SUSPECT_WORK = 10 };
@@ -30,8 +30,8 @@ typedef struct {
 
 typedef struct {
     ARRAY(Piece) stack;
-    Suspects suspects;
-    Budget *budget;
+    CrossingVisitor suspects;
+    BuildBudget *budget;
     double vertex_margin;
 } Search;
 
@@ -136,7 +136,7 @@ static size_t divide(Search *search, Cell cell, Divider divider) {
 }
 
 static bool report(const Search *search, const Piece *link, const Piece *other) {
-    const Suspects *suspects = &search->suspects;
+    const CrossingVisitor *suspects = &search->suspects;
     search->budget->work -= SUSPECT_WORK;
     return (other->is_vertex ? suspects->link_and_vertex
                              : suspects->two_links)(suspects->context, link->index, other->index);
@@ -204,10 +204,10 @@ static bool search_cell(Search *search, Cell cell) {
 
 // Links lose their tips, so that those of a fan come apart. A crossing that close to a vertex is
 // found as that vertex passing by the other link.
-static void stack_links(Search *search, const Mesh *mesh, Piece *vertices) {
+static void stack_links(Search *search, const PlanarGraph *mesh, Piece *vertices) {
     for (uint32_t index = 0; index < mesh->links.count; index++) {
-        Link link = mesh->links.items[index];
-        if (!link_is_live(link)) {
+        GraphEdge link = mesh->links.items[index];
+        if (!graph_edge_is_live(link)) {
             continue;
         }
         Piece *from = &vertices[link.from];
@@ -225,11 +225,11 @@ static void stack_links(Search *search, const Mesh *mesh, Piece *vertices) {
 }
 
 // A vertex that nothing uses any more is left out.
-static void stack_pieces(Search *search, const Mesh *mesh) {
+static void stack_pieces(Search *search, const PlanarGraph *mesh) {
     Piece *vertices = search->stack.items + mesh->links.count;
     for (uint32_t index = 0; index < mesh->vertices.count; index++) {
         GraphVertex vertex = mesh->vertices.items[index];
-        Vector point = spot_vector(vertex.spot);
+        Vector point = lattice_vector(vertex.spot);
         vertices[index] = (Piece){point, point, index, vertex.is_on_string, false};
     }
     stack_links(search, mesh, vertices);
@@ -240,7 +240,7 @@ static void stack_pieces(Search *search, const Mesh *mesh) {
     }
 }
 
-bool partition_search(const Mesh *mesh, Suspects suspects) {
+bool crossing_search(const PlanarGraph *mesh, CrossingVisitor suspects) {
     Search search = {
         .suspects = suspects, .budget = mesh->budget, .vertex_margin = 1.25 * mesh->weld};
     size_t count = mesh->links.count + mesh->vertices.count;

@@ -1,7 +1,7 @@
 // A line that passes over an untangled mesh from left to right, stopping at each vertex.
 #pragma once
 
-#include "core/shape/mesh.h"
+#include "core/polygon/planar_graph.h"
 
 // The live links round one vertex. Both lists run from the bottom up.
 typedef struct {
@@ -11,9 +11,9 @@ typedef struct {
     const uint32_t *starting;
     size_t ending_count;
     size_t starting_count;
-} Stop;
+} SweepEvent;
 
 // Returns false to end the scan, having described the problem.
-typedef bool (*StopVisitor)(void *context, const Stop *stop);
+typedef bool (*SweepVisitor)(void *context, const SweepEvent *stop);
 
-bool scan_mesh(const Mesh *mesh, StopVisitor visit, void *context);
+bool sweep_line_run(const PlanarGraph *mesh, SweepVisitor visit, void *context);

@@ -1,18 +1,18 @@
-#include "core/shape/figure.h"
+#include "core/polygon/contours.h"
 
 #include <string.h>
 
-bool figure_end_stroke(Figure *figure, bool is_loop) {
+bool contours_end(Contours *figure, bool is_loop) {
     uint32_t first = 0;
     if (figure->strokes.count > 0) {
-        Stroke last = figure->strokes.items[figure->strokes.count - 1];
+        Contour last = figure->strokes.items[figure->strokes.count - 1];
         first = last.first + last.count;
     }
     uint32_t count = (uint32_t)figure->points.count - first;
-    return count == 0 || ARRAY_PUSH(&figure->strokes, (Stroke){first, count, is_loop});
+    return count == 0 || ARRAY_PUSH(&figure->strokes, (Contour){first, count, is_loop});
 }
 
-bool figure_add_points(Figure *figure, const Vector *points, size_t count) {
+bool contours_add_points(Contours *figure, const Vector *points, size_t count) {
     if (count == 0) {
         return true;
     }
@@ -24,17 +24,18 @@ bool figure_add_points(Figure *figure, const Vector *points, size_t count) {
     return true;
 }
 
-bool figure_add(Figure *figure, const Vector *points, size_t count, bool is_loop) {
-    return figure_add_points(figure, points, count) && figure_end_stroke(figure, is_loop);
+bool contours_add(Contours *figure, const Vector *points, size_t count, bool is_loop) {
+    return contours_add_points(figure, points, count) && contours_end(figure, is_loop);
 }
 
-bool figure_append(Figure *figure, const Figure *other, Appended which) {
+bool contours_append(Contours *figure, const Contours *other, Appended which) {
     for (size_t index = 0; index < other->strokes.count; index++) {
-        Stroke stroke = other->strokes.items[index];
+        Contour stroke = other->strokes.items[index];
         if (!stroke.is_loop && which != APPEND_ALL) {
             continue;
         }
-        if (!figure_add(figure, other->points.items + stroke.first, stroke.count, stroke.is_loop)) {
+        if (!contours_add(figure, other->points.items + stroke.first, stroke.count,
+                          stroke.is_loop)) {
             return false;
         }
         if (which == APPEND_LOOPS_REVERSED) {
@@ -45,20 +46,20 @@ bool figure_append(Figure *figure, const Figure *other, Appended which) {
     return true;
 }
 
-uint32_t figure_edge_count(const Figure *figure) {
+uint32_t contours_edge_count(const Contours *figure) {
     uint32_t count = 0;
     for (size_t index = 0; index < figure->strokes.count; index++) {
-        count += stroke_edge_count(figure->strokes.items[index]);
+        count += contour_edge_count(figure->strokes.items[index]);
     }
     return count;
 }
 
-void figure_clear(Figure *figure) {
+void contours_clear(Contours *figure) {
     figure->points.count = 0;
     figure->strokes.count = 0;
 }
 
-void figure_free(Figure *figure) {
+void contours_free(Contours *figure) {
     ARRAY_FREE(&figure->points);
     ARRAY_FREE(&figure->strokes);
 }

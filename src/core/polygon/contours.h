@@ -17,34 +17,34 @@ typedef struct {
     uint32_t first;
     uint32_t count;
     bool is_loop;
-} Stroke;
+} Contour;
 
 typedef ARRAY(Vector) Points;
-typedef ARRAY(Stroke) Strokes;
+typedef ARRAY(Contour) ContourList;
 
 // A zeroed one is empty.
 typedef struct {
     Points points;
-    Strokes strokes;
-} Figure;
+    ContourList strokes;
+} Contours;
 
 // Makes a stroke of the points added since the last one, if any. False when memory runs out.
-bool figure_end_stroke(Figure *figure, bool is_loop);
+bool contours_end(Contours *figure, bool is_loop);
 
 // Adds points to the open stroke. False when memory runs out.
-bool figure_add_points(Figure *figure, const Vector *points, size_t count);
+bool contours_add_points(Contours *figure, const Vector *points, size_t count);
 
 // Adds points and ends the stroke. False when memory runs out.
-bool figure_add(Figure *figure, const Vector *points, size_t count, bool is_loop);
+bool contours_add(Contours *figure, const Vector *points, size_t count, bool is_loop);
 
 typedef enum { APPEND_ALL, APPEND_LOOPS, APPEND_LOOPS_REVERSED } Appended;
 
 // Adds the strokes of another figure. False when memory runs out.
-bool figure_append(Figure *figure, const Figure *other, Appended which);
+bool contours_append(Contours *figure, const Contours *other, Appended which);
 
-uint32_t figure_edge_count(const Figure *figure);
-void figure_clear(Figure *figure);
-void figure_free(Figure *figure);
+uint32_t contours_edge_count(const Contours *figure);
+void contours_clear(Contours *figure);
+void contours_free(Contours *figure);
 
 void points_reverse(Vector *points, size_t count);
 Bounds points_bounds(const Vector *points, size_t count);
@@ -53,6 +53,6 @@ Bounds points_bounds(const Vector *points, size_t count);
 double loop_area(const Vector *points, size_t count);
 
 // A dot counts as one edge.
-static inline uint32_t stroke_edge_count(Stroke stroke) {
+static inline uint32_t contour_edge_count(Contour stroke) {
     return stroke.is_loop || stroke.count == 1 ? stroke.count : stroke.count - 1;
 }

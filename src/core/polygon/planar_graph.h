@@ -3,8 +3,8 @@
 #pragma once
 
 #include "core/base/hash_table.h"
-#include "core/shape/budget.h"
-#include "core/shape/lattice.h"
+#include "core/polygon/budget.h"
+#include "core/polygon/lattice.h"
 
 typedef struct {
     LatticePoint spot;
@@ -19,38 +19,39 @@ typedef struct {
     int32_t weight; // the winding number on its left, less that on its right
     bool is_string;
     bool is_unchecked; // it may still cross another link or pass by a vertex
-} Link;
+} GraphEdge;
 
 typedef struct {
     Lattice *lattice;
-    Budget *budget;
+    BuildBudget *budget;
     double weld;
     int cell_shift;
     ARRAY(GraphVertex) vertices;
-    ARRAY(Link) links;
+    ARRAY(GraphEdge) links;
     HashTable vertex_by_cell;
     HashTable link_by_ends;
-} Mesh;
+} PlanarGraph;
 
 // Makes a mesh of the figure, with its loops clipped to the lattice's window, in which its strings
 // must lie. Free the mesh whether or not this fails.
-bool mesh_from_figure(Mesh *mesh, const Figure *figure, Lattice *lattice, Budget *budget);
-void mesh_free(Mesh *mesh);
+bool graph_from_contours(PlanarGraph *mesh, const Contours *figure, Lattice *lattice,
+                         BuildBudget *budget);
+void graph_free(PlanarGraph *mesh);
 
-// Makes room for this many more calls of mesh_vertex and of mesh_join.
-bool mesh_reserve(Mesh *mesh, size_t vertex_count, size_t link_count);
+// Makes room for this many more calls of graph_vertex and of graph_join.
+bool graph_reserve(PlanarGraph *mesh, size_t vertex_count, size_t link_count);
 
 // The nearest vertex within welding distance, or else a new one.
-uint32_t mesh_vertex(Mesh *mesh, LatticePoint spot);
+uint32_t graph_vertex(PlanarGraph *mesh, LatticePoint spot);
 
 // Adds the weight and the stringhood of `kind` along the way from one vertex to another.
-void mesh_join(Mesh *mesh, uint32_t from, uint32_t to, Link kind);
+void graph_join(PlanarGraph *mesh, uint32_t from, uint32_t to, GraphEdge kind);
 
-static inline LatticePoint mesh_spot(const Mesh *mesh, uint32_t vertex) {
+static inline LatticePoint graph_point(const PlanarGraph *mesh, uint32_t vertex) {
     return mesh->vertices.items[vertex].spot;
 }
 
 // A link that was split, or cancelled by an opposite one, stays in the array but means nothing.
-static inline bool link_is_live(Link link) {
+static inline bool graph_edge_is_live(GraphEdge link) {
     return link.weight != 0 || link.is_string;
 }

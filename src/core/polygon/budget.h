@@ -15,13 +15,13 @@ typedef struct {
     int64_t work;
     size_t traced_edges;
     bool past_limit; // the failure was not for want of memory
-} Budget;
+} BuildBudget;
 
-static inline Budget budget_full(Problem *problem) {
-    return (Budget){.problem = problem, .work = BUILD_WORK};
+static inline BuildBudget budget_full(Problem *problem) {
+    return (BuildBudget){.problem = problem, .work = BUILD_WORK};
 }
 
-static inline bool budget_admits_edges(Budget *budget, size_t count) {
+static inline bool budget_check_edges(BuildBudget *budget, size_t count) {
     budget->past_limit = count > LIMIT_EDGES;
     return !budget->past_limit ||
            FAIL(budget->problem,
@@ -31,12 +31,12 @@ static inline bool budget_admits_edges(Budget *budget, size_t count) {
 }
 
 // Counts edges that come straight from the written parts.
-static inline bool budget_trace(Budget *budget, size_t edge_count) {
+static inline bool budget_trace(BuildBudget *budget, size_t edge_count) {
     budget->traced_edges += edge_count;
-    return budget_admits_edges(budget, budget->traced_edges);
+    return budget_check_edges(budget, budget->traced_edges);
 }
 
-static inline bool budget_spend(Budget *budget, uint64_t work) {
+static inline bool budget_spend(BuildBudget *budget, uint64_t work) {
     budget->work -= (int64_t)work;
     budget->past_limit = budget->work < 0;
     return !budget->past_limit ||
@@ -45,6 +45,6 @@ static inline bool budget_spend(Budget *budget, uint64_t work) {
 }
 
 // Passes on whether memory was found, and reports it if not.
-static inline bool budget_allocated(Budget *budget, bool allocated) {
+static inline bool budget_allocated(BuildBudget *budget, bool allocated) {
     return allocated || FAIL_MEMORY(budget->problem);
 }

@@ -1,7 +1,7 @@
-#include "core/shape/triangles.h"
+#include "core/polygon/triangulate.h"
 
-#include "core/shape/scan.h"
-#include "core/shape/untangle.h"
+#include "core/polygon/noding.h"
+#include "core/polygon/sweep_line.h"
 
 enum { DOWN, UP };
 
@@ -19,7 +19,7 @@ typedef struct {
 } Front;
 
 typedef struct {
-    const Mesh *mesh;
+    const PlanarGraph *mesh;
     Front *front_above; // for each link
     ARRAY(Corner) corners;
     Points *triangles;
@@ -35,15 +35,15 @@ static void advance(Cutter *cutter, Front *front, int side, uint32_t vertex) {
     if (front->winding == 0) {
         return;
     }
-    const Mesh *mesh = cutter->mesh;
+    const PlanarGraph *mesh = cutter->mesh;
     Corner *corners = cutter->corners.items;
     uint32_t end = front->end[side];
     for (; end != front->end[!side]; end = corners[end].neighbor[!side]) {
-        LatticePoint outer = mesh_spot(mesh, corners[end].vertex);
-        LatticePoint inner = mesh_spot(mesh, corners[corners[end].neighbor[!side]].vertex);
-        LatticePoint spots[] = {side == DOWN ? outer : inner, mesh_spot(mesh, vertex),
+        LatticePoint outer = graph_point(mesh, corners[end].vertex);
+        LatticePoint inner = graph_point(mesh, corners[corners[end].neighbor[!side]].vertex);
+        LatticePoint spots[] = {side == DOWN ? outer : inner, graph_point(mesh, vertex),
                                 side == DOWN ? inner : outer};
-        if (spot_side(spots[0], spots[1], spots[2]) <= 0) {
+        if (lattice_side(spots[0], spots[1], spots[2]) <= 0) {
             break;
         }
         for (size_t index = 0; index < COUNT_OF(spots); index++) {
@@ -87,7 +87,7 @@ static void merge_fronts(Cutter *cutter, Front *lower, Front upper) {
     lower->end[UP] = upper.end[UP];
 }
 
-static void open_fronts(Cutter *cutter, const Stop *stop, int32_t winding) {
+static void open_fronts(Cutter *cutter, const SweepEvent *stop, int32_t winding) {
     for (size_t place = 0; place + 1 < stop->starting_count; place++) {
         uint32_t link = stop->starting[place];
         uint32_t corner = add_corner(cutter, stop->vertex);
@@ -96,7 +96,7 @@ static void open_fronts(Cutter *cutter, const Stop *stop, int32_t winding) {
     }
 }
 
-static bool cut_at(void *context, const Stop *stop) {
+static bool cut_at(void *context, const SweepEvent *stop) {
     Cutter *cutter = context;
     if (stop->ending_count + stop->starting_count == 0) {
         return true;
@@ -121,28 +121,28 @@ static bool cut_at(void *context, const Stop *stop) {
 
 // A stop makes at most one corner for each of its links, and one more if it splits a front. A plane
 // graph has fewer than two triangles for each vertex.
-static bool cut_mesh(const Mesh *mesh, Points *triangles) {
+static bool cut_mesh(const PlanarGraph *mesh, Points *triangles) {
     size_t links = mesh->links.count;
     size_t vertices = mesh->vertices.count;
     Cutter cutter = {mesh, calloc(links + 1, sizeof(Front)), {0}, triangles};
     bool reserved = cutter.front_above && ARRAY_RESERVE(&cutter.corners, 2 * (links + vertices)) &&
                     ARRAY_RESERVE(triangles, triangles->count + 6 * vertices);
-    bool is_cut = budget_allocated(mesh->budget, reserved) && scan_mesh(mesh, cut_at, &cutter);
+    bool is_cut = budget_allocated(mesh->budget, reserved) && sweep_line_run(mesh, cut_at, &cutter);
     free(cutter.front_above);
     ARRAY_FREE(&cutter.corners);
     return is_cut;
 }
 
-bool triangles_cover(const Figure *figure, Points *triangles, Budget *budget) {
-    Figure loops = {0};
-    bool is_cut = budget_allocated(budget, figure_append(&loops, figure, APPEND_LOOPS));
+bool triangulate(const Contours *figure, Points *triangles, BuildBudget *budget) {
+    Contours loops = {0};
+    bool is_cut = budget_allocated(budget, contours_append(&loops, figure, APPEND_LOOPS));
     if (is_cut && loops.points.count > 0) {
         Lattice lattice = lattice_over(points_bounds(loops.points.items, loops.points.count), 0);
-        Mesh mesh;
-        is_cut = mesh_from_figure(&mesh, &loops, &lattice, budget) && untangle(&mesh) &&
-                 cut_mesh(&mesh, triangles);
-        mesh_free(&mesh);
+        PlanarGraph mesh;
+        is_cut = graph_from_contours(&mesh, &loops, &lattice, budget) &&
+                 noding_split_edges(&mesh) && cut_mesh(&mesh, triangles);
+        graph_free(&mesh);
     }
-    figure_free(&loops);
+    contours_free(&loops);
     return is_cut;
 }

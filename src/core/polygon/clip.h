@@ -1,7 +1,7 @@
 // Cuts segments and loops down to the part that lies inside a rectangle.
 #pragma once
 
-#include "core/shape/figure.h"
+#include "core/polygon/contours.h"
 #include "core/shape/outline.h"
 
 // False when nothing is left. An end that lies inside is kept to the bit.

@@ -1,4 +1,4 @@
-#include "core/shape/scan.h"
+#include "core/polygon/sweep_line.h"
 
 #include "core/base/sort.h"
 
@@ -17,7 +17,7 @@ typedef struct {
 } Junction;
 
 typedef struct {
-    const Mesh *mesh;
+    const PlanarGraph *mesh;
     ARRAY(Ranked) order;
     ARRAY(Junction) junctions;
     ARRAY(uint32_t) next_starting;
@@ -30,14 +30,14 @@ static bool rank_precedes(const void *a, const void *b, const void *context) {
     return ((const Ranked *)a)->rank < ((const Ranked *)b)->rank;
 }
 
-static bool passes_under(const Mesh *mesh, uint32_t index, uint32_t vertex) {
-    Link link = mesh->links.items[index];
-    return spot_side(mesh_spot(mesh, link.from), mesh_spot(mesh, link.to),
-                     mesh_spot(mesh, vertex)) > 0;
+static bool passes_under(const PlanarGraph *mesh, uint32_t index, uint32_t vertex) {
+    GraphEdge link = mesh->links.items[index];
+    return lattice_side(graph_point(mesh, link.from), graph_point(mesh, link.to),
+                        graph_point(mesh, vertex)) > 0;
 }
 
 static bool starts_lower(const void *a, const void *b, const void *context) {
-    const Mesh *mesh = context;
+    const PlanarGraph *mesh = context;
     return passes_under(mesh, *(const uint32_t *)a, mesh->links.items[*(const uint32_t *)b].to);
 }
 
@@ -50,15 +50,15 @@ static bool reserve(Scan *scan) {
 }
 
 static void prepare(Scan *scan) {
-    const Mesh *mesh = scan->mesh;
+    const PlanarGraph *mesh = scan->mesh;
     Junction *junctions = scan->junctions.items;
     for (uint32_t vertex = 0; vertex < mesh->vertices.count; vertex++) {
         junctions[vertex] = (Junction){NO_INDEX, 0};
-        ARRAY_APPEND(&scan->order, (Ranked){spot_rank(mesh_spot(mesh, vertex)), vertex});
+        ARRAY_APPEND(&scan->order, (Ranked){lattice_rank(graph_point(mesh, vertex)), vertex});
     }
     for (uint32_t index = 0; index < mesh->links.count; index++) {
-        Link link = mesh->links.items[index];
-        if (link_is_live(link)) {
+        GraphEdge link = mesh->links.items[index];
+        if (graph_edge_is_live(link)) {
             scan->next_starting.items[index] = junctions[link.from].first_starting;
             junctions[link.from].first_starting = index;
             junctions[link.to].ending_count++;
@@ -91,16 +91,16 @@ static void list_starting(Scan *scan, uint32_t vertex) {
                scan->mesh);
 }
 
-static bool stop_at(Scan *scan, uint32_t vertex, StopVisitor visit, void *context) {
+static bool stop_at(Scan *scan, uint32_t vertex, SweepVisitor visit, void *context) {
     list_starting(scan, vertex);
     size_t under = count_under(scan, vertex);
     uint32_t *here = scan->crossed.items + under;
-    Stop stop = {.vertex = vertex,
-                 .link_below = under > 0 ? here[-1] : NO_INDEX,
-                 .ending = here,
-                 .starting = scan->starting.items,
-                 .ending_count = scan->junctions.items[vertex].ending_count,
-                 .starting_count = scan->starting.count};
+    SweepEvent stop = {.vertex = vertex,
+                       .link_below = under > 0 ? here[-1] : NO_INDEX,
+                       .ending = here,
+                       .starting = scan->starting.items,
+                       .ending_count = scan->junctions.items[vertex].ending_count,
+                       .starting_count = scan->starting.count};
     if (!visit(context, &stop)) {
         return false;
     }
@@ -112,7 +112,7 @@ static bool stop_at(Scan *scan, uint32_t vertex, StopVisitor visit, void *contex
     return budget_spend(scan->mesh->budget, moved / LINKS_MOVED_PER_WORK);
 }
 
-bool scan_mesh(const Mesh *mesh, StopVisitor visit, void *context) {
+bool sweep_line_run(const PlanarGraph *mesh, SweepVisitor visit, void *context) {
     Scan scan = {.mesh = mesh};
     bool scanned = budget_spend(mesh->budget, mesh->vertices.count * STOP_WORK) &&
                    budget_allocated(mesh->budget, reserve(&scan));

@@ -1,4 +1,4 @@
-#include "core/shape/lattice.h"
+#include "core/polygon/lattice.h"
 
 #define SPAN 0x1p30
 #define LEAST_WELD 4
@@ -28,7 +28,7 @@ LatticePoint lattice_round(Lattice *lattice, Vector steps) {
     return (LatticePoint){(int32_t)whole.x, (int32_t)whole.y};
 }
 
-LatticePoint lattice_spot(Lattice *lattice, Vector point) {
+LatticePoint lattice_snap(Lattice *lattice, Vector point) {
     Vector offset = vector_subtract(point, lattice->window.low);
     return lattice_round(lattice, vector_scale(offset, 1 / lattice->step));
 }

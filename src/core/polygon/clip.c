@@ -1,4 +1,4 @@
-#include "pd/support/clipping.h"
+#include "core/polygon/clip.h"
 
 enum { SIDES = 4 };
 
