@@ -92,10 +92,10 @@ static void expect_near(double actual, double expected, double slack, const char
 }
 
 // Builds and draws, checking all that the headers promise.
-static Geometry *build_soundly(const char *text, int segments, Drawing *drawing) {
+static Geometry *build_soundly(const char *text, int segments, Tessellation *drawing) {
     Geometry *geometry = geometry_from_text(text);
     Problem problem;
-    assert_true(drawing_build(drawing, geometry, segments, true, &problem));
+    assert_true(tessellation_build(drawing, geometry, segments, true, &problem));
     const char *fault = geometry_fault(geometry);
     if (fault || drawing_fault(drawing)) {
         fail_msg("%s, for %.900s", fault ? fault : drawing_fault(drawing), text);
@@ -104,7 +104,7 @@ static Geometry *build_soundly(const char *text, int segments, Drawing *drawing)
 }
 
 static void expect_known(Known expected, const char *text, double scale) {
-    Drawing drawing = {0};
+    Tessellation drawing = {0};
     Geometry *geometry = build_soundly(text, 768, &drawing);
     double slack = 1e-5 * geometry->size * geometry->size / scale / scale;
     int loops = 0;
@@ -117,7 +117,7 @@ static void expect_known(Known expected, const char *text, double scale) {
     expect_near(loops, expected.loops, 0, text);
     expect_near((int)drawing.strokes.count - loops, expected.strings, 0, text);
     expect_near(drawn_length(&drawing, false) / scale, expected.string_length, 1e-6, text);
-    drawing_free(&drawing);
+    tessellation_free(&drawing);
     geometry_release(geometry);
 }
 
@@ -191,7 +191,7 @@ static void drawings_have_the_segments_asked_for(void **state) {
                  {"cut 2 circle 9 circle 1", 24, 24},
                  {"or 2 box 2 4 box 4 2", 12, 10},
                  {"poly 1 0 0", 1, 0}};
-    Drawing drawing = {0};
+    Tessellation drawing = {0};
     for (size_t index = 0; index < COUNT_OF(cases); index++) {
         geometry_release(build_soundly(cases[index].text, 12, &drawing));
         assert_int_equal(drawing.points.count, cases[index].points);
@@ -200,7 +200,7 @@ static void drawings_have_the_segments_asked_for(void **state) {
     // With four segments nothing of this would be left.
     geometry_release(build_soundly("cut 2 circle 1 poly 4 1 0 0 1 -1 0 0 -1", 4, &drawing));
     expect_near(drawn_area(&drawing), PI - 2, 1e-4, "four slices");
-    drawing_free(&drawing);
+    tessellation_free(&drawing);
 }
 
 enum { MAP_SIDE = 4, BORDER_POINTS = 12 };
@@ -276,7 +276,7 @@ static void the_largest_star_is_built(void **state) {
 static void knots_of_crossings_come_loose(void **state) {
     (void)state;
     Random random = {4};
-    Drawing drawing = {0};
+    Tessellation drawing = {0};
     for (int round = 0; round < 40; round++) {
         Text text = {0};
         text_add(&text, "or 2 box 1000 1 map 1 0 0 1 0 9 poly 30 ");
@@ -288,7 +288,7 @@ static void knots_of_crossings_come_loose(void **state) {
         geometry_release(geometry);
         ARRAY_FREE(&text);
     }
-    drawing_free(&drawing);
+    tessellation_free(&drawing);
 }
 
 static void geometries_are_shared_and_recognised(void **state) {
@@ -316,17 +316,17 @@ static void fail_each_allocation(const char *text) {
     ptrdiff_t live = allocation_live_count();
     for (size_t nth = 0, failed = 1; failed; nth++) {
         Problem problem;
-        Drawing drawing = {0};
+        Tessellation drawing = {0};
         allocation_fail_at(nth);
         Geometry *geometry = geometry_build(spelling.tokens, spelling.count, &problem);
-        bool done = geometry && drawing_build(&drawing, geometry, 8, true, &problem);
+        bool done = geometry && tessellation_build(&drawing, geometry, 8, true, &problem);
         failed = allocation_stop_failing();
         assert_int_equal(done, !failed);
         if (failed) {
             assert_string_equal(problem.text, "out of memory");
             assert_int_equal(drawing.points.count + drawing.triangles.count, 0);
         }
-        drawing_free(&drawing);
+        tessellation_free(&drawing);
         geometry_release(geometry);
         assert_int_equal(allocation_live_count(), live);
     }
@@ -353,7 +353,7 @@ static void any_allocation_may_fail(void **state) {
 static void random_geometry_is_sound_however_coarsely_drawn(void **state) {
     (void)state;
     Random random = {9};
-    Drawing drawing = {0};
+    Tessellation drawing = {0};
     for (int round = 0; round < 100; round++) {
         GeometryStyle style = {.scale = 0.1, .depth = 3, .on_lattice = round % 2};
         char *text = random_geometry(&random, style);
@@ -362,7 +362,7 @@ static void random_geometry_is_sound_however_coarsely_drawn(void **state) {
         geometry_release(geometry);
         free(text);
     }
-    drawing_free(&drawing);
+    tessellation_free(&drawing);
 }
 
 int main(void) {

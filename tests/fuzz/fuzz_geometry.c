@@ -107,10 +107,10 @@ static Geometry *next_geometry(Source *source) {
     Vector centroid = geometry_centroid(geometry);
     bool is_finite = isfinite(centroid.x + centroid.y + geometry_area(geometry));
     report_geometry(is_finite ? NULL : "its area or centroid is not finite", geometry);
-    Drawing drawing = {0};
-    bool drawn = drawing_build(&drawing, geometry, 3 + next_byte(source) % 64, true, &problem);
+    Tessellation drawing = {0};
+    bool drawn = tessellation_build(&drawing, geometry, 3 + next_byte(source) % 64, true, &problem);
     report_geometry(drawn ? drawing_fault(&drawing) : problem.text, geometry);
-    drawing_free(&drawing);
+    tessellation_free(&drawing);
     return geometry;
 }
 

@@ -1,8 +1,8 @@
 #include "core/shape/geometry.h"
 
+#include "core/shape/csg.h"
+#include "core/shape/ellipse.h"
 #include "core/shape/hull.h"
-#include "core/shape/oval.h"
-#include "core/shape/region.h"
 
 #include <string.h>
 
@@ -77,7 +77,7 @@ static bool trace(const Token *tokens, Contours *figure, Hull *hull, Problem *pr
     }
     BuildBudget budget = budget_full(problem);
     return hull->form != FORM_OUTLINE ||
-           region_build(tokens, SEGMENTS_TO_COLLIDE, figure, &hull->error, &budget);
+           csg_build(tokens, SEGMENTS_TO_COLLIDE, figure, &hull->error, &budget);
 }
 
 Geometry *geometry_build(const Token *tokens, size_t count, Problem *problem) {

@@ -1,6 +1,6 @@
 #include "core/shape/hull.h"
 
-#include "core/shape/oval.h"
+#include "core/shape/ellipse.h"
 
 // Pd's rounding of a matrix must not turn a circle into an ellipse.
 #define EVEN_SCALE 1e-6
@@ -146,15 +146,15 @@ bool hull_written_points(const Part *part, Affine map, Points *points) {
     return true;
 }
 
-static bool add_stretched(const Part *part, Affine map, const Oval *oval, Contours *figure,
+static bool add_stretched(const Part *part, Affine map, const Ellipse *oval, Contours *figure,
                           Hull *hull) {
     Vector from = affine_apply(map, part_point(part, 0));
     Vector to = affine_apply(map, part_point(part, part->point_count - 1));
     if (oval->shortest >= oval->longest * WELD_SHARE) {
-        hull->error = oval_error(oval);
-        return oval_add_capsule(oval, from, to, figure);
+        hull->error = ellipse_error(oval);
+        return ellipse_add_capsule(oval, from, to, figure);
     }
-    Vector tip = vector_scale(oval_flat_direction(oval), oval->longest);
+    Vector tip = vector_scale(ellipse_flat_direction(oval), oval->longest);
     Vector corners[] = {vector_subtract(from, tip), vector_add(from, tip), vector_add(to, tip),
                         vector_subtract(to, tip)};
     hull->error = oval->shortest;
@@ -162,7 +162,7 @@ static bool add_stretched(const Part *part, Affine map, const Oval *oval, Contou
 }
 
 static bool add_round(const Part *part, Affine map, int segments, Contours *figure, Hull *hull) {
-    Oval oval = oval_from_axes(part_axes(part, map), segments);
+    Ellipse oval = ellipse_from_axes(part_axes(part, map), segments);
     if (oval.longest - oval.shortest > oval.longest * EVEN_SCALE) {
         return add_stretched(part, map, &oval, figure, hull);
     }

@@ -1,5 +1,5 @@
 // [shape.outline]: a shape as lists of points, for drawing by other means.
-#include "core/shape/drawing.h"
+#include "core/shape/tessellate.h"
 #include "pd/objects/classes.h"
 #include "pd/support/object.h"
 #include "pd/support/shape_reader.h"
@@ -10,7 +10,7 @@ enum { USUAL_SEGMENTS = 64, MEMORY_SLOTS = 64 };
 // What was last drawn for some body, so that bodies which only move are not drawn anew.
 typedef struct {
     Geometry *geometry;
-    Drawing drawing;
+    Tessellation drawing;
 } Memory;
 
 typedef struct {
@@ -38,7 +38,7 @@ static void forget(Memory *memory) {
 static void forget_all(OutlineObject *outline) {
     for (size_t slot = 0; slot < MEMORY_SLOTS; slot++) {
         forget(&outline->memories[slot]);
-        drawing_free(&outline->memories[slot].drawing);
+        tessellation_free(&outline->memories[slot].drawing);
     }
 }
 
@@ -48,8 +48,8 @@ static bool recall(const OutlineObject *outline, Memory *memory, Geometry *geome
         return true;
     }
     forget(memory);
-    if (!drawing_build(&memory->drawing, geometry, outline->segments, outline->gives_triangles,
-                       problem)) {
+    if (!tessellation_build(&memory->drawing, geometry, outline->segments, outline->gives_triangles,
+                            problem)) {
         return false;
     }
     memory->geometry = geometry_retain(geometry);
@@ -74,7 +74,7 @@ static void queue_points(OutlineObject *outline, Transform frame, const Vector *
     }
 }
 
-static void queue_drawing(OutlineObject *outline, const Drawing *drawing, Transform frame) {
+static void queue_drawing(OutlineObject *outline, const Tessellation *drawing, Transform frame) {
     if (outline->gives_triangles) {
         for (size_t i = 0; i < drawing->triangles.count; i += 3) {
             queue_points(outline, frame, drawing->triangles.items + i, 3, true);

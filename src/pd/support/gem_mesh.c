@@ -51,7 +51,7 @@ static bool add_stroke(GemMesh *mesh, const Sprite *sprite, Contour stroke) {
 
 static bool paint_sprite(void *context, const Sprite *sprite) {
     GemMesh *mesh = context;
-    const Drawing *drawing = &sprite->sketch->drawing;
+    const Tessellation *drawing = &sprite->sketch->drawing;
     Color fill = sprite->in_contact ? color_lit(sprite->color) : sprite->color;
     if (!ARRAY_RESERVE(&mesh->vertices, mesh->vertices.count + drawing->triangles.count)) {
         return false;

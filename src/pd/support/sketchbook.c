@@ -4,7 +4,7 @@ static uint64_t address_key(const Geometry *geometry) {
     return (uintptr_t)geometry;
 }
 
-static double loops_thickness(const Drawing *drawing) {
+static double loops_thickness(const Tessellation *drawing) {
     double area = 0;
     double perimeter = 0;
     for (size_t i = 0; i < drawing->strokes.count; i++) {
@@ -44,7 +44,8 @@ const Sketch *sketchbook_get(Sketchbook *book, Geometry *geometry, int segments,
     sketch->is_wanted = true;
     if (sketch->segments != segments) {
         sketch->segments = 0;
-        if (!drawing_build(&sketch->drawing, geometry, segments, book->with_triangles, problem)) {
+        if (!tessellation_build(&sketch->drawing, geometry, segments, book->with_triangles,
+                                problem)) {
             return NULL;
         }
         sketch->segments = segments;
@@ -88,7 +89,7 @@ void sketchbook_free(Sketchbook *book) {
         if (index < book->live_count) {
             geometry_release(book->sketches.items[index].geometry);
         }
-        drawing_free(&book->sketches.items[index].drawing);
+        tessellation_free(&book->sketches.items[index].drawing);
     }
     ARRAY_FREE(&book->sketches);
     hash_table_free(&book->by_geometry);

@@ -2,11 +2,11 @@
 #pragma once
 
 #include "core/base/hash_table.h"
-#include "core/shape/drawing.h"
+#include "core/shape/tessellate.h"
 
 typedef struct {
     Geometry *geometry; // retained, so that its address names it
-    Drawing drawing;
+    Tessellation drawing;
     double thickness; // twice the area over the perimeter: the width of a thin shape
     int segments;     // 0 until the drawing is built
     bool is_wanted;

@@ -135,7 +135,7 @@ static bool bridge_to_loop(Points *path, const Points *loop) {
 }
 
 static bool write_area(TkMarks *marks, const Sprite *sprite, Style style) {
-    const Drawing *drawing = &sprite->sketch->drawing;
+    const Tessellation *drawing = &sprite->sketch->drawing;
     for (size_t i = 0; i < drawing->strokes.count; i++) {
         Contour stroke = drawing->strokes.items[i];
         if (stroke.is_loop && !(place_stroke(sprite, stroke, &marks->loop) &&
@@ -178,7 +178,7 @@ static bool lies_inside(Bounds bounds, Vector frame_size) {
 
 static bool paint_sprite(void *context, const Sprite *sprite) {
     TkMarks *marks = context;
-    const Drawing *drawing = &sprite->sketch->drawing;
+    const Tessellation *drawing = &sprite->sketch->drawing;
     Color fill = sprite->in_contact ? color_lit(sprite->color) : sprite->color;
     Color outline = sprite->in_contact ? COLOR_WHITE : sprite->color;
     int width = sprite->in_contact ? CONTACT_WIDTH : PLAIN_WIDTH;

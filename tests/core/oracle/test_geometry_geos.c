@@ -83,7 +83,7 @@ static void expect_on(const GEOSGeometry *shape, Vector point, double slack, con
     expect_near("the distance of a point", 0, distance, slack, text);
 }
 
-static void compare_places(const Geometry *geometry, const Drawing *drawing,
+static void compare_places(const Geometry *geometry, const Tessellation *drawing,
                            const GEOSGeometry *shape, double slack, const char *text) {
     const Outline *outline = geometry->outline;
     for (uint32_t index = 0; outline && index < outline->edge_count;
@@ -135,9 +135,9 @@ typedef enum { COMPARE_AREA, COMPARE_ALL } Thoroughness;
 
 static void compare(const char *text, double scale, double accuracy, Thoroughness thoroughness) {
     Geometry *geometry = geometry_from_text(text);
-    Drawing drawing = {0};
+    Tessellation drawing = {0};
     Problem problem;
-    assert_true(drawing_build(&drawing, geometry, 768, true, &problem));
+    assert_true(tessellation_build(&drawing, geometry, 768, true, &problem));
     const char *fault = geometry_fault(geometry);
     if (fault || drawing_fault(&drawing)) {
         puts(text);
@@ -159,7 +159,7 @@ static void compare(const char *text, double scale, double accuracy, Thoroughnes
     }
     GEOSGeom_destroy(areas);
     GEOSGeom_destroy(shape);
-    drawing_free(&drawing);
+    tessellation_free(&drawing);
     geometry_release(geometry);
 }
 

@@ -153,7 +153,7 @@ const char *geometry_fault(const Geometry *geometry) {
     return fault;
 }
 
-double drawn_area(const Drawing *drawing) {
+double drawn_area(const Tessellation *drawing) {
     double area = 0;
     for (size_t index = 0; index < drawing->strokes.count; index++) {
         Contour stroke = drawing->strokes.items[index];
@@ -165,7 +165,7 @@ double drawn_area(const Drawing *drawing) {
     return area;
 }
 
-double drawn_length(const Drawing *drawing, bool of_loops) {
+double drawn_length(const Tessellation *drawing, bool of_loops) {
     double length = 0;
     for (size_t index = 0; index < drawing->strokes.count; index++) {
         Contour stroke = drawing->strokes.items[index];
@@ -178,7 +178,7 @@ double drawn_length(const Drawing *drawing, bool of_loops) {
     return length;
 }
 
-const char *drawing_fault(const Drawing *drawing) {
+const char *drawing_fault(const Tessellation *drawing) {
     double area = 0;
     Bounds bounds = bounds_empty();
     for (size_t index = 0; index < drawing->triangles.count; index += 3) {

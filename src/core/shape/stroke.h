@@ -3,9 +3,9 @@
 
 #include "core/polygon/budget.h"
 #include "core/polygon/lattice.h"
-#include "core/shape/oval.h"
+#include "core/shape/ellipse.h"
 
 // Adds loops that wind at least once round that area, and round nothing else. No two consecutive
 // points of the path are equal.
-bool thicken(const Points *path, const Oval *oval, Contours *figure, Lattice *lattice,
-             BuildBudget *budget);
+bool stroke_path(const Points *path, const Ellipse *oval, Contours *figure, Lattice *lattice,
+                 BuildBudget *budget);

@@ -9,5 +9,5 @@ enum { SEGMENTS_TO_COLLIDE = 0 };
 
 // Fills an empty figure with loops and strings as Outline promises them, and says in `error` how
 // far flattening and rounding may have moved them. The tokens have passed grammar_check.
-bool region_build(const Token *tokens, int segments, Contours *figure, double *error,
-                  BuildBudget *budget);
+bool csg_build(const Token *tokens, int segments, Contours *figure, double *error,
+               BuildBudget *budget);

@@ -1,6 +1,6 @@
-#include "core/shape/oval.h"
+#include "core/shape/ellipse.h"
 
-Oval oval_from_axes(Affine axes, int segments) {
+Ellipse ellipse_from_axes(Affine axes, int segments) {
     // A map is a turn plus a mirrored turn; their strengths give the two radii.
     Vector turn = {(axes.a + axes.d) / 2, (axes.b - axes.c) / 2};
     Vector mirror = {(axes.a - axes.d) / 2, (axes.b + axes.c) / 2};
@@ -14,31 +14,31 @@ Oval oval_from_axes(Affine axes, int segments) {
     Vector unit = vector_unit(turn, (Vector){1, 0});
     Vector stretch = rotation_apply((Rotation){unit.x, unit.y}, mirror);
     Affine symmetric = {mean + stretch.x, stretch.y, stretch.y, mean - stretch.x, {0, 0}};
-    return (Oval){symmetric, mean + spread, mean - spread, segments};
+    return (Ellipse){symmetric, mean + spread, mean - spread, segments};
 }
 
-double oval_error(const Oval *oval) {
+double ellipse_error(const Ellipse *oval) {
     double half_step = PI / oval->segments;
     return oval->longest * half_step * half_step / 2;
 }
 
-static Vector unit_point(const Oval *oval, int index) {
+static Vector unit_point(const Ellipse *oval, int index) {
     Rotation turn = rotation_from_degrees(360.0 * (index % oval->segments) / oval->segments);
     return (Vector){turn.cosine, turn.sine};
 }
 
-Vector oval_flat_direction(const Oval *oval) {
+Vector ellipse_flat_direction(const Ellipse *oval) {
     Affine axes = oval->axes;
     Vector column = axes.a > axes.d ? (Vector){axes.a, axes.b} : (Vector){axes.c, axes.d};
     return vector_unit(column, (Vector){1, 0});
 }
 
-Vector oval_facing(const Oval *oval, Vector outward) {
+Vector ellipse_facing(const Ellipse *oval, Vector outward) {
     Vector unit = vector_unit(outward, (Vector){1, 0});
     return vector_unit(affine_apply(oval->axes, unit), unit);
 }
 
-bool oval_add_whole(const Oval *oval, Vector center, Contours *figure) {
+bool ellipse_add_whole(const Ellipse *oval, Vector center, Contours *figure) {
     if (!ARRAY_RESERVE(&figure->points, figure->points.count + (size_t)oval->segments)) {
         return false;
     }
@@ -56,7 +56,7 @@ static double bearing(Vector unit) {
 }
 
 // The last flattened point at or before the direction.
-static int index_before(const Oval *oval, Vector unit) {
+static int index_before(const Ellipse *oval, Vector unit) {
     double wanted = bearing(unit);
     int low = 0;
     int high = oval->segments;
@@ -71,14 +71,14 @@ static int index_before(const Oval *oval, Vector unit) {
     return low;
 }
 
-static bool add_point(const Oval *oval, Vector center, Vector unit, Contours *figure) {
+static bool add_point(const Ellipse *oval, Vector center, Vector unit, Contours *figure) {
     return ARRAY_PUSH(&figure->points, vector_add(center, affine_apply(oval->axes, unit)));
 }
 
-bool oval_add_arc(const Oval *oval, Vector center, Vector from, Vector to, Contours *figure) {
+bool ellipse_add_arc(const Ellipse *oval, Vector center, Vector from, Vector to, Contours *figure) {
     const double same_direction = 1e-9;
-    Vector start = oval_facing(oval, from);
-    Vector end = oval_facing(oval, to);
+    Vector start = ellipse_facing(oval, from);
+    Vector end = ellipse_facing(oval, to);
     int first = index_before(oval, start) + 1;
     bool added = add_point(oval, center, start, figure);
     for (int index = first; added && index < first + oval->segments; index++) {
@@ -94,11 +94,11 @@ bool oval_add_arc(const Oval *oval, Vector center, Vector from, Vector to, Conto
     return added && add_point(oval, center, end, figure);
 }
 
-bool oval_add_capsule(const Oval *oval, Vector from, Vector to, Contours *figure) {
+bool ellipse_add_capsule(const Ellipse *oval, Vector from, Vector to, Contours *figure) {
     Vector left = vector_left(vector_subtract(to, from));
     if (vector_is_zero(left)) {
-        return oval_add_whole(oval, from, figure);
+        return ellipse_add_whole(oval, from, figure);
     }
-    return oval_add_arc(oval, from, left, vector_negate(left), figure) &&
-           oval_add_arc(oval, to, vector_negate(left), left, figure);
+    return ellipse_add_arc(oval, from, left, vector_negate(left), figure) &&
+           ellipse_add_arc(oval, to, vector_negate(left), left, figure);
 }

@@ -9,12 +9,12 @@ typedef struct {
     Points points;
     ContourList strokes; // outer loops have positive area, holes negative
     Points triangles;    // three corners each, of positive area, covering the loops' area
-} Drawing;
+} Tessellation;
 
 enum { FEWEST_DRAWN_SEGMENTS = 3, MOST_DRAWN_SEGMENTS = 16384 };
 
 // `segments` is the number of points in a full circle. On a problem the drawing is left empty.
-bool drawing_build(Drawing *drawing, const Geometry *geometry, int segments, bool with_triangles,
-                   Problem *problem);
+bool tessellation_build(Tessellation *drawing, const Geometry *geometry, int segments,
+                        bool with_triangles, Problem *problem);
 
-void drawing_free(Drawing *drawing);
+void tessellation_free(Tessellation *drawing);

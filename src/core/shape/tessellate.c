@@ -1,9 +1,9 @@
-#include "core/shape/drawing.h"
+#include "core/shape/tessellate.h"
 
 #include "core/polygon/triangulate.h"
+#include "core/shape/csg.h"
+#include "core/shape/ellipse.h"
 #include "core/shape/hull.h"
-#include "core/shape/oval.h"
-#include "core/shape/region.h"
 
 static bool has_curves(const Geometry *geometry) {
     const Token *end = geometry->tokens + geometry->token_count;
@@ -44,7 +44,7 @@ static bool draw_outline(const Geometry *geometry, int segments, Contours *figur
     if (has_curves(geometry)) {
         BuildBudget budget = budget_full(problem);
         double error = 0;
-        bool built = region_build(geometry->tokens, segments, figure, &error, &budget);
+        bool built = csg_build(geometry->tokens, segments, figure, &error, &budget);
         if (built ? figure->points.count > 0 : !budget.past_limit) {
             return built;
         }
@@ -58,8 +58,8 @@ static bool draw_hull(const Geometry *geometry, int segments, Contours *figure) 
     uint32_t count = geometry->point_count;
     double radius = geometry->radius;
     if (radius > geometry->size * WELD_SHARE / 2) {
-        Oval oval = oval_from_axes((Affine){radius, 0, 0, radius, {0, 0}}, segments);
-        return oval_add_capsule(&oval, points[0], points[count - 1], figure) &&
+        Ellipse oval = ellipse_from_axes((Affine){radius, 0, 0, radius, {0, 0}}, segments);
+        return ellipse_add_capsule(&oval, points[0], points[count - 1], figure) &&
                contours_end(figure, true);
     }
     if (count > 2 && has_curves(geometry)) {
@@ -106,8 +106,8 @@ static bool draw(const Geometry *geometry, int segments, Contours *figure, Point
            (!triangles || triangulate(figure, triangles, &budget));
 }
 
-bool drawing_build(Drawing *drawing, const Geometry *geometry, int segments, bool with_triangles,
-                   Problem *problem) {
+bool tessellation_build(Tessellation *drawing, const Geometry *geometry, int segments,
+                        bool with_triangles, Problem *problem) {
     Contours figure = {drawing->points, drawing->strokes};
     contours_clear(&figure);
     drawing->triangles.count = 0;
@@ -122,7 +122,7 @@ bool drawing_build(Drawing *drawing, const Geometry *geometry, int segments, boo
     return drawn;
 }
 
-void drawing_free(Drawing *drawing) {
+void tessellation_free(Tessellation *drawing) {
     ARRAY_FREE(&drawing->points);
     ARRAY_FREE(&drawing->strokes);
     ARRAY_FREE(&drawing->triangles);

@@ -13,22 +13,22 @@ typedef struct {
     double longest;
     double shortest;
     int segments;
-} Oval;
+} Ellipse;
 
 // The image of the unit circle under `axes`.
-Oval oval_from_axes(Affine axes, int segments);
+Ellipse ellipse_from_axes(Affine axes, int segments);
 
 // How far the true curve may lie outside the flattened one.
-double oval_error(const Oval *oval);
+double ellipse_error(const Ellipse *oval);
 
 // The line along which an oval with next to no width lies.
-Vector oval_flat_direction(const Oval *oval);
+Vector ellipse_flat_direction(const Ellipse *oval);
 
 // The direction on the unit circle that `axes` takes to the point furthest along `outward`.
-Vector oval_facing(const Oval *oval, Vector outward);
+Vector ellipse_facing(const Ellipse *oval, Vector outward);
 
 // These add points to the figure's open stroke, and are false when memory runs out. An arc runs
 // left from the point furthest along `from` to that furthest along `to`, at most half way round.
-bool oval_add_whole(const Oval *oval, Vector center, Contours *figure);
-bool oval_add_capsule(const Oval *oval, Vector from, Vector to, Contours *figure);
-bool oval_add_arc(const Oval *oval, Vector center, Vector from, Vector to, Contours *figure);
+bool ellipse_add_whole(const Ellipse *oval, Vector center, Contours *figure);
+bool ellipse_add_capsule(const Ellipse *oval, Vector from, Vector to, Contours *figure);
+bool ellipse_add_arc(const Ellipse *oval, Vector center, Vector from, Vector to, Contours *figure);

@@ -1,9 +1,9 @@
-#include "core/shape/region.h"
+#include "core/shape/csg.h"
 
 #include "core/polygon/boolean.h"
 #include "core/shape/hull.h"
-#include "core/shape/shadow.h"
-#include "core/shape/thicken.h"
+#include "core/shape/projection.h"
+#include "core/shape/stroke.h"
 
 // For a curve much larger than the result, of which an `and` or a `cut` uses a little.
 enum { MOST_SEGMENTS = 4 * FINE_SEGMENTS };
@@ -45,15 +45,15 @@ static bool add_string(Builder *builder, const Points *path, bool is_closed, Con
     return budget_allocated(builder->budget, added);
 }
 
-static Oval oval_of(Builder *builder, const Part *part, Affine map) {
-    Oval oval = oval_from_axes(part_axes(part, map), builder->segments);
+static Ellipse oval_of(Builder *builder, const Part *part, Affine map) {
+    Ellipse oval = ellipse_from_axes(part_axes(part, map), builder->segments);
     if (builder->segments == SEGMENTS_TO_COLLIDE) {
         // Not quite 8, so that no round proportion falls on the step between two counts.
         double share = sqrt(7.99) * oval.longest / greater(builder->size, LEAST_SIZE);
         double wanted = clamp(FINE_SEGMENTS * sqrt(share), 1, MOST_SEGMENTS);
         oval.segments = 8 * (int)ceil(wanted / 8);
     }
-    builder->error = greater(builder->error, oval_error(&oval));
+    builder->error = greater(builder->error, ellipse_error(&oval));
     return oval;
 }
 
@@ -79,7 +79,7 @@ static bool add_convex(Builder *builder, Points *loop, Cover *cover) {
 }
 
 static bool add_ellipse(Builder *builder, const Part *part, Affine map, Cover *cover) {
-    Oval oval = oval_of(builder, part, map);
+    Ellipse oval = oval_of(builder, part, map);
     if (oval.longest <= weld_distance(builder)) {
         builder->error = greater(builder->error, oval.longest);
         return !cover->wants_strings ||
@@ -88,7 +88,7 @@ static bool add_ellipse(Builder *builder, const Part *part, Affine map, Cover *c
     }
     Contours own = {0};
     bool added = budget_trace(builder->budget, (size_t)oval.segments) &&
-                 budget_allocated(builder->budget, oval_add_whole(&oval, map.offset, &own)) &&
+                 budget_allocated(builder->budget, ellipse_add_whole(&oval, map.offset, &own)) &&
                  add_convex(builder, &own.points, cover);
     contours_free(&own);
     return added;
@@ -119,14 +119,14 @@ static void drop_repeats(Points *path) {
 }
 
 static bool add_line(Builder *builder, const Part *part, Affine map, Points *path, Cover *cover) {
-    Oval oval = oval_of(builder, part, map);
+    Ellipse oval = oval_of(builder, part, map);
     double weld = weld_distance(builder);
     drop_repeats(path);
     if (oval.longest <= weld) {
         // A string on its own may cross itself as it likes.
         cover->is_resolved = cover->figure.points.count == 0;
         builder->error = greater(builder->error, oval.longest);
-    } else if (!thicken(path, &oval, &cover->figure, &builder->lattice, builder->budget)) {
+    } else if (!stroke_path(path, &oval, &cover->figure, &builder->lattice, builder->budget)) {
         return false;
     }
     return oval.shortest > weld || !cover->wants_strings ||
@@ -197,9 +197,9 @@ static bool add_union(Builder *builder, const Part *part, Affine map, Cover *cov
 
 // A map that flattens cannot be pushed down: the shadow of a `cut` is not the `cut` of the shadows.
 static bool add_mapped(Builder *builder, const Token *tokens, Affine map, Cover *cover) {
-    Oval stretch = oval_from_axes(map, FINE_SEGMENTS);
+    Ellipse stretch = ellipse_from_axes(map, FINE_SEGMENTS);
     if (stretch.shortest > stretch.longest * 1e-3 || part_read(tokens).kind == PART_MAP ||
-        !shadow_is_cast(map, part_bounds(tokens, affine_identity()))) {
+        !projection_is_flat(map, part_bounds(tokens, affine_identity()))) {
         return add_part(builder, tokens, map, cover);
     }
     if (!cover->wants_strings) {
@@ -207,8 +207,8 @@ static bool add_mapped(Builder *builder, const Token *tokens, Affine map, Cover 
     }
     Contours own = {0};
     double error = 0;
-    bool added = region_build(tokens, builder->segments, &own, &error, builder->budget) &&
-                 budget_allocated(builder->budget, shadow_add(&cover->figure, &own, map));
+    bool added = csg_build(tokens, builder->segments, &own, &error, builder->budget) &&
+                 budget_allocated(builder->budget, projection_add(&cover->figure, &own, map));
     builder->error = greater(builder->error, lesser(error * stretch.longest, 1e-5 * builder->size));
     contours_free(&own);
     return added;
@@ -233,8 +233,8 @@ static bool add_part(Builder *builder, const Token *tokens, Affine map, Cover *c
     }
 }
 
-bool region_build(const Token *tokens, int segments, Contours *figure, double *error,
-                  BuildBudget *budget) {
+bool csg_build(const Token *tokens, int segments, Contours *figure, double *error,
+               BuildBudget *budget) {
     *error = 0;
     Bounds bounds = part_bounds(tokens, affine_identity());
     if (bounds.low.x > bounds.high.x) {

@@ -1,4 +1,4 @@
-#include "core/shape/thicken.h"
+#include "core/shape/stroke.h"
 
 #include "core/polygon/boolean.h"
 
@@ -7,7 +7,7 @@
 // point. Angles and lengths are reckoned as they were before the map, where the pen is round.
 typedef struct {
     const Points *path;
-    const Oval *oval;
+    const Ellipse *oval;
     Lattice *lattice;
     BuildBudget *budget;
 } Pen;
@@ -35,13 +35,13 @@ static Vector right_of(Vector from, Vector to) {
 }
 
 static Bend bend_at(const Pen *pen, size_t before, size_t at, size_t after) {
-    const Oval *oval = pen->oval;
+    const Ellipse *oval = pen->oval;
     const Vector *points = pen->path->items;
     Bend bend = {.corner = points[at],
                  .right_before = right_of(points[before], points[at]),
                  .right_after = right_of(points[at], points[after])};
-    Vector from = oval_facing(oval, bend.right_before);
-    Vector to = oval_facing(oval, bend.right_after);
+    Vector from = ellipse_facing(oval, bend.right_before);
+    Vector to = ellipse_facing(oval, bend.right_after);
     bend.sine = vector_cross(from, to);
     bend.cosine = vector_dot(from, to);
     double closeness = greater(1 + bend.cosine, 1e-9);
@@ -54,7 +54,7 @@ static Bend bend_at(const Pen *pen, size_t before, size_t at, size_t after) {
 }
 
 static Vector side_point(const Pen *pen, Vector corner, Vector right) {
-    return vector_add(corner, affine_apply(pen->oval->axes, oval_facing(pen->oval, right)));
+    return vector_add(corner, affine_apply(pen->oval->axes, ellipse_facing(pen->oval, right)));
 }
 
 static bool add_bend(const Pen *pen, Bend bend, Contours *figure) {
@@ -65,7 +65,7 @@ static bool add_bend(const Pen *pen, Bend bend, Contours *figure) {
         return ARRAY_PUSH(points, vector_add(bend.corner, bend.mitre));
     }
     if (!is_inner) {
-        return oval_add_arc(pen->oval, bend.corner, bend.right_before, bend.right_after, figure);
+        return ellipse_add_arc(pen->oval, bend.corner, bend.right_before, bend.right_after, figure);
     }
     return ARRAY_PUSH(points, side_point(pen, bend.corner, bend.right_before)) &&
            ARRAY_PUSH(points, bend.corner) &&
@@ -77,7 +77,7 @@ static bool add_end(const Pen *pen, size_t before, size_t at, Contours *figure) 
     Vector corner = pen->path->items[at];
     Vector right = right_of(pen->path->items[before], corner);
     if (at == 0 || at + 1 == pen->path->count) {
-        return oval_add_arc(pen->oval, corner, right, vector_negate(right), figure);
+        return ellipse_add_arc(pen->oval, corner, right, vector_negate(right), figure);
     }
     return ARRAY_PUSH(&figure->points, side_point(pen, corner, right)) &&
            ARRAY_PUSH(&figure->points, side_point(pen, corner, vector_negate(right)));
@@ -145,13 +145,13 @@ static bool add_stretch(const Pen *pen, Stretch stretch, Contours *figure) {
     return true;
 }
 
-bool thicken(const Points *path, const Oval *oval, Contours *figure, Lattice *lattice,
-             BuildBudget *budget) {
+bool stroke_path(const Points *path, const Ellipse *oval, Contours *figure, Lattice *lattice,
+                 BuildBudget *budget) {
     if (path->count > 1) {
         Pen pen = {path, oval, lattice, budget};
         return add_stretch(&pen, (Stretch){0, path->count - 1}, figure);
     }
     return budget_trace(budget, (size_t)oval->segments) &&
-           budget_allocated(budget, oval_add_whole(oval, path->items[0], figure) &&
+           budget_allocated(budget, ellipse_add_whole(oval, path->items[0], figure) &&
                                         contours_end(figure, true));
 }

@@ -1,7 +1,7 @@
-#include "core/shape/shadow.h"
+#include "core/shape/projection.h"
 
 #include "core/base/sort.h"
-#include "core/shape/oval.h"
+#include "core/shape/ellipse.h"
 
 // The image of one stroke: its two ends, and how far along the line they lie.
 typedef struct {
@@ -15,11 +15,11 @@ static Affine stretched_over(Affine map, Bounds bounds) {
     return affine_compose(map, (Affine){extent.x, 0, 0, extent.y, {0, 0}});
 }
 
-bool shadow_is_cast(Affine map, Bounds bounds) {
+bool projection_is_flat(Affine map, Bounds bounds) {
     if (bounds.low.x > bounds.high.x) {
         return false;
     }
-    Oval image = oval_from_axes(stretched_over(map, bounds), FINE_SEGMENTS);
+    Ellipse image = ellipse_from_axes(stretched_over(map, bounds), FINE_SEGMENTS);
     return image.shortest <= image.longest * 2 * WELD_SHARE;
 }
 
@@ -55,7 +55,7 @@ static bool add_merged(Contours *figure, const Span *spans, size_t count) {
     return true;
 }
 
-bool shadow_add(Contours *figure, const Contours *source, Affine map) {
+bool projection_add(Contours *figure, const Contours *source, Affine map) {
     size_t count = source->strokes.count;
     if (count == 0) {
         return true;
@@ -65,8 +65,8 @@ bool shadow_add(Contours *figure, const Contours *source, Affine map) {
         return false;
     }
     Bounds bounds = points_bounds(source->points.items, source->points.count);
-    Oval image = oval_from_axes(stretched_over(map, bounds), FINE_SEGMENTS);
-    Vector direction = oval_flat_direction(&image);
+    Ellipse image = ellipse_from_axes(stretched_over(map, bounds), FINE_SEGMENTS);
+    Vector direction = ellipse_flat_direction(&image);
     for (size_t index = 0; index < count; index++) {
         spans[index] = span_of(source, source->strokes.items[index], map, direction);
     }

@@ -4,7 +4,7 @@
 #include "core/polygon/contours.h"
 
 // Whether the map leaves no more than a sliver of these bounds.
-bool shadow_is_cast(Affine map, Bounds bounds);
+bool projection_is_flat(Affine map, Bounds bounds);
 
 // Adds the image of `source` as strings and dots that do not overlap. False when memory runs out.
-bool shadow_add(Contours *figure, const Contours *source, Affine map);
+bool projection_add(Contours *figure, const Contours *source, Affine map);
