@@ -3,7 +3,7 @@
 #include "box2d_pair.h"
 #include "outlines.h"
 
-#include "core/pair/pair.h"
+#include "core/narrow_phase/pair.h"
 #include "core/support/random.h"
 #include "core/support/spell.h"
 

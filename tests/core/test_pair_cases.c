@@ -14,7 +14,7 @@ typedef struct {
 
 static void check_order(Specimen a, Specimen b, const Answer *answer, double scale, double sign) {
     const double *numbers = answer->numbers;
-    Touch touch = specimens_measure(a, b, PLANE);
+    ContactPoint touch = specimens_measure(a, b, PLANE);
     bool is_curved = a.geometry->error + b.geometry->error > 1e-7 * specimens_size(a, b);
     CHECK(!touch.approximate);
     CHECK_NEAR(specimens_within(a, b, PLANE, 0), numbers[0], 0);
@@ -137,7 +137,7 @@ static void at_depth_zero_the_normal_comes_from_edges_or_centres(void **state) {
     check_case("0 0 0 line 3 0 -4 -1 0 0 4 1 | 3 4 0 line 3 0 -4 -7 4 5 4 7 | 1 0 0.6 0.8");
     Specimen a = specimen_from_text(CUP);
     Specimen b = specimen_from_text(CUP);
-    Touch touch = specimens_measure(a, b, PLANE);
+    ContactPoint touch = specimens_measure(a, b, PLANE);
     CHECK_NEAR(touch.gap, 0, 0);
     CHECK_VECTOR(touch.normal, ((Vector){1, 0}), 0);
     specimens_free(a, b);
@@ -178,7 +178,7 @@ static void the_largest_hulls_are_measured_in_full(void **state) {
     (void)state;
     Specimen a = specimen_star(LIMIT_POINTS, 100, 100);
     Specimen b = specimen_moved(a, (Vector){90, 120});
-    Touch touch = specimens_measure(a, b, PLANE);
+    ContactPoint touch = specimens_measure(a, b, PLANE);
     CHECK(!touch.approximate);
     CHECK_NEAR(touch.gap, -50, 1e-3);
     CHECK_VECTOR(touch.normal, ((Vector){0.6, 0.8}), 3e-3);
@@ -189,7 +189,7 @@ static void concentric_rings_stay_within_the_budget(void **state) {
     (void)state;
     Specimen a = specimen_from_text("0 0 0 cut 2 circle 100 circle 80");
     Specimen b = specimen_from_text("0 0 0.2 cut 2 circle 110 circle 93");
-    Touch touch = specimens_measure(a, b, PLANE);
+    ContactPoint touch = specimens_measure(a, b, PLANE);
     CHECK(!touch.approximate);
     CHECK_NEAR(touch.gap, -7, 1e-5 * b.geometry->size);
     specimens_free(a, b);
@@ -200,7 +200,7 @@ static void the_spikiest_stars_give_a_marked_answer(void **state) {
     Specimen a = specimen_star(LIMIT_POINTS, 100, 10);
     for (int place = 1; place <= 3; place++) {
         Specimen b = {a.geometry, {{45 * place, 7}, 100 * place}};
-        Touch touch = specimens_measure(a, b, PLANE);
+        ContactPoint touch = specimens_measure(a, b, PLANE);
         CHECK(specimens_within(a, b, PLANE, 0));
         CHECK(touch.approximate);
         CHECK(touch.gap <= 0 && touch.gap >= -10);

@@ -62,7 +62,7 @@ static double disc_gap(Specimen disc, Specimen other) {
 static void check_gap(Specimen a, Specimen b) {
     Placed placed_a = specimen_placed(a);
     Placed placed_b = specimen_placed(b);
-    Touch touch = specimens_measure(a, b, PLANE);
+    ContactPoint touch = specimens_measure(a, b, PLANE);
     double distance = brute_distance(placed_a, placed_b);
     double tolerance = specimens_tolerance(a, b);
     CHECK(!touch.approximate);
@@ -90,7 +90,7 @@ static void gaps_match_brute_force(void **state) {
 
 // The gap is borne out by a point on each outline, either side of the touch along its normal.
 static void check_witnesses(Specimen a, Specimen b) {
-    Touch touch = specimens_measure(a, b, PLANE);
+    ContactPoint touch = specimens_measure(a, b, PLANE);
     Vector on_a = vector_add_scaled(touch.point, touch.normal, -touch.gap / 2);
     Vector on_b = vector_add_scaled(touch.point, touch.normal, touch.gap / 2);
     double allowance = 4 * specimens_tolerance(a, b) + 1e-12;
@@ -112,8 +112,8 @@ static void check_swap(Specimen a, Specimen b) {
     if (pose_equal(a.pose, b.pose)) {
         return;
     }
-    Touch forward = specimens_measure(a, b, PLANE);
-    Touch backward = specimens_measure(b, a, PLANE);
+    ContactPoint forward = specimens_measure(a, b, PLANE);
+    ContactPoint backward = specimens_measure(b, a, PLANE);
     CHECK_NEAR(backward.gap, forward.gap, 0);
     CHECK_VECTOR(backward.point, forward.point, 0);
     CHECK_VECTOR(backward.normal, vector_negate(forward.normal), 0);
@@ -143,8 +143,8 @@ static void moving_turning_and_scaling_both_changes_nothing(void **state) {
         Pose pose = {{7 * scale, -5 * scale}, random_between(&random, -720, 720)};
         Specimen far_a = carried(a, pose, scale);
         Specimen far_b = carried(b, pose, scale);
-        Touch here = specimens_measure(a, b, PLANE);
-        Touch there = specimens_measure(far_a, far_b, PLANE);
+        ContactPoint here = specimens_measure(a, b, PLANE);
+        ContactPoint there = specimens_measure(far_a, far_b, PLANE);
         CHECK_NEAR(there.gap / scale, here.gap, 1e-5 * specimens_size(a, b) + 1e-12);
         CHECK(specimens_within(far_a, far_b, PLANE, 0) == specimens_within(a, b, PLANE, 0));
         // On the lattice, and at the depths of outlines, several places may tie.
@@ -163,7 +163,7 @@ static void check_push_out(Specimen a, Specimen b) {
     if (!both_are_hulls(a, b)) {
         return;
     }
-    Touch touch = specimens_measure(a, b, PLANE);
+    ContactPoint touch = specimens_measure(a, b, PLANE);
     double allowance = specimens_tolerance(a, b) + 1e-12;
     Specimen touching = specimen_moved(b, vector_scale(touch.normal, -touch.gap));
     Specimen clear = specimen_moved(touching, vector_scale(touch.normal, 0.01));

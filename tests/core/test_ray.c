@@ -1,5 +1,5 @@
 // Rays, against closed forms and against brute force along their length.
-#include "core/pair/ray.h"
+#include "core/narrow_phase/ray_cast.h"
 #include "support/brute_force.h"
 #include "support/pair_checks.h"
 
@@ -20,7 +20,7 @@ static void check_ray(const char *shape, Edge ray, double side, double distance,
     Specimen a = specimen_from_text(shape);
     Specimen b = ray_specimen(ray);
     Torus torus = {{0, 0}, {side, side}};
-    Touch touch;
+    ContactPoint touch;
     bool hits = ray_cast(specimen_placed(a), ray.from, ray.to, &torus, &touch);
     CHECK_NEAR(hits ? touch.gap : MISS, distance, 1e-8 + a.geometry->error);
     if (hits) {
@@ -68,8 +68,8 @@ static void rays_cross_seams_up_to_the_limit(void **state) {
     check_ray("10 50 0 box 4 4", (Edge){{5, 950}, {-400, 950}}, 100, 93, (Vector){1, 0});
     const Torus torus = {{0, 0}, {100, 0}};
     Problem problem;
-    assert_true(ray_admitted((Vector){0, 0}, (Vector){25000, 1e9}, &torus, &problem));
-    assert_false(ray_admitted((Vector){0, 0}, (Vector){26000, 0}, &torus, &problem));
+    assert_true(ray_check((Vector){0, 0}, (Vector){25000, 1e9}, &torus, &problem));
+    assert_false(ray_check((Vector){0, 0}, (Vector){26000, 0}, &torus, &problem));
     assert_non_null(strstr(problem.text, "256"));
 }
 
@@ -89,7 +89,7 @@ static double distance_over_copies(Specimen shape, Vector point, const Torus *to
 // The ray is clear up to the hit, which lies on the shape.
 static bool check_against_brute_force(Specimen a, Edge ray, const Torus *torus) {
     Specimen b = ray_specimen(ray);
-    Touch touch;
+    ContactPoint touch;
     bool hits = ray_cast(specimen_placed(a), ray.from, ray.to, torus, &touch);
     Vector direction = vector_unit(vector_subtract(ray.to, ray.from), (Vector){1, 0});
     if (hits) {

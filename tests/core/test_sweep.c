@@ -1,5 +1,5 @@
 // First touches, against closed forms and against dense sampling.
-#include "core/pair/sweep.h"
+#include "core/narrow_phase/time_of_impact.h"
 #include "support/pair_checks.h"
 
 #define MISS (-1.0)
@@ -7,17 +7,17 @@
 
 typedef struct {
     const char *shape;
-    Vector travel;
+    Vector displacement;
     double turn;
     Vector bend;
 } Mover;
 
 static Path path_of(Specimen specimen, Mover mover, double scale) {
-    return (Path){specimen.geometry, specimen.pose, vector_scale(mover.travel, scale),
+    return (Path){specimen.geometry, specimen.pose, vector_scale(mover.displacement, scale),
                   vector_scale(mover.bend, scale), mover.turn};
 }
 
-static Touch touch_at(const Path *a, const Path *b, const Torus *torus, double fraction) {
+static ContactPoint touch_at(const Path *a, const Path *b, const Torus *torus, double fraction) {
     return pair_measure(placed_at(a->geometry, path_pose(a, fraction)),
                         placed_at(b->geometry, path_pose(b, fraction)), torus);
 }
@@ -36,8 +36,8 @@ static void check_scaled(Mover first, Mover second, Expected expected, double sc
     Path path_a = path_of(a, first, scale);
     Path path_b = path_of(b, second, scale);
     Torus torus = {{0, 0}, vector_scale(expected.area, scale)};
-    Impact impact;
-    bool hits = sweep_first_touch(&path_a, &path_b, &torus, expected.distance * scale, &impact);
+    TimeOfImpact impact;
+    bool hits = time_of_impact(&path_a, &path_b, &torus, expected.distance * scale, &impact);
     CHECK(!impact.touch.approximate);
     CHECK_NEAR(hits ? impact.fraction : MISS, expected.fraction, greater(expected.allowance, 1e-7));
     if (hits) {
@@ -59,7 +59,7 @@ static Mover still(const char *shape) {
 }
 
 static Mover going(const char *shape, double x, double y) {
-    return (Mover){.shape = shape, .travel = {x, y}};
+    return (Mover){.shape = shape, .displacement = {x, y}};
 }
 
 static Mover turning(const char *shape, double degrees) {
@@ -122,9 +122,10 @@ static void turning_bars_do_not_skip_a_dot(void **state) {
 
 static void falling_follows_the_parabola(void **state) {
     (void)state;
-    Mover dropped = {.shape = "0 5 0 circle 1", .travel = {3, 0}, .bend = {0, -16}};
-    Mover thrown = {.shape = "0 -9 0 circle 1", .travel = {3, 32}, .bend = {0, -32}};
-    Mover short_throw = {.shape = "0 -11.001 0 circle 1", .travel = {3, 32}, .bend = {0, -32}};
+    Mover dropped = {.shape = "0 5 0 circle 1", .displacement = {3, 0}, .bend = {0, -16}};
+    Mover thrown = {.shape = "0 -9 0 circle 1", .displacement = {3, 32}, .bend = {0, -32}};
+    Mover short_throw = {
+        .shape = "0 -11.001 0 circle 1", .displacement = {3, 32}, .bend = {0, -32}};
     check_impact(dropped, still("0 -1 0 box 50 2"), at(0.5, 0, -1));
     check_impact(thrown, still("0 -1 0 box 50 2"), at(0.25, 0, 1));
     check_impact(short_throw, still("0 -1 0 box 50 2"), at(MISS, 0, 0));
@@ -154,8 +155,8 @@ static void endless_work_is_cut_short_and_marked(void **state) {
     Specimen b = specimen_from_text("6 8.001 0 circle 0");
     Path hand = path_of(a, turning(NULL, 1e9), 1);
     Path dot = path_of(b, still(NULL), 1);
-    Impact impact;
-    CHECK(!sweep_first_touch(&hand, &dot, PLANE, 0, &impact));
+    TimeOfImpact impact;
+    CHECK(!time_of_impact(&hand, &dot, PLANE, 0, &impact));
     CHECK(impact.touch.approximate);
     CHECK(impact.fraction > 0 && impact.fraction < 1);
     specimens_free(a, b);
@@ -169,8 +170,8 @@ static Path random_path(Random *random, Specimen specimen, bool on_lattice) {
     }
     bool bends = random_below(random, 3) == 0;
     bool turns = random_below(random, 2) == 0;
-    Vector travel = vector_subtract((Vector){numbers[0], numbers[1]}, specimen.pose.position);
-    return (Path){specimen.geometry, specimen.pose, travel,
+    Vector displacement = vector_subtract((Vector){numbers[0], numbers[1]}, specimen.pose.position);
+    return (Path){specimen.geometry, specimen.pose, displacement,
                   vector_scale((Vector){numbers[2], numbers[3]}, bends), turns * numbers[4] * 45};
 }
 
@@ -179,8 +180,8 @@ static bool check_sampled(const Path *path_a, const Path *path_b, const Torus *t
                           double distance, int samples) {
     Specimen a = {(Geometry *)path_a->geometry, path_a->start};
     Specimen b = {(Geometry *)path_b->geometry, path_b->start};
-    Impact impact;
-    bool hits = sweep_first_touch(path_a, path_b, torus, distance, &impact);
+    TimeOfImpact impact;
+    bool hits = time_of_impact(path_a, path_b, torus, distance, &impact);
     double tolerance = specimens_tolerance(a, b);
     CHECK(!impact.touch.approximate);
     if (hits && impact.fraction == 0) {
@@ -245,12 +246,12 @@ static void shapes_that_turn_alike_agree_with_dense_sampling(void **state) {
 }
 
 // Leaves the ball a few tolerances off the wall that it has met, going along it or away.
-static void rebound(Path *ball, const Path *wall, const Touch *touch, double tolerance,
+static void rebound(Path *ball, const Path *wall, const ContactPoint *touch, double tolerance,
                     double restitution) {
     Vector of_wall = vector_scale(vector_left(touch->arm_a), wall->turn * RADIANS_PER_DEGREE);
-    double closing = -vector_dot(vector_subtract(ball->travel, of_wall), touch->normal);
-    ball->travel =
-        vector_add_scaled(ball->travel, touch->normal, (1 + restitution) * greater(closing, 0));
+    double closing = -vector_dot(vector_subtract(ball->displacement, of_wall), touch->normal);
+    ball->displacement = vector_add_scaled(ball->displacement, touch->normal,
+                                           (1 + restitution) * greater(closing, 0));
     ball->start.position =
         vector_add_scaled(ball->start.position, touch->normal, 3 * tolerance - touch->gap);
 }
@@ -263,8 +264,8 @@ static void check_contained(Mover container, Mover inside, double restitution) {
     int impacts = 0;
     int sweeps = specimen_rounds(400);
     for (int sweep = 0; sweep < sweeps; sweep++) {
-        Impact impact;
-        bool hits = sweep_first_touch(&wall, &ball, PLANE, 0, &impact);
+        TimeOfImpact impact;
+        bool hits = time_of_impact(&wall, &ball, PLANE, 0, &impact);
         CHECK(!impact.touch.approximate);
         CHECK(touch_at(&wall, &ball, PLANE, impact.fraction / 2).gap > 0);
         wall = path_between(&wall, impact.fraction, impact.fraction + 1);
@@ -301,8 +302,8 @@ static void a_closing_pair_is_followed_far_into_the_tolerance(void **state) {
     Specimen b = specimen_from_text("50 40 0 circle 5");
     Path bat = path_of(a, turning(NULL, 30), 1);
     Path ball = {b.geometry, b.pose, {5, -3}, {0, -9}, 0};
-    Impact impact;
-    CHECK(sweep_first_touch(&bat, &ball, PLANE, 0, &impact));
+    TimeOfImpact impact;
+    CHECK(time_of_impact(&bat, &ball, PLANE, 0, &impact));
     CHECK(impact.touch.gap > 0 && impact.touch.gap < specimens_tolerance(a, b) / 100);
     specimens_free(a, b);
 }

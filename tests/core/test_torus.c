@@ -49,7 +49,7 @@ static double least_gap(Specimen a, Specimen b, const Torus *torus) {
 }
 
 static void check_across_seams(Specimen a, Specimen b, const Torus *torus, double gap) {
-    Touch touch = specimens_measure(a, b, torus);
+    ContactPoint touch = specimens_measure(a, b, torus);
     double tolerance = specimens_tolerance(a, b);
     CHECK(!touch.approximate);
     CHECK_NEAR(touch.gap, gap, 1e-5 * specimens_size(a, b) + 1e-9);
@@ -87,7 +87,7 @@ static void far_and_off_centre_shapes_meet_across_seams(void **state) {
     const Torus torus = {{0, 0}, {400, 400}};
     Specimen a = specimen_from_text("4000395 -7999800 0 box 20 20");
     Specimen b = specimen_from_text("10 200 90 map 1 0 0 1 40000 0 circle 8");
-    Touch touch = specimens_measure(a, b, &torus);
+    ContactPoint touch = specimens_measure(a, b, &torus);
     CHECK_NEAR(touch.gap, -3, 1e-6);
     CHECK_VECTOR(touch.normal, ((Vector){1, 0}), 1e-9);
     CHECK_VECTOR(touch.point, ((Vector){3.5, 200}), 1e-6);
@@ -98,7 +98,7 @@ static void rings_larger_than_the_area_stay_within_the_budget(void **state) {
     (void)state;
     Specimen a = specimen_from_text("30 70 0 cut 2 circle 500 circle 480");
     Specimen b = specimen_from_text("200 310 0 cut 2 circle 450 circle 420");
-    Touch touch = specimens_measure(a, b, &(Torus){{0, 0}, {400, 400}});
+    ContactPoint touch = specimens_measure(a, b, &(Torus){{0, 0}, {400, 400}});
     CHECK(!touch.approximate);
     CHECK_NEAR(touch.gap, -15, 1e-5 * a.geometry->size);
     specimens_free(a, b);
@@ -108,7 +108,7 @@ static void a_narrow_cylinder_needs_few_copies(void **state) {
     (void)state;
     Specimen a = specimen_from_text("0 0 0 circle 0.1");
     Specimen b = specimen_from_text("77 1000000 0 circle 0.1");
-    Touch touch = specimens_measure(a, b, &(Torus){{0, 0}, {1, 0}});
+    ContactPoint touch = specimens_measure(a, b, &(Torus){{0, 0}, {1, 0}});
     CHECK(!touch.approximate);
     CHECK_NEAR(touch.gap, 999999.8, 1e-6);
     specimens_free(a, b);
@@ -127,7 +127,7 @@ static void check_copies(Specimen a, Specimen b, const Torus *torus) {
     Problem problem;
     Copies exact;
     Copies loose;
-    CHECK(torus_admits(torus, specimen_placed(b), &problem));
+    CHECK(torus_check(torus, specimen_placed(b), &problem));
     CHECK(torus_copies(torus, specimen_placed(b), false, &exact, &problem));
     CHECK(torus_copies(torus, specimen_placed(b), true, &loose, &problem));
     CHECK(vector_is_zero(exact.shifts[0]) && vector_is_zero(loose.shifts[0]));
@@ -173,7 +173,7 @@ static int count_copies(const char *text, bool loose) {
     Copies copies;
     bool fits = torus_copies(&torus, specimen_placed(shape), loose, &copies, &problem);
     assert_true(fits || strstr(problem.text, "256 copies"));
-    assert_true(loose || torus_admits(&torus, specimen_placed(shape), &problem) == fits);
+    assert_true(loose || torus_check(&torus, specimen_placed(shape), &problem) == fits);
     specimen_free(shape);
     return fits ? copies.count : -1;
 }

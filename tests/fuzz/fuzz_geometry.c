@@ -1,5 +1,5 @@
 // Bytes spell two geometries, mostly by the grammar, which are built, drawn and tested as a pair.
-#include "core/pair/sweep.h"
+#include "core/narrow_phase/time_of_impact.h"
 #include "core/support/soundness.h"
 
 #include <stdio.h>
@@ -126,11 +126,11 @@ static Path next_path(Source *source, const Geometry *geometry) {
     }
     return (Path){.geometry = geometry,
                   .start = {{numbers[0], numbers[1]}, numbers[2] * 15},
-                  .travel = {numbers[3], numbers[4]},
+                  .displacement = {numbers[3], numbers[4]},
                   .turn = shorter_turn(numbers[5] * 15)};
 }
 
-static bool is_sound(Touch touch) {
+static bool is_sound(ContactPoint touch) {
     return isfinite(touch.point.x + touch.point.y + touch.gap) &&
            fabs(vector_length(touch.normal) - 1) < 1e-6;
 }
@@ -139,8 +139,8 @@ static const char *pair_fault(const Path *first, const Path *second) {
     const Torus plane = {{0, 0}, {0, 0}};
     Placed a = placed_at(first->geometry, first->start);
     Placed b = placed_at(second->geometry, second->start);
-    Touch touch = pair_measure(a, b, &plane);
-    Touch swapped = pair_measure(b, a, &plane);
+    ContactPoint touch = pair_measure(a, b, &plane);
+    ContactPoint swapped = pair_measure(b, a, &plane);
     if (!is_sound(touch) || !is_sound(swapped)) {
         return "a touch is not finite, or its normal is not of length 1";
     }
@@ -155,8 +155,8 @@ static const char *pair_fault(const Path *first, const Path *second) {
     if (is_clear && pair_within(a, b, &plane, 0) != (touch.gap < tolerance)) {
         return "pair_within disagrees with the gap";
     }
-    Impact impact = {0};
-    if (sweep_first_touch(first, second, &plane, 0, &impact)) {
+    TimeOfImpact impact = {0};
+    if (time_of_impact(first, second, &plane, 0, &impact)) {
         bool is_in_range = impact.fraction >= 0 && impact.fraction <= 1;
         return is_in_range && is_sound(impact.touch) ? NULL : "an impact is unsound";
     }
@@ -165,8 +165,8 @@ static const char *pair_fault(const Path *first, const Path *second) {
 
 static void print_path(const Path *path) {
     (void)fprintf(stderr, "from %.17g %.17g %.17g by %.17g %.17g %.17g: ", path->start.position.x,
-                  path->start.position.y, path->start.angle, path->travel.x, path->travel.y,
-                  path->turn);
+                  path->start.position.y, path->start.angle, path->displacement.x,
+                  path->displacement.y, path->turn);
     print_tokens(path->geometry->tokens, path->geometry->token_count);
 }
 

@@ -61,13 +61,13 @@ static bool forecast(World *world, uint32_t index, Problem *problem) {
     double from = greater(a.from, b.from);
     Path path_a = leg_between(&a, from, 1);
     Path path_b = leg_between(&b, from, 1);
-    Impact impact = {0};
-    bool strikes = sweep_first_touch(&path_a, &path_b, &world->settings.torus, 0, &impact);
+    TimeOfImpact impact = {0};
+    bool strikes = time_of_impact(&path_a, &path_b, &world->settings.torus, 0, &impact);
     solid->is_blind = !strikes && impact.touch.approximate;
     if (!strikes && !solid->is_blind) {
         return true;
     }
-    solid->forecast = (Impact){stretch_fraction(from, 1, impact.fraction), impact.touch};
+    solid->forecast = (TimeOfImpact){stretch_fraction(from, 1, impact.fraction), impact.touch};
     Appointment appointment = {solid->forecast.fraction, pair_key(solid->pair), index,
                                solid->version};
     return agenda_add(&world->bounces.agenda, appointment) || FAIL_MEMORY(problem);
@@ -219,7 +219,7 @@ static double jerk(const World *world, uint32_t slot, const Leg *leg, Vector arm
 static bool still_rests(const World *world, const SolidPair *solid, const Leg *a, const Leg *b) {
     Placed end_a = leg_placed(a, 1);
     Placed end_b = leg_placed(b, 1);
-    Touch touch = pair_measure(end_a, end_b, &world->settings.torus);
+    ContactPoint touch = pair_measure(end_a, end_b, &world->settings.torus);
     return touch.gap <= strike_resting_gap(end_a, end_b) +
                             jerk(world, solid->pair.a, a, touch.arm_a, touch.normal) +
                             jerk(world, solid->pair.b, b, touch.arm_b, touch.normal);

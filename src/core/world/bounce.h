@@ -10,7 +10,7 @@ typedef struct {
     double restitution;
     uint32_t next_link[2];
     uint32_t version; // of its latest forecast
-    Impact forecast;
+    TimeOfImpact forecast;
     bool is_blind; // the sweep gave up, and the way is clear only as far as the forecast
     bool is_open;
     bool is_resting;

@@ -5,7 +5,7 @@ static Placed path_end(const Path *path) {
 }
 
 static void find_begin(const Torus *torus, const Path *a, const Path *b, ContactChange *change) {
-    change->begins = sweep_first_touch(a, b, torus, 0, &change->first);
+    change->begins = time_of_impact(a, b, torus, 0, &change->first);
     change->approximate = change->first.touch.approximate;
     if (change->first.fraction == 0) {
         change->first.fraction = SUDDEN;
@@ -13,7 +13,7 @@ static void find_begin(const Torus *torus, const Path *a, const Path *b, Contact
     // A sweep that gave up must still not miss shapes that end up touching.
     if (!change->begins && pair_within(path_end(a), path_end(b), torus, 0)) {
         change->begins = true;
-        change->first = (Impact){1, pair_measure(path_end(a), path_end(b), torus)};
+        change->first = (TimeOfImpact){1, pair_measure(path_end(a), path_end(b), torus)};
     }
 }
 
@@ -23,8 +23,8 @@ static double find_end(const ContactRules *rules, const Path *a, const Path *b,
     double earliest = change->begins ? change->first.fraction : 0;
     Path back_a = path_between(a, 1, earliest);
     Path back_b = path_between(b, 1, earliest);
-    Impact last = {0};
-    if (!sweep_first_touch(&back_a, &back_b, &rules->torus, rules->release, &last)) {
+    TimeOfImpact last = {0};
+    if (!time_of_impact(&back_a, &back_b, &rules->torus, rules->release, &last)) {
         return change->begins ? earliest : SUDDEN;
     }
     return greater(1 - last.fraction * (1 - earliest), earliest);

@@ -2,7 +2,7 @@
 // both go by this.
 #pragma once
 
-#include "core/pair/sweep.h"
+#include "core/narrow_phase/time_of_impact.h"
 #include "core/world/event.h"
 
 typedef struct {
@@ -19,7 +19,7 @@ typedef struct {
     bool begins;
     bool ends;
     bool approximate;
-    Impact first; // when it begins
+    TimeOfImpact first; // when it begins
     double end_fraction;
 } ContactChange;
 
@@ -43,16 +43,16 @@ static inline Vector velocity_at(Velocity velocity, Vector arm) {
 }
 
 // A's velocity at the touch, as B sees it.
-static inline Vector contact_approach(const Touch *touch, Velocity a, Velocity b) {
+static inline Vector contact_approach(const ContactPoint *touch, Velocity a, Velocity b) {
     return vector_subtract(velocity_at(a, touch->arm_a), velocity_at(b, touch->arm_b));
 }
 
 // The closing speed along the normal, spin included; negative when parting.
-static inline double contact_closing_speed(const Touch *touch, Velocity a, Velocity b) {
+static inline double contact_closing_speed(const ContactPoint *touch, Velocity a, Velocity b) {
     return vector_dot(contact_approach(touch, a, b), touch->normal);
 }
 
-static inline Event contact_event(EventKind kind, BodyKey a, BodyKey b, const Touch *touch,
+static inline Event contact_event(EventKind kind, BodyKey a, BodyKey b, const ContactPoint *touch,
                                   double closing_speed) {
     return (Event){kind, a, b, touch->point, touch->normal, touch->gap, greater(closing_speed, 0),
                    0};

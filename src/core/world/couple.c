@@ -6,7 +6,7 @@ static void add_end(Couple *couple, double moment, CoupleEvents *said) {
         couple->partners[SIDE_A].key, couple->partners[SIDE_B].key, moment - couple->began);
 }
 
-static void add_event(const Couple *couple, EventKind kind, const Touch *touch, double now,
+static void add_event(const Couple *couple, EventKind kind, const ContactPoint *touch, double now,
                       CoupleEvents *said) {
     const Partner *a = &couple->partners[SIDE_A];
     const Partner *b = &couple->partners[SIDE_B];
@@ -81,7 +81,8 @@ CoupleEvents couple_remove(Couple *couple, Side side, BodyKey selector, double n
     return couple_flush(couple, now);
 }
 
-static void test_standing(Couple *couple, const Touch *touch, double now, CoupleEvents *said) {
+static void test_standing(Couple *couple, const ContactPoint *touch, double now,
+                          CoupleEvents *said) {
     Placed a = partner_placed(&couple->partners[SIDE_A]);
     Placed b = partner_placed(&couple->partners[SIDE_B]);
     bool exist = a.geometry->form != FORM_EMPTY && b.geometry->form != FORM_EMPTY;
@@ -117,8 +118,9 @@ static void test_swept(Couple *couple, double now, CoupleEvents *said) {
 }
 
 CoupleEvents couple_test(Couple *couple, double now, double *gap) {
-    Touch touch = pair_measure(partner_placed(&couple->partners[SIDE_A]),
-                               partner_placed(&couple->partners[SIDE_B]), &couple->rules.torus);
+    ContactPoint touch =
+        pair_measure(partner_placed(&couple->partners[SIDE_A]),
+                     partner_placed(&couple->partners[SIDE_B]), &couple->rules.torus);
     // Left uncleared, as this runs at every sample.
     CoupleEvents said;
     said.count = 0;

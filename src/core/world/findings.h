@@ -5,7 +5,7 @@
 
 // A swept begin, as it was at the moment of first touch.
 typedef struct {
-    Touch touch;
+    ContactPoint touch;
     double closing_speed;
 } FirstTouch;
 

@@ -66,7 +66,8 @@ static void estimate_roams(Journeys *journeys, bool may_bounce) {
     for (size_t index = 0; index < journeys->drives.count; index++) {
         const Leg *leg = &journeys->legs.items[index];
         Path path = leg_between(leg, leg->from, 1);
-        journeys->drives.items[index].roam = vector_length(path.travel) + vector_length(path.bend);
+        journeys->drives.items[index].roam =
+            vector_length(path.displacement) + vector_length(path.bend);
         total += journeys->drives.items[index].roam;
     }
     for (size_t index = 0; may_bounce && index < journeys->drives.count; index++) {

@@ -1,7 +1,7 @@
 // Where a body is, where it was when last tested, and how fast it goes, from the poses it is given.
 #pragma once
 
-#include "core/pair/sweep.h"
+#include "core/narrow_phase/time_of_impact.h"
 #include "core/world/event.h"
 
 // Poses closer in time than this are one bunch, too close to take a velocity from.

@@ -4,7 +4,7 @@ bool world_admits(const World *world, const Geometry *geometry, Pose pose, Probl
     // A shape that fits inside the area needs four copies at most, at any pose.
     double inverse_side = greater(world->space.inverse.x, world->space.inverse.y);
     return geometry->size * inverse_side <= 1 ||
-           torus_admits(&world->settings.torus, placed_at(geometry, pose), problem);
+           torus_check(&world->settings.torus, placed_at(geometry, pose), problem);
 }
 
 // NULL when the selector names one body, and there is no such body.

@@ -25,9 +25,9 @@ static void place_body(World *world, uint32_t slot) {
         Path path = motion_path(&world->bodies.motions.items[slot], &body->history, body->geometry,
                                 &world->settings.torus);
         // From the latest pose, which may lie far outside the area, where rounding is coarser.
-        pose.position = vector_add_scaled(pose.position, path.travel, -0.5);
+        pose.position = vector_add_scaled(pose.position, path.displacement, -0.5);
         pose.angle -= path.turn / 2;
-        slop = vector_length(path.travel) / 2 + swing(body->geometry, path.turn / 2);
+        slop = vector_length(path.displacement) / 2 + swing(body->geometry, path.turn / 2);
     }
     if (bodies_have(&world->bodies, slot, BODY_OFF_CENTER)) {
         slop += 2 * PROXY_ROUNDING * vector_length(bounds_center(body->geometry->bounds));

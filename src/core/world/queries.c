@@ -1,6 +1,6 @@
 // Which bodies a shape touches or a ray meets, as they stand now.
 #include "core/base/sort.h"
-#include "core/pair/ray.h"
+#include "core/narrow_phase/ray_cast.h"
 #include "core/world/world_state.h"
 
 // What a query is looking with: a shape or, when that has no geometry, a ray.
@@ -28,7 +28,8 @@ static bool is_out_of_reach(const World *world, const Probe *probe, uint32_t slo
     return vector_dot(offset, offset) > reach * reach;
 }
 
-static bool probe_touches(const World *world, const Probe *probe, Placed body, Touch *touch) {
+static bool probe_touches(const World *world, const Probe *probe, Placed body,
+                          ContactPoint *touch) {
     const Torus *torus = &world->settings.torus;
     if (!probe->shape.geometry) {
         return ray_cast(body, probe->from, probe->to, torus, touch);
@@ -52,7 +53,7 @@ static bool query(const World *world, Names names, const Probe *probe, Hits *hit
                   Problem *problem) {
     hits->count = 0;
     for (uint32_t slot = 0; slot < world->bodies.records.count; slot++) {
-        Touch touch;
+        ContactPoint touch;
         if (!world_is_named(world, names, slot) || is_out_of_reach(world, probe, slot) ||
             !probe_touches(world, probe, bodies_placed(&world->bodies, slot), &touch)) {
             continue;
@@ -72,7 +73,7 @@ bool world_query_shape(const World *world, Names names, Placed shape, Hits *hits
     Probe probe = {.shape = shape,
                    .center = transform_apply(shape.frame, bounds_center(shape.geometry->bounds)),
                    .reach = shape.geometry->reach + rounding_of(shape.frame.position)};
-    return torus_admits(&world->settings.torus, shape, problem) &&
+    return torus_check(&world->settings.torus, shape, problem) &&
            query(world, names, &probe, hits, problem);
 }
 
@@ -82,6 +83,6 @@ bool world_query_ray(const World *world, Names names, Vector from, Vector to, Hi
                    .to = to,
                    .center = vector_midpoint(from, to),
                    .reach = vector_length(vector_subtract(to, from)) / 2 + rounding_of(from)};
-    return ray_admitted(from, to, &world->settings.torus, problem) &&
+    return ray_check(from, to, &world->settings.torus, problem) &&
            query(world, names, &probe, hits, problem);
 }

@@ -88,7 +88,7 @@ static double next_fraction(Stretch *stretch, double fraction) {
     return stretch->earliest;
 }
 
-static bool add_swept_begin(World *world, Stretch *stretch, const Impact *impact,
+static bool add_swept_begin(World *world, Stretch *stretch, const TimeOfImpact *impact,
                             Problem *problem) {
     double fraction = next_fraction(stretch, impact->fraction);
     Velocity a =

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "core/base/array.h"
-#include "core/pair/torus.h"
+#include "core/narrow_phase/torus.h"
 
 // The share of a body's reach that covers the tolerance for size and the fast path's own errors.
 #define PROXY_RELATIVE_MARGIN 1e-4F

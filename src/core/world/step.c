@@ -3,8 +3,8 @@
 
 Event world_describe(World *world, EventKind kind, SlotPair pair, double now) {
     const Bodies *bodies = &world->bodies;
-    Touch touch = pair_measure(bodies_placed(bodies, pair.a), bodies_placed(bodies, pair.b),
-                               &world->settings.torus);
+    ContactPoint touch = pair_measure(bodies_placed(bodies, pair.a), bodies_placed(bodies, pair.b),
+                                      &world->settings.torus);
     world->notices |= touch.approximate ? NOTICE_APPROXIMATE : 0;
     double speed = contact_closing_speed(&touch, journey_velocity(world, pair.a, now),
                                          journey_velocity(world, pair.b, now));

@@ -83,7 +83,7 @@ static void part(Vector *a, Vector *b, Shares shares, double amount) {
 static void change_velocity(Striker *striker, Vector change, double step_seconds) {
     Leg *leg = &striker->leg;
     leg->velocity.linear = vector_add(leg->velocity.linear, change);
-    leg->path.travel = vector_add_scaled(leg->path.travel, change, step_seconds);
+    leg->path.displacement = vector_add_scaled(leg->path.displacement, change, step_seconds);
 }
 
 // The wider the gap after each strike of a settled body, the fewer strikes a step
@@ -123,9 +123,9 @@ static void rest_on(Striker *striker, const Striker *other, Vector former_suppor
 static void finish_paths(Strike *strike, Shares shares) {
     Path *a = &strike->a.leg.path;
     Path *b = &strike->b.leg.path;
-    double overtaking = contact_closing_speed(&strike->touch, (Velocity){a->travel, a->turn},
-                                              (Velocity){b->travel, b->turn});
-    part(&a->travel, &b->travel, shares, greater(overtaking, 0));
+    double overtaking = contact_closing_speed(&strike->touch, (Velocity){a->displacement, a->turn},
+                                              (Velocity){b->displacement, b->turn});
+    part(&a->displacement, &b->displacement, shares, greater(overtaking, 0));
     double half_square = strike->step_seconds * strike->step_seconds / 2;
     a->bend = vector_scale(strike->a.leg.acceleration, half_square);
     b->bend = vector_scale(strike->b.leg.acceleration, half_square);

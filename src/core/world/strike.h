@@ -16,7 +16,7 @@ typedef struct {
 typedef struct {
     Striker a;
     Striker b;
-    Touch touch;
+    ContactPoint touch;
     double restitution;
     Vector gravity;
     double step_seconds;

@@ -52,7 +52,7 @@ static void retest_everything(World *world, bool tracked_paths) {
 static bool all_admitted(const World *world, const Torus *torus, Problem *problem) {
     for (uint32_t slot = 0; slot < world->bodies.records.count; slot++) {
         if (bodies_have(&world->bodies, slot, BODY_PRESENT) &&
-            !torus_admits(torus, bodies_placed(&world->bodies, slot), problem)) {
+            !torus_check(torus, bodies_placed(&world->bodies, slot), problem)) {
             BodyKey key = bodies_key(&world->bodies, slot);
             return FAIL(problem, "%s %d: %s", key.name, (int)key.id, problem->text);
         }

@@ -4,7 +4,7 @@
 #pragma once
 
 #include "core/base/array.h"
-#include "core/pair/torus.h"
+#include "core/narrow_phase/torus.h"
 #include "core/world/event.h"
 
 typedef struct World World;

@@ -115,7 +115,7 @@ static void follow_signals(CollideTilde *collide, Sample sample) {
     couple_set_sample(couple, SIDE_A, pose_of_a(collide), sample.time);
 }
 
-static double closing_speed(const CollideTilde *collide, const Touch *touch, double now) {
+static double closing_speed(const CollideTilde *collide, const ContactPoint *touch, double now) {
     const Torus *torus = &collide->base.couple.rules.torus;
     const Partner *b = &collide->base.couple.partners[SIDE_B];
     Velocity carried = motion_velocity(&collide->anchor, torus, collide->anchor_is_fresh, now);
@@ -130,7 +130,7 @@ static bool test(CollideTilde *collide, double now) {
     Couple *couple = &collide->base.couple;
     Placed a = partner_placed(&couple->partners[SIDE_A]);
     Placed b = partner_placed(&couple->partners[SIDE_B]);
-    Touch touch = pair_measure(a, b, &couple->rules.torus);
+    ContactPoint touch = pair_measure(a, b, &couple->rules.torus);
     collide->gap = (t_sample)touch.gap;
     collide->is_stale = false;
     bool holds =

@@ -23,7 +23,7 @@ static bool on_shape(void *self, Reader *reader) {
         return false;
     }
     bool is_admitted = !torus_wraps(torus) ||
-                       torus_admits(torus, placed_at(shape.geometry, shape.pose), reader->problem);
+                       torus_check(torus, placed_at(shape.geometry, shape.pose), reader->problem);
     if (is_admitted) {
         owner->place(owner, side, shape);
     }
@@ -91,8 +91,8 @@ static bool on_wrap(void *self, Reader *reader) {
     for (int side = SIDE_A; side <= SIDE_B; side++) {
         const Partner *partner = &owner->couple.partners[side];
         if (partner->geometry &&
-            !torus_admits(&torus, placed_at(partner->geometry, partner->motion.latest.pose),
-                          reader->problem)) {
+            !torus_check(&torus, placed_at(partner->geometry, partner->motion.latest.pose),
+                         reader->problem)) {
             return false;
         }
     }

@@ -51,7 +51,7 @@ static bool check_body(Parser *parser, Shape shape, Problem *cause) {
     if (parser->scene->count == LIMIT_BODIES) {
         return FAIL(cause, "past the limit of %d bodies", LIMIT_BODIES);
     }
-    return torus_admits(parser->torus, placed_at(shape.geometry, shape.pose), cause);
+    return torus_check(parser->torus, placed_at(shape.geometry, shape.pose), cause);
 }
 
 static bool add_body(Parser *parser, Shape shape, Problem *cause) {

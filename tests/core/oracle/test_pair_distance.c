@@ -26,12 +26,12 @@ static double geos_distance(const char *text_a, Pose pose_a, const char *text_b,
 
 // Curves are flattened differently by the two, so within `allowance` of touching either may be
 // right.
-static Touch check_pair(const char *text_a, Pose pose_a, const char *text_b, Pose pose_b,
-                        double allowance, bool is_straight) {
+static ContactPoint check_pair(const char *text_a, Pose pose_a, const char *text_b, Pose pose_b,
+                               double allowance, bool is_straight) {
     Specimen a = {geometry_from_text(text_a), pose_a};
     Specimen b = {geometry_from_text(text_b), pose_b};
     double distance = geos_distance(text_a, pose_a, text_b, pose_b);
-    Touch touch = specimens_measure(a, b, PLANE);
+    ContactPoint touch = specimens_measure(a, b, PLANE);
     CHECK(!touch.approximate);
     CHECK_NEAR(greater(touch.gap, 0), distance, allowance);
     if (distance > allowance) {
@@ -109,7 +109,7 @@ static void neighbours_that_share_a_border_touch_at_no_depth(void **state) {
         Text west = country(round, 200, -1);
         Text east = country(round, 200, 1);
         Pose pose = {{30, -20}, 37.0 * round};
-        Touch touch = check_pair(west.items, pose, east.items, pose, 1e-4, true);
+        ContactPoint touch = check_pair(west.items, pose, east.items, pose, 1e-4, true);
         assert_true(fabs(touch.gap) < 1e-4);
         assert_true(rotation_undo(rotation_from_degrees(pose.angle), touch.normal).x > 0);
         Pose parted = {transform_apply(transform_from_pose(pose), (Vector){0.5, 0}), pose.angle};

@@ -1,7 +1,7 @@
 // Slow and plain answers about posed shapes, from every edge in turn, to check the quick ones by.
 #pragma once
 
-#include "core/pair/pair.h"
+#include "core/narrow_phase/pair.h"
 
 // To the true outline, and negative inside.
 double brute_signed_distance(Placed shape, Vector point);

@@ -23,7 +23,7 @@ static inline void check_pair_near(Specimen a, Specimen b, double value, double 
     }
 }
 
-static inline Touch specimens_measure(Specimen a, Specimen b, const Torus *torus) {
+static inline ContactPoint specimens_measure(Specimen a, Specimen b, const Torus *torus) {
     return pair_measure(specimen_placed(a), specimen_placed(b), torus);
 }
 

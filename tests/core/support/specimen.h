@@ -1,7 +1,7 @@
 // Posed shapes for the tests of pairs: typed in, or drawn at random from every form.
 #pragma once
 
-#include "core/pair/pair.h"
+#include "core/narrow_phase/pair.h"
 #include "random.h"
 
 typedef struct {

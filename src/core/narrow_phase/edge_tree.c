@@ -1,0 +1,222 @@
+#include "core/narrow_phase/edge_tree.h"
+
+// A walk keeps one node for each level, and every level halves a 32-bit count.
+enum { TREE_LEVELS = 32 };
+
+_Static_assert(SMALL_HULL <= 2 * LEAF_EDGES, "a small hull must fit under two leaves");
+
+static EdgeNode node_over(const Edge *edges, uint32_t first, uint32_t count) {
+    EdgeNode node = {edge_bounds(edges[first]), first, count, 0};
+    for (uint32_t edge = first + 1; edge < first + count; edge++) {
+        node.bounds = bounds_include(node.bounds, edges[edge].to);
+    }
+    return node;
+}
+
+const Outline *edge_tree_of(const Geometry *geometry, EdgeTreeStorage *room) {
+    if (geometry->outline) {
+        return geometry->outline;
+    }
+    uint32_t points = geometry->point_count;
+    uint32_t loops = points > 2;
+    uint32_t count = loops ? points : 1;
+    room->edges[0] = (Edge){geometry->points[0], geometry->points[points > 1]};
+    for (uint32_t edge = 1; edge < count; edge++) {
+        uint32_t next = edge + 1 < points ? edge + 1 : 0;
+        room->edges[edge] = (Edge){geometry->points[edge], geometry->points[next]};
+    }
+    room->nodes[0] = node_over(room->edges, 0, count);
+    if (count > LEAF_EDGES) {
+        room->nodes[0].second_child = 2;
+        room->nodes[1] = node_over(room->edges, 0, count / 2);
+        room->nodes[2] = node_over(room->edges, count / 2, count - count / 2);
+    }
+    room->chain = (Chain){0, count};
+    room->outline =
+        (Outline){room->edges, &room->chain, room->nodes, count, loops * count, 1, loops};
+    return &room->outline;
+}
+
+static Chain chain_holding(const Outline *outline, uint32_t edge) {
+    uint32_t low = 0;
+    uint32_t high = outline->chain_count;
+    while (high - low > 1) {
+        uint32_t middle = (low + high) / 2;
+        if (outline->chains[middle].first <= edge) {
+            low = middle;
+        } else {
+            high = middle;
+        }
+    }
+    return outline->chains[low];
+}
+
+void edge_tree_neighbours(const Outline *outline, uint32_t edge, uint32_t neighbours[2]) {
+    Chain chain = chain_holding(outline, edge);
+    uint32_t last = chain.first + chain.count - 1;
+    bool is_loop = edge_tree_is_loop_edge(outline, edge);
+    uint32_t before_first = is_loop ? last : edge;
+    uint32_t after_last = is_loop ? chain.first : edge;
+    neighbours[0] = edge > chain.first ? edge - 1 : before_first;
+    neighbours[1] = edge < last ? edge + 1 : after_last;
+}
+
+static bool carries_on(Edge edge, Edge other, Vector far_end, double slack) {
+    return vector_dot(edge_direction(edge), edge_direction(other)) > 0 &&
+           fabs(vector_dot(vector_subtract(far_end, edge.from), edge_outward(edge))) <= slack;
+}
+
+Edge edge_tree_straight_run(const Outline *outline, uint32_t edge, double slack) {
+    const Edge *edges = outline->edges;
+    if (edge_tree_is_loop_edge(outline, edge)) {
+        return edges[edge];
+    }
+    Chain chain = chain_holding(outline, edge);
+    uint32_t first = edge;
+    uint32_t last = edge;
+    while (first > chain.first &&
+           carries_on(edges[edge], edges[first - 1], edges[first - 1].from, slack)) {
+        first--;
+    }
+    while (last + 1 < chain.first + chain.count &&
+           carries_on(edges[edge], edges[last + 1], edges[last + 1].to, slack)) {
+        last++;
+    }
+    return (Edge){edges[first].from, edges[last].to};
+}
+
+// Whether the edge crosses the ray from the point toward +x. An end level with it counts as below.
+static bool crosses_ray(Edge edge, Vector point) {
+    bool ends_above = edge.to.y > point.y;
+    bool is_left = vector_cross(edge_direction(edge), vector_subtract(point, edge.from)) > 0;
+    return (edge.from.y > point.y) != ends_above && is_left == ends_above;
+}
+
+bool edge_tree_contains(const Outline *outline, Vector point, WorkBudget *budget) {
+    const EdgeNode *waiting[TREE_LEVELS];
+    waiting[0] = outline->nodes;
+    int count = point.x >= outline->nodes->bounds.low.x;
+    bool is_inside = false;
+    while (count > 0) {
+        const EdgeNode *node = waiting[--count];
+        budget->left--;
+        if (point.y < node->bounds.low.y || point.y >= node->bounds.high.y ||
+            point.x > node->bounds.high.x || !edge_tree_is_loop_edge(outline, node->first)) {
+            continue;
+        }
+        if (!node_is_leaf(node)) {
+            waiting[count++] = node + node->second_child;
+            waiting[count++] = node + 1;
+            continue;
+        }
+        for (uint32_t edge = node->first; edge < node->first + node->count; edge++) {
+            is_inside ^=
+                edge_tree_is_loop_edge(outline, edge) && crosses_ray(outline->edges[edge], point);
+        }
+    }
+    return is_inside;
+}
+
+typedef struct {
+    const EdgeNode *node;
+    double square;
+} Branch;
+
+static Branch branch_at(const EdgeNode *node, Vector point) {
+    return (Branch){node, vector_square(bounds_offset(node->bounds, point))};
+}
+
+// The foot's distance is still squared and has no sign.
+static ClosestEdge nearest_edge(const Outline *outline, Vector point, WorkBudget *budget) {
+    Branch waiting[TREE_LEVELS];
+    waiting[0] = (Branch){outline->nodes, 0};
+    ClosestEdge best = {0, INFINITY};
+    int64_t work = 0;
+    for (int count = 1; count > 0;) {
+        Branch branch = waiting[--count];
+        for (; branch.square < best.distance && !node_is_leaf(branch.node); work += 2) {
+            Branch first = branch_at(branch.node + 1, point);
+            Branch second = branch_at(branch.node + branch.node->second_child, point);
+            waiting[count++] = first.square <= second.square ? second : first;
+            branch = first.square <= second.square ? first : second;
+        }
+        if (branch.square >= best.distance) {
+            continue;
+        }
+        uint32_t end = branch.node->first + branch.node->count;
+        for (uint32_t edge = branch.node->first; edge < end; edge++, work++) {
+            double square = vector_square(edge_offset(outline->edges[edge], point));
+            best.edge = square < best.distance ? edge : best.edge;
+            best.distance = lesser(square, best.distance);
+        }
+    }
+    budget->left -= work;
+    return best;
+}
+
+// Well away from its ends, the nearest edge alone tells inside from outside.
+static bool is_inside_by(const Outline *outline, uint32_t nearest, Vector point,
+                         WorkBudget *budget) {
+    Edge edge = outline->edges[nearest];
+    Vector direction = edge_direction(edge);
+    Vector offset = vector_subtract(point, edge.from);
+    double square = vector_square(direction);
+    if (edge_tree_is_loop_edge(outline, nearest) &&
+        fabs(2 * vector_dot(offset, direction) - square) < 0.99999 * square) {
+        return vector_cross(direction, offset) > 0;
+    }
+    return edge_tree_contains(outline, point, budget);
+}
+
+ClosestEdge edge_tree_closest(const Outline *outline, Vector point, WorkBudget *budget) {
+    ClosestEdge foot = nearest_edge(outline, point, budget);
+    double distance = sqrt(foot.distance);
+    foot.distance = is_inside_by(outline, foot.edge, point, budget) ? -distance : distance;
+    return foot;
+}
+
+static bool may_be_near(Bounds bounds, Edge edge, double distance) {
+    Vector direction = edge_direction(edge);
+    Vector half = bounds_half(bounds_grow(bounds, distance));
+    double aside = vector_cross(direction, vector_subtract(bounds_center(bounds), edge.from));
+    return gaps_square(bounds_gaps(bounds, edge_bounds(edge))) <= distance * distance &&
+           fabs(aside) <= 1.000001 * (fabs(direction.x) * half.y + fabs(direction.y) * half.x);
+}
+
+uint32_t edge_tree_edge_near(const Outline *outline, Edge edge, double distance,
+                             WorkBudget *budget) {
+    const EdgeNode *waiting[TREE_LEVELS];
+    waiting[0] = outline->nodes;
+    for (int count = 1; count > 0;) {
+        const EdgeNode *node = waiting[--count];
+        budget->left--;
+        if (!may_be_near(node->bounds, edge, distance)) {
+            continue;
+        }
+        if (!node_is_leaf(node)) {
+            waiting[count++] = node + node->second_child;
+            waiting[count++] = node + 1;
+            continue;
+        }
+        budget->left -= 2 * (int64_t)node->count;
+        for (uint32_t own = node->first; own < node->first + node->count; own++) {
+            if (edges_square_distance(outline->edges[own], edge) <= distance * distance) {
+                return own;
+            }
+        }
+    }
+    return NO_EDGE;
+}
+
+Separation edge_tree_separation(const Outline *outline, Vector point, ClosestEdge foot,
+                                double noise) {
+    Edge edge = outline->edges[foot.edge];
+    Separation approach = edge_separation(edge, point, noise);
+    if (approach.gap <= noise && edge_tree_is_loop_edge(outline, foot.edge)) {
+        approach.normal = edge_outward(edge);
+    } else if (foot.distance < 0) {
+        approach.normal = vector_negate(approach.normal);
+    }
+    approach.gap = foot.distance;
+    return approach;
+}

@@ -1,0 +1,190 @@
+#include "core/narrow_phase/pair.h"
+
+#include "core/narrow_phase/dispatch.h"
+#include "core/narrow_phase/tiling.h"
+
+// What it costs the quota to set up one more copy.
+enum { COPY_WORK = 16 };
+
+static inline double tolerance_of(const Placed *a, const Placed *b) {
+    Vector of_a = vector_absolute(a->frame.position);
+    Vector of_b = vector_absolute(b->frame.position);
+    double rounding = 2e-7 * greater(greater(of_a.x, of_a.y), greater(of_b.x, of_b.y));
+    return greater(pair_slack(a->geometry, b->geometry), rounding) +
+           (a->geometry->error + b->geometry->error);
+}
+
+double pair_tolerance(Placed a, Placed b) {
+    return tolerance_of(&a, &b);
+}
+
+static bool either_is_empty(const Placed *a, const Placed *b) {
+    return a->geometry->form == FORM_EMPTY || b->geometry->form == FORM_EMPTY;
+}
+
+// From the centre of A's box to that of B's.
+static inline Vector centers_offset(const Placed *a, const Placed *b) {
+    return vector_subtract(transform_apply(b->frame, bounds_center(b->geometry->bounds)),
+                           transform_apply(a->frame, bounds_center(a->geometry->bounds)));
+}
+
+// The shift to the copy that is nearest, by the offset between centres.
+static inline Vector nearest_shift(const Torus *torus, Vector offset) {
+    if (fabs(offset.x) <= torus->size.x / 2 && fabs(offset.y) <= torus->size.y / 2) {
+        return (Vector){0, 0};
+    }
+    double x = torus->size.x > 0 ? nearest_whole(offset.x / torus->size.x) : 0;
+    double y = torus->size.y > 0 ? nearest_whole(offset.y / torus->size.y) : 0;
+    return (Vector){-x * torus->size.x, -y * torus->size.y};
+}
+
+// Whether every other copy is further than `gap`, for shapes whose centres are `offset` apart.
+static inline bool is_only_copy(const Torus *torus, const Placed *a, const Placed *b, Vector offset,
+                                double gap) {
+    double reach = a->geometry->reach + b->geometry->reach + gap;
+    return (torus->size.x == 0 || fabs(offset.x) + reach < torus->size.x) &&
+           (torus->size.y == 0 || fabs(offset.y) + reach < torus->size.y);
+}
+
+// The copies of B that may have a gap under `gap`. One that is clear by more than half a side is
+// further, point for point, than the next one in.
+static Tiling rival_copies(const Torus *torus, Bounds a, Bounds b, double gap) {
+    Vector margin = {torus->size.x > 0 ? lesser(gap, torus->size.x / 2) : gap,
+                     torus->size.y > 0 ? lesser(gap, torus->size.y / 2) : gap};
+    return tiling_near(torus, a, b, margin);
+}
+
+static bool any_copy_within(const Placed *a, const Placed *b, const Torus *torus, double distance) {
+    if (either_is_empty(a, b)) {
+        return false;
+    }
+    WorkBudget budget = work_budget_for(a->geometry, b->geometry);
+    if (!torus_wraps(torus)) {
+        return dispatch_within(a, b, distance, &budget);
+    }
+    Vector offset = centers_offset(a, b);
+    Vector shift = nearest_shift(torus, offset);
+    Placed nearest = placed_shifted(b, shift);
+    if (dispatch_within(a, &nearest, distance, &budget)) {
+        return true;
+    }
+    if (is_only_copy(torus, a, b, vector_add(offset, shift), distance)) {
+        return false;
+    }
+    Tiling tiling = rival_copies(torus, placed_bounds(a), placed_bounds(&nearest), distance);
+    for (uint32_t index = 0;
+         tiling_shift(&tiling, index, &shift) && work_budget_spend(&budget, COPY_WORK); index++) {
+        Placed copy = placed_shifted(&nearest, shift);
+        if (!vector_is_zero(shift) && dispatch_within(a, &copy, distance, &budget)) {
+            return true;
+        }
+    }
+    return false;
+}
+
+bool pair_within(Placed a, Placed b, const Torus *torus, double distance) {
+    distance = greater(distance, tolerance_of(&a, &b));
+    // Boxes are by far the commonest pair, and their axes nearly always settle the matter.
+    if (a.geometry->form == FORM_BOX && b.geometry->form == FORM_BOX &&
+        is_only_copy(torus, &a, &b, vector_subtract(b.frame.position, a.frame.position),
+                     distance)) {
+        double separation = boxes_separation(&a, &b);
+        if (fabs(separation - distance / 2) > distance / 2) {
+            return separation < 0;
+        }
+    }
+    return any_copy_within(&a, &b, torus, distance);
+}
+
+// By every rule of depth, shapes are at least as far apart as their boxes.
+static bool boxes_allow(Bounds a, Bounds b, double gap) {
+    Vector gaps = bounds_gaps(a, b);
+    return gap > 0 ? gaps_square(gaps) < gap * gap : greater(gaps.x, gaps.y) < gap;
+}
+
+// Replaces the approach, and the copy of B that it is of, if any other copy is deeper or nearer.
+static void try_other_copies(const Placed *a, Placed *b, const Torus *torus, Separation *best,
+                             WorkBudget *budget) {
+    Placed first = *b;
+    Bounds of_a = placed_bounds(a);
+    Bounds of_b = placed_bounds(b);
+    Tiling tiling = rival_copies(torus, of_a, of_b, best->gap);
+    Vector shift;
+    for (uint32_t index = 0; tiling_shift(&tiling, index, &shift) && work_budget_spend(budget, 2);
+         index++) {
+        if (vector_is_zero(shift) || !boxes_allow(of_a, bounds_shifted(of_b, shift), best->gap)) {
+            continue;
+        }
+        budget->left -= COPY_WORK;
+        Placed copy = placed_shifted(&first, shift);
+        Separation approach = dispatch_measure_below(a, &copy, best->gap, budget);
+        if (approach.gap < best->gap) {
+            *best = approach;
+            *b = copy;
+        }
+    }
+}
+
+// The best approach over all copies of B. `position` becomes that copy's.
+static Separation measure_copies(const Placed *a, const Placed *b, const Torus *torus,
+                                 Vector *position, WorkBudget *budget) {
+    Vector offset = centers_offset(a, b);
+    Vector shift = nearest_shift(torus, offset);
+    Placed copy = placed_shifted(b, shift);
+    Separation best = dispatch_measure_in_order(a, &copy, budget);
+    if (!is_only_copy(torus, a, b, vector_add(offset, shift), best.gap)) {
+        try_other_copies(a, &copy, torus, &best, budget);
+    }
+    *position = copy.frame.position;
+    return best;
+}
+
+static ContactPoint measure_empty(const Placed *a, const Placed *b, const Torus *torus) {
+    Vector offset = torus_shortest(torus, vector_subtract(b->frame.position, a->frame.position));
+    Vector arm = vector_scale(offset, 0.5);
+    return (ContactPoint){torus_wrap(torus, vector_add(a->frame.position, arm)),
+                          vector_unit(offset, (Vector){1, 0}),
+                          EMPTY_GAP,
+                          arm,
+                          vector_negate(arm),
+                          false};
+}
+
+// `positions` are those of the copies that met.
+static inline ContactPoint touch_of(Separation approach, const Vector positions[2]) {
+    // Adding 0 turns -0, which Pd would print, into 0.
+    return (ContactPoint){.point = approach.point,
+                          .normal = vector_add(approach.normal, (Vector){0, 0}),
+                          .gap = approach.gap + 0.0,
+                          .arm_a = vector_subtract(approach.point, positions[0]),
+                          .arm_b = vector_subtract(approach.point, positions[1])};
+}
+
+// Not inline, so that two boxes do not pay for the registers and the stack that this needs.
+__attribute__((noinline)) static ContactPoint measure_any(const Placed *a, const Placed *b,
+                                                          const Torus *torus) {
+    if (either_is_empty(a, b)) {
+        return measure_empty(a, b, torus);
+    }
+    WorkBudget budget = work_budget_for(a->geometry, b->geometry);
+    const Placed *given[2] = {a, b};
+    int first = !dispatch_goes_first(a, b);
+    Vector positions[2] = {a->frame.position, b->frame.position};
+    bool wraps = torus_wraps(torus);
+    Separation approach =
+        wraps ? measure_copies(given[first], given[!first], torus, &positions[!first], &budget)
+              : dispatch_measure_in_order(given[first], given[!first], &budget);
+    approach.normal = vector_scale(approach.normal, 1 - 2 * first);
+    ContactPoint touch = touch_of(approach, positions);
+    touch.point = wraps ? torus_wrap(torus, touch.point) : touch.point;
+    touch.approximate = work_budget_is_spent(&budget);
+    return touch;
+}
+
+ContactPoint pair_measure(Placed a, Placed b, const Torus *torus) {
+    if (a.geometry->form != FORM_BOX || b.geometry->form != FORM_BOX || torus_wraps(torus)) {
+        return measure_any(&a, &b, torus);
+    }
+    return touch_of(boxes_measure(&a, &b, !dispatch_goes_first(&a, &b)),
+                    (Vector[]){a.frame.position, b.frame.position});
+}

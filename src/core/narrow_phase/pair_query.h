@@ -1,0 +1,75 @@
+// What the methods for one pair on the plane are given, and what they give back.
+#pragma once
+
+#include "core/shape/geometry.h"
+
+// What is left of one query's work budget, in units of about one test of a box or an edge. It is
+// counted, not timed, so that results are the same on every machine.
+typedef struct {
+    int64_t left;
+} WorkBudget;
+
+// Two geometries, neither empty, in A's own frame.
+typedef struct {
+    const Geometry *a;
+    const Geometry *b;
+    Transform frame; // B's
+    Vector fallback; // the normal when the shapes suggest none: the world's +x
+    WorkBudget *budget;
+} PairQuery;
+
+// The nearest approach or the deepest contact.
+typedef struct {
+    Vector point;
+    Vector normal;
+    double gap;
+} Separation;
+
+static inline uint32_t geometry_edge_count(const Geometry *geometry) {
+    return geometry->outline ? geometry->outline->edge_count : geometry->point_count;
+}
+
+// A few milliseconds, and enough besides to look at every edge several times.
+static inline WorkBudget work_budget_for(const Geometry *a, const Geometry *b) {
+    return (WorkBudget){600000 + 16 * ((int64_t)geometry_edge_count(a) + geometry_edge_count(b))};
+}
+
+static inline bool work_budget_is_spent(const WorkBudget *budget) {
+    return budget->left < 0;
+}
+
+// False when there was not that much left.
+static inline bool work_budget_spend(WorkBudget *budget, int64_t work) {
+    budget->left -= work;
+    return !work_budget_is_spent(budget);
+}
+
+// Lengths that differ by less than this are the same to the pair.
+static inline double pair_slack(const Geometry *a, const Geometry *b) {
+    return greater(1e-6 * lesser(a->size, b->size), 1e-9 * greater(a->size, b->size));
+}
+
+// A length so far under the slack that it may be all rounding, and so has no direction.
+static inline double slack_noise(double slack) {
+    return 1e-4 * slack;
+}
+
+// The outer frame as seen from this one.
+static inline Transform transform_inverse(Transform frame) {
+    return transform_relative(frame, (Transform){{0, 0}, {1, 0}});
+}
+
+static inline Separation separation_reversed(Separation approach) {
+    return (Separation){approach.point, vector_negate(approach.normal), approach.gap};
+}
+
+static inline Separation separation_placed(Transform frame, Separation approach) {
+    return (Separation){transform_apply(frame, approach.point),
+                        rotation_apply(frame.rotation, approach.normal), approach.gap};
+}
+
+// From the approach of two cores to that of the shapes that their radii make of them.
+static inline Separation separation_thickened(Separation cores, double radius_a, double radius_b) {
+    return (Separation){vector_add_scaled(cores.point, cores.normal, (radius_a - radius_b) / 2),
+                        cores.normal, cores.gap - (radius_a + radius_b)};
+}

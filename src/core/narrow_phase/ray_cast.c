@@ -1,0 +1,99 @@
+#include "core/narrow_phase/ray_cast.h"
+
+#include "core/narrow_phase/tiling.h"
+#include "core/narrow_phase/time_of_impact.h"
+
+static const Vector ORIGIN = {0, 0};
+static const Geometry POINT = {.form = FORM_DISC, .point_count = 1, .points = &ORIGIN};
+static const Torus PLANE = {{0, 0}, {0, 0}};
+
+typedef struct {
+    Vector from;
+    Vector direction; // of length 1
+    double length;
+} Ray;
+
+// Sweeps a point along the ray, in the shape's own frame, and shortens the ray to what it hits.
+static bool cast_at_copy(const Placed *shape, double tolerance, Ray *ray, ContactPoint *touch) {
+    const Geometry *geometry = shape->geometry;
+    Vector from = transform_undo(shape->frame, ray->from);
+    Vector direction = rotation_undo(shape->frame.rotation, ray->direction);
+    // Only the stretch beside the shape is swept, so that a long ray is as exact as a short one.
+    Vector to_center = vector_subtract(bounds_center(geometry->bounds), from);
+    double middle = vector_dot(to_center, direction);
+    double reach = 2 * (geometry->reach + tolerance);
+    double start = greater(middle - reach, 0);
+    double end = lesser(middle + reach, ray->length);
+    if (start > end || fabs(vector_cross(to_center, direction)) > reach) {
+        return false;
+    }
+    Path still = {.geometry = geometry};
+    Path point = {.geometry = &POINT,
+                  .start.position = vector_add_scaled(from, direction, start),
+                  .displacement = vector_scale(direction, end - start)};
+    TimeOfImpact impact;
+    // A touch that is exact is looked for first; failing that, one within Pd's rounding.
+    if (!time_of_impact(&still, &point, &PLANE, 0, &impact) &&
+        !time_of_impact(&still, &point, &PLANE, tolerance - geometry->error, &impact)) {
+        return false;
+    }
+    // The sweep stops just short, and a ray that meets the shape squarely enough can go the rest.
+    double closing = -vector_dot(impact.touch.normal, direction);
+    double rest = impact.touch.gap > 0 && closing > 0.01 ? impact.touch.gap / closing : 0;
+    ray->length = lesser(start + impact.fraction * (end - start) + rest, ray->length);
+    Vector hit = vector_add_scaled(ray->from, ray->direction, ray->length);
+    *touch = (ContactPoint){.point = hit,
+                            .normal = rotation_apply(shape->frame.rotation, impact.touch.normal),
+                            .gap = ray->length,
+                            .arm_a = vector_subtract(hit, shape->frame.position)};
+    return true;
+}
+
+static bool cast_at_copies(const Placed *shape, const Tiling *tiling, double tolerance, Ray *ray,
+                           ContactPoint *touch) {
+    // An admitted shape has far fewer copies than this beside one stretch of a ray.
+    const uint32_t most_copies = 16 * LIMIT_COPIES;
+    bool hits = false;
+    Vector shift;
+    for (uint32_t index = 0; index < most_copies && tiling_shift(tiling, index, &shift); index++) {
+        Placed copy = placed_shifted(shape, shift);
+        hits |= cast_at_copy(&copy, tolerance, ray, touch);
+    }
+    return hits;
+}
+
+static double seams_crossed(Vector displacement, const Torus *torus) {
+    return (torus->size.x > 0 ? fabs(displacement.x) / torus->size.x : 0) +
+           (torus->size.y > 0 ? fabs(displacement.y) / torus->size.y : 0);
+}
+
+bool ray_cast(Placed shape, Vector from, Vector to, const Torus *torus, ContactPoint *touch) {
+    if (shape.geometry->form == FORM_EMPTY) {
+        return false;
+    }
+    Vector displacement = vector_subtract(to, from);
+    double length = vector_length(displacement);
+    Ray ray = {from, vector_unit(displacement, (Vector){1, 0}), length};
+    double tolerance = pair_tolerance(shape, (Placed){&POINT, {from, {1, 0}}});
+    Bounds bounds = bounds_grow(placed_bounds(&shape), 2 * tolerance);
+    // A stretch no longer than the area has few copies beside it.
+    int count = 1 + (int)lesser(seams_crossed(displacement, torus), LIMIT_COPIES);
+    bool hits = false;
+    for (int stretch = 0; stretch < count && length * stretch <= ray.length * count; stretch++) {
+        Edge part = {vector_add_scaled(from, displacement, (double)stretch / count),
+                     vector_add_scaled(from, displacement, (stretch + 1.0) / count)};
+        Tiling tiling = tiling_near(torus, edge_bounds(part), bounds, ORIGIN);
+        hits |= cast_at_copies(&shape, &tiling, tolerance, &ray, touch);
+    }
+    if (hits) {
+        touch->point = torus_wrap(torus, touch->point);
+        touch->normal = vector_add(touch->normal, ORIGIN); // turns -0 into 0
+    }
+    return hits;
+}
+
+bool ray_check(Vector from, Vector to, const Torus *torus, Problem *problem) {
+    return seams_crossed(vector_subtract(to, from), torus) <= LIMIT_COPIES ||
+           FAIL(problem, "the ray is too long: it crosses the area more than %d times",
+                LIMIT_COPIES);
+}

@@ -1,0 +1,71 @@
+#include "core/narrow_phase/segment.h"
+
+Separation edge_separation(Edge edge, Vector point, double noise) {
+    double fraction = edge_fraction(edge, point);
+    Vector foot = edge_point(edge, fraction);
+    Vector offset = vector_subtract(point, foot);
+    Separation approach = {vector_midpoint(foot, point), {0, 0}, vector_length(offset)};
+    bool at_end = fraction == 0 || fraction == 1;
+    if (at_end && approach.gap > noise) {
+        approach.normal = (Vector){offset.x / approach.gap, offset.y / approach.gap};
+        return approach;
+    }
+    // The edge's own normal stays exact however small the offset is.
+    approach.normal = edge_outward(edge);
+    bool is_behind = !at_end && vector_dot(offset, approach.normal) < 0;
+    return is_behind ? separation_reversed(approach) : approach;
+}
+
+static double side_of(Edge edge, Vector point) {
+    return vector_cross(edge_direction(edge), vector_subtract(point, edge.from));
+}
+
+static bool edges_cross(Edge a, Edge b) {
+    // The boxes settle edges on one line, whose sides are all rounding.
+    return side_of(a, b.from) * side_of(a, b.to) < 0 && side_of(b, a.from) * side_of(b, a.to) < 0 &&
+           gaps_square(bounds_gaps(edge_bounds(a), edge_bounds(b))) == 0;
+}
+
+static double square_to_ends(Edge edge, Edge other) {
+    return lesser(vector_square(edge_offset(edge, other.from)),
+                  vector_square(edge_offset(edge, other.to)));
+}
+
+double edges_square_distance(Edge a, Edge b) {
+    return edges_cross(a, b) ? 0 : lesser(square_to_ends(a, b), square_to_ends(b, a));
+}
+
+static Vector nearer_end(Edge edge, Edge other) {
+    double from = vector_square(edge_offset(edge, other.from));
+    return from <= vector_square(edge_offset(edge, other.to)) ? other.from : other.to;
+}
+
+Separation edges_separation(Edge a, Edge b, double noise) {
+    if (edges_cross(a, b)) {
+        double before = side_of(a, b.from);
+        return (Separation){edge_point(b, before / (before - side_of(a, b.to))), edge_outward(a),
+                            0};
+    }
+    if (square_to_ends(a, b) <= square_to_ends(b, a)) {
+        return edge_separation(a, nearer_end(a, b), noise);
+    }
+    return separation_reversed(edge_separation(b, nearer_end(b, a), noise));
+}
+
+Facing edges_facing(Edge face, Edge other, double slack) {
+    // Everything along and across the face is in units of its length, to put off the root.
+    Vector along = edge_direction(face);
+    double square = vector_square(along);
+    double start = vector_dot(vector_subtract(other.from, face.from), along);
+    double run = vector_dot(edge_direction(other), along);
+    double rise = vector_cross(along, edge_direction(other));
+    double low = greater(lesser(start, start + run), 0);
+    double high = lesser(greater(start, start + run), square);
+    double drift = rise * (high - low);
+    bool is_steep = fabs(rise) > fabs(run);
+    if (high <= low || is_steep || drift * drift > slack * slack * run * run * square) {
+        return (Facing){0, {0, 0}};
+    }
+    return (Facing){(high - low) / sqrt(square),
+                    edge_point(other, ((low + high) / 2 - start) / run)};
+}

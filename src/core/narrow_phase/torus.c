@@ -1,0 +1,104 @@
+#include "core/narrow_phase/torus.h"
+
+#include "core/narrow_phase/dispatch.h"
+#include "core/narrow_phase/tiling.h"
+
+static double wrap_axis(double value, double low, double side) {
+    if (side == 0 || (value >= low && value < low + side)) {
+        return value;
+    }
+    double rest = fmod(value - low, side);
+    double wrapped = low + (rest < 0 ? rest + side : rest);
+    return wrapped < low + side ? wrapped : low;
+}
+
+Vector torus_wrap(const Torus *torus, Vector point) {
+    return (Vector){wrap_axis(point.x, torus->low.x, torus->size.x),
+                    wrap_axis(point.y, torus->low.y, torus->size.y)};
+}
+
+static bool has_area(const Geometry *geometry) {
+    return geometry->outline ? geometry->outline->loop_count > 0
+                             : geometry->radius > 0 || geometry->point_count > 2;
+}
+
+// What a copy must meet. An area that only rests against a side is left out, and so is a point or
+// string on the high side, which belongs to the low one. An open axis takes in the whole shape.
+static Bounds window_for(const Torus *torus, const Placed *shape) {
+    Bounds window = bounds_grow(placed_bounds(shape), shape->geometry->size);
+    Vector hair = vector_scale(torus->size, 1e-9);
+    Vector low = vector_add_scaled(torus->low, hair, has_area(shape->geometry) ? 1 : -1);
+    Vector high = vector_subtract(vector_add(torus->low, torus->size), hair);
+    if (torus->size.x > 0) {
+        window.low.x = low.x;
+        window.high.x = high.x;
+    }
+    if (torus->size.y > 0) {
+        window.low.y = low.y;
+        window.high.y = high.y;
+    }
+    return window;
+}
+
+static bool refuse_copies(Problem *problem) {
+    return FAIL(problem, "the shape is too large for the area: it needs more than %d copies",
+                LIMIT_COPIES);
+}
+
+bool torus_check(const Torus *torus, Placed shape, Problem *problem) {
+    // Up to 14 sides across, a shape lies on at most 15 copies of the area each way.
+    double across = shape.geometry->reach / 7;
+    if ((torus->size.x == 0 || across <= torus->size.x) &&
+        (torus->size.y == 0 || across <= torus->size.y)) {
+        return true;
+    }
+    Tiling tiling =
+        tiling_near(torus, window_for(torus, &shape), placed_bounds(&shape), (Vector){0, 0});
+    return tiling_count(&tiling) <= LIMIT_COPIES || refuse_copies(problem);
+}
+
+static bool meets_window(Bounds window, const Placed *shape, Vector shift) {
+    Vector half = bounds_half(window);
+    const Vector corners[] = {{-half.x, -half.y}, {half.x, -half.y}, half, {-half.x, half.y}};
+    Geometry box = {.form = FORM_BOX,
+                    .point_count = 4,
+                    .points = corners,
+                    .bounds = {corners[0], half},
+                    .size = 2 * vector_length(half),
+                    .reach = vector_length(half)};
+    Placed area = {&box, {vector_subtract(bounds_center(window), shift), {1, 0}}};
+    WorkBudget budget = work_budget_for(&box, shape->geometry);
+    return dispatch_within(&area, shape, 0, &budget);
+}
+
+static Bounds loose_bounds(const Placed *shape) {
+    Vector center = transform_apply(shape->frame, bounds_center(shape->geometry->bounds));
+    return bounds_grow((Bounds){center, center}, shape->geometry->reach);
+}
+
+bool torus_copies(const Torus *torus, Placed shape, bool loose, Copies *copies, Problem *problem) {
+    copies->count = 1;
+    copies->shifts[0] = (Vector){0, 0};
+    if (!torus_wraps(torus) || shape.geometry->form == FORM_EMPTY) {
+        return true;
+    }
+    Bounds window = window_for(torus, &shape);
+    Bounds bounds = loose ? loose_bounds(&shape) : placed_bounds(&shape);
+    Tiling tiling = tiling_near(torus, window, bounds, (Vector){0, 0});
+    if (tiling_count(&tiling) > LIMIT_COPIES) {
+        return refuse_copies(problem);
+    }
+    // The box of a point is the point itself.
+    bool box_decides = loose || shape.geometry->size == 0;
+    Vector shift;
+    for (uint32_t index = 0; tiling_shift(&tiling, index, &shift); index++) {
+        if (vector_is_zero(shift) || !(box_decides || meets_window(window, &shape, shift))) {
+            continue;
+        }
+        if (copies->count == LIMIT_COPIES) {
+            return refuse_copies(problem);
+        }
+        copies->shifts[copies->count++] = shift;
+    }
+    return true;
+}
