@@ -11,7 +11,7 @@ static bool make_room(World *world, size_t total, Problem *problem) {
 }
 
 static void add_body(World *world, uint32_t group, const Shape *shape, double now) {
-    uint32_t slot = bodies_add(&world->bodies, group, shape->key.id, (Sample){shape->pose, now});
+    uint32_t slot = bodies_add(&world->bodies, group, shape->key.id, (TimedPose){shape->pose, now});
     bodies_set_geometry(&world->bodies, slot, shape->geometry);
     double timeout = world->bodies.groups.items[group].timeout;
     if (timeout > 0) {
@@ -24,7 +24,7 @@ static void update_body(World *world, uint32_t slot, const Shape *shape, double 
     if (!geometry_equal(world->bodies.records.items[slot].geometry, shape->geometry)) {
         bodies_set_geometry(&world->bodies, slot, shape->geometry);
     }
-    world_move_slot(world, slot, (Sample){shape->pose, now});
+    world_move_slot(world, slot, (TimedPose){shape->pose, now});
     world->revision++;
 }
 

@@ -46,7 +46,7 @@ static uint32_t take_slot(Bodies *bodies) {
     return (uint32_t)bodies->records.count++;
 }
 
-uint32_t bodies_add(Bodies *bodies, uint32_t group, int32_t id, Sample sample) {
+uint32_t bodies_add(Bodies *bodies, uint32_t group, int32_t id, TimedPose sample) {
     uint32_t slot = take_slot(bodies);
     Group *home = &bodies->groups.items[group];
     Body *body = &bodies->records.items[slot];

@@ -4,7 +4,7 @@
 
 #include "core/base/array.h"
 #include "core/base/hash_table.h"
-#include "core/world/motion.h"
+#include "core/contact/pose_history.h"
 #include "core/world/spot.h"
 
 enum {
@@ -82,7 +82,7 @@ uint32_t bodies_make_group(Bodies *bodies, const char *name);
 bool bodies_reserve(Bodies *bodies, size_t total);
 
 // Adds a body with no geometry yet, in reserved room, and returns its slot.
-uint32_t bodies_add(Bodies *bodies, uint32_t group, int32_t id, Sample sample);
+uint32_t bodies_add(Bodies *bodies, uint32_t group, int32_t id, TimedPose sample);
 
 void bodies_set_geometry(Bodies *bodies, uint32_t slot, Geometry *geometry);
 void bodies_remove(Bodies *bodies, uint32_t slot);

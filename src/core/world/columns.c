@@ -56,7 +56,7 @@ static void move_one(World *world, uint32_t slot, const PoseColumns *columns, si
     double angle = columns->angles.first ? column_at(columns->angles, id)
                                          : bodies_pose(&world->bodies, slot).angle;
     Pose pose = {{column_at(columns->xs, id), column_at(columns->ys, id)}, angle};
-    world_move_slot(world, slot, (Sample){pose, columns->now});
+    world_move_slot(world, slot, (TimedPose){pose, columns->now});
 }
 
 // One group on its way through the arrays.
@@ -97,7 +97,7 @@ move_run(World *world, const Pass *pass, const uint32_t *next, const uint32_t *e
         const Pose *last = &motions[slot].latest.pose;
         Pose pose = {{x, y}, angles ? angles[2 * id] : last->angle};
         bool rests = RARELY(x == last->position.x) && pose_equal(pose, *last);
-        motion_advance(&motions[slot], (Sample){pose, now});
+        motion_advance(&motions[slot], (TimedPose){pose, now});
         if (rests) {
             parking_add(pass->parking, id, x, y, angles ? angles[2 * id] : NAN);
             continue;

@@ -175,7 +175,7 @@ static void finish_drive(World *world, Drive *drive) {
     }
     bool will_jump = motion_will_jump(motion);
     motion_start(motion, &world->bodies.records.items[drive->slot].history,
-                 (Sample){pose, world->journeys.now});
+                 (TimedPose){pose, world->journeys.now});
     if (will_jump) {
         motion_jump(motion);
     }

@@ -37,7 +37,7 @@ bool world_move(World *world, BodyKey selector, Vector position, const double *a
     }
     for (size_t place = 0; place < selected->count; place++) {
         uint32_t slot = selected->items[place];
-        world_move_slot(world, slot, (Sample){pose_for(world, slot, position, angle), now});
+        world_move_slot(world, slot, (TimedPose){pose_for(world, slot, position, angle), now});
     }
     world->revision++;
     return true;

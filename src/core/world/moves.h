@@ -4,7 +4,7 @@
 #include "core/world/parking.h"
 #include "core/world/world_state.h"
 
-static inline void world_move_slot(World *world, uint32_t slot, Sample sample) {
+static inline void world_move_slot(World *world, uint32_t slot, TimedPose sample) {
     Bodies *bodies = &world->bodies;
     parking_release(bodies, slot);
     Motion *motion = &bodies->motions.items[slot];

@@ -4,8 +4,8 @@
 #pragma once
 
 #include "core/base/array.h"
+#include "core/contact/event.h"
 #include "core/narrow_phase/torus.h"
-#include "core/world/event.h"
 
 typedef struct World World;
 

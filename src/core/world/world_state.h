@@ -1,10 +1,10 @@
 // The inside of a world, for the files that implement world.h.
 #pragma once
 
+#include "core/contact/contact.h"
+#include "core/contact/event_queue.h"
 #include "core/world/bounce.h"
 #include "core/world/broad_phase.h"
-#include "core/world/contact.h"
-#include "core/world/event_queue.h"
 #include "core/world/findings.h"
 #include "core/world/journey.h"
 #include "core/world/open_contacts.h"

@@ -16,9 +16,9 @@ typedef struct {
 } Collide;
 
 // `gap` is NULL when there was no test.
-static void queue_events(Collide *collide, const CoupleEvents *events, const double *gap) {
+static void queue_events(Collide *collide, const PairEvents *events, const double *gap) {
     Outbox *outbox = &collide->base.object.outbox;
-    const Torus *torus = &collide->base.couple.rules.torus;
+    const Torus *torus = &collide->base.tracker.rules.torus;
     for (int index = 0; index < events->count; index++) {
         write_event(outbox, collide->outlets.events, &events->events[index], torus);
     }
@@ -31,28 +31,28 @@ static void queue_events(Collide *collide, const CoupleEvents *events, const dou
     }
 }
 
-static void report(void *self, const CoupleEvents *events) {
+static void report(void *self, const PairEvents *events) {
     queue_events(self, events, NULL);
 }
 
 static void test(Collide *collide) {
-    if (!couple_is_complete(&collide->base.couple)) {
+    if (!pair_tracker_is_complete(&collide->base.tracker)) {
         clock_delay(collide->missing_clock, INSTANT_MILLISECONDS);
         return;
     }
     clock_unset(collide->missing_clock);
     double gap = 0;
-    CoupleEvents events = couple_test(&collide->base.couple, logical_now(), &gap);
+    PairEvents events = pair_tracker_test(&collide->base.tracker, logical_now(), &gap);
     couple_object_mention_budget(&collide->base);
     queue_events(collide, &events, &gap);
 }
 
 static void mention_missing(Collide *collide) {
-    const Partner *partners = collide->base.couple.partners;
-    if (!couple_is_complete(&collide->base.couple)) {
-        const char *inlet = partners[SIDE_A].geometry   ? "the right"
-                            : partners[SIDE_B].geometry ? "the left"
-                                                        : "either";
+    const TrackedBody *bodies = collide->base.tracker.bodies;
+    if (!pair_tracker_is_complete(&collide->base.tracker)) {
+        const char *inlet = bodies[SIDE_A].geometry   ? "the right"
+                            : bodies[SIDE_B].geometry ? "the left"
+                                                      : "either";
         console_warn_once(&collide->base.object.console, &collide->said_missing,
                           "a shape is missing: none has come to %s inlet", inlet);
     }
@@ -60,8 +60,8 @@ static void mention_missing(Collide *collide) {
 
 static void place(void *self, Side side, Shape shape) {
     Collide *collide = self;
-    CoupleEvents events = couple_set_shape(&collide->base.couple, side, shape.key, shape.geometry,
-                                           shape.pose, logical_now());
+    PairEvents events = pair_tracker_set_shape(&collide->base.tracker, side, shape.key,
+                                               shape.geometry, shape.pose, logical_now());
     report(collide, &events);
     if (side == SIDE_A || collide->is_hot) {
         test(collide);
@@ -86,7 +86,7 @@ static bool on_debounce(void *self, Reader *reader) {
 
 static bool on_sweep(void *self, Reader *reader) {
     Collide *collide = self;
-    return read_switch(reader, &collide->base.couple.rules.sweep);
+    return read_switch(reader, &collide->base.tracker.rules.sweep);
 }
 
 static bool on_hot(void *self, Reader *reader) {
@@ -107,7 +107,7 @@ static void destroy(void *self) {
     Collide *collide = self;
     clock_free(collide->missing_clock);
     contact_outlets_free(&collide->outlets);
-    couple_free(&collide->base.couple);
+    pair_tracker_free(&collide->base.tracker);
 }
 
 static const Command commands[] = {

@@ -36,8 +36,8 @@ static Pose pose_of_a(const CollideTilde *collide) {
     return (Pose){vector_add(anchor.position, offset.position), anchor.angle + offset.angle};
 }
 
-static void move_anchor(CollideTilde *collide, BodyKey key, Sample sample) {
-    const Partner *a = &collide->base.couple.partners[SIDE_A];
+static void move_anchor(CollideTilde *collide, BodyKey key, TimedPose sample) {
+    const TrackedBody *a = &collide->base.tracker.bodies[SIDE_A];
     if (a->geometry && key_equal(a->key, key) && !motion_will_jump(&a->motion)) {
         motion_move(&collide->anchor, &collide->anchor_history, sample);
     } else {
@@ -50,16 +50,17 @@ static void place(void *self, Side side, Shape shape) {
     CollideTilde *collide = self;
     double now = logical_now();
     if (side == SIDE_A) {
-        move_anchor(collide, shape.key, (Sample){shape.pose, now});
+        move_anchor(collide, shape.key, (TimedPose){shape.pose, now});
         shape.pose = pose_of_a(collide);
         // A block's samples are timed from its logical time on, so they may be ahead of a message.
         now = greater(now, collide->offset.latest.time);
     }
-    couple_set_shape(&collide->base.couple, side, shape.key, shape.geometry, shape.pose, now);
+    pair_tracker_set_shape(&collide->base.tracker, side, shape.key, shape.geometry, shape.pose,
+                           now);
 }
 
 // A forced end shows in the gate at the next sample.
-static void report(void *self, const CoupleEvents *events) {
+static void report(void *self, const PairEvents *events) {
     (void)self;
     (void)events;
 }
@@ -99,25 +100,25 @@ static bool is_usable(Pose pose) {
 }
 
 // The signals' velocity is that since their last change, which suits steps as well as ramps.
-static void follow_signals(CollideTilde *collide, Sample sample) {
-    Couple *couple = &collide->base.couple;
+static void follow_signals(CollideTilde *collide, TimedPose sample) {
+    PairTracker *tracker = &collide->base.tracker;
     if (!is_usable(sample.pose) ||
         (collide->has_offset && pose_equal(sample.pose, collide->offset.latest.pose))) {
         return;
     }
-    if (collide->has_offset && !motion_will_jump(&couple->partners[SIDE_A].motion)) {
+    if (collide->has_offset && !motion_will_jump(&tracker->bodies[SIDE_A].motion)) {
         motion_advance(&collide->offset, sample);
     } else {
         collide->offset = (Motion){sample, sample};
     }
     collide->has_offset = true;
     collide->is_stale = true;
-    couple_set_sample(couple, SIDE_A, pose_of_a(collide), sample.time);
+    pair_tracker_set_sample(tracker, SIDE_A, pose_of_a(collide), sample.time);
 }
 
 static double closing_speed(const CollideTilde *collide, const ContactPoint *touch, double now) {
-    const Torus *torus = &collide->base.couple.rules.torus;
-    const Partner *b = &collide->base.couple.partners[SIDE_B];
+    const Torus *torus = &collide->base.tracker.rules.torus;
+    const TrackedBody *b = &collide->base.tracker.bodies[SIDE_B];
     Velocity carried = motion_velocity(&collide->anchor, torus, collide->anchor_is_fresh, now);
     Velocity driven = motion_velocity(&collide->offset, torus, false, now);
     Velocity both = {vector_add(carried.linear, driven.linear), carried.spin + driven.spin};
@@ -127,19 +128,19 @@ static double closing_speed(const CollideTilde *collide, const ContactPoint *tou
 
 // Whether a contact began. Most samples plainly change nothing, and are spared making events.
 static bool test(CollideTilde *collide, double now) {
-    Couple *couple = &collide->base.couple;
-    Placed a = partner_placed(&couple->partners[SIDE_A]);
-    Placed b = partner_placed(&couple->partners[SIDE_B]);
-    ContactPoint touch = pair_measure(a, b, &couple->rules.torus);
+    PairTracker *tracker = &collide->base.tracker;
+    Placed a = tracked_body_placed(&tracker->bodies[SIDE_A]);
+    Placed b = tracked_body_placed(&tracker->bodies[SIDE_B]);
+    ContactPoint touch = pair_measure(a, b, &tracker->rules.torus);
     collide->gap = (t_sample)touch.gap;
     collide->is_stale = false;
     bool holds =
-        couple->is_open ? touch.gap <= couple->rules.release : touch.gap > pair_tolerance(a, b);
+        tracker->is_open ? touch.gap <= tracker->rules.release : touch.gap > pair_tolerance(a, b);
     if (holds && !collide->has_news && !touch.approximate) {
         return false;
     }
     double speed = closing_speed(collide, &touch, now);
-    bool begins = couple_test(couple, now, &touch.gap).events[0].kind == EVENT_BEGIN;
+    bool begins = pair_tracker_test(tracker, now, &touch.gap).events[0].kind == EVENT_BEGIN;
     if (begins) {
         collide->speed = (t_sample)speed;
     }
@@ -155,13 +156,13 @@ static void run_block(CollideTilde *collide) {
         int sample = collide->samples_since_tick + index;
         double now = collide->tick_time + sample * collide->sample_milliseconds;
         Pose offset = {{signals[IN_X][index], signals[IN_Y][index]}, signals[IN_ANGLE][index]};
-        follow_signals(collide, (Sample){offset, now});
+        follow_signals(collide, (TimedPose){offset, now});
         bool begins = collide->is_stale && test(collide, now);
         if (begins) {
             schedule_bang(collide, sample);
         }
         signals[OUT_TRIGGER][index] = begins;
-        signals[OUT_GATE][index] = collide->base.couple.is_open;
+        signals[OUT_GATE][index] = collide->base.tracker.is_open;
         signals[OUT_SPEED][index] = collide->speed;
         signals[OUT_GAP][index] = collide->gap;
     }
@@ -184,13 +185,13 @@ static t_int *perform(t_int *arguments) {
         collide->tick_time = now;
         collide->samples_since_tick = 0;
     }
-    if (couple_is_complete(&collide->base.couple)) {
+    if (pair_tracker_is_complete(&collide->base.tracker)) {
         run_block(collide);
     } else {
         run_silent_block(collide);
     }
     collide->samples_since_tick += collide->block_size;
-    if (collide->base.couple.approximated && !collide->base.said_approximate) {
+    if (collide->base.tracker.approximated && !collide->base.said_approximate) {
         clock_delay(collide->budget_clock, 0);
     }
     return arguments + 2;
@@ -234,7 +235,7 @@ static void destroy(void *self) {
     clock_free(collide->bang_clock);
     clock_free(collide->budget_clock);
     ARRAY_FREE(&collide->bang_times);
-    couple_free(&collide->base.couple);
+    pair_tracker_free(&collide->base.tracker);
 }
 
 static const ClassSpec spec = {

@@ -7,19 +7,19 @@ static Side side_of(const Reader *reader) {
 }
 
 // The inlet's own side, unless the selector fits only the other.
-static Side selected_side(const Couple *couple, const Reader *reader, BodyKey selector) {
+static Side selected_side(const PairTracker *tracker, const Reader *reader, BodyKey selector) {
     Side own = side_of(reader);
-    const Partner *partner = &couple->partners[own];
+    const TrackedBody *partner = &tracker->bodies[own];
     bool fits = partner->geometry && key_selects(selector, partner->key);
     return fits || selector.name == ANY_NAME ? own : (Side)(SIDE_B - own);
 }
 
 static bool on_shape(void *self, Reader *reader) {
     CoupleObject *owner = self;
-    const Torus *torus = &owner->couple.rules.torus;
+    const Torus *torus = &owner->tracker.rules.torus;
     Side side = side_of(reader);
     Shape shape;
-    if (!read_shape(reader, owner->couple.partners[side].geometry, &shape)) {
+    if (!read_shape(reader, owner->tracker.bodies[side].geometry, &shape)) {
         return false;
     }
     bool is_admitted = !torus_wraps(torus) ||
@@ -34,11 +34,11 @@ static bool on_shape(void *self, Reader *reader) {
 static bool on_ghost(void *self, Reader *reader) {
     CoupleObject *owner = self;
     Shape ghost;
-    if (!read_shape(reader, owner->couple.partners[side_of(reader)].geometry, &ghost)) {
+    if (!read_shape(reader, owner->tracker.bodies[side_of(reader)].geometry, &ghost)) {
         return false;
     }
     geometry_release(ghost.geometry);
-    if (!torus_wraps(&owner->couple.rules.torus)) {
+    if (!torus_wraps(&owner->tracker.rules.torus)) {
         console_warn_once(&owner->object.console, &owner->said_ghost,
                           "ghosts are ignored: use -wrap to collide across the edges");
     }
@@ -46,7 +46,7 @@ static bool on_ghost(void *self, Reader *reader) {
 }
 
 static bool remove_side(CoupleObject *owner, Side side, BodyKey selector) {
-    CoupleEvents events = couple_remove(&owner->couple, side, selector, logical_now());
+    PairEvents events = pair_tracker_remove(&owner->tracker, side, selector, logical_now());
     owner->report(owner, &events);
     return true;
 }
@@ -55,7 +55,7 @@ static bool on_remove(void *self, Reader *reader) {
     CoupleObject *owner = self;
     BodyKey selector;
     return read_removal(reader, &selector) &&
-           remove_side(owner, selected_side(&owner->couple, reader, selector), selector);
+           remove_side(owner, selected_side(&owner->tracker, reader, selector), selector);
 }
 
 static bool on_clear(void *self, Reader *reader) {
@@ -67,7 +67,7 @@ static bool on_flush(void *self, Reader *reader) {
     if (!read_end(reader)) {
         return false;
     }
-    CoupleEvents events = couple_flush(&owner->couple, logical_now());
+    PairEvents events = pair_tracker_flush(&owner->tracker, logical_now());
     owner->report(owner, &events);
     return true;
 }
@@ -78,7 +78,7 @@ static bool on_jump(void *self, Reader *reader) {
     if (!read_selector(reader, &selector) || !read_end(reader)) {
         return false;
     }
-    couple_jump(&owner->couple, selected_side(&owner->couple, reader, selector), selector);
+    pair_tracker_jump(&owner->tracker, selected_side(&owner->tracker, reader, selector), selector);
     return true;
 }
 
@@ -89,14 +89,14 @@ static bool on_wrap(void *self, Reader *reader) {
         return false;
     }
     for (int side = SIDE_A; side <= SIDE_B; side++) {
-        const Partner *partner = &owner->couple.partners[side];
+        const TrackedBody *partner = &owner->tracker.bodies[side];
         if (partner->geometry &&
             !torus_check(&torus, placed_at(partner->geometry, partner->motion.latest.pose),
                          reader->problem)) {
             return false;
         }
     }
-    owner->couple.rules.torus = torus;
+    owner->tracker.rules.torus = torus;
     return true;
 }
 
@@ -106,7 +106,7 @@ static bool on_release(void *self, Reader *reader) {
     if (!read_nonnegative(reader, "the distance", &release) || !read_end(reader)) {
         return false;
     }
-    owner->couple.rules.release = release;
+    owner->tracker.rules.release = release;
     return true;
 }
 
@@ -123,7 +123,7 @@ const Command couple_commands[] = {
 };
 
 void couple_object_mention_budget(CoupleObject *owner) {
-    if (owner->couple.approximated) {
+    if (owner->tracker.approximated) {
         console_warn_once(&owner->object.console, &owner->said_approximate,
                           "these shapes are too intricate to test in full, so some results are "
                           "approximate");

@@ -2,16 +2,16 @@
 // messages that keep them.
 #pragma once
 
-#include "core/world/couple.h"
+#include "core/contact/pair_tracker.h"
 #include "pd/support/object.h"
 
 typedef struct {
     Object object;
-    Couple couple;
+    PairTracker tracker;
     // Takes a shape that has been checked, and tests if it should.
     void (*place)(void *self, Side side, Shape shape);
     // Hears of the ends that removals and `flush` force.
-    void (*report)(void *self, const CoupleEvents *events);
+    void (*report)(void *self, const PairEvents *events);
     bool said_ghost;
     bool said_approximate;
 } CoupleObject;

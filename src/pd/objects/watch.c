@@ -1,10 +1,10 @@
 // [collide.watch]: the contacts of some pairs in a world, with no wire. It keeps the open pairs as
 // it heard them, so its begins and ends alternate whenever it came and however the world goes.
 #include "core/base/sort.h"
+#include "core/contact/body_key_map.h"
 #include "pd/objects/classes.h"
 #include "pd/support/contact_outlets.h"
 #include "pd/support/courier.h"
-#include "pd/support/key_table.h"
 #include "pd/support/voices.h"
 #include "pd/support/writer.h"
 
@@ -25,7 +25,7 @@ typedef struct {
     t_clock *arrival_clock;
     BodyKey a;
     BodyKey b;
-    KeyTable open;            // the keys are in the world's order
+    BodyKeyMap open;          // the keys are in the world's order
     ARRAY(OpenPair) details;  // by slot of `open`
     ARRAY(uint32_t) in_order; // slots; there is always room for all, so that ending cannot fail
     size_t ended;             // how many of those, while the loss of the world is being told
@@ -88,10 +88,10 @@ static bool make_room_for_pair(Watch *self) {
 
 static void begin_pair(Watch *self, const Event *event, bool is_from_step) {
     KeyPair keys = {event->a, event->b};
-    if (key_table_find(&self->open, keys) != NO_INDEX) {
+    if (key_map_find(&self->open, keys) != NO_INDEX) {
         return;
     }
-    uint32_t slot = make_room_for_pair(self) ? key_table_add(&self->open, keys) : NO_INDEX;
+    uint32_t slot = make_room_for_pair(self) ? key_map_add(&self->open, keys) : NO_INDEX;
     if (slot == NO_INDEX) {
         console_error(&self->object.console, "begin", "out of memory");
         return;
@@ -104,12 +104,12 @@ static void begin_pair(Watch *self, const Event *event, bool is_from_step) {
 }
 
 static void end_pair(Watch *self, const Event *event) {
-    uint32_t slot = key_table_find(&self->open, (KeyPair){event->a, event->b});
+    uint32_t slot = key_map_find(&self->open, (KeyPair){event->a, event->b});
     if (slot == NO_INDEX) {
         return;
     }
     voices_end(&self->voices, slot, self->details.items[slot].voice);
-    key_table_remove(&self->open, slot);
+    key_map_remove(&self->open, slot);
     Event end = in_argument_order(self, *event);
     announce(self, &end, false);
 }
@@ -295,7 +295,7 @@ static void destroy(void *object) {
     clock_free(self->arrival_clock);
     contact_outlets_free(&self->outlets);
     voices_free(&self->voices);
-    key_table_free(&self->open);
+    key_map_free(&self->open);
     ARRAY_FREE(&self->details);
     ARRAY_FREE(&self->in_order);
 }

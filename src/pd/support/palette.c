@@ -24,7 +24,7 @@ static Color rotation_color(BodyKey key) {
 }
 
 bool palette_choose(Palette *palette, BodyKey selector, Color color, Problem *problem) {
-    uint32_t slot = key_table_find(&palette->selectors, key_alone(selector));
+    uint32_t slot = key_map_find(&palette->selectors, key_alone(selector));
     if (slot == NO_INDEX) {
         if (palette->selectors.count >= LIMIT_BODIES) {
             return FAIL(problem, "more than %d bodies would have their own color", LIMIT_BODIES);
@@ -32,7 +32,7 @@ bool palette_choose(Palette *palette, BodyKey selector, Color color, Problem *pr
         if (!ARRAY_RESERVE(&palette->choices, palette->selectors.slots.count + 1)) {
             return FAIL_MEMORY(problem);
         }
-        slot = key_table_add(&palette->selectors, key_alone(selector));
+        slot = key_map_add(&palette->selectors, key_alone(selector));
     }
     if (slot == NO_INDEX) {
         return FAIL_MEMORY(problem);
@@ -42,18 +42,18 @@ bool palette_choose(Palette *palette, BodyKey selector, Color color, Problem *pr
 }
 
 void palette_forget(Palette *palette, BodyKey selector) {
-    KeyTable *table = &palette->selectors;
+    BodyKeyMap *table = &palette->selectors;
     if (selector.name != ANY_NAME && selector.id != ANY_ID) {
-        uint32_t slot = key_table_find(table, key_alone(selector));
+        uint32_t slot = key_map_find(table, key_alone(selector));
         if (slot != NO_INDEX) {
-            key_table_remove(table, slot);
+            key_map_remove(table, slot);
         }
         return;
     }
     for (uint32_t slot = 0; slot < table->slots.count; slot++) {
         const KeySlot *chosen = &table->slots.items[slot];
         if (chosen->is_used && key_selects(selector, chosen->keys.a)) {
-            key_table_remove(table, slot);
+            key_map_remove(table, slot);
         }
     }
 }
@@ -62,7 +62,7 @@ Color palette_color(const Palette *palette, BodyKey key) {
     const BodyKey selectors[] = {key, {key.name, ANY_ID}, {ANY_NAME, key.id}, ANY_BODY};
     ColorChoice latest = {rotation_color(key), 0};
     for (size_t i = 0; i < COUNT_OF(selectors) && palette->selectors.count > 0; i++) {
-        uint32_t slot = key_table_find(&palette->selectors, key_alone(selectors[i]));
+        uint32_t slot = key_map_find(&palette->selectors, key_alone(selectors[i]));
         if (slot != NO_INDEX && palette->choices.items[slot].serial > latest.serial) {
             latest = palette->choices.items[slot];
         }
@@ -71,7 +71,7 @@ Color palette_color(const Palette *palette, BodyKey key) {
 }
 
 void palette_free(Palette *palette) {
-    key_table_free(&palette->selectors);
+    key_map_free(&palette->selectors);
     ARRAY_FREE(&palette->choices);
 }
 

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "core/base/problem.h"
-#include "pd/support/key_table.h"
+#include "core/contact/body_key_map.h"
 
 // Each from 0 to 1.
 typedef struct {
@@ -22,7 +22,7 @@ typedef struct {
 
 // A zeroed one has no choices.
 typedef struct {
-    KeyTable selectors;
+    BodyKeyMap selectors;
     ARRAY(ColorChoice) choices; // by slot
     uint64_t serial;
 } Palette;

@@ -51,7 +51,7 @@ void registry_release(WorldEntry *entry) {
         pd_unbind(&entry->pd, entry->binding);
     }
     courier_free(entry);
-    key_table_free(&entry->claims);
+    key_map_free(&entry->claims);
     ARRAY_FREE(&entry->tethers);
     free(entry);
 }

@@ -3,7 +3,7 @@
 
 #include "core/base/array.h"
 #include "core/base/hash_table.h"
-#include "core/world/event.h"
+#include "core/contact/event.h"
 
 #include <m_pd.h>
 

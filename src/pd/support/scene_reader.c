@@ -1,6 +1,6 @@
 // Pd's binbuf makes the atoms. It knows nothing of lines or comments, so the text is handed to it a
 // piece at a time: a line without its comment or, where a line is very long, a part of one.
-#include "pd/support/key_table.h"
+#include "core/contact/body_key_map.h"
 #include "pd/support/scene.h"
 #include "pd/support/shape_reader.h"
 #include "pd/support/whole_file.h"
@@ -26,7 +26,7 @@ typedef struct {
     t_binbuf *binbuf;
     ARRAY(t_atom) atoms; // of the body being gathered, after its `shape`
     int body_line;       // where that body started, or 0 between bodies
-    KeyTable keys;
+    BodyKeyMap keys;
     ARRAY(int) lines; // of each body in the scene
     const Torus *torus;
     Scene *scene;
@@ -43,7 +43,7 @@ static bool check_body(Parser *parser, Shape shape, Problem *cause) {
     if (!scene_admits_name(shape.key.name)) {
         return FAIL(cause, "NAME is not UTF-8 text: save the file as UTF-8");
     }
-    uint32_t earlier = key_table_find(&parser->keys, key_alone(shape.key));
+    uint32_t earlier = key_map_find(&parser->keys, key_alone(shape.key));
     if (earlier != NO_INDEX) {
         return FAIL(cause, "the body %.60s %d is already on line %d", shape.key.name, shape.key.id,
                     parser->lines.items[earlier]);
@@ -55,7 +55,7 @@ static bool check_body(Parser *parser, Shape shape, Problem *cause) {
 }
 
 static bool add_body(Parser *parser, Shape shape, Problem *cause) {
-    return (key_table_add(&parser->keys, key_alone(shape.key)) != NO_INDEX &&
+    return (key_map_add(&parser->keys, key_alone(shape.key)) != NO_INDEX &&
             ARRAY_PUSH(&parser->lines, parser->body_line) && ARRAY_PUSH(parser->scene, shape)) ||
            FAIL_MEMORY(cause);
 }
@@ -259,7 +259,7 @@ bool scene_parse(const char *text, size_t length, const Torus *torus, Scene *sce
     binbuf_free(parser.binbuf);
     ARRAY_FREE(&parser.atoms);
     ARRAY_FREE(&parser.lines);
-    key_table_free(&parser.keys);
+    key_map_free(&parser.keys);
     return done;
 }
 

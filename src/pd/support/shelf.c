@@ -1,7 +1,7 @@
 #include "pd/support/shelf.h"
 
 Geometry *shelf_geometry(const Shelf *shelf, BodyKey key) {
-    uint32_t slot = key_table_find(&shelf->keys, key_alone(key));
+    uint32_t slot = key_map_find(&shelf->keys, key_alone(key));
     if (slot == NO_INDEX) {
         bool reuses_slot = shelf->keys.count < shelf->keys.slots.count;
         return reuses_slot ? shelf->bodies.items[shelf->keys.first_unused].former : NULL;
@@ -11,7 +11,7 @@ Geometry *shelf_geometry(const Shelf *shelf, BodyKey key) {
 }
 
 bool shelf_holds_only(const Shelf *shelf, Shape shape) {
-    uint32_t slot = key_table_find(&shelf->keys, key_alone(shape.key));
+    uint32_t slot = key_map_find(&shelf->keys, key_alone(shape.key));
     if (slot == NO_INDEX || shelf->bodies.items[slot].copies.count != 1) {
         return false;
     }
@@ -52,7 +52,7 @@ static void remove_slot(Shelf *shelf, uint32_t slot) {
     if (shelf->first == slot) {
         shelf->first = body->later;
     }
-    key_table_remove(&shelf->keys, slot);
+    key_map_remove(&shelf->keys, slot);
 }
 
 // Adds a body with room for one copy. NO_INDEX when memory runs out.
@@ -61,7 +61,7 @@ static uint32_t add_body(Shelf *shelf, BodyKey key) {
     if (!has_spare && !ARRAY_PUSH(&shelf->bodies, (ShelfBody){0})) {
         return NO_INDEX;
     }
-    uint32_t slot = key_table_add(&shelf->keys, key_alone(key));
+    uint32_t slot = key_map_add(&shelf->keys, key_alone(key));
     if (slot == NO_INDEX) {
         return NO_INDEX;
     }
@@ -74,7 +74,7 @@ static uint32_t add_body(Shelf *shelf, BodyKey key) {
 }
 
 bool shelf_put(Shelf *shelf, Shape shape, bool is_ghost, Problem *problem) {
-    uint32_t slot = key_table_find(&shelf->keys, key_alone(shape.key));
+    uint32_t slot = key_map_find(&shelf->keys, key_alone(shape.key));
     if ((slot == NO_INDEX || is_ghost) && shelf->copy_count >= LIMIT_SHOWN) {
         return FAIL(problem, "more than %d shapes and ghosts would be on show", LIMIT_SHOWN);
     }
@@ -100,7 +100,7 @@ bool shelf_put(Shelf *shelf, Shape shape, bool is_ghost, Problem *problem) {
 
 void shelf_remove(Shelf *shelf, BodyKey selector) {
     if (selector.name != ANY_NAME && selector.id != ANY_ID) {
-        uint32_t slot = key_table_find(&shelf->keys, key_alone(selector));
+        uint32_t slot = key_map_find(&shelf->keys, key_alone(selector));
         if (slot != NO_INDEX) {
             remove_slot(shelf, slot);
         }
@@ -137,5 +137,5 @@ void shelf_free(Shelf *shelf) {
         ARRAY_FREE(&shelf->bodies.items[slot].copies);
     }
     ARRAY_FREE(&shelf->bodies);
-    key_table_free(&shelf->keys);
+    key_map_free(&shelf->keys);
 }

@@ -2,8 +2,8 @@
 // A zeroed shelf is empty.
 #pragma once
 
+#include "core/contact/body_key_map.h"
 #include "core/world/world.h"
-#include "pd/support/key_table.h"
 
 // The most shapes and ghosts on a shelf, and the most bodies of a world, that a picture shows.
 enum { LIMIT_SHOWN = 20000 };
@@ -16,7 +16,7 @@ typedef struct {
 } ShelfBody;
 
 typedef struct {
-    KeyTable keys;
+    BodyKeyMap keys;
     ARRAY(ShelfBody) bodies; // by slot
     uint32_t first;          // when there are any
     size_t copy_count;

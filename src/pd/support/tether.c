@@ -1,7 +1,7 @@
 #include "pd/support/world_entry.h"
 
 Tether *tethers_find(const WorldEntry *entry, BodyKey key) {
-    uint32_t slot = key_table_find(&entry->claims, key_alone(key));
+    uint32_t slot = key_map_find(&entry->claims, key_alone(key));
     return slot == NO_INDEX ? NULL : entry->tethers.items[slot];
 }
 
@@ -13,7 +13,7 @@ static bool claim(WorldEntry *entry, Tether *tether, BodyKey key, Problem *probl
     if (!ARRAY_RESERVE(&entry->tethers, entry->claims.count + 1)) {
         return FAIL_MEMORY(problem);
     }
-    uint32_t slot = key_table_add(&entry->claims, key_alone(key));
+    uint32_t slot = key_map_add(&entry->claims, key_alone(key));
     if (slot == NO_INDEX) {
         return FAIL_MEMORY(problem);
     }
@@ -23,9 +23,9 @@ static bool claim(WorldEntry *entry, Tether *tether, BodyKey key, Problem *probl
 }
 
 static void unclaim(WorldEntry *entry, BodyKey key) {
-    uint32_t slot = key_table_find(&entry->claims, key_alone(key));
+    uint32_t slot = key_map_find(&entry->claims, key_alone(key));
     entry->tethers.items[slot] = NULL;
-    key_table_remove(&entry->claims, slot);
+    key_map_remove(&entry->claims, slot);
 }
 
 static bool find_body(const Tether *tether, BodyState *state) {

@@ -5,7 +5,7 @@
 
 #include "core/base/array.h"
 #include "core/base/hash_table.h"
-#include "core/world/event.h"
+#include "core/contact/event.h"
 #include "pd/support/outbox.h"
 
 enum { LIMIT_VOICES = 16384 };

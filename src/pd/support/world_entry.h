@@ -2,8 +2,8 @@
 // [collide.world] itself look inside.
 #pragma once
 
+#include "core/contact/body_key_map.h"
 #include "pd/support/courier.h"
-#include "pd/support/key_table.h"
 #include "pd/support/tether.h"
 
 struct WorldEntry {
@@ -15,7 +15,7 @@ struct WorldEntry {
     uint64_t generation;    // rises when a world comes or goes
     uint64_t past_revision; // so that registry_revision never repeats itself
     Courier courier;
-    KeyTable claims;
+    BodyKeyMap claims;
     ARRAY(Tether *) tethers; // by slot of `claims`
 };
 

@@ -5,7 +5,7 @@
 
 #include "core/base/array.h"
 #include "core/base/hash_table.h"
-#include "core/world/event.h"
+#include "core/contact/event.h"
 
 typedef struct {
     KeyPair keys;
@@ -18,7 +18,7 @@ typedef struct {
     ARRAY(KeySlot) slots;
     size_t count;
     uint32_t first_unused; // when there are more slots than pairs
-} KeyTable;
+} BodyKeyMap;
 
 // For tables of single bodies.
 static inline KeyPair key_alone(BodyKey key) {
@@ -26,11 +26,11 @@ static inline KeyPair key_alone(BodyKey key) {
 }
 
 // The pair's slot, or NO_INDEX.
-uint32_t key_table_find(const KeyTable *table, KeyPair keys);
+uint32_t key_map_find(const BodyKeyMap *table, KeyPair keys);
 
 // Adds a pair that is not there yet. Its slot is at most the `count` before the call, or one that
 // was used before. NO_INDEX when memory runs out, with the table as it was.
-uint32_t key_table_add(KeyTable *table, KeyPair keys);
+uint32_t key_map_add(BodyKeyMap *table, KeyPair keys);
 
-void key_table_remove(KeyTable *table, uint32_t slot);
-void key_table_free(KeyTable *table);
+void key_map_remove(BodyKeyMap *table, uint32_t slot);
+void key_map_free(BodyKeyMap *table);

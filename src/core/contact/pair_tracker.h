@@ -2,8 +2,8 @@
 // milliseconds and never run backward. Nothing here allocates.
 #pragma once
 
-#include "core/world/contact.h"
-#include "core/world/motion.h"
+#include "core/contact/contact.h"
+#include "core/contact/pose_history.h"
 
 typedef enum { SIDE_A, SIDE_B } Side;
 
@@ -14,51 +14,51 @@ typedef struct {
     MotionHistory history;
     Rotation rotation; // of the latest pose
     bool is_fresh;     // moved since the last test
-} Partner;
+} TrackedBody;
 
 // A zeroed one is empty. The owner sets `rules` directly.
 typedef struct {
     ContactRules rules;
-    Partner partners[2];
+    TrackedBody bodies[2];
     bool is_open;
     double began;
     double tested;     // the time of the last test
     bool approximated; // some test ran out of its work budget
-} Couple;
+} PairTracker;
 
 // What one call has to say, in order.
 typedef struct {
     int count;
     Event events[3];
-} CoupleEvents;
+} PairEvents;
 
-static inline Placed partner_placed(const Partner *partner) {
+static inline Placed tracked_body_placed(const TrackedBody *partner) {
     return (Placed){partner->geometry, {partner->motion.latest.pose.position, partner->rotation}};
 }
 
-static inline bool couple_is_complete(const Couple *couple) {
-    return couple->partners[SIDE_A].geometry && couple->partners[SIDE_B].geometry;
+static inline bool pair_tracker_is_complete(const PairTracker *tracker) {
+    return tracker->bodies[SIDE_A].geometry && tracker->bodies[SIDE_B].geometry;
 }
 
 // Retains the geometry. A new name or id makes a new body, and ends an open contact.
-CoupleEvents couple_set_shape(Couple *couple, Side side, BodyKey key, Geometry *geometry, Pose pose,
-                              double now);
+PairEvents pair_tracker_set_shape(PairTracker *tracker, Side side, BodyKey key, Geometry *geometry,
+                                  Pose pose, double now);
 
 // Moves a side that is present, as a signal does: its velocity is that since its last change,
 // however recent.
-void couple_set_sample(Couple *couple, Side side, Pose pose, double now);
+void pair_tracker_set_sample(PairTracker *tracker, Side side, Pose pose, double now);
 
 // If this side is selected, its next move has no speed and no sweep.
-void couple_jump(Couple *couple, Side side, BodyKey selector);
+void pair_tracker_jump(PairTracker *tracker, Side side, BodyKey selector);
 
 // If this side is selected it goes missing, which ends an open contact.
-CoupleEvents couple_remove(Couple *couple, Side side, BodyKey selector, double now);
+PairEvents pair_tracker_remove(PairTracker *tracker, Side side, BodyKey selector, double now);
 
 // Ends an open contact. If the shapes still touch, it begins again at the next test.
-CoupleEvents couple_flush(Couple *couple, double now);
+PairEvents pair_tracker_flush(PairTracker *tracker, double now);
 
 // Tests a complete couple. Gives `begin`; `stay`; `apart`; `end apart`; or, when sweeping,
 // `begin end apart`. `gap` is the gap as the shapes stand now.
-CoupleEvents couple_test(Couple *couple, double now, double *gap);
+PairEvents pair_tracker_test(PairTracker *tracker, double now, double *gap);
 
-void couple_free(Couple *couple);
+void pair_tracker_free(PairTracker *tracker);

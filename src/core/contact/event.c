@@ -1,4 +1,4 @@
-#include "core/world/event.h"
+#include "core/contact/event.h"
 
 #include <string.h>
 

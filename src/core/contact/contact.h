@@ -2,8 +2,8 @@
 // both go by this.
 #pragma once
 
+#include "core/contact/event.h"
 #include "core/narrow_phase/time_of_impact.h"
-#include "core/world/event.h"
 
 typedef struct {
     Torus torus;

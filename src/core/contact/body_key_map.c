@@ -1,4 +1,4 @@
-#include "pd/support/key_table.h"
+#include "core/contact/body_key_map.h"
 
 static uint64_t mix(uint64_t hash, uint64_t value) {
     uint64_t product = (hash ^ value) * UINT64_C(0x9E3779B97F4A7C15);
@@ -10,7 +10,7 @@ static uint64_t hash_keys(KeyPair keys) {
     return names ^ hash_key((uint32_t)keys.b.id, (uint32_t)keys.a.id);
 }
 
-uint32_t key_table_find(const KeyTable *table, KeyPair keys) {
+uint32_t key_map_find(const BodyKeyMap *table, KeyPair keys) {
     uint32_t slot = hash_table_find(&table->heads, hash_keys(keys));
     while (slot != NO_INDEX) {
         const KeySlot *held = &table->slots.items[slot];
@@ -22,7 +22,7 @@ uint32_t key_table_find(const KeyTable *table, KeyPair keys) {
     return slot;
 }
 
-uint32_t key_table_add(KeyTable *table, KeyPair keys) {
+uint32_t key_map_add(BodyKeyMap *table, KeyPair keys) {
     if (!hash_table_reserve(&table->heads, table->count + 1) ||
         !ARRAY_RESERVE(&table->slots, table->count + 1)) {
         return NO_INDEX;
@@ -40,7 +40,7 @@ uint32_t key_table_add(KeyTable *table, KeyPair keys) {
     return slot;
 }
 
-void key_table_remove(KeyTable *table, uint32_t slot) {
+void key_map_remove(BodyKeyMap *table, uint32_t slot) {
     KeySlot *slots = table->slots.items;
     uint64_t hash = hash_keys(slots[slot].keys);
     uint32_t before = hash_table_find(&table->heads, hash);
@@ -59,7 +59,7 @@ void key_table_remove(KeyTable *table, uint32_t slot) {
     table->count--;
 }
 
-void key_table_free(KeyTable *table) {
+void key_map_free(BodyKeyMap *table) {
     hash_table_free(&table->heads);
     ARRAY_FREE(&table->slots);
     table->count = 0;

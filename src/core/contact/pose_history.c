@@ -1,12 +1,12 @@
-#include "core/world/motion.h"
+#include "core/contact/pose_history.h"
 
-void motion_start(Motion *motion, MotionHistory *history, Sample sample) {
+void motion_start(Motion *motion, MotionHistory *history, TimedPose sample) {
     *motion = (Motion){sample, sample};
-    history->bunch_start = sample;
+    history->burst_start = sample;
     history->tested = sample.pose;
 }
 
-void motion_move_irregularly(Motion *motion, MotionHistory *history, Sample sample) {
+void motion_move_irregularly(Motion *motion, MotionHistory *history, TimedPose sample) {
     if (motion_will_jump(motion)) {
         bool is_untested = isnan(history->tested.angle);
         motion_start(motion, history, sample);
@@ -17,12 +17,12 @@ void motion_move_irregularly(Motion *motion, MotionHistory *history, Sample samp
     }
     // Regular moves leave the history alone, so a bunch's start is noted at its second pose.
     bool has_velocity = motion_interval(motion) > 0;
-    if (has_velocity && history->bunch_start.time <= motion->earlier.time) {
-        history->bunch_start = motion->latest;
+    if (has_velocity && history->burst_start.time <= motion->earlier.time) {
+        history->burst_start = motion->latest;
     }
-    if (sample.time - history->bunch_start.time >= BUNCH_MILLISECONDS - TIME_SLACK) {
-        motion->earlier = history->bunch_start;
-        history->bunch_start = sample;
+    if (sample.time - history->burst_start.time >= BURST_MILLISECONDS - TIME_SLACK) {
+        motion->earlier = history->burst_start;
+        history->burst_start = sample;
     } else if (!has_velocity) {
         motion->earlier = sample;
     }

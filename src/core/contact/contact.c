@@ -1,4 +1,4 @@
-#include "core/world/contact.h"
+#include "core/contact/contact.h"
 
 static Placed path_end(const Path *path) {
     return placed_at(path->geometry, path_pose(path, 1));

@@ -1,7 +1,7 @@
-#include "core/world/event_queue.h"
+#include "core/contact/event_queue.h"
 
 #include "core/base/sort.h"
-#include "core/world/motion.h"
+#include "core/contact/pose_history.h"
 
 #include <string.h>
 
