@@ -6,7 +6,7 @@ enum { STRIKES_PER_BODY = 128, COSTLY_STRIKE = 32, SWEEPS_PER_STEP = 2048, SWEEP
 
 // NULL for a body that the world does not move.
 static Bouncer *bouncer_of(const World *world, uint32_t slot) {
-    if (!bodies_have(&world->bodies, slot, BODY_DRIVEN)) {
+    if (!bodies_have(&world->bodies, slot, BODY_DYNAMIC)) {
         return NULL;
     }
     return &world->bounces.bouncers.items[world->bodies.records.items[slot].drive];
@@ -133,7 +133,7 @@ static bool has_flown(const World *world, const SolidPair *solid) {
 static bool report_strike(World *world, SolidPair *solid, const Strike *strike, Problem *problem) {
     if (solid->is_open && has_flown(world, solid)) {
         solid->is_open = false;
-        if (!findings_add_end(&world->findings, solid->pair, solid->last_strike, problem)) {
+        if (!changes_add_end(&world->changes, solid->pair, solid->last_strike, problem)) {
             return false;
         }
     }
@@ -144,8 +144,8 @@ static bool report_strike(World *world, SolidPair *solid, const Strike *strike, 
     solid->is_open = true;
     FirstTouch first = {strike->touch, contact_closing_speed(&strike->touch, strike->a.leg.velocity,
                                                              strike->b.leg.velocity)};
-    return findings_add_begin(&world->findings, solid->pair, strike_moment(solid->last_strike),
-                              &first, problem);
+    return changes_add_begin(&world->changes, solid->pair, strike_moment(solid->last_strike),
+                             &first, problem);
 }
 
 // A halted body keeps its velocity for the next step, and goes nowhere in this one.
@@ -244,7 +244,7 @@ static bool end_if_apart(World *world, SolidPair *solid, Problem *problem) {
     double fraction = change.end_fraction == SUDDEN
                           ? strike_moment(solid->last_strike)
                           : stretch_fraction(from, 1, change.end_fraction);
-    return findings_add_end(&world->findings, solid->pair, fraction, problem);
+    return changes_add_end(&world->changes, solid->pair, fraction, problem);
 }
 
 bool bounces_play(World *world, Problem *problem) {

@@ -36,10 +36,10 @@ void broad_phase_check(BroadPhase *broad, Bodies *bodies, const Space *space, co
                           way_round(proxy->y - leash->y, seams.height))) {
             continue;
         }
-        if (!(flags[*slot] & BODY_IN_YOUNG)) {
+        if (!(flags[*slot] & BODY_IN_ESCAPEE_LIST)) {
             ARRAY_APPEND(&broad->young_members, *slot);
         }
-        flags[*slot] = (uint8_t)((flags[*slot] & ~BODY_IN_OLD) | BODY_IN_YOUNG);
+        flags[*slot] = (uint8_t)((flags[*slot] & ~BODY_IN_MAIN_LIST) | BODY_IN_ESCAPEE_LIST);
         broad->young_is_stale = true;
     }
 }
@@ -112,7 +112,7 @@ static void drop_departed(SlotPairs *pairs, const Bodies *bodies) {
     size_t kept = 0;
     for (size_t place = 0; place < pairs->count; place++) {
         pairs->items[kept] = pairs->items[place];
-        kept += bodies_have(bodies, pairs->items[place].b, BODY_IN_OLD);
+        kept += bodies_have(bodies, pairs->items[place].b, BODY_IN_MAIN_LIST);
     }
     pairs->count = kept;
 }
@@ -173,9 +173,9 @@ static inline void list_circle(BroadPhase *broad, const Bodies *bodies, uint32_t
 
 static void list_everyone(BroadPhase *broad, Bodies *bodies) {
     for (uint32_t slot = 0; slot < bodies->records.count; slot++) {
-        bodies->flags.items[slot] &= (uint8_t)~BODY_IN_YOUNG;
+        bodies->flags.items[slot] &= (uint8_t)~BODY_IN_ESCAPEE_LIST;
         if (bodies_have(bodies, slot, BODY_PRESENT)) {
-            bodies->flags.items[slot] |= BODY_IN_OLD;
+            bodies->flags.items[slot] |= BODY_IN_MAIN_LIST;
             list_circle(broad, bodies, slot);
         }
     }
@@ -194,7 +194,7 @@ static void list_young(BroadPhase *broad, Bodies *bodies) {
             broad->young_members.items[kept++] = slot;
             list_circle(broad, bodies, slot);
         } else {
-            bodies->flags.items[slot] &= (uint8_t)~BODY_IN_YOUNG;
+            bodies->flags.items[slot] &= (uint8_t)~BODY_IN_ESCAPEE_LIST;
         }
     }
     broad->young_members.count = kept;
@@ -274,7 +274,7 @@ static bool sieve_live(BroadPhase *broad, const Bodies *bodies, const Space *spa
 
 static bool any_old_is_dirty(const Bodies *bodies) {
     for (size_t place = 0; place < bodies->dirty.count; place++) {
-        if (bodies_have(bodies, bodies->dirty.items[place], BODY_IN_OLD)) {
+        if (bodies_have(bodies, bodies->dirty.items[place], BODY_IN_MAIN_LIST)) {
             return true;
         }
     }
@@ -291,7 +291,7 @@ bool broad_phase_close_pairs(BroadPhase *broad, const Bodies *bodies, const Spac
                FAIL_MEMORY(problem);
     }
     return ((!any_old_is_dirty(bodies) ||
-             sieve_live(broad, bodies, space, &broad->old.pairs, BODY_IN_OLD, close)) &&
+             sieve_live(broad, bodies, space, &broad->old.pairs, BODY_IN_MAIN_LIST, close)) &&
             sieve_live(broad, bodies, space, &broad->young.pairs, BODY_PRESENT, close)) ||
            FAIL_MEMORY(problem);
 }

@@ -10,9 +10,9 @@
 // are sought, so that a cloud of particles costs the same however dense it is.
 #pragma once
 
-#include "core/world/bodies.h"
+#include "core/body/bodies.h"
+#include "core/body/filter.h"
 #include "core/world/generation.h"
-#include "core/world/rules.h"
 
 typedef struct {
     float x;

@@ -88,7 +88,7 @@ move_run(World *world, const Pass *pass, const uint32_t *next, const uint32_t *e
         size_t id = *next;
         size_t slot = slots[id];
         unsigned before = flags[slot];
-        if (RARELY((before & (BODY_UNPLACED | BODY_OFF_CENTER | BODY_DRIVEN)) ||
+        if (RARELY((before & (BODY_UNPLACED | BODY_OFF_CENTER | BODY_DYNAMIC)) ||
                    !motion_is_regular(&motions[slot], regular_until))) {
             break;
         }

@@ -3,7 +3,7 @@
 // stretching the grid.
 #pragma once
 
-#include "core/world/spot.h"
+#include "core/body/proxy.h"
 
 typedef struct {
     float x;

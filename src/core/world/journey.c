@@ -7,8 +7,8 @@ static Drive *drive_of(const World *world, uint32_t slot) {
     return &world->journeys.drives.items[world->bodies.records.items[slot].drive];
 }
 
-static bool is_driven(const World *world, uint32_t slot) {
-    return bodies_have(&world->bodies, slot, BODY_DRIVEN);
+static bool is_dynamic(const World *world, uint32_t slot) {
+    return bodies_have(&world->bodies, slot, BODY_DYNAMIC);
 }
 
 Drive *journeys_start_drive(World *world, uint32_t slot, double now) {
@@ -18,8 +18,8 @@ Drive *journeys_start_drive(World *world, uint32_t slot, double now) {
         body->drive = (uint32_t)world->journeys.drives.count;
         ARRAY_APPEND(&world->journeys.drives, (Drive){.slot = slot, .since = now});
     }
-    if (body->hands == 0) {
-        world->bodies.flags.items[slot] |= BODY_DRIVEN;
+    if (body->grab_count == 0) {
+        world->bodies.flags.items[slot] |= BODY_DYNAMIC;
     }
     return drive_of(world, slot);
 }
@@ -33,7 +33,7 @@ void journeys_stop_drive(World *world, uint32_t slot) {
     *drive_of(world, slot) = last;
     records[last.slot].drive = records[slot].drive;
     records[slot].drive = NO_INDEX;
-    world->bodies.flags.items[slot] &= (uint8_t)~BODY_DRIVEN;
+    world->bodies.flags.items[slot] &= (uint8_t)~BODY_DYNAMIC;
 }
 
 static Leg free_flight(const World *world, const Drive *drive) {
@@ -127,7 +127,7 @@ static Leg given_leg(const World *world, uint32_t slot) {
 }
 
 Leg journey_leg(const World *world, uint32_t slot, double fraction) {
-    if (!is_driven(world, slot)) {
+    if (!is_dynamic(world, slot)) {
         return given_leg(world, slot);
     }
     const Leg *leg = &world->journeys.legs.items[drive_of(world, slot)->first_leg];
@@ -138,8 +138,8 @@ Leg journey_leg(const World *world, uint32_t slot, double fraction) {
 }
 
 Leg journey_last_leg(const World *world, uint32_t slot) {
-    return is_driven(world, slot) ? world->journeys.legs.items[drive_of(world, slot)->last_leg]
-                                  : given_leg(world, slot);
+    return is_dynamic(world, slot) ? world->journeys.legs.items[drive_of(world, slot)->last_leg]
+                                   : given_leg(world, slot);
 }
 
 bool journey_add_leg(World *world, uint32_t slot, Leg leg, Problem *problem) {
@@ -185,7 +185,7 @@ static void finish_drive(World *world, Drive *drive) {
 void journeys_finish(World *world) {
     for (size_t index = 0; index < world->journeys.drives.count; index++) {
         Drive *drive = &world->journeys.drives.items[index];
-        if (is_driven(world, drive->slot)) {
+        if (is_dynamic(world, drive->slot)) {
             finish_drive(world, drive);
         }
     }
@@ -193,7 +193,7 @@ void journeys_finish(World *world) {
 }
 
 Velocity journey_velocity(const World *world, uint32_t slot, double now) {
-    if (is_driven(world, slot)) {
+    if (is_dynamic(world, slot)) {
         return drive_of(world, slot)->velocity;
     }
     return motion_velocity(&world->bodies.motions.items[slot], &world->settings.torus,

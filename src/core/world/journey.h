@@ -2,8 +2,8 @@
 // after each bounce; any other goes straight from where it was last tested to its latest pose.
 #pragma once
 
+#include "core/body/bodies.h"
 #include "core/contact/contact.h"
-#include "core/world/bodies.h"
 #include "core/world/world.h"
 
 // Its path starts at fraction `from` of the step, and takes the whole step's time as its unit.

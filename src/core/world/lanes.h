@@ -1,7 +1,7 @@
 // Four floats at a time, in the compiler's own vector types, which serve SSE2 and NEON alike.
 #pragma once
 
-#include "core/world/spot.h"
+#include "core/body/proxy.h"
 
 #include <string.h>
 

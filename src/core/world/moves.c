@@ -78,9 +78,9 @@ void world_hold(World *world, BodyKey key, bool held, double now) {
     }
     Body *body = &world->bodies.records.items[slot];
     if (held) {
-        body->hands++;
-        world->bodies.flags.items[slot] &= (uint8_t)~BODY_DRIVEN;
-    } else if (body->hands > 0 && --body->hands == 0 && body->drive != NO_INDEX) {
+        body->grab_count++;
+        world->bodies.flags.items[slot] &= (uint8_t)~BODY_DYNAMIC;
+    } else if (body->grab_count > 0 && --body->grab_count == 0 && body->drive != NO_INDEX) {
         journeys_start_drive(world, slot, now)->since = now;
     }
 }

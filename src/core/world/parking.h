@@ -3,7 +3,7 @@
 // times when it is next needed.
 #pragma once
 
-#include "core/world/bodies.h"
+#include "core/body/bodies.h"
 
 // Makes a group ready for arrays of `count` elements at this time. With `may_park` false, or after
 // any change of rhythm or length, nobody stays parked. False when memory runs out.

@@ -17,7 +17,7 @@ static void place_body(World *world, uint32_t slot) {
     Pose pose = bodies_pose(&world->bodies, slot);
     double slop = 0;
     // Between steps there are no legs, and a driven body stands at its pose like any other.
-    if (bodies_have(&world->bodies, slot, BODY_DRIVEN) && world->journeys.legs.count > 0) {
+    if (bodies_have(&world->bodies, slot, BODY_DYNAMIC) && world->journeys.legs.count > 0) {
         const Drive *drive = &world->journeys.drives.items[body->drive];
         const Leg *leg = &world->journeys.legs.items[drive->first_leg];
         slop = drive->roam + swing(body->geometry, leg->path.turn);

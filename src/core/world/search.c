@@ -23,8 +23,8 @@ static bool hand_over_solids(World *world, SlotPairs *pairs, Problem *problem) {
     for (size_t place = 0; place < pairs->count; place++) {
         SlotPair pair = pairs->items[place];
         Rule rule = world_rule(world, pair);
-        bool has_driven = bodies_have(&world->bodies, pair.a, BODY_DRIVEN) ||
-                          bodies_have(&world->bodies, pair.b, BODY_DRIVEN);
+        bool has_driven = bodies_have(&world->bodies, pair.a, BODY_DYNAMIC) ||
+                          bodies_have(&world->bodies, pair.b, BODY_DYNAMIC);
         if (rule.response != RESPONSE_BOUNCE || !has_driven) {
             pairs->items[kept++] = pair;
         } else if (!bounces_add(world, pair, rule.restitution, problem)) {
@@ -37,7 +37,7 @@ static bool hand_over_solids(World *world, SlotPairs *pairs, Problem *problem) {
 
 static bool attempt(World *world, Problem *problem) {
     world->search++;
-    findings_clear(&world->findings);
+    changes_clear(&world->changes);
     if (!find_candidates(world, problem) || !bounces_start(world, problem)) {
         return false;
     }
@@ -49,7 +49,7 @@ static bool attempt(World *world, Problem *problem) {
 }
 
 static Placed placed_at_end(const World *world, uint32_t slot) {
-    if (bodies_have(&world->bodies, slot, BODY_DRIVEN)) {
+    if (bodies_have(&world->bodies, slot, BODY_DYNAMIC)) {
         Leg leg = journey_last_leg(world, slot);
         return leg_placed(&leg, 1);
     }
@@ -66,8 +66,8 @@ static bool test_standing(World *world, SlotPair pair, bool was_open, bool is_su
         return true;
     }
     pair = bodies_order(&world->bodies, pair);
-    return touches ? findings_add_begin(&world->findings, pair, 1, NULL, problem)
-                   : findings_add_end(&world->findings, pair, 1, problem);
+    return touches ? changes_add_begin(&world->changes, pair, 1, NULL, problem)
+                   : changes_add_end(&world->changes, pair, 1, problem);
 }
 
 // A stretch of the step in which neither body changes legs.
@@ -96,7 +96,7 @@ static bool add_swept_begin(World *world, Stretch *stretch, const TimeOfImpact *
     Velocity b =
         leg_velocity(&stretch->b, greater(fraction, stretch->from), world->journeys.seconds);
     FirstTouch first = {impact->touch, contact_closing_speed(&impact->touch, a, b)};
-    return findings_add_begin(&world->findings, stretch->pair, fraction, &first, problem);
+    return changes_add_begin(&world->changes, stretch->pair, fraction, &first, problem);
 }
 
 static bool follow_stretch(World *world, Stretch *stretch, Problem *problem) {
@@ -106,8 +106,8 @@ static bool follow_stretch(World *world, Stretch *stretch, Problem *problem) {
     ContactChange change = contact_follow(&rules, &a, &b, stretch->is_open);
     world->notices |= change.approximate ? NOTICE_APPROXIMATE : 0;
     if ((change.begins && !add_swept_begin(world, stretch, &change.first, problem)) ||
-        (change.ends && !findings_add_end(&world->findings, stretch->pair,
-                                          next_fraction(stretch, change.end_fraction), problem))) {
+        (change.ends && !changes_add_end(&world->changes, stretch->pair,
+                                         next_fraction(stretch, change.end_fraction), problem))) {
         return false;
     }
     stretch->is_open = (stretch->is_open || change.begins) && !change.ends;
@@ -165,7 +165,7 @@ static bool end_the_unexamined(World *world, Problem *problem) {
         // One test, which is nearly always false, in place of two that cannot be predicted.
         unsigned missed = contact->examined == search ? 0 : BODY_DIRTY;
         if (((flags[contact->pair.a] | flags[contact->pair.b]) & missed) &&
-            !findings_add_end(&world->findings, contact->pair, fraction, problem)) {
+            !changes_add_end(&world->changes, contact->pair, fraction, problem)) {
             return false;
         }
     }
@@ -174,7 +174,7 @@ static bool end_the_unexamined(World *world, Problem *problem) {
 
 bool world_search(World *world, Problem *problem) {
     if (world->bodies.dirty.count == 0) {
-        findings_clear(&world->findings);
+        changes_clear(&world->changes);
         return true;
     }
     // A bounce may send a body past the candidates that were found for it.

@@ -2,7 +2,7 @@
 // LANES more than it holds.
 #pragma once
 
-#include "core/world/spot.h"
+#include "core/body/proxy.h"
 
 // Appends the pairs whose bounding circles overlap. False when memory runs out.
 bool sieve_circles(const Proxy *proxies, const Space *space, SlotPairs *pairs, SlotPairs *close);

@@ -13,20 +13,19 @@ Event world_describe(World *world, EventKind kind, SlotPair pair, double now) {
 }
 
 static bool make_room(World *world, Problem *problem) {
-    Findings *findings = &world->findings;
-    size_t most_open = world->contacts.list.count + findings->begin_count;
-    size_t left_open = most_open - (findings->list.count - findings->begin_count);
+    ContactChanges *changes = &world->changes;
+    size_t most_open = world->contacts.list.count + changes->begin_count;
+    size_t left_open = most_open - (changes->list.count - changes->begin_count);
     size_t stays = world->settings.stay ? left_open : 0;
-    if (!findings_admitted(left_open, problem)) {
+    if (!changes_check(left_open, problem)) {
         return false;
     }
-    return (contacts_reserve(&world->contacts, most_open) &&
-            ARRAY_RESERVE(&findings->list, stays) &&
-            queue_reserve(&world->queue, findings->list.count + stays + 1, left_open)) ||
+    return (contacts_reserve(&world->contacts, most_open) && ARRAY_RESERVE(&changes->list, stays) &&
+            queue_reserve(&world->queue, changes->list.count + stays + 1, left_open)) ||
            FAIL_MEMORY(problem);
 }
 
-static Event apply_finding(World *world, const Finding *finding, double now) {
+static Event apply_finding(World *world, const PendingChange *finding, double now) {
     BodyKey a = bodies_key(&world->bodies, finding->pair.a);
     BodyKey b = bodies_key(&world->bodies, finding->pair.b);
     double moment = contact_moment(world->stepped, now, finding->fraction);
@@ -42,14 +41,14 @@ static Event apply_finding(World *world, const Finding *finding, double now) {
     if (finding->first_touch == NO_INDEX) {
         return world_describe(world, finding->kind, finding->pair, now);
     }
-    const FirstTouch *first = &world->findings.first_touches.items[finding->first_touch];
+    const FirstTouch *first = &world->changes.first_touches.items[finding->first_touch];
     return contact_event(EVENT_BEGIN, a, b, &first->touch, first->closing_speed);
 }
 
 static void apply_findings(World *world, double now) {
-    findings_sort(&world->findings, &world->bodies);
-    for (size_t place = 0; place < world->findings.list.count; place++) {
-        const Finding *finding = &world->findings.list.items[place];
+    changes_sort(&world->changes, &world->bodies);
+    for (size_t place = 0; place < world->changes.list.count; place++) {
+        const PendingChange *finding = &world->changes.list.items[place];
         Event event = apply_finding(world, finding, now);
         double share = world->settings.exact ? greater(finding->fraction, 0) : 0;
         queue_schedule(&world->queue, &event, now + share * (now - world->stepped));
@@ -57,10 +56,10 @@ static void apply_findings(World *world, double now) {
 }
 
 static void send_stays(World *world, double now) {
-    findings_clear(&world->findings);
+    changes_clear(&world->changes);
     for (size_t index = 0; index < world->contacts.list.count; index++) {
         SlotPair pair = world->contacts.list.items[index].pair;
-        ARRAY_APPEND(&world->findings.list, (Finding){1, pair, EVENT_STAY, NO_INDEX});
+        ARRAY_APPEND(&world->changes.list, (PendingChange){1, pair, EVENT_STAY, NO_INDEX});
     }
     apply_findings(world, now);
 }
@@ -97,7 +96,7 @@ bool world_step(World *world, double now, Problem *problem) {
         return false;
     }
     journeys_finish(world);
-    world->revision += world->findings.list.count > 0;
+    world->revision += world->changes.list.count > 0;
     apply_findings(world, now);
     bounces_finish(world);
     if (world->settings.stay) {

@@ -26,7 +26,7 @@ void world_destroy(World *world) {
     ARRAY_FREE(&world->unsure);
     ARRAY_FREE(&world->hits);
     bounces_free(&world->bounces);
-    findings_free(&world->findings);
+    changes_free(&world->changes);
     free(world);
 }
 

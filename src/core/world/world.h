@@ -117,7 +117,7 @@ typedef struct {
     Shape shape;     // the geometry is borrowed, and the position is wrapped
     uint64_t serial; // rises with each body added
     bool in_contact;
-    bool is_driven; // it has a velocity of its own, held or not
+    bool is_dynamic; // it has a velocity of its own, held or not
 } BodyState;
 
 typedef struct {

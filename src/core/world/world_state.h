@@ -1,21 +1,21 @@
 // The inside of a world, for the files that implement world.h.
 #pragma once
 
+#include "core/body/contact_changes.h"
+#include "core/body/contact_set.h"
+#include "core/body/filter.h"
 #include "core/contact/contact.h"
 #include "core/contact/event_queue.h"
 #include "core/world/bounce.h"
 #include "core/world/broad_phase.h"
-#include "core/world/findings.h"
 #include "core/world/journey.h"
-#include "core/world/open_contacts.h"
-#include "core/world/rules.h"
 
 struct World {
     WorldSettings settings;
     Space space;
     Bodies bodies;
     Rules rules;
-    OpenContacts contacts;
+    ContactSet contacts;
     Journeys journeys;
     BroadPhase broad;
     EventQueue queue;
@@ -24,7 +24,7 @@ struct World {
     SlotPairs unsure;
     SlotPairs hits;
     Bounces bounces;
-    Findings findings;
+    ContactChanges changes;
     uint64_t search; // counts the searches for contacts, failed ones too
 
     double stepped; // when the last step was

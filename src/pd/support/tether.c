@@ -55,7 +55,7 @@ static void take_stock(Tether *tether) {
     tether->shape.pose = state.shape.pose;
     tether->has_pose = true;
     tether->is_awaited = tether->shape.geometry != NULL;
-    tether->is_driven = state.is_driven;
+    tether->is_dynamic = state.is_dynamic;
     tether->velocity =
         world_velocity(tether->entry->world, tether->shape.key, registry_now(tether->entry));
 }
@@ -68,7 +68,7 @@ static bool place_awaited_body(Tether *tether, Problem *problem) {
     tether->is_awaited = false;
     double now = registry_now(tether->entry);
     return world_set_shape(world, tether->shape, now, problem) &&
-           (!tether->is_driven ||
+           (!tether->is_dynamic ||
             world_set_velocity(world, tether->shape.key, &tether->velocity, now, problem));
 }
 
@@ -134,7 +134,7 @@ bool tether_send(Tether *tether, Geometry *geometry, Pose pose, Problem *problem
                !world_set_shape(entry->world, shape, registry_now(entry), problem)) {
         return false;
     }
-    bool owes_velocity = geometry && entry->world && !tether->shape.geometry && tether->is_driven;
+    bool owes_velocity = geometry && entry->world && !tether->shape.geometry && tether->is_dynamic;
     keep_geometry(tether, geometry);
     tether->shape.pose = pose;
     tether->has_pose = true;
@@ -159,7 +159,7 @@ bool tether_set_velocity(Tether *tether, const Velocity *velocity, Problem *prob
                             problem)) {
         return false;
     }
-    tether->is_driven = velocity != NULL;
+    tether->is_dynamic = velocity != NULL;
     tether->velocity = velocity ? *velocity : (Velocity){0};
     return true;
 }
@@ -196,7 +196,7 @@ void tethers_note_farewell(void *entry, BodyKey key, Pose pose) {
     if (tether) {
         tether->shape.pose = pose;
         tether->has_pose = true;
-        tether->is_driven = false;
+        tether->is_dynamic = false;
     }
 }
 

@@ -16,7 +16,7 @@ typedef struct {
     Velocity velocity;
     bool has_pose;
     bool is_awaited; // the body is to appear as soon as there is a world
-    bool is_driven;  // the world moves it
+    bool is_dynamic; // the world moves it
 } Tether;
 
 // Claims the owner's body without making it appear, and fails when another object has. The

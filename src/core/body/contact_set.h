@@ -2,7 +2,7 @@
 // body costs only its own contacts.
 #pragma once
 
-#include "core/world/bodies.h"
+#include "core/body/bodies.h"
 
 // A link is twice a contact's index, plus 0 for its A or 1 for its B.
 typedef struct {
@@ -17,32 +17,32 @@ typedef struct {
 typedef struct {
     ARRAY(Contact) list;
     HashTable by_pair;
-} OpenContacts;
+} ContactSet;
 
 static inline uint64_t pair_key(SlotPair pair) {
     return pair.a < pair.b ? hash_key(pair.a, pair.b) : hash_key(pair.b, pair.a);
 }
 
 // In either order. NULL when the pair is not open. Opening or closing any contact moves the others.
-static inline Contact *contacts_find(const OpenContacts *contacts, SlotPair pair) {
+static inline Contact *contacts_find(const ContactSet *contacts, SlotPair pair) {
     uint32_t index = hash_table_find(&contacts->by_pair, pair_key(pair));
     return index == NO_INDEX ? NULL : &contacts->list.items[index];
 }
 
-static inline Contact *contacts_at_link(const OpenContacts *contacts, uint32_t link) {
+static inline Contact *contacts_at_link(const ContactSet *contacts, uint32_t link) {
     return &contacts->list.items[link / 2];
 }
 
-static inline uint32_t contacts_next_link(const OpenContacts *contacts, uint32_t link) {
+static inline uint32_t contacts_next_link(const ContactSet *contacts, uint32_t link) {
     return contacts_at_link(contacts, link)->next_link[link % 2];
 }
 
-bool contacts_reserve(OpenContacts *contacts, size_t total);
+bool contacts_reserve(ContactSet *contacts, size_t total);
 
 // In reserved room.
-void contacts_open(OpenContacts *contacts, Bodies *bodies, SlotPair pair, double began);
+void contacts_open(ContactSet *contacts, Bodies *bodies, SlotPair pair, double began);
 
 // The last contact of the list takes its place.
-void contacts_close(OpenContacts *contacts, Bodies *bodies, Contact *contact);
+void contacts_close(ContactSet *contacts, Bodies *bodies, Contact *contact);
 
-void contacts_free(OpenContacts *contacts);
+void contacts_free(ContactSet *contacts);

@@ -1,6 +1,6 @@
-#include "core/world/open_contacts.h"
+#include "core/body/contact_set.h"
 
-bool contacts_reserve(OpenContacts *contacts, size_t total) {
+bool contacts_reserve(ContactSet *contacts, size_t total) {
     // A sparse table has short probes, and each step looks up every pair that touches.
     return ARRAY_RESERVE(&contacts->list, total) &&
            hash_table_reserve(&contacts->by_pair, 2 * total);
@@ -10,7 +10,7 @@ static uint32_t *first_link(Bodies *bodies, const Contact *contact, uint32_t sid
     return &bodies->records.items[side == 0 ? contact->pair.a : contact->pair.b].first_link;
 }
 
-static void link_contact(OpenContacts *contacts, Bodies *bodies, uint32_t index) {
+static void link_contact(ContactSet *contacts, Bodies *bodies, uint32_t index) {
     Contact *contact = &contacts->list.items[index];
     for (uint32_t side = 0; side < 2; side++) {
         uint32_t *first = first_link(bodies, contact, side);
@@ -24,7 +24,7 @@ static void link_contact(OpenContacts *contacts, Bodies *bodies, uint32_t index)
     hash_table_put(&contacts->by_pair, pair_key(contact->pair), index);
 }
 
-static void unlink_contact(OpenContacts *contacts, Bodies *bodies, const Contact *contact) {
+static void unlink_contact(ContactSet *contacts, Bodies *bodies, const Contact *contact) {
     for (uint32_t side = 0; side < 2; side++) {
         uint32_t previous = contact->previous_link[side];
         uint32_t next = contact->next_link[side];
@@ -39,12 +39,12 @@ static void unlink_contact(OpenContacts *contacts, Bodies *bodies, const Contact
     }
 }
 
-void contacts_open(OpenContacts *contacts, Bodies *bodies, SlotPair pair, double began) {
+void contacts_open(ContactSet *contacts, Bodies *bodies, SlotPair pair, double began) {
     ARRAY_APPEND(&contacts->list, (Contact){.pair = pair, .began = began});
     link_contact(contacts, bodies, (uint32_t)contacts->list.count - 1);
 }
 
-void contacts_close(OpenContacts *contacts, Bodies *bodies, Contact *contact) {
+void contacts_close(ContactSet *contacts, Bodies *bodies, Contact *contact) {
     unlink_contact(contacts, bodies, contact);
     hash_table_remove(&contacts->by_pair, pair_key(contact->pair));
     Contact *last = &contacts->list.items[--contacts->list.count];
@@ -55,7 +55,7 @@ void contacts_close(OpenContacts *contacts, Bodies *bodies, Contact *contact) {
     }
 }
 
-void contacts_free(OpenContacts *contacts) {
+void contacts_free(ContactSet *contacts) {
     ARRAY_FREE(&contacts->list);
     hash_table_free(&contacts->by_pair);
 }

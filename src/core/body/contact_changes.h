@@ -1,7 +1,7 @@
 // What a step has found, before any of it takes effect.
 #pragma once
 
-#include "core/world/bodies.h"
+#include "core/body/bodies.h"
 
 // A swept begin, as it was at the moment of first touch.
 typedef struct {
@@ -14,25 +14,25 @@ typedef struct {
     SlotPair pair;   // A first
     EventKind kind;
     uint32_t first_touch; // or NO_INDEX, for a pair that is to be described as it stands
-} Finding;
+} PendingChange;
 
 typedef struct {
-    ARRAY(Finding) list;
+    ARRAY(PendingChange) list;
     ARRAY(FirstTouch) first_touches;
     size_t begin_count;
-} Findings;
+} ContactChanges;
 
-void findings_clear(Findings *findings);
+void changes_clear(ContactChanges *changes);
 
 // `first` may be NULL. Fails for want of memory, or past the limit of open contacts.
-bool findings_add_begin(Findings *findings, SlotPair pair, double fraction, const FirstTouch *first,
-                        Problem *problem);
-bool findings_add_end(Findings *findings, SlotPair pair, double fraction, Problem *problem);
+bool changes_add_begin(ContactChanges *changes, SlotPair pair, double fraction,
+                       const FirstTouch *first, Problem *problem);
+bool changes_add_end(ContactChanges *changes, SlotPair pair, double fraction, Problem *problem);
 
 // Fails when the findings would leave too many contacts open.
-bool findings_admitted(size_t open_contacts, Problem *problem);
+bool changes_check(size_t open_contacts, Problem *problem);
 
 // By moment, then begins before ends, then by A and B.
-void findings_sort(Findings *findings, const Bodies *bodies);
+void changes_sort(ContactChanges *changes, const Bodies *bodies);
 
-void findings_free(Findings *findings);
+void changes_free(ContactChanges *changes);

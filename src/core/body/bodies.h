@@ -4,17 +4,17 @@
 
 #include "core/base/array.h"
 #include "core/base/hash_table.h"
+#include "core/body/proxy.h"
 #include "core/contact/pose_history.h"
-#include "core/world/spot.h"
 
 enum {
     BODY_PRESENT = 1,
-    BODY_DIRTY = 2,      // its pairs need testing; it is listed in `dirty`
-    BODY_FRESH = 4,      // its latest pose has not been tested
-    BODY_OFF_CENTER = 8, // its bounds are not centred on its position
-    BODY_DRIVEN = 16,    // the world moves it, and no hand holds it
-    BODY_IN_OLD = 32,    // these two belong to the broad phase
-    BODY_IN_YOUNG = 64,
+    BODY_DIRTY = 2,         // its pairs need testing; it is listed in `dirty`
+    BODY_FRESH = 4,         // its latest pose has not been tested
+    BODY_OFF_CENTER = 8,    // its bounds are not centred on its position
+    BODY_DYNAMIC = 16,      // the world moves it, and no hand holds it
+    BODY_IN_MAIN_LIST = 32, // these two belong to the broad phase
+    BODY_IN_ESCAPEE_LIST = 64,
     BODY_UNPLACED = 128, // its spot is out of date; it is listed in `unplaced`
 };
 
@@ -29,7 +29,7 @@ typedef struct {
     uint32_t place_in_group; // in a vacant slot: the next vacant one
     uint32_t drive;          // or NO_INDEX
     uint32_t first_link;     // of its open contacts, or NO_INDEX
-    uint32_t hands;
+    uint32_t grab_count;
     MotionHistory history;
 } Body;
 

@@ -1,4 +1,4 @@
-#include "core/world/bodies.h"
+#include "core/body/bodies.h"
 
 #include <string.h>
 
@@ -91,7 +91,7 @@ void bodies_remove(Bodies *bodies, uint32_t slot) {
     geometry_release(body->geometry);
     body->geometry = NULL;
     // These flags say that a list still names the slot, so they outlive the body.
-    bodies->flags.items[slot] &= BODY_DIRTY | BODY_UNPLACED | BODY_IN_YOUNG;
+    bodies->flags.items[slot] &= BODY_DIRTY | BODY_UNPLACED | BODY_IN_ESCAPEE_LIST;
     body->place_in_group = bodies->first_vacant;
     bodies->first_vacant = slot;
     bodies->count--;

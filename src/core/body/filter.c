@@ -1,4 +1,4 @@
-#include "core/world/rules.h"
+#include "core/body/filter.h"
 
 static uint64_t groups_key(uint32_t a, uint32_t b) {
     return a < b ? hash_key(a, b) : hash_key(b, a);
