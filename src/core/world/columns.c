@@ -1,5 +1,5 @@
 // Moving a whole group from arrays.
-#include "core/world/lanes.h"
+#include "core/broad_phase/pair_batch.h"
 #include "core/world/moves.h"
 
 // Pd's elements on a 64-bit machine: a float, and as many bytes again that mean nothing.
@@ -78,7 +78,7 @@ move_run(World *world, const Pass *pass, const uint32_t *next, const uint32_t *e
     const uint32_t *slots = pass->slots;
     const double now = pass->columns->now;
     const double regular_until = motion_regular_until(now);
-    const Leash *leashes = world->broad.leashes.items;
+    const SkinCircle *skins = world->broad.skins.items;
     Motion *motions = world->bodies.motions.items;
     Proxy *proxies = world->bodies.proxies.items;
     uint8_t *flags = world->bodies.flags.items;
@@ -103,7 +103,7 @@ move_run(World *world, const Pass *pass, const uint32_t *next, const uint32_t *e
             continue;
         }
         *strays_end = (uint32_t)slot;
-        strays_end += !leash_reaches(&leashes[slot], x - leashes[slot].x, y - leashes[slot].y);
+        strays_end += !skin_holds(&skins[slot], x - skins[slot].x, y - skins[slot].y);
         proxies[slot].x = x;
         proxies[slot].y = y;
         proxies[slot].angle = (float)pose.angle;

@@ -1,5 +1,5 @@
 // The first half of a step: finding what begins and ends, without changing any of it.
-#include "core/world/sieve.h"
+#include "core/broad_phase/pair_filter.h"
 #include "core/world/world_state.h"
 
 // Each attempt at least doubles the roam of the bodies that strayed in the one before.
@@ -13,7 +13,8 @@ static bool find_candidates(World *world, Problem *problem) {
         return false;
     }
     return world->skips_box_sieve ||
-           sieve_boxes(world->bodies.proxies.items, &world->space, &world->unsure, &world->hits) ||
+           pair_filter_boxes(world->bodies.proxies.items, &world->space, &world->unsure,
+                             &world->hits) ||
            FAIL_MEMORY(problem);
 }
 

@@ -4,10 +4,10 @@
 #include "core/body/contact_changes.h"
 #include "core/body/contact_set.h"
 #include "core/body/filter.h"
+#include "core/broad_phase/neighbor_list.h"
 #include "core/contact/contact.h"
 #include "core/contact/event_queue.h"
 #include "core/world/bounce.h"
-#include "core/world/broad_phase.h"
 #include "core/world/journey.h"
 
 struct World {

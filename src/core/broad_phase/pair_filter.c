@@ -1,6 +1,6 @@
-#include "core/world/sieve.h"
+#include "core/broad_phase/pair_filter.h"
 
-#include "core/world/lanes.h"
+#include "core/broad_phase/pair_batch.h"
 
 // The two halves of four spots.
 typedef struct {
@@ -54,7 +54,8 @@ static inline Floats roundings(const Places *a, const Places *b) {
                              lanes_absolute(b->y));
 }
 
-bool sieve_circles(const Proxy *proxies, const Space *space, SlotPairs *pairs, SlotPairs *close) {
+bool pair_filter_circles(const Proxy *proxies, const Space *space, SlotPairs *pairs,
+                         SlotPairs *close) {
     if (!ARRAY_RESERVE(close, close->count + pairs->count + LANES)) {
         return false;
     }
@@ -150,7 +151,8 @@ static inline void compare_boxes(const Proxy *proxies, const SlotPair *four,
     *unsure = ~(*hit | misses);
 }
 
-bool sieve_boxes(const Proxy *proxies, const Space *space, SlotPairs *pairs, SlotPairs *hits) {
+bool pair_filter_boxes(const Proxy *proxies, const Space *space, SlotPairs *pairs,
+                       SlotPairs *hits) {
     hits->count = 0;
     if (!ARRAY_RESERVE(hits, pairs->count + 1)) {
         return false;

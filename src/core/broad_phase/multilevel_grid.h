@@ -2,7 +2,7 @@
 // few very large bodies do not coarsen the grid of the small ones.
 #pragma once
 
-#include "core/world/grid.h"
+#include "core/broad_phase/grid.h"
 
 enum { SIZE_CLASSES = 6 };
 
@@ -12,17 +12,17 @@ typedef struct {
     int grid_count;
     SlotPairs pairs; // among its members, and between them and the generation before
     double density;  // bodies to a unit of area round each member, judging by the pairs
-} Generation;
+} MultilevelGrid;
 
 // Sorts the circles into grids, reordering them, and harvests their pairs. The first `aloof_count`
 // are not paired with each other.
-void generation_build(Generation *generation, Circle *circles, size_t aloof_count, size_t count,
-                      Harvest *harvest);
+void multilevel_grid_build(MultilevelGrid *generation, Circle *circles, size_t aloof_count,
+                           size_t count, PairCollector *collector);
 
 // Harvests the members that overlap each of some other circles, which come first in their pairs.
-void generation_pair_with(const Generation *generation, const Circle *circles, size_t count,
-                          bool are_aloof, Harvest *harvest);
+void multilevel_grid_pair_with(const MultilevelGrid *generation, const Circle *circles,
+                               size_t count, bool are_aloof, PairCollector *collector);
 
-void generation_free(Generation *generation);
+void multilevel_grid_free(MultilevelGrid *generation);
 
 double circles_mean_radius(const Circle *circles, size_t count);

@@ -5,8 +5,9 @@
 #include "core/body/proxy.h"
 
 // Appends the pairs whose bounding circles overlap. False when memory runs out.
-bool sieve_circles(const Proxy *proxies, const Space *space, SlotPairs *pairs, SlotPairs *close);
+bool pair_filter_circles(const Proxy *proxies, const Space *space, SlotPairs *pairs,
+                         SlotPairs *close);
 
 // Compares the pairs' bounds. Certain hits replace the contents of `hits`, certain misses are
 // dropped, and the rest stay in `pairs`. False when memory runs out.
-bool sieve_boxes(const Proxy *proxies, const Space *space, SlotPairs *pairs, SlotPairs *hits);
+bool pair_filter_boxes(const Proxy *proxies, const Space *space, SlotPairs *pairs, SlotPairs *hits);

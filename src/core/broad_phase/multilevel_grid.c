@@ -1,4 +1,4 @@
-#include "core/world/generation.h"
+#include "core/broad_phase/multilevel_grid.h"
 
 static double mean_radius_up_to(const Circle *circles, size_t count, double limit) {
     double total = 0;
@@ -35,27 +35,27 @@ static size_t split_off_smallest(Circle *circles, size_t count) {
     return small;
 }
 
-void generation_pair_with(const Generation *generation, const Circle *circles, size_t count,
-                          bool are_aloof, Harvest *harvest) {
+void multilevel_grid_pair_with(const MultilevelGrid *generation, const Circle *circles,
+                               size_t count, bool are_aloof, PairCollector *collector) {
     int first = are_aloof ? generation->aloof_grid_count : 0;
     for (int grid = first; grid < generation->grid_count; grid++) {
-        grid_pair_with(&generation->grids[grid], circles, count, harvest);
+        grid_pair_with(&generation->grids[grid], circles, count, collector);
     }
 }
 
 // Gives each class of size a grid, and pairs it with itself and with the grids before it.
-static void add_grids(Generation *generation, Circle *circles, size_t count, bool are_aloof,
-                      Harvest *harvest) {
-    for (int size = 1; count > 0 && !harvest_failed(harvest); size++) {
+static void add_grids(MultilevelGrid *generation, Circle *circles, size_t count, bool are_aloof,
+                      PairCollector *collector) {
+    for (int size = 1; count > 0 && !collector_failed(collector); size++) {
         size_t taken = size == SIZE_CLASSES ? count : split_off_smallest(circles, count);
         Grid *grid = &generation->grids[generation->grid_count];
-        if (!grid_build(grid, circles, taken, harvest->space)) {
-            harvest->is_out_of_memory = true;
+        if (!grid_build(grid, circles, taken, collector->space)) {
+            collector->is_out_of_memory = true;
             return;
         }
         if (!are_aloof) {
-            generation_pair_with(generation, circles, taken, false, harvest);
-            grid_pair_within(grid, harvest);
+            multilevel_grid_pair_with(generation, circles, taken, false, collector);
+            grid_pair_within(grid, collector);
         }
         generation->grid_count++;
         circles += taken;
@@ -63,19 +63,19 @@ static void add_grids(Generation *generation, Circle *circles, size_t count, boo
     }
 }
 
-void generation_build(Generation *generation, Circle *circles, size_t aloof_count, size_t count,
-                      Harvest *harvest) {
+void multilevel_grid_build(MultilevelGrid *generation, Circle *circles, size_t aloof_count,
+                           size_t count, PairCollector *collector) {
     generation->grid_count = 0;
-    add_grids(generation, circles, aloof_count, true, harvest);
+    add_grids(generation, circles, aloof_count, true, collector);
     generation->aloof_grid_count = generation->grid_count;
-    add_grids(generation, circles + aloof_count, count - aloof_count, false, harvest);
+    add_grids(generation, circles + aloof_count, count - aloof_count, false, collector);
 }
 
 double circles_mean_radius(const Circle *circles, size_t count) {
     return count > 0 ? mean_radius_up_to(circles, count, INFINITY) : 0;
 }
 
-void generation_free(Generation *generation) {
+void multilevel_grid_free(MultilevelGrid *generation) {
     for (size_t grid = 0; grid < COUNT_OF(generation->grids); grid++) {
         grid_free(&generation->grids[grid]);
     }

@@ -39,19 +39,20 @@ typedef struct {
     size_t comparisons_left;
     bool is_crowded; // a limit was passed
     bool is_out_of_memory;
-} Harvest;
+} PairCollector;
 
-static inline bool harvest_failed(const Harvest *harvest) {
-    return harvest->is_crowded || harvest->is_out_of_memory;
+static inline bool collector_failed(const PairCollector *collector) {
+    return collector->is_crowded || collector->is_out_of_memory;
 }
 
 // There must be a circle. False when memory runs out, with the grid empty.
 bool grid_build(Grid *grid, const Circle *circles, size_t count, const Space *space);
 
 // Finds each overlapping pair within the grid, once.
-void grid_pair_within(const Grid *grid, Harvest *harvest);
+void grid_pair_within(const Grid *grid, PairCollector *collector);
 
 // Finds the grid's circles that overlap each of the given ones, which come first in their pairs.
-void grid_pair_with(const Grid *grid, const Circle *circles, size_t count, Harvest *harvest);
+void grid_pair_with(const Grid *grid, const Circle *circles, size_t count,
+                    PairCollector *collector);
 
 void grid_free(Grid *grid);

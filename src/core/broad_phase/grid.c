@@ -1,6 +1,6 @@
-#include "core/world/grid.h"
+#include "core/broad_phase/grid.h"
 
-#include "core/world/lanes.h"
+#include "core/broad_phase/pair_batch.h"
 
 #include <float.h>
 
@@ -112,38 +112,39 @@ bool grid_build(Grid *grid, const Circle *circles, size_t count, const Space *sp
 typedef struct {
     const Circle *first_circles;
     const Circle *second_circles;
-    Harvest *harvest;
+    PairCollector *collector;
     SlotPair places[BATCH + 2 * LANES];
 } Batch;
 
 // Returns the end of its empty list, which is left uncleared.
 static SlotPair *start_batch(Batch *batch, const Circle *circles, const Grid *grid,
-                             Harvest *harvest) {
+                             PairCollector *collector) {
     batch->first_circles = circles;
     batch->second_circles = grid->circles.items;
-    batch->harvest = harvest;
+    batch->collector = collector;
     return batch->places;
 }
 
-static bool make_room(Harvest *harvest, size_t comparisons) {
-    if (comparisons > harvest->comparisons_left || harvest->pairs->count > harvest->pair_limit) {
-        harvest->is_crowded = true;
-    } else if (!ARRAY_RESERVE(harvest->pairs, harvest->pairs->count + comparisons + LANES)) {
-        harvest->is_out_of_memory = true;
+static bool make_room(PairCollector *collector, size_t comparisons) {
+    if (comparisons > collector->comparisons_left ||
+        collector->pairs->count > collector->pair_limit) {
+        collector->is_crowded = true;
+    } else if (!ARRAY_RESERVE(collector->pairs, collector->pairs->count + comparisons + LANES)) {
+        collector->is_out_of_memory = true;
     } else {
-        harvest->comparisons_left -= comparisons;
+        collector->comparisons_left -= comparisons;
     }
-    return !harvest_failed(harvest);
+    return !collector_failed(collector);
 }
 
 // `listed` is the end of the batch's places.
 static void compare_batch(Batch *batch, const SlotPair *listed) {
     size_t count = (size_t)(listed - batch->places);
-    if (!make_room(batch->harvest, count)) {
+    if (!make_room(batch->collector, count)) {
         return;
     }
-    SlotPairs *pairs = batch->harvest->pairs;
-    Seams seams = seams_from(batch->harvest->space);
+    SlotPairs *pairs = batch->collector->pairs;
+    Seams seams = seams_from(batch->collector->space);
     Verdicts overlaps;
     lanes_pad(batch->places, count);
     for (size_t first = 0; first < count; first += LANES) {
@@ -219,14 +220,14 @@ static SlotPair *list_round_the_side(Batch *batch, SlotPair *end, const Grid *gr
 
 // Each circle looks at half its neighbourhood, so that each pair is met once: the rest of its own
 // cell, the next cell, and the three in the next row.
-void grid_pair_within(const Grid *grid, Harvest *harvest) {
+void grid_pair_within(const Grid *grid, PairCollector *collector) {
     const Circle *circles = grid->circles.items;
     Batch batch;
-    SlotPair *end = start_batch(&batch, circles, grid, harvest);
+    SlotPair *end = start_batch(&batch, circles, grid, collector);
     Locator locator = locator_of(grid);
     uint32_t columns = grid->columns.count;
     uint32_t rows = grid->rows.count;
-    for (uint32_t place = 0; place < grid->circles.count && !harvest_failed(harvest); place++) {
+    for (uint32_t place = 0; place < grid->circles.count && !collector_failed(collector); place++) {
         Cell cell = locate(locator, lanes_load(&circles[place]));
         if (RARELY(cell.column == 0 || cell.column + 1 == columns || cell.row + 1 == rows)) {
             end = list_round_the_side(&batch, end, grid, place, cell);
@@ -248,11 +249,12 @@ static uint32_t span(GridAxis axis, uint32_t first, uint32_t last, float radius)
     return last - first + 1 + (last < first ? axis.count : 0);
 }
 
-void grid_pair_with(const Grid *grid, const Circle *circles, size_t count, Harvest *harvest) {
+void grid_pair_with(const Grid *grid, const Circle *circles, size_t count,
+                    PairCollector *collector) {
     Batch batch;
-    SlotPair *end = start_batch(&batch, circles, grid, harvest);
+    SlotPair *end = start_batch(&batch, circles, grid, collector);
     Locator locator = locator_of(grid);
-    for (uint32_t place = 0; place < count && !harvest_failed(harvest); place++) {
+    for (uint32_t place = 0; place < count && !collector_failed(collector); place++) {
         float radius = circles[place].radius + grid->largest;
         Floats center = {circles[place].x, circles[place].y};
         Cell first = locate_anywhere(locator, center - radius);

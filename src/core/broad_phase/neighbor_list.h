@@ -12,22 +12,22 @@
 
 #include "core/body/bodies.h"
 #include "core/body/filter.h"
-#include "core/world/generation.h"
+#include "core/broad_phase/multilevel_grid.h"
 
 typedef struct {
     float x;
     float y;
     float radius;
-    float play_squared; // of how far the centre of the body's present spot may be from this one
-} Leash;
+    float margin_squared; // of how far the centre of the body's present spot may be from this one
+} SkinCircle;
 
 // A zeroed one is empty.
 typedef struct {
-    Generation old;
-    Generation young;
-    ARRAY(Leash) leashes;  // by slot
-    ARRAY(Circle) circles; // scratch
-    SlotPairs live_pairs;  // scratch
+    MultilevelGrid old;
+    MultilevelGrid young;
+    ARRAY(SkinCircle) skins; // by slot
+    ARRAY(Circle) circles;   // scratch
+    SlotPairs live_pairs;    // scratch
     Slots young_members;
     bool young_is_stale;
     bool old_is_stale;
@@ -41,8 +41,8 @@ typedef struct {
 bool broad_phase_reserve(BroadPhase *broad, size_t slot_count);
 
 // Whether a spot may be at this offset from its leash's centre.
-static inline bool leash_reaches(const Leash *leash, float across, float down) {
-    return across * across + down * down <= leash->play_squared;
+static inline bool skin_holds(const SkinCircle *skin, float across, float down) {
+    return across * across + down * down <= skin->margin_squared;
 }
 
 // Takes these bodies off their leashes if their spots have moved out of reach.

@@ -1,7 +1,7 @@
-#include "core/world/broad_phase.h"
+#include "core/broad_phase/neighbor_list.h"
 
-#include "core/world/lanes.h"
-#include "core/world/sieve.h"
+#include "core/broad_phase/pair_batch.h"
+#include "core/broad_phase/pair_filter.h"
 
 enum {
     MOST_PAIRS = 8 * LIMIT_CONTACTS,
@@ -13,8 +13,7 @@ enum {
 };
 
 bool broad_phase_reserve(BroadPhase *broad, size_t slot_count) {
-    return ARRAY_RESERVE(&broad->leashes, slot_count) &&
-           ARRAY_RESERVE(&broad->circles, slot_count) &&
+    return ARRAY_RESERVE(&broad->skins, slot_count) && ARRAY_RESERVE(&broad->circles, slot_count) &&
            ARRAY_RESERVE(&broad->young_members, slot_count);
 }
 
@@ -30,10 +29,10 @@ void broad_phase_check(BroadPhase *broad, Bodies *bodies, const Space *space, co
     Seams seams = seams_from(space);
     uint8_t *flags = bodies->flags.items;
     for (const uint32_t *slot = slots; slot < slots + count; slot++) {
-        const Leash *leash = &broad->leashes.items[*slot];
+        const SkinCircle *skin = &broad->skins.items[*slot];
         const Proxy *proxy = &bodies->proxies.items[*slot];
-        if (leash_reaches(leash, way_round(proxy->x - leash->x, seams.width),
-                          way_round(proxy->y - leash->y, seams.height))) {
+        if (skin_holds(skin, way_round(proxy->x - skin->x, seams.width),
+                       way_round(proxy->y - skin->y, seams.height))) {
             continue;
         }
         if (!(flags[*slot] & BODY_IN_ESCAPEE_LIST)) {
@@ -46,13 +45,13 @@ void broad_phase_check(BroadPhase *broad, Bodies *bodies, const Space *space, co
 
 void broad_phase_place(BroadPhase *broad, Bodies *bodies, const Space *space, uint32_t slot,
                        const Proxy *proxy) {
-    Leash *leash = &broad->leashes.items[slot];
+    SkinCircle *skin = &broad->skins.items[slot];
     if (isnan(bodies->proxies.items[slot].x)) {
-        *leash = (Leash){0, 0, -1, -1};
+        *skin = (SkinCircle){0, 0, -1, -1};
     }
     bodies->proxies.items[slot] = *proxy;
-    float play = leash->radius - proxy->radius;
-    leash->play_squared = play * fabsf(play);
+    float play = skin->radius - proxy->radius;
+    skin->margin_squared = play * fabsf(play);
     broad_phase_check(broad, bodies, space, &slot, 1);
 }
 
@@ -102,9 +101,9 @@ static size_t split_off_aloof(BroadPhase *broad, const Bodies *bodies) {
     return aloof;
 }
 
-static Harvest start_harvest(const Space *space, SlotPairs *pairs) {
+static PairCollector start_harvest(const Space *space, SlotPairs *pairs) {
     pairs->count = 0;
-    return (Harvest){space, pairs, MOST_PAIRS, MOST_COMPARISONS, false, false};
+    return (PairCollector){space, pairs, MOST_PAIRS, MOST_COMPARISONS, false, false};
 }
 
 // The grids of the old still hold the bodies that have left them.
@@ -118,52 +117,52 @@ static void drop_departed(SlotPairs *pairs, const Bodies *bodies) {
 }
 
 // Pairs the circles in the scratch list as one generation, each on a leash longer by `margin`.
-static Harvest pair_circles(BroadPhase *broad, Generation *generation, const Bodies *bodies,
-                            const Space *space, float margin) {
+static PairCollector pair_circles(BroadPhase *broad, MultilevelGrid *generation,
+                                  const Bodies *bodies, const Space *space, float margin) {
     Circle *circles = broad->circles.items;
     size_t count = broad->circles.count;
     for (size_t place = 0; place < count; place++) {
         Circle *circle = &circles[place];
         const Proxy *proxy = &bodies->proxies.items[circle->slot];
         *circle = (Circle){proxy->x, proxy->y, proxy->radius + margin, circle->slot};
-        broad->leashes.items[circle->slot] =
-            (Leash){proxy->x, proxy->y, circle->radius, margin * margin};
+        broad->skins.items[circle->slot] =
+            (SkinCircle){proxy->x, proxy->y, circle->radius, margin * margin};
         circle->radius += proxy_fringe(proxy, space) + margin * PROXY_RELATIVE_MARGIN;
     }
-    Harvest harvest = start_harvest(space, &generation->pairs);
+    PairCollector collector = start_harvest(space, &generation->pairs);
     size_t aloof = split_off_aloof(broad, bodies);
     if (generation == &broad->young) {
-        generation_pair_with(&broad->old, circles, aloof, true, &harvest);
-        generation_pair_with(&broad->old, circles + aloof, count - aloof, false, &harvest);
+        multilevel_grid_pair_with(&broad->old, circles, aloof, true, &collector);
+        multilevel_grid_pair_with(&broad->old, circles + aloof, count - aloof, false, &collector);
         drop_departed(&generation->pairs, bodies);
     }
-    generation_build(generation, circles, aloof, count, &harvest);
-    return harvest;
+    multilevel_grid_build(generation, circles, aloof, count, &collector);
+    return collector;
 }
 
-static bool explain(const Harvest *harvest, Problem *problem) {
-    if (harvest->is_crowded) {
+static bool explain(const PairCollector *collector, Problem *problem) {
+    if (collector->is_crowded) {
         return FAIL(problem,
                     "too many bodies on one spot: the limits are %d open contacts, and %d pairs "
                     "near each other",
                     LIMIT_CONTACTS, MOST_PAIRS);
     }
-    return !harvest->is_out_of_memory || FAIL_MEMORY(problem);
+    return !collector->is_out_of_memory || FAIL_MEMORY(problem);
 }
 
-static bool rebuild(BroadPhase *broad, Generation *generation, const Bodies *bodies,
+static bool rebuild(BroadPhase *broad, MultilevelGrid *generation, const Bodies *bodies,
                     const Space *space, Problem *problem) {
     size_t count = broad->circles.count;
     double radius = circles_mean_radius(broad->circles.items, count);
     double margin = best_margin(broad->pace, radius, generation->density);
-    Harvest harvest = pair_circles(broad, generation, bodies, space, (float)margin);
-    if (harvest.is_crowded && margin > 0) {
+    PairCollector collector = pair_circles(broad, generation, bodies, space, (float)margin);
+    if (collector.is_crowded && margin > 0) {
         margin = 0;
-        harvest = pair_circles(broad, generation, bodies, space, 0);
+        collector = pair_circles(broad, generation, bodies, space, 0);
     }
     double area = 2 * PI * (radius + margin) * (radius + margin) * (double)count;
     generation->density = area > 0 ? (double)(generation->pairs.count + 1) / area : 0;
-    return explain(&harvest, problem);
+    return explain(&collector, problem);
 }
 
 static inline void list_circle(BroadPhase *broad, const Bodies *bodies, uint32_t slot) {
@@ -204,9 +203,9 @@ static void list_young(BroadPhase *broad, Bodies *bodies) {
 static size_t count_idle_young(const BroadPhase *broad, const Bodies *bodies) {
     size_t idle = 0;
     for (size_t place = 0; place < broad->young_members.count; place++) {
-        const Leash *leash = &broad->leashes.items[broad->young_members.items[place]];
+        const SkinCircle *skin = &broad->skins.items[broad->young_members.items[place]];
         const Proxy *proxy = &bodies->proxies.items[broad->young_members.items[place]];
-        idle += leash_reaches(leash, 2 * (proxy->x - leash->x), 2 * (proxy->y - leash->y));
+        idle += skin_holds(skin, 2 * (proxy->x - skin->x), 2 * (proxy->y - skin->y));
     }
     return idle;
 }
@@ -269,7 +268,7 @@ static bool sieve_live(BroadPhase *broad, const Bodies *bodies, const Space *spa
         end += (both | either) == (needed | BODY_DIRTY);
     }
     live->count = (size_t)(end - live->items);
-    return sieve_circles(bodies->proxies.items, space, live, close);
+    return pair_filter_circles(bodies->proxies.items, space, live, close);
 }
 
 static bool any_old_is_dirty(const Bodies *bodies) {
@@ -287,7 +286,7 @@ bool broad_phase_close_pairs(BroadPhase *broad, const Bodies *bodies, const Spac
     if (bodies->dirty.count == bodies->records.count && broad->old_count == bodies->count &&
         broad->young_members.count == 0) {
         // Every body has moved and none has come or gone, so every pair is live.
-        return sieve_circles(bodies->proxies.items, space, &broad->old.pairs, close) ||
+        return pair_filter_circles(bodies->proxies.items, space, &broad->old.pairs, close) ||
                FAIL_MEMORY(problem);
     }
     return ((!any_old_is_dirty(bodies) ||
@@ -298,17 +297,17 @@ bool broad_phase_close_pairs(BroadPhase *broad, const Bodies *bodies, const Spac
 
 bool broad_phase_near(const BroadPhase *broad, const Bodies *bodies, const Space *space,
                       Circle circle, SlotPairs *near, Problem *problem) {
-    Harvest harvest = start_harvest(space, near);
-    generation_pair_with(&broad->old, &circle, 1, false, &harvest);
+    PairCollector collector = start_harvest(space, near);
+    multilevel_grid_pair_with(&broad->old, &circle, 1, false, &collector);
     drop_departed(near, bodies);
-    generation_pair_with(&broad->young, &circle, 1, false, &harvest);
-    return explain(&harvest, problem);
+    multilevel_grid_pair_with(&broad->young, &circle, 1, false, &collector);
+    return explain(&collector, problem);
 }
 
 void broad_phase_free(BroadPhase *broad) {
-    generation_free(&broad->old);
-    generation_free(&broad->young);
-    ARRAY_FREE(&broad->leashes);
+    multilevel_grid_free(&broad->old);
+    multilevel_grid_free(&broad->young);
+    ARRAY_FREE(&broad->skins);
     ARRAY_FREE(&broad->circles);
     ARRAY_FREE(&broad->live_pairs);
     ARRAY_FREE(&broad->young_members);
