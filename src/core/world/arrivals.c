@@ -61,7 +61,7 @@ static void remove_body(World *world, uint32_t slot, double now) {
         world->farewell(world->farewell_context, bodies_key(&world->bodies, slot),
                         world_wrapped_pose(world, slot));
     }
-    journeys_stop_drive(world, slot);
+    trajectories_stop_drive(world, slot);
     parking_release(&world->bodies, slot);
     bodies_remove(&world->bodies, slot);
     world->revision++;

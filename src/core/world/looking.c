@@ -31,7 +31,7 @@ bool world_find(const World *world, BodyKey key, BodyState *state) {
 
 Velocity world_velocity(const World *world, BodyKey key, double now) {
     uint32_t slot = bodies_find(&world->bodies, key);
-    return slot == NO_INDEX ? (Velocity){{0, 0}, 0} : journey_velocity(world, slot, now);
+    return slot == NO_INDEX ? (Velocity){{0, 0}, 0} : trajectory_velocity(world, slot, now);
 }
 
 bool world_is_named(const World *world, Names names, uint32_t slot) {

@@ -57,15 +57,15 @@ bool world_set_velocity(World *world, BodyKey selector, const Velocity *velocity
     if (!selected) {
         return false;
     }
-    size_t most_drives = world->journeys.drives.count + selected->count;
-    if (velocity && !ARRAY_RESERVE(&world->journeys.drives, most_drives)) {
+    size_t most_drives = world->trajectories.drives.count + selected->count;
+    if (velocity && !ARRAY_RESERVE(&world->trajectories.drives, most_drives)) {
         return FAIL_MEMORY(problem);
     }
     for (size_t place = 0; place < selected->count; place++) {
         if (velocity) {
-            journeys_start_drive(world, selected->items[place], now)->velocity = *velocity;
+            trajectories_start_drive(world, selected->items[place], now)->velocity = *velocity;
         } else {
-            journeys_stop_drive(world, selected->items[place]);
+            trajectories_stop_drive(world, selected->items[place]);
         }
     }
     return true;
@@ -81,6 +81,6 @@ void world_hold(World *world, BodyKey key, bool held, double now) {
         body->grab_count++;
         world->bodies.flags.items[slot] &= (uint8_t)~BODY_DYNAMIC;
     } else if (body->grab_count > 0 && --body->grab_count == 0 && body->drive != NO_INDEX) {
-        journeys_start_drive(world, slot, now)->since = now;
+        trajectories_start_drive(world, slot, now)->since = now;
     }
 }

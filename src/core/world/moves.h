@@ -11,7 +11,7 @@ static inline void world_move_slot(World *world, uint32_t slot, TimedPose sample
     bool has_moved = !pose_equal(motion->latest.pose, sample.pose);
     // Only a jump restarts a driven body's flight: steering it must not cost it any way.
     if (motion_will_jump(motion) && bodies_have(bodies, slot, BODY_DYNAMIC)) {
-        world->journeys.drives.items[bodies->records.items[slot].drive].since = sample.time;
+        world->trajectories.drives.items[bodies->records.items[slot].drive].since = sample.time;
     }
     motion_move(motion, &bodies->records.items[slot].history, sample);
     if (has_moved) {

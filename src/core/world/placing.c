@@ -17,10 +17,10 @@ static void place_body(World *world, uint32_t slot) {
     Pose pose = bodies_pose(&world->bodies, slot);
     double slop = 0;
     // Between steps there are no legs, and a driven body stands at its pose like any other.
-    if (bodies_have(&world->bodies, slot, BODY_DYNAMIC) && world->journeys.legs.count > 0) {
-        const Drive *drive = &world->journeys.drives.items[body->drive];
-        const Leg *leg = &world->journeys.legs.items[drive->first_leg];
-        slop = drive->roam + swing(body->geometry, leg->path.turn);
+    if (bodies_have(&world->bodies, slot, BODY_DYNAMIC) && world->trajectories.legs.count > 0) {
+        const DynamicBody *drive = &world->trajectories.drives.items[body->drive];
+        const TrajectorySegment *leg = &world->trajectories.legs.items[drive->first_leg];
+        slop = drive->motion_margin + swing(body->geometry, leg->path.turn);
     } else if (world_tracks_paths(world)) {
         Path path = motion_path(&world->bodies.motions.items[slot], &body->history, body->geometry,
                                 &world->settings.torus);

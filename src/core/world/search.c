@@ -28,7 +28,7 @@ static bool hand_over_solids(World *world, SlotPairs *pairs, Problem *problem) {
                           bodies_have(&world->bodies, pair.b, BODY_DYNAMIC);
         if (rule.response != RESPONSE_BOUNCE || !has_driven) {
             pairs->items[kept++] = pair;
-        } else if (!bounces_add(world, pair, rule.restitution, problem)) {
+        } else if (!impact_loop_add(world, pair, rule.restitution, problem)) {
             return false;
         }
     }
@@ -39,19 +39,19 @@ static bool hand_over_solids(World *world, SlotPairs *pairs, Problem *problem) {
 static bool attempt(World *world, Problem *problem) {
     world->search++;
     changes_clear(&world->changes);
-    if (!find_candidates(world, problem) || !bounces_start(world, problem)) {
+    if (!find_candidates(world, problem) || !impact_loop_start(world, problem)) {
         return false;
     }
     if (world->rules.bounce_count == 0) {
         return true;
     }
     return hand_over_solids(world, &world->hits, problem) &&
-           hand_over_solids(world, &world->unsure, problem) && bounces_play(world, problem);
+           hand_over_solids(world, &world->unsure, problem) && impact_loop_play(world, problem);
 }
 
 static Placed placed_at_end(const World *world, uint32_t slot) {
     if (bodies_have(&world->bodies, slot, BODY_DYNAMIC)) {
-        Leg leg = journey_last_leg(world, slot);
+        TrajectorySegment leg = trajectory_last_leg(world, slot);
         return leg_placed(&leg, 1);
     }
     return bodies_placed(&world->bodies, slot);
@@ -74,8 +74,8 @@ static bool test_standing(World *world, SlotPair pair, bool was_open, bool is_su
 // A stretch of the step in which neither body changes legs.
 typedef struct {
     SlotPair pair;
-    Leg a;
-    Leg b;
+    TrajectorySegment a;
+    TrajectorySegment b;
     double from;
     double until;
     bool is_open;
@@ -93,9 +93,9 @@ static bool add_swept_begin(World *world, Stretch *stretch, const TimeOfImpact *
                             Problem *problem) {
     double fraction = next_fraction(stretch, impact->fraction);
     Velocity a =
-        leg_velocity(&stretch->a, greater(fraction, stretch->from), world->journeys.seconds);
+        leg_velocity(&stretch->a, greater(fraction, stretch->from), world->trajectories.seconds);
     Velocity b =
-        leg_velocity(&stretch->b, greater(fraction, stretch->from), world->journeys.seconds);
+        leg_velocity(&stretch->b, greater(fraction, stretch->from), world->trajectories.seconds);
     FirstTouch first = {impact->touch, contact_closing_speed(&impact->touch, a, b)};
     return changes_add_begin(&world->changes, stretch->pair, fraction, &first, problem);
 }
@@ -120,8 +120,8 @@ static bool test_swept(World *world, SlotPair pair, bool was_open, Problem *prob
     Stretch stretch = {
         .pair = bodies_order(&world->bodies, pair), .is_open = was_open, .earliest = SUDDEN};
     do {
-        stretch.a = journey_leg(world, stretch.pair.a, stretch.until);
-        stretch.b = journey_leg(world, stretch.pair.b, stretch.until);
+        stretch.a = trajectory_leg(world, stretch.pair.a, stretch.until);
+        stretch.b = trajectory_leg(world, stretch.pair.b, stretch.until);
         stretch.from = greater(stretch.until, greater(stretch.a.from, stretch.b.from));
         stretch.until = greater(stretch.from, lesser(stretch.a.until, stretch.b.until));
         if (!follow_stretch(world, &stretch, problem)) {
@@ -183,10 +183,10 @@ bool world_search(World *world, Problem *problem) {
         if (!attempt(world, problem)) {
             return false;
         }
-        if (!journeys_widen_roams(world) || attempts == MOST_ATTEMPTS) {
+        if (!trajectories_widen_roams(world) || attempts == MOST_ATTEMPTS) {
             break;
         }
-        journeys_restart(world);
+        trajectories_restart(world);
     }
     return test_pairs(world, &world->hits, true, problem) &&
            test_pairs(world, &world->unsure, false, problem) && end_the_unexamined(world, problem);

@@ -6,8 +6,8 @@ Event world_describe(World *world, EventKind kind, SlotPair pair, double now) {
     ContactPoint touch = pair_measure(bodies_placed(bodies, pair.a), bodies_placed(bodies, pair.b),
                                       &world->settings.torus);
     world->notices |= touch.approximate ? NOTICE_APPROXIMATE : 0;
-    double speed = contact_closing_speed(&touch, journey_velocity(world, pair.a, now),
-                                         journey_velocity(world, pair.b, now));
+    double speed = contact_closing_speed(&touch, trajectory_velocity(world, pair.a, now),
+                                         trajectory_velocity(world, pair.b, now));
     return contact_event(kind, bodies_key(bodies, pair.a), bodies_key(bodies, pair.b), &touch,
                          speed);
 }
@@ -89,16 +89,16 @@ static void mark_tested(World *world) {
 }
 
 bool world_step(World *world, double now, Problem *problem) {
-    if (!journeys_plan(world, now, problem) || !world_search(world, problem) ||
+    if (!trajectories_plan(world, now, problem) || !world_search(world, problem) ||
         !make_room(world, problem)) {
-        world->journeys.legs.count = 0;
+        world->trajectories.legs.count = 0;
         world->bounces.pairs.count = 0;
         return false;
     }
-    journeys_finish(world);
+    trajectories_finish(world);
     world->revision += world->changes.list.count > 0;
     apply_findings(world, now);
-    bounces_finish(world);
+    impact_loop_finish(world);
     if (world->settings.stay) {
         send_stays(world, now);
     }

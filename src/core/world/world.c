@@ -19,13 +19,13 @@ void world_destroy(World *world) {
     bodies_free(&world->bodies);
     rules_free(&world->rules);
     contacts_free(&world->contacts);
-    ARRAY_FREE(&world->journeys.drives);
-    ARRAY_FREE(&world->journeys.legs);
+    ARRAY_FREE(&world->trajectories.drives);
+    ARRAY_FREE(&world->trajectories.legs);
     broad_phase_free(&world->broad);
     queue_free(&world->queue);
     ARRAY_FREE(&world->unsure);
     ARRAY_FREE(&world->hits);
-    bounces_free(&world->bounces);
+    impact_loop_free(&world->bounces);
     changes_free(&world->changes);
     free(world);
 }

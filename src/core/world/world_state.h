@@ -7,8 +7,8 @@
 #include "core/broad_phase/neighbor_list.h"
 #include "core/contact/contact.h"
 #include "core/contact/event_queue.h"
-#include "core/world/bounce.h"
-#include "core/world/journey.h"
+#include "core/dynamics/impact_loop.h"
+#include "core/dynamics/trajectory.h"
 
 struct World {
     WorldSettings settings;
@@ -16,14 +16,14 @@ struct World {
     Bodies bodies;
     Rules rules;
     ContactSet contacts;
-    Journeys journeys;
+    Trajectories trajectories;
     BroadPhase broad;
     EventQueue queue;
 
     // What a step works in. Nothing else changes until the step is sure to succeed.
     SlotPairs unsure;
     SlotPairs hits;
-    Bounces bounces;
+    ImpactLoop bounces;
     ContactChanges changes;
     uint64_t search; // counts the searches for contacts, failed ones too
 

@@ -14,7 +14,7 @@ typedef struct {
     Velocity velocity; // at `from`; the path may add a shove from a body that is pushing it
     Vector acceleration;
     uint32_t next;
-} Leg;
+} TrajectorySegment;
 
 // A body that has been given a velocity.
 typedef struct {
@@ -23,53 +23,54 @@ typedef struct {
     double since; // the time at which it stood at its latest pose
     uint32_t first_leg;
     uint32_t last_leg;
-    double roam; // how far from its start the broad phase allows it to get in this step
-} Drive;
+    double motion_margin; // how far from its start the broad phase allows it to get in this step
+} DynamicBody;
 
 typedef struct {
-    ARRAY(Drive) drives;
-    ARRAY(Leg) legs;
+    ARRAY(DynamicBody) drives;
+    ARRAY(TrajectorySegment) legs;
     double now;
     double seconds; // the step's length
-} Journeys;
+} Trajectories;
 
 // Gives a body a drive, in reserved room, if it has none.
-Drive *journeys_start_drive(World *world, uint32_t slot, double now);
-void journeys_stop_drive(World *world, uint32_t slot);
+DynamicBody *trajectories_start_drive(World *world, uint32_t slot, double now);
+void trajectories_stop_drive(World *world, uint32_t slot);
 
 // Starts a step: each driven body gets one leg of free flight, and a roam that covers it.
-bool journeys_plan(World *world, double now, Problem *problem);
+bool trajectories_plan(World *world, double now, Problem *problem);
 
 // Widens the roam of each body whose legs went beyond it, and says whether any did.
-bool journeys_widen_roams(World *world);
+bool trajectories_widen_roams(World *world);
 
 // Takes back every bounce.
-void journeys_restart(World *world);
+void trajectories_restart(World *world);
 
 // The leg that a body is on just after a fraction of the step, or the first if that is later.
-Leg journey_leg(const World *world, uint32_t slot, double fraction);
+TrajectorySegment trajectory_leg(const World *world, uint32_t slot, double fraction);
 
 // The same, for the leg that ends the step.
-Leg journey_last_leg(const World *world, uint32_t slot);
+TrajectorySegment trajectory_last_leg(const World *world, uint32_t slot);
 
 // Ends a driven body's last leg where this one starts.
-bool journey_add_leg(World *world, uint32_t slot, Leg leg, Problem *problem);
+bool trajectory_add_leg(World *world, uint32_t slot, TrajectorySegment leg, Problem *problem);
 
 // Ends a step: the driven bodies take their new poses and velocities.
-void journeys_finish(World *world);
+void trajectories_finish(World *world);
 
 // The velocity between steps.
-Velocity journey_velocity(const World *world, uint32_t slot, double now);
+Velocity trajectory_velocity(const World *world, uint32_t slot, double now);
 
-static inline Path leg_between(const Leg *leg, double from, double to) {
+static inline Path leg_between(const TrajectorySegment *leg, double from, double to) {
     return path_between(&leg->path, from - leg->from, to - leg->from);
 }
 
-static inline Placed leg_placed(const Leg *leg, double fraction) {
+static inline Placed leg_placed(const TrajectorySegment *leg, double fraction) {
     return placed_at(leg->path.geometry, path_pose(&leg->path, fraction - leg->from));
 }
 
-static inline Velocity leg_velocity(const Leg *leg, double fraction, double step_seconds) {
+static inline Velocity leg_velocity(const TrajectorySegment *leg, double fraction,
+                                    double step_seconds) {
     double seconds = (fraction - leg->from) * step_seconds;
     return (Velocity){vector_add_scaled(leg->velocity.linear, leg->acceleration, seconds),
                       leg->velocity.spin};

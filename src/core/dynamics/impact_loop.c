@@ -1,4 +1,4 @@
-#include "core/world/bounce.h"
+#include "core/dynamics/impact_loop.h"
 
 #include "core/world/world_state.h"
 
@@ -17,12 +17,12 @@ static bool is_movable(const World *world, uint32_t slot) {
     return bouncer && !bouncer->is_halted;
 }
 
-bool bounces_start(World *world, Problem *problem) {
-    Bounces *bounces = &world->bounces;
-    if (!ARRAY_RESERVE(&bounces->bouncers, world->journeys.drives.count)) {
+bool impact_loop_start(World *world, Problem *problem) {
+    ImpactLoop *bounces = &world->bounces;
+    if (!ARRAY_RESERVE(&bounces->bouncers, world->trajectories.drives.count)) {
         return FAIL_MEMORY(problem);
     }
-    for (size_t index = 0; index < world->journeys.drives.count; index++) {
+    for (size_t index = 0; index < world->trajectories.drives.count; index++) {
         bounces->bouncers.items[index] = (Bouncer){.first_link = NO_INDEX};
     }
     bounces->pairs.count = 0;
@@ -30,7 +30,7 @@ bool bounces_start(World *world, Problem *problem) {
     return true;
 }
 
-bool bounces_add(World *world, SlotPair pair, double restitution, Problem *problem) {
+bool impact_loop_add(World *world, SlotPair pair, double restitution, Problem *problem) {
     SolidPair solid = {.pair = bodies_order(&world->bodies, pair), .restitution = restitution};
     Contact *contact = contacts_find(&world->contacts, pair);
     if (contact) {
@@ -56,21 +56,20 @@ static bool forecast(World *world, uint32_t index, Problem *problem) {
         return true;
     }
     world->bounces.sweeps_left -= world->bounces.sweeps_left > 0;
-    Leg a = journey_last_leg(world, solid->pair.a);
-    Leg b = journey_last_leg(world, solid->pair.b);
+    TrajectorySegment a = trajectory_last_leg(world, solid->pair.a);
+    TrajectorySegment b = trajectory_last_leg(world, solid->pair.b);
     double from = greater(a.from, b.from);
     Path path_a = leg_between(&a, from, 1);
     Path path_b = leg_between(&b, from, 1);
     TimeOfImpact impact = {0};
     bool strikes = time_of_impact(&path_a, &path_b, &world->settings.torus, 0, &impact);
-    solid->is_blind = !strikes && impact.touch.approximate;
-    if (!strikes && !solid->is_blind) {
+    solid->sweep_gave_up = !strikes && impact.touch.approximate;
+    if (!strikes && !solid->sweep_gave_up) {
         return true;
     }
     solid->forecast = (TimeOfImpact){stretch_fraction(from, 1, impact.fraction), impact.touch};
-    Appointment appointment = {solid->forecast.fraction, pair_key(solid->pair), index,
-                               solid->version};
-    return agenda_add(&world->bounces.agenda, appointment) || FAIL_MEMORY(problem);
+    Impact appointment = {solid->forecast.fraction, pair_key(solid->pair), index, solid->version};
+    return impact_queue_add(&world->bounces.agenda, appointment) || FAIL_MEMORY(problem);
 }
 
 // `done` is a pair that has been looked at already.
@@ -84,32 +83,32 @@ static bool forecast_body(World *world, uint32_t slot, uint32_t done, Problem *p
     return true;
 }
 
-static Striker make_striker(const World *world, uint32_t slot, double fraction) {
-    Leg leg = journey_last_leg(world, slot);
-    Striker striker = {.leg = {fraction, 1, leg_between(&leg, fraction, fraction + 1),
-                               leg_velocity(&leg, fraction, world->journeys.seconds),
-                               leg.acceleration, NO_INDEX}};
+static SolverBody make_striker(const World *world, uint32_t slot, double fraction) {
+    TrajectorySegment leg = trajectory_last_leg(world, slot);
+    SolverBody striker = {.leg = {fraction, 1, leg_between(&leg, fraction, fraction + 1),
+                                  leg_velocity(&leg, fraction, world->trajectories.seconds),
+                                  leg.acceleration, NO_INDEX}};
     const Bouncer *bouncer = bouncer_of(world, slot);
     if (bouncer && bouncer->is_halted) {
         striker.leg.velocity = (Velocity){{0, 0}, 0};
     } else if (bouncer) {
-        striker.lightness = 1;
+        striker.inverse_mass = 1;
         striker.support = bouncer->support;
         striker.strike_count = bouncer->strike_count;
     }
     return striker;
 }
 
-static void weigh(Striker *a, Striker *b) {
-    if (a->lightness == 0 || b->lightness == 0) {
+static void weigh(SolverBody *a, SolverBody *b) {
+    if (a->inverse_mass == 0 || b->inverse_mass == 0) {
         return;
     }
     double area_a = geometry_area(a->leg.path.geometry);
     double area_b = geometry_area(b->leg.path.geometry);
     if (area_a + area_b > 0) {
         // Never quite 0, which would mean immovable.
-        a->lightness = greater(area_b / (area_a + area_b), 1e-12);
-        b->lightness = greater(area_a / (area_a + area_b), 1e-12);
+        a->inverse_mass = greater(area_b / (area_a + area_b), 1e-12);
+        b->inverse_mass = greater(area_a / (area_a + area_b), 1e-12);
     }
 }
 
@@ -123,8 +122,8 @@ static bool has_flown(const World *world, const SolidPair *solid) {
         return false;
     }
     double midway = (solid->last_strike + solid->forecast.fraction) / 2;
-    Leg a = journey_leg(world, solid->pair.a, midway);
-    Leg b = journey_leg(world, solid->pair.b, midway);
+    TrajectorySegment a = trajectory_leg(world, solid->pair.a, midway);
+    TrajectorySegment b = trajectory_leg(world, solid->pair.b, midway);
     return !pair_within(leg_placed(&a, greater(midway, a.from)),
                         leg_placed(&b, greater(midway, b.from)), &world->settings.torus,
                         world->settings.release);
@@ -149,7 +148,7 @@ static bool report_strike(World *world, SolidPair *solid, const Strike *strike, 
 }
 
 // A halted body keeps its velocity for the next step, and goes nowhere in this one.
-static bool send_off(World *world, uint32_t slot, Striker *striker, bool must_halt,
+static bool send_off(World *world, uint32_t slot, SolverBody *striker, bool must_halt,
                      Problem *problem) {
     Bouncer *bouncer = bouncer_of(world, slot);
     bouncer->support = striker->support;
@@ -161,7 +160,7 @@ static bool send_off(World *world, uint32_t slot, Striker *striker, bool must_ha
         striker->leg.acceleration = (Vector){0, 0};
         world->notices |= NOTICE_TRAPPED;
     }
-    return journey_add_leg(world, slot, striker->leg, problem);
+    return trajectory_add_leg(world, slot, striker->leg, problem);
 }
 
 // How deep an outline is in anything but a disc takes a long search, and pushing by that need not
@@ -182,9 +181,9 @@ static bool play_strike(World *world, uint32_t index, Problem *problem) {
                      solid->forecast.touch,
                      solid->restitution,
                      world->settings.gravity,
-                     world->journeys.seconds,
+                     world->trajectories.seconds,
                      solid->is_resting};
-    if (!solid->is_blind) {
+    if (!solid->sweep_gave_up) {
         if (!report_strike(world, solid, &strike, problem)) {
             return false;
         }
@@ -196,9 +195,9 @@ static bool play_strike(World *world, uint32_t index, Problem *problem) {
         strike.a.strike_count += COSTLY_STRIKE;
         strike.b.strike_count += COSTLY_STRIKE;
     }
-    bool must_halt = solid->is_blind || world->bounces.sweeps_left == 0;
-    bool moves_a = strike.a.lightness > 0;
-    bool moves_b = strike.b.lightness > 0;
+    bool must_halt = solid->sweep_gave_up || world->bounces.sweeps_left == 0;
+    bool moves_a = strike.a.inverse_mass > 0;
+    bool moves_b = strike.b.inverse_mass > 0;
     return (!moves_a || send_off(world, pair.a, &strike.a, must_halt, problem)) &&
            (!moves_b || send_off(world, pair.b, &strike.b, must_halt, problem)) &&
            (!moves_a || forecast_body(world, pair.a, NO_INDEX, problem)) &&
@@ -207,16 +206,18 @@ static bool play_strike(World *world, uint32_t index, Problem *problem) {
 
 // A wall whose poses come less often than steps moves in jerks, and what rests on it keeps
 // drifting off and being caught up. That is still resting.
-static double jerk(const World *world, uint32_t slot, const Leg *leg, Vector arm, Vector normal) {
+static double jerk(const World *world, uint32_t slot, const TrajectorySegment *leg, Vector arm,
+                   Vector normal) {
     if (bouncer_of(world, slot)) {
         return 0;
     }
     double seconds = motion_interval(&world->bodies.motions.items[slot]) / 1000;
     double speed = fabs(vector_dot(velocity_at(leg->velocity, arm), normal));
-    return 2 * speed * greater(seconds, world->journeys.seconds);
+    return 2 * speed * greater(seconds, world->trajectories.seconds);
 }
 
-static bool still_rests(const World *world, const SolidPair *solid, const Leg *a, const Leg *b) {
+static bool still_rests(const World *world, const SolidPair *solid, const TrajectorySegment *a,
+                        const TrajectorySegment *b) {
     Placed end_a = leg_placed(a, 1);
     Placed end_b = leg_placed(b, 1);
     ContactPoint touch = pair_measure(end_a, end_b, &world->settings.torus);
@@ -226,8 +227,8 @@ static bool still_rests(const World *world, const SolidPair *solid, const Leg *a
 }
 
 static bool end_if_apart(World *world, SolidPair *solid, Problem *problem) {
-    Leg a = journey_last_leg(world, solid->pair.a);
-    Leg b = journey_last_leg(world, solid->pair.b);
+    TrajectorySegment a = trajectory_last_leg(world, solid->pair.a);
+    TrajectorySegment b = trajectory_last_leg(world, solid->pair.b);
     if (solid->is_resting && still_rests(world, solid, &a, &b)) {
         return true;
     }
@@ -247,8 +248,8 @@ static bool end_if_apart(World *world, SolidPair *solid, Problem *problem) {
     return changes_add_end(&world->changes, solid->pair, fraction, problem);
 }
 
-bool bounces_play(World *world, Problem *problem) {
-    Bounces *bounces = &world->bounces;
+bool impact_loop_play(World *world, Problem *problem) {
+    ImpactLoop *bounces = &world->bounces;
     bounces->sweeps_left = SWEEPS_PER_STEP + SWEEPS_PER_PAIR * bounces->pairs.count;
     for (uint32_t index = 0; index < bounces->pairs.count; index++) {
         if (!forecast(world, index, problem)) {
@@ -256,7 +257,7 @@ bool bounces_play(World *world, Problem *problem) {
         }
     }
     while (bounces->agenda.count > 0) {
-        Appointment next = agenda_take(&bounces->agenda);
+        Impact next = impact_queue_take(&bounces->agenda);
         bool is_current = next.version == bounces->pairs.items[next.index].version;
         if (is_current && !play_strike(world, next.index, problem)) {
             return false;
@@ -271,7 +272,7 @@ bool bounces_play(World *world, Problem *problem) {
     return true;
 }
 
-void bounces_finish(World *world) {
+void impact_loop_finish(World *world) {
     for (size_t index = 0; index < world->bounces.pairs.count; index++) {
         const SolidPair *solid = &world->bounces.pairs.items[index];
         if (solid->is_open) {
@@ -281,7 +282,7 @@ void bounces_finish(World *world) {
     world->bounces.pairs.count = 0;
 }
 
-void bounces_free(Bounces *bounces) {
+void impact_loop_free(ImpactLoop *bounces) {
     ARRAY_FREE(&bounces->pairs);
     ARRAY_FREE(&bounces->bouncers);
     ARRAY_FREE(&bounces->agenda);

@@ -1,4 +1,4 @@
-#include "core/world/strike.h"
+#include "core/dynamics/impulse.h"
 
 // A hop that would rise for less than this many seconds is a buzz, not a bounce: the body settles.
 #define SHORTEST_RISE 0.015
@@ -30,14 +30,14 @@ static Vector along_surface(Vector vector, Vector normal) {
     return vector_add_scaled(vector, normal, -vector_dot(vector, normal));
 }
 
-static bool presses_on_support(const Striker *striker, Vector push) {
+static bool presses_on_support(const SolverBody *striker, Vector push) {
     return vector_dot(push, striker->support) < 0;
 }
 
 // A body that is pushed against its support can only slide along it.
-static Vector yielding(const Striker *striker, Vector push) {
+static Vector yielding(const SolverBody *striker, Vector push) {
     Vector way = presses_on_support(striker, push) ? along_surface(push, striker->support) : push;
-    return vector_scale(way, striker->lightness);
+    return vector_scale(way, striker->inverse_mass);
 }
 
 static bool find_shares(const Strike *strike, Shares *shares) {
@@ -52,7 +52,7 @@ static bool find_shares(const Strike *strike, Shares *shares) {
     return true;
 }
 
-static void leave_support(Striker *striker, Vector gravity) {
+static void leave_support(SolverBody *striker, Vector gravity) {
     if (!vector_is_zero(striker->support)) {
         striker->support = (Vector){0, 0};
         striker->leg.acceleration = gravity;
@@ -80,8 +80,8 @@ static void part(Vector *a, Vector *b, Shares shares, double amount) {
     *b = vector_add_scaled(*b, shares.b, amount);
 }
 
-static void change_velocity(Striker *striker, Vector change, double step_seconds) {
-    Leg *leg = &striker->leg;
+static void change_velocity(SolverBody *striker, Vector change, double step_seconds) {
+    TrajectorySegment *leg = &striker->leg;
     leg->velocity.linear = vector_add(leg->velocity.linear, change);
     leg->path.displacement = vector_add_scaled(leg->path.displacement, change, step_seconds);
 }
@@ -94,7 +94,7 @@ static double resting_clearance(const Strike *strike, double least, double resti
 }
 
 // In the bottom of a valley a slow body would rock from side to side ever faster. It stops instead.
-static void settle_in_valley(Striker *striker, Vector former_support, Vector approach,
+static void settle_in_valley(SolverBody *striker, Vector former_support, Vector approach,
                              const Strike *strike) {
     Vector down_this = along_surface(strike->gravity, striker->support);
     Vector down_former = along_surface(strike->gravity, former_support);
@@ -106,10 +106,10 @@ static void settle_in_valley(Striker *striker, Vector former_support, Vector app
     }
 }
 
-static void rest_on(Striker *striker, const Striker *other, Vector former_support, double side,
-                    const Strike *strike) {
-    bool is_firm = other->lightness == 0 || !vector_is_zero(other->support);
-    if (striker->lightness == 0 || !is_firm || !vector_is_zero(striker->support)) {
+static void rest_on(SolverBody *striker, const SolverBody *other, Vector former_support,
+                    double side, const Strike *strike) {
+    bool is_firm = other->inverse_mass == 0 || !vector_is_zero(other->support);
+    if (striker->inverse_mass == 0 || !is_firm || !vector_is_zero(striker->support)) {
         return;
     }
     striker->support = vector_scale(strike->touch.normal, side);
@@ -133,7 +133,7 @@ static void finish_paths(Strike *strike, Shares shares) {
 
 // A ball that is moved uphill to make clearance pays for it out of its speed. Otherwise a heap of
 // balls, making room for each other at every step, would keep itself stirred.
-static void pay_for_lift(Striker *striker, Vector lift, const Strike *strike) {
+static void pay_for_lift(SolverBody *striker, Vector lift, const Strike *strike) {
     Vector velocity = striker->leg.velocity.linear;
     double price = -2 * vector_dot(strike->gravity, lift);
     if (price > 0) {
@@ -148,7 +148,7 @@ static double settling_speed(double acceleration, double resting_gap) {
 }
 
 static bool are_both_movable(const Strike *strike) {
-    return strike->a.lightness > 0 && strike->b.lightness > 0;
+    return strike->a.inverse_mass > 0 && strike->b.inverse_mass > 0;
 }
 
 // The speed at which the pair parts, which is 0 when it settles. Decides `is_resting`.
@@ -166,8 +166,8 @@ static double find_rebound(Strike *strike, Vector approach, double pressing, dou
 }
 
 void strike_resolve(Strike *strike) {
-    Leg *a = &strike->a.leg;
-    Leg *b = &strike->b.leg;
+    TrajectorySegment *a = &strike->a.leg;
+    TrajectorySegment *b = &strike->b.leg;
     Vector normal = strike->touch.normal;
     double gap = clearance(leg_placed(a, a->from), leg_placed(b, b->from));
     double resting_gap = strike_resting_gap(leg_placed(a, a->from), leg_placed(b, b->from));

@@ -1,10 +1,10 @@
-#include "core/world/agenda.h"
+#include "core/dynamics/impact_queue.h"
 
-static bool is_earlier(Appointment a, Appointment b) {
+static bool is_earlier(Impact a, Impact b) {
     return a.fraction != b.fraction ? a.fraction < b.fraction : a.pair_key < b.pair_key;
 }
 
-bool agenda_add(Agenda *agenda, Appointment appointment) {
+bool impact_queue_add(ImpactQueue *agenda, Impact appointment) {
     if (!ARRAY_RESERVE(agenda, agenda->count + 1)) {
         return false;
     }
@@ -17,10 +17,10 @@ bool agenda_add(Agenda *agenda, Appointment appointment) {
     return true;
 }
 
-Appointment agenda_take(Agenda *agenda) {
-    Appointment *items = agenda->items;
-    Appointment earliest = items[0];
-    Appointment last = items[--agenda->count];
+Impact impact_queue_take(ImpactQueue *agenda) {
+    Impact *items = agenda->items;
+    Impact earliest = items[0];
+    Impact last = items[--agenda->count];
     size_t place = 0;
     for (size_t child = 1; child < agenda->count; child = 2 * place + 1) {
         child += child + 1 < agenda->count && is_earlier(items[child + 1], items[child]);

@@ -1,8 +1,8 @@
 // Plays out one step for the solid pairs, strike by strike in order of time, with bounded work.
 #pragma once
 
-#include "core/world/agenda.h"
-#include "core/world/strike.h"
+#include "core/dynamics/impact_queue.h"
+#include "core/dynamics/impulse.h"
 
 // A link is twice a solid pair's index, plus 0 for its A or 1 for its B.
 typedef struct {
@@ -11,7 +11,7 @@ typedef struct {
     uint32_t next_link[2];
     uint32_t version; // of its latest forecast
     TimeOfImpact forecast;
-    bool is_blind; // the sweep gave up, and the way is clear only as far as the forecast
+    bool sweep_gave_up; // the sweep gave up, and the way is clear only as far as the forecast
     bool is_open;
     bool is_resting;
     double last_strike;
@@ -28,20 +28,20 @@ typedef struct {
 typedef struct {
     ARRAY(SolidPair) pairs;
     ARRAY(Bouncer) bouncers;
-    Agenda agenda;
+    ImpactQueue agenda;
     size_t sweeps_left;
-} Bounces;
+} ImpactLoop;
 
 // Starts over, with no pairs.
-bool bounces_start(World *world, Problem *problem);
+bool impact_loop_start(World *world, Problem *problem);
 
 // Adds a pair of which at least one body is driven.
-bool bounces_add(World *world, SlotPair pair, double restitution, Problem *problem);
+bool impact_loop_add(World *world, SlotPair pair, double restitution, Problem *problem);
 
 // Gives the driven bodies their legs, and adds the pairs' begins and ends to the findings.
-bool bounces_play(World *world, Problem *problem);
+bool impact_loop_play(World *world, Problem *problem);
 
 // Once the findings have taken effect: remembers which contacts have settled.
-void bounces_finish(World *world);
+void impact_loop_finish(World *world);
 
-void bounces_free(Bounces *bounces);
+void impact_loop_free(ImpactLoop *bounces);

@@ -1,21 +1,21 @@
 // What happens at the instant two solid bodies meet: no friction, and no spin from contact.
 #pragma once
 
-#include "core/world/journey.h"
+#include "core/dynamics/trajectory.h"
 
 // A settled pair stays in contact up to this share of the smaller body's size.
 #define RESTING_HOLD 0.01
 
 typedef struct {
-    Leg leg;          // starts at the moment of the strike
-    double lightness; // in proportion to one over its mass; 0 when it is immovable
-    Vector support;   // the normal out of what it is resting on, or zero
-    int strike_count; // so far in this step
-} Striker;
+    TrajectorySegment leg; // starts at the moment of the strike
+    double inverse_mass;   // in proportion to one over its mass; 0 when it is immovable
+    Vector support;        // the normal out of what it is resting on, or zero
+    int strike_count;      // so far in this step
+} SolverBody;
 
 typedef struct {
-    Striker a;
-    Striker b;
+    SolverBody a;
+    SolverBody b;
     ContactPoint touch;
     double restitution;
     Vector gravity;

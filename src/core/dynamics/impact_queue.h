@@ -10,12 +10,12 @@ typedef struct {
     uint64_t pair_key; // breaks ties, so that the order does not depend on the broad phase
     uint32_t index;
     uint32_t version;
-} Appointment;
+} Impact;
 
-typedef ARRAY(Appointment) Agenda;
+typedef ARRAY(Impact) ImpactQueue;
 
 // False when memory runs out.
-bool agenda_add(Agenda *agenda, Appointment appointment);
+bool impact_queue_add(ImpactQueue *agenda, Impact appointment);
 
 // The agenda must not be empty.
-Appointment agenda_take(Agenda *agenda);
+Impact impact_queue_take(ImpactQueue *agenda);
