@@ -1,5 +1,5 @@
 // Random worlds against brute force over every pair, and the fast path against the plain one.
-#include "core/world/world_state.h"
+#include "core/world/world_internal.h"
 #include "support/arena.h"
 #include "support/expect.h"
 #include "support/random.h"

@@ -1,7 +1,7 @@
 #include "core/dynamics/trajectory.h"
 
 #include "core/world/parking.h"
-#include "core/world/world_state.h"
+#include "core/world/world_internal.h"
 
 static DynamicBody *drive_of(const World *world, uint32_t slot) {
     return &world->trajectories.drives.items[world->bodies.records.items[slot].drive];

@@ -1,6 +1,6 @@
 // Reading a world's bodies and contacts, without changing what it will say.
 #include "core/base/sort.h"
-#include "core/world/moves.h"
+#include "core/world/body_poses.h"
 
 size_t world_body_count(const World *world) {
     return world->bodies.count;

@@ -1,5 +1,5 @@
 // Gives each unplaced body a spot that covers all of it that the step will look at.
-#include "core/world/world_state.h"
+#include "core/world/world_internal.h"
 
 static Pose center_of(const Geometry *geometry, Pose pose) {
     return (Pose){transform_apply(transform_from_pose(pose), bounds_center(geometry->bounds)),

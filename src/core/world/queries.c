@@ -1,7 +1,7 @@
 // Which bodies a shape touches or a ray meets, as they stand now.
 #include "core/base/sort.h"
 #include "core/narrow_phase/ray_cast.h"
-#include "core/world/world_state.h"
+#include "core/world/world_internal.h"
 
 // What a query is looking with: a shape or, when that has no geometry, a ray.
 typedef struct {

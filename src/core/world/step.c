@@ -1,5 +1,5 @@
 // A step: plan the journeys, search, make sure of the room, and only then let it all take effect.
-#include "core/world/world_state.h"
+#include "core/world/world_internal.h"
 
 Event world_describe(World *world, EventKind kind, SlotPair pair, double now) {
     const Bodies *bodies = &world->bodies;

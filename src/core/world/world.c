@@ -1,13 +1,13 @@
 // A world's life, its settings and rules, and the ends that do not come from a step.
-#include "core/world/world_state.h"
+#include "core/world/world_internal.h"
 
-World *world_create(double now, Farewell farewell, void *context) {
+World *world_create(double now, BodyRemovedCallback on_removed, void *context) {
     World *world = calloc(1, sizeof *world);
     if (world) {
         world->stepped = now;
         world->next_expiry = INFINITY;
-        world->farewell = farewell;
-        world->farewell_context = context;
+        world->on_removed = on_removed;
+        world->on_removed_context = context;
     }
     return world;
 }

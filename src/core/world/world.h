@@ -10,10 +10,10 @@
 typedef struct World World;
 
 // Told of each body as it leaves, however that comes about. It must not call the world.
-typedef void (*Farewell)(void *context, BodyKey key, Pose pose);
+typedef void (*BodyRemovedCallback)(void *context, BodyKey key, Pose pose);
 
 // NULL when memory runs out. The farewell may be NULL.
-World *world_create(double now, Farewell farewell, void *context);
+World *world_create(double now, BodyRemovedCallback on_removed, void *context);
 void world_destroy(World *world);
 
 // Settings

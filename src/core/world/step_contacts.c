@@ -1,6 +1,6 @@
 // The first half of a step: finding what begins and ends, without changing any of it.
 #include "core/broad_phase/pair_filter.h"
-#include "core/world/world_state.h"
+#include "core/world/world_internal.h"
 
 // Each attempt at least doubles the roam of the bodies that strayed in the one before.
 enum { MOST_ATTEMPTS = 6 };

@@ -1,6 +1,6 @@
 // Bodies coming and going: shapes, removal, `alive`, timeouts and whole scenes.
-#include "core/world/moves.h"
-#include "core/world/world_state.h"
+#include "core/world/body_poses.h"
+#include "core/world/world_internal.h"
 
 static bool make_room(World *world, size_t total, Problem *problem) {
     if (total > LIMIT_BODIES) {
@@ -29,7 +29,7 @@ static void update_body(World *world, uint32_t slot, const Shape *shape, double 
 }
 
 bool world_set_shape(World *world, Shape shape, double now, Problem *problem) {
-    if (!world_admits(world, shape.geometry, shape.pose, problem)) {
+    if (!world_check_copies(world, shape.geometry, shape.pose, problem)) {
         return false;
     }
     uint32_t slot = bodies_find(&world->bodies, shape.key);
@@ -57,9 +57,9 @@ static void remove_body(World *world, uint32_t slot, double now) {
     while (body->first_link != NO_INDEX) {
         world_force_end(world, contacts_at_link(&world->contacts, body->first_link), now);
     }
-    if (world->farewell) {
-        world->farewell(world->farewell_context, bodies_key(&world->bodies, slot),
-                        world_wrapped_pose(world, slot));
+    if (world->on_removed) {
+        world->on_removed(world->on_removed_context, bodies_key(&world->bodies, slot),
+                          world_wrapped_pose(world, slot));
     }
     trajectories_stop_drive(world, slot);
     parking_release(&world->bodies, slot);
@@ -161,7 +161,7 @@ static bool count_incoming(World *world, const Shape *shapes, size_t count, Prob
         world->bodies.groups.items[group].incoming = 0;
     }
     for (const Shape *shape = shapes; shape < shapes + count; shape++) {
-        if (!world_admits(world, shape->geometry, shape->pose, problem)) {
+        if (!world_check_copies(world, shape->geometry, shape->pose, problem)) {
             return FAIL(problem, "%s %d: %s", shape->key.name, (int)shape->key.id, problem->text);
         }
         uint32_t group = bodies_make_group(&world->bodies, shape->key.name);

@@ -1,6 +1,6 @@
-#include "core/world/moves.h"
+#include "core/world/body_poses.h"
 
-bool world_admits(const World *world, const Geometry *geometry, Pose pose, Problem *problem) {
+bool world_check_copies(const World *world, const Geometry *geometry, Pose pose, Problem *problem) {
     // A shape that fits inside the area needs four copies at most, at any pose.
     double inverse_side = greater(world->space.inverse.x, world->space.inverse.y);
     return geometry->size * inverse_side <= 1 ||
@@ -30,8 +30,8 @@ bool world_move(World *world, BodyKey selector, Vector position, const double *a
     for (size_t place = 0; torus_wraps(&world->settings.torus) && place < selected->count;
          place++) {
         uint32_t slot = selected->items[place];
-        if (!world_admits(world, world->bodies.records.items[slot].geometry,
-                          pose_for(world, slot, position, angle), problem)) {
+        if (!world_check_copies(world, world->bodies.records.items[slot].geometry,
+                                pose_for(world, slot, position, angle), problem)) {
             return false;
         }
     }

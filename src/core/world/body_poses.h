@@ -2,7 +2,7 @@
 #pragma once
 
 #include "core/world/parking.h"
-#include "core/world/world_state.h"
+#include "core/world/world_internal.h"
 
 static inline void world_move_slot(World *world, uint32_t slot, TimedPose sample) {
     Bodies *bodies = &world->bodies;
@@ -21,7 +21,7 @@ static inline void world_move_slot(World *world, uint32_t slot, TimedPose sample
 }
 
 // Fails when the shape would need too many copies on the world's torus.
-bool world_admits(const World *world, const Geometry *geometry, Pose pose, Problem *problem);
+bool world_check_copies(const World *world, const Geometry *geometry, Pose pose, Problem *problem);
 
 static inline Pose world_wrapped_pose(const World *world, uint32_t slot) {
     Pose pose = bodies_pose(&world->bodies, slot);

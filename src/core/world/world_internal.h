@@ -33,8 +33,8 @@ struct World {
     unsigned notices;
     unsigned notices_taken;
     bool skips_box_sieve; // so that tests can compare the fast path with the plain one
-    Farewell farewell;
-    void *farewell_context;
+    BodyRemovedCallback on_removed;
+    void *on_removed_context;
 };
 
 static inline bool world_sweeps(const World *world) {

@@ -1,6 +1,6 @@
 // Moving a whole group from arrays.
 #include "core/broad_phase/pair_batch.h"
-#include "core/world/moves.h"
+#include "core/world/body_poses.h"
 
 // Pd's elements on a 64-bit machine: a float, and as many bytes again that mean nothing.
 enum { WORD_STRIDE = 8 };
