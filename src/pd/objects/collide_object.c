@@ -1,8 +1,8 @@
 // [collide]: the contact between two shapes, tested when a message asks.
 #include "pd/objects/classes.h"
 #include "pd/objects/couple_object.h"
-#include "pd/support/contact_outlets.h"
-#include "pd/support/writer.h"
+#include "pd/runtime/atom_writer.h"
+#include "pd/runtime/contact_outlets.h"
 
 // Later than every clock of the present instant, such as a composite's at load.
 #define INSTANT_MILLISECONDS 0.001

@@ -1,7 +1,7 @@
 // [shape.or], [shape.and] and [shape.cut]: one shape made of the parts that arrive as `shape`.
 #include "pd/objects/classes.h"
 #include "pd/objects/shape_spelling.h"
-#include "pd/support/shape_reader.h"
+#include "pd/runtime/shape_reader.h"
 
 #include <m_imp.h>
 #include <string.h>

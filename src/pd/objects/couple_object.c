@@ -1,6 +1,6 @@
 #include "pd/objects/couple_object.h"
 
-#include "pd/support/shape_reader.h"
+#include "pd/runtime/shape_reader.h"
 
 static Side side_of(const Reader *reader) {
     return reader->at_right_inlet ? SIDE_B : SIDE_A;

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "core/contact/pair_tracker.h"
-#include "pd/support/object.h"
+#include "pd/runtime/object.h"
 
 typedef struct {
     Object object;

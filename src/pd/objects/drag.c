@@ -1,9 +1,9 @@
 // [collide.drag]: moves the bodies of a world with any number of pointers. Every `grab` gets one
 // `drop`, also when the body or the world goes first.
 #include "pd/objects/classes.h"
+#include "pd/runtime/atom_writer.h"
 #include "pd/support/courier.h"
 #include "pd/support/probe.h"
-#include "pd/support/writer.h"
 
 #include <string.h>
 
@@ -107,8 +107,8 @@ static bool follow(const Drag *self, Grip *grip, Vector point, Problem *problem)
     World *world = world_of(self, grip);
     Vector position = vector_add(point, grip->offset);
     if (world &&
-        !(number_admitted(position.x, "the body's X", problem) &&
-          number_admitted(position.y, "the body's Y", problem) &&
+        !(number_check(position.x, "the body's X", problem) &&
+          number_check(position.y, "the body's Y", problem) &&
           world_move(world, grip->key, position, NULL, registry_now(self->probe.entry), problem))) {
         return false;
     }

@@ -1,9 +1,9 @@
 // [shape.outline]: a shape as lists of points, for drawing by other means.
 #include "core/shape/tessellate.h"
 #include "pd/objects/classes.h"
-#include "pd/support/object.h"
-#include "pd/support/shape_reader.h"
-#include "pd/support/writer.h"
+#include "pd/runtime/atom_writer.h"
+#include "pd/runtime/object.h"
+#include "pd/runtime/shape_reader.h"
 
 enum { USUAL_SEGMENTS = 64, MEMORY_SLOTS = 64 };
 

@@ -1,8 +1,8 @@
 // [collide.query]: which bodies of a world lie at a point, along a ray or under a shape.
 #include "pd/objects/classes.h"
+#include "pd/runtime/atom_writer.h"
+#include "pd/runtime/shape_reader.h"
 #include "pd/support/probe.h"
-#include "pd/support/shape_reader.h"
-#include "pd/support/writer.h"
 
 typedef struct {
     Object object;

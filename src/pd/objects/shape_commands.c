@@ -3,8 +3,8 @@
 
 // Ends a handler that has read a new pose.
 static bool place(ShapeObject *shape, Reader *reader, Pose pose) {
-    return read_end(reader) && number_admitted(pose.position.x, "the new X", reader->problem) &&
-           number_admitted(pose.position.y, "the new Y", reader->problem) &&
+    return read_end(reader) && number_check(pose.position.x, "the new X", reader->problem) &&
+           number_check(pose.position.y, "the new Y", reader->problem) &&
            shape_commit(shape, reader, shape->geometry, pose);
 }
 
@@ -119,13 +119,13 @@ static bool on_matrix(void *self, Reader *reader) {
 
 static bool on_name(void *self, Reader *reader) {
     ShapeObject *shape = self;
-    BodyKey key = {NULL, shape->has_default_id ? ANY_ID : shape->object.speaker.key.id};
+    BodyKey key = {NULL, shape->has_default_id ? ANY_ID : shape->object.source.key.id};
     return read_name(reader, &key.name) && read_end(reader) && shape_rekey(shape, reader, key);
 }
 
 static bool on_id(void *self, Reader *reader) {
     ShapeObject *shape = self;
-    BodyKey key = shape->object.speaker.key;
+    BodyKey key = shape->object.source.key;
     return read_id(reader, &key.id) && read_end(reader) && shape_rekey(shape, reader, key);
 }
 

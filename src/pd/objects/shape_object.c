@@ -1,11 +1,11 @@
 #include "pd/objects/shape_object.h"
 
-#include "pd/support/writer.h"
+#include "pd/runtime/atom_writer.h"
 
 #include <g_canvas.h>
 
 void shape_init(ShapeObject *shape, const char *default_name) {
-    shape->object.speaker.key = (BodyKey){gensym(default_name)->s_name, ANY_ID};
+    shape->object.source.key = (BodyKey){gensym(default_name)->s_name, ANY_ID};
     shape->has_default_id = true;
     shape->style = (Style){.scale = {1, 1}, .matrix = affine_identity()};
     shape->tether = &shape->tethers[0];
@@ -20,14 +20,14 @@ static bool tie(ShapeObject *shape, Tether *tether, t_symbol *world, Problem *pr
 bool shape_start(void *self, Problem *problem) {
     ShapeObject *shape = self;
     Object *object = &shape->object;
-    if (!roster_hold(object->roster, &object->speaker.key)) {
+    if (!roster_hold(object->roster, &object->source.key)) {
         return FAIL_MEMORY(problem);
     }
-    if (!roster_enroll(object->roster, &object->speaker)) {
-        roster_release(object->roster, object->speaker.key);
+    if (!roster_enroll(object->roster, &object->source)) {
+        roster_release(object->roster, object->source.key);
         return FAIL_MEMORY(problem);
     }
-    roster_note_default_id(object->roster, object->speaker, shape->has_default_id);
+    roster_note_default_id(object->roster, object->source, shape->has_default_id);
     return !shape->world || tie(shape, shape->tether, shape->world, problem);
 }
 
@@ -35,9 +35,9 @@ void shape_destroy(void *self) {
     ShapeObject *shape = self;
     Object *object = &shape->object;
     tether_release(shape->tether);
-    if (object->speaker.serial) {
-        roster_release(object->roster, object->speaker.key);
-        keepers_bid_farewell(object->roster, object->speaker);
+    if (object->source.serial) {
+        roster_release(object->roster, object->source.key);
+        keepers_bid_farewell(object->roster, object->source);
     }
     geometry_release(shape->geometry);
     geometry_release(shape->unmapped);
@@ -53,7 +53,7 @@ Pose shape_pose(const ShapeObject *shape) {
 // A body that was never sent is never removed: its default id may by now be another object's.
 static void announce(ShapeObject *shape) {
     Outbox *outbox = &shape->object.outbox;
-    BodyKey key = shape->object.speaker.key;
+    BodyKey key = shape->object.source.key;
     if (shape->announced.name && (!shape->geometry || !key_equal(shape->announced, key))) {
         write_keyed(outbox, shape->outlet, "remove", shape->announced, NULL, 0);
         shape->announced.name = NULL;
@@ -86,7 +86,7 @@ bool shape_commit(ShapeObject *shape, const Reader *reader, Geometry *geometry, 
 // Gives up the key held so far for `key`, whose id may be ANY_ID.
 static bool exchange_key(ShapeObject *shape, BodyKey key, Problem *problem) {
     Roster *roster = shape->object.roster;
-    BodyKey *held = &shape->object.speaker.key;
+    BodyKey *held = &shape->object.source.key;
     if (key.id == ANY_ID && key.name == held->name) {
         return true;
     }
@@ -105,12 +105,12 @@ static bool exchange_key(ShapeObject *shape, BodyKey key, Problem *problem) {
 bool shape_rekey(ShapeObject *shape, const Reader *reader, BodyKey key) {
     Pose pose = shape_pose(shape);
     if (reader->is_creating) {
-        shape->object.speaker.key = key;
+        shape->object.source.key = key;
     } else if (!exchange_key(shape, key, reader->problem)) {
         return false;
     }
     shape->has_default_id = key.id == ANY_ID;
-    roster_note_default_id(shape->object.roster, shape->object.speaker, shape->has_default_id);
+    roster_note_default_id(shape->object.roster, shape->object.source, shape->has_default_id);
     return shape_commit(shape, reader, shape->geometry, pose);
 }
 

@@ -2,7 +2,7 @@
 // a body in a world. Each kind only spells its geometry.
 #pragma once
 
-#include "pd/support/object.h"
+#include "pd/runtime/object.h"
 #include "pd/support/tether.h"
 
 // All that travels as one `map`.

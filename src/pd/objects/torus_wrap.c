@@ -1,8 +1,8 @@
 // [torus.wrap]: puts a shape inside an area whose sides are joined, and adds its other copies.
 #include "pd/objects/classes.h"
-#include "pd/support/object.h"
-#include "pd/support/shape_reader.h"
-#include "pd/support/writer.h"
+#include "pd/runtime/atom_writer.h"
+#include "pd/runtime/object.h"
+#include "pd/runtime/shape_reader.h"
 
 #include <string.h>
 

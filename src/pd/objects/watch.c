@@ -3,10 +3,10 @@
 #include "core/base/sort.h"
 #include "core/contact/body_key_map.h"
 #include "pd/objects/classes.h"
-#include "pd/support/contact_outlets.h"
+#include "pd/runtime/atom_writer.h"
+#include "pd/runtime/contact_outlets.h"
 #include "pd/support/courier.h"
 #include "pd/support/voices.h"
-#include "pd/support/writer.h"
 
 // At most, on all the outlets together.
 enum { LETTERS_OF_A_BEGIN = 8, ATOMS_OF_A_BEGIN = 40 };
@@ -82,7 +82,7 @@ static bool make_room_for_pair(Watch *self) {
     size_t total = self->open.count + 1;
     Batch *mail = &self->object.outbox.waiting;
     return ARRAY_RESERVE(&self->details, total) && ARRAY_RESERVE(&self->in_order, total) &&
-           ARRAY_RESERVE(&mail->letters, mail->letters.count + LETTERS_OF_A_BEGIN) &&
+           ARRAY_RESERVE(&mail->messages, mail->messages.count + LETTERS_OF_A_BEGIN) &&
            ARRAY_RESERVE(&mail->atoms, mail->atoms.count + ATOMS_OF_A_BEGIN);
 }
 

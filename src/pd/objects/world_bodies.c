@@ -1,10 +1,10 @@
 // [collide.world]: the messages that add, move and remove bodies.
 #include "pd/objects/world_object.h"
-#include "pd/support/shape_reader.h"
+#include "pd/runtime/shape_reader.h"
 
 // The geometry that the remaining atoms are likely to spell again, or NULL.
 static Geometry *likely_geometry(const WorldObject *self, BodyKey key, const Reader *reader) {
-    if (reader_spells(reader, self->last_geometry)) {
+    if (reader_matches_geometry(reader, self->last_geometry)) {
         return self->last_geometry;
     }
     BodyState state;

@@ -2,10 +2,10 @@
 #include "pd/objects/world_object.h"
 
 #include "pd/objects/classes.h"
+#include "pd/runtime/atom_writer.h"
 #include "pd/support/world_entry.h"
 #include "pd/support/world_files.h"
 #include "pd/support/world_replies.h"
-#include "pd/support/writer.h"
 
 enum { DEFAULT_RATE = 60, HIGHEST_RATE = 10000, REST_MILLISECONDS = 500 };
 

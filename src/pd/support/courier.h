@@ -3,7 +3,7 @@
 // same order. One clock wakes the loop for timeouts and for exact timing.
 #pragma once
 
-#include "pd/support/object.h"
+#include "pd/runtime/object.h"
 #include "pd/support/registry.h"
 
 // The courier flushes what each function queues.

@@ -1,6 +1,6 @@
 #include "pd/support/gallery.h"
 
-#include "pd/support/shape_reader.h"
+#include "pd/runtime/shape_reader.h"
 
 static bool changed(Gallery *gallery) {
     gallery->revision++;

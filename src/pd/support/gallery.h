@@ -2,7 +2,7 @@
 // and labels, the area, and the messages that change these. Their structs start with a Gallery.
 #pragma once
 
-#include "pd/support/object.h"
+#include "pd/runtime/object.h"
 #include "pd/support/palette.h"
 #include "pd/support/registry.h"
 #include "pd/support/shelf.h"

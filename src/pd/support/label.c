@@ -9,18 +9,18 @@ static bool continues_letter(char byte) {
 bool label_spell(Label *label, BodyKey key, int room) {
     int id_letters = snprintf(NULL, 0, " %d", (int)key.id);
     int name_room = (room < LABEL_LETTERS ? room : LABEL_LETTERS) - id_letters;
-    int letters = 0;
+    int messages = 0;
     int bytes = 0;
     for (; key.name[bytes] && bytes < name_room * LETTER_BYTES; bytes++) {
         if (!continues_letter(key.name[bytes])) {
-            if (letters == name_room) {
+            if (messages == name_room) {
                 break;
             }
-            letters++;
+            messages++;
         }
     }
     (void)snprintf(label->text, sizeof label->text, "%.*s %d", bytes, key.name, (int)key.id);
-    label->letter_count = letters + id_letters;
+    label->letter_count = messages + id_letters;
     return name_room > 0;
 }
 

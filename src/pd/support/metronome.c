@@ -1,7 +1,7 @@
 #include "pd/support/metronome.h"
 
 #include "core/base/vector.h"
-#include "pd/support/logical_time.h"
+#include "pd/runtime/logical_time.h"
 
 static double time_of(const Metronome *metronome, double ticks) {
     return metronome->start + ticks * 1000 / metronome->rate;

@@ -2,7 +2,7 @@
 // functions only queue, and they keep `down` and `up` alternating whatever the window reports.
 #pragma once
 
-#include "pd/support/object.h"
+#include "pd/runtime/object.h"
 
 typedef struct {
     Outbox *outbox;

@@ -2,8 +2,8 @@
 // which bodies a shape touches. A zeroed one is empty.
 #pragma once
 
-#include "pd/support/name_list.h"
-#include "pd/support/object.h"
+#include "pd/runtime/name_list.h"
+#include "pd/runtime/object.h"
 #include "pd/support/registry.h"
 
 typedef struct {

@@ -1,8 +1,8 @@
 // Pd's binbuf makes the atoms. It knows nothing of lines or comments, so the text is handed to it a
 // piece at a time: a line without its comment or, where a line is very long, a part of one.
 #include "core/contact/body_key_map.h"
+#include "pd/runtime/shape_reader.h"
 #include "pd/support/scene.h"
-#include "pd/support/shape_reader.h"
 #include "pd/support/whole_file.h"
 
 #include <string.h>

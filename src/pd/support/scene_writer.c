@@ -1,7 +1,7 @@
-#include "pd/support/reader.h"
+#include "pd/runtime/atom_reader.h"
+#include "pd/runtime/atom_writer.h"
 #include "pd/support/scene.h"
 #include "pd/support/whole_file.h"
-#include "pd/support/writer.h"
 
 #include <float.h>
 #include <string.h>
@@ -82,9 +82,9 @@ static bool check_readable(Shape shape, Problem *problem) {
                     MAXPDSTRING - 1);
     }
     Problem cause;
-    return (number_admitted(shape.pose.position.x, "X", &cause) &&
-            number_admitted(shape.pose.position.y, "Y", &cause) &&
-            number_admitted(shape.pose.angle, "ANGLE", &cause)) ||
+    return (number_check(shape.pose.position.x, "X", &cause) &&
+            number_check(shape.pose.position.y, "Y", &cause) &&
+            number_check(shape.pose.angle, "ANGLE", &cause)) ||
            FAIL(problem, "%.60s %d: %s", shape.key.name, shape.key.id, cause.text);
 }
 

@@ -87,7 +87,7 @@ static void untie(Tether *tether) {
 
 bool tether_tie(Tether *tether, Object *owner, t_symbol *world, Geometry *geometry,
                 Problem *problem) {
-    BodyKey key = owner->speaker.key;
+    BodyKey key = owner->source.key;
     WorldEntry *entry = registry_acquire(world);
     if (!entry) {
         return FAIL_MEMORY(problem);

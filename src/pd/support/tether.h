@@ -6,7 +6,7 @@
 // and every function then succeeds and does nothing. A tied one must not move in memory.
 #pragma once
 
-#include "pd/support/object.h"
+#include "pd/runtime/object.h"
 #include "pd/support/registry.h"
 
 typedef struct {

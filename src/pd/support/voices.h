@@ -6,7 +6,7 @@
 #include "core/base/array.h"
 #include "core/base/hash_table.h"
 #include "core/contact/event.h"
-#include "pd/support/outbox.h"
+#include "pd/runtime/outbox.h"
 
 enum { LIMIT_VOICES = 16384 };
 

@@ -1,6 +1,6 @@
 #include "pd/support/world_files.h"
 
-#include "pd/support/name_list.h"
+#include "pd/runtime/name_list.h"
 #include "pd/support/scene.h"
 #include "pd/support/world_entry.h"
 
@@ -46,7 +46,7 @@ static void warn_of_default_ids(const WorldEntry *entry, const Scene *scene, con
         BodyKey key = scene->items[index].key;
         const Tether *tether = tethers_find(entry, key);
         uint32_t serial =
-            tether ? tether->owner->speaker.serial : keeper_origin(&object->keeper, key);
+            tether ? tether->owner->source.serial : keeper_origin(&object->keeper, key);
         if (roster_has_default_id(object->roster, serial)) {
             console_warn_once(&object->console, &said,
                               "write: %.60s %d has a default id, which depends on the order in "

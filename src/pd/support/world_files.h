@@ -1,8 +1,8 @@
 // A world's `write` and `read`. Each takes the message's atoms, and finds its file from the patch.
 #pragma once
 
-#include "pd/support/object.h"
-#include "pd/support/reader.h"
+#include "pd/runtime/atom_reader.h"
+#include "pd/runtime/object.h"
 #include "pd/support/registry.h"
 
 // FILE [NAME...]

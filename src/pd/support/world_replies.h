@@ -1,7 +1,7 @@
 // A world's answers to `get` and `dump`.
 #pragma once
 
-#include "pd/support/object.h"
+#include "pd/runtime/object.h"
 #include "pd/support/registry.h"
 
 // Queues a `body` for each one selected. A selector with no wildcard fails when there is none.

@@ -1,6 +1,6 @@
-#include "pd/support/console.h"
+#include "pd/runtime/console.h"
 
-#include "pd/support/logical_time.h"
+#include "pd/runtime/logical_time.h"
 
 #include <stdarg.h>
 #include <stdio.h>
@@ -36,11 +36,11 @@ static uint64_t fingerprint_of(const char *message, const char *cause) {
 }
 
 // Also forgets the complaints that have ceased. NULL when this one has not come lately.
-static Complaint *find_complaint(Console *console, uint64_t fingerprint, double now) {
-    Complaint *found = NULL;
+static RecentError *find_complaint(Console *console, uint64_t fingerprint, double now) {
+    RecentError *found = NULL;
     size_t kept = 0;
     for (size_t index = 0; index < console->recent.count; index++) {
-        Complaint earlier = console->recent.items[index];
+        RecentError earlier = console->recent.items[index];
         if (now - earlier.came < QUIET_MILLISECONDS) {
             found = earlier.fingerprint == fingerprint ? &console->recent.items[kept] : found;
             console->recent.items[kept++] = earlier;
@@ -57,12 +57,12 @@ static const char *note_first(Console *console, uint64_t fingerprint, double now
         return NULL;
     }
     // Without the memory to note it, the error is merely said again next time.
-    (void)ARRAY_PUSH(&console->recent, (Complaint){fingerprint, now, now, 1});
+    (void)ARRAY_PUSH(&console->recent, (RecentError){fingerprint, now, now, 1});
     bool is_last = console->recent.count == MOST_RECENT;
     return is_last ? " (too many errors: holding back more for a few seconds)" : "";
 }
 
-static const char *note_repeat(Complaint *complaint, double now) {
+static const char *note_repeat(RecentError *complaint, double now) {
     complaint->came = now;
     if (complaint->count < MOST_IN_A_ROW) {
         complaint->count++;
@@ -76,7 +76,7 @@ static const char *note_repeat(Complaint *complaint, double now) {
 void console_error(Console *console, const char *message, const char *cause) {
     uint64_t fingerprint = fingerprint_of(message, cause);
     double now = logical_now();
-    Complaint *earlier = find_complaint(console, fingerprint, now);
+    RecentError *earlier = find_complaint(console, fingerprint, now);
     const char *remark =
         earlier ? note_repeat(earlier, now) : note_first(console, fingerprint, now);
     if (remark) {

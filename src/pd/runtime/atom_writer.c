@@ -1,4 +1,4 @@
-#include "pd/support/writer.h"
+#include "pd/runtime/atom_writer.h"
 
 enum { KEY_ATOMS = 2, POSE_ATOMS = 3 };
 

@@ -1,4 +1,4 @@
-#include "pd/support/reader.h"
+#include "pd/runtime/atom_reader.h"
 
 #include <stdio.h>
 #include <string.h>
@@ -42,7 +42,7 @@ bool read_end(Reader *reader) {
     return true;
 }
 
-bool number_admitted(double value, const char *what, Problem *problem) {
+bool number_check(double value, const char *what, Problem *problem) {
     if (fabs(value) <= LIMIT_NUMBER) {
         return true;
     }
@@ -57,7 +57,7 @@ bool read_number(Reader *reader, const char *what, double *value) {
         return refuse_type(reader, what, "a number");
     }
     *value = take(reader)->a_w.w_float;
-    return number_admitted(*value, what, reader->problem);
+    return number_check(*value, what, reader->problem);
 }
 
 bool read_nonnegative(Reader *reader, const char *what, double *value) {

@@ -4,7 +4,7 @@
 // [torus.wrap], [send] or [clone], and spares another object's body of the same name and id.
 #pragma once
 
-#include "pd/support/roster.h"
+#include "pd/runtime/shape_ids.h"
 
 // False when the owner was deleted as a result.
 typedef bool (*Removal)(void *owner, BodyKey key, bool at_right_inlet);
@@ -35,4 +35,4 @@ uint32_t keeper_origin(const Keeper *keeper, BodyKey key);
 void keeper_free(Keeper *keeper);
 
 // Strikes a shape object from the roster and tells the keepers. Safe in a free method.
-void keepers_bid_farewell(Roster *roster, Speaker speaker);
+void keepers_bid_farewell(Roster *roster, ShapeSource source);

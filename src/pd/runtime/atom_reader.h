@@ -39,7 +39,7 @@ bool reader_accept(Reader *reader, const char *word);
 bool read_end(Reader *reader);
 
 // Finite, and within LIMIT_NUMBER.
-bool number_admitted(double value, const char *what, Problem *problem);
+bool number_check(double value, const char *what, Problem *problem);
 bool read_number(Reader *reader, const char *what, double *value);
 
 bool read_nonnegative(Reader *reader, const char *what, double *value);

@@ -1,7 +1,7 @@
 // The `NAME...` that ends some messages and creation arguments.
 #pragma once
 
-#include "pd/support/reader.h"
+#include "pd/runtime/atom_reader.h"
 
 typedef ARRAY(const char *) NameList;
 

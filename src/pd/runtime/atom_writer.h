@@ -2,7 +2,7 @@
 #pragma once
 
 #include "core/world/world.h"
-#include "pd/support/outbox.h"
+#include "pd/runtime/outbox.h"
 
 // The point wrapped and rounded to Pd's precision, and still in [low, high) after that.
 Vector wrap_for_output(const Torus *torus, Vector point);

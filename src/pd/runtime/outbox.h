@@ -14,28 +14,28 @@ typedef struct {
     t_outlet *outlet;
     t_symbol *selector;
     size_t count;
-} Letter;
+} Message;
 
 typedef struct {
-    ARRAY(Letter) letters;
+    ARRAY(Message) messages;
     ARRAY(t_atom) atoms;
 } Batch;
 
 // Lives on the stack of a call that may lead into the patch, to learn if the owner was deleted.
-typedef struct Visit {
-    struct Visit *outer;
+typedef struct ReentryGuard {
+    struct ReentryGuard *outer;
     bool owner_deleted;
-} Visit;
+} ReentryGuard;
 
 typedef struct {
     Batch waiting;
-    Visit *visit;
+    ReentryGuard *visit;
     int depth;
     // For contacts: what is queued during a flush waits its turn. Otherwise it goes depth-first.
     bool keeps_order;
     bool is_sending;
-    bool is_looping; // the owner refuses messages until the outermost visit is over
-    bool lost_mail;  // memory ran out
+    bool is_looping;    // the owner refuses messages until the outermost visit is over
+    bool out_of_memory; // memory ran out
 } Outbox;
 
 // Queues a message and returns its atoms, to be filled in at once. NULL when memory runs out, which
@@ -58,7 +58,7 @@ void outbox_numbers(Outbox *outbox, t_outlet *outlet, const char *selector, cons
 bool outbox_flush(Outbox *outbox);
 
 // Leaving is false when the owner was deleted since entering, and must not be touched.
-void outbox_enter(Outbox *outbox, Visit *visit);
-bool outbox_leave(Outbox *outbox, const Visit *visit);
+void outbox_enter(Outbox *outbox, ReentryGuard *visit);
+bool outbox_leave(Outbox *outbox, const ReentryGuard *visit);
 
 void outbox_free(Outbox *outbox);

@@ -11,7 +11,7 @@
 //     };
 #pragma once
 
-#include "pd/support/reader.h"
+#include "pd/runtime/atom_reader.h"
 
 // Reads every atom, then changes the object and queues its output. On a problem it returns false,
 // having changed nothing. The caller reports the problem, and flushes.

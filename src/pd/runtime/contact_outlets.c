@@ -1,6 +1,6 @@
-#include "pd/support/contact_outlets.h"
+#include "pd/runtime/contact_outlets.h"
 
-#include "pd/support/writer.h"
+#include "pd/runtime/atom_writer.h"
 
 #include <string.h>
 

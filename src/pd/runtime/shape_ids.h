@@ -11,7 +11,7 @@
 typedef struct {
     uint32_t serial;
     BodyKey key;
-} Speaker;
+} ShapeSource;
 
 typedef struct {
     const char *name;
@@ -26,8 +26,8 @@ typedef struct {
     HashTable holders; // how many objects hold each name and id
     HashTable living;  // by the serial of each shape object: whether its id is a default one
     uint32_t last_serial;
-    Speaker speaking; // whose output is under way
-    bool is_loading;  // that output stems from a -pos
+    ShapeSource speaking; // whose output is under way
+    bool is_loading;      // that output stems from a -pos
     struct Keeper *keepers;
     t_clock *departure_clock; // for the keepers
 } Roster;
@@ -44,10 +44,10 @@ bool roster_hold(Roster *roster, BodyKey *key);
 void roster_release(Roster *roster, BodyKey key);
 
 // Gives a new shape object its serial. False without memory.
-bool roster_enroll(Roster *roster, Speaker *speaker);
-void roster_strike(Roster *roster, Speaker speaker);
+bool roster_enroll(Roster *roster, ShapeSource *source);
+void roster_strike(Roster *roster, ShapeSource source);
 bool roster_is_living(const Roster *roster, uint32_t serial);
 
 // A default id depends on the order of creation. The second function accepts any number.
-void roster_note_default_id(Roster *roster, Speaker speaker, bool has_default_id);
+void roster_note_default_id(Roster *roster, ShapeSource source, bool has_default_id);
 bool roster_has_default_id(const Roster *roster, uint32_t serial);

@@ -1,4 +1,4 @@
-#include "pd/support/keeper.h"
+#include "pd/runtime/shape_owners.h"
 
 #include "core/base/sort.h"
 
@@ -70,8 +70,8 @@ static void wake_keepers(Roster *roster) {
     }
 }
 
-void keepers_bid_farewell(Roster *roster, Speaker speaker) {
-    roster_strike(roster, speaker);
+void keepers_bid_farewell(Roster *roster, ShapeSource source) {
+    roster_strike(roster, source);
     if (!roster->departure_clock) {
         roster->departure_clock = clock_new(roster, (t_method)wake_keepers);
     }
@@ -93,12 +93,12 @@ bool keeper_reserve(Keeper *keeper) {
 }
 
 void keeper_note(Keeper *keeper, BodyKey key, bool at_right_inlet) {
-    Speaker speaker = keeper->roster->speaking;
+    ShapeSource source = keeper->roster->speaking;
     uint64_t code = 0;
-    if (!key_equal(speaker.key, key)) {
+    if (!key_equal(source.key, key)) {
         keeper_forget(keeper, key, at_right_inlet);
     } else if (origin_code(keeper, key, at_right_inlet, &code) && keeper_reserve(keeper)) {
-        hash_table_put(&keeper->origins, code, speaker.serial);
+        hash_table_put(&keeper->origins, code, source.serial);
     }
 }
 

@@ -1,4 +1,4 @@
-#include "pd/support/object.h"
+#include "pd/runtime/object.h"
 
 #include <stdio.h>
 #include <string.h>
@@ -71,7 +71,7 @@ bool object_receive(Object *object, bool at_right_inlet, t_symbol *selector, int
     Problem problem;
     Reader reader = {atoms, count, &problem, at_right_inlet, false};
     const char *name = unwrap_list(object, selector->s_name, &reader);
-    Visit visit;
+    ReentryGuard visit;
     outbox_enter(&object->outbox, &visit);
     bool succeeded = run_handler(object, name, reader);
     if (visit.owner_deleted) {
@@ -91,14 +91,14 @@ bool object_receive(Object *object, bool at_right_inlet, t_symbol *selector, int
 }
 
 bool object_flush(Object *object) {
-    if (object->outbox.lost_mail) {
-        object->outbox.lost_mail = false;
+    if (object->outbox.out_of_memory) {
+        object->outbox.out_of_memory = false;
         console_error(&object->console, "output", "out of memory");
     }
     Roster *roster = object->roster;
-    Speaker interrupted = roster->speaking;
-    if (object->speaker.serial) {
-        roster->speaking = object->speaker;
+    ShapeSource interrupted = roster->speaking;
+    if (object->source.serial) {
+        roster->speaking = object->source;
     }
     bool is_alive = outbox_flush(&object->outbox);
     roster->speaking = interrupted;

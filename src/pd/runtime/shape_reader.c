@@ -1,4 +1,4 @@
-#include "pd/support/shape_reader.h"
+#include "pd/runtime/shape_reader.h"
 
 #include <string.h>
 
@@ -17,7 +17,7 @@ static bool atom_spells(const t_atom *atom, Token token) {
     return atom->a_type == A_FLOAT && atom->a_w.w_float == token.number;
 }
 
-bool reader_spells(const Reader *reader, const Geometry *geometry) {
+bool reader_matches_geometry(const Reader *reader, const Geometry *geometry) {
     if (!geometry || geometry->token_count != (uint32_t)reader->count) {
         return false;
     }
@@ -59,8 +59,8 @@ static Geometry *build_from_atoms(const Reader *reader) {
 }
 
 bool read_geometry(Reader *reader, Geometry *previous, Geometry **geometry) {
-    *geometry =
-        reader_spells(reader, previous) ? geometry_retain(previous) : build_from_atoms(reader);
+    *geometry = reader_matches_geometry(reader, previous) ? geometry_retain(previous)
+                                                          : build_from_atoms(reader);
     reader->atoms += reader->count;
     reader->count = 0;
     return *geometry != NULL;

@@ -1,13 +1,13 @@
 // Reads the atoms of a `shape` or `ghost` message: NAME ID X Y ANGLE GEOMETRY.
 #pragma once
 
-#include "pd/support/reader.h"
+#include "pd/runtime/atom_reader.h"
 
 // NAME ID X Y ANGLE, so that the caller can look up the body's geometry before reading the new one.
 bool read_placement(Reader *reader, Shape *shape);
 
 // Whether the remaining atoms are those that the geometry was built from. False for NULL.
-bool reader_spells(const Reader *reader, const Geometry *geometry);
+bool reader_matches_geometry(const Reader *reader, const Geometry *geometry);
 
 // All the remaining atoms. Gives a reference for the caller to release: to `previous`, which may be
 // NULL, when the atoms are those that it was built from.

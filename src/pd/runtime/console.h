@@ -12,12 +12,12 @@ typedef struct {
     double came; // when it last did
     double said;
     int count; // in a row, as far as that matters
-} Complaint;
+} RecentError;
 
 typedef struct {
     const void *owner; // for Pd's "Find Last Error"
     const char *class_name;
-    ARRAY(Complaint) recent;
+    ARRAY(RecentError) recent;
 } Console;
 
 // Says "CLASS: MESSAGE: CAUSE".

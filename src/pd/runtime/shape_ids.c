@@ -1,4 +1,4 @@
-#include "pd/support/roster.h"
+#include "pd/runtime/shape_ids.h"
 
 static t_class *roster_class;
 
@@ -84,25 +84,25 @@ bool roster_is_living(const Roster *roster, uint32_t serial) {
     return hash_table_find(&roster->living, serial) != NO_INDEX;
 }
 
-bool roster_enroll(Roster *roster, Speaker *speaker) {
+bool roster_enroll(Roster *roster, ShapeSource *source) {
     if (!hash_table_reserve(&roster->living, roster->living.count + 1)) {
         return false;
     }
     do {
         roster->last_serial = roster->last_serial % (NO_INDEX - 1) + 1;
     } while (roster_is_living(roster, roster->last_serial));
-    speaker->serial = roster->last_serial;
-    hash_table_put(&roster->living, speaker->serial, 0);
+    source->serial = roster->last_serial;
+    hash_table_put(&roster->living, source->serial, 0);
     return true;
 }
 
-void roster_strike(Roster *roster, Speaker speaker) {
-    hash_table_remove(&roster->living, speaker.serial);
+void roster_strike(Roster *roster, ShapeSource source) {
+    hash_table_remove(&roster->living, source.serial);
 }
 
-void roster_note_default_id(Roster *roster, Speaker speaker, bool has_default_id) {
-    if (roster_is_living(roster, speaker.serial)) {
-        hash_table_put(&roster->living, speaker.serial, has_default_id);
+void roster_note_default_id(Roster *roster, ShapeSource source, bool has_default_id) {
+    if (roster_is_living(roster, source.serial)) {
+        hash_table_put(&roster->living, source.serial, has_default_id);
     }
 }
 

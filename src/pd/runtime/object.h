@@ -14,11 +14,11 @@
 //     }
 #pragma once
 
-#include "pd/support/command.h"
-#include "pd/support/console.h"
-#include "pd/support/keeper.h"
-#include "pd/support/logical_time.h"
-#include "pd/support/outbox.h"
+#include "pd/runtime/command.h"
+#include "pd/runtime/console.h"
+#include "pd/runtime/logical_time.h"
+#include "pd/runtime/outbox.h"
+#include "pd/runtime/shape_owners.h"
 
 // Every function may be NULL. The object starts zeroed. Nothing may be queued during creation.
 typedef struct {
@@ -48,7 +48,7 @@ typedef struct Object {
     Console console;
     Outbox outbox;
     Keeper keeper;
-    Speaker speaker; // zero, but for shape objects
+    ShapeSource source; // zero, but for shape objects
 } Object;
 
 typedef void *(*Constructor)(t_symbol *name, int count, t_atom *atoms);

@@ -2,7 +2,7 @@
 // right to left, queue events on `events`, then GAP on `gap`, then call contact_outlets_follow.
 #pragma once
 
-#include "pd/support/object.h"
+#include "pd/runtime/object.h"
 
 typedef struct {
     Object *object;

@@ -1,11 +1,11 @@
-#include "pd/support/outbox.h"
+#include "pd/runtime/outbox.h"
 
 t_atom *outbox_add(Outbox *outbox, t_outlet *outlet, t_symbol *selector, size_t count) {
     Batch *batch = &outbox->waiting;
     // One atom to spare, so that a message with none still has an address.
     if (!ARRAY_RESERVE(&batch->atoms, batch->atoms.count + count + 1) ||
-        !ARRAY_PUSH(&batch->letters, (Letter){outlet, selector, count})) {
-        outbox->lost_mail = true;
+        !ARRAY_PUSH(&batch->messages, (Message){outlet, selector, count})) {
+        outbox->out_of_memory = true;
         return NULL;
     }
     t_atom *atoms = batch->atoms.items + batch->atoms.count;
@@ -29,15 +29,15 @@ void outbox_numbers(Outbox *outbox, t_outlet *outlet, const char *selector, cons
     }
 }
 
-void outbox_enter(Outbox *outbox, Visit *visit) {
-    *visit = (Visit){outbox->visit, false};
+void outbox_enter(Outbox *outbox, ReentryGuard *visit) {
+    *visit = (ReentryGuard){outbox->visit, false};
     outbox->visit = visit;
     if (++outbox->depth > LOOP_DEPTH) {
         outbox->is_looping = true;
     }
 }
 
-bool outbox_leave(Outbox *outbox, const Visit *visit) {
+bool outbox_leave(Outbox *outbox, const ReentryGuard *visit) {
     if (visit->owner_deleted) {
         return false;
     }
@@ -49,17 +49,17 @@ bool outbox_leave(Outbox *outbox, const Visit *visit) {
 }
 
 static void batch_free(Batch *batch) {
-    ARRAY_FREE(&batch->letters);
+    ARRAY_FREE(&batch->messages);
     ARRAY_FREE(&batch->atoms);
 }
 
 // The batch leaves the outbox while it is sent, so that nothing downstream can move or free it.
-static void send_waiting(Outbox *outbox, const Visit *visit) {
+static void send_waiting(Outbox *outbox, const ReentryGuard *visit) {
     Batch batch = outbox->waiting;
     outbox->waiting = (Batch){0};
     t_atom *atoms = batch.atoms.items;
-    for (size_t index = 0; index < batch.letters.count && !visit->owner_deleted; index++) {
-        Letter letter = batch.letters.items[index];
+    for (size_t index = 0; index < batch.messages.count && !visit->owner_deleted; index++) {
+        Message letter = batch.messages.items[index];
         outlet_anything(letter.outlet, letter.selector, (int)letter.count, atoms);
         atoms += letter.count;
     }
@@ -67,16 +67,16 @@ static void send_waiting(Outbox *outbox, const Visit *visit) {
         batch_free(&batch);
         return;
     }
-    batch.letters.count = 0;
+    batch.messages.count = 0;
     batch.atoms.count = 0;
     outbox->waiting = batch;
 }
 
 // A loop is cut by refusing further messages, never by dropping events, so every end is still sent.
-static void send_answers(Outbox *outbox, const Visit *visit) {
+static void send_answers(Outbox *outbox, const ReentryGuard *visit) {
     size_t messages = 0;
-    for (int round = 1; !visit->owner_deleted && outbox->waiting.letters.count > 0; round++) {
-        messages += outbox->waiting.letters.count;
+    for (int round = 1; !visit->owner_deleted && outbox->waiting.messages.count > 0; round++) {
+        messages += outbox->waiting.messages.count;
         if (round >= LOOP_ROUNDS || messages >= LOOP_MESSAGES) {
             outbox->is_looping = true;
         }
@@ -85,10 +85,10 @@ static void send_answers(Outbox *outbox, const Visit *visit) {
 }
 
 bool outbox_flush(Outbox *outbox) {
-    if (outbox->waiting.letters.count == 0 || outbox->is_sending) {
+    if (outbox->waiting.messages.count == 0 || outbox->is_sending) {
         return true;
     }
-    Visit visit;
+    ReentryGuard visit;
     outbox_enter(outbox, &visit);
     outbox->is_sending = outbox->keeps_order;
     send_waiting(outbox, &visit);
@@ -101,7 +101,7 @@ bool outbox_flush(Outbox *outbox) {
 }
 
 void outbox_free(Outbox *outbox) {
-    for (Visit *visit = outbox->visit; visit; visit = visit->outer) {
+    for (ReentryGuard *visit = outbox->visit; visit; visit = visit->outer) {
         visit->owner_deleted = true;
     }
     batch_free(&outbox->waiting);

@@ -1,4 +1,4 @@
-#include "pd/support/command.h"
+#include "pd/runtime/command.h"
 
 #include <string.h>
 
