@@ -1,7 +1,7 @@
 // Any bytes as a scene file. A refusal must name its line, and whatever is accepted must come back
 // the same after being written.
 #include "core/support/failing_allocation.h"
-#include "pd/support/scene.h"
+#include "pd/scene/scene.h"
 #include "support/host.h"
 
 #include <stdio.h>

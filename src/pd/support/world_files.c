@@ -1,7 +1,7 @@
 #include "pd/support/world_files.h"
 
 #include "pd/runtime/name_list.h"
-#include "pd/support/scene.h"
+#include "pd/scene/scene.h"
 #include "pd/support/world_entry.h"
 
 #include <string.h>

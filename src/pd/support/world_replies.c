@@ -1,7 +1,7 @@
 #include "pd/support/world_replies.h"
 
 #include "pd/runtime/atom_writer.h"
-#include "pd/support/scene.h"
+#include "pd/scene/scene.h"
 
 static void write_body(const WorldEntry *entry, Shape shape, Outbox *outbox, t_outlet *outlet) {
     const World *world = registry_world(entry);

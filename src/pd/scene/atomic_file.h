@@ -9,11 +9,12 @@
 typedef ARRAY(char) Bytes;
 
 // Fills an empty array, which the caller frees in any case. Fails past LIMIT_FILE_BYTES.
-bool whole_file_read(const char *path, Bytes *bytes, Problem *problem);
+bool file_read_all(const char *path, Bytes *bytes, Problem *problem);
 
 // Writes the new contents. It need not check the stream for errors.
 typedef bool (*FileFiller)(FILE *file, const void *context, Problem *problem);
 
 // Fills a file beside the old one, and moves it into place once it is safely on the disk. Fails
 // past LIMIT_FILE_BYTES, since such a file could not be read again.
-bool whole_file_replace(const char *path, FileFiller fill, const void *context, Problem *problem);
+bool file_replace_atomically(const char *path, FileFiller fill, const void *context,
+                             Problem *problem);

@@ -1,7 +1,7 @@
 #include "pd/runtime/atom_reader.h"
 #include "pd/runtime/atom_writer.h"
-#include "pd/support/scene.h"
-#include "pd/support/whole_file.h"
+#include "pd/scene/atomic_file.h"
+#include "pd/scene/scene.h"
 
 #include <float.h>
 #include <string.h>
@@ -74,7 +74,7 @@ static void put_shape(FILE *file, Shape shape, const Torus *torus) {
 }
 
 static bool check_readable(Shape shape, Problem *problem) {
-    if (!scene_admits_name(shape.key.name)) {
+    if (!scene_name_is_valid(shape.key.name)) {
         return FAIL(problem, "the name of a body with id %d is not UTF-8 text", shape.key.id);
     }
     if (strlen(shape.key.name) >= MAXPDSTRING) {
@@ -88,7 +88,7 @@ static bool check_readable(Shape shape, Problem *problem) {
            FAIL(problem, "%.60s %d: %s", shape.key.name, shape.key.id, cause.text);
 }
 
-// Stops early once the file is known to be lost, which whole_file_replace then reports.
+// Stops early once the file is known to be lost, which file_replace_atomically then reports.
 static bool put_scene(FILE *file, const void *context, Problem *problem) {
     const Job *job = context;
     for (size_t index = 0; index < job->scene->count; index++) {
@@ -105,5 +105,5 @@ static bool put_scene(FILE *file, const void *context, Problem *problem) {
 
 bool scene_write(const char *path, const Torus *torus, const Scene *scene, Problem *problem) {
     Job job = {torus, scene};
-    return whole_file_replace(path, put_scene, &job, problem);
+    return file_replace_atomically(path, put_scene, &job, problem);
 }

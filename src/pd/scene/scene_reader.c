@@ -2,8 +2,8 @@
 // piece at a time: a line without its comment or, where a line is very long, a part of one.
 #include "core/contact/body_key_map.h"
 #include "pd/runtime/shape_reader.h"
-#include "pd/support/scene.h"
-#include "pd/support/whole_file.h"
+#include "pd/scene/atomic_file.h"
+#include "pd/scene/scene.h"
 
 #include <string.h>
 
@@ -40,7 +40,7 @@ static bool refuse(const Parser *parser, int line, const char *cause) {
 // From atoms to bodies
 
 static bool check_body(Parser *parser, Shape shape, Problem *cause) {
-    if (!scene_admits_name(shape.key.name)) {
+    if (!scene_name_is_valid(shape.key.name)) {
         return FAIL(cause, "NAME is not UTF-8 text: save the file as UTF-8");
     }
     uint32_t earlier = key_map_find(&parser->keys, key_alone(shape.key));
@@ -265,7 +265,7 @@ bool scene_parse(const char *text, size_t length, const Torus *torus, Scene *sce
 
 bool scene_read(const char *path, const Torus *torus, Scene *scene, Problem *problem) {
     Bytes bytes = {0};
-    bool done = whole_file_read(path, &bytes, problem) &&
+    bool done = file_read_all(path, &bytes, problem) &&
                 scene_parse(bytes.items, bytes.count, torus, scene, problem);
     ARRAY_FREE(&bytes);
     return done;

@@ -1,4 +1,4 @@
-#include "pd/support/scene.h"
+#include "pd/scene/scene.h"
 
 bool scene_capture(const World *world, Names names, Scene *scene, Problem *problem) {
     BodyStates states = {0};
@@ -19,7 +19,7 @@ void scene_free(Scene *scene) {
     ARRAY_FREE(scene);
 }
 
-bool scene_admits_name(const char *name) {
+bool scene_name_is_valid(const char *name) {
     int owed = 0; // continuation bytes
     for (const unsigned char *byte = (const unsigned char *)name; *byte; byte++) {
         bool continues = (*byte & 0xC0) == 0x80;

@@ -23,4 +23,4 @@ bool scene_capture(const World *world, Names names, Scene *scene, Problem *probl
 void scene_free(Scene *scene);
 
 // Whether a name is UTF-8, as a scene file must be.
-bool scene_admits_name(const char *name);
+bool scene_name_is_valid(const char *name);

@@ -1,7 +1,7 @@
 // NOLINTNEXTLINE(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp)
 #define _XOPEN_SOURCE 700
 
-#include "pd/support/whole_file.h"
+#include "pd/scene/atomic_file.h"
 
 #include "core/base/limits.h"
 
@@ -113,7 +113,7 @@ static bool read_stream(FILE *file, Bytes *bytes, Problem *problem) {
     return !ferror(file) || FAIL_SYSTEM(problem);
 }
 
-bool whole_file_read(const char *path, Bytes *bytes, Problem *problem) {
+bool file_read_all(const char *path, Bytes *bytes, Problem *problem) {
     if (is_special(path)) {
         return FAIL(problem, "not an ordinary file");
     }
@@ -136,7 +136,8 @@ static bool finish_stream(FILE *file, Problem *problem) {
     return reach_disk(file) || FAIL_SYSTEM(problem);
 }
 
-bool whole_file_replace(const char *path, FileFiller fill, const void *context, Problem *problem) {
+bool file_replace_atomically(const char *path, FileFiller fill, const void *context,
+                             Problem *problem) {
     if (is_special(path)) {
         return FAIL(problem, "not an ordinary file");
     }
