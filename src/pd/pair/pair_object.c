@@ -1,4 +1,4 @@
-#include "pd/objects/couple_object.h"
+#include "pd/pair/pair_object.h"
 
 #include "pd/runtime/shape_reader.h"
 
@@ -15,7 +15,7 @@ static Side selected_side(const PairTracker *tracker, const Reader *reader, Body
 }
 
 static bool on_shape(void *self, Reader *reader) {
-    CoupleObject *owner = self;
+    PairObject *owner = self;
     const Torus *torus = &owner->tracker.rules.torus;
     Side side = side_of(reader);
     Shape shape;
@@ -32,7 +32,7 @@ static bool on_shape(void *self, Reader *reader) {
 }
 
 static bool on_ghost(void *self, Reader *reader) {
-    CoupleObject *owner = self;
+    PairObject *owner = self;
     Shape ghost;
     if (!read_shape(reader, owner->tracker.bodies[side_of(reader)].geometry, &ghost)) {
         return false;
@@ -45,14 +45,14 @@ static bool on_ghost(void *self, Reader *reader) {
     return true;
 }
 
-static bool remove_side(CoupleObject *owner, Side side, BodyKey selector) {
+static bool remove_side(PairObject *owner, Side side, BodyKey selector) {
     PairEvents events = pair_tracker_remove(&owner->tracker, side, selector, logical_now());
     owner->report(owner, &events);
     return true;
 }
 
 static bool on_remove(void *self, Reader *reader) {
-    CoupleObject *owner = self;
+    PairObject *owner = self;
     BodyKey selector;
     return read_removal(reader, &selector) &&
            remove_side(owner, selected_side(&owner->tracker, reader, selector), selector);
@@ -63,7 +63,7 @@ static bool on_clear(void *self, Reader *reader) {
 }
 
 static bool on_flush(void *self, Reader *reader) {
-    CoupleObject *owner = self;
+    PairObject *owner = self;
     if (!read_end(reader)) {
         return false;
     }
@@ -73,7 +73,7 @@ static bool on_flush(void *self, Reader *reader) {
 }
 
 static bool on_jump(void *self, Reader *reader) {
-    CoupleObject *owner = self;
+    PairObject *owner = self;
     BodyKey selector;
     if (!read_selector(reader, &selector) || !read_end(reader)) {
         return false;
@@ -83,7 +83,7 @@ static bool on_jump(void *self, Reader *reader) {
 }
 
 static bool on_wrap(void *self, Reader *reader) {
-    CoupleObject *owner = self;
+    PairObject *owner = self;
     Torus torus;
     if (!read_torus(reader, &torus)) {
         return false;
@@ -101,7 +101,7 @@ static bool on_wrap(void *self, Reader *reader) {
 }
 
 static bool on_release(void *self, Reader *reader) {
-    CoupleObject *owner = self;
+    PairObject *owner = self;
     double release = 0;
     if (!read_nonnegative(reader, "the distance", &release) || !read_end(reader)) {
         return false;
@@ -110,7 +110,7 @@ static bool on_release(void *self, Reader *reader) {
     return true;
 }
 
-const Command couple_commands[] = {
+const Command pair_commands[] = {
     {"shape", on_shape, MESSAGE},
     {"ghost", on_ghost, MESSAGE},
     {"remove", on_remove, MESSAGE},
@@ -122,7 +122,7 @@ const Command couple_commands[] = {
     {0},
 };
 
-void couple_object_mention_budget(CoupleObject *owner) {
+void pair_object_mention_budget(PairObject *owner) {
     if (owner->tracker.approximated) {
         console_warn_once(&owner->object.console, &owner->said_approximate,
                           "these shapes are too intricate to test in full, so some results are "

@@ -14,9 +14,9 @@ typedef struct {
     void (*report)(void *self, const PairEvents *events);
     bool said_ghost;
     bool said_approximate;
-} CoupleObject;
+} PairObject;
 
-extern const Command couple_commands[];
+extern const Command pair_commands[];
 
 // Says so, once, if some test was cut short.
-void couple_object_mention_budget(CoupleObject *owner);
+void pair_object_mention_budget(PairObject *owner);

@@ -1,6 +1,6 @@
 // [collide]: the contact between two shapes, tested when a message asks.
 #include "pd/objects/classes.h"
-#include "pd/objects/couple_object.h"
+#include "pd/pair/pair_object.h"
 #include "pd/runtime/atom_writer.h"
 #include "pd/runtime/contact_outlets.h"
 
@@ -8,7 +8,7 @@
 #define INSTANT_MILLISECONDS 0.001
 
 typedef struct {
-    CoupleObject base;
+    PairObject base;
     ContactOutlets outlets;
     bool is_hot;
     t_clock *missing_clock;
@@ -43,7 +43,7 @@ static void test(Collide *collide) {
     clock_unset(collide->missing_clock);
     double gap = 0;
     PairEvents events = pair_tracker_test(&collide->base.tracker, logical_now(), &gap);
-    couple_object_mention_budget(&collide->base);
+    pair_object_mention_budget(&collide->base);
     queue_events(collide, &events, &gap);
 }
 
@@ -122,7 +122,7 @@ static const ClassSpec spec = {
     .name = "collide",
     .size = sizeof(Collide),
     .commands = commands,
-    .shared_commands = couple_commands,
+    .shared_commands = pair_commands,
     .keeps_shapes = true,
     .init = init,
     .destroy = destroy,

@@ -1,11 +1,11 @@
 // [collide~]: the contact between two shapes at every sample, with signals added to A's pose.
 #include "pd/objects/classes.h"
-#include "pd/objects/couple_object.h"
+#include "pd/pair/pair_object.h"
 
 enum { IN_X, IN_Y, IN_ANGLE, OUT_TRIGGER, OUT_GATE, OUT_SPEED, OUT_GAP, SIGNAL_COUNT };
 
 typedef struct {
-    CoupleObject base;
+    PairObject base;
     t_float scalar_x; // Pd's stand-in for an unconnected left inlet
     t_sample *signals[SIGNAL_COUNT];
     int block_size;
@@ -227,7 +227,7 @@ static void init(void *self) {
     }
     collide->bang = object_add_outlet(object);
     collide->bang_clock = clock_new(collide, (t_method)on_bang_due);
-    collide->budget_clock = clock_new(&collide->base, (t_method)couple_object_mention_budget);
+    collide->budget_clock = clock_new(&collide->base, (t_method)pair_object_mention_budget);
 }
 
 static void destroy(void *self) {
@@ -241,7 +241,7 @@ static void destroy(void *self) {
 static const ClassSpec spec = {
     .name = "collide~",
     .size = sizeof(CollideTilde),
-    .commands = couple_commands,
+    .commands = pair_commands,
     .keeps_shapes = true,
     .init = init,
     .after_message = after_message,
