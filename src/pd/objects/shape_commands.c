@@ -81,7 +81,7 @@ bool shape_on_jump(void *self, Reader *reader) {
     }
     bool owed_jump = shape->owes_jump;
     shape->owes_jump = true;
-    tether_jump(shape->tether);
+    body_link_jump(shape->link);
     if (!place(shape, reader, pose)) {
         shape->owes_jump = owed_jump;
         return false;
@@ -142,7 +142,7 @@ static bool drive(ShapeObject *shape, Reader *reader, const Velocity *velocity) 
         return FAIL(reader->problem, "only a world moves a body: give this object -to WORLD");
     }
     return place(shape, reader, shape_pose(shape)) &&
-           tether_set_velocity(shape->tether, velocity, reader->problem);
+           body_link_set_velocity(shape->link, velocity, reader->problem);
 }
 
 static bool on_velocity(void *self, Reader *reader) {

@@ -8,13 +8,13 @@ void shape_init(ShapeObject *shape, const char *default_name) {
     shape->object.source.key = (BodyKey){gensym(default_name)->s_name, ANY_ID};
     shape->has_default_id = true;
     shape->style = (Style){.scale = {1, 1}, .matrix = affine_identity()};
-    shape->tether = &shape->tethers[0];
+    shape->link = &shape->links[0];
     object_add_right_inlet(&shape->object);
     shape->outlet = object_add_outlet(&shape->object);
 }
 
-static bool tie(ShapeObject *shape, Tether *tether, t_symbol *world, Problem *problem) {
-    return tether_tie(tether, &shape->object, world, shape->geometry, problem);
+static bool tie(ShapeObject *shape, BodyLink *link, t_symbol *world, Problem *problem) {
+    return body_link_tie(link, &shape->object, world, shape->geometry, problem);
 }
 
 bool shape_start(void *self, Problem *problem) {
@@ -28,13 +28,13 @@ bool shape_start(void *self, Problem *problem) {
         return FAIL_MEMORY(problem);
     }
     roster_note_default_id(object->roster, object->source, shape->has_default_id);
-    return !shape->world || tie(shape, shape->tether, shape->world, problem);
+    return !shape->world || tie(shape, shape->link, shape->world, problem);
 }
 
 void shape_destroy(void *self) {
     ShapeObject *shape = self;
     Object *object = &shape->object;
-    tether_release(shape->tether);
+    body_link_release(shape->link);
     if (object->source.serial) {
         roster_release(object->roster, object->source.key);
         keepers_bid_farewell(object->roster, object->source);
@@ -46,7 +46,7 @@ void shape_destroy(void *self) {
 
 Pose shape_pose(const ShapeObject *shape) {
     Pose pose = shape->pose;
-    tether_pose(shape->tether, &pose);
+    body_link_pose(shape->link, &pose);
     return pose;
 }
 
@@ -70,7 +70,7 @@ static void announce(ShapeObject *shape) {
 }
 
 bool shape_commit(ShapeObject *shape, const Reader *reader, Geometry *geometry, Pose pose) {
-    if (!tether_send(shape->tether, geometry, pose, reader->problem)) {
+    if (!body_link_send(shape->link, geometry, pose, reader->problem)) {
         return false;
     }
     geometry_retain(geometry);
@@ -93,7 +93,7 @@ static bool exchange_key(ShapeObject *shape, BodyKey key, Problem *problem) {
     if (!roster_hold(roster, &key)) {
         return FAIL_MEMORY(problem);
     }
-    if (!tether_rekey(shape->tether, key, problem)) {
+    if (!body_link_rekey(shape->link, key, problem)) {
         roster_release(roster, key);
         return false;
     }
@@ -120,21 +120,21 @@ bool shape_join(ShapeObject *shape, const Reader *reader, t_symbol *world) {
         return shape_commit(shape, reader, shape->geometry, shape_pose(shape));
     }
     Pose pose = shape_pose(shape);
-    Tether *old = shape->tether;
-    shape->tether = &shape->tethers[old == &shape->tethers[0]];
-    bool joined = tie(shape, shape->tether, world, reader->problem) &&
+    BodyLink *old = shape->link;
+    shape->link = &shape->links[old == &shape->links[0]];
+    bool joined = tie(shape, shape->link, world, reader->problem) &&
                   shape_commit(shape, reader, shape->geometry, pose);
-    Tether *spare = joined ? old : shape->tether;
-    tether_release(spare);
-    *spare = (Tether){0};
-    shape->tether = joined ? shape->tether : old;
+    BodyLink *spare = joined ? old : shape->link;
+    body_link_release(spare);
+    *spare = (BodyLink){0};
+    shape->link = joined ? shape->link : old;
     shape->world = joined ? world : shape->world;
     return joined;
 }
 
 void shape_after_message(void *self) {
     const ShapeObject *shape = self;
-    tether_flush(shape->tether);
+    body_link_flush(shape->link);
 }
 
 void shape_output_at_load(ShapeObject *shape) {

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "pd/runtime/object.h"
-#include "pd/support/tether.h"
+#include "pd/world/body_link.h"
 
 // All that travels as one `map`.
 typedef struct {
@@ -30,8 +30,8 @@ typedef struct {
     bool owes_jump;
     bool owes_shape;
     t_symbol *world;
-    Tether *tether;    // one of the two below
-    Tether tethers[2]; // so that a new link is made before the old one is given up
+    BodyLink *link;    // one of the two below
+    BodyLink links[2]; // so that a new link is made before the old one is given up
 } ShapeObject;
 
 // For a class's spec. Its `init` calls shape_init.

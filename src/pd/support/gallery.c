@@ -86,18 +86,18 @@ static bool on_labels(void *self, Reader *reader) {
 // The message without a name goes back to the shapes that were sent.
 static bool on_world(void *self, Reader *reader) {
     Gallery *gallery = self;
-    WorldEntry *entry = NULL;
+    NamedWorld *entry = NULL;
     if (reader_has_more(reader) || reader->is_creating) {
         t_symbol *name = NULL;
         if (!read_world_name(reader, &name) || !read_end(reader)) {
             return false;
         }
-        entry = registry_acquire(name);
+        entry = named_world_acquire(name);
         if (!entry) {
             return FAIL_MEMORY(reader->problem);
         }
     }
-    registry_release(gallery->world);
+    named_world_release(gallery->world);
     gallery->world = entry;
     return changed(gallery);
 }
@@ -136,7 +136,7 @@ bool gallery_on_arguments(void *self, Reader *reader) {
 }
 
 static const World *shown_world(const Gallery *gallery) {
-    return gallery->world ? registry_world(gallery->world) : NULL;
+    return gallery->world ? named_world_world(gallery->world) : NULL;
 }
 
 ShownArea gallery_area(const Gallery *gallery, ShownArea fallback) {
@@ -152,7 +152,7 @@ ShownArea gallery_area(const Gallery *gallery, ShownArea fallback) {
 }
 
 Edition gallery_edition(const Gallery *gallery) {
-    return (Edition){gallery->revision, gallery->world ? registry_revision(gallery->world) : 0};
+    return (Edition){gallery->revision, gallery->world ? named_world_revision(gallery->world) : 0};
 }
 
 bool gallery_list(const Gallery *gallery, BodyStates *bodies, Torus *torus, Problem *problem) {
@@ -176,7 +176,7 @@ void gallery_report(Gallery *gallery, const Problem *problem) {
 }
 
 void gallery_free(Gallery *gallery) {
-    registry_release(gallery->world);
+    named_world_release(gallery->world);
     shelf_free(&gallery->shelf);
     palette_free(&gallery->palette);
 }

@@ -4,15 +4,15 @@
 
 #include "pd/runtime/object.h"
 #include "pd/support/palette.h"
-#include "pd/support/registry.h"
 #include "pd/support/shelf.h"
 #include "pd/support/viewport.h"
+#include "pd/world/named_world.h"
 
 typedef struct {
     Object object;
     Shelf shelf;
     Palette palette;
-    WorldEntry *world; // shown instead of the shelf, unless NULL
+    NamedWorld *world; // shown instead of the shelf, unless NULL
     ShownArea area;
     bool has_area;
     bool has_labels;

@@ -2,13 +2,13 @@
 #include "pd/objects/classes.h"
 #include "pd/runtime/atom_writer.h"
 #include "pd/runtime/shape_reader.h"
-#include "pd/support/probe.h"
+#include "pd/world/world_query.h"
 
 typedef struct {
     Object object;
     t_outlet *hits;
     t_outlet *count;
-    Probe probe;
+    WorldQuery probe;
     Geometry *last_geometry;
     bool said_ghost;
 } Query;
@@ -19,7 +19,7 @@ static bool answer(Query *self) {
     outbox_float(outbox, self->count, (double)hits->count);
     for (size_t index = 0; index < hits->count; index++) {
         Hit hit = hits->items[index];
-        Vector point = wrap_for_output(registry_torus(self->probe.entry), hit.point);
+        Vector point = wrap_for_output(named_world_torus(self->probe.entry), hit.point);
         double numbers[] = {point.x, point.y, hit.normal.x, hit.normal.y, hit.distance};
         write_keyed(outbox, self->hits, "hit", hit.key, numbers, COUNT_OF(numbers));
     }
@@ -32,7 +32,7 @@ static bool on_point(void *object, Reader *reader) {
     double radius = 0;
     return read_vector(reader, "X", "Y", &point) &&
            (!reader_has_more(reader) || read_number(reader, "R", &radius)) && read_end(reader) &&
-           probe_point(&self->probe, point, radius, reader->problem) && answer(self);
+           world_query_run_point(&self->probe, point, radius, reader->problem) && answer(self);
 }
 
 static bool on_ray(void *object, Reader *reader) {
@@ -40,7 +40,8 @@ static bool on_ray(void *object, Reader *reader) {
     Vector from;
     Vector to;
     return read_vector(reader, "X0", "Y0", &from) && read_vector(reader, "X1", "Y1", &to) &&
-           read_end(reader) && probe_ray(&self->probe, from, to, reader->problem) && answer(self);
+           read_end(reader) && world_query_run_ray(&self->probe, from, to, reader->problem) &&
+           answer(self);
 }
 
 static bool on_shape(void *object, Reader *reader) {
@@ -51,14 +52,15 @@ static bool on_shape(void *object, Reader *reader) {
     }
     geometry_release(self->last_geometry);
     self->last_geometry = shape.geometry;
-    return probe_shape(&self->probe, placed_at(shape.geometry, shape.pose), reader->problem) &&
+    return world_query_run_shape(&self->probe, placed_at(shape.geometry, shape.pose),
+                                 reader->problem) &&
            answer(self);
 }
 
 static bool on_ghost(void *object, Reader *reader) {
     (void)reader;
     Query *self = object;
-    const Torus *torus = registry_torus(self->probe.entry);
+    const Torus *torus = named_world_torus(self->probe.entry);
     if (torus && !torus_wraps(torus)) {
         console_warn_once(&self->object.console, &self->said_ghost,
                           "ghosts are ignored: give the world -wrap to look across the edges");
@@ -93,12 +95,12 @@ static void init(void *object) {
 
 static bool on_arguments(void *object, Reader *reader) {
     Query *self = object;
-    return probe_read_arguments(&self->probe, &self->object, reader);
+    return world_query_read_arguments(&self->probe, &self->object, reader);
 }
 
 static void destroy(void *object) {
     Query *self = object;
-    probe_free(&self->probe);
+    world_query_free(&self->probe);
     geometry_release(self->last_geometry);
 }
 

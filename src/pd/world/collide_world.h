@@ -1,19 +1,19 @@
 // What the two files of [collide.world] share.
 #pragma once
 
-#include "pd/support/courier.h"
-#include "pd/support/metronome.h"
+#include "pd/world/event_dispatch.h"
+#include "pd/world/step_clock.h"
 
 typedef struct {
     Object object;
     t_outlet *events;
     t_outlet *shapes;
     t_canvas *patch;
-    WorldEntry *entry;
+    NamedWorld *entry;
     World *world; // NULL until the flags have been read
     WorldSettings settings;
     Listener listener;
-    Metronome metronome;
+    StepClock step_clock;
     Geometry *last_geometry; // bodies that are alike share it
     ARRAY(int32_t) alive_ids;
     double rests_until; // after a refused step, while there are still `crowd` bodies
@@ -24,7 +24,7 @@ typedef struct {
 } WorldObject;
 
 static inline double now_in(const WorldObject *self) {
-    return registry_now(self->entry);
+    return named_world_now(self->entry);
 }
 
 // The handlers of the messages that add, move and remove bodies.

@@ -2,8 +2,8 @@
 // `drop`, also when the body or the world goes first.
 #include "pd/objects/classes.h"
 #include "pd/runtime/atom_writer.h"
-#include "pd/support/courier.h"
-#include "pd/support/probe.h"
+#include "pd/world/event_dispatch.h"
+#include "pd/world/world_query.h"
 
 #include <string.h>
 
@@ -21,7 +21,7 @@ typedef struct {
 typedef struct {
     Object object;
     t_outlet *outlet;
-    Probe probe;
+    WorldQuery probe;
     Listener listener;
     ARRAY(Grip) grips; // oldest first
     double radius;
@@ -29,9 +29,9 @@ typedef struct {
 
 // The world in which the gripped body still lives, or NULL.
 static World *world_of(const Drag *self, const Grip *grip) {
-    World *world = registry_world(self->probe.entry);
+    World *world = named_world_world(self->probe.entry);
     BodyState state;
-    bool lives = world && registry_generation(self->probe.entry) == grip->generation &&
+    bool lives = world && named_world_generation(self->probe.entry) == grip->generation &&
                  world_find(world, grip->key, &state) && state.serial == grip->serial;
     return lives ? world : NULL;
 }
@@ -48,7 +48,7 @@ static Grip *find_grip(const Drag *self, double pointer) {
 static void let_go(const Drag *self, const Grip *grip) {
     World *world = world_of(self, grip);
     if (world) {
-        world_hold(world, grip->key, false, registry_now(self->probe.entry));
+        world_hold(world, grip->key, false, named_world_now(self->probe.entry));
     }
 }
 
@@ -89,8 +89,8 @@ static const Hit *last_added(const Hits *hits) {
 }
 
 static void grab(Drag *self, double pointer, Vector point, BodyKey key) {
-    WorldEntry *entry = self->probe.entry;
-    World *world = registry_world(entry);
+    NamedWorld *entry = self->probe.entry;
+    World *world = named_world_world(entry);
     BodyState state;
     if (!world_find(world, key, &state)) {
         return;
@@ -98,18 +98,18 @@ static void grab(Drag *self, double pointer, Vector point, BodyKey key) {
     Vector offset = torus_shortest(&world_settings(world)->torus,
                                    vector_subtract(state.shape.pose.position, point));
     ARRAY_APPEND(&self->grips,
-                 (Grip){pointer, key, registry_generation(entry), state.serial, offset, point});
-    world_hold(world, key, true, registry_now(entry));
+                 (Grip){pointer, key, named_world_generation(entry), state.serial, offset, point});
+    world_hold(world, key, true, named_world_now(entry));
     write_keyed(&self->object.outbox, self->outlet, "grab", key, NULL, 0);
 }
 
 static bool follow(const Drag *self, Grip *grip, Vector point, Problem *problem) {
     World *world = world_of(self, grip);
     Vector position = vector_add(point, grip->offset);
-    if (world &&
-        !(number_check(position.x, "the body's X", problem) &&
-          number_check(position.y, "the body's Y", problem) &&
-          world_move(world, grip->key, position, NULL, registry_now(self->probe.entry), problem))) {
+    if (world && !(number_check(position.x, "the body's X", problem) &&
+                   number_check(position.y, "the body's Y", problem) &&
+                   world_move(world, grip->key, position, NULL, named_world_now(self->probe.entry),
+                              problem))) {
         return false;
     }
     grip->last = point;
@@ -126,7 +126,7 @@ static bool on_down(void *object, Reader *reader) {
     double pointer = 0;
     Vector point;
     if (!read_pointer(reader, &pointer, &point) ||
-        !probe_point(&self->probe, point, self->radius, reader->problem)) {
+        !world_query_run_point(&self->probe, point, self->radius, reader->problem)) {
         return false;
     }
     if (!ARRAY_RESERVE(&self->grips, self->grips.count + 1)) {
@@ -200,7 +200,7 @@ static bool on_radius(void *object, Reader *reader) {
 }
 
 static void send_events(void *object) {
-    courier_flush(((Drag *)object)->probe.entry);
+    dispatcher_flush(((Drag *)object)->probe.entry);
 }
 
 static void init(void *object) {
@@ -211,12 +211,12 @@ static void init(void *object) {
 
 static bool on_arguments(void *object, Reader *reader) {
     Drag *self = object;
-    if (!probe_read_arguments(&self->probe, &self->object, reader)) {
+    if (!world_query_read_arguments(&self->probe, &self->object, reader)) {
         return false;
     }
     self->listener =
         (Listener){.object = &self->object, .hear = hear, .lose_world = drop_lost_bodies};
-    courier_join(self->probe.entry, &self->listener, false);
+    dispatcher_join(self->probe.entry, &self->listener, false);
     return true;
 }
 
@@ -226,9 +226,9 @@ static void destroy(void *object) {
         let_go(self, &self->grips.items[index]);
     }
     if (self->probe.entry) {
-        courier_leave(self->probe.entry, &self->listener);
+        dispatcher_leave(self->probe.entry, &self->listener);
     }
-    probe_free(&self->probe);
+    world_query_free(&self->probe);
     ARRAY_FREE(&self->grips);
 }
 

@@ -1,20 +1,20 @@
-#include "pd/support/world_replies.h"
+#include "pd/world/world_replies.h"
 
 #include "pd/runtime/atom_writer.h"
 #include "pd/scene/scene.h"
 
-static void write_body(const WorldEntry *entry, Shape shape, Outbox *outbox, t_outlet *outlet) {
-    const World *world = registry_world(entry);
+static void write_body(const NamedWorld *entry, Shape shape, Outbox *outbox, t_outlet *outlet) {
+    const World *world = named_world_world(entry);
     Vector position = wrap_for_output(&world_settings(world)->torus, shape.pose.position);
-    Velocity velocity = world_velocity(world, shape.key, registry_now(entry));
+    Velocity velocity = world_velocity(world, shape.key, named_world_now(entry));
     double numbers[] = {position.x,        position.y,        shape.pose.angle,
                         velocity.linear.x, velocity.linear.y, velocity.spin};
     write_keyed(outbox, outlet, "body", shape.key, numbers, COUNT_OF(numbers));
 }
 
-bool world_reply_bodies(const WorldEntry *entry, BodyKey selector, Object *object, t_outlet *outlet,
+bool world_reply_bodies(const NamedWorld *entry, BodyKey selector, Object *object, t_outlet *outlet,
                         Problem *problem) {
-    const World *world = registry_world(entry);
+    const World *world = named_world_world(entry);
     if (selector.name != ANY_NAME && selector.id != ANY_ID) {
         BodyState state;
         if (!world_find(world, selector, &state)) {
@@ -43,8 +43,8 @@ static void write_with_ghosts(Object *object, t_outlet *outlet, Shape shape, con
     }
 }
 
-bool world_reply_dump(const WorldEntry *entry, Object *object, t_outlet *outlet, Problem *problem) {
-    const World *world = registry_world(entry);
+bool world_reply_dump(const NamedWorld *entry, Object *object, t_outlet *outlet, Problem *problem) {
+    const World *world = named_world_world(entry);
     Torus torus = world_settings(world)->torus;
     Scene scene = {0};
     if (!scene_capture(world, (Names){0}, &scene, problem)) {

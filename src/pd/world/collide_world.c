@@ -1,11 +1,11 @@
 // [collide.world]: its life, settings, steps and replies.
-#include "pd/objects/world_object.h"
+#include "pd/world/collide_world.h"
 
 #include "pd/objects/classes.h"
 #include "pd/runtime/atom_writer.h"
-#include "pd/support/world_entry.h"
-#include "pd/support/world_files.h"
-#include "pd/support/world_replies.h"
+#include "pd/world/collide_world_io.h"
+#include "pd/world/world_entry.h"
+#include "pd/world/world_replies.h"
 
 enum { DEFAULT_RATE = 60, HIGHEST_RATE = 10000, REST_MILLISECONDS = 500 };
 
@@ -57,7 +57,7 @@ static bool on_rate(void *object, Reader *reader) {
     if (!read_between(reader, "HZ", 0, HIGHEST_RATE, &rate) || !read_end(reader)) {
         return false;
     }
-    metronome_set_rate(&self->metronome, rate);
+    step_clock_set_rate(&self->step_clock, rate);
     return true;
 }
 
@@ -109,7 +109,7 @@ static void say_notices(WorldObject *self) {
 
 static bool on_bang(void *object, Reader *reader) {
     WorldObject *self = object;
-    if (!read_end(reader) || !courier_begin_step(self->entry, reader->problem)) {
+    if (!read_end(reader) || !dispatcher_begin_step(self->entry, reader->problem)) {
         return false;
     }
     if (!world_step(self->world, now_in(self), reader->problem)) {
@@ -146,7 +146,7 @@ static bool hear(void *object, const Event *event) {
 }
 
 static void send_events(void *object) {
-    courier_flush(((WorldObject *)object)->entry);
+    dispatcher_flush(((WorldObject *)object)->entry);
 }
 
 // Replies and files
@@ -192,8 +192,8 @@ static void init(void *object) {
     self->events = object_add_outlet(&self->object);
     self->shapes = object_add_outlet(&self->object);
     self->patch = canvas_getcurrent();
-    metronome_init(&self->metronome, on_tick, self);
-    metronome_set_rate(&self->metronome, DEFAULT_RATE);
+    step_clock_init(&self->step_clock, on_tick, self);
+    step_clock_set_rate(&self->step_clock, DEFAULT_RATE);
 }
 
 // Objects with no name meet the first world with none. Any further one is reached only by wires.
@@ -203,33 +203,33 @@ static bool on_arguments(void *object, Reader *reader) {
     if (reader_has_more(reader) && !read_world_name(reader, &name)) {
         return false;
     }
-    self->entry = registry_acquire(name);
+    self->entry = named_world_acquire(name);
     if (self->entry && self->entry->world && name->s_name[0] == '\0') {
-        registry_release(self->entry);
-        self->entry = registry_acquire_private();
+        named_world_release(self->entry);
+        self->entry = named_world_acquire_private();
     }
     return self->entry || FAIL_MEMORY(reader->problem);
 }
 
 static bool start(void *object, Problem *problem) {
     WorldObject *self = object;
-    if (!registry_open_world(self->entry, self->settings, problem)) {
+    if (!named_world_open_world(self->entry, self->settings, problem)) {
         return false;
     }
     self->world = self->entry->world;
     self->listener = (Listener){.object = &self->object, .hear = hear};
-    courier_join(self->entry, &self->listener, true);
+    dispatcher_join(self->entry, &self->listener, true);
     return true;
 }
 
 static void destroy(void *object) {
     WorldObject *self = object;
     if (self->world) {
-        courier_leave(self->entry, &self->listener);
-        registry_close_world(self->entry);
+        dispatcher_leave(self->entry, &self->listener);
+        named_world_close_world(self->entry);
     }
-    registry_release(self->entry);
-    metronome_free(&self->metronome);
+    named_world_release(self->entry);
+    step_clock_free(&self->step_clock);
     geometry_release(self->last_geometry);
     ARRAY_FREE(&self->alive_ids);
 }
@@ -284,6 +284,6 @@ static void *world_object_new(t_symbol *name, int count, t_atom *atoms) {
 }
 
 void world_object_setup(void) {
-    registry_setup();
+    named_world_setup();
     world_object_class = object_register(&spec, world_object_new);
 }

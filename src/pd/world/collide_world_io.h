@@ -3,12 +3,12 @@
 
 #include "pd/runtime/atom_reader.h"
 #include "pd/runtime/object.h"
-#include "pd/support/registry.h"
+#include "pd/world/named_world.h"
 
 // FILE [NAME...]
-bool world_files_write(WorldEntry *entry, const t_canvas *patch, const Object *object,
+bool world_files_write(NamedWorld *entry, const t_canvas *patch, const Object *object,
                        Reader *reader);
 
 // FILE
-bool world_files_read(WorldEntry *entry, const t_canvas *patch, const Object *object,
+bool world_files_read(NamedWorld *entry, const t_canvas *patch, const Object *object,
                       Reader *reader);

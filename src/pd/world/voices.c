@@ -1,4 +1,4 @@
-#include "pd/support/voices.h"
+#include "pd/world/voices.h"
 
 static bool is_busy(const Voice *voice) {
     return voice->contact != NO_INDEX;

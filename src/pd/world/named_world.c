@@ -1,12 +1,12 @@
-#include "pd/support/world_entry.h"
+#include "pd/world/world_entry.h"
 
 #include <stdio.h>
 
 static t_class *entry_class;
 
-void registry_setup(void) {
+void named_world_setup(void) {
     entry_class =
-        class_new(gensym("collide world entry"), NULL, NULL, sizeof(WorldEntry), CLASS_PD, A_NULL);
+        class_new(gensym("collide world entry"), NULL, NULL, sizeof(NamedWorld), CLASS_PD, A_NULL);
 }
 
 // The name's address stands for it, since its text may fill a whole symbol.
@@ -16,25 +16,25 @@ static t_symbol *binding_for(const t_symbol *name) {
     return gensym(text);
 }
 
-WorldEntry *registry_acquire_private(void) {
-    WorldEntry *entry = calloc(1, sizeof *entry);
+NamedWorld *named_world_acquire_private(void) {
+    NamedWorld *entry = calloc(1, sizeof *entry);
     if (entry) {
         entry->pd = entry_class;
         entry->name = gensym("");
         entry->references = 1;
-        courier_init(entry);
+        dispatcher_init(entry);
     }
     return entry;
 }
 
-WorldEntry *registry_acquire(t_symbol *name) {
+NamedWorld *named_world_acquire(t_symbol *name) {
     t_symbol *binding = binding_for(name);
-    WorldEntry *entry = (WorldEntry *)pd_findbyclass(binding, entry_class);
+    NamedWorld *entry = (NamedWorld *)pd_findbyclass(binding, entry_class);
     if (entry) {
         entry->references++;
         return entry;
     }
-    entry = registry_acquire_private();
+    entry = named_world_acquire_private();
     if (entry) {
         entry->name = name;
         entry->binding = binding;
@@ -43,49 +43,49 @@ WorldEntry *registry_acquire(t_symbol *name) {
     return entry;
 }
 
-void registry_release(WorldEntry *entry) {
+void named_world_release(NamedWorld *entry) {
     if (!entry || --entry->references > 0) {
         return;
     }
     if (entry->binding) {
         pd_unbind(&entry->pd, entry->binding);
     }
-    courier_free(entry);
+    dispatcher_free(entry);
     key_map_free(&entry->claims);
-    ARRAY_FREE(&entry->tethers);
+    ARRAY_FREE(&entry->links);
     free(entry);
 }
 
-World *registry_world(const WorldEntry *entry) {
+World *named_world_world(const NamedWorld *entry) {
     return entry->world;
 }
 
-const Torus *registry_torus(const WorldEntry *entry) {
+const Torus *named_world_torus(const NamedWorld *entry) {
     return entry->world ? &world_settings(entry->world)->torus : NULL;
 }
 
-uint64_t registry_revision(const WorldEntry *entry) {
+uint64_t named_world_revision(const NamedWorld *entry) {
     return entry->past_revision + entry->generation +
            (entry->world ? world_revision(entry->world) : 0);
 }
 
-uint64_t registry_generation(const WorldEntry *entry) {
+uint64_t named_world_generation(const NamedWorld *entry) {
     return entry->generation;
 }
 
-t_symbol *registry_name(const WorldEntry *entry) {
+t_symbol *named_world_name(const NamedWorld *entry) {
     return entry->name;
 }
 
-double registry_now(const WorldEntry *entry) {
-    return greater(logical_now(), entry->courier.woken);
+double named_world_now(const NamedWorld *entry) {
+    return greater(logical_now(), entry->dispatcher.woken);
 }
 
-bool registry_open_world(WorldEntry *entry, WorldSettings settings, Problem *problem) {
+bool named_world_open_world(NamedWorld *entry, WorldSettings settings, Problem *problem) {
     if (entry->world) {
         return FAIL(problem, "there is already a world named '%.80s'", entry->name->s_name);
     }
-    World *world = world_create(registry_now(entry), tethers_note_farewell, entry);
+    World *world = world_create(named_world_now(entry), body_links_note_farewell, entry);
     if (!world) {
         return FAIL_MEMORY(problem);
     }
@@ -95,16 +95,16 @@ bool registry_open_world(WorldEntry *entry, WorldSettings settings, Problem *pro
     }
     entry->world = world;
     entry->generation++;
-    tethers_enter_world(entry);
+    body_links_enter_world(entry);
     return true;
 }
 
-void registry_close_world(WorldEntry *entry) {
-    tethers_leave_world(entry);
+void named_world_close_world(NamedWorld *entry) {
+    body_links_leave_world(entry);
     World *world = entry->world;
     entry->past_revision += world_revision(world);
     entry->generation++;
     entry->world = NULL;
     world_destroy(world);
-    courier_note_loss(entry);
+    dispatcher_note_loss(entry);
 }

@@ -1,6 +1,6 @@
 // [collide.world]: the messages that add, move and remove bodies.
-#include "pd/objects/world_object.h"
 #include "pd/runtime/shape_reader.h"
+#include "pd/world/collide_world.h"
 
 // The geometry that the remaining atoms are likely to spell again, or NULL.
 static Geometry *likely_geometry(const WorldObject *self, BodyKey key, const Reader *reader) {

@@ -1,8 +1,8 @@
-#include "pd/support/world_files.h"
+#include "pd/world/collide_world_io.h"
 
 #include "pd/runtime/name_list.h"
 #include "pd/scene/scene.h"
-#include "pd/support/world_entry.h"
+#include "pd/world/world_entry.h"
 
 #include <string.h>
 
@@ -40,13 +40,12 @@ static bool refuse_file(const FileName *name, const Problem *cause, Problem *pro
     return FAIL(problem, "%s%s: %s", shown == name->as_given ? "" : "...", shown, cause->text);
 }
 
-static void warn_of_default_ids(const WorldEntry *entry, const Scene *scene, const Object *object) {
+static void warn_of_default_ids(const NamedWorld *entry, const Scene *scene, const Object *object) {
     bool said = false;
     for (size_t index = 0; index < scene->count && !said; index++) {
         BodyKey key = scene->items[index].key;
-        const Tether *tether = tethers_find(entry, key);
-        uint32_t serial =
-            tether ? tether->owner->source.serial : keeper_origin(&object->keeper, key);
+        const BodyLink *link = body_links_find(entry, key);
+        uint32_t serial = link ? link->owner->source.serial : keeper_origin(&object->keeper, key);
         if (roster_has_default_id(object->roster, serial)) {
             console_warn_once(&object->console, &said,
                               "write: %.60s %d has a default id, which depends on the order in "
@@ -56,7 +55,7 @@ static void warn_of_default_ids(const WorldEntry *entry, const Scene *scene, con
     }
 }
 
-bool world_files_write(WorldEntry *entry, const t_canvas *patch, const Object *object,
+bool world_files_write(NamedWorld *entry, const t_canvas *patch, const Object *object,
                        Reader *reader) {
     FileName name;
     NameList groups = {0};
@@ -74,18 +73,18 @@ bool world_files_write(WorldEntry *entry, const t_canvas *patch, const Object *o
     return done;
 }
 
-static void keep_tethered_geometry(const WorldEntry *entry, Scene *scene) {
+static void keep_tethered_geometry(const NamedWorld *entry, Scene *scene) {
     for (size_t index = 0; index < scene->count; index++) {
         Shape *shape = &scene->items[index];
-        const Tether *tether = tethers_find(entry, shape->key);
-        if (tether && tether->shape.geometry) {
+        const BodyLink *link = body_links_find(entry, shape->key);
+        if (link && link->shape.geometry) {
             geometry_release(shape->geometry);
-            shape->geometry = geometry_retain(tether->shape.geometry);
+            shape->geometry = geometry_retain(link->shape.geometry);
         }
     }
 }
 
-bool world_files_read(WorldEntry *entry, const t_canvas *patch, const Object *object,
+bool world_files_read(NamedWorld *entry, const t_canvas *patch, const Object *object,
                       Reader *reader) {
     FileName name;
     if (!read_file_name(reader, patch, &name) || !read_end(reader)) {
@@ -99,7 +98,7 @@ bool world_files_read(WorldEntry *entry, const t_canvas *patch, const Object *ob
         console_warn_once(&object->console, &said, "read: %s holds no bodies", name.as_given);
     } else if (done) {
         keep_tethered_geometry(entry, &scene);
-        done = world_replace_groups(entry->world, scene.items, scene.count, registry_now(entry),
+        done = world_replace_groups(entry->world, scene.items, scene.count, named_world_now(entry),
                                     &cause);
     }
     scene_free(&scene);

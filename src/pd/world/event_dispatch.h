@@ -4,7 +4,7 @@
 #pragma once
 
 #include "pd/runtime/object.h"
-#include "pd/support/registry.h"
+#include "pd/world/named_world.h"
 
 // The courier flushes what each function queues.
 typedef struct Listener {
@@ -26,28 +26,28 @@ typedef struct {
     bool is_sending;
     bool is_in_step;
     bool has_lost_world; // and the listeners are yet to hear of it
-} Courier;
+} EventDispatcher;
 
 // Listeners may come and go at any time. They hear in the order they came, unless put in front.
-void courier_join(WorldEntry *entry, Listener *listener, bool in_front);
-void courier_leave(WorldEntry *entry, Listener *listener);
+void dispatcher_join(NamedWorld *entry, Listener *listener, bool in_front);
+void dispatcher_leave(NamedWorld *entry, Listener *listener);
 
-// Fails inside a step, and in a feedback loop. Otherwise a step lasts until the next courier_flush
-// has sent its events.
-bool courier_begin_step(WorldEntry *entry, Problem *problem);
+// Fails inside a step, and in a feedback loop. Otherwise a step lasts until the next
+// dispatcher_flush has sent its events.
+bool dispatcher_begin_step(NamedWorld *entry, Problem *problem);
 
 // Sends every event that is due. This leads into the patch, so it comes last. From within the
 // sending of an event it returns at once, and the new events take their turn.
-void courier_flush(WorldEntry *entry);
+void dispatcher_flush(NamedWorld *entry);
 
 // The same, later in this logical instant: for constructors and free methods.
-void courier_flush_soon(WorldEntry *entry);
+void dispatcher_flush_soon(NamedWorld *entry);
 
 // Flushes what a listener has queued of its own accord as if it were an event, so that the patch's
 // answers wait their turn. For clocks only.
-void courier_speak(WorldEntry *entry, Object *object);
+void dispatcher_speak(NamedWorld *entry, Object *object);
 
 // For the registry.
-void courier_init(WorldEntry *entry);
-void courier_note_loss(WorldEntry *entry);
-void courier_free(WorldEntry *entry);
+void dispatcher_init(NamedWorld *entry);
+void dispatcher_note_loss(NamedWorld *entry);
+void dispatcher_free(NamedWorld *entry);

@@ -5,8 +5,8 @@
 #include "pd/objects/classes.h"
 #include "pd/runtime/atom_writer.h"
 #include "pd/runtime/contact_outlets.h"
-#include "pd/support/courier.h"
-#include "pd/support/voices.h"
+#include "pd/world/event_dispatch.h"
+#include "pd/world/voices.h"
 
 // At most, on all the outlets together.
 enum { LETTERS_OF_A_BEGIN = 8, ATOMS_OF_A_BEGIN = 40 };
@@ -20,7 +20,7 @@ typedef struct {
     Object object;
     ContactOutlets outlets;
     Voices voices;
-    WorldEntry *entry;
+    NamedWorld *entry;
     Listener listener;
     t_clock *arrival_clock;
     BodyKey a;
@@ -55,7 +55,7 @@ static void queue_gap(Watch *self) {
     if (self->has_sent_gap) {
         return;
     }
-    if (!world_least_gap(registry_world(self->entry), self->a, self->b, self->near, &gap,
+    if (!world_least_gap(named_world_world(self->entry), self->a, self->b, self->near, &gap,
                          &problem)) {
         console_error(&self->object.console, "near", problem.text);
     } else if (isfinite(gap)) {
@@ -69,12 +69,12 @@ static void queue_gap(Watch *self) {
 static void announce(Watch *self, const Event *event, bool with_gap) {
     Outbox *outbox = &self->object.outbox;
     double count = (double)self->open.count;
-    write_event(outbox, self->outlets.events, event, registry_torus(self->entry));
+    write_event(outbox, self->outlets.events, event, named_world_torus(self->entry));
     outbox_numbers(outbox, self->outlets.events, "count", &count, 1);
     if (with_gap) {
         queue_gap(self);
     }
-    contact_outlets_follow(&self->outlets, event, registry_torus(self->entry), count > 0);
+    contact_outlets_follow(&self->outlets, event, named_world_torus(self->entry), count > 0);
 }
 
 // A begin that could be heard only in part, or whose end might not be, would hang a note.
@@ -97,10 +97,10 @@ static void begin_pair(Watch *self, const Event *event, bool is_from_step) {
         return;
     }
     Event begin = in_argument_order(self, *event);
-    begin.point = wrap_for_output(registry_torus(self->entry), begin.point);
+    begin.point = wrap_for_output(named_world_torus(self->entry), begin.point);
     self->details.items[slot] =
-        (OpenPair){registry_now(self->entry), voices_begin(&self->voices, slot, &begin)};
-    announce(self, &begin, is_from_step && registry_world(self->entry));
+        (OpenPair){named_world_now(self->entry), voices_begin(&self->voices, slot, &begin)};
+    announce(self, &begin, is_from_step && named_world_world(self->entry));
 }
 
 static void end_pair(Watch *self, const Event *event) {
@@ -143,18 +143,18 @@ static bool lose_world(void *object) {
     }
     uint32_t slot = self->in_order.items[self->ended++];
     KeyPair keys = self->open.slots.items[slot].keys;
-    double duration = registry_now(self->entry) - self->details.items[slot].began;
+    double duration = named_world_now(self->entry) - self->details.items[slot].began;
     end_pair(self, &(Event){.kind = EVENT_END, .a = keys.a, .b = keys.b, .duration = duration});
     return true;
 }
 
 // This waits for a clock because a box has no wires yet when it is created.
 static void on_arrival(Watch *self) {
-    World *world = registry_world(self->entry);
+    World *world = named_world_world(self->entry);
     Events begins = {0};
     Problem problem;
-    if (world && !world_list_contacts(world, self->a, self->b, registry_now(self->entry), &begins,
-                                      &problem)) {
+    if (world && !world_list_contacts(world, self->a, self->b, named_world_now(self->entry),
+                                      &begins, &problem)) {
         console_error(&self->object.console, "begin", problem.text);
         begins.count = 0;
     }
@@ -162,7 +162,7 @@ static void on_arrival(Watch *self) {
         begin_pair(self, &begins.items[index], false);
     }
     ARRAY_FREE(&begins);
-    courier_speak(self->entry, &self->object);
+    dispatcher_speak(self->entry, &self->object);
 }
 
 // Steps
@@ -172,16 +172,16 @@ static void queue_stays(Watch *self, World *world) {
     for (size_t index = 0; index < self->in_order.count; index++) {
         KeyPair keys = self->open.slots.items[self->in_order.items[index]].keys;
         Event stay;
-        if (world_measure(world, keys.a, keys.b, registry_now(self->entry), &stay)) {
+        if (world_measure(world, keys.a, keys.b, named_world_now(self->entry), &stay)) {
             stay = in_argument_order(self, stay);
             write_event(&self->object.outbox, self->outlets.events, &stay,
-                        registry_torus(self->entry));
+                        named_world_torus(self->entry));
         }
     }
 }
 
 static bool hear_step(Watch *self) {
-    World *world = registry_world(self->entry);
+    World *world = named_world_world(self->entry);
     if (!world || (self->open.count == 0 && self->near == 0)) {
         return false;
     }
@@ -269,12 +269,12 @@ static bool on_arguments(void *object, Reader *reader) {
         !read_side(reader, &self->a) || !read_side(reader, &self->b)) {
         return false;
     }
-    self->entry = registry_acquire(name);
+    self->entry = named_world_acquire(name);
     if (!self->entry) {
         return FAIL_MEMORY(reader->problem);
     }
     self->listener = (Listener){.object = &self->object, .hear = hear, .lose_world = lose_world};
-    courier_join(self->entry, &self->listener, false);
+    dispatcher_join(self->entry, &self->listener, false);
     return true;
 }
 
@@ -289,8 +289,8 @@ static void init(void *object) {
 static void destroy(void *object) {
     Watch *self = object;
     if (self->entry) {
-        courier_leave(self->entry, &self->listener);
-        registry_release(self->entry);
+        dispatcher_leave(self->entry, &self->listener);
+        named_world_release(self->entry);
     }
     clock_free(self->arrival_clock);
     contact_outlets_free(&self->outlets);

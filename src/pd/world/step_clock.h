@@ -11,13 +11,13 @@ typedef struct {
     double rate;
     double start;
     double ticks; // since the start
-} Metronome;
+} StepClock;
 
 // It starts out stopped, and must not move in memory.
-void metronome_init(Metronome *metronome, void (*tick)(void *owner), void *owner);
+void step_clock_init(StepClock *step_clock, void (*tick)(void *owner), void *owner);
 
 // Ticks a second; 0 stops it. The next tick comes one new period after the last, so that moving a
 // slider does not hold it up.
-void metronome_set_rate(Metronome *metronome, double rate);
+void step_clock_set_rate(StepClock *step_clock, double rate);
 
-void metronome_free(Metronome *metronome);
+void step_clock_free(StepClock *step_clock);
