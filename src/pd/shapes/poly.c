@@ -1,26 +1,26 @@
 // [shape.poly]: any closed outline.
 #include "pd/objects/classes.h"
-#include "pd/objects/point_shape.h"
+#include "pd/shapes/poly_line.h"
 
 static void init(void *self) {
     shape_init(self, "poly");
 }
 
 static const Command commands[] = {
-    {"points", point_shape_on_points, MESSAGE},
-    {"array", point_shape_on_array, MESSAGE},
-    {"regular", point_shape_on_regular, FLAG(2)},
-    {"star", point_shape_on_star, FLAG(3)},
+    {"points", poly_line_on_points, MESSAGE},
+    {"array", poly_line_on_array, MESSAGE},
+    {"regular", poly_line_on_regular, FLAG(2)},
+    {"star", poly_line_on_star, FLAG(3)},
     {0},
 };
 
 static const ClassSpec spec = {
     .name = "shape.poly",
-    .size = sizeof(PointShape),
+    .size = sizeof(PolyLine),
     .commands = commands,
     .init = init,
-    .on_arguments = point_shape_on_points,
-    .destroy = point_shape_destroy,
+    .on_arguments = poly_line_on_points,
+    .destroy = poly_line_destroy,
     SHAPE_SPEC_FIELDS,
 };
 

@@ -1,29 +1,29 @@
-#include "pd/objects/shape_spelling.h"
+#include "pd/shapes/geometry_builder.h"
 
 #include <string.h>
 
 // A centroid this near an axis, for the shape's size, is off it only by rounding.
 #define CENTER_SLACK 1e-6
 
-bool spelling_begin(ShapeObject *shape, size_t count, Problem *problem) {
-    if (!ARRAY_RESERVE(&shape->spelling, MAP_TOKENS + count)) {
+bool builder_begin(ShapeObject *shape, size_t count, Problem *problem) {
+    if (!ARRAY_RESERVE(&shape->tokens, MAP_TOKENS + count)) {
         return FAIL_MEMORY(problem);
     }
-    shape->spelling.count = MAP_TOKENS;
+    shape->tokens.count = MAP_TOKENS;
     return true;
 }
 
-void spelling_add_word(ShapeObject *shape, const char *word) {
-    ARRAY_APPEND(&shape->spelling, (Token){word, 0});
+void builder_add_word(ShapeObject *shape, const char *word) {
+    ARRAY_APPEND(&shape->tokens, (Token){word, 0});
 }
 
-void spelling_add_number(ShapeObject *shape, double number) {
-    ARRAY_APPEND(&shape->spelling, (Token){NULL, (t_float)number});
+void builder_add_number(ShapeObject *shape, double number) {
+    ARRAY_APPEND(&shape->tokens, (Token){NULL, (t_float)number});
 }
 
-void spelling_add_tokens(ShapeObject *shape, const Token *tokens, size_t count) {
-    memcpy(shape->spelling.items + shape->spelling.count, tokens, count * sizeof *tokens);
-    shape->spelling.count += count;
+void builder_add_tokens(ShapeObject *shape, const Token *tokens, size_t count) {
+    memcpy(shape->tokens.items + shape->tokens.count, tokens, count * sizeof *tokens);
+    shape->tokens.count += count;
 }
 
 // False, writing nothing, when the map changes nothing.
@@ -39,13 +39,13 @@ static bool spell_map(Token *tokens, Affine map) {
     return true;
 }
 
-void spelling_add_map(ShapeObject *shape, Affine map) {
-    if (spell_map(shape->spelling.items + shape->spelling.count, map)) {
-        shape->spelling.count += MAP_TOKENS;
+void builder_add_map(ShapeObject *shape, Affine map) {
+    if (spell_map(shape->tokens.items + shape->tokens.count, map)) {
+        shape->tokens.count += MAP_TOKENS;
     }
 }
 
-static Affine style_map(const Style *style) {
+static Affine style_map(const LocalTransform *style) {
     Affine to_pivot = {1, 0, 0, 1, vector_negate(style->pivot)};
     Affine scaling = {style->scale.x, 0, 0, style->scale.y, {0, 0}};
     return affine_compose(style->matrix, affine_compose(scaling, to_pivot));
@@ -66,16 +66,16 @@ static Vector center_of(const Geometry *geometry) {
 }
 
 typedef struct {
-    Style style;
+    LocalTransform style;
     Geometry *geometry;
     Geometry *unmapped;
     bool is_mapped;
 } Draft;
 
 static bool build_draft(ShapeObject *shape, Draft *draft, Problem *problem) {
-    Token *map = shape->spelling.items;
+    Token *map = shape->tokens.items;
     const Token *tokens = map + MAP_TOKENS;
-    size_t count = shape->spelling.count - MAP_TOKENS;
+    size_t count = shape->tokens.count - MAP_TOKENS;
     if (count == 0) {
         return true;
     }
@@ -96,7 +96,7 @@ static bool build_draft(ShapeObject *shape, Draft *draft, Problem *problem) {
     return draft->geometry != NULL;
 }
 
-static bool commit_in_style(ShapeObject *shape, const Reader *reader, Style style) {
+static bool commit_in_style(ShapeObject *shape, const Reader *reader, LocalTransform style) {
     Draft draft = {.style = style};
     bool succeeded = build_draft(shape, &draft, reader->problem) &&
                      shape_commit(shape, reader, draft.geometry, shape_pose(shape));
@@ -111,19 +111,19 @@ static bool commit_in_style(ShapeObject *shape, const Reader *reader, Style styl
     return succeeded;
 }
 
-bool spelling_commit(ShapeObject *shape, const Reader *reader) {
+bool builder_commit(ShapeObject *shape, const Reader *reader) {
     return commit_in_style(shape, reader, shape->style);
 }
 
-bool spelling_restyle(ShapeObject *shape, const Reader *reader, Style style) {
+bool builder_set_local_transform(ShapeObject *shape, const Reader *reader, LocalTransform style) {
     const Geometry *geometry = shape->geometry;
     size_t skipped = shape->is_mapped ? MAP_TOKENS : 0;
     size_t count = geometry ? geometry->token_count - skipped : 0;
-    if (!spelling_begin(shape, count, reader->problem)) {
+    if (!builder_begin(shape, count, reader->problem)) {
         return false;
     }
     if (geometry) {
-        spelling_add_tokens(shape, geometry->tokens + skipped, count);
+        builder_add_tokens(shape, geometry->tokens + skipped, count);
     }
     return commit_in_style(shape, reader, style);
 }
@@ -132,25 +132,25 @@ static bool takes_defaults(const Reader *reader) {
     return reader->is_creating && !reader_has_more(reader);
 }
 
-bool spelling_read_sizes(ShapeObject *shape, Reader *reader, const char *word) {
+bool builder_read_sizes(ShapeObject *shape, Reader *reader, const char *word) {
     Vector size = {1, 1};
     if ((!takes_defaults(reader) && !read_vector(reader, "W", "H", &size)) || !read_end(reader) ||
-        !spelling_begin(shape, 3, reader->problem)) {
+        !builder_begin(shape, 3, reader->problem)) {
         return false;
     }
-    spelling_add_word(shape, word);
-    spelling_add_number(shape, size.x);
-    spelling_add_number(shape, size.y);
-    return spelling_commit(shape, reader);
+    builder_add_word(shape, word);
+    builder_add_number(shape, size.x);
+    builder_add_number(shape, size.y);
+    return builder_commit(shape, reader);
 }
 
-bool spelling_read_radius(ShapeObject *shape, Reader *reader) {
+bool builder_read_radius(ShapeObject *shape, Reader *reader) {
     double radius = 1;
     if ((!takes_defaults(reader) && !read_number(reader, "R", &radius)) || !read_end(reader) ||
-        !spelling_begin(shape, 2, reader->problem)) {
+        !builder_begin(shape, 2, reader->problem)) {
         return false;
     }
-    spelling_add_word(shape, "circle");
-    spelling_add_number(shape, radius);
-    return spelling_commit(shape, reader);
+    builder_add_word(shape, "circle");
+    builder_add_number(shape, radius);
+    return builder_commit(shape, reader);
 }

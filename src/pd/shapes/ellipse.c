@@ -1,13 +1,13 @@
 // [shape.ellipse]: an ellipse, by its full sizes.
 #include "pd/objects/classes.h"
-#include "pd/objects/shape_spelling.h"
+#include "pd/shapes/geometry_builder.h"
 
 static void init(void *self) {
     shape_init(self, "ellipse");
 }
 
 static bool on_size(void *self, Reader *reader) {
-    return spelling_read_sizes(self, reader, "ellipse");
+    return builder_read_sizes(self, reader, "ellipse");
 }
 
 static const Command commands[] = {

@@ -1,7 +1,7 @@
 // What [shape.poly] and [shape.line] share: points, from atoms, from arrays or by formula.
 #pragma once
 
-#include "pd/objects/shape_object.h"
+#include "pd/shapes/shape_object.h"
 
 typedef ARRAY(Vector) PointList;
 
@@ -17,15 +17,15 @@ typedef struct {
     PointList points;
     PointList incoming; // swapped with `points` once it has proved good
     Stroking stroking;
-} PointShape;
+} PolyLine;
 
 // Handlers. With no atoms at creation, there are no points yet.
-bool point_shape_on_points(void *self, Reader *reader);
-bool point_shape_on_array(void *self, Reader *reader);
-bool point_shape_on_regular(void *self, Reader *reader);
-bool point_shape_on_star(void *self, Reader *reader);
+bool poly_line_on_points(void *self, Reader *reader);
+bool poly_line_on_array(void *self, Reader *reader);
+bool poly_line_on_regular(void *self, Reader *reader);
+bool poly_line_on_star(void *self, Reader *reader);
 
 // Commits the same points, drawn another way.
-bool point_shape_restroke(PointShape *owner, const Reader *reader, Stroking stroking);
+bool poly_line_restroke(PolyLine *owner, const Reader *reader, Stroking stroking);
 
-void point_shape_destroy(void *self);
+void poly_line_destroy(void *self);

@@ -1,13 +1,13 @@
 // [shape.circle]: a disc.
 #include "pd/objects/classes.h"
-#include "pd/objects/shape_spelling.h"
+#include "pd/shapes/geometry_builder.h"
 
 static void init(void *self) {
     shape_init(self, "circle");
 }
 
 static bool on_radius(void *self, Reader *reader) {
-    return spelling_read_radius(self, reader);
+    return builder_read_radius(self, reader);
 }
 
 static const Command commands[] = {

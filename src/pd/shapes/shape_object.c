@@ -1,4 +1,4 @@
-#include "pd/objects/shape_object.h"
+#include "pd/shapes/shape_object.h"
 
 #include "pd/runtime/atom_writer.h"
 
@@ -7,7 +7,7 @@
 void shape_init(ShapeObject *shape, const char *default_name) {
     shape->object.source.key = (BodyKey){gensym(default_name)->s_name, ANY_ID};
     shape->has_default_id = true;
-    shape->style = (Style){.scale = {1, 1}, .matrix = affine_identity()};
+    shape->style = (LocalTransform){.scale = {1, 1}, .matrix = affine_identity()};
     shape->link = &shape->links[0];
     object_add_right_inlet(&shape->object);
     shape->outlet = object_add_outlet(&shape->object);
@@ -41,7 +41,7 @@ void shape_destroy(void *self) {
     }
     geometry_release(shape->geometry);
     geometry_release(shape->unmapped);
-    ARRAY_FREE(&shape->spelling);
+    ARRAY_FREE(&shape->tokens);
 }
 
 Pose shape_pose(const ShapeObject *shape) {

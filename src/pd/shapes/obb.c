@@ -1,13 +1,13 @@
 // [obb]: a rectangle that can turn.
 #include "pd/objects/classes.h"
-#include "pd/objects/shape_spelling.h"
+#include "pd/shapes/geometry_builder.h"
 
 static void init(void *self) {
     shape_init(self, "obb");
 }
 
 static bool on_size(void *self, Reader *reader) {
-    return spelling_read_sizes(self, reader, "box");
+    return builder_read_sizes(self, reader, "box");
 }
 
 static const Command commands[] = {

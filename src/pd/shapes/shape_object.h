@@ -11,17 +11,17 @@ typedef struct {
     bool pivots_on_center;
     Vector scale;
     Affine matrix;
-} Style;
+} LocalTransform;
 
 typedef struct {
     Object object; // its speaker holds the name and id
     t_outlet *outlet;
     Pose pose;
-    Style style;
+    LocalTransform style;
     Geometry *geometry; // NULL without points or parts
     Geometry *unmapped; // kept only for its centroid
     bool is_mapped;
-    ARRAY(Token) spelling; // room for a map, then the geometry being spelled
+    ARRAY(Token) tokens; // room for a map, then the geometry being spelled
     bool has_default_id;
     bool outputs_at_load;
     bool said_empty;

@@ -1,31 +1,31 @@
-#include "pd/objects/point_shape.h"
+#include "pd/shapes/poly_line.h"
 
-#include "pd/objects/shape_spelling.h"
+#include "pd/shapes/geometry_builder.h"
 
 static bool spell_points(ShapeObject *shape, const Reader *reader, const PointList *points,
                          Stroking stroking) {
     bool repeats_first =
         stroking.is_line && (stroking.is_closed || stroking.is_figure) && points->count > 2;
     size_t count = points->count + repeats_first;
-    if (!spelling_begin(shape, 3 + 2 * count, reader->problem)) {
+    if (!builder_begin(shape, 3 + 2 * count, reader->problem)) {
         return false;
     }
     if (count > 0) {
-        spelling_add_word(shape, stroking.is_line ? "line" : "poly");
-        spelling_add_number(shape, (double)count);
+        builder_add_word(shape, stroking.is_line ? "line" : "poly");
+        builder_add_number(shape, (double)count);
         if (stroking.is_line) {
-            spelling_add_number(shape, stroking.radius);
+            builder_add_number(shape, stroking.radius);
         }
     }
     for (size_t index = 0; index < count; index++) {
         Vector point = points->items[index < points->count ? index : 0];
-        spelling_add_number(shape, point.x);
-        spelling_add_number(shape, point.y);
+        builder_add_number(shape, point.x);
+        builder_add_number(shape, point.y);
     }
-    return spelling_commit(shape, reader);
+    return builder_commit(shape, reader);
 }
 
-bool point_shape_restroke(PointShape *owner, const Reader *reader, Stroking stroking) {
+bool poly_line_restroke(PolyLine *owner, const Reader *reader, Stroking stroking) {
     if (!spell_points(&owner->shape, reader, &owner->points, stroking)) {
         return false;
     }
@@ -33,7 +33,7 @@ bool point_shape_restroke(PointShape *owner, const Reader *reader, Stroking stro
     return true;
 }
 
-static bool expect_points(PointShape *owner, size_t count, Problem *problem) {
+static bool expect_points(PolyLine *owner, size_t count, Problem *problem) {
     if (count > LIMIT_POINTS) {
         return FAIL(problem, "%lu points are more than the limit of %d", (unsigned long)count,
                     LIMIT_POINTS);
@@ -42,7 +42,7 @@ static bool expect_points(PointShape *owner, size_t count, Problem *problem) {
     return ARRAY_RESERVE(&owner->incoming, count) || FAIL_MEMORY(problem);
 }
 
-static bool take_incoming(PointShape *owner, const Reader *reader, bool is_figure) {
+static bool take_incoming(PolyLine *owner, const Reader *reader, bool is_figure) {
     Stroking stroking = owner->stroking;
     stroking.is_figure = is_figure;
     if (!spell_points(&owner->shape, reader, &owner->incoming, stroking)) {
@@ -55,8 +55,8 @@ static bool take_incoming(PointShape *owner, const Reader *reader, bool is_figur
     return true;
 }
 
-bool point_shape_on_points(void *self, Reader *reader) {
-    PointShape *owner = self;
+bool poly_line_on_points(void *self, Reader *reader) {
+    PolyLine *owner = self;
     if (!reader_has_more(reader)) {
         return reader->is_creating || FAIL(reader->problem, "the points are missing");
     }
@@ -92,8 +92,8 @@ static bool read_point_count(Reader *reader, PdArray xs, PdArray ys, size_t *cou
     return true;
 }
 
-bool point_shape_on_array(void *self, Reader *reader) {
-    PointShape *owner = self;
+bool poly_line_on_array(void *self, Reader *reader) {
+    PolyLine *owner = self;
     PdArray xs;
     PdArray ys;
     size_t count = 0;
@@ -109,7 +109,7 @@ bool point_shape_on_array(void *self, Reader *reader) {
 }
 
 // Evenly spaced round the origin from +x, at the two radii in turn.
-static bool take_figure(PointShape *owner, Reader *reader, int count, double even, double odd) {
+static bool take_figure(PolyLine *owner, Reader *reader, int count, double even, double odd) {
     if (!read_end(reader) || !expect_points(owner, (size_t)count, reader->problem)) {
         return false;
     }
@@ -121,14 +121,14 @@ static bool take_figure(PointShape *owner, Reader *reader, int count, double eve
     return take_incoming(owner, reader, true);
 }
 
-bool point_shape_on_regular(void *self, Reader *reader) {
+bool poly_line_on_regular(void *self, Reader *reader) {
     int corners = 0;
     double radius = 0;
     return read_whole(reader, "N", 3, LIMIT_POINTS, &corners) &&
            read_number(reader, "R", &radius) && take_figure(self, reader, corners, radius, radius);
 }
 
-bool point_shape_on_star(void *self, Reader *reader) {
+bool poly_line_on_star(void *self, Reader *reader) {
     int tips = 0;
     double outer = 0;
     double inner = 0;
@@ -137,8 +137,8 @@ bool point_shape_on_star(void *self, Reader *reader) {
            take_figure(self, reader, 2 * tips, outer, inner);
 }
 
-void point_shape_destroy(void *self) {
-    PointShape *owner = self;
+void poly_line_destroy(void *self) {
+    PolyLine *owner = self;
     ARRAY_FREE(&owner->points);
     ARRAY_FREE(&owner->incoming);
     shape_destroy(&owner->shape);

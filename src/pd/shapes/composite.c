@@ -1,7 +1,7 @@
 // [shape.or], [shape.and] and [shape.cut]: one shape made of the parts that arrive as `shape`.
 #include "pd/objects/classes.h"
-#include "pd/objects/shape_spelling.h"
 #include "pd/runtime/shape_reader.h"
+#include "pd/shapes/geometry_builder.h"
 
 #include <m_imp.h>
 #include <string.h>
@@ -42,15 +42,15 @@ static void spell_parts(Composite *composite, bool holes) {
             Rotation turn = rotation_from_degrees(part->shape.pose.angle);
             Affine map = {turn.cosine, turn.sine, -turn.sine, turn.cosine,
                           part->shape.pose.position};
-            spelling_add_map(&composite->shape, map);
-            spelling_add_tokens(&composite->shape, geometry->tokens, geometry->token_count);
+            builder_add_map(&composite->shape, map);
+            builder_add_tokens(&composite->shape, geometry->tokens, geometry->token_count);
         }
     }
 }
 
 static void spell_heading(Composite *composite, const char *word, size_t count) {
-    spelling_add_word(&composite->shape, word);
-    spelling_add_number(&composite->shape, (double)count);
+    builder_add_word(&composite->shape, word);
+    builder_add_number(&composite->shape, (double)count);
 }
 
 static bool spell_whole(Composite *composite, Problem *problem) {
@@ -58,7 +58,7 @@ static bool spell_whole(Composite *composite, Problem *problem) {
     for (size_t index = 0; index < composite->parts.count; index++) {
         room += MAP_TOKENS + composite->parts.items[index].shape.geometry->token_count;
     }
-    if (!spelling_begin(&composite->shape, room, problem)) {
+    if (!builder_begin(&composite->shape, room, problem)) {
         return false;
     }
     size_t solids = count_parts(composite, false);
@@ -101,7 +101,7 @@ static bool rebuild(Composite *composite, Reader reader) {
     ShapeObject *shape = &composite->shape;
     bool waits = shape->outputs_at_load && shape->object.roster->is_loading;
     reader.at_right_inlet |= waits;
-    if (!spell_whole(composite, reader.problem) || !spelling_commit(shape, &reader)) {
+    if (!spell_whole(composite, reader.problem) || !builder_commit(shape, &reader)) {
         return false;
     }
     if (waits) {

@@ -1,5 +1,5 @@
 // The messages and flags that every shape object takes.
-#include "pd/objects/shape_spelling.h"
+#include "pd/shapes/geometry_builder.h"
 
 // Ends a handler that has read a new pose.
 static bool place(ShapeObject *shape, Reader *reader, Pose pose) {
@@ -90,31 +90,31 @@ bool shape_on_jump(void *self, Reader *reader) {
 }
 
 static bool on_pivot(void *self, Reader *reader) {
-    Style style = ((ShapeObject *)self)->style;
+    LocalTransform style = ((ShapeObject *)self)->style;
     style.pivots_on_center = reader_accept(reader, "center");
     if (!style.pivots_on_center && !reader_at_number(reader)) {
         return FAIL(reader->problem, "a pivot is X Y, or the word 'center'");
     }
     return (style.pivots_on_center || read_vector(reader, "X", "Y", &style.pivot)) &&
-           read_end(reader) && spelling_restyle(self, reader, style);
+           read_end(reader) && builder_set_local_transform(self, reader, style);
 }
 
 static bool on_scale(void *self, Reader *reader) {
-    Style style = ((ShapeObject *)self)->style;
+    LocalTransform style = ((ShapeObject *)self)->style;
     if (!read_number(reader, "SX", &style.scale.x)) {
         return false;
     }
     style.scale.y = style.scale.x;
     return (!reader_has_more(reader) || read_number(reader, "SY", &style.scale.y)) &&
-           read_end(reader) && spelling_restyle(self, reader, style);
+           read_end(reader) && builder_set_local_transform(self, reader, style);
 }
 
 static bool on_matrix(void *self, Reader *reader) {
-    Style style = ((ShapeObject *)self)->style;
+    LocalTransform style = ((ShapeObject *)self)->style;
     Affine *matrix = &style.matrix;
     return read_number(reader, "a", &matrix->a) && read_number(reader, "b", &matrix->b) &&
            read_number(reader, "c", &matrix->c) && read_number(reader, "d", &matrix->d) &&
-           read_end(reader) && spelling_restyle(self, reader, style);
+           read_end(reader) && builder_set_local_transform(self, reader, style);
 }
 
 static bool on_name(void *self, Reader *reader) {
