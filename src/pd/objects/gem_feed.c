@@ -9,9 +9,9 @@
 //     out: buffer ...      a message for [gemvertexbuffer], about $0-positions and $0-colors
 //          triangles       draw that buffer
 //          label X Y NAME ID
+#include "pd/draw/mouse.h"
 #include "pd/objects/classes.h"
 #include "pd/support/gem_mesh.h"
-#include "pd/support/mouse.h"
 
 #include <g_canvas.h>
 
@@ -21,9 +21,9 @@
 enum { POSITION_NUMBERS = 3, COLOR_NUMBERS = 4, SMALLEST_BUFFER = 256 };
 
 typedef struct {
-    Gallery gallery;
+    Viewer viewer;
     Mouse mouse;
-    Picture picture;
+    FrameSnapshot picture;
     GemMesh mesh;
     t_outlet *orders;
     t_symbol *positions;
@@ -37,7 +37,7 @@ static Viewport feed_viewport(const GemFeed *feed) {
     Vector size = feed->mesh.size;
     Vector half = {GEM_HALF_HEIGHT * size.x / size.y, GEM_HALF_HEIGHT};
     ShownArea camera = {{-half.x, half.y}, {half.x, -half.y}};
-    return (Viewport){gallery_area(&feed->gallery, camera), size};
+    return (Viewport){viewer_area(&feed->viewer, camera), size};
 }
 
 // OpenGL's window runs from -1 to 1 both ways, with y up.
@@ -86,7 +86,7 @@ static bool fill_arrays(const GemFeed *feed, size_t buffer_size) {
 // Queues `buffer SELECTOR ...`, and returns the atoms after the selector, or NULL.
 static t_atom *order_buffer(GemFeed *feed, const char *selector, size_t count) {
     t_atom *atoms =
-        outbox_add(&feed->gallery.object.outbox, feed->orders, gensym("buffer"), count + 1);
+        outbox_add(&feed->viewer.object.outbox, feed->orders, gensym("buffer"), count + 1);
     if (!atoms) {
         return NULL;
     }
@@ -122,9 +122,9 @@ static bool upload_mesh(GemFeed *feed, Problem *problem) {
 }
 
 static bool paint_mesh(GemFeed *feed, Problem *problem) {
-    picture_take(&feed->picture, &feed->gallery, feed_viewport(feed));
-    while (!picture_is_painted(&feed->picture)) {
-        picture_paint_next(&feed->picture, &feed->gallery.palette, &GEM_PAINTER, &feed->mesh);
+    snapshot_take(&feed->picture, &feed->viewer, feed_viewport(feed));
+    while (!snapshot_is_painted(&feed->picture)) {
+        snapshot_paint_next(&feed->picture, &feed->viewer.palette, &GEM_PAINTER, &feed->mesh);
         if (feed->mesh.vertices.count > LIMIT_VERTICES) {
             return FAIL(problem, "a picture of more than %d vertices cannot be shown",
                         LIMIT_VERTICES);
@@ -137,15 +137,15 @@ static void renew_mesh(GemFeed *feed) {
     Problem problem;
     gem_mesh_clear(&feed->mesh);
     if (paint_mesh(feed, &problem) && upload_mesh(feed, &problem)) {
-        gallery_report(&feed->gallery, picture_problem(&feed->picture));
+        viewer_report(&feed->viewer, snapshot_problem(&feed->picture));
     } else {
         gem_mesh_clear(&feed->mesh);
-        gallery_report(&feed->gallery, &problem);
+        viewer_report(&feed->viewer, &problem);
     }
 }
 
 static void order_label(GemFeed *feed, MeshLabel label) {
-    t_atom *atoms = outbox_add(&feed->gallery.object.outbox, feed->orders, gensym("label"), 4);
+    t_atom *atoms = outbox_add(&feed->viewer.object.outbox, feed->orders, gensym("label"), 4);
     if (atoms) {
         Vector point = device_point(feed, label.pixel);
         outbox_set_number(&atoms[0], point.x);
@@ -170,12 +170,12 @@ static bool on_frame(void *self, Reader *reader) {
         return true;
     }
     feed->mesh.size = size;
-    if (!picture_is_current(&feed->picture, &feed->gallery, feed_viewport(feed))) {
+    if (!snapshot_is_current(&feed->picture, &feed->viewer, feed_viewport(feed))) {
         renew_mesh(feed);
     }
     // Given an empty range, [gemvertexbuffer] would draw all that it holds.
     if (feed->mesh.vertices.count > 0) {
-        outbox_add(&feed->gallery.object.outbox, feed->orders, gensym("triangles"), 0);
+        outbox_add(&feed->viewer.object.outbox, feed->orders, gensym("triangles"), 0);
     }
     for (size_t i = 0; i < feed->mesh.labels.count; i++) {
         order_label(feed, feed->mesh.labels.items[i]);
@@ -222,7 +222,7 @@ static bool on_stop(void *self, Reader *reader) {
         return false;
     }
     feed->buffer_size = 0;
-    picture_outdate(&feed->picture);
+    snapshot_outdate(&feed->picture);
     mouse_release(&feed->mouse);
     return true;
 }
@@ -236,20 +236,20 @@ static bool on_size(void *self, Reader *reader) {
 
 static void feed_init(void *self) {
     GemFeed *feed = self;
-    Object *object = &feed->gallery.object;
+    Object *object = &feed->viewer.object;
     object_add_right_inlet(object);
     mouse_init(&feed->mouse, object);
     feed->orders = object_add_outlet(object);
     feed->positions = canvas_realizedollar(canvas_getcurrent(), gensym("$0-positions"));
     feed->colors = canvas_realizedollar(canvas_getcurrent(), gensym("$0-colors"));
-    feed->picture.sketchbook.with_triangles = true;
+    feed->picture.tessellations.with_triangles = true;
 }
 
 static void feed_destroy(void *self) {
     GemFeed *feed = self;
     gem_mesh_free(&feed->mesh);
-    picture_free(&feed->picture);
-    gallery_free(&feed->gallery);
+    snapshot_free(&feed->picture);
+    viewer_free(&feed->viewer);
 }
 
 static const Command window_commands[] = {
@@ -261,10 +261,10 @@ static const Command window_commands[] = {
 static const ClassSpec spec = {.name = "shape.gem",
                                .size = sizeof(GemFeed),
                                .commands = window_commands,
-                               .shared_commands = gallery_commands,
+                               .shared_commands = viewer_commands,
                                .keeps_shapes = true,
                                .init = feed_init,
-                               .on_arguments = gallery_on_arguments,
+                               .on_arguments = viewer_on_arguments,
                                .destroy = feed_destroy};
 static t_class *feed_class;
 

@@ -21,13 +21,13 @@ static Vector size_for_area(ShownArea area) {
 Viewport view_viewport(const View *view) {
     bool has_size = !vector_is_zero(view->size);
     ShownArea plain = {{0, 0}, has_size ? view->size : (Vector){USUAL_SIDE, USUAL_SIDE}};
-    ShownArea area = gallery_area(&view->gallery, plain);
+    ShownArea area = viewer_area(&view->viewer, plain);
     Vector size = has_size ? view->size : size_for_area(area);
     return (Viewport){area, vector_scale(size, glist_getzoom(view->glist))};
 }
 
 Vector view_origin(View *view) {
-    t_text *box = &view->gallery.object.pd;
+    t_text *box = &view->viewer.object.pd;
     return (Vector){text_xpix(box, view->glist), text_ypix(box, view->glist)};
 }
 
@@ -62,7 +62,7 @@ void view_show(View *view) {
     view->stream.canvas = (TkCanvas){glist_getcanvas(view->glist), view};
     tk_stream_restart(&view->stream, layout);
     tk_canvas_open(view->stream.canvas, layout, view->stream.canvas.window == view->glist);
-    if (glist_isselected(view->glist, &view->gallery.object.pd.te_g)) {
+    if (glist_isselected(view->glist, &view->viewer.object.pd.te_g)) {
         tk_canvas_select(view->stream.canvas, true, layout.zoom);
     }
 }
@@ -75,7 +75,7 @@ static void on_gui_ready(t_gobj *box, t_glist *glist) {
     (void)glist;
     View *view = (View *)box;
     if (view_is_in_sight(view)) {
-        tk_stream_send(&view->stream, &view->gallery);
+        tk_stream_send(&view->stream, &view->viewer);
     }
     if (view->stream.is_under_way) {
         clock_delay(view->clock, SLICE_MILLISECONDS);
@@ -87,11 +87,11 @@ static void refresh(View *view) {
         view_hide(view);
         view_show(view);
         if (view->stream.canvas.window == view->glist) {
-            canvas_fixlinesfor(view->glist, &view->gallery.object.pd);
+            canvas_fixlinesfor(view->glist, &view->viewer.object.pd);
         }
     }
     Viewport viewport = {view_viewport(view).area, view->stream.marks.layout.size};
-    tk_stream_paint(&view->stream, &view->gallery, viewport);
+    tk_stream_paint(&view->stream, &view->viewer, viewport);
     bool has_piece = tk_stream_has_piece(&view->stream);
     if (has_piece) {
         sys_queuegui(view, view->glist, on_gui_ready);
@@ -110,7 +110,7 @@ static void on_tick(View *view) {
     if (!view->is_grabbing) {
         mouse_release(&view->mouse);
     }
-    object_flush(&view->gallery.object);
+    object_flush(&view->viewer.object);
 }
 
 static bool on_size(void *self, Reader *reader) {
@@ -129,7 +129,7 @@ static void view_init(void *self) {
     View *view = self;
     view->glist = canvas_getcurrent();
     view->clock = clock_new(view, (t_method)on_tick);
-    mouse_init(&view->mouse, &view->gallery.object);
+    mouse_init(&view->mouse, &view->viewer.object);
 }
 
 static void view_destroy(void *self) {
@@ -137,7 +137,7 @@ static void view_destroy(void *self) {
     view_end_grab(view);
     view_hide(view);
     clock_free(view->clock);
-    gallery_free(&view->gallery);
+    viewer_free(&view->viewer);
 }
 
 static const Command commands[] = {
@@ -148,10 +148,10 @@ static const Command commands[] = {
 static const ClassSpec spec = {.name = "shape.view",
                                .size = sizeof(View),
                                .commands = commands,
-                               .shared_commands = gallery_commands,
+                               .shared_commands = viewer_commands,
                                .keeps_shapes = true,
                                .init = view_init,
-                               .on_arguments = gallery_on_arguments,
+                               .on_arguments = viewer_on_arguments,
                                .destroy = view_destroy};
 static t_class *view_class;
 

@@ -1,13 +1,13 @@
 // What the two halves of [shape.view] share: the picture, and the box that Pd's editor sees.
 #pragma once
 
-#include "pd/support/mouse.h"
+#include "pd/draw/mouse.h"
 #include "pd/support/tk_stream.h"
 
 #include <g_canvas.h>
 
 typedef struct {
-    Gallery gallery;
+    Viewer viewer;
     Mouse mouse;
     TkStream stream;
     t_glist *glist;

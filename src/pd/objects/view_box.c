@@ -26,7 +26,7 @@ static void on_motion(void *self, t_floatarg right, t_floatarg down, t_floatarg 
         view_end_grab(view);
         mouse_release(&view->mouse);
     }
-    object_flush(&view->gallery.object);
+    object_flush(&view->viewer.object);
 }
 
 // Pd reports a key with no name when another click takes the grab away. No release will follow.
@@ -58,7 +58,7 @@ static int on_click(t_gobj *box, t_glist *glist, int x, int y, int shift, int al
         mouse_release(&view->mouse);
         mouse_move(&view->mouse, point);
     }
-    object_flush(&view->gallery.object);
+    object_flush(&view->viewer.object);
     return CURSOR_RUNMODE_CLICKME;
 }
 
@@ -112,7 +112,7 @@ static void on_getrect(t_gobj *box, t_glist *glist, int *left, int *top, int *ri
 static void on_displace(t_gobj *box, t_glist *glist, int right, int down) {
     View *view = (View *)box;
     on_activate(box, glist, 0);
-    t_text *text = &view->gallery.object.pd;
+    t_text *text = &view->viewer.object.pd;
     text->te_xpix = (short)(text->te_xpix + right);
     text->te_ypix = (short)(text->te_ypix + down);
     if (view_is_in_sight(view)) {

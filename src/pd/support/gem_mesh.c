@@ -1,7 +1,7 @@
 #include "pd/support/gem_mesh.h"
 
 #include "core/polygon/clip.h"
-#include "pd/support/label.h"
+#include "pd/draw/label.h"
 
 // In pixels. Triangles thinner than THIN_WIDTH may fall between the pixels, so they get an outline.
 #define PLAIN_WIDTH 2.0
@@ -73,7 +73,7 @@ static bool paint_sprite(void *context, const Sprite *sprite) {
 static bool paint_label(void *context, const Sprite *sprite) {
     GemMesh *mesh = context;
     Label label;
-    label_spell(&label, sprite->key, LABEL_LETTERS);
+    label_format(&label, sprite->key, LABEL_LETTERS);
     Vector size = {(label.letter_count + 1) * LETTER_WIDTH, LETTER_HEIGHT};
     Vector middle = bounds_center(label_place(sprite, size, mesh->size));
     return add_rectangle(mesh, (Edge){middle, middle}, (Vector){size.x / 2, 0},

@@ -1,7 +1,7 @@
 // Paints sprites as coloured triangles, and a list of labels, for the GEM window.
 #pragma once
 
-#include "pd/support/picture.h"
+#include "pd/draw/frame_snapshot.h"
 
 enum { LIMIT_VERTICES = 1 << 20 };
 

@@ -1,6 +1,6 @@
 #include "pd/support/tk_marks.h"
 
-#include "pd/support/label.h"
+#include "pd/draw/label.h"
 
 #include <stdarg.h>
 #include <stdio.h>
@@ -208,7 +208,7 @@ static bool paint_label(void *context, const Sprite *sprite) {
     const TkLayout *layout = &marks->layout;
     double room = layout->size.x / layout->letter_size.x - 1;
     Label label;
-    if (layout->size.y < layout->letter_size.y || !label_spell(&label, sprite->key, (int)room)) {
+    if (layout->size.y < layout->letter_size.y || !label_format(&label, sprite->key, (int)room)) {
         return true;
     }
     Vector size = {(label.letter_count + 1) * layout->letter_size.x, layout->letter_size.y};

@@ -8,7 +8,7 @@
 #pragma once
 
 #include "core/polygon/clip.h"
-#include "pd/support/picture.h"
+#include "pd/draw/frame_snapshot.h"
 
 // Where the frame lies on a Tk canvas, and how large things are drawn there. All in pixels.
 typedef struct {

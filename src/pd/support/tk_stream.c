@@ -10,22 +10,22 @@ enum { PIECE_BYTES = 48 * 1024 };
 
 bool tk_stream_has_piece(const TkStream *stream) {
     return stream->is_under_way &&
-           (stream->marks.text.count >= PIECE_BYTES || picture_is_painted(&stream->picture));
+           (stream->marks.text.count >= PIECE_BYTES || snapshot_is_painted(&stream->picture));
 }
 
-void tk_stream_paint(TkStream *stream, const Gallery *gallery, Viewport viewport) {
-    if (!stream->is_under_way && picture_is_current(&stream->picture, gallery, viewport)) {
+void tk_stream_paint(TkStream *stream, const Viewer *viewer, Viewport viewport) {
+    if (!stream->is_under_way && snapshot_is_current(&stream->picture, viewer, viewport)) {
         return;
     }
     double deadline = sys_getrealtime() + SLICE_SECONDS;
     if (!stream->is_under_way) {
-        picture_take(&stream->picture, gallery, viewport);
+        snapshot_take(&stream->picture, viewer, viewport);
         stream->is_under_way = true;
         stream->has_begun = false;
     }
     bool has_time = true;
     while (has_time && !tk_stream_has_piece(stream)) {
-        picture_paint_next(&stream->picture, &gallery->palette, &TK_PAINTER, &stream->marks);
+        snapshot_paint_next(&stream->picture, &viewer->palette, &TK_PAINTER, &stream->marks);
         has_time = sys_getrealtime() < deadline;
     }
 }
@@ -44,7 +44,7 @@ static void send_text(TkStream *stream) {
     stream->marks.text.count = count - end;
 }
 
-void tk_stream_send(TkStream *stream, Gallery *gallery) {
+void tk_stream_send(TkStream *stream, Viewer *viewer) {
     if (!tk_stream_has_piece(stream)) {
         return;
     }
@@ -55,10 +55,10 @@ void tk_stream_send(TkStream *stream, Gallery *gallery) {
     if (stream->marks.text.count > 0) {
         send_text(stream);
     }
-    if (stream->marks.text.count == 0 && picture_is_painted(&stream->picture)) {
+    if (stream->marks.text.count == 0 && snapshot_is_painted(&stream->picture)) {
         stream->is_under_way = false;
         tk_canvas_show(stream->canvas);
-        gallery_report(gallery, picture_problem(&stream->picture));
+        viewer_report(viewer, snapshot_problem(&stream->picture));
     }
 }
 
@@ -66,11 +66,11 @@ void tk_stream_restart(TkStream *stream, TkLayout layout) {
     stream->marks.layout = layout;
     stream->marks.text.count = 0;
     stream->is_under_way = false;
-    picture_outdate(&stream->picture);
+    snapshot_outdate(&stream->picture);
 }
 
 void tk_stream_free(TkStream *stream) {
     stream->is_under_way = false;
-    picture_free(&stream->picture);
+    snapshot_free(&stream->picture);
     tk_marks_free(&stream->marks);
 }

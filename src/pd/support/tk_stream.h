@@ -8,20 +8,20 @@
 // A zeroed one is idle.
 typedef struct {
     TkCanvas canvas;
-    Picture picture;
+    FrameSnapshot picture;
     TkMarks marks;     // painted and not yet sent
     bool is_under_way; // a frame has been taken and is not yet shown
     bool has_begun;    // some of that frame has been sent
 } TkStream;
 
 // Paints one slice: of the frame under way or, if anything has changed, of a new one.
-void tk_stream_paint(TkStream *stream, const Gallery *gallery, Viewport viewport);
+void tk_stream_paint(TkStream *stream, const Viewer *viewer, Viewport viewport);
 
 // Whether a full piece is waiting, or the end of the frame.
 bool tk_stream_has_piece(const TkStream *stream);
 
 // Sends that piece, if there is one. Only for Pd's GUI queue.
-void tk_stream_send(TkStream *stream, Gallery *gallery);
+void tk_stream_send(TkStream *stream, Viewer *viewer);
 
 // Gives up the frame under way, so that the next is laid out afresh.
 void tk_stream_restart(TkStream *stream, TkLayout layout);

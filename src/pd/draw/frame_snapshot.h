@@ -2,13 +2,13 @@
 // so that the work can be spread while the bodies move on. A zeroed picture is empty.
 #pragma once
 
-#include "pd/support/gallery.h"
-#include "pd/support/sketchbook.h"
+#include "pd/draw/tessellation_cache.h"
+#include "pd/draw/viewer.h"
 
 // One copy of a body that reaches into the frame.
 typedef struct {
     BodyKey key;
-    const Sketch *sketch;
+    const CachedTessellation *sketch;
     Affine to_pixels;
     Bounds bounds; // in pixels, and perhaps loose
     double scale;  // the fewest pixels to a unit, in any direction
@@ -29,9 +29,9 @@ typedef struct {
 
 typedef struct {
     BodyStates bodies; // with their geometries retained
-    Sketchbook sketchbook;
+    TessellationCache tessellations;
     Viewport viewport;
-    Edition edition;
+    Revision revision;
     Torus torus;
     Copies copies; // of the body being painted
     int copies_done;
@@ -39,22 +39,22 @@ typedef struct {
     size_t turn_count;
     Problem problem;
     bool has_problem;
-} Picture;
+} FrameSnapshot;
 
-void picture_take(Picture *picture, const Gallery *gallery, Viewport viewport);
+void snapshot_take(FrameSnapshot *picture, const Viewer *viewer, Viewport viewport);
 
 // Whether taking it again would give the same.
-bool picture_is_current(const Picture *picture, const Gallery *gallery, Viewport viewport);
-void picture_outdate(Picture *picture);
+bool snapshot_is_current(const FrameSnapshot *picture, const Viewer *viewer, Viewport viewport);
+void snapshot_outdate(FrameSnapshot *picture);
 
-bool picture_is_painted(const Picture *picture);
+bool snapshot_is_painted(const FrameSnapshot *picture);
 
 // Paints the next sprite or label, back to front, or passes over one that is out of sight.
-void picture_paint_next(Picture *picture, const Palette *palette, const Painter *painter,
-                        void *context);
+void snapshot_paint_next(FrameSnapshot *picture, const Palette *palette, const Painter *painter,
+                         void *context);
 
 // Why something has been left out since the picture was taken, or NULL.
-const Problem *picture_problem(const Picture *picture);
+const Problem *snapshot_problem(const FrameSnapshot *picture);
 
 // Leaves it empty, and ready for use.
-void picture_free(Picture *picture);
+void snapshot_free(FrameSnapshot *picture);

@@ -1,4 +1,4 @@
-#include "pd/support/palette.h"
+#include "pd/draw/palette.h"
 
 #include "core/base/limits.h"
 

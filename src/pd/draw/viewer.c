@@ -1,22 +1,23 @@
-#include "pd/support/gallery.h"
+#include "pd/draw/viewer.h"
 
 #include "pd/runtime/shape_reader.h"
 
-static bool changed(Gallery *gallery) {
-    gallery->revision++;
+static bool changed(Viewer *viewer) {
+    viewer->revision++;
     return true;
 }
 
-static bool take_copy(Gallery *gallery, Reader *reader, bool is_ghost) {
+static bool take_copy(Viewer *viewer, Reader *reader, bool is_ghost) {
     Shape shape;
     if (!read_placement(reader, &shape) ||
-        !read_geometry(reader, shelf_geometry(&gallery->shelf, shape.key), &shape.geometry)) {
+        !read_geometry(reader, display_list_geometry(&viewer->display_list, shape.key),
+                       &shape.geometry)) {
         return false;
     }
-    bool is_news = is_ghost || !shelf_holds_only(&gallery->shelf, shape);
-    bool taken = shelf_put(&gallery->shelf, shape, is_ghost, reader->problem);
+    bool is_news = is_ghost || !display_list_holds_only(&viewer->display_list, shape);
+    bool taken = display_list_put(&viewer->display_list, shape, is_ghost, reader->problem);
     geometry_release(shape.geometry);
-    return taken && (!is_news || changed(gallery));
+    return taken && (!is_news || changed(viewer));
 }
 
 static bool on_shape(void *self, Reader *reader) {
@@ -27,10 +28,10 @@ static bool on_ghost(void *self, Reader *reader) {
     return take_copy(self, reader, true);
 }
 
-static bool remove_bodies(Gallery *gallery, BodyKey selector) {
-    size_t before = gallery->shelf.copy_count;
-    shelf_remove(&gallery->shelf, selector);
-    return gallery->shelf.copy_count == before || changed(gallery);
+static bool remove_bodies(Viewer *viewer, BodyKey selector) {
+    size_t before = viewer->display_list.copy_count;
+    display_list_remove(&viewer->display_list, selector);
+    return viewer->display_list.copy_count == before || changed(viewer);
 }
 
 static bool on_remove(void *self, Reader *reader) {
@@ -64,28 +65,28 @@ static bool read_color(Reader *reader, Color *color) {
 }
 
 static bool on_color(void *self, Reader *reader) {
-    Gallery *gallery = self;
+    Viewer *viewer = self;
     BodyKey selector;
     if (!read_selector(reader, &selector)) {
         return false;
     }
     if (!reader_has_more(reader)) {
-        palette_forget(&gallery->palette, selector);
-        return changed(gallery);
+        palette_forget(&viewer->palette, selector);
+        return changed(viewer);
     }
     Color color;
     return read_color(reader, &color) &&
-           palette_choose(&gallery->palette, selector, color, reader->problem) && changed(gallery);
+           palette_choose(&viewer->palette, selector, color, reader->problem) && changed(viewer);
 }
 
 static bool on_labels(void *self, Reader *reader) {
-    Gallery *gallery = self;
-    return read_switch(reader, &gallery->has_labels) && changed(gallery);
+    Viewer *viewer = self;
+    return read_switch(reader, &viewer->has_labels) && changed(viewer);
 }
 
 // The message without a name goes back to the shapes that were sent.
 static bool on_world(void *self, Reader *reader) {
-    Gallery *gallery = self;
+    Viewer *viewer = self;
     NamedWorld *entry = NULL;
     if (reader_has_more(reader) || reader->is_creating) {
         t_symbol *name = NULL;
@@ -97,13 +98,13 @@ static bool on_world(void *self, Reader *reader) {
             return FAIL_MEMORY(reader->problem);
         }
     }
-    named_world_release(gallery->world);
-    gallery->world = entry;
-    return changed(gallery);
+    named_world_release(viewer->world);
+    viewer->world = entry;
+    return changed(viewer);
 }
 
 static bool on_area(void *self, Reader *reader) {
-    Gallery *gallery = self;
+    Viewer *viewer = self;
     Bounds corners;
     if (!read_area(reader, &corners)) {
         return false;
@@ -111,13 +112,13 @@ static bool on_area(void *self, Reader *reader) {
     if (corners.low.x == corners.high.x || corners.low.y == corners.high.y) {
         return FAIL(reader->problem, "an area to show needs both a width and a height");
     }
-    gallery->area = (ShownArea){corners.low, corners.high};
-    gallery->has_area = true;
+    viewer->area = (ShownArea){corners.low, corners.high};
+    viewer->has_area = true;
     return true;
 }
 
 // clang-format off
-const Command gallery_commands[] = {
+const Command viewer_commands[] = {
     {"shape", on_shape, MESSAGE},
     {"ghost", on_ghost, MESSAGE},
     {"remove", on_remove, MESSAGE},
@@ -131,18 +132,18 @@ const Command gallery_commands[] = {
 };
 // clang-format on
 
-bool gallery_on_arguments(void *self, Reader *reader) {
+bool viewer_on_arguments(void *self, Reader *reader) {
     return !reader_has_more(reader) || on_area(self, reader);
 }
 
-static const World *shown_world(const Gallery *gallery) {
-    return gallery->world ? named_world_world(gallery->world) : NULL;
+static const World *shown_world(const Viewer *viewer) {
+    return viewer->world ? named_world_world(viewer->world) : NULL;
 }
 
-ShownArea gallery_area(const Gallery *gallery, ShownArea fallback) {
-    const World *world = shown_world(gallery);
-    if (gallery->has_area || !world || !torus_wraps(&world_settings(world)->torus)) {
-        return gallery->has_area ? gallery->area : fallback;
+ShownArea viewer_area(const Viewer *viewer, ShownArea fallback) {
+    const World *world = shown_world(viewer);
+    if (viewer->has_area || !world || !torus_wraps(&world_settings(world)->torus)) {
+        return viewer->has_area ? viewer->area : fallback;
     }
     // A cylinder is shown as a square.
     Torus torus = world_settings(world)->torus;
@@ -151,16 +152,16 @@ ShownArea gallery_area(const Gallery *gallery, ShownArea fallback) {
     return (ShownArea){torus.low, vector_add(torus.low, size)};
 }
 
-Edition gallery_edition(const Gallery *gallery) {
-    return (Edition){gallery->revision, gallery->world ? named_world_revision(gallery->world) : 0};
+Revision viewer_revision(const Viewer *viewer) {
+    return (Revision){viewer->revision, viewer->world ? named_world_revision(viewer->world) : 0};
 }
 
-bool gallery_list(const Gallery *gallery, BodyStates *bodies, Torus *torus, Problem *problem) {
-    const World *world = shown_world(gallery);
+bool viewer_list(const Viewer *viewer, BodyStates *bodies, Torus *torus, Problem *problem) {
+    const World *world = shown_world(viewer);
     bodies->count = 0;
     *torus = world ? world_settings(world)->torus : (Torus){0};
     if (!world) {
-        return gallery->world || shelf_list(&gallery->shelf, bodies, problem);
+        return viewer->world || display_list_list(&viewer->display_list, bodies, problem);
     }
     if (world_body_count(world) > LIMIT_SHOWN) {
         return FAIL(problem, "a world of more than %d bodies cannot be shown", LIMIT_SHOWN);
@@ -168,15 +169,15 @@ bool gallery_list(const Gallery *gallery, BodyStates *bodies, Torus *torus, Prob
     return world_list(world, (Names){0}, bodies, problem);
 }
 
-void gallery_report(Gallery *gallery, const Problem *problem) {
-    if (problem && !gallery->is_failing) {
-        console_error(&gallery->object.console, "drawing", problem->text);
+void viewer_report(Viewer *viewer, const Problem *problem) {
+    if (problem && !viewer->is_failing) {
+        console_error(&viewer->object.console, "drawing", problem->text);
     }
-    gallery->is_failing = problem != NULL;
+    viewer->is_failing = problem != NULL;
 }
 
-void gallery_free(Gallery *gallery) {
-    named_world_release(gallery->world);
-    shelf_free(&gallery->shelf);
-    palette_free(&gallery->palette);
+void viewer_free(Viewer *viewer) {
+    named_world_release(viewer->world);
+    display_list_free(&viewer->display_list);
+    palette_free(&viewer->palette);
 }

@@ -1,4 +1,4 @@
-#include "pd/support/label.h"
+#include "pd/draw/label.h"
 
 #include <stdio.h>
 
@@ -6,7 +6,7 @@ static bool continues_letter(char byte) {
     return ((unsigned char)byte & 0xC0) == 0x80;
 }
 
-bool label_spell(Label *label, BodyKey key, int room) {
+bool label_format(Label *label, BodyKey key, int room) {
     int id_letters = snprintf(NULL, 0, " %d", (int)key.id);
     int name_room = (room < LABEL_LETTERS ? room : LABEL_LETTERS) - id_letters;
     int messages = 0;

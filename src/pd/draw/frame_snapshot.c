@@ -1,20 +1,20 @@
-#include "pd/support/picture.h"
+#include "pd/draw/frame_snapshot.h"
 
 // Strings and points are drawn wider than they are, so they show from a little outside the frame.
 #define OVERHANG_PIXELS 1.0
 
-static void release_bodies(Picture *picture) {
+static void release_bodies(FrameSnapshot *picture) {
     for (size_t i = 0; i < picture->bodies.count; i++) {
         geometry_release(picture->bodies.items[i].shape.geometry);
     }
     picture->bodies.count = 0;
 }
 
-void picture_take(Picture *picture, const Gallery *gallery, Viewport viewport) {
+void snapshot_take(FrameSnapshot *picture, const Viewer *viewer, Viewport viewport) {
     release_bodies(picture);
-    sketchbook_weed(&picture->sketchbook);
+    tessellation_cache_evict(&picture->tessellations);
     picture->has_problem =
-        !gallery_list(gallery, &picture->bodies, &picture->torus, &picture->problem);
+        !viewer_list(viewer, &picture->bodies, &picture->torus, &picture->problem);
     if (picture->has_problem) {
         picture->bodies.count = 0;
     }
@@ -22,23 +22,23 @@ void picture_take(Picture *picture, const Gallery *gallery, Viewport viewport) {
         geometry_retain(picture->bodies.items[i].shape.geometry);
     }
     picture->viewport = viewport;
-    picture->edition = gallery_edition(gallery);
+    picture->revision = viewer_revision(viewer);
     picture->copies_done = 0;
     picture->turn = 0;
-    picture->turn_count = picture->bodies.count * (gallery->has_labels ? 2 : 1);
+    picture->turn_count = picture->bodies.count * (viewer->has_labels ? 2 : 1);
 }
 
-bool picture_is_current(const Picture *picture, const Gallery *gallery, Viewport viewport) {
-    Edition edition = gallery_edition(gallery);
-    return edition.gallery == picture->edition.gallery && edition.world == picture->edition.world &&
-           viewport_equal(viewport, picture->viewport);
+bool snapshot_is_current(const FrameSnapshot *picture, const Viewer *viewer, Viewport viewport) {
+    Revision revision = viewer_revision(viewer);
+    return revision.viewer == picture->revision.viewer &&
+           revision.world == picture->revision.world && viewport_equal(viewport, picture->viewport);
 }
 
-void picture_outdate(Picture *picture) {
+void snapshot_outdate(FrameSnapshot *picture) {
     picture->viewport = (Viewport){0};
 }
 
-bool picture_is_painted(const Picture *picture) {
+bool snapshot_is_painted(const FrameSnapshot *picture) {
     return picture->turn >= picture->turn_count;
 }
 
@@ -63,7 +63,7 @@ static int segments_for(double radius_in_pixels) {
 }
 
 // Of a body that lies across a seam, only the copy with its middle in sight is labelled.
-static bool hand_over(const Picture *picture, const Sprite *sprite, const Painter *painter,
+static bool hand_over(const FrameSnapshot *picture, const Sprite *sprite, const Painter *painter,
                       void *context) {
     if (picture->turn < picture->bodies.count) {
         return painter->sprite(context, sprite);
@@ -73,7 +73,7 @@ static bool hand_over(const Picture *picture, const Sprite *sprite, const Painte
            painter->label(context, sprite);
 }
 
-static bool paint_copy(Picture *picture, const BodyState *body, Transform frame,
+static bool paint_copy(FrameSnapshot *picture, const BodyState *body, Transform frame,
                        const Palette *palette, const Painter *painter, void *context) {
     Problem *problem = &picture->problem;
     Geometry *geometry = body->shape.geometry;
@@ -87,17 +87,17 @@ static bool paint_copy(Picture *picture, const BodyState *body, Transform frame,
                      .in_contact = body->in_contact};
     sprite.bounds = pixel_bounds(geometry, sprite.to_pixels, greatest_scale);
     if (geometry->form == FORM_EMPTY || !reaches_into(sprite.bounds, picture->viewport.size)) {
-        sketchbook_keep(&picture->sketchbook, geometry);
+        tessellation_cache_keep(&picture->tessellations, geometry);
         return true;
     }
     sprite.color = palette_color(palette, sprite.key);
-    sprite.sketch = sketchbook_get(&picture->sketchbook, geometry,
-                                   segments_for(geometry->reach * greatest_scale), problem);
+    sprite.sketch = tessellation_cache_get(&picture->tessellations, geometry,
+                                           segments_for(geometry->reach * greatest_scale), problem);
     return sprite.sketch && (hand_over(picture, &sprite, painter, context) || FAIL_MEMORY(problem));
 }
 
-void picture_paint_next(Picture *picture, const Palette *palette, const Painter *painter,
-                        void *context) {
+void snapshot_paint_next(FrameSnapshot *picture, const Palette *palette, const Painter *painter,
+                         void *context) {
     const BodyState *body = &picture->bodies.items[picture->turn % picture->bodies.count];
     Placed placed = placed_at(body->shape.geometry, body->shape.pose);
     if (picture->copies_done == 0 &&
@@ -115,13 +115,13 @@ void picture_paint_next(Picture *picture, const Palette *palette, const Painter 
     }
 }
 
-const Problem *picture_problem(const Picture *picture) {
+const Problem *snapshot_problem(const FrameSnapshot *picture) {
     return picture->has_problem ? &picture->problem : NULL;
 }
 
-void picture_free(Picture *picture) {
+void snapshot_free(FrameSnapshot *picture) {
     release_bodies(picture);
     ARRAY_FREE(&picture->bodies);
-    sketchbook_free(&picture->sketchbook);
+    tessellation_cache_free(&picture->tessellations);
     picture->turn_count = 0;
 }

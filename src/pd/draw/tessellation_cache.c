@@ -1,4 +1,4 @@
-#include "pd/support/sketchbook.h"
+#include "pd/draw/tessellation_cache.h"
 
 static uint64_t address_key(const Geometry *geometry) {
     return (uintptr_t)geometry;
@@ -18,25 +18,26 @@ static double loops_thickness(const Tessellation *drawing) {
     return perimeter > 0 ? 2 * area / perimeter : 0;
 }
 
-static Sketch *find_or_add(Sketchbook *book, Geometry *geometry) {
+static CachedTessellation *find_or_add(TessellationCache *book, Geometry *geometry) {
     uint32_t index = hash_table_find(&book->by_geometry, address_key(geometry));
     if (index != NO_INDEX) {
         return &book->sketches.items[index];
     }
     bool has_spare = book->live_count < book->sketches.count;
     if (!hash_table_reserve(&book->by_geometry, book->live_count + 1) ||
-        !(has_spare || ARRAY_PUSH(&book->sketches, (Sketch){0}))) {
+        !(has_spare || ARRAY_PUSH(&book->sketches, (CachedTessellation){0}))) {
         return NULL;
     }
     hash_table_put(&book->by_geometry, address_key(geometry), (uint32_t)book->live_count);
-    Sketch *sketch = &book->sketches.items[book->live_count++];
+    CachedTessellation *sketch = &book->sketches.items[book->live_count++];
     sketch->geometry = geometry_retain(geometry);
     sketch->segments = 0;
     return sketch;
 }
 
-const Sketch *sketchbook_get(Sketchbook *book, Geometry *geometry, int segments, Problem *problem) {
-    Sketch *sketch = find_or_add(book, geometry);
+const CachedTessellation *tessellation_cache_get(TessellationCache *book, Geometry *geometry,
+                                                 int segments, Problem *problem) {
+    CachedTessellation *sketch = find_or_add(book, geometry);
     if (!sketch) {
         (void)FAIL_MEMORY(problem);
         return NULL;
@@ -54,16 +55,16 @@ const Sketch *sketchbook_get(Sketchbook *book, Geometry *geometry, int segments,
     return sketch;
 }
 
-void sketchbook_keep(Sketchbook *book, const Geometry *geometry) {
+void tessellation_cache_keep(TessellationCache *book, const Geometry *geometry) {
     uint32_t index = hash_table_find(&book->by_geometry, address_key(geometry));
     if (index != NO_INDEX) {
         book->sketches.items[index].is_wanted = true;
     }
 }
 
-static void drop(Sketchbook *book, size_t index) {
-    Sketch *sketches = book->sketches.items;
-    Sketch dropped = sketches[index];
+static void drop(TessellationCache *book, size_t index) {
+    CachedTessellation *sketches = book->sketches.items;
+    CachedTessellation dropped = sketches[index];
     size_t last = --book->live_count;
     sketches[index] = sketches[last];
     sketches[last] = dropped;
@@ -74,7 +75,7 @@ static void drop(Sketchbook *book, size_t index) {
     geometry_release(dropped.geometry);
 }
 
-void sketchbook_weed(Sketchbook *book) {
+void tessellation_cache_evict(TessellationCache *book) {
     for (size_t index = book->live_count; index-- > 0;) {
         if (book->sketches.items[index].is_wanted) {
             book->sketches.items[index].is_wanted = false;
@@ -84,7 +85,7 @@ void sketchbook_weed(Sketchbook *book) {
     }
 }
 
-void sketchbook_free(Sketchbook *book) {
+void tessellation_cache_free(TessellationCache *book) {
     for (size_t index = 0; index < book->sketches.count; index++) {
         if (index < book->live_count) {
             geometry_release(book->sketches.items[index].geometry);

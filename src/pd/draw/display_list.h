@@ -13,28 +13,28 @@ typedef struct {
     Geometry *former;    // retained: that of the last body to leave this slot, or NULL
     uint32_t earlier;    // the bodies form a ring of slots
     uint32_t later;
-} ShelfBody;
+} DisplayBody;
 
 typedef struct {
     BodyKeyMap keys;
-    ARRAY(ShelfBody) bodies; // by slot
-    uint32_t first;          // when there are any
+    ARRAY(DisplayBody) bodies; // by slot
+    uint32_t first;            // when there are any
     size_t copy_count;
-} Shelf;
+} DisplayList;
 
 // The geometry that the body is likeliest to come with, borrowed, or NULL. So when the same bodies
 // follow each `clear`, as from a world's `dump`, nothing is built anew.
-Geometry *shelf_geometry(const Shelf *shelf, BodyKey key);
+Geometry *display_list_geometry(const DisplayList *display_list, BodyKey key);
 
 // Whether the body is there just so, with no ghosts.
-bool shelf_holds_only(const Shelf *shelf, Shape shape);
+bool display_list_holds_only(const DisplayList *display_list, Shape shape);
 
 // A ghost is one more copy of its body, and a shape replaces them all. Retains the geometry.
-bool shelf_put(Shelf *shelf, Shape shape, bool is_ghost, Problem *problem);
+bool display_list_put(DisplayList *display_list, Shape shape, bool is_ghost, Problem *problem);
 
-void shelf_remove(Shelf *shelf, BodyKey selector);
+void display_list_remove(DisplayList *display_list, BodyKey selector);
 
 // Replaces what the array held with every copy. The geometries are borrowed.
-bool shelf_list(const Shelf *shelf, BodyStates *states, Problem *problem);
+bool display_list_list(const DisplayList *display_list, BodyStates *states, Problem *problem);
 
-void shelf_free(Shelf *shelf);
+void display_list_free(DisplayList *display_list);

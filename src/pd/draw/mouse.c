@@ -1,4 +1,4 @@
-#include "pd/support/mouse.h"
+#include "pd/draw/mouse.h"
 
 void mouse_init(Mouse *mouse, Object *object) {
     mouse->outbox = &object->outbox;

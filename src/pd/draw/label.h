@@ -1,7 +1,7 @@
 // What a body's label says, and where it stands.
 #pragma once
 
-#include "pd/support/picture.h"
+#include "pd/draw/frame_snapshot.h"
 
 enum { LABEL_LETTERS = 48, LETTER_BYTES = 4 };
 
@@ -11,7 +11,7 @@ typedef struct {
 } Label;
 
 // `NAME ID`, with the name cut short to fit `room` letters. False when none of the name fits.
-bool label_spell(Label *label, BodyKey key, int room);
+bool label_format(Label *label, BodyKey key, int room);
 
 // On a large sprite, above a small or hollow one, and inside the frame. All in pixels.
 Bounds label_place(const Sprite *sprite, Vector label_size, Vector frame_size);
