@@ -1,4 +1,4 @@
-#include "pd/support/tk_stream.h"
+#include "pd/tk/stream.h"
 
 #include <string.h>
 

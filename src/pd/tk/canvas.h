@@ -4,7 +4,7 @@
 // frame before, which is quicker than making new ones and never runs out of Tk's item numbers.
 #pragma once
 
-#include "pd/support/tk_marks.h"
+#include "pd/tk/painter.h"
 
 #include <m_pd.h>
 

@@ -1,5 +1,5 @@
 // [shape.view]: a live picture in the patch, with the mouse.
-#include "pd/objects/view.h"
+#include "pd/tk/shape_view.h"
 
 #include "pd/objects/classes.h"
 

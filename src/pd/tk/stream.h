@@ -3,7 +3,7 @@
 // only when the GUI has caught up, so a large picture costs frames and never audio.
 #pragma once
 
-#include "pd/support/tk_canvas.h"
+#include "pd/tk/canvas.h"
 
 // A zeroed one is idle.
 typedef struct {

@@ -1,4 +1,4 @@
-#include "pd/support/tk_marks.h"
+#include "pd/tk/painter.h"
 
 #include "pd/draw/label.h"
 

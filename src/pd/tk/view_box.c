@@ -1,5 +1,5 @@
 // [shape.view] as a box in a patch: clicked, dragged, moved, selected and retyped.
-#include "pd/objects/view.h"
+#include "pd/tk/shape_view.h"
 
 #include <m_imp.h>
 

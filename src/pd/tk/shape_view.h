@@ -2,7 +2,7 @@
 #pragma once
 
 #include "pd/draw/mouse.h"
-#include "pd/support/tk_stream.h"
+#include "pd/tk/stream.h"
 
 #include <g_canvas.h>
 

@@ -1,4 +1,4 @@
-#include "pd/support/tk_canvas.h"
+#include "pd/tk/canvas.h"
 
 #include <g_canvas.h>
 
