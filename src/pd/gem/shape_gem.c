@@ -10,8 +10,8 @@
 //          triangles       draw that buffer
 //          label X Y NAME ID
 #include "pd/draw/mouse.h"
+#include "pd/gem/painter.h"
 #include "pd/objects/classes.h"
-#include "pd/support/gem_mesh.h"
 
 #include <g_canvas.h>
 

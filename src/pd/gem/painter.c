@@ -1,4 +1,4 @@
-#include "pd/support/gem_mesh.h"
+#include "pd/gem/painter.h"
 
 #include "core/polygon/clip.h"
 #include "pd/draw/label.h"
