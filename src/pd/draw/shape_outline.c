@@ -1,6 +1,6 @@
 // [shape.outline]: a shape as lists of points, for drawing by other means.
 #include "core/shape/tessellate.h"
-#include "pd/objects/classes.h"
+#include "pd/library/classes.h"
 #include "pd/runtime/atom_writer.h"
 #include "pd/runtime/object.h"
 #include "pd/runtime/shape_reader.h"

@@ -11,7 +11,7 @@
 //          label X Y NAME ID
 #include "pd/draw/mouse.h"
 #include "pd/gem/painter.h"
-#include "pd/objects/classes.h"
+#include "pd/library/classes.h"
 
 #include <g_canvas.h>
 

@@ -1,5 +1,5 @@
 // [collide]: the contact between two shapes, tested when a message asks.
-#include "pd/objects/classes.h"
+#include "pd/library/classes.h"
 #include "pd/pair/pair_object.h"
 #include "pd/runtime/atom_writer.h"
 #include "pd/runtime/contact_outlets.h"

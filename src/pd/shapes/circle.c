@@ -1,5 +1,5 @@
 // [shape.circle]: a disc.
-#include "pd/objects/classes.h"
+#include "pd/library/classes.h"
 #include "pd/shapes/geometry_builder.h"
 
 static void init(void *self) {

@@ -1,5 +1,5 @@
 // [shape.or], [shape.and] and [shape.cut]: one shape made of the parts that arrive as `shape`.
-#include "pd/objects/classes.h"
+#include "pd/library/classes.h"
 #include "pd/runtime/shape_reader.h"
 #include "pd/shapes/geometry_builder.h"
 

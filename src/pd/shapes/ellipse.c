@@ -1,5 +1,5 @@
 // [shape.ellipse]: an ellipse, by its full sizes.
-#include "pd/objects/classes.h"
+#include "pd/library/classes.h"
 #include "pd/shapes/geometry_builder.h"
 
 static void init(void *self) {

@@ -1,5 +1,5 @@
 // [obb]: a rectangle that can turn.
-#include "pd/objects/classes.h"
+#include "pd/library/classes.h"
 #include "pd/shapes/geometry_builder.h"
 
 static void init(void *self) {

@@ -1,5 +1,5 @@
 // [shape.poly]: any closed outline.
-#include "pd/objects/classes.h"
+#include "pd/library/classes.h"
 #include "pd/shapes/poly_line.h"
 
 static void init(void *self) {

@@ -1,5 +1,5 @@
 // [torus.wrap]: puts a shape inside an area whose sides are joined, and adds its other copies.
-#include "pd/objects/classes.h"
+#include "pd/library/classes.h"
 #include "pd/runtime/atom_writer.h"
 #include "pd/runtime/object.h"
 #include "pd/runtime/shape_reader.h"

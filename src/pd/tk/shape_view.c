@@ -1,7 +1,7 @@
 // [shape.view]: a live picture in the patch, with the mouse.
 #include "pd/tk/shape_view.h"
 
-#include "pd/objects/classes.h"
+#include "pd/library/classes.h"
 
 #define FRAME_MILLISECONDS (1000.0 / 60)
 #define SLICE_MILLISECONDS 1.5

@@ -1,6 +1,6 @@
 // [collide.drag]: moves the bodies of a world with any number of pointers. Every `grab` gets one
 // `drop`, also when the body or the world goes first.
-#include "pd/objects/classes.h"
+#include "pd/library/classes.h"
 #include "pd/runtime/atom_writer.h"
 #include "pd/world/event_dispatch.h"
 #include "pd/world/world_query.h"

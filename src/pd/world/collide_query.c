@@ -1,5 +1,5 @@
 // [collide.query]: which bodies of a world lie at a point, along a ray or under a shape.
-#include "pd/objects/classes.h"
+#include "pd/library/classes.h"
 #include "pd/runtime/atom_writer.h"
 #include "pd/runtime/shape_reader.h"
 #include "pd/world/world_query.h"

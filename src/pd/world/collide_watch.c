@@ -2,7 +2,7 @@
 // it heard them, so its begins and ends alternate whenever it came and however the world goes.
 #include "core/base/sort.h"
 #include "core/contact/body_key_map.h"
-#include "pd/objects/classes.h"
+#include "pd/library/classes.h"
 #include "pd/runtime/atom_writer.h"
 #include "pd/runtime/contact_outlets.h"
 #include "pd/world/event_dispatch.h"

@@ -1,7 +1,7 @@
 // [collide.world]: its life, settings, steps and replies.
 #include "pd/world/collide_world.h"
 
-#include "pd/objects/classes.h"
+#include "pd/library/classes.h"
 #include "pd/runtime/atom_writer.h"
 #include "pd/world/collide_world_io.h"
 #include "pd/world/world_entry.h"

@@ -1,5 +1,5 @@
 // The library's one exported function, which Pd calls on loading it.
-#include "pd/objects/classes.h"
+#include "pd/library/classes.h"
 #include "pd/runtime/object.h"
 
 #define COLLIDE_VERSION "0.1.0"
