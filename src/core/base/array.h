@@ -1,6 +1,7 @@
 // A growable array of any type. A zeroed one is empty. The macros may evaluate `array` repeatedly.
 #pragma once
 
+#include <assert.h>
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdlib.h>
@@ -18,7 +19,8 @@
      array_grow(&(array)->items, &(array)->capacity, (total), sizeof *(array)->items))
 
 // Appends into room that was reserved before.
-#define ARRAY_APPEND(array, ...) ((array)->items[(array)->count++] = (__VA_ARGS__))
+#define ARRAY_APPEND(array, ...)                                                                   \
+    (assert((array)->count < (array)->capacity), (array)->items[(array)->count++] = (__VA_ARGS__))
 
 // Reserves and appends. False when memory runs out.
 #define ARRAY_PUSH(array, ...)                                                                     \

@@ -1,5 +1,6 @@
 #include "core/base/hash_table.h"
 
+#include <assert.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -27,9 +28,11 @@ bool hash_table_reserve(HashTable *table, size_t total) {
 }
 
 void hash_table_put(HashTable *table, uint64_t key, uint32_t index) {
+    assert(index != NO_INDEX && table->capacity > 0);
     HashSlot *slot = &table->slots[hash_table_probe(table, key)];
     table->count += slot->index == NO_INDEX;
     *slot = (HashSlot){key, index};
+    assert(table->count <= table->capacity / 2);
 }
 
 void hash_table_remove(HashTable *table, uint64_t key) {

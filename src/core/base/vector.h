@@ -23,6 +23,11 @@ typedef struct {
     double angle;
 } Pose;
 
+typedef struct {
+    Vector linear; // in units per second
+    double spin;   // in degrees per second
+} Velocity;
+
 // A pose with its sine and cosine worked out.
 typedef struct {
     Vector position;
@@ -42,6 +47,12 @@ typedef struct {
     Vector low;
     Vector high;
 } Bounds;
+
+// A directed line segment.
+typedef struct {
+    Vector from;
+    Vector to;
+} Edge;
 
 // Unlike fmin and fmax, these compile to one instruction.
 static inline double lesser(double a, double b) {

@@ -55,9 +55,3 @@ typedef struct {
     double speed;
     double duration;
 } Event;
-
-// Per second; the spin in degrees.
-typedef struct {
-    Vector linear;
-    double spin;
-} Velocity;

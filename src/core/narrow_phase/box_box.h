@@ -2,6 +2,7 @@
 // inline, and choose by index or by sign where a branch would be mispredicted.
 #pragma once
 
+#include "core/base/simd.h"
 #include "core/narrow_phase/segment.h"
 #include "core/narrow_phase/torus.h"
 
@@ -15,16 +16,12 @@ static inline Vector vector_signed_as(Vector vector, Vector signs) {
     return (Vector){copysign(vector.x, signs.x), copysign(vector.y, signs.y)};
 }
 
-// One number for each box of a pair, A's first, in a vector type that serves SSE2 and NEON alike.
-typedef double Both __attribute__((vector_size(16)));
-typedef int64_t BothBits __attribute__((vector_size(16)));
-
 // Two boxes, each along its own axes. The arrays go by axis, x first.
 typedef struct {
-    Both half[2];
-    Both offset[2]; // to the other's centre
-    Both turn[2];   // the other's x axis
-    Both gap[2];
+    Doubles half[2];
+    Doubles offset[2]; // to the other's centre
+    Doubles turn[2];   // the other's x axis
+    Doubles gap[2];
 } BoxPair;
 
 // A box seen from a face of the other: x is height above the face, and y is place along it.
@@ -36,35 +33,27 @@ typedef struct {
     double side; // 1 where it runs toward greater places as it rises, and otherwise -1
 } BoxOverFace;
 
-static inline Both both_absolute(Both both) {
-    return (Both)((BothBits)both & INT64_MAX);
-}
-
-static inline Both both_swapped(Both both) {
-    return (Both){both[1], both[0]};
-}
-
 static inline BoxPair boxes_compare(const Placed *a, const Placed *b) {
     Vector half_a = a->geometry->bounds.high;
     Vector half_b = b->geometry->bounds.high;
-    Both x = {a->frame.position.x, b->frame.position.x};
-    Both y = {a->frame.position.y, b->frame.position.y};
-    Both to_x = both_swapped(x) - x;
-    Both to_y = both_swapped(y) - y;
-    Both cosine = {a->frame.rotation.cosine, b->frame.rotation.cosine};
-    Both sine = {a->frame.rotation.sine, b->frame.rotation.sine};
+    Doubles x = {a->frame.position.x, b->frame.position.x};
+    Doubles y = {a->frame.position.y, b->frame.position.y};
+    Doubles to_x = doubles_swapped(x) - x;
+    Doubles to_y = doubles_swapped(y) - y;
+    Doubles cosine = {a->frame.rotation.cosine, b->frame.rotation.cosine};
+    Doubles sine = {a->frame.rotation.sine, b->frame.rotation.sine};
     BoxPair pair = {.half = {{half_a.x, half_b.x}, {half_a.y, half_b.y}},
                     .offset = {cosine * to_x + sine * to_y, cosine * to_y - sine * to_x},
-                    .turn = {cosine * both_swapped(cosine) + sine * both_swapped(sine),
-                             cosine * both_swapped(sine) - sine * both_swapped(cosine)}};
-    Both other_x = both_swapped(pair.half[0]);
-    Both other_y = both_swapped(pair.half[1]);
-    Both along = both_absolute(pair.turn[0]);
-    Both across = both_absolute(pair.turn[1]);
+                    .turn = {cosine * doubles_swapped(cosine) + sine * doubles_swapped(sine),
+                             cosine * doubles_swapped(sine) - sine * doubles_swapped(cosine)}};
+    Doubles other_x = doubles_swapped(pair.half[0]);
+    Doubles other_y = doubles_swapped(pair.half[1]);
+    Doubles along = doubles_absolute(pair.turn[0]);
+    Doubles across = doubles_absolute(pair.turn[1]);
     pair.gap[0] =
-        both_absolute(pair.offset[0]) - (pair.half[0] + (along * other_x + across * other_y));
+        doubles_absolute(pair.offset[0]) - (pair.half[0] + (along * other_x + across * other_y));
     pair.gap[1] =
-        both_absolute(pair.offset[1]) - (pair.half[1] + (across * other_x + along * other_y));
+        doubles_absolute(pair.offset[1]) - (pair.half[1] + (across * other_x + along * other_y));
     return pair;
 }
 

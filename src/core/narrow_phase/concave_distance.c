@@ -1,5 +1,7 @@
 #include "core/narrow_phase/concave_distance.h"
 
+#include "core/base/simd.h"
+
 enum { SAMPLE_EDGES = 32, FEW_EDGES = 14, MANY_EDGES = 16 };
 
 typedef struct Search Search;
@@ -87,9 +89,6 @@ static void search_leaves(Search *search, const EdgeNode *a, const EdgeNode *b) 
 
 // A node's box by its centre and half sizes, and the same for an upright box round it in the other
 // boundary's frame. Both axes go together, which halves the work of the descent.
-typedef double Doubles __attribute__((vector_size(16)));
-typedef int64_t DoubleBits __attribute__((vector_size(16)));
-
 typedef struct {
     const EdgeNode *node;
     Doubles center;
@@ -97,10 +96,6 @@ typedef struct {
     Doubles center_abroad;
     Doubles half_abroad;
 } View;
-
-static inline Doubles doubles_absolute(Doubles values) {
-    return (Doubles)((DoubleBits)values & INT64_MAX);
-}
 
 static inline View view_of(const EdgeNode *node, Transform frame) {
     Doubles low = {node->bounds.low.x, node->bounds.low.y};

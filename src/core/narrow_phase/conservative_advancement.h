@@ -4,7 +4,7 @@
 #pragma once
 
 #include "core/narrow_phase/pair_query.h"
-#include "core/narrow_phase/time_of_impact.h"
+#include "core/narrow_phase/path.h"
 
 // One sweep, carried from each copy and stretch of time to the next. The times are fractions.
 typedef struct {

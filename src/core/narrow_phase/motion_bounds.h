@@ -2,8 +2,8 @@
 // clear of something convex that is fixed to that other.
 #pragma once
 
+#include "core/narrow_phase/path.h"
 #include "core/narrow_phase/segment.h"
-#include "core/narrow_phase/time_of_impact.h"
 
 typedef struct {
     const Path *holder;

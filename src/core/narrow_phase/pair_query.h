@@ -1,13 +1,8 @@
 // What the methods for one pair on the plane are given, and what they give back.
 #pragma once
 
+#include "core/base/work_budget.h"
 #include "core/shape/geometry.h"
-
-// What is left of one query's work budget, in units of about one test of a box or an edge. It is
-// counted, not timed, so that results are the same on every machine.
-typedef struct {
-    int64_t left;
-} WorkBudget;
 
 // Two geometries, neither empty, in A's own frame.
 typedef struct {
@@ -32,16 +27,6 @@ static inline uint32_t geometry_edge_count(const Geometry *geometry) {
 // A few milliseconds, and enough besides to look at every edge several times.
 static inline WorkBudget work_budget_for(const Geometry *a, const Geometry *b) {
     return (WorkBudget){600000 + 16 * ((int64_t)geometry_edge_count(a) + geometry_edge_count(b))};
-}
-
-static inline bool work_budget_is_spent(const WorkBudget *budget) {
-    return budget->left < 0;
-}
-
-// False when there was not that much left.
-static inline bool work_budget_spend(WorkBudget *budget, int64_t work) {
-    budget->left -= work;
-    return !work_budget_is_spent(budget);
 }
 
 // Lengths that differ by less than this are the same to the pair.

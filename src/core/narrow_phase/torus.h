@@ -9,22 +9,11 @@ typedef struct {
     Vector size; // never negative; 0 leaves that axis open
 } Torus;
 
-// A geometry at a pose.
-typedef struct {
-    const Geometry *geometry;
-    // Copies move 16 bytes at a time, and reading a vector that straddles two of them stalls.
-    _Alignas(16) Transform frame;
-} Placed;
-
 // The shifts that give each copy of a shape. The first is always zero.
 typedef struct {
     int count;
     Vector shifts[LIMIT_COPIES];
 } Copies;
-
-static inline Placed placed_at(const Geometry *geometry, Pose pose) {
-    return (Placed){geometry, transform_from_pose(pose)};
-}
 
 static inline bool torus_wraps(const Torus *torus) {
     return torus->size.x > 0 || torus->size.y > 0;

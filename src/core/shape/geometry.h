@@ -44,6 +44,17 @@ typedef struct {
     double error;        // how far the true outline may lie from this one, curves being flattened
 } Geometry;
 
+// A geometry at a pose.
+typedef struct {
+    const Geometry *geometry;
+    // The struct is copied 16 bytes at a time, and a load that spans two such stores stalls.
+    _Alignas(16) Transform frame;
+} Placed;
+
+static inline Placed placed_at(const Geometry *geometry, Pose pose) {
+    return (Placed){geometry, transform_from_pose(pose)};
+}
+
 // Builds the one geometry that the tokens spell, with one reference. NULL on a problem.
 Geometry *geometry_build(const Token *tokens, size_t count, Problem *problem);
 

@@ -5,11 +5,6 @@
 
 #include <stdint.h>
 
-typedef struct {
-    Vector from;
-    Vector to;
-} Edge;
-
 // Consecutive edges, each starting where the last one ended.
 typedef struct {
     uint32_t first;

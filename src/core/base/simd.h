@@ -1,0 +1,61 @@
+// 128-bit SIMD types and helpers. They use the compiler's vector extensions, which compile to SSE2
+// and NEON alike.
+#pragma once
+
+#include <stdint.h>
+#include <string.h>
+
+enum { LANES = 4 }; // the number of floats in one vector
+
+typedef float Floats __attribute__((vector_size(16)));
+typedef int32_t Masks __attribute__((vector_size(16))); // -1 for true, 0 for false
+typedef double Doubles __attribute__((vector_size(16)));
+typedef int64_t DoubleBits __attribute__((vector_size(16)));
+
+#ifdef __clang__
+#define SHUFFLE(a, b, ...) __builtin_shufflevector(a, b, __VA_ARGS__)
+#else
+#define SHUFFLE(a, b, ...) __builtin_shuffle(a, b, (Masks){__VA_ARGS__})
+#endif
+
+typedef struct {
+    Floats column[LANES];
+} Columns;
+
+static inline Floats lanes_load(const void *four_floats) {
+    Floats loaded;
+    memcpy(&loaded, four_floats, sizeof loaded);
+    return loaded;
+}
+
+// Turns four records of four floats into one vector for each field.
+static inline Columns lanes_transpose(Floats a, Floats b, Floats c, Floats d) {
+    Floats front_ab = SHUFFLE(a, b, 0, 4, 1, 5);
+    Floats front_cd = SHUFFLE(c, d, 0, 4, 1, 5);
+    Floats back_ab = SHUFFLE(a, b, 2, 6, 3, 7);
+    Floats back_cd = SHUFFLE(c, d, 2, 6, 3, 7);
+    return (Columns){
+        {SHUFFLE(front_ab, front_cd, 0, 1, 4, 5), SHUFFLE(front_ab, front_cd, 2, 3, 6, 7),
+         SHUFFLE(back_ab, back_cd, 0, 1, 4, 5), SHUFFLE(back_ab, back_cd, 2, 3, 6, 7)}};
+}
+
+static inline Floats lanes_absolute(Floats values) {
+    return (Floats)((Masks)values & INT32_MAX);
+}
+
+static inline Floats lanes_select(Masks which, Floats if_true, Floats if_false) {
+    return (Floats)(((Masks)if_true & which) | ((Masks)if_false & ~which));
+}
+
+static inline Floats lanes_nearest_whole(Floats values) {
+    Floats shifted = values + 0x1.8p23F;
+    return shifted - 0x1.8p23F;
+}
+
+static inline Doubles doubles_absolute(Doubles values) {
+    return (Doubles)((DoubleBits)values & INT64_MAX);
+}
+
+static inline Doubles doubles_swapped(Doubles values) {
+    return (Doubles){values[1], values[0]};
+}
