@@ -8,13 +8,13 @@
 typedef struct {
     const char *shape;
     Vector displacement;
-    double turn;
-    Vector bend;
+    double rotation;
+    Vector quadratic;
 } Mover;
 
 static Path path_of(Specimen specimen, Mover mover, double scale) {
     return (Path){specimen.geometry, specimen.pose, vector_scale(mover.displacement, scale),
-                  vector_scale(mover.bend, scale), mover.turn};
+                  vector_scale(mover.quadratic, scale), mover.rotation};
 }
 
 static ContactPoint touch_at(const Path *a, const Path *b, const Torus *torus, double fraction) {
@@ -38,11 +38,11 @@ static void check_scaled(Mover first, Mover second, Expected expected, double sc
     Torus torus = {{0, 0}, vector_scale(expected.area, scale)};
     TimeOfImpact impact;
     bool hits = time_of_impact(&path_a, &path_b, &torus, expected.distance * scale, &impact);
-    CHECK(!impact.touch.approximate);
+    CHECK(!impact.contact.approximate);
     CHECK_NEAR(hits ? impact.fraction : MISS, expected.fraction, greater(expected.allowance, 1e-7));
     if (hits) {
         CHECK(impact.fraction <= expected.fraction + expected.allowance);
-        CHECK_VECTOR(impact.touch.normal, expected.normal, 5e-3);
+        CHECK_VECTOR(impact.contact.normal, expected.normal, 5e-3);
     }
     specimens_free(a, b);
 }
@@ -63,7 +63,7 @@ static Mover going(const char *shape, double x, double y) {
 }
 
 static Mover turning(const char *shape, double degrees) {
-    return (Mover){.shape = shape, .turn = degrees};
+    return (Mover){.shape = shape, .rotation = degrees};
 }
 
 static Expected at(double fraction, double x, double y) {
@@ -122,10 +122,10 @@ static void turning_bars_do_not_skip_a_dot(void **state) {
 
 static void falling_follows_the_parabola(void **state) {
     (void)state;
-    Mover dropped = {.shape = "0 5 0 circle 1", .displacement = {3, 0}, .bend = {0, -16}};
-    Mover thrown = {.shape = "0 -9 0 circle 1", .displacement = {3, 32}, .bend = {0, -32}};
+    Mover dropped = {.shape = "0 5 0 circle 1", .displacement = {3, 0}, .quadratic = {0, -16}};
+    Mover thrown = {.shape = "0 -9 0 circle 1", .displacement = {3, 32}, .quadratic = {0, -32}};
     Mover short_throw = {
-        .shape = "0 -11.001 0 circle 1", .displacement = {3, 32}, .bend = {0, -32}};
+        .shape = "0 -11.001 0 circle 1", .displacement = {3, 32}, .quadratic = {0, -32}};
     check_impact(dropped, still("0 -1 0 box 50 2"), at(0.5, 0, -1));
     check_impact(thrown, still("0 -1 0 box 50 2"), at(0.25, 0, 1));
     check_impact(short_throw, still("0 -1 0 box 50 2"), at(MISS, 0, 0));
@@ -157,7 +157,7 @@ static void endless_work_is_cut_short_and_marked(void **state) {
     Path dot = path_of(b, still(NULL), 1);
     TimeOfImpact impact;
     CHECK(!time_of_impact(&hand, &dot, PLANE, 0, &impact));
-    CHECK(impact.touch.approximate);
+    CHECK(impact.contact.approximate);
     CHECK(impact.fraction > 0 && impact.fraction < 1);
     specimens_free(a, b);
 }
@@ -183,9 +183,9 @@ static bool check_sampled(const Path *path_a, const Path *path_b, const Torus *t
     TimeOfImpact impact;
     bool hits = time_of_impact(path_a, path_b, torus, distance, &impact);
     double tolerance = specimens_tolerance(a, b);
-    CHECK(!impact.touch.approximate);
+    CHECK(!impact.contact.approximate);
     if (hits && impact.fraction == 0) {
-        CHECK(impact.touch.gap <= distance + 1.01 * tolerance + 1e-10);
+        CHECK(impact.contact.gap <= distance + 1.01 * tolerance + 1e-10);
         return true;
     }
     for (int sample = 0; sample <= samples; sample++) {
@@ -194,7 +194,7 @@ static bool check_sampled(const Path *path_a, const Path *path_b, const Torus *t
     }
     if (hits) {
         double gap = touch_at(path_a, path_b, torus, impact.fraction).gap;
-        CHECK_NEAR(impact.touch.gap, gap, 1e-11);
+        CHECK_NEAR(impact.contact.gap, gap, 1e-11);
         CHECK(gap <= distance + 1.01 * tolerance + 1e-5);
     }
     return hits;
@@ -238,7 +238,7 @@ static void shapes_that_turn_alike_agree_with_dense_sampling(void **state) {
         Specimen b = specimen_from_text(shapes[second]);
         Path path_a = random_path(&random, a, round % 2);
         Path path_b = random_path(&random, b, round % 2);
-        path_b.turn = path_a.turn;
+        path_b.rotation = path_a.rotation;
         hits += check_sampled(&path_a, &path_b, PLANE, round % 3 == 0 ? 0.25 : 0, 50);
         specimens_free(a, b);
     }
@@ -248,7 +248,7 @@ static void shapes_that_turn_alike_agree_with_dense_sampling(void **state) {
 // Leaves the ball a few tolerances off the wall that it has met, going along it or away.
 static void rebound(Path *ball, const Path *wall, const ContactPoint *touch, double tolerance,
                     double restitution) {
-    Vector of_wall = vector_scale(vector_left(touch->arm_a), wall->turn * RADIANS_PER_DEGREE);
+    Vector of_wall = vector_scale(vector_left(touch->arm_a), wall->rotation * RADIANS_PER_DEGREE);
     double closing = -vector_dot(vector_subtract(ball->displacement, of_wall), touch->normal);
     ball->displacement = vector_add_scaled(ball->displacement, touch->normal,
                                            (1 + restitution) * greater(closing, 0));
@@ -266,15 +266,15 @@ static void check_contained(Mover container, Mover inside, double restitution) {
     for (int sweep = 0; sweep < sweeps; sweep++) {
         TimeOfImpact impact;
         bool hits = time_of_impact(&wall, &ball, PLANE, 0, &impact);
-        CHECK(!impact.touch.approximate);
+        CHECK(!impact.contact.approximate);
         CHECK(touch_at(&wall, &ball, PLANE, impact.fraction / 2).gap > 0);
         wall = path_between(&wall, impact.fraction, impact.fraction + 1);
         ball = path_between(&ball, impact.fraction, impact.fraction + 1);
         CHECK(vector_length(ball.start.position) < 100);
         if (hits) {
-            CHECK(impact.touch.gap > 0);
+            CHECK(impact.contact.gap > 0);
             double tolerance = specimens_tolerance(a, (Specimen){b.geometry, ball.start});
-            rebound(&ball, &wall, &impact.touch, tolerance, restitution);
+            rebound(&ball, &wall, &impact.contact, tolerance, restitution);
             impacts++;
         }
     }
@@ -304,7 +304,7 @@ static void a_closing_pair_is_followed_far_into_the_tolerance(void **state) {
     Path ball = {b.geometry, b.pose, {5, -3}, {0, -9}, 0};
     TimeOfImpact impact;
     CHECK(time_of_impact(&bat, &ball, PLANE, 0, &impact));
-    CHECK(impact.touch.gap > 0 && impact.touch.gap < specimens_tolerance(a, b) / 100);
+    CHECK(impact.contact.gap > 0 && impact.contact.gap < specimens_tolerance(a, b) / 100);
     specimens_free(a, b);
 }
 

@@ -127,7 +127,7 @@ static Path next_path(Source *source, const Geometry *geometry) {
     return (Path){.geometry = geometry,
                   .start = {{numbers[0], numbers[1]}, numbers[2] * 15},
                   .displacement = {numbers[3], numbers[4]},
-                  .turn = shorter_turn(numbers[5] * 15)};
+                  .rotation = shorter_turn(numbers[5] * 15)};
 }
 
 static bool is_sound(ContactPoint touch) {
@@ -158,7 +158,7 @@ static const char *pair_fault(const Path *first, const Path *second) {
     TimeOfImpact impact = {0};
     if (time_of_impact(first, second, &plane, 0, &impact)) {
         bool is_in_range = impact.fraction >= 0 && impact.fraction <= 1;
-        return is_in_range && is_sound(impact.touch) ? NULL : "an impact is unsound";
+        return is_in_range && is_sound(impact.contact) ? NULL : "an impact is unsound";
     }
     return is_clear && touch.gap < 0 ? "a sweep misses shapes that start overlapping" : NULL;
 }
@@ -166,7 +166,7 @@ static const char *pair_fault(const Path *first, const Path *second) {
 static void print_path(const Path *path) {
     (void)fprintf(stderr, "from %.17g %.17g %.17g by %.17g %.17g %.17g: ", path->start.position.x,
                   path->start.position.y, path->start.angle, path->displacement.x,
-                  path->displacement.y, path->turn);
+                  path->displacement.y, path->rotation);
     print_tokens(path->geometry->tokens, path->geometry->token_count);
 }
 

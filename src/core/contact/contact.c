@@ -6,7 +6,7 @@ static Placed path_end(const Path *path) {
 
 static void find_begin(const Torus *torus, const Path *a, const Path *b, ContactChange *change) {
     change->begins = time_of_impact(a, b, torus, 0, &change->first);
-    change->approximate = change->first.touch.approximate;
+    change->approximate = change->first.contact.approximate;
     if (change->first.fraction == 0) {
         change->first.fraction = SUDDEN;
     }

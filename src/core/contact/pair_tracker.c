@@ -110,7 +110,7 @@ static void test_swept(PairTracker *tracker, double now, PairEvents *said) {
     if (change.begins) {
         tracker->is_open = true;
         tracker->began = contact_moment(tracker->tested, now, change.first.fraction);
-        add_event(tracker, EVENT_BEGIN, &change.first.touch, now, said);
+        add_event(tracker, EVENT_BEGIN, &change.first.contact, now, said);
     }
     if (change.ends) {
         add_end(tracker, contact_moment(tracker->tested, now, change.end_fraction), said);

@@ -63,11 +63,11 @@ static bool forecast(World *world, uint32_t index, Problem *problem) {
     Path path_b = leg_between(&b, from, 1);
     TimeOfImpact impact = {0};
     bool strikes = time_of_impact(&path_a, &path_b, &world->settings.torus, 0, &impact);
-    solid->sweep_gave_up = !strikes && impact.touch.approximate;
+    solid->sweep_gave_up = !strikes && impact.contact.approximate;
     if (!strikes && !solid->sweep_gave_up) {
         return true;
     }
-    solid->forecast = (TimeOfImpact){stretch_fraction(from, 1, impact.fraction), impact.touch};
+    solid->forecast = (TimeOfImpact){stretch_fraction(from, 1, impact.fraction), impact.contact};
     Impact appointment = {solid->forecast.fraction, pair_key(solid->pair), index, solid->version};
     return impact_queue_add(&world->bounces.agenda, appointment) || FAIL_MEMORY(problem);
 }
@@ -178,7 +178,7 @@ static bool play_strike(World *world, uint32_t index, Problem *problem) {
     SlotPair pair = solid->pair;
     Strike strike = {make_striker(world, pair.a, solid->forecast.fraction),
                      make_striker(world, pair.b, solid->forecast.fraction),
-                     solid->forecast.touch,
+                     solid->forecast.contact,
                      solid->restitution,
                      world->settings.gravity,
                      world->trajectories.seconds,

@@ -123,12 +123,13 @@ static void rest_on(SolverBody *striker, const SolverBody *other, Vector former_
 static void finish_paths(Strike *strike, Shares shares) {
     Path *a = &strike->a.leg.path;
     Path *b = &strike->b.leg.path;
-    double overtaking = contact_closing_speed(&strike->touch, (Velocity){a->displacement, a->turn},
-                                              (Velocity){b->displacement, b->turn});
+    double overtaking =
+        contact_closing_speed(&strike->touch, (Velocity){a->displacement, a->rotation},
+                              (Velocity){b->displacement, b->rotation});
     part(&a->displacement, &b->displacement, shares, greater(overtaking, 0));
     double half_square = strike->step_seconds * strike->step_seconds / 2;
-    a->bend = vector_scale(strike->a.leg.acceleration, half_square);
-    b->bend = vector_scale(strike->b.leg.acceleration, half_square);
+    a->quadratic = vector_scale(strike->a.leg.acceleration, half_square);
+    b->quadratic = vector_scale(strike->b.leg.acceleration, half_square);
 }
 
 // A ball that is moved uphill to make clearance pays for it out of its speed. Otherwise a heap of

@@ -67,7 +67,7 @@ static void estimate_roams(Trajectories *trajectories, bool may_bounce) {
         const TrajectorySegment *leg = &trajectories->legs.items[index];
         Path path = leg_between(leg, leg->from, 1);
         trajectories->drives.items[index].motion_margin =
-            vector_length(path.displacement) + vector_length(path.bend);
+            vector_length(path.displacement) + vector_length(path.quadratic);
         total += trajectories->drives.items[index].motion_margin;
     }
     for (size_t index = 0; may_bounce && index < trajectories->drives.count; index++) {
@@ -98,7 +98,7 @@ static double distance_roamed(const Trajectories *trajectories, const DynamicBod
         Path path = leg_between(leg, leg->from, leg->until);
         double start = vector_length(vector_subtract(path.start.position, home));
         double end = vector_length(vector_subtract(path_pose(&path, 1).position, home));
-        furthest = greater(furthest, greater(start, end) + vector_length(path.bend) / 4);
+        furthest = greater(furthest, greater(start, end) + vector_length(path.quadratic) / 4);
     }
     return furthest;
 }

@@ -63,11 +63,11 @@ static inline Trial try_face(Search *search, uint32_t face, uint32_t low, uint32
     const Geometry *b = query->b;
     Edge edge = hull_edge(query->a, face);
     Vector outward = vector_negate(vector_left(edge_direction(edge)));
-    Vector up = rotation_undo(query->frame.rotation, outward);
+    Vector up = rotation_undo(query->transform.rotation, outward);
     uint32_t vertex =
         b->point_count <= FEW_POINTS ? lowest_of_few(b, up) : lowest_between(b, up, low, high);
     double height = vector_dot(b->points[wrapped(b, vertex)], up) +
-                    vector_dot(vector_subtract(query->frame.position, edge.from), outward);
+                    vector_dot(vector_subtract(query->transform.position, edge.from), outward);
     double separation = height / vector_length(outward);
     if (separation > search->best.separation) {
         search->best = (SeparatingAxis){separation, face, wrapped(b, vertex)};
@@ -90,9 +90,9 @@ static double run_bound(const PairQuery *query, const Trial *first, const Trial 
     const Geometry *b = query->b;
     Edge of_a = {query->a->points[first->face + 1], query->a->points[last->face]};
     Edge of_b = {b->points[wrapped(b, first->vertex)], b->points[wrapped(b, last->vertex)]};
-    Vector chord = vector_subtract(rotation_apply(query->frame.rotation, edge_direction(of_b)),
+    Vector chord = vector_subtract(rotation_apply(query->transform.rotation, edge_direction(of_b)),
                                    edge_direction(of_a));
-    Vector start = vector_subtract(transform_apply(query->frame, of_b.from), of_a.from);
+    Vector start = vector_subtract(transform_apply(query->transform, of_b.from), of_a.from);
     Vector end = vector_add(start, chord);
     Vector across = vector_left(chord);
     if (lies_between(first->outward, start, across)) {

@@ -36,12 +36,12 @@ typedef struct {
 static inline BoxPair boxes_compare(const Placed *a, const Placed *b) {
     Vector half_a = a->geometry->bounds.high;
     Vector half_b = b->geometry->bounds.high;
-    Doubles x = {a->frame.position.x, b->frame.position.x};
-    Doubles y = {a->frame.position.y, b->frame.position.y};
+    Doubles x = {a->transform.position.x, b->transform.position.x};
+    Doubles y = {a->transform.position.y, b->transform.position.y};
     Doubles to_x = doubles_swapped(x) - x;
     Doubles to_y = doubles_swapped(y) - y;
-    Doubles cosine = {a->frame.rotation.cosine, b->frame.rotation.cosine};
-    Doubles sine = {a->frame.rotation.sine, b->frame.rotation.sine};
+    Doubles cosine = {a->transform.rotation.cosine, b->transform.rotation.cosine};
+    Doubles sine = {a->transform.rotation.sine, b->transform.rotation.sine};
     BoxPair pair = {.half = {{half_a.x, half_b.x}, {half_a.y, half_b.y}},
                     .offset = {cosine * to_x + sine * to_y, cosine * to_y - sine * to_x},
                     .turn = {cosine * doubles_swapped(cosine) + sine * doubles_swapped(sine),
@@ -112,8 +112,8 @@ static inline Separation box_face_separation(BoxOverFace box, double half_length
     return approach;
 }
 
-// In the frame that both boxes are posed in. Of two faces that separate equally well, it takes B's
-// if `favours_b`. Swapping the boxes and that flag negates the normal exactly.
+// In the transform that both boxes are posed in. Of two faces that separate equally well, it takes
+// B's if `favours_b`. Swapping the boxes and that flag negates the normal exactly.
 __attribute__((always_inline)) static inline Separation
 boxes_measure(const Placed *a, const Placed *b, bool favours_b) {
     BoxPair pair = boxes_compare(a, b);
@@ -122,12 +122,12 @@ boxes_measure(const Placed *a, const Placed *b, bool favours_b) {
     int axis = pair.gap[1][own] > pair.gap[0][own];
     Separation seen = box_face_separation(box_over_face(&pair, own, axis), pair.half[!axis][own],
                                           pair_slack(a->geometry, b->geometry));
-    const Transform *frames[] = {&a->frame, &b->frame};
-    const Transform *frame = frames[own];
-    Vector own_x = {frame->rotation.cosine, frame->rotation.sine};
+    const Transform *transforms[] = {&a->transform, &b->transform};
+    const Transform *transform = transforms[own];
+    Vector own_x = {transform->rotation.cosine, transform->rotation.sine};
     const Vector axes[] = {own_x, vector_left(own_x)};
     Vector up = vector_scale(axes[axis], copysign(1, pair.offset[axis][own]));
-    Vector foot = vector_add_scaled(frame->position, axes[!axis], seen.point.y);
+    Vector foot = vector_add_scaled(transform->position, axes[!axis], seen.point.y);
     Vector normal = vector_add_scaled(vector_scale(up, seen.normal.x), axes[!axis], seen.normal.y);
     return (Separation){vector_add_scaled(foot, up, pair.half[axis][own] + seen.point.x),
                         vector_scale(normal, 1 - 2 * own), seen.gap};

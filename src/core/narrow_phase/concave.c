@@ -5,14 +5,14 @@
 
 static Boundaries boundaries_of(const PairQuery *query, EdgeTreeStorage rooms[2]) {
     return (Boundaries){edge_tree_of(query->a, &rooms[0]), edge_tree_of(query->b, &rooms[1]),
-                        query->frame, pair_slack(query->a, query->b), query->budget};
+                        query->transform, pair_slack(query->a, query->b), query->budget};
 }
 
 // Where no edges cross, one point of a chain tells on which side all of it lies.
-static bool holds_a_chain(const Outline *area, const Outline *other, Transform frame,
+static bool holds_a_chain(const Outline *area, const Outline *other, Transform transform,
                           WorkBudget *budget) {
     for (uint32_t chain = 0; chain < other->chain_count && !work_budget_is_spent(budget); chain++) {
-        Vector point = transform_apply(frame, other->edges[other->chains[chain].first].from);
+        Vector point = transform_apply(transform, other->edges[other->chains[chain].first].from);
         if (edge_tree_contains(area, point, budget)) {
             return true;
         }
@@ -21,8 +21,8 @@ static bool holds_a_chain(const Outline *area, const Outline *other, Transform f
 }
 
 static bool either_holds_a_chain(const Boundaries *pair) {
-    return holds_a_chain(pair->a, pair->b, pair->frame, pair->budget) ||
-           holds_a_chain(pair->b, pair->a, transform_inverse(pair->frame), pair->budget);
+    return holds_a_chain(pair->a, pair->b, pair->transform, pair->budget) ||
+           holds_a_chain(pair->b, pair->a, transform_inverse(pair->transform), pair->budget);
 }
 
 bool concave_within(const PairQuery *query, double distance) {
@@ -38,15 +38,15 @@ static Separation deepen(const PairQuery *query, const Boundaries *pair, Separat
     double accuracy = pair->slack + lesser(query->a->error, query->b->error) / 2;
     // Each direction has half of the quota, so that a hard pair still gets a look at both.
     WorkBudget halves[2] = {{pair->budget->left / 2}, {pair->budget->left / 2}};
-    DepthQuery into_a = {pair->a,     pair->b,  query->b->radius, pair->frame,
+    DepthQuery into_a = {pair->a,     pair->b,  query->b->radius, pair->transform,
                          pair->slack, accuracy, &halves[0]};
     depth_deepen(&into_a, &deepest);
 
-    Transform inverse = transform_inverse(pair->frame);
+    Transform inverse = transform_inverse(pair->transform);
     DepthQuery into_b = {pair->b, pair->a, 0, inverse, pair->slack, accuracy, &halves[1]};
     Separation from_b = {.gap = deepest.gap};
     if (depth_deepen(&into_b, &from_b)) {
-        deepest = separation_placed(pair->frame, separation_reversed(from_b));
+        deepest = separation_placed(pair->transform, separation_reversed(from_b));
     }
     bool is_spent = work_budget_is_spent(&halves[0]) || work_budget_is_spent(&halves[1]);
     pair->budget->left = is_spent ? -1 : halves[0].left + halves[1].left;
@@ -60,7 +60,7 @@ Separation concave_measure(const PairQuery *query) {
     bool is_held = either_holds_a_chain(&pair);
     // When one shape is known to enter the other, the distance of their edges matters only to a
     // capsule: A's outline reaches into it by its radius, less the distance to its core.
-    Separation cores = {transform_apply(pair.frame, pair.b->edges[0].from), {1, 0}, 0};
+    Separation cores = {transform_apply(pair.transform, pair.b->edges[0].from), {1, 0}, 0};
     if (!is_held || radius > 0) {
         cores = distance_nearest(&pair);
     }

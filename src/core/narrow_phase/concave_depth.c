@@ -1,6 +1,6 @@
 #include "core/narrow_phase/concave_depth.h"
 
-// A point of the probe's outline, in the area's frame.
+// A point of the probe's outline, in the area's transform.
 typedef struct {
     Vector point;
     ClosestEdge foot;
@@ -108,7 +108,7 @@ static void sound_leaf(DepthSearch *sounding, const EdgeNode *node) {
     Sample ends[LEAF_EDGES][2];
     for (uint32_t index = 0; index < node->count; index++) {
         uint32_t edge = node->first + index;
-        Edge placed = edge_placed(intrusion->frame, intrusion->probe->edges[edge]);
+        Edge placed = edge_placed(intrusion->transform, intrusion->probe->edges[edge]);
         bool follows = index > 0 && vector_equal(ends[index - 1][1].point, placed.from);
         ends[index][0] = follows ? ends[index - 1][1] : take_sample(sounding, edge, placed.from);
         ends[index][1] = take_sample(sounding, edge, placed.to);
@@ -122,8 +122,8 @@ static void sound_leaf(DepthSearch *sounding, const EdgeNode *node) {
 // Nothing under the node lies deeper than this.
 static double node_ceiling(DepthSearch *sounding, const EdgeNode *node) {
     const DepthQuery *intrusion = sounding->intrusion;
-    Vector gaps =
-        bounds_gaps(intrusion->area->nodes->bounds, bounds_placed(intrusion->frame, node->bounds));
+    Vector gaps = bounds_gaps(intrusion->area->nodes->bounds,
+                              bounds_placed(intrusion->transform, node->bounds));
     double overlap = -greater(gaps.x, gaps.y);
     if (overlap <= depth_to_beat(sounding)) {
         return overlap;
@@ -132,7 +132,7 @@ static double node_ceiling(DepthSearch *sounding, const EdgeNode *node) {
     Vector point = intrusion->probe->edges[edge].from;
     Vector off_center = vector_absolute(vector_subtract(point, bounds_center(node->bounds)));
     double reach = vector_length(vector_add(off_center, bounds_half(node->bounds)));
-    Sample sample = take_sample(sounding, edge, transform_apply(intrusion->frame, point));
+    Sample sample = take_sample(sounding, edge, transform_apply(intrusion->transform, point));
     return lesser(overlap, reach - sample.foot.distance);
 }
 
@@ -160,7 +160,7 @@ static void sound_node(DepthSearch *sounding, const EdgeNode *node) {
 // Round each end in two quarter circles, and along the side that follows.
 static void sound_capsule(DepthSearch *sounding) {
     const DepthQuery *intrusion = sounding->intrusion;
-    Edge core = edge_placed(intrusion->frame, intrusion->probe->edges[0]);
+    Edge core = edge_placed(intrusion->transform, intrusion->probe->edges[0]);
     const Vector centers[2] = {core.to, core.from};
     Vector spoke = vector_scale(edge_outward(core), intrusion->probe_radius);
     Sample samples[2][3];
@@ -186,7 +186,8 @@ static void center_on_faces(const DepthSearch *sounding, Separation *deepest) {
     edge_tree_neighbours(intrusion->probe, sounding->deepest_edge, edges + 1);
     for (int index = 0; index < 3; index++) {
         Edge run = edge_tree_straight_run(intrusion->probe, edges[index], intrusion->slack);
-        Facing facing = edges_facing(face, edge_placed(intrusion->frame, run), intrusion->slack);
+        Facing facing =
+            edges_facing(face, edge_placed(intrusion->transform, run), intrusion->slack);
         if (facing.length <= intrusion->slack) {
             continue;
         }

@@ -8,7 +8,7 @@ typedef struct {
     const Outline *area;
     const Outline *probe;
     double probe_radius; // a probe that has one is a single edge
-    Transform frame;     // the probe's, in that of the area
+    Transform transform; // the probe's, in that of the area
     double slack;
     double accuracy;
     WorkBudget *budget;

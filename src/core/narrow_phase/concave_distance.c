@@ -6,7 +6,7 @@ enum { SAMPLE_EDGES = 32, FEW_EDGES = 14, MANY_EDGES = 16 };
 
 typedef struct Search Search;
 
-// An edge of each boundary, both in A's frame.
+// An edge of each boundary, both in A's transform.
 typedef struct {
     Edge a;
     Edge b;
@@ -55,18 +55,18 @@ static double furthest_along(const Outline *outline, const EdgeNode *node, Vecto
 // boxes.
 static bool edges_are_apart(const Search *search, const EdgeNode *a, const EdgeNode *b) {
     const Boundaries *pair = search->pair;
-    Vector axis = vector_subtract(transform_apply(pair->frame, bounds_center(b->bounds)),
+    Vector axis = vector_subtract(transform_apply(pair->transform, bounds_center(b->bounds)),
                                   bounds_center(a->bounds));
     double gap =
-        vector_dot(pair->frame.position, axis) - furthest_along(pair->a, a, axis) -
-        furthest_along(pair->b, b, rotation_undo(pair->frame.rotation, vector_negate(axis)));
+        vector_dot(pair->transform.position, axis) - furthest_along(pair->a, a, axis) -
+        furthest_along(pair->b, b, rotation_undo(pair->transform.rotation, vector_negate(axis)));
     return gap * fabs(gap) > search->square_reach * vector_square(axis);
 }
 
 static void search_leaves(Search *search, const EdgeNode *a, const EdgeNode *b) {
     const Boundaries *pair = search->pair;
     for (uint32_t of_b = b->first; of_b < b->first + b->count; of_b++) {
-        Edge edge = edge_placed(pair->frame, pair->b->edges[of_b]);
+        Edge edge = edge_placed(pair->transform, pair->b->edges[of_b]);
         Bounds bounds = edge_bounds(edge);
         pair->budget->left--;
         if (gaps_square(bounds_gaps(a->bounds, bounds)) > search->square_reach) {
@@ -88,7 +88,7 @@ static void search_leaves(Search *search, const EdgeNode *a, const EdgeNode *b) 
 }
 
 // A node's box by its centre and half sizes, and the same for an upright box round it in the other
-// boundary's frame. Both axes go together, which halves the work of the descent.
+// boundary's transform. Both axes go together, which halves the work of the descent.
 typedef struct {
     const EdgeNode *node;
     Doubles center;
@@ -97,14 +97,14 @@ typedef struct {
     Doubles half_abroad;
 } View;
 
-static inline View view_of(const EdgeNode *node, Transform frame) {
+static inline View view_of(const EdgeNode *node, Transform transform) {
     Doubles low = {node->bounds.low.x, node->bounds.low.y};
     Doubles high = {node->bounds.high.x, node->bounds.high.y};
     Doubles center = (low + high) * 0.5;
     Doubles half = (high - low) * 0.5;
-    Doubles x_axis = {frame.rotation.cosine, frame.rotation.sine};
-    Doubles y_axis = {-frame.rotation.sine, frame.rotation.cosine};
-    Doubles origin = {frame.position.x, frame.position.y};
+    Doubles x_axis = {transform.rotation.cosine, transform.rotation.sine};
+    Doubles y_axis = {-transform.rotation.sine, transform.rotation.cosine};
+    Doubles origin = {transform.position.x, transform.position.y};
     return (View){node, center, half, origin + x_axis * center[0] + y_axis * center[1],
                   doubles_absolute(x_axis) * half[0] + doubles_absolute(y_axis) * half[1]};
 }
@@ -166,8 +166,9 @@ static void search_nodes(Search *search, const View *a, const View *b) {
         passes_clear(search, of_a ? search->pair->b : search->pair->a, whole, of_a ? a : b)) {
         return;
     }
-    const Transform *frame = of_a ? &search->inverse : &search->pair->frame;
-    View halves[2] = {view_of(split + 1, *frame), view_of(split + split->second_child, *frame)};
+    const Transform *transform = of_a ? &search->inverse : &search->pair->transform;
+    View halves[2] = {view_of(split + 1, *transform),
+                      view_of(split + split->second_child, *transform)};
     double squares[2] = {views_square(&halves[0], whole), views_square(&halves[1], whole)};
     int nearer = squares[1] < squares[0];
     for (int turn = 0; turn < 2 && squares[nearer ^ turn] <= search->square_reach; turn++) {
@@ -181,7 +182,7 @@ static void search_sample(Search *search) {
     const Boundaries *pair = search->pair;
     for (uint32_t sample = 0; sample < SAMPLE_EDGES && search->square_reach >= 0; sample++) {
         uint32_t of_b = sample * pair->b->edge_count / SAMPLE_EDGES;
-        Edge edge = edge_placed(pair->frame, pair->b->edges[of_b]);
+        Edge edge = edge_placed(pair->transform, pair->b->edges[of_b]);
         uint32_t of_a = edge_tree_edge_near(pair->a, edge, 0, pair->budget);
         if (of_a != NO_EDGE) {
             visit_edges(search, of_a, of_b, edge, 0);
@@ -192,14 +193,14 @@ static void search_sample(Search *search) {
 static Search search_run(const Boundaries *pair, double reach,
                          void (*visit)(Search *, const EdgePair *, double)) {
     Search search = {.pair = pair,
-                     .inverse = transform_inverse(pair->frame),
+                     .inverse = transform_inverse(pair->transform),
                      .visit = visit,
                      .square_reach = reach * reach,
                      .distance = INFINITY,
                      .face.gap = INFINITY,
                      .face_length = -1};
     View a = view_of(pair->a->nodes, search.inverse);
-    View b = view_of(pair->b->nodes, pair->frame);
+    View b = view_of(pair->b->nodes, pair->transform);
     if (views_square(&a, &b) <= search.square_reach) {
         search_nodes(&search, &a, &b);
     }
@@ -246,7 +247,7 @@ static Separation face_at_mid_span(const Search *search) {
     }
     Edge run_a = edge_tree_straight_run(pair->a, search->face_edges.of_a, pair->slack / 2);
     Edge run_b = edge_tree_straight_run(pair->b, search->face_edges.of_b, pair->slack / 2);
-    Facing facing = edges_facing(run_a, edge_placed(pair->frame, run_b), pair->slack);
+    Facing facing = edges_facing(run_a, edge_placed(pair->transform, run_b), pair->slack);
     if (facing.length > search->face_length) {
         Vector along = vector_left(face.normal);
         double slide = vector_dot(vector_subtract(facing.middle, face.point), along);
@@ -260,7 +261,8 @@ Separation distance_nearest(const Boundaries *pair) {
     if (search.distance == INFINITY) {
         // The quota allowed no look at all, and any two edges give a gap that is at least not too
         // small.
-        return edges_separation(pair->a->edges[0], edge_placed(pair->frame, pair->b->edges[0]), 0);
+        return edges_separation(pair->a->edges[0], edge_placed(pair->transform, pair->b->edges[0]),
+                                0);
     }
     if (search.face.gap <= search.distance + pair->slack) {
         return (Separation){face_at_mid_span(&search).point, search.face.normal, search.distance};
@@ -269,7 +271,7 @@ Separation distance_nearest(const Boundaries *pair) {
 }
 
 static Vector center_to_center(const Boundaries *pair) {
-    Vector of_b = transform_apply(pair->frame, bounds_center(pair->b->nodes->bounds));
+    Vector of_b = transform_apply(pair->transform, bounds_center(pair->b->nodes->bounds));
     Vector offset = vector_subtract(of_b, bounds_center(pair->a->nodes->bounds));
     return vector_length(offset) > pair->slack ? offset : (Vector){0, 0};
 }
@@ -328,7 +330,7 @@ Separation distance_touching(const Boundaries *pair, Vector point, bool b_is_cor
     Search search = search_run(pair, 2 * pair->slack, visit_touching);
     bool has_face = search.face_length >= 0;
     if (b_is_core) {
-        Edge core = edge_placed(pair->frame, pair->b->edges[0]);
+        Edge core = edge_placed(pair->transform, pair->b->edges[0]);
         Vector normal = search.face.normal;
         double lowest = lesser(vector_dot(core.from, normal), vector_dot(core.to, normal));
         if (!has_face || lowest < vector_dot(search.face.point, normal) - 2 * pair->slack) {

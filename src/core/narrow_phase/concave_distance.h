@@ -4,11 +4,11 @@
 
 #include "core/narrow_phase/edge_tree.h"
 
-// Two boundaries in the frame of the first.
+// Two boundaries in the transform of the first.
 typedef struct {
     const Outline *a;
     const Outline *b;
-    Transform frame; // B's
+    Transform transform; // B's
     double slack;
     WorkBudget *budget;
 } Boundaries;

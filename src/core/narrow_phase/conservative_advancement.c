@@ -60,14 +60,14 @@ static Clearance clearance_at(const Advancement *chase, const RelativeState *mom
                               Encounter encounter) {
     if (!encounter.corner) {
         Placed holder = {chase->flight.holder->geometry, {{0, 0}, {1, 0}}};
-        Placed mover = {chase->flight.mover->geometry, moment->frame};
+        Placed mover = {chase->flight.mover->geometry, moment->transform};
         Separation hulls = dispatch_measure(&holder, &mover, &chase->advance->budget);
         return relative_motion_clearance(&chase->flight, moment, (Vector){0, 0}, hulls.normal,
                                          hulls.gap - chase->advance->distance, horizon_of(chase));
     }
     Vector corner = *encounter.corner;
     Separation approach =
-        edge_separation(*encounter.edge, transform_apply(moment->frame, corner), 0);
+        edge_separation(*encounter.edge, transform_apply(moment->transform, corner), 0);
     return relative_motion_clearance(&chase->flight, moment, corner, approach.normal,
                                      approach.gap - chase->reach, horizon_of(chase));
 }
@@ -134,7 +134,7 @@ static bool nears_target(const Advancement *chase, RelativeState *moment,
     for (int step = 0; step < BOX_STEPS; step++) {
         chase->advance->budget.left -= LOOK_WORK;
         Separation approach =
-            target_approach(chase, target, transform_apply(moment->frame, swarm->center));
+            target_approach(chase, target, transform_apply(moment->transform, swarm->center));
         if (approach.gap <= reach) {
             break;
         }
@@ -287,7 +287,7 @@ static void advance_corners(ImpactSearch *advance, const Path *a, const Path *b)
     const Outline *of_small = edge_tree_of(small->geometry, &rooms[1]);
     bool is_disc = geometry_is_disc(small->geometry);
     double from = advance->from;
-    if (!is_disc && (a->turn != 0 || b->turn != 0) &&
+    if (!is_disc && (a->rotation != 0 || b->rotation != 0) &&
         (uint64_t)of_large->edge_count * of_small->edge_count > CROWDED_PAIRS) {
         from = hub_clear_until(advance, large, of_large, small, of_small);
     }
@@ -302,7 +302,8 @@ static void advance_corners(ImpactSearch *advance, const Path *a, const Path *b)
 }
 
 void advance_pair(ImpactSearch *advance, const Path *a, const Path *b) {
-    if (a->turn == b->turn && a->geometry->point_count > 1 && b->geometry->point_count > 1) {
+    if (a->rotation == b->rotation && a->geometry->point_count > 1 &&
+        b->geometry->point_count > 1) {
         Advancement chase = chase_of(advance, a, NULL, b);
         chase_encounter(&chase, moment_at(&chase, advance->from), (Encounter){NULL, NULL});
     } else {

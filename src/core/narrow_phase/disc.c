@@ -17,7 +17,7 @@ static Separation from_boundary(const PairQuery *query, Vector center) {
 
 Separation disc_measure(const PairQuery *query) {
     const Geometry *a = query->a;
-    Vector center = transform_apply(query->frame, query->b->points[0]);
+    Vector center = transform_apply(query->transform, query->b->points[0]);
     Separation cores = geometry_is_disc(a) ? from_point(a->points[0], center, query->fallback)
                                            : from_boundary(query, center);
     return separation_thickened(cores, a->radius, query->b->radius);
@@ -25,7 +25,7 @@ Separation disc_measure(const PairQuery *query) {
 
 bool disc_within(const PairQuery *query, double distance) {
     const Outline *outline = query->a->outline;
-    Vector center = transform_apply(query->frame, query->b->points[0]);
+    Vector center = transform_apply(query->transform, query->b->points[0]);
     double reach = distance + query->a->radius + query->b->radius;
     return edge_tree_contains(outline, center, query->budget) ||
            edge_tree_edge_near(outline, (Edge){center, center}, reach, query->budget) != NO_EDGE;

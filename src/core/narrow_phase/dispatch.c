@@ -17,10 +17,10 @@ static bool numbers_go_first(const Geometry *a, const Geometry *b) {
 }
 
 bool dispatch_breaks_tie(const Placed *a, const Placed *b) {
-    const double keys[][2] = {{a->frame.position.y, b->frame.position.y},
+    const double keys[][2] = {{a->transform.position.y, b->transform.position.y},
                               {a->geometry->size, b->geometry->size},
-                              {a->frame.rotation.cosine, b->frame.rotation.cosine},
-                              {a->frame.rotation.sine, b->frame.rotation.sine}};
+                              {a->transform.rotation.cosine, b->transform.rotation.cosine},
+                              {a->transform.rotation.sine, b->transform.rotation.sine}};
     for (size_t key = 0; key < COUNT_OF(keys); key++) {
         if (keys[key][0] != keys[key][1]) {
             return keys[key][0] > keys[key][1];
@@ -30,12 +30,12 @@ bool dispatch_breaks_tie(const Placed *a, const Placed *b) {
 }
 
 static PairQuery meeting_of(const Placed *a, const Placed *b, WorkBudget *budget) {
-    return (PairQuery){a->geometry, b->geometry, transform_relative(a->frame, b->frame),
-                       rotation_undo(a->frame.rotation, (Vector){1, 0}), budget};
+    return (PairQuery){a->geometry, b->geometry, transform_relative(a->transform, b->transform),
+                       rotation_undo(a->transform.rotation, (Vector){1, 0}), budget};
 }
 
 static bool circles_are_apart(const PairQuery *query, double distance) {
-    Vector center = transform_apply(query->frame, bounds_center(query->b->bounds));
+    Vector center = transform_apply(query->transform, bounds_center(query->b->bounds));
     double reach = query->a->reach + query->b->reach + distance;
     return vector_square(vector_subtract(center, bounds_center(query->a->bounds))) > reach * reach;
 }
@@ -66,12 +66,12 @@ static bool goes_by_center(const Geometry *a, const Geometry *b) {
 Separation dispatch_measure_general(const Placed *a, const Placed *b, WorkBudget *budget) {
     PairQuery query = meeting_of(a, b, budget);
     if (goes_by_center(query.a, query.b)) {
-        return separation_placed(a->frame, disc_measure(&query));
+        return separation_placed(a->transform, disc_measure(&query));
     }
     if (query.a->form == FORM_HULL) {
-        return separation_placed(a->frame, hulls_measure(&query));
+        return separation_placed(a->transform, hulls_measure(&query));
     }
-    return separation_placed(a->frame, concave_measure(&query));
+    return separation_placed(a->transform, concave_measure(&query));
 }
 
 Separation dispatch_measure(const Placed *a, const Placed *b, WorkBudget *budget) {
@@ -85,7 +85,7 @@ Separation dispatch_measure_below(const Placed *a, const Placed *b, double gap,
     if (a->geometry->form == FORM_OUTLINE && !geometry_is_disc(b->geometry)) {
         if (gap < -pair_slack(a->geometry, b->geometry) && b->geometry->radius == 0) {
             PairQuery query = meeting_of(a, b, budget);
-            return separation_placed(a->frame, concave_measure_below(&query, gap));
+            return separation_placed(a->transform, concave_measure_below(&query, gap));
         }
         if (!dispatch_within(a, b, greater(gap, 0), budget)) {
             return (Separation){.gap = gap};

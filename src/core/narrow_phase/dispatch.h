@@ -20,8 +20,8 @@ static inline bool dispatch_goes_first(const Placed *a, const Placed *b) {
     if (rank_a != rank_b) {
         return rank_a > rank_b;
     }
-    if (a->frame.position.x != b->frame.position.x) {
-        return a->frame.position.x < b->frame.position.x;
+    if (a->transform.position.x != b->transform.position.x) {
+        return a->transform.position.x < b->transform.position.x;
     }
     return dispatch_breaks_tie(a, b);
 }
@@ -35,9 +35,10 @@ dispatch_measure_in_order(const Placed *a, const Placed *b, WorkBudget *budget) 
     if (b->geometry->form == FORM_BOX) {
         return boxes_measure(a, b, false);
     }
-    Vector center = transform_undo(a->frame, transform_apply(b->frame, b->geometry->points[0]));
+    Vector center =
+        transform_undo(a->transform, transform_apply(b->transform, b->geometry->points[0]));
     Separation cores = box_point_separation(a->geometry->bounds.high, center);
-    return separation_placed(a->frame, separation_thickened(cores, 0, b->geometry->radius));
+    return separation_placed(a->transform, separation_thickened(cores, 0, b->geometry->radius));
 }
 
 // For a pair in either order.

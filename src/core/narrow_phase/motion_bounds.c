@@ -6,7 +6,7 @@ static Vector offset_at(const RelativeMotion *flight, double time) {
 }
 
 static Vector relative_bend(const RelativeMotion *flight) {
-    return vector_subtract(flight->mover->bend, flight->holder->bend);
+    return vector_subtract(flight->mover->quadratic, flight->holder->quadratic);
 }
 
 static Vector velocity_at(const RelativeMotion *flight, double time) {
@@ -21,20 +21,20 @@ RelativeMotion relative_motion_between(const Path *holder, const Path *mover, do
                              .mover = mover,
                              .holder_rotation = rotation_from_degrees(holder->start.angle),
                              .mover_rotation = rotation_from_degrees(mover->start.angle),
-                             .holder_spin = holder->turn * RADIANS_PER_DEGREE,
-                             .spin = (mover->turn - holder->turn) * RADIANS_PER_DEGREE};
+                             .holder_spin = holder->rotation * RADIANS_PER_DEGREE,
+                             .spin = (mover->rotation - holder->rotation) * RADIANS_PER_DEGREE};
     double spin = fabs(flight.holder_spin);
     double pull = 2 * vector_length(relative_bend(&flight));
     double speed = vector_length(velocity_at(&flight, from)) + pull * (until - from);
     double distance = vector_length(offset_at(&flight, from)) + speed * (until - from);
-    // A turning frame adds the Coriolis and centrifugal terms.
+    // A turning transform adds the Coriolis and centrifugal terms.
     flight.acceleration_limit = pull + spin * (2 * speed + spin * distance);
     flight.jerk_limit = spin * (3 * pull + spin * (3 * speed + spin * distance));
     return flight;
 }
 
 static Rotation rotation_at(const Path *path, Rotation at_start, double time) {
-    bool has_turned = path->turn != 0 && time != 0;
+    bool has_turned = path->rotation != 0 && time != 0;
     return has_turned ? rotation_from_degrees(path_pose(path, time).angle) : at_start;
 }
 
@@ -42,14 +42,14 @@ RelativeState relative_motion_at(const RelativeMotion *flight, double time) {
     Rotation holder = rotation_at(flight->holder, flight->holder_rotation, time);
     Transform mover = {offset_at(flight, time),
                        rotation_at(flight->mover, flight->mover_rotation, time)};
-    Transform frame = transform_relative((Transform){{0, 0}, holder}, mover);
+    Transform transform = transform_relative((Transform){{0, 0}, holder}, mover);
     double spin = flight->holder_spin;
     Vector velocity = rotation_undo(holder, velocity_at(flight, time));
     Vector acceleration = rotation_undo(holder, vector_scale(relative_bend(flight), 2));
     acceleration = vector_add_scaled(acceleration, vector_left(velocity), -2 * spin);
-    acceleration = vector_add_scaled(acceleration, frame.position, -spin * spin);
-    velocity = vector_add_scaled(velocity, vector_left(frame.position), -spin);
-    return (RelativeState){time, frame, velocity, acceleration};
+    acceleration = vector_add_scaled(acceleration, transform.position, -spin * spin);
+    velocity = vector_add_scaled(velocity, vector_left(transform.position), -spin);
+    return (RelativeState){time, transform, velocity, acceleration};
 }
 
 Clearance relative_motion_clearance(const RelativeMotion *flight, const RelativeState *moment,
@@ -59,7 +59,7 @@ Clearance relative_motion_clearance(const RelativeMotion *flight, const Relative
     double acceleration_limit = flight->acceleration_limit;
     double jerk_limit = flight->jerk_limit;
     if (flight->spin != 0) {
-        Vector lever = rotation_apply(moment->frame.rotation, point);
+        Vector lever = rotation_apply(moment->transform.rotation, point);
         double square_spin = flight->spin * flight->spin;
         double swing = square_spin * vector_length(lever);
         rate += flight->spin * vector_cross(lever, normal);

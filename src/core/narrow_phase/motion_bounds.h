@@ -18,10 +18,10 @@ typedef struct {
     double jerk_limit;
 } RelativeMotion;
 
-// The mover's position and its derivatives, in the holder's frame.
+// The mover's position and its derivatives, in the holder's transform.
 typedef struct {
     double time;
-    Transform frame;
+    Transform transform;
     Vector velocity;
     Vector acceleration;
 } RelativeState;

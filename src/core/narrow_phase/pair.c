@@ -7,8 +7,8 @@
 enum { COPY_WORK = 16 };
 
 static inline double tolerance_of(const Placed *a, const Placed *b) {
-    Vector of_a = vector_absolute(a->frame.position);
-    Vector of_b = vector_absolute(b->frame.position);
+    Vector of_a = vector_absolute(a->transform.position);
+    Vector of_b = vector_absolute(b->transform.position);
     double rounding = 2e-7 * greater(greater(of_a.x, of_a.y), greater(of_b.x, of_b.y));
     return greater(pair_slack(a->geometry, b->geometry), rounding) +
            (a->geometry->error + b->geometry->error);
@@ -24,8 +24,8 @@ static bool either_is_empty(const Placed *a, const Placed *b) {
 
 // From the centre of A's box to that of B's.
 static inline Vector centers_offset(const Placed *a, const Placed *b) {
-    return vector_subtract(transform_apply(b->frame, bounds_center(b->geometry->bounds)),
-                           transform_apply(a->frame, bounds_center(a->geometry->bounds)));
+    return vector_subtract(transform_apply(b->transform, bounds_center(b->geometry->bounds)),
+                           transform_apply(a->transform, bounds_center(a->geometry->bounds)));
 }
 
 // The shift to the copy that is nearest, by the offset between centres.
@@ -86,7 +86,7 @@ bool pair_within(Placed a, Placed b, const Torus *torus, double distance) {
     distance = greater(distance, tolerance_of(&a, &b));
     // Boxes are by far the commonest pair, and their axes nearly always settle the matter.
     if (a.geometry->form == FORM_BOX && b.geometry->form == FORM_BOX &&
-        is_only_copy(torus, &a, &b, vector_subtract(b.frame.position, a.frame.position),
+        is_only_copy(torus, &a, &b, vector_subtract(b.transform.position, a.transform.position),
                      distance)) {
         double separation = boxes_separation(&a, &b);
         if (fabs(separation - distance / 2) > distance / 2) {
@@ -135,14 +135,15 @@ static Separation measure_copies(const Placed *a, const Placed *b, const Torus *
     if (!is_only_copy(torus, a, b, vector_add(offset, shift), best.gap)) {
         try_other_copies(a, &copy, torus, &best, budget);
     }
-    *position = copy.frame.position;
+    *position = copy.transform.position;
     return best;
 }
 
 static ContactPoint measure_empty(const Placed *a, const Placed *b, const Torus *torus) {
-    Vector offset = torus_shortest(torus, vector_subtract(b->frame.position, a->frame.position));
+    Vector offset =
+        torus_shortest(torus, vector_subtract(b->transform.position, a->transform.position));
     Vector arm = vector_scale(offset, 0.5);
-    return (ContactPoint){torus_wrap(torus, vector_add(a->frame.position, arm)),
+    return (ContactPoint){torus_wrap(torus, vector_add(a->transform.position, arm)),
                           vector_unit(offset, (Vector){1, 0}),
                           EMPTY_GAP,
                           arm,
@@ -169,7 +170,7 @@ __attribute__((noinline)) static ContactPoint measure_any(const Placed *a, const
     WorkBudget budget = work_budget_for(a->geometry, b->geometry);
     const Placed *given[2] = {a, b};
     int first = !dispatch_goes_first(a, b);
-    Vector positions[2] = {a->frame.position, b->frame.position};
+    Vector positions[2] = {a->transform.position, b->transform.position};
     bool wraps = torus_wraps(torus);
     Separation approach =
         wraps ? measure_copies(given[first], given[!first], torus, &positions[!first], &budget)
@@ -186,5 +187,5 @@ ContactPoint pair_measure(Placed a, Placed b, const Torus *torus) {
         return measure_any(&a, &b, torus);
     }
     return touch_of(boxes_measure(&a, &b, !dispatch_goes_first(&a, &b)),
-                    (Vector[]){a.frame.position, b.frame.position});
+                    (Vector[]){a.transform.position, b.transform.position});
 }

@@ -4,12 +4,12 @@
 #include "core/base/work_budget.h"
 #include "core/shape/geometry.h"
 
-// Two geometries, neither empty, in A's own frame.
+// Two geometries, neither empty, in A's own transform.
 typedef struct {
     const Geometry *a;
     const Geometry *b;
-    Transform frame; // B's
-    Vector fallback; // the normal when the shapes suggest none: the world's +x
+    Transform transform; // B's
+    Vector fallback;     // the normal when the shapes suggest none: the world's +x
     WorkBudget *budget;
 } PairQuery;
 
@@ -39,18 +39,18 @@ static inline double slack_noise(double slack) {
     return 1e-4 * slack;
 }
 
-// The outer frame as seen from this one.
-static inline Transform transform_inverse(Transform frame) {
-    return transform_relative(frame, (Transform){{0, 0}, {1, 0}});
+// The outer transform as seen from this one.
+static inline Transform transform_inverse(Transform transform) {
+    return transform_relative(transform, (Transform){{0, 0}, {1, 0}});
 }
 
 static inline Separation separation_reversed(Separation approach) {
     return (Separation){approach.point, vector_negate(approach.normal), approach.gap};
 }
 
-static inline Separation separation_placed(Transform frame, Separation approach) {
-    return (Separation){transform_apply(frame, approach.point),
-                        rotation_apply(frame.rotation, approach.normal), approach.gap};
+static inline Separation separation_placed(Transform transform, Separation approach) {
+    return (Separation){transform_apply(transform, approach.point),
+                        rotation_apply(transform.rotation, approach.normal), approach.gap};
 }
 
 // From the approach of two cores to that of the shapes that their radii make of them.

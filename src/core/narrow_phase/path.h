@@ -3,26 +3,26 @@
 
 #include "core/shape/geometry.h"
 
-// At fraction f, from 0 to 1, the position is start + f travel + f f bend, and the angle has grown
-// by f turn degrees. The bend is gravity's; a path between two given poses has none.
+// At fraction f, from 0 to 1, the position is start + f travel + f f quadratic, and the angle has
+// grown by f turn degrees. The quadratic is gravity's; a path between two given poses has none.
 typedef struct {
     const Geometry *geometry;
     Pose start;
     Vector displacement;
-    Vector bend;
-    double turn;
+    Vector quadratic;
+    double rotation;
 } Path;
 
 static inline Pose path_pose(const Path *path, double fraction) {
-    Vector heading = vector_add_scaled(path->displacement, path->bend, fraction);
+    Vector heading = vector_add_scaled(path->displacement, path->quadratic, fraction);
     return (Pose){vector_add_scaled(path->start.position, heading, fraction),
-                  path->start.angle + path->turn * fraction};
+                  path->start.angle + path->rotation * fraction};
 }
 
 // The stretch between two fractions as a path of its own. It runs backward when `to` comes first.
 static inline Path path_between(const Path *path, double from, double to) {
     double span = to - from;
-    Vector heading = vector_add_scaled(path->displacement, path->bend, 2 * from);
+    Vector heading = vector_add_scaled(path->displacement, path->quadratic, 2 * from);
     return (Path){path->geometry, path_pose(path, from), vector_scale(heading, span),
-                  vector_scale(path->bend, span * span), path->turn * span};
+                  vector_scale(path->quadratic, span * span), path->rotation * span};
 }

@@ -13,11 +13,11 @@ typedef struct {
     double length;
 } Ray;
 
-// Sweeps a point along the ray, in the shape's own frame, and shortens the ray to what it hits.
+// Sweeps a point along the ray, in the shape's own transform, and shortens the ray to what it hits.
 static bool cast_at_copy(const Placed *shape, double tolerance, Ray *ray, ContactPoint *touch) {
     const Geometry *geometry = shape->geometry;
-    Vector from = transform_undo(shape->frame, ray->from);
-    Vector direction = rotation_undo(shape->frame.rotation, ray->direction);
+    Vector from = transform_undo(shape->transform, ray->from);
+    Vector direction = rotation_undo(shape->transform.rotation, ray->direction);
     // Only the stretch beside the shape is swept, so that a long ray is as exact as a short one.
     Vector to_center = vector_subtract(bounds_center(geometry->bounds), from);
     double middle = vector_dot(to_center, direction);
@@ -38,14 +38,15 @@ static bool cast_at_copy(const Placed *shape, double tolerance, Ray *ray, Contac
         return false;
     }
     // The sweep stops just short, and a ray that meets the shape squarely enough can go the rest.
-    double closing = -vector_dot(impact.touch.normal, direction);
-    double rest = impact.touch.gap > 0 && closing > 0.01 ? impact.touch.gap / closing : 0;
+    double closing = -vector_dot(impact.contact.normal, direction);
+    double rest = impact.contact.gap > 0 && closing > 0.01 ? impact.contact.gap / closing : 0;
     ray->length = lesser(start + impact.fraction * (end - start) + rest, ray->length);
     Vector hit = vector_add_scaled(ray->from, ray->direction, ray->length);
-    *touch = (ContactPoint){.point = hit,
-                            .normal = rotation_apply(shape->frame.rotation, impact.touch.normal),
-                            .gap = ray->length,
-                            .arm_a = vector_subtract(hit, shape->frame.position)};
+    *touch =
+        (ContactPoint){.point = hit,
+                       .normal = rotation_apply(shape->transform.rotation, impact.contact.normal),
+                       .gap = ray->length,
+                       .arm_a = vector_subtract(hit, shape->transform.position)};
     return true;
 }
 

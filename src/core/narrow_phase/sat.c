@@ -20,13 +20,13 @@ static Separation face_approach(Edge face, Vector normal, Edge incident, double 
     return (Separation){vector_add_scaled(deepest, normal, -separation / 2), normal, separation};
 }
 
-static Separation axis_approach(const Geometry *hull, const Geometry *other, Transform frame,
+static Separation axis_approach(const Geometry *hull, const Geometry *other, Transform transform,
                                 SeparatingAxis axis) {
     Edge face = hull_edge(hull, axis.face);
     Vector normal = edge_outward(face);
     uint32_t before = (axis.vertex > 0 ? axis.vertex : other->point_count) - 1;
-    Edge forward = edge_placed(frame, hull_edge(other, axis.vertex));
-    Edge backward = {forward.from, transform_apply(frame, other->points[before])};
+    Edge forward = edge_placed(transform, hull_edge(other, axis.vertex));
+    Edge backward = {forward.from, transform_apply(transform, other->points[before])};
     double forward_slope = fabs(vector_cross(edge_outward(forward), normal));
     double backward_slope = fabs(vector_cross(edge_outward(backward), normal));
     Edge incident = forward_slope <= backward_slope ? forward : backward;
@@ -43,16 +43,16 @@ static Separation cores_approach(const PairQuery *query, double least, double en
         return (Separation){.gap = of_a.separation};
     }
     PairQuery swapped = {
-        .a = b, .b = a, .frame = transform_inverse(query->frame), .budget = query->budget};
+        .a = b, .b = a, .transform = transform_inverse(query->transform), .budget = query->budget};
     SeparatingAxis of_b = axis_find(&swapped, of_a.separation, enough);
     if (of_b.separation > enough || of_b.separation == least) {
         return (Separation){.gap = of_b.separation};
     }
     if (of_a.separation == of_b.separation) {
-        return axis_approach(a, b, query->frame, of_a);
+        return axis_approach(a, b, query->transform, of_a);
     }
-    return separation_placed(query->frame,
-                             separation_reversed(axis_approach(b, a, swapped.frame, of_b)));
+    return separation_placed(query->transform,
+                             separation_reversed(axis_approach(b, a, swapped.transform, of_b)));
 }
 
 bool hulls_within(const PairQuery *query, double distance) {

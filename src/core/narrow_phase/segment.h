@@ -27,8 +27,8 @@ static inline Vector edge_point(Edge edge, double fraction) {
     return vector_add_scaled(edge.from, edge_direction(edge), fraction);
 }
 
-static inline Edge edge_placed(Transform frame, Edge edge) {
-    return (Edge){transform_apply(frame, edge.from), transform_apply(frame, edge.to)};
+static inline Edge edge_placed(Transform transform, Edge edge) {
+    return (Edge){transform_apply(transform, edge.from), transform_apply(transform, edge.to)};
 }
 
 static inline Bounds edge_bounds(Edge edge) {
@@ -90,9 +90,9 @@ static inline Bounds bounds_around(Vector center, Vector half) {
     return (Bounds){vector_subtract(center, half), vector_add(center, half)};
 }
 
-static inline Bounds bounds_placed(Transform frame, Bounds bounds) {
-    return bounds_around(transform_apply(frame, bounds_center(bounds)),
-                         half_turned(frame.rotation, bounds_half(bounds)));
+static inline Bounds bounds_placed(Transform transform, Bounds bounds) {
+    return bounds_around(transform_apply(transform, bounds_center(bounds)),
+                         half_turned(transform.rotation, bounds_half(bounds)));
 }
 
 // From the edge toward the point. Closer than `noise` to an end, the normal is the outward one.

@@ -14,14 +14,14 @@ typedef struct {
 // An upright box round the shape as posed.
 static inline Bounds placed_bounds(const Placed *shape) {
     const Geometry *geometry = shape->geometry;
-    Vector half = half_turned(shape->frame.rotation, bounds_half(geometry->bounds));
+    Vector half = half_turned(shape->transform.rotation, bounds_half(geometry->bounds));
     half = (Vector){lesser(half.x, geometry->reach), lesser(half.y, geometry->reach)};
-    return bounds_around(transform_apply(shape->frame, bounds_center(geometry->bounds)), half);
+    return bounds_around(transform_apply(shape->transform, bounds_center(geometry->bounds)), half);
 }
 
 static inline Placed placed_shifted(const Placed *shape, Vector shift) {
     return (Placed){shape->geometry,
-                    {vector_add(shape->frame.position, shift), shape->frame.rotation}};
+                    {vector_add(shape->transform.position, shift), shape->transform.rotation}};
 }
 
 static inline Bounds bounds_shifted(Bounds bounds, Vector shift) {

@@ -22,7 +22,7 @@ static Path simplified(const Path *path) {
     simple.start.angle = shorter_turn(path->start.angle);
     if (geometry_is_disc(path->geometry) && vector_is_zero(path->geometry->points[0])) {
         simple.start.angle = 0;
-        simple.turn = 0;
+        simple.rotation = 0;
     }
     return simple;
 }
@@ -31,7 +31,7 @@ static Path simplified(const Path *path) {
 static Bounds turning_bounds(const Path *path) {
     const Geometry *geometry = path->geometry;
     double lever = vector_length(bounds_center(geometry->bounds));
-    double radians = fabs(path->turn) * RADIANS_PER_DEGREE;
+    double radians = fabs(path->rotation) * RADIANS_PER_DEGREE;
     if (radians >= 1 || (radians > 0 && lever == 0)) {
         Vector position = path->start.position;
         return bounds_grow((Bounds){position, position}, lever + geometry->reach);
@@ -45,7 +45,8 @@ static Tiling copies_in_reach(const Path *a, const Path *b, const Torus *torus, 
     // A parabola lies within the triangle of its ends and the meeting of their tangents.
     Vector displacement = vector_subtract(b->displacement, a->displacement);
     Bounds route = edge_bounds((Edge){{0, 0}, vector_scale(displacement, 0.5)});
-    route = bounds_include(route, vector_add(displacement, vector_subtract(b->bend, a->bend)));
+    route = bounds_include(route,
+                           vector_add(displacement, vector_subtract(b->quadratic, a->quadratic)));
     Bounds moving = turning_bounds(b);
     moving = (Bounds){vector_add(moving.low, route.low), vector_add(moving.high, route.high)};
     return tiling_near(torus, turning_bounds(a), moving, (Vector){margin, margin});
@@ -55,10 +56,10 @@ static Tiling copies_in_reach(const Path *a, const Path *b, const Torus *torus, 
 // spares the rest.
 static double stretch_count(const Path *a, const Path *b, const Torus *torus) {
     Vector displacement = vector_absolute(vector_subtract(b->displacement, a->displacement));
-    Vector route =
-        vector_add_scaled(displacement, vector_absolute(vector_subtract(b->bend, a->bend)), 2);
+    Vector route = vector_add_scaled(
+        displacement, vector_absolute(vector_subtract(b->quadratic, a->quadratic)), 2);
     double sizes = a->geometry->size + b->geometry->size;
-    double count = greater(fabs(a->turn), fabs(b->turn)) / STRETCH_DEGREES;
+    double count = greater(fabs(a->rotation), fabs(b->rotation)) / STRETCH_DEGREES;
     if (torus->size.x > 0) {
         count = greater(count, route.x / (torus->size.x + sizes));
     }
@@ -70,7 +71,7 @@ static double stretch_count(const Path *a, const Path *b, const Torus *torus) {
 
 static double swing_of(const Path *path) {
     double lever = vector_length(bounds_center(path->geometry->bounds)) + path->geometry->reach;
-    return lever * fabs(path->turn) * RADIANS_PER_DEGREE;
+    return lever * fabs(path->rotation) * RADIANS_PER_DEGREE;
 }
 
 // Whether two hulls stay on their own sides of the line that parts them at the start.
@@ -85,8 +86,9 @@ static bool stay_parted(ImpactSearch *advance, const Path *a, const Path *b) {
     Separation start = dispatch_measure(&start_a, &start_b, &advance->budget);
     double displacement =
         vector_dot(vector_subtract(part_b.displacement, part_a.displacement), start.normal);
-    double bend = vector_dot(vector_subtract(part_b.bend, part_a.bend), start.normal);
-    double least = start.gap + lesser(lesser(displacement / 2, displacement + bend), 0);
+    double quadratic =
+        vector_dot(vector_subtract(part_b.quadratic, part_a.quadratic), start.normal);
+    double least = start.gap + lesser(lesser(displacement / 2, displacement + quadratic), 0);
     return least - swing_of(&part_a) - swing_of(&part_b) >
            advance->distance + 1.5 * advance->tolerance;
 }
@@ -135,13 +137,14 @@ static bool is_within_at(const Path *a, const Path *b, const Torus *torus, doubl
 static bool report(const Path *a, const Path *b, const Torus *torus, double fraction,
                    TimeOfImpact *impact) {
     impact->fraction = fraction;
-    impact->touch = pair_measure(placed_along(a, fraction), placed_along(b, fraction), torus);
+    impact->contact = pair_measure(placed_along(a, fraction), placed_along(b, fraction), torus);
     return true;
 }
 
 // Positions along the paths are rounded in proportion to their length.
 static double path_rounding(const Path *path) {
-    Vector route = vector_add(vector_absolute(path->displacement), vector_absolute(path->bend));
+    Vector route =
+        vector_add(vector_absolute(path->displacement), vector_absolute(path->quadratic));
     return 1e-12 * (route.x + route.y);
 }
 

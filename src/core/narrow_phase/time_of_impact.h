@@ -6,7 +6,7 @@
 
 typedef struct {
     double fraction;
-    ContactPoint touch;
+    ContactPoint contact;
 } TimeOfImpact;
 
 // Finds the first moment at which the gap falls to `distance`, or grazes it within the pair's

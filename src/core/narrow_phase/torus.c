@@ -72,7 +72,7 @@ static bool meets_window(Bounds window, const Placed *shape, Vector shift) {
 }
 
 static Bounds loose_bounds(const Placed *shape) {
-    Vector center = transform_apply(shape->frame, bounds_center(shape->geometry->bounds));
+    Vector center = transform_apply(shape->transform, bounds_center(shape->geometry->bounds));
     return bounds_grow((Bounds){center, center}, shape->geometry->reach);
 }
 

@@ -48,7 +48,7 @@ typedef struct {
 typedef struct {
     const Geometry *geometry;
     // The struct is copied 16 bytes at a time, and a load that spans two such stores stalls.
-    _Alignas(16) Transform frame;
+    _Alignas(16) Transform transform;
 } Placed;
 
 static inline Placed placed_at(const Geometry *geometry, Pose pose) {

@@ -20,14 +20,14 @@ static void place_body(World *world, uint32_t slot) {
     if (bodies_have(&world->bodies, slot, BODY_DYNAMIC) && world->trajectories.legs.count > 0) {
         const DynamicBody *drive = &world->trajectories.drives.items[body->drive];
         const TrajectorySegment *leg = &world->trajectories.legs.items[drive->first_leg];
-        slop = drive->motion_margin + swing(body->geometry, leg->path.turn);
+        slop = drive->motion_margin + swing(body->geometry, leg->path.rotation);
     } else if (world_tracks_paths(world)) {
         Path path = motion_path(&world->bodies.motions.items[slot], &body->history, body->geometry,
                                 &world->settings.torus);
         // From the latest pose, which may lie far outside the area, where rounding is coarser.
         pose.position = vector_add_scaled(pose.position, path.displacement, -0.5);
-        pose.angle -= path.turn / 2;
-        slop = vector_length(path.displacement) / 2 + swing(body->geometry, path.turn / 2);
+        pose.angle -= path.rotation / 2;
+        slop = vector_length(path.displacement) / 2 + swing(body->geometry, path.rotation / 2);
     }
     if (bodies_have(&world->bodies, slot, BODY_OFF_CENTER)) {
         slop += 2 * PROXY_ROUNDING * vector_length(bounds_center(body->geometry->bounds));

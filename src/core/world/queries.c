@@ -71,8 +71,9 @@ static bool query(const World *world, Names names, const Probe *probe, Hits *hit
 bool world_query_shape(const World *world, Names names, Placed shape, Hits *hits,
                        Problem *problem) {
     Probe probe = {.shape = shape,
-                   .center = transform_apply(shape.frame, bounds_center(shape.geometry->bounds)),
-                   .reach = shape.geometry->reach + rounding_of(shape.frame.position)};
+                   .center =
+                       transform_apply(shape.transform, bounds_center(shape.geometry->bounds)),
+                   .reach = shape.geometry->reach + rounding_of(shape.transform.position)};
     return torus_check(&world->settings.torus, shape, problem) &&
            query(world, names, &probe, hits, problem);
 }

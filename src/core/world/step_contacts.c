@@ -96,7 +96,7 @@ static bool add_swept_begin(World *world, Stretch *stretch, const TimeOfImpact *
         leg_velocity(&stretch->a, greater(fraction, stretch->from), world->trajectories.seconds);
     Velocity b =
         leg_velocity(&stretch->b, greater(fraction, stretch->from), world->trajectories.seconds);
-    FirstTouch first = {impact->touch, contact_closing_speed(&impact->touch, a, b)};
+    FirstTouch first = {impact->contact, contact_closing_speed(&impact->contact, a, b)};
     return changes_add_begin(&world->changes, stretch->pair, fraction, &first, problem);
 }
 

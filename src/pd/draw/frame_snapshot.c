@@ -106,7 +106,7 @@ void snapshot_paint_next(FrameSnapshot *picture, const Palette *palette, const P
         picture->turn++;
         return;
     }
-    Transform frame = placed.frame;
+    Transform frame = placed.transform;
     frame.position = vector_add(frame.position, picture->copies.shifts[picture->copies_done++]);
     picture->has_problem |= !paint_copy(picture, body, frame, palette, painter, context);
     if (picture->copies_done >= picture->copies.count) {

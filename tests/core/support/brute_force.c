@@ -18,7 +18,8 @@ static Edge own_edge(const Geometry *geometry, uint32_t index) {
 
 static Edge posed_edge(Placed shape, uint32_t index) {
     Edge edge = own_edge(shape.geometry, index);
-    return (Edge){transform_apply(shape.frame, edge.from), transform_apply(shape.frame, edge.to)};
+    return (Edge){transform_apply(shape.transform, edge.from),
+                  transform_apply(shape.transform, edge.to)};
 }
 
 static double distance_to_edge(Edge edge, Vector point) {
@@ -34,7 +35,7 @@ static double distance_to_edge(Edge edge, Vector point) {
 }
 
 double brute_signed_distance(Placed shape, Vector point) {
-    point = transform_undo(shape.frame, point);
+    point = transform_undo(shape.transform, point);
     double least = INFINITY;
     bool is_inside = false;
     for (uint32_t index = 0; index < count_edges(shape.geometry); index++) {
