@@ -123,8 +123,19 @@ Geometry *geometry_retain(Geometry *geometry) {
     return geometry;
 }
 
+static void unlink_from_cache(const Geometry *geometry) {
+    if (!geometry->cache_link) {
+        return;
+    }
+    *geometry->cache_link = geometry->next_cached;
+    if (geometry->next_cached) {
+        geometry->next_cached->cache_link = geometry->cache_link;
+    }
+}
+
 void geometry_release(Geometry *geometry) {
     if (geometry && --geometry->references == 0) {
+        unlink_from_cache(geometry);
         free(geometry);
     }
 }

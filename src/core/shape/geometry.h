@@ -27,7 +27,7 @@ typedef enum {
 // A hull of more points than this also has an outline, for the sake of its tree.
 enum { SMALL_HULL = 8 };
 
-typedef struct {
+typedef struct Geometry {
     uint32_t references;
     Form form;
     uint32_t point_count;
@@ -42,6 +42,10 @@ typedef struct {
     double size;         // the diagonal of the bounds
     double reach;        // the radius of a circle round the bounds' centre that holds it all
     double error;        // how far the true outline may lie from this one, curves being flattened
+
+    // Its place in a GeometryCache. `cache_link` is the pointer that leads to it, or NULL.
+    struct Geometry *next_cached;
+    struct Geometry **cache_link;
 } Geometry;
 
 // A geometry at a pose.
