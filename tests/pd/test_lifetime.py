@@ -138,21 +138,25 @@ def test_arrays_change_while_they_are_in_use(pd, fate):
     assert len(pd.take_errors()) == (2 if fate == "delete" else 0)
 
 
-def test_the_editor_cuts_pastes_and_undoes_every_object(pd, tmp_path):
+def test_the_editor_cuts_pastes_and_undoes_every_object(tmp_path):
     names = list(BOXES)
     lines = ["#N canvas 0 0 800 600 12", *(f"#X obj 20 20 {text}" for text in BOXES.values())]
     lines += [f"#X connect {names.index(source)} 0 {names.index(sink)} {inlet}"
               for source, sink, inlet in WIRES]
     (tmp_path / "all.pd").write_text("".join(f"{line};\n" for line in lines))
-    watch = pd.box("collide.watch w obb circle")
-    patch = pd.open(tmp_path / "all.pd")
-    pd.send("pd", "dsp 1")
-    for edit in ["vis 1", "editmode 1", "selectall", "cut", "undo", "redo", "paste"]:
-        patch.tell(edit)
+    # Since Pd 0.56, pasting goes through the GUI's clipboard.
+    with Screen() as screen, screen.start_pd(tmp_path) as pd:
+        watch = pd.box("collide.watch w obb circle")
+        patch = pd.open(tmp_path / "all.pd")
+        pd.send("pd", "dsp 1")
+        for edit in ["vis 1", "editmode 1", "selectall", "cut", "undo", "redo", "paste"]:
+            patch.tell(edit)
+            screen.run(0.1)
+        screen.wait_for(patch.boxes)
         pd.wait(100)
-    patch.close()
-    pd.wait(0)
-    assert watch.take(1) == [(1,), (0,)] * 3
+        patch.close()
+        pd.wait(0)
+        assert watch.take(1) == [(1,), (0,)] * 3
 
 
 @pytest.mark.parametrize("action, speaks", [(0, True), (1, False), (2, False), (1234.5, True)])
