@@ -5,8 +5,8 @@ from world_helpers import answer, disc, near, pose, status
 
 
 @pytest.fixture
-def world(pd):
-    world = pd.box("collide.world w -rate 100")
+def world(world):
+    world.send("rate 100")
     disc(world, "a", 1, 0)
     disc(world, "b", 2, 100)
     return world

@@ -7,8 +7,7 @@ HITS, COUNT = range(2)
 
 
 @pytest.fixture
-def world(pd):
-    world = pd.box("collide.world w -rate 0")
+def world(world):
     disc(world, "far", 0, 60, 50, radius=10)
     disc(world, "close", 3, 30, 50, radius=10)
     return world

@@ -18,11 +18,6 @@ ODD_NAMES = ["front door", "a;b", ";", "$1", "$0-x", "a$", "a,b", ",", "a\\b", "
              "[exit]", "{", '"', "a\tb", "a\nshape b 0 0 0 0 circle 1", "a\r", " ", "x" * 999]
 
 
-@pytest.fixture
-def world(pd):
-    return pd.box("collide.world w -rate 0")
-
-
 def read(world, contents):
     data = contents if isinstance(contents, bytes) else contents.encode()
     (world.pd.folder / "scene.txt").write_bytes(data)

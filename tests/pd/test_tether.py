@@ -6,11 +6,6 @@ from world_helpers import ask, changes, disc, near, pose, shapes, status
 BALL = "shape.circle 5 -name ball -id 1 -to w"
 
 
-@pytest.fixture
-def world(pd):
-    return pd.box("collide.world w -rate 0")
-
-
 def own_pose(shape):
     return shape.send("bang")[-1][3:6]
 

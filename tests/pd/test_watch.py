@@ -10,11 +10,6 @@ BEGIN = ("begin", "a", 1, "b", 2)
 END = ("end", "a", 1, "b", 2)
 
 
-@pytest.fixture
-def world(pd):
-    return pd.box("collide.world w -rate 0")
-
-
 def with_outlets(messages):
     return [(message.outlet, message) for message in messages]
 

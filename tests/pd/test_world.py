@@ -10,11 +10,6 @@ BEGIN = ("begin", "a", 1, "b", 2)
 END = ("end", "a", 1, "b", 2)
 
 
-@pytest.fixture
-def world(pd):
-    return pd.box("collide.world w -rate 0")
-
-
 def test_a_contact_begins_and_ends(pd, world):
     disc(world, "b", 2, 18)
     disc(world, "a", 1, 0)
