@@ -1,8 +1,16 @@
-"""Mistakes at the shape objects, [torus.wrap], [collide] and [collide~]."""
+"""Mistakes that every object must refuse, then those particular to the shape and pair objects."""
 
 import pytest
 
-NAN = float("nan")
+from library_classes import each_class
+
+NAN, INFINITY = float("nan"), float("inf")
+
+# No message and no flag takes any of these.
+NEVER_VALID = [[NAN], [INFINITY], [1, -INFINITY], ["a", 1, NAN, NAN], [NAN] * 20]
+
+# Pd drops what follows a bang or a float's number, and worlds and queries ignore ghosts unread.
+NOT_READ_WHOLE = {"bang", "float", "ghost"}
 
 POSING = [
     "nonsense", "symbol x", "1e40", "1 x", "1 2 3 4", "pos", "pos 1", "pos 1 2 3",
@@ -46,6 +54,29 @@ def assert_each_is_refused(pd, box, messages, inlets, state):
             assert word in (*atoms[0].split()[:2], "float", "list"), message
             assert state() == before, message
             pd.wait(5000)
+
+
+@each_class
+def test_every_message_refuses_numbers_that_are_not_finite(pd, library_class):
+    box = pd.box(library_class.creator)
+    for message in sorted({*library_class.messages, "nonsense"} - NOT_READ_WHOLE):
+        for atoms in NEVER_VALID:
+            assert box.send(message, *atoms) == [], (message, atoms)
+            errors = pd.take_errors()
+            assert len(errors) == 1, (message, atoms, errors)
+            name, word, cause = errors[0].split(": ", 2)
+            assert name == library_class.name and word in (message, "float") and cause, errors
+            pd.wait(5000)  # The console holds back errors that follow each other closely.
+
+
+@each_class
+def test_every_flag_refuses_numbers_that_are_not_finite(pd, library_class):
+    if library_class.creator != library_class.name:
+        pytest.skip("it takes its arguments from the abstraction that holds it")
+    for flag in [*library_class.flags, "-nonsense"]:
+        for atoms in NEVER_VALID:
+            assert pd.try_box(library_class.name, flag, *atoms) is None, (flag, atoms)
+            assert pd.take_error().startswith(f"{library_class.name}: "), (flag, atoms)
 
 
 @pytest.mark.parametrize("text, own", [

@@ -4,6 +4,7 @@ import numpy
 import pytest
 
 from harness import SAMPLE_RATE, Pd
+from library_classes import CLASSES
 
 
 @pytest.fixture
@@ -88,3 +89,11 @@ def test_a_patch_file_can_be_driven(pd, tmp_path):
         patch.close()
         patch = pd.open(tmp_path / "sum.pd")
         assert patch.find("+").send(1) == [(3,)]
+
+
+def test_the_classes_are_found_with_their_messages_and_flags():
+    found = {library_class.name: library_class for library_class in CLASSES}
+    assert {"pos", "size", "name"} <= set(found["obb"].messages)
+    assert "-pos" in found["obb"].flags and "-move" not in found["obb"].flags
+    assert found["shape.gem"].creator == "shape.gem.feed"
+    assert "color" in found["shape.gem"].messages and "frame" not in found["shape.gem"].messages

@@ -6,35 +6,13 @@ import numpy
 import pytest
 
 from harness import ROOT, SAMPLE_RATE
+from library_classes import CLASSES, each_class
 from test_patches import each, installed, is_open, locate, needs_gem, plain_pd  # noqa: F401
 from test_patches import records
 
 HELP = sorted(ROOT.glob("help/*-help.pd"))
-SOURCES = [path.read_text() for path in sorted(ROOT.glob("src/pd/*/*.[ch]"))]
-TABLE = re.compile(r"^(static )?const Command (\w+)\[\] = \{(.*?)\};", re.M | re.S)
-ROW = re.compile(r'\{"([^"]+)",\s*\w+,\s*(\w+)')
-SPEC = re.compile(r'^static const ClassSpec \w+ = \{\s*\.name = "(.+?)"', re.M)
-MACRO = re.compile(r"^#define (\w+_FIELDS)\b((?:.*\\\n)*.*)", re.M)
-
-
-def command_tables():
-    """For each class in the source, the (name, kind) rows of its own table and its shared one."""
-    everything = "\n".join(SOURCES)
-    shared = {name: rows for is_static, name, rows in TABLE.findall(everything) if not is_static}
-    found = {}
-    for source in SOURCES:
-        tables = shared | {name: rows for _, name, rows in TABLE.findall(source)}
-        source += "".join(body for name, body in MACRO.findall(everything) if name in source)
-        used = re.findall(r"\.(?:shared_)?commands = (\w+)", source)
-        for name in SPEC.findall(source):
-            found[name] = [row for table in used for row in ROW.findall(tables[table])]
-    return found
-
-
-CLASSES = command_tables()
-
-# Within [shape.gem], these go to an inlet that users cannot reach.
-PRIVATE = {"shape.gem": {"frame", "button", "motion", "stop"}}
+ABSTRACTIONS = {path.stem for path in ROOT.glob("src/patches/*.pd") if "-help" not in path.stem}
+OBJECTS = sorted(ABSTRACTIONS | {library_class.name for library_class in CLASSES})
 
 
 def help_for(name):
@@ -69,19 +47,15 @@ def switch_sound_on(window):
     switches[0].click()
 
 
-def test_each_of_the_18_objects_has_a_help_patch():
-    assert len(CLASSES) == 18
-    assert sorted(map(help_for, CLASSES)) == HELP
+def test_each_object_has_a_help_patch_and_each_help_patch_an_object():
+    assert sorted(map(help_for, OBJECTS)) == HELP
 
 
-@pytest.mark.parametrize("name", CLASSES)
-def test_the_reference_lists_every_message_and_flag(name):
-    comments = comments_in(help_for(name), "reference")
+@each_class
+def test_the_reference_lists_every_message_and_flag(library_class):
+    comments = comments_in(help_for(library_class.name), "reference")
     listed = {entry.split()[0] for comment in comments for entry in comment.split(", ")}
-    messages = {command for command, kind in CLASSES[name] if kind != "FLAG_ONLY"}
-    flags = {f"-{command}" for command, kind in CLASSES[name] if kind != "MESSAGE"}
-    assert messages
-    assert (messages | flags) - listed == PRIVATE.get(name, set())
+    assert {*library_class.messages, *library_class.flags} - listed == set()
     assert any("[declare -path collide -lib collide]" in comment for comment in comments)
 
 
@@ -111,7 +85,7 @@ def test_all_can_be_open_at_once_and_twice():
 def test_right_click_finds_each_help_patch(locate):  # noqa: F811
     with plain_pd(with_screen=True) as pd:
         patch = pd.open(locate(ROOT / "help/collide-meta.pd"))
-        for row, name in enumerate(CLASSES, 1):
+        for row, name in enumerate(OBJECTS, 1):
             assert not is_open(pd, help_for(name).name)
             patch.tell("obj 0", 500 * row, name)
             patch.tell("done-popup 2 5", 500 * row + 5)  # the third item of the menu

@@ -1,6 +1,7 @@
 // Pd's side of harness.py. It obeys commands from inside a clock, so at exact logical times, and
 // answers each with what the boxes and the console said meanwhile, then a line `done`.
 #include "core/base/array.h"
+#include "pd/runtime/object.h"
 #include "protocol.h"
 #include "support/host.h"
 
@@ -92,6 +93,34 @@ static void list_boxes(void) {
     }
 }
 
+// Every name that Pd can create a box from without loading a file.
+static void list_creators(void) {
+    for (int place = 0; place < pd_objectmaker->c_nmethod; place++) {
+        protocol_begin("result");
+        protocol_put_text(pd_objectmaker->c_methods[place].me_name->s_name);
+        protocol_end();
+    }
+}
+
+static void report_commands(const Command *table) {
+    for (; table && table->name; table++) {
+        protocol_begin("result");
+        protocol_put_text(table->name);
+        protocol_put_number(table->is_flag);
+        protocol_end();
+    }
+}
+
+// The name and the command tables of a box's class, which must be one of the library's.
+static void describe_class(void) {
+    const Object *object = protocol_take_address();
+    protocol_begin("result");
+    protocol_put_text(object->spec->name);
+    protocol_end();
+    report_commands(object->spec->commands);
+    report_commands(object->spec->shared_commands);
+}
+
 static void create_box(void) {
     t_canvas *patch = protocol_take_address();
     const char *kind = protocol_take_text();
@@ -163,7 +192,7 @@ static void click_box(void) {
     gobj_click(&box->te_g, patch, x, y, 0, 0, 0, (int)protocol_take_number());
 }
 
-static void read_array(void) {
+static void report_array(void) {
     t_garray *array = (t_garray *)pd_findbyclass(gensym(protocol_take_text()), garray_class);
     int count = 0;
     t_word *words = NULL;
@@ -207,12 +236,26 @@ static const struct {
     const char *name;
     void (*run)(void);
 } commands[] = {
-    {"new", new_patch},     {"open", open_patch},    {"close", close_patch},
-    {"expand", expand},     {"boxes", list_boxes},   {"create", create_box},
-    {"tap", tap_box},       {"delete", delete_box},  {"loadbang", loadbang},
-    {"wire", wire},         {"send", send_to_inlet}, {"tell", send_to_object},
-    {"name", send_to_name}, {"click", click_box},    {"array", read_array},
-    {"wait", wait_for},     {"poll", poll_sockets},  {"record", record},
+    {"new", new_patch},
+    {"open", open_patch},
+    {"close", close_patch},
+    {"expand", expand},
+    {"boxes", list_boxes},
+    {"create", create_box},
+    {"tap", tap_box},
+    {"delete", delete_box},
+    {"loadbang", loadbang},
+    {"wire", wire},
+    {"send", send_to_inlet},
+    {"tell", send_to_object},
+    {"name", send_to_name},
+    {"click", click_box},
+    {"array", report_array},
+    {"wait", wait_for},
+    {"poll", poll_sockets},
+    {"record", record},
+    {"creators", list_creators},
+    {"describe", describe_class},
 };
 
 static void run_command(void) {
