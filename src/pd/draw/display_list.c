@@ -1,16 +1,5 @@
 #include "pd/draw/display_list.h"
 
-Geometry *display_list_geometry(const DisplayList *display_list, BodyKey key) {
-    uint32_t slot = key_map_find(&display_list->keys, key_alone(key));
-    if (slot == NO_INDEX) {
-        bool reuses_slot = display_list->keys.count < display_list->keys.slots.count;
-        return reuses_slot ? display_list->bodies.items[display_list->keys.first_unused].former
-                           : NULL;
-    }
-    const DisplayBody *body = &display_list->bodies.items[slot];
-    return body->copies.items[body->copies.count - 1].geometry;
-}
-
 bool display_list_holds_only(const DisplayList *display_list, Shape shape) {
     uint32_t slot = key_map_find(&display_list->keys, key_alone(shape.key));
     if (slot == NO_INDEX || display_list->bodies.items[slot].copies.count != 1) {
@@ -43,10 +32,6 @@ static void drop_copies(DisplayList *display_list, DisplayBody *body) {
 
 static void remove_slot(DisplayList *display_list, uint32_t slot) {
     DisplayBody *body = &display_list->bodies.items[slot];
-    if (body->copies.count > 0) {
-        geometry_release(body->former);
-        body->former = geometry_retain(body->copies.items[0].geometry);
-    }
     drop_copies(display_list, body);
     display_list->bodies.items[body->earlier].later = body->later;
     display_list->bodies.items[body->later].earlier = body->earlier;
@@ -134,7 +119,6 @@ bool display_list_list(const DisplayList *display_list, BodyStates *states, Prob
 void display_list_free(DisplayList *display_list) {
     for (size_t slot = 0; slot < display_list->bodies.count; slot++) {
         drop_copies(display_list, &display_list->bodies.items[slot]);
-        geometry_release(display_list->bodies.items[slot].former);
         ARRAY_FREE(&display_list->bodies.items[slot].copies);
     }
     ARRAY_FREE(&display_list->bodies);

@@ -10,7 +10,6 @@ enum { LIMIT_SHOWN = 20000 };
 
 typedef struct {
     ARRAY(Shape) copies; // the shape and its ghosts, with their geometries retained
-    Geometry *former;    // retained: that of the last body to leave this slot, or NULL
     uint32_t earlier;    // the bodies form a ring of slots
     uint32_t later;
 } DisplayBody;
@@ -21,10 +20,6 @@ typedef struct {
     uint32_t first;            // when there are any
     size_t copy_count;
 } DisplayList;
-
-// The geometry that the body is likeliest to come with, borrowed, or NULL. So when the same bodies
-// follow each `clear`, as from a world's `dump`, nothing is built anew.
-Geometry *display_list_geometry(const DisplayList *display_list, BodyKey key);
 
 // Whether the body is there just so, with no ghosts.
 bool display_list_holds_only(const DisplayList *display_list, Shape shape);

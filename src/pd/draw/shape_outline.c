@@ -1,6 +1,5 @@
 // [shape.outline]: a shape as lists of points, for drawing by other means.
 #include "core/shape/tessellate.h"
-#include "pd/library/classes.h"
 #include "pd/runtime/atom_writer.h"
 #include "pd/runtime/object.h"
 #include "pd/runtime/shape_reader.h"
@@ -91,13 +90,10 @@ static void queue_drawing(OutlineObject *outline, const Tessellation *drawing, T
 static bool on_shape(void *self, Reader *reader) {
     OutlineObject *outline = self;
     Shape shape;
-    if (!read_placement(reader, &shape)) {
+    if (!read_shape(reader, &shape)) {
         return false;
     }
     Memory *memory = memory_for(outline, shape.key);
-    if (!read_geometry(reader, memory->geometry, &shape.geometry)) {
-        return false;
-    }
     bool is_drawn = recall(outline, memory, shape.geometry, reader->problem);
     if (is_drawn) {
         queue_placement(outline, shape);
@@ -171,18 +167,10 @@ static const Command commands[] = {
 };
 // clang-format on
 
-static const ClassSpec spec = {.name = "shape.outline",
-                               .size = sizeof(OutlineObject),
-                               .commands = commands,
-                               .init = outline_init,
-                               .destroy = outline_destroy};
-static t_class *outline_class;
-
-static void *outline_new(t_symbol *name, int count, t_atom *atoms) {
-    (void)name;
-    return object_create(outline_class, &spec, count, atoms);
-}
-
-void outline_object_setup(void) {
-    outline_class = object_register(&spec, outline_new);
-}
+const ClassSpec shape_outline_spec = {
+    .name = "shape.outline",
+    .size = sizeof(OutlineObject),
+    .commands = commands,
+    .init = outline_init,
+    .destroy = outline_destroy,
+};

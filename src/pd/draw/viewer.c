@@ -9,9 +9,7 @@ static bool changed(Viewer *viewer) {
 
 static bool take_copy(Viewer *viewer, Reader *reader, bool is_ghost) {
     Shape shape;
-    if (!read_placement(reader, &shape) ||
-        !read_geometry(reader, display_list_geometry(&viewer->display_list, shape.key),
-                       &shape.geometry)) {
+    if (!read_shape(reader, &shape)) {
         return false;
     }
     bool is_news = is_ghost || !display_list_holds_only(&viewer->display_list, shape);

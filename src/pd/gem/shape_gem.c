@@ -11,7 +11,6 @@
 //          label X Y NAME ID
 #include "pd/draw/mouse.h"
 #include "pd/gem/painter.h"
-#include "pd/library/classes.h"
 
 #include <g_canvas.h>
 
@@ -258,23 +257,13 @@ static const Command window_commands[] = {
 };
 
 // Errors name the abstraction, which is the box that users see.
-static const ClassSpec spec = {.name = "shape.gem",
-                               .size = sizeof(GemFeed),
-                               .commands = window_commands,
-                               .shared_commands = viewer_commands,
-                               .keeps_shapes = true,
-                               .init = feed_init,
-                               .on_arguments = viewer_on_arguments,
-                               .destroy = feed_destroy};
-static t_class *feed_class;
-
-// An abstraction cannot refuse to be created, so after bad arguments it stays, and does nothing.
+// The arguments are those of the abstraction. That cannot refuse to be created, so after bad
+// arguments this object stays, and does nothing.
 static void *feed_new(t_symbol *name, int count, t_atom *atoms) {
-    (void)name;
     canvas_getargs(&count, &atoms);
-    GemFeed *feed = object_create(feed_class, &spec, count, atoms);
+    GemFeed *feed = object_create(name, count, atoms);
     if (!feed) {
-        feed = object_create(feed_class, &spec, 0, atoms);
+        feed = object_create(name, 0, atoms);
         if (feed) {
             feed->is_refused = true;
         }
@@ -282,8 +271,15 @@ static void *feed_new(t_symbol *name, int count, t_atom *atoms) {
     return feed;
 }
 
-void gem_feed_setup(void) {
-    ClassSpec registered = spec;
-    registered.name = "shape.gem.feed";
-    feed_class = object_register(&registered, feed_new);
-}
+const ClassSpec shape_gem_spec = {
+    .name = "shape.gem",
+    .size = sizeof(GemFeed),
+    .commands = window_commands,
+    .shared_commands = viewer_commands,
+    .keeps_shapes = true,
+    .init = feed_init,
+    .on_arguments = viewer_on_arguments,
+    .destroy = feed_destroy,
+    .box_name = "shape.gem.feed",
+    .constructor = feed_new,
+};

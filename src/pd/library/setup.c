@@ -1,5 +1,4 @@
 // The library's one exported function, which Pd calls on loading it.
-#include "pd/library/classes.h"
 #include "pd/runtime/object.h"
 
 #define COLLIDE_VERSION "0.1.0"
@@ -10,12 +9,9 @@
 #define EXPORTED __attribute__((visibility("default")))
 #endif
 
-static void (*const class_setups[])(void) = {
-    obb_setup,           circle_setup,         ellipse_setup,    poly_setup,
-    line_setup,          composites_setup,     torus_wrap_setup, collide_object_setup,
-    collide_tilde_setup, world_object_setup,   watch_setup,      query_setup,
-    drag_setup,          outline_object_setup, view_setup,       gem_feed_setup,
-};
+#define CLASS(spec) extern const ClassSpec spec;
+#include "pd/library/classes.def"
+#undef CLASS
 
 EXPORTED void collide_setup(void);
 
@@ -24,8 +20,8 @@ void collide_setup(void) {
     if (!object_support_setup()) {
         return;
     }
-    for (size_t index = 0; index < COUNT_OF(class_setups); index++) {
-        class_setups[index]();
-    }
+#define CLASS(spec) object_register(&(spec));
+#include "pd/library/classes.def" // NOLINT(readability-duplicate-include)
+#undef CLASS
     logpost(NULL, PD_DEBUG, "collide %s", COLLIDE_VERSION);
 }

@@ -1,5 +1,4 @@
 // [collide]: the contact between two shapes, tested when a message asks.
-#include "pd/library/classes.h"
 #include "pd/pair/pair_object.h"
 #include "pd/runtime/atom_writer.h"
 #include "pd/runtime/contact_outlets.h"
@@ -118,7 +117,7 @@ static const Command commands[] = {
     {0},
 };
 
-static const ClassSpec spec = {
+const ClassSpec collide_spec = {
     .name = "collide",
     .size = sizeof(Collide),
     .commands = commands,
@@ -127,14 +126,3 @@ static const ClassSpec spec = {
     .init = init,
     .destroy = destroy,
 };
-
-static t_class *collide_class;
-
-static void *collide_new(t_symbol *name, int count, t_atom *atoms) {
-    (void)name;
-    return object_create(collide_class, &spec, count, atoms);
-}
-
-void collide_object_setup(void) {
-    collide_class = object_register(&spec, collide_new);
-}

@@ -1,5 +1,4 @@
 // [collide~]: the contact between two shapes at every sample, with signals added to A's pose.
-#include "pd/library/classes.h"
 #include "pd/pair/pair_object.h"
 
 enum { IN_X, IN_Y, IN_ANGLE, OUT_TRIGGER, OUT_GATE, OUT_SPEED, OUT_GAP, SIGNAL_COUNT };
@@ -238,7 +237,12 @@ static void destroy(void *self) {
     pair_tracker_free(&collide->base.tracker);
 }
 
-static const ClassSpec spec = {
+static void add_methods(t_class *class) {
+    class_domainsignalin(class, offsetof(CollideTilde, scalar_x));
+    class_addmethod(class, (t_method)on_dsp, gensym("dsp"), A_CANT, A_NULL);
+}
+
+const ClassSpec collide_tilde_spec = {
     .name = "collide~",
     .size = sizeof(CollideTilde),
     .commands = pair_commands,
@@ -246,17 +250,5 @@ static const ClassSpec spec = {
     .init = init,
     .after_message = after_message,
     .destroy = destroy,
+    .add_methods = add_methods,
 };
-
-static t_class *collide_tilde_class;
-
-static void *collide_tilde_new(t_symbol *name, int count, t_atom *atoms) {
-    (void)name;
-    return object_create(collide_tilde_class, &spec, count, atoms);
-}
-
-void collide_tilde_setup(void) {
-    collide_tilde_class = object_register(&spec, collide_tilde_new);
-    class_domainsignalin(collide_tilde_class, offsetof(CollideTilde, scalar_x));
-    class_addmethod(collide_tilde_class, (t_method)on_dsp, gensym("dsp"), A_CANT, A_NULL);
-}

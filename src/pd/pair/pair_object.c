@@ -19,7 +19,7 @@ static bool on_shape(void *self, Reader *reader) {
     const Torus *torus = &owner->tracker.rules.torus;
     Side side = side_of(reader);
     Shape shape;
-    if (!read_shape(reader, owner->tracker.bodies[side].geometry, &shape)) {
+    if (!read_shape(reader, &shape)) {
         return false;
     }
     bool is_admitted = !torus_wraps(torus) ||
@@ -33,11 +33,9 @@ static bool on_shape(void *self, Reader *reader) {
 
 static bool on_ghost(void *self, Reader *reader) {
     PairObject *owner = self;
-    Shape ghost;
-    if (!read_shape(reader, owner->tracker.bodies[side_of(reader)].geometry, &ghost)) {
+    if (!read_ignored_shape(reader)) {
         return false;
     }
-    geometry_release(ghost.geometry);
     if (!torus_wraps(&owner->tracker.rules.torus)) {
         console_warn_once(&owner->object.console, &owner->said_ghost,
                           "ghosts are ignored: use -wrap to collide across the edges");

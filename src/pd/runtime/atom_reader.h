@@ -7,6 +7,7 @@
 #pragma once
 
 #include "core/world/world.h"
+#include "pd/runtime/shape_ids.h"
 
 #include <m_pd.h>
 
@@ -16,6 +17,7 @@ typedef struct {
     Problem *problem;
     bool at_right_inlet;
     bool is_creating; // these are creation arguments, or a flag's values
+    Roster *roster;
 } Reader;
 
 // A Pd array. It is good only until the next output, since resizing moves it.

@@ -1,9 +1,42 @@
 #include "pd/runtime/object.h"
 
+#include <assert.h>
 #include <stdio.h>
 #include <string.h>
 
+enum { MOST_CLASSES = 64 };
+
+typedef struct {
+    const ClassSpec *spec;
+    t_class *class;
+} RegisteredClass;
+
+// Like Pd's own classes, these are shared by all its instances.
+static RegisteredClass classes[MOST_CLASSES];
+static size_t class_count;
 static t_class *right_inlet_class;
+
+static const char *box_name_of(const ClassSpec *spec) {
+    return spec->box_name ? spec->box_name : spec->name;
+}
+
+static const RegisteredClass *find_class(const char *box_name) {
+    for (size_t index = 0; index < class_count; index++) {
+        if (strcmp(box_name_of(classes[index].spec), box_name) == 0) {
+            return &classes[index];
+        }
+    }
+    return NULL;
+}
+
+const ClassSpec *object_spec_of(const t_object *box) {
+    for (size_t index = 0; index < class_count; index++) {
+        if (classes[index].class == box->ob_pd) {
+            return classes[index].spec;
+        }
+    }
+    return NULL;
+}
 
 static Commands commands_of(const ClassSpec *spec) {
     return (Commands){spec->commands, spec->shared_commands};
@@ -69,7 +102,7 @@ static bool run_handler(Object *object, const char *name, Reader reader) {
 bool object_receive(Object *object, bool at_right_inlet, t_symbol *selector, int count,
                     const t_atom *atoms) {
     Problem problem;
-    Reader reader = {atoms, count, &problem, at_right_inlet, false};
+    Reader reader = {atoms, count, &problem, at_right_inlet, false, object->roster};
     const char *name = unwrap_list(object, selector->s_name, &reader);
     ReentryGuard visit;
     outbox_enter(&object->outbox, &visit);
@@ -132,6 +165,7 @@ t_outlet *object_add_outlet(Object *object) {
 static void object_init(Object *object, const ClassSpec *spec, Roster *roster) {
     object->spec = spec;
     object->roster = roster;
+    roster->object_count++;
     object->console = (Console){.owner = object, .class_name = spec->name};
     if (spec->keeps_shapes) {
         keeper_init(&object->keeper, roster, object, on_departure);
@@ -141,15 +175,19 @@ static void object_init(Object *object, const ClassSpec *spec, Roster *roster) {
     }
 }
 
-void *object_create(t_class *class, const ClassSpec *spec, int count, const t_atom *atoms) {
+void *object_create(t_symbol *name, int count, t_atom *atoms) {
+    // Pd passes the name as it was typed, perhaps with a folder in front.
+    const char *slash = strrchr(name->s_name, '/');
+    const RegisteredClass *found = find_class(slash ? slash + 1 : name->s_name);
     Roster *roster = roster_get();
-    Object *object = roster ? (Object *)pd_new(class) : NULL;
+    Object *object = found && roster ? (Object *)pd_new(found->class) : NULL;
     if (!object) {
         return NULL;
     }
+    const ClassSpec *spec = found->spec;
     object_init(object, spec, roster);
     Problem problem;
-    Reader line = {atoms, count, &problem, false, true};
+    Reader line = {atoms, count, &problem, false, true, roster};
     const char *culprit = "arguments";
     if (commands_apply_creation(commands_of(spec), spec->on_arguments, object, line, &culprit) &&
         (!spec->start || spec->start(object, &problem))) {
@@ -168,6 +206,10 @@ static void object_destroy(Object *object) {
     keeper_free(&object->keeper);
     outbox_free(&object->outbox);
     console_free(&object->console);
+    if (--object->roster->object_count == 0) {
+        geometry_cache_free(&object->roster->geometries);
+        ARRAY_FREE(&object->roster->tokens);
+    }
 }
 
 // Pd seeks help beside the binary, where it lies once installed. A checkout has it under help/.
@@ -187,13 +229,18 @@ static void locate_help(t_class *class, const char *name) {
     }
 }
 
-t_class *object_register(const ClassSpec *spec, Constructor constructor) {
+void object_register(const ClassSpec *spec) {
+    assert(class_count < MOST_CLASSES);
+    Constructor constructor = spec->constructor ? spec->constructor : object_create;
     t_class *class =
-        class_new(gensym(spec->name), (t_newmethod)(t_method)constructor, (t_method)object_destroy,
-                  spec->size, CLASS_DEFAULT, A_GIMME, A_NULL);
+        class_new(gensym(box_name_of(spec)), (t_newmethod)(t_method)constructor,
+                  (t_method)object_destroy, spec->size, CLASS_DEFAULT, A_GIMME, A_NULL);
     class_addanything(class, on_left_inlet);
-    locate_help(class, spec->name);
-    return class;
+    locate_help(class, box_name_of(spec));
+    if (spec->add_methods) {
+        spec->add_methods(class);
+    }
+    classes[class_count++] = (RegisteredClass){spec, class};
 }
 
 bool object_support_setup(void) {

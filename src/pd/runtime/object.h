@@ -1,17 +1,6 @@
 // What every class has in common: creation from arguments and flags, the way from an inlet to a
-// handler, errors and output. A class's struct starts with an Object, and its file ends like this:
-//
-//     static const ClassSpec spec = {.name = "thing", .size = sizeof(Thing), .commands = commands};
-//     static t_class *thing_class;
-//
-//     static void *thing_new(t_symbol *name, int count, t_atom *atoms) {
-//         (void)name;
-//         return object_create(thing_class, &spec, count, atoms);
-//     }
-//
-//     void thing_setup(void) {
-//         thing_class = object_register(&spec, thing_new);
-//     }
+// handler, errors and output. A class's struct starts with an Object. Its file ends with a
+// ClassSpec, which is listed in pd/library/classes.def.
 #pragma once
 
 #include "pd/runtime/command.h"
@@ -19,6 +8,8 @@
 #include "pd/runtime/logical_time.h"
 #include "pd/runtime/outbox.h"
 #include "pd/runtime/shape_owners.h"
+
+typedef void *(*Constructor)(t_symbol *name, int count, t_atom *atoms);
 
 // Every function may be NULL. The object starts zeroed. Nothing may be queued during creation.
 typedef struct {
@@ -33,6 +24,13 @@ typedef struct {
     bool (*start)(void *self, Problem *problem); // last: joining worlds, and the like
     void (*after_message)(void *self);           // after each flush that follows a message
     void (*destroy)(void *self);                 // also when creation failed after `init`
+
+    // Adds the methods that Pd looks up by name, such as `dsp`, `loadbang` and `click`.
+    void (*add_methods)(t_class *class);
+
+    // Only for the class inside an abstraction, whose errors carry the abstraction's `name`.
+    const char *box_name;
+    Constructor constructor; // wraps object_create
 } ClassSpec;
 
 typedef struct {
@@ -51,16 +49,16 @@ typedef struct Object {
     ShapeSource source; // zero, but for shape objects
 } Object;
 
-typedef void *(*Constructor)(t_symbol *name, int count, t_atom *atoms);
-
 // False when it has run before.
 bool object_support_setup(void);
 
-// Methods that Pd looks up by name (`dsp`, `loadbang`, `click`) are the caller's to add.
-t_class *object_register(const ClassSpec *spec, Constructor constructor);
+void object_register(const ClassSpec *spec);
 
-// NULL, after one error, when the arguments are bad.
-void *object_create(t_class *class, const ClassSpec *spec, int count, const t_atom *atoms);
+// The constructor of every class. NULL, after one error, when the arguments are bad.
+void *object_create(t_symbol *name, int count, t_atom *atoms);
+
+// NULL for a box that is not one of this library's objects.
+const ClassSpec *object_spec_of(const t_object *box);
 
 // Adds the one further inlet that takes the class's messages, with the reader's `at_right_inlet`.
 void object_add_right_inlet(Object *object);

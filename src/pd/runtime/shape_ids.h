@@ -4,6 +4,7 @@
 #include "core/base/array.h"
 #include "core/base/hash_table.h"
 #include "core/contact/event.h"
+#include "core/shape/geometry_cache.h"
 
 #include <m_pd.h>
 
@@ -28,6 +29,9 @@ typedef struct {
     uint32_t last_serial;
     ShapeSource speaking; // whose output is under way
     bool is_loading;      // that output stems from a -pos
+    GeometryCache geometries;
+    ARRAY(Token) tokens; // scratch, for the geometry being read
+    size_t object_count;
     struct Keeper *keepers;
     t_clock *departure_clock; // for the keepers
 } Roster;

@@ -3,18 +3,11 @@
 
 #include "pd/runtime/atom_reader.h"
 
-// NAME ID X Y ANGLE, so that the caller can look up the body's geometry before reading the new one.
-bool read_placement(Reader *reader, Shape *shape);
+// Takes all the atoms. The caller releases the geometry.
+bool read_shape(Reader *reader, Shape *shape);
 
-// Whether the remaining atoms are those that the geometry was built from. False for NULL.
-bool reader_matches_geometry(const Reader *reader, const Geometry *geometry);
-
-// All the remaining atoms. Gives a reference for the caller to release: to `previous`, which may be
-// NULL, when the atoms are those that it was built from.
-bool read_geometry(Reader *reader, Geometry *previous, Geometry **geometry);
-
-// Both of the above.
-bool read_shape(Reader *reader, Geometry *previous, Shape *shape);
+// Only checks the atoms, for an object that has no use for a `ghost`.
+bool read_ignored_shape(Reader *reader);
 
 // All of a `jump` that names its bodies: NAME ID [X Y [ANGLE]].
 typedef struct {

@@ -64,12 +64,11 @@ static bool finish_body(Parser *parser) {
     if (parser->body_line == 0) {
         return true;
     }
-    const Scene *scene = parser->scene;
-    Geometry *previous = scene->count > 0 ? scene->items[scene->count - 1].geometry : NULL;
     Problem cause;
-    Reader reader = {parser->atoms.items, (int)parser->atoms.count, &cause, false, false};
+    Reader reader = {parser->atoms.items, (int)parser->atoms.count, &cause, false, false,
+                     roster_get()};
     Shape shape = {0};
-    if (!read_shape(&reader, previous, &shape) || !check_body(parser, shape, &cause) ||
+    if (!read_shape(&reader, &shape) || !check_body(parser, shape, &cause) ||
         !add_body(parser, shape, &cause)) {
         geometry_release(shape.geometry);
         return refuse(parser, parser->body_line, cause.text);

@@ -1,5 +1,4 @@
 // [shape.circle]: a disc.
-#include "pd/library/classes.h"
 #include "pd/shapes/geometry_builder.h"
 
 static void init(void *self) {
@@ -15,7 +14,7 @@ static const Command commands[] = {
     {0},
 };
 
-static const ClassSpec spec = {
+const ClassSpec shape_circle_spec = {
     .name = "shape.circle",
     .size = sizeof(ShapeObject),
     .commands = commands,
@@ -23,15 +22,5 @@ static const ClassSpec spec = {
     .on_arguments = on_radius,
     .destroy = shape_destroy,
     SHAPE_SPEC_FIELDS,
+    .add_methods = shape_add_methods,
 };
-
-static t_class *circle_class;
-
-static void *circle_new(t_symbol *name, int count, t_atom *atoms) {
-    (void)name;
-    return object_create(circle_class, &spec, count, atoms);
-}
-
-void circle_setup(void) {
-    circle_class = shape_register(&spec, circle_new, shape_on_loadbang);
-}

@@ -1,5 +1,4 @@
 // [shape.or], [shape.and] and [shape.cut]: one shape made of the parts that arrive as `shape`.
-#include "pd/library/classes.h"
 #include "pd/runtime/shape_reader.h"
 #include "pd/shapes/geometry_builder.h"
 
@@ -20,10 +19,6 @@ typedef struct {
     t_clock *load_clock;
     bool said_ghost;
 } Composite;
-
-static t_class *or_class;
-static t_class *and_class;
-static t_class *cut_class;
 
 static size_t count_parts(const Composite *composite, bool holes) {
     size_t count = 0;
@@ -75,6 +70,15 @@ static bool spell_whole(Composite *composite, Problem *problem) {
     return true;
 }
 
+extern const ClassSpec shape_or_spec;
+extern const ClassSpec shape_and_spec;
+extern const ClassSpec shape_cut_spec;
+
+static bool is_composite(const t_object *box) {
+    const ClassSpec *spec = object_spec_of(box);
+    return spec == &shape_or_spec || spec == &shape_and_spec || spec == &shape_cut_spec;
+}
+
 // Clocks of one instant fire in the order they were set, so each whole comes after its parts.
 static void set_load_clocks(Composite *composite, int depth) {
     clock_delay(composite->load_clock, 0);
@@ -85,7 +89,7 @@ static void set_load_clocks(Composite *composite, int depth) {
         t_inlet *inlet = NULL;
         int inlet_index = 0;
         wire = obj_nexttraverseoutlet(wire, &sink, &inlet, &inlet_index);
-        if (sink->ob_pd == or_class || sink->ob_pd == and_class || sink->ob_pd == cut_class) {
+        if (is_composite(sink)) {
             set_load_clocks((Composite *)sink, depth + 1);
         }
     }
@@ -123,15 +127,12 @@ static bool on_shape(void *self, Reader *reader) {
     Composite *composite = self;
     Part part = {.is_hole = composite->is_cut && reader->at_right_inlet};
     size_t count = composite->parts.count;
-    if (!read_placement(reader, &part.shape) ||
-        !(ARRAY_RESERVE(&composite->parts, count + 1) || FAIL_MEMORY(reader->problem))) {
+    if (!(ARRAY_RESERVE(&composite->parts, count + 1) || FAIL_MEMORY(reader->problem)) ||
+        !read_shape(reader, &part.shape)) {
         return false;
     }
     size_t index = find_part(composite, part.shape.key);
     Part former = index < count ? composite->parts.items[index] : (Part){0};
-    if (!read_geometry(reader, former.shape.geometry, &part.shape.geometry)) {
-        return false;
-    }
     composite->parts.items[index] = part;
     composite->parts.count += index == count;
     if (!rebuild(composite, *reader)) {
@@ -174,11 +175,9 @@ static bool on_clear(void *self, Reader *reader) {
 
 static bool on_ghost(void *self, Reader *reader) {
     Composite *composite = self;
-    Shape ghost;
-    if (!read_shape(reader, NULL, &ghost)) {
+    if (!read_ignored_shape(reader)) {
         return false;
     }
-    geometry_release(ghost.geometry);
     console_warn_once(&composite->shape.object.console, &composite->said_ghost,
                       "ghosts are ignored: put [torus.wrap] after this object, not before it");
     return true;
@@ -203,6 +202,10 @@ static void on_loadbang(ShapeObject *shape, t_float action) {
     if (shape_is_due_at_load(shape, action)) {
         output_after_parts((Composite *)shape);
     }
+}
+
+static void add_methods(t_class *class) {
+    shape_add_methods_with_loadbang(class, on_loadbang);
 }
 
 static void init(void *self) {
@@ -230,29 +233,8 @@ static const Command commands[] = {
 
 #define COMPOSITE_SPEC_FIELDS                                                                      \
     .size = sizeof(Composite), .commands = commands, .keeps_shapes = true, .init = init,           \
-    .destroy = destroy, SHAPE_SPEC_FIELDS
+    .destroy = destroy, .add_methods = add_methods, SHAPE_SPEC_FIELDS
 
-static const ClassSpec or_spec = {.name = "shape.or", COMPOSITE_SPEC_FIELDS};
-static const ClassSpec and_spec = {.name = "shape.and", COMPOSITE_SPEC_FIELDS};
-static const ClassSpec cut_spec = {.name = "shape.cut", COMPOSITE_SPEC_FIELDS};
-
-static void *or_new(t_symbol *name, int count, t_atom *atoms) {
-    (void)name;
-    return object_create(or_class, &or_spec, count, atoms);
-}
-
-static void *and_new(t_symbol *name, int count, t_atom *atoms) {
-    (void)name;
-    return object_create(and_class, &and_spec, count, atoms);
-}
-
-static void *cut_new(t_symbol *name, int count, t_atom *atoms) {
-    (void)name;
-    return object_create(cut_class, &cut_spec, count, atoms);
-}
-
-void composites_setup(void) {
-    or_class = shape_register(&or_spec, or_new, on_loadbang);
-    and_class = shape_register(&and_spec, and_new, on_loadbang);
-    cut_class = shape_register(&cut_spec, cut_new, on_loadbang);
-}
+const ClassSpec shape_or_spec = {.name = "shape.or", COMPOSITE_SPEC_FIELDS};
+const ClassSpec shape_and_spec = {.name = "shape.and", COMPOSITE_SPEC_FIELDS};
+const ClassSpec shape_cut_spec = {.name = "shape.cut", COMPOSITE_SPEC_FIELDS};

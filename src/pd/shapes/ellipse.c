@@ -1,5 +1,4 @@
 // [shape.ellipse]: an ellipse, by its full sizes.
-#include "pd/library/classes.h"
 #include "pd/shapes/geometry_builder.h"
 
 static void init(void *self) {
@@ -15,7 +14,7 @@ static const Command commands[] = {
     {0},
 };
 
-static const ClassSpec spec = {
+const ClassSpec shape_ellipse_spec = {
     .name = "shape.ellipse",
     .size = sizeof(ShapeObject),
     .commands = commands,
@@ -23,15 +22,5 @@ static const ClassSpec spec = {
     .on_arguments = on_size,
     .destroy = shape_destroy,
     SHAPE_SPEC_FIELDS,
+    .add_methods = shape_add_methods,
 };
-
-static t_class *ellipse_class;
-
-static void *ellipse_new(t_symbol *name, int count, t_atom *atoms) {
-    (void)name;
-    return object_create(ellipse_class, &spec, count, atoms);
-}
-
-void ellipse_setup(void) {
-    ellipse_class = shape_register(&spec, ellipse_new, shape_on_loadbang);
-}

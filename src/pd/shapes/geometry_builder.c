@@ -51,12 +51,9 @@ static Affine style_map(const LocalTransform *style) {
     return affine_compose(style->matrix, affine_compose(scaling, to_pivot));
 }
 
-static Geometry *reuse_or_build(Geometry *known, const Token *tokens, size_t count,
-                                Problem *problem) {
-    if (geometry_matches(known, tokens, count)) {
-        return geometry_retain(known);
-    }
-    return geometry_build(tokens, count, problem);
+static Geometry *build(const ShapeObject *shape, const Token *tokens, size_t count,
+                       Problem *problem) {
+    return geometry_cache_get(&shape->object.roster->geometries, tokens, count, problem);
 }
 
 static Vector center_of(const Geometry *geometry) {
@@ -80,7 +77,7 @@ static bool build_draft(ShapeObject *shape, Draft *draft, Problem *problem) {
         return true;
     }
     if (draft->style.pivots_on_center) {
-        draft->unmapped = reuse_or_build(shape->unmapped, tokens, count, problem);
+        draft->unmapped = build(shape, tokens, count, problem);
         if (!draft->unmapped) {
             return false;
         }
@@ -88,10 +85,9 @@ static bool build_draft(ShapeObject *shape, Draft *draft, Problem *problem) {
     }
     draft->is_mapped = spell_map(map, style_map(&draft->style));
     if (draft->is_mapped) {
-        draft->geometry = reuse_or_build(shape->geometry, map, MAP_TOKENS + count, problem);
+        draft->geometry = build(shape, map, MAP_TOKENS + count, problem);
     } else {
-        Geometry *known = draft->unmapped ? draft->unmapped : shape->geometry;
-        draft->geometry = reuse_or_build(known, tokens, count, problem);
+        draft->geometry = build(shape, tokens, count, problem);
     }
     return draft->geometry != NULL;
 }

@@ -1,5 +1,4 @@
 // [shape.line]: a path with a thickness and round ends.
-#include "pd/library/classes.h"
 #include "pd/shapes/poly_line.h"
 
 static void init(void *self) {
@@ -37,7 +36,7 @@ static const Command commands[] = {
     {0},
 };
 
-static const ClassSpec spec = {
+const ClassSpec shape_line_spec = {
     .name = "shape.line",
     .size = sizeof(PolyLine),
     .commands = commands,
@@ -45,15 +44,5 @@ static const ClassSpec spec = {
     .on_arguments = on_arguments,
     .destroy = poly_line_destroy,
     SHAPE_SPEC_FIELDS,
+    .add_methods = shape_add_methods,
 };
-
-static t_class *line_class;
-
-static void *line_new(t_symbol *name, int count, t_atom *atoms) {
-    (void)name;
-    return object_create(line_class, &spec, count, atoms);
-}
-
-void line_setup(void) {
-    line_class = shape_register(&spec, line_new, shape_on_loadbang);
-}

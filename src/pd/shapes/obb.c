@@ -1,5 +1,4 @@
 // [obb]: a rectangle that can turn.
-#include "pd/library/classes.h"
 #include "pd/shapes/geometry_builder.h"
 
 static void init(void *self) {
@@ -15,7 +14,7 @@ static const Command commands[] = {
     {0},
 };
 
-static const ClassSpec spec = {
+const ClassSpec obb_spec = {
     .name = "obb",
     .size = sizeof(ShapeObject),
     .commands = commands,
@@ -23,15 +22,5 @@ static const ClassSpec spec = {
     .on_arguments = on_size,
     .destroy = shape_destroy,
     SHAPE_SPEC_FIELDS,
+    .add_methods = shape_add_methods,
 };
-
-static t_class *obb_class;
-
-static void *obb_new(t_symbol *name, int count, t_atom *atoms) {
-    (void)name;
-    return object_create(obb_class, &spec, count, atoms);
-}
-
-void obb_setup(void) {
-    obb_class = shape_register(&spec, obb_new, shape_on_loadbang);
-}

@@ -1,5 +1,4 @@
 // [shape.poly]: any closed outline.
-#include "pd/library/classes.h"
 #include "pd/shapes/poly_line.h"
 
 static void init(void *self) {
@@ -14,7 +13,7 @@ static const Command commands[] = {
     {0},
 };
 
-static const ClassSpec spec = {
+const ClassSpec shape_poly_spec = {
     .name = "shape.poly",
     .size = sizeof(PolyLine),
     .commands = commands,
@@ -22,15 +21,5 @@ static const ClassSpec spec = {
     .on_arguments = poly_line_on_points,
     .destroy = poly_line_destroy,
     SHAPE_SPEC_FIELDS,
+    .add_methods = shape_add_methods,
 };
-
-static t_class *poly_class;
-
-static void *poly_new(t_symbol *name, int count, t_atom *atoms) {
-    (void)name;
-    return object_create(poly_class, &spec, count, atoms);
-}
-
-void poly_setup(void) {
-    poly_class = shape_register(&spec, poly_new, shape_on_loadbang);
-}

@@ -150,7 +150,7 @@ bool shape_is_due_at_load(const ShapeObject *shape, t_float action) {
     return shape->outputs_at_load && action != LB_INIT && action != LB_CLOSE;
 }
 
-void shape_on_loadbang(ShapeObject *shape, t_float action) {
+static void shape_on_loadbang(ShapeObject *shape, t_float action) {
     if (shape_is_due_at_load(shape, action)) {
         shape_output_at_load(shape);
     }
@@ -163,10 +163,12 @@ static void on_click(Object *object, t_symbol *selector, int count, const t_atom
     object_receive(object, false, gensym("bang"), 0, NULL);
 }
 
-t_class *shape_register(const ClassSpec *spec, Constructor constructor,
-                        void (*at_load)(ShapeObject *shape, t_float action)) {
-    t_class *class = object_register(spec, constructor);
+void shape_add_methods_with_loadbang(t_class *class,
+                                     void (*at_load)(ShapeObject *shape, t_float action)) {
     class_addmethod(class, (t_method)on_click, gensym("click"), A_GIMME, A_NULL);
     class_addmethod(class, (t_method)at_load, gensym("loadbang"), A_DEFFLOAT, A_NULL);
-    return class;
+}
+
+void shape_add_methods(t_class *class) {
+    shape_add_methods_with_loadbang(class, shape_on_loadbang);
 }

@@ -41,10 +41,10 @@ void shape_init(ShapeObject *shape, const char *default_name);
 bool shape_start(void *self, Problem *problem);
 void shape_destroy(void *self);
 
-// Registers a class that takes clicks. `at_load` is its loadbang method, usually the next function.
-t_class *shape_register(const ClassSpec *spec, Constructor constructor,
-                        void (*at_load)(ShapeObject *shape, t_float action));
-void shape_on_loadbang(ShapeObject *shape, t_float action);
+// These add the `click` and `loadbang` methods.
+void shape_add_methods(t_class *class);
+void shape_add_methods_with_loadbang(t_class *class,
+                                     void (*at_load)(ShapeObject *shape, t_float action));
 bool shape_is_due_at_load(const ShapeObject *shape, t_float action);
 void shape_output_at_load(ShapeObject *shape);
 

@@ -1,13 +1,9 @@
 // [torus.wrap]: puts a shape inside an area whose sides are joined, and adds its other copies.
-#include "pd/library/classes.h"
 #include "pd/runtime/atom_writer.h"
 #include "pd/runtime/object.h"
 #include "pd/runtime/shape_reader.h"
 
 #include <string.h>
-
-// Many bodies may share one object. Remembering their geometries saves rebuilding at each move.
-enum { REMEMBERED = 64 };
 
 typedef struct {
     Object object;
@@ -15,30 +11,7 @@ typedef struct {
     t_outlet *position;
     Torus torus;
     bool loose;
-    Geometry *geometries[REMEMBERED];
 } TorusWrap;
-
-static Geometry **memory_of(TorusWrap *wrap, BodyKey key) {
-    uint32_t hash = 0;
-    for (const char *letter = key.name; *letter; letter++) {
-        hash = hash * 31 + (unsigned char)*letter;
-    }
-    return &wrap->geometries[(hash + (uint32_t)key.id) % REMEMBERED];
-}
-
-// The geometry is borrowed from the object's memory.
-static bool read_remembered(TorusWrap *wrap, Reader *reader, Shape *shape) {
-    if (!read_placement(reader, shape)) {
-        return false;
-    }
-    Geometry **memory = memory_of(wrap, shape->key);
-    if (!read_geometry(reader, *memory, &shape->geometry)) {
-        return false;
-    }
-    geometry_release(*memory);
-    *memory = shape->geometry;
-    return true;
-}
 
 static void queue_position(TorusWrap *wrap, Vector position) {
     double numbers[] = {position.x, position.y};
@@ -49,19 +22,22 @@ static bool on_shape(void *self, Reader *reader) {
     TorusWrap *wrap = self;
     Shape shape;
     Copies copies;
-    if (!read_remembered(wrap, reader, &shape) ||
-        !wrap_shape(&shape, &wrap->torus, wrap->loose, &copies, reader->problem)) {
+    if (!read_shape(reader, &shape)) {
         return false;
     }
-    queue_position(wrap, shape.pose.position);
-    write_copies(&wrap->object.outbox, wrap->shapes, shape, &copies);
-    return true;
+    bool is_wrapped = wrap_shape(&shape, &wrap->torus, wrap->loose, &copies, reader->problem);
+    if (is_wrapped) {
+        queue_position(wrap, shape.pose.position);
+        write_copies(&wrap->object.outbox, wrap->shapes, shape, &copies);
+    }
+    geometry_release(shape.geometry);
+    return is_wrapped;
 }
 
 // Each shape gets its ghosts here, so those that come with it would only be doubles.
 static bool on_ghost(void *self, Reader *reader) {
-    Shape ghost;
-    return read_remembered(self, reader, &ghost);
+    (void)self;
+    return read_ignored_shape(reader);
 }
 
 static bool on_list(void *self, Reader *reader) {
@@ -119,35 +95,16 @@ static void init(void *self) {
     wrap->position = object_add_outlet(&wrap->object);
 }
 
-static void destroy(void *self) {
-    TorusWrap *wrap = self;
-    for (size_t index = 0; index < REMEMBERED; index++) {
-        geometry_release(wrap->geometries[index]);
-    }
-}
-
 static const Command commands[] = {
     {"shape", on_shape, MESSAGE},   {"ghost", on_ghost, MESSAGE}, {"list", on_list, MESSAGE},
     {"remove", on_remove, MESSAGE}, {"clear", on_clear, MESSAGE}, {"jump", on_jump, MESSAGE},
     {"area", on_area, MESSAGE},     {"loose", on_loose, SWITCH},  {0},
 };
 
-static const ClassSpec spec = {
+const ClassSpec torus_wrap_spec = {
     .name = "torus.wrap",
     .size = sizeof(TorusWrap),
     .commands = commands,
     .init = init,
     .on_arguments = on_arguments,
-    .destroy = destroy,
 };
-
-static t_class *torus_wrap_class;
-
-static void *torus_wrap_new(t_symbol *name, int count, t_atom *atoms) {
-    (void)name;
-    return object_create(torus_wrap_class, &spec, count, atoms);
-}
-
-void torus_wrap_setup(void) {
-    torus_wrap_class = object_register(&spec, torus_wrap_new);
-}

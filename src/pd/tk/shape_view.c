@@ -1,8 +1,6 @@
 // [shape.view]: a live picture in the patch, with the mouse.
 #include "pd/tk/shape_view.h"
 
-#include "pd/library/classes.h"
-
 #define FRAME_MILLISECONDS (1000.0 / 60)
 #define SLICE_MILLISECONDS 1.5
 
@@ -145,22 +143,14 @@ static const Command commands[] = {
     {0},
 };
 
-static const ClassSpec spec = {.name = "shape.view",
-                               .size = sizeof(View),
-                               .commands = commands,
-                               .shared_commands = viewer_commands,
-                               .keeps_shapes = true,
-                               .init = view_init,
-                               .on_arguments = viewer_on_arguments,
-                               .destroy = view_destroy};
-static t_class *view_class;
-
-static void *view_new(t_symbol *name, int count, t_atom *atoms) {
-    (void)name;
-    return object_create(view_class, &spec, count, atoms);
-}
-
-void view_setup(void) {
-    view_class = object_register(&spec, view_new);
-    view_box_setup(view_class);
-}
+const ClassSpec shape_view_spec = {
+    .name = "shape.view",
+    .size = sizeof(View),
+    .commands = commands,
+    .shared_commands = viewer_commands,
+    .keeps_shapes = true,
+    .init = view_init,
+    .on_arguments = viewer_on_arguments,
+    .destroy = view_destroy,
+    .add_methods = view_box_setup,
+};

@@ -1,6 +1,5 @@
 // [collide.drag]: moves the bodies of a world with any number of pointers. Every `grab` gets one
 // `drop`, also when the body or the world goes first.
-#include "pd/library/classes.h"
 #include "pd/runtime/atom_writer.h"
 #include "pd/world/event_dispatch.h"
 #include "pd/world/world_query.h"
@@ -237,20 +236,12 @@ static const Command commands[] = {
     {"flush", on_flush, MESSAGE}, {"radius", on_radius, FLAG(1)}, {0},
 };
 
-static const ClassSpec spec = {.name = "collide.drag",
-                               .size = sizeof(Drag),
-                               .commands = commands,
-                               .init = init,
-                               .on_arguments = on_arguments,
-                               .after_message = send_events,
-                               .destroy = destroy};
-static t_class *drag_class;
-
-static void *drag_new(t_symbol *name, int count, t_atom *atoms) {
-    (void)name;
-    return object_create(drag_class, &spec, count, atoms);
-}
-
-void drag_setup(void) {
-    drag_class = object_register(&spec, drag_new);
-}
+const ClassSpec collide_drag_spec = {
+    .name = "collide.drag",
+    .size = sizeof(Drag),
+    .commands = commands,
+    .init = init,
+    .on_arguments = on_arguments,
+    .after_message = send_events,
+    .destroy = destroy,
+};

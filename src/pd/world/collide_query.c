@@ -1,5 +1,4 @@
 // [collide.query]: which bodies of a world lie at a point, along a ray or under a shape.
-#include "pd/library/classes.h"
 #include "pd/runtime/atom_writer.h"
 #include "pd/runtime/shape_reader.h"
 #include "pd/world/world_query.h"
@@ -9,7 +8,6 @@ typedef struct {
     t_outlet *hits;
     t_outlet *count;
     WorldQuery probe;
-    Geometry *last_geometry;
     bool said_ghost;
 } Query;
 
@@ -47,14 +45,13 @@ static bool on_ray(void *object, Reader *reader) {
 static bool on_shape(void *object, Reader *reader) {
     Query *self = object;
     Shape shape;
-    if (!read_shape(reader, self->last_geometry, &shape)) {
+    if (!read_shape(reader, &shape)) {
         return false;
     }
-    geometry_release(self->last_geometry);
-    self->last_geometry = shape.geometry;
-    return world_query_run_shape(&self->probe, placed_at(shape.geometry, shape.pose),
-                                 reader->problem) &&
-           answer(self);
+    bool succeeded =
+        world_query_run_shape(&self->probe, placed_at(shape.geometry, shape.pose), reader->problem);
+    geometry_release(shape.geometry);
+    return succeeded && answer(self);
 }
 
 static bool on_ghost(void *object, Reader *reader) {
@@ -101,7 +98,6 @@ static bool on_arguments(void *object, Reader *reader) {
 static void destroy(void *object) {
     Query *self = object;
     world_query_free(&self->probe);
-    geometry_release(self->last_geometry);
 }
 
 static const Command commands[] = {
@@ -111,19 +107,11 @@ static const Command commands[] = {
     {"clear", on_clear, MESSAGE}, {0},
 };
 
-static const ClassSpec spec = {.name = "collide.query",
-                               .size = sizeof(Query),
-                               .commands = commands,
-                               .init = init,
-                               .on_arguments = on_arguments,
-                               .destroy = destroy};
-static t_class *query_class;
-
-static void *query_new(t_symbol *name, int count, t_atom *atoms) {
-    (void)name;
-    return object_create(query_class, &spec, count, atoms);
-}
-
-void query_setup(void) {
-    query_class = object_register(&spec, query_new);
-}
+const ClassSpec collide_query_spec = {
+    .name = "collide.query",
+    .size = sizeof(Query),
+    .commands = commands,
+    .init = init,
+    .on_arguments = on_arguments,
+    .destroy = destroy,
+};

@@ -2,7 +2,6 @@
 // it heard them, so its begins and ends alternate whenever it came and however the world goes.
 #include "core/base/sort.h"
 #include "core/contact/body_key_map.h"
-#include "pd/library/classes.h"
 #include "pd/runtime/atom_writer.h"
 #include "pd/runtime/contact_outlets.h"
 #include "pd/world/event_dispatch.h"
@@ -308,19 +307,11 @@ static const Command commands[] = {
     {0},
 };
 
-static const ClassSpec spec = {.name = "collide.watch",
-                               .size = sizeof(Watch),
-                               .commands = commands,
-                               .init = init,
-                               .on_arguments = on_arguments,
-                               .destroy = destroy};
-static t_class *watch_class;
-
-static void *watch_new(t_symbol *name, int count, t_atom *atoms) {
-    (void)name;
-    return object_create(watch_class, &spec, count, atoms);
-}
-
-void watch_setup(void) {
-    watch_class = object_register(&spec, watch_new);
-}
+const ClassSpec collide_watch_spec = {
+    .name = "collide.watch",
+    .size = sizeof(Watch),
+    .commands = commands,
+    .init = init,
+    .on_arguments = on_arguments,
+    .destroy = destroy,
+};

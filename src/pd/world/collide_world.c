@@ -1,7 +1,6 @@
 // [collide.world]: its life, settings, steps and replies.
 #include "pd/world/collide_world.h"
 
-#include "pd/library/classes.h"
 #include "pd/runtime/atom_writer.h"
 #include "pd/world/collide_world_io.h"
 #include "pd/world/world_entry.h"
@@ -230,7 +229,6 @@ static void destroy(void *object) {
     }
     named_world_release(self->entry);
     step_clock_free(&self->step_clock);
-    geometry_release(self->last_geometry);
     ARRAY_FREE(&self->alive_ids);
 }
 
@@ -267,23 +265,20 @@ static const Command commands[] = {
     {0},
 };
 
-static const ClassSpec spec = {.name = "collide.world",
-                               .size = sizeof(WorldObject),
-                               .commands = commands,
-                               .keeps_shapes = true,
-                               .init = init,
-                               .on_arguments = on_arguments,
-                               .start = start,
-                               .after_message = send_events,
-                               .destroy = destroy};
-static t_class *world_object_class;
-
-static void *world_object_new(t_symbol *name, int count, t_atom *atoms) {
-    (void)name;
-    return object_create(world_object_class, &spec, count, atoms);
-}
-
-void world_object_setup(void) {
+static void add_methods(t_class *class) {
+    (void)class;
     named_world_setup();
-    world_object_class = object_register(&spec, world_object_new);
 }
+
+const ClassSpec collide_world_spec = {
+    .name = "collide.world",
+    .size = sizeof(WorldObject),
+    .commands = commands,
+    .keeps_shapes = true,
+    .init = init,
+    .on_arguments = on_arguments,
+    .start = start,
+    .after_message = send_events,
+    .destroy = destroy,
+    .add_methods = add_methods,
+};

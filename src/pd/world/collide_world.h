@@ -14,7 +14,6 @@ typedef struct {
     WorldSettings settings;
     Listener listener;
     StepClock step_clock;
-    Geometry *last_geometry; // bodies that are alike share it
     ARRAY(int32_t) alive_ids;
     double rests_until; // after a refused step, while there are still `crowd` bodies
     size_t crowd;

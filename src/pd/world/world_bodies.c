@@ -2,25 +2,15 @@
 #include "pd/runtime/shape_reader.h"
 #include "pd/world/collide_world.h"
 
-// The geometry that the remaining atoms are likely to spell again, or NULL.
-static Geometry *likely_geometry(const WorldObject *self, BodyKey key, const Reader *reader) {
-    if (reader_matches_geometry(reader, self->last_geometry)) {
-        return self->last_geometry;
-    }
-    BodyState state;
-    return world_find(self->world, key, &state) ? state.shape.geometry : NULL;
-}
-
 bool world_on_shape(void *object, Reader *reader) {
     WorldObject *self = object;
     Shape shape;
-    if (!read_placement(reader, &shape) ||
-        !read_geometry(reader, likely_geometry(self, shape.key, reader), &shape.geometry)) {
+    if (!read_shape(reader, &shape)) {
         return false;
     }
-    geometry_release(self->last_geometry);
-    self->last_geometry = shape.geometry;
-    return world_set_shape(self->world, shape, now_in(self), reader->problem);
+    bool succeeded = world_set_shape(self->world, shape, now_in(self), reader->problem);
+    geometry_release(shape.geometry);
+    return succeeded;
 }
 
 bool world_on_ghost(void *object, Reader *reader) {

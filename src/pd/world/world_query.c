@@ -30,12 +30,12 @@ bool world_query_run_shape(WorldQuery *probe, Placed shape, Problem *problem) {
 
 bool world_query_run_point(WorldQuery *probe, Vector point, double radius, Problem *problem) {
     Token tokens[] = {{"circle", 0}, {NULL, radius}};
-    if (!geometry_matches(probe->disc, tokens, COUNT_OF(tokens))) {
-        geometry_release(probe->disc);
-        probe->disc = geometry_build(tokens, COUNT_OF(tokens), problem);
-    }
-    return probe->disc &&
-           world_query_run_shape(probe, placed_at(probe->disc, (Pose){point, 0}), problem);
+    Geometry *disc =
+        geometry_cache_get(&probe->object->roster->geometries, tokens, COUNT_OF(tokens), problem);
+    bool succeeded =
+        disc && world_query_run_shape(probe, placed_at(disc, (Pose){point, 0}), problem);
+    geometry_release(disc);
+    return succeeded;
 }
 
 bool world_query_run_ray(WorldQuery *probe, Vector from, Vector to, Problem *problem) {
@@ -46,7 +46,6 @@ bool world_query_run_ray(WorldQuery *probe, Vector from, Vector to, Problem *pro
 
 void world_query_free(WorldQuery *probe) {
     named_world_release(probe->entry);
-    geometry_release(probe->disc);
     ARRAY_FREE(&probe->groups);
     ARRAY_FREE(&probe->hits);
 }

@@ -10,8 +10,7 @@ typedef struct {
     Object *object;
     NamedWorld *entry;
     NameList groups;
-    Geometry *disc; // the last that world_query_run_point used
-    Hits hits;      // the latest answer
+    Hits hits; // the latest answer
     bool said_no_world;
 } WorldQuery;
 
