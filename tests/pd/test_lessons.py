@@ -11,7 +11,7 @@ from harness import ROOT
 from listening import SILENCE, has_fallen_silent, level, switch_on
 from screen import BLACK, Screen
 from test_package import installed  # noqa: F401
-from test_patches import is_open, locate, plain_pd, records  # noqa: F401
+from test_patches import is_open, link_to, links, locate, plain_pd  # noqa: F401
 
 OVERVIEW, *LESSONS = sorted(ROOT.glob("examples/[0-9][0-9]-*.pd"))
 FRAME = 1000 / 60
@@ -68,10 +68,6 @@ def open_lesson(pd, number):
 
 # The way through
 
-def links(path):
-    return set(re.findall(r"symbol ([\w.~-]+\.pd)\b", " ".join(records(path))))
-
-
 def test_the_overview_lists_every_object_lesson_and_example():
     patches = [*ROOT.glob("help/*-help.pd"), *ROOT.glob("examples/*.pd")]
     assert links(OVERVIEW) == {patch.name for patch in patches} - {OVERVIEW.name}
@@ -83,29 +79,12 @@ def test_each_lesson_leads_on_and_back():
         assert {OVERVIEW.name, course[number - 1], course[number + 1]} <= links(lesson)
 
 
-def test_every_button_finds_its_patch(locate):  # noqa: F811
-    with plain_pd(with_screen=True) as pd:
-        for path in [OVERVIEW, *LESSONS]:
-            patch = pd.open(locate(path))
-            # Cut off from [file splitname], the buttons name their files without opening them.
-            found = []
-            for panel in (box.inside() for box in patch.find_all("pd links")):
-                panel.find("file splitname").delete()
-                holder = panel.find("symbol")
-                for button in panel.find_all("bng"):
-                    button.click()
-                    found += [(ROOT / name).resolve() for _, name in holder.take()]
-            assert {file.name for file in found} == links(path)
-            assert all(file.is_file() for file in found)
-            patch.close()
-
-
 def test_the_overview_opens_a_lesson_which_opens_the_next(locate):  # noqa: F811
     with plain_pd() as pd:
         for source, target in [(OVERVIEW, LESSONS[0]), (LESSONS[0], LESSONS[1])]:
-            buttons = pd.open(locate(source)).find_all("bng")
+            patch = pd.open(locate(source))
             assert not is_open(pd, target.name)
-            next(button for button in buttons if target.name in button.text).click()
+            link_to(patch, target.name).send("bang")
             assert is_open(pd, target.name)
 
 
@@ -335,7 +314,7 @@ def test_drawing_from_lists(pd, tmp_path):
     def paper():
         """A row of x1 y1 x2 y2 x3 y3 color for each triangle."""
         pd.send(lesson.patch.expand("pd-$0-paper"), "write", tmp_path / "paper")
-        rows = re.findall(r"^\d+-triangle ([^;]+);", (tmp_path / "paper").read_text(), re.M)
+        rows = re.findall(r"^\S+-triangle ([^;]+);", (tmp_path / "paper").read_text(), re.M)
         return numpy.array([row.split() for row in rows], dtype=float)
 
     def area():

@@ -1,6 +1,7 @@
 """Every patch in help/ and examples/, opened as a user opens it: by itself, with no flags."""
 
 import re
+import shutil
 from contextlib import contextmanager
 
 import pytest
@@ -23,6 +24,15 @@ def each(paths):
 def records(path):
     """The statements of a patch file, each on one line."""
     return [" ".join(record.split()) for record in re.split(r"(?<!\\);\n", path.read_text())]
+
+
+def links(path):
+    """The names of the files that a patch's [collide.link] buttons open."""
+    return set(re.findall(r"^#X obj \S+ \S+ collide\.link (\S+)", "\n".join(records(path)), re.M))
+
+
+def link_to(patch, target):
+    return patch.find_all(f"collide.link {target}")[0]
 
 
 def needs_gem(path):
@@ -51,7 +61,7 @@ def locate(request):
     if request.param == "checkout":
         return lambda path: path
     folder = request.getfixturevalue("installed")
-    return lambda path: folder / str(path.relative_to(ROOT)).removeprefix("help/")
+    return lambda path: folder / re.sub("^(help|src/patches)/", "", str(path.relative_to(ROOT)))
 
 
 @each(PATCHES + PARTS)
@@ -75,9 +85,8 @@ def test_its_windows_fit_a_small_screen(path):
 
 
 @each(PATCHES)
-def test_the_patches_that_it_names_exist(path):
-    named = set(re.findall(r"symbol ([\w.~-]+\.pd)\b", " ".join(records(path))))
-    assert named - {patch.name for patch in PATCHES} == set()
+def test_the_patches_that_it_links_to_exist(path):
+    assert links(path) - {patch.name for patch in PATCHES} == set()
 
 
 @each(PARTS)
@@ -95,5 +104,35 @@ def test_a_link_opens_its_patch(source, target, locate):
     with plain_pd() as pd:
         patch = pd.open(locate(ROOT / source))
         assert not is_open(pd, target)
-        next(button for button in patch.find_all("bng") if f"open-{target}" in button.text).click()
+        link_to(patch, target).inside().find("bng").click()
         assert is_open(pd, target)
+
+
+def test_a_link_finds_every_patch_by_its_shortest_path(locate):
+    """Under any other spelling of the folder, Pd would open a second window for the patch."""
+    with plain_pd() as pd:
+        overview = pd.open(locate(ROOT / "examples/00-overview.pd"))
+        for path in PATCHES:
+            link = overview.box("collide.link", path.name, "label")
+            inside = link.inside()
+            inside.find("; pd open", kind="msg").delete()
+            found = inside.find("route bang")
+            link.send("bang")
+            assert found.take() == [("list", str(locate(path)))]
+
+
+def test_the_links_of_a_copy_in_another_folder_lead_to_the_library(locate, tmp_path):
+    abstractions = locate(ROOT / "src/patches/collide.link.pd").parent
+    library = locate(ROOT / "README.md").parent
+    copy = shutil.copy(ROOT / "examples/01-first-collision.pd", tmp_path)
+    with Pd(library=False, flags=("-path", abstractions, "-path", library)) as pd:
+        patch = pd.open(copy)
+        for target in ("00-overview.pd", "collide-help.pd"):
+            assert not is_open(pd, target)
+            link_to(patch, target).send("bang")
+            assert is_open(pd, target)
+
+
+def test_a_link_to_a_missing_patch_says_so(pd):
+    pd.box("collide.link nowhere.pd label").send("bang")
+    assert pd.console[-1] == "collide.link: cannot find nowhere.pd"
