@@ -1,4 +1,5 @@
 // Geometries and their drawings against closed forms.
+#include "core/shape/mass.h"
 #include "support/failing_allocation.h"
 #include "support/random_geometry.h"
 #include "support/soundness.h"
@@ -108,14 +109,14 @@ static void expect_known(Known expected, const char *text, double scale) {
     Geometry *geometry = build_soundly(text, 768, &drawing);
     double slack = 1e-5 * geometry->size * geometry->size / scale / scale;
     int loops = 0;
-    for (size_t index = 0; index < drawing.strokes.count; index++) {
-        loops += drawing.strokes.items[index].is_loop;
+    for (size_t index = 0; index < drawing.contours.count; index++) {
+        loops += drawing.contours.items[index].is_loop;
     }
     expect_near(geometry->form, expected.form, 0, text);
     expect_near(geometry_area(geometry) / scale / scale, expected.area, slack, text);
     expect_near(drawn_area(&drawing) / scale / scale, expected.area, slack, text);
     expect_near(loops, expected.loops, 0, text);
-    expect_near((int)drawing.strokes.count - loops, expected.strings, 0, text);
+    expect_near((int)drawing.contours.count - loops, expected.strings, 0, text);
     expect_near(drawn_length(&drawing, false) / scale, expected.string_length, 1e-6, text);
     tessellation_free(&drawing);
     geometry_release(geometry);

@@ -1,5 +1,6 @@
 // Bytes spell two geometries, mostly by the grammar, which are built, drawn and tested as a pair.
 #include "core/narrow_phase/time_of_impact.h"
+#include "core/shape/mass.h"
 #include "core/support/soundness.h"
 
 #include <stdio.h>

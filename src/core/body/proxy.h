@@ -63,7 +63,7 @@ static inline Proxy proxy_from(const Geometry *geometry, Pose center, double slo
         (float)center.position.x,
         (float)center.position.y,
         (float)center.angle,
-        (float)((geometry->reach + geometry->error + slop) * (1 + PROXY_RELATIVE_MARGIN)),
+        (float)((geometry->bounding_radius + geometry->error + slop) * (1 + PROXY_RELATIVE_MARGIN)),
         (float)(extent.x / 2 + geometry->error),
         (float)(extent.y / 2 + geometry->error),
         (float)slop,

@@ -1,5 +1,6 @@
 #include "core/dynamics/impact_loop.h"
 
+#include "core/shape/mass.h"
 #include "core/world/world_internal.h"
 
 enum { STRIKES_PER_BODY = 128, COSTLY_STRIKE = 32, SWEEPS_PER_STEP = 2048, SWEEPS_PER_PAIR = 16 };

@@ -36,7 +36,7 @@ static PairQuery meeting_of(const Placed *a, const Placed *b, WorkBudget *budget
 
 static bool circles_are_apart(const PairQuery *query, double distance) {
     Vector center = transform_apply(query->transform, bounds_center(query->b->bounds));
-    double reach = query->a->reach + query->b->reach + distance;
+    double reach = query->a->bounding_radius + query->b->bounding_radius + distance;
     return vector_square(vector_subtract(center, bounds_center(query->a->bounds))) > reach * reach;
 }
 

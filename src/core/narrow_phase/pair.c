@@ -41,7 +41,7 @@ static inline Vector nearest_shift(const Torus *torus, Vector offset) {
 // Whether every other copy is further than `gap`, for shapes whose centres are `offset` apart.
 static inline bool is_only_copy(const Torus *torus, const Placed *a, const Placed *b, Vector offset,
                                 double gap) {
-    double reach = a->geometry->reach + b->geometry->reach + gap;
+    double reach = a->geometry->bounding_radius + b->geometry->bounding_radius + gap;
     return (torus->size.x == 0 || fabs(offset.x) + reach < torus->size.x) &&
            (torus->size.y == 0 || fabs(offset.y) + reach < torus->size.y);
 }

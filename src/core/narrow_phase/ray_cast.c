@@ -21,7 +21,7 @@ static bool cast_at_copy(const Placed *shape, double tolerance, Ray *ray, Contac
     // Only the stretch beside the shape is swept, so that a long ray is as exact as a short one.
     Vector to_center = vector_subtract(bounds_center(geometry->bounds), from);
     double middle = vector_dot(to_center, direction);
-    double reach = 2 * (geometry->reach + tolerance);
+    double reach = 2 * (geometry->bounding_radius + tolerance);
     double start = greater(middle - reach, 0);
     double end = lesser(middle + reach, ray->length);
     if (start > end || fabs(vector_cross(to_center, direction)) > reach) {

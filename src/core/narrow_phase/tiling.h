@@ -15,7 +15,8 @@ typedef struct {
 static inline Bounds placed_bounds(const Placed *shape) {
     const Geometry *geometry = shape->geometry;
     Vector half = half_turned(shape->transform.rotation, bounds_half(geometry->bounds));
-    half = (Vector){lesser(half.x, geometry->reach), lesser(half.y, geometry->reach)};
+    half = (Vector){lesser(half.x, geometry->bounding_radius),
+                    lesser(half.y, geometry->bounding_radius)};
     return bounds_around(transform_apply(shape->transform, bounds_center(geometry->bounds)), half);
 }
 

@@ -34,10 +34,10 @@ static Bounds turning_bounds(const Path *path) {
     double radians = fabs(path->rotation) * RADIANS_PER_DEGREE;
     if (radians >= 1 || (radians > 0 && lever == 0)) {
         Vector position = path->start.position;
-        return bounds_grow((Bounds){position, position}, lever + geometry->reach);
+        return bounds_grow((Bounds){position, position}, lever + geometry->bounding_radius);
     }
     Placed start = placed_along(path, 0);
-    return bounds_grow(placed_bounds(&start), (lever + geometry->reach) * radians);
+    return bounds_grow(placed_bounds(&start), (lever + geometry->bounding_radius) * radians);
 }
 
 // The copies of B that may come within `margin` of A.
@@ -70,7 +70,8 @@ static double stretch_count(const Path *a, const Path *b, const Torus *torus) {
 }
 
 static double swing_of(const Path *path) {
-    double lever = vector_length(bounds_center(path->geometry->bounds)) + path->geometry->reach;
+    double lever =
+        vector_length(bounds_center(path->geometry->bounds)) + path->geometry->bounding_radius;
     return lever * fabs(path->rotation) * RADIANS_PER_DEGREE;
 }
 

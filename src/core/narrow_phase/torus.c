@@ -47,7 +47,7 @@ static bool refuse_copies(Problem *problem) {
 
 bool torus_check(const Torus *torus, Placed shape, Problem *problem) {
     // Up to 14 sides across, a shape lies on at most 15 copies of the area each way.
-    double across = shape.geometry->reach / 7;
+    double across = shape.geometry->bounding_radius / 7;
     if ((torus->size.x == 0 || across <= torus->size.x) &&
         (torus->size.y == 0 || across <= torus->size.y)) {
         return true;
@@ -65,7 +65,7 @@ static bool meets_window(Bounds window, const Placed *shape, Vector shift) {
                     .points = corners,
                     .bounds = {corners[0], half},
                     .size = 2 * vector_length(half),
-                    .reach = vector_length(half)};
+                    .bounding_radius = vector_length(half)};
     Placed area = {&box, {vector_subtract(bounds_center(window), shift), {1, 0}}};
     WorkBudget budget = work_budget_for(&box, shape->geometry);
     return dispatch_within(&area, shape, 0, &budget);
@@ -73,7 +73,7 @@ static bool meets_window(Bounds window, const Placed *shape, Vector shift) {
 
 static Bounds loose_bounds(const Placed *shape) {
     Vector center = transform_apply(shape->transform, bounds_center(shape->geometry->bounds));
-    return bounds_grow((Bounds){center, center}, shape->geometry->reach);
+    return bounds_grow((Bounds){center, center}, shape->geometry->bounding_radius);
 }
 
 bool torus_copies(const Torus *torus, Placed shape, bool loose, Copies *copies, Problem *problem) {

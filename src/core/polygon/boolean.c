@@ -1,195 +1,204 @@
+// Polygon booleans by winding number. The contours are noded, a plane sweep finds the winding
+// number on each side of every edge, and the edges between inside and outside are joined into
+// loops.
 #include "core/polygon/boolean.h"
 
 #include "core/polygon/noding.h"
 #include "core/polygon/sweep_line.h"
 
+#include <assert.h>
+
 typedef enum {
-    ROLE_NONE,     // inside the area, or outside and no string, or already written
-    ROLE_FORWARD,  // on the boundary, with the area on its left
-    ROLE_BACKWARD, // on the boundary, with the area on its right
-    ROLE_STRING,
-} Role;
+    ROLE_NONE,     // It is not part of the result, or has already been written.
+    ROLE_FORWARD,  // It is on the boundary, with the area on its left.
+    ROLE_BACKWARD, // It is on the boundary, with the area on its right.
+    ROLE_POLYLINE,
+} EdgeRole;
 
 typedef struct {
     int32_t winding_above;
-    Role role;
-    // The link that follows, in a loop; in a string, those at its `from` and at its `to`.
+    EdgeRole role;
+    // In a loop, next[0] is the following edge. In a polyline, next[0] and next[1] are the
+    // neighbours at `from` and at `to`.
     uint32_t next[2];
-} Course;
+} EdgeLabel;
 
 typedef struct {
-    const PlanarGraph *mesh;
+    const PlanarGraph *graph;
     int32_t least_winding;
-    Course *courses; // one for each link
+    EdgeLabel *labels; // There is one for each edge.
     ARRAY(LatticePoint) path;
-    Contours *figure;
+    Contours *contours;
 } Tracer;
 
 static bool is_inside(const Tracer *tracer, int32_t winding) {
     return tracer->least_winding == ANY_WINDING ? winding != 0 : winding >= tracer->least_winding;
 }
 
-static Role role_of(const Tracer *tracer, GraphEdge link, int32_t winding_below) {
+static EdgeRole role_of(const Tracer *tracer, GraphEdge edge, int32_t winding_below) {
     bool below = is_inside(tracer, winding_below);
-    bool above = is_inside(tracer, winding_below + link.weight);
+    bool above = is_inside(tracer, winding_below + edge.weight);
     if (below != above) {
         return above ? ROLE_FORWARD : ROLE_BACKWARD;
     }
-    return link.is_string && !below ? ROLE_STRING : ROLE_NONE;
+    return edge.is_polyline && !below ? ROLE_POLYLINE : ROLE_NONE;
 }
 
-// The links round a stop, turning left from straight down.
-static uint32_t link_round(const SweepEvent *stop, size_t place) {
-    size_t count = stop->starting_count + stop->ending_count;
-    return place < stop->starting_count ? stop->starting[place] : stop->ending[count - 1 - place];
+// Returns one of the edges at an event, counting anticlockwise from straight down.
+static uint32_t edge_around(const SweepEvent *event, size_t place) {
+    size_t count = event->starting_count + event->ending_count;
+    return place < event->starting_count ? event->starting[place]
+                                         : event->ending[count - 1 - place];
 }
 
-// A loop leaves by its leftmost turn, so areas that touch at a point get a loop each. Returns
-// whether any loop passes.
-static bool connect_loops(const Tracer *tracer, const SweepEvent *stop) {
-    size_t count = stop->starting_count + stop->ending_count;
+// Connects each incoming boundary edge to the outgoing edge that turns furthest left, so that areas
+// which touch at a point get separate loops. Returns whether any loop passes the vertex.
+static bool connect_loops(const Tracer *tracer, const SweepEvent *event) {
+    size_t count = event->starting_count + event->ending_count;
     uint32_t leaving = NO_INDEX;
     for (int lap = 0; lap < 2; lap++) {
         for (size_t place = 0; place < count; place++) {
-            uint32_t link = link_round(stop, place);
-            Course *course = &tracer->courses[link];
-            if (course->role == (place < stop->starting_count ? ROLE_FORWARD : ROLE_BACKWARD)) {
-                leaving = link;
-            } else if (course->role == ROLE_FORWARD || course->role == ROLE_BACKWARD) {
-                course->next[0] = leaving;
+            uint32_t edge = edge_around(event, place);
+            EdgeLabel *label = &tracer->labels[edge];
+            if (label->role == (place < event->starting_count ? ROLE_FORWARD : ROLE_BACKWARD)) {
+                leaving = edge;
+            } else if (label->role == ROLE_FORWARD || label->role == ROLE_BACKWARD) {
+                label->next[0] = leaving;
             }
         }
     }
     return leaving != NO_INDEX;
 }
 
-// Ties the strings that meet in twos. Returns whether there are any.
-static bool connect_strings(const Tracer *tracer, const SweepEvent *stop) {
+// Connects the polyline edges at a vertex in pairs. Returns whether there are any.
+static bool connect_polylines(const Tracer *tracer, const SweepEvent *event) {
     uint32_t *loose_end = NULL;
     uint32_t last = NO_INDEX;
-    for (size_t place = 0; place < stop->starting_count + stop->ending_count; place++) {
-        uint32_t link = link_round(stop, place);
-        if (tracer->courses[link].role != ROLE_STRING) {
+    for (size_t place = 0; place < event->starting_count + event->ending_count; place++) {
+        uint32_t edge = edge_around(event, place);
+        if (tracer->labels[edge].role != ROLE_POLYLINE) {
             continue;
         }
-        uint32_t *end = &tracer->courses[link].next[place >= stop->starting_count];
+        uint32_t *end = &tracer->labels[edge].next[place >= event->starting_count];
         if (loose_end) {
-            *loose_end = link;
+            *loose_end = edge;
             *end = last;
         }
         loose_end = loose_end ? NULL : end;
-        last = link;
+        last = edge;
     }
     return last != NO_INDEX;
 }
 
-static bool classify(void *context, const SweepEvent *stop) {
+static bool classify(void *context, const SweepEvent *event) {
     Tracer *tracer = context;
-    const PlanarGraph *mesh = tracer->mesh;
+    const PlanarGraph *graph = tracer->graph;
     int32_t winding =
-        stop->link_below == NO_INDEX ? 0 : tracer->courses[stop->link_below].winding_above;
+        event->edge_below == NO_INDEX ? 0 : tracer->labels[event->edge_below].winding_above;
     bool is_covered = is_inside(tracer, winding);
-    for (size_t place = 0; place < stop->starting_count; place++) {
-        GraphEdge link = mesh->links.items[stop->starting[place]];
-        tracer->courses[stop->starting[place]] =
-            (Course){winding + link.weight, role_of(tracer, link, winding), {NO_INDEX, NO_INDEX}};
-        winding += link.weight;
+    for (size_t place = 0; place < event->starting_count; place++) {
+        GraphEdge edge = graph->edges.items[event->starting[place]];
+        tracer->labels[event->starting[place]] = (EdgeLabel){
+            winding + edge.weight, role_of(tracer, edge, winding), {NO_INDEX, NO_INDEX}};
+        winding += edge.weight;
     }
-    is_covered |= connect_loops(tracer, stop);
-    is_covered |= connect_strings(tracer, stop);
-    if (is_covered || !mesh->vertices.items[stop->vertex].is_on_string) {
+    is_covered |= connect_loops(tracer, event);
+    is_covered |= connect_polylines(tracer, event);
+    if (is_covered || !graph->vertices.items[event->vertex].is_on_polyline) {
         return true;
     }
-    Vector dot = lattice_point(mesh->lattice, graph_point(mesh, stop->vertex));
-    return budget_allocated(mesh->budget, contours_add(tracer->figure, &dot, 1, false));
+    Vector point = lattice_point(graph->lattice, graph_point(graph, event->vertex));
+    return budget_allocated(graph->budget, contours_add(tracer->contours, &point, 1, false));
 }
 
-// Writes the path without the points that it runs straight through.
+// Writes the path as a contour, leaving out collinear points.
 static bool write_path(Tracer *tracer, bool is_loop) {
-    const LatticePoint *spots = tracer->path.items;
+    const LatticePoint *path = tracer->path.items;
     size_t count = tracer->path.count;
-    Points *points = &tracer->figure->points;
+    Points *points = &tracer->contours->points;
     if (!ARRAY_RESERVE(points, points->count + count)) {
         return false;
     }
     for (size_t index = 0; index < count; index++) {
-        LatticePoint before = spots[index > 0 ? index - 1 : count - 1];
-        LatticePoint after = spots[index + 1 < count ? index + 1 : 0];
+        LatticePoint before = path[index > 0 ? index - 1 : count - 1];
+        LatticePoint after = path[index + 1 < count ? index + 1 : 0];
         bool is_end = !is_loop && (index == 0 || index + 1 == count);
-        if (is_end || lattice_side(before, spots[index], after) != 0) {
-            ARRAY_APPEND(points, lattice_point(tracer->mesh->lattice, spots[index]));
+        if (is_end || lattice_side(before, path[index], after) != 0) {
+            ARRAY_APPEND(points, lattice_point(tracer->graph->lattice, path[index]));
         }
     }
     tracer->path.count = 0;
-    return contours_end(tracer->figure, is_loop);
+    return contours_end(tracer->contours, is_loop);
 }
 
 static bool write_loop(Tracer *tracer, uint32_t index) {
-    const PlanarGraph *mesh = tracer->mesh;
-    for (; tracer->courses[index].role != ROLE_NONE; index = tracer->courses[index].next[0]) {
-        GraphEdge link = mesh->links.items[index];
-        bool is_forward = tracer->courses[index].role == ROLE_FORWARD;
-        ARRAY_APPEND(&tracer->path, graph_point(mesh, is_forward ? link.from : link.to));
-        tracer->courses[index].role = ROLE_NONE;
+    const PlanarGraph *graph = tracer->graph;
+    for (; tracer->labels[index].role != ROLE_NONE; index = tracer->labels[index].next[0]) {
+        GraphEdge edge = graph->edges.items[index];
+        bool is_forward = tracer->labels[index].role == ROLE_FORWARD;
+        ARRAY_APPEND(&tracer->path, graph_point(graph, is_forward ? edge.from : edge.to));
+        assert(tracer->labels[index].next[0] != NO_INDEX);
+        tracer->labels[index].role = ROLE_NONE;
     }
     return write_path(tracer, true);
 }
 
-static bool write_string(Tracer *tracer, uint32_t index, uint32_t vertex) {
-    const PlanarGraph *mesh = tracer->mesh;
-    ARRAY_APPEND(&tracer->path, graph_point(mesh, vertex));
-    while (index != NO_INDEX && tracer->courses[index].role == ROLE_STRING) {
-        GraphEdge link = mesh->links.items[index];
-        bool is_forward = link.from == vertex;
-        vertex = is_forward ? link.to : link.from;
-        ARRAY_APPEND(&tracer->path, graph_point(mesh, vertex));
-        tracer->courses[index].role = ROLE_NONE;
-        index = tracer->courses[index].next[is_forward];
+static bool write_polyline(Tracer *tracer, uint32_t index, uint32_t vertex) {
+    const PlanarGraph *graph = tracer->graph;
+    ARRAY_APPEND(&tracer->path, graph_point(graph, vertex));
+    while (index != NO_INDEX && tracer->labels[index].role == ROLE_POLYLINE) {
+        GraphEdge edge = graph->edges.items[index];
+        bool is_forward = edge.from == vertex;
+        vertex = is_forward ? edge.to : edge.from;
+        ARRAY_APPEND(&tracer->path, graph_point(graph, vertex));
+        tracer->labels[index].role = ROLE_NONE;
+        index = tracer->labels[index].next[is_forward];
     }
     return write_path(tracer, false);
 }
 
-// Open strings must start at an end, so closed ones wait until those are all written.
-static bool write_strokes(Tracer *tracer) {
-    const PlanarGraph *mesh = tracer->mesh;
+// An open polyline must be written from one of its ends, so closed polylines are written last.
+static bool write_contours(Tracer *tracer) {
+    const PlanarGraph *graph = tracer->graph;
     bool written = true;
-    for (uint32_t index = 0; written && index < mesh->links.count; index++) {
-        Course course = tracer->courses[index];
-        GraphEdge link = mesh->links.items[index];
-        if (course.role == ROLE_FORWARD || course.role == ROLE_BACKWARD) {
+    for (uint32_t index = 0; written && index < graph->edges.count; index++) {
+        EdgeLabel label = tracer->labels[index];
+        GraphEdge edge = graph->edges.items[index];
+        if (label.role == ROLE_FORWARD || label.role == ROLE_BACKWARD) {
             written = write_loop(tracer, index);
-        } else if (course.role == ROLE_STRING && course.next[0] == NO_INDEX) {
-            written = write_string(tracer, index, link.from);
-        } else if (course.role == ROLE_STRING && course.next[1] == NO_INDEX) {
-            written = write_string(tracer, index, link.to);
+        } else if (label.role == ROLE_POLYLINE && label.next[0] == NO_INDEX) {
+            written = write_polyline(tracer, index, edge.from);
+        } else if (label.role == ROLE_POLYLINE && label.next[1] == NO_INDEX) {
+            written = write_polyline(tracer, index, edge.to);
         }
     }
-    for (uint32_t index = 0; written && index < mesh->links.count; index++) {
-        if (tracer->courses[index].role == ROLE_STRING) {
-            written = write_string(tracer, index, mesh->links.items[index].from);
+    for (uint32_t index = 0; written && index < graph->edges.count; index++) {
+        if (tracer->labels[index].role == ROLE_POLYLINE) {
+            written = write_polyline(tracer, index, graph->edges.items[index].from);
         }
     }
     return written;
 }
 
-static bool trace(const PlanarGraph *mesh, int32_t least_winding, Contours *figure) {
-    size_t room = mesh->links.count + 1;
-    Tracer tracer = {mesh, least_winding, calloc(room, sizeof(Course)), {0}, figure};
-    contours_clear(figure);
+static bool trace(const PlanarGraph *graph, int32_t least_winding, Contours *contours) {
+    size_t room = graph->edges.count + 1;
+    Tracer tracer = {graph, least_winding, calloc(room, sizeof(EdgeLabel)), {0}, contours};
+    contours_clear(contours);
     bool traced =
-        budget_allocated(mesh->budget, tracer.courses && ARRAY_RESERVE(&tracer.path, room)) &&
-        sweep_line_run(mesh, classify, &tracer) &&
-        budget_allocated(mesh->budget, write_strokes(&tracer));
-    free(tracer.courses);
+        budget_allocated(graph->budget, tracer.labels && ARRAY_RESERVE(&tracer.path, room)) &&
+        sweep_line_run(graph, classify, &tracer) &&
+        budget_allocated(graph->budget, write_contours(&tracer));
+    free(tracer.labels);
     ARRAY_FREE(&tracer.path);
     return traced;
 }
 
-bool boolean_resolve(Contours *figure, int32_t least_winding, Lattice *lattice,
+bool boolean_resolve(Contours *contours, int32_t least_winding, Lattice *lattice,
                      BuildBudget *budget) {
-    PlanarGraph mesh;
-    bool resolved = graph_from_contours(&mesh, figure, lattice, budget) &&
-                    noding_split_edges(&mesh) && trace(&mesh, least_winding, figure);
-    graph_free(&mesh);
+    assert(least_winding >= 0);
+    PlanarGraph graph;
+    bool resolved = graph_from_contours(&graph, contours, lattice, budget) &&
+                    noding_split_edges(&graph) && trace(&graph, least_winding, contours);
+    graph_free(&graph);
     return resolved;
 }

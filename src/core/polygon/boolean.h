@@ -1,13 +1,13 @@
-// From loops that overlap and cross to the true boundary of the area they wind round.
+// Polygon booleans: finds the boundary of the area that overlapping and crossing loops enclose.
 #pragma once
 
 #include "core/polygon/budget.h"
 #include "core/polygon/lattice.h"
 
-// For `least_winding`: a point is inside when its winding number is anything but zero.
+// As `least_winding`, this selects the nonzero fill rule.
 enum { ANY_WINDING = 0 };
 
-// Replaces the figure by the boundary of the points that its loops wind round at least
-// `least_winding` times, followed by what its strings have outside that area.
-bool boolean_resolve(Contours *figure, int32_t least_winding, Lattice *lattice,
+// Replaces the contours with the boundary of the area whose winding number is at least
+// `least_winding`, and with the parts of the polylines that lie outside that area.
+bool boolean_resolve(Contours *contours, int32_t least_winding, Lattice *lattice,
                      BuildBudget *budget);

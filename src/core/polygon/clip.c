@@ -1,62 +1,61 @@
+// Sutherland-Hodgman clipping, against one side of the rectangle at a time.
 #include "core/polygon/clip.h"
 
-enum { SIDES = 4 };
+#include <assert.h>
 
-// Negative outside.
-static double depth_inside(Vector point, Bounds frame, int side) {
-    const double depths[SIDES] = {point.x - frame.low.x, frame.high.x - point.x,
-                                  point.y - frame.low.y, frame.high.y - point.y};
+// Returns the distance from one side of the frame, which is negative outside.
+static double depth_inside(Vector point, Bounds frame, ClipSide side) {
+    const double depths[CLIP_SIDE_COUNT] = {point.x - frame.low.x, frame.high.x - point.x,
+                                            point.y - frame.low.y, frame.high.y - point.y};
     return depths[side];
 }
 
-static bool clip_edge_at_side(Edge *edge, Bounds frame, int side) {
-    double from = depth_inside(edge->from, frame, side);
-    double to = depth_inside(edge->to, frame, side);
-    if (from >= 0 && to >= 0) {
-        return true;
-    }
-    if (from < 0 && to < 0) {
-        return false;
-    }
-    Vector crossing =
-        vector_add_scaled(edge->from, vector_subtract(edge->to, edge->from), from / (from - to));
-    *(from < 0 ? &edge->from : &edge->to) = crossing;
-    return true;
+// Returns the point of an edge at depth zero, given the depths of its ends.
+static Vector crossing_of(Edge edge, double from, double to) {
+    return vector_add_scaled(edge.from, vector_subtract(edge.to, edge.from), from / (from - to));
 }
 
 bool clip_edge(Edge *edge, Bounds frame) {
-    for (int side = 0; side < SIDES; side++) {
-        if (!clip_edge_at_side(edge, frame, side)) {
+    for (ClipSide side = 0; side < CLIP_SIDE_COUNT; side++) {
+        double from = depth_inside(edge->from, frame, side);
+        double to = depth_inside(edge->to, frame, side);
+        if (from < 0 && to < 0) {
             return false;
+        }
+        if (from < 0 || to < 0) {
+            *(from < 0 ? &edge->from : &edge->to) = crossing_of(*edge, from, to);
         }
     }
     return true;
 }
 
-static void clip_loop_at_side(const Points *loop, Points *clipped, Bounds frame, int side) {
-    clipped->count = 0;
-    for (size_t i = 0; i < loop->count; i++) {
-        Edge whole = {loop->items[i], loop->items[i + 1 < loop->count ? i + 1 : 0]};
-        Edge part = whole;
-        if (!clip_edge_at_side(&part, frame, side)) {
-            continue;
+bool clip_loop_at_side(Points *loop, Points *scratch, Bounds frame, ClipSide side) {
+    assert(loop != scratch);
+    if (!ARRAY_RESERVE(scratch, 2 * loop->count)) {
+        return false;
+    }
+    Points clipped = {scratch->items, 0, scratch->capacity};
+    for (size_t index = 0; index < loop->count; index++) {
+        Edge edge = {loop->items[index], loop->items[index + 1 < loop->count ? index + 1 : 0]};
+        double from = depth_inside(edge.from, frame, side);
+        double to = depth_inside(edge.to, frame, side);
+        if (from >= 0) {
+            ARRAY_APPEND(&clipped, edge.from);
         }
-        ARRAY_APPEND(clipped, part.from);
-        if (!vector_equal(part.to, whole.to)) {
-            ARRAY_APPEND(clipped, part.to);
+        if ((from < 0) != (to < 0)) {
+            ARRAY_APPEND(&clipped, crossing_of(edge, from, to));
         }
     }
+    *scratch = *loop;
+    *loop = clipped;
+    return true;
 }
 
 bool clip_loop(Points *loop, Points *scratch, Bounds frame) {
-    for (int side = 0; side < SIDES; side++) {
-        if (!ARRAY_RESERVE(scratch, 2 * loop->count)) {
+    for (ClipSide side = 0; side < CLIP_SIDE_COUNT; side++) {
+        if (!clip_loop_at_side(loop, scratch, frame, side)) {
             return false;
         }
-        clip_loop_at_side(loop, scratch, frame, side);
-        Points clipped = *scratch;
-        *scratch = *loop;
-        *loop = clipped;
     }
     return true;
 }

@@ -1,67 +1,71 @@
+// Building and measuring lists of loops and polylines.
 #include "core/polygon/contours.h"
 
+#include <assert.h>
 #include <string.h>
 
-bool contours_end(Contours *figure, bool is_loop) {
+bool contours_end(Contours *contours, bool is_loop) {
     uint32_t first = 0;
-    if (figure->strokes.count > 0) {
-        Contour last = figure->strokes.items[figure->strokes.count - 1];
+    if (contours->list.count > 0) {
+        Contour last = contours->list.items[contours->list.count - 1];
         first = last.first + last.count;
     }
-    uint32_t count = (uint32_t)figure->points.count - first;
-    return count == 0 || ARRAY_PUSH(&figure->strokes, (Contour){first, count, is_loop});
+    assert(first <= contours->points.count);
+    uint32_t count = (uint32_t)contours->points.count - first;
+    return count == 0 || ARRAY_PUSH(&contours->list, (Contour){first, count, is_loop});
 }
 
-bool contours_add_points(Contours *figure, const Vector *points, size_t count) {
+bool contours_add_points(Contours *contours, const Vector *points, size_t count) {
     if (count == 0) {
         return true;
     }
-    if (!ARRAY_RESERVE(&figure->points, figure->points.count + count)) {
+    if (!ARRAY_RESERVE(&contours->points, contours->points.count + count)) {
         return false;
     }
-    memcpy(figure->points.items + figure->points.count, points, count * sizeof *points);
-    figure->points.count += count;
+    memcpy(contours->points.items + contours->points.count, points, count * sizeof *points);
+    contours->points.count += count;
     return true;
 }
 
-bool contours_add(Contours *figure, const Vector *points, size_t count, bool is_loop) {
-    return contours_add_points(figure, points, count) && contours_end(figure, is_loop);
+bool contours_add(Contours *contours, const Vector *points, size_t count, bool is_loop) {
+    return contours_add_points(contours, points, count) && contours_end(contours, is_loop);
 }
 
-bool contours_append(Contours *figure, const Contours *other, Appended which) {
-    for (size_t index = 0; index < other->strokes.count; index++) {
-        Contour stroke = other->strokes.items[index];
-        if (!stroke.is_loop && which != APPEND_ALL) {
+bool contours_append(Contours *contours, const Contours *other, AppendMode which) {
+    assert(contours != other);
+    for (size_t index = 0; index < other->list.count; index++) {
+        Contour contour = other->list.items[index];
+        if (!contour.is_loop && which != APPEND_ALL) {
             continue;
         }
-        if (!contours_add(figure, other->points.items + stroke.first, stroke.count,
-                          stroke.is_loop)) {
+        if (!contours_add(contours, other->points.items + contour.first, contour.count,
+                          contour.is_loop)) {
             return false;
         }
         if (which == APPEND_LOOPS_REVERSED) {
-            points_reverse(figure->points.items + figure->points.count - stroke.count,
-                           stroke.count);
+            points_reverse(contours->points.items + contours->points.count - contour.count,
+                           contour.count);
         }
     }
     return true;
 }
 
-uint32_t contours_edge_count(const Contours *figure) {
+uint32_t contours_edge_count(const Contours *contours) {
     uint32_t count = 0;
-    for (size_t index = 0; index < figure->strokes.count; index++) {
-        count += contour_edge_count(figure->strokes.items[index]);
+    for (size_t index = 0; index < contours->list.count; index++) {
+        count += contour_edge_count(contours->list.items[index]);
     }
     return count;
 }
 
-void contours_clear(Contours *figure) {
-    figure->points.count = 0;
-    figure->strokes.count = 0;
+void contours_clear(Contours *contours) {
+    contours->points.count = 0;
+    contours->list.count = 0;
 }
 
-void contours_free(Contours *figure) {
-    ARRAY_FREE(&figure->points);
-    ARRAY_FREE(&figure->strokes);
+void contours_free(Contours *contours) {
+    ARRAY_FREE(&contours->points);
+    ARRAY_FREE(&contours->list);
 }
 
 void points_reverse(Vector *points, size_t count) {

@@ -1,4 +1,5 @@
-// Loops and strings as lists of points: the form that a shape has while it is being built.
+// Contours are closed loops and open polylines, stored as runs in one list of points. A shape has
+// this form while it is being built.
 #pragma once
 
 #include "core/base/array.h"
@@ -6,13 +7,13 @@
 
 #include <stdint.h>
 
-// Cracks and slivers narrower than this share of the size vanish.
-#define WELD_SHARE 1e-6
+// Gaps and slivers narrower than this fraction of a shape's size are welded shut.
+#define WELD_FRACTION 1e-6
 
-// Anything smaller than this is a point, since its squares would underflow.
+// Anything smaller than this is treated as a point, because its squared lengths would underflow.
 #define LEAST_SIZE 1e-100
 
-// Consecutive points. A loop does not repeat its first point; a string of one point is a dot.
+// A run of points. A loop does not repeat its first point. A polyline may be a single point.
 typedef struct {
     uint32_t first;
     uint32_t count;
@@ -22,37 +23,37 @@ typedef struct {
 typedef ARRAY(Vector) Points;
 typedef ARRAY(Contour) ContourList;
 
-// A zeroed one is empty.
+// A zeroed value is empty. The functions that return bool return false when memory runs out.
 typedef struct {
     Points points;
-    ContourList strokes;
+    ContourList list;
 } Contours;
 
-// Makes a stroke of the points added since the last one, if any. False when memory runs out.
-bool contours_end(Contours *figure, bool is_loop);
+// Ends the current contour, which holds the points added since the last one, if there are any.
+bool contours_end(Contours *contours, bool is_loop);
 
-// Adds points to the open stroke. False when memory runs out.
-bool contours_add_points(Contours *figure, const Vector *points, size_t count);
+// Adds points to the current contour.
+bool contours_add_points(Contours *contours, const Vector *points, size_t count);
 
-// Adds points and ends the stroke. False when memory runs out.
-bool contours_add(Contours *figure, const Vector *points, size_t count, bool is_loop);
+// Adds points to the current contour and ends it.
+bool contours_add(Contours *contours, const Vector *points, size_t count, bool is_loop);
 
-typedef enum { APPEND_ALL, APPEND_LOOPS, APPEND_LOOPS_REVERSED } Appended;
+typedef enum { APPEND_ALL, APPEND_LOOPS, APPEND_LOOPS_REVERSED } AppendMode;
 
-// Adds the strokes of another figure. False when memory runs out.
-bool contours_append(Contours *figure, const Contours *other, Appended which);
+// Copies the chosen contours of `other` to the end of `contours`.
+bool contours_append(Contours *contours, const Contours *other, AppendMode which);
 
-uint32_t contours_edge_count(const Contours *figure);
-void contours_clear(Contours *figure);
-void contours_free(Contours *figure);
+uint32_t contours_edge_count(const Contours *contours);
+void contours_clear(Contours *contours);
+void contours_free(Contours *contours);
 
 void points_reverse(Vector *points, size_t count);
 Bounds points_bounds(const Vector *points, size_t count);
 
-// Positive when the area is on the loop's left.
+// Returns the signed area (shoelace formula), which is positive when the inside is on the left.
 double loop_area(const Vector *points, size_t count);
 
-// A dot counts as one edge.
-static inline uint32_t contour_edge_count(Contour stroke) {
-    return stroke.is_loop || stroke.count == 1 ? stroke.count : stroke.count - 1;
+// A single point counts as one edge.
+static inline uint32_t contour_edge_count(Contour contour) {
+    return contour.is_loop || contour.count == 1 ? contour.count : contour.count - 1;
 }

@@ -1,71 +1,81 @@
+// Finds candidate crossings by binary space partitioning (BSP). Cells are split along an axis where
+// that works, and otherwise along one of their own edges. The second kind of split handles shapes
+// such as spiky stars, in which the bounding boxes of all the edges overlap.
 #include "core/polygon/crossing_search.h"
 
-enum { SMALL_CELL = 24, MEDIUM_CELL = 80, SAMPLES = 16, PATIENCE = 6, DEEPEST_CUT = 64 };
-enum { DIVIDE_WORK = 9, CHOICE_WORK = 60, BOX_WORK = 2, SUSPECT_WORK = 10 };
+#include <assert.h>
 
-// In steps of the lattice: far above the rounding of a cut, and far below any welding distance.
-#define LINK_MARGIN 1e-3
+enum { SMALL_CELL = 24, MEDIUM_CELL = 80, SAMPLES = 16, MOST_POOR_SPLITS = 6, MOST_DEPTH = 64 };
+enum { SPLIT_WORK = 9, CHOICE_WORK = 60, BOX_WORK = 2, CANDIDATE_WORK = 10 };
 
-// A vertex, or as much of a link as lies in one cell.
+// This margin, in lattice steps, is far above the rounding error of a split and far below any weld
+// distance.
+#define EDGE_MARGIN 1e-3
+
+// A vertex, or the part of an edge that lies in one cell.
 typedef struct {
     Vector from;
     Vector to;
     uint32_t index;
     bool is_vertex;
     bool is_unchecked;
-} Piece;
+} Fragment;
 
-// The points whose dot product with `normal` is `offset`.
+// The line of points whose dot product with `normal` is `offset`.
 typedef struct {
     Vector normal;
     double offset;
-} Divider;
+} SplitLine;
 
-// The last pieces of the stack, from `first` on.
+// A cell owns the fragments from `first` to the top of the stack.
 typedef struct {
     size_t first;
     int depth;
-    int poor_cuts;
-} Cell;
+    int poor_splits;
+} BspCell;
 
 typedef struct {
-    ARRAY(Piece) stack;
-    CrossingVisitor suspects;
+    ARRAY(Fragment) stack;
+    CrossingVisitor visitor;
     BuildBudget *budget;
     double vertex_margin;
-} Search;
+} CrossingSearch;
 
-static double margin_of(const Search *search, const Piece *piece) {
-    return piece->is_vertex ? search->vertex_margin : LINK_MARGIN;
+static double margin_of(const CrossingSearch *search, const Fragment *fragment) {
+    return fragment->is_vertex ? search->vertex_margin : EDGE_MARGIN;
 }
 
-static double height_over(Divider divider, Vector point) {
-    return vector_dot(divider.normal, point) - divider.offset;
+static double height_over(SplitLine line, Vector point) {
+    return vector_dot(line.normal, point) - line.offset;
 }
 
-// The share of the pairs that would remain after the cut.
-static double remaining_share(size_t below, size_t above, size_t count) {
+// Returns the fraction of the pairs that would still need testing after a split.
+static double remaining_fraction(size_t below, size_t above, size_t count) {
     return ((double)below * (double)below + (double)above * (double)above) /
            ((double)count * (double)count);
 }
 
-static double judge(const Search *search, const Piece *const *sample, Divider divider) {
+static double score_split(const CrossingSearch *search, const Fragment *const *sample,
+                          SplitLine line) {
     size_t below = 0;
     size_t above = 0;
     for (int index = 0; index < SAMPLES; index++) {
-        double from = height_over(divider, sample[index]->from);
-        double to = height_over(divider, sample[index]->to);
+        double from = height_over(line, sample[index]->from);
+        double to = height_over(line, sample[index]->to);
         double margin = margin_of(search, sample[index]);
         below += lesser(from, to) <= margin;
         above += greater(from, to) >= -margin;
     }
-    search->budget->work -= CHOICE_WORK;
-    return remaining_share(below, above, SAMPLES);
+    search->budget->work.left -= CHOICE_WORK;
+    return remaining_fraction(below, above, SAMPLES);
 }
 
-// Takes pieces evenly, and says where they lie.
-static Vector take_sample(const Search *search, Cell cell, const Piece **sample, Bounds *bounds) {
+// Samples the cell's fragments evenly. Returns the mean of their midpoints, and sets `bounds` to
+// the bounds of those midpoints.
+static Vector take_sample(const CrossingSearch *search, BspCell cell, const Fragment **sample,
+                          Bounds *bounds) {
     size_t count = search->stack.count - cell.first;
+    assert(count >= SAMPLES);
     size_t shift = (size_t)cell.depth * 7 % (count / SAMPLES);
     Vector sum = {0, 0};
     *bounds = bounds_empty();
@@ -78,88 +88,91 @@ static Vector take_sample(const Search *search, Cell cell, const Piece **sample,
     return vector_scale(sum, 1.0 / SAMPLES);
 }
 
-// Tries the two axes, then the sampled links, until a cut is good enough. Returns its share.
-static double choose_divider(const Search *search, Cell cell, Divider *best) {
-    const Piece *sample[SAMPLES];
+// Tries the two axes, then the sampled edges, until a split is good enough. Returns the estimated
+// fraction of pairs that the best one leaves.
+static double choose_split(const CrossingSearch *search, BspCell cell, SplitLine *best) {
+    const Fragment *sample[SAMPLES];
     Bounds bounds;
     Vector mean = take_sample(search, cell, sample, &bounds);
     Vector extent = bounds_extent(bounds);
     Vector axis = extent.x > extent.y ? (Vector){1, 0} : (Vector){0, 1};
-    *best = (Divider){axis, vector_dot(axis, mean)};
-    double least = judge(search, sample, *best);
+    *best = (SplitLine){axis, vector_dot(axis, mean)};
+    double least = score_split(search, sample, *best);
     for (int index = -1; index < SAMPLES && least > 0.66; index++) {
-        Divider divider = {vector_left(axis), vector_dot(vector_left(axis), mean)};
+        SplitLine line = {vector_left(axis), vector_dot(vector_left(axis), mean)};
         if (index >= 0) {
-            const Piece *piece = sample[(index * 5 + 4) % SAMPLES];
-            if (piece->is_vertex) {
+            const Fragment *fragment = sample[(index * 5 + 4) % SAMPLES];
+            if (fragment->is_vertex) {
                 continue;
             }
-            Vector along = vector_subtract(piece->to, piece->from);
-            divider.normal = vector_unit(vector_left(along), axis);
-            divider.offset = vector_dot(divider.normal, piece->from);
+            Vector along = vector_subtract(fragment->to, fragment->from);
+            line.normal = vector_unit(vector_left(along), axis);
+            line.offset = vector_dot(line.normal, fragment->from);
         }
-        double share = judge(search, sample, divider);
-        *best = share < least ? divider : *best;
-        least = lesser(share, least);
+        double fraction = score_split(search, sample, line);
+        *best = fraction < least ? line : *best;
+        least = lesser(fraction, least);
     }
     return least;
 }
 
-// What remains of a piece whose ends have these heights, when heights above zero are cut off.
-static Piece trimmed(Piece piece, double from, double to) {
+// Returns the part of a fragment that lies at or below height zero, given the heights of its ends.
+static Fragment trimmed(Fragment fragment, double from, double to) {
     if (from > 0 || to > 0) {
-        Vector along = vector_subtract(piece.to, piece.from);
-        Vector cut = vector_add_scaled(piece.from, along, from / (from - to));
-        *(from > 0 ? &piece.from : &piece.to) = cut;
+        Vector along = vector_subtract(fragment.to, fragment.from);
+        Vector cut = vector_add_scaled(fragment.from, along, from / (from - to));
+        *(from > 0 ? &fragment.from : &fragment.to) = cut;
     }
-    return piece;
+    return fragment;
 }
 
-// Leaves the pieces below the divider where the cell was, up to the returned place, and stacks
-// those above it after the cell's old end.
-static size_t divide(Search *search, Cell cell, Divider divider) {
+// Splits a cell. The fragments below the line stay at the start of the cell and end at the returned
+// index. Those above the line are pushed onto the stack.
+static size_t split_cell(CrossingSearch *search, BspCell cell, SplitLine line) {
     size_t end = search->stack.count;
     size_t kept = cell.first;
     for (size_t index = cell.first; index < end; index++) {
-        Piece piece = search->stack.items[index];
-        double from = height_over(divider, piece.from);
-        double to = height_over(divider, piece.to);
-        double margin = margin_of(search, &piece);
+        Fragment fragment = search->stack.items[index];
+        double from = height_over(line, fragment.from);
+        double to = height_over(line, fragment.to);
+        double margin = margin_of(search, &fragment);
         if (lesser(from, to) <= margin) {
-            search->stack.items[kept++] = trimmed(piece, from - margin, to - margin);
+            search->stack.items[kept++] = trimmed(fragment, from - margin, to - margin);
         }
         if (greater(from, to) >= -margin) {
-            ARRAY_APPEND(&search->stack, trimmed(piece, -from - margin, -to - margin));
+            ARRAY_APPEND(&search->stack, trimmed(fragment, -from - margin, -to - margin));
         }
     }
     return kept;
 }
 
-static bool report(const Search *search, const Piece *link, const Piece *other) {
-    const CrossingVisitor *suspects = &search->suspects;
-    search->budget->work -= SUSPECT_WORK;
-    return (other->is_vertex ? suspects->link_and_vertex
-                             : suspects->two_links)(suspects->context, link->index, other->index);
+static bool report(const CrossingSearch *search, const Fragment *edge, const Fragment *other) {
+    const CrossingVisitor *visitor = &search->visitor;
+    search->budget->work.left -= CANDIDATE_WORK;
+    return (other->is_vertex ? visitor->edge_and_vertex
+                             : visitor->two_edges)(visitor->context, edge->index, other->index);
 }
 
-// Links stay ahead of vertices in every cell. The pieces are used up, as their own boxes.
-static bool try_all_pairs(Search *search, Cell cell) {
-    Piece *end = search->stack.items + search->stack.count;
-    for (Piece *piece = search->stack.items + cell.first; piece < end; piece++) {
-        Bounds box = bounds_include((Bounds){piece->from, piece->from}, piece->to);
-        box = bounds_grow(box, margin_of(search, piece));
-        piece->from = box.low;
-        piece->to = box.high;
+// Tests every pair in a cell by bounding box, overwriting each fragment with its box. It relies on
+// edges coming before vertices in every cell.
+static bool try_all_pairs(CrossingSearch *search, BspCell cell) {
+    Fragment *end = search->stack.items + search->stack.count;
+    for (Fragment *fragment = search->stack.items + cell.first; fragment < end; fragment++) {
+        Bounds box = bounds_include((Bounds){fragment->from, fragment->from}, fragment->to);
+        box = bounds_grow(box, margin_of(search, fragment));
+        fragment->from = box.low;
+        fragment->to = box.high;
     }
-    for (Piece *link = search->stack.items + cell.first; link < end && !link->is_vertex; link++) {
-        if (!budget_spend(search->budget, (uint64_t)(end - link) * BOX_WORK)) {
+    for (Fragment *edge = search->stack.items + cell.first; edge < end && !edge->is_vertex;
+         edge++) {
+        if (!budget_spend(search->budget, (uint64_t)(end - edge) * BOX_WORK)) {
             return false;
         }
-        for (const Piece *other = link + 1; other < end; other++) {
-            double apart_x = greater(link->from.x - other->to.x, other->from.x - link->to.x);
-            double apart_y = greater(link->from.y - other->to.y, other->from.y - link->to.y);
-            if (greater(apart_x, apart_y) <= 0 && (link->is_unchecked || other->is_unchecked) &&
-                !report(search, link, other)) {
+        for (const Fragment *other = edge + 1; other < end; other++) {
+            double apart_x = greater(edge->from.x - other->to.x, other->from.x - edge->to.x);
+            double apart_y = greater(edge->from.y - other->to.y, other->from.y - edge->to.y);
+            if (greater(apart_x, apart_y) <= 0 && (edge->is_unchecked || other->is_unchecked) &&
+                !report(search, edge, other)) {
                 return false;
             }
         }
@@ -167,7 +180,7 @@ static bool try_all_pairs(Search *search, Cell cell) {
     return true;
 }
 
-static bool needs_search(const Search *search, Cell cell) {
+static bool needs_search(const CrossingSearch *search, BspCell cell) {
     for (size_t index = cell.first; index < search->stack.count; index++) {
         if (search->stack.items[index].is_unchecked) {
             return !search->stack.items[cell.first].is_vertex;
@@ -176,83 +189,84 @@ static bool needs_search(const Search *search, Cell cell) {
     return false;
 }
 
-static bool search_cell(Search *search, Cell cell) {
+static bool search_cell(CrossingSearch *search, BspCell cell) {
     if (!needs_search(search, cell)) {
         return true;
     }
     size_t end = search->stack.count;
     size_t count = end - cell.first;
-    Divider divider;
-    if (count <= SMALL_CELL || cell.poor_cuts == PATIENCE || cell.depth == DEEPEST_CUT ||
-        (choose_divider(search, cell, &divider) > 0.8 && count <= MEDIUM_CELL)) {
+    SplitLine line;
+    if (count <= SMALL_CELL || cell.poor_splits == MOST_POOR_SPLITS || cell.depth == MOST_DEPTH ||
+        (choose_split(search, cell, &line) > 0.8 && count <= MEDIUM_CELL)) {
         return try_all_pairs(search, cell);
     }
-    if (!budget_spend(search->budget, count * DIVIDE_WORK) ||
+    if (!budget_spend(search->budget, count * SPLIT_WORK) ||
         !budget_allocated(search->budget, ARRAY_RESERVE(&search->stack, end + count))) {
         return false;
     }
-    size_t below_end = divide(search, cell, divider);
-    double share = remaining_share(below_end - cell.first, search->stack.count - end, count);
-    cell.poor_cuts += share > 0.97;
+    size_t below_end = split_cell(search, cell, line);
+    double fraction = remaining_fraction(below_end - cell.first, search->stack.count - end, count);
+    cell.poor_splits += fraction > 0.97;
     cell.depth++;
-    if (!search_cell(search, (Cell){end, cell.depth, cell.poor_cuts})) {
+    if (!search_cell(search, (BspCell){end, cell.depth, cell.poor_splits})) {
         return false;
     }
     search->stack.count = below_end;
     return search_cell(search, cell);
 }
 
-// Links lose their tips, so that those of a fan come apart. A crossing that close to a vertex is
-// found as that vertex passing by the other link.
-static void stack_links(Search *search, const PlanarGraph *mesh, Piece *vertices) {
-    for (uint32_t index = 0; index < mesh->links.count; index++) {
-        GraphEdge link = mesh->links.items[index];
-        if (!graph_edge_is_live(link)) {
+// Pushes the edges with both ends trimmed, so that edges which share a vertex can be separated. A
+// crossing in a trimmed part is still found, as a vertex that lies close to the other edge.
+static void push_edges(CrossingSearch *search, const PlanarGraph *graph, Fragment *vertices) {
+    for (uint32_t index = 0; index < graph->edges.count; index++) {
+        GraphEdge edge = graph->edges.items[index];
+        if (!graph_edge_is_live(edge)) {
             continue;
         }
-        Piece *from = &vertices[link.from];
-        Piece *to = &vertices[link.to];
+        Fragment *from = &vertices[edge.from];
+        Fragment *to = &vertices[edge.to];
         Vector along = vector_subtract(to->from, from->from);
-        Vector tip = vector_scale(along, 0.4 * mesh->weld / vector_length(along));
+        Vector tip = vector_scale(along, 0.4 * graph->weld / vector_length(along));
         ARRAY_APPEND(&search->stack,
-                     (Piece){vector_add(from->from, tip), vector_subtract(to->from, tip), index,
-                             false, link.is_unchecked});
+                     (Fragment){vector_add(from->from, tip), vector_subtract(to->from, tip), index,
+                                false, edge.is_unchecked});
         from->is_vertex = true;
         to->is_vertex = true;
-        from->is_unchecked |= link.is_unchecked;
-        to->is_unchecked |= link.is_unchecked;
+        from->is_unchecked |= edge.is_unchecked;
+        to->is_unchecked |= edge.is_unchecked;
     }
 }
 
-// A vertex that nothing uses any more is left out.
-static void stack_pieces(Search *search, const PlanarGraph *mesh) {
-    Piece *vertices = search->stack.items + mesh->links.count;
-    for (uint32_t index = 0; index < mesh->vertices.count; index++) {
-        GraphVertex vertex = mesh->vertices.items[index];
-        Vector point = lattice_vector(vertex.spot);
-        vertices[index] = (Piece){point, point, index, vertex.is_on_string, false};
+// Pushes the edges, then the vertices. `is_vertex` first marks the vertices that are still in use,
+// and the others are left out.
+static void push_fragments(CrossingSearch *search, const PlanarGraph *graph) {
+    Fragment *vertices = search->stack.items + graph->edges.count;
+    for (uint32_t index = 0; index < graph->vertices.count; index++) {
+        GraphVertex vertex = graph->vertices.items[index];
+        Vector point = lattice_vector(vertex.point);
+        vertices[index] = (Fragment){point, point, index, vertex.is_on_polyline, false};
     }
-    stack_links(search, mesh, vertices);
-    for (size_t index = 0; index < mesh->vertices.count; index++) {
+    push_edges(search, graph, vertices);
+    for (size_t index = 0; index < graph->vertices.count; index++) {
         if (vertices[index].is_vertex) {
             ARRAY_APPEND(&search->stack, vertices[index]);
         }
     }
 }
 
-bool crossing_search(const PlanarGraph *mesh, CrossingVisitor suspects) {
-    Search search = {
-        .suspects = suspects, .budget = mesh->budget, .vertex_margin = 1.25 * mesh->weld};
-    size_t count = mesh->links.count + mesh->vertices.count;
+bool crossing_search(const PlanarGraph *graph, CrossingVisitor visitor) {
+    CrossingSearch search = {
+        .visitor = visitor, .budget = graph->budget, .vertex_margin = 1.25 * graph->weld};
+    size_t count = graph->edges.count + graph->vertices.count;
     if (count == 0) {
         return true;
     }
-    if (!budget_spend(mesh->budget, 2 * count * DIVIDE_WORK) ||
-        !budget_allocated(mesh->budget, ARRAY_RESERVE(&search.stack, count))) {
+    if (!budget_spend(graph->budget, 2 * count * SPLIT_WORK) ||
+        !budget_allocated(graph->budget, ARRAY_RESERVE(&search.stack, count))) {
         return false;
     }
-    stack_pieces(&search, mesh);
-    bool searched = search_cell(&search, (Cell){0});
+    push_fragments(&search, graph);
+    bool searched = search_cell(&search, (BspCell){0});
     ARRAY_FREE(&search.stack);
     return searched;
 }

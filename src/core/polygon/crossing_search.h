@@ -1,18 +1,17 @@
-// Finding which links of a mesh may cross each other or pass by a vertex, without trying all pairs.
-// The plane is halved again and again, along the links themselves where they are long and close,
-// as in a spiky star, whose edges' boxes all overlap.
+// Finds the edges of a planar graph that may cross each other or pass close to a vertex, without
+// testing every pair.
 #pragma once
 
 #include "core/polygon/planar_graph.h"
 
-// Each returns false to stop the search, having described the problem.
+// A callback returns false to stop the search, after it has described the problem.
 typedef struct {
-    bool (*two_links)(void *context, uint32_t first, uint32_t second);
-    bool (*link_and_vertex)(void *context, uint32_t link, uint32_t vertex);
+    bool (*two_edges)(void *context, uint32_t first, uint32_t second);
+    bool (*edge_and_vertex)(void *context, uint32_t edge, uint32_t vertex);
     void *context;
 } CrossingVisitor;
 
-// Reports, perhaps more than once, at least each vertex within welding distance of a link, and each
-// two links that cross away from their ends. Pairs that involve no unchecked link, or end of one,
-// are left out.
-bool crossing_search(const PlanarGraph *mesh, CrossingVisitor suspects);
+// Reports every vertex within the weld distance of an edge, and every two edges that cross away
+// from their ends. It may report other pairs too, and may report a pair twice. It skips pairs that
+// involve neither an unchecked edge nor an end of one.
+bool crossing_search(const PlanarGraph *graph, CrossingVisitor suspects);

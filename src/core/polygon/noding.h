@@ -1,8 +1,8 @@
-// Splitting a mesh's links until they meet only at their ends.
+// Noding splits the edges of a planar graph until they meet only at their ends.
 #pragma once
 
 #include "core/polygon/planar_graph.h"
 
-// Crossings become vertices, and a link bends through each vertex within welding distance of it,
-// which is what closes cracks and removes slivers.
-bool noding_split_edges(PlanarGraph *mesh);
+// Each crossing becomes a vertex, and each edge is rerouted through every vertex within the weld
+// distance of it. The rerouting closes narrow gaps and removes slivers.
+bool noding_split_edges(PlanarGraph *graph);

@@ -1,5 +1,5 @@
-// Vertices on a lattice and the links between them. A point within welding distance of a vertex is
-// that vertex, and links with the same ends are one link. Vertices never move.
+// A planar graph with its vertices on a lattice. A point within the weld distance of a vertex
+// merges with that vertex, and edges with the same ends merge into one edge. Vertices never move.
 #pragma once
 
 #include "core/base/hash_table.h"
@@ -7,18 +7,18 @@
 #include "core/polygon/lattice.h"
 
 typedef struct {
-    LatticePoint spot;
+    LatticePoint point;
     uint32_t next_in_cell;
-    bool is_on_string;
+    bool is_on_polyline;
 } GraphVertex;
 
-// `from` ranks before `to`.
+// `from` comes before `to` in the order of lattice_sort_key.
 typedef struct {
     uint32_t from;
     uint32_t to;
-    int32_t weight; // the winding number on its left, less that on its right
-    bool is_string;
-    bool is_unchecked; // it may still cross another link or pass by a vertex
+    int32_t weight; // The winding number on its left minus that on its right.
+    bool is_polyline;
+    bool is_unchecked; // It may still cross another edge or pass close to a vertex.
 } GraphEdge;
 
 typedef struct {
@@ -27,31 +27,32 @@ typedef struct {
     double weld;
     int cell_shift;
     ARRAY(GraphVertex) vertices;
-    ARRAY(GraphEdge) links;
+    ARRAY(GraphEdge) edges;
     HashTable vertex_by_cell;
-    HashTable link_by_ends;
+    HashTable edge_by_ends;
 } PlanarGraph;
 
-// Makes a mesh of the figure, with its loops clipped to the lattice's window, in which its strings
-// must lie. Free the mesh whether or not this fails.
-bool graph_from_contours(PlanarGraph *mesh, const Contours *figure, Lattice *lattice,
+// Builds the graph of the contours. Loops are clipped to the lattice's window, and polylines must
+// already lie inside it. The caller frees the graph even if this fails.
+bool graph_from_contours(PlanarGraph *graph, const Contours *contours, Lattice *lattice,
                          BuildBudget *budget);
-void graph_free(PlanarGraph *mesh);
+void graph_free(PlanarGraph *graph);
 
 // Makes room for this many more calls of graph_vertex and of graph_join.
-bool graph_reserve(PlanarGraph *mesh, size_t vertex_count, size_t link_count);
+bool graph_reserve(PlanarGraph *graph, size_t vertex_count, size_t edge_count);
 
-// The nearest vertex within welding distance, or else a new one.
-uint32_t graph_vertex(PlanarGraph *mesh, LatticePoint spot);
+// Returns the nearest vertex within the weld distance, or else adds a new one.
+uint32_t graph_vertex(PlanarGraph *graph, LatticePoint point);
 
-// Adds the weight and the stringhood of `kind` along the way from one vertex to another.
-void graph_join(PlanarGraph *mesh, uint32_t from, uint32_t to, GraphEdge kind);
+// Adds the weight and the polyline flag of `kind` to the edge between two vertices, creating the
+// edge if necessary.
+void graph_join(PlanarGraph *graph, uint32_t from, uint32_t to, GraphEdge kind);
 
-static inline LatticePoint graph_point(const PlanarGraph *mesh, uint32_t vertex) {
-    return mesh->vertices.items[vertex].spot;
+static inline LatticePoint graph_point(const PlanarGraph *graph, uint32_t vertex) {
+    return graph->vertices.items[vertex].point;
 }
 
-// A link that was split, or cancelled by an opposite one, stays in the array but means nothing.
-static inline bool graph_edge_is_live(GraphEdge link) {
-    return link.weight != 0 || link.is_string;
+// An edge that was split, or cancelled by an opposite edge, stays in the array but is ignored.
+static inline bool graph_edge_is_live(GraphEdge edge) {
+    return edge.weight != 0 || edge.is_polyline;
 }

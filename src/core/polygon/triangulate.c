@@ -1,7 +1,11 @@
+// Monotone triangulation in a single plane sweep. The area is divided into monotone pieces and
+// triangulated at the same time.
 #include "core/polygon/triangulate.h"
 
 #include "core/polygon/noding.h"
 #include "core/polygon/sweep_line.h"
+
+#include <assert.h>
 
 enum { DOWN, UP };
 
@@ -10,8 +14,9 @@ typedef struct {
     uint32_t neighbor[2];
 } Corner;
 
-// Behind the scanning line, each stretch of area has a front: the corners between the link under
-// it and the link over it, left of which everything is already triangles.
+// Each interval of the sweep line that lies inside the area has a front. This is the chain of
+// corners from the edge below the interval to the edge above it. Everything to the left of the
+// front is already triangulated.
 typedef struct {
     int32_t winding;
     uint32_t end[2];
@@ -19,51 +24,53 @@ typedef struct {
 } Front;
 
 typedef struct {
-    const PlanarGraph *mesh;
-    Front *front_above; // for each link
+    const PlanarGraph *graph;
+    Front *front_above; // There is one for each edge.
     ARRAY(Corner) corners;
     Points *triangles;
-} Cutter;
+} Triangulator;
 
-static uint32_t add_corner(Cutter *cutter, uint32_t vertex) {
-    ARRAY_APPEND(&cutter->corners, (Corner){vertex, {NO_INDEX, NO_INDEX}});
-    return (uint32_t)cutter->corners.count - 1;
+static uint32_t add_corner(Triangulator *triangulator, uint32_t vertex) {
+    ARRAY_APPEND(&triangulator->corners, (Corner){vertex, {NO_INDEX, NO_INDEX}});
+    return (uint32_t)triangulator->corners.count - 1;
 }
 
-// Cuts off each triangle that the vertex sees from one end of the front, then becomes that end.
-static void advance(Cutter *cutter, Front *front, int side, uint32_t vertex) {
+// Emits each triangle that the vertex can see from one end of the front, then makes the vertex that
+// end.
+static void advance(Triangulator *triangulator, Front *front, int side, uint32_t vertex) {
     if (front->winding == 0) {
         return;
     }
-    const PlanarGraph *mesh = cutter->mesh;
-    Corner *corners = cutter->corners.items;
+    const PlanarGraph *graph = triangulator->graph;
+    Corner *corners = triangulator->corners.items;
     uint32_t end = front->end[side];
     for (; end != front->end[!side]; end = corners[end].neighbor[!side]) {
-        LatticePoint outer = graph_point(mesh, corners[end].vertex);
-        LatticePoint inner = graph_point(mesh, corners[corners[end].neighbor[!side]].vertex);
-        LatticePoint spots[] = {side == DOWN ? outer : inner, graph_point(mesh, vertex),
-                                side == DOWN ? inner : outer};
-        if (lattice_side(spots[0], spots[1], spots[2]) <= 0) {
+        LatticePoint outer = graph_point(graph, corners[end].vertex);
+        LatticePoint inner = graph_point(graph, corners[corners[end].neighbor[!side]].vertex);
+        LatticePoint triangle[] = {side == DOWN ? outer : inner, graph_point(graph, vertex),
+                                   side == DOWN ? inner : outer};
+        if (lattice_side(triangle[0], triangle[1], triangle[2]) <= 0) {
             break;
         }
-        for (size_t index = 0; index < COUNT_OF(spots); index++) {
-            ARRAY_APPEND(cutter->triangles, lattice_point(mesh->lattice, spots[index]));
+        for (size_t index = 0; index < COUNT_OF(triangle); index++) {
+            ARRAY_APPEND(triangulator->triangles, lattice_point(graph->lattice, triangle[index]));
         }
     }
-    front->newest = add_corner(cutter, vertex);
+    front->newest = add_corner(triangulator, vertex);
     front->end[side] = front->newest;
     corners[front->newest].neighbor[!side] = end;
     corners[end].neighbor[side] = front->newest;
 }
 
-// Parts a front at its newest corner, which any vertex ahead of it can see. Returns the upper part.
-static Front split_front(Cutter *cutter, Front *lower) {
+// Handles a split vertex by dividing the front at its newest corner, which is visible from any
+// vertex ahead of it. Returns the upper part.
+static Front split_front(Triangulator *triangulator, Front *lower) {
     Front upper = *lower;
     if (lower->winding == 0) {
         return upper;
     }
-    Corner *corners = cutter->corners.items;
-    upper.end[DOWN] = add_corner(cutter, corners[lower->newest].vertex);
+    Corner *corners = triangulator->corners.items;
+    upper.end[DOWN] = add_corner(triangulator, corners[lower->newest].vertex);
     if (lower->newest == lower->end[UP]) {
         upper.end[UP] = upper.end[DOWN];
     } else {
@@ -75,74 +82,81 @@ static Front split_front(Cutter *cutter, Front *lower) {
     return upper;
 }
 
-// Both fronts have just advanced to the same vertex.
-static void merge_fronts(Cutter *cutter, Front *lower, Front upper) {
+// Handles a merge vertex, to which both fronts have just advanced.
+static void merge_fronts(Triangulator *triangulator, Front *lower, Front upper) {
     if (lower->winding == 0) {
         return;
     }
-    Corner *corners = cutter->corners.items;
+    assert(triangulator->corners.items[lower->end[UP]].vertex ==
+           triangulator->corners.items[upper.end[DOWN]].vertex);
+    Corner *corners = triangulator->corners.items;
     uint32_t above = corners[upper.end[DOWN]].neighbor[UP];
     corners[lower->end[UP]].neighbor[UP] = above;
     corners[above].neighbor[DOWN] = lower->end[UP];
     lower->end[UP] = upper.end[UP];
 }
 
-static void open_fronts(Cutter *cutter, const SweepEvent *stop, int32_t winding) {
-    for (size_t place = 0; place + 1 < stop->starting_count; place++) {
-        uint32_t link = stop->starting[place];
-        uint32_t corner = add_corner(cutter, stop->vertex);
-        winding += cutter->mesh->links.items[link].weight;
-        cutter->front_above[link] = (Front){winding, {corner, corner}, corner};
+static void open_fronts(Triangulator *triangulator, const SweepEvent *event, int32_t winding) {
+    for (size_t place = 0; place + 1 < event->starting_count; place++) {
+        uint32_t edge = event->starting[place];
+        uint32_t corner = add_corner(triangulator, event->vertex);
+        winding += triangulator->graph->edges.items[edge].weight;
+        triangulator->front_above[edge] = (Front){winding, {corner, corner}, corner};
     }
 }
 
-static bool cut_at(void *context, const SweepEvent *stop) {
-    Cutter *cutter = context;
-    if (stop->ending_count + stop->starting_count == 0) {
+static bool triangulate_event(void *context, const SweepEvent *event) {
+    Triangulator *triangulator = context;
+    if (event->ending_count + event->starting_count == 0) {
         return true;
     }
     Front outside = {0};
-    Front *lower = stop->link_below == NO_INDEX ? &outside : &cutter->front_above[stop->link_below];
-    Front upper = stop->ending_count > 0 ? cutter->front_above[stop->ending[stop->ending_count - 1]]
-                                         : split_front(cutter, lower);
-    advance(cutter, lower, UP, stop->vertex);
-    advance(cutter, &upper, DOWN, stop->vertex);
-    for (size_t place = 0; place + 1 < stop->ending_count; place++) {
-        advance(cutter, &cutter->front_above[stop->ending[place]], DOWN, stop->vertex);
+    Front *lower =
+        event->edge_below == NO_INDEX ? &outside : &triangulator->front_above[event->edge_below];
+    Front upper = event->ending_count > 0
+                      ? triangulator->front_above[event->ending[event->ending_count - 1]]
+                      : split_front(triangulator, lower);
+    advance(triangulator, lower, UP, event->vertex);
+    advance(triangulator, &upper, DOWN, event->vertex);
+    for (size_t place = 0; place + 1 < event->ending_count; place++) {
+        advance(triangulator, &triangulator->front_above[event->ending[place]], DOWN,
+                event->vertex);
     }
-    if (stop->starting_count == 0) {
-        merge_fronts(cutter, lower, upper);
+    if (event->starting_count == 0) {
+        merge_fronts(triangulator, lower, upper);
     } else {
-        open_fronts(cutter, stop, lower->winding);
-        cutter->front_above[stop->starting[stop->starting_count - 1]] = upper;
+        open_fronts(triangulator, event, lower->winding);
+        triangulator->front_above[event->starting[event->starting_count - 1]] = upper;
     }
     return true;
 }
 
-// A stop makes at most one corner for each of its links, and one more if it splits a front. A plane
-// graph has fewer than two triangles for each vertex.
-static bool cut_mesh(const PlanarGraph *mesh, Points *triangles) {
-    size_t links = mesh->links.count;
-    size_t vertices = mesh->vertices.count;
-    Cutter cutter = {mesh, calloc(links + 1, sizeof(Front)), {0}, triangles};
-    bool reserved = cutter.front_above && ARRAY_RESERVE(&cutter.corners, 2 * (links + vertices)) &&
+// The reserved sizes suffice because an event adds at most one corner for each of its edges, plus
+// one for a split, and a planar graph has fewer than two triangles for each vertex.
+static bool triangulate_graph(const PlanarGraph *graph, Points *triangles) {
+    size_t edges = graph->edges.count;
+    size_t vertices = graph->vertices.count;
+    Triangulator triangulator = {graph, calloc(edges + 1, sizeof(Front)), {0}, triangles};
+    bool reserved = triangulator.front_above &&
+                    ARRAY_RESERVE(&triangulator.corners, 2 * (edges + vertices)) &&
                     ARRAY_RESERVE(triangles, triangles->count + 6 * vertices);
-    bool is_cut = budget_allocated(mesh->budget, reserved) && sweep_line_run(mesh, cut_at, &cutter);
-    free(cutter.front_above);
-    ARRAY_FREE(&cutter.corners);
-    return is_cut;
+    bool succeeded = budget_allocated(graph->budget, reserved) &&
+                     sweep_line_run(graph, triangulate_event, &triangulator);
+    free(triangulator.front_above);
+    ARRAY_FREE(&triangulator.corners);
+    return succeeded;
 }
 
-bool triangulate(const Contours *figure, Points *triangles, BuildBudget *budget) {
+bool triangulate(const Contours *contours, Points *triangles, BuildBudget *budget) {
     Contours loops = {0};
-    bool is_cut = budget_allocated(budget, contours_append(&loops, figure, APPEND_LOOPS));
-    if (is_cut && loops.points.count > 0) {
+    bool succeeded = budget_allocated(budget, contours_append(&loops, contours, APPEND_LOOPS));
+    if (succeeded && loops.points.count > 0) {
         Lattice lattice = lattice_over(points_bounds(loops.points.items, loops.points.count), 0);
-        PlanarGraph mesh;
-        is_cut = graph_from_contours(&mesh, &loops, &lattice, budget) &&
-                 noding_split_edges(&mesh) && cut_mesh(&mesh, triangles);
-        graph_free(&mesh);
+        PlanarGraph graph;
+        succeeded = graph_from_contours(&graph, &loops, &lattice, budget) &&
+                    noding_split_edges(&graph) && triangulate_graph(&graph, triangles);
+        graph_free(&graph);
     }
     contours_free(&loops);
-    return is_cut;
+    return succeeded;
 }

@@ -1,3 +1,6 @@
+// Evaluates the constructive solid geometry (CSG) tree of `or`, `and`, `cut` and `map` by winding
+// numbers. A union is the area with a winding number of at least 1, and an intersection of N
+// operands is that with at least N. A cut reverses the loops that it subtracts.
 #include "core/shape/csg.h"
 
 #include "core/polygon/boolean.h"
@@ -5,7 +8,10 @@
 #include "core/shape/projection.h"
 #include "core/shape/stroke.h"
 
-// For a curve much larger than the result, of which an `and` or a `cut` uses a little.
+#include <assert.h>
+
+// This limits a curve that is much larger than the result, because an `and` or a `cut` keeps only a
+// little of it.
 enum { MOST_SEGMENTS = 4 * FINE_SEGMENTS };
 
 // Maps are pushed down to the leaves, so all parts share one lattice.
@@ -15,49 +21,52 @@ typedef struct {
     int segments;
     double size;
     double error;
-} Builder;
+} CsgBuilder;
 
-// A union in the making: loops that wind at least once round its area, and its strings.
+// The operands of a union so far: loops that wind at least once round its area, and polylines.
 typedef struct {
-    Contours figure;
-    bool wants_strings; // `and` and `cut` work on areas alone
-    bool is_resolved;   // it is a true boundary already
-} Cover;
+    Contours contours;
+    bool wants_polylines; // False under `and` and `cut`, which use only areas.
+    bool is_resolved;     // The contours are already a boundary with no overlaps.
+} PendingUnion;
 
-static bool add_part(Builder *builder, const Token *tokens, Affine map, Cover *cover);
+static bool add_part(CsgBuilder *builder, const Token *tokens, Affine map, PendingUnion *result);
 
-static double weld_distance(const Builder *builder) {
+static double weld_distance(const CsgBuilder *builder) {
     return builder->lattice.weld * builder->lattice.step;
 }
 
-static bool resolve(Builder *builder, Contours *figure, int32_t least_winding) {
-    return boolean_resolve(figure, least_winding, &builder->lattice, builder->budget);
+static bool resolve(CsgBuilder *builder, Contours *contours, int32_t least_winding) {
+    return boolean_resolve(contours, least_winding, &builder->lattice, builder->budget);
 }
 
-static bool add_resolved(Builder *builder, const Contours *resolved, Cover *cover) {
-    cover->is_resolved = cover->figure.points.count == 0;
-    return budget_allocated(builder->budget, contours_append(&cover->figure, resolved, APPEND_ALL));
+static bool add_resolved(CsgBuilder *builder, const Contours *resolved, PendingUnion *result) {
+    result->is_resolved = result->contours.points.count == 0;
+    return budget_allocated(builder->budget,
+                            contours_append(&result->contours, resolved, APPEND_ALL));
 }
 
-static bool add_string(Builder *builder, const Points *path, bool is_closed, Contours *figure) {
-    bool added = contours_add_points(figure, path->items, path->count) &&
-                 contours_add(figure, path->items, is_closed ? 1 : 0, false);
+static bool add_polyline(CsgBuilder *builder, const Points *path, bool is_closed,
+                         Contours *contours) {
+    bool added = contours_add_points(contours, path->items, path->count) &&
+                 contours_add(contours, path->items, is_closed ? 1 : 0, false);
     return budget_allocated(builder->budget, added);
 }
 
-static Ellipse oval_of(Builder *builder, const Part *part, Affine map) {
-    Ellipse oval = ellipse_from_axes(part_axes(part, map), builder->segments);
+static Ellipse ellipse_of(CsgBuilder *builder, const Part *part, Affine map) {
+    Ellipse ellipse = ellipse_from_axes(part_axes(part, map), builder->segments);
     if (builder->segments == SEGMENTS_TO_COLLIDE) {
-        // Not quite 8, so that no round proportion falls on the step between two counts.
-        double share = sqrt(7.99) * oval.longest / greater(builder->size, LEAST_SIZE);
-        double wanted = clamp(FINE_SEGMENTS * sqrt(share), 1, MOST_SEGMENTS);
-        oval.segments = 8 * (int)ceil(wanted / 8);
+        // The factor is just under 8, so that no common ratio of sizes falls exactly on the
+        // threshold between two segment counts.
+        double fraction = sqrt(7.99) * ellipse.major_radius / greater(builder->size, LEAST_SIZE);
+        double wanted = clamp(FINE_SEGMENTS * sqrt(fraction), 1, MOST_SEGMENTS);
+        ellipse.segments = 8 * (int)ceil(wanted / 8);
     }
-    builder->error = greater(builder->error, ellipse_error(&oval));
-    return oval;
+    builder->error = greater(builder->error, ellipse_error(&ellipse));
+    return ellipse;
 }
 
-static bool is_sliver(const Builder *builder, const Points *loop) {
+static bool is_sliver(const CsgBuilder *builder, const Points *loop) {
     double perimeter = 0;
     for (size_t index = 0; index < loop->count; index++) {
         Vector before = loop->items[index > 0 ? index - 1 : loop->count - 1];
@@ -66,43 +75,43 @@ static bool is_sliver(const Builder *builder, const Points *loop) {
     return 2 * fabs(loop_area(loop->items, loop->count)) <= perimeter * weld_distance(builder);
 }
 
-// A whole part never vanishes for being thin or small: it becomes a string or a dot.
-static bool add_convex(Builder *builder, Points *loop, Cover *cover) {
+// A part that is too thin or too small to have an area is kept as a polyline or a point.
+static bool add_convex(CsgBuilder *builder, Points *loop, PendingUnion *result) {
     if (is_sliver(builder, loop)) {
-        return !cover->wants_strings || add_string(builder, loop, true, &cover->figure);
+        return !result->wants_polylines || add_polyline(builder, loop, true, &result->contours);
     }
     if (loop_area(loop->items, loop->count) < 0) {
         points_reverse(loop->items, loop->count);
     }
     return budget_allocated(builder->budget,
-                            contours_add(&cover->figure, loop->items, loop->count, true));
+                            contours_add(&result->contours, loop->items, loop->count, true));
 }
 
-static bool add_ellipse(Builder *builder, const Part *part, Affine map, Cover *cover) {
-    Ellipse oval = oval_of(builder, part, map);
-    if (oval.longest <= weld_distance(builder)) {
-        builder->error = greater(builder->error, oval.longest);
-        return !cover->wants_strings ||
+static bool add_ellipse(CsgBuilder *builder, const Part *part, Affine map, PendingUnion *result) {
+    Ellipse ellipse = ellipse_of(builder, part, map);
+    if (ellipse.major_radius <= weld_distance(builder)) {
+        builder->error = greater(builder->error, ellipse.major_radius);
+        return !result->wants_polylines ||
                budget_allocated(builder->budget,
-                                contours_add(&cover->figure, &map.offset, 1, false));
+                                contours_add(&result->contours, &map.offset, 1, false));
     }
     Contours own = {0};
-    bool added = budget_trace(builder->budget, (size_t)oval.segments) &&
-                 budget_allocated(builder->budget, ellipse_add_whole(&oval, map.offset, &own)) &&
-                 add_convex(builder, &own.points, cover);
+    bool added = budget_add_input_edges(builder->budget, (size_t)ellipse.segments) &&
+                 budget_allocated(builder->budget, ellipse_add_whole(&ellipse, map.offset, &own)) &&
+                 add_convex(builder, &own.points, result);
     contours_free(&own);
     return added;
 }
 
-static bool add_poly(Builder *builder, const Points *loop, Cover *cover) {
+static bool add_poly(CsgBuilder *builder, const Points *loop, PendingUnion *result) {
     Contours own = {0};
     bool added =
         budget_allocated(builder->budget, contours_add(&own, loop->items, loop->count, true)) &&
         resolve(builder, &own, ANY_WINDING);
-    if (added && own.points.count == 0 && cover->wants_strings) {
-        added = add_string(builder, loop, true, &own) && resolve(builder, &own, ANY_WINDING);
+    if (added && own.points.count == 0 && result->wants_polylines) {
+        added = add_polyline(builder, loop, true, &own) && resolve(builder, &own, ANY_WINDING);
     }
-    added = added && add_resolved(builder, &own, cover);
+    added = added && add_resolved(builder, &own, result);
     contours_free(&own);
     return added;
 }
@@ -118,31 +127,33 @@ static void drop_repeats(Points *path) {
     path->count = count;
 }
 
-static bool add_line(Builder *builder, const Part *part, Affine map, Points *path, Cover *cover) {
-    Ellipse oval = oval_of(builder, part, map);
+static bool add_line(CsgBuilder *builder, const Part *part, Affine map, Points *path,
+                     PendingUnion *result) {
+    Ellipse ellipse = ellipse_of(builder, part, map);
     double weld = weld_distance(builder);
     drop_repeats(path);
-    if (oval.longest <= weld) {
-        // A string on its own may cross itself as it likes.
-        cover->is_resolved = cover->figure.points.count == 0;
-        builder->error = greater(builder->error, oval.longest);
-    } else if (!stroke_path(path, &oval, &cover->figure, &builder->lattice, builder->budget)) {
+    if (ellipse.major_radius <= weld) {
+        // A lone polyline needs no resolving, because it is allowed to cross itself.
+        result->is_resolved = result->contours.points.count == 0;
+        builder->error = greater(builder->error, ellipse.major_radius);
+    } else if (!stroke_path(path, &ellipse, &result->contours, &builder->lattice,
+                            builder->budget)) {
         return false;
     }
-    return oval.shortest > weld || !cover->wants_strings ||
-           (budget_trace(builder->budget, path->count) &&
-            add_string(builder, path, false, &cover->figure));
+    return ellipse.minor_radius > weld || !result->wants_polylines ||
+           (budget_add_input_edges(builder->budget, path->count) &&
+            add_polyline(builder, path, false, &result->contours));
 }
 
-static bool add_listed(Builder *builder, const Part *part, Affine map, Cover *cover) {
+static bool add_listed(CsgBuilder *builder, const Part *part, Affine map, PendingUnion *result) {
     Points points = {0};
-    bool added = budget_allocated(builder->budget, hull_written_points(part, map, &points));
+    bool added = budget_allocated(builder->budget, hull_leaf_points(part, map, &points));
     if (added && part->kind == PART_LINE) {
-        added = add_line(builder, part, map, &points, cover);
+        added = add_line(builder, part, map, &points, result);
     } else if (added) {
-        added = budget_trace(builder->budget, points.count) &&
-                (part->kind == PART_BOX ? add_convex(builder, &points, cover)
-                                        : add_poly(builder, &points, cover));
+        added = budget_add_input_edges(builder->budget, points.count) &&
+                (part->kind == PART_BOX ? add_convex(builder, &points, result)
+                                        : add_poly(builder, &points, result));
     }
     ARRAY_FREE(&points);
     return added;
@@ -156,19 +167,20 @@ static bool winds_once(const Token *tokens) {
     return part.kind != PART_OR && part.kind != PART_LINE;
 }
 
-// Adds a part's area with a winding number of exactly 1 or, to cut it away, of -1 or less.
-static bool add_operand(Builder *builder, const Token *tokens, Affine map, bool is_cut_away,
-                        Contours *figure) {
-    Cover own = {0};
-    Appended how = is_cut_away ? APPEND_LOOPS_REVERSED : APPEND_LOOPS;
+// Adds a part's area with a winding number of exactly 1, or of -1 or less if it is being cut away.
+static bool add_operand(CsgBuilder *builder, const Token *tokens, Affine map, bool is_cut_away,
+                        Contours *contours) {
+    PendingUnion own = {0};
+    AppendMode how = is_cut_away ? APPEND_LOOPS_REVERSED : APPEND_LOOPS;
     bool added = add_part(builder, tokens, map, &own) &&
-                 (is_cut_away || winds_once(tokens) || resolve(builder, &own.figure, 1)) &&
-                 budget_allocated(builder->budget, contours_append(figure, &own.figure, how));
-    contours_free(&own.figure);
+                 (is_cut_away || winds_once(tokens) || resolve(builder, &own.contours, 1)) &&
+                 budget_allocated(builder->budget, contours_append(contours, &own.contours, how));
+    contours_free(&own.contours);
     return added;
 }
 
-static bool add_and_or_cut(Builder *builder, const Part *part, Affine map, Cover *cover) {
+static bool add_and_or_cut(CsgBuilder *builder, const Part *part, Affine map,
+                           PendingUnion *result) {
     Contours own = {0};
     bool is_cut = part->kind == PART_CUT;
     bool added = true;
@@ -178,75 +190,78 @@ static bool add_and_or_cut(Builder *builder, const Part *part, Affine map, Cover
         child = part_skip(child);
     }
     added = added && resolve(builder, &own, is_cut ? 1 : (int32_t)part->child_count) &&
-            add_resolved(builder, &own, cover);
+            add_resolved(builder, &own, result);
     contours_free(&own);
     return added;
 }
 
-static bool add_union(Builder *builder, const Part *part, Affine map, Cover *cover) {
+static bool add_union(CsgBuilder *builder, const Part *part, Affine map, PendingUnion *result) {
     const Token *child = part->rest;
     for (uint32_t index = 0; index < part->child_count; index++) {
-        if (!add_part(builder, child, map, cover)) {
+        if (!add_part(builder, child, map, result)) {
             return false;
         }
         child = part_skip(child);
     }
-    cover->is_resolved = false;
+    result->is_resolved = false;
     return true;
 }
 
-// A map that flattens cannot be pushed down: the shadow of a `cut` is not the `cut` of the shadows.
-static bool add_mapped(Builder *builder, const Token *tokens, Affine map, Cover *cover) {
+// A singular map cannot be pushed down to the leaves, because the projection of a `cut` is not the
+// `cut` of the projections. The part is built first and then projected.
+static bool add_mapped(CsgBuilder *builder, const Token *tokens, Affine map, PendingUnion *result) {
     Ellipse stretch = ellipse_from_axes(map, FINE_SEGMENTS);
-    if (stretch.shortest > stretch.longest * 1e-3 || part_read(tokens).kind == PART_MAP ||
+    if (stretch.minor_radius > stretch.major_radius * 1e-3 || part_read(tokens).kind == PART_MAP ||
         !projection_is_flat(map, part_bounds(tokens, affine_identity()))) {
-        return add_part(builder, tokens, map, cover);
+        return add_part(builder, tokens, map, result);
     }
-    if (!cover->wants_strings) {
+    if (!result->wants_polylines) {
         return true;
     }
     Contours own = {0};
     double error = 0;
     bool added = csg_build(tokens, builder->segments, &own, &error, builder->budget) &&
-                 budget_allocated(builder->budget, projection_add(&cover->figure, &own, map));
-    builder->error = greater(builder->error, lesser(error * stretch.longest, 1e-5 * builder->size));
+                 budget_allocated(builder->budget, projection_add(&result->contours, &own, map));
+    builder->error =
+        greater(builder->error, lesser(error * stretch.major_radius, 1e-5 * builder->size));
     contours_free(&own);
     return added;
 }
 
-static bool add_part(Builder *builder, const Token *tokens, Affine map, Cover *cover) {
+static bool add_part(CsgBuilder *builder, const Token *tokens, Affine map, PendingUnion *result) {
     Part part = part_read(tokens);
-    cover->is_resolved = false;
+    result->is_resolved = false;
     switch (part.kind) {
     case PART_MAP:
-        return add_mapped(builder, part.rest, affine_compose(map, part.map), cover);
+        return add_mapped(builder, part.rest, affine_compose(map, part.map), result);
     case PART_OR:
-        return add_union(builder, &part, map, cover);
+        return add_union(builder, &part, map, result);
     case PART_AND:
     case PART_CUT:
-        return add_and_or_cut(builder, &part, map, cover);
+        return add_and_or_cut(builder, &part, map, result);
     case PART_CIRCLE:
     case PART_ELLIPSE:
-        return add_ellipse(builder, &part, map, cover);
+        return add_ellipse(builder, &part, map, result);
     default:
-        return add_listed(builder, &part, map, cover);
+        return add_listed(builder, &part, map, result);
     }
 }
 
-bool csg_build(const Token *tokens, int segments, Contours *figure, double *error,
+bool csg_build(const Token *tokens, int segments, Contours *contours, double *error,
                BuildBudget *budget) {
+    assert(contours->points.count == 0);
     *error = 0;
     Bounds bounds = part_bounds(tokens, affine_identity());
     if (bounds.low.x > bounds.high.x) {
         return true;
     }
-    Builder builder = {lattice_over(bounds, WELD_SHARE), budget, segments,
-                       vector_length(bounds_extent(bounds)), 0};
-    Cover cover = {.figure = *figure, .wants_strings = true};
-    bool built = add_part(&builder, tokens, affine_identity(), &cover) &&
-                 (cover.is_resolved || resolve(&builder, &cover.figure, 1)) &&
-                 budget_check_edges(budget, contours_edge_count(&cover.figure));
-    *figure = cover.figure;
+    CsgBuilder builder = {lattice_over(bounds, WELD_FRACTION), budget, segments,
+                          vector_length(bounds_extent(bounds)), 0};
+    PendingUnion result = {.contours = *contours, .wants_polylines = true};
+    bool built = add_part(&builder, tokens, affine_identity(), &result) &&
+                 (result.is_resolved || resolve(&builder, &result.contours, 1)) &&
+                 budget_check_edges(budget, contours_edge_count(&result.contours));
+    *contours = result.contours;
     *error = builder.error + sqrt(2) * builder.lattice.rounding * builder.lattice.step;
     return built;
 }

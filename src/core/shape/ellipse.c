@@ -1,68 +1,74 @@
+// Flattens ellipses, arcs and capsules at equal steps of angle. The axes come from the polar
+// decomposition of a 2 by 2 matrix.
 #include "core/shape/ellipse.h"
 
+#include <assert.h>
+
 Ellipse ellipse_from_axes(Affine axes, int segments) {
-    // A map is a turn plus a mirrored turn; their strengths give the two radii.
+    // A linear map is the sum of a scaled rotation and a scaled reflection. The sum and the
+    // difference of their scales are the two radii.
     Vector turn = {(axes.a + axes.d) / 2, (axes.b - axes.c) / 2};
-    Vector mirror = {(axes.a - axes.d) / 2, (axes.b + axes.c) / 2};
-    if (vector_dot(mirror, mirror) > vector_dot(turn, turn)) {
+    Vector reflection = {(axes.a - axes.d) / 2, (axes.b + axes.c) / 2};
+    if (vector_dot(reflection, reflection) > vector_dot(turn, turn)) {
         Vector swapped = turn;
-        turn = mirror;
-        mirror = swapped;
+        turn = reflection;
+        reflection = swapped;
     }
     double mean = vector_length(turn);
-    double spread = vector_length(mirror);
+    double spread = vector_length(reflection);
     Vector unit = vector_unit(turn, (Vector){1, 0});
-    Vector stretch = rotation_apply((Rotation){unit.x, unit.y}, mirror);
+    Vector stretch = rotation_apply((Rotation){unit.x, unit.y}, reflection);
     Affine symmetric = {mean + stretch.x, stretch.y, stretch.y, mean - stretch.x, {0, 0}};
     return (Ellipse){symmetric, mean + spread, mean - spread, segments};
 }
 
-double ellipse_error(const Ellipse *oval) {
-    double half_step = PI / oval->segments;
-    return oval->longest * half_step * half_step / 2;
+double ellipse_error(const Ellipse *ellipse) {
+    assert(ellipse->segments > 0);
+    double half_step = PI / ellipse->segments;
+    return ellipse->major_radius * half_step * half_step / 2;
 }
 
-static Vector unit_point(const Ellipse *oval, int index) {
-    Rotation turn = rotation_from_degrees(360.0 * (index % oval->segments) / oval->segments);
+static Vector unit_point(const Ellipse *ellipse, int index) {
+    Rotation turn = rotation_from_degrees(360.0 * (index % ellipse->segments) / ellipse->segments);
     return (Vector){turn.cosine, turn.sine};
 }
 
-Vector ellipse_flat_direction(const Ellipse *oval) {
-    Affine axes = oval->axes;
+Vector ellipse_flat_direction(const Ellipse *ellipse) {
+    Affine axes = ellipse->axes;
     Vector column = axes.a > axes.d ? (Vector){axes.a, axes.b} : (Vector){axes.c, axes.d};
     return vector_unit(column, (Vector){1, 0});
 }
 
-Vector ellipse_facing(const Ellipse *oval, Vector outward) {
+Vector ellipse_support_direction(const Ellipse *ellipse, Vector outward) {
     Vector unit = vector_unit(outward, (Vector){1, 0});
-    return vector_unit(affine_apply(oval->axes, unit), unit);
+    return vector_unit(affine_apply(ellipse->axes, unit), unit);
 }
 
-bool ellipse_add_whole(const Ellipse *oval, Vector center, Contours *figure) {
-    if (!ARRAY_RESERVE(&figure->points, figure->points.count + (size_t)oval->segments)) {
+bool ellipse_add_whole(const Ellipse *ellipse, Vector center, Contours *contours) {
+    if (!ARRAY_RESERVE(&contours->points, contours->points.count + (size_t)ellipse->segments)) {
         return false;
     }
-    for (int index = 0; index < oval->segments; index++) {
-        ARRAY_APPEND(&figure->points,
-                     vector_add(center, affine_apply(oval->axes, unit_point(oval, index))));
+    for (int index = 0; index < ellipse->segments; index++) {
+        ARRAY_APPEND(&contours->points,
+                     vector_add(center, affine_apply(ellipse->axes, unit_point(ellipse, index))));
     }
     return true;
 }
 
-// Grows with the angle, from 0 to 4.
-static double bearing(Vector unit) {
-    double share = unit.x / (fabs(unit.x) + fabs(unit.y));
-    return unit.y >= 0 ? 1 - share : 3 + share;
+// Returns a value from 0 to 4 that increases with the angle, without trigonometry.
+static double pseudo_angle(Vector unit) {
+    double fraction = unit.x / (fabs(unit.x) + fabs(unit.y));
+    return unit.y >= 0 ? 1 - fraction : 3 + fraction;
 }
 
-// The last flattened point at or before the direction.
-static int index_before(const Ellipse *oval, Vector unit) {
-    double wanted = bearing(unit);
+// Returns the index of the last flattened point at or before the direction.
+static int index_before(const Ellipse *ellipse, Vector unit) {
+    double wanted = pseudo_angle(unit);
     int low = 0;
-    int high = oval->segments;
+    int high = ellipse->segments;
     while (high - low > 1) {
         int middle = (low + high) / 2;
-        if (bearing(unit_point(oval, middle)) <= wanted) {
+        if (pseudo_angle(unit_point(ellipse, middle)) <= wanted) {
             low = middle;
         } else {
             high = middle;
@@ -71,34 +77,35 @@ static int index_before(const Ellipse *oval, Vector unit) {
     return low;
 }
 
-static bool add_point(const Ellipse *oval, Vector center, Vector unit, Contours *figure) {
-    return ARRAY_PUSH(&figure->points, vector_add(center, affine_apply(oval->axes, unit)));
+static bool add_point(const Ellipse *ellipse, Vector center, Vector unit, Contours *contours) {
+    return ARRAY_PUSH(&contours->points, vector_add(center, affine_apply(ellipse->axes, unit)));
 }
 
-bool ellipse_add_arc(const Ellipse *oval, Vector center, Vector from, Vector to, Contours *figure) {
+bool ellipse_add_arc(const Ellipse *ellipse, Vector center, Vector from, Vector to,
+                     Contours *contours) {
     const double same_direction = 1e-9;
-    Vector start = ellipse_facing(oval, from);
-    Vector end = ellipse_facing(oval, to);
-    int first = index_before(oval, start) + 1;
-    bool added = add_point(oval, center, start, figure);
-    for (int index = first; added && index < first + oval->segments; index++) {
-        Vector unit = unit_point(oval, index);
+    Vector start = ellipse_support_direction(ellipse, from);
+    Vector end = ellipse_support_direction(ellipse, to);
+    int first = index_before(ellipse, start) + 1;
+    bool added = add_point(ellipse, center, start, contours);
+    for (int index = first; added && index < first + ellipse->segments; index++) {
+        Vector unit = unit_point(ellipse, index);
         if (index == first && vector_cross(start, unit) < same_direction) {
             continue;
         }
         if (vector_cross(unit, end) < same_direction) {
             break;
         }
-        added = add_point(oval, center, unit, figure);
+        added = add_point(ellipse, center, unit, contours);
     }
-    return added && add_point(oval, center, end, figure);
+    return added && add_point(ellipse, center, end, contours);
 }
 
-bool ellipse_add_capsule(const Ellipse *oval, Vector from, Vector to, Contours *figure) {
+bool ellipse_add_capsule(const Ellipse *ellipse, Vector from, Vector to, Contours *contours) {
     Vector left = vector_left(vector_subtract(to, from));
     if (vector_is_zero(left)) {
-        return ellipse_add_whole(oval, from, figure);
+        return ellipse_add_whole(ellipse, from, contours);
     }
-    return ellipse_add_arc(oval, from, left, vector_negate(left), figure) &&
-           ellipse_add_arc(oval, to, vector_negate(left), left, figure);
+    return ellipse_add_arc(ellipse, from, left, vector_negate(left), contours) &&
+           ellipse_add_arc(ellipse, to, vector_negate(left), left, contours);
 }

@@ -1,34 +1,36 @@
-// A circle under a map, and its flattening into points that lie on the true curve.
+// Ellipses as mapped circles, and their flattening into points that lie on the true curve.
 #pragma once
 
 #include "core/polygon/contours.h"
 
-// The points in a full circle that put its error at 3e-6 of its size.
+// With this many points in a full circle, the flattening error is 3e-6 of the circle's size.
 enum { FINE_SEGMENTS = 768 };
 
-// An ellipse about the origin. Equal ellipses have equal `axes`, however they were written, so
-// they flatten alike and cancel exactly.
+// An ellipse centred on the origin. Equal ellipses have equal `axes`, however they were written, so
+// they flatten to the same points and cancel exactly in a `cut`.
 typedef struct {
-    Affine axes; // takes the unit circle to it; symmetric
-    double longest;
-    double shortest;
+    Affine axes; // The symmetric map that takes the unit circle to the ellipse.
+    double major_radius;
+    double minor_radius;
     int segments;
 } Ellipse;
 
-// The image of the unit circle under `axes`.
+// Returns the image of the unit circle under `axes`.
 Ellipse ellipse_from_axes(Affine axes, int segments);
 
-// How far the true curve may lie outside the flattened one.
-double ellipse_error(const Ellipse *oval);
+// Returns how far the true curve may lie outside the flattened one.
+double ellipse_error(const Ellipse *ellipse);
 
-// The line along which an oval with next to no width lies.
-Vector ellipse_flat_direction(const Ellipse *oval);
+// Returns the direction of the major axis of an ellipse that has almost no width.
+Vector ellipse_flat_direction(const Ellipse *ellipse);
 
-// The direction on the unit circle that `axes` takes to the point furthest along `outward`.
-Vector ellipse_facing(const Ellipse *oval, Vector outward);
+// Returns the point of the unit circle that `axes` maps to the ellipse's support point, which is
+// the point furthest along `outward`.
+Vector ellipse_support_direction(const Ellipse *ellipse, Vector outward);
 
-// These add points to the figure's open stroke, and are false when memory runs out. An arc runs
-// left from the point furthest along `from` to that furthest along `to`, at most half way round.
-bool ellipse_add_whole(const Ellipse *oval, Vector center, Contours *figure);
-bool ellipse_add_capsule(const Ellipse *oval, Vector from, Vector to, Contours *figure);
-bool ellipse_add_arc(const Ellipse *oval, Vector center, Vector from, Vector to, Contours *figure);
+// These add points to the current contour, and return false when memory runs out. An arc turns left
+// from the support point of `from` to that of `to`, and covers at most half of the ellipse.
+bool ellipse_add_whole(const Ellipse *ellipse, Vector center, Contours *contours);
+bool ellipse_add_capsule(const Ellipse *ellipse, Vector from, Vector to, Contours *contours);
+bool ellipse_add_arc(const Ellipse *ellipse, Vector center, Vector from, Vector to,
+                     Contours *contours);

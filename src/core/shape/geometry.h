@@ -1,5 +1,5 @@
-// A GEOMETRY, built from the words and numbers of a `shape` message. It lies in the body's own
-// frame, never changes, and is shared by counting references.
+// A geometry is built from the words and numbers of a `shape` message. It lies in the body's local
+// frame, is immutable, and is shared by reference counting.
 #pragma once
 
 #include "core/base/problem.h"
@@ -15,16 +15,17 @@ typedef struct {
     double number;
 } Token;
 
-// Which rule of depth applies follows from the form, so it is decided by the geometry as written.
+// The form selects how penetration depth is defined, so it depends on how the geometry was written
+// and not on what the result looks like.
 typedef enum {
-    FORM_EMPTY,   // no area left: hits nothing
-    FORM_DISC,    // a circle, also moved or evenly scaled: a hull of one point
-    FORM_BOX,     // an unmapped box: a hull whose half sizes are `bounds.high`
-    FORM_HULL,    // any other box, ellipse, convex poly or two-point line, under any map
-    FORM_OUTLINE, // everything else, even where the result happens to be convex
+    FORM_EMPTY,   // Nothing is left of the shape, so it never collides.
+    FORM_DISC,    // A circle, perhaps moved or uniformly scaled, stored as a hull of one point.
+    FORM_BOX,     // An unmapped box, stored as a hull. Its half sizes are `bounds.high`.
+    FORM_HULL,    // Any other box, ellipse, convex poly or two-point line, under any map.
+    FORM_OUTLINE, // Everything else, even if the result happens to be convex.
 } Form;
 
-// A hull of more points than this also has an outline, for the sake of its tree.
+// A hull with more points than this also has an outline, so that queries can use its edge BVH.
 enum { SMALL_HULL = 8 };
 
 typedef struct Geometry {
@@ -32,16 +33,17 @@ typedef struct Geometry {
     Form form;
     uint32_t point_count;
     uint32_t token_count;
-    // A hull is these points thickened by `radius`: one point, two, or a strictly convex loop of
-    // positive area that starts at its lowest y (then lowest x). Outlines have neither.
+    // A hull is these points expanded by `radius`. There is one point, or two, or a strictly convex
+    // loop of positive area that starts at its lowest y (then lowest x). FORM_OUTLINE has no points
+    // and no radius.
     const Vector *points;
     double radius;
     const Outline *outline;
-    const Token *tokens; // as given, with the keywords in static storage
-    Bounds bounds;       // the radius included; all zero when empty
-    double size;         // the diagonal of the bounds
-    double reach;        // the radius of a circle round the bounds' centre that holds it all
-    double error;        // how far the true outline may lie from this one, curves being flattened
+    const Token *tokens;    // The tokens as given, with the keywords in static storage.
+    Bounds bounds;          // These include the radius. They are all zero for FORM_EMPTY.
+    double size;            // The diagonal of the bounds.
+    double bounding_radius; // The bounding circle is centred on the centre of the bounds.
+    double error;           // How far the true outline may lie from this flattened one.
 
     // Its place in a GeometryCache. `cache_link` is the pointer that leads to it, or NULL.
     struct Geometry *next_cached;
@@ -59,10 +61,10 @@ static inline Placed placed_at(const Geometry *geometry, Pose pose) {
     return (Placed){geometry, transform_from_pose(pose)};
 }
 
-// Builds the one geometry that the tokens spell, with one reference. NULL on a problem.
+// Builds the geometry that the tokens describe, with one reference. Returns NULL on failure.
 Geometry *geometry_build(const Token *tokens, size_t count, Problem *problem);
 
-// Whether the geometry was built from these very tokens, so that there is no need to rebuild.
+// Tests whether the geometry was built from exactly these tokens. The geometry may be NULL.
 bool geometry_matches(const Geometry *geometry, const Token *tokens, size_t count);
 
 static inline bool geometry_equal(const Geometry *a, const Geometry *b) {
@@ -72,11 +74,6 @@ static inline bool geometry_equal(const Geometry *a, const Geometry *b) {
 // Both accept NULL.
 Geometry *geometry_retain(Geometry *geometry);
 void geometry_release(Geometry *geometry);
-
-double geometry_area(const Geometry *geometry);
-
-// The centroid of the area; without area, of the strings; without those, of the points.
-Vector geometry_centroid(const Geometry *geometry);
 
 static inline bool geometry_is_hull(const Geometry *geometry) {
     return geometry->form != FORM_EMPTY && geometry->form != FORM_OUTLINE;

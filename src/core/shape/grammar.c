@@ -1,15 +1,17 @@
+// A recursive-descent checker and reader for the GEOMETRY grammar, which is in prefix notation.
 #include "core/shape/grammar.h"
 
 #include "core/base/array.h"
 #include "core/base/limits.h"
 
+#include <assert.h>
 #include <string.h>
 
 #define KNOWN_WORDS "box, circle, ellipse, poly, line, or, and, cut or map"
 
 typedef struct {
     const char *word;
-    const char *leading; // the numbers that follow the word, by name
+    const char *leading; // The names of the numbers that follow the word.
     size_t leading_count;
 } Keyword;
 
@@ -33,7 +35,7 @@ typedef struct {
     Problem *problem;
 } Checker;
 
-// COUNT_OF(keywords) when the word is not one.
+// Returns COUNT_OF(keywords) when the word is not a keyword.
 static size_t keyword_index(const char *word) {
     size_t index = 0;
     while (index < COUNT_OF(keywords) &&
@@ -57,6 +59,7 @@ static bool is_composite(PartKind kind) {
 
 Part part_read(const Token *tokens) {
     PartKind kind = (PartKind)keyword_index(tokens->word);
+    assert(kind <= PART_MAP);
     const Token *numbers = tokens + 1;
     Part part = {.kind = kind, .map = affine_identity()};
     part.rest = numbers + keywords[kind].leading_count;
@@ -99,7 +102,7 @@ static Bounds point_bounds(const Part *part, Affine map) {
     return bounds;
 }
 
-// How far a leaf reaches beyond its points.
+// Returns how far a leaf extends beyond its points along each axis.
 static Vector leaf_margin(const Part *part, Affine map) {
     Affine axes = part_axes(part, map);
     if (part->kind == PART_BOX) {
@@ -132,7 +135,7 @@ Bounds part_bounds(const Token *tokens, Affine map) {
     return bounds;
 }
 
-// Steps over as many of the `wanted` numbers as are there, and says how many in `found`.
+// Consumes and checks up to `wanted` numbers, and sets `found` to how many there were.
 static bool take_numbers(Checker *checker, const char *word, size_t wanted, size_t *found) {
     for (*found = 0; *found < wanted && checker->next < checker->end; ++*found) {
         if (checker->next->word) {
@@ -150,8 +153,8 @@ static bool take_numbers(Checker *checker, const char *word, size_t wanted, size
     return true;
 }
 
-static bool refuse_shortage(const Checker *checker, const char *word, const char *leading,
-                            size_t wanted, size_t found) {
+static bool fail_too_few_numbers(const Checker *checker, const char *word, const char *leading,
+                                 size_t wanted, size_t found) {
     Problem *problem = checker->problem;
     problem_describe(problem, "%s %s needs %lu number%s but has %lu", word, leading,
                      (unsigned long)wanted, wanted == 1 ? "" : "s", (unsigned long)found);
@@ -186,7 +189,7 @@ static bool check_points(Checker *checker, const Token *start, PartKind kind) {
     if (found < 2 * count) {
         Problem leading;
         problem_describe(&leading, "%g%s", start[1].number, kind == PART_LINE ? ", after R," : "");
-        return refuse_shortage(checker, start->word, leading.text, 2 * count, found);
+        return fail_too_few_numbers(checker, start->word, leading.text, 2 * count, found);
     }
     return true;
 }
@@ -255,8 +258,8 @@ static bool check_part(Checker *checker, Affine map, int depth) {
         return false;
     }
     if (found < keywords[kind].leading_count) {
-        return refuse_shortage(checker, start->word, keywords[kind].leading,
-                               keywords[kind].leading_count, found);
+        return fail_too_few_numbers(checker, start->word, keywords[kind].leading,
+                                    keywords[kind].leading_count, found);
     }
     if ((has_points(kind) || is_composite(kind)) && !check_count(checker, kind, start[1].number)) {
         return false;

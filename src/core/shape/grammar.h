@@ -1,4 +1,4 @@
-// The GEOMETRY grammar: checking tokens, then reading checked ones as a tree of parts.
+// The GEOMETRY grammar. Tokens are checked once, and can then be read as a tree of parts.
 #pragma once
 
 #include "core/shape/geometry.h"
@@ -15,31 +15,32 @@ typedef enum {
     PART_MAP,
 } PartKind;
 
-// A view of some tokens. A box, circle or ellipse has one point, its centre.
+// One node of the tree, which points into the tokens. A box, circle or ellipse has one point, which
+// is its centre.
 typedef struct {
     PartKind kind;
     uint32_t point_count;
     uint32_t child_count;
-    Vector radii;        // half sizes, or a line's radius twice; never negative
-    Affine map;          // the identity, except for a map
-    const Token *points; // of a poly or line
-    const Token *rest;   // the first child, or else whatever follows the part
+    Vector radii;        // The half sizes, or a line's radius twice. Never negative.
+    Affine map;          // The identity, unless the part is a `map`.
+    const Token *points; // The coordinates of a `poly` or `line`.
+    const Token *rest;   // The first child, or else the token that follows the part.
 } Part;
 
-// Whether the tokens spell exactly one geometry within the limits on numbers, points and nesting.
-// Allocates nothing. Everything below takes tokens that have passed.
+// Checks that the tokens describe exactly one geometry within the limits on numbers, points and
+// nesting. It allocates nothing. The functions below need tokens that have passed this check.
 bool grammar_check(const Token *tokens, size_t count, Problem *problem);
 
-// The same word, in static storage.
+// Returns a copy of the keyword that has static storage.
 const char *grammar_keyword(const char *word);
 
 Part part_read(const Token *tokens);
 
-// The first token after the part that starts at `tokens`.
+// Returns the first token after the part that starts at `tokens`.
 const Token *part_skip(const Token *tokens);
 
-// Bounds that hold the mapped part: tight for a leaf, and with low above high for an `and` whose
-// parts lie apart.
+// Returns bounds that contain the mapped part. They are tight for a leaf, and empty (low above
+// high) for an `and` of disjoint parts.
 Bounds part_bounds(const Token *tokens, Affine map);
 
 static inline Vector part_point(const Part *part, size_t index) {
@@ -49,8 +50,8 @@ static inline Vector part_point(const Part *part, size_t index) {
     return (Vector){part->points[2 * index].number, part->points[2 * index + 1].number};
 }
 
-// The map that takes the unit circle (for a box, the square from -1 to 1) to the part's own, about
-// the origin.
+// Returns the linear map that takes the unit circle to the part's mapped circle or ellipse. For a
+// box it takes the square from -1 to 1 to the mapped box.
 static inline Affine part_axes(const Part *part, Affine map) {
     Vector radii = part->radii;
     return (Affine){map.a * radii.x, map.b * radii.x, map.c * radii.y, map.d * radii.y, {0, 0}};

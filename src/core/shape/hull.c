@@ -1,9 +1,14 @@
+// Convexity test and convex hull of a single leaf. A Graham scan over the points, in their given
+// order, finds the corners. The leaf is convex if all its other points lie on the resulting sides.
 #include "core/shape/hull.h"
 
 #include "core/shape/ellipse.h"
 
-// Pd's rounding of a matrix must not turn a circle into an ellipse.
-#define EVEN_SCALE 1e-6
+#include <assert.h>
+
+// Radii that differ by less than this fraction count as equal, so that Pd's rounding of a matrix
+// does not turn a circle into an ellipse.
+#define UNIFORM_SCALE_TOLERANCE 1e-6
 
 void hull_box_corners(Vector half, Vector corners[4]) {
     corners[0] = (Vector){-half.x, -half.y};
@@ -20,7 +25,7 @@ static double turn_at(Vector before, Vector corner, Vector after) {
     return vector_cross(vector_subtract(corner, before), vector_subtract(after, corner));
 }
 
-// Makes the loop run left, from its lowest point.
+// Gives the loop a positive area, and rotates it to start at its lowest point.
 static void orient(Vector *points, size_t count) {
     if (loop_area(points, count) < 0) {
         points_reverse(points, count);
@@ -51,12 +56,12 @@ static bool near_segment(Vector point, Vector from, Vector to, double distance) 
     Vector along = vector_subtract(to, from);
     Vector offset = vector_subtract(point, from);
     double square = vector_dot(along, along);
-    double share = square > 0 ? clamp(vector_dot(offset, along) / square, 0, 1) : 0;
-    Vector away = vector_add_scaled(offset, along, -share);
+    double fraction = square > 0 ? clamp(vector_dot(offset, along) / square, 0, 1) : 0;
+    Vector away = vector_add_scaled(offset, along, -fraction);
     return vector_dot(away, away) <= distance * distance;
 }
 
-// Reduces points that lie along one line to its ends, or to one point.
+// If the points are collinear, reduces them to their two ends or to one point, and returns true.
 static bool reduce_to_segment(Points *loop, double width) {
     Vector from = furthest_from(loop, loop->items[0]);
     Vector to = furthest_from(loop, from);
@@ -73,7 +78,8 @@ static bool reduce_to_segment(Points *loop, double width) {
     return true;
 }
 
-// Lists the places where the loop turns strictly left, ending with `count` for its first point.
+// Lists the indices at which the loop turns strictly left, and returns how many there are. The list
+// ends with an extra entry, `count`, that stands for the first point.
 static size_t find_corners(const Vector *points, size_t count, uint32_t *corners) {
     size_t found = 0;
     for (size_t index = 0; index <= count; index++) {
@@ -87,7 +93,8 @@ static size_t find_corners(const Vector *points, size_t count, uint32_t *corners
     return found - 1;
 }
 
-// Whether the corners go round once, and every other point lies on the side that replaces it.
+// Tests that the corners wind round once, and that every other point lies within `width` of the
+// side that replaces it.
 static bool corners_suffice(const Points *loop, const uint32_t *corners, size_t corner_count,
                             double width) {
     bool falling = false;
@@ -107,10 +114,10 @@ static bool corners_suffice(const Points *loop, const uint32_t *corners, size_t 
     return corner_count >= 3;
 }
 
-// Reduces a convex loop to its corners. False when memory runs out.
+// Reduces the loop to its corners if it is convex. Returns false when memory runs out.
 static bool reduce_to_corners(Points *loop, bool *is_convex) {
     double size = vector_length(bounds_extent(points_bounds(loop->items, loop->count)));
-    double width = greater(size * WELD_SHARE / 2, LEAST_SIZE);
+    double width = greater(size * WELD_FRACTION / 2, LEAST_SIZE);
     *is_convex = reduce_to_segment(loop, width);
     if (*is_convex) {
         return true;
@@ -132,7 +139,8 @@ static bool reduce_to_corners(Points *loop, bool *is_convex) {
     return true;
 }
 
-bool hull_written_points(const Part *part, Affine map, Points *points) {
+bool hull_leaf_points(const Part *part, Affine map, Points *points) {
+    assert(points->count == 0 && part->child_count == 0);
     Vector corners[4];
     hull_box_corners(part->radii, corners);
     size_t count = part->kind == PART_BOX ? 4 : part->point_count;
@@ -146,41 +154,43 @@ bool hull_written_points(const Part *part, Affine map, Points *points) {
     return true;
 }
 
-static bool add_stretched(const Part *part, Affine map, const Ellipse *oval, Contours *figure,
+static bool add_stretched(const Part *part, Affine map, const Ellipse *ellipse, Contours *contours,
                           Hull *hull) {
     Vector from = affine_apply(map, part_point(part, 0));
     Vector to = affine_apply(map, part_point(part, part->point_count - 1));
-    if (oval->shortest >= oval->longest * WELD_SHARE) {
-        hull->error = ellipse_error(oval);
-        return ellipse_add_capsule(oval, from, to, figure);
+    if (ellipse->minor_radius >= ellipse->major_radius * WELD_FRACTION) {
+        hull->error = ellipse_error(ellipse);
+        return ellipse_add_capsule(ellipse, from, to, contours);
     }
-    Vector tip = vector_scale(ellipse_flat_direction(oval), oval->longest);
+    Vector tip = vector_scale(ellipse_flat_direction(ellipse), ellipse->major_radius);
     Vector corners[] = {vector_subtract(from, tip), vector_add(from, tip), vector_add(to, tip),
                         vector_subtract(to, tip)};
-    hull->error = oval->shortest;
-    return contours_add_points(figure, corners, COUNT_OF(corners));
+    hull->error = ellipse->minor_radius;
+    return contours_add_points(contours, corners, COUNT_OF(corners));
 }
 
-static bool add_round(const Part *part, Affine map, int segments, Contours *figure, Hull *hull) {
-    Ellipse oval = ellipse_from_axes(part_axes(part, map), segments);
-    if (oval.longest - oval.shortest > oval.longest * EVEN_SCALE) {
-        return add_stretched(part, map, &oval, figure, hull);
+static bool add_round(const Part *part, Affine map, int segments, Contours *contours, Hull *hull) {
+    Ellipse ellipse = ellipse_from_axes(part_axes(part, map), segments);
+    if (ellipse.major_radius - ellipse.minor_radius >
+        ellipse.major_radius * UNIFORM_SCALE_TOLERANCE) {
+        return add_stretched(part, map, &ellipse, contours, hull);
     }
     hull->form = part->kind == PART_CIRCLE ? FORM_DISC : FORM_HULL;
-    hull->radius = (oval.longest + oval.shortest) / 2;
-    hull->error = oval.longest - hull->radius;
-    return hull_written_points(part, map, &figure->points);
+    hull->radius = (ellipse.major_radius + ellipse.minor_radius) / 2;
+    hull->error = ellipse.major_radius - hull->radius;
+    return hull_leaf_points(part, map, &contours->points);
 }
 
-// A concave poly is no hull even where a map flattens it into one.
-static bool check_unmapped_poly(const Part *part, Contours *figure, bool *is_convex) {
-    bool checked = hull_written_points(part, affine_identity(), &figure->points) &&
-                   reduce_to_corners(&figure->points, is_convex);
-    contours_clear(figure);
+// A concave `poly` does not count as a hull, even if a map flattens it into a segment.
+static bool check_unmapped_poly(const Part *part, Contours *contours, bool *is_convex) {
+    bool checked = hull_leaf_points(part, affine_identity(), &contours->points) &&
+                   reduce_to_corners(&contours->points, is_convex);
+    contours_clear(contours);
     return checked;
 }
 
-bool hull_build(const Token *tokens, int segments, Contours *figure, Hull *hull) {
+bool hull_build(const Token *tokens, int segments, Contours *contours, Hull *hull) {
+    assert(contours->points.count == 0);
     Affine map = affine_identity();
     Part part = part_read(tokens);
     bool is_mapped = part.kind == PART_MAP;
@@ -189,20 +199,20 @@ bool hull_build(const Token *tokens, int segments, Contours *figure, Hull *hull)
     }
     *hull = (Hull){.form = FORM_HULL};
     bool is_convex = part.child_count == 0 && (part.kind != PART_LINE || part.point_count <= 2);
-    if (is_mapped && part.kind == PART_POLY && !check_unmapped_poly(&part, figure, &is_convex)) {
+    if (is_mapped && part.kind == PART_POLY && !check_unmapped_poly(&part, contours, &is_convex)) {
         return false;
     }
     if (is_convex) {
         bool is_round = part.kind != PART_BOX && part.kind != PART_POLY;
-        bool added = is_round ? add_round(&part, map, segments, figure, hull)
-                              : hull_written_points(&part, map, &figure->points);
-        if (!added || !reduce_to_corners(&figure->points, &is_convex)) {
+        bool added = is_round ? add_round(&part, map, segments, contours, hull)
+                              : hull_leaf_points(&part, map, &contours->points);
+        if (!added || !reduce_to_corners(&contours->points, &is_convex)) {
             return false;
         }
     }
     if (!is_convex) {
         *hull = (Hull){.form = FORM_OUTLINE};
-        contours_clear(figure);
+        contours_clear(contours);
     }
-    return contours_end(figure, figure->points.count > 2);
+    return contours_end(contours, contours->points.count > 2);
 }

@@ -1,4 +1,8 @@
+// Builds an outline and its edge bounding volume hierarchy (BVH). Consecutive edges lie close
+// together, so each node halves its range of edges without sorting them.
 #include "core/shape/outline.h"
+
+#include <assert.h>
 
 static uint32_t count_nodes(uint32_t edge_count) {
     if (edge_count <= LEAF_EDGES) {
@@ -7,9 +11,9 @@ static uint32_t count_nodes(uint32_t edge_count) {
     return 1 + count_nodes(edge_count / 2) + count_nodes(edge_count - edge_count / 2);
 }
 
-size_t outline_bytes(const Contours *figure) {
-    uint32_t edge_count = contours_edge_count(figure);
-    return sizeof(Outline) + edge_count * sizeof(Edge) + figure->strokes.count * sizeof(Chain) +
+size_t outline_bytes(const Contours *contours) {
+    uint32_t edge_count = contours_edge_count(contours);
+    return sizeof(Outline) + edge_count * sizeof(Edge) + contours->list.count * sizeof(Chain) +
            count_nodes(edge_count) * sizeof(EdgeNode);
 }
 
@@ -31,33 +35,34 @@ static uint32_t write_tree(EdgeNode *node, const Edge *edges, uint32_t first, ui
     return written;
 }
 
-static void write_chains(Outline *outline, Edge *edges, Chain *chains, const Contours *figure,
+static void write_chains(Outline *outline, Edge *edges, Chain *chains, const Contours *contours,
                          bool loops) {
-    for (size_t index = 0; index < figure->strokes.count; index++) {
-        Contour stroke = figure->strokes.items[index];
-        if (stroke.is_loop != loops) {
+    for (size_t index = 0; index < contours->list.count; index++) {
+        Contour contour = contours->list.items[index];
+        if (contour.is_loop != loops) {
             continue;
         }
-        const Vector *points = figure->points.items + stroke.first;
-        uint32_t count = contour_edge_count(stroke);
+        const Vector *points = contours->points.items + contour.first;
+        uint32_t count = contour_edge_count(contour);
         chains[outline->chain_count++] = (Chain){outline->edge_count, count};
         for (uint32_t from = 0; from < count; from++) {
-            uint32_t to = from + 1 < stroke.count ? from + 1 : 0;
+            uint32_t to = from + 1 < contour.count ? from + 1 : 0;
             edges[outline->edge_count++] = (Edge){points[from], points[to]};
         }
     }
 }
 
-const Outline *outline_write(void *memory, const Contours *figure) {
+const Outline *outline_write(void *memory, const Contours *contours) {
     Outline *outline = memory;
     Edge *edges = (Edge *)(outline + 1);
-    Chain *chains = (Chain *)(edges + contours_edge_count(figure));
-    EdgeNode *nodes = (EdgeNode *)(chains + figure->strokes.count);
+    Chain *chains = (Chain *)(edges + contours_edge_count(contours));
+    EdgeNode *nodes = (EdgeNode *)(chains + contours->list.count);
     *outline = (Outline){.edges = edges, .chains = chains, .nodes = nodes};
-    write_chains(outline, edges, chains, figure, true);
+    write_chains(outline, edges, chains, contours, true);
     outline->loop_count = outline->chain_count;
     outline->loop_edge_count = outline->edge_count;
-    write_chains(outline, edges, chains, figure, false);
+    write_chains(outline, edges, chains, contours, false);
+    assert((const void *)(edges + outline->edge_count) == chains);
     write_tree(nodes, edges, 0, outline->edge_count);
     return outline;
 }

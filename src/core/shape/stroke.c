@@ -1,97 +1,104 @@
+// Polyline offsetting with round joins and caps. One loop runs out along the right of the path and
+// back along its left. It is the sum of a band for each segment and a wedge outside each join, so
+// its winding number at a point counts the bands and wedges that cover the point.
 #include "core/shape/stroke.h"
 
 #include "core/polygon/boolean.h"
 
-// One loop runs out along the right of the path and back along its left. It is the sum of a band
-// for each segment and a wedge outside each bend, so its winding number counts those that cover a
-// point. Angles and lengths are reckoned as they were before the map, where the pen is round.
+#include <assert.h>
+
+// Angles and lengths are measured as they were before the map, where the pen is a circle.
 typedef struct {
     const Points *path;
-    const Ellipse *oval;
+    const Ellipse *ellipse;
     Lattice *lattice;
     BuildBudget *budget;
-} Pen;
+} Stroker;
 
 typedef struct {
     Vector corner;
     Vector right_before;
     Vector right_after;
-    Vector mitre; // from the corner to where the two right-hand sides meet
+    Vector mitre; // The offset from the corner to where the right-hand sides meet.
     double sine;
     double cosine;
-    double overrun; // how far the bands reach over each other, in lengths of the shorter segment
-} Bend;
+    double overlap; // How far the two bands overlap, in lengths of the shorter segment.
+} Join;
 
 // The points from `first` to `last`, both included.
 typedef struct {
     size_t first;
     size_t last;
-} Stretch;
+} PathRange;
 
-enum { SHORT_STRETCH = 12, BRANCHES = 6, BEND_WORK = 150 };
+enum { SHORT_RANGE = 12, BRANCHES = 6, JOIN_WORK = 150 };
 
 static Vector right_of(Vector from, Vector to) {
     return vector_left(vector_subtract(from, to));
 }
 
-static Bend bend_at(const Pen *pen, size_t before, size_t at, size_t after) {
-    const Ellipse *oval = pen->oval;
-    const Vector *points = pen->path->items;
-    Bend bend = {.corner = points[at],
+static Join join_at(const Stroker *stroker, size_t before, size_t at, size_t after) {
+    const Ellipse *ellipse = stroker->ellipse;
+    const Vector *points = stroker->path->items;
+    Join join = {.corner = points[at],
                  .right_before = right_of(points[before], points[at]),
                  .right_after = right_of(points[at], points[after])};
-    Vector from = ellipse_facing(oval, bend.right_before);
-    Vector to = ellipse_facing(oval, bend.right_after);
-    bend.sine = vector_cross(from, to);
-    bend.cosine = vector_dot(from, to);
-    double closeness = greater(1 + bend.cosine, 1e-9);
-    bend.mitre = affine_apply(oval->axes, vector_scale(vector_add(from, to), 1 / closeness));
-    double shorter = lesser(vector_length(affine_apply(oval->axes, bend.right_before)),
-                            vector_length(affine_apply(oval->axes, bend.right_after)));
-    double reach = fabs(bend.sine) / lesser(closeness, 1) * oval->longest * oval->shortest;
-    bend.overrun = shorter > 0 && closeness > 1e-6 ? reach / shorter : INFINITY;
-    return bend;
+    Vector from = ellipse_support_direction(ellipse, join.right_before);
+    Vector to = ellipse_support_direction(ellipse, join.right_after);
+    join.sine = vector_cross(from, to);
+    join.cosine = vector_dot(from, to);
+    double closeness = greater(1 + join.cosine, 1e-9);
+    join.mitre = affine_apply(ellipse->axes, vector_scale(vector_add(from, to), 1 / closeness));
+    double shorter = lesser(vector_length(affine_apply(ellipse->axes, join.right_before)),
+                            vector_length(affine_apply(ellipse->axes, join.right_after)));
+    double overlap_length =
+        fabs(join.sine) / lesser(closeness, 1) * ellipse->major_radius * ellipse->minor_radius;
+    join.overlap = shorter > 0 && closeness > 1e-6 ? overlap_length / shorter : INFINITY;
+    return join;
 }
 
-static Vector side_point(const Pen *pen, Vector corner, Vector right) {
-    return vector_add(corner, affine_apply(pen->oval->axes, ellipse_facing(pen->oval, right)));
+static Vector side_point(const Stroker *stroker, Vector corner, Vector right) {
+    return vector_add(corner, affine_apply(stroker->ellipse->axes,
+                                           ellipse_support_direction(stroker->ellipse, right)));
 }
 
-static bool add_bend(const Pen *pen, Bend bend, Contours *figure) {
-    Points *points = &figure->points;
-    bool is_inner = bend.sine < 0;
-    bool is_slight = bend.cosine > 0 && bend.sine < PI / pen->oval->segments;
-    if (is_inner ? bend.overrun <= 1 : is_slight) {
-        return ARRAY_PUSH(points, vector_add(bend.corner, bend.mitre));
+static bool add_join(const Stroker *stroker, Join join, Contours *contours) {
+    Points *points = &contours->points;
+    bool is_inner = join.sine < 0;
+    bool is_slight = join.cosine > 0 && join.sine < PI / stroker->ellipse->segments;
+    if (is_inner ? join.overlap <= 1 : is_slight) {
+        return ARRAY_PUSH(points, vector_add(join.corner, join.mitre));
     }
     if (!is_inner) {
-        return ellipse_add_arc(pen->oval, bend.corner, bend.right_before, bend.right_after, figure);
+        return ellipse_add_arc(stroker->ellipse, join.corner, join.right_before, join.right_after,
+                               contours);
     }
-    return ARRAY_PUSH(points, side_point(pen, bend.corner, bend.right_before)) &&
-           ARRAY_PUSH(points, bend.corner) &&
-           ARRAY_PUSH(points, side_point(pen, bend.corner, bend.right_after));
+    return ARRAY_PUSH(points, side_point(stroker, join.corner, join.right_before)) &&
+           ARRAY_PUSH(points, join.corner) &&
+           ARRAY_PUSH(points, side_point(stroker, join.corner, join.right_after));
 }
 
-// Round at an end of the whole path, and square where another stretch carries on.
-static bool add_end(const Pen *pen, size_t before, size_t at, Contours *figure) {
-    Vector corner = pen->path->items[at];
-    Vector right = right_of(pen->path->items[before], corner);
-    if (at == 0 || at + 1 == pen->path->count) {
-        return ellipse_add_arc(pen->oval, corner, right, vector_negate(right), figure);
+// Adds a round cap at an end of the whole path, or a butt cap where another range continues it.
+static bool add_cap(const Stroker *stroker, size_t before, size_t at, Contours *contours) {
+    Vector corner = stroker->path->items[at];
+    Vector right = right_of(stroker->path->items[before], corner);
+    if (at == 0 || at + 1 == stroker->path->count) {
+        return ellipse_add_arc(stroker->ellipse, corner, right, vector_negate(right), contours);
     }
-    return ARRAY_PUSH(&figure->points, side_point(pen, corner, right)) &&
-           ARRAY_PUSH(&figure->points, side_point(pen, corner, vector_negate(right)));
+    return ARRAY_PUSH(&contours->points, side_point(stroker, corner, right)) &&
+           ARRAY_PUSH(&contours->points, side_point(stroker, corner, vector_negate(right)));
 }
 
-static bool add_side(const Pen *pen, size_t start, size_t end, Contours *figure) {
+static bool add_side(const Stroker *stroker, size_t start, size_t end, Contours *contours) {
     size_t before = start;
     for (size_t at = start < end ? start + 1 : start - 1;;) {
-        size_t count = figure->points.count;
+        size_t count = contours->points.count;
         size_t after = 2 * at - before;
-        bool added = at == end ? add_end(pen, before, at, figure)
-                               : add_bend(pen, bend_at(pen, before, at, after), figure);
-        if (!budget_allocated(pen->budget, added) || !budget_spend(pen->budget, BEND_WORK) ||
-            !budget_trace(pen->budget, figure->points.count - count)) {
+        bool added = at == end ? add_cap(stroker, before, at, contours)
+                               : add_join(stroker, join_at(stroker, before, at, after), contours);
+        if (!budget_allocated(stroker->budget, added) ||
+            !budget_spend(stroker->budget, JOIN_WORK) ||
+            !budget_add_input_edges(stroker->budget, contours->points.count - count)) {
             return false;
         }
         if (at == end) {
@@ -102,56 +109,57 @@ static bool add_side(const Pen *pen, size_t start, size_t end, Contours *figure)
     }
 }
 
-// Where a wide pen follows a jittery path, the inner sides of bends cross each other far more often
-// than the result has edges.
-static bool is_knotted(const Pen *pen, Stretch stretch) {
-    double length = (double)(stretch.last - stretch.first);
+// Estimates whether the offset curve crosses itself more often than the range has segments. This
+// happens on the inner side of the joins when a wide pen follows a jittery path.
+static bool has_many_crossings(const Stroker *stroker, PathRange range) {
+    double length = (double)(range.last - range.first);
     double crossings = 0;
-    for (size_t at = stretch.first + 1; at < stretch.last && crossings <= length; at++) {
-        double overrun = bend_at(pen, at - 1, at, at + 1).overrun;
-        crossings += overrun > 1 ? lesser(overrun, 64) : 0;
+    for (size_t at = range.first + 1; at < range.last && crossings <= length; at++) {
+        double overlap = join_at(stroker, at - 1, at, at + 1).overlap;
+        crossings += overlap > 1 ? lesser(overlap, 64) : 0;
     }
-    return length > SHORT_STRETCH && crossings > length;
+    return length > SHORT_RANGE && crossings > length;
 }
 
-static bool add_stretch(const Pen *pen, Stretch stretch, Contours *figure);
+static bool add_range(const Stroker *stroker, PathRange range, Contours *contours);
 
-static bool add_resolved(const Pen *pen, Stretch stretch, Contours *figure) {
+static bool add_resolved(const Stroker *stroker, PathRange range, Contours *contours) {
     Contours own = {0};
-    bool added = add_stretch(pen, stretch, &own) &&
-                 boolean_resolve(&own, 1, pen->lattice, pen->budget) &&
-                 budget_allocated(pen->budget, contours_append(figure, &own, APPEND_LOOPS));
+    bool added = add_range(stroker, range, &own) &&
+                 boolean_resolve(&own, 1, stroker->lattice, stroker->budget) &&
+                 budget_allocated(stroker->budget, contours_append(contours, &own, APPEND_LOOPS));
     contours_free(&own);
     return added;
 }
 
-// A knotted stretch is resolved in shorter ones, which share a segment so that no bend is lost.
-static bool add_stretch(const Pen *pen, Stretch stretch, Contours *figure) {
-    if (!is_knotted(pen, stretch)) {
-        return add_side(pen, stretch.first, stretch.last, figure) &&
-               add_side(pen, stretch.last, stretch.first, figure) &&
-               budget_allocated(pen->budget, contours_end(figure, true));
+// A range with many crossings is divided into shorter ones, which are resolved separately.
+// Neighbouring ranges share a segment, so that no join is lost.
+static bool add_range(const Stroker *stroker, PathRange range, Contours *contours) {
+    if (!has_many_crossings(stroker, range)) {
+        return add_side(stroker, range.first, range.last, contours) &&
+               add_side(stroker, range.last, range.first, contours) &&
+               budget_allocated(stroker->budget, contours_end(contours, true));
     }
-    size_t bends = stretch.last - stretch.first - 1;
-    size_t branches =
-        bends > (size_t)BRANCHES * SHORT_STRETCH ? BRANCHES : bends / SHORT_STRETCH + 1;
+    size_t joins = range.last - range.first - 1;
+    size_t branches = joins > (size_t)BRANCHES * SHORT_RANGE ? BRANCHES : joins / SHORT_RANGE + 1;
     for (size_t branch = 0; branch < branches; branch++) {
-        Stretch shorter = {stretch.first + bends * branch / branches,
-                           stretch.first + bends * (branch + 1) / branches + 1};
-        if (!add_resolved(pen, shorter, figure)) {
+        PathRange shorter = {range.first + joins * branch / branches,
+                             range.first + joins * (branch + 1) / branches + 1};
+        if (!add_resolved(stroker, shorter, contours)) {
             return false;
         }
     }
     return true;
 }
 
-bool stroke_path(const Points *path, const Ellipse *oval, Contours *figure, Lattice *lattice,
+bool stroke_path(const Points *path, const Ellipse *ellipse, Contours *contours, Lattice *lattice,
                  BuildBudget *budget) {
+    assert(path->count > 0);
     if (path->count > 1) {
-        Pen pen = {path, oval, lattice, budget};
-        return add_stretch(&pen, (Stretch){0, path->count - 1}, figure);
+        Stroker stroker = {path, ellipse, lattice, budget};
+        return add_range(&stroker, (PathRange){0, path->count - 1}, contours);
     }
-    return budget_trace(budget, (size_t)oval->segments) &&
-           budget_allocated(budget, ellipse_add_whole(oval, path->items[0], figure) &&
-                                        contours_end(figure, true));
+    return budget_add_input_edges(budget, (size_t)ellipse->segments) &&
+           budget_allocated(budget, ellipse_add_whole(ellipse, path->items[0], contours) &&
+                                        contours_end(contours, true));
 }

@@ -1,3 +1,5 @@
+// Flattens a geometry's curves at a chosen resolution and triangulates the result. A hull becomes a
+// triangle fan, and any other shape goes through monotone triangulation.
 #include "core/shape/tessellate.h"
 
 #include "core/polygon/triangulate.h"
@@ -17,8 +19,8 @@ static bool has_curves(const Geometry *geometry) {
     return false;
 }
 
-static bool copy_outline(const Outline *outline, Contours *figure) {
-    if (!ARRAY_RESERVE(&figure->points, outline->edge_count + outline->chain_count)) {
+static bool copy_outline(const Outline *outline, Contours *contours) {
+    if (!ARRAY_RESERVE(&contours->points, outline->edge_count + outline->chain_count)) {
         return false;
     }
     for (uint32_t index = 0; index < outline->chain_count; index++) {
@@ -26,52 +28,53 @@ static bool copy_outline(const Outline *outline, Contours *figure) {
         uint32_t count = outline->chains[index].count;
         bool is_loop = index < outline->loop_count;
         for (uint32_t edge = 0; edge < count; edge++) {
-            ARRAY_APPEND(&figure->points, edges[edge].from);
+            ARRAY_APPEND(&contours->points, edges[edge].from);
         }
         if (!is_loop && !vector_equal(edges[count - 1].from, edges[count - 1].to)) {
-            ARRAY_APPEND(&figure->points, edges[count - 1].to);
+            ARRAY_APPEND(&contours->points, edges[count - 1].to);
         }
-        if (!contours_end(figure, is_loop)) {
+        if (!contours_end(contours, is_loop)) {
             return false;
         }
     }
     return true;
 }
 
-// Where the given segments would pass a limit or leave nothing, the outline that collides is drawn.
-static bool draw_outline(const Geometry *geometry, int segments, Contours *figure,
-                         Problem *problem) {
+// Falls back to the collision outline if this number of segments would pass a limit or leave
+// nothing to draw.
+static bool flatten_outline(const Geometry *geometry, int segments, Contours *contours,
+                            Problem *problem) {
     if (has_curves(geometry)) {
         BuildBudget budget = budget_full(problem);
         double error = 0;
-        bool built = csg_build(geometry->tokens, segments, figure, &error, &budget);
-        if (built ? figure->points.count > 0 : !budget.past_limit) {
+        bool built = csg_build(geometry->tokens, segments, contours, &error, &budget);
+        if (built ? contours->points.count > 0 : !budget.past_limit) {
             return built;
         }
-        contours_clear(figure);
+        contours_clear(contours);
     }
-    return copy_outline(geometry->outline, figure) || FAIL_MEMORY(problem);
+    return copy_outline(geometry->outline, contours) || FAIL_MEMORY(problem);
 }
 
-static bool draw_hull(const Geometry *geometry, int segments, Contours *figure) {
+static bool flatten_hull(const Geometry *geometry, int segments, Contours *contours) {
     const Vector *points = geometry->points;
     uint32_t count = geometry->point_count;
     double radius = geometry->radius;
-    if (radius > geometry->size * WELD_SHARE / 2) {
-        Ellipse oval = ellipse_from_axes((Affine){radius, 0, 0, radius, {0, 0}}, segments);
-        return ellipse_add_capsule(&oval, points[0], points[count - 1], figure) &&
-               contours_end(figure, true);
+    if (radius > geometry->size * WELD_FRACTION / 2) {
+        Ellipse ellipse = ellipse_from_axes((Affine){radius, 0, 0, radius, {0, 0}}, segments);
+        return ellipse_add_capsule(&ellipse, points[0], points[count - 1], contours) &&
+               contours_end(contours, true);
     }
     if (count > 2 && has_curves(geometry)) {
         Hull hull;
-        if (!hull_build(geometry->tokens, segments, figure, &hull)) {
+        if (!hull_build(geometry->tokens, segments, contours, &hull)) {
             return false;
         }
-        if (figure->points.count > 0) {
+        if (contours->points.count > 0) {
             return true;
         }
     }
-    return contours_add(figure, points, count, count > 2);
+    return contours_add(contours, points, count, count > 2);
 }
 
 static bool add_fan(const Points *loop, Points *triangles) {
@@ -88,42 +91,43 @@ static bool add_fan(const Points *loop, Points *triangles) {
     return true;
 }
 
-static bool draw(const Geometry *geometry, int segments, Contours *figure, Points *triangles,
-                 Problem *problem) {
+static bool tessellate(const Geometry *geometry, int segments, Contours *contours,
+                       Points *triangles, Problem *problem) {
     if (segments < FEWEST_DRAWN_SEGMENTS || segments > MOST_DRAWN_SEGMENTS) {
         return FAIL(problem, "segments must be from %d to %d, not %d", FEWEST_DRAWN_SEGMENTS,
                     MOST_DRAWN_SEGMENTS, segments);
     }
     if (geometry->form != FORM_OUTLINE) {
-        return (draw_hull(geometry, segments, figure) &&
-                (!triangles || add_fan(&figure->points, triangles))) ||
+        return (flatten_hull(geometry, segments, contours) &&
+                (!triangles || add_fan(&contours->points, triangles))) ||
                FAIL_MEMORY(problem);
     }
-    // Whatever could be built can be cut up, though that may take longer than building did.
+    // Triangulating can take more work than building did, and must succeed for any geometry that
+    // could be built.
     BuildBudget budget = budget_full(problem);
-    budget.work *= 4;
-    return draw_outline(geometry, segments, figure, problem) &&
-           (!triangles || triangulate(figure, triangles, &budget));
+    budget.work.left *= 4;
+    return flatten_outline(geometry, segments, contours, problem) &&
+           (!triangles || triangulate(contours, triangles, &budget));
 }
 
-bool tessellation_build(Tessellation *drawing, const Geometry *geometry, int segments,
+bool tessellation_build(Tessellation *tessellation, const Geometry *geometry, int segments,
                         bool with_triangles, Problem *problem) {
-    Contours figure = {drawing->points, drawing->strokes};
-    contours_clear(&figure);
-    drawing->triangles.count = 0;
-    bool drawn =
-        draw(geometry, segments, &figure, with_triangles ? &drawing->triangles : NULL, problem);
-    if (!drawn) {
-        contours_clear(&figure);
-        drawing->triangles.count = 0;
+    Contours contours = {tessellation->points, tessellation->contours};
+    contours_clear(&contours);
+    tessellation->triangles.count = 0;
+    bool built = tessellate(geometry, segments, &contours,
+                            with_triangles ? &tessellation->triangles : NULL, problem);
+    if (!built) {
+        contours_clear(&contours);
+        tessellation->triangles.count = 0;
     }
-    drawing->points = figure.points;
-    drawing->strokes = figure.strokes;
-    return drawn;
+    tessellation->points = contours.points;
+    tessellation->contours = contours.list;
+    return built;
 }
 
-void tessellation_free(Tessellation *drawing) {
-    ARRAY_FREE(&drawing->points);
-    ARRAY_FREE(&drawing->strokes);
-    ARRAY_FREE(&drawing->triangles);
+void tessellation_free(Tessellation *tessellation) {
+    ARRAY_FREE(&tessellation->points);
+    ARRAY_FREE(&tessellation->contours);
+    ARRAY_FREE(&tessellation->triangles);
 }

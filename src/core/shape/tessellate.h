@@ -1,20 +1,20 @@
-// A geometry as loops and triangles to draw, in the body's own frame.
+// Tessellation turns a geometry into contours and triangles for drawing, in the body's local frame.
 #pragma once
 
 #include "core/polygon/contours.h"
 #include "core/shape/geometry.h"
 
-// A zeroed one is empty, and one that is built again reuses its memory.
+// A zeroed value is empty. Building into it again reuses its memory.
 typedef struct {
     Points points;
-    ContourList strokes; // outer loops have positive area, holes negative
-    Points triangles;    // three corners each, of positive area, covering the loops' area
+    ContourList contours; // Outer loops have positive area, and holes negative.
+    Points triangles;     // Three corners for each triangle, in the order of positive area.
 } Tessellation;
 
 enum { FEWEST_DRAWN_SEGMENTS = 3, MOST_DRAWN_SEGMENTS = 16384 };
 
-// `segments` is the number of points in a full circle. On a problem the drawing is left empty.
-bool tessellation_build(Tessellation *drawing, const Geometry *geometry, int segments,
+// `segments` is the number of points in a full circle. On failure the tessellation is left empty.
+bool tessellation_build(Tessellation *tessellation, const Geometry *geometry, int segments,
                         bool with_triangles, Problem *problem);
 
-void tessellation_free(Tessellation *drawing);
+void tessellation_free(Tessellation *tessellation);

@@ -8,7 +8,7 @@ static Pose center_of(const Geometry *geometry, Pose pose) {
 
 // How far a turn can carry a point of the geometry.
 static double swing(const Geometry *geometry, double degrees) {
-    double arm = geometry->reach + vector_length(bounds_center(geometry->bounds));
+    double arm = geometry->bounding_radius + vector_length(bounds_center(geometry->bounds));
     return arm * lesser(fabs(degrees) * RADIANS_PER_DEGREE, 2);
 }
 

@@ -22,7 +22,7 @@ static bool is_out_of_reach(const World *world, const Probe *probe, uint32_t slo
     Vector position = bodies_pose(&world->bodies, slot).position;
     Vector offset = space_shortest(&world->space, vector_subtract(position, probe->center));
     Vector center = bounds_center(geometry->bounds);
-    double reach = (probe->reach + geometry->reach + fabs(center.x) + fabs(center.y)) *
+    double reach = (probe->reach + geometry->bounding_radius + fabs(center.x) + fabs(center.y)) *
                        (1 + PROXY_RELATIVE_MARGIN) +
                    rounding_of(position);
     return vector_dot(offset, offset) > reach * reach;
@@ -70,10 +70,10 @@ static bool query(const World *world, Names names, const Probe *probe, Hits *hit
 
 bool world_query_shape(const World *world, Names names, Placed shape, Hits *hits,
                        Problem *problem) {
-    Probe probe = {.shape = shape,
-                   .center =
-                       transform_apply(shape.transform, bounds_center(shape.geometry->bounds)),
-                   .reach = shape.geometry->reach + rounding_of(shape.transform.position)};
+    Probe probe = {
+        .shape = shape,
+        .center = transform_apply(shape.transform, bounds_center(shape.geometry->bounds)),
+        .reach = shape.geometry->bounding_radius + rounding_of(shape.transform.position)};
     return torus_check(&world->settings.torus, shape, problem) &&
            query(world, names, &probe, hits, problem);
 }

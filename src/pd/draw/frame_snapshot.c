@@ -45,7 +45,7 @@ bool snapshot_is_painted(const FrameSnapshot *picture) {
 static Bounds pixel_bounds(const Geometry *geometry, Affine map, double greatest_scale) {
     Vector center = affine_apply(map, bounds_center(geometry->bounds));
     Vector half = vector_scale(bounds_extent(geometry->bounds), 0.5);
-    double reach = geometry->reach * greatest_scale;
+    double reach = geometry->bounding_radius * greatest_scale;
     Vector corner = {lesser(fabs(map.a) * half.x + fabs(map.c) * half.y, reach),
                      lesser(fabs(map.b) * half.x + fabs(map.d) * half.y, reach)};
     return (Bounds){vector_subtract(center, corner), vector_add(center, corner)};
@@ -91,8 +91,9 @@ static bool paint_copy(FrameSnapshot *picture, const BodyState *body, Transform 
         return true;
     }
     sprite.color = palette_color(palette, sprite.key);
-    sprite.sketch = tessellation_cache_get(&picture->tessellations, geometry,
-                                           segments_for(geometry->reach * greatest_scale), problem);
+    sprite.sketch =
+        tessellation_cache_get(&picture->tessellations, geometry,
+                               segments_for(geometry->bounding_radius * greatest_scale), problem);
     return sprite.sketch && (hand_over(picture, &sprite, painter, context) || FAIL_MEMORY(problem));
 }
 

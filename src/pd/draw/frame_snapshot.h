@@ -17,7 +17,7 @@ typedef struct {
 } Sprite;
 
 static inline bool sprite_is_one_loop(const Sprite *sprite) {
-    const ContourList *strokes = &sprite->sketch->drawing.strokes;
+    const ContourList *strokes = &sprite->sketch->drawing.contours;
     return strokes->count == 1 && strokes->items[0].is_loop;
 }
 

@@ -80,8 +80,8 @@ static void queue_drawing(OutlineObject *outline, const Tessellation *drawing, T
         }
         return;
     }
-    for (size_t i = 0; i < drawing->strokes.count; i++) {
-        Contour stroke = drawing->strokes.items[i];
+    for (size_t i = 0; i < drawing->contours.count; i++) {
+        Contour stroke = drawing->contours.items[i];
         queue_points(outline, frame, drawing->points.items + stroke.first, stroke.count,
                      stroke.is_loop);
     }

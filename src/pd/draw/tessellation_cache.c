@@ -7,8 +7,8 @@ static uint64_t address_key(const Geometry *geometry) {
 static double loops_thickness(const Tessellation *drawing) {
     double area = 0;
     double perimeter = 0;
-    for (size_t i = 0; i < drawing->strokes.count; i++) {
-        Contour stroke = drawing->strokes.items[i];
+    for (size_t i = 0; i < drawing->contours.count; i++) {
+        Contour stroke = drawing->contours.items[i];
         const Vector *points = drawing->points.items + stroke.first;
         area += stroke.is_loop ? loop_area(points, stroke.count) : 0;
         for (uint32_t k = 0; stroke.is_loop && k < stroke.count; k++) {

@@ -61,8 +61,8 @@ static bool paint_sprite(void *context, const Sprite *sprite) {
         ARRAY_APPEND(&mesh->vertices, (ColoredVertex){pixel, fill});
     }
     bool is_outlined = sprite->in_contact || sprite->sketch->thickness * sprite->scale < THIN_WIDTH;
-    for (size_t i = 0; i < drawing->strokes.count; i++) {
-        Contour stroke = drawing->strokes.items[i];
+    for (size_t i = 0; i < drawing->contours.count; i++) {
+        Contour stroke = drawing->contours.items[i];
         if ((is_outlined || !stroke.is_loop) && !add_stroke(mesh, sprite, stroke)) {
             return false;
         }

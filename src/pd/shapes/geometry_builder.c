@@ -1,5 +1,7 @@
 #include "pd/shapes/geometry_builder.h"
 
+#include "core/shape/mass.h"
+
 #include <string.h>
 
 // A centroid this near an axis, for the shape's size, is off it only by rounding.

@@ -136,8 +136,8 @@ static bool bridge_to_loop(Points *path, const Points *loop) {
 
 static bool write_area(TkMarks *marks, const Sprite *sprite, Style style) {
     const Tessellation *drawing = &sprite->sketch->drawing;
-    for (size_t i = 0; i < drawing->strokes.count; i++) {
-        Contour stroke = drawing->strokes.items[i];
+    for (size_t i = 0; i < drawing->contours.count; i++) {
+        Contour stroke = drawing->contours.items[i];
         if (stroke.is_loop && !(place_stroke(sprite, stroke, &marks->loop) &&
                                 clip_loop(&marks->loop, &marks->scratch, clipping_frame(marks)) &&
                                 bridge_to_loop(&marks->path, &marks->loop))) {
@@ -185,12 +185,12 @@ static bool paint_sprite(void *context, const Sprite *sprite) {
     Style style = {&fill, &outline, width * marks->layout.zoom};
     marks->path.count = 0;
     if (sprite_is_one_loop(sprite) && lies_inside(sprite->bounds, marks->layout.size)) {
-        return place_stroke(sprite, drawing->strokes.items[0], &marks->path) &&
+        return place_stroke(sprite, drawing->contours.items[0], &marks->path) &&
                write_path(marks, style, false);
     }
     bool written = write_area(marks, sprite, style);
-    for (size_t i = 0; written && i < drawing->strokes.count; i++) {
-        written = write_stroke(marks, sprite, drawing->strokes.items[i], style);
+    for (size_t i = 0; written && i < drawing->contours.count; i++) {
+        written = write_stroke(marks, sprite, drawing->contours.items[i], style);
     }
     return written;
 }

@@ -1,5 +1,6 @@
 // Random geometry against GEOS. ROUNDS in the environment multiplies the number of cases; in very
 // long runs GEOS now and then keeps a sliver that is rightly welded away.
+#include "core/shape/mass.h"
 #include "core/support/random_geometry.h"
 #include "core/support/soundness.h"
 #include "core/support/spell.h"

@@ -127,7 +127,8 @@ static const char *outline_fault(const Outline *outline) {
 }
 
 static const char *extent_fault(const Geometry *geometry) {
-    if (!isfinite(geometry->size + geometry->reach + geometry->error) || geometry->error < 0) {
+    if (!isfinite(geometry->size + geometry->bounding_radius + geometry->error) ||
+        geometry->error < 0) {
         return "a measure is not finite";
     }
     uint32_t count = geometry->outline ? geometry->outline->edge_count : geometry->point_count;
@@ -135,7 +136,8 @@ static const char *extent_fault(const Geometry *geometry) {
         Vector point =
             geometry->outline ? geometry->outline->edges[index].to : geometry->points[index];
         double distance = vector_length(vector_subtract(point, bounds_center(geometry->bounds)));
-        if (!holds(geometry->bounds, point) || distance + geometry->radius > geometry->reach) {
+        if (!holds(geometry->bounds, point) ||
+            distance + geometry->radius > geometry->bounding_radius) {
             return "a point lies outside the bounds or the reach";
         }
     }
@@ -155,8 +157,8 @@ const char *geometry_fault(const Geometry *geometry) {
 
 double drawn_area(const Tessellation *drawing) {
     double area = 0;
-    for (size_t index = 0; index < drawing->strokes.count; index++) {
-        Contour stroke = drawing->strokes.items[index];
+    for (size_t index = 0; index < drawing->contours.count; index++) {
+        Contour stroke = drawing->contours.items[index];
         const Vector *points = drawing->points.items + stroke.first;
         for (uint32_t corner = 2; stroke.is_loop && corner < stroke.count; corner++) {
             area += side_of(points[0], points[corner - 1], points[corner]) / 2;
@@ -167,8 +169,8 @@ double drawn_area(const Tessellation *drawing) {
 
 double drawn_length(const Tessellation *drawing, bool of_loops) {
     double length = 0;
-    for (size_t index = 0; index < drawing->strokes.count; index++) {
-        Contour stroke = drawing->strokes.items[index];
+    for (size_t index = 0; index < drawing->contours.count; index++) {
+        Contour stroke = drawing->contours.items[index];
         const Vector *points = drawing->points.items + stroke.first;
         for (uint32_t to = !of_loops; stroke.is_loop == of_loops && to < stroke.count; to++) {
             Vector from = points[(to + stroke.count - 1) % stroke.count];
