@@ -57,6 +57,6 @@ void bench_audio(void) {
     if (is_wanted("audio")) {
         Token tokens[2 + 2 * BLOB_POINTS] = {{"box", 0}, {NULL, 160}, {NULL, 100}};
         measure("a box", tokens, 3, 0.5);
-        measure("a 200-point outline", tokens, spell_outline(tokens, BLOB_POINTS, 5), 2);
+        measure("a 200-point outline", tokens, outline_tokens(tokens, BLOB_POINTS, 5), 2);
     }
 }

@@ -4,7 +4,7 @@
 .PHONY: bench
 
 bench.sources := $(wildcard tests/bench/*.c) $(host.sources) $(core.sources) \
-    tests/core/support/random.c tests/core/support/spell.c
+    tests/core/support/random.c tests/core/support/tokenize.c
 bench.objects = $(patsubst %.c,build/bench/%.o,$(bench.sources)) build/bench/box2d.o
 bench.flags = -Itests $(warning.flags) $(release.flags) -g -fPIC -MMD -MP
 

@@ -9,7 +9,7 @@ Vector blob_point(int index, int lobes) {
     return polar(75 + polar(20, lobes * turns).x + polar(5, 23 * turns).y, turns);
 }
 
-size_t spell_outline(Token *tokens, int count, int lobes) {
+size_t outline_tokens(Token *tokens, int count, int lobes) {
     size_t length = 0;
     tokens[length++] = (Token){"poly", 0};
     tokens[length++] = (Token){NULL, count};

@@ -9,4 +9,4 @@ enum { BLOB_POINTS = 200 };
 Vector blob_point(int index, int lobes);
 
 // Fills 2 + 2 count tokens with a `poly`: the blob or, when `lobes` is 0, a star of sharp spikes.
-size_t spell_outline(Token *tokens, int count, int lobes);
+size_t outline_tokens(Token *tokens, int count, int lobes);

@@ -5,7 +5,7 @@
 
 #include "core/narrow_phase/pair.h"
 #include "core/support/random.h"
-#include "core/support/spell.h"
+#include "core/support/tokenize.h"
 
 #include <geos_c.h>
 #include <stdio.h>
@@ -64,7 +64,7 @@ static bool bench_boxes(void) {
 static Geometry *build_blob(int lobes) {
     Token tokens[2 + 2 * BLOB_POINTS];
     Problem problem;
-    return geometry_build(tokens, spell_outline(tokens, BLOB_POINTS, lobes), &problem);
+    return geometry_build(tokens, outline_tokens(tokens, BLOB_POINTS, lobes), &problem);
 }
 
 static GEOSGeometry *geos_blob(const Vector *points, Transform frame) {
@@ -135,7 +135,7 @@ static bool bench_distances(void) {
 
 static void bench_building(int points, int lobes, int rounds) {
     Token *tokens = allocate_zeroed(2 + 2 * (size_t)points, sizeof *tokens);
-    size_t count = spell_outline(tokens, points, lobes);
+    size_t count = outline_tokens(tokens, points, lobes);
     Problem problem = {""};
     double start = stopwatch_start();
     for (int round = 0; round < rounds; round++) {

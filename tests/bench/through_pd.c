@@ -30,7 +30,7 @@ static void count_begins(t_object *box, int outlet, t_symbol *selector, int coun
     begin_count += selector == begin_symbol;
 }
 
-static void spell_messages(Patch *patch, const BodyPose *poses) {
+static void write_messages(Patch *patch, const BodyPose *poses) {
     const Workload *workload = patch->workload;
     for (size_t body = 0; body < workload->count; body++) {
         BodyKind kind = workload_kind(workload, body);
@@ -84,7 +84,7 @@ static void *create(const Workload *workload, const BodyPose *poses) {
     }
     host_send(patch->world, 0, "sweep %d", workload->sweeps);
     make_arrays(patch);
-    spell_messages(patch, poses);
+    write_messages(patch, poses);
     send_each(patch, gensym("shape"), SHAPE_ATOMS - workload->has_circles);
     begin_symbol = gensym("begin");
     host_listen((HostListener){.outlet = count_begins});
@@ -100,7 +100,7 @@ static void prepare(void *engine, const BodyPose *poses) {
     host_wait(STEP_MILLISECONDS);
     patch->step++;
     if (patch->workload->feed == BY_POS || patch->workload->feed == BY_SHAPE) {
-        spell_messages(patch, poses);
+        write_messages(patch, poses);
         return;
     }
     for (size_t body = 0; body < patch->workload->count; body++) {

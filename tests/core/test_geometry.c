@@ -1,10 +1,10 @@
 // Geometries and their drawings against closed forms.
 #include "core/shape/mass.h"
 #include "support/failing_allocation.h"
+#include "support/invariants.h"
 #include "support/random_geometry.h"
-#include "support/soundness.h"
-#include "support/spell.h"
 #include "support/text.h"
+#include "support/tokenize.h"
 
 #include <setjmp.h>
 #include <stdarg.h>
@@ -98,8 +98,8 @@ static Geometry *build_soundly(const char *text, int segments, Tessellation *dra
     Problem problem;
     assert_true(tessellation_build(drawing, geometry, segments, true, &problem));
     const char *fault = geometry_fault(geometry);
-    if (fault || drawing_fault(drawing)) {
-        fail_msg("%s, for %.900s", fault ? fault : drawing_fault(drawing), text);
+    if (fault || tessellation_fault(drawing)) {
+        fail_msg("%s, for %.900s", fault ? fault : tessellation_fault(drawing), text);
     }
     return geometry;
 }
@@ -114,10 +114,10 @@ static void expect_known(Known expected, const char *text, double scale) {
     }
     expect_near(geometry->form, expected.form, 0, text);
     expect_near(geometry_area(geometry) / scale / scale, expected.area, slack, text);
-    expect_near(drawn_area(&drawing) / scale / scale, expected.area, slack, text);
+    expect_near(tessellation_area(&drawing) / scale / scale, expected.area, slack, text);
     expect_near(loops, expected.loops, 0, text);
     expect_near((int)drawing.contours.count - loops, expected.strings, 0, text);
-    expect_near(drawn_length(&drawing, false) / scale, expected.string_length, 1e-6, text);
+    expect_near(tessellation_length(&drawing, false) / scale, expected.string_length, 1e-6, text);
     tessellation_free(&drawing);
     geometry_release(geometry);
 }
@@ -200,7 +200,7 @@ static void drawings_have_the_segments_asked_for(void **state) {
     }
     // With four segments nothing of this would be left.
     geometry_release(build_soundly("cut 2 circle 1 poly 4 1 0 0 1 -1 0 0 -1", 4, &drawing));
-    expect_near(drawn_area(&drawing), PI - 2, 1e-4, "four slices");
+    expect_near(tessellation_area(&drawing), PI - 2, 1e-4, "four slices");
     tessellation_free(&drawing);
 }
 
@@ -294,8 +294,8 @@ static void knots_of_crossings_come_loose(void **state) {
 
 static void geometries_are_shared_and_recognised(void **state) {
     (void)state;
-    Spelling same = spell("box 2 3");
-    Spelling other = spell("ellipse 2 3");
+    TokenList same = tokenize("box 2 3");
+    TokenList other = tokenize("ellipse 2 3");
     Problem problem;
     size_t before = allocation_count();
     Geometry *box = geometry_build(same.tokens, same.count, &problem);
@@ -305,21 +305,21 @@ static void geometries_are_shared_and_recognised(void **state) {
     assert_false(geometry_matches(box, other.tokens, other.count));
     same.tokens[2].number = 4;
     assert_false(geometry_matches(box, same.tokens, same.count));
-    spelling_free(&same);
-    spelling_free(&other);
+    token_list_free(&same);
+    token_list_free(&other);
     geometry_release(geometry_retain(box));
     assert_string_equal(box->tokens->word, "box");
     geometry_release(box);
 }
 
 static void fail_each_allocation(const char *text) {
-    Spelling spelling = spell(text);
+    TokenList token_list = tokenize(text);
     ptrdiff_t live = allocation_live_count();
     for (size_t nth = 0, failed = 1; failed; nth++) {
         Problem problem;
         Tessellation drawing = {0};
         allocation_fail_at(nth);
-        Geometry *geometry = geometry_build(spelling.tokens, spelling.count, &problem);
+        Geometry *geometry = geometry_build(token_list.tokens, token_list.count, &problem);
         bool done = geometry && tessellation_build(&drawing, geometry, 8, true, &problem);
         failed = allocation_stop_failing();
         assert_int_equal(done, !failed);
@@ -331,7 +331,7 @@ static void fail_each_allocation(const char *text) {
         geometry_release(geometry);
         assert_int_equal(allocation_live_count(), live);
     }
-    spelling_free(&spelling);
+    token_list_free(&token_list);
 }
 
 static void any_allocation_may_fail(void **state) {

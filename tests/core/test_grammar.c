@@ -2,8 +2,8 @@
 #include "core/base/limits.h"
 #include "support/failing_allocation.h"
 #include "support/random.h"
-#include "support/spell.h"
 #include "support/text.h"
+#include "support/tokenize.h"
 
 #include <setjmp.h>
 #include <stdarg.h>
@@ -14,16 +14,16 @@
 
 // Returns the number of allocations that the refusal took.
 static size_t expect_refusal(const char *text, const char *cause) {
-    Spelling spelling = spell(text);
+    TokenList token_list = tokenize(text);
     Problem problem;
     size_t before = allocation_count();
     ptrdiff_t live = allocation_live_count();
-    assert_null(geometry_build(spelling.tokens, spelling.count, &problem));
+    assert_null(geometry_build(token_list.tokens, token_list.count, &problem));
     if (!strstr(problem.text, cause)) {
         fail_msg("'%.100s' gave '%s', without '%s'", text, problem.text, cause);
     }
     assert_int_equal(allocation_live_count(), live);
-    spelling_free(&spelling);
+    token_list_free(&token_list);
     return allocation_count() - before;
 }
 

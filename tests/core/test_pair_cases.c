@@ -12,16 +12,17 @@ typedef struct {
     double numbers[6];
 } Answer;
 
-static void check_order(Specimen a, Specimen b, const Answer *answer, double scale, double sign) {
+static void check_order(PosedShape a, PosedShape b, const Answer *answer, double scale,
+                        double sign) {
     const double *numbers = answer->numbers;
-    ContactPoint touch = specimens_measure(a, b, PLANE);
-    bool is_curved = a.geometry->error + b.geometry->error > 1e-7 * specimens_size(a, b);
+    ContactPoint touch = posed_pair_measure(a, b, PLANE);
+    bool is_curved = a.geometry->error + b.geometry->error > 1e-7 * posed_pair_size(a, b);
     CHECK(!touch.approximate);
-    CHECK_NEAR(specimens_within(a, b, PLANE, 0), numbers[0], 0);
-    CHECK_NEAR(touch.gap <= specimens_tolerance(a, b), numbers[0], 0);
+    CHECK_NEAR(posed_pair_within(a, b, PLANE, 0), numbers[0], 0);
+    CHECK_NEAR(touch.gap <= posed_pair_tolerance(a, b), numbers[0], 0);
     CHECK_NEAR(vector_length(touch.normal), 1, 1e-12);
     if (answer->count >= 2) {
-        CHECK_NEAR(touch.gap, numbers[1] * scale, 1e-5 * specimens_size(a, b) + 1e-12 * scale);
+        CHECK_NEAR(touch.gap, numbers[1] * scale, 1e-5 * posed_pair_size(a, b) + 1e-12 * scale);
     }
     if (answer->count >= 4) {
         Vector normal = {sign * numbers[2], sign * numbers[3]};
@@ -30,7 +31,7 @@ static void check_order(Specimen a, Specimen b, const Answer *answer, double sca
     if (answer->count >= 6) {
         Vector point = {scale * numbers[4], scale * numbers[5]};
         CHECK_VECTOR(touch.point, point,
-                     (is_curved ? 3e-3 : 1e-5) * specimens_size(a, b) + 1e-12 * scale);
+                     (is_curved ? 3e-3 : 1e-5) * posed_pair_size(a, b) + 1e-12 * scale);
     }
 }
 
@@ -45,11 +46,11 @@ static void check_case(const char *text) {
         answer.numbers[answer.count++] = strtod(word, NULL);
     }
     for (size_t scale = 0; scale < COUNT_OF(SCALES); scale++) {
-        Specimen a = specimen_scaled(of_a, SCALES[scale]);
-        Specimen b = specimen_scaled(of_b, SCALES[scale]);
+        PosedShape a = posed_shape_scaled(of_a, SCALES[scale]);
+        PosedShape b = posed_shape_scaled(of_b, SCALES[scale]);
         check_order(a, b, &answer, SCALES[scale], 1);
         check_order(b, a, &answer, SCALES[scale], -1);
-        specimens_free(a, b);
+        posed_pair_free(a, b);
     }
 }
 
@@ -135,12 +136,12 @@ static void at_depth_zero_the_normal_comes_from_edges_or_centres(void **state) {
     check_case(CUP " | 1 0 0 line 3 0 0 0 1 2 1 3 | 1 0 0 1 1 0");
     check_case("0 0 0 line 3 0 -4 0 4 0 4 4 | 1 0 0 line 3 0 0 0 1 -2 1 -3 | 1 0 0 -1 1 0");
     check_case("0 0 0 line 3 0 -4 -1 0 0 4 1 | 3 4 0 line 3 0 -4 -7 4 5 4 7 | 1 0 0.6 0.8");
-    Specimen a = specimen_from_text(CUP);
-    Specimen b = specimen_from_text(CUP);
-    ContactPoint touch = specimens_measure(a, b, PLANE);
+    PosedShape a = posed_shape_from_text(CUP);
+    PosedShape b = posed_shape_from_text(CUP);
+    ContactPoint touch = posed_pair_measure(a, b, PLANE);
     CHECK_NEAR(touch.gap, 0, 0);
     CHECK_VECTOR(touch.normal, ((Vector){1, 0}), 0);
-    specimens_free(a, b);
+    posed_pair_free(a, b);
 }
 
 static void curves_that_touch_are_a_hit(void **state) {
@@ -165,48 +166,48 @@ static void the_tolerance_follows_sizes_and_positions(void **state) {
 
 static void an_empty_shape_hits_nothing(void **state) {
     (void)state;
-    Specimen a = specimen_from_text("0 0 0 cut 2 box 1 1 box 2 2");
-    Specimen b = specimen_from_text("0 0 0 box 5 5");
-    CHECK(!specimens_within(a, b, PLANE, 1e9));
-    CHECK(!specimens_within(b, a, PLANE, 0));
-    CHECK_NEAR(specimens_measure(a, b, PLANE).gap, 1e9, 0);
-    CHECK_NEAR(vector_length(specimens_measure(b, a, PLANE).normal), 1, 0);
-    specimens_free(a, b);
+    PosedShape a = posed_shape_from_text("0 0 0 cut 2 box 1 1 box 2 2");
+    PosedShape b = posed_shape_from_text("0 0 0 box 5 5");
+    CHECK(!posed_pair_within(a, b, PLANE, 1e9));
+    CHECK(!posed_pair_within(b, a, PLANE, 0));
+    CHECK_NEAR(posed_pair_measure(a, b, PLANE).gap, 1e9, 0);
+    CHECK_NEAR(vector_length(posed_pair_measure(b, a, PLANE).normal), 1, 0);
+    posed_pair_free(a, b);
 }
 
 static void the_largest_hulls_are_measured_in_full(void **state) {
     (void)state;
-    Specimen a = specimen_star(LIMIT_POINTS, 100, 100);
-    Specimen b = specimen_moved(a, (Vector){90, 120});
-    ContactPoint touch = specimens_measure(a, b, PLANE);
+    PosedShape a = posed_shape_star(LIMIT_POINTS, 100, 100);
+    PosedShape b = posed_shape_moved(a, (Vector){90, 120});
+    ContactPoint touch = posed_pair_measure(a, b, PLANE);
     CHECK(!touch.approximate);
     CHECK_NEAR(touch.gap, -50, 1e-3);
     CHECK_VECTOR(touch.normal, ((Vector){0.6, 0.8}), 3e-3);
-    specimen_free(a);
+    posed_shape_free(a);
 }
 
 static void concentric_rings_stay_within_the_budget(void **state) {
     (void)state;
-    Specimen a = specimen_from_text("0 0 0 cut 2 circle 100 circle 80");
-    Specimen b = specimen_from_text("0 0 0.2 cut 2 circle 110 circle 93");
-    ContactPoint touch = specimens_measure(a, b, PLANE);
+    PosedShape a = posed_shape_from_text("0 0 0 cut 2 circle 100 circle 80");
+    PosedShape b = posed_shape_from_text("0 0 0.2 cut 2 circle 110 circle 93");
+    ContactPoint touch = posed_pair_measure(a, b, PLANE);
     CHECK(!touch.approximate);
     CHECK_NEAR(touch.gap, -7, 1e-5 * b.geometry->size);
-    specimens_free(a, b);
+    posed_pair_free(a, b);
 }
 
 static void the_spikiest_stars_give_a_marked_answer(void **state) {
     (void)state;
-    Specimen a = specimen_star(LIMIT_POINTS, 100, 10);
+    PosedShape a = posed_shape_star(LIMIT_POINTS, 100, 10);
     for (int place = 1; place <= 3; place++) {
-        Specimen b = {a.geometry, {{45 * place, 7}, 100 * place}};
-        ContactPoint touch = specimens_measure(a, b, PLANE);
-        CHECK(specimens_within(a, b, PLANE, 0));
+        PosedShape b = {a.geometry, {{45 * place, 7}, 100 * place}};
+        ContactPoint touch = posed_pair_measure(a, b, PLANE);
+        CHECK(posed_pair_within(a, b, PLANE, 0));
         CHECK(touch.approximate);
         CHECK(touch.gap <= 0 && touch.gap >= -10);
         CHECK_NEAR(vector_length(touch.normal), 1, 1e-12);
     }
-    specimen_free(a);
+    posed_shape_free(a);
 }
 
 int main(void) {

@@ -12,66 +12,65 @@ static double power_of_ten(int exponent) {
 
 // Off the lattice by anything from rounding to a few tolerances, and sometimes squeezed to a
 // sliver.
-static Specimen nearly_on_lattice(Random *random) {
-    Specimen specimen = specimen_random(random, 3, true);
+static PosedShape nearly_on_lattice(Random *random) {
+    PosedShape posed = posed_shape_random(random, 3, true);
     if (random_below(random, 3) == 0) {
-        Specimen whole = specimen;
-        specimen = specimen_squeezed(whole, power_of_ten(-(int)random_below(random, 6)));
-        specimen_free(whole);
+        PosedShape whole = posed;
+        posed = posed_shape_squeezed(whole, power_of_ten(-(int)random_below(random, 6)));
+        posed_shape_free(whole);
     }
-    double *numbers[] = {&specimen.pose.position.x, &specimen.pose.position.y,
-                         &specimen.pose.angle};
+    double *numbers[] = {&posed.pose.position.x, &posed.pose.position.y, &posed.pose.angle};
     for (size_t index = 0; index < COUNT_OF(numbers); index++) {
         double nudge = power_of_ten(-3 - (int)random_below(random, 15));
         *numbers[index] += random_between(random, -nudge, nudge);
     }
-    return specimen;
+    return posed;
 }
 
-static Specimen of_any_sort(Random *random, int round) {
-    return round % 3 == 2 ? nearly_on_lattice(random) : specimen_random(random, 3, round % 3);
+static PosedShape of_any_sort(Random *random, int round) {
+    return round % 3 == 2 ? nearly_on_lattice(random) : posed_shape_random(random, 3, round % 3);
 }
 
-static void for_random_pairs(uint64_t seed, int rounds, void (*check)(Specimen, Specimen)) {
+static void for_random_pairs(uint64_t seed, int rounds, void (*check)(PosedShape, PosedShape)) {
     Random random = {seed};
-    for (int round = 0; round < specimen_rounds(rounds); round++) {
-        Specimen a = of_any_sort(&random, round);
-        Specimen b = of_any_sort(&random, round);
+    for (int round = 0; round < test_rounds(rounds); round++) {
+        PosedShape a = of_any_sort(&random, round);
+        PosedShape b = of_any_sort(&random, round);
         if (a.geometry->form != FORM_EMPTY && b.geometry->form != FORM_EMPTY) {
             check(a, b);
         }
-        specimens_free(a, b);
+        posed_pair_free(a, b);
     }
 }
 
-static bool goes_by_center(Specimen disc, Specimen other) {
+static bool goes_by_center(PosedShape disc, PosedShape other) {
     const Geometry *geometry = disc.geometry;
     return geometry->point_count == 1 && (geometry->form == FORM_DISC || geometry->radius == 0 ||
                                           geometry_is_hull(other.geometry));
 }
 
-static bool both_are_hulls(Specimen a, Specimen b) {
+static bool both_are_hulls(PosedShape a, PosedShape b) {
     return geometry_is_hull(a.geometry) && geometry_is_hull(b.geometry);
 }
 
-static double disc_gap(Specimen disc, Specimen other) {
+static double disc_gap(PosedShape disc, PosedShape other) {
     Vector center = transform_apply(transform_from_pose(disc.pose), disc.geometry->points[0]);
-    return brute_signed_distance(specimen_placed(other), center) - disc.geometry->radius;
+    return brute_signed_distance(posed_shape_placed(other), center) - disc.geometry->radius;
 }
 
-static void check_gap(Specimen a, Specimen b) {
-    Placed placed_a = specimen_placed(a);
-    Placed placed_b = specimen_placed(b);
-    ContactPoint touch = specimens_measure(a, b, PLANE);
+static void check_gap(PosedShape a, PosedShape b) {
+    Placed placed_a = posed_shape_placed(a);
+    Placed placed_b = posed_shape_placed(b);
+    ContactPoint touch = posed_pair_measure(a, b, PLANE);
     double distance = brute_distance(placed_a, placed_b);
-    double tolerance = specimens_tolerance(a, b);
+    double tolerance = posed_pair_tolerance(a, b);
     CHECK(!touch.approximate);
-    CHECK_NEAR(specimens_within(a, b, PLANE, 0), distance <= tolerance, 0);
+    CHECK_NEAR(posed_pair_within(a, b, PLANE, 0), distance <= tolerance, 0);
     if (distance > tolerance) {
         CHECK_NEAR(touch.gap, distance, tolerance + 1e-12);
-        CHECK(specimens_within(a, b, PLANE, distance + 1e-9));
+        CHECK(posed_pair_within(a, b, PLANE, distance + 1e-9));
         CHECK(distance <= 3 * tolerance ||
-              !specimens_within(a, b, PLANE, distance - tolerance - 1e-9));
+              !posed_pair_within(a, b, PLANE, distance - tolerance - 1e-9));
     } else if (goes_by_center(a, b) || goes_by_center(b, a)) {
         CHECK_NEAR(touch.gap, goes_by_center(a, b) ? disc_gap(a, b) : disc_gap(b, a), 1e-11);
     } else if (both_are_hulls(a, b)) {
@@ -89,13 +88,13 @@ static void gaps_match_brute_force(void **state) {
 }
 
 // The gap is borne out by a point on each outline, either side of the touch along its normal.
-static void check_witnesses(Specimen a, Specimen b) {
-    ContactPoint touch = specimens_measure(a, b, PLANE);
+static void check_witnesses(PosedShape a, PosedShape b) {
+    ContactPoint touch = posed_pair_measure(a, b, PLANE);
     Vector on_a = vector_add_scaled(touch.point, touch.normal, -touch.gap / 2);
     Vector on_b = vector_add_scaled(touch.point, touch.normal, touch.gap / 2);
-    double allowance = 4 * specimens_tolerance(a, b) + 1e-12;
-    double from_a = brute_signed_distance(specimen_placed(a), on_a);
-    double from_b = brute_signed_distance(specimen_placed(b), on_b);
+    double allowance = 4 * posed_pair_tolerance(a, b) + 1e-12;
+    double from_a = brute_signed_distance(posed_shape_placed(a), on_a);
+    double from_b = brute_signed_distance(posed_shape_placed(b), on_b);
     CHECK_NEAR(vector_length(touch.normal), 1, 1e-12);
     CHECK_VECTOR(vector_add(a.pose.position, touch.arm_a), touch.point, 1e-12);
     CHECK_VECTOR(vector_add(b.pose.position, touch.arm_b), touch.point, 1e-12);
@@ -108,16 +107,16 @@ static void points_and_normals_lie_between_the_outlines(void **state) {
     for_random_pairs(2, 3000, check_witnesses);
 }
 
-static void check_swap(Specimen a, Specimen b) {
+static void check_swap(PosedShape a, PosedShape b) {
     if (pose_equal(a.pose, b.pose)) {
         return;
     }
-    ContactPoint forward = specimens_measure(a, b, PLANE);
-    ContactPoint backward = specimens_measure(b, a, PLANE);
+    ContactPoint forward = posed_pair_measure(a, b, PLANE);
+    ContactPoint backward = posed_pair_measure(b, a, PLANE);
     CHECK_NEAR(backward.gap, forward.gap, 0);
     CHECK_VECTOR(backward.point, forward.point, 0);
     CHECK_VECTOR(backward.normal, vector_negate(forward.normal), 0);
-    CHECK(specimens_within(a, b, PLANE, 0) == specimens_within(b, a, PLANE, 0));
+    CHECK(posed_pair_within(a, b, PLANE, 0) == posed_pair_within(b, a, PLANE, 0));
 }
 
 static void swapping_negates_the_normal(void **state) {
@@ -125,8 +124,8 @@ static void swapping_negates_the_normal(void **state) {
     for_random_pairs(3, 1500, check_swap);
 }
 
-static Specimen carried(Specimen specimen, Pose pose, double scale) {
-    Specimen copy = specimen_rescaled(specimen, scale);
+static PosedShape carried(PosedShape posed, Pose pose, double scale) {
+    PosedShape copy = posed_shape_rescaled(posed, scale);
     copy.pose.position = transform_apply(transform_from_pose(pose), copy.pose.position);
     copy.pose.angle += pose.angle;
     return copy;
@@ -135,18 +134,18 @@ static Specimen carried(Specimen specimen, Pose pose, double scale) {
 static void moving_turning_and_scaling_both_changes_nothing(void **state) {
     (void)state;
     Random random = {4};
-    for (int round = 0; round < specimen_rounds(800); round++) {
+    for (int round = 0; round < test_rounds(800); round++) {
         bool on_lattice = round % 2;
-        Specimen a = specimen_random(&random, 3, on_lattice);
-        Specimen b = specimen_random(&random, 3, on_lattice);
+        PosedShape a = posed_shape_random(&random, 3, on_lattice);
+        PosedShape b = posed_shape_random(&random, 3, on_lattice);
         double scale = round % 4 < 2 ? 0.001 : 100000;
         Pose pose = {{7 * scale, -5 * scale}, random_between(&random, -720, 720)};
-        Specimen far_a = carried(a, pose, scale);
-        Specimen far_b = carried(b, pose, scale);
-        ContactPoint here = specimens_measure(a, b, PLANE);
-        ContactPoint there = specimens_measure(far_a, far_b, PLANE);
-        CHECK_NEAR(there.gap / scale, here.gap, 1e-5 * specimens_size(a, b) + 1e-12);
-        CHECK(specimens_within(far_a, far_b, PLANE, 0) == specimens_within(a, b, PLANE, 0));
+        PosedShape far_a = carried(a, pose, scale);
+        PosedShape far_b = carried(b, pose, scale);
+        ContactPoint here = posed_pair_measure(a, b, PLANE);
+        ContactPoint there = posed_pair_measure(far_a, far_b, PLANE);
+        CHECK_NEAR(there.gap / scale, here.gap, 1e-5 * posed_pair_size(a, b) + 1e-12);
+        CHECK(posed_pair_within(far_a, far_b, PLANE, 0) == posed_pair_within(a, b, PLANE, 0));
         // On the lattice, and at the depths of outlines, several places may tie.
         if (!on_lattice && (here.gap > 0 || both_are_hulls(a, b))) {
             Transform frame = transform_from_pose(pose);
@@ -154,21 +153,21 @@ static void moving_turning_and_scaling_both_changes_nothing(void **state) {
             CHECK_VECTOR(vector_scale(transform_undo(frame, there.point), 1 / scale), here.point,
                          0.05);
         }
-        specimens_free(a, b);
-        specimens_free(far_a, far_b);
+        posed_pair_free(a, b);
+        posed_pair_free(far_a, far_b);
     }
 }
 
-static void check_push_out(Specimen a, Specimen b) {
+static void check_push_out(PosedShape a, PosedShape b) {
     if (!both_are_hulls(a, b)) {
         return;
     }
-    ContactPoint touch = specimens_measure(a, b, PLANE);
-    double allowance = specimens_tolerance(a, b) + 1e-12;
-    Specimen touching = specimen_moved(b, vector_scale(touch.normal, -touch.gap));
-    Specimen clear = specimen_moved(touching, vector_scale(touch.normal, 0.01));
-    CHECK_NEAR(specimens_measure(a, touching, PLANE).gap, 0, allowance);
-    CHECK_NEAR(brute_distance(specimen_placed(a), specimen_placed(clear)), 0.01, allowance);
+    ContactPoint touch = posed_pair_measure(a, b, PLANE);
+    double allowance = posed_pair_tolerance(a, b) + 1e-12;
+    PosedShape touching = posed_shape_moved(b, vector_scale(touch.normal, -touch.gap));
+    PosedShape clear = posed_shape_moved(touching, vector_scale(touch.normal, 0.01));
+    CHECK_NEAR(posed_pair_measure(a, touching, PLANE).gap, 0, allowance);
+    CHECK_NEAR(brute_distance(posed_shape_placed(a), posed_shape_placed(clear)), 0.01, allowance);
 }
 
 static void a_convex_pair_moved_by_its_depth_just_touches(void **state) {
@@ -177,11 +176,11 @@ static void a_convex_pair_moved_by_its_depth_just_touches(void **state) {
 }
 
 // No point of either outline moves further than the shift, so neither can the gap change by more.
-static void check_continuity(Specimen a, Specimen b) {
-    double gap = specimens_measure(a, b, PLANE).gap;
-    Specimen nudged = specimen_moved(b, (Vector){6e-5, -8e-5});
-    CHECK_NEAR(specimens_measure(a, nudged, PLANE).gap, gap,
-               1e-4 + 2 * specimens_tolerance(a, b) + 1e-12);
+static void check_continuity(PosedShape a, PosedShape b) {
+    double gap = posed_pair_measure(a, b, PLANE).gap;
+    PosedShape nudged = posed_shape_moved(b, (Vector){6e-5, -8e-5});
+    CHECK_NEAR(posed_pair_measure(a, nudged, PLANE).gap, gap,
+               1e-4 + 2 * posed_pair_tolerance(a, b) + 1e-12);
 }
 
 static void the_gap_is_continuous_in_the_pose(void **state) {
@@ -190,7 +189,7 @@ static void the_gap_is_continuous_in_the_pose(void **state) {
 }
 
 // Convex, with many corners crowded unevenly onto an arc, and often squeezed thin.
-static Specimen large_hull(Random *random) {
+static PosedShape large_hull(Random *random) {
     Token tokens[2 + 2 * 120] = {{"poly", 0}, {NULL, 10 + random_below(random, 111)}};
     size_t count = 2 + 2 * (size_t)tokens[1].number;
     double span = random_between(random, 30, 359);
@@ -202,41 +201,41 @@ static Specimen large_hull(Random *random) {
         tokens[place + 1].number = height * bearing.sine;
     }
     Problem problem;
-    Specimen specimen = {geometry_build(tokens, count, &problem), {{0, 0}, 0}};
-    assert_non_null(specimen.geometry);
+    PosedShape posed = {geometry_build(tokens, count, &problem), {{0, 0}, 0}};
+    assert_non_null(posed.geometry);
     if (random_below(random, 4) > 0) {
-        specimen.pose.position.x = random_between(random, -3, 3);
-        specimen.pose.position.y = random_between(random, -3, 3);
-        specimen.pose.angle = random_between(random, 0, 360);
+        posed.pose.position.x = random_between(random, -3, 3);
+        posed.pose.position.y = random_between(random, -3, 3);
+        posed.pose.angle = random_between(random, 0, 360);
     }
-    return specimen;
+    return posed;
 }
 
 static void large_hulls_match_brute_force(void **state) {
     (void)state;
     Random random = {7};
-    for (int round = 0; round < specimen_rounds(300); round++) {
-        Specimen a = large_hull(&random);
-        Specimen b = round % 2 ? large_hull(&random) : specimen_random(&random, 3, round % 4);
+    for (int round = 0; round < test_rounds(300); round++) {
+        PosedShape a = large_hull(&random);
+        PosedShape b = round % 2 ? large_hull(&random) : posed_shape_random(&random, 3, round % 4);
         if (both_are_hulls(a, b)) {
             check_gap(a, b);
             check_witnesses(a, b);
             check_swap(a, b);
         }
-        specimens_free(a, b);
+        posed_pair_free(a, b);
     }
 }
 
 static void round_ellipses_match_brute_force(void **state) {
     (void)state;
     Random random = {8};
-    for (int round = 0; round < specimen_rounds(200); round++) {
-        Specimen a = specimen_random(&random, 3, round % 2);
-        Specimen b = specimen_from_text(round % 3 ? "0 0 0 ellipse 2 2" : "1 0 0 ellipse 6 6");
+    for (int round = 0; round < test_rounds(200); round++) {
+        PosedShape a = posed_shape_random(&random, 3, round % 2);
+        PosedShape b = posed_shape_from_text(round % 3 ? "0 0 0 ellipse 2 2" : "1 0 0 ellipse 6 6");
         check_gap(a, b);
         check_witnesses(a, b);
         check_swap(a, b);
-        specimens_free(a, b);
+        posed_pair_free(a, b);
     }
 }
 

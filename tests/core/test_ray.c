@@ -9,19 +9,19 @@
 #define MISS (-1.0)
 
 // The ray as a shape, for failures to print.
-static Specimen ray_specimen(Edge ray) {
+static PosedShape ray_shape_of(Edge ray) {
     char text[160];
     snprintf(text, sizeof text, "0 0 0 line 2 0 %.17g %.17g %.17g %.17g", ray.from.x, ray.from.y,
              ray.to.x, ray.to.y);
-    return specimen_from_text(text);
+    return posed_shape_from_text(text);
 }
 
 static void check_ray(const char *shape, Edge ray, double side, double distance, Vector normal) {
-    Specimen a = specimen_from_text(shape);
-    Specimen b = ray_specimen(ray);
+    PosedShape a = posed_shape_from_text(shape);
+    PosedShape b = ray_shape_of(ray);
     Torus torus = {{0, 0}, {side, side}};
     ContactPoint touch;
-    bool hits = ray_cast(specimen_placed(a), ray.from, ray.to, &torus, &touch);
+    bool hits = ray_cast(posed_shape_placed(a), ray.from, ray.to, &torus, &touch);
     CHECK_NEAR(hits ? touch.gap : MISS, distance, 1e-8 + a.geometry->error);
     if (hits) {
         Vector direction = vector_unit(vector_subtract(ray.to, ray.from), (Vector){0, 0});
@@ -29,7 +29,7 @@ static void check_ray(const char *shape, Edge ray, double side, double distance,
         CHECK_VECTOR(touch.point, point, 1e-8 + a.geometry->error);
         CHECK_VECTOR(touch.normal, normal, a.geometry->error > 0 ? 5e-3 : 1e-6);
     }
-    specimens_free(a, b);
+    posed_pair_free(a, b);
 }
 
 static void rays_stop_at_the_first_edge(void **state) {
@@ -73,13 +73,13 @@ static void rays_cross_seams_up_to_the_limit(void **state) {
     assert_non_null(strstr(problem.text, "256"));
 }
 
-static double distance_over_copies(Specimen shape, Vector point, const Torus *torus) {
+static double distance_over_copies(PosedShape shape, Vector point, const Torus *torus) {
     double least = INFINITY;
     int most = torus_wraps(torus) ? 3 : 0;
     for (int x = -most; x <= most; x++) {
         for (int y = -most; y <= most; y++) {
             Vector shift = {x * torus->size.x, y * torus->size.y};
-            Placed copy = specimen_placed(specimen_moved(shape, shift));
+            Placed copy = posed_shape_placed(posed_shape_moved(shape, shift));
             least = lesser(least, brute_signed_distance(copy, point));
         }
     }
@@ -87,10 +87,10 @@ static double distance_over_copies(Specimen shape, Vector point, const Torus *to
 }
 
 // The ray is clear up to the hit, which lies on the shape.
-static bool check_against_brute_force(Specimen a, Edge ray, const Torus *torus) {
-    Specimen b = ray_specimen(ray);
+static bool check_against_brute_force(PosedShape a, Edge ray, const Torus *torus) {
+    PosedShape b = ray_shape_of(ray);
     ContactPoint touch;
-    bool hits = ray_cast(specimen_placed(a), ray.from, ray.to, torus, &touch);
+    bool hits = ray_cast(posed_shape_placed(a), ray.from, ray.to, torus, &touch);
     Vector direction = vector_unit(vector_subtract(ray.to, ray.from), (Vector){1, 0});
     if (hits) {
         Vector point = vector_add_scaled(ray.from, direction, touch.gap);
@@ -98,9 +98,9 @@ static bool check_against_brute_force(Specimen a, Edge ray, const Torus *torus) 
         CHECK(touch.gap == 0 || vector_dot(touch.normal, direction) <= 1e-2);
         ray.to = vector_add_scaled(point, direction, -1e-3);
     }
-    Specimen clear = ray_specimen(ray);
-    CHECK((hits && touch.gap < 1e-3) || specimens_measure(a, clear, torus).gap > 0);
-    specimens_free(b, clear);
+    PosedShape clear = ray_shape_of(ray);
+    CHECK((hits && touch.gap < 1e-3) || posed_pair_measure(a, clear, torus).gap > 0);
+    posed_pair_free(b, clear);
     return hits;
 }
 
@@ -108,9 +108,9 @@ static void random_rays_match_brute_force(void **state) {
     (void)state;
     Random random = {1};
     int hits = 0;
-    int rounds = specimen_rounds(1000);
+    int rounds = test_rounds(1000);
     for (int round = 0; round < rounds; round++) {
-        Specimen shape = specimen_random(&random, 2, round % 2);
+        PosedShape shape = posed_shape_random(&random, 2, round % 2);
         double ends[4];
         for (size_t index = 0; index < COUNT_OF(ends); index++) {
             double number = random_between(&random, -8, 8);
@@ -119,7 +119,7 @@ static void random_rays_match_brute_force(void **state) {
         Torus torus = {{0, 0}, {round % 3 == 0 ? 9 : 0, round % 3 == 0 ? 7 : 0}};
         Edge ray = {{ends[0], ends[1]}, {ends[2], ends[3]}};
         hits += check_against_brute_force(shape, ray, &torus);
-        specimen_free(shape);
+        posed_shape_free(shape);
     }
     assert_in_range(hits, rounds / 4, rounds * 3 / 4);
 }

@@ -12,8 +12,8 @@ typedef struct {
     Vector quadratic;
 } Mover;
 
-static Path path_of(Specimen specimen, Mover mover, double scale) {
-    return (Path){specimen.geometry, specimen.pose, vector_scale(mover.displacement, scale),
+static Path path_of(PosedShape posed, Mover mover, double scale) {
+    return (Path){posed.geometry, posed.pose, vector_scale(mover.displacement, scale),
                   vector_scale(mover.quadratic, scale), mover.rotation};
 }
 
@@ -31,8 +31,8 @@ typedef struct {
 } Expected;
 
 static void check_scaled(Mover first, Mover second, Expected expected, double scale) {
-    Specimen a = specimen_scaled(first.shape, scale);
-    Specimen b = specimen_scaled(second.shape, scale);
+    PosedShape a = posed_shape_scaled(first.shape, scale);
+    PosedShape b = posed_shape_scaled(second.shape, scale);
     Path path_a = path_of(a, first, scale);
     Path path_b = path_of(b, second, scale);
     Torus torus = {{0, 0}, vector_scale(expected.area, scale)};
@@ -44,7 +44,7 @@ static void check_scaled(Mover first, Mover second, Expected expected, double sc
         CHECK(impact.fraction <= expected.fraction + expected.allowance);
         CHECK_VECTOR(impact.contact.normal, expected.normal, 5e-3);
     }
-    specimens_free(a, b);
+    posed_pair_free(a, b);
 }
 
 static void check_impact(Mover a, Mover b, Expected expected) {
@@ -151,18 +151,18 @@ static void a_hub_spins_freely_in_a_tight_ring(void **state) {
 
 static void endless_work_is_cut_short_and_marked(void **state) {
     (void)state;
-    Specimen a = specimen_from_text("0 0 0 line 2 0 0 0 10 0");
-    Specimen b = specimen_from_text("6 8.001 0 circle 0");
+    PosedShape a = posed_shape_from_text("0 0 0 line 2 0 0 0 10 0");
+    PosedShape b = posed_shape_from_text("6 8.001 0 circle 0");
     Path hand = path_of(a, turning(NULL, 1e9), 1);
     Path dot = path_of(b, still(NULL), 1);
     TimeOfImpact impact;
     CHECK(!time_of_impact(&hand, &dot, PLANE, 0, &impact));
     CHECK(impact.contact.approximate);
     CHECK(impact.fraction > 0 && impact.fraction < 1);
-    specimens_free(a, b);
+    posed_pair_free(a, b);
 }
 
-static Path random_path(Random *random, Specimen specimen, bool on_lattice) {
+static Path random_path(Random *random, PosedShape posed, bool on_lattice) {
     double numbers[5];
     for (size_t index = 0; index < COUNT_OF(numbers); index++) {
         double number = random_between(random, -8, 8);
@@ -170,19 +170,19 @@ static Path random_path(Random *random, Specimen specimen, bool on_lattice) {
     }
     bool bends = random_below(random, 3) == 0;
     bool turns = random_below(random, 2) == 0;
-    Vector displacement = vector_subtract((Vector){numbers[0], numbers[1]}, specimen.pose.position);
-    return (Path){specimen.geometry, specimen.pose, displacement,
+    Vector displacement = vector_subtract((Vector){numbers[0], numbers[1]}, posed.pose.position);
+    return (Path){posed.geometry, posed.pose, displacement,
                   vector_scale((Vector){numbers[2], numbers[3]}, bends), turns * numbers[4] * 45};
 }
 
 // Returns whether they met.
 static bool check_sampled(const Path *path_a, const Path *path_b, const Torus *torus,
                           double distance, int samples) {
-    Specimen a = {(Geometry *)path_a->geometry, path_a->start};
-    Specimen b = {(Geometry *)path_b->geometry, path_b->start};
+    PosedShape a = {(Geometry *)path_a->geometry, path_a->start};
+    PosedShape b = {(Geometry *)path_b->geometry, path_b->start};
     TimeOfImpact impact;
     bool hits = time_of_impact(path_a, path_b, torus, distance, &impact);
-    double tolerance = specimens_tolerance(a, b);
+    double tolerance = posed_pair_tolerance(a, b);
     CHECK(!impact.contact.approximate);
     if (hits && impact.fraction == 0) {
         CHECK(impact.contact.gap <= distance + 1.01 * tolerance + 1e-10);
@@ -204,15 +204,15 @@ static void random_sweeps_agree_with_dense_sampling(void **state) {
     (void)state;
     Random random = {1};
     int hits = 0;
-    int rounds = specimen_rounds(400);
+    int rounds = test_rounds(400);
     for (int round = 0; round < rounds; round++) {
-        Specimen a = specimen_random(&random, 10, round % 2);
-        Specimen b = specimen_random(&random, 10, round % 2);
+        PosedShape a = posed_shape_random(&random, 10, round % 2);
+        PosedShape b = posed_shape_random(&random, 10, round % 2);
         Path path_a = random_path(&random, a, round % 2);
         Path path_b = random_path(&random, b, round % 2);
         Torus torus = {{0, 0}, {round % 5 == 0 ? 17 : 0, round % 10 == 0 ? 14 : 0}};
         hits += check_sampled(&path_a, &path_b, &torus, round % 3 == 0 ? 0.25 : 0, 100);
-        specimens_free(a, b);
+        posed_pair_free(a, b);
     }
     assert_in_range(hits, rounds / 4, rounds * 3 / 4);
 }
@@ -229,18 +229,18 @@ static void shapes_that_turn_alike_agree_with_dense_sampling(void **state) {
                             "7 -7 0 poly 4 0 0 5 0 1 1 0 5"};
     Random random = {2};
     int hits = 0;
-    int rounds = specimen_rounds(200);
+    int rounds = test_rounds(200);
     for (int round = 0; round < rounds; round++) {
         uint32_t first = random_below(&random, COUNT_OF(shapes));
         uint32_t second =
             (first + 1 + random_below(&random, COUNT_OF(shapes) - 1)) % COUNT_OF(shapes);
-        Specimen a = specimen_from_text(shapes[first]);
-        Specimen b = specimen_from_text(shapes[second]);
+        PosedShape a = posed_shape_from_text(shapes[first]);
+        PosedShape b = posed_shape_from_text(shapes[second]);
         Path path_a = random_path(&random, a, round % 2);
         Path path_b = random_path(&random, b, round % 2);
         path_b.rotation = path_a.rotation;
         hits += check_sampled(&path_a, &path_b, PLANE, round % 3 == 0 ? 0.25 : 0, 50);
-        specimens_free(a, b);
+        posed_pair_free(a, b);
     }
     assert_in_range(hits, rounds / 8, rounds * 3 / 4);
 }
@@ -257,12 +257,12 @@ static void rebound(Path *ball, const Path *wall, const ContactPoint *touch, dou
 }
 
 static void check_contained(Mover container, Mover inside, double restitution) {
-    Specimen a = specimen_from_text(container.shape);
-    Specimen b = specimen_from_text(inside.shape);
+    PosedShape a = posed_shape_from_text(container.shape);
+    PosedShape b = posed_shape_from_text(inside.shape);
     Path wall = path_of(a, container, 1);
     Path ball = path_of(b, inside, 1);
     int impacts = 0;
-    int sweeps = specimen_rounds(400);
+    int sweeps = test_rounds(400);
     for (int sweep = 0; sweep < sweeps; sweep++) {
         TimeOfImpact impact;
         bool hits = time_of_impact(&wall, &ball, PLANE, 0, &impact);
@@ -273,13 +273,13 @@ static void check_contained(Mover container, Mover inside, double restitution) {
         CHECK(vector_length(ball.start.position) < 100);
         if (hits) {
             CHECK(impact.contact.gap > 0);
-            double tolerance = specimens_tolerance(a, (Specimen){b.geometry, ball.start});
+            double tolerance = posed_pair_tolerance(a, (PosedShape){b.geometry, ball.start});
             rebound(&ball, &wall, &impact.contact, tolerance, restitution);
             impacts++;
         }
     }
     CHECK(impacts > sweeps / 50);
-    specimens_free(a, b);
+    posed_pair_free(a, b);
 }
 
 static void a_ball_swept_again_at_once_stays_in_its_container(void **state) {
@@ -298,14 +298,14 @@ static void a_ball_swept_again_at_once_stays_in_its_container(void **state) {
 
 static void a_closing_pair_is_followed_far_into_the_tolerance(void **state) {
     (void)state;
-    Specimen a = specimen_from_text("0 0 10 box 400 10");
-    Specimen b = specimen_from_text("50 40 0 circle 5");
+    PosedShape a = posed_shape_from_text("0 0 10 box 400 10");
+    PosedShape b = posed_shape_from_text("50 40 0 circle 5");
     Path bat = path_of(a, turning(NULL, 30), 1);
     Path ball = {b.geometry, b.pose, {5, -3}, {0, -9}, 0};
     TimeOfImpact impact;
     CHECK(time_of_impact(&bat, &ball, PLANE, 0, &impact));
-    CHECK(impact.contact.gap > 0 && impact.contact.gap < specimens_tolerance(a, b) / 100);
-    specimens_free(a, b);
+    CHECK(impact.contact.gap > 0 && impact.contact.gap < posed_pair_tolerance(a, b) / 100);
+    posed_pair_free(a, b);
 }
 
 int main(void) {

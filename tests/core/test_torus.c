@@ -37,81 +37,82 @@ static void wrapped_points_lie_in_the_half_open_area(void **state) {
     assert_true(torus_wrap(&(Torus){{0, 0}, {400, 400}}, (Vector){-1e-20, 0}).x < 400);
 }
 
-static double least_gap(Specimen a, Specimen b, const Torus *torus) {
+static double least_gap(PosedShape a, PosedShape b, const Torus *torus) {
     double least = INFINITY;
     for (int x = -sides_to_try(torus->size.x); x <= sides_to_try(torus->size.x); x++) {
         for (int y = -sides_to_try(torus->size.y); y <= sides_to_try(torus->size.y); y++) {
-            Specimen copy = specimen_moved(b, sides(torus, x, y));
-            least = lesser(least, specimens_measure(a, copy, PLANE).gap);
+            PosedShape copy = posed_shape_moved(b, sides(torus, x, y));
+            least = lesser(least, posed_pair_measure(a, copy, PLANE).gap);
         }
     }
     return least;
 }
 
-static void check_across_seams(Specimen a, Specimen b, const Torus *torus, double gap) {
-    ContactPoint touch = specimens_measure(a, b, torus);
-    double tolerance = specimens_tolerance(a, b);
+static void check_across_seams(PosedShape a, PosedShape b, const Torus *torus, double gap) {
+    ContactPoint touch = posed_pair_measure(a, b, torus);
+    double tolerance = posed_pair_tolerance(a, b);
     CHECK(!touch.approximate);
-    CHECK_NEAR(touch.gap, gap, 1e-5 * specimens_size(a, b) + 1e-9);
-    CHECK(specimens_within(a, b, torus, 0) == (gap <= tolerance));
-    CHECK(specimens_within(a, b, torus, 1.5) == (gap <= 1.5));
+    CHECK_NEAR(touch.gap, gap, 1e-5 * posed_pair_size(a, b) + 1e-9);
+    CHECK(posed_pair_within(a, b, torus, 0) == (gap <= tolerance));
+    CHECK(posed_pair_within(a, b, torus, 1.5) == (gap <= 1.5));
     CHECK_VECTOR(torus_wrap(torus, touch.point), touch.point, 0);
-    CHECK_VECTOR(specimens_measure(b, a, torus).normal, vector_negate(touch.normal), 0);
+    CHECK_VECTOR(posed_pair_measure(b, a, torus).normal, vector_negate(touch.normal), 0);
     // The arms lead to the point, and to where the two copies that met stand.
     Vector from_a = vector_subtract(vector_add(a.pose.position, touch.arm_a), touch.point);
     Vector from_b = vector_subtract(vector_add(b.pose.position, touch.arm_b), touch.point);
     CHECK_NEAR(vector_length(torus_shortest(torus, from_a)), 0, 1e-9);
     CHECK_NEAR(vector_length(torus_shortest(torus, from_b)), 0, 1e-9);
-    Specimen met_a = {a.geometry, {vector_negate(touch.arm_a), a.pose.angle}};
-    Specimen met_b = {b.geometry, {vector_negate(touch.arm_b), b.pose.angle}};
-    CHECK_NEAR(specimens_measure(met_a, met_b, PLANE).gap, gap, 1e-5 * specimens_size(a, b) + 1e-9);
+    PosedShape met_a = {a.geometry, {vector_negate(touch.arm_a), a.pose.angle}};
+    PosedShape met_b = {b.geometry, {vector_negate(touch.arm_b), b.pose.angle}};
+    CHECK_NEAR(posed_pair_measure(met_a, met_b, PLANE).gap, gap,
+               1e-5 * posed_pair_size(a, b) + 1e-9);
 }
 
 static void pairs_match_the_best_of_all_copies(void **state) {
     (void)state;
     Random random = {1};
-    for (int round = 0; round < specimen_rounds(300); round++) {
+    for (int round = 0; round < test_rounds(300); round++) {
         Torus torus = random_torus(&random);
-        Specimen a = specimen_random(&random, 5, false);
-        Specimen b = specimen_random(&random, 5, false);
+        PosedShape a = posed_shape_random(&random, 5, false);
+        PosedShape b = posed_shape_random(&random, 5, false);
         double gap = least_gap(a, b, &torus);
         check_across_seams(a, b, &torus, gap);
-        check_across_seams(specimen_moved(a, sides(&torus, 9, -4)),
-                           specimen_moved(b, sides(&torus, -7, 11)), &torus, gap);
-        specimens_free(a, b);
+        check_across_seams(posed_shape_moved(a, sides(&torus, 9, -4)),
+                           posed_shape_moved(b, sides(&torus, -7, 11)), &torus, gap);
+        posed_pair_free(a, b);
     }
 }
 
 static void far_and_off_centre_shapes_meet_across_seams(void **state) {
     (void)state;
     const Torus torus = {{0, 0}, {400, 400}};
-    Specimen a = specimen_from_text("4000395 -7999800 0 box 20 20");
-    Specimen b = specimen_from_text("10 200 90 map 1 0 0 1 40000 0 circle 8");
-    ContactPoint touch = specimens_measure(a, b, &torus);
+    PosedShape a = posed_shape_from_text("4000395 -7999800 0 box 20 20");
+    PosedShape b = posed_shape_from_text("10 200 90 map 1 0 0 1 40000 0 circle 8");
+    ContactPoint touch = posed_pair_measure(a, b, &torus);
     CHECK_NEAR(touch.gap, -3, 1e-6);
     CHECK_VECTOR(touch.normal, ((Vector){1, 0}), 1e-9);
     CHECK_VECTOR(touch.point, ((Vector){3.5, 200}), 1e-6);
-    specimens_free(a, b);
+    posed_pair_free(a, b);
 }
 
 static void rings_larger_than_the_area_stay_within_the_budget(void **state) {
     (void)state;
-    Specimen a = specimen_from_text("30 70 0 cut 2 circle 500 circle 480");
-    Specimen b = specimen_from_text("200 310 0 cut 2 circle 450 circle 420");
-    ContactPoint touch = specimens_measure(a, b, &(Torus){{0, 0}, {400, 400}});
+    PosedShape a = posed_shape_from_text("30 70 0 cut 2 circle 500 circle 480");
+    PosedShape b = posed_shape_from_text("200 310 0 cut 2 circle 450 circle 420");
+    ContactPoint touch = posed_pair_measure(a, b, &(Torus){{0, 0}, {400, 400}});
     CHECK(!touch.approximate);
     CHECK_NEAR(touch.gap, -15, 1e-5 * a.geometry->size);
-    specimens_free(a, b);
+    posed_pair_free(a, b);
 }
 
 static void a_narrow_cylinder_needs_few_copies(void **state) {
     (void)state;
-    Specimen a = specimen_from_text("0 0 0 circle 0.1");
-    Specimen b = specimen_from_text("77 1000000 0 circle 0.1");
-    ContactPoint touch = specimens_measure(a, b, &(Torus){{0, 0}, {1, 0}});
+    PosedShape a = posed_shape_from_text("0 0 0 circle 0.1");
+    PosedShape b = posed_shape_from_text("77 1000000 0 circle 0.1");
+    ContactPoint touch = posed_pair_measure(a, b, &(Torus){{0, 0}, {1, 0}});
     CHECK(!touch.approximate);
     CHECK_NEAR(touch.gap, 999999.8, 1e-6);
-    specimens_free(a, b);
+    posed_pair_free(a, b);
 }
 
 static bool holds_shift(const Copies *copies, Vector shift) {
@@ -123,20 +124,20 @@ static bool holds_shift(const Copies *copies, Vector shift) {
     return false;
 }
 
-static void check_copies(Specimen a, Specimen b, const Torus *torus) {
+static void check_copies(PosedShape a, PosedShape b, const Torus *torus) {
     Problem problem;
     Copies exact;
     Copies loose;
-    CHECK(torus_check(torus, specimen_placed(b), &problem));
-    CHECK(torus_copies(torus, specimen_placed(b), false, &exact, &problem));
-    CHECK(torus_copies(torus, specimen_placed(b), true, &loose, &problem));
+    CHECK(torus_check(torus, posed_shape_placed(b), &problem));
+    CHECK(torus_copies(torus, posed_shape_placed(b), false, &exact, &problem));
+    CHECK(torus_copies(torus, posed_shape_placed(b), true, &loose, &problem));
     CHECK(vector_is_zero(exact.shifts[0]) && vector_is_zero(loose.shifts[0]));
     int count = 1;
     for (int x = -sides_to_try(torus->size.x); x <= sides_to_try(torus->size.x); x++) {
         for (int y = -sides_to_try(torus->size.y); y <= sides_to_try(torus->size.y); y++) {
             Vector shift = sides(torus, x, y);
-            Placed copy = specimen_placed(specimen_moved(b, shift));
-            if (!vector_is_zero(shift) && brute_distance(specimen_placed(a), copy) == 0) {
+            Placed copy = posed_shape_placed(posed_shape_moved(b, shift));
+            if (!vector_is_zero(shift) && brute_distance(posed_shape_placed(a), copy) == 0) {
                 CHECK(holds_shift(&exact, shift) && holds_shift(&loose, shift));
                 count++;
             }
@@ -145,36 +146,36 @@ static void check_copies(Specimen a, Specimen b, const Torus *torus) {
     CHECK_NEAR(exact.count, count, 0);
 }
 
-static Specimen area_of(const Torus *torus) {
+static PosedShape area_of(const Torus *torus) {
     Vector size = {torus->size.x > 0 ? torus->size.x : 99, torus->size.y > 0 ? torus->size.y : 99};
     Vector center = vector_add_scaled(torus->low, torus->size, 0.5);
     Problem problem;
     const Token tokens[] = {{"box", 0}, {NULL, size.x}, {NULL, size.y}};
-    return (Specimen){geometry_build(tokens, COUNT_OF(tokens), &problem), {center, 0}};
+    return (PosedShape){geometry_build(tokens, COUNT_OF(tokens), &problem), {center, 0}};
 }
 
 static void copies_are_those_that_overlap_the_area(void **state) {
     (void)state;
     Random random = {2};
-    for (int round = 0; round < specimen_rounds(200); round++) {
+    for (int round = 0; round < test_rounds(200); round++) {
         Torus torus = random_torus(&random);
-        Specimen area = area_of(&torus);
-        Specimen shape = specimen_random(&random, 8, false);
+        PosedShape area = area_of(&torus);
+        PosedShape shape = posed_shape_random(&random, 8, false);
         check_copies(area, shape, &torus);
-        specimens_free(area, shape);
+        posed_pair_free(area, shape);
     }
 }
 
 // -1 on a refusal.
 static int count_copies(const char *text, bool loose) {
     const Torus torus = {{0, 0}, {100, 100}};
-    Specimen shape = specimen_from_text(text);
+    PosedShape shape = posed_shape_from_text(text);
     Problem problem;
     Copies copies;
-    bool fits = torus_copies(&torus, specimen_placed(shape), loose, &copies, &problem);
+    bool fits = torus_copies(&torus, posed_shape_placed(shape), loose, &copies, &problem);
     assert_true(fits || strstr(problem.text, "256 copies"));
-    assert_true(loose || torus_check(&torus, specimen_placed(shape), &problem) == fits);
-    specimen_free(shape);
+    assert_true(loose || torus_check(&torus, posed_shape_placed(shape), &problem) == fits);
+    posed_shape_free(shape);
     return fits ? copies.count : -1;
 }
 

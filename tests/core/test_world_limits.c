@@ -2,7 +2,7 @@
 #include "support/arena.h"
 #include "support/expect.h"
 #include "support/failing_allocation.h"
-#include "support/spell.h"
+#include "support/tokenize.h"
 
 #include <string.h>
 

@@ -1,7 +1,8 @@
-// Bytes spell two geometries, mostly by the grammar, which are built, drawn and tested as a pair.
+// Bytes describe two geometries, mostly by the grammar, which are built, drawn and tested as a
+// pair.
 #include "core/narrow_phase/time_of_impact.h"
 #include "core/shape/mass.h"
-#include "core/support/soundness.h"
+#include "core/support/invariants.h"
 
 #include <stdio.h>
 
@@ -110,7 +111,7 @@ static Geometry *next_geometry(Source *source) {
     report_geometry(is_finite ? NULL : "its area or centroid is not finite", geometry);
     Tessellation drawing = {0};
     bool drawn = tessellation_build(&drawing, geometry, 3 + next_byte(source) % 64, true, &problem);
-    report_geometry(drawn ? drawing_fault(&drawing) : problem.text, geometry);
+    report_geometry(drawn ? tessellation_fault(&drawing) : problem.text, geometry);
     tessellation_free(&drawing);
     return geometry;
 }

@@ -135,7 +135,7 @@ static double take_number(void) {
     return choice < common ? (choice - 60) * 0.5 : rare[choice - common];
 }
 
-static void spell_value(char letter, char *text, size_t room) {
+static void write_value(char letter, char *text, size_t room) {
     bool is_any = (letter == 'M' || letter == 'J') && take(3) == 0;
     if (is_any || letter == 'F') {
         (void)snprintf(text, room, "%s", is_any ? "*" : script.file);
@@ -153,14 +153,14 @@ static void spell_value(char letter, char *text, size_t room) {
     }
 }
 
-static void spell(const char *pattern, char text[TEXT_ROOM]) {
+static void tokenize(const char *pattern, char text[TEXT_ROOM]) {
     size_t length = 0;
     while (*pattern) {
         char letter = *pattern++;
         if (letter == 'G') {
             pattern = geometries[take(COUNT_OF(geometries))];
         } else if (letter >= 'A' && letter <= 'Z') {
-            spell_value(letter, text + length, TEXT_ROOM - length);
+            write_value(letter, text + length, TEXT_ROOM - length);
             length += strlen(text + length);
         } else {
             text[length++] = letter;
@@ -181,7 +181,7 @@ static void send_message(void) {
     char text[TEXT_ROOM];
     int choice = take(COUNT_OF(messages));
     Box box = messages[choice].box;
-    spell(messages[choice].pattern, text);
+    tokenize(messages[choice].pattern, text);
     script.actions++;
     if (script.boxes[box]) {
         show(names[box], text);
@@ -238,7 +238,7 @@ static void on_outlet(t_object *box, int outlet, t_symbol *selector, int count,
 static void toggle(Box box) {
     if (!script.boxes[box]) {
         char text[TEXT_ROOM];
-        spell(creations[box], text);
+        tokenize(creations[box], text);
         show("create", text);
         script.boxes[box] = host_create(script.patch, text);
         return;

@@ -1,10 +1,10 @@
 // Random geometry against GEOS. ROUNDS in the environment multiplies the number of cases; in very
 // long runs GEOS now and then keeps a sliver that is rightly welded away.
 #include "core/shape/mass.h"
+#include "core/support/invariants.h"
 #include "core/support/random_geometry.h"
-#include "core/support/soundness.h"
-#include "core/support/spell.h"
 #include "core/support/text.h"
+#include "core/support/tokenize.h"
 #include "support/geos_shape.h"
 
 #include <setjmp.h>
@@ -140,9 +140,9 @@ static void compare(const char *text, double scale, double accuracy, Thoroughnes
     Problem problem;
     assert_true(tessellation_build(&drawing, geometry, 768, true, &problem));
     const char *fault = geometry_fault(geometry);
-    if (fault || drawing_fault(&drawing)) {
+    if (fault || tessellation_fault(&drawing)) {
         puts(text);
-        fail_msg("%s", fault ? fault : drawing_fault(&drawing));
+        fail_msg("%s", fault ? fault : tessellation_fault(&drawing));
     }
     GEOSGeometry *shape = geos_from_text(text);
     GEOSGeometry *areas = geos_areas(shape);
@@ -150,7 +150,7 @@ static void compare(const char *text, double scale, double accuracy, Thoroughnes
     GEOSArea(areas, &area);
     double slack = accuracy * greater(geometry->size, 10 * scale);
     expect_near("area", geometry_area(geometry), area, slack * length_of(areas), text);
-    expect_near("drawn area", drawn_area(&drawing), area, slack * length_of(areas), text);
+    expect_near("drawn area", tessellation_area(&drawing), area, slack * length_of(areas), text);
     if (thoroughness == COMPARE_ALL) {
         compare_perimeters(geometry, areas, 1000 * slack, text);
         compare_places(geometry, &drawing, shape, 10 * slack, text);

@@ -1,11 +1,11 @@
 // Hits and distances of random geometry from the whole grammar, against GEOS.
 #include "core/support/pair_checks.h"
 #include "core/support/random_geometry.h"
-#include "core/support/spell.h"
 #include "core/support/text.h"
+#include "core/support/tokenize.h"
 #include "support/geos_shape.h"
 
-static GEOSGeometry *geos_specimen(const char *text, Pose pose) {
+static GEOSGeometry *geos_shape_of(const char *text, Pose pose) {
     GEOSGeometry *own = geos_from_text(text);
     GEOSGeometry *posed = geos_posed(own, pose);
     GEOSGeom_destroy(own);
@@ -13,8 +13,8 @@ static GEOSGeometry *geos_specimen(const char *text, Pose pose) {
 }
 
 static double geos_distance(const char *text_a, Pose pose_a, const char *text_b, Pose pose_b) {
-    GEOSGeometry *a = geos_specimen(text_a, pose_a);
-    GEOSGeometry *b = geos_specimen(text_b, pose_b);
+    GEOSGeometry *a = geos_shape_of(text_a, pose_a);
+    GEOSGeometry *b = geos_shape_of(text_b, pose_b);
     double distance = EMPTY_GAP;
     if (!GEOSisEmpty(a) && !GEOSisEmpty(b)) {
         assert_true(GEOSDistance(a, b, &distance));
@@ -28,18 +28,18 @@ static double geos_distance(const char *text_a, Pose pose_a, const char *text_b,
 // right.
 static ContactPoint check_pair(const char *text_a, Pose pose_a, const char *text_b, Pose pose_b,
                                double allowance, bool is_straight) {
-    Specimen a = {geometry_from_text(text_a), pose_a};
-    Specimen b = {geometry_from_text(text_b), pose_b};
+    PosedShape a = {geometry_from_text(text_a), pose_a};
+    PosedShape b = {geometry_from_text(text_b), pose_b};
     double distance = geos_distance(text_a, pose_a, text_b, pose_b);
-    ContactPoint touch = specimens_measure(a, b, PLANE);
+    ContactPoint touch = posed_pair_measure(a, b, PLANE);
     CHECK(!touch.approximate);
     CHECK_NEAR(greater(touch.gap, 0), distance, allowance);
     if (distance > allowance) {
-        CHECK(!specimens_within(a, b, PLANE, 0));
+        CHECK(!posed_pair_within(a, b, PLANE, 0));
     } else if (distance == 0 && is_straight) {
-        CHECK(specimens_within(a, b, PLANE, 0));
+        CHECK(posed_pair_within(a, b, PLANE, 0));
     }
-    specimens_free(a, b);
+    posed_pair_free(a, b);
     return touch;
 }
 
@@ -55,7 +55,7 @@ static Pose random_pose(Random *random, GeometryStyle style) {
 static void check_style(uint64_t seed, int rounds, GeometryStyle style) {
     Random random = {seed};
     int hits = 0;
-    rounds = specimen_rounds(rounds);
+    rounds = test_rounds(rounds);
     for (int round = 0; round < rounds; round++) {
         char *text_a = random_geometry(&random, style);
         char *text_b = random_geometry(&random, style);
@@ -105,7 +105,7 @@ static Text country(uint64_t seed, int points, double side) {
 
 static void neighbours_that_share_a_border_touch_at_no_depth(void **state) {
     (void)state;
-    for (int round = 0; round < specimen_rounds(6); round++) {
+    for (int round = 0; round < test_rounds(6); round++) {
         Text west = country(round, 200, -1);
         Text east = country(round, 200, 1);
         Pose pose = {{30, -20}, 37.0 * round};

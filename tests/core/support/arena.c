@@ -1,6 +1,6 @@
 #include "arena.h"
 
-#include "spell.h"
+#include "tokenize.h"
 
 #include <stdio.h>
 #include <string.h>

@@ -1,3 +1,4 @@
+// Distance and penetration depth by testing every pair of edges.
 #include "brute_force.h"
 
 static uint32_t count_edges(const Geometry *geometry) {
@@ -95,7 +96,8 @@ static double overlap_along(Placed a, Placed b, Vector direction) {
     return furthest_along(a, direction) + furthest_along(b, vector_negate(direction));
 }
 
-// The best way out is square to an edge or, between round ends, along the line joining two corners.
+// The shortest separating translation is normal to an edge or, between round ends, along the line
+// that joins two corners.
 static double least_overlap(Placed a, Placed b) {
     bool is_round = a.geometry->radius + b.geometry->radius > 0;
     double least = INFINITY;
@@ -126,8 +128,8 @@ static double depth_along(Edge edge, Placed shape, double spacing) {
     return depth;
 }
 
-// The half circle round the start of a capsule's edge, and the side beside it. A lone point has
-// the whole circle.
+// Samples the half circle at the start of a capsule's edge, and the side that follows it. A single
+// point has a whole circle.
 static double depth_round(Edge edge, double radius, Placed shape, double spacing) {
     Vector along = vector_unit(vector_subtract(edge.to, edge.from), (Vector){1, 0});
     Vector spoke = vector_scale(vector_left(along), radius);

@@ -1,17 +1,17 @@
-// Slow and plain answers about posed shapes, from every edge in turn, to check the quick ones by.
+// Slow, simple answers about posed shapes that test every edge, as a reference for the fast code.
 #pragma once
 
 #include "core/narrow_phase/pair.h"
 
-// To the true outline, and negative inside.
+// Returns the signed distance to the outline, which is negative inside.
 double brute_signed_distance(Placed shape, Vector point);
 
-// The distance between the shapes, or 0 when they meet.
+// Returns the distance between the shapes, or 0 when they touch.
 double brute_distance(Placed a, Placed b);
 
-// The shortest move that parts two hulls that overlap.
+// Returns the length of the shortest translation that separates two overlapping hulls.
 double brute_hull_depth(Placed a, Placed b);
 
-// The furthest that either outline reaches inside the other shape, from points `spacing` apart. The
-// truth is at most half the spacing more.
+// Returns how far either outline lies inside the other shape, sampled at points `spacing` apart.
+// The true value is at most half the spacing more.
 double brute_outline_depth(Placed a, Placed b, double spacing);

@@ -1,3 +1,4 @@
+// Generates the text of random geometries by expanding the grammar recursively.
 #include "random_geometry.h"
 
 #include "core/base/vector.h"
@@ -13,7 +14,7 @@ static bool one_in(Writer *writer, uint32_t count) {
     return random_below(writer->random, count) == 0;
 }
 
-// Whole on a lattice.
+// The number is whole when the style is on a lattice.
 static double number_between(Writer *writer, int low, int high) {
     if (writer->style.on_lattice) {
         return low + (int)random_below(writer->random, (uint32_t)(high - low + 1));
@@ -39,7 +40,8 @@ static void add_scattered_points(Writer *writer, uint32_t count, int reach) {
     }
 }
 
-// Round the origin in order, either way: convex at one radius, and mostly concave otherwise.
+// The points go round the origin in either direction. They are convex at a fixed radius, and
+// otherwise mostly concave.
 static void add_ordered_points(Writer *writer, uint32_t count) {
     bool is_convex = one_in(writer, 2);
     double step = (one_in(writer, 2) ? 360.0 : -360.0) / count;

@@ -1,3 +1,4 @@
+// Appends formatted text to a growable string.
 #include "text.h"
 
 #include <stdarg.h>

@@ -1,4 +1,4 @@
-// A growing string, for spelling out long geometries. A zeroed one is empty.
+// A growable string, for writing long geometries. A zeroed value is empty.
 #pragma once
 
 #include "core/base/array.h"

@@ -1,7 +1,7 @@
 #include "geos_shape.h"
 
 #include "core/base/array.h"
-#include "core/support/spell.h"
+#include "core/support/tokenize.h"
 
 #include <stdarg.h>
 #include <stdio.h>
@@ -266,9 +266,9 @@ static GEOSGeometry *read_geometry(const Token **next) {
 }
 
 GEOSGeometry *geos_from_text(const char *text) {
-    Spelling spelling = spell(text);
-    const Token *next = spelling.tokens;
+    TokenList token_list = tokenize(text);
+    const Token *next = token_list.tokens;
     GEOSGeometry *shape = read_geometry(&next);
-    spelling_free(&spelling);
+    token_list_free(&token_list);
     return shape;
 }

@@ -1,4 +1,4 @@
-// Geometry from text, as it would be typed in a message box.
+// Turns text, as it would be typed in a message box, into tokens and geometries.
 #pragma once
 
 #include "core/shape/geometry.h"
@@ -8,13 +8,14 @@ typedef struct {
     Token *tokens;
     size_t count;
     char *words;
-} Spelling;
+} TokenList;
 
-// Splits at spaces. Whatever strtod reads whole, "inf" and "nan" too, is a number.
-Spelling spell(const char *text);
-void spelling_free(Spelling *spelling);
+// Splits the text at spaces. Any word that strtod reads whole is a number, including "inf" and
+// "nan".
+TokenList tokenize(const char *text);
+void token_list_free(TokenList *token_list);
 
-// NULL on a problem.
+// Returns NULL if the text is refused.
 Geometry *geometry_try_text(const char *text, Problem *problem);
 
 // Prints the problem and aborts if the text is refused.

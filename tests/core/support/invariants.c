@@ -1,4 +1,5 @@
-#include "soundness.h"
+// Checks hulls, outlines, edge trees and tessellations by brute force.
+#include "invariants.h"
 
 #include "core/base/limits.h"
 
@@ -79,7 +80,8 @@ static bool straddles(Edge edge, Edge line) {
     return (from < 0 && to > 0) || (from > 0 && to < 0);
 }
 
-// Round a point of an edge at which no corner is likely to touch it, not counting that edge itself.
+// Returns the winding number, leaving out one edge, at a point on that edge. The point is an
+// irrational fraction of the way along, so that no vertex is likely to touch it.
 static double turns_round(const Outline *outline, uint32_t skipped) {
     Edge own = outline->edges[skipped];
     Vector along = vector_scale(vector_subtract(own.to, own.from), 1 / PI);
@@ -96,7 +98,7 @@ static const char *boundary_fault(const Outline *outline) {
     for (uint32_t index = 0; index < outline->edge_count; index++) {
         bool is_loop = index < outline->loop_edge_count;
         if (fabs(turns_round(outline, index) - (is_loop ? 0.5 : 0)) > 0.01) {
-            return is_loop ? "an edge does not part inside from outside" : "a string lies inside";
+            return is_loop ? "an edge does not part inside from outside" : "a polyline lies inside";
         }
         for (uint32_t other = 0; other < index && other < outline->loop_edge_count; other++) {
             if (straddles(outline->edges[index], outline->edges[other]) &&
@@ -138,7 +140,7 @@ static const char *extent_fault(const Geometry *geometry) {
         double distance = vector_length(vector_subtract(point, bounds_center(geometry->bounds)));
         if (!holds(geometry->bounds, point) ||
             distance + geometry->radius > geometry->bounding_radius) {
-            return "a point lies outside the bounds or the reach";
+            return "a point lies outside the bounds or the bounding circle";
         }
     }
     return NULL;
@@ -155,48 +157,50 @@ const char *geometry_fault(const Geometry *geometry) {
     return fault;
 }
 
-double drawn_area(const Tessellation *drawing) {
+double tessellation_area(const Tessellation *tessellation) {
     double area = 0;
-    for (size_t index = 0; index < drawing->contours.count; index++) {
-        Contour stroke = drawing->contours.items[index];
-        const Vector *points = drawing->points.items + stroke.first;
-        for (uint32_t corner = 2; stroke.is_loop && corner < stroke.count; corner++) {
+    for (size_t index = 0; index < tessellation->contours.count; index++) {
+        Contour contour = tessellation->contours.items[index];
+        const Vector *points = tessellation->points.items + contour.first;
+        for (uint32_t corner = 2; contour.is_loop && corner < contour.count; corner++) {
             area += side_of(points[0], points[corner - 1], points[corner]) / 2;
         }
     }
     return area;
 }
 
-double drawn_length(const Tessellation *drawing, bool of_loops) {
+double tessellation_length(const Tessellation *tessellation, bool of_loops) {
     double length = 0;
-    for (size_t index = 0; index < drawing->contours.count; index++) {
-        Contour stroke = drawing->contours.items[index];
-        const Vector *points = drawing->points.items + stroke.first;
-        for (uint32_t to = !of_loops; stroke.is_loop == of_loops && to < stroke.count; to++) {
-            Vector from = points[(to + stroke.count - 1) % stroke.count];
+    for (size_t index = 0; index < tessellation->contours.count; index++) {
+        Contour contour = tessellation->contours.items[index];
+        const Vector *points = tessellation->points.items + contour.first;
+        for (uint32_t to = !of_loops; contour.is_loop == of_loops && to < contour.count; to++) {
+            Vector from = points[(to + contour.count - 1) % contour.count];
             length += vector_length(vector_subtract(points[to], from));
         }
     }
     return length;
 }
 
-const char *drawing_fault(const Tessellation *drawing) {
+const char *tessellation_fault(const Tessellation *tessellation) {
     double area = 0;
     Bounds bounds = bounds_empty();
-    for (size_t index = 0; index < drawing->triangles.count; index += 3) {
-        const Vector *corners = drawing->triangles.items + index;
+    for (size_t index = 0; index < tessellation->triangles.count; index += 3) {
+        const Vector *corners = tessellation->triangles.items + index;
         double own = side_of(corners[0], corners[1], corners[2]) / 2;
         if (!(own >= 0)) {
             return "a triangle is turned over";
         }
         area += own;
     }
-    for (size_t index = 0; index < drawing->points.count; index++) {
-        bounds = bounds_include(bounds, drawing->points.items[index]);
+    for (size_t index = 0; index < tessellation->points.count; index++) {
+        bounds = bounds_include(bounds, tessellation->points.items[index]);
     }
-    double length = drawn_length(drawing, true);
+    double length = tessellation_length(tessellation, true);
     double magnitude = vector_length(bounds.low) + vector_length(bounds.high);
     double slack =
         length > 0 ? length * (1e-8 * vector_length(bounds_extent(bounds)) + 1e-14 * magnitude) : 0;
-    return fabs(area - drawn_area(drawing)) <= slack ? NULL : "the triangles miss the loops' area";
+    return fabs(area - tessellation_area(tessellation)) <= slack
+               ? NULL
+               : "the triangles miss the loops' area";
 }
