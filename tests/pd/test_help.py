@@ -33,11 +33,11 @@ def comments_in(path, name):
 
 
 def message_boxes(patch, window=""):
-    """Each message box, with the name of its subpatch. Links have a test of their own."""
+    """Each message box, with the name of its subpatch."""
     for box in patch.boxes():
         if box.kind == "msg":
             yield window, box
-        elif box.atoms[:1] == ("pd",) and box.kind == "obj" and box.text != "pd links":
+        elif box.atoms[:1] == ("pd",) and box.kind == "obj":
             yield from message_boxes(box.inside(), box.atoms[1])
 
 
