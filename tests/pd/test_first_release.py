@@ -246,8 +246,10 @@ def heaps(pd, log):
         world.send("shape ball", ball, log.between(-5, 5), -14 * ball, 0, "circle", 6)
         world.send("velocity ball", ball, 0, 0)
     pd.wait(2000)
-    log.note("2000 ms pass, and their events are left out", [])
-    log.send(world, *[f"get ball {ball}" for ball in range(5)], "status")
+    # A heap magnifies the rounding of logical time, which differs between versions of Pd.
+    log.note("where the balls lie after 2000 ms, to the nearest unit", [])
+    for ball in range(5):
+        log.write(ball, *map(round, world.send("get ball", ball)[0][3:5]))
 
 
 @script
@@ -317,12 +319,16 @@ def scene_files(pd, log):
 @script
 def collide_tilde(pd, log):
     pair = pd.box("collide~ -wrap 100 100 -release 1")
-    pd.box("osc~ 50").connect(pd.box("*~ 30")).connect(pair)
+    # The samples of [osc~] differ between versions of Pd, so an array holds the motion.
+    pd.array("motion", [abs(frame % 960 - 480) / 8 - 30 for frame in range(2880)])
+    player = pd.box("tabplay~ motion")
+    player.connect(pair)
+    player.send("bang")
     pd.box("sig~ 2").connect(pair, inlet=1)
     pd.box("sig~ 25").connect(pair, inlet=2)
     pair.send("shape a 0 0 0 0 box 8 4")
     pair.send("shape b 0 80 0 0 circle 6", inlet=3)
-    sound = pd.render(60, *[(pair, outlet) for outlet in range(4)])
+    sound = pd.render(58, *[(pair, outlet) for outlet in range(4)])
     log.note("frame, then the four signals: around each change of the gate, and now and then")
     changes = numpy.flatnonzero(numpy.diff(sound[:, 1]))
     for frame in sorted({*changes, *(changes + 1), *(changes + 2), *range(0, len(sound), 200)}):
