@@ -1,11 +1,12 @@
+// Geometric growth for the dynamic arrays of array.h.
 #include "core/base/array.h"
 
 #include <stdint.h>
 #include <string.h>
 
 bool array_grow(void *items_address, size_t *capacity, size_t total, size_t item_size) {
-    size_t roomy = *capacity + *capacity / 4 + 8;
-    size_t wanted = total > roomy ? total : roomy;
+    size_t grown = *capacity + *capacity / 4 + 8;
+    size_t wanted = total > grown ? total : grown;
     if (wanted > SIZE_MAX / item_size) {
         return false;
     }

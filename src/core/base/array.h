@@ -1,4 +1,4 @@
-// A growable array of any type. A zeroed one is empty. The macros may evaluate `array` repeatedly.
+// A dynamic array of any type. A zeroed array is empty. The macros may evaluate `array` repeatedly.
 #pragma once
 
 #include <assert.h>
@@ -13,16 +13,16 @@
         size_t capacity;                                                                           \
     }
 
-// Makes room for `total` items in all. False when memory runs out, with the array as it was.
+// Makes room for `total` items in all. If memory runs out, it is false and nothing changes.
 #define ARRAY_RESERVE(array, total)                                                                \
     ((size_t)(total) <= (array)->capacity ||                                                       \
      array_grow(&(array)->items, &(array)->capacity, (total), sizeof *(array)->items))
 
-// Appends into room that was reserved before.
+// Appends an item, for which room must have been reserved.
 #define ARRAY_APPEND(array, ...)                                                                   \
     (assert((array)->count < (array)->capacity), (array)->items[(array)->count++] = (__VA_ARGS__))
 
-// Reserves and appends. False when memory runs out.
+// Reserves room and appends an item. It is false if memory runs out.
 #define ARRAY_PUSH(array, ...)                                                                     \
     (ARRAY_RESERVE(array, (array)->count + 1) && (ARRAY_APPEND(array, __VA_ARGS__), true))
 
@@ -31,5 +31,5 @@
 
 #define COUNT_OF(fixed_array) (sizeof(fixed_array) / sizeof *(fixed_array))
 
-// For ARRAY_RESERVE. `items_address` is the address of the array's pointer.
+// Only ARRAY_RESERVE calls this. `items_address` is the address of the array's pointer.
 bool array_grow(void *items_address, size_t *capacity, size_t total, size_t item_size);

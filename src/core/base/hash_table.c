@@ -1,3 +1,4 @@
+// Open addressing with linear probing and backward-shift deletion. The table is at most half full.
 #include "core/base/hash_table.h"
 
 #include <assert.h>
@@ -41,7 +42,7 @@ void hash_table_remove(HashTable *table, uint64_t key) {
     }
     size_t mask = table->capacity - 1;
     size_t hole = hash_table_probe(table, key);
-    // Pull back each later key of the run that could not be found across the hole.
+    // Shift back each later key of the run that a lookup would no longer find past the hole.
     for (size_t place = (hole + 1) & mask; table->slots[place].index != NO_INDEX;
          place = (place + 1) & mask) {
         size_t home = hash_table_home(table, table->slots[place].key);

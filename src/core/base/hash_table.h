@@ -1,5 +1,5 @@
-// A hash table from 64-bit keys to indexes into some array. A zeroed one is empty. Removal leaves
-// no tombstones, so ever new keys do not make it grow or slow down.
+// A hash table from 64-bit keys to array indexes, with linear probing. A zeroed table is empty.
+// Removal leaves no tombstones, so a stream of new keys does not make it grow or slow down.
 #pragma once
 
 #include <stdbool.h>
@@ -28,7 +28,7 @@ static inline size_t hash_table_home(const HashTable *table, uint64_t key) {
     return (size_t)(mixed >> 32) & (table->capacity - 1);
 }
 
-// The slot that holds `key`, or the free one where it would go. The table must have some capacity.
+// Returns the slot that holds `key`, or the free one where it would go. The capacity must not be 0.
 static inline size_t hash_table_probe(const HashTable *table, uint64_t key) {
     size_t place = hash_table_home(table, key);
     while (table->slots[place].index != NO_INDEX && table->slots[place].key != key) {
@@ -37,15 +37,15 @@ static inline size_t hash_table_probe(const HashTable *table, uint64_t key) {
     return place;
 }
 
-// The index stored for `key`, or NO_INDEX.
+// Returns the index stored for `key`, or NO_INDEX.
 static inline uint32_t hash_table_find(const HashTable *table, uint64_t key) {
     return table->count > 0 ? table->slots[hash_table_probe(table, key)].index : NO_INDEX;
 }
 
-// Makes room for `total` keys in all. False when memory runs out, with the table as it was.
+// Makes room for `total` keys in all. If memory runs out, it returns false and nothing changes.
 bool hash_table_reserve(HashTable *table, size_t total);
 
-// Adds or replaces a key, in room that was reserved before.
+// Adds or replaces a key. Room for a new key must have been reserved.
 void hash_table_put(HashTable *table, uint64_t key, uint32_t index);
 
 void hash_table_remove(HashTable *table, uint64_t key);

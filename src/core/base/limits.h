@@ -1,4 +1,5 @@
-// The limits that the manual promises. Past one, a whole message or step is refused by name.
+// The limits that the manual states. A message or step that exceeds one is refused as a whole, with
+// an error that names the limit.
 #pragma once
 
 #define LIMIT_NUMBER 1e9

@@ -1,10 +1,11 @@
+// Formats the text of an error.
 #include "core/base/problem.h"
 
 #include <stdarg.h>
 #include <stdio.h>
 
 void problem_describe(Problem *problem, const char *format, ...) {
-    // Through a copy, so that the present text may be one of the arguments.
+    // The text is formatted into a copy, so that the present text may be one of the arguments.
     Problem described;
     va_list arguments;
     va_start(arguments, format);

@@ -1,5 +1,5 @@
-// How a failure travels: a function returns false (or NULL) and leaves the cause in a Problem, in
-// words that a patcher can act on.
+// Error reporting. A function that fails returns false or NULL and leaves the cause in a Problem,
+// in words that a user can act on.
 #pragma once
 
 #include <stdbool.h>
@@ -12,6 +12,6 @@ typedef struct {
 void problem_describe(Problem *problem, const char *format, ...)
     __attribute__((format(printf, 2, 3)));
 
-// Both are false, so that a refusal reads `return FAIL(problem, "...");`.
+// Both macros evaluate to false, so that a function can `return FAIL(problem, "...");`.
 #define FAIL(problem, ...) (problem_describe(problem, __VA_ARGS__), false)
 #define FAIL_MEMORY(problem) FAIL(problem, "out of memory")

@@ -1,9 +1,11 @@
+// Introsort (Musser, 1997): quicksort, with insertion sort for short runs and heapsort where the
+// recursion gets too deep.
 #include "core/base/sort.h"
 
 #include <stdint.h>
 #include <string.h>
 
-enum { SHORT_RUN = 8, DEEPEST_SPLIT = 48 };
+enum { SHORT_RUN = 8, MAX_DEPTH = 48 };
 
 typedef struct {
     size_t item_size;
@@ -62,7 +64,7 @@ static void heap_sort(const Order *order, char *items, size_t count) {
     }
 }
 
-// Splits round the middle item and returns where that item ends up.
+// Partitions the items with the middle one as the pivot, and returns the pivot's final index.
 static size_t partition(const Order *order, char *items, size_t count) {
     exchange(order, items, 0, count / 2);
     size_t low = 1;
@@ -83,7 +85,7 @@ static size_t partition(const Order *order, char *items, size_t count) {
 static void quick_sort(const Order *order, char *items, size_t count, int depth) {
     if (count <= SHORT_RUN) {
         insertion_sort(order, items, count);
-    } else if (depth == DEEPEST_SPLIT) {
+    } else if (depth == MAX_DEPTH) {
         heap_sort(order, items, count);
     } else {
         size_t pivot = partition(order, items, count);

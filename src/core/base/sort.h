@@ -1,5 +1,5 @@
-// Sorting in place. The C library's qsort may allocate, and orders ties differently on each
-// platform; this does neither.
+// Sorting in place, by introsort. The C library's qsort may allocate, and orders ties differently
+// on each platform; this does neither.
 #pragma once
 
 #include <stdbool.h>
@@ -8,6 +8,6 @@
 // Whether `a` belongs strictly before `b`.
 typedef bool (*Precedes)(const void *a, const void *b, const void *context);
 
-// Takes time n log n at worst. Ties fall in no particular order, but always in the same one.
+// Takes O(n log n) time at worst. The sort is not stable, but it is deterministic.
 void sort_items(void *items, size_t count, size_t item_size, Precedes precedes,
                 const void *context);

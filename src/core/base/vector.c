@@ -1,9 +1,10 @@
+// Sine and cosine, by reduction to a quarter turn and Taylor series. The platforms' own sin and cos
+// differ in their last bits, which would make the same patch give different events.
 #include "core/base/vector.h"
 
 #include <stdint.h>
 
-// Taylor series, good to the last bit or two within 45 degrees of zero. The platforms' own sin and
-// cos differ in their last bits, and that would make the same patch give different events.
+// The series are accurate to the last bit or two within 45 degrees of zero.
 static Rotation small_rotation(double radians) {
     static const double sine_terms[] = {
         -1.0 / 1307674368000, 1.0 / 6227020800, -1.0 / 39916800, 1.0 / 362880,

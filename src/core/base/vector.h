@@ -1,6 +1,8 @@
-// Points, turns, poses, maps and bounds in the plane. All are small and passed by value.
+// Vectors, rotations, transforms, axis-aligned bounding boxes and line segments in the plane. All
+// of them are small and passed by value.
 #pragma once
 
+#include <float.h>
 #include <math.h>
 #include <stdbool.h>
 
@@ -17,7 +19,7 @@ typedef struct {
     double sine;
 } Rotation;
 
-// Where a body stands. The angle is in degrees; positive turns +x toward +y.
+// The position and angle of a body. The angle is in degrees; a positive one turns +x toward +y.
 typedef struct {
     Vector position;
     double angle;
@@ -28,13 +30,13 @@ typedef struct {
     double spin;   // in degrees per second
 } Velocity;
 
-// A pose with its sine and cosine worked out.
+// A rigid transform: a pose whose sine and cosine have been computed.
 typedef struct {
     Vector position;
     Rotation rotation;
 } Transform;
 
-// x' = a x + c y + offset.x, y' = b x + d y + offset.y.
+// The map x' = a x + c y + offset.x, y' = b x + d y + offset.y.
 typedef struct {
     double a;
     double b;
@@ -67,7 +69,7 @@ static inline double clamp(double value, double low, double high) {
     return lesser(greater(value, low), high);
 }
 
-// The nearest whole number, for values under 2^51 in size, without a call into libm.
+// Rounds to the nearest whole number without calling libm. The magnitude must be under 2^51.
 static inline double nearest_whole(double value) {
     const double shift = 0x1.8p52;
     double shifted = value + shift;
@@ -94,7 +96,7 @@ static inline Vector vector_negate(Vector vector) {
     return (Vector){-vector.x, -vector.y};
 }
 
-// A quarter turn from +x toward +y.
+// Rotates the vector by a quarter turn from +x toward +y.
 static inline Vector vector_left(Vector vector) {
     return (Vector){-vector.y, vector.x};
 }
@@ -111,8 +113,16 @@ static inline double vector_cross(Vector a, Vector b) {
     return a.x * b.y - a.y * b.x;
 }
 
+static inline double vector_square(Vector vector) {
+    return vector_dot(vector, vector);
+}
+
+static inline Vector vector_absolute(Vector vector) {
+    return (Vector){fabs(vector.x), fabs(vector.y)};
+}
+
 static inline double vector_length(Vector vector) {
-    return sqrt(vector_dot(vector, vector));
+    return sqrt(vector_square(vector));
 }
 
 static inline bool vector_equal(Vector a, Vector b) {
@@ -123,16 +133,16 @@ static inline bool vector_is_zero(Vector vector) {
     return vector.x == 0 && vector.y == 0;
 }
 
-// The vector at length 1, or `fallback` when it has no direction.
+// Returns the vector scaled to length 1, or `fallback` if its length is 0.
 static inline Vector vector_unit(Vector vector, Vector fallback) {
     double length = vector_length(vector);
     return length > 0 ? (Vector){vector.x / length, vector.y / length} : fallback;
 }
 
-// Exact at every quarter turn, and the same to the last bit on every platform.
+// The result is exact at every quarter turn, and the same to the last bit on every platform.
 Rotation rotation_from_degrees(double degrees);
 
-// The same direction as a turn from -180 to 180 degrees.
+// Returns the equivalent angle from -180 to 180 degrees.
 static inline double shorter_turn(double degrees) {
     return degrees - 360 * nearest_whole(degrees / 360);
 }
@@ -154,21 +164,25 @@ static inline Transform transform_from_pose(Pose pose) {
     return (Transform){pose.position, rotation_from_degrees(pose.angle)};
 }
 
-// From the body's own frame to the world's.
-static inline Vector transform_apply(Transform frame, Vector point) {
-    return vector_add(frame.position, rotation_apply(frame.rotation, point));
+// Maps a point from the body's local frame to the world frame.
+static inline Vector transform_apply(Transform transform, Vector point) {
+    return vector_add(transform.position, rotation_apply(transform.rotation, point));
 }
 
-// From the world's frame to the body's own.
-static inline Vector transform_undo(Transform frame, Vector point) {
-    return rotation_undo(frame.rotation, vector_subtract(point, frame.position));
+// Maps a point from the world frame to the body's local frame.
+static inline Vector transform_undo(Transform transform, Vector point) {
+    return rotation_undo(transform.rotation, vector_subtract(point, transform.position));
 }
 
-// `other` as seen from `base`.
+// Expresses `other` in the local frame of `base`.
 static inline Transform transform_relative(Transform base, Transform other) {
     Vector axis = {other.rotation.cosine, other.rotation.sine};
-    Vector turned = rotation_undo(base.rotation, axis);
-    return (Transform){transform_undo(base, other.position), {turned.x, turned.y}};
+    Vector rotated = rotation_undo(base.rotation, axis);
+    return (Transform){transform_undo(base, other.position), {rotated.x, rotated.y}};
+}
+
+static inline Transform transform_inverse(Transform transform) {
+    return transform_relative(transform, (Transform){{0, 0}, {1, 0}});
 }
 
 static inline Affine affine_identity(void) {
@@ -211,4 +225,84 @@ static inline Vector bounds_center(Bounds bounds) {
 
 static inline Vector bounds_extent(Bounds bounds) {
     return vector_subtract(bounds.high, bounds.low);
+}
+
+// Returns the offset to `point` from the nearest point of the box.
+static inline Vector bounds_offset(Bounds bounds, Vector point) {
+    return (Vector){point.x - clamp(point.x, bounds.low.x, bounds.high.x),
+                    point.y - clamp(point.y, bounds.low.y, bounds.high.y)};
+}
+
+// Returns the gap along each axis, which is negative where the boxes overlap on that axis.
+static inline Vector bounds_gaps(Bounds a, Bounds b) {
+    return (Vector){greater(a.low.x - b.high.x, b.low.x - a.high.x),
+                    greater(a.low.y - b.high.y, b.low.y - a.high.y)};
+}
+
+// Returns the squared distance between two boxes, given their gaps along the axes.
+static inline double gaps_square(Vector gaps) {
+    // Adding the absolute value doubles a gap and cancels an overlap, without a branch.
+    return vector_square(vector_add(gaps, vector_absolute(gaps))) / 4;
+}
+
+static inline Vector bounds_half(Bounds bounds) {
+    return vector_scale(bounds_extent(bounds), 0.5);
+}
+
+// Returns the half extents of the axis-aligned box that encloses a rotated one.
+static inline Vector half_turned(Rotation rotation, Vector half) {
+    double cosine = fabs(rotation.cosine);
+    double sine = fabs(rotation.sine);
+    return (Vector){cosine * half.x + sine * half.y, sine * half.x + cosine * half.y};
+}
+
+static inline Bounds bounds_around(Vector center, Vector half) {
+    return (Bounds){vector_subtract(center, half), vector_add(center, half)};
+}
+
+static inline Bounds bounds_placed(Transform transform, Bounds bounds) {
+    return bounds_around(transform_apply(transform, bounds_center(bounds)),
+                         half_turned(transform.rotation, bounds_half(bounds)));
+}
+
+static inline Bounds bounds_shifted(Bounds bounds, Vector shift) {
+    return (Bounds){vector_add(bounds.low, shift), vector_add(bounds.high, shift)};
+}
+
+static inline Vector edge_direction(Edge edge) {
+    return vector_subtract(edge.to, edge.from);
+}
+
+static inline Vector edge_point(Edge edge, double fraction) {
+    return vector_add_scaled(edge.from, edge_direction(edge), fraction);
+}
+
+static inline Edge edge_placed(Transform transform, Edge edge) {
+    return (Edge){transform_apply(transform, edge.from), transform_apply(transform, edge.to)};
+}
+
+static inline Bounds edge_bounds(Edge edge) {
+    return bounds_include((Bounds){edge.from, edge.from}, edge.to);
+}
+
+// Returns the unit normal on the edge's right, which for a loop points out of the area.
+static inline Vector edge_outward(Edge edge) {
+    Vector direction = edge_direction(edge);
+    return vector_unit((Vector){direction.y, -direction.x}, (Vector){1, 0});
+}
+
+// Returns how far along the edge, from 0 to 1, the point nearest to `point` lies.
+static inline double edge_fraction(Edge edge, Vector point) {
+    Vector direction = edge_direction(edge);
+    double along = vector_dot(vector_subtract(point, edge.from), direction);
+    return clamp(along / (vector_square(direction) + DBL_MIN), 0, 1);
+}
+
+// Returns the offset to `point` from the nearest point of the edge.
+static inline Vector edge_offset(Edge edge, Vector point) {
+    return vector_subtract(point, edge_point(edge, edge_fraction(edge, point)));
+}
+
+static inline double edge_distance(Edge edge, Vector point) {
+    return vector_length(edge_offset(edge, point));
 }

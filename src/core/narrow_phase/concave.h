@@ -1,13 +1,14 @@
-// Any two shapes by their boundaries: the general method, for pairs that have no quicker one.
+// The general method for any two shapes, which works on their outlines. It serves the pairs that
+// have no faster method.
 #pragma once
 
 #include "core/narrow_phase/pair_query.h"
 
 bool concave_within(const PairQuery *query, double distance);
 
-// A has no radius.
+// A must have no radius.
 Separation concave_measure(const PairQuery *query);
 
-// For shapes with no radius: the contact if it is deeper than `gap`, which is negative, and else
-// only that gap.
+// Returns the contact if it is deeper than `gap`, and otherwise only that gap. The gap must be
+// negative, and neither shape may have a radius.
 Separation concave_measure_below(const PairQuery *query, double gap);

@@ -1,25 +1,24 @@
-// How near the edges of two boundaries come, found by descending both trees. Areas and radii are
-// not considered here.
+// The distance between the edges of two outlines. Areas and radii are not considered here.
 #pragma once
 
 #include "core/narrow_phase/edge_tree.h"
 
-// Two boundaries in the transform of the first.
+// Two outlines in the frame of the first.
 typedef struct {
     const Outline *a;
     const Outline *b;
-    Transform transform; // B's
+    Transform transform; // B's pose in A's frame
     double slack;
     WorkBudget *budget;
-} Boundaries;
+} OutlinePair;
 
-bool distance_is_within(const Boundaries *pair, double distance);
+bool distance_is_within(const OutlinePair *pair, double distance);
 
-// The nearest approach. The search ends as soon as the edges are found to touch or cross, and the
-// normal then means nothing.
-Separation distance_nearest(const Boundaries *pair);
+// Finds the closest points. The search ends as soon as two edges touch or cross, and the normal is
+// then meaningless.
+Separation distance_nearest(const OutlinePair *pair);
 
-// For boundaries that touch at about `point`: where they do, with the normal of the touching edges,
-// or else from centre to centre, or else zero. The way out of a capsule whose core B is
-// crossed lies square to that core.
-Separation distance_touching(const Boundaries *pair, Vector point, bool b_is_core);
+// Finds the contact of outlines that are known to touch near `point`. The normal is that of the
+// touching edges or, failing that, the direction between the centres, or else zero. If B is the
+// core of a capsule and A crosses it, the normal is perpendicular to that core.
+Separation distance_touching(const OutlinePair *pair, Vector point, bool b_is_core);

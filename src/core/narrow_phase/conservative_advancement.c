@@ -1,312 +1,327 @@
+// Conservative advancement with the second-order bound of motion_bounds.h. A first contact is
+// always between a vertex of one shape and an edge of the other, so a dual-tree traversal of the
+// edge BVHs advances each vertex toward each edge that it may hit. Two convex hulls that rotate at
+// the same rate are advanced as wholes.
 #include "core/narrow_phase/conservative_advancement.h"
 
 #include "core/narrow_phase/dispatch.h"
 #include "core/narrow_phase/edge_tree.h"
 #include "core/narrow_phase/motion_bounds.h"
 
-// A touch is refined until the gap is this much of the tolerance.
-#define FINENESS (1.0 / 256)
+#include <assert.h>
+
+// A contact is refined until the gap is this fraction of the tolerance.
+#define REFINED_FRACTION (1.0 / 256)
 
 enum {
-    LOOK_WORK = 3,
-    MOMENT_WORK = 8,
-    BOX_STEPS = 8, // toward a box, before it is opened instead
-    MANY_CORNERS = 32,
-    CROWDED_PAIRS = 4096 // of edges, past which a turning pair is first tried as a disc
+    CLEARANCE_WORK = 3,
+    STATE_WORK = 8,
+    BOX_STEPS = 8, // the most steps toward a node before descending into it
+    MANY_VERTICES = 32,
+    MANY_EDGE_PAIRS = 4096 // above this many edge pairs, a bounding disc is tried first
 };
 
-// The corners of one body against the edges of the other.
+// Advances the vertices of the moving body against the edges of the reference body.
 typedef struct {
-    ImpactSearch *advance;
-    RelativeMotion flight;
-    const Outline *corners;
+    ImpactSearch *search;
+    RelativeMotion motion;
+    const Outline *vertices;
     const Outline *edges;
-    double reach; // both radii and the distance
+    double contact_gap; // the gap at which cores touch: both radii plus the distance
 } Advancement;
 
-// A circle fixed to the mover, round the corners of a node or, without one, a single corner.
+// A bounding circle, fixed to the moving body, of a node's vertices. If `node` is NULL, it is a
+// single vertex.
 typedef struct {
     const EdgeNode *node;
     Vector center;
     double radius;
 } VertexCluster;
 
-// Two convex things, one fixed to each body: a corner and an edge or, without those, whole hulls
-// that do not turn against each other.
+// One convex feature of each body: a vertex and an edge. If both are NULL, the features are the two
+// whole hulls, which must not rotate relative to each other.
 typedef struct {
-    const Vector *corner;
+    const Vector *vertex;
     const Edge *edge;
-} Encounter;
+} FeaturePair;
 
-static double horizon_of(const Advancement *chase) {
-    return lesser(chase->advance->until, chase->advance->impact);
+static double horizon_of(const Advancement *sweep) {
+    return lesser(sweep->search->until, sweep->search->impact);
 }
 
-static bool can_afford(const Advancement *chase, const RelativeState *moment, int work) {
-    if (work_budget_spend(&chase->advance->budget, work)) {
+static bool spend_or_abandon(const Advancement *sweep, const RelativeState *state, int work) {
+    if (work_budget_spend(&sweep->search->budget, work)) {
         return true;
     }
-    chase->advance->abandoned = lesser(chase->advance->abandoned, moment->time);
+    sweep->search->abandoned = lesser(sweep->search->abandoned, state->time);
     return false;
 }
 
-static RelativeState moment_at(const Advancement *chase, double time) {
-    chase->advance->budget.left -= MOMENT_WORK;
-    return relative_motion_at(&chase->flight, time);
+static RelativeState state_at(const Advancement *sweep, double time) {
+    sweep->search->budget.left -= STATE_WORK;
+    return relative_motion_at(&sweep->motion, time);
 }
 
-// Both are convex, so the line through the nearest point keeps all of one from all of the other.
-static Clearance clearance_at(const Advancement *chase, const RelativeState *moment,
-                              Encounter encounter) {
-    if (!encounter.corner) {
-        Placed holder = {chase->flight.holder->geometry, {{0, 0}, {1, 0}}};
-        Placed mover = {chase->flight.mover->geometry, moment->transform};
-        Separation hulls = dispatch_measure(&holder, &mover, &chase->advance->budget);
-        return relative_motion_clearance(&chase->flight, moment, (Vector){0, 0}, hulls.normal,
-                                         hulls.gap - chase->advance->distance, horizon_of(chase));
+// Both features are convex, so the line through the closest point separates them.
+static Clearance clearance_at(const Advancement *sweep, const RelativeState *state,
+                              FeaturePair features) {
+    if (!features.vertex) {
+        Placed reference = {sweep->motion.reference->geometry, {{0, 0}, {1, 0}}};
+        Placed moving = {sweep->motion.moving->geometry, state->transform};
+        Separation hulls = dispatch_measure(&reference, &moving, &sweep->search->budget);
+        return relative_motion_clearance(&sweep->motion, state, (Vector){0, 0}, hulls.normal,
+                                         hulls.gap - sweep->search->distance, horizon_of(sweep));
     }
-    Vector corner = *encounter.corner;
-    Separation approach =
-        edge_separation(*encounter.edge, transform_apply(moment->transform, corner), 0);
-    return relative_motion_clearance(&chase->flight, moment, corner, approach.normal,
-                                     approach.gap - chase->reach, horizon_of(chase));
+    Vector vertex = *features.vertex;
+    Separation separation =
+        edge_separation(*features.edge, transform_apply(state->transform, vertex), 0);
+    return relative_motion_clearance(&sweep->motion, state, vertex, separation.normal,
+                                     separation.gap - sweep->contact_gap, horizon_of(sweep));
 }
 
-// From within the tolerance, goes on for as long as the two keep closing in.
-static double close_in(const Advancement *chase, RelativeState moment, Encounter encounter,
-                       Clearance now) {
-    double fine = chase->advance->tolerance * FINENESS;
-    while (now.gap > fine && now.rate < 0 && moment.time < horizon_of(chase) &&
-           can_afford(chase, &moment, LOOK_WORK)) {
+// Refines a contact that is within the tolerance, by advancing while the features still approach.
+static double refine_contact(const Advancement *sweep, RelativeState state, FeaturePair features,
+                             Clearance now) {
+    double fine = sweep->search->tolerance * REFINED_FRACTION;
+    while (now.gap > fine && now.rate < 0 && state.time < horizon_of(sweep) &&
+           spend_or_abandon(sweep, &state, CLEARANCE_WORK)) {
         double step = clearance_time(now, fine / 2);
         if (step == INFINITY) {
-            step = now.rate / now.pull; // to where it turns back
+            step = now.rate / now.deceleration; // the time until the approach reverses
         }
-        RelativeState later = moment_at(chase, lesser(moment.time + step, horizon_of(chase)));
-        Clearance then = clearance_at(chase, &later, encounter);
-        // A step past the nearest approach, or into a mere slide, would report the touch too late.
+        RelativeState later = state_at(sweep, lesser(state.time + step, horizon_of(sweep)));
+        Clearance then = clearance_at(sweep, &later, features);
+        // A step past the closest approach, or into sliding, would report the contact too late.
         bool has_gained = then.rate < now.rate / 4 ? then.gap < now.gap : then.gap <= now.gap / 2;
         if (then.rate > 0 || !has_gained) {
             break;
         }
-        moment = later;
+        state = later;
         now = then;
     }
-    return moment.time;
+    return state.time;
 }
 
-static void chase_encounter(const Advancement *chase, RelativeState moment, Encounter encounter) {
-    ImpactSearch *advance = chase->advance;
-    while (can_afford(chase, &moment, LOOK_WORK)) {
-        Clearance now = clearance_at(chase, &moment, encounter);
-        bool touches = now.gap <= advance->tolerance * (1 + FINENESS);
-        double time = touches ? moment.time : moment.time + clearance_time(now, advance->tolerance);
-        if (time > horizon_of(chase)) {
+static void advance_features(const Advancement *sweep, RelativeState state, FeaturePair features) {
+    ImpactSearch *search = sweep->search;
+    while (spend_or_abandon(sweep, &state, CLEARANCE_WORK)) {
+        Clearance now = clearance_at(sweep, &state, features);
+        bool touches = now.gap <= search->tolerance * (1 + REFINED_FRACTION);
+        double time = touches ? state.time : state.time + clearance_time(now, search->tolerance);
+        if (time > horizon_of(sweep)) {
             return;
         }
-        if (time == moment.time) {
-            time = close_in(chase, moment, encounter, now);
-            // What is still closing at the end of a stretch is taken up again by the next.
-            if (time < advance->until || time == 1) {
-                advance->impact = lesser(advance->impact, time);
+        if (time == state.time) {
+            time = refine_contact(sweep, state, features, now);
+            // Features that still approach at the end of an interval are left to the next one.
+            if (time < search->until || time == 1) {
+                search->impact = lesser(search->impact, time);
             }
             return;
         }
-        moment = moment_at(chase, time);
+        state = state_at(sweep, time);
     }
 }
 
-// From the target's box or, if it has just one, its edge. The point may be left unset.
-static Separation target_approach(const Advancement *chase, const EdgeNode *target, Vector point) {
+// Measures from the target's box, or from its edge if it has only one. The point may be left unset.
+static Separation target_separation(const Advancement *sweep, const EdgeNode *target,
+                                    Vector point) {
     if (target->count == 1) {
-        return edge_separation(chase->edges->edges[target->first], point, 0);
+        return edge_separation(sweep->edges->edges[target->first], point, 0);
     }
     Vector offset = bounds_offset(target->bounds, point);
     return (Separation){.normal = vector_unit(offset, offset), .gap = vector_length(offset)};
 }
 
-// Moves the moment on to about when the swarm nears the target. False if that is past the horizon.
-static bool nears_target(const Advancement *chase, RelativeState *moment,
-                         const VertexCluster *swarm, const EdgeNode *target) {
-    double reach = chase->reach + swarm->radius + 2 * chase->advance->tolerance;
+// Advances the state until the cluster is near the target. Returns false if that does not happen
+// before the horizon.
+static bool advance_near_target(const Advancement *sweep, RelativeState *state,
+                                const VertexCluster *cluster, const EdgeNode *target) {
+    double contact_gap = sweep->contact_gap + cluster->radius + 2 * sweep->search->tolerance;
     Vector extent = bounds_extent(target->bounds);
-    double near = (swarm->radius + extent.x + extent.y) / 16;
+    double near = (cluster->radius + extent.x + extent.y) / 16;
     for (int step = 0; step < BOX_STEPS; step++) {
-        chase->advance->budget.left -= LOOK_WORK;
-        Separation approach =
-            target_approach(chase, target, transform_apply(moment->transform, swarm->center));
-        if (approach.gap <= reach) {
+        sweep->search->budget.left -= CLEARANCE_WORK;
+        Separation separation =
+            target_separation(sweep, target, transform_apply(state->transform, cluster->center));
+        if (separation.gap <= contact_gap) {
             break;
         }
         Clearance clearance =
-            relative_motion_clearance(&chase->flight, moment, swarm->center, approach.normal,
-                                      approach.gap, horizon_of(chase));
-        double time = moment->time + clearance_time(clearance, reach);
-        if (time > horizon_of(chase)) {
+            relative_motion_clearance(&sweep->motion, state, cluster->center, separation.normal,
+                                      separation.gap, horizon_of(sweep));
+        double time = state->time + clearance_time(clearance, contact_gap);
+        if (time > horizon_of(sweep)) {
             return false;
         }
-        if (approach.gap - reach <= near) {
+        if (separation.gap - contact_gap <= near) {
             break;
         }
-        *moment = moment_at(chase, time);
+        *state = state_at(sweep, time);
     }
     return true;
 }
 
-static VertexCluster swarm_of(const EdgeNode *node) {
+static VertexCluster cluster_of(const EdgeNode *node) {
     return (VertexCluster){node, bounds_center(node->bounds),
                            vector_length(bounds_half(node->bounds))};
 }
 
-static void chase_swarm(const Advancement *chase, const RelativeState *moment,
-                        const VertexCluster *swarm, const EdgeNode *target);
+static void advance_cluster(const Advancement *sweep, const RelativeState *state,
+                            const VertexCluster *cluster, const EdgeNode *target);
 
-static void chase_corner(const Advancement *chase, RelativeState moment, Vector corner,
-                         const EdgeNode *target) {
-    VertexCluster swarm = {NULL, corner, 0};
-    if (moment.time <= horizon_of(chase) && nears_target(chase, &moment, &swarm, target)) {
-        chase_swarm(chase, &moment, &swarm, target);
+static void advance_vertex(const Advancement *sweep, RelativeState state, Vector vertex,
+                           const EdgeNode *target) {
+    VertexCluster cluster = {NULL, vertex, 0};
+    if (state.time <= horizon_of(sweep) && advance_near_target(sweep, &state, &cluster, target)) {
+        advance_cluster(sweep, &state, &cluster, target);
     }
 }
 
-static void chase_corners(const Advancement *chase, const RelativeState *moment,
-                          const EdgeNode *leaf, const EdgeNode *target) {
+static void advance_leaf_vertices(const Advancement *sweep, const RelativeState *state,
+                                  const EdgeNode *leaf, const EdgeNode *target) {
     for (uint32_t index = leaf->first; index < leaf->first + leaf->count; index++) {
-        Edge edge = chase->corners->edges[index];
-        chase_corner(chase, *moment, edge.from, target);
-        // A string's last corner starts no edge.
-        if (!edge_tree_is_loop_edge(chase->corners, index) && !vector_equal(edge.from, edge.to) &&
-            (index + 1 == chase->corners->edge_count ||
-             !vector_equal(edge.to, chase->corners->edges[index + 1].from))) {
-            chase_corner(chase, *moment, edge.to, target);
+        Edge edge = sweep->vertices->edges[index];
+        advance_vertex(sweep, *state, edge.from, target);
+        // The last vertex of an open chain starts no edge, so it is handled here.
+        if (!edge_tree_is_loop_edge(sweep->vertices, index) && !vector_equal(edge.from, edge.to) &&
+            (index + 1 == sweep->vertices->edge_count ||
+             !vector_equal(edge.to, sweep->vertices->edges[index + 1].from))) {
+            advance_vertex(sweep, *state, edge.to, target);
         }
     }
 }
 
-// The half that comes near sooner goes first, since a touch there may spare the other.
-static void chase_halves(const Advancement *chase, const RelativeState *moment,
-                         const VertexCluster swarms[2], const EdgeNode *const targets[2]) {
-    RelativeState moments[2] = {*moment, *moment};
+// The half that comes near sooner goes first, since an impact there may prune the other.
+static void advance_halves(const Advancement *sweep, const RelativeState *state,
+                           const VertexCluster clusters[2], const EdgeNode *const targets[2]) {
+    RelativeState states[2] = {*state, *state};
     bool nears[2];
     for (int half = 0; half < 2; half++) {
-        nears[half] = nears_target(chase, &moments[half], &swarms[half], targets[half]);
+        nears[half] = advance_near_target(sweep, &states[half], &clusters[half], targets[half]);
     }
-    int sooner = moments[1].time < moments[0].time;
-    for (int turn = 0; turn < 2; turn++) {
-        int half = sooner ^ turn;
+    int sooner = states[1].time < states[0].time;
+    for (int rank = 0; rank < 2; rank++) {
+        int half = sooner ^ rank;
         if (nears[half]) {
-            chase_swarm(chase, &moments[half], &swarms[half], targets[half]);
+            advance_cluster(sweep, &states[half], &clusters[half], targets[half]);
         }
     }
 }
 
-// The box round a few long edges, such as a container's, may hold every corner of the swarm.
-static void chase_edges_singly(const Advancement *chase, const RelativeState *moment,
-                               const VertexCluster *swarm, const EdgeNode *leaf) {
+// Tests a leaf's edges one by one, because the box around a few long edges, such as a container's,
+// may enclose the whole cluster.
+static void advance_to_each_edge(const Advancement *sweep, const RelativeState *state,
+                                 const VertexCluster *cluster, const EdgeNode *leaf) {
     for (uint32_t index = leaf->first; index < leaf->first + leaf->count; index++) {
-        EdgeNode single = {edge_bounds(chase->edges->edges[index]), index, 1, 0};
-        RelativeState later = *moment;
-        if (nears_target(chase, &later, swarm, &single)) {
-            chase_swarm(chase, &later, swarm, &single);
+        EdgeNode single = {edge_bounds(sweep->edges->edges[index]), index, 1, 0};
+        RelativeState later = *state;
+        if (advance_near_target(sweep, &later, cluster, &single)) {
+            advance_cluster(sweep, &later, cluster, &single);
         }
     }
 }
 
-static void chase_swarm(const Advancement *chase, const RelativeState *moment,
-                        const VertexCluster *swarm, const EdgeNode *target) {
-    if (moment->time >= chase->advance->impact || !can_afford(chase, moment, 1)) {
+static void advance_cluster(const Advancement *sweep, const RelativeState *state,
+                            const VertexCluster *cluster, const EdgeNode *target) {
+    if (state->time >= sweep->search->impact || !spend_or_abandon(sweep, state, 1)) {
         return;
     }
-    const EdgeNode *node = swarm->node;
-    bool is_larger = swarm->radius * swarm->radius >= vector_square(bounds_half(target->bounds));
+    const EdgeNode *node = cluster->node;
+    bool is_larger =
+        cluster->radius * cluster->radius >= vector_square(bounds_half(target->bounds));
     if (!node_is_leaf(target) && !(node && is_larger)) {
-        chase_halves(chase, moment, (VertexCluster[]){*swarm, *swarm},
-                     (const EdgeNode *[]){target + 1, target + target->second_child});
-    } else if (node && node->count >= MANY_CORNERS && !is_larger && target->count > 1) {
-        chase_edges_singly(chase, moment, swarm, target);
+        advance_halves(sweep, state, (VertexCluster[]){*cluster, *cluster},
+                       (const EdgeNode *[]){target + 1, target + target->second_child});
+    } else if (node && node->count >= MANY_VERTICES && !is_larger && target->count > 1) {
+        advance_to_each_edge(sweep, state, cluster, target);
     } else if (node && !node_is_leaf(node)) {
-        chase_halves(chase, moment,
-                     (VertexCluster[]){swarm_of(node + 1), swarm_of(node + node->second_child)},
-                     (const EdgeNode *[]){target, target});
+        advance_halves(
+            sweep, state,
+            (VertexCluster[]){cluster_of(node + 1), cluster_of(node + node->second_child)},
+            (const EdgeNode *[]){target, target});
     } else if (node) {
-        chase_corners(chase, moment, node, target);
+        advance_leaf_vertices(sweep, state, node, target);
     } else {
         for (uint32_t edge = target->first; edge < target->first + target->count; edge++) {
-            if (moment->time < chase->advance->impact) {
-                chase_encounter(chase, *moment,
-                                (Encounter){&swarm->center, &chase->edges->edges[edge]});
+            if (state->time < sweep->search->impact) {
+                advance_features(sweep, *state,
+                                 (FeaturePair){&cluster->center, &sweep->edges->edges[edge]});
             }
         }
     }
 }
 
-static Advancement chase_of(ImpactSearch *advance, const Path *holder, const Outline *edges,
-                            const Path *mover) {
+static Advancement advancement_of(ImpactSearch *search, const Path *reference, const Outline *edges,
+                                  const Path *moving) {
     return (Advancement){
-        advance, relative_motion_between(holder, mover, advance->from, advance->until), NULL, edges,
-        holder->geometry->radius + mover->geometry->radius + advance->distance};
+        search, relative_motion_between(reference, moving, search->from, search->until), NULL,
+        edges, reference->geometry->radius + moving->geometry->radius + search->distance};
 }
 
-static void chase_all(ImpactSearch *advance, const Path *holder, const Outline *edges,
-                      const Path *mover, const Outline *corners, double from) {
-    Advancement chase = chase_of(advance, holder, edges, mover);
-    chase.corners = corners;
-    RelativeState moment = moment_at(&chase, from);
-    VertexCluster swarm = swarm_of(corners->nodes);
-    if (from <= horizon_of(&chase) && nears_target(&chase, &moment, &swarm, edges->nodes)) {
-        chase_swarm(&chase, &moment, &swarm, edges->nodes);
+static void advance_all_vertices(ImpactSearch *search, const Path *reference, const Outline *edges,
+                                 const Path *moving, const Outline *vertices, double from) {
+    Advancement sweep = advancement_of(search, reference, edges, moving);
+    sweep.vertices = vertices;
+    RelativeState state = state_at(&sweep, from);
+    VertexCluster cluster = cluster_of(vertices->nodes);
+    if (from <= horizon_of(&sweep) && advance_near_target(&sweep, &state, &cluster, edges->nodes)) {
+        advance_cluster(&sweep, &state, &cluster, edges->nodes);
     }
 }
 
-// Until when the disc that the hub turns within is clear of the other's edges. Without this, every
-// corner of a hub that spins in a tight ring would be followed past every edge of the ring.
-static double hub_clear_until(ImpactSearch *advance, const Path *ring, const Outline *edges,
-                              const Path *hub, const Outline *corners) {
+// Returns the time until which the disc that the inner shape rotates within is clear of the outer
+// shape's edges. Without this test, a shape that spins in a tight ring would have every vertex
+// advanced past every edge of the ring.
+static double bounding_disc_clear_until(ImpactSearch *search, const Path *outer,
+                                        const Outline *edges, const Path *inner,
+                                        const Outline *vertices) {
     double square = 0;
-    for (uint32_t index = 0; index < corners->edge_count; index++) {
-        Edge edge = corners->edges[index];
+    for (uint32_t index = 0; index < vertices->edge_count; index++) {
+        Edge edge = vertices->edges[index];
         square = greater(square, greater(vector_square(edge.from), vector_square(edge.to)));
     }
-    ImpactSearch trial = *advance;
-    trial.budget.left -= corners->edge_count;
-    Advancement chase = chase_of(&trial, ring, edges, hub);
-    chase.reach += sqrt(square) + 2 * advance->tolerance;
-    chase_corner(&chase, moment_at(&chase, advance->from), (Vector){0, 0}, edges->nodes);
-    advance->budget = trial.budget;
+    ImpactSearch trial = *search;
+    trial.budget.left -= vertices->edge_count;
+    Advancement sweep = advancement_of(&trial, outer, edges, inner);
+    sweep.contact_gap += sqrt(square) + 2 * search->tolerance;
+    advance_vertex(&sweep, state_at(&sweep, search->from), (Vector){0, 0}, edges->nodes);
+    search->budget = trial.budget;
     return lesser(trial.impact, trial.abandoned);
 }
 
-static void advance_corners(ImpactSearch *advance, const Path *a, const Path *b) {
+static void advance_outlines(ImpactSearch *search, const Path *a, const Path *b) {
     bool swaps = geometry_is_disc(a->geometry) == geometry_is_disc(b->geometry)
                      ? a->geometry->size < b->geometry->size
                      : geometry_is_disc(a->geometry);
     const Path *large = swaps ? b : a;
     const Path *small = swaps ? a : b;
-    EdgeTreeStorage rooms[2];
-    const Outline *of_large = edge_tree_of(large->geometry, &rooms[0]);
-    const Outline *of_small = edge_tree_of(small->geometry, &rooms[1]);
+    EdgeTreeStorage storage[2];
+    const Outline *of_large = edge_tree_of(large->geometry, &storage[0]);
+    const Outline *of_small = edge_tree_of(small->geometry, &storage[1]);
     bool is_disc = geometry_is_disc(small->geometry);
-    double from = advance->from;
+    double from = search->from;
     if (!is_disc && (a->rotation != 0 || b->rotation != 0) &&
-        (uint64_t)of_large->edge_count * of_small->edge_count > CROWDED_PAIRS) {
-        from = hub_clear_until(advance, large, of_large, small, of_small);
+        (uint64_t)of_large->edge_count * of_small->edge_count > MANY_EDGE_PAIRS) {
+        from = bounding_disc_clear_until(search, large, of_large, small, of_small);
     }
-    if (from > advance->until) {
+    if (from > search->until) {
         return;
     }
-    chase_all(advance, large, of_large, small, of_small, from);
-    // A disc's centre has now been tried against every edge, ends included.
+    advance_all_vertices(search, large, of_large, small, of_small, from);
+    // A disc needs no second pass: its centre has been tested against every edge, ends included.
     if (!is_disc) {
-        chase_all(advance, small, of_small, large, of_large, from);
+        advance_all_vertices(search, small, of_small, large, of_large, from);
     }
 }
 
-void advance_pair(ImpactSearch *advance, const Path *a, const Path *b) {
+void advance_pair(ImpactSearch *search, const Path *a, const Path *b) {
+    assert(0 <= search->from && search->from <= search->until && search->until <= 1);
     if (a->rotation == b->rotation && a->geometry->point_count > 1 &&
         b->geometry->point_count > 1) {
-        Advancement chase = chase_of(advance, a, NULL, b);
-        chase_encounter(&chase, moment_at(&chase, advance->from), (Encounter){NULL, NULL});
+        Advancement sweep = advancement_of(search, a, NULL, b);
+        advance_features(&sweep, state_at(&sweep, search->from), (FeaturePair){NULL, NULL});
     } else {
-        advance_corners(advance, a, b);
+        advance_outlines(search, a, b);
     }
 }

@@ -1,21 +1,21 @@
-// The first touch of two shapes on the plane that start apart. It is always a corner of one meeting
-// an edge of the other, so each corner is advanced toward each edge that it may meet, by steps that
-// cannot overshoot. Two hulls that turn alike, or not at all, are advanced whole.
+// Conservative advancement (Mirtich, 1996): finds when two separated shapes on the plane first
+// touch, by time steps that cannot overshoot.
 #pragma once
 
 #include "core/narrow_phase/pair_query.h"
 #include "core/narrow_phase/path.h"
 
-// One sweep, carried from each copy and stretch of time to the next. The times are fractions.
+// The state of one search, shared by all periodic copies and time intervals. Times are fractions of
+// the path.
 typedef struct {
     double distance;
     double tolerance;
-    double from; // the way is known to be clear before this
+    double from; // the start of this interval; there is no impact before it
     double until;
-    double impact;    // the first found so far, or infinity
-    double abandoned; // the first moment left unexamined for want of quota, or infinity
+    double impact;    // the earliest impact found so far, or infinity
+    double abandoned; // the earliest time skipped for lack of budget, or infinity
     WorkBudget budget;
 } ImpactSearch;
 
-// Lowers `impact` if these two touch earlier, within the present stretch.
-void advance_pair(ImpactSearch *advance, const Path *a, const Path *b);
+// Lowers `impact` if the shapes touch earlier than that within the current interval.
+void advance_pair(ImpactSearch *search, const Path *a, const Path *b);

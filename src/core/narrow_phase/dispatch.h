@@ -1,19 +1,23 @@
-// Chooses the method for one pair on the plane. Neither geometry is empty.
+// Chooses the narrow-phase method for one pair on the plane. Neither geometry may be empty.
 #pragma once
 
 #include "core/narrow_phase/box_box.h"
-#include "core/narrow_phase/disc.h"
 
-// Whether the gap is at most `distance`, with no tolerance added. When the quota runs out, a
-// near miss may go unseen.
+static inline bool geometry_is_disc(const Geometry *geometry) {
+    return geometry->point_count == 1;
+}
+
+// Whether the gap is at most `distance`, with no tolerance added. If the budget runs out, a close
+// pair may be missed.
 bool dispatch_within(const Placed *a, const Placed *b, double distance, WorkBudget *budget);
 
-// For dispatch_goes_first and dispatch_measure_in_order, which keep only the common cases inline.
+// These are the uncommon cases of the two inline functions below.
 bool dispatch_breaks_tie(const Placed *a, const Placed *b);
 Separation dispatch_measure_general(const Placed *a, const Placed *b, WorkBudget *budget);
 
-// The one order in which a pair is measured, so that swapping it negates the normal exactly even
-// where several would do. Outlines go first and discs last, as the methods expect.
+// Whether A comes first in the canonical order. A pair is always measured in that order, so that
+// swapping it negates the normal exactly, even where several normals are equally good. Outlines
+// come first and discs last, as the methods expect.
 static inline bool dispatch_goes_first(const Placed *a, const Placed *b) {
     int rank_a = geometry_is_disc(a->geometry) ? 0 : (int)a->geometry->form;
     int rank_b = geometry_is_disc(b->geometry) ? 0 : (int)b->geometry->form;
@@ -26,7 +30,7 @@ static inline bool dispatch_goes_first(const Placed *a, const Placed *b) {
     return dispatch_breaks_tie(a, b);
 }
 
-// For a pair that is in that order.
+// Measures a pair that is in canonical order.
 __attribute__((always_inline)) static inline Separation
 dispatch_measure_in_order(const Placed *a, const Placed *b, WorkBudget *budget) {
     if (a->geometry->form != FORM_BOX) {
@@ -41,9 +45,9 @@ dispatch_measure_in_order(const Placed *a, const Placed *b, WorkBudget *budget) 
     return separation_placed(a->transform, separation_thickened(cores, 0, b->geometry->radius));
 }
 
-// For a pair in either order.
+// Measures a pair that is in either order.
 Separation dispatch_measure(const Placed *a, const Placed *b, WorkBudget *budget);
 
-// For a pair that is in order and matters only if its gap is under `gap`. If it is not, the result
-// may hold nothing but some gap that is no less.
+// Measures a pair in canonical order that matters only if its gap is under `gap`. Otherwise the
+// result may hold nothing but a gap of at least `gap`.
 Separation dispatch_measure_below(const Placed *a, const Placed *b, double gap, WorkBudget *budget);

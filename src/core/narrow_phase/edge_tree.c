@@ -1,6 +1,10 @@
+// Traversals of one edge BVH: containment by the crossing-number test, the closest edge by branch
+// and bound, and a search for any edge near a segment.
 #include "core/narrow_phase/edge_tree.h"
 
-// A walk keeps one node for each level, and every level halves a 32-bit count.
+#include <assert.h>
+
+// A traversal stacks one node for each level, and every level halves a 32-bit count.
 enum { TREE_LEVELS = 32 };
 
 _Static_assert(SMALL_HULL <= 2 * LEAF_EDGES, "a small hull must fit under two leaves");
@@ -13,31 +17,33 @@ static EdgeNode node_over(const Edge *edges, uint32_t first, uint32_t count) {
     return node;
 }
 
-const Outline *edge_tree_of(const Geometry *geometry, EdgeTreeStorage *room) {
+const Outline *edge_tree_of(const Geometry *geometry, EdgeTreeStorage *storage) {
     if (geometry->outline) {
         return geometry->outline;
     }
     uint32_t points = geometry->point_count;
+    assert(points > 0 && points <= SMALL_HULL);
     uint32_t loops = points > 2;
     uint32_t count = loops ? points : 1;
-    room->edges[0] = (Edge){geometry->points[0], geometry->points[points > 1]};
+    storage->edges[0] = (Edge){geometry->points[0], geometry->points[points > 1]};
     for (uint32_t edge = 1; edge < count; edge++) {
         uint32_t next = edge + 1 < points ? edge + 1 : 0;
-        room->edges[edge] = (Edge){geometry->points[edge], geometry->points[next]};
+        storage->edges[edge] = (Edge){geometry->points[edge], geometry->points[next]};
     }
-    room->nodes[0] = node_over(room->edges, 0, count);
+    storage->nodes[0] = node_over(storage->edges, 0, count);
     if (count > LEAF_EDGES) {
-        room->nodes[0].second_child = 2;
-        room->nodes[1] = node_over(room->edges, 0, count / 2);
-        room->nodes[2] = node_over(room->edges, count / 2, count - count / 2);
+        storage->nodes[0].second_child = 2;
+        storage->nodes[1] = node_over(storage->edges, 0, count / 2);
+        storage->nodes[2] = node_over(storage->edges, count / 2, count - count / 2);
     }
-    room->chain = (Chain){0, count};
-    room->outline =
-        (Outline){room->edges, &room->chain, room->nodes, count, loops * count, 1, loops};
-    return &room->outline;
+    storage->chain = (Chain){0, count};
+    storage->outline =
+        (Outline){storage->edges, &storage->chain, storage->nodes, count, loops * count, 1, loops};
+    return &storage->outline;
 }
 
-static Chain chain_holding(const Outline *outline, uint32_t edge) {
+static Chain chain_of_edge(const Outline *outline, uint32_t edge) {
+    assert(edge < outline->edge_count);
     uint32_t low = 0;
     uint32_t high = outline->chain_count;
     while (high - low > 1) {
@@ -52,7 +58,7 @@ static Chain chain_holding(const Outline *outline, uint32_t edge) {
 }
 
 void edge_tree_neighbours(const Outline *outline, uint32_t edge, uint32_t neighbours[2]) {
-    Chain chain = chain_holding(outline, edge);
+    Chain chain = chain_of_edge(outline, edge);
     uint32_t last = chain.first + chain.count - 1;
     bool is_loop = edge_tree_is_loop_edge(outline, edge);
     uint32_t before_first = is_loop ? last : edge;
@@ -61,7 +67,7 @@ void edge_tree_neighbours(const Outline *outline, uint32_t edge, uint32_t neighb
     neighbours[1] = edge < last ? edge + 1 : after_last;
 }
 
-static bool carries_on(Edge edge, Edge other, Vector far_end, double slack) {
+static bool is_collinear(Edge edge, Edge other, Vector far_end, double slack) {
     return vector_dot(edge_direction(edge), edge_direction(other)) > 0 &&
            fabs(vector_dot(vector_subtract(far_end, edge.from), edge_outward(edge))) <= slack;
 }
@@ -71,21 +77,21 @@ Edge edge_tree_straight_run(const Outline *outline, uint32_t edge, double slack)
     if (edge_tree_is_loop_edge(outline, edge)) {
         return edges[edge];
     }
-    Chain chain = chain_holding(outline, edge);
+    Chain chain = chain_of_edge(outline, edge);
     uint32_t first = edge;
     uint32_t last = edge;
     while (first > chain.first &&
-           carries_on(edges[edge], edges[first - 1], edges[first - 1].from, slack)) {
+           is_collinear(edges[edge], edges[first - 1], edges[first - 1].from, slack)) {
         first--;
     }
     while (last + 1 < chain.first + chain.count &&
-           carries_on(edges[edge], edges[last + 1], edges[last + 1].to, slack)) {
+           is_collinear(edges[edge], edges[last + 1], edges[last + 1].to, slack)) {
         last++;
     }
     return (Edge){edges[first].from, edges[last].to};
 }
 
-// Whether the edge crosses the ray from the point toward +x. An end level with it counts as below.
+// Whether the edge crosses the ray from the point toward +x. An end on the ray counts as below it.
 static bool crosses_ray(Edge edge, Vector point) {
     bool ends_above = edge.to.y > point.y;
     bool is_left = vector_cross(edge_direction(edge), vector_subtract(point, edge.from)) > 0;
@@ -93,20 +99,21 @@ static bool crosses_ray(Edge edge, Vector point) {
 }
 
 bool edge_tree_contains(const Outline *outline, Vector point, WorkBudget *budget) {
-    const EdgeNode *waiting[TREE_LEVELS];
-    waiting[0] = outline->nodes;
+    const EdgeNode *stack[TREE_LEVELS];
+    stack[0] = outline->nodes;
     int count = point.x >= outline->nodes->bounds.low.x;
     bool is_inside = false;
     while (count > 0) {
-        const EdgeNode *node = waiting[--count];
+        const EdgeNode *node = stack[--count];
         budget->left--;
         if (point.y < node->bounds.low.y || point.y >= node->bounds.high.y ||
             point.x > node->bounds.high.x || !edge_tree_is_loop_edge(outline, node->first)) {
             continue;
         }
         if (!node_is_leaf(node)) {
-            waiting[count++] = node + node->second_child;
-            waiting[count++] = node + 1;
+            assert(count + 2 <= TREE_LEVELS);
+            stack[count++] = node + node->second_child;
+            stack[count++] = node + 1;
             continue;
         }
         for (uint32_t edge = node->first; edge < node->first + node->count; edge++) {
@@ -126,18 +133,19 @@ static Branch branch_at(const EdgeNode *node, Vector point) {
     return (Branch){node, vector_square(bounds_offset(node->bounds, point))};
 }
 
-// The foot's distance is still squared and has no sign.
+// The distance in the result is squared and unsigned.
 static ClosestEdge nearest_edge(const Outline *outline, Vector point, WorkBudget *budget) {
-    Branch waiting[TREE_LEVELS];
-    waiting[0] = (Branch){outline->nodes, 0};
+    Branch stack[TREE_LEVELS];
+    stack[0] = (Branch){outline->nodes, 0};
     ClosestEdge best = {0, INFINITY};
     int64_t work = 0;
     for (int count = 1; count > 0;) {
-        Branch branch = waiting[--count];
+        Branch branch = stack[--count];
         for (; branch.square < best.distance && !node_is_leaf(branch.node); work += 2) {
             Branch first = branch_at(branch.node + 1, point);
             Branch second = branch_at(branch.node + branch.node->second_child, point);
-            waiting[count++] = first.square <= second.square ? second : first;
+            assert(count < TREE_LEVELS);
+            stack[count++] = first.square <= second.square ? second : first;
             branch = first.square <= second.square ? first : second;
         }
         if (branch.square >= best.distance) {
@@ -154,9 +162,9 @@ static ClosestEdge nearest_edge(const Outline *outline, Vector point, WorkBudget
     return best;
 }
 
-// Well away from its ends, the nearest edge alone tells inside from outside.
-static bool is_inside_by(const Outline *outline, uint32_t nearest, Vector point,
-                         WorkBudget *budget) {
+// If the closest point is well inside the nearest edge, that edge's side decides containment.
+static bool is_inside_given_edge(const Outline *outline, uint32_t nearest, Vector point,
+                                 WorkBudget *budget) {
     Edge edge = outline->edges[nearest];
     Vector direction = edge_direction(edge);
     Vector offset = vector_subtract(point, edge.from);
@@ -169,10 +177,11 @@ static bool is_inside_by(const Outline *outline, uint32_t nearest, Vector point,
 }
 
 ClosestEdge edge_tree_closest(const Outline *outline, Vector point, WorkBudget *budget) {
-    ClosestEdge foot = nearest_edge(outline, point, budget);
-    double distance = sqrt(foot.distance);
-    foot.distance = is_inside_by(outline, foot.edge, point, budget) ? -distance : distance;
-    return foot;
+    ClosestEdge closest = nearest_edge(outline, point, budget);
+    double distance = sqrt(closest.distance);
+    closest.distance =
+        is_inside_given_edge(outline, closest.edge, point, budget) ? -distance : distance;
+    return closest;
 }
 
 static bool may_be_near(Bounds bounds, Edge edge, double distance) {
@@ -185,17 +194,18 @@ static bool may_be_near(Bounds bounds, Edge edge, double distance) {
 
 uint32_t edge_tree_edge_near(const Outline *outline, Edge edge, double distance,
                              WorkBudget *budget) {
-    const EdgeNode *waiting[TREE_LEVELS];
-    waiting[0] = outline->nodes;
+    const EdgeNode *stack[TREE_LEVELS];
+    stack[0] = outline->nodes;
     for (int count = 1; count > 0;) {
-        const EdgeNode *node = waiting[--count];
+        const EdgeNode *node = stack[--count];
         budget->left--;
         if (!may_be_near(node->bounds, edge, distance)) {
             continue;
         }
         if (!node_is_leaf(node)) {
-            waiting[count++] = node + node->second_child;
-            waiting[count++] = node + 1;
+            assert(count + 2 <= TREE_LEVELS);
+            stack[count++] = node + node->second_child;
+            stack[count++] = node + 1;
             continue;
         }
         budget->left -= 2 * (int64_t)node->count;
@@ -208,15 +218,15 @@ uint32_t edge_tree_edge_near(const Outline *outline, Edge edge, double distance,
     return NO_EDGE;
 }
 
-Separation edge_tree_separation(const Outline *outline, Vector point, ClosestEdge foot,
+Separation edge_tree_separation(const Outline *outline, Vector point, ClosestEdge closest,
                                 double noise) {
-    Edge edge = outline->edges[foot.edge];
-    Separation approach = edge_separation(edge, point, noise);
-    if (approach.gap <= noise && edge_tree_is_loop_edge(outline, foot.edge)) {
-        approach.normal = edge_outward(edge);
-    } else if (foot.distance < 0) {
-        approach.normal = vector_negate(approach.normal);
+    Edge edge = outline->edges[closest.edge];
+    Separation separation = edge_separation(edge, point, noise);
+    if (separation.gap <= noise && edge_tree_is_loop_edge(outline, closest.edge)) {
+        separation.normal = edge_outward(edge);
+    } else if (closest.distance < 0) {
+        separation.normal = vector_negate(separation.normal);
     }
-    approach.gap = foot.distance;
-    return approach;
+    separation.gap = closest.distance;
+    return separation;
 }

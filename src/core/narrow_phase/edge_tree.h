@@ -1,12 +1,12 @@
-// Any geometry as edges under a tree, and what that tree can say about a point or an edge. A hull's
-// radius is left out: its boundary here is that of its core.
+// Point and edge queries on a geometry's edge BVH (bounding volume hierarchy). A hull's radius is
+// ignored, so its edges here are those of its core.
 #pragma once
 
 #include "core/narrow_phase/segment.h"
 
 #define NO_EDGE UINT32_MAX
 
-// Room for the outline of a hull too small to have its own.
+// Storage for the outline of a hull that is too small to have one of its own.
 typedef struct {
     Outline outline;
     Edge edges[SMALL_HULL];
@@ -14,14 +14,14 @@ typedef struct {
     Chain chain;
 } EdgeTreeStorage;
 
-// A point's nearest edge.
+// The edge closest to a point.
 typedef struct {
     uint32_t edge;
     double distance; // negative inside the area
 } ClosestEdge;
 
-// The geometry's own outline, or one made in `room`. The geometry is not empty.
-const Outline *edge_tree_of(const Geometry *geometry, EdgeTreeStorage *room);
+// Returns the geometry's own outline, or builds one in `storage`. The geometry must not be empty.
+const Outline *edge_tree_of(const Geometry *geometry, EdgeTreeStorage *storage);
 
 static inline bool node_is_leaf(const EdgeNode *node) {
     return node->count <= LEAF_EDGES;
@@ -31,21 +31,22 @@ static inline bool edge_tree_is_loop_edge(const Outline *outline, uint32_t edge)
     return edge < outline->loop_edge_count;
 }
 
-// The edges before and after this one in its chain. A string's end gives the edge itself.
+// Finds the edges before and after this one in its chain. At the end of an open chain, the missing
+// neighbour is the edge itself.
 void edge_tree_neighbours(const Outline *outline, uint32_t edge, uint32_t neighbours[2]);
 
-// The edge, lengthened over its neighbours for as long as they keep within `slack` of its line.
-// Only strings are written with such corners.
+// Returns the edge extended over its neighbours for as long as they stay within `slack` of its
+// line. Only open chains have such collinear vertices.
 Edge edge_tree_straight_run(const Outline *outline, uint32_t edge, double slack);
 
-// The next three take linear time at worst, so they charge the quota but always finish.
+// The next three queries take linear time at worst, so they charge the budget but always finish.
 bool edge_tree_contains(const Outline *outline, Vector point, WorkBudget *budget);
 ClosestEdge edge_tree_closest(const Outline *outline, Vector point, WorkBudget *budget);
 
-// Some edge within `distance` of the given one, or NO_EDGE.
+// Returns any edge within `distance` of the given one, or NO_EDGE.
 uint32_t edge_tree_edge_near(const Outline *outline, Edge edge, double distance,
                              WorkBudget *budget);
 
-// From the boundary toward the point whose foot this is, with the normal out of the area.
-Separation edge_tree_separation(const Outline *outline, Vector point, ClosestEdge foot,
+// Measures from the outline to a point, given its closest edge. The normal points out of the area.
+Separation edge_tree_separation(const Outline *outline, Vector point, ClosestEdge closest,
                                 double noise);

@@ -1,5 +1,5 @@
-// How two shapes stand to each other, on the plane or across the seams of a torus. Nothing in
-// src/core/pair allocates, and all of it does bounded work.
+// The entry point of the narrow phase: overlap, distance and depth of two shapes, on the plane or
+// on a torus. Nothing in this folder allocates, and all of it does bounded work.
 #pragma once
 
 #include "core/narrow_phase/torus.h"
@@ -11,17 +11,17 @@ typedef struct {
     Vector point;  // midway between the nearest or deepest points, wrapped into the area
     Vector normal; // of length 1, from A toward B
     double gap;    // the distance, or minus the depth
-    // From each body's position to the point, on the copies that met: the levers for spin.
+    // These lever arms run from each body's position to the point, on the copies that touch.
     Vector arm_a;
     Vector arm_b;
     bool approximate; // the work budget ran out, and this is the best that was found
 } ContactPoint;
 
-// The largest gap that still counts as touching.
+// Returns the largest gap that still counts as touching.
 double pair_tolerance(Placed a, Placed b);
 
-// Whether the gap is at most `distance` or the tolerance. Much quicker than measuring a depth.
+// Whether the gap is at most `distance` or the tolerance. This is much faster than pair_measure.
 bool pair_within(Placed a, Placed b, const Torus *torus, double distance);
 
-// The deepest contact or, when apart, the nearest approach.
+// Returns the deepest contact or, if the shapes are apart, their closest approach.
 ContactPoint pair_measure(Placed a, Placed b, const Torus *torus);

@@ -3,8 +3,9 @@
 
 #include "core/shape/geometry.h"
 
-// At fraction f, from 0 to 1, the position is start + f travel + f f quadratic, and the angle has
-// grown by f turn degrees. The quadratic is gravity's; a path between two given poses has none.
+// At fraction f, from 0 to 1, the position is start + f * displacement + f * f * quadratic, and the
+// angle has grown by f * rotation degrees. The quadratic term comes from gravity; a path between
+// two given poses has none.
 typedef struct {
     const Geometry *geometry;
     Pose start;
@@ -19,7 +20,7 @@ static inline Pose path_pose(const Path *path, double fraction) {
                   path->start.angle + path->rotation * fraction};
 }
 
-// The stretch between two fractions as a path of its own. It runs backward when `to` comes first.
+// Returns the part between two fractions as a path of its own. It runs backward if `to` < `from`.
 static inline Path path_between(const Path *path, double from, double to) {
     double span = to - from;
     Vector heading = vector_add_scaled(path->displacement, path->quadratic, 2 * from);

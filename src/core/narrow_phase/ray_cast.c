@@ -1,6 +1,6 @@
+// Casts a ray as the time of impact of a moving point against each periodic copy of the shape.
 #include "core/narrow_phase/ray_cast.h"
 
-#include "core/narrow_phase/tiling.h"
 #include "core/narrow_phase/time_of_impact.h"
 
 static const Vector ORIGIN = {0, 0};
@@ -13,18 +13,18 @@ typedef struct {
     double length;
 } Ray;
 
-// Sweeps a point along the ray, in the shape's own transform, and shortens the ray to what it hits.
-static bool cast_at_copy(const Placed *shape, double tolerance, Ray *ray, ContactPoint *touch) {
+// Sweeps a point along the ray in the shape's local frame, and shortens the ray to the hit.
+static bool cast_at_copy(const Placed *shape, double tolerance, Ray *ray, ContactPoint *contact) {
     const Geometry *geometry = shape->geometry;
     Vector from = transform_undo(shape->transform, ray->from);
     Vector direction = rotation_undo(shape->transform.rotation, ray->direction);
-    // Only the stretch beside the shape is swept, so that a long ray is as exact as a short one.
+    // Only the part beside the shape is swept, so that a long ray is as exact as a short one.
     Vector to_center = vector_subtract(bounds_center(geometry->bounds), from);
     double middle = vector_dot(to_center, direction);
-    double reach = 2 * (geometry->bounding_radius + tolerance);
-    double start = greater(middle - reach, 0);
-    double end = lesser(middle + reach, ray->length);
-    if (start > end || fabs(vector_cross(to_center, direction)) > reach) {
+    double range = 2 * (geometry->bounding_radius + tolerance);
+    double start = greater(middle - range, 0);
+    double end = lesser(middle + range, ray->length);
+    if (start > end || fabs(vector_cross(to_center, direction)) > range) {
         return false;
     }
     Path still = {.geometry = geometry};
@@ -32,17 +32,17 @@ static bool cast_at_copy(const Placed *shape, double tolerance, Ray *ray, Contac
                   .start.position = vector_add_scaled(from, direction, start),
                   .displacement = vector_scale(direction, end - start)};
     TimeOfImpact impact;
-    // A touch that is exact is looked for first; failing that, one within Pd's rounding.
+    // An exact hit is tried first, and then one within the rounding of Pd's floats.
     if (!time_of_impact(&still, &point, &PLANE, 0, &impact) &&
         !time_of_impact(&still, &point, &PLANE, tolerance - geometry->error, &impact)) {
         return false;
     }
-    // The sweep stops just short, and a ray that meets the shape squarely enough can go the rest.
+    // The sweep stops just short of the shape. Unless the ray only grazes it, add the remainder.
     double closing = -vector_dot(impact.contact.normal, direction);
     double rest = impact.contact.gap > 0 && closing > 0.01 ? impact.contact.gap / closing : 0;
     ray->length = lesser(start + impact.fraction * (end - start) + rest, ray->length);
     Vector hit = vector_add_scaled(ray->from, ray->direction, ray->length);
-    *touch =
+    *contact =
         (ContactPoint){.point = hit,
                        .normal = rotation_apply(shape->transform.rotation, impact.contact.normal),
                        .gap = ray->length,
@@ -51,14 +51,14 @@ static bool cast_at_copy(const Placed *shape, double tolerance, Ray *ray, Contac
 }
 
 static bool cast_at_copies(const Placed *shape, const Tiling *tiling, double tolerance, Ray *ray,
-                           ContactPoint *touch) {
-    // An admitted shape has far fewer copies than this beside one stretch of a ray.
+                           ContactPoint *contact) {
+    // A shape that passes torus_check has far fewer copies than this beside one section of a ray.
     const uint32_t most_copies = 16 * LIMIT_COPIES;
     bool hits = false;
     Vector shift;
     for (uint32_t index = 0; index < most_copies && tiling_shift(tiling, index, &shift); index++) {
         Placed copy = placed_shifted(shape, shift);
-        hits |= cast_at_copy(&copy, tolerance, ray, touch);
+        hits |= cast_at_copy(&copy, tolerance, ray, contact);
     }
     return hits;
 }
@@ -68,7 +68,7 @@ static double seams_crossed(Vector displacement, const Torus *torus) {
            (torus->size.y > 0 ? fabs(displacement.y) / torus->size.y : 0);
 }
 
-bool ray_cast(Placed shape, Vector from, Vector to, const Torus *torus, ContactPoint *touch) {
+bool ray_cast(Placed shape, Vector from, Vector to, const Torus *torus, ContactPoint *contact) {
     if (shape.geometry->form == FORM_EMPTY) {
         return false;
     }
@@ -77,18 +77,18 @@ bool ray_cast(Placed shape, Vector from, Vector to, const Torus *torus, ContactP
     Ray ray = {from, vector_unit(displacement, (Vector){1, 0}), length};
     double tolerance = pair_tolerance(shape, (Placed){&POINT, {from, {1, 0}}});
     Bounds bounds = bounds_grow(placed_bounds(&shape), 2 * tolerance);
-    // A stretch no longer than the area has few copies beside it.
+    // The ray is cut into sections no longer than the area, so that each has few copies beside it.
     int count = 1 + (int)lesser(seams_crossed(displacement, torus), LIMIT_COPIES);
     bool hits = false;
-    for (int stretch = 0; stretch < count && length * stretch <= ray.length * count; stretch++) {
-        Edge part = {vector_add_scaled(from, displacement, (double)stretch / count),
-                     vector_add_scaled(from, displacement, (stretch + 1.0) / count)};
+    for (int section = 0; section < count && length * section <= ray.length * count; section++) {
+        Edge part = {vector_add_scaled(from, displacement, (double)section / count),
+                     vector_add_scaled(from, displacement, (section + 1.0) / count)};
         Tiling tiling = tiling_near(torus, edge_bounds(part), bounds, ORIGIN);
-        hits |= cast_at_copies(&shape, &tiling, tolerance, &ray, touch);
+        hits |= cast_at_copies(&shape, &tiling, tolerance, &ray, contact);
     }
     if (hits) {
-        touch->point = torus_wrap(torus, touch->point);
-        touch->normal = vector_add(touch->normal, ORIGIN); // turns -0 into 0
+        contact->point = torus_wrap(torus, contact->point);
+        contact->normal = vector_add(contact->normal, ORIGIN); // turns -0 into 0
     }
     return hits;
 }

@@ -1,19 +1,21 @@
+// Segment distance by orientation tests and projection. Two segments that do not cross are closest
+// at an end of one of them.
 #include "core/narrow_phase/segment.h"
 
 Separation edge_separation(Edge edge, Vector point, double noise) {
     double fraction = edge_fraction(edge, point);
-    Vector foot = edge_point(edge, fraction);
-    Vector offset = vector_subtract(point, foot);
-    Separation approach = {vector_midpoint(foot, point), {0, 0}, vector_length(offset)};
+    Vector closest = edge_point(edge, fraction);
+    Vector offset = vector_subtract(point, closest);
+    Separation separation = {vector_midpoint(closest, point), {0, 0}, vector_length(offset)};
     bool at_end = fraction == 0 || fraction == 1;
-    if (at_end && approach.gap > noise) {
-        approach.normal = (Vector){offset.x / approach.gap, offset.y / approach.gap};
-        return approach;
+    if (at_end && separation.gap > noise) {
+        separation.normal = (Vector){offset.x / separation.gap, offset.y / separation.gap};
+        return separation;
     }
     // The edge's own normal stays exact however small the offset is.
-    approach.normal = edge_outward(edge);
-    bool is_behind = !at_end && vector_dot(offset, approach.normal) < 0;
-    return is_behind ? separation_reversed(approach) : approach;
+    separation.normal = edge_outward(edge);
+    bool is_behind = !at_end && vector_dot(offset, separation.normal) < 0;
+    return is_behind ? separation_reversed(separation) : separation;
 }
 
 static double side_of(Edge edge, Vector point) {
@@ -21,7 +23,7 @@ static double side_of(Edge edge, Vector point) {
 }
 
 static bool edges_cross(Edge a, Edge b) {
-    // The boxes settle edges on one line, whose sides are all rounding.
+    // The bounds decide for collinear edges, whose orientation tests are only rounding error.
     return side_of(a, b.from) * side_of(a, b.to) < 0 && side_of(b, a.from) * side_of(b, a.to) < 0 &&
            gaps_square(bounds_gaps(edge_bounds(a), edge_bounds(b))) == 0;
 }
@@ -52,8 +54,8 @@ Separation edges_separation(Edge a, Edge b, double noise) {
     return separation_reversed(edge_separation(b, nearer_end(b, a), noise));
 }
 
-Facing edges_facing(Edge face, Edge other, double slack) {
-    // Everything along and across the face is in units of its length, to put off the root.
+EdgeOverlap edges_overlap(Edge face, Edge other, double slack) {
+    // Distances are kept multiplied by the face's length, to postpone the square root.
     Vector along = edge_direction(face);
     double square = vector_square(along);
     double start = vector_dot(vector_subtract(other.from, face.from), along);
@@ -64,8 +66,8 @@ Facing edges_facing(Edge face, Edge other, double slack) {
     double drift = rise * (high - low);
     bool is_steep = fabs(rise) > fabs(run);
     if (high <= low || is_steep || drift * drift > slack * slack * run * run * square) {
-        return (Facing){0, {0, 0}};
+        return (EdgeOverlap){0, {0, 0}};
     }
-    return (Facing){(high - low) / sqrt(square),
-                    edge_point(other, ((low + high) / 2 - start) / run)};
+    return (EdgeOverlap){(high - low) / sqrt(square),
+                         edge_point(other, ((low + high) / 2 - start) / run)};
 }

@@ -1,4 +1,5 @@
-// An area whose opposite sides are joined. A zeroed Torus is the open plane.
+// Periodic boundaries: an area whose opposite sides are joined, and the periodic copies (images) of
+// a shape in it. A zeroed Torus is the open plane.
 #pragma once
 
 #include "core/base/limits.h"
@@ -19,7 +20,7 @@ static inline bool torus_wraps(const Torus *torus) {
     return torus->size.x > 0 || torus->size.y > 0;
 }
 
-// The same displacement, taken the short way round.
+// Returns the equivalent displacement that goes the short way around.
 static inline Vector torus_shortest(const Torus *torus, Vector offset) {
     if (torus->size.x > 0 && fabs(offset.x) > torus->size.x / 2) {
         offset.x = remainder(offset.x, torus->size.x);
@@ -30,12 +31,44 @@ static inline Vector torus_shortest(const Torus *torus, Vector offset) {
     return offset;
 }
 
-// The same point in [low, low + size).
+// Returns the equivalent point in [low, low + size).
 Vector torus_wrap(const Torus *torus, Vector point);
 
 // Fails when the shape's bounds, as posed, would need more than LIMIT_COPIES copies.
 bool torus_check(const Torus *torus, Placed shape, Problem *problem);
 
-// The shape where it stands, then each other copy that really overlaps the area or, when `loose`,
-// whose square round its bounding circle does. Fails past LIMIT_COPIES.
+// Lists the shape itself, and then every other copy that overlaps the area. With `loose`, the
+// square around its bounding circle is tested instead. Fails if there are more than LIMIT_COPIES.
 bool torus_copies(const Torus *torus, Placed shape, bool loose, Copies *copies, Problem *problem);
+
+// A rectangular block of shifts by whole sides of the torus, in row order. The counts are doubles
+// because they may overflow any integer.
+typedef struct {
+    Vector first; // in whole sides
+    Vector count;
+    Vector side;
+} Tiling;
+
+// Returns an axis-aligned box around the shape as posed.
+static inline Bounds placed_bounds(const Placed *shape) {
+    const Geometry *geometry = shape->geometry;
+    Vector half = half_turned(shape->transform.rotation, bounds_half(geometry->bounds));
+    half = (Vector){lesser(half.x, geometry->bounding_radius),
+                    lesser(half.y, geometry->bounding_radius)};
+    return bounds_around(transform_apply(shape->transform, bounds_center(geometry->bounds)), half);
+}
+
+static inline Placed placed_shifted(const Placed *shape, Vector shift) {
+    return (Placed){shape->geometry,
+                    {vector_add(shape->transform.position, shift), shape->transform.rotation}};
+}
+
+// Returns the shifts that bring `moving` within `margin` of `fixed` along each axis.
+Tiling tiling_near(const Torus *torus, Bounds fixed, Bounds moving, Vector margin);
+
+static inline double tiling_count(const Tiling *tiling) {
+    return tiling->count.x * tiling->count.y;
+}
+
+// Gets the shift at `index`, or returns false if that is past the last one.
+bool tiling_shift(const Tiling *tiling, uint32_t index, Vector *shift);
