@@ -203,6 +203,19 @@ bool read_removal(Reader *reader, BodyKey *selector) {
            read_end(reader);
 }
 
+bool read_name_list(Reader *reader, NameList *list) {
+    while (reader_has_more(reader)) {
+        const char *name = NULL;
+        if (!read_name_selector(reader, &name)) {
+            return false;
+        }
+        if (!ARRAY_PUSH(list, name)) {
+            return FAIL_MEMORY(reader->problem);
+        }
+    }
+    return true;
+}
+
 bool read_array(Reader *reader, const char *what, PdArray *array) {
     t_symbol *name = NULL;
     if (!read_symbol(reader, what, &name)) {

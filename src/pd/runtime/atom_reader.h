@@ -80,6 +80,16 @@ bool read_selector(Reader *reader, BodyKey *selector);
 // All of `remove`'s atoms: NAME [ID].
 bool read_removal(Reader *reader, BodyKey *selector);
 
+// The `NAME...` that ends some messages and creation arguments.
+typedef ARRAY(const char *) NameList;
+
+// Takes all the remaining atoms, `*` included. The caller frees the list in any case.
+bool read_name_list(Reader *reader, NameList *list);
+
+static inline Names names_of(const NameList *list) {
+    return (Names){list->items, list->count};
+}
+
 bool read_array(Reader *reader, const char *what, PdArray *array);
 
 static inline Column pd_array_column(PdArray array) {

@@ -1,7 +1,6 @@
 #include "pd/runtime/console.h"
 
-#include "pd/runtime/logical_time.h"
-
+#include <m_pd.h>
 #include <stdarg.h>
 #include <stdio.h>
 
@@ -75,7 +74,7 @@ static const char *note_repeat(RecentError *complaint, double now) {
 
 void console_error(Console *console, const char *message, const char *cause) {
     uint64_t fingerprint = fingerprint_of(message, cause);
-    double now = logical_now();
+    double now = clock_gettimesince(0);
     RecentError *earlier = find_complaint(console, fingerprint, now);
     const char *remark =
         earlier ? note_repeat(earlier, now) : note_first(console, fingerprint, now);
@@ -85,7 +84,7 @@ void console_error(Console *console, const char *message, const char *cause) {
 }
 
 void console_error_unless_repeated(Console *console, const char *message, const char *cause) {
-    if (!find_complaint(console, fingerprint_of(message, cause), logical_now())) {
+    if (!find_complaint(console, fingerprint_of(message, cause), clock_gettimesince(0))) {
         console_error(console, message, cause);
     }
 }

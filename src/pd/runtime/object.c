@@ -76,9 +76,9 @@ static void note_origin(Object *object, const char *name, Reader reader) {
         return;
     }
     if (is_shape) {
-        keeper_note(&object->keeper, key, reader.at_right_inlet);
+        keeper_note(&object->owners, key, reader.at_right_inlet);
     } else {
-        keeper_forget(&object->keeper, key, reader.at_right_inlet);
+        keeper_forget(&object->owners, key, reader.at_right_inlet);
     }
 }
 
@@ -93,7 +93,7 @@ static bool run_handler(Object *object, const char *name, Reader reader) {
     if (object->outbox.is_looping) {
         return FAIL(reader.problem, "feedback loop: the object's output keeps coming back to it");
     }
-    if (object->spec->keeps_shapes && !keeper_reserve(&object->keeper)) {
+    if (object->spec->keeps_shapes && !keeper_reserve(&object->owners)) {
         return FAIL_MEMORY(reader.problem);
     }
     return command->handler(object, &reader);
@@ -102,7 +102,7 @@ static bool run_handler(Object *object, const char *name, Reader reader) {
 bool object_receive(Object *object, bool at_right_inlet, t_symbol *selector, int count,
                     const t_atom *atoms) {
     Problem problem;
-    Reader reader = {atoms, count, &problem, at_right_inlet, false, object->roster};
+    Reader reader = {atoms, count, &problem, at_right_inlet, false, object->instance};
     const char *name = unwrap_list(object, selector->s_name, &reader);
     ReentryGuard visit;
     outbox_enter(&object->outbox, &visit);
@@ -128,7 +128,7 @@ bool object_flush(Object *object) {
         object->outbox.out_of_memory = false;
         console_error(&object->console, "output", "out of memory");
     }
-    Roster *roster = object->roster;
+    Roster *roster = object->instance;
     ShapeSource interrupted = roster->speaking;
     if (object->source.serial) {
         roster->speaking = object->source;
@@ -164,11 +164,11 @@ t_outlet *object_add_outlet(Object *object) {
 
 static void object_init(Object *object, const ClassSpec *spec, Roster *roster) {
     object->spec = spec;
-    object->roster = roster;
+    object->instance = roster;
     roster->object_count++;
     object->console = (Console){.owner = object, .class_name = spec->name};
     if (spec->keeps_shapes) {
-        keeper_init(&object->keeper, roster, object, on_departure);
+        keeper_init(&object->owners, roster, object, on_departure);
     }
     if (spec->init) {
         spec->init(object);
@@ -203,12 +203,12 @@ static void object_destroy(Object *object) {
     if (object->spec->destroy) {
         object->spec->destroy(object);
     }
-    keeper_free(&object->keeper);
+    keeper_free(&object->owners);
     outbox_free(&object->outbox);
     console_free(&object->console);
-    if (--object->roster->object_count == 0) {
-        geometry_cache_free(&object->roster->geometries);
-        ARRAY_FREE(&object->roster->tokens);
+    if (--object->instance->object_count == 0) {
+        geometry_cache_free(&object->instance->geometries);
+        ARRAY_FREE(&object->instance->tokens);
     }
 }
 

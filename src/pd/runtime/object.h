@@ -5,7 +5,6 @@
 
 #include "pd/runtime/command.h"
 #include "pd/runtime/console.h"
-#include "pd/runtime/logical_time.h"
 #include "pd/runtime/outbox.h"
 #include "pd/runtime/shape_owners.h"
 
@@ -41,13 +40,18 @@ typedef struct {
 typedef struct Object {
     t_object pd;
     const ClassSpec *spec;
-    Roster *roster;
+    Roster *instance;
     RightInlet right_inlet;
     Console console;
     Outbox outbox;
-    Keeper keeper;
+    Keeper owners;
     ShapeSource source; // zero, but for shape objects
 } Object;
+
+// The logical time in milliseconds since this Pd instance started.
+static inline double logical_now(void) {
+    return clock_gettimesince(0);
+}
 
 // False when it has run before.
 bool object_support_setup(void);

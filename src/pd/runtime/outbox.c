@@ -1,7 +1,7 @@
 #include "pd/runtime/outbox.h"
 
 t_atom *outbox_add(Outbox *outbox, t_outlet *outlet, t_symbol *selector, size_t count) {
-    Batch *batch = &outbox->waiting;
+    MessageBatch *batch = &outbox->waiting;
     // One atom to spare, so that a message with none still has an address.
     if (!ARRAY_RESERVE(&batch->atoms, batch->atoms.count + count + 1) ||
         !ARRAY_PUSH(&batch->messages, (Message){outlet, selector, count})) {
@@ -48,15 +48,15 @@ bool outbox_leave(Outbox *outbox, const ReentryGuard *visit) {
     return true;
 }
 
-static void batch_free(Batch *batch) {
+static void batch_free(MessageBatch *batch) {
     ARRAY_FREE(&batch->messages);
     ARRAY_FREE(&batch->atoms);
 }
 
 // The batch leaves the outbox while it is sent, so that nothing downstream can move or free it.
 static void send_waiting(Outbox *outbox, const ReentryGuard *visit) {
-    Batch batch = outbox->waiting;
-    outbox->waiting = (Batch){0};
+    MessageBatch batch = outbox->waiting;
+    outbox->waiting = (MessageBatch){0};
     t_atom *atoms = batch.atoms.items;
     for (size_t index = 0; index < batch.messages.count && !visit->owner_deleted; index++) {
         Message letter = batch.messages.items[index];

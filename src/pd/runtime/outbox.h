@@ -19,7 +19,7 @@ typedef struct {
 typedef struct {
     ARRAY(Message) messages;
     ARRAY(t_atom) atoms;
-} Batch;
+} MessageBatch;
 
 // Lives on the stack of a call that may lead into the patch, to learn if the owner was deleted.
 typedef struct ReentryGuard {
@@ -28,7 +28,7 @@ typedef struct ReentryGuard {
 } ReentryGuard;
 
 typedef struct {
-    Batch waiting;
+    MessageBatch waiting;
     ReentryGuard *visit;
     int depth;
     // For contacts: what is queued during a flush waits its turn. Otherwise it goes depth-first.

@@ -81,31 +81,31 @@ void roster_release(Roster *roster, BodyKey key) {
 }
 
 bool roster_is_living(const Roster *roster, uint32_t serial) {
-    return hash_table_find(&roster->living, serial) != NO_INDEX;
+    return hash_table_find(&roster->sources.living, serial) != NO_INDEX;
 }
 
 bool roster_enroll(Roster *roster, ShapeSource *source) {
-    if (!hash_table_reserve(&roster->living, roster->living.count + 1)) {
+    if (!hash_table_reserve(&roster->sources.living, roster->sources.living.count + 1)) {
         return false;
     }
     do {
         roster->last_serial = roster->last_serial % (NO_INDEX - 1) + 1;
     } while (roster_is_living(roster, roster->last_serial));
     source->serial = roster->last_serial;
-    hash_table_put(&roster->living, source->serial, 0);
+    hash_table_put(&roster->sources.living, source->serial, 0);
     return true;
 }
 
 void roster_strike(Roster *roster, ShapeSource source) {
-    hash_table_remove(&roster->living, source.serial);
+    hash_table_remove(&roster->sources.living, source.serial);
 }
 
 void roster_note_default_id(Roster *roster, ShapeSource source, bool has_default_id) {
     if (roster_is_living(roster, source.serial)) {
-        hash_table_put(&roster->living, source.serial, has_default_id);
+        hash_table_put(&roster->sources.living, source.serial, has_default_id);
     }
 }
 
-bool roster_has_default_id(const Roster *roster, uint32_t serial) {
-    return hash_table_find(&roster->living, serial) == 1;
+bool shape_sources_has_default_id(const ShapeSources *sources, uint32_t serial) {
+    return hash_table_find(&sources->living, serial) == 1;
 }

@@ -19,13 +19,17 @@ typedef struct {
     int32_t lowest_unused; // no id below this one is free
 } RosterName;
 
+typedef struct {
+    HashTable living;
+} ShapeSources;
+
 // Like a symbol, it lasts as long as the instance.
 typedef struct {
     t_pd pd;
     ARRAY(RosterName) names;
     HashTable name_indexes;
-    HashTable holders; // how many objects hold each name and id
-    HashTable living;  // by the serial of each shape object: whether its id is a default one
+    HashTable holders;    // how many objects hold each name and id
+    ShapeSources sources; // by the serial of each shape object: whether its id is a default one
     uint32_t last_serial;
     ShapeSource speaking; // whose output is under way
     bool is_loading;      // that output stems from a -pos
@@ -54,4 +58,4 @@ bool roster_is_living(const Roster *roster, uint32_t serial);
 
 // A default id depends on the order of creation. The second function accepts any number.
 void roster_note_default_id(Roster *roster, ShapeSource source, bool has_default_id);
-bool roster_has_default_id(const Roster *roster, uint32_t serial);
+bool shape_sources_has_default_id(const ShapeSources *sources, uint32_t serial);

@@ -109,7 +109,7 @@ void keeper_forget(Keeper *keeper, BodyKey key, bool at_right_inlet) {
     }
 }
 
-uint32_t keeper_origin(const Keeper *keeper, BodyKey key) {
+uint32_t shape_owners_find(const Keeper *keeper, BodyKey key) {
     uint64_t code = 0;
     return origin_code(keeper, key, false, &code) ? hash_table_find(&keeper->origins, code)
                                                   : NO_INDEX;

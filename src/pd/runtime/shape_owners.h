@@ -29,7 +29,7 @@ void keeper_note(Keeper *keeper, BodyKey key, bool at_right_inlet);
 void keeper_forget(Keeper *keeper, BodyKey key, bool at_right_inlet);
 
 // The serial of the shape object whose body last came to the left inlet, or NO_INDEX.
-uint32_t keeper_origin(const Keeper *keeper, BodyKey key);
+uint32_t shape_owners_find(const Keeper *keeper, BodyKey key);
 
 // Accepts a zeroed keeper.
 void keeper_free(Keeper *keeper);

@@ -103,7 +103,7 @@ static void output_after_parts(Composite *composite) {
 // Parts load in any order, so while they do, an object with -pos saves its output for the end.
 static bool rebuild(Composite *composite, Reader reader) {
     ShapeObject *shape = &composite->shape;
-    bool waits = shape->outputs_at_load && shape->object.roster->is_loading;
+    bool waits = shape->outputs_at_load && shape->object.instance->is_loading;
     reader.at_right_inlet |= waits;
     if (!spell_whole(composite, reader.problem) || !builder_commit(shape, &reader)) {
         return false;

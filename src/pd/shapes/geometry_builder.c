@@ -55,7 +55,7 @@ static Affine style_map(const LocalTransform *style) {
 
 static Geometry *build(const ShapeObject *shape, const Token *tokens, size_t count,
                        Problem *problem) {
-    return geometry_cache_get(&shape->object.roster->geometries, tokens, count, problem);
+    return geometry_cache_get(&shape->object.instance->geometries, tokens, count, problem);
 }
 
 static Vector center_of(const Geometry *geometry) {

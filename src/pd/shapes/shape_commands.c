@@ -13,7 +13,7 @@ static bool on_bang(void *self, Reader *reader) {
     if (!place(shape, reader, shape_pose(shape))) {
         return false;
     }
-    if (!shape->geometry && !shape->object.roster->is_loading) {
+    if (!shape->geometry && !shape->object.instance->is_loading) {
         console_warn_once(&shape->object.console, &shape->said_empty,
                           "nothing to output until it is given points or parts");
     }

@@ -20,14 +20,14 @@ static bool tie(ShapeObject *shape, BodyLink *link, t_symbol *world, Problem *pr
 bool shape_start(void *self, Problem *problem) {
     ShapeObject *shape = self;
     Object *object = &shape->object;
-    if (!roster_hold(object->roster, &object->source.key)) {
+    if (!roster_hold(object->instance, &object->source.key)) {
         return FAIL_MEMORY(problem);
     }
-    if (!roster_enroll(object->roster, &object->source)) {
-        roster_release(object->roster, object->source.key);
+    if (!roster_enroll(object->instance, &object->source)) {
+        roster_release(object->instance, object->source.key);
         return FAIL_MEMORY(problem);
     }
-    roster_note_default_id(object->roster, object->source, shape->has_default_id);
+    roster_note_default_id(object->instance, object->source, shape->has_default_id);
     return !shape->world || tie(shape, shape->link, shape->world, problem);
 }
 
@@ -36,8 +36,8 @@ void shape_destroy(void *self) {
     Object *object = &shape->object;
     body_link_release(shape->link);
     if (object->source.serial) {
-        roster_release(object->roster, object->source.key);
-        keepers_bid_farewell(object->roster, object->source);
+        roster_release(object->instance, object->source.key);
+        keepers_bid_farewell(object->instance, object->source);
     }
     geometry_release(shape->geometry);
     geometry_release(shape->unmapped);
@@ -85,7 +85,7 @@ bool shape_commit(ShapeObject *shape, const Reader *reader, Geometry *geometry, 
 
 // Gives up the key held so far for `key`, whose id may be ANY_ID.
 static bool exchange_key(ShapeObject *shape, BodyKey key, Problem *problem) {
-    Roster *roster = shape->object.roster;
+    Roster *roster = shape->object.instance;
     BodyKey *held = &shape->object.source.key;
     if (key.id == ANY_ID && key.name == held->name) {
         return true;
@@ -110,7 +110,7 @@ bool shape_rekey(ShapeObject *shape, const Reader *reader, BodyKey key) {
         return false;
     }
     shape->has_default_id = key.id == ANY_ID;
-    roster_note_default_id(shape->object.roster, shape->object.source, shape->has_default_id);
+    roster_note_default_id(shape->object.instance, shape->object.source, shape->has_default_id);
     return shape_commit(shape, reader, shape->geometry, pose);
 }
 
@@ -138,7 +138,7 @@ void shape_after_message(void *self) {
 }
 
 void shape_output_at_load(ShapeObject *shape) {
-    Roster *roster = shape->object.roster;
+    Roster *roster = shape->object.instance;
     bool was_loading = roster->is_loading;
     roster->is_loading = true;
     object_receive(&shape->object, false, gensym("bang"), 0, NULL);

@@ -79,7 +79,7 @@ static void announce(Watch *self, const Event *event, bool with_gap) {
 // A begin that could be heard only in part, or whose end might not be, would hang a note.
 static bool make_room_for_pair(Watch *self) {
     size_t total = self->open.count + 1;
-    Batch *mail = &self->object.outbox.waiting;
+    MessageBatch *mail = &self->object.outbox.waiting;
     return ARRAY_RESERVE(&self->details, total) && ARRAY_RESERVE(&self->in_order, total) &&
            ARRAY_RESERVE(&mail->messages, mail->messages.count + LETTERS_OF_A_BEGIN) &&
            ARRAY_RESERVE(&mail->atoms, mail->atoms.count + ATOMS_OF_A_BEGIN);

@@ -1,6 +1,6 @@
 #include "pd/world/collide_world_io.h"
 
-#include "pd/runtime/name_list.h"
+#include "pd/runtime/atom_reader.h"
 #include "pd/scene/scene.h"
 #include "pd/world/world_entry.h"
 
@@ -45,8 +45,9 @@ static void warn_of_default_ids(const NamedWorld *entry, const Scene *scene, con
     for (size_t index = 0; index < scene->count && !said; index++) {
         BodyKey key = scene->items[index].key;
         const BodyLink *link = body_links_find(entry, key);
-        uint32_t serial = link ? link->owner->source.serial : keeper_origin(&object->keeper, key);
-        if (roster_has_default_id(object->roster, serial)) {
+        uint32_t serial =
+            link ? link->owner->source.serial : shape_owners_find(&object->owners, key);
+        if (shape_sources_has_default_id(&object->instance->sources, serial)) {
             console_warn_once(&object->console, &said,
                               "write: %.60s %d has a default id, which depends on the order in "
                               "which objects were made: give it an -id",

@@ -1,7 +1,7 @@
 #include "pd/world/step_clock.h"
 
 #include "core/base/vector.h"
-#include "pd/runtime/logical_time.h"
+#include "pd/runtime/object.h"
 
 static double time_of(const StepClock *step_clock, double ticks) {
     return step_clock->start + ticks * 1000 / step_clock->rate;

@@ -31,7 +31,7 @@ bool world_query_run_shape(WorldQuery *probe, Placed shape, Problem *problem) {
 bool world_query_run_point(WorldQuery *probe, Vector point, double radius, Problem *problem) {
     Token tokens[] = {{"circle", 0}, {NULL, radius}};
     Geometry *disc =
-        geometry_cache_get(&probe->object->roster->geometries, tokens, COUNT_OF(tokens), problem);
+        geometry_cache_get(&probe->object->instance->geometries, tokens, COUNT_OF(tokens), problem);
     bool succeeded =
         disc && world_query_run_shape(probe, placed_at(disc, (Pose){point, 0}), problem);
     geometry_release(disc);

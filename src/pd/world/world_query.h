@@ -2,7 +2,7 @@
 // which bodies a shape touches. A zeroed one is empty.
 #pragma once
 
-#include "pd/runtime/name_list.h"
+#include "pd/runtime/atom_reader.h"
 #include "pd/runtime/object.h"
 #include "pd/world/named_world.h"
 
