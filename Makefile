@@ -1,69 +1,36 @@
-# collide: collision detection for Pure Data. `make help` lists the targets.
-
-version = 0.1.0
-
-PDLIBBUILDER_DIR ?= /usr/share/pd-lib-builder
-PDINCLUDEDIR ?= /usr/include/pd
-PD ?= pd
-JOBS ?= $(shell getconf _NPROCESSORS_ONLN)
+# collide: collision detection for Pure Data, built with pd-lib-builder.
+# `make help` lists the targets and the variables.
 
 include src/make/settings.mk
 
-MAKEFLAGS += --no-builtin-rules --no-print-directory
-.DELETE_ON_ERROR:
-.PHONY: all install demo clean help always
+lib.name = collide
+lib.version = 0.1.0
 
-# Runs make again on every core, unless the caller has chosen a number of jobs.
-parallel = $(MAKE) $(if $(filter -j%,$(MAKEFLAGS)),,-j$(JOBS))
+# All the classes are in one binary.
+make-lib-executable = yes
+core.sources := $(sort $(wildcard src/core/*/*.c))
+pd.sources := $(sort $(wildcard src/pd/*/*.c))
+lib.setup.sources = $(core.sources) $(pd.sources)
 
-# Installs the Debian packages among its arguments that are missing.
-require = PDLIBBUILDER_DIR='$(PDLIBBUILDER_DIR)' PD='$(PD)' sh src/make/require
+cflags = $(language.flags) $(warning.flags) $(release.flags) -fvisibility=hidden
+ldlibs = $(expat.libs)
 
-# $(call library,NAME) runs pd-lib-builder in build/NAME.
-library = mkdir -p build/$1 && $(parallel) -C build/$1 -f ../../src/make/library.mk \
-    builder="$$(cd '$(PDLIBBUILDER_DIR)' && pwd)"
+# The help patches in src/patches only lead to the real ones, for the sake of a checkout.
+# The deken package, which can be built again, has its help patches at the top.
+abstractions = $(filter-out %-help.pd,$(wildcard src/patches/*.pd))
+datafiles = $(abstractions) $(wildcard help/*.* *.pd) README.md
 
-all:
-	@test -f '$(PDLIBBUILDER_DIR)/Makefile.pdlibbuilder' || { \
-	    echo 'pd-lib-builder is not in $(PDLIBBUILDER_DIR).'; \
-	    echo 'Install it (Debian: pd-lib-builder), or name its folder in PDLIBBUILDER_DIR.'; \
-	    exit 1; } >&2
-	+@$(call library,host) checkout
+# These are installed with their subfolders, which pd-lib-builder's `datadirs` would leave out.
+datatrees = examples help/manual
 
-install: all
-	+@$(call library,host) install $(if $(PDLIBDIR),PDLIBDIR='$(call absolute,$(PDLIBDIR))') \
-	    $(if $(DESTDIR),DESTDIR='$(call absolute,$(DESTDIR))')
+PDLIBBUILDER_DIR ?= /usr/share/pd-lib-builder
 
-# Unlike make's abspath, this keeps spaces.
-absolute = $(shell path='$1'; case $$path in (/*|?:*) ;; ("~"/*) path=$$HOME$${path#?} ;; \
-    (*) path=$$PWD/$$path ;; esac; printf %s "$$path")
-
-demo:
-	@$(require) $(library.packages) puredata-core $(if $(DISPLAY)$(WAYLAND_DISPLAY),puredata-gui)
-	+@$(MAKE) all
-	@PD='$(PD)' sh src/make/demo examples/looping-rectangles.pd
-
-clean:
-	rm -rf build collide.*
-
-help:
-	@echo 'make                  build the library'
-	@echo 'make demo             open the looping rectangles (with no display: print their hits)'
-	@echo 'make install          install into Pd, or into PDLIBDIR=FOLDER'
-	@echo 'make dist             write a deken package into build/'
-	@echo 'make test             test-core, test-library and test-pd'
-	@echo 'make test-core        the core under sanitizers; ONLY=sort runs test_sort.c alone'
-	@echo 'make test-library     the objects inside Pd under sanitizers, allocations failing'
-	@echo 'make test-pd          the objects and patches in Pd; ONLY=world picks tests by name'
-	@echo 'make test-memory      the objects in Pd under valgrind, then under sanitizers'
-	@echo 'make test-cross       the core on arm64 (qemu) and Windows (Wine)'
-	@echo 'make lint             clang-format, clang-tidy, flake8; FILES=... picks C files'
-	@echo 'make fuzz             each fuzzer for SECONDS=600; ONLY=scene runs fuzz_scene.c alone'
-	@echo 'make soak             a simulated week of visitors'
-	@echo 'make bench            speed, beside Box2D, Chipmunk and GEOS'
-
-include src/make/dist.mk
-
-# The package has the sources without the tests.
--include $(addprefix tests/make/,settings.mk core.mk objects.mk fuzz.mk endurance.mk cross.mk lint.mk)
--include tests/bench/bench.mk
+# `make demo` and `make test` install pd-lib-builder, so they have to start without it. Therefore
+# targets.mk is read first, and runs this file again for each target that is pd-lib-builder's.
+ifdef use.builder
+  include src/make/before-builder.mk
+  include $(PDLIBBUILDER_DIR)/Makefile.pdlibbuilder
+  include src/make/after-builder.mk
+else
+  include src/make/targets.mk
+endif

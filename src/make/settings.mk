@@ -1,15 +1,18 @@
-# What every build of the sources shares: the library's, the tests' and the benchmark's.
+# The flags that every build of the sources shares: the library's, the tests' and the benchmarks'.
+# The files in this folder keep to the language of GNU make 3.81, which is the make of macOS.
 
-root ?=
-core.sources := $(sort $(wildcard $(root)src/core/*/*.c))
-pd.sources := $(sort $(wildcard $(root)src/pd/*/*.c))
-
-library.packages = gcc libc6-dev pd-lib-builder puredata-dev
+language.flags = -std=gnu11 -Isrc
 
 # CI sets WERROR=-Werror. Users do not, so that a newer compiler's warning cannot stop their build.
 warning.flags = -Wall -Wextra $(WERROR)
-language.flags = -std=gnu11 -I$(root)src
 
 # Fast math would defeat isfinite, and fused multiply-adds would give arm64 other results.
 arithmetic.flags = -fno-fast-math -ffp-contract=off -fno-math-errno
-release.flags = -O3 $(arithmetic.flags)
+
+# A failed assertion would stop a user's Pd, so only the tests, fuzzers and soak runs have them.
+release.flags = -O3 -DNDEBUG
+
+# expat goes inside the binary, so that users need not have it. Its names are hidden, so that they
+# cannot meet those of another expat in the same Pd. On macOS it is part of the system.
+expat.static = -l:libexpat.a -Wl,--exclude-libs,libexpat.a
+expat.libs = $(if $(filter Darwin,$(system)),-lexpat,$(expat.static))

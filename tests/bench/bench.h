@@ -1,7 +1,11 @@
-// The parts of the benchmark, and what they share.
+// What the benchmarks share. Each bench_NAME.c is a program of its own, which defines bench_run.
 #pragma once
 
 #include <stdbool.h>
+
+// Measures and prints, in a Pd that has loaded the library (see support/host.h). It returns false
+// when a result is wrong, as when the engines disagree. A missed target is only printed.
+bool bench_run(void);
 
 // The processor time of this thread, in seconds: other programs on the machine do not count.
 double stopwatch_start(void);
@@ -9,14 +13,8 @@ double stopwatch_start(void);
 // The time since then, less what reading the clock costs.
 double stopwatch_seconds(double start);
 
-// Whether ONLY lets a case of this name run.
+// Whether a case of this name is to run: it fits the shell pattern in CASE, or there is none.
 bool is_wanted(const char *name);
 
+// The word to print after a target.
 const char *verdict(bool is_met);
-
-// These two return false when the engines disagree.
-bool bench_steps(void);
-bool bench_pairs(void);
-
-void bench_growth(void);
-void bench_audio(void);

@@ -1,32 +1,42 @@
 # `make bench`: the library as it ships, inside a real Pd, beside Box2D, Chipmunk and GEOS.
-# ONLY='10,000*' runs the cases whose names fit that pattern.
+# Each tests/bench/bench_NAME.c is a program of its own (see bench.h), and may use the core and the
+# folder's other files. ONLY=NAME runs one, and CASE='10,000*' those of its cases that fit a pattern.
 
-.PHONY: bench
+.PHONY: bench bench-programs
 
-bench.sources := $(wildcard tests/bench/*.c) $(host.sources) $(core.sources) \
-    tests/core/support/random.c tests/core/support/tokenize.c
-bench.objects = $(patsubst %.c,build/bench/%.o,$(bench.sources)) build/bench/box2d.o
-bench.flags = -Itests $(warning.flags) $(release.flags) -g -fPIC -MMD -MP
+bench.packages = libbox2d-dev libchipmunk-dev libgeos-dev g++ pkg-config
+bench.sources := $(sort $(wildcard tests/bench/bench_*.c))
+bench.support := $(filter-out $(bench.sources) %/main.c,$(wildcard tests/bench/*.c tests/bench/*.cpp)) \
+    $(core.support:%/failing_allocation.c=)
+bench.objects = $(patsubst %,build/bench/%.o,$(basename $1))
+bench.programs = $(patsubst %.c,build/bench/%.pd_linux,$(call chosen,bench,$(bench.sources)))
+bench.flags = -Itests $(warning.flags) $(release.flags) $(arithmetic.flags) -g -fPIC
 
-build/bench/%.o: %.c
-	@mkdir -p $(@D)
-	@$(CC) $(language.flags) $(bench.flags) -fvisibility=$(visibility) $(pd.flags) -c $< -o $@
+build/bench/%.o: %.c src/make/settings.mk
+	$(call compile,$(CC) $(language.flags) $(bench.flags) $(pd.flags))
 
-# The core is compiled as the library's is. Only the host has a function for Pd to find.
-visibility = $(if $(filter src/%,$<),hidden,default)
+build/bench/%.o: %.cpp src/make/settings.mk
+	$(call compile,$(CXX) $(bench.flags))
 
-build/bench/box2d.o: tests/bench/box2d.cpp
-	@mkdir -p $(@D)
-	@$(CXX) $(bench.flags) -c $< -o $@
+# The core's objects are the very ones that `make all` puts in the library.
+build/bench/support.a: $(call bench.objects,$(bench.support)) $(core.sources:%.c=build/pd_linux/%.o) \
+    $(call folders,$(bench.support) $(core.sources))
+	$(archive)
 
-build/bench/bench.pd_linux: $(bench.objects)
-	@$(CXX) -shared $^ -o $@ -lbox2d -lchipmunk -lgeos_c -lm
+$(bench.programs): %.pd_linux: %.o $(call bench.objects,tests/bench/main.c $(host.sources)) \
+    build/bench/support.a
+	$(CXX) -shared $^ -o $@ -lbox2d -lchipmunk -lgeos_c $(core.libs)
+
+bench-programs: $(bench.programs)
+	$(call expect.chosen,tests/bench/bench)
 
 bench:
-	@$(require) $(library.packages) puredata-core $(bench.packages)
-	+@$(MAKE) all >/dev/null
-	+@$(parallel) build/bench/bench.pd_linux
-	@ONLY='$(ONLY)' $(PD) -lib $(CURDIR)/collide -noprefs -nrt -noaudio -nomidi -nogui \
-	    -schedlib build/bench/bench
+	$(require) $(library.packages) puredata-core libcmocka-dev $(bench.packages)
+	+$(MAKE) all >/dev/null
+	+$(parallel) bench-programs
+	status=0; for program in $(basename $(bench.programs)); do \
+	    CASE='$(CASE)' $(hosting.pd) $$program -path src/patches -lib '$(CURDIR)/collide' \
+	        || status=1; \
+	done; exit $$status
 
--include $(wildcard $(bench.objects:.o=.d))
+-include $(call recorded.headers,build/bench)

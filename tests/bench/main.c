@@ -1,10 +1,10 @@
+// The entry point of every benchmark, and the stopwatch.
 #include "bench.h"
 #include "support/host.h"
 
 #include <fnmatch.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <string.h>
 #include <time.h>
 
 static double clock_cost;
@@ -29,8 +29,8 @@ static double measure_clock_cost(void) {
 }
 
 bool is_wanted(const char *name) {
-    const char *only = getenv("ONLY");
-    return !only || !*only || fnmatch(only, name, 0) == 0;
+    const char *pattern = getenv("CASE");
+    return !pattern || !*pattern || fnmatch(pattern, name, 0) == 0;
 }
 
 const char *verdict(bool is_met) {
@@ -45,9 +45,5 @@ int host_main(void) {
     (void)setvbuf(stdout, NULL, _IOLBF, 0);
     host_listen((HostListener){.console = show_console});
     clock_cost = measure_clock_cost();
-    bench_growth();
-    bool do_steps_agree = bench_steps();
-    bool do_pairs_agree = bench_pairs();
-    bench_audio();
-    return do_steps_agree && do_pairs_agree && host_error_count() == 0 ? 0 : 1;
+    return bench_run() && host_error_count() == 0 ? EXIT_SUCCESS : EXIT_FAILURE;
 }

@@ -106,4 +106,6 @@ def test_the_package_has_dekens_name_and_its_sources(archive, platforms):
     assert archive.name == f"collide[v{version}]{tags}(Sources).dek"
     meta = (package / "collide-meta.pd").read_text()
     assert re.findall(r"VERSION ([\d.]+)", meta) == [version]
-    assert (package / "src/pd/objects/setup.c").exists()
+    assert (package / "Makefile").exists()
+    sources = {path.relative_to(ROOT) for path in ROOT.glob("src/**/*.[ch]")}
+    assert {path.relative_to(package) for path in package.glob("src/**/*.[ch]")} == sources

@@ -2,31 +2,35 @@
 
 .PHONY: test-core run-core-tests
 
+core.packages = gcc libc6-dev libexpat1-dev libcmocka-dev libgeos-dev librsvg2-bin
 sanitizer.flags = -fsanitize=address,undefined,float-cast-overflow -fno-sanitize-recover=all
 checked = $(patsubst %.c,build/checked/%.o,$1)
 
 build/checked/%.o: %.c src/make/settings.mk
-	@mkdir -p $(@D)
-	@echo 'compile $<'
-	@$(CC) $(test.flags) -O1 $(sanitizer.flags) -fPIC $(pd.flags) -MMD -MP -c $< -o $@
+	$(call compile,$(CC) $(test.flags) -O1 $(sanitizer.flags) -fPIC $(pd.flags))
+
+build/checked/core.a: $(call checked,$(core.sources) $(core.support)) \
+    $(call folders,$(core.sources) $(core.support))
+	$(archive)
 
 core.programs = $(patsubst %.c,build/checked/%,$(core.tests) $(oracle.tests))
 oracle.programs = $(filter build/checked/tests/core/oracle/%,$(core.programs))
 
-$(core.programs): %: %.o $(call checked,$(core.sources) $(core.support))
-	@$(CC) $(sanitizer.flags) $(wrap.flags) $^ -o $@ -lcmocka $(oracle.libraries) -lm
+$(core.programs): %: %.o build/checked/core.a
+	$(CC) $(sanitizer.flags) $(wrap.flags) $(filter %.o,$^) build/checked/core.a -o $@ \
+	    -lcmocka $(oracle.libs) $(core.libs)
 
 $(oracle.programs): $(call checked,$(oracle.support))
-$(oracle.programs): oracle.libraries = -lgeos_c
+$(oracle.programs): oracle.libs = -lgeos_c
 
 $(core.programs:=.log): %.log: % always
-	@$(call logged,$<)
+	$(call logged,$<)
 
 run-core-tests: $(patsubst %.c,build/checked/%.log,$(call chosen,test,$(core.tests) $(oracle.tests)))
-	@test -n '$^' || { echo 'There is no tests/core/test_$(ONLY).c.' >&2; exit 1; }
+	$(call expect.chosen,tests/core/test)
 
 test-core:
-	@$(require) gcc libc6-dev libcmocka-dev libgeos-dev
-	+@$(parallel) --keep-going run-core-tests
+	$(require) $(core.packages)
+	+$(parallel) --keep-going run-core-tests
 
--include $(shell find build/checked build/fuzz -name '*.d' 2>/dev/null)
+-include $(call recorded.headers,build/checked)

@@ -1,6 +1,6 @@
 # The long runs that CI has no time for.
 
-.PHONY: test-memory soak
+.PHONY: test-memory soak soak-programs
 
 valgrind = valgrind --quiet --error-exitcode=99 --leak-check=full --keep-debuginfo=yes \
     --show-leak-kinds=definite --errors-for-leak-kinds=definite \
@@ -8,26 +8,46 @@ valgrind = valgrind --quiet --error-exitcode=99 --leak-check=full --keep-debugin
 
 # Bound symbolically, since these objects hide no names, and GEM has a circle_setup too.
 build/checked/collide.pd_linux: $(call checked,$(core.sources) $(pd.sources))
-	@$(CC) $(sanitizer.flags) -shared -Wl,-Bsymbolic $^ -o $@ -lm
+	$(CC) $(sanitizer.flags) -shared -Wl,-Bsymbolic $^ -o $@ $(core.libs)
 
 # Each sees what the other cannot: valgrind looks inside Pd, and the sanitizers at the stack.
 # The tests left out of the second run load the checkout's own binary, or GEM and Mesa.
 test-memory:
-	@$(require) $(test.packages) valgrind
-	+@$(MAKE) all driver
-	+@$(parallel) build/checked/collide.pd_linux
+	$(require) $(test.packages) valgrind
+	+$(MAKE) all driver
+	+$(parallel) build/checked/collide.pd_linux
 	PD_WRAPPER='$(valgrind)' $(pytest) tests/pd -k '$(or $(ONLY),lifetime or test_feedback)'
 	COLLIDE_DIR=build/checked PD_WRAPPER="env ASAN_OPTIONS=detect_leaks=0 $(preload.sanitizer)" \
 	    $(pytest) tests/pd -k '$(or $(ONLY),not test_package and not gem)'
 
+# Each tests/soak/soak_NAME.c is a program that runs inside Pd (see tests/support/host.h), and may
+# use the folder's other files. Pd loads the library optimised as users get it, but with assertions.
 DAYS = 7
-soak.sources := $(wildcard tests/soak/*.c) $(host.sources) tests/core/support/random.c
+soak.sources := $(wildcard tests/soak/soak*.c)
+soak.support := $(filter-out $(soak.sources),$(wildcard tests/soak/*.c)) \
+    tests/core/support/random.c
+soak.objects = $(patsubst %.c,build/soak/%.o,$1)
+soak.programs = $(patsubst %.c,build/soak/%.pd_linux,$(call chosen,soak,$(soak.sources)))
 
-build/soak/soak.pd_linux: $(soak.sources) $(wildcard tests/soak/*.h tests/support/*.h)
-	@mkdir -p $(@D)
-	@$(CC) $(test.flags) $(pd.flags) -O2 -shared -fPIC -Wl,--gc-sections $(soak.sources) -o $@ -lm
+build/soak/%.o: %.c src/make/settings.mk
+	$(call compile,$(CC) $(test.flags) $(pd.flags) -O2 -fPIC)
+
+build/soak/support.a: $(call soak.objects,$(soak.support)) $(call folders,$(soak.support))
+	$(archive)
+
+$(soak.programs): %.pd_linux: %.o $(call soak.objects,$(host.sources)) build/soak/support.a
+	$(CC) -shared -Wl,--gc-sections $^ -o $@ -lm
+
+soak-programs: $(soak.programs)
+	$(call expect.chosen,tests/soak/soak)
 
 soak:
-	@$(require) $(library.packages) puredata-core
-	+@$(MAKE) all build/soak/soak.pd_linux
-	DAYS=$(DAYS) $(hosting.pd) build/soak/soak -path . -lib collide
+	$(require) $(library.packages) puredata-core
+	+$(parallel) soak-programs
+	+$(MAKE) binary build.folder=build/asserting CFLAGS='$(CFLAGS) -UNDEBUG'
+	status=0; for program in $(basename $(soak.programs)); do \
+	    DAYS=$(DAYS) $(hosting.pd) $$program -path src/patches \
+	        -lib '$(CURDIR)/build/asserting/collide' || status=1; \
+	done; exit $$status
+
+-include $(call recorded.headers,build/soak)

@@ -14,22 +14,25 @@ hosted.names := $(patsubst tests/fuzz/fuzz_%.c,%,$(shell grep -l support/host.h 
 fuzz.objects = $(patsubst %.c,build/fuzz/%.o,$1)
 clang.runtime = $$($(CLANG) -print-file-name=libclang_rt.$1-$$(uname -m).$2)
 
+fuzz.support := $(filter-out %/hosted.c,$(wildcard tests/fuzz/support/*.c))
+fuzz.archived = $(core.sources) $(core.support) $(fuzz.support)
+plain.names = $(filter-out $(hosted.names),$(fuzz.sources:tests/fuzz/fuzz_%.c=%))
+
 build/fuzz/%.o: %.c src/make/settings.mk
-	@mkdir -p $(@D)
-	@echo 'compile $<'
-	@$(CLANG) $(test.flags) -O2 $(sanitizer.flags) -fsanitize=fuzzer-no-link -fPIC $(pd.flags) \
-	    -MMD -MP -c $< -o $@
+	$(call compile,$(CLANG) $(test.flags) -O2 $(sanitizer.flags) -fsanitize=fuzzer-no-link -fPIC \
+	    $(pd.flags))
 
-fuzz.common = $(call fuzz.objects,$(core.sources) $(core.support))
+build/fuzz/core.a: $(call fuzz.objects,$(fuzz.archived)) $(call folders,$(fuzz.archived))
+	$(archive)
 
-build/fuzz/%.run: build/fuzz/tests/fuzz/fuzz_%.o $(fuzz.common)
-	@$(CLANG) $(sanitizer.flags) -fsanitize=fuzzer $(wrap.flags) $^ -o $@ -lm
+$(plain.names:%=build/fuzz/%.run): build/fuzz/%.run: build/fuzz/tests/fuzz/fuzz_%.o build/fuzz/core.a
+	$(CLANG) $(sanitizer.flags) -fsanitize=fuzzer $(wrap.flags) $^ -o $@ $(core.libs)
 
 # Bound symbolically, or the preloaded sanitizer's stubs would swallow libFuzzer's coverage.
-build/fuzz/%.pd_linux: build/fuzz/tests/fuzz/fuzz_%.o $(fuzz.common) \
-    $(call fuzz.objects,$(pd.sources) $(host.sources) tests/fuzz/support/hosted.c)
-	@$(CLANG) $(sanitizer.flags) -shared -shared-libsan -Wl,-Bsymbolic $(wrap.flags) $^ -o $@ \
-	    $(call clang.runtime,fuzzer_no_main,a) -lstdc++ -lm
+$(hosted.names:%=build/fuzz/%.pd_linux): build/fuzz/%.pd_linux: build/fuzz/tests/fuzz/fuzz_%.o \
+    $(call fuzz.objects,$(pd.sources) $(host.sources) tests/fuzz/support/hosted.c) build/fuzz/core.a
+	$(CLANG) $(sanitizer.flags) -shared -shared-libsan -Wl,-Bsymbolic $(wrap.flags) $^ -o $@ \
+	    $(call clang.runtime,fuzzer_no_main,a) -lstdc++ $(core.libs)
 
 fuzz.binary = build/fuzz/$1.$(if $(filter $1,$(hosted.names)),pd_linux,run)
 fuzz.arguments = -timeout=20 -artifact_prefix=build/fuzz/$1- $(FUZZ_FLAGS) $(or $(INPUT), \
@@ -41,15 +44,15 @@ fuzz.command = $(if $(filter $1,$(hosted.names)), \
     build/fuzz/$1.run $(call fuzz.arguments,$1))
 
 fuzzers: $(foreach name,$(fuzz.names),$(call fuzz.binary,$(name)))
-	@test -n '$^' || { echo 'There is no tests/fuzz/fuzz_$(ONLY).c.' >&2; exit 1; }
-
-.SECONDARY:
+	$(call expect.chosen,tests/fuzz/fuzz)
 
 fuzz-%: always
-	@mkdir -p build/fuzz/corpus/$*
+	mkdir -p build/fuzz/corpus/$*
 	UBSAN_OPTIONS=print_stacktrace=1 $(call fuzz.command,$*)
 
 fuzz:
-	@$(require) clang libclang-rt-dev llvm g++ puredata-core puredata-dev
-	+@$(parallel) fuzzers
-	+@$(MAKE) $(fuzz.names:%=fuzz-%)
+	$(require) clang libclang-rt-dev llvm g++ libexpat1-dev puredata-core puredata-dev
+	+$(parallel) fuzzers
+	+$(MAKE) $(fuzz.names:%=fuzz-%)
+
+-include $(call recorded.headers,build/fuzz/src build/fuzz/tests)

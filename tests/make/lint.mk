@@ -3,35 +3,34 @@
 .PHONY: lint run-linters lint-format lint-python lint-shell
 
 lint.packages = clang-format clang-tidy flake8 shellcheck
-bench.packages = libbox2d-dev libchipmunk-dev libgeos-dev g++ pkg-config
 
 FILES ?= $(shell find src tests -name '*.[ch]' -o -name '*.cpp')
 headers = $(shell find src tests -name '*.h')
 
 lint:
-	@$(require) $(lint.packages) $(library.packages) libcmocka-dev $(bench.packages)
-	+@$(parallel) --keep-going run-linters
+	$(require) $(lint.packages) $(library.packages) libcmocka-dev $(bench.packages)
+	+$(parallel) --keep-going run-linters
 
 run-linters: lint-format lint-python lint-shell $(patsubst %,build/tidy/%.ok,$(filter-out %.h,$(FILES)))
 
 lint-format:
-	@clang-format --dry-run -Werror $(FILES)
+	clang-format --dry-run -Werror $(FILES)
 
 lint-python:
-	@$(PYTHON) -m flake8 src tests
+	$(PYTHON) -m flake8 src tests
 
 lint-shell:
-	@shellcheck $$(grep -rlE '^#!/bin/(ba)?sh' .ci src tests)
+	shellcheck $$(grep -rlE '^#!/bin/(ba)?sh' .ci src tests)
 
 tidy.flags = $(if $(filter %.cpp,$<),-std=gnu++17 -Isrc,$(language.flags)) -Itests -Wall -Wextra $(pd.flags)
 
 build/tidy/%.ok: % .clang-tidy $(headers)
-	@mkdir -p $(@D)
-	@clang-tidy --quiet $< -- $(tidy.flags) >$@.part 2>&1 \
+	mkdir -p $(@D)
+	clang-tidy --quiet $< -- $(tidy.flags) >$@.part 2>&1 \
 	    || { grep -v 'warnings* generated' $@.part; exit 1; }
-	@mv $@.part $@
+	mv $@.part $@
 
 # In one run of apt, which is quicker than one for each target.
 .PHONY: ci-packages
 ci-packages:
-	@$(require) $(test.packages) $(lint.packages) $(bench.packages)
+	$(require) $(test.packages) $(lint.packages) $(bench.packages)

@@ -3,56 +3,59 @@
 .PHONY: test test-pd test-library run-library-tests driver
 
 PYTHON ?= /usr/bin/python3
-pd.flags = -DPD -DUNIX -isystem $(PDINCLUDEDIR)
 
-test.packages = $(library.packages) puredata-core puredata-extra libcmocka-dev libgeos-dev \
-    python3-pytest python3-numpy \
+test.packages = $(library.packages) $(core.packages) puredata-core puredata-extra \
+    python3-pytest python3-numpy zip \
     puredata-gui xvfb xdotool x11-utils gem libgl1-mesa-dri fonts-dejavu-core
 
+build/driver/%.o: %.c src/make/settings.mk
+	$(call compile,$(CC) $(test.flags) $(pd.flags) -O1 -fPIC)
+
 # Pd loads a scheduler by the extension that it gives to externals.
-build/driver/driver.pd_linux: $(driver.sources) $(wildcard tests/pd/driver/*.h tests/support/*.h)
-	@mkdir -p $(@D)
-	@$(CC) $(test.flags) $(pd.flags) -O1 -shared -fPIC $(driver.sources) -o $@
+build/driver/driver.pd_linux: $(driver.sources:%.c=build/driver/%.o)
+	$(CC) -shared $^ -o $@
+
+-include $(call recorded.headers,build/driver)
 
 driver: build/driver/driver.pd_linux
-	@:
 
 # tests/library/test_NAME.c is a cmocka program that runs inside Pd (see tests/support/host.h),
 # linked with all the sources, under the sanitizers.
 library.tests := $(wildcard tests/library/test_*.c)
 library.programs = $(patsubst %.c,build/checked/%,$(library.tests))
-library.support := $(wildcard tests/library/support/*.c) $(core.support) $(host.sources)
+library.support := $(wildcard tests/library/support/*.c) $(host.sources)
 preload.sanitizer = LD_PRELOAD=$$($(CC) -print-file-name=libasan.so)
 hosting.pd = $(PD) -noprefs -nrt -noaudio -nomidi -nogui -schedlib
 
 $(library.programs:=.pd_linux): %.pd_linux: %.o \
-    $(call checked,$(core.sources) $(pd.sources) $(library.support))
-	@$(CC) $(sanitizer.flags) -shared $(wrap.flags) $^ -o $@ -lcmocka -lm
+    $(call checked,$(pd.sources) $(library.support)) build/checked/core.a
+	$(CC) $(sanitizer.flags) -shared $(wrap.flags) $^ -o $@ -lcmocka $(core.libs)
 
 $(library.programs:=.log): %.log: %.pd_linux always
-	@$(call logged,$(preload.sanitizer) $(hosting.pd) $*)
+	$(call logged,$(preload.sanitizer) $(hosting.pd) $*)
 
 run-library-tests: $(patsubst %.c,build/checked/%.log,$(call chosen,test,$(library.tests)))
-	@:
+	$(call expect.chosen,tests/library/test)
 
 test-library:
-	@$(require) $(test.packages)
-	+@$(parallel) --keep-going run-library-tests
+	$(require) $(test.packages)
+	+$(parallel) --keep-going run-library-tests
 
 pytest = $(PYTHON) -m pytest -q -p no:cacheprovider
 
+# These load the binary that users get, which has no assertions. `make test-memory` has them.
 test-pd:
-	@$(require) $(test.packages)
-	+@$(MAKE) all driver
+	$(require) $(test.packages)
+	+$(MAKE) all driver
 	$(pytest) tests/pd $(if $(ONLY),-k '$(ONLY)') --junitxml=build/test-pd.xml
 
 test:
-	@$(require) $(test.packages)
-	+@$(MAKE) test-core
-	+@$(MAKE) test-library
-	+@$(MAKE) test-pd
+	$(require) $(test.packages)
+	+$(MAKE) test-core
+	+$(MAKE) test-library
+	+$(MAKE) test-pd
 
 # How the latest runs went.
 .PHONY: test-counts
 test-counts:
-	@$(PYTHON) tests/make/count_tests.py
+	$(PYTHON) tests/make/count_tests.py

@@ -1,17 +1,14 @@
 # What cross.mk needs for one platform: the core's tests, a Pd with no audio, and the driver.
 
-include src/make/settings.mk
-include tests/make/settings.mk
+.PHONY: core pd
 
-.PHONY: core pd always
-.SECONDARY:
-
-folder = build/cross/$(platform)
-cmocka = build/cross/sources/cmocka
-puredata = build/cross/sources/puredata
+folder = build/cross/$(cross.platform)
+cmocka = build/sources/cmocka
+puredata = build/sources/puredata
 objects = $(patsubst %.c,$(folder)/%.o,$1)
+float.flags = $(call precision.flags,$(cross.platform))
 
-ifeq ($(filter windows-%,$(platform)),)
+ifeq ($(call is.windows,$(cross.platform)),)
 position.flags = -fPIC
 puredata.flags = -DHAVE_LIBDL -DHAVE_ALLOCA_H -DHAVE_ENDIAN_H
 else
@@ -19,26 +16,29 @@ exe = .exe
 puredata.flags = -DPD_INTERNAL -DWINVER=0x0502 -DWISH='"wish.exe"'
 endif
 
-# The core, optimised as it is in the library.
+# The core, optimised as it is in the library, but with its assertions.
+
+optimisation.flags = $(release.flags) -UNDEBUG
 
 $(folder)/%.o: %.c
-	@mkdir -p $(@D)
-	@$(CC) $(test.flags) $(release.flags) -isystem $(cmocka)/include -MMD -MP -c $< -o $@
+	$(call compile,$(CC) $(test.flags) $(optimisation.flags) $(expat.cross.flags) \
+	    -isystem $(cmocka)/include)
 
 # GCC 12's vectoriser skips the rounding when two doubles go to floats and back, as tests make them.
-$(folder)/tests/%.o: release.flags += -fno-tree-slp-vectorize
+$(folder)/tests/%.o: optimisation.flags += -fno-tree-slp-vectorize
 
 $(folder)/cmocka.o: $(cmocka)/src/cmocka.c
-	@mkdir -p $(@D)
-	@$(CC) -w -I$(cmocka)/include -DHAVE_SIGNAL_H -DHAVE_INTTYPES_H -DHAVE_MALLOC_H -c $< -o $@
+	mkdir -p $(@D)
+	$(CC) -w -I$(cmocka)/include -DHAVE_SIGNAL_H -DHAVE_INTTYPES_H -DHAVE_MALLOC_H -c $< -o $@
 
 core.programs = $(patsubst %.c,$(folder)/%,$(call chosen,test,$(core.tests)))
 
-$(core.programs:=.exe): %.exe: %.o $(call objects,$(core.sources) $(core.support)) $(folder)/cmocka.o
-	@$(CC) -static $(wrap.flags) $^ -o $@ -lm
+$(core.programs:=.exe): %.exe: %.o $(call objects,$(core.sources) $(core.support)) $(folder)/cmocka.o \
+    build/$(cross.platform)/libexpat.a
+	$(CC) -static $(wrap.flags) $^ -o $@ -lm
 
 $(core.programs:=.log): %.log: %.exe always
-	@$(call logged,$(emulator) $<)
+	$(call logged,$(emulator) $<)
 
 core: $(core.programs:=.log)
 
@@ -49,31 +49,31 @@ puredata.sources := $(filter-out s_audio_% s_midi_% s_entry.c s_watchdog.c d_fft
 puredata.objects = $(addprefix $(folder)/puredata/,$(puredata.sources:.c=.o))
 
 $(folder)/puredata/%.o: $(puredata)/src/%.c
-	@mkdir -p $(@D)
-	@$(CC) -w -DPD -DHAVE_UNISTD_H -DUSEAPI_DUMMY $(puredata.flags) $(precision.flags) -c $< -o $@
+	mkdir -p $(@D)
+	$(CC) -w -DPD -DHAVE_UNISTD_H -DUSEAPI_DUMMY $(puredata.flags) $(float.flags) -c $< -o $@
 
 ifdef exe
-pd.library = $(folder)/$(pd.dll)
+pd.library = $(folder)/$(call pd.dll,$(cross.platform))
 driver = $(folder)/driver.dll
 
 $(pd.library): $(puredata.objects)
-	@$(CC) -shared -static -Wl,--export-all-symbols $^ -o $@ -lws2_32 -lwinmm -lpthread
+	$(CC) -shared -static -Wl,--export-all-symbols $^ -o $@ -lws2_32 -lwinmm -lpthread
 
 $(folder)/pd.exe: $(puredata)/src/s_entry.c $(pd.library)
-	@$(CC) -w $^ -o $@
+	$(CC) -w $^ -o $@
 else
 driver = $(folder)/driver.so
 
 $(folder)/pd: $(puredata.objects) $(folder)/puredata/s_entry.o
-	@$(CC) -rdynamic $^ -o $@ -lm -ldl -lpthread
+	$(CC) -rdynamic $^ -o $@ -lm -ldl -lpthread
 endif
 
-$(driver): $(driver.sources) $(pd.library)
-	@mkdir -p $(@D)
-	@$(CC) $(test.flags) -DPD -isystem $(puredata)/src $(precision.flags) -O1 -shared \
-	    $(position.flags) $^ -o $@
+$(driver): $(driver.sources) $(pd.library) $(wildcard src/*/*/*.h tests/pd/driver/*.h)
+	mkdir -p $(@D)
+	$(CC) $(test.flags) -DPD -isystem $(puredata)/src $(float.flags) -O1 -shared \
+	    $(position.flags) $(filter-out %.h,$^) -o $@
 
 pd: $(folder)/pd$(exe) $(driver)
-	@echo 'built Pd for $(platform)'
+	echo 'built Pd for $(cross.platform)'
 
--include $(shell find $(folder) -name '*.d' 2>/dev/null)
+-include $(call recorded.headers,$(folder))

@@ -1,8 +1,10 @@
-"""What users get: the binary, `make install` and the demo."""
+"""What users get: the binary, the Makefile's variables, `make install`, the package, the demo."""
 
 import os
 import re
+import shutil
 import subprocess
+import zipfile
 
 import pytest
 
@@ -14,12 +16,27 @@ BINARY = ROOT / "collide.pd_linux"
 RUNTIME_DATA = re.compile(r"completed\.\d+|__dso_handle|__TMC_END__")
 
 # Set once, as the library loads: the classes, and the way Pd draws a class's box by default.
-CLASS_POINTER = re.compile(r"\w+_class|plain_box")
+CLASS_DATA = re.compile(r"\w+_class|classes|class_count|plain_box")
 
 
 def run(*command, **options):
     return subprocess.run(command, check=True, text=True, stdout=subprocess.PIPE, cwd=ROOT,
                           **options).stdout
+
+
+def writable_symbols(binary):
+    return set(re.findall(r" O \.t?(?:data|bss)\s+\w+\s+(?:\.hidden )?(\S+)",
+                          run("objdump", "--syms", binary)))
+
+
+def files_in(folder):
+    return {path.relative_to(folder) for path in folder.rglob("*") if path.is_file()}
+
+
+def compile_command(*variables):
+    """The words with which `make` would compile a source file."""
+    lines = run("make", "--dry-run", "--always-make", *variables).splitlines()
+    return next(line for line in lines if " -c src/" in line).split()
 
 
 @pytest.fixture(scope="module")
@@ -39,12 +56,16 @@ def test_the_binary_links_only_libc_and_libm():
     assert needed == {"libc.so.6", "libm.so.6"}
 
 
-def test_the_binary_has_no_writable_state_but_class_pointers():
-    symbols = re.findall(r" O \.t?(?:data|bss)\s+(\w+)\s+(?:\.hidden )?(\S+)",
-                         run("objdump", "--syms", BINARY))
-    writable = {name: int(size, 16) for size, name in symbols if not RUNTIME_DATA.fullmatch(name)}
+def test_the_binary_has_no_assertions():
+    assert "__assert_fail" not in run("nm", "--dynamic", "--undefined-only", BINARY)
+
+
+def test_the_binary_has_no_writable_state_but_its_classes():
+    expat = writable_symbols(run("cc", "-print-file-name=libexpat.a").strip())
+    writable = {name for name in writable_symbols(BINARY) - expat
+                if not RUNTIME_DATA.fullmatch(name)}
     assert writable
-    assert writable == {name: 8 for name in writable if CLASS_POINTER.fullmatch(name)}
+    assert [name for name in writable if not CLASS_DATA.fullmatch(name)] == []
 
 
 def test_the_binary_can_load_into_a_host_with_several_instances_of_pd():
@@ -55,13 +76,59 @@ def test_the_binary_can_load_into_a_host_with_several_instances_of_pd():
 
 
 def test_install_has_everything_in_its_place(installed):
-    flat = [*ROOT.glob("help/*.pd"), *ROOT.glob("src/patches/*.pd"), BINARY, *ROOT.glob("*.md")]
+    flat = [*ROOT.glob("help/*.*"), *ROOT.glob("src/patches/*.pd"), BINARY, *ROOT.glob("*.md")]
     nested = [*ROOT.glob("examples/**/*"), *ROOT.glob("help/manual/**/*")]
     expected = {installed / path.name for path in flat}
     expected |= {installed / path.relative_to(ROOT) for path in nested if path.is_file()}
     assert {path for path in installed.rglob("*") if path.is_file()} == expected
     for path in ROOT.glob("help/*.pd"):
         assert (installed / path.name).read_bytes() == path.read_bytes()
+
+
+def test_destdir_goes_before_the_installation_folder(installed, tmp_path):
+    run("make", "install", f"DESTDIR={os.path.relpath(tmp_path, ROOT)}", "PDLIBDIR=/usr/lib/pd")
+    assert files_in(tmp_path / "usr/lib/pd/collide") == files_in(installed)
+
+
+def test_a_tilde_that_the_shell_left_means_the_home_folder(tmp_path):
+    run("make", "install", "PDLIBDIR=~/my externals", env={**os.environ, "HOME": str(tmp_path)})
+    assert (tmp_path / "my externals/collide" / BINARY.name).exists()
+
+
+def test_cflags_change_anything_but_the_arithmetic():
+    words = compile_command("CFLAGS=-O0 -ffast-math")
+    assert [word for word in words if word.startswith("-O")][-1] == "-O0"
+    assert [word for word in words if word.endswith("fast-math")][-1] == "-fno-fast-math"
+
+
+def test_pddir_and_pdincludedir_lead_to_the_headers(tmp_path):
+    (tmp_path / "src").mkdir()
+    (tmp_path / "src/m_pd.h").touch()
+    assert f'"{tmp_path}/src"' in compile_command(f"PDDIR={tmp_path}")
+    assert f'"{tmp_path}/src"' in compile_command(f"PDINCLUDEDIR={tmp_path}/src")
+
+
+def test_each_extension_has_its_own_objects_outside_the_sources():
+    assert compile_command("extension=l_amd64")[-1].startswith("build/l_amd64/")
+    assert list(ROOT.glob("src/**/*.o")) == []
+
+
+def test_the_package_has_all_that_is_installed_and_clean_leaves_it(installed, tmp_path):
+    """The package is made in a copy, with no platforms, so that nothing has to be compiled."""
+    copy = tmp_path / "checkout"
+    for name in ("src", "help", "examples", "build/pd_linux"):
+        shutil.copytree(ROOT / name, copy / name)
+    for name in ("Makefile", "README.md"):
+        shutil.copy2(ROOT / name, copy)
+    run("make", "-C", copy, "dist", "platforms=")
+    [archive] = copy.glob("build/*.dek")
+    zipfile.ZipFile(archive).extractall(tmp_path)
+    package = tmp_path / "collide"
+    shutil.copy(BINARY, package)
+    assert files_in(installed) <= files_in(package)
+    before = files_in(package)
+    run("make", "-C", package, "clean")
+    assert {path.name for path in before - files_in(package)} == {BINARY.name}
 
 
 def test_the_installed_demo_needs_no_flags(installed):

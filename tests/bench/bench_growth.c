@@ -86,10 +86,9 @@ static void measure(size_t count, float spread) {
     free(poses);
 }
 
-void bench_growth(void) {
-    if (is_wanted("growth")) {
-        measure(10000, 0);
-        measure(100000, 0);
-        measure(100000, 1);
-    }
+bool bench_run(void) {
+    measure(10000, 0);
+    measure(100000, 0);
+    measure(100000, 1);
+    return true;
 }

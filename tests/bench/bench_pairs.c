@@ -146,7 +146,7 @@ static void bench_building(int points, int lobes, int rounds) {
     free(tokens);
 }
 
-bool bench_pairs(void) {
+bool bench_run(void) {
     bool do_boxes_agree = !is_wanted("box pair") || bench_boxes();
     bool do_distances_agree = !is_wanted("outline pair") || bench_distances();
     if (is_wanted("building")) {

@@ -53,10 +53,9 @@ static void measure(const char *name, const Token *tokens, size_t count, double 
     host_close_patch(patch);
 }
 
-void bench_audio(void) {
-    if (is_wanted("audio")) {
-        Token tokens[2 + 2 * BLOB_POINTS] = {{"box", 0}, {NULL, 160}, {NULL, 100}};
-        measure("a box", tokens, 3, 0.5);
-        measure("a 200-point outline", tokens, outline_tokens(tokens, BLOB_POINTS, 5), 2);
-    }
+bool bench_run(void) {
+    Token tokens[2 + 2 * BLOB_POINTS] = {{"box", 0}, {NULL, 160}, {NULL, 100}};
+    measure("a box", tokens, 3, 0.5);
+    measure("a 200-point outline", tokens, outline_tokens(tokens, BLOB_POINTS, 5), 2);
+    return true;
 }

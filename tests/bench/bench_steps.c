@@ -102,7 +102,7 @@ static bool compare_with_peers(const Workload *workload, const Tally *tallies) {
     return agree;
 }
 
-bool bench_steps(void) {
+bool bench_run(void) {
     bool agree = true;
     for (size_t index = 0; index < COUNT_OF(workloads); index++) {
         const Workload *workload = &workloads[index];

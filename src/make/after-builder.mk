@@ -1,0 +1,28 @@
+# The rules that this library adds to pd-lib-builder's.
+
+.PHONY: binary install-datatrees
+.DELETE_ON_ERROR:
+
+ifndef V
+.SILENT:
+endif
+
+$(all.objects): $(build.folder)/%.o: %.c Makefile src/make/settings.mk
+	mkdir -p $(@D)
+	echo 'compile $<'
+	$(compile-c) $(c.flags) -MMD -MP -c $< -o $@
+
+-include $(wildcard $(all.objects:.o=.d))
+
+# `binary` links in the build folder, for a variant that must not replace the checkout's binary.
+binary.path := $(build.folder)/$(executables)
+binary: $(binary.path)
+
+$(binary.path): lib.name := $(build.folder)/$(lib.name)
+$(binary.path): $(all.objects)
+	$(call link-lib,c)
+
+install: install-datatrees
+install-datatrees: all
+	$(foreach tree,$(datatrees), \
+	    $(INSTALL_DIR) "$(installpath)/$(tree)" && cp -R $(tree)/. "$(installpath)/$(tree)" &&) true
