@@ -14,6 +14,7 @@ typedef struct {
     double scale;
     bool ignores[NAME_COUNT][NAME_COUNT];
     bool has_solids;
+    bool moves_singly;
 } Model;
 
 static double length(Model *model, double low, double high) {
@@ -59,7 +60,7 @@ static void put_random_shape(Model *model, BodyKey key) {
 }
 
 // One group moves a little: from arrays like Pd's or, on the plain path, body by body.
-static void nudge_group(Model *model, int name, double pace) {
+static void nudge_group(Model *model, int name, double distance) {
     Arena *arena = &model->arena;
     float words[3][2 * IDS] = {{0}};
     for (int id = 0; id < IDS; id++) {
@@ -67,18 +68,18 @@ static void nudge_group(Model *model, int name, double pace) {
         if (!world_find(arena->world, arena_key(name, id), &body)) {
             continue;
         }
-        double reach = id % 3 == 0 && !one_in(model, 5) ? 0 : pace;
+        double limit = id % 3 == 0 && !one_in(model, 5) ? 0 : distance;
         Pose pose = body.shape.pose;
-        float x = words[0][2 * id] = (float)(pose.position.x + length(model, -reach, reach));
-        float y = words[1][2 * id] = (float)(pose.position.y + length(model, -reach, reach));
-        float angle = words[2][2 * id] = (float)(pose.angle + reach);
-        if (arena->world->skips_box_sieve) {
+        float x = words[0][2 * id] = (float)(pose.position.x + length(model, -limit, limit));
+        float y = words[1][2 * id] = (float)(pose.position.y + length(model, -limit, limit));
+        float angle = words[2][2 * id] = (float)(pose.angle + limit);
+        if (model->moves_singly) {
             arena_move(arena, body.shape.key, (Pose){{x, y}, angle});
         }
     }
     Problem problem;
     Column columns[] = {{words[0], 8, false}, {words[1], 8, false}, {words[2], 8, false}};
-    assert_true(arena->world->skips_box_sieve ||
+    assert_true(model->moves_singly ||
                 world_move_all(arena->world, arena_names[name], columns[0], columns[1], &columns[2],
                                IDS, arena->now, &problem));
 }
@@ -152,11 +153,11 @@ static WorldSettings settings_for(uint32_t seed, double scale) {
 }
 
 // Returns the hash of the events.
-static uint64_t play(uint32_t seed, bool is_plain, bool has_solids) {
+static uint64_t play(uint32_t seed, bool moves_singly, bool has_solids) {
     const double scales[] = {1, 0.0009765625, 1, 4096, 1};
     Model model = {.random = {seed}, .scale = scales[seed % 5], .has_solids = has_solids};
     model.arena = arena_open(settings_for(seed, model.scale));
-    model.arena.world->skips_box_sieve = is_plain;
+    model.moves_singly = moves_singly;
     for (int step = 0; step < 40; step++) {
         for (int change = step == 0 ? 100 : (int)random_below(&model.random, 6) - 2;
              change-- > 0;) {
@@ -169,7 +170,7 @@ static uint64_t play(uint32_t seed, bool is_plain, bool has_solids) {
         }
         arena_step(&model.arena);
         arena_wait(&model.arena, 16);
-        if (!is_plain && !has_solids) {
+        if (!moves_singly && !has_solids) {
             check_every_pair(&model);
         }
     }
@@ -186,7 +187,7 @@ static uint32_t seed_count(uint32_t usual) {
     return wanted ? (uint32_t)strtoul(wanted, NULL, 10) : usual;
 }
 
-TEST(contacts_match_brute_force_and_the_fast_path_gives_the_same_events) {
+TEST(contacts_match_brute_force_and_bulk_moves_give_the_same_events) {
     for (uint32_t seed = 0; seed < seed_count(12); seed++) {
         assert_int_equal(play(seed, false, false), play(seed, true, false));
     }
@@ -200,7 +201,7 @@ TEST(with_solid_pairs_too_every_begin_gets_one_end) {
 
 int main(void) {
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(contacts_match_brute_force_and_the_fast_path_gives_the_same_events),
+        cmocka_unit_test(contacts_match_brute_force_and_bulk_moves_give_the_same_events),
         cmocka_unit_test(with_solid_pairs_too_every_begin_gets_one_end),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

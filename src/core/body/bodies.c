@@ -31,7 +31,7 @@ uint32_t bodies_make_group(Bodies *bodies, const char *name) {
 bool bodies_reserve(Bodies *bodies, size_t total) {
     return ARRAY_RESERVE(&bodies->records, total) && ARRAY_RESERVE(&bodies->motions, total) &&
            ARRAY_RESERVE(&bodies->proxies, total) && ARRAY_RESERVE(&bodies->flags, total) &&
-           ARRAY_RESERVE(&bodies->dirty, total) && ARRAY_RESERVE(&bodies->unplaced, total) &&
+           ARRAY_RESERVE(&bodies->dirty, total) && ARRAY_RESERVE(&bodies->stale_proxies, total) &&
            ARRAY_RESERVE(&bodies->selection, total) &&
            hash_table_reserve(&bodies->slots_by_key, total);
 }
@@ -42,12 +42,15 @@ static uint32_t take_slot(Bodies *bodies) {
         bodies->first_vacant = bodies->records.items[slot].place_in_group;
         return slot;
     }
+    assert(bodies->records.count < bodies->records.capacity);
     bodies->flags.items[bodies->records.count] = 0;
     return (uint32_t)bodies->records.count++;
 }
 
 uint32_t bodies_add(Bodies *bodies, uint32_t group, int32_t id, TimedPose sample) {
+    assert(find_member(bodies, group, id) == NO_INDEX);
     uint32_t slot = take_slot(bodies);
+    assert(!bodies_have(bodies, slot, BODY_PRESENT));
     Group *home = &bodies->groups.items[group];
     Body *body = &bodies->records.items[slot];
     *body = (Body){.group = group,
@@ -55,7 +58,7 @@ uint32_t bodies_add(Bodies *bodies, uint32_t group, int32_t id, TimedPose sample
                    .serial = ++bodies->serial,
                    .refreshed = sample.time,
                    .place_in_group = (uint32_t)home->members.count,
-                   .drive = NO_INDEX,
+                   .dynamic_index = NO_INDEX,
                    .first_link = NO_INDEX};
     motion_start(&bodies->motions.items[slot], &body->history, sample);
     bodies->proxies.items[slot] = (Proxy){.x = NAN}; // nowhere, so on no leash
@@ -83,6 +86,8 @@ void bodies_set_geometry(Bodies *bodies, uint32_t slot, Geometry *geometry) {
 void bodies_remove(Bodies *bodies, uint32_t slot) {
     Body *body = &bodies->records.items[slot];
     Group *home = &bodies->groups.items[body->group];
+    assert(bodies_have(bodies, slot, BODY_PRESENT));
+    assert(body->first_link == NO_INDEX && body->dynamic_index == NO_INDEX);
     uint32_t last = home->members.items[--home->members.count];
     home->members.items[body->place_in_group] = last;
     bodies->records.items[last].place_in_group = body->place_in_group;
@@ -91,7 +96,7 @@ void bodies_remove(Bodies *bodies, uint32_t slot) {
     geometry_release(body->geometry);
     body->geometry = NULL;
     // These flags say that a list still names the slot, so they outlive the body.
-    bodies->flags.items[slot] &= BODY_DIRTY | BODY_UNPLACED | BODY_IN_ESCAPEE_LIST;
+    bodies->flags.items[slot] &= BODY_DIRTY | BODY_PROXY_STALE | BODY_IN_ESCAPEE_LIST;
     body->place_in_group = bodies->first_vacant;
     bodies->first_vacant = slot;
     bodies->count--;
@@ -166,7 +171,7 @@ void bodies_free(Bodies *bodies) {
     ARRAY_FREE(&bodies->proxies);
     ARRAY_FREE(&bodies->flags);
     ARRAY_FREE(&bodies->dirty);
-    ARRAY_FREE(&bodies->unplaced);
+    ARRAY_FREE(&bodies->stale_proxies);
     ARRAY_FREE(&bodies->selection);
     ARRAY_FREE(&bodies->groups);
     hash_table_free(&bodies->groups_by_name);

@@ -15,7 +15,7 @@ enum {
     BODY_DYNAMIC = 16,      // the world moves it, and no hand holds it
     BODY_IN_MAIN_LIST = 32, // these two belong to the broad phase
     BODY_IN_ESCAPEE_LIST = 64,
-    BODY_UNPLACED = 128, // its spot is out of date; it is listed in `unplaced`
+    BODY_PROXY_STALE = 128, // its spot is out of date; it is listed in `unplaced`
 };
 
 typedef ARRAY(uint32_t) Slots;
@@ -27,7 +27,7 @@ typedef struct {
     uint64_t serial;
     double refreshed;
     uint32_t place_in_group; // in a vacant slot: the next vacant one
-    uint32_t drive;          // or NO_INDEX
+    uint32_t dynamic_index;  // or NO_INDEX
     uint32_t first_link;     // of its open contacts, or NO_INDEX
     uint32_t grab_count;
     MotionHistory history;
@@ -60,7 +60,7 @@ typedef struct {
     ARRAY(Proxy) proxies;
     ARRAY(uint8_t) flags;
     Slots dirty;
-    Slots unplaced;
+    Slots stale_proxies;
     Slots selection; // scratch, with room for every body
     ARRAY(Group) groups;
     HashTable groups_by_name;
@@ -96,6 +96,7 @@ const uint32_t *bodies_by_id(Bodies *bodies, uint32_t group, size_t count);
 void bodies_free(Bodies *bodies);
 
 static inline bool bodies_have(const Bodies *bodies, uint32_t slot, unsigned flag) {
+    assert(slot < bodies->records.count);
     return (bodies->flags.items[slot] & flag) != 0;
 }
 
@@ -112,6 +113,39 @@ static inline Placed bodies_placed(const Bodies *bodies, uint32_t slot) {
     return placed_at(bodies->records.items[slot].geometry, bodies_pose(bodies, slot));
 }
 
+// Stores a pose that the dynamics computed, and keeps a pending jump. It returns whether the body
+// moved.
+static inline bool bodies_set_simulated_pose(Bodies *bodies, uint32_t slot, TimedPose sample) {
+    Motion *motion = &bodies->motions.items[slot];
+    if (pose_equal(sample.pose, motion->latest.pose)) {
+        return false;
+    }
+    bool will_jump = motion_will_jump(motion);
+    motion_start(motion, &bodies->records.items[slot].history, sample);
+    if (will_jump) {
+        motion_jump(motion);
+    }
+    return true;
+}
+
+// The path from the pose at the last test to the latest pose.
+static inline Path bodies_path(const Bodies *bodies, uint32_t slot, const Torus *torus) {
+    const Body *body = &bodies->records.items[slot];
+    return motion_path(&bodies->motions.items[slot], &body->history, body->geometry, torus);
+}
+
+// The velocity estimated from the poses that the body was given.
+static inline Velocity bodies_estimated_velocity(const Bodies *bodies, uint32_t slot,
+                                                 const Torus *torus, double now) {
+    return motion_velocity(&bodies->motions.items[slot], torus,
+                           bodies_have(bodies, slot, BODY_FRESH), now);
+}
+
+// The milliseconds over which that velocity is estimated, or 0.
+static inline double bodies_pose_interval(const Bodies *bodies, uint32_t slot) {
+    return motion_interval(&bodies->motions.items[slot]);
+}
+
 // The pair with its A first.
 static inline SlotPair bodies_order(const Bodies *bodies, SlotPair pair) {
     bool is_ordered = key_compare(bodies_key(bodies, pair.a), bodies_key(bodies, pair.b)) < 0;
@@ -123,8 +157,8 @@ static inline void bodies_mark_dirty(Bodies *bodies, uint32_t slot) {
     if (!(flags & BODY_DIRTY)) {
         ARRAY_APPEND(&bodies->dirty, slot);
     }
-    if (!(flags & BODY_UNPLACED)) {
-        ARRAY_APPEND(&bodies->unplaced, slot);
+    if (!(flags & BODY_PROXY_STALE)) {
+        ARRAY_APPEND(&bodies->stale_proxies, slot);
     }
-    bodies->flags.items[slot] = flags | BODY_DIRTY | BODY_UNPLACED;
+    bodies->flags.items[slot] = flags | BODY_DIRTY | BODY_PROXY_STALE;
 }

@@ -14,27 +14,26 @@ bool changes_check(size_t open_contacts, Problem *problem) {
                 LIMIT_CONTACTS);
 }
 
-bool changes_add_begin(ContactChanges *changes, SlotPair pair, double fraction,
-                       const FirstTouch *first, Problem *problem) {
-    PendingChange finding = {fraction, pair, EVENT_BEGIN, NO_INDEX};
+bool changes_record(ContactChanges *changes, SlotPair pair, bool *is_open, bool touches,
+                    double fraction, const FirstTouch *first, Problem *problem) {
+    EventKind kind = contact_transition(is_open, touches);
+    if (kind != EVENT_BEGIN && kind != EVENT_END) {
+        return true;
+    }
+    PendingChange change = {fraction, pair, kind, NO_INDEX};
     if (first) {
-        finding.first_touch = (uint32_t)changes->first_touches.count;
+        change.first_touch = (uint32_t)changes->first_touches.count;
         if (!ARRAY_PUSH(&changes->first_touches, *first)) {
             return FAIL_MEMORY(problem);
         }
     }
-    if (!ARRAY_PUSH(&changes->list, finding)) {
+    if (!ARRAY_PUSH(&changes->list, change)) {
         return FAIL_MEMORY(problem);
     }
-    return changes_check(++changes->begin_count, problem);
+    return kind == EVENT_END || changes_check(++changes->begin_count, problem);
 }
 
-bool changes_add_end(ContactChanges *changes, SlotPair pair, double fraction, Problem *problem) {
-    return ARRAY_PUSH(&changes->list, (PendingChange){fraction, pair, EVENT_END, NO_INDEX}) ||
-           FAIL_MEMORY(problem);
-}
-
-static bool finding_precedes(const void *a, const void *b, const void *context) {
+static bool change_precedes(const void *a, const void *b, const void *context) {
     const PendingChange *first = a;
     const PendingChange *second = b;
     if (first->fraction != second->fraction) {
@@ -49,7 +48,7 @@ static bool finding_precedes(const void *a, const void *b, const void *context) 
 }
 
 void changes_sort(ContactChanges *changes, const Bodies *bodies) {
-    sort_items(changes->list.items, changes->list.count, sizeof(PendingChange), finding_precedes,
+    sort_items(changes->list.items, changes->list.count, sizeof(PendingChange), change_precedes,
                bodies);
 }
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "core/body/bodies.h"
+#include "core/contact/contact.h"
 
 // A swept begin, as it was at the moment of first touch.
 typedef struct {
@@ -24,10 +25,11 @@ typedef struct {
 
 void changes_clear(ContactChanges *changes);
 
-// `first` may be NULL. Fails for want of memory, or past the limit of open contacts.
-bool changes_add_begin(ContactChanges *changes, SlotPair pair, double fraction,
-                       const FirstTouch *first, Problem *problem);
-bool changes_add_end(ContactChanges *changes, SlotPair pair, double fraction, Problem *problem);
+// Applies contact_transition to the caller's `is_open`, and records the begin or end if there is
+// one. `first` describes a swept begin and is otherwise NULL. It fails when memory runs out or too
+// many contacts begin.
+bool changes_record(ContactChanges *changes, SlotPair pair, bool *is_open, bool touches,
+                    double fraction, const FirstTouch *first, Problem *problem);
 
 // Fails when the findings would leave too many contacts open.
 bool changes_check(size_t open_contacts, Problem *problem);

@@ -40,11 +40,13 @@ static void unlink_contact(ContactSet *contacts, Bodies *bodies, const Contact *
 }
 
 void contacts_open(ContactSet *contacts, Bodies *bodies, SlotPair pair, double began) {
+    assert(pair.a != pair.b && !contacts_find(contacts, pair));
     ARRAY_APPEND(&contacts->list, (Contact){.pair = pair, .began = began});
     link_contact(contacts, bodies, (uint32_t)contacts->list.count - 1);
 }
 
 void contacts_close(ContactSet *contacts, Bodies *bodies, Contact *contact) {
+    assert(contact && contact == contacts_find(contacts, contact->pair));
     unlink_contact(contacts, bodies, contact);
     hash_table_remove(&contacts->by_pair, pair_key(contact->pair));
     Contact *last = &contacts->list.items[--contacts->list.count];

@@ -17,6 +17,7 @@ typedef struct {
 typedef struct {
     ARRAY(Contact) list;
     HashTable by_pair;
+    uint64_t search; // counts the searches for contacts, including failed ones
 } ContactSet;
 
 static inline uint64_t pair_key(SlotPair pair) {

@@ -1,8 +1,10 @@
 // What two groups do on meeting. Of the rules that fit a pair, the last one given wins.
 #pragma once
 
+#include "core/base/array.h"
 #include "core/base/hash_table.h"
-#include "core/world/world.h"
+
+typedef enum { RESPONSE_REPORT, RESPONSE_IGNORE, RESPONSE_BOUNCE } PairResponse;
 
 #define ANY_GROUP (NO_INDEX - 1)
 

@@ -35,7 +35,7 @@ typedef struct {
     Vector size;
     Vector inverse;
     double release;
-    float fringe; // half the release, and the rounding of a position one seam further out
+    float padding; // half the release, and the rounding of a position one seam further out
 } Space;
 
 static inline float rounding_at(float x, float y) {
@@ -45,9 +45,9 @@ static inline float rounding_at(float x, float y) {
 static inline Space space_from(const Torus *torus, double release) {
     Vector size = torus->size;
     Vector inverse = {size.x > 0 ? 1 / size.x : 0, size.y > 0 ? 1 / size.y : 0};
-    float fringe =
+    float padding =
         (float)release * (0.5F + PROXY_RELATIVE_MARGIN) + rounding_at((float)size.x, (float)size.y);
-    return (Space){size, inverse, release, fringe};
+    return (Space){size, inverse, release, padding};
 }
 
 // Like torus_shortest, with no branch and to within rounding.
@@ -71,6 +71,6 @@ static inline Proxy proxy_from(const Geometry *geometry, Pose center, double slo
 }
 
 // Two spots can be in contact only while their circles, each wider by this much, overlap.
-static inline float proxy_fringe(const Proxy *proxy, const Space *space) {
-    return rounding_at(proxy->x, proxy->y) + space->fringe;
+static inline float proxy_padding(const Proxy *proxy, const Space *space) {
+    return rounding_at(proxy->x, proxy->y) + space->padding;
 }

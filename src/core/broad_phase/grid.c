@@ -4,7 +4,7 @@
 
 #include <float.h>
 
-enum { CELLS_PER_CIRCLE = 4, BATCH = VERDICTS - LANES };
+enum { CELLS_PER_CIRCLE = 4, BATCH = MASK_BATCH - LANES };
 
 // Both axes at once, in the first two lanes. What floats lose here is within the circles' fringe.
 typedef struct {
@@ -14,21 +14,22 @@ typedef struct {
 
 static Locator locator_of(const Grid *grid) {
     // A shade under the count, so that the very end of a period still falls in the last cell.
-    const float shade = 1 - FLT_EPSILON;
-    return (Locator){{grid->columns.inverse_period, grid->rows.inverse_period},
-                     {(float)grid->columns.count * shade, (float)grid->rows.count * shade}};
+    const float just_under_one = 1 - FLT_EPSILON;
+    return (Locator){
+        {grid->columns.inverse_period, grid->rows.inverse_period},
+        {(float)grid->columns.count * just_under_one, (float)grid->rows.count * just_under_one}};
 }
 
-static inline Cell locate(Locator locator, Floats position) {
+static inline GridCell locate(Locator locator, Floats position) {
     Floats periods = SHUFFLE(position, position, 0, 1, 0, 1) * locator.inverse_periods;
     Floats cells = (periods - lanes_nearest_whole(periods) + 0.5F) * locator.counts;
     Masks whole = __builtin_convertvector(cells, Masks);
-    return (Cell){(uint32_t)whole[0], (uint32_t)whole[1]};
+    return (GridCell){(uint32_t)whole[0], (uint32_t)whole[1]};
 }
 
 // For a position that may be so many periods away that floats cannot tell its cell. A circle that
 // far out has a fringe wider than the period, so any cell will do.
-static inline Cell locate_anywhere(Locator locator, Floats position) {
+static inline GridCell locate_anywhere(Locator locator, Floats position) {
     Masks is_near = lanes_absolute(position * locator.inverse_periods) < 0x1p21F;
     return locate(locator, (Floats)((Masks)position & is_near));
 }
@@ -74,11 +75,12 @@ static void choose_axes(Grid *grid, const Circle *circles, size_t count, const S
 }
 
 static inline size_t cell_index(Locator locator, uint32_t columns, const Circle *circle) {
-    Cell cell = locate(locator, lanes_load(circle));
+    GridCell cell = locate(locator, lanes_load(circle));
     return cell.row * columns + cell.column;
 }
 
 bool grid_build(Grid *grid, const Circle *circles, size_t count, const Space *space) {
+    assert(count > 0);
     grid->circles.count = 0;
     if (!ARRAY_RESERVE(&grid->circles, count) ||
         !ARRAY_RESERVE(&grid->starts, count * CELLS_PER_CIRCLE + 2)) {
@@ -88,6 +90,7 @@ bool grid_build(Grid *grid, const Circle *circles, size_t count, const Space *sp
     Locator locator = locator_of(grid);
     uint32_t columns = grid->columns.count;
     size_t cell_count = (size_t)columns * grid->rows.count;
+    assert(cell_count < grid->starts.capacity);
     uint32_t *starts = grid->starts.items;
     memset(starts, 0, (cell_count + 1) * sizeof *starts);
     for (size_t place = 0; place < count; place++) {
@@ -114,10 +117,10 @@ typedef struct {
     const Circle *second_circles;
     PairCollector *collector;
     SlotPair places[BATCH + 2 * LANES];
-} Batch;
+} CandidateBatch;
 
 // Returns the end of its empty list, which is left uncleared.
-static SlotPair *start_batch(Batch *batch, const Circle *circles, const Grid *grid,
+static SlotPair *start_batch(CandidateBatch *batch, const Circle *circles, const Grid *grid,
                              PairCollector *collector) {
     batch->first_circles = circles;
     batch->second_circles = grid->circles.items;
@@ -138,14 +141,14 @@ static bool make_room(PairCollector *collector, size_t comparisons) {
 }
 
 // `listed` is the end of the batch's places.
-static void compare_batch(Batch *batch, const SlotPair *listed) {
+static void compare_batch(CandidateBatch *batch, const SlotPair *listed) {
     size_t count = (size_t)(listed - batch->places);
     if (!make_room(batch->collector, count)) {
         return;
     }
     SlotPairs *pairs = batch->collector->pairs;
     Seams seams = seams_from(batch->collector->space);
-    Verdicts overlaps;
+    PairMasks overlaps;
     lanes_pad(batch->places, count);
     for (size_t first = 0; first < count; first += LANES) {
         Floats rows_a[LANES];
@@ -162,7 +165,7 @@ static void compare_batch(Batch *batch, const SlotPair *listed) {
             lanes_shortest(seams, b.column[0] - a.column[0], b.column[1] - a.column[1]);
         overlaps.fours[first / LANES] = lanes_within(offsets, a.column[2] + b.column[2]);
     }
-    const SlotPair *end = verdicts_keep(batch->places, batch->places, &overlaps, count);
+    const SlotPair *end = pairs_keep(batch->places, batch->places, &overlaps, count);
     for (const SlotPair *places = batch->places; places < end; places++) {
         ARRAY_APPEND(pairs, (SlotPair){batch->first_circles[places->a].slot,
                                        batch->second_circles[places->b].slot});
@@ -170,8 +173,8 @@ static void compare_batch(Batch *batch, const SlotPair *listed) {
 }
 
 // Lists one circle against a run of the grid's, and returns the new end of the batch's places.
-static inline SlotPair *list_run(Batch *batch, SlotPair *end, uint32_t place, uint32_t from,
-                                 uint32_t to) {
+static inline SlotPair *list_run(CandidateBatch *batch, SlotPair *end, uint32_t place,
+                                 uint32_t from, uint32_t to) {
     Masks two = {(int32_t)place, (int32_t)from, (int32_t)place, (int32_t)from};
     for (uint32_t left = to - from;; left -= LANES) {
         Masks four[] = {two + (Masks){0, 0, 0, 1}, two + (Masks){0, 2, 0, 3}};
@@ -189,8 +192,8 @@ static inline SlotPair *list_run(Batch *batch, SlotPair *end, uint32_t place, ui
 }
 
 // Lists `width` cells of one row, going round its end.
-static inline SlotPair *list_cells(Batch *batch, SlotPair *end, const Grid *grid, uint32_t place,
-                                   Cell first, uint32_t width) {
+static inline SlotPair *list_cells(CandidateBatch *batch, SlotPair *end, const Grid *grid,
+                                   uint32_t place, GridCell first, uint32_t width) {
     uint32_t columns = grid->columns.count;
     const uint32_t *starts = &grid->starts.items[(size_t)first.row * columns];
     if (RARELY(first.column + width > columns)) {
@@ -201,8 +204,8 @@ static inline SlotPair *list_cells(Batch *batch, SlotPair *end, const Grid *grid
 }
 
 // In the first and last columns, the neighbours lie round the end of the row.
-static SlotPair *list_round_the_side(Batch *batch, SlotPair *end, const Grid *grid, uint32_t place,
-                                     Cell cell) {
+static SlotPair *list_at_border(CandidateBatch *batch, SlotPair *end, const Grid *grid,
+                                uint32_t place, GridCell cell) {
     uint32_t columns = grid->columns.count;
     const uint32_t *starts = &grid->starts.items[(size_t)cell.row * columns];
     bool is_last = cell.column + 1 == columns;
@@ -213,8 +216,8 @@ static SlotPair *list_round_the_side(Batch *batch, SlotPair *end, const Grid *gr
     if (grid->rows.count == 1) {
         return end;
     }
-    Cell below = {(cell.column > 0 ? cell.column : columns) - 1,
-                  cell.row + 1 < grid->rows.count ? cell.row + 1 : 0};
+    GridCell below = {(cell.column > 0 ? cell.column : columns) - 1,
+                      cell.row + 1 < grid->rows.count ? cell.row + 1 : 0};
     return list_cells(batch, end, grid, place, below, columns > 1 ? 3 : 1);
 }
 
@@ -222,15 +225,15 @@ static SlotPair *list_round_the_side(Batch *batch, SlotPair *end, const Grid *gr
 // cell, the next cell, and the three in the next row.
 void grid_pair_within(const Grid *grid, PairCollector *collector) {
     const Circle *circles = grid->circles.items;
-    Batch batch;
+    CandidateBatch batch;
     SlotPair *end = start_batch(&batch, circles, grid, collector);
     Locator locator = locator_of(grid);
     uint32_t columns = grid->columns.count;
     uint32_t rows = grid->rows.count;
     for (uint32_t place = 0; place < grid->circles.count && !collector_failed(collector); place++) {
-        Cell cell = locate(locator, lanes_load(&circles[place]));
+        GridCell cell = locate(locator, lanes_load(&circles[place]));
         if (RARELY(cell.column == 0 || cell.column + 1 == columns || cell.row + 1 == rows)) {
-            end = list_round_the_side(&batch, end, grid, place, cell);
+            end = list_at_border(&batch, end, grid, place, cell);
             continue;
         }
         const uint32_t *here = &grid->starts.items[cell.row * columns + cell.column];
@@ -251,14 +254,14 @@ static uint32_t span(GridAxis axis, uint32_t first, uint32_t last, float radius)
 
 void grid_pair_with(const Grid *grid, const Circle *circles, size_t count,
                     PairCollector *collector) {
-    Batch batch;
+    CandidateBatch batch;
     SlotPair *end = start_batch(&batch, circles, grid, collector);
     Locator locator = locator_of(grid);
     for (uint32_t place = 0; place < count && !collector_failed(collector); place++) {
         float radius = circles[place].radius + grid->largest;
         Floats center = {circles[place].x, circles[place].y};
-        Cell first = locate_anywhere(locator, center - radius);
-        Cell last = locate_anywhere(locator, center + radius);
+        GridCell first = locate_anywhere(locator, center - radius);
+        GridCell last = locate_anywhere(locator, center + radius);
         uint32_t width = span(grid->columns, first.column, last.column, radius);
         uint32_t height = span(grid->rows, first.row, last.row, radius);
         for (; height > 0; height--) {

@@ -20,7 +20,7 @@ typedef struct {
 typedef struct {
     uint32_t column;
     uint32_t row;
-} Cell;
+} GridCell;
 
 // A zeroed one is empty.
 typedef struct {

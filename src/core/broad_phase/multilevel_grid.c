@@ -35,49 +35,49 @@ static size_t split_off_smallest(Circle *circles, size_t count) {
     return small;
 }
 
-void multilevel_grid_pair_with(const MultilevelGrid *generation, const Circle *circles,
-                               size_t count, bool are_aloof, PairCollector *collector) {
-    int first = are_aloof ? generation->aloof_grid_count : 0;
-    for (int grid = first; grid < generation->grid_count; grid++) {
-        grid_pair_with(&generation->grids[grid], circles, count, collector);
+void multilevel_grid_pair_with(const MultilevelGrid *levels, const Circle *circles, size_t count,
+                               bool are_self_ignoring, PairCollector *collector) {
+    int first = are_self_ignoring ? levels->self_ignoring_grid_count : 0;
+    for (int grid = first; grid < levels->grid_count; grid++) {
+        grid_pair_with(&levels->grids[grid], circles, count, collector);
     }
 }
 
 // Gives each class of size a grid, and pairs it with itself and with the grids before it.
-static void add_grids(MultilevelGrid *generation, Circle *circles, size_t count, bool are_aloof,
+static void add_grids(MultilevelGrid *levels, Circle *circles, size_t count, bool are_self_ignoring,
                       PairCollector *collector) {
     for (int size = 1; count > 0 && !collector_failed(collector); size++) {
         size_t taken = size == SIZE_CLASSES ? count : split_off_smallest(circles, count);
-        Grid *grid = &generation->grids[generation->grid_count];
+        Grid *grid = &levels->grids[levels->grid_count];
         if (!grid_build(grid, circles, taken, collector->space)) {
             collector->is_out_of_memory = true;
             return;
         }
-        if (!are_aloof) {
-            multilevel_grid_pair_with(generation, circles, taken, false, collector);
+        if (!are_self_ignoring) {
+            multilevel_grid_pair_with(levels, circles, taken, false, collector);
             grid_pair_within(grid, collector);
         }
-        generation->grid_count++;
+        levels->grid_count++;
         circles += taken;
         count -= taken;
     }
 }
 
-void multilevel_grid_build(MultilevelGrid *generation, Circle *circles, size_t aloof_count,
+void multilevel_grid_build(MultilevelGrid *levels, Circle *circles, size_t ignoring_count,
                            size_t count, PairCollector *collector) {
-    generation->grid_count = 0;
-    add_grids(generation, circles, aloof_count, true, collector);
-    generation->aloof_grid_count = generation->grid_count;
-    add_grids(generation, circles + aloof_count, count - aloof_count, false, collector);
+    levels->grid_count = 0;
+    add_grids(levels, circles, ignoring_count, true, collector);
+    levels->self_ignoring_grid_count = levels->grid_count;
+    add_grids(levels, circles + ignoring_count, count - ignoring_count, false, collector);
 }
 
 double circles_mean_radius(const Circle *circles, size_t count) {
     return count > 0 ? mean_radius_up_to(circles, count, INFINITY) : 0;
 }
 
-void multilevel_grid_free(MultilevelGrid *generation) {
-    for (size_t grid = 0; grid < COUNT_OF(generation->grids); grid++) {
-        grid_free(&generation->grids[grid]);
+void multilevel_grid_free(MultilevelGrid *levels) {
+    for (size_t grid = 0; grid < COUNT_OF(levels->grids); grid++) {
+        grid_free(&levels->grids[grid]);
     }
-    ARRAY_FREE(&generation->pairs);
+    ARRAY_FREE(&levels->pairs);
 }

@@ -6,19 +6,19 @@
 enum {
     MOST_PAIRS = 8 * LIMIT_CONTACTS,
     MOST_COMPARISONS = 8 * MOST_PAIRS,
-    PACE_SAMPLES = 16,
-    YOUNG_COST = 3,    // of pairing one young body, against pairing it along with all the rest
+    DISPLACEMENT_SAMPLES = 16,
+    ESCAPEE_COST = 3,  // of pairing one young body, against pairing it along with all the rest
     PAIRING_COST = 12, // of pairing one body, against checking one kept pair
-    LONGEST_LEASH = 64 // in steps
+    LONGEST_SKIN = 64  // in steps
 };
 
 bool broad_phase_reserve(BroadPhase *broad, size_t slot_count) {
     return ARRAY_RESERVE(&broad->skins, slot_count) && ARRAY_RESERVE(&broad->circles, slot_count) &&
-           ARRAY_RESERVE(&broad->young_members, slot_count);
+           ARRAY_RESERVE(&broad->escapee_slots, slot_count);
 }
 
 // The shorter of the direct way and the way over one seam.
-static inline float way_round(float offset, float size) {
+static inline float wrapped_distance(float offset, float size) {
     float direct = fabsf(offset);
     float over_seam = fabsf(direct - size);
     return direct < over_seam ? direct : over_seam;
@@ -31,15 +31,15 @@ void broad_phase_check(BroadPhase *broad, Bodies *bodies, const Space *space, co
     for (const uint32_t *slot = slots; slot < slots + count; slot++) {
         const SkinCircle *skin = &broad->skins.items[*slot];
         const Proxy *proxy = &bodies->proxies.items[*slot];
-        if (skin_holds(skin, way_round(proxy->x - skin->x, seams.width),
-                       way_round(proxy->y - skin->y, seams.height))) {
+        if (skin_holds(skin, wrapped_distance(proxy->x - skin->x, seams.width),
+                       wrapped_distance(proxy->y - skin->y, seams.height))) {
             continue;
         }
         if (!(flags[*slot] & BODY_IN_ESCAPEE_LIST)) {
-            ARRAY_APPEND(&broad->young_members, *slot);
+            ARRAY_APPEND(&broad->escapee_slots, *slot);
         }
         flags[*slot] = (uint8_t)((flags[*slot] & ~BODY_IN_MAIN_LIST) | BODY_IN_ESCAPEE_LIST);
-        broad->young_is_stale = true;
+        broad->escapees_are_stale = true;
     }
 }
 
@@ -50,18 +50,19 @@ void broad_phase_place(BroadPhase *broad, Bodies *bodies, const Space *space, ui
         *skin = (SkinCircle){0, 0, -1, -1};
     }
     bodies->proxies.items[slot] = *proxy;
-    float play = skin->radius - proxy->radius;
-    skin->margin_squared = play * fabsf(play);
+    float margin = skin->radius - proxy->radius;
+    skin->margin_squared = margin * fabsf(margin);
     broad_phase_check(broad, bodies, space, &slot, 1);
 }
 
 // How far in a step the bodies go that have left their leashes, from a sample of them.
-static double sample_pace(const BroadPhase *broad, const Bodies *bodies, const Space *space) {
-    size_t stride = broad->young_members.count / PACE_SAMPLES + 1;
+static double sample_displacement(const BroadPhase *broad, const Bodies *bodies,
+                                  const Space *space) {
+    size_t stride = broad->escapee_slots.count / DISPLACEMENT_SAMPLES + 1;
     double total = 0;
     double samples = 0;
-    for (size_t place = 0; place < broad->young_members.count; place += stride) {
-        uint32_t slot = broad->young_members.items[place];
+    for (size_t place = 0; place < broad->escapee_slots.count; place += stride) {
+        uint32_t slot = broad->escapee_slots.items[place];
         const Motion *motion = &bodies->motions.items[slot];
         Vector move = vector_subtract(motion->latest.pose.position, motion->earlier.pose.position);
         total +=
@@ -73,41 +74,41 @@ static double sample_pace(const BroadPhase *broad, const Bodies *bodies, const S
 
 // A longer leash lasts for more steps, and keeps more pairs to check at each. The sum of the two
 // costs is least where margin^2 (radius + margin) = PAIRING_COST pace / (4 pi density).
-static double best_margin(double pace, double radius, double density) {
-    if (!(density > 0 && pace > 0)) {
+static double best_margin(double mean_displacement, double radius, double density) {
+    if (!(density > 0 && mean_displacement > 0)) {
         return radius / 16;
     }
-    double target = PAIRING_COST * pace / (4 * PI * density);
-    double margin = pace;
+    double target = PAIRING_COST * mean_displacement / (4 * PI * density);
+    double margin = mean_displacement;
     for (int round = 0; round < 4; round++) {
         margin = sqrt(target / (radius + margin));
     }
     // Even a body that stays put needs a little, as it may grow or be swept round.
-    return greater(lesser(margin, LONGEST_LEASH * pace), radius / 16);
+    return greater(lesser(margin, LONGEST_SKIN * mean_displacement), radius / 16);
 }
 
 // Brings the aloof group's circles to the front, and counts them.
-static size_t split_off_aloof(BroadPhase *broad, const Bodies *bodies) {
+static size_t split_off_self_ignoring(BroadPhase *broad, const Bodies *bodies) {
     Circle *circles = broad->circles.items;
-    size_t aloof = 0;
-    for (size_t place = 0; broad->aloof_group != NO_INDEX && place < broad->circles.count;
+    size_t ignoring_count = 0;
+    for (size_t place = 0; broad->self_ignoring_group != NO_INDEX && place < broad->circles.count;
          place++) {
         Circle circle = circles[place];
-        if (bodies->records.items[circle.slot].group == broad->aloof_group) {
-            circles[place] = circles[aloof];
-            circles[aloof++] = circle;
+        if (bodies->records.items[circle.slot].group == broad->self_ignoring_group) {
+            circles[place] = circles[ignoring_count];
+            circles[ignoring_count++] = circle;
         }
     }
-    return aloof;
+    return ignoring_count;
 }
 
-static PairCollector start_harvest(const Space *space, SlotPairs *pairs) {
+static PairCollector start_collector(const Space *space, SlotPairs *pairs) {
     pairs->count = 0;
     return (PairCollector){space, pairs, MOST_PAIRS, MOST_COMPARISONS, false, false};
 }
 
 // The grids of the old still hold the bodies that have left them.
-static void drop_departed(SlotPairs *pairs, const Bodies *bodies) {
+static void drop_escaped(SlotPairs *pairs, const Bodies *bodies) {
     size_t kept = 0;
     for (size_t place = 0; place < pairs->count; place++) {
         pairs->items[kept] = pairs->items[place];
@@ -117,8 +118,8 @@ static void drop_departed(SlotPairs *pairs, const Bodies *bodies) {
 }
 
 // Pairs the circles in the scratch list as one generation, each on a leash longer by `margin`.
-static PairCollector pair_circles(BroadPhase *broad, MultilevelGrid *generation,
-                                  const Bodies *bodies, const Space *space, float margin) {
+static PairCollector pair_circles(BroadPhase *broad, MultilevelGrid *levels, const Bodies *bodies,
+                                  const Space *space, float margin) {
     Circle *circles = broad->circles.items;
     size_t count = broad->circles.count;
     for (size_t place = 0; place < count; place++) {
@@ -127,20 +128,21 @@ static PairCollector pair_circles(BroadPhase *broad, MultilevelGrid *generation,
         *circle = (Circle){proxy->x, proxy->y, proxy->radius + margin, circle->slot};
         broad->skins.items[circle->slot] =
             (SkinCircle){proxy->x, proxy->y, circle->radius, margin * margin};
-        circle->radius += proxy_fringe(proxy, space) + margin * PROXY_RELATIVE_MARGIN;
+        circle->radius += proxy_padding(proxy, space) + margin * PROXY_RELATIVE_MARGIN;
     }
-    PairCollector collector = start_harvest(space, &generation->pairs);
-    size_t aloof = split_off_aloof(broad, bodies);
-    if (generation == &broad->young) {
-        multilevel_grid_pair_with(&broad->old, circles, aloof, true, &collector);
-        multilevel_grid_pair_with(&broad->old, circles + aloof, count - aloof, false, &collector);
-        drop_departed(&generation->pairs, bodies);
+    PairCollector collector = start_collector(space, &levels->pairs);
+    size_t ignoring_count = split_off_self_ignoring(broad, bodies);
+    if (levels == &broad->escapees) {
+        multilevel_grid_pair_with(&broad->main, circles, ignoring_count, true, &collector);
+        multilevel_grid_pair_with(&broad->main, circles + ignoring_count, count - ignoring_count,
+                                  false, &collector);
+        drop_escaped(&levels->pairs, bodies);
     }
-    multilevel_grid_build(generation, circles, aloof, count, &collector);
+    multilevel_grid_build(levels, circles, ignoring_count, count, &collector);
     return collector;
 }
 
-static bool explain(const PairCollector *collector, Problem *problem) {
+static bool collector_check(const PairCollector *collector, Problem *problem) {
     if (collector->is_crowded) {
         return FAIL(problem,
                     "too many bodies on one spot: the limits are %d open contacts, and %d pairs "
@@ -150,19 +152,19 @@ static bool explain(const PairCollector *collector, Problem *problem) {
     return !collector->is_out_of_memory || FAIL_MEMORY(problem);
 }
 
-static bool rebuild(BroadPhase *broad, MultilevelGrid *generation, const Bodies *bodies,
+static bool rebuild(BroadPhase *broad, MultilevelGrid *levels, const Bodies *bodies,
                     const Space *space, Problem *problem) {
     size_t count = broad->circles.count;
     double radius = circles_mean_radius(broad->circles.items, count);
-    double margin = best_margin(broad->pace, radius, generation->density);
-    PairCollector collector = pair_circles(broad, generation, bodies, space, (float)margin);
+    double margin = best_margin(broad->mean_displacement, radius, levels->density);
+    PairCollector collector = pair_circles(broad, levels, bodies, space, (float)margin);
     if (collector.is_crowded && margin > 0) {
         margin = 0;
-        collector = pair_circles(broad, generation, bodies, space, 0);
+        collector = pair_circles(broad, levels, bodies, space, 0);
     }
     double area = 2 * PI * (radius + margin) * (radius + margin) * (double)count;
-    generation->density = area > 0 ? (double)(generation->pairs.count + 1) / area : 0;
-    return explain(&collector, problem);
+    levels->density = area > 0 ? (double)(levels->pairs.count + 1) / area : 0;
+    return collector_check(&collector, problem);
 }
 
 static inline void list_circle(BroadPhase *broad, const Bodies *bodies, uint32_t slot) {
@@ -170,7 +172,7 @@ static inline void list_circle(BroadPhase *broad, const Bodies *bodies, uint32_t
     ARRAY_APPEND(&broad->circles, (Circle){proxy->x, proxy->y, proxy->radius, slot});
 }
 
-static void list_everyone(BroadPhase *broad, Bodies *bodies) {
+static void list_all_bodies(BroadPhase *broad, Bodies *bodies) {
     for (uint32_t slot = 0; slot < bodies->records.count; slot++) {
         bodies->flags.items[slot] &= (uint8_t)~BODY_IN_ESCAPEE_LIST;
         if (bodies_have(bodies, slot, BODY_PRESENT)) {
@@ -178,82 +180,82 @@ static void list_everyone(BroadPhase *broad, Bodies *bodies) {
             list_circle(broad, bodies, slot);
         }
     }
-    broad->young_members.count = 0;
-    broad->young.grid_count = 0;
-    broad->young.pairs.count = 0;
-    broad->old_count = bodies->count;
-    broad->debt = 0;
+    broad->escapee_slots.count = 0;
+    broad->escapees.grid_count = 0;
+    broad->escapees.pairs.count = 0;
+    broad->main_count = bodies->count;
+    broad->partial_rebuild_cost = 0;
 }
 
-static void list_young(BroadPhase *broad, Bodies *bodies) {
+static void list_escapees(BroadPhase *broad, Bodies *bodies) {
     size_t kept = 0;
-    for (size_t place = 0; place < broad->young_members.count; place++) {
-        uint32_t slot = broad->young_members.items[place];
+    for (size_t place = 0; place < broad->escapee_slots.count; place++) {
+        uint32_t slot = broad->escapee_slots.items[place];
         if (bodies_have(bodies, slot, BODY_PRESENT)) {
-            broad->young_members.items[kept++] = slot;
+            broad->escapee_slots.items[kept++] = slot;
             list_circle(broad, bodies, slot);
         } else {
             bodies->flags.items[slot] &= (uint8_t)~BODY_IN_ESCAPEE_LIST;
         }
     }
-    broad->young_members.count = kept;
+    broad->escapee_slots.count = kept;
 }
 
 // The young that are not yet halfway to the ends of their leashes, and would be as well off old.
-static size_t count_idle_young(const BroadPhase *broad, const Bodies *bodies) {
+static size_t count_idle_escapees(const BroadPhase *broad, const Bodies *bodies) {
     size_t idle = 0;
-    for (size_t place = 0; place < broad->young_members.count; place++) {
-        const SkinCircle *skin = &broad->skins.items[broad->young_members.items[place]];
-        const Proxy *proxy = &bodies->proxies.items[broad->young_members.items[place]];
+    for (size_t place = 0; place < broad->escapee_slots.count; place++) {
+        const SkinCircle *skin = &broad->skins.items[broad->escapee_slots.items[place]];
+        const Proxy *proxy = &bodies->proxies.items[broad->escapee_slots.items[place]];
         idle += skin_holds(skin, 2 * (proxy->x - skin->x), 2 * (proxy->y - skin->y));
     }
     return idle;
 }
 
-static bool is_time_to_renew(BroadPhase *broad, const Bodies *bodies) {
-    if (broad->old_is_stale || YOUNG_COST * broad->young_members.count >= bodies->count) {
+static bool needs_full_rebuild(BroadPhase *broad, const Bodies *bodies) {
+    if (broad->main_is_stale || ESCAPEE_COST * broad->escapee_slots.count >= bodies->count) {
         return true;
     }
-    broad->debt += YOUNG_COST * count_idle_young(broad, bodies);
-    return broad->debt >= bodies->count;
+    broad->partial_rebuild_cost += ESCAPEE_COST * count_idle_escapees(broad, bodies);
+    return broad->partial_rebuild_cost >= bodies->count;
 }
 
-static uint32_t find_aloof_group(const Bodies *bodies, const Rules *rules) {
-    uint32_t aloof = NO_INDEX;
+static uint32_t find_self_ignoring_group(const Bodies *bodies, const Rules *rules) {
+    uint32_t found = NO_INDEX;
     size_t largest = 0;
     for (uint32_t group = 0; group < bodies->groups.count; group++) {
         size_t size = bodies->groups.items[group].members.count;
         if (size > largest && rules_find(rules, group, group).response == RESPONSE_IGNORE) {
-            aloof = group;
+            found = group;
             largest = size;
         }
     }
-    return aloof;
+    return found;
 }
 
 bool broad_phase_update(BroadPhase *broad, Bodies *bodies, const Rules *rules, const Space *space,
                         Problem *problem) {
-    if (bodies->records.count == 0 || (!broad->young_is_stale && !broad->old_is_stale)) {
+    if (bodies->records.count == 0 || (!broad->escapees_are_stale && !broad->main_is_stale)) {
         return true;
     }
-    broad->pace = sample_pace(broad, bodies, space);
+    broad->mean_displacement = sample_displacement(broad, bodies, space);
     broad->circles.count = 0;
-    bool renews_all = is_time_to_renew(broad, bodies);
-    if (renews_all) {
-        broad->aloof_group = find_aloof_group(bodies, rules);
-        list_everyone(broad, bodies);
+    bool rebuilds_all = needs_full_rebuild(broad, bodies);
+    if (rebuilds_all) {
+        broad->self_ignoring_group = find_self_ignoring_group(bodies, rules);
+        list_all_bodies(broad, bodies);
     } else {
-        list_young(broad, bodies);
+        list_escapees(broad, bodies);
     }
-    broad->young_is_stale = false;
-    broad->old_is_stale =
-        !rebuild(broad, renews_all ? &broad->old : &broad->young, bodies, space, problem);
-    return !broad->old_is_stale;
+    broad->escapees_are_stale = false;
+    broad->main_is_stale =
+        !rebuild(broad, rebuilds_all ? &broad->main : &broad->escapees, bodies, space, problem);
+    return !broad->main_is_stale;
 }
 
 // Sieves the pairs in which one body is dirty and both have all the `needed` flags.
-static bool sieve_live(BroadPhase *broad, const Bodies *bodies, const Space *space,
-                       const SlotPairs *pairs, unsigned needed, SlotPairs *close) {
+static bool filter_live_pairs(BroadPhase *broad, const Bodies *bodies, const Space *space,
+                              const SlotPairs *pairs, unsigned needed, SlotPairs *close) {
     SlotPairs *live = &broad->live_pairs;
     if (!ARRAY_RESERVE(live, pairs->count + LANES)) {
         return false;
@@ -271,7 +273,7 @@ static bool sieve_live(BroadPhase *broad, const Bodies *bodies, const Space *spa
     return pair_filter_circles(bodies->proxies.items, space, live, close);
 }
 
-static bool any_old_is_dirty(const Bodies *bodies) {
+static bool main_list_has_dirty(const Bodies *bodies) {
     for (size_t place = 0; place < bodies->dirty.count; place++) {
         if (bodies_have(bodies, bodies->dirty.items[place], BODY_IN_MAIN_LIST)) {
             return true;
@@ -282,33 +284,35 @@ static bool any_old_is_dirty(const Bodies *bodies) {
 
 bool broad_phase_close_pairs(BroadPhase *broad, const Bodies *bodies, const Space *space,
                              SlotPairs *close, Problem *problem) {
+    assert(bodies->stale_proxies.count == 0 && !broad->escapees_are_stale);
     close->count = 0;
-    if (bodies->dirty.count == bodies->records.count && broad->old_count == bodies->count &&
-        broad->young_members.count == 0) {
+    if (bodies->dirty.count == bodies->records.count && broad->main_count == bodies->count &&
+        broad->escapee_slots.count == 0) {
         // Every body has moved and none has come or gone, so every pair is live.
-        return pair_filter_circles(bodies->proxies.items, space, &broad->old.pairs, close) ||
+        return pair_filter_circles(bodies->proxies.items, space, &broad->main.pairs, close) ||
                FAIL_MEMORY(problem);
     }
-    return ((!any_old_is_dirty(bodies) ||
-             sieve_live(broad, bodies, space, &broad->old.pairs, BODY_IN_MAIN_LIST, close)) &&
-            sieve_live(broad, bodies, space, &broad->young.pairs, BODY_PRESENT, close)) ||
+    return ((!main_list_has_dirty(bodies) ||
+             filter_live_pairs(broad, bodies, space, &broad->main.pairs, BODY_IN_MAIN_LIST,
+                               close)) &&
+            filter_live_pairs(broad, bodies, space, &broad->escapees.pairs, BODY_PRESENT, close)) ||
            FAIL_MEMORY(problem);
 }
 
 bool broad_phase_near(const BroadPhase *broad, const Bodies *bodies, const Space *space,
                       Circle circle, SlotPairs *near, Problem *problem) {
-    PairCollector collector = start_harvest(space, near);
-    multilevel_grid_pair_with(&broad->old, &circle, 1, false, &collector);
-    drop_departed(near, bodies);
-    multilevel_grid_pair_with(&broad->young, &circle, 1, false, &collector);
-    return explain(&collector, problem);
+    PairCollector collector = start_collector(space, near);
+    multilevel_grid_pair_with(&broad->main, &circle, 1, false, &collector);
+    drop_escaped(near, bodies);
+    multilevel_grid_pair_with(&broad->escapees, &circle, 1, false, &collector);
+    return collector_check(&collector, problem);
 }
 
 void broad_phase_free(BroadPhase *broad) {
-    multilevel_grid_free(&broad->old);
-    multilevel_grid_free(&broad->young);
+    multilevel_grid_free(&broad->main);
+    multilevel_grid_free(&broad->escapees);
     ARRAY_FREE(&broad->skins);
     ARRAY_FREE(&broad->circles);
     ARRAY_FREE(&broad->live_pairs);
-    ARRAY_FREE(&broad->young_members);
+    ARRAY_FREE(&broad->escapee_slots);
 }

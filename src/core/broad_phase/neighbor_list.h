@@ -23,22 +23,27 @@ typedef struct {
 
 // A zeroed one is empty.
 typedef struct {
-    MultilevelGrid old;
-    MultilevelGrid young;
+    MultilevelGrid main;
+    MultilevelGrid escapees;
     ARRAY(SkinCircle) skins; // by slot
     ARRAY(Circle) circles;   // scratch
     SlotPairs live_pairs;    // scratch
-    Slots young_members;
-    bool young_is_stale;
-    bool old_is_stale;
-    uint32_t aloof_group; // or NO_INDEX
-    size_t old_count;     // when they were paired
-    size_t debt;          // what idle young have cost since the old were paired
-    double pace;
+    Slots escapee_slots;
+    bool escapees_are_stale;
+    bool main_is_stale;
+    uint32_t self_ignoring_group; // or NO_INDEX
+    size_t main_count;            // when they were paired
+    size_t partial_rebuild_cost;  // what idle young have cost since the old were paired
+    double mean_displacement;
 } BroadPhase;
 
 // Makes room for `slot_count` slots, before any of them is placed.
 bool broad_phase_reserve(BroadPhase *broad, size_t slot_count);
+
+// Makes the next update rebuild everything, as it must after a change of space or of rules.
+static inline void broad_phase_invalidate(BroadPhase *broad) {
+    broad->main_is_stale = true;
+}
 
 // Whether a spot may be at this offset from its leash's centre.
 static inline bool skin_holds(const SkinCircle *skin, float across, float down) {

@@ -8,14 +8,14 @@ typedef struct {
     Floats y;
     Floats angle;
     Floats radius;
-} Places;
+} ProxyPoses;
 
 typedef struct {
     Floats half_width;
     Floats half_height;
     Floats slop;
     Floats sure_depth;
-} Forms;
+} ProxyBoxes;
 
 typedef struct {
     Floats cosine;
@@ -24,32 +24,32 @@ typedef struct {
 
 typedef struct {
     const Proxy *lane[LANES];
-} FourSpots;
+} FourProxies;
 
-static inline FourSpots spots_a(const Proxy *proxies, const SlotPair *four) {
-    return (FourSpots){
+static inline FourProxies proxies_a(const Proxy *proxies, const SlotPair *four) {
+    return (FourProxies){
         {&proxies[four[0].a], &proxies[four[1].a], &proxies[four[2].a], &proxies[four[3].a]}};
 }
 
-static inline FourSpots spots_b(const Proxy *proxies, const SlotPair *four) {
-    return (FourSpots){
+static inline FourProxies proxies_b(const Proxy *proxies, const SlotPair *four) {
+    return (FourProxies){
         {&proxies[four[0].b], &proxies[four[1].b], &proxies[four[2].b], &proxies[four[3].b]}};
 }
 
-static inline Places gather_places(FourSpots four) {
+static inline ProxyPoses gather_poses(FourProxies four) {
     Columns fields = lanes_transpose(lanes_load(four.lane[0]), lanes_load(four.lane[1]),
                                      lanes_load(four.lane[2]), lanes_load(four.lane[3]));
-    return (Places){fields.column[0], fields.column[1], fields.column[2], fields.column[3]};
+    return (ProxyPoses){fields.column[0], fields.column[1], fields.column[2], fields.column[3]};
 }
 
-static inline Forms gather_forms(FourSpots four) {
+static inline ProxyBoxes gather_boxes(FourProxies four) {
     Columns fields = lanes_transpose(
         lanes_load(&four.lane[0]->half_width), lanes_load(&four.lane[1]->half_width),
         lanes_load(&four.lane[2]->half_width), lanes_load(&four.lane[3]->half_width));
-    return (Forms){fields.column[0], fields.column[1], fields.column[2], fields.column[3]};
+    return (ProxyBoxes){fields.column[0], fields.column[1], fields.column[2], fields.column[3]};
 }
 
-static inline Floats roundings(const Places *a, const Places *b) {
+static inline Floats roundings(const ProxyPoses *a, const ProxyPoses *b) {
     return PROXY_ROUNDING * (lanes_absolute(a->x) + lanes_absolute(a->y) + lanes_absolute(b->x) +
                              lanes_absolute(b->y));
 }
@@ -65,18 +65,18 @@ bool pair_filter_circles(const Proxy *proxies, const Space *space, SlotPairs *pa
     const SlotPair *given = pairs->items;
     SlotPair *end = close->items + close->count;
     lanes_pad(pairs->items, count);
-    for (size_t start = 0; start < count; start += VERDICTS) {
-        size_t length = count - start < VERDICTS ? count - start : VERDICTS;
-        Verdicts overlaps;
+    for (size_t start = 0; start < count; start += MASK_BATCH) {
+        size_t length = count - start < MASK_BATCH ? count - start : MASK_BATCH;
+        PairMasks overlaps;
         for (size_t first = 0; first < length; first += LANES) {
             const SlotPair *four = &given[start + first];
-            Places a = gather_places(spots_a(proxies, four));
-            Places b = gather_places(spots_b(proxies, four));
+            ProxyPoses a = gather_poses(proxies_a(proxies, four));
+            ProxyPoses b = gather_poses(proxies_b(proxies, four));
             overlaps.fours[first / LANES] =
                 lanes_within(lanes_shortest(seams, b.x - a.x, b.y - a.y),
                              a.radius + b.radius + roundings(&a, &b) + release);
         }
-        end = verdicts_keep(end, &given[start], &overlaps, length);
+        end = pairs_keep(end, &given[start], &overlaps, length);
     }
     close->count = (size_t)(end - close->items);
     return true;
@@ -97,8 +97,8 @@ static inline Rotations rotations(Floats degrees) {
 
 // The gaps between two boxes' shadows on the two axes of the first. `between` is the size of the
 // cosine and sine of the angle between them.
-static inline Offsets shadow_gaps(const Forms *own, Rotations turn, const Forms *other,
-                                  Rotations between, Offsets offset) {
+static inline Offsets axis_gaps(const ProxyBoxes *own, Rotations turn, const ProxyBoxes *other,
+                                Rotations between, Offsets offset) {
     Floats along = lanes_absolute(offset.x * turn.cosine + offset.y * turn.sine);
     Floats across = lanes_absolute(offset.y * turn.cosine - offset.x * turn.sine);
     Floats width = other->half_width * between.cosine + other->half_height * between.sine;
@@ -106,12 +106,12 @@ static inline Offsets shadow_gaps(const Forms *own, Rotations turn, const Forms 
     return (Offsets){along - own->half_width - width, across - own->half_height - height};
 }
 
-static inline Masks any_above(Offsets first, Offsets second, Floats bar) {
-    return (first.x > bar) | (first.y > bar) | (second.x > bar) | (second.y > bar);
+static inline Masks any_above(Offsets first, Offsets second, Floats limit) {
+    return (first.x > limit) | (first.y > limit) | (second.x > limit) | (second.y > limit);
 }
 
 // What rounding may have done to a gap. A float holds an angle of many turns only roughly.
-static inline Floats doubts(const Places *a, const Places *b) {
+static inline Floats error_bounds(const ProxyPoses *a, const ProxyPoses *b) {
     Floats degrees = lanes_absolute(a->angle) + lanes_absolute(b->angle);
     return roundings(a, b) + (a->radius + b->radius) * (PROXY_RELATIVE_MARGIN + degrees * 2e-8F);
 }
@@ -128,26 +128,26 @@ typedef struct {
     Seams seams;
     float release;
     float half_period;
-} Surroundings;
+} BoxTestSpace;
 
 static inline void compare_boxes(const Proxy *proxies, const SlotPair *four,
-                                 const Surroundings *surroundings, Masks *hit, Masks *unsure) {
-    Places a = gather_places(spots_a(proxies, four));
-    Places b = gather_places(spots_b(proxies, four));
-    Offsets offset = lanes_shortest(surroundings->seams, b.x - a.x, b.y - a.y);
+                                 const BoxTestSpace *box_space, Masks *hit, Masks *unsure) {
+    ProxyPoses a = gather_poses(proxies_a(proxies, four));
+    ProxyPoses b = gather_poses(proxies_b(proxies, four));
+    Offsets offset = lanes_shortest(box_space->seams, b.x - a.x, b.y - a.y);
     Rotations turn_a = rotations(a.angle);
     Rotations turn_b = rotations(b.angle);
     Rotations between = {lanes_absolute(turn_a.cosine * turn_b.cosine + turn_a.sine * turn_b.sine),
                          lanes_absolute(turn_a.cosine * turn_b.sine - turn_a.sine * turn_b.cosine)};
-    Forms form_a = gather_forms(spots_a(proxies, four));
-    Forms form_b = gather_forms(spots_b(proxies, four));
-    Offsets gaps_a = shadow_gaps(&form_a, turn_a, &form_b, between, offset);
-    Offsets gaps_b = shadow_gaps(&form_b, turn_b, &form_a, between, offset);
-    Floats doubt = form_a.slop + form_b.slop + doubts(&a, &b);
-    Floats clear = doubt + surroundings->release;
-    Masks misses = any_above(gaps_a, gaps_b, clear) &
-                   (a.radius + b.radius + clear < surroundings->half_period);
-    *hit = ~any_above(gaps_a, gaps_b, -doubt - form_a.sure_depth - form_b.sure_depth);
+    ProxyBoxes box_a = gather_boxes(proxies_a(proxies, four));
+    ProxyBoxes box_b = gather_boxes(proxies_b(proxies, four));
+    Offsets gaps_a = axis_gaps(&box_a, turn_a, &box_b, between, offset);
+    Offsets gaps_b = axis_gaps(&box_b, turn_b, &box_a, between, offset);
+    Floats error = box_a.slop + box_b.slop + error_bounds(&a, &b);
+    Floats clear = error + box_space->release;
+    Masks misses =
+        any_above(gaps_a, gaps_b, clear) & (a.radius + b.radius + clear < box_space->half_period);
+    *hit = ~any_above(gaps_a, gaps_b, -error - box_a.sure_depth - box_b.sure_depth);
     *unsure = ~(*hit | misses);
 }
 
@@ -157,23 +157,23 @@ bool pair_filter_boxes(const Proxy *proxies, const Space *space, SlotPairs *pair
     if (!ARRAY_RESERVE(hits, pairs->count + 1)) {
         return false;
     }
-    Surroundings surroundings = {
+    BoxTestSpace box_space = {
         seams_from(space), (float)space->release * (1 + PROXY_RELATIVE_MARGIN), half_period(space)};
     size_t count = pairs->count;
     SlotPair *hits_end = hits->items;
     SlotPair *unsure_end = pairs->items;
     lanes_pad(pairs->items, count);
-    for (size_t start = 0; start < count; start += VERDICTS) {
+    for (size_t start = 0; start < count; start += MASK_BATCH) {
         const SlotPair *batch = &pairs->items[start];
-        size_t length = count - start < VERDICTS ? count - start : VERDICTS;
-        Verdicts are_hits;
-        Verdicts are_unsure;
+        size_t length = count - start < MASK_BATCH ? count - start : MASK_BATCH;
+        PairMasks are_hits;
+        PairMasks are_unsure;
         for (size_t first = 0; first < length; first += LANES) {
-            compare_boxes(proxies, &batch[first], &surroundings, &are_hits.fours[first / LANES],
+            compare_boxes(proxies, &batch[first], &box_space, &are_hits.fours[first / LANES],
                           &are_unsure.fours[first / LANES]);
         }
-        hits_end = verdicts_keep(hits_end, batch, &are_hits, length);
-        unsure_end = verdicts_keep(unsure_end, batch, &are_unsure, length);
+        hits_end = pairs_keep(hits_end, batch, &are_hits, length);
+        unsure_end = pairs_keep(unsure_end, batch, &are_unsure, length);
     }
     hits->count = (size_t)(hits_end - hits->items);
     pairs->count = (size_t)(unsure_end - pairs->items);

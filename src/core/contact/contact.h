@@ -23,6 +23,16 @@ typedef struct {
     double end_fraction;
 } ContactChange;
 
+// The state machine of a contact. It opens or closes the contact, and returns the resulting event.
+static inline EventKind contact_transition(bool *is_open, bool touches) {
+    bool was_open = *is_open;
+    *is_open = touches;
+    if (touches) {
+        return was_open ? EVENT_STAY : EVENT_BEGIN;
+    }
+    return was_open ? EVENT_END : EVENT_APART;
+}
+
 // The gap up to which a pair is in contact, the tolerance aside.
 static inline double contact_threshold(const ContactRules *rules, bool is_open) {
     return is_open ? rules->release : 0;

@@ -2,7 +2,7 @@
 // not wait, and there is always room for them, so that no lack of memory can leave a note on.
 #pragma once
 
-#include "core/world/world.h"
+#include "core/contact/event.h"
 
 typedef struct {
     Event event;

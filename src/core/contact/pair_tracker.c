@@ -1,68 +1,73 @@
 #include "core/contact/pair_tracker.h"
 
-static void add_end(PairTracker *tracker, double moment, PairEvents *said) {
-    tracker->is_open = false;
-    said->events[said->count++] = contact_end_event(
-        tracker->bodies[SIDE_A].key, tracker->bodies[SIDE_B].key, moment - tracker->began);
-}
-
 static void add_event(const PairTracker *tracker, EventKind kind, const ContactPoint *touch,
-                      double now, PairEvents *said) {
+                      double now, PairEvents *output) {
     const TrackedBody *a = &tracker->bodies[SIDE_A];
     const TrackedBody *b = &tracker->bodies[SIDE_B];
     const Torus *torus = &tracker->rules.torus;
     double speed =
         contact_closing_speed(touch, motion_velocity(&a->motion, torus, a->is_fresh, now),
                               motion_velocity(&b->motion, torus, b->is_fresh, now));
-    said->events[said->count++] = contact_event(kind, a->key, b->key, touch, speed);
+    output->events[output->count++] = contact_event(kind, a->key, b->key, touch, speed);
+}
+
+// Opens or closes the contact at `moment`. A NULL `touch` means that the shapes are apart.
+static inline void update_contact(PairTracker *tracker, const ContactPoint *touch, double moment,
+                                  double now, PairEvents *output) {
+    EventKind kind = contact_transition(&tracker->is_open, touch != NULL);
+    if (kind == EVENT_BEGIN) {
+        tracker->began = moment;
+        add_event(tracker, EVENT_BEGIN, touch, now, output);
+    } else if (kind == EVENT_END) {
+        output->events[output->count++] = contact_end_event(
+            tracker->bodies[SIDE_A].key, tracker->bodies[SIDE_B].key, moment - tracker->began);
+    }
 }
 
 PairEvents pair_tracker_flush(PairTracker *tracker, double now) {
-    PairEvents said = {0};
-    if (tracker->is_open) {
-        add_end(tracker, now, &said);
-    }
-    return said;
+    PairEvents output = {0};
+    update_contact(tracker, NULL, now, now, &output);
+    return output;
 }
 
 PairEvents pair_tracker_set_shape(PairTracker *tracker, Side side, BodyKey key, Geometry *geometry,
                                   Pose pose, double now) {
-    TrackedBody *partner = &tracker->bodies[side];
-    PairEvents said = {0};
-    if (partner->geometry && key_equal(partner->key, key)) {
-        motion_move(&partner->motion, &partner->history, (TimedPose){pose, now});
-        if (!geometry_equal(partner->geometry, geometry)) {
-            motion_forget_tested(&partner->history);
+    TrackedBody *body = &tracker->bodies[side];
+    PairEvents output = {0};
+    if (body->geometry && key_equal(body->key, key)) {
+        motion_move(&body->motion, &body->history, (TimedPose){pose, now});
+        if (!geometry_equal(body->geometry, geometry)) {
+            motion_forget_tested(&body->history);
         }
     } else {
-        said = pair_tracker_flush(tracker, now);
-        motion_start(&partner->motion, &partner->history, (TimedPose){pose, now});
-        motion_forget_tested(&partner->history);
+        output = pair_tracker_flush(tracker, now);
+        motion_start(&body->motion, &body->history, (TimedPose){pose, now});
+        motion_forget_tested(&body->history);
     }
     geometry_retain(geometry);
-    geometry_release(partner->geometry);
-    partner->geometry = geometry;
-    partner->key = key;
-    partner->rotation = rotation_from_degrees(pose.angle);
-    partner->is_fresh = true;
-    return said;
+    geometry_release(body->geometry);
+    body->geometry = geometry;
+    body->key = key;
+    body->rotation = rotation_from_degrees(pose.angle);
+    body->is_fresh = true;
+    return output;
 }
 
 void pair_tracker_set_sample(PairTracker *tracker, Side side, Pose pose, double now) {
-    TrackedBody *partner = &tracker->bodies[side];
-    if (pose.angle != partner->motion.latest.pose.angle) {
-        partner->rotation = rotation_from_degrees(pose.angle);
+    TrackedBody *body = &tracker->bodies[side];
+    if (pose.angle != body->motion.latest.pose.angle) {
+        body->rotation = rotation_from_degrees(pose.angle);
     }
-    if (motion_will_jump(&partner->motion) || now <= partner->motion.latest.time) {
-        motion_move_irregularly(&partner->motion, &partner->history, (TimedPose){pose, now});
+    if (motion_will_jump(&body->motion) || now <= body->motion.latest.time) {
+        motion_move_irregularly(&body->motion, &body->history, (TimedPose){pose, now});
     } else {
-        motion_advance(&partner->motion, (TimedPose){pose, now});
+        motion_advance(&body->motion, (TimedPose){pose, now});
     }
-    partner->is_fresh = true;
+    body->is_fresh = true;
 }
 
-static bool is_selected(const TrackedBody *partner, BodyKey selector) {
-    return partner->geometry && key_selects(selector, partner->key);
+static bool is_selected(const TrackedBody *body, BodyKey selector) {
+    return body->geometry && key_selects(selector, body->key);
 }
 
 void pair_tracker_jump(PairTracker *tracker, Side side, BodyKey selector) {
@@ -72,48 +77,42 @@ void pair_tracker_jump(PairTracker *tracker, Side side, BodyKey selector) {
 }
 
 PairEvents pair_tracker_remove(PairTracker *tracker, Side side, BodyKey selector, double now) {
-    TrackedBody *partner = &tracker->bodies[side];
-    if (!is_selected(partner, selector)) {
+    TrackedBody *body = &tracker->bodies[side];
+    if (!is_selected(body, selector)) {
         return (PairEvents){0};
     }
-    geometry_release(partner->geometry);
-    partner->geometry = NULL;
+    geometry_release(body->geometry);
+    body->geometry = NULL;
     return pair_tracker_flush(tracker, now);
 }
 
-static void test_standing(PairTracker *tracker, const ContactPoint *touch, double now,
-                          PairEvents *said) {
+static void test_discrete(PairTracker *tracker, const ContactPoint *touch, double now,
+                          PairEvents *output) {
     Placed a = tracked_body_placed(&tracker->bodies[SIDE_A]);
     Placed b = tracked_body_placed(&tracker->bodies[SIDE_B]);
     bool exist = a.geometry->form != FORM_EMPTY && b.geometry->form != FORM_EMPTY;
     bool touches = exist && (touch->gap <= contact_threshold(&tracker->rules, tracker->is_open) ||
                              touch->gap <= pair_tolerance(a, b));
-    if (touches && !tracker->is_open) {
-        tracker->is_open = true;
-        tracker->began = now;
-        add_event(tracker, EVENT_BEGIN, touch, now, said);
-    } else if (!touches && tracker->is_open) {
-        add_end(tracker, now, said);
-    }
+    update_contact(tracker, touches ? touch : NULL, now, now, output);
 }
 
-static void test_swept(PairTracker *tracker, double now, PairEvents *said) {
+static void test_swept(PairTracker *tracker, double now, PairEvents *output) {
     Path paths[2];
     for (int side = SIDE_A; side <= SIDE_B; side++) {
-        const TrackedBody *partner = &tracker->bodies[side];
-        paths[side] = motion_path(&partner->motion, &partner->history, partner->geometry,
-                                  &tracker->rules.torus);
+        const TrackedBody *body = &tracker->bodies[side];
+        paths[side] =
+            motion_path(&body->motion, &body->history, body->geometry, &tracker->rules.torus);
     }
     ContactChange change =
         contact_follow(&tracker->rules, &paths[SIDE_A], &paths[SIDE_B], tracker->is_open);
     tracker->approximated |= change.approximate;
     if (change.begins) {
-        tracker->is_open = true;
-        tracker->began = contact_moment(tracker->tested, now, change.first.fraction);
-        add_event(tracker, EVENT_BEGIN, &change.first.contact, now, said);
+        double moment = contact_moment(tracker->tested, now, change.first.fraction);
+        update_contact(tracker, &change.first.contact, moment, now, output);
     }
     if (change.ends) {
-        add_end(tracker, contact_moment(tracker->tested, now, change.end_fraction), said);
+        double moment = contact_moment(tracker->tested, now, change.end_fraction);
+        update_contact(tracker, NULL, moment, now, output);
     }
 }
 
@@ -122,15 +121,15 @@ PairEvents pair_tracker_test(PairTracker *tracker, double now, double *gap) {
         pair_measure(tracked_body_placed(&tracker->bodies[SIDE_A]),
                      tracked_body_placed(&tracker->bodies[SIDE_B]), &tracker->rules.torus);
     // Left uncleared, as this runs at every sample.
-    PairEvents said;
-    said.count = 0;
+    PairEvents output;
+    output.count = 0;
     if (tracker->rules.sweep) {
-        test_swept(tracker, now, &said);
+        test_swept(tracker, now, &output);
     } else {
-        test_standing(tracker, &touch, now, &said);
+        test_discrete(tracker, &touch, now, &output);
     }
-    if (!tracker->is_open || said.count == 0) {
-        add_event(tracker, tracker->is_open ? EVENT_STAY : EVENT_APART, &touch, now, &said);
+    if (!tracker->is_open || output.count == 0) {
+        add_event(tracker, tracker->is_open ? EVENT_STAY : EVENT_APART, &touch, now, &output);
     }
     for (int side = SIDE_A; side <= SIDE_B; side++) {
         motion_mark_tested(&tracker->bodies[side].motion, &tracker->bodies[side].history);
@@ -139,7 +138,7 @@ PairEvents pair_tracker_test(PairTracker *tracker, double now, double *gap) {
     tracker->tested = now;
     tracker->approximated |= touch.approximate;
     *gap = touch.gap;
-    return said;
+    return output;
 }
 
 void pair_tracker_free(PairTracker *tracker) {

@@ -32,8 +32,8 @@ typedef struct {
     Event events[3];
 } PairEvents;
 
-static inline Placed tracked_body_placed(const TrackedBody *partner) {
-    return (Placed){partner->geometry, {partner->motion.latest.pose.position, partner->rotation}};
+static inline Placed tracked_body_placed(const TrackedBody *body) {
+    return (Placed){body->geometry, {body->motion.latest.pose.position, body->rotation}};
 }
 
 static inline bool pair_tracker_is_complete(const PairTracker *tracker) {

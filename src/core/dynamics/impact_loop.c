@@ -1,111 +1,145 @@
 #include "core/dynamics/impact_loop.h"
 
 #include "core/shape/mass.h"
-#include "core/world/world_internal.h"
 
-enum { STRIKES_PER_BODY = 128, COSTLY_STRIKE = 32, SWEEPS_PER_STEP = 2048, SWEEPS_PER_PAIR = 16 };
+enum { IMPACTS_PER_BODY = 128, COSTLY_IMPACT = 32, SWEEPS_PER_STEP = 2048, SWEEPS_PER_PAIR = 16 };
 
-// NULL for a body that the world does not move.
-static Bouncer *bouncer_of(const World *world, uint32_t slot) {
-    if (!bodies_have(&world->bodies, slot, BODY_DYNAMIC)) {
-        return NULL;
-    }
-    return &world->bounces.bouncers.items[world->bodies.records.items[slot].drive];
+static bool is_earlier(Impact a, Impact b) {
+    return a.fraction != b.fraction ? a.fraction < b.fraction : a.pair_key < b.pair_key;
 }
 
-static bool is_movable(const World *world, uint32_t slot) {
-    const Bouncer *bouncer = bouncer_of(world, slot);
-    return bouncer && !bouncer->is_halted;
-}
-
-bool impact_loop_start(World *world, Problem *problem) {
-    ImpactLoop *bounces = &world->bounces;
-    if (!ARRAY_RESERVE(&bounces->bouncers, world->trajectories.drives.count)) {
-        return FAIL_MEMORY(problem);
+static bool impact_queue_add(ImpactQueue *queue, Impact impact) {
+    if (!ARRAY_RESERVE(queue, queue->count + 1)) {
+        return false;
     }
-    for (size_t index = 0; index < world->trajectories.drives.count; index++) {
-        bounces->bouncers.items[index] = (Bouncer){.first_link = NO_INDEX};
+    size_t place = queue->count++;
+    while (place > 0 && is_earlier(impact, queue->items[(place - 1) / 2])) {
+        queue->items[place] = queue->items[(place - 1) / 2];
+        place = (place - 1) / 2;
     }
-    bounces->pairs.count = 0;
-    bounces->agenda.count = 0;
+    queue->items[place] = impact;
     return true;
 }
 
-bool impact_loop_add(World *world, SlotPair pair, double restitution, Problem *problem) {
-    SolidPair solid = {.pair = bodies_order(&world->bodies, pair), .restitution = restitution};
-    Contact *contact = contacts_find(&world->contacts, pair);
+static Impact impact_queue_take(ImpactQueue *queue) {
+    assert(queue->count > 0);
+    Impact *items = queue->items;
+    Impact earliest = items[0];
+    Impact last = items[--queue->count];
+    size_t place = 0;
+    for (size_t child = 1; child < queue->count; child = 2 * place + 1) {
+        child += child + 1 < queue->count && is_earlier(items[child + 1], items[child]);
+        if (!is_earlier(items[child], last)) {
+            break;
+        }
+        items[place] = items[child];
+        place = child;
+    }
+    items[place] = last;
+    return earliest;
+}
+
+// NULL for a body that the world does not move.
+static ImpactState *state_of(const StepContext *step, uint32_t slot) {
+    if (!bodies_have(step->bodies, slot, BODY_DYNAMIC)) {
+        return NULL;
+    }
+    return &step->impacts->states.items[step->bodies->records.items[slot].dynamic_index];
+}
+
+static bool is_movable(const StepContext *step, uint32_t slot) {
+    const ImpactState *state = state_of(step, slot);
+    return state && !state->is_halted;
+}
+
+bool impact_loop_start(const StepContext *step, Problem *problem) {
+    ImpactLoop *impacts = step->impacts;
+    if (!ARRAY_RESERVE(&impacts->states, step->dynamic_bodies->count)) {
+        return FAIL_MEMORY(problem);
+    }
+    for (size_t index = 0; index < step->dynamic_bodies->count; index++) {
+        impacts->states.items[index] = (ImpactState){.first_link = NO_INDEX};
+    }
+    impacts->pairs.count = 0;
+    impacts->queue.count = 0;
+    return true;
+}
+
+bool impact_loop_add(const StepContext *step, SlotPair pair, double restitution, Problem *problem) {
+    SolidPair solid = {.pair = bodies_order(step->bodies, pair), .restitution = restitution};
+    Contact *contact = contacts_find(step->contacts, pair);
     if (contact) {
-        contact->examined = world->search;
+        contact->examined = step->contacts->search;
         solid.is_open = true;
         solid.is_resting = contact->is_resting;
     }
     for (uint32_t side = 0; side < 2; side++) {
-        Bouncer *bouncer = bouncer_of(world, side == 0 ? solid.pair.a : solid.pair.b);
-        if (bouncer) {
-            solid.next_link[side] = bouncer->first_link;
-            bouncer->first_link = 2 * (uint32_t)world->bounces.pairs.count + side;
+        ImpactState *state = state_of(step, side == 0 ? solid.pair.a : solid.pair.b);
+        if (state) {
+            solid.next_link[side] = state->first_link;
+            state->first_link = 2 * (uint32_t)step->impacts->pairs.count + side;
         }
     }
-    return ARRAY_PUSH(&world->bounces.pairs, solid) || FAIL_MEMORY(problem);
+    return ARRAY_PUSH(&step->impacts->pairs, solid) || FAIL_MEMORY(problem);
 }
 
 // Looks for a pair's next strike, on the legs that its bodies are on now.
-static bool forecast(World *world, uint32_t index, Problem *problem) {
-    SolidPair *solid = &world->bounces.pairs.items[index];
+static bool predict_pair(const StepContext *step, uint32_t index, Problem *problem) {
+    SolidPair *solid = &step->impacts->pairs.items[index];
     solid->version++;
-    if (!is_movable(world, solid->pair.a) && !is_movable(world, solid->pair.b)) {
+    if (!is_movable(step, solid->pair.a) && !is_movable(step, solid->pair.b)) {
         return true;
     }
-    world->bounces.sweeps_left -= world->bounces.sweeps_left > 0;
-    TrajectorySegment a = trajectory_last_leg(world, solid->pair.a);
-    TrajectorySegment b = trajectory_last_leg(world, solid->pair.b);
+    step->impacts->sweeps_left -= step->impacts->sweeps_left > 0;
+    TrajectorySegment a = trajectory_last_segment(step, solid->pair.a);
+    TrajectorySegment b = trajectory_last_segment(step, solid->pair.b);
     double from = greater(a.from, b.from);
-    Path path_a = leg_between(&a, from, 1);
-    Path path_b = leg_between(&b, from, 1);
+    Path path_a = trajectory_path(&a, from, 1);
+    Path path_b = trajectory_path(&b, from, 1);
     TimeOfImpact impact = {0};
-    bool strikes = time_of_impact(&path_a, &path_b, &world->settings.torus, 0, &impact);
-    solid->sweep_gave_up = !strikes && impact.contact.approximate;
-    if (!strikes && !solid->sweep_gave_up) {
+    bool hits = time_of_impact(&path_a, &path_b, &step->rules.torus, 0, &impact);
+    solid->sweep_gave_up = !hits && impact.contact.approximate;
+    if (!hits && !solid->sweep_gave_up) {
         return true;
     }
-    solid->forecast = (TimeOfImpact){stretch_fraction(from, 1, impact.fraction), impact.contact};
-    Impact appointment = {solid->forecast.fraction, pair_key(solid->pair), index, solid->version};
-    return impact_queue_add(&world->bounces.agenda, appointment) || FAIL_MEMORY(problem);
+    solid->prediction = (TimeOfImpact){step_fraction(from, 1, impact.fraction), impact.contact};
+    Impact entry = {solid->prediction.fraction, pair_key(solid->pair), index, solid->version};
+    return impact_queue_add(&step->impacts->queue, entry) || FAIL_MEMORY(problem);
 }
 
 // `done` is a pair that has been looked at already.
-static bool forecast_body(World *world, uint32_t slot, uint32_t done, Problem *problem) {
-    for (uint32_t link = bouncer_of(world, slot)->first_link; link != NO_INDEX;
-         link = world->bounces.pairs.items[link / 2].next_link[link % 2]) {
-        if (link / 2 != done && !forecast(world, link / 2, problem)) {
+static bool predict_body(const StepContext *step, uint32_t slot, uint32_t done, Problem *problem) {
+    for (uint32_t link = state_of(step, slot)->first_link; link != NO_INDEX;
+         link = step->impacts->pairs.items[link / 2].next_link[link % 2]) {
+        if (link / 2 != done && !predict_pair(step, link / 2, problem)) {
             return false;
         }
     }
     return true;
 }
 
-static SolverBody make_striker(const World *world, uint32_t slot, double fraction) {
-    TrajectorySegment leg = trajectory_last_leg(world, slot);
-    SolverBody striker = {.leg = {fraction, 1, leg_between(&leg, fraction, fraction + 1),
-                                  leg_velocity(&leg, fraction, world->trajectories.seconds),
-                                  leg.acceleration, NO_INDEX}};
-    const Bouncer *bouncer = bouncer_of(world, slot);
-    if (bouncer && bouncer->is_halted) {
-        striker.leg.velocity = (Velocity){{0, 0}, 0};
-    } else if (bouncer) {
-        striker.inverse_mass = 1;
-        striker.support = bouncer->support;
-        striker.strike_count = bouncer->strike_count;
+static SolverBody make_solver_body(const StepContext *step, uint32_t slot, double fraction) {
+    TrajectorySegment segment = trajectory_last_segment(step, slot);
+    SolverBody body = {.segment = {fraction, 1, trajectory_path(&segment, fraction, fraction + 1),
+                                   trajectory_velocity(&segment, fraction, step->seconds),
+                                   segment.acceleration, NO_INDEX}};
+    const ImpactState *state = state_of(step, slot);
+    if (state && state->is_halted) {
+        body.segment.velocity = (Velocity){{0, 0}, 0};
+    } else if (state) {
+        body.inverse_mass = 1;
+        body.support = state->support;
+        body.impact_count = state->impact_count;
     }
-    return striker;
+    return body;
 }
 
-static void weigh(SolverBody *a, SolverBody *b) {
+static void set_mass_ratio(SolverBody *a, SolverBody *b) {
     if (a->inverse_mass == 0 || b->inverse_mass == 0) {
         return;
     }
-    double area_a = geometry_area(a->leg.path.geometry);
-    double area_b = geometry_area(b->leg.path.geometry);
+    double area_a = geometry_area(a->segment.path.geometry);
+    double area_b = geometry_area(b->segment.path.geometry);
     if (area_a + area_b > 0) {
         // Never quite 0, which would mean immovable.
         a->inverse_mass = greater(area_b / (area_a + area_b), 1e-12);
@@ -113,178 +147,178 @@ static void weigh(SolverBody *a, SolverBody *b) {
     }
 }
 
-static double strike_moment(double fraction) {
+static double impact_fraction(double fraction) {
     return fraction > 0 ? fraction : SUDDEN;
 }
 
 // Whether an open pair came apart between its last strike and this one.
-static bool has_flown(const World *world, const SolidPair *solid) {
-    if (solid->is_resting || solid->forecast.fraction <= solid->last_strike) {
+static bool has_separated(const StepContext *step, const SolidPair *solid) {
+    if (solid->is_resting || solid->prediction.fraction <= solid->last_impact) {
         return false;
     }
-    double midway = (solid->last_strike + solid->forecast.fraction) / 2;
-    TrajectorySegment a = trajectory_leg(world, solid->pair.a, midway);
-    TrajectorySegment b = trajectory_leg(world, solid->pair.b, midway);
-    return !pair_within(leg_placed(&a, greater(midway, a.from)),
-                        leg_placed(&b, greater(midway, b.from)), &world->settings.torus,
-                        world->settings.release);
+    double midway = (solid->last_impact + solid->prediction.fraction) / 2;
+    TrajectorySegment a = trajectory_segment(step, solid->pair.a, midway);
+    TrajectorySegment b = trajectory_segment(step, solid->pair.b, midway);
+    return !pair_within(trajectory_placed(&a, greater(midway, a.from)),
+                        trajectory_placed(&b, greater(midway, b.from)), &step->rules.torus,
+                        step->rules.release);
 }
 
-static bool report_strike(World *world, SolidPair *solid, const Strike *strike, Problem *problem) {
-    if (solid->is_open && has_flown(world, solid)) {
-        solid->is_open = false;
-        if (!changes_add_end(&world->changes, solid->pair, solid->last_strike, problem)) {
-            return false;
-        }
+static bool record_end(const StepContext *step, SolidPair *solid, double fraction,
+                       Problem *problem) {
+    return changes_record(step->changes, solid->pair, &solid->is_open, false, fraction, NULL,
+                          problem);
+}
+
+static bool report_impact(const StepContext *step, SolidPair *solid, const Collision *collision,
+                          Problem *problem) {
+    if (solid->is_open && has_separated(step, solid) &&
+        !record_end(step, solid, solid->last_impact, problem)) {
+        return false;
     }
-    solid->last_strike = solid->forecast.fraction;
-    if (solid->is_open) {
-        return true;
-    }
-    solid->is_open = true;
-    FirstTouch first = {strike->touch, contact_closing_speed(&strike->touch, strike->a.leg.velocity,
-                                                             strike->b.leg.velocity)};
-    return changes_add_begin(&world->changes, solid->pair, strike_moment(solid->last_strike),
-                             &first, problem);
+    solid->last_impact = solid->prediction.fraction;
+    FirstTouch first = {collision->touch,
+                        contact_closing_speed(&collision->touch, collision->a.segment.velocity,
+                                              collision->b.segment.velocity)};
+    return changes_record(step->changes, solid->pair, &solid->is_open, true,
+                          impact_fraction(solid->last_impact), &first, problem);
 }
 
 // A halted body keeps its velocity for the next step, and goes nowhere in this one.
-static bool send_off(World *world, uint32_t slot, SolverBody *striker, bool must_halt,
-                     Problem *problem) {
-    Bouncer *bouncer = bouncer_of(world, slot);
-    bouncer->support = striker->support;
-    bouncer->strike_count = striker->strike_count + 1;
-    if (must_halt || bouncer->strike_count >= STRIKES_PER_BODY) {
-        bouncer->is_halted = true;
-        striker->leg.path =
-            (Path){.geometry = striker->leg.path.geometry, .start = striker->leg.path.start};
-        striker->leg.acceleration = (Vector){0, 0};
-        world->notices |= NOTICE_TRAPPED;
+static bool start_segment(const StepContext *step, uint32_t slot, SolverBody *body, bool must_halt,
+                          Problem *problem) {
+    ImpactState *state = state_of(step, slot);
+    state->support = body->support;
+    state->impact_count = body->impact_count + 1;
+    if (must_halt || state->impact_count >= IMPACTS_PER_BODY) {
+        state->is_halted = true;
+        body->segment.path =
+            (Path){.geometry = body->segment.path.geometry, .start = body->segment.path.start};
+        body->segment.acceleration = (Vector){0, 0};
+        step->impacts->has_ever_halted = true;
     }
-    return trajectory_add_leg(world, slot, striker->leg, problem);
+    return trajectory_add_segment(step, slot, body->segment, problem);
 }
 
 // How deep an outline is in anything but a disc takes a long search, and pushing by that need not
 // part them, so a step allows only a few such strikes.
-static bool is_costly(const Strike *strike) {
-    const Geometry *a = strike->a.leg.path.geometry;
-    const Geometry *b = strike->b.leg.path.geometry;
-    bool is_deep = strike->touch.gap < -RESTING_HOLD * lesser(a->size, b->size);
+static bool is_costly(const Collision *collision) {
+    const Geometry *a = collision->a.segment.path.geometry;
+    const Geometry *b = collision->b.segment.path.geometry;
+    bool is_deep = collision->touch.gap < -RESTING_GAP_RATIO * lesser(a->size, b->size);
     return is_deep && (a->form == FORM_OUTLINE || b->form == FORM_OUTLINE) &&
            a->form != FORM_DISC && b->form != FORM_DISC;
 }
 
-static bool play_strike(World *world, uint32_t index, Problem *problem) {
-    SolidPair *solid = &world->bounces.pairs.items[index];
+static bool solve_impact(const StepContext *step, uint32_t index, Problem *problem) {
+    SolidPair *solid = &step->impacts->pairs.items[index];
     SlotPair pair = solid->pair;
-    Strike strike = {make_striker(world, pair.a, solid->forecast.fraction),
-                     make_striker(world, pair.b, solid->forecast.fraction),
-                     solid->forecast.contact,
-                     solid->restitution,
-                     world->settings.gravity,
-                     world->trajectories.seconds,
-                     solid->is_resting};
+    Collision collision = {make_solver_body(step, pair.a, solid->prediction.fraction),
+                           make_solver_body(step, pair.b, solid->prediction.fraction),
+                           solid->prediction.contact,
+                           solid->restitution,
+                           step->gravity,
+                           step->seconds,
+                           solid->is_resting};
     if (!solid->sweep_gave_up) {
-        if (!report_strike(world, solid, &strike, problem)) {
+        if (!report_impact(step, solid, &collision, problem)) {
             return false;
         }
-        weigh(&strike.a, &strike.b);
-        strike_resolve(&strike);
-        solid->is_resting = strike.is_resting;
+        set_mass_ratio(&collision.a, &collision.b);
+        impulse_resolve(&collision);
+        solid->is_resting = collision.is_resting;
     }
-    if (is_costly(&strike)) {
-        strike.a.strike_count += COSTLY_STRIKE;
-        strike.b.strike_count += COSTLY_STRIKE;
+    if (is_costly(&collision)) {
+        collision.a.impact_count += COSTLY_IMPACT;
+        collision.b.impact_count += COSTLY_IMPACT;
     }
-    bool must_halt = solid->sweep_gave_up || world->bounces.sweeps_left == 0;
-    bool moves_a = strike.a.inverse_mass > 0;
-    bool moves_b = strike.b.inverse_mass > 0;
-    return (!moves_a || send_off(world, pair.a, &strike.a, must_halt, problem)) &&
-           (!moves_b || send_off(world, pair.b, &strike.b, must_halt, problem)) &&
-           (!moves_a || forecast_body(world, pair.a, NO_INDEX, problem)) &&
-           (!moves_b || forecast_body(world, pair.b, moves_a ? index : NO_INDEX, problem));
+    bool must_halt = solid->sweep_gave_up || step->impacts->sweeps_left == 0;
+    bool moves_a = collision.a.inverse_mass > 0;
+    bool moves_b = collision.b.inverse_mass > 0;
+    return (!moves_a || start_segment(step, pair.a, &collision.a, must_halt, problem)) &&
+           (!moves_b || start_segment(step, pair.b, &collision.b, must_halt, problem)) &&
+           (!moves_a || predict_body(step, pair.a, NO_INDEX, problem)) &&
+           (!moves_b || predict_body(step, pair.b, moves_a ? index : NO_INDEX, problem));
 }
 
 // A wall whose poses come less often than steps moves in jerks, and what rests on it keeps
 // drifting off and being caught up. That is still resting.
-static double jerk(const World *world, uint32_t slot, const TrajectorySegment *leg, Vector arm,
-                   Vector normal) {
-    if (bouncer_of(world, slot)) {
+static double kinematic_allowance(const StepContext *step, uint32_t slot,
+                                  const TrajectorySegment *segment, Vector arm, Vector normal) {
+    if (state_of(step, slot)) {
         return 0;
     }
-    double seconds = motion_interval(&world->bodies.motions.items[slot]) / 1000;
-    double speed = fabs(vector_dot(velocity_at(leg->velocity, arm), normal));
-    return 2 * speed * greater(seconds, world->trajectories.seconds);
+    double seconds = bodies_pose_interval(step->bodies, slot) / 1000;
+    double speed = fabs(vector_dot(velocity_at(segment->velocity, arm), normal));
+    return 2 * speed * greater(seconds, step->seconds);
 }
 
-static bool still_rests(const World *world, const SolidPair *solid, const TrajectorySegment *a,
+static bool still_rests(const StepContext *step, const SolidPair *solid, const TrajectorySegment *a,
                         const TrajectorySegment *b) {
-    Placed end_a = leg_placed(a, 1);
-    Placed end_b = leg_placed(b, 1);
-    ContactPoint touch = pair_measure(end_a, end_b, &world->settings.torus);
-    return touch.gap <= strike_resting_gap(end_a, end_b) +
-                            jerk(world, solid->pair.a, a, touch.arm_a, touch.normal) +
-                            jerk(world, solid->pair.b, b, touch.arm_b, touch.normal);
+    Placed end_a = trajectory_placed(a, 1);
+    Placed end_b = trajectory_placed(b, 1);
+    ContactPoint touch = pair_measure(end_a, end_b, &step->rules.torus);
+    return touch.gap <= impulse_resting_gap(end_a, end_b) +
+                            kinematic_allowance(step, solid->pair.a, a, touch.arm_a, touch.normal) +
+                            kinematic_allowance(step, solid->pair.b, b, touch.arm_b, touch.normal);
 }
 
-static bool end_if_apart(World *world, SolidPair *solid, Problem *problem) {
-    TrajectorySegment a = trajectory_last_leg(world, solid->pair.a);
-    TrajectorySegment b = trajectory_last_leg(world, solid->pair.b);
-    if (solid->is_resting && still_rests(world, solid, &a, &b)) {
+static bool end_if_apart(const StepContext *step, SolidPair *solid, Problem *problem) {
+    TrajectorySegment a = trajectory_last_segment(step, solid->pair.a);
+    TrajectorySegment b = trajectory_last_segment(step, solid->pair.b);
+    if (solid->is_resting && still_rests(step, solid, &a, &b)) {
         return true;
     }
     double from = greater(a.from, b.from);
-    Path path_a = leg_between(&a, from, 1);
-    Path path_b = leg_between(&b, from, 1);
-    ContactRules rules = world_contact_rules(world);
-    ContactChange change = contact_follow(&rules, &path_a, &path_b, true);
+    Path path_a = trajectory_path(&a, from, 1);
+    Path path_b = trajectory_path(&b, from, 1);
+
+    ContactChange change = contact_follow(&step->rules, &path_a, &path_b, true);
     if (!change.ends) {
         return true;
     }
-    solid->is_open = false;
     // With no touch on these last legs, it ended when the last strike threw the bodies apart.
-    double fraction = change.end_fraction == SUDDEN
-                          ? strike_moment(solid->last_strike)
-                          : stretch_fraction(from, 1, change.end_fraction);
-    return changes_add_end(&world->changes, solid->pair, fraction, problem);
+    double fraction = change.end_fraction == SUDDEN ? impact_fraction(solid->last_impact)
+                                                    : step_fraction(from, 1, change.end_fraction);
+    return record_end(step, solid, fraction, problem);
 }
 
-bool impact_loop_play(World *world, Problem *problem) {
-    ImpactLoop *bounces = &world->bounces;
-    bounces->sweeps_left = SWEEPS_PER_STEP + SWEEPS_PER_PAIR * bounces->pairs.count;
-    for (uint32_t index = 0; index < bounces->pairs.count; index++) {
-        if (!forecast(world, index, problem)) {
+bool impact_loop_run(const StepContext *step, Problem *problem) {
+    ImpactLoop *impacts = step->impacts;
+    impacts->sweeps_left = SWEEPS_PER_STEP + SWEEPS_PER_PAIR * impacts->pairs.count;
+    for (uint32_t index = 0; index < impacts->pairs.count; index++) {
+        if (!predict_pair(step, index, problem)) {
             return false;
         }
     }
-    while (bounces->agenda.count > 0) {
-        Impact next = impact_queue_take(&bounces->agenda);
-        bool is_current = next.version == bounces->pairs.items[next.index].version;
-        if (is_current && !play_strike(world, next.index, problem)) {
+    while (impacts->queue.count > 0) {
+        Impact next = impact_queue_take(&impacts->queue);
+        bool is_current = next.version == impacts->pairs.items[next.index].version;
+        if (is_current && !solve_impact(step, next.index, problem)) {
             return false;
         }
     }
-    for (size_t index = 0; index < bounces->pairs.count; index++) {
-        SolidPair *solid = &bounces->pairs.items[index];
-        if (solid->is_open && !end_if_apart(world, solid, problem)) {
+    for (size_t index = 0; index < impacts->pairs.count; index++) {
+        SolidPair *solid = &impacts->pairs.items[index];
+        if (solid->is_open && !end_if_apart(step, solid, problem)) {
             return false;
         }
     }
     return true;
 }
 
-void impact_loop_finish(World *world) {
-    for (size_t index = 0; index < world->bounces.pairs.count; index++) {
-        const SolidPair *solid = &world->bounces.pairs.items[index];
+void impact_loop_finish(const StepContext *step) {
+    for (size_t index = 0; index < step->impacts->pairs.count; index++) {
+        const SolidPair *solid = &step->impacts->pairs.items[index];
         if (solid->is_open) {
-            contacts_find(&world->contacts, solid->pair)->is_resting = solid->is_resting;
+            contacts_find(step->contacts, solid->pair)->is_resting = solid->is_resting;
         }
     }
-    world->bounces.pairs.count = 0;
+    step->impacts->pairs.count = 0;
 }
 
-void impact_loop_free(ImpactLoop *bounces) {
-    ARRAY_FREE(&bounces->pairs);
-    ARRAY_FREE(&bounces->bouncers);
-    ARRAY_FREE(&bounces->agenda);
+void impact_loop_free(ImpactLoop *impacts) {
+    ARRAY_FREE(&impacts->pairs);
+    ARRAY_FREE(&impacts->states);
+    ARRAY_FREE(&impacts->queue);
 }

@@ -1,101 +1,75 @@
 #include "core/dynamics/trajectory.h"
 
-#include "core/world/parking.h"
-#include "core/world/world_internal.h"
+#include "core/dynamics/impulse.h"
 
-static DynamicBody *drive_of(const World *world, uint32_t slot) {
-    return &world->trajectories.drives.items[world->bodies.records.items[slot].drive];
+static DynamicBody *dynamic_of(const StepContext *step, uint32_t slot) {
+    return dynamic_bodies_at(step->dynamic_bodies, step->bodies, slot);
 }
 
-static bool is_dynamic(const World *world, uint32_t slot) {
-    return bodies_have(&world->bodies, slot, BODY_DYNAMIC);
+static bool is_dynamic(const StepContext *step, uint32_t slot) {
+    return bodies_have(step->bodies, slot, BODY_DYNAMIC);
 }
 
-DynamicBody *trajectories_start_drive(World *world, uint32_t slot, double now) {
-    parking_release(&world->bodies, slot);
-    Body *body = &world->bodies.records.items[slot];
-    if (body->drive == NO_INDEX) {
-        body->drive = (uint32_t)world->trajectories.drives.count;
-        ARRAY_APPEND(&world->trajectories.drives, (DynamicBody){.slot = slot, .since = now});
-    }
-    if (body->grab_count == 0) {
-        world->bodies.flags.items[slot] |= BODY_DYNAMIC;
-    }
-    return drive_of(world, slot);
-}
-
-void trajectories_stop_drive(World *world, uint32_t slot) {
-    Body *records = world->bodies.records.items;
-    if (records[slot].drive == NO_INDEX) {
-        return;
-    }
-    DynamicBody last = world->trajectories.drives.items[--world->trajectories.drives.count];
-    *drive_of(world, slot) = last;
-    records[last.slot].drive = records[slot].drive;
-    records[slot].drive = NO_INDEX;
-    world->bodies.flags.items[slot] &= (uint8_t)~BODY_DYNAMIC;
-}
-
-static TrajectorySegment free_flight(const World *world, const DynamicBody *drive) {
-    double seconds = world->trajectories.seconds;
-    double waited = (drive->since - world->stepped) / 1000;
-    Vector gravity = world->settings.gravity;
-    Path path = {world->bodies.records.items[drive->slot].geometry,
-                 bodies_pose(&world->bodies, drive->slot),
-                 vector_scale(drive->velocity.linear, seconds),
-                 vector_scale(gravity, seconds * seconds / 2), drive->velocity.spin * seconds};
+static TrajectorySegment free_flight(const StepContext *step, const DynamicBody *dynamic) {
+    double seconds = step->seconds;
+    double waited = (dynamic->since - step->start) / 1000;
+    Vector gravity = step->gravity;
+    Path path = {step->bodies->records.items[dynamic->slot].geometry,
+                 bodies_pose(step->bodies, dynamic->slot),
+                 vector_scale(dynamic->velocity.linear, seconds),
+                 vector_scale(gravity, seconds * seconds / 2), dynamic->velocity.spin * seconds};
     double from = seconds > 0 ? clamp(waited / seconds, 0, 1) : 0;
-    return (TrajectorySegment){from, 1, path, drive->velocity, gravity, NO_INDEX};
+    return (TrajectorySegment){from, 1, path, dynamic->velocity, gravity, NO_INDEX};
 }
 
-void trajectories_restart(World *world) {
-    Trajectories *trajectories = &world->trajectories;
-    trajectories->legs.count = trajectories->drives.count;
-    for (uint32_t index = 0; index < trajectories->drives.count; index++) {
-        DynamicBody *drive = &trajectories->drives.items[index];
-        trajectories->legs.items[index] = free_flight(world, drive);
-        drive->first_leg = index;
-        drive->last_leg = index;
-        bodies_mark_dirty(&world->bodies, drive->slot);
+void trajectories_restart(const StepContext *step) {
+    Trajectories *trajectories = step->trajectories;
+    trajectories->segments.count = step->dynamic_bodies->count;
+    for (uint32_t index = 0; index < step->dynamic_bodies->count; index++) {
+        DynamicBody *dynamic = &step->dynamic_bodies->items[index];
+        trajectories->segments.items[index] = free_flight(step, dynamic);
+        dynamic->first_segment = index;
+        dynamic->last_segment = index;
+        bodies_mark_dirty(step->bodies, dynamic->slot);
     }
 }
 
 // A body that bounces may be sped up by another, so it gets a share of everyone's travel too.
-static void estimate_roams(Trajectories *trajectories, bool may_bounce) {
+static void estimate_margins(const StepContext *step, bool may_bounce) {
+    const Trajectories *trajectories = step->trajectories;
     double total = 0;
-    for (size_t index = 0; index < trajectories->drives.count; index++) {
-        const TrajectorySegment *leg = &trajectories->legs.items[index];
-        Path path = leg_between(leg, leg->from, 1);
-        trajectories->drives.items[index].motion_margin =
+    for (size_t index = 0; index < step->dynamic_bodies->count; index++) {
+        const TrajectorySegment *segment = &trajectories->segments.items[index];
+        Path path = trajectory_path(segment, segment->from, 1);
+        step->dynamic_bodies->items[index].motion_margin =
             vector_length(path.displacement) + vector_length(path.quadratic);
-        total += trajectories->drives.items[index].motion_margin;
+        total += step->dynamic_bodies->items[index].motion_margin;
     }
-    for (size_t index = 0; may_bounce && index < trajectories->drives.count; index++) {
-        trajectories->drives.items[index].motion_margin +=
-            2 * total / (double)trajectories->drives.count +
-            2 * RESTING_HOLD * trajectories->legs.items[index].path.geometry->size;
+    for (size_t index = 0; may_bounce && index < step->dynamic_bodies->count; index++) {
+        step->dynamic_bodies->items[index].motion_margin +=
+            2 * total / (double)step->dynamic_bodies->count +
+            2 * RESTING_GAP_RATIO * trajectories->segments.items[index].path.geometry->size;
     }
 }
 
-bool trajectories_plan(World *world, double now, Problem *problem) {
-    Trajectories *trajectories = &world->trajectories;
-    if (!ARRAY_RESERVE(&trajectories->legs, trajectories->drives.count)) {
+bool trajectories_plan(const StepContext *step, bool may_bounce, Problem *problem) {
+    Trajectories *trajectories = step->trajectories;
+    if (!ARRAY_RESERVE(&trajectories->segments, step->dynamic_bodies->count)) {
         return FAIL_MEMORY(problem);
     }
-    trajectories->now = now;
-    trajectories->seconds = (now - world->stepped) / 1000;
-    trajectories_restart(world);
-    estimate_roams(trajectories, world->rules.bounce_count > 0);
+
+    trajectories_restart(step);
+    estimate_margins(step, may_bounce);
     return true;
 }
 
-static double distance_roamed(const Trajectories *trajectories, const DynamicBody *drive) {
-    Vector home = trajectories->legs.items[drive->first_leg].path.start.position;
+static double distance_from_start(const Trajectories *trajectories, const DynamicBody *dynamic) {
+    Vector home = trajectories->segments.items[dynamic->first_segment].path.start.position;
     double furthest = 0;
-    for (uint32_t index = drive->first_leg; index != NO_INDEX;
-         index = trajectories->legs.items[index].next) {
-        const TrajectorySegment *leg = &trajectories->legs.items[index];
-        Path path = leg_between(leg, leg->from, leg->until);
+    for (uint32_t index = dynamic->first_segment; index != NO_INDEX;
+         index = trajectories->segments.items[index].next) {
+        const TrajectorySegment *segment = &trajectories->segments.items[index];
+        Path path = trajectory_path(segment, segment->from, segment->until);
         double start = vector_length(vector_subtract(path.start.position, home));
         double end = vector_length(vector_subtract(path_pose(&path, 1).position, home));
         furthest = greater(furthest, greater(start, end) + vector_length(path.quadratic) / 4);
@@ -103,56 +77,58 @@ static double distance_roamed(const Trajectories *trajectories, const DynamicBod
     return furthest;
 }
 
-bool trajectories_widen_roams(World *world) {
+bool trajectories_widen_margins(const StepContext *step) {
     bool has_widened = false;
-    for (size_t index = 0; index < world->trajectories.drives.count; index++) {
-        DynamicBody *drive = &world->trajectories.drives.items[index];
-        if (drive->first_leg == drive->last_leg) {
+    for (size_t index = 0; index < step->dynamic_bodies->count; index++) {
+        DynamicBody *dynamic = &step->dynamic_bodies->items[index];
+        if (dynamic->first_segment == dynamic->last_segment) {
             continue;
         }
-        double distance = distance_roamed(&world->trajectories, drive);
-        if (distance > drive->motion_margin) {
-            drive->motion_margin = 2 * distance;
+        double distance = distance_from_start(step->trajectories, dynamic);
+        if (distance > dynamic->motion_margin) {
+            dynamic->motion_margin = 2 * distance;
             has_widened = true;
         }
     }
     return has_widened;
 }
 
-static TrajectorySegment given_leg(const World *world, uint32_t slot) {
-    const Body *body = &world->bodies.records.items[slot];
-    Path path = motion_path(&world->bodies.motions.items[slot], &body->history, body->geometry,
-                            &world->settings.torus);
-    return (TrajectorySegment){
-        0, 1, path, trajectory_velocity(world, slot, world->trajectories.now), {0, 0}, NO_INDEX};
+static TrajectorySegment kinematic_segment(const StepContext *step, uint32_t slot) {
+    const Torus *torus = &step->rules.torus;
+    Velocity velocity = bodies_estimated_velocity(step->bodies, slot, torus, step->now);
+    return (TrajectorySegment){0,        1,      bodies_path(step->bodies, slot, torus),
+                               velocity, {0, 0}, NO_INDEX};
 }
 
-TrajectorySegment trajectory_leg(const World *world, uint32_t slot, double fraction) {
-    if (!is_dynamic(world, slot)) {
-        return given_leg(world, slot);
+TrajectorySegment trajectory_segment(const StepContext *step, uint32_t slot, double fraction) {
+    if (!is_dynamic(step, slot)) {
+        return kinematic_segment(step, slot);
     }
-    const TrajectorySegment *leg =
-        &world->trajectories.legs.items[drive_of(world, slot)->first_leg];
-    while (leg->next != NO_INDEX && leg->until <= fraction) {
-        leg = &world->trajectories.legs.items[leg->next];
+    const TrajectorySegment *segment =
+        &step->trajectories->segments.items[dynamic_of(step, slot)->first_segment];
+    while (segment->next != NO_INDEX && segment->until <= fraction) {
+        segment = &step->trajectories->segments.items[segment->next];
     }
-    return *leg;
+    return *segment;
 }
 
-TrajectorySegment trajectory_last_leg(const World *world, uint32_t slot) {
-    return is_dynamic(world, slot) ? world->trajectories.legs.items[drive_of(world, slot)->last_leg]
-                                   : given_leg(world, slot);
+TrajectorySegment trajectory_last_segment(const StepContext *step, uint32_t slot) {
+    return is_dynamic(step, slot)
+               ? step->trajectories->segments.items[dynamic_of(step, slot)->last_segment]
+               : kinematic_segment(step, slot);
 }
 
-bool trajectory_add_leg(World *world, uint32_t slot, TrajectorySegment leg, Problem *problem) {
-    DynamicBody *drive = drive_of(world, slot);
-    uint32_t index = (uint32_t)world->trajectories.legs.count;
-    if (!ARRAY_PUSH(&world->trajectories.legs, leg)) {
+bool trajectory_add_segment(const StepContext *step, uint32_t slot, TrajectorySegment segment,
+                            Problem *problem) {
+    DynamicBody *dynamic = dynamic_of(step, slot);
+    assert(is_dynamic(step, slot));
+    uint32_t index = (uint32_t)step->trajectories->segments.count;
+    if (!ARRAY_PUSH(&step->trajectories->segments, segment)) {
         return FAIL_MEMORY(problem);
     }
-    world->trajectories.legs.items[drive->last_leg].until = leg.from;
-    world->trajectories.legs.items[drive->last_leg].next = index;
-    drive->last_leg = index;
+    step->trajectories->segments.items[dynamic->last_segment].until = segment.from;
+    step->trajectories->segments.items[dynamic->last_segment].next = index;
+    dynamic->last_segment = index;
     return true;
 }
 
@@ -162,42 +138,27 @@ static Vector within_limits(Vector vector) {
                     clamp(vector.y, -LIMIT_NUMBER, LIMIT_NUMBER)};
 }
 
-static void finish_drive(World *world, DynamicBody *drive) {
-    const TrajectorySegment *leg = &world->trajectories.legs.items[drive->last_leg];
-    Pose pose = path_pose(&leg->path, 1 - leg->from);
-    pose.position = within_limits(torus_wrap(&world->settings.torus, pose.position));
+// Returns whether the body moved.
+static bool finish_body(const StepContext *step, DynamicBody *dynamic) {
+    const TrajectorySegment *segment = &step->trajectories->segments.items[dynamic->last_segment];
+    Pose pose = path_pose(&segment->path, 1 - segment->from);
+    pose.position = within_limits(torus_wrap(&step->rules.torus, pose.position));
     pose.angle = fmod(pose.angle, 360);
-    drive->velocity = leg_velocity(leg, 1, world->trajectories.seconds);
-    drive->velocity.linear = within_limits(drive->velocity.linear);
-    drive->since = world->trajectories.now;
+    dynamic->velocity = trajectory_velocity(segment, 1, step->seconds);
+    dynamic->velocity.linear = within_limits(dynamic->velocity.linear);
+    dynamic->since = step->now;
 
-    Motion *motion = &world->bodies.motions.items[drive->slot];
-    if (pose_equal(pose, motion->latest.pose)) {
-        return;
-    }
-    bool will_jump = motion_will_jump(motion);
-    motion_start(motion, &world->bodies.records.items[drive->slot].history,
-                 (TimedPose){pose, world->trajectories.now});
-    if (will_jump) {
-        motion_jump(motion);
-    }
-    world->revision++;
+    return bodies_set_simulated_pose(step->bodies, dynamic->slot, (TimedPose){pose, step->now});
 }
 
-void trajectories_finish(World *world) {
-    for (size_t index = 0; index < world->trajectories.drives.count; index++) {
-        DynamicBody *drive = &world->trajectories.drives.items[index];
-        if (is_dynamic(world, drive->slot)) {
-            finish_drive(world, drive);
+size_t trajectories_finish(const StepContext *step) {
+    size_t moved = 0;
+    for (size_t index = 0; index < step->dynamic_bodies->count; index++) {
+        DynamicBody *dynamic = &step->dynamic_bodies->items[index];
+        if (is_dynamic(step, dynamic->slot)) {
+            moved += finish_body(step, dynamic);
         }
     }
-    world->trajectories.legs.count = 0;
-}
-
-Velocity trajectory_velocity(const World *world, uint32_t slot, double now) {
-    if (is_dynamic(world, slot)) {
-        return drive_of(world, slot)->velocity;
-    }
-    return motion_velocity(&world->bodies.motions.items[slot], &world->settings.torus,
-                           bodies_have(&world->bodies, slot, BODY_FRESH), now);
+    step->trajectories->segments.count = 0;
+    return moved;
 }

@@ -61,7 +61,7 @@ static void remove_body(World *world, uint32_t slot, double now) {
         world->on_removed(world->on_removed_context, bodies_key(&world->bodies, slot),
                           world_wrapped_pose(world, slot));
     }
-    trajectories_stop_drive(world, slot);
+    dynamic_bodies_remove(&world->dynamic_bodies, &world->bodies, slot);
     parking_release(&world->bodies, slot);
     bodies_remove(&world->bodies, slot);
     world->revision++;
@@ -130,9 +130,9 @@ bool world_set_timeout(World *world, const char *name, double timeout, double no
 static void expire_group(World *world, const Group *group, double now) {
     for (size_t place = group->members.count; place-- > 0;) {
         uint32_t slot = group->members.items[place];
-        double heard = greater(world->bodies.records.items[slot].refreshed,
-                               parking_latest_time(&world->bodies, slot));
-        double expiry = greater(heard, group->timeout_since) + group->timeout;
+        double last_update = greater(world->bodies.records.items[slot].refreshed,
+                                     parking_latest_time(&world->bodies, slot));
+        double expiry = greater(last_update, group->timeout_since) + group->timeout;
         if (expiry <= now + TIME_SLACK) {
             remove_body(world, slot, now);
         } else {

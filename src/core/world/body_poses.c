@@ -7,8 +7,7 @@ bool world_check_copies(const World *world, const Geometry *geometry, Pose pose,
            torus_check(&world->settings.torus, placed_at(geometry, pose), problem);
 }
 
-// NULL when the selector names one body, and there is no such body.
-static const Slots *select_existing(World *world, BodyKey selector, Problem *problem) {
+const Slots *world_select_existing(World *world, BodyKey selector, Problem *problem) {
     const Slots *selected = bodies_select(&world->bodies, selector);
     if (selected->count == 0 && selector.name != ANY_NAME && selector.id != ANY_ID) {
         problem_describe(problem, "there is no body %s %d", selector.name, (int)selector.id);
@@ -23,7 +22,7 @@ static Pose pose_for(const World *world, uint32_t slot, Vector position, const d
 
 bool world_move(World *world, BodyKey selector, Vector position, const double *angle, double now,
                 Problem *problem) {
-    const Slots *selected = select_existing(world, selector, problem);
+    const Slots *selected = world_select_existing(world, selector, problem);
     if (!selected) {
         return false;
     }
@@ -48,39 +47,5 @@ void world_jump(World *world, BodyKey selector) {
     for (size_t place = 0; place < selected->count; place++) {
         parking_release(&world->bodies, selected->items[place]);
         motion_jump(&world->bodies.motions.items[selected->items[place]]);
-    }
-}
-
-bool world_set_velocity(World *world, BodyKey selector, const Velocity *velocity, double now,
-                        Problem *problem) {
-    const Slots *selected = select_existing(world, selector, problem);
-    if (!selected) {
-        return false;
-    }
-    size_t most_drives = world->trajectories.drives.count + selected->count;
-    if (velocity && !ARRAY_RESERVE(&world->trajectories.drives, most_drives)) {
-        return FAIL_MEMORY(problem);
-    }
-    for (size_t place = 0; place < selected->count; place++) {
-        if (velocity) {
-            trajectories_start_drive(world, selected->items[place], now)->velocity = *velocity;
-        } else {
-            trajectories_stop_drive(world, selected->items[place]);
-        }
-    }
-    return true;
-}
-
-void world_hold(World *world, BodyKey key, bool held, double now) {
-    uint32_t slot = bodies_find(&world->bodies, key);
-    if (slot == NO_INDEX) {
-        return;
-    }
-    Body *body = &world->bodies.records.items[slot];
-    if (held) {
-        body->grab_count++;
-        world->bodies.flags.items[slot] &= (uint8_t)~BODY_DYNAMIC;
-    } else if (body->grab_count > 0 && --body->grab_count == 0 && body->drive != NO_INDEX) {
-        trajectories_start_drive(world, slot, now)->since = now;
     }
 }

@@ -1,7 +1,7 @@
 // Giving a body a pose: the one way in for shapes, `pos` and arrays.
 #pragma once
 
-#include "core/world/parking.h"
+#include "core/world/bulk_poses.h"
 #include "core/world/world_internal.h"
 
 static inline void world_move_slot(World *world, uint32_t slot, TimedPose sample) {
@@ -11,7 +11,7 @@ static inline void world_move_slot(World *world, uint32_t slot, TimedPose sample
     bool has_moved = !pose_equal(motion->latest.pose, sample.pose);
     // Only a jump restarts a driven body's flight: steering it must not cost it any way.
     if (motion_will_jump(motion) && bodies_have(bodies, slot, BODY_DYNAMIC)) {
-        world->trajectories.drives.items[bodies->records.items[slot].drive].since = sample.time;
+        dynamic_bodies_at(&world->dynamic_bodies, bodies, slot)->since = sample.time;
     }
     motion_move(motion, &bodies->records.items[slot].history, sample);
     if (has_moved) {
@@ -19,6 +19,10 @@ static inline void world_move_slot(World *world, uint32_t slot, TimedPose sample
         bodies->flags.items[slot] |= BODY_FRESH;
     }
 }
+
+// Returns the selected slots. It fails with NULL when the selector names one body that does not
+// exist.
+const Slots *world_select_existing(World *world, BodyKey selector, Problem *problem);
 
 // Fails when the shape would need too many copies on the world's torus.
 bool world_check_copies(const World *world, const Geometry *geometry, Pose pose, Problem *problem);

@@ -31,19 +31,19 @@ static inline Floats load_words(const float *words, size_t index) {
 }
 
 // How many elements from the start are known to be good after a quick look: most of them, or none.
-static size_t skim_column(Column column, size_t count) {
+static size_t count_valid_prefix(Column column, size_t count) {
     const float *floats = column.first;
-    size_t skimmed = holds_words(column) ? count - count % LANES : 0;
+    size_t checked = holds_words(column) ? count - count % LANES : 0;
     Masks good = {-1, -1, -1, -1};
 #pragma GCC unroll 4
-    for (size_t index = 0; index < skimmed; index += LANES) {
+    for (size_t index = 0; index < checked; index += LANES) {
         good &= lanes_absolute(load_words(floats, index)) <= (float)LIMIT_NUMBER;
     }
-    return good[0] && good[1] && good[2] && good[3] ? skimmed : 0;
+    return good[0] && good[1] && good[2] && good[3] ? checked : 0;
 }
 
 static bool check_column(Column column, size_t count, const char *what, Problem *problem) {
-    for (size_t index = skim_column(column, count); index < count; index++) {
+    for (size_t index = count_valid_prefix(column, count); index < count; index++) {
         if (!(fabs(column_at(column, index)) <= LIMIT_NUMBER)) {
             return FAIL(problem, "element %lu of the %s is not a finite number up to 1e9 in size",
                         (unsigned long)index, what);
@@ -64,31 +64,31 @@ typedef struct {
     const PoseColumns *columns;
     const uint32_t *slots; // by id
     Parking *parking;
-    Slots *strays; // the bodies that may have left their leashes
-} Pass;
+    Slots *escapees; // the bodies that may have left their leashes
+} GroupMove;
 
 // The usual move, with no call and no branch that is hard to predict: that of a centred body, not
 // in a bunch and not a jump. It stops at the first id whose move is not like that, and returns its
 // place in the list. Bodies that rest are parked.
 __attribute__((noinline)) static const uint32_t *
-move_run(World *world, const Pass *pass, const uint32_t *next, const uint32_t *end) {
-    const float *xs = pass->columns->xs.first;
-    const float *ys = pass->columns->ys.first;
-    const float *angles = pass->columns->angles.first;
-    const uint32_t *slots = pass->slots;
-    const double now = pass->columns->now;
+move_run(World *world, const GroupMove *move, const uint32_t *next, const uint32_t *end) {
+    const float *xs = move->columns->xs.first;
+    const float *ys = move->columns->ys.first;
+    const float *angles = move->columns->angles.first;
+    const uint32_t *slots = move->slots;
+    const double now = move->columns->now;
     const double regular_until = motion_regular_until(now);
     const SkinCircle *skins = world->broad.skins.items;
     Motion *motions = world->bodies.motions.items;
     Proxy *proxies = world->bodies.proxies.items;
     uint8_t *flags = world->bodies.flags.items;
     uint32_t *dirty_end = world->bodies.dirty.items + world->bodies.dirty.count;
-    uint32_t *strays_end = pass->strays->items + pass->strays->count;
+    uint32_t *escapees_end = move->escapees->items + move->escapees->count;
     for (; next < end && slots[*next] != NO_INDEX; next++) {
         size_t id = *next;
         size_t slot = slots[id];
         unsigned before = flags[slot];
-        if (RARELY((before & (BODY_UNPLACED | BODY_OFF_CENTER | BODY_DYNAMIC)) ||
+        if (RARELY((before & (BODY_PROXY_STALE | BODY_OFF_CENTER | BODY_DYNAMIC)) ||
                    !motion_is_regular(&motions[slot], regular_until))) {
             break;
         }
@@ -99,11 +99,11 @@ move_run(World *world, const Pass *pass, const uint32_t *next, const uint32_t *e
         bool rests = RARELY(x == last->position.x) && pose_equal(pose, *last);
         motion_advance(&motions[slot], (TimedPose){pose, now});
         if (rests) {
-            parking_add(pass->parking, id, x, y, angles ? angles[2 * id] : NAN);
+            parking_add(move->parking, id, x, y, angles ? angles[2 * id] : NAN);
             continue;
         }
-        *strays_end = (uint32_t)slot;
-        strays_end += !skin_holds(&skins[slot], x - skins[slot].x, y - skins[slot].y);
+        *escapees_end = (uint32_t)slot;
+        escapees_end += !skin_holds(&skins[slot], x - skins[slot].x, y - skins[slot].y);
         proxies[slot].x = x;
         proxies[slot].y = y;
         proxies[slot].angle = (float)pose.angle;
@@ -113,14 +113,14 @@ move_run(World *world, const Pass *pass, const uint32_t *next, const uint32_t *e
         }
     }
     world->bodies.dirty.count = (size_t)(dirty_end - world->bodies.dirty.items);
-    pass->strays->count = (size_t)(strays_end - pass->strays->items);
+    move->escapees->count = (size_t)(escapees_end - move->escapees->items);
     return next;
 }
 
 // Bit n is set when the body with id `first` + n is parked and stays so.
-static inline uint32_t staying_bits(const Pass *pass, size_t first) {
-    const PoseColumns *columns = pass->columns;
-    const Parking *parking = pass->parking;
+static inline uint32_t staying_bits(const GroupMove *move, size_t first) {
+    const PoseColumns *columns = move->columns;
+    const Parking *parking = move->parking;
     Masks bits = {0, 0, 0, 0};
     Masks weights = {1, 2, 4, 8};
     for (size_t id = first; id < first + SPAN; id += LANES) {
@@ -137,15 +137,15 @@ static inline uint32_t staying_bits(const Pass *pass, size_t first) {
 }
 
 // Lists the ids from `first` up to `end` that do not stay parked, and releases those that were.
-static uint32_t *list_unparked(World *world, const Pass *pass, size_t first, size_t end,
+static uint32_t *list_unparked(World *world, const GroupMove *move, size_t first, size_t end,
                                uint32_t *listed) {
     for (; first < end; first += SPAN) {
-        uint32_t moving = first + SPAN <= end ? staying_bits(pass, first) ^ ((1U << SPAN) - 1)
+        uint32_t moving = first + SPAN <= end ? staying_bits(move, first) ^ ((1U << SPAN) - 1)
                                               : (1U << (end - first)) - 1;
         for (; moving != 0; moving &= moving - 1) {
             uint32_t id = (uint32_t)first + (uint32_t)__builtin_ctz(moving);
-            if (!isnan(pass->parking->xs.items[id])) {
-                parking_release(&world->bodies, pass->slots[id]);
+            if (!isnan(move->parking->xs.items[id])) {
+                parking_release(&world->bodies, move->slots[id]);
             }
             *listed++ = id;
         }
@@ -153,23 +153,23 @@ static uint32_t *list_unparked(World *world, const Pass *pass, size_t first, siz
     return listed;
 }
 
-static void move_batch(World *world, const Pass *pass, size_t first, size_t end, bool runs) {
+static void move_batch(World *world, const GroupMove *move, size_t first, size_t end, bool runs) {
     uint32_t ids[BATCH];
     const uint32_t *listed = ids + (end - first);
-    if (pass->parking->count > 0) {
-        listed = list_unparked(world, pass, first, end, ids);
+    if (move->parking->count > 0) {
+        listed = list_unparked(world, move, first, end, ids);
     } else {
         for (uint32_t place = 0; place < end - first; place++) {
             ids[place] = (uint32_t)first + place;
         }
     }
     for (const uint32_t *next = ids; next < listed; next++) {
-        next = runs ? move_run(world, pass, next, listed) : next;
+        next = runs ? move_run(world, move, next, listed) : next;
         if (next == listed) {
             return;
         }
-        if (pass->slots[*next] != NO_INDEX) {
-            move_one(world, pass->slots[*next], pass->columns, *next);
+        if (move->slots[*next] != NO_INDEX) {
+            move_one(world, move->slots[*next], move->columns, *next);
         }
     }
 }
@@ -177,6 +177,28 @@ static void move_batch(World *world, const Pass *pass, size_t first, size_t end,
 static bool may_run(const World *world, const PoseColumns *columns) {
     return !world_tracks_paths(world) && holds_words(columns->xs) && holds_words(columns->ys) &&
            (!columns->angles.first || holds_words(columns->angles));
+}
+
+// Sizes the parking arrays. A change of length or timing releases every parked body.
+static bool parking_prepare(Bodies *bodies, Group *group, size_t count, bool may_park, double now) {
+    Parking *parking = &group->parking;
+    if (!ARRAY_RESERVE(&parking->xs, count) || !ARRAY_RESERVE(&parking->ys, count) ||
+        !ARRAY_RESERVE(&parking->angles, count)) {
+        return false;
+    }
+    if (!may_park || count != parking->xs.count ||
+        parking->latest_time > motion_regular_until(now)) {
+        for (size_t place = 0; parking->count > 0; place++) {
+            parking_release(bodies, group->members.items[place]);
+        }
+    }
+    for (size_t id = parking->xs.count; id < count; id++) {
+        parking->xs.items[id] = NAN;
+        parking->ys.items[id] = NAN;
+        parking->angles.items[id] = NAN;
+    }
+    parking->xs.count = count;
+    return true;
 }
 
 // Takes all the memory that moving the group needs, and moves nothing.
@@ -188,16 +210,16 @@ static bool prepare_group(World *world, uint32_t group, const PoseColumns *colum
 }
 
 static void move_group(World *world, Group *group, const PoseColumns *columns) {
-    Pass pass = {columns, group->by_id.items, &group->parking, &world->bodies.selection};
-    pass.strays->count = 0;
+    GroupMove move = {columns, group->by_id.items, &group->parking, &world->bodies.selection};
+    move.escapees->count = 0;
     for (size_t first = 0; first < columns->count; first += BATCH) {
         size_t end = first + BATCH < columns->count ? first + BATCH : columns->count;
-        move_batch(world, &pass, first, end, may_run(world, columns));
+        move_batch(world, &move, first, end, may_run(world, columns));
     }
-    pass.parking->earlier_time = pass.parking->latest_time;
-    pass.parking->latest_time = columns->now;
-    broad_phase_check(&world->broad, &world->bodies, &world->space, pass.strays->items,
-                      pass.strays->count);
+    move.parking->earlier_time = move.parking->latest_time;
+    move.parking->latest_time = columns->now;
+    broad_phase_check(&world->broad, &world->bodies, &world->space, move.escapees->items,
+                      move.escapees->count);
 }
 
 bool world_move_all(World *world, const char *name, Column xs, Column ys, const Column *angles,

@@ -6,8 +6,8 @@ Event world_describe(World *world, EventKind kind, SlotPair pair, double now) {
     ContactPoint touch = pair_measure(bodies_placed(bodies, pair.a), bodies_placed(bodies, pair.b),
                                       &world->settings.torus);
     world->notices |= touch.approximate ? NOTICE_APPROXIMATE : 0;
-    double speed = contact_closing_speed(&touch, trajectory_velocity(world, pair.a, now),
-                                         trajectory_velocity(world, pair.b, now));
+    double speed = contact_closing_speed(&touch, world_slot_velocity(world, pair.a, now),
+                                         world_slot_velocity(world, pair.b, now));
     return contact_event(kind, bodies_key(bodies, pair.a), bodies_key(bodies, pair.b), &touch,
                          speed);
 }
@@ -25,32 +25,32 @@ static bool make_room(World *world, Problem *problem) {
            FAIL_MEMORY(problem);
 }
 
-static Event apply_finding(World *world, const PendingChange *finding, double now) {
-    BodyKey a = bodies_key(&world->bodies, finding->pair.a);
-    BodyKey b = bodies_key(&world->bodies, finding->pair.b);
-    double moment = contact_moment(world->stepped, now, finding->fraction);
-    if (finding->kind == EVENT_END) {
-        Contact *contact = contacts_find(&world->contacts, finding->pair);
+static Event apply_change(World *world, const PendingChange *change, double now) {
+    BodyKey a = bodies_key(&world->bodies, change->pair.a);
+    BodyKey b = bodies_key(&world->bodies, change->pair.b);
+    double moment = contact_moment(world->stepped, now, change->fraction);
+    if (change->kind == EVENT_END) {
+        Contact *contact = contacts_find(&world->contacts, change->pair);
         Event end = contact_end_event(a, b, moment - contact->began);
         contacts_close(&world->contacts, &world->bodies, contact);
         return end;
     }
-    if (finding->kind == EVENT_BEGIN) {
-        contacts_open(&world->contacts, &world->bodies, finding->pair, moment);
+    if (change->kind == EVENT_BEGIN) {
+        contacts_open(&world->contacts, &world->bodies, change->pair, moment);
     }
-    if (finding->first_touch == NO_INDEX) {
-        return world_describe(world, finding->kind, finding->pair, now);
+    if (change->first_touch == NO_INDEX) {
+        return world_describe(world, change->kind, change->pair, now);
     }
-    const FirstTouch *first = &world->changes.first_touches.items[finding->first_touch];
+    const FirstTouch *first = &world->changes.first_touches.items[change->first_touch];
     return contact_event(EVENT_BEGIN, a, b, &first->touch, first->closing_speed);
 }
 
-static void apply_findings(World *world, double now) {
+static void apply_changes(World *world, double now) {
     changes_sort(&world->changes, &world->bodies);
     for (size_t place = 0; place < world->changes.list.count; place++) {
-        const PendingChange *finding = &world->changes.list.items[place];
-        Event event = apply_finding(world, finding, now);
-        double share = world->settings.exact ? greater(finding->fraction, 0) : 0;
+        const PendingChange *change = &world->changes.list.items[place];
+        Event event = apply_change(world, change, now);
+        double share = world->settings.exact ? greater(change->fraction, 0) : 0;
         queue_schedule(&world->queue, &event, now + share * (now - world->stepped));
     }
 }
@@ -61,7 +61,7 @@ static void send_stays(World *world, double now) {
         SlotPair pair = world->contacts.list.items[index].pair;
         ARRAY_APPEND(&world->changes.list, (PendingChange){1, pair, EVENT_STAY, NO_INDEX});
     }
-    apply_findings(world, now);
+    apply_changes(world, now);
 }
 
 static void mark_tested(World *world) {
@@ -89,16 +89,16 @@ static void mark_tested(World *world) {
 }
 
 bool world_step(World *world, double now, Problem *problem) {
-    if (!trajectories_plan(world, now, problem) || !world_search(world, problem) ||
+    if (!world_start_dynamics(world, now, problem) || !world_find_changes(world, problem) ||
         !make_room(world, problem)) {
-        world->trajectories.legs.count = 0;
-        world->bounces.pairs.count = 0;
+        world->trajectories.segments.count = 0;
+        world->impacts.pairs.count = 0;
         return false;
     }
-    trajectories_finish(world);
+    world->revision += trajectories_finish(&world->step);
     world->revision += world->changes.list.count > 0;
-    apply_findings(world, now);
-    impact_loop_finish(world);
+    apply_changes(world, now);
+    impact_loop_finish(&world->step);
     if (world->settings.stay) {
         send_stays(world, now);
     }

@@ -2,73 +2,89 @@
 #include "core/broad_phase/pair_filter.h"
 #include "core/world/world_internal.h"
 
-// Each attempt at least doubles the roam of the bodies that strayed in the one before.
-enum { MOST_ATTEMPTS = 6 };
+static Pose center_of(const Geometry *geometry, Pose pose) {
+    return (Pose){transform_apply(transform_from_pose(pose), bounds_center(geometry->bounds)),
+                  pose.angle};
+}
 
-static bool find_candidates(World *world, Problem *problem) {
+// How far a turn can carry a point of the geometry.
+static double rotation_distance(const Geometry *geometry, double degrees) {
+    double arm = geometry->bounding_radius + vector_length(bounds_center(geometry->bounds));
+    return arm * lesser(fabs(degrees) * RADIANS_PER_DEGREE, 2);
+}
+
+static void update_proxy(World *world, uint32_t slot) {
+    const Body *body = &world->bodies.records.items[slot];
+    Pose pose = bodies_pose(&world->bodies, slot);
+    double slop = 0;
+    // Between steps there are no legs, and a driven body stands at its pose like any other.
+    if (bodies_have(&world->bodies, slot, BODY_DYNAMIC) && world->trajectories.segments.count > 0) {
+        const DynamicBody *dynamic =
+            dynamic_bodies_at(&world->dynamic_bodies, &world->bodies, slot);
+        const TrajectorySegment *segment =
+            &world->trajectories.segments.items[dynamic->first_segment];
+        slop = dynamic->motion_margin + rotation_distance(body->geometry, segment->path.rotation);
+    } else if (world_tracks_paths(world)) {
+        Path path = bodies_path(&world->bodies, slot, &world->settings.torus);
+        // From the latest pose, which may lie far outside the area, where rounding is coarser.
+        pose.position = vector_add_scaled(pose.position, path.displacement, -0.5);
+        pose.angle -= path.rotation / 2;
+        slop = vector_length(path.displacement) / 2 +
+               rotation_distance(body->geometry, path.rotation / 2);
+    }
+    if (bodies_have(&world->bodies, slot, BODY_OFF_CENTER)) {
+        slop += 2 * PROXY_ROUNDING * vector_length(bounds_center(body->geometry->bounds));
+        pose = center_of(body->geometry, pose);
+    }
+    Proxy proxy = proxy_from(body->geometry, pose, slop);
+    broad_phase_place(&world->broad, &world->bodies, &world->space, slot, &proxy);
+}
+
+bool world_update_proxies(World *world, Problem *problem) {
+    Bodies *bodies = &world->bodies;
+    for (size_t place = 0; place < bodies->stale_proxies.count; place++) {
+        uint32_t slot = bodies->stale_proxies.items[place];
+        bodies->flags.items[slot] &= (uint8_t)~BODY_PROXY_STALE;
+        if (bodies_have(bodies, slot, BODY_PRESENT)) {
+            update_proxy(world, slot);
+        }
+    }
+    bodies->stale_proxies.count = 0;
+    return broad_phase_update(&world->broad, bodies, &world->rules, &world->space, problem);
+}
+
+bool world_find_candidates(World *world, Problem *problem) {
     world->hits.count = 0;
     if (!world_update_proxies(world, problem) ||
         !broad_phase_close_pairs(&world->broad, &world->bodies, &world->space, &world->unsure,
                                  problem)) {
         return false;
     }
-    return world->skips_box_sieve ||
-           pair_filter_boxes(world->bodies.proxies.items, &world->space, &world->unsure,
+    return pair_filter_boxes(world->bodies.proxies.items, &world->space, &world->unsure,
                              &world->hits) ||
            FAIL_MEMORY(problem);
 }
 
-// Takes the solid pairs that have a driven body out of a list, for the bouncing to deal with.
-static bool hand_over_solids(World *world, SlotPairs *pairs, Problem *problem) {
-    size_t kept = 0;
-    for (size_t place = 0; place < pairs->count; place++) {
-        SlotPair pair = pairs->items[place];
-        Rule rule = world_rule(world, pair);
-        bool has_driven = bodies_have(&world->bodies, pair.a, BODY_DYNAMIC) ||
-                          bodies_have(&world->bodies, pair.b, BODY_DYNAMIC);
-        if (rule.response != RESPONSE_BOUNCE || !has_driven) {
-            pairs->items[kept++] = pair;
-        } else if (!impact_loop_add(world, pair, rule.restitution, problem)) {
-            return false;
-        }
-    }
-    pairs->count = kept;
-    return true;
-}
-
-static bool attempt(World *world, Problem *problem) {
-    world->search++;
-    changes_clear(&world->changes);
-    if (!find_candidates(world, problem) || !impact_loop_start(world, problem)) {
-        return false;
-    }
-    if (world->rules.bounce_count == 0) {
-        return true;
-    }
-    return hand_over_solids(world, &world->hits, problem) &&
-           hand_over_solids(world, &world->unsure, problem) && impact_loop_play(world, problem);
-}
-
 static Placed placed_at_end(const World *world, uint32_t slot) {
     if (bodies_have(&world->bodies, slot, BODY_DYNAMIC)) {
-        TrajectorySegment leg = trajectory_last_leg(world, slot);
-        return leg_placed(&leg, 1);
+        TrajectorySegment segment = trajectory_last_segment(&world->step, slot);
+        return trajectory_placed(&segment, 1);
     }
     return bodies_placed(&world->bodies, slot);
 }
 
-static bool test_standing(World *world, SlotPair pair, bool was_open, bool is_sure,
+static bool test_discrete(World *world, SlotPair pair, bool was_open, bool is_sure,
                           Problem *problem) {
-    ContactRules rules = world_contact_rules(world);
+    const ContactRules *rules = &world->step.rules;
     bool touches =
         is_sure || pair_within(placed_at_end(world, pair.a), placed_at_end(world, pair.b),
-                               &rules.torus, contact_threshold(&rules, was_open));
+                               &rules->torus, contact_threshold(rules, was_open));
+    // Ordering a pair compares names, so it is done only for the few pairs that change.
     if (touches == was_open) {
         return true;
     }
     pair = bodies_order(&world->bodies, pair);
-    return touches ? changes_add_begin(&world->changes, pair, 1, NULL, problem)
-                   : changes_add_end(&world->changes, pair, 1, problem);
+    return changes_record(&world->changes, pair, &was_open, touches, 1, NULL, problem);
 }
 
 // A stretch of the step in which neither body changes legs.
@@ -81,53 +97,55 @@ typedef struct {
     bool is_open;
     // No finding may lie before this, or the pair's findings would not sort as they happened.
     double earliest;
-} Stretch;
+} SweepInterval;
 
-static double next_fraction(Stretch *stretch, double fraction) {
-    stretch->earliest =
-        greater(stretch_fraction(stretch->from, stretch->until, fraction), stretch->earliest);
-    return stretch->earliest;
+static double next_fraction(SweepInterval *interval, double fraction) {
+    interval->earliest =
+        greater(step_fraction(interval->from, interval->until, fraction), interval->earliest);
+    return interval->earliest;
 }
 
-static bool add_swept_begin(World *world, Stretch *stretch, const TimeOfImpact *impact,
+static bool add_swept_begin(World *world, SweepInterval *interval, const TimeOfImpact *impact,
                             Problem *problem) {
-    double fraction = next_fraction(stretch, impact->fraction);
+    double fraction = next_fraction(interval, impact->fraction);
     Velocity a =
-        leg_velocity(&stretch->a, greater(fraction, stretch->from), world->trajectories.seconds);
+        trajectory_velocity(&interval->a, greater(fraction, interval->from), world->step.seconds);
     Velocity b =
-        leg_velocity(&stretch->b, greater(fraction, stretch->from), world->trajectories.seconds);
+        trajectory_velocity(&interval->b, greater(fraction, interval->from), world->step.seconds);
     FirstTouch first = {impact->contact, contact_closing_speed(&impact->contact, a, b)};
-    return changes_add_begin(&world->changes, stretch->pair, fraction, &first, problem);
+    return changes_record(&world->changes, interval->pair, &interval->is_open, true, fraction,
+                          &first, problem);
 }
 
-static bool follow_stretch(World *world, Stretch *stretch, Problem *problem) {
-    ContactRules rules = world_contact_rules(world);
-    Path a = leg_between(&stretch->a, stretch->from, stretch->until);
-    Path b = leg_between(&stretch->b, stretch->from, stretch->until);
-    ContactChange change = contact_follow(&rules, &a, &b, stretch->is_open);
+static bool sweep_interval(World *world, SweepInterval *interval, Problem *problem) {
+    const ContactRules *rules = &world->step.rules;
+    Path a = trajectory_path(&interval->a, interval->from, interval->until);
+    Path b = trajectory_path(&interval->b, interval->from, interval->until);
+    ContactChange change = contact_follow(rules, &a, &b, interval->is_open);
     world->notices |= change.approximate ? NOTICE_APPROXIMATE : 0;
-    if ((change.begins && !add_swept_begin(world, stretch, &change.first, problem)) ||
-        (change.ends && !changes_add_end(&world->changes, stretch->pair,
-                                         next_fraction(stretch, change.end_fraction), problem))) {
+    if ((change.begins && !add_swept_begin(world, interval, &change.first, problem)) ||
+        (change.ends &&
+         !changes_record(&world->changes, interval->pair, &interval->is_open, false,
+                         next_fraction(interval, change.end_fraction), NULL, problem))) {
         return false;
     }
-    stretch->is_open = (stretch->is_open || change.begins) && !change.ends;
-    stretch->earliest = nextafter(greater(stretch->until, stretch->earliest), INFINITY);
+
+    interval->earliest = nextafter(greater(interval->until, interval->earliest), INFINITY);
     return true;
 }
 
 static bool test_swept(World *world, SlotPair pair, bool was_open, Problem *problem) {
-    Stretch stretch = {
+    SweepInterval interval = {
         .pair = bodies_order(&world->bodies, pair), .is_open = was_open, .earliest = SUDDEN};
     do {
-        stretch.a = trajectory_leg(world, stretch.pair.a, stretch.until);
-        stretch.b = trajectory_leg(world, stretch.pair.b, stretch.until);
-        stretch.from = greater(stretch.until, greater(stretch.a.from, stretch.b.from));
-        stretch.until = greater(stretch.from, lesser(stretch.a.until, stretch.b.until));
-        if (!follow_stretch(world, &stretch, problem)) {
+        interval.a = trajectory_segment(&world->step, interval.pair.a, interval.until);
+        interval.b = trajectory_segment(&world->step, interval.pair.b, interval.until);
+        interval.from = greater(interval.until, greater(interval.a.from, interval.b.from));
+        interval.until = greater(interval.from, lesser(interval.a.until, interval.b.until));
+        if (!sweep_interval(world, &interval, problem)) {
             return false;
         }
-    } while (stretch.until < 1);
+    } while (interval.until < 1);
     return true;
 }
 
@@ -139,7 +157,7 @@ static bool test_pair(World *world, SlotPair pair, bool was_open, bool is_sure, 
     if (response == RESPONSE_BOUNCE || world_sweeps(world)) {
         return test_swept(world, pair, was_open, problem);
     }
-    return test_standing(world, pair, was_open, is_sure, problem);
+    return test_discrete(world, pair, was_open, is_sure, problem);
 }
 
 static bool test_pairs(World *world, const SlotPairs *pairs, bool are_sure, Problem *problem) {
@@ -147,7 +165,7 @@ static bool test_pairs(World *world, const SlotPairs *pairs, bool are_sure, Prob
         SlotPair pair = pairs->items[place];
         Contact *contact = contacts_find(&world->contacts, pair);
         if (contact) {
-            contact->examined = world->search;
+            contact->examined = world->contacts.search;
         }
         if (!(contact && are_sure) && !test_pair(world, pair, contact, are_sure, problem)) {
             return false;
@@ -157,37 +175,29 @@ static bool test_pairs(World *world, const SlotPairs *pairs, bool are_sure, Prob
 }
 
 // A contact with a dirty body that was not even a candidate is over.
-static bool end_the_unexamined(World *world, Problem *problem) {
+static bool end_unexamined_contacts(World *world, Problem *problem) {
     const uint8_t *flags = world->bodies.flags.items;
-    const uint64_t search = world->search;
+    const uint64_t search = world->contacts.search;
     double fraction = world_sweeps(world) ? SUDDEN : 1;
     const Contact *contact = world->contacts.list.items;
     for (size_t left = world->contacts.list.count; left > 0; left--, contact++) {
         // One test, which is nearly always false, in place of two that cannot be predicted.
         unsigned missed = contact->examined == search ? 0 : BODY_DIRTY;
         if (((flags[contact->pair.a] | flags[contact->pair.b]) & missed) &&
-            !changes_add_end(&world->changes, contact->pair, fraction, problem)) {
+            !changes_record(&world->changes, contact->pair, &(bool){true}, false, fraction, NULL,
+                            problem)) {
             return false;
         }
     }
     return true;
 }
 
-bool world_search(World *world, Problem *problem) {
+bool world_find_changes(World *world, Problem *problem) {
     if (world->bodies.dirty.count == 0) {
         changes_clear(&world->changes);
         return true;
     }
-    // A bounce may send a body past the candidates that were found for it.
-    for (int attempts = 1;; attempts++) {
-        if (!attempt(world, problem)) {
-            return false;
-        }
-        if (!trajectories_widen_roams(world) || attempts == MOST_ATTEMPTS) {
-            break;
-        }
-        trajectories_restart(world);
-    }
-    return test_pairs(world, &world->hits, true, problem) &&
-           test_pairs(world, &world->unsure, false, problem) && end_the_unexamined(world, problem);
+    return world_solve_impacts(world, problem) && test_pairs(world, &world->hits, true, problem) &&
+           test_pairs(world, &world->unsure, false, problem) &&
+           end_unexamined_contacts(world, problem);
 }

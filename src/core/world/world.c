@@ -19,13 +19,13 @@ void world_destroy(World *world) {
     bodies_free(&world->bodies);
     rules_free(&world->rules);
     contacts_free(&world->contacts);
-    ARRAY_FREE(&world->trajectories.drives);
-    ARRAY_FREE(&world->trajectories.legs);
+    ARRAY_FREE(&world->dynamic_bodies);
+    ARRAY_FREE(&world->trajectories.segments);
     broad_phase_free(&world->broad);
     queue_free(&world->queue);
     ARRAY_FREE(&world->unsure);
     ARRAY_FREE(&world->hits);
-    impact_loop_free(&world->bounces);
+    impact_loop_free(&world->impacts);
     changes_free(&world->changes);
     free(world);
 }
@@ -36,7 +36,7 @@ const WorldSettings *world_settings(const World *world) {
 
 // `tracked_paths` is how things were before the change. If no one kept note of where the bodies
 // were last tested, their sweeps start from where they stand.
-static void retest_everything(World *world, bool tracked_paths) {
+void world_retest_all(World *world, bool tracked_paths) {
     Bodies *bodies = &world->bodies;
     for (uint32_t slot = 0; slot < bodies->records.count; slot++) {
         if (!bodies_have(bodies, slot, BODY_PRESENT)) {
@@ -49,7 +49,7 @@ static void retest_everything(World *world, bool tracked_paths) {
     }
 }
 
-static bool all_admitted(const World *world, const Torus *torus, Problem *problem) {
+static bool check_all_copies(const World *world, const Torus *torus, Problem *problem) {
     for (uint32_t slot = 0; slot < world->bodies.records.count; slot++) {
         if (bodies_have(&world->bodies, slot, BODY_PRESENT) &&
             !torus_check(torus, bodies_placed(&world->bodies, slot), problem)) {
@@ -65,16 +65,18 @@ bool world_configure(World *world, WorldSettings settings, Problem *problem) {
     bool tracked_paths = world_tracks_paths(world);
     bool rewraps = !vector_equal(settings.torus.low, before.torus.low) ||
                    !vector_equal(settings.torus.size, before.torus.size);
-    if (rewraps && !all_admitted(world, &settings.torus, problem)) {
+    if (rewraps && !check_all_copies(world, &settings.torus, problem)) {
         return false;
     }
     world->settings = settings;
     world->space = space_from(&settings.torus, settings.release);
     bool changes_space = rewraps || settings.release != before.release;
-    world->broad.old_is_stale |= changes_space;
+    if (changes_space) {
+        broad_phase_invalidate(&world->broad);
+    }
     world->revision += rewraps;
     if (changes_space || tracked_paths != world_tracks_paths(world)) {
-        retest_everything(world, tracked_paths);
+        world_retest_all(world, tracked_paths);
     }
     return true;
 }
@@ -88,7 +90,7 @@ void world_force_end(World *world, Contact *contact, double now) {
     world->revision++;
 }
 
-static bool is_void(const Event *event, const void *context) {
+static bool is_obsolete(const Event *event, const void *context) {
     const World *world = context;
     SlotPair pair = {bodies_find(&world->bodies, event->a), bodies_find(&world->bodies, event->b)};
     return pair.a == NO_INDEX || pair.b == NO_INDEX ||
@@ -96,33 +98,7 @@ static bool is_void(const Event *event, const void *context) {
 }
 
 void world_send_forced(World *world, double now) {
-    queue_force(&world->queue, is_void, world, now);
-}
-
-static bool find_rule_group(World *world, const char *name, uint32_t *group) {
-    *group = name == ANY_NAME ? ANY_GROUP : bodies_make_group(&world->bodies, name);
-    return *group != NO_INDEX;
-}
-
-bool world_set_rule(World *world, const char *a, const char *b, PairResponse response,
-                    double restitution, double now, Problem *problem) {
-    bool tracked_paths = world_tracks_paths(world);
-    uint32_t group_a = NO_INDEX;
-    uint32_t group_b = NO_INDEX;
-    if (!find_rule_group(world, a, &group_a) || !find_rule_group(world, b, &group_b) ||
-        !rules_set(&world->rules, group_a, group_b, response, restitution)) {
-        return FAIL_MEMORY(problem);
-    }
-    retest_everything(world, tracked_paths);
-    world->broad.old_is_stale = true;
-    for (size_t index = world->contacts.list.count; index-- > 0;) {
-        Contact *contact = &world->contacts.list.items[index];
-        if (world_rule(world, contact->pair).response == RESPONSE_IGNORE) {
-            world_force_end(world, contact, now);
-        }
-    }
-    world_send_forced(world, now);
-    return true;
+    queue_force(&world->queue, is_obsolete, world, now);
 }
 
 static bool is_any(const Event *event, const void *context) {
@@ -141,6 +117,7 @@ void world_flush(World *world, double now) {
 }
 
 unsigned world_take_notices(World *world) {
+    world->notices |= world->impacts.has_ever_halted ? NOTICE_TRAPPED : 0;
     unsigned fresh = world->notices & ~world->notices_taken;
     world->notices_taken |= fresh;
     return fresh;

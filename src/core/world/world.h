@@ -3,7 +3,7 @@
 // call ever leads back into the caller, apart from the farewell.
 #pragma once
 
-#include "core/base/array.h"
+#include "core/body/filter.h"
 #include "core/contact/event.h"
 #include "core/narrow_phase/torus.h"
 
@@ -26,8 +26,6 @@ typedef struct {
     bool exact;
     bool stay;
 } WorldSettings;
-
-typedef enum { RESPONSE_REPORT, RESPONSE_IGNORE, RESPONSE_BOUNCE } PairResponse;
 
 const WorldSettings *world_settings(const World *world);
 bool world_configure(World *world, WorldSettings settings, Problem *problem);
@@ -130,7 +128,6 @@ typedef struct {
 
 typedef ARRAY(BodyState) BodyStates;
 typedef ARRAY(Hit) Hits;
-typedef ARRAY(Event) Events;
 
 // Groups to look in. None at all, or ANY_NAME among them, means every group.
 typedef struct {

@@ -8,7 +8,7 @@
 #include "core/contact/contact.h"
 #include "core/contact/event_queue.h"
 #include "core/dynamics/impact_loop.h"
-#include "core/dynamics/trajectory.h"
+#include "core/world/world.h"
 
 struct World {
     WorldSettings settings;
@@ -16,23 +16,23 @@ struct World {
     Bodies bodies;
     Rules rules;
     ContactSet contacts;
-    Trajectories trajectories;
+    DynamicBodies dynamic_bodies;
     BroadPhase broad;
     EventQueue queue;
 
     // What a step works in. Nothing else changes until the step is sure to succeed.
+    StepContext step;
+    Trajectories trajectories;
     SlotPairs unsure;
     SlotPairs hits;
-    ImpactLoop bounces;
+    ImpactLoop impacts;
     ContactChanges changes;
-    uint64_t search; // counts the searches for contacts, failed ones too
 
     double stepped; // when the last step was
     double next_expiry;
     uint64_t revision;
     unsigned notices;
     unsigned notices_taken;
-    bool skips_box_sieve; // so that tests can compare the fast path with the plain one
     BodyRemovedCallback on_removed;
     void *on_removed_context;
 };
@@ -44,10 +44,6 @@ static inline bool world_sweeps(const World *world) {
 // Whether some pair may be swept, so that each body's way since the last step has to be known.
 static inline bool world_tracks_paths(const World *world) {
     return world_sweeps(world) || world->rules.bounce_count > 0;
-}
-
-static inline ContactRules world_contact_rules(const World *world) {
-    return (ContactRules){world->settings.torus, world->settings.release, world_sweeps(world)};
 }
 
 static inline Rule world_rule(const World *world, SlotPair pair) {
@@ -64,8 +60,11 @@ void world_force_end(World *world, Contact *contact, double now);
 // Sends the gathered ends, after the waiting events of bodies that are gone or now ignored.
 void world_send_forced(World *world, double now);
 
-// Whether a slot holds a body of one of these groups.
-bool world_is_named(const World *world, Names names, uint32_t slot);
+// Marks every body dirty. `tracked_paths` is what world_tracks_paths returned before the change.
+void world_retest_all(World *world, bool tracked_paths);
+
+// The velocity of a body between steps.
+Velocity world_slot_velocity(const World *world, uint32_t slot, double now);
 
 // A `begin` or `stay` for a pair as it stands.
 Event world_describe(World *world, EventKind kind, SlotPair pair, double now);
@@ -73,5 +72,14 @@ Event world_describe(World *world, EventKind kind, SlotPair pair, double now);
 // Brings the broad phase up to date, with each moved body's spot covering its whole way.
 bool world_update_proxies(World *world, Problem *problem);
 
+// Fills `hits` and `unsure` with the pairs that may touch during this step.
+bool world_find_candidates(World *world, Problem *problem);
+
+// Fills in the step context, and plans each dynamic body's free flight.
+bool world_start_dynamics(World *world, double now, Problem *problem);
+
+// Finds the candidate pairs and resolves the solid ones. The others stay in `hits` and `unsure`.
+bool world_solve_impacts(World *world, Problem *problem);
+
 // Fills the findings with what this step begins and ends.
-bool world_search(World *world, Problem *problem);
+bool world_find_changes(World *world, Problem *problem);

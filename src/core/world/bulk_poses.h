@@ -5,10 +5,6 @@
 
 #include "core/body/bodies.h"
 
-// Makes a group ready for arrays of `count` elements at this time. With `may_park` false, or after
-// any change of rhythm or length, nobody stays parked. False when memory runs out.
-bool parking_prepare(Bodies *bodies, Group *group, size_t count, bool may_park, double now);
-
 // For a body that has just been given the pose it had, on time. The angle may be NAN.
 static inline void parking_add(Parking *parking, size_t id, float x, float y, float angle) {
     parking->xs.items[id] = x;

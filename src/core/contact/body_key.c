@@ -1,4 +1,4 @@
-#include "core/contact/event.h"
+#include "core/contact/body_key.h"
 
 #include <string.h>
 
