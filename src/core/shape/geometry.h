@@ -71,7 +71,7 @@ static inline bool geometry_equal(const Geometry *a, const Geometry *b) {
     return a == b || geometry_matches(a, b->tokens, b->token_count);
 }
 
-// Both accept NULL.
+// Both functions accept NULL.
 Geometry *geometry_retain(Geometry *geometry);
 void geometry_release(Geometry *geometry);
 

@@ -95,7 +95,7 @@ static void hold_as_recent(GeometryCache *cache, Geometry *geometry) {
 
 Geometry *geometry_cache_get(GeometryCache *cache, const Token *tokens, size_t count,
                              Problem *problem) {
-    Geometry *found = cache->buckets ? *bucket_of(cache, tokens, count) : NULL;
+    Geometry *found = cache->bucket_count > 0 ? *bucket_of(cache, tokens, count) : NULL;
     while (found && !geometry_matches(found, tokens, count)) {
         found = found->next_cached;
     }
