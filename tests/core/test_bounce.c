@@ -186,7 +186,7 @@ TEST(mass_follows_area_and_a_struck_ball_still_meets_the_wall) {
     arena_rule(&arena, BALL, BAT, RESPONSE_BOUNCE, 1);
     arena_put(&arena, arena_key(BAT, 0), at(0, 0), "circle 30");
     arena_launch(&arena, arena_key(BAT, 0), (Velocity){{1000, 0}, 0});
-    // Bystanders at rest, so that no one expects the ball to go far.
+    // Bodies at rest lower the mean displacement, so the ball's first motion margin is too small.
     for (int id = 1; id < 50; id++) {
         arena_put(&arena, arena_key(BALL, id), at(0, 500 * id), "circle 1");
         arena_launch(&arena, arena_key(BALL, id), (Velocity){{0, 0}, 0});

@@ -1,4 +1,4 @@
-// Random worlds against brute force over every pair, and the fast path against the plain one.
+// Compares random worlds with brute force over every pair, and bulk moves with single moves.
 #include "core/world/world_internal.h"
 #include "support/arena.h"
 #include "support/expect.h"
@@ -59,7 +59,7 @@ static void put_random_shape(Model *model, BodyKey key) {
     arena_put(&model->arena, key, random_pose(model), text);
 }
 
-// One group moves a little: from arrays like Pd's or, on the plain path, body by body.
+// Moves one group a little, either from arrays like Pd's or body by body.
 static void nudge_group(Model *model, int name, double distance) {
     Arena *arena = &model->arena;
     float words[3][2 * IDS] = {{0}};

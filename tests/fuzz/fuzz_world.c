@@ -169,7 +169,7 @@ static void tokenize(const char *pattern, char text[TEXT_ROOM]) {
     text[length] = '\0';
 }
 
-// With FUZZ_SHOW set, a finding reads as the messages that led to it.
+// With FUZZ_SHOW set, the messages that lead to a failure are printed.
 static void show(const char *what, const char *text) {
     if (getenv("FUZZ_SHOW")) {
         (void)fprintf(stderr, "%*s%s %s\n", 2 * script.depth, "", what, text);
@@ -290,7 +290,7 @@ static void check_all_ends(void) {
     require(script.grips == 0, "a grab was never dropped");
 }
 
-// Once for all runs, since Pd leaks a little with each array.
+// The arrays are made once for all runs, because Pd leaks a little with each one.
 static void make_arrays(void) {
     if (!pd_findbyclass(gensym("xs"), garray_class)) {
         t_canvas *patch = host_new_patch("build/fuzz");

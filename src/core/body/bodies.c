@@ -1,3 +1,5 @@
+// The body store: parallel arrays with a free list of slots, and hash tables that find bodies and
+// groups.
 #include "core/body/bodies.h"
 
 #include <string.h>
@@ -61,7 +63,7 @@ uint32_t bodies_add(Bodies *bodies, uint32_t group, int32_t id, TimedPose sample
                    .dynamic_index = NO_INDEX,
                    .first_link = NO_INDEX};
     motion_start(&bodies->motions.items[slot], &body->history, sample);
-    bodies->proxies.items[slot] = (Proxy){.x = NAN}; // nowhere, so on no leash
+    bodies->proxies.items[slot] = (Proxy){.x = NAN}; // NaN: not in the broad phase yet
     bodies->flags.items[slot] |= BODY_PRESENT;
     ARRAY_APPEND(&home->members, slot);
     home->by_id.count = 0;

@@ -1,5 +1,5 @@
-// The bodies of a world and their groups. A body keeps one slot for life, and what a step reads of
-// it lies in compact arrays by slot, apart from the rest.
+// The bodies of a world and their groups. A body keeps one slot for life. The data that each step
+// reads is kept in compact parallel arrays, indexed by slot.
 #pragma once
 
 #include "core/base/array.h"
@@ -12,10 +12,10 @@ enum {
     BODY_DIRTY = 2,         // its pairs need testing; it is listed in `dirty`
     BODY_FRESH = 4,         // its latest pose has not been tested
     BODY_OFF_CENTER = 8,    // its bounds are not centred on its position
-    BODY_DYNAMIC = 16,      // the world moves it, and no hand holds it
+    BODY_DYNAMIC = 16,      // it has a velocity and is not grabbed
     BODY_IN_MAIN_LIST = 32, // these two belong to the broad phase
     BODY_IN_ESCAPEE_LIST = 64,
-    BODY_PROXY_STALE = 128, // its spot is out of date; it is listed in `unplaced`
+    BODY_PROXY_STALE = 128, // it is listed in `stale_proxies`
 };
 
 typedef ARRAY(uint32_t) Slots;
@@ -26,14 +26,14 @@ typedef struct {
     Geometry *geometry;
     uint64_t serial;
     double refreshed;
-    uint32_t place_in_group; // in a vacant slot: the next vacant one
-    uint32_t dynamic_index;  // or NO_INDEX
+    uint32_t place_in_group; // in a vacant slot, the next vacant one
+    uint32_t dynamic_index;  // in the world's DynamicBodies, or NO_INDEX
     uint32_t first_link;     // of its open contacts, or NO_INDEX
     uint32_t grab_count;
     MotionHistory history;
 } Body;
 
-// The poses of a group's parked bodies, by id; x is NAN for the others. See parking.h.
+// The poses of a group's parked bodies, by id. For other bodies x is NAN. See world/bulk_poses.h.
 typedef struct {
     ARRAY(float) xs;
     ARRAY(float) ys;
@@ -43,7 +43,7 @@ typedef struct {
     double earlier_time;
 } Parking;
 
-// Groups are never removed: like the names themselves, they are few and small.
+// The bodies that share a name. Groups are few and small, so they are never removed.
 typedef struct {
     const char *name;
     Slots members;
@@ -51,7 +51,7 @@ typedef struct {
     Parking parking;
     double timeout;
     double timeout_since;
-    size_t incoming; // while a scene is read: how many bodies it has for this group
+    size_t incoming; // the number of bodies that a scene being loaded will add
 } Group;
 
 typedef struct {
@@ -71,7 +71,7 @@ typedef struct {
     double default_timeout;
 } Bodies;
 
-// NO_INDEX when there is none.
+// These return NO_INDEX when there is no such group or body.
 uint32_t bodies_find_group(const Bodies *bodies, const char *name);
 uint32_t bodies_find(const Bodies *bodies, BodyKey key);
 
@@ -146,7 +146,7 @@ static inline double bodies_pose_interval(const Bodies *bodies, uint32_t slot) {
     return motion_interval(&bodies->motions.items[slot]);
 }
 
-// The pair with its A first.
+// Returns the pair in reporting order, with A first.
 static inline SlotPair bodies_order(const Bodies *bodies, SlotPair pair) {
     bool is_ordered = key_compare(bodies_key(bodies, pair.a), bodies_key(bodies, pair.b)) < 0;
     return is_ordered ? pair : (SlotPair){pair.b, pair.a};

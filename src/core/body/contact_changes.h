@@ -1,10 +1,11 @@
-// What a step has found, before any of it takes effect.
+// The begins and ends that a step has found but not yet applied. Keeping them apart lets a step
+// that fails leave the contacts unchanged.
 #pragma once
 
 #include "core/body/bodies.h"
 #include "core/contact/contact.h"
 
-// A swept begin, as it was at the moment of first touch.
+// The contact point and speed of a swept begin, at the time of impact.
 typedef struct {
     ContactPoint touch;
     double closing_speed;
@@ -14,7 +15,7 @@ typedef struct {
     double fraction; // of the step, or SUDDEN
     SlotPair pair;   // A first
     EventKind kind;
-    uint32_t first_touch; // or NO_INDEX, for a pair that is to be described as it stands
+    uint32_t first_touch; // or NO_INDEX to measure the pair at its latest poses
 } PendingChange;
 
 typedef struct {
@@ -31,10 +32,10 @@ void changes_clear(ContactChanges *changes);
 bool changes_record(ContactChanges *changes, SlotPair pair, bool *is_open, bool touches,
                     double fraction, const FirstTouch *first, Problem *problem);
 
-// Fails when the findings would leave too many contacts open.
+// Fails when this many open contacts would exceed the limit.
 bool changes_check(size_t open_contacts, Problem *problem);
 
-// By moment, then begins before ends, then by A and B.
+// Sorts by time, then begins before ends, then by A and B.
 void changes_sort(ContactChanges *changes, const Bodies *bodies);
 
 void changes_free(ContactChanges *changes);

@@ -1,3 +1,4 @@
+// A dense array of contacts with a hash index, and an intrusive doubly linked list for each body.
 #include "core/body/contact_set.h"
 
 bool contacts_reserve(ContactSet *contacts, size_t total) {

@@ -1,5 +1,5 @@
-// The open contacts of a world: a dense list, found by pair, and linked by body so that removing a
-// body costs only its own contacts.
+// The open contacts of a world, which form its contact graph. They can be found by pair or by body,
+// so removing a body visits only its own contacts.
 #pragma once
 
 #include "core/body/bodies.h"
@@ -10,7 +10,7 @@ typedef struct {
     uint32_t next_link[2];
     uint32_t previous_link[2];
     double began;
-    uint64_t examined; // the last search that dealt with it
+    uint64_t examined; // the last search that tested it
     bool is_resting;   // a solid pair that has settled
 } Contact;
 
@@ -24,7 +24,8 @@ static inline uint64_t pair_key(SlotPair pair) {
     return pair.a < pair.b ? hash_key(pair.a, pair.b) : hash_key(pair.b, pair.a);
 }
 
-// In either order. NULL when the pair is not open. Opening or closing any contact moves the others.
+// Finds a pair given in either order, or returns NULL. Opening or closing any contact invalidates
+// the pointer.
 static inline Contact *contacts_find(const ContactSet *contacts, SlotPair pair) {
     uint32_t index = hash_table_find(&contacts->by_pair, pair_key(pair));
     return index == NO_INDEX ? NULL : &contacts->list.items[index];
@@ -40,10 +41,10 @@ static inline uint32_t contacts_next_link(const ContactSet *contacts, uint32_t l
 
 bool contacts_reserve(ContactSet *contacts, size_t total);
 
-// In reserved room.
+// Adds a contact in reserved room.
 void contacts_open(ContactSet *contacts, Bodies *bodies, SlotPair pair, double began);
 
-// The last contact of the list takes its place.
+// Removes a contact, and moves the last one of the list into its place.
 void contacts_close(ContactSet *contacts, Bodies *bodies, Contact *contact);
 
 void contacts_free(ContactSet *contacts);

@@ -1,3 +1,4 @@
+// Stores the collision filter's rules in a hash table keyed by the pair of groups.
 #include "core/body/filter.h"
 
 static uint64_t groups_key(uint32_t a, uint32_t b) {

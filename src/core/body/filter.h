@@ -1,4 +1,5 @@
-// What two groups do on meeting. Of the rules that fit a pair, the last one given wins.
+// The collision filter: whether two groups report their contacts, ignore each other or bounce. Of
+// the rules that match a pair, the most recent one applies.
 #pragma once
 
 #include "core/base/array.h"
@@ -14,7 +15,7 @@ typedef struct {
     uint64_t order;
 } Rule;
 
-// A zeroed one reports everything.
+// With zeroed rules, every pair is reported.
 typedef struct {
     ARRAY(Rule) list;
     HashTable by_groups;

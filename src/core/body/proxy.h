@@ -1,26 +1,27 @@
-// A body as the fast path sees it: its bounds and bounding circle, in floats. A spot only ever
-// rules pairs in or out with room to spare; whatever is close is decided in doubles.
+// A body's broad-phase proxy: its oriented bounding box and bounding circle, in floats. Proxies
+// decide only the pairs that clearly hit or miss. The narrow phase decides the rest in doubles.
 #pragma once
 
 #include "core/base/array.h"
 #include "core/narrow_phase/torus.h"
 
-// The share of a body's reach that covers the tolerance for size and the fast path's own errors.
+// The fraction of a bounding radius that covers the size tolerance and the error of the float
+// tests.
 #define PROXY_RELATIVE_MARGIN 1e-4F
 
-// The share of a position that covers the tolerance for Pd's rounding, and the floats' own.
+// The fraction of a coordinate that covers rounding, both Pd's and the proxy's.
 #define PROXY_ROUNDING 1e-6F
 
-// The first four fields are all that most tests read, and three of them all that most moves write.
+// Most tests read only the first four fields, and most moves write only the first three.
 typedef struct {
     float x; // the centre of the bounds, not wrapped
     float y;
     float angle;
-    float radius; // the slop included
+    float radius; // includes the slop
     float half_width;
     float half_height;
-    float slop;       // how far any point may stray from where the spot puts it
-    float sure_depth; // bounds that overlap by this much are a hit; infinite for all but boxes
+    float slop;       // how far the body may be from where the proxy puts it
+    float sure_depth; // the overlap that proves a hit: 0 for a box, otherwise infinite
 } Proxy;
 
 typedef struct {
@@ -30,12 +31,13 @@ typedef struct {
 
 typedef ARRAY(SlotPair) SlotPairs;
 
-// What spots share. The sizes and their inverses are 0 on an open axis.
+// The torus and release distance as proxies need them. Sizes and inverses are 0 on an axis that
+// does not wrap.
 typedef struct {
     Vector size;
     Vector inverse;
     double release;
-    float padding; // half the release, and the rounding of a position one seam further out
+    float padding; // half the release, plus the rounding error over one period
 } Space;
 
 static inline float rounding_at(float x, float y) {
@@ -50,7 +52,7 @@ static inline Space space_from(const Torus *torus, double release) {
     return (Space){size, inverse, release, padding};
 }
 
-// Like torus_shortest, with no branch and to within rounding.
+// A branch-free torus_shortest, equal to it within rounding.
 static inline Vector space_shortest(const Space *space, Vector offset) {
     return (Vector){offset.x - space->size.x * nearest_whole(offset.x * space->inverse.x),
                     offset.y - space->size.y * nearest_whole(offset.y * space->inverse.y)};
@@ -70,7 +72,8 @@ static inline Proxy proxy_from(const Geometry *geometry, Pose center, double slo
         geometry->form == FORM_BOX ? 0 : INFINITY};
 }
 
-// Two spots can be in contact only while their circles, each wider by this much, overlap.
+// Two bodies can be in contact only if their bounding circles overlap after each is widened by its
+// padding.
 static inline float proxy_padding(const Proxy *proxy, const Space *space) {
     return rounding_at(proxy->x, proxy->y) + space->padding;
 }

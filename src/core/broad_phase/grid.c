@@ -1,3 +1,5 @@
+// Builds cell lists by counting sort, and finds overlapping circles in neighbouring cells with SIMD
+// tests.
 #include "core/broad_phase/grid.h"
 
 #include "core/broad_phase/pair_batch.h"
@@ -6,14 +8,15 @@
 
 enum { CELLS_PER_CIRCLE = 4, BATCH = MASK_BATCH - LANES };
 
-// Both axes at once, in the first two lanes. What floats lose here is within the circles' fringe.
+// Maps positions to cells, with x and y in the first two lanes. The circles' padding covers its
+// rounding error.
 typedef struct {
     Floats inverse_periods;
     Floats counts;
 } Locator;
 
 static Locator locator_of(const Grid *grid) {
-    // A shade under the count, so that the very end of a period still falls in the last cell.
+    // Scaling by slightly less than the count keeps the very end of a period in the last cell.
     const float just_under_one = 1 - FLT_EPSILON;
     return (Locator){
         {grid->columns.inverse_period, grid->rows.inverse_period},
@@ -27,14 +30,15 @@ static inline GridCell locate(Locator locator, Floats position) {
     return (GridCell){(uint32_t)whole[0], (uint32_t)whole[1]};
 }
 
-// For a position that may be so many periods away that floats cannot tell its cell. A circle that
-// far out has a fringe wider than the period, so any cell will do.
+// Locates a position that may be too many periods away for floats to resolve its cell. Such a
+// circle's padding is wider than the period, so any cell is correct.
 static inline GridCell locate_anywhere(Locator locator, Floats position) {
     Masks is_near = lanes_absolute(position * locator.inverse_periods) < 0x1p21F;
     return locate(locator, (Floats)((Masks)position & is_near));
 }
 
-// `wanted` cells, none narrower than `cell`. On a torus they repeat a whole number of times.
+// Makes an axis of `wanted` cells, none narrower than `cell`. On a torus they repeat a whole number
+// of times.
 static GridAxis make_axis(double wanted, double cell, double torus_size) {
     if (!(wanted >= 3)) {
         return (GridAxis){0, 1};
@@ -52,7 +56,7 @@ static double cells_across(double extent, double cell, double torus_size) {
 }
 
 static void choose_axes(Grid *grid, const Circle *circles, size_t count, const Space *space) {
-    // The slot is no float, and as one it would be subnormal, which is slow.
+    // The slot is masked out because, read as a float, it would be subnormal and slow.
     const Masks no_slot = {-1, -1, -1, 0};
     Floats low = (Floats)((Masks)lanes_load(&circles[0]) & no_slot);
     Floats high = low;
@@ -67,7 +71,8 @@ static void choose_axes(Grid *grid, const Circle *circles, size_t count, const S
     double most = (double)count * CELLS_PER_CIRCLE;
     double columns = greater(cells_across((double)high[0] - low[0], cell, space->size.x), 1);
     double rows = greater(cells_across((double)high[1] - low[1], cell, space->size.y), 1);
-    // Fold the longer side first, since an outlier may be all that makes it long.
+    // When there are too many cells, the longer axis loses them first, since one outlier may be all
+    // that makes it long.
     double shorter = lesser(lesser(columns, rows), sqrt(most));
     double longer = lesser(greater(columns, rows), most / shorter);
     grid->columns = make_axis(columns < rows ? shorter : longer, cell, space->size.x);
@@ -119,7 +124,7 @@ typedef struct {
     SlotPair places[BATCH + 2 * LANES];
 } CandidateBatch;
 
-// Returns the end of its empty list, which is left uncleared.
+// Starts an empty batch and returns the end of its list.
 static SlotPair *start_batch(CandidateBatch *batch, const Circle *circles, const Grid *grid,
                              PairCollector *collector) {
     batch->first_circles = circles;
@@ -191,7 +196,7 @@ static inline SlotPair *list_run(CandidateBatch *batch, SlotPair *end, uint32_t 
     }
 }
 
-// Lists `width` cells of one row, going round its end.
+// Lists a circle against `width` cells of one row, wrapping at the end of the row.
 static inline SlotPair *list_cells(CandidateBatch *batch, SlotPair *end, const Grid *grid,
                                    uint32_t place, GridCell first, uint32_t width) {
     uint32_t columns = grid->columns.count;
@@ -203,7 +208,7 @@ static inline SlotPair *list_cells(CandidateBatch *batch, SlotPair *end, const G
     return list_run(batch, end, place, starts[first.column], starts[first.column + width]);
 }
 
-// In the first and last columns, the neighbours lie round the end of the row.
+// Lists the neighbours of a circle in a border cell, where they wrap to the opposite side.
 static SlotPair *list_at_border(CandidateBatch *batch, SlotPair *end, const Grid *grid,
                                 uint32_t place, GridCell cell) {
     uint32_t columns = grid->columns.count;
@@ -221,8 +226,8 @@ static SlotPair *list_at_border(CandidateBatch *batch, SlotPair *end, const Grid
     return list_cells(batch, end, grid, place, below, columns > 1 ? 3 : 1);
 }
 
-// Each circle looks at half its neighbourhood, so that each pair is met once: the rest of its own
-// cell, the next cell, and the three in the next row.
+// A half stencil finds each pair once: a circle is compared with the rest of its own cell, the next
+// cell, and the three cells in the next row.
 void grid_pair_within(const Grid *grid, PairCollector *collector) {
     const Circle *circles = grid->circles.items;
     CandidateBatch batch;
@@ -243,8 +248,8 @@ void grid_pair_within(const Grid *grid, PairCollector *collector) {
     compare_batch(&batch, end);
 }
 
-// How many cells of an axis lie from one to another, the way up. A radius that nearly spans the
-// period needs them all.
+// Counts the cells from `first` up to `last`, with wrapping. A circle that nearly spans the period
+// needs all of them.
 static uint32_t span(GridAxis axis, uint32_t first, uint32_t last, float radius) {
     if (2 * radius * axis.inverse_period * (float)axis.count + 2 >= (float)axis.count) {
         return axis.count;

@@ -1,6 +1,6 @@
-// Circles of like size, sorted into cells as wide as the widest. The cells repeat in both
-// directions: that is how a torus is joined, and on the plane it keeps one far-off body from
-// stretching the grid.
+// A periodic uniform grid (cell lists) for circles of similar size. Cells are as wide as the
+// largest circle. They repeat in both directions, which joins the edges of a torus and, on the
+// plane, keeps one distant body from stretching the grid.
 #pragma once
 
 #include "core/body/proxy.h"
@@ -22,7 +22,7 @@ typedef struct {
     uint32_t row;
 } GridCell;
 
-// A zeroed one is empty.
+// A zeroed grid is empty.
 typedef struct {
     GridAxis columns;
     GridAxis rows;
@@ -31,7 +31,7 @@ typedef struct {
     ARRAY(uint32_t) starts; // where each cell's circles start, and then where they all end
 } Grid;
 
-// Where overlapping pairs of slots go, and what finding them may still cost.
+// Collects overlapping pairs of slots, and limits the work spent on finding them.
 typedef struct {
     const Space *space;
     SlotPairs *pairs;
@@ -45,7 +45,8 @@ static inline bool collector_failed(const PairCollector *collector) {
     return collector->is_crowded || collector->is_out_of_memory;
 }
 
-// There must be a circle. False when memory runs out, with the grid empty.
+// Builds the grid from at least one circle. When memory runs out it returns false and leaves the
+// grid empty.
 bool grid_build(Grid *grid, const Circle *circles, size_t count, const Space *space);
 
 // Finds each overlapping pair within the grid, once.

@@ -1,3 +1,5 @@
+// Builds a hierarchical grid by splitting circles into size classes, and finds the pairs within and
+// between the classes.
 #include "core/broad_phase/multilevel_grid.h"
 
 static double mean_radius_up_to(const Circle *circles, size_t count, double limit) {
@@ -11,9 +13,9 @@ static double mean_radius_up_to(const Circle *circles, size_t count, double limi
     return total / (double)included;
 }
 
-// Brings the circles of the smallest class of size to the front, and counts them.
+// Moves the circles of the smallest size class to the front, and returns their number.
 static size_t split_off_smallest(Circle *circles, size_t count) {
-    // Each round sheds the giants that swelled the mean in the one before.
+    // Each round excludes the large circles that raised the previous round's mean.
     double limit = INFINITY;
     size_t small = count;
     for (int round = 0; round < 3; round++) {
@@ -43,7 +45,7 @@ void multilevel_grid_pair_with(const MultilevelGrid *levels, const Circle *circl
     }
 }
 
-// Gives each class of size a grid, and pairs it with itself and with the grids before it.
+// Builds a grid for each size class, and finds its pairs with itself and with the earlier grids.
 static void add_grids(MultilevelGrid *levels, Circle *circles, size_t count, bool are_self_ignoring,
                       PairCollector *collector) {
     for (int size = 1; count > 0 && !collector_failed(collector); size++) {

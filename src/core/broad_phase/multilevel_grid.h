@@ -1,5 +1,5 @@
-// Circles of any sizes that were paired at one time, in a grid for each class of size, so that a
-// few very large bodies do not coarsen the grid of the small ones.
+// A hierarchical grid. Each size class has a uniform grid of its own, so that a few very large
+// bodies do not coarsen the grid of the small ones.
 #pragma once
 
 #include "core/broad_phase/grid.h"
@@ -7,19 +7,19 @@
 enum { SIZE_CLASSES = 6 };
 
 typedef struct {
-    Grid grids[2 * SIZE_CLASSES]; // by size: first the aloof group's, then the other bodies'
+    Grid grids[2 * SIZE_CLASSES]; // the self-ignoring group's come first
     int self_ignoring_grid_count;
     int grid_count;
-    SlotPairs pairs; // among its members, and between them and the generation before
-    double density;  // bodies to a unit of area round each member, judging by the pairs
+    SlotPairs pairs; // for the escapees, this includes their pairs with the main list
+    double density;  // bodies per unit area near a member, estimated from the pairs
 } MultilevelGrid;
 
-// Sorts the circles into grids, reordering them, and harvests their pairs. The first `aloof_count`
-// are not paired with each other.
+// Sorts the circles into grids, reordering them, and collects their pairs. The first
+// `ignoring_count` circles are not paired with each other.
 void multilevel_grid_build(MultilevelGrid *levels, Circle *circles, size_t ignoring_count,
                            size_t count, PairCollector *collector);
 
-// Harvests the members that overlap each of some other circles, which come first in their pairs.
+// Collects the members that overlap each of the given circles, which come first in their pairs.
 void multilevel_grid_pair_with(const MultilevelGrid *levels, const Circle *circles, size_t count,
                                bool are_self_ignoring, PairCollector *collector);
 

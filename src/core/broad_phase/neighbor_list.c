@@ -1,3 +1,5 @@
+// Maintains the Verlet neighbour list: detects escapees, chooses the skin width, and rebuilds the
+// list in part or in full.
 #include "core/broad_phase/neighbor_list.h"
 
 #include "core/broad_phase/pair_batch.h"
@@ -7,9 +9,9 @@ enum {
     MOST_PAIRS = 8 * LIMIT_CONTACTS,
     MOST_COMPARISONS = 8 * MOST_PAIRS,
     DISPLACEMENT_SAMPLES = 16,
-    ESCAPEE_COST = 3,  // of pairing one young body, against pairing it along with all the rest
-    PAIRING_COST = 12, // of pairing one body, against checking one kept pair
-    LONGEST_SKIN = 64  // in steps
+    ESCAPEE_COST = 3,  // of pairing an escapee, relative to a body in a full rebuild
+    PAIRING_COST = 12, // of pairing a body, relative to checking a listed pair
+    LONGEST_SKIN = 64  // in steps of mean displacement
 };
 
 bool broad_phase_reserve(BroadPhase *broad, size_t slot_count) {
@@ -17,7 +19,7 @@ bool broad_phase_reserve(BroadPhase *broad, size_t slot_count) {
            ARRAY_RESERVE(&broad->escapee_slots, slot_count);
 }
 
-// The shorter of the direct way and the way over one seam.
+// The distance along one axis, either direct or across one seam, whichever is shorter.
 static inline float wrapped_distance(float offset, float size) {
     float direct = fabsf(offset);
     float over_seam = fabsf(direct - size);
@@ -55,7 +57,7 @@ void broad_phase_place(BroadPhase *broad, Bodies *bodies, const Space *space, ui
     broad_phase_check(broad, bodies, space, &slot, 1);
 }
 
-// How far in a step the bodies go that have left their leashes, from a sample of them.
+// Estimates how far the escapees move in one step, from a sample of them.
 static double sample_displacement(const BroadPhase *broad, const Bodies *bodies,
                                   const Space *space) {
     size_t stride = broad->escapee_slots.count / DISPLACEMENT_SAMPLES + 1;
@@ -72,8 +74,9 @@ static double sample_displacement(const BroadPhase *broad, const Bodies *bodies,
     return samples > 0 ? total / samples : 0;
 }
 
-// A longer leash lasts for more steps, and keeps more pairs to check at each. The sum of the two
-// costs is least where margin^2 (radius + margin) = PAIRING_COST pace / (4 pi density).
+// A wider skin lasts for more steps, but lists more pairs to check in each. The total cost is least
+// where margin^2 (radius + margin) = PAIRING_COST mean_displacement / (4 pi density), which is
+// solved by fixed-point iteration.
 static double best_margin(double mean_displacement, double radius, double density) {
     if (!(density > 0 && mean_displacement > 0)) {
         return radius / 16;
@@ -83,11 +86,12 @@ static double best_margin(double mean_displacement, double radius, double densit
     for (int round = 0; round < 4; round++) {
         margin = sqrt(target / (radius + margin));
     }
-    // Even a body that stays put needs a little, as it may grow or be swept round.
+    // Even a stationary body needs some skin, because its proxy may grow or be swept through a
+    // rotation.
     return greater(lesser(margin, LONGEST_SKIN * mean_displacement), radius / 16);
 }
 
-// Brings the aloof group's circles to the front, and counts them.
+// Moves the self-ignoring group's circles to the front, and returns their number.
 static size_t split_off_self_ignoring(BroadPhase *broad, const Bodies *bodies) {
     Circle *circles = broad->circles.items;
     size_t ignoring_count = 0;
@@ -107,7 +111,7 @@ static PairCollector start_collector(const Space *space, SlotPairs *pairs) {
     return (PairCollector){space, pairs, MOST_PAIRS, MOST_COMPARISONS, false, false};
 }
 
-// The grids of the old still hold the bodies that have left them.
+// The main grids still hold the bodies that have escaped, so their pairs must be dropped.
 static void drop_escaped(SlotPairs *pairs, const Bodies *bodies) {
     size_t kept = 0;
     for (size_t place = 0; place < pairs->count; place++) {
@@ -117,7 +121,7 @@ static void drop_escaped(SlotPairs *pairs, const Bodies *bodies) {
     pairs->count = kept;
 }
 
-// Pairs the circles in the scratch list as one generation, each on a leash longer by `margin`.
+// Gives each circle in the scratch list a skin of width `margin`, and finds their pairs.
 static PairCollector pair_circles(BroadPhase *broad, MultilevelGrid *levels, const Bodies *bodies,
                                   const Space *space, float margin) {
     Circle *circles = broad->circles.items;
@@ -201,7 +205,8 @@ static void list_escapees(BroadPhase *broad, Bodies *bodies) {
     broad->escapee_slots.count = kept;
 }
 
-// The young that are not yet halfway to the ends of their leashes, and would be as well off old.
+// Counts the escapees that have used less than half of their skin, and would be cheaper in the main
+// list.
 static size_t count_idle_escapees(const BroadPhase *broad, const Bodies *bodies) {
     size_t idle = 0;
     for (size_t place = 0; place < broad->escapee_slots.count; place++) {
@@ -212,6 +217,8 @@ static size_t count_idle_escapees(const BroadPhase *broad, const Bodies *bodies)
     return idle;
 }
 
+// Everything is rebuilt when a third of the bodies have escaped, or when idle escapees have cost
+// as much as a full rebuild.
 static bool needs_full_rebuild(BroadPhase *broad, const Bodies *bodies) {
     if (broad->main_is_stale || ESCAPEE_COST * broad->escapee_slots.count >= bodies->count) {
         return true;
@@ -253,7 +260,8 @@ bool broad_phase_update(BroadPhase *broad, Bodies *bodies, const Rules *rules, c
     return !broad->main_is_stale;
 }
 
-// Sieves the pairs in which one body is dirty and both have all the `needed` flags.
+// Runs the circle filter on the pairs in which one body is dirty and both have all the `needed`
+// flags.
 static bool filter_live_pairs(BroadPhase *broad, const Bodies *bodies, const Space *space,
                               const SlotPairs *pairs, unsigned needed, SlotPairs *close) {
     SlotPairs *live = &broad->live_pairs;

@@ -1,13 +1,13 @@
-// Finds the pairs of bodies that may be in contact.
+// The broad phase: a Verlet neighbour list, which finds the pairs of bodies that may be in contact.
 //
-// Each body is on a leash: a circle somewhat larger than its own, fixed where the body stood when
-// it was last paired. The pairs whose leashes overlap are kept from step to step. A body that
-// leaves its leash moves from the old generation to the young one, which is small and is paired
-// again alone. Once the young are many, or have wasted what pairing everything would cost,
-// everything is.
+// Each body has a skin circle, which is somewhat larger than its bounding circle and is fixed where
+// the body was when it was last paired. Pairs whose skin circles overlap are kept from step to
+// step. A body that leaves its skin circle moves from the main list to the escapee list, which is
+// small and is rebuilt alone. Everything is rebuilt when a third of the bodies have escaped, or
+// when partial rebuilds have wasted as much as a full one costs.
 //
-// The largest group that ignores itself is aloof: it has grids of its own, within which no pairs
-// are sought, so that a cloud of particles costs the same however dense it is.
+// The largest group that ignores itself has grids of its own, within which no pairs are sought. A
+// cloud of particles therefore costs the same however dense it is.
 #pragma once
 
 #include "core/body/bodies.h"
@@ -18,10 +18,10 @@ typedef struct {
     float x;
     float y;
     float radius;
-    float margin_squared; // of how far the centre of the body's present spot may be from this one
+    float margin_squared; // of the distance that the proxy may move from this centre
 } SkinCircle;
 
-// A zeroed one is empty.
+// A zeroed broad phase is empty.
 typedef struct {
     MultilevelGrid main;
     MultilevelGrid escapees;
@@ -32,8 +32,8 @@ typedef struct {
     bool escapees_are_stale;
     bool main_is_stale;
     uint32_t self_ignoring_group; // or NO_INDEX
-    size_t main_count;            // when they were paired
-    size_t partial_rebuild_cost;  // what idle young have cost since the old were paired
+    size_t main_count;            // bodies at the last full rebuild
+    size_t partial_rebuild_cost;  // spent on idle escapees since the last full rebuild
     double mean_displacement;
 } BroadPhase;
 
@@ -45,28 +45,29 @@ static inline void broad_phase_invalidate(BroadPhase *broad) {
     broad->main_is_stale = true;
 }
 
-// Whether a spot may be at this offset from its leash's centre.
+// Whether a proxy at this offset from the centre is still inside its skin circle.
 static inline bool skin_holds(const SkinCircle *skin, float across, float down) {
     return across * across + down * down <= skin->margin_squared;
 }
 
-// Takes these bodies off their leashes if their spots have moved out of reach.
+// Moves those of these bodies that have left their skin circles to the escapee list.
 void broad_phase_check(BroadPhase *broad, Bodies *bodies, const Space *space, const uint32_t *slots,
                        size_t count);
 
-// Gives a body a new spot, and takes it off its leash if that does not reach.
+// Stores a body's new proxy, and then checks it as broad_phase_check does.
 void broad_phase_place(BroadPhase *broad, Bodies *bodies, const Space *space, uint32_t slot,
                        const Proxy *proxy);
 
-// Pairs the bodies that have left their leashes. Fails when far too many lie close together.
+// Rebuilds the lists that are out of date. It fails when far too many bodies lie close together.
 bool broad_phase_update(BroadPhase *broad, Bodies *bodies, const Rules *rules, const Space *space,
                         Problem *problem);
 
-// After an update: the pairs with a dirty body in them whose circles overlap.
+// Finds the pairs that have a dirty body and overlapping bounding circles. Call it after an update.
 bool broad_phase_close_pairs(BroadPhase *broad, const Bodies *bodies, const Space *space,
                              SlotPairs *close, Problem *problem);
 
-// After an update: at least the bodies whose circles overlap this one, as the B of each pair.
+// Finds at least the bodies whose circles overlap this one, as the B of each pair. Call it after an
+// update.
 bool broad_phase_near(const BroadPhase *broad, const Bodies *bodies, const Space *space,
                       Circle circle, SlotPairs *near, Problem *problem);
 

@@ -1,4 +1,4 @@
-// Four floats at a time, in the compiler's own vector types, which serve SSE2 and NEON alike.
+// SIMD helpers for testing four pairs at a time, and branch-free compaction of the pairs that pass.
 #pragma once
 
 #include "core/base/simd.h"
@@ -33,8 +33,8 @@ static inline Masks lanes_within(Offsets offsets, Floats distance) {
     return offsets.x * offsets.x + offsets.y * offsets.y <= distance * distance;
 }
 
-// Verdicts are gathered for a batch of pairs before any pair is kept. Stores whose addresses hang
-// on a long calculation would hold up the loads of the next.
+// The results for a whole batch are computed before any pair is stored. Otherwise each store's
+// address would depend on a long calculation, and stall the loads for the next pairs.
 enum { MASK_BATCH = 256 };
 
 typedef union {
@@ -42,7 +42,7 @@ typedef union {
     int32_t each[MASK_BATCH];
 } PairMasks;
 
-// Appends the pairs whose verdict is true, without a branch, and returns the new end.
+// Appends the pairs whose mask is true, without a branch, and returns the new end.
 static inline SlotPair *pairs_keep(SlotPair *end, const SlotPair *pairs, const PairMasks *masks,
                                    size_t count) {
 #pragma GCC unroll 4

@@ -1,8 +1,10 @@
+// Tests bounding circles, and then oriented bounding boxes by the separating axis test (SAT), four
+// pairs at a time.
 #include "core/broad_phase/pair_filter.h"
 
 #include "core/broad_phase/pair_batch.h"
 
-// The two halves of four spots.
+// Four proxies, transposed so that each vector holds one field.
 typedef struct {
     Floats x;
     Floats y;
@@ -95,8 +97,8 @@ static inline Rotations rotations(Floats degrees) {
     return (Rotations){cosine * square + 1, (sine * square + 1) * angle};
 }
 
-// The gaps between two boxes' shadows on the two axes of the first. `between` is the size of the
-// cosine and sine of the angle between them.
+// The gaps between two boxes' projections on the two axes of the first. `between` holds the
+// absolute cosine and sine of the angle between the boxes.
 static inline Offsets axis_gaps(const ProxyBoxes *own, Rotations turn, const ProxyBoxes *other,
                                 Rotations between, Offsets offset) {
     Floats along = lanes_absolute(offset.x * turn.cosine + offset.y * turn.sine);
@@ -110,20 +112,21 @@ static inline Masks any_above(Offsets first, Offsets second, Floats limit) {
     return (first.x > limit) | (first.y > limit) | (second.x > limit) | (second.y > limit);
 }
 
-// What rounding may have done to a gap. A float holds an angle of many turns only roughly.
+// A bound on the rounding error of a gap. It grows with the angles, which floats hold less exactly
+// after many turns.
 static inline Floats error_bounds(const ProxyPoses *a, const ProxyPoses *b) {
     Floats degrees = lanes_absolute(a->angle) + lanes_absolute(b->angle);
     return roundings(a, b) + (a->radius + b->radius) * (PROXY_RELATIVE_MARGIN + degrees * 2e-8F);
 }
 
-// Shapes that reach further than this may meet on a copy other than the nearest.
+// Shapes whose radii add up to more than this may meet on a periodic image other than the nearest.
 static float half_period(const Space *space) {
     double width = space->size.x > 0 ? space->size.x : INFINITY;
     double height = space->size.y > 0 ? space->size.y : INFINITY;
     return (float)(lesser(width, height) / 2) * (1 - PROXY_RELATIVE_MARGIN);
 }
 
-// What comparing two boxes needs to know of the space.
+// The properties of the space that the box test needs.
 typedef struct {
     Seams seams;
     float release;

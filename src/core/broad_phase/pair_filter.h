@@ -1,5 +1,5 @@
-// The fast path's tests of pairs, four at a time. The list of pairs to test must have room for
-// LANES more than it holds.
+// Decides most candidate pairs from their proxies, with SIMD circle and oriented-box tests. Each
+// input list must have room for LANES more pairs than it holds.
 #pragma once
 
 #include "core/body/proxy.h"

@@ -1,3 +1,4 @@
+// Orders body keys, and pairs of them, for reporting.
 #include "core/contact/body_key.h"
 
 #include <string.h>

@@ -24,7 +24,7 @@ static inline bool key_selects(BodyKey selector, BodyKey key) {
            (selector.id == ANY_ID || selector.id == key.id);
 }
 
-// Below, at or above zero: by the bytes of the name, then by id.
+// Compares the names byte by byte, then the ids. The result has the sign that strcmp would give.
 int key_compare(BodyKey a, BodyKey b);
 
 typedef struct {
@@ -32,5 +32,5 @@ typedef struct {
     BodyKey b;
 } KeyPair;
 
-// The order in which pairs are told of: by A, then by B.
+// Pairs are reported in order of A, then of B.
 bool key_pair_precedes(KeyPair first, KeyPair second);

@@ -1,3 +1,4 @@
+// A hash map with separate chaining. Unused slots form a free list.
 #include "core/contact/body_key_map.h"
 
 static uint64_t mix(uint64_t hash, uint64_t value) {
@@ -10,57 +11,57 @@ static uint64_t hash_keys(KeyPair keys) {
     return names ^ hash_key((uint32_t)keys.b.id, (uint32_t)keys.a.id);
 }
 
-uint32_t key_map_find(const BodyKeyMap *table, KeyPair keys) {
-    uint32_t slot = hash_table_find(&table->heads, hash_keys(keys));
+uint32_t key_map_find(const BodyKeyMap *map, KeyPair keys) {
+    uint32_t slot = hash_table_find(&map->heads, hash_keys(keys));
     while (slot != NO_INDEX) {
-        const KeySlot *held = &table->slots.items[slot];
-        if (key_equal(held->keys.a, keys.a) && key_equal(held->keys.b, keys.b)) {
+        const KeySlot *entry = &map->slots.items[slot];
+        if (key_equal(entry->keys.a, keys.a) && key_equal(entry->keys.b, keys.b)) {
             break;
         }
-        slot = held->next;
+        slot = entry->next;
     }
     return slot;
 }
 
-uint32_t key_map_add(BodyKeyMap *table, KeyPair keys) {
-    if (!hash_table_reserve(&table->heads, table->count + 1) ||
-        !ARRAY_RESERVE(&table->slots, table->count + 1)) {
+uint32_t key_map_add(BodyKeyMap *map, KeyPair keys) {
+    if (!hash_table_reserve(&map->heads, map->count + 1) ||
+        !ARRAY_RESERVE(&map->slots, map->count + 1)) {
         return NO_INDEX;
     }
-    uint32_t slot = table->first_unused;
-    if (table->count < table->slots.count) {
-        table->first_unused = table->slots.items[slot].next;
+    uint32_t slot = map->first_unused;
+    if (map->count < map->slots.count) {
+        map->first_unused = map->slots.items[slot].next;
     } else {
-        slot = (uint32_t)table->slots.count++;
+        slot = (uint32_t)map->slots.count++;
     }
     uint64_t hash = hash_keys(keys);
-    table->slots.items[slot] = (KeySlot){keys, hash_table_find(&table->heads, hash), true};
-    hash_table_put(&table->heads, hash, slot);
-    table->count++;
+    map->slots.items[slot] = (KeySlot){keys, hash_table_find(&map->heads, hash), true};
+    hash_table_put(&map->heads, hash, slot);
+    map->count++;
     return slot;
 }
 
-void key_map_remove(BodyKeyMap *table, uint32_t slot) {
-    KeySlot *slots = table->slots.items;
+void key_map_remove(BodyKeyMap *map, uint32_t slot) {
+    KeySlot *slots = map->slots.items;
     uint64_t hash = hash_keys(slots[slot].keys);
-    uint32_t before = hash_table_find(&table->heads, hash);
+    uint32_t before = hash_table_find(&map->heads, hash);
     if (before != slot) {
         while (slots[before].next != slot) {
             before = slots[before].next;
         }
         slots[before].next = slots[slot].next;
     } else if (slots[slot].next != NO_INDEX) {
-        hash_table_put(&table->heads, hash, slots[slot].next);
+        hash_table_put(&map->heads, hash, slots[slot].next);
     } else {
-        hash_table_remove(&table->heads, hash);
+        hash_table_remove(&map->heads, hash);
     }
-    slots[slot] = (KeySlot){.next = table->first_unused};
-    table->first_unused = slot;
-    table->count--;
+    slots[slot] = (KeySlot){.next = map->first_unused};
+    map->first_unused = slot;
+    map->count--;
 }
 
-void key_map_free(BodyKeyMap *table) {
-    hash_table_free(&table->heads);
-    ARRAY_FREE(&table->slots);
-    table->count = 0;
+void key_map_free(BodyKeyMap *map) {
+    hash_table_free(&map->heads);
+    ARRAY_FREE(&map->slots);
+    map->count = 0;
 }

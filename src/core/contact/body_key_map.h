@@ -20,17 +20,17 @@ typedef struct {
     uint32_t first_unused; // when there are more slots than pairs
 } BodyKeyMap;
 
-// For tables of single bodies.
+// The key to use in a map of single bodies.
 static inline KeyPair key_alone(BodyKey key) {
     return (KeyPair){key, ANY_BODY};
 }
 
 // The pair's slot, or NO_INDEX.
-uint32_t key_map_find(const BodyKeyMap *table, KeyPair keys);
+uint32_t key_map_find(const BodyKeyMap *map, KeyPair keys);
 
 // Adds a pair that is not there yet. Its slot is at most the `count` before the call, or one that
 // was used before. NO_INDEX when memory runs out, with the table as it was.
-uint32_t key_map_add(BodyKeyMap *table, KeyPair keys);
+uint32_t key_map_add(BodyKeyMap *map, KeyPair keys);
 
-void key_map_remove(BodyKeyMap *table, uint32_t slot);
-void key_map_free(BodyKeyMap *table);
+void key_map_remove(BodyKeyMap *map, uint32_t slot);
+void key_map_free(BodyKeyMap *map);

@@ -1,3 +1,5 @@
+// Continuous collision detection for one contact: a forward time-of-impact search finds its begin,
+// and a backward one finds its end.
 #include "core/contact/contact.h"
 
 static Placed path_end(const Path *path) {
@@ -17,7 +19,7 @@ static void find_begin(const Torus *torus, const Path *a, const Path *b, Contact
     }
 }
 
-// The last touch is the first one, with time running backward.
+// The last touch is found as the first touch of the reversed paths.
 static double find_end(const ContactRules *rules, const Path *a, const Path *b,
                        const ContactChange *change) {
     double earliest = change->begins ? change->first.fraction : 0;
@@ -40,8 +42,8 @@ ContactChange contact_follow(const ContactRules *rules, const Path *a, const Pat
         pair_within(path_end(a), path_end(b), &rules->torus, rules->release)) {
         return change;
     }
-    // A touch at the very start was not there at the last test: one body has appeared, jumped or
-    // been flushed where the other has since left.
+    // A touch at the very start did not exist at the last test. One body has appeared, jumped or
+    // been flushed at a place that the other has since left, so nothing is reported.
     if (change.begins && change.first.fraction == SUDDEN) {
         return (ContactChange){0};
     }

@@ -1,5 +1,5 @@
-// The life of one contact: when it begins and ends, and what its events say. Couples and worlds
-// both go by this.
+// The state machine of one contact, with hysteresis: when it begins and ends, and what its events
+// hold. Pair trackers and worlds both use it.
 #pragma once
 
 #include "core/contact/event.h"
@@ -11,10 +11,10 @@ typedef struct {
     bool sweep;
 } ContactRules;
 
-// The fraction of a change that no motion led to, as when a body appears or jumps.
+// Marks a change that was not caused by motion, as when a body appears or jumps.
 #define SUDDEN (-1.0)
 
-// What a stretch of motion did to a contact. The fractions are of the paths, or SUDDEN.
+// The begin and end found along two paths. Each fraction is a position on the paths, or SUDDEN.
 typedef struct {
     bool begins;
     bool ends;
@@ -33,7 +33,7 @@ static inline EventKind contact_transition(bool *is_open, bool touches) {
     return was_open ? EVENT_END : EVENT_APART;
 }
 
-// The gap up to which a pair is in contact, the tolerance aside.
+// The largest gap at which a pair is in contact, not counting the tolerance.
 static inline double contact_threshold(const ContactRules *rules, bool is_open) {
     return is_open ? rules->release : 0;
 }
@@ -52,7 +52,7 @@ static inline Vector velocity_at(Velocity velocity, Vector arm) {
     return vector_add_scaled(velocity.linear, vector_left(arm), velocity.spin * RADIANS_PER_DEGREE);
 }
 
-// A's velocity at the touch, as B sees it.
+// The velocity of A relative to B at the contact point.
 static inline Vector contact_approach(const ContactPoint *touch, Velocity a, Velocity b) {
     return vector_subtract(velocity_at(a, touch->arm_a), velocity_at(b, touch->arm_b));
 }

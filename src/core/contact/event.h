@@ -1,4 +1,4 @@
-// Who a body is, and what is said about a pair of them.
+// The events that describe a pair of bodies.
 #pragma once
 
 #include "core/base/array.h"
@@ -10,10 +10,10 @@ typedef enum {
     EVENT_STAY,
     EVENT_APART,
     EVENT_END,
-    EVENT_STEP, // about no pair: it follows the last event of each step of a world
+    EVENT_STEP, // has no pair, and follows the last event of each world step
 } EventKind;
 
-// An end has only its keys and duration; the others have all but the duration.
+// An end event has only its keys and duration. The others have everything except the duration.
 typedef struct {
     EventKind kind;
     BodyKey a;

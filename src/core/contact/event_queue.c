@@ -1,3 +1,5 @@
+// Two first-in, first-out queues: one of events that are ready, and one of events that wait for
+// their time.
 #include "core/contact/event_queue.h"
 
 #include "core/base/sort.h"

@@ -1,5 +1,6 @@
-// A world's events on their way out. A step's events wait for their time, in order. Forced ends do
-// not wait, and there is always room for them, so that no lack of memory can leave a note on.
+// The queue of a world's outgoing events. The events of a step wait in order until they are due.
+// Forced ends, such as those of a removed body, do not wait. Room for them is always reserved, so
+// running out of memory cannot leave a note on.
 #pragma once
 
 #include "core/contact/event.h"
@@ -9,7 +10,7 @@ typedef struct {
     double due;
 } TimedEvent;
 
-// A zeroed one is empty.
+// A zeroed queue is empty.
 typedef struct {
     Events ready;
     size_t ready_taken;
@@ -23,11 +24,12 @@ typedef bool (*EventFilter)(const Event *event, const void *context);
 // Makes room for a step's events, and for ending the contacts that will be open after it.
 bool queue_reserve(EventQueue *queue, size_t step_events, size_t open_contacts);
 
-// In reserved room. The event waits for `due`, and for every event that is waiting already.
+// Appends an event in reserved room. It waits until `due`, and behind every event that is already
+// queued.
 void queue_schedule(EventQueue *queue, const Event *event, double due);
 
-// Makes ready what is due, then the waiting events that pass the filter, and then the ends gathered
-// in `forced`, in order of pairs.
+// Moves events to the ready queue: the waiting ones that are due or pass the filter, and then the
+// ends in `forced`, sorted by pair.
 void queue_force(EventQueue *queue, EventFilter filter, const void *context, double now);
 
 bool queue_take(EventQueue *queue, double now, Event *event);
@@ -37,5 +39,5 @@ double queue_next_due(const EventQueue *queue);
 
 void queue_free(EventQueue *queue);
 
-// A Precedes for events: by A, then by B.
+// Orders events by A, then by B, for sort_items.
 bool event_pair_precedes(const void *a, const void *b, const void *context);

@@ -1,3 +1,4 @@
+// Tests one pair of bodies, discretely or by sweeping, and turns the result into events.
 #include "core/contact/pair_tracker.h"
 
 static void add_event(const PairTracker *tracker, EventKind kind, const ContactPoint *touch,
@@ -120,7 +121,7 @@ PairEvents pair_tracker_test(PairTracker *tracker, double now, double *gap) {
     ContactPoint touch =
         pair_measure(tracked_body_placed(&tracker->bodies[SIDE_A]),
                      tracked_body_placed(&tracker->bodies[SIDE_B]), &tracker->rules.torus);
-    // Left uncleared, as this runs at every sample.
+    // The events are left uninitialised because this runs at every audio sample.
     PairEvents output;
     output.count = 0;
     if (tracker->rules.sweep) {

@@ -1,4 +1,4 @@
-// Two bodies and the one contact between them: what [collide] and [collide~] keep. Times are in
+// Tracks two bodies and the contact between them, for [collide] and [collide~]. Times are in
 // milliseconds and never run backward. Nothing here allocates.
 #pragma once
 
@@ -16,7 +16,7 @@ typedef struct {
     bool is_fresh;     // moved since the last test
 } TrackedBody;
 
-// A zeroed one is empty. The owner sets `rules` directly.
+// A zeroed tracker is empty. Its owner sets `rules` directly.
 typedef struct {
     ContactRules rules;
     TrackedBody bodies[2];
@@ -26,7 +26,7 @@ typedef struct {
     bool approximated; // some test ran out of its work budget
 } PairTracker;
 
-// What one call has to say, in order.
+// The events that one call produces, in order.
 typedef struct {
     int count;
     Event events[3];
@@ -44,21 +44,21 @@ static inline bool pair_tracker_is_complete(const PairTracker *tracker) {
 PairEvents pair_tracker_set_shape(PairTracker *tracker, Side side, BodyKey key, Geometry *geometry,
                                   Pose pose, double now);
 
-// Moves a side that is present, as a signal does: its velocity is that since its last change,
-// however recent.
+// Moves a side that is present to one sample of a signal. The velocity comes from the previous
+// pose, however recent that is.
 void pair_tracker_set_sample(PairTracker *tracker, Side side, Pose pose, double now);
 
 // If this side is selected, its next move has no speed and no sweep.
 void pair_tracker_jump(PairTracker *tracker, Side side, BodyKey selector);
 
-// If this side is selected it goes missing, which ends an open contact.
+// Removes this side's body if it is selected, which ends an open contact.
 PairEvents pair_tracker_remove(PairTracker *tracker, Side side, BodyKey selector, double now);
 
 // Ends an open contact. If the shapes still touch, it begins again at the next test.
 PairEvents pair_tracker_flush(PairTracker *tracker, double now);
 
-// Tests a complete couple. Gives `begin`; `stay`; `apart`; `end apart`; or, when sweeping,
-// `begin end apart`. `gap` is the gap as the shapes stand now.
+// Tests a tracker that has both bodies. The events are `begin`, `stay`, `apart`, `end apart` or,
+// when sweeping, `begin end apart`. `gap` receives the gap at the latest poses.
 PairEvents pair_tracker_test(PairTracker *tracker, double now, double *gap);
 
 void pair_tracker_free(PairTracker *tracker);

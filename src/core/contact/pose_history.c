@@ -1,3 +1,4 @@
+// Estimates velocities by finite differences, and builds the paths that sweeps follow.
 #include "core/contact/pose_history.h"
 
 void motion_start(Motion *motion, MotionHistory *history, TimedPose sample) {
@@ -15,7 +16,8 @@ void motion_move_irregularly(Motion *motion, MotionHistory *history, TimedPose s
         }
         return;
     }
-    // Regular moves leave the history alone, so a bunch's start is noted at its second pose.
+    // Regular moves do not write the history, so the start of a burst is recorded at its second
+    // pose.
     bool has_velocity = motion_interval(motion) > 0;
     if (has_velocity && history->burst_start.time <= motion->earlier.time) {
         history->burst_start = motion->latest;

@@ -1,14 +1,15 @@
-// Where a body is, where it was when last tested, and how fast it goes, from the poses it is given.
+// The recent poses of a body. They give its velocity, by finite differences, and its path since the
+// last test.
 #pragma once
 
 #include "core/contact/event.h"
 #include "core/narrow_phase/time_of_impact.h"
 
-// Poses closer in time than this are one bunch, too close to take a velocity from.
+// Poses closer in time than this form one burst. They are too close to give a reliable velocity.
 #define BURST_MILLISECONDS 5.0
 
-// Times this close count as equal: a small part of a sample, yet above a clock's rounding after
-// years of running.
+// Times this close count as equal. It is a small part of an audio sample, but more than a clock's
+// rounding error after years of running.
 #define TIME_SLACK 1e-4
 
 typedef struct {
@@ -16,24 +17,24 @@ typedef struct {
     double time;
 } TimedPose;
 
-// What every move touches: one cache line.
+// The data that every move writes. It fits in one cache line.
 typedef struct {
     TimedPose latest;
-    // The velocity is taken from here. There is none when this is as late as `latest`, and when it
-    // is later still the next move is a jump.
+    // The velocity is measured from this pose. If its time equals that of `latest`, there is no
+    // velocity. If its time is later, the next move is a jump.
     TimedPose earlier;
 } Motion;
 
-// What only bunches and sweeps need.
+// The data that only bursts and sweeps need.
 typedef struct {
     TimedPose burst_start;
     Pose tested; // its angle is NAN when there is nothing to sweep from
 } MotionHistory;
 
-// Puts the body at rest at a pose, with no way there to sweep.
+// Puts the body at rest at a pose, with no path to sweep.
 void motion_start(Motion *motion, MotionHistory *history, TimedPose sample);
 
-// For motion_move: a jump, or a pose that follows closely on the last.
+// The slow path of motion_move, for a jump or a pose within a burst.
 void motion_move_irregularly(Motion *motion, MotionHistory *history, TimedPose sample);
 
 static inline bool motion_will_jump(const Motion *motion) {
@@ -50,7 +51,7 @@ static inline void motion_advance(Motion *motion, TimedPose sample) {
     motion->latest = sample;
 }
 
-// A pose that comes now is in no bunch with one that came by this time.
+// A pose that arrives now is not part of a burst if the previous one arrived by the returned time.
 static inline double motion_regular_until(double now) {
     return now - (BURST_MILLISECONDS - TIME_SLACK);
 }
@@ -71,7 +72,7 @@ static inline void motion_mark_tested(const Motion *motion, MotionHistory *histo
     history->tested = motion->latest.pose;
 }
 
-// For a body that is new, or of new geometry: it is not swept until it has been tested.
+// Prevents a sweep until the next test. It is for a body that is new or has new geometry.
 static inline void motion_forget_tested(MotionHistory *history) {
     history->tested.angle = NAN;
 }
@@ -84,6 +85,7 @@ static inline double motion_interval(const Motion *motion) {
 // `is_fresh` says that the latest pose has not been tested yet.
 Velocity motion_velocity(const Motion *motion, const Torus *torus, bool is_fresh, double now);
 
-// The way from the last test to the latest pose: straight, the shorter turn, the short way round.
+// The straight path from the last test to the latest pose. It takes the shorter rotation, and the
+// shorter route on a torus.
 Path motion_path(const Motion *motion, const MotionHistory *history, const Geometry *geometry,
                  const Torus *torus);

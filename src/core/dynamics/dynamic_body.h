@@ -7,10 +7,10 @@
 typedef struct {
     uint32_t slot;
     Velocity velocity;
-    double since; // the time at which it stood at its latest pose
+    double since; // the time from which its motion is integrated
     uint32_t first_segment;
     uint32_t last_segment;
-    double motion_margin; // how far from its start the broad phase allows it to get in this step
+    double motion_margin; // how far the broad phase assumes it can move in this step
 } DynamicBody;
 
 typedef ARRAY(DynamicBody) DynamicBodies;

@@ -1,3 +1,5 @@
+// Event-driven collision response. Predicted impacts wait in a binary heap, with lazy invalidation
+// by version number.
 #include "core/dynamics/impact_loop.h"
 
 #include "core/shape/mass.h"
@@ -83,7 +85,7 @@ bool impact_loop_add(const StepContext *step, SlotPair pair, double restitution,
     return ARRAY_PUSH(&step->impacts->pairs, solid) || FAIL_MEMORY(problem);
 }
 
-// Looks for a pair's next strike, on the legs that its bodies are on now.
+// Predicts a pair's next impact from the current segments of its bodies.
 static bool predict_pair(const StepContext *step, uint32_t index, Problem *problem) {
     SolidPair *solid = &step->impacts->pairs.items[index];
     solid->version++;
@@ -107,7 +109,7 @@ static bool predict_pair(const StepContext *step, uint32_t index, Problem *probl
     return impact_queue_add(&step->impacts->queue, entry) || FAIL_MEMORY(problem);
 }
 
-// `done` is a pair that has been looked at already.
+// Predicts again for every pair of a body, except the pair `done`.
 static bool predict_body(const StepContext *step, uint32_t slot, uint32_t done, Problem *problem) {
     for (uint32_t link = state_of(step, slot)->first_link; link != NO_INDEX;
          link = step->impacts->pairs.items[link / 2].next_link[link % 2]) {
@@ -151,7 +153,7 @@ static double impact_fraction(double fraction) {
     return fraction > 0 ? fraction : SUDDEN;
 }
 
-// Whether an open pair came apart between its last strike and this one.
+// Whether an open pair separated between its last impact and this one.
 static bool has_separated(const StepContext *step, const SolidPair *solid) {
     if (solid->is_resting || solid->prediction.fraction <= solid->last_impact) {
         return false;
@@ -184,7 +186,7 @@ static bool report_impact(const StepContext *step, SolidPair *solid, const Colli
                           impact_fraction(solid->last_impact), &first, problem);
 }
 
-// A halted body keeps its velocity for the next step, and goes nowhere in this one.
+// A halted body keeps its velocity for the next step, but does not move for the rest of this one.
 static bool start_segment(const StepContext *step, uint32_t slot, SolverBody *body, bool must_halt,
                           Problem *problem) {
     ImpactState *state = state_of(step, slot);
@@ -200,8 +202,8 @@ static bool start_segment(const StepContext *step, uint32_t slot, SolverBody *bo
     return trajectory_add_segment(step, slot, body->segment, problem);
 }
 
-// How deep an outline is in anything but a disc takes a long search, and pushing by that need not
-// part them, so a step allows only a few such strikes.
+// The penetration depth of an outline in anything but a disc is slow to find, and pushing by it may
+// not separate the pair. A step therefore allows only a few such impacts.
 static bool is_costly(const Collision *collision) {
     const Geometry *a = collision->a.segment.path.geometry;
     const Geometry *b = collision->b.segment.path.geometry;
@@ -241,8 +243,8 @@ static bool solve_impact(const StepContext *step, uint32_t index, Problem *probl
            (!moves_b || predict_body(step, pair.b, moves_a ? index : NO_INDEX, problem));
 }
 
-// A wall whose poses come less often than steps moves in jerks, and what rests on it keeps
-// drifting off and being caught up. That is still resting.
+// A kinematic body whose poses arrive less often than steps moves in jumps, so a gap keeps opening
+// under what rests on it. This returns the extra gap that still counts as resting.
 static double kinematic_allowance(const StepContext *step, uint32_t slot,
                                   const TrajectorySegment *segment, Vector arm, Vector normal) {
     if (state_of(step, slot)) {
@@ -277,7 +279,7 @@ static bool end_if_apart(const StepContext *step, SolidPair *solid, Problem *pro
     if (!change.ends) {
         return true;
     }
-    // With no touch on these last legs, it ended when the last strike threw the bodies apart.
+    // If the last segments never touch, the contact ended at the last impact.
     double fraction = change.end_fraction == SUDDEN ? impact_fraction(solid->last_impact)
                                                     : step_fraction(from, 1, change.end_fraction);
     return record_end(step, solid, fraction, problem);

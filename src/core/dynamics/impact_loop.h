@@ -1,4 +1,5 @@
-// Plays out one step for the solid pairs, strike by strike in order of time, with bounded work.
+// Event-driven collision response: resolves the impacts of solid pairs in order of time, with
+// bounded work in each step.
 #pragma once
 
 #include "core/dynamics/impulse.h"
@@ -8,20 +9,20 @@ typedef struct {
     SlotPair pair; // A first
     double restitution;
     uint32_t next_link[2];
-    uint32_t version; // of its latest forecast
+    uint32_t version; // of its latest prediction
     TimeOfImpact prediction;
-    bool sweep_gave_up; // the sweep gave up, and the way is clear only as far as the forecast
+    bool sweep_gave_up; // the path is known to be clear only up to the prediction
     bool is_open;
     bool is_resting;
     double last_impact;
 } SolidPair;
 
-// What a step knows of a driven body, by the index of its drive.
+// The state of a dynamic body during a step, by its dynamic index.
 typedef struct {
     uint32_t first_link;
     int impact_count;
     Vector support;
-    bool is_halted; // it has used up its share of the step, and stands still for the rest
+    bool is_halted; // it has used up its work budget, and stands still until the next step
 } ImpactState;
 
 typedef struct {
@@ -44,13 +45,13 @@ struct ImpactLoop {
 // Starts over, with no pairs.
 bool impact_loop_start(const StepContext *step, Problem *problem);
 
-// Adds a pair of which at least one body is driven.
+// Adds a pair in which at least one body is dynamic.
 bool impact_loop_add(const StepContext *step, SlotPair pair, double restitution, Problem *problem);
 
-// Gives the driven bodies their legs, and adds the pairs' begins and ends to the findings.
+// Resolves the impacts, which adds trajectory segments and records the pairs' begins and ends.
 bool impact_loop_run(const StepContext *step, Problem *problem);
 
-// Once the findings have taken effect: remembers which contacts have settled.
+// Stores which contacts are resting. Call it after the step's changes have been applied.
 void impact_loop_finish(const StepContext *step);
 
 void impact_loop_free(ImpactLoop *impacts);

@@ -1,15 +1,17 @@
+// Resolves one impact with a normal impulse and restitution, corrects the positions, and detects
+// resting contact.
 #include "core/dynamics/impulse.h"
 
-// A hop that would rise for less than this many seconds is a buzz, not a bounce: the body settles.
+// A body settles when its rebound would rise for less than this many seconds.
 #define SHORTEST_RISE 0.015
 
 // A rebound at less than this slope is sliding, as along the edges of a flattened curve.
 #define SLIDING_SLOPE 0.02
 
-// The gap left after a strike, in tolerances.
+// The gap left after an impact, as a multiple of the pair's tolerance.
 #define CLEARANCE 2.5
 
-// How much faster than the strike a body may be squeezed out along its support.
+// The largest ratio of a body's speed along its support to the speed of the impact that pushes it.
 #define GREATEST_LEVERAGE 8.0
 
 // How each body moves when the pair is to part by one unit along the normal.
@@ -88,8 +90,7 @@ static void change_velocity(SolverBody *body, Vector change, double step_seconds
         vector_add_scaled(segment->path.displacement, change, step_seconds);
 }
 
-// The wider the gap after each strike of a settled body, the fewer strikes a step
-// can hold.
+// The clearance doubles with each impact of a resting pair, which limits the impacts in one step.
 static double resting_clearance(const Collision *collision, double least, double resting_gap) {
     int impacts = collision->a.impact_count + collision->b.impact_count;
     return lesser(least * (double)(1U << (impacts < 24 ? impacts : 24)), resting_gap / 8);
@@ -120,8 +121,9 @@ static void rest_on(SolverBody *body, const SolverBody *other, Vector former_sup
     settle_in_valley(body, former_support, vector_scale(approach, -side), collision);
 }
 
-// A bat's poses may come less often than steps, so that it covers more ground in this step than its
-// speed accounts for. The ball gets the speed, and is shoved the rest of the way.
+// A kinematic body's poses may arrive less often than steps, so it can move further in this step
+// than its velocity implies. The other body gets the velocity, and is pushed the remaining
+// distance.
 static void finish_paths(Collision *collision, Shares shares) {
     Path *a = &collision->a.segment.path;
     Path *b = &collision->b.segment.path;
@@ -134,8 +136,8 @@ static void finish_paths(Collision *collision, Shares shares) {
     b->quadratic = vector_scale(collision->b.segment.acceleration, half_square);
 }
 
-// A ball that is moved uphill to make clearance pays for it out of its speed. Otherwise a heap of
-// balls, making room for each other at every step, would keep itself stirred.
+// Takes the potential energy gained by a position correction out of the body's kinetic energy.
+// Otherwise the corrections would keep a heap moving.
 static void remove_lift_energy(SolverBody *body, Vector lift, const Collision *collision) {
     Vector velocity = body->segment.velocity.linear;
     double lift_energy = -2 * vector_dot(collision->gravity, lift);
@@ -196,7 +198,8 @@ void impulse_resolve(Collision *collision) {
         gap = greater(gap, -collision->touch.gap / 2);
     }
     if (closing > 0) {
-        // The clearance is paid for out of the rebound, or each bounce would gain a little height.
+        // The energy of the position correction is taken from the rebound, or each bounce would
+        // gain a little height.
         double lift = gap - greater(collision->touch.gap, 0);
         rebound = sqrt(greater(rebound * rebound - 2 * pressing * greater(lift, 0), 0));
     }

@@ -1,14 +1,15 @@
-// What happens at the instant two solid bodies meet: no friction, and no spin from contact.
+// The impulse between two solid bodies at the instant they meet. It has no friction and causes no
+// spin.
 #pragma once
 
 #include "core/dynamics/trajectory.h"
 
-// A settled pair stays in contact up to this share of the smaller body's size.
+// A resting pair stays in contact up to a gap of this fraction of the smaller body's size.
 #define RESTING_GAP_RATIO 0.01
 
 typedef struct {
-    TrajectorySegment segment; // starts at the moment of the strike
-    double inverse_mass;       // in proportion to one over its mass; 0 when it is immovable
+    TrajectorySegment segment; // starts at the time of impact
+    double inverse_mass;       // relative to the other body's; 0 when immovable
     Vector support;            // the normal out of what it is resting on, or zero
     int impact_count;          // so far in this step
 } SolverBody;
@@ -23,8 +24,8 @@ typedef struct {
     bool is_resting;
 } Collision;
 
-// Changes the movable bodies' legs and supports, and says in `is_resting` whether the pair has
-// settled. Leaves the bodies a hair apart, so that the next sweep starts clear.
+// Updates the movable bodies' segments and supports, and sets `is_resting`. It leaves a small gap
+// between the bodies, so that the next sweep starts with them apart.
 void impulse_resolve(Collision *collision);
 
 // The gap up to which a settled pair stays in contact.

@@ -1,3 +1,5 @@
+// Integrates dynamic bodies in closed form under constant acceleration, and keeps each one's
+// trajectory as a linked list of segments.
 #include "core/dynamics/trajectory.h"
 
 #include "core/dynamics/impulse.h"
@@ -34,7 +36,8 @@ void trajectories_restart(const StepContext *step) {
     }
 }
 
-// A body that bounces may be sped up by another, so it gets a share of everyone's travel too.
+// Another body may speed up one that bounces, so each margin then includes twice the mean
+// displacement.
 static void estimate_margins(const StepContext *step, bool may_bounce) {
     const Trajectories *trajectories = step->trajectories;
     double total = 0;

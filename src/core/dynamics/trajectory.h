@@ -1,15 +1,16 @@
-// The way each body goes during one step. A body that the world moves goes in legs, with a new one
-// after each bounce; any other goes straight from where it was last tested to its latest pose.
+// The trajectory of each body during one step. A dynamic body follows parabolic segments, with a
+// new one after each impact. Any other body is kinematic: it moves straight from its last tested
+// pose to its latest pose.
 #pragma once
 
 #include "core/dynamics/step_context.h"
 
-// Its path starts at fraction `from` of the step, and takes the whole step's time as its unit.
+// A segment's path starts at fraction `from` of the step, and its unit of time is the whole step.
 typedef struct {
     double from;
     double until;
     Path path;
-    Velocity velocity; // at `from`; the path may add a shove from a body that is pushing it
+    Velocity velocity; // at `from`; the path may also include a push from another body
     Vector acceleration;
     uint32_t next;
 } TrajectorySegment;
@@ -18,26 +19,28 @@ struct Trajectories {
     ARRAY(TrajectorySegment) segments; // empty between steps
 };
 
-// Starts a step: each driven body gets one leg of free flight, and a roam that covers it.
+// Starts a step. Each dynamic body gets one segment of free flight, and a motion margin that covers
+// it.
 bool trajectories_plan(const StepContext *step, bool may_bounce, Problem *problem);
 
-// Widens the roam of each body whose legs went beyond it, and says whether any did.
+// Widens the motion margin of each body that went beyond it, and returns whether any did.
 bool trajectories_widen_margins(const StepContext *step);
 
-// Takes back every bounce.
+// Discards the results of every impact, leaving only free flight.
 void trajectories_restart(const StepContext *step);
 
-// The leg that a body is on just after a fraction of the step, or the first if that is later.
+// The segment that a body is on just after a fraction of the step, or its first if that starts
+// later.
 TrajectorySegment trajectory_segment(const StepContext *step, uint32_t slot, double fraction);
 
-// The same, for the leg that ends the step.
+// The segment on which a body ends the step.
 TrajectorySegment trajectory_last_segment(const StepContext *step, uint32_t slot);
 
-// Ends a driven body's last leg where this one starts.
+// Appends a segment, and ends the body's previous one where this one starts.
 bool trajectory_add_segment(const StepContext *step, uint32_t slot, TrajectorySegment segment,
                             Problem *problem);
 
-// Ends a step: the driven bodies take their new poses and velocities.
+// Ends a step by storing the dynamic bodies' new poses and velocities. It returns how many moved.
 size_t trajectories_finish(const StepContext *step);
 
 static inline Path trajectory_path(const TrajectorySegment *segment, double from, double to) {
@@ -55,7 +58,7 @@ static inline Velocity trajectory_velocity(const TrajectorySegment *segment, dou
                       segment->velocity.spin};
 }
 
-// From a fraction of a stretch to a fraction of the step. SUDDEN stays so.
+// Converts a fraction of an interval to a fraction of the step. SUDDEN is unchanged.
 static inline double step_fraction(double from, double until, double fraction) {
     return fraction == SUDDEN ? SUDDEN : lesser(from + (until - from) * fraction, until);
 }

@@ -1,4 +1,4 @@
-// Bodies coming and going: shapes, removal, `alive`, timeouts and whole scenes.
+// Adds and removes a world's bodies: single shapes, `alive` lists, timeouts and whole scenes.
 #include "core/world/body_poses.h"
 #include "core/world/world_internal.h"
 
@@ -141,7 +141,7 @@ static void expire_group(World *world, const Group *group, double now) {
     }
 }
 
-// Moves do not touch `next_expiry`, so it often comes early and finds nothing to do.
+// Moves do not update `next_expiry`, so this often runs early and removes nothing.
 void world_expire(World *world, double now) {
     if (world->next_expiry > now + TIME_SLACK) {
         return;

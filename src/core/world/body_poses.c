@@ -1,3 +1,4 @@
+// Moves the bodies that a selector names, for the `pos` and `jump` messages.
 #include "core/world/body_poses.h"
 
 bool world_check_copies(const World *world, const Geometry *geometry, Pose pose, Problem *problem) {

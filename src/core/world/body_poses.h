@@ -1,4 +1,4 @@
-// Giving a body a pose: the one way in for shapes, `pos` and arrays.
+// Gives a body a new pose. Shapes, `pos` messages and arrays all use this.
 #pragma once
 
 #include "core/world/bulk_poses.h"
@@ -9,7 +9,8 @@ static inline void world_move_slot(World *world, uint32_t slot, TimedPose sample
     parking_release(bodies, slot);
     Motion *motion = &bodies->motions.items[slot];
     bool has_moved = !pose_equal(motion->latest.pose, sample.pose);
-    // Only a jump restarts a driven body's flight: steering it must not cost it any way.
+    // Only a jump resets the time from which a dynamic body is integrated, so an ordinary move
+    // loses no travel.
     if (motion_will_jump(motion) && bodies_have(bodies, slot, BODY_DYNAMIC)) {
         dynamic_bodies_at(&world->dynamic_bodies, bodies, slot)->since = sample.time;
     }

@@ -1,11 +1,12 @@
-// Moving a whole group from arrays.
+// Moves a whole group from arrays, for the `poses` message. SIMD comparisons skip the bodies whose
+// poses have not changed.
 #include "core/broad_phase/pair_batch.h"
 #include "core/world/body_poses.h"
 
-// Pd's elements on a 64-bit machine: a float, and as many bytes again that mean nothing.
+// On a 64-bit machine, each element of a Pd array is a float followed by four unused bytes.
 enum { WORD_STRIDE = 8 };
 
-// Ids are checked against the parking a span at a time, and moved a batch at a time.
+// Ids are compared with the parked poses one span at a time, and moved one batch at a time.
 enum { SPAN = 6 * LANES, BATCH = 32 * SPAN };
 
 typedef struct {
@@ -30,7 +31,8 @@ static inline Floats load_words(const float *words, size_t index) {
                    6);
 }
 
-// How many elements from the start are known to be good after a quick look: most of them, or none.
+// Validates a column with SIMD. It returns how many leading elements are known to be valid, which
+// is 0 if any fails.
 static size_t count_valid_prefix(Column column, size_t count) {
     const float *floats = column.first;
     size_t checked = holds_words(column) ? count - count % LANES : 0;
@@ -59,17 +61,17 @@ static void move_one(World *world, uint32_t slot, const PoseColumns *columns, si
     world_move_slot(world, slot, (TimedPose){pose, columns->now});
 }
 
-// One group on its way through the arrays.
+// The state of moving one group.
 typedef struct {
     const PoseColumns *columns;
     const uint32_t *slots; // by id
     Parking *parking;
-    Slots *escapees; // the bodies that may have left their leashes
+    Slots *escapees; // the bodies that may have left their skin circles
 } GroupMove;
 
-// The usual move, with no call and no branch that is hard to predict: that of a centred body, not
-// in a bunch and not a jump. It stops at the first id whose move is not like that, and returns its
-// place in the list. Bodies that rest are parked.
+// The fast path, with no calls or unpredictable branches. It handles centred kinematic bodies that
+// are neither in a burst nor jumping, and parks those that have not moved. It returns the position
+// of the first id that it cannot handle.
 __attribute__((noinline)) static const uint32_t *
 move_run(World *world, const GroupMove *move, const uint32_t *next, const uint32_t *end) {
     const float *xs = move->columns->xs.first;
@@ -201,7 +203,7 @@ static bool parking_prepare(Bodies *bodies, Group *group, size_t count, bool may
     return true;
 }
 
-// Takes all the memory that moving the group needs, and moves nothing.
+// Reserves all the memory that moving the group needs, so that the move cannot fail.
 static bool prepare_group(World *world, uint32_t group, const PoseColumns *columns) {
     Bodies *bodies = &world->bodies;
     return bodies_by_id(bodies, group, columns->count) &&

@@ -1,11 +1,11 @@
-// Bodies that arrays keep giving the same pose. Storing it again would change only their times,
-// and those are the same for the whole group. So a parked body is not touched at all, and gets its
-// times when it is next needed.
+// A body is parked while arrays keep giving it the same pose. Storing that pose again would change
+// only its times, which the whole group shares. A parked body is therefore skipped, and its times
+// are updated when they are next needed.
 #pragma once
 
 #include "core/body/bodies.h"
 
-// For a body that has just been given the pose it had, on time. The angle may be NAN.
+// Parks a body that a regular move has left at the same pose. The angle may be NAN.
 static inline void parking_add(Parking *parking, size_t id, float x, float y, float angle) {
     parking->xs.items[id] = x;
     parking->ys.items[id] = y;

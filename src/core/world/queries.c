@@ -1,4 +1,5 @@
-// Which bodies a shape touches or a ray meets, as they stand now.
+// Read-only questions about a world: its bodies, its contacts, the least gap between groups, and
+// shape and ray queries. None of them changes the events that follow.
 #include "core/base/sort.h"
 #include "core/narrow_phase/ray_cast.h"
 #include "core/world/body_poses.h"
@@ -162,12 +163,12 @@ bool world_least_gap(World *world, BodyKey a, BodyKey b, double near, double *ga
     return true;
 }
 
-// What a query is looking with: a shape or, when that has no geometry, a ray.
+// The shape that a query tests or, when that has no geometry, its ray.
 typedef struct {
     Placed shape;
     Vector from;
     Vector to;
-    Vector center; // of a circle that holds the probe
+    Vector center; // of its bounding circle
     double radius;
 } QueryVolume;
 
@@ -175,7 +176,7 @@ static double rounding_of(Vector point) {
     return rounding_at((float)point.x, (float)point.y);
 }
 
-// Rules most bodies out before their sine and cosine are needed.
+// A bounding-circle test that rejects most bodies before their sine and cosine are needed.
 static bool is_too_far(const World *world, const QueryVolume *volume, uint32_t slot) {
     const Geometry *geometry = world->bodies.records.items[slot].geometry;
     Vector position = bodies_pose(&world->bodies, slot).position;

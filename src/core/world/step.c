@@ -1,4 +1,5 @@
-// A step: plan the journeys, search, make sure of the room, and only then let it all take effect.
+// One step of a world. It plans the trajectories, finds the contact changes and reserves memory.
+// Only then does it apply anything, so a step that fails changes nothing.
 #include "core/world/world_internal.h"
 
 Event world_describe(World *world, EventKind kind, SlotPair pair, double now) {
@@ -71,7 +72,7 @@ static void mark_tested(World *world) {
     size_t count = bodies->dirty.count;
     const uint8_t kept = (uint8_t) ~(BODY_DIRTY | BODY_FRESH);
     size_t slot_count = bodies->records.count;
-    // Going through every flag in order takes sixteen at a time.
+    // When many bodies are dirty, a vectorised pass over every flag is faster.
     if (count > slot_count / 16) {
         for (size_t slot = 0; slot < slot_count; slot++) {
             flags[slot] &= kept;

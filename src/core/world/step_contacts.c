@@ -1,4 +1,6 @@
-// The first half of a step: finding what begins and ends, without changing any of it.
+// The collision detection of a step. It updates the proxies, takes candidate pairs from the broad
+// phase and tests them in the narrow phase. Begins and ends are recorded here and applied in
+// step.c.
 #include "core/broad_phase/pair_filter.h"
 #include "core/world/world_internal.h"
 
@@ -7,17 +9,18 @@ static Pose center_of(const Geometry *geometry, Pose pose) {
                   pose.angle};
 }
 
-// How far a turn can carry a point of the geometry.
+// An upper bound on how far a rotation moves any point of the geometry.
 static double rotation_distance(const Geometry *geometry, double degrees) {
     double arm = geometry->bounding_radius + vector_length(bounds_center(geometry->bounds));
     return arm * lesser(fabs(degrees) * RADIANS_PER_DEGREE, 2);
 }
 
+// Gives a body a proxy that covers everywhere it may be during the step.
 static void update_proxy(World *world, uint32_t slot) {
     const Body *body = &world->bodies.records.items[slot];
     Pose pose = bodies_pose(&world->bodies, slot);
     double slop = 0;
-    // Between steps there are no legs, and a driven body stands at its pose like any other.
+    // Between steps there are no segments, and a dynamic body is treated like any other.
     if (bodies_have(&world->bodies, slot, BODY_DYNAMIC) && world->trajectories.segments.count > 0) {
         const DynamicBody *dynamic =
             dynamic_bodies_at(&world->dynamic_bodies, &world->bodies, slot);
@@ -26,7 +29,8 @@ static void update_proxy(World *world, uint32_t slot) {
         slop = dynamic->motion_margin + rotation_distance(body->geometry, segment->path.rotation);
     } else if (world_tracks_paths(world)) {
         Path path = bodies_path(&world->bodies, slot, &world->settings.torus);
-        // From the latest pose, which may lie far outside the area, where rounding is coarser.
+        // The midpoint is measured back from the latest pose, which may lie far outside the area,
+        // where rounding is coarser.
         pose.position = vector_add_scaled(pose.position, path.displacement, -0.5);
         pose.angle -= path.rotation / 2;
         slop = vector_length(path.displacement) / 2 +
@@ -87,7 +91,7 @@ static bool test_discrete(World *world, SlotPair pair, bool was_open, bool is_su
     return changes_record(&world->changes, pair, &was_open, touches, 1, NULL, problem);
 }
 
-// A stretch of the step in which neither body changes legs.
+// A part of the step in which each body stays on one trajectory segment.
 typedef struct {
     SlotPair pair;
     TrajectorySegment a;
@@ -95,7 +99,7 @@ typedef struct {
     double from;
     double until;
     bool is_open;
-    // No finding may lie before this, or the pair's findings would not sort as they happened.
+    // No change may be earlier than this, or the pair's changes would be sorted out of order.
     double earliest;
 } SweepInterval;
 
@@ -174,14 +178,14 @@ static bool test_pairs(World *world, const SlotPairs *pairs, bool are_sure, Prob
     return true;
 }
 
-// A contact with a dirty body that was not even a candidate is over.
+// Ends each contact that has a dirty body but was not among the candidates.
 static bool end_unexamined_contacts(World *world, Problem *problem) {
     const uint8_t *flags = world->bodies.flags.items;
     const uint64_t search = world->contacts.search;
     double fraction = world_sweeps(world) ? SUDDEN : 1;
     const Contact *contact = world->contacts.list.items;
     for (size_t left = world->contacts.list.count; left > 0; left--, contact++) {
-        // One test, which is nearly always false, in place of two that cannot be predicted.
+        // This makes one branch that is nearly always false, instead of two unpredictable ones.
         unsigned missed = contact->examined == search ? 0 : BODY_DIRTY;
         if (((flags[contact->pair.a] | flags[contact->pair.b]) & missed) &&
             !changes_record(&world->changes, contact->pair, &(bool){true}, false, fraction, NULL,

@@ -1,4 +1,4 @@
-// A world's life, its settings and rules, and the ends that do not come from a step.
+// Creates and configures a world, hands out its events, and ends contacts between steps.
 #include "core/world/world_internal.h"
 
 World *world_create(double now, BodyRemovedCallback on_removed, void *context) {
@@ -34,8 +34,8 @@ const WorldSettings *world_settings(const World *world) {
     return &world->settings;
 }
 
-// `tracked_paths` is how things were before the change. If no one kept note of where the bodies
-// were last tested, their sweeps start from where they stand.
+// If paths were not tracked before, the tested poses are out of date, so sweeps start from the
+// latest poses.
 void world_retest_all(World *world, bool tracked_paths) {
     Bodies *bodies = &world->bodies;
     for (uint32_t slot = 0; slot < bodies->records.count; slot++) {

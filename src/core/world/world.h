@@ -1,6 +1,6 @@
-// A world keeps bodies and finds their contacts. Times are in milliseconds and never run backward.
-// A function that fails has changed nothing. Events wait in one queue until they are taken, so no
-// call ever leads back into the caller, apart from the farewell.
+// The public interface of a world, which keeps bodies and finds their contacts. Times are in
+// milliseconds and never run backward. A function that fails has changed nothing. Events wait in
+// one queue until they are taken, so the only call back into the caller is BodyRemovedCallback.
 #pragma once
 
 #include "core/body/filter.h"
@@ -9,10 +9,10 @@
 
 typedef struct World World;
 
-// Told of each body as it leaves, however that comes about. It must not call the world.
+// Called for each body that is removed, for any reason. It must not call the world.
 typedef void (*BodyRemovedCallback)(void *context, BodyKey key, Pose pose);
 
-// NULL when memory runs out. The farewell may be NULL.
+// Returns NULL when memory runs out. `on_removed` may be NULL.
 World *world_create(double now, BodyRemovedCallback on_removed, void *context);
 void world_destroy(World *world);
 
@@ -72,7 +72,7 @@ bool world_move_all(World *world, const char *name, Column xs, Column ys, const 
 bool world_set_velocity(World *world, BodyKey selector, const Velocity *velocity, double now,
                         Problem *problem);
 
-// Counts a hand on or off a body. The world does not move a body that is held.
+// Grabs or releases a body. Grabs are counted, and the world does not move a grabbed body.
 void world_hold(World *world, BodyKey key, bool held, double now);
 
 // Refreshes the listed bodies of a group and removes the rest.
@@ -86,9 +86,9 @@ bool world_replace_groups(World *world, const Shape *shapes, size_t count, doubl
 
 // Stepping and events
 
-// What a step wants said, the first time that it happens in a world.
+// Warnings for the user. A world gives each of them only once.
 typedef enum {
-    NOTICE_TRAPPED = 1,     // a bouncing body used up its share of the step
+    NOTICE_TRAPPED = 1,     // a bouncing body used up its work budget
     NOTICE_APPROXIMATE = 2, // a pair used up its work budget
 } Notice;
 
@@ -109,7 +109,7 @@ bool world_take_event(World *world, double now, Event *event);
 // When to call world_expire and world_take_event next, or INFINITY. Any change may bring it closer.
 double world_next_due(const World *world);
 
-// Looking
+// Queries
 
 typedef struct {
     Shape shape;     // the geometry is borrowed, and the position is wrapped
@@ -138,7 +138,7 @@ typedef struct {
 size_t world_body_count(const World *world);
 size_t world_contact_count(const World *world);
 
-// Changes whenever a picture of the world might.
+// A counter that changes whenever a drawing of the world might.
 uint64_t world_revision(const World *world);
 
 bool world_find(const World *world, BodyKey key, BodyState *state);
@@ -148,11 +148,13 @@ Velocity world_velocity(const World *world, BodyKey key, double now);
 // a limit. Bodies are listed in the order they were added.
 bool world_list(const World *world, Names names, BodyStates *states, Problem *problem);
 
-// A `begin` for each open contact between the two selections, as it stands now, in order of pairs.
+// Lists a `begin` for each open contact between the two selections, measured at the latest poses
+// and sorted by pair.
 bool world_list_contacts(World *world, BodyKey a, BodyKey b, double now, Events *events,
                          Problem *problem);
 
-// A `stay` for two bodies as they stand now, in the order given. False when either is gone.
+// Measures two bodies, in the order given, as a `stay` event. It returns false when either is
+// missing.
 bool world_measure(World *world, BodyKey a, BodyKey b, double now, Event *event);
 
 // The least gap among the pairs of two selections that are not ignored and are open or within

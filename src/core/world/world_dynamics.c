@@ -2,7 +2,7 @@
 // dynamics' part in a step.
 #include "core/world/body_poses.h"
 
-// Each attempt at least doubles the roam of the bodies that strayed in the one before.
+// Each attempt at least doubles the motion margin of the bodies that exceeded it in the one before.
 enum { MOST_ATTEMPTS = 6 };
 
 static DynamicBody *make_dynamic(World *world, uint32_t slot, double now) {
@@ -98,7 +98,7 @@ bool world_start_dynamics(World *world, double now, Problem *problem) {
     return trajectories_plan(&world->step, world->rules.bounce_count > 0, problem);
 }
 
-// Takes the solid pairs that have a driven body out of a list, for the bouncing to deal with.
+// Moves the solid pairs that have a dynamic body from a candidate list to the impact loop.
 static bool extract_solid_pairs(World *world, SlotPairs *pairs, Problem *problem) {
     size_t kept = 0;
     for (size_t place = 0; place < pairs->count; place++) {
@@ -131,7 +131,8 @@ static bool try_solving(World *world, Problem *problem) {
 }
 
 bool world_solve_impacts(World *world, Problem *problem) {
-    // A bounce may send a body past the candidates that were found for it.
+    // An impact may send a body beyond its motion margin, and then the candidates must be found
+    // again.
     for (int attempts = 1;; attempts++) {
         if (!try_solving(world, problem)) {
             return false;

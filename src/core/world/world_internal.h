@@ -1,4 +1,4 @@
-// The inside of a world, for the files that implement world.h.
+// The World struct and the functions shared by the files that implement world.h.
 #pragma once
 
 #include "core/body/contact_changes.h"
@@ -20,15 +20,15 @@ struct World {
     BroadPhase broad;
     EventQueue queue;
 
-    // What a step works in. Nothing else changes until the step is sure to succeed.
+    // The working data of a step. Nothing else changes until the step is sure to succeed.
     StepContext step;
     Trajectories trajectories;
-    SlotPairs unsure;
-    SlotPairs hits;
+    SlotPairs unsure; // candidate pairs that need the narrow phase
+    SlotPairs hits;   // candidate pairs whose proxies prove that they touch
     ImpactLoop impacts;
     ContactChanges changes;
 
-    double stepped; // when the last step was
+    double stepped; // the time of the last step
     double next_expiry;
     uint64_t revision;
     unsigned notices;
@@ -41,7 +41,7 @@ static inline bool world_sweeps(const World *world) {
     return world->settings.sweep || world->settings.exact;
 }
 
-// Whether some pair may be swept, so that each body's way since the last step has to be known.
+// Whether any pair may be swept, in which case each body's path since the last step is needed.
 static inline bool world_tracks_paths(const World *world) {
     return world_sweeps(world) || world->rules.bounce_count > 0;
 }
@@ -57,7 +57,7 @@ static inline Rule world_rule(const World *world, SlotPair pair) {
 // Closes a contact and gathers its end for world_send_forced.
 void world_force_end(World *world, Contact *contact, double now);
 
-// Sends the gathered ends, after the waiting events of bodies that are gone or now ignored.
+// Sends the gathered ends, after any waiting events of pairs that are now removed or ignored.
 void world_send_forced(World *world, double now);
 
 // Marks every body dirty. `tracked_paths` is what world_tracks_paths returned before the change.
@@ -66,10 +66,10 @@ void world_retest_all(World *world, bool tracked_paths);
 // The velocity of a body between steps.
 Velocity world_slot_velocity(const World *world, uint32_t slot, double now);
 
-// A `begin` or `stay` for a pair as it stands.
+// Makes a `begin` or `stay` event for a pair at its latest poses.
 Event world_describe(World *world, EventKind kind, SlotPair pair, double now);
 
-// Brings the broad phase up to date, with each moved body's spot covering its whole way.
+// Updates the broad phase. Each moved body's proxy covers its whole path.
 bool world_update_proxies(World *world, Problem *problem);
 
 // Fills `hits` and `unsure` with the pairs that may touch during this step.
@@ -81,5 +81,5 @@ bool world_start_dynamics(World *world, double now, Problem *problem);
 // Finds the candidate pairs and resolves the solid ones. The others stay in `hits` and `unsure`.
 bool world_solve_impacts(World *world, Problem *problem);
 
-// Fills the findings with what this step begins and ends.
+// Fills `changes` with this step's begins and ends.
 bool world_find_changes(World *world, Problem *problem);

@@ -7,7 +7,7 @@
 
 const char *const arena_names[] = {"ball", "bat", "string", "wall"};
 
-static void insist(bool holds, const char *otherwise) {
+static void require(bool holds, const char *otherwise) {
     if (!holds) {
         (void)fprintf(stderr, "arena: %s\n", otherwise);
         abort();
@@ -17,7 +17,7 @@ static void insist(bool holds, const char *otherwise) {
 Arena arena_open(WorldSettings settings) {
     Arena arena = {.world = world_create(0, NULL, NULL)};
     Problem problem = {"out of memory"};
-    insist(arena.world && world_configure(arena.world, settings, &problem), problem.text);
+    require(arena.world && world_configure(arena.world, settings, &problem), problem.text);
     return arena;
 }
 
@@ -34,31 +34,31 @@ BodyKey arena_key(int name, int id) {
 void arena_put(Arena *arena, BodyKey key, Pose pose, const char *geometry) {
     Problem problem;
     Shape shape = {key, geometry_from_text(geometry), pose};
-    insist(world_set_shape(arena->world, shape, arena->now, &problem), problem.text);
+    require(world_set_shape(arena->world, shape, arena->now, &problem), problem.text);
     geometry_release(shape.geometry);
 }
 
 void arena_move(Arena *arena, BodyKey key, Pose pose) {
     Problem problem;
-    insist(world_move(arena->world, key, pose.position, &pose.angle, arena->now, &problem),
-           problem.text);
+    require(world_move(arena->world, key, pose.position, &pose.angle, arena->now, &problem),
+            problem.text);
 }
 
 void arena_launch(Arena *arena, BodyKey key, Velocity velocity) {
     Problem problem;
-    insist(world_set_velocity(arena->world, key, &velocity, arena->now, &problem), problem.text);
+    require(world_set_velocity(arena->world, key, &velocity, arena->now, &problem), problem.text);
 }
 
 void arena_rule(Arena *arena, int a, int b, PairResponse response, double restitution) {
     Problem problem;
-    insist(world_set_rule(arena->world, arena_names[a], arena_names[b], response, restitution,
-                          arena->now, &problem),
-           problem.text);
+    require(world_set_rule(arena->world, arena_names[a], arena_names[b], response, restitution,
+                           arena->now, &problem),
+            problem.text);
 }
 
 Pose arena_pose(const Arena *arena, BodyKey key) {
     BodyState state;
-    insist(world_find(arena->world, key, &state), "no such body");
+    require(world_find(arena->world, key, &state), "no such body");
     return state.shape.pose;
 }
 
@@ -86,14 +86,14 @@ static void add_to_hash(Arena *arena, const Event *event) {
     }
 }
 
-static void hear(Arena *arena, const Event *event) {
+static void record_event(Arena *arena, const Event *event) {
     uint64_t pair = hash_key(body_code(event->a), body_code(event->b));
-    insist(key_compare(event->a, event->b) < 0, "A is not first");
-    insist(arena_is_open(arena, event->a, event->b) == (event->kind != EVENT_BEGIN),
-           "begins and ends do not alternate");
-    insist(hash_table_reserve(&arena->open, arena->open.count + 1) &&
-               ARRAY_PUSH(&arena->heard, (Heard){*event, arena->now}),
-           "out of memory");
+    require(key_compare(event->a, event->b) < 0, "A is not first");
+    require(arena_is_open(arena, event->a, event->b) == (event->kind != EVENT_BEGIN),
+            "begins and ends do not alternate");
+    require(hash_table_reserve(&arena->open, arena->open.count + 1) &&
+                ARRAY_PUSH(&arena->heard, (Heard){*event, arena->now}),
+            "out of memory");
     if (event->kind == EVENT_BEGIN) {
         hash_table_put(&arena->open, pair, 0);
         arena->begin_count++;
@@ -111,7 +111,7 @@ void arena_wait(Arena *arena, double milliseconds) {
         Event event;
         while (world_take_event(arena->world, arena->now, &event)) {
             if (event.kind != EVENT_STEP) {
-                hear(arena, &event);
+                record_event(arena, &event);
             }
         }
     }
@@ -120,7 +120,7 @@ void arena_wait(Arena *arena, double milliseconds) {
 
 void arena_step(Arena *arena) {
     Problem problem;
-    insist(world_step(arena->world, arena->now, &problem), problem.text);
+    require(world_step(arena->world, arena->now, &problem), problem.text);
     arena_wait(arena, 0);
 }
 

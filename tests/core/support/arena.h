@@ -17,10 +17,10 @@ typedef struct {
 typedef struct {
     World *world;
     double now;
-    ARRAY(Heard) heard; // all but the step markers; a test may empty it
-    HashTable open;     // the pairs that have been heard to begin and not to end
+    ARRAY(Heard) heard; // every event except the step markers; a test may empty it
+    HashTable open;     // the pairs that have begun and not ended
     size_t begin_count;
-    uint64_t hash; // of everything heard
+    uint64_t hash; // of every event received
 } Arena;
 
 Arena arena_open(WorldSettings settings);
@@ -34,11 +34,11 @@ void arena_rule(Arena *arena, int a, int b, PairResponse response, double restit
 Pose arena_pose(const Arena *arena, BodyKey key);
 bool arena_is_open(const Arena *arena, BodyKey a, BodyKey b);
 
-// Lets time pass, hearing each event when it is due.
+// Advances the clock, and records each event when it is due.
 void arena_wait(Arena *arena, double milliseconds);
 
-// Steps now, and hears what is due at once.
+// Steps now, and records the events that are due at once.
 void arena_step(Arena *arena);
 
-// Waits and steps, so many times.
+// Waits for `interval` and then steps, `steps` times.
 void arena_run(Arena *arena, int steps, double interval);
