@@ -1,4 +1,7 @@
+// Stores the display list as a map by body key, with a circular linked list for the drawing order.
 #include "pd/draw/display_list.h"
+
+#include <assert.h>
 
 bool display_list_holds_only(const DisplayList *display_list, Shape shape) {
     uint32_t slot = key_map_find(&display_list->keys, key_alone(shape.key));
@@ -13,19 +16,20 @@ static void link_last(DisplayList *display_list, uint32_t slot) {
     DisplayBody *bodies = display_list->bodies.items;
     if (display_list->keys.count == 1) {
         display_list->first = slot;
-        bodies[slot].earlier = slot;
+        bodies[slot].previous = slot;
     }
-    uint32_t last = bodies[display_list->first].earlier;
-    bodies[slot].earlier = last;
-    bodies[slot].later = display_list->first;
-    bodies[last].later = slot;
-    bodies[display_list->first].earlier = slot;
+    uint32_t last = bodies[display_list->first].previous;
+    bodies[slot].previous = last;
+    bodies[slot].next = display_list->first;
+    bodies[last].next = slot;
+    bodies[display_list->first].previous = slot;
 }
 
 static void drop_copies(DisplayList *display_list, DisplayBody *body) {
     for (size_t i = 0; i < body->copies.count; i++) {
         geometry_release(body->copies.items[i].geometry);
     }
+    assert(display_list->copy_count >= body->copies.count);
     display_list->copy_count -= body->copies.count;
     body->copies.count = 0;
 }
@@ -33,15 +37,15 @@ static void drop_copies(DisplayList *display_list, DisplayBody *body) {
 static void remove_slot(DisplayList *display_list, uint32_t slot) {
     DisplayBody *body = &display_list->bodies.items[slot];
     drop_copies(display_list, body);
-    display_list->bodies.items[body->earlier].later = body->later;
-    display_list->bodies.items[body->later].earlier = body->earlier;
+    display_list->bodies.items[body->previous].next = body->next;
+    display_list->bodies.items[body->next].previous = body->previous;
     if (display_list->first == slot) {
-        display_list->first = body->later;
+        display_list->first = body->next;
     }
     key_map_remove(&display_list->keys, slot);
 }
 
-// Adds a body with room for one copy. NO_INDEX when memory runs out.
+// Adds a body with room for one copy. Returns NO_INDEX when memory runs out.
 static uint32_t add_body(DisplayList *display_list, BodyKey key) {
     bool has_spare = display_list->bodies.count > display_list->keys.slots.count;
     if (!has_spare && !ARRAY_PUSH(&display_list->bodies, (DisplayBody){0})) {
@@ -92,7 +96,7 @@ void display_list_remove(DisplayList *display_list, BodyKey selector) {
         }
         return;
     }
-    // Backward, so that the slots are given out again in the order they had.
+    // The loop runs backward, so that the slots are reused in their former order.
     for (uint32_t slot = (uint32_t)display_list->keys.slots.count; slot-- > 0;) {
         const KeySlot *kept = &display_list->keys.slots.items[slot];
         if (kept->is_used && key_selects(selector, kept->keys.a)) {
@@ -111,7 +115,7 @@ bool display_list_list(const DisplayList *display_list, BodyStates *states, Prob
         for (size_t i = 0; i < body->copies.count; i++) {
             ARRAY_APPEND(states, (BodyState){.shape = body->copies.items[i]});
         }
-        slot = body->later;
+        slot = body->next;
     }
     return true;
 }

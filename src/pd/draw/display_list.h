@@ -1,27 +1,27 @@
-// The shapes and ghosts that a picture has been sent, by body, in the order of their first arrival.
-// A zeroed shelf is empty.
+// Holds the shapes and ghosts that a viewer has been sent, by body, in the order of their first
+// arrival. A zeroed DisplayList is empty.
 #pragma once
 
 #include "core/contact/body_key_map.h"
 #include "core/world/world.h"
 
-// The most shapes and ghosts on a shelf, and the most bodies of a world, that a picture shows.
+// A viewer draws at most this many shapes and ghosts, or bodies of a world.
 enum { LIMIT_SHOWN = 20000 };
 
 typedef struct {
-    ARRAY(Shape) copies; // the shape and its ghosts, with their geometries retained
-    uint32_t earlier;    // the bodies form a ring of slots
-    uint32_t later;
+    ARRAY(Shape) copies; // These are the shape and its ghosts, with geometries retained.
+    uint32_t previous;   // These two slots link the bodies in a ring.
+    uint32_t next;
 } DisplayBody;
 
 typedef struct {
     BodyKeyMap keys;
-    ARRAY(DisplayBody) bodies; // by slot
-    uint32_t first;            // when there are any
+    ARRAY(DisplayBody) bodies; // They are indexed by slot of `keys`.
+    uint32_t first;            // It is valid only while there are bodies.
     size_t copy_count;
 } DisplayList;
 
-// Whether the body is there just so, with no ghosts.
+// Tells whether the list has the body with this geometry and pose, and with no ghosts.
 bool display_list_holds_only(const DisplayList *display_list, Shape shape);
 
 // A ghost is one more copy of its body, and a shape replaces them all. Retains the geometry.

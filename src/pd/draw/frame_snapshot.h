@@ -1,60 +1,61 @@
-// One frame of a gallery: its bodies as they stood at one moment, handed out one sprite at a time,
-// so that the work can be spread while the bodies move on. A zeroed picture is empty.
+// Holds a viewer's bodies as they stood at one moment. They are painted one sprite at a time, so
+// that the work can be spread out while the bodies move on. A zeroed FrameSnapshot is empty.
 #pragma once
 
 #include "pd/draw/tessellation_cache.h"
 #include "pd/draw/viewer.h"
 
-// One copy of a body that reaches into the frame.
+// A sprite is one copy of a body that overlaps the frame.
 typedef struct {
     BodyKey key;
-    const CachedTessellation *sketch;
+    const CachedTessellation *cached;
     Affine to_pixels;
-    Bounds bounds; // in pixels, and perhaps loose
-    double scale;  // the fewest pixels to a unit, in any direction
+    Bounds bounds; // They are in pixels, and may be loose.
+    double scale;  // A unit covers at least this many pixels in any direction.
     Color color;
     bool in_contact;
 } Sprite;
 
 static inline bool sprite_is_one_loop(const Sprite *sprite) {
-    const ContourList *strokes = &sprite->sketch->drawing.contours;
+    const ContourList *strokes = &sprite->cached->drawing.contours;
     return strokes->count == 1 && strokes->items[0].is_loop;
 }
 
-// What draws the sprites. Both return false when memory runs out.
+// A painter draws sprites and labels. Both functions return false when memory runs out.
 typedef struct {
     bool (*sprite)(void *context, const Sprite *sprite);
     bool (*label)(void *context, const Sprite *sprite);
 } Painter;
 
 typedef struct {
-    BodyStates bodies; // with their geometries retained
+    BodyStates bodies; // Their geometries are retained.
     TessellationCache tessellations;
     Viewport viewport;
     Revision revision;
     Torus torus;
-    Copies copies; // of the body being painted
+    Copies copies; // These belong to the body that is being painted.
     int copies_done;
-    size_t turn; // each body has one for its sprites and then, with labels, one for those
-    size_t turn_count;
+    // There is one task for each body's sprites, and then one for each body's labels.
+    size_t task;
+    size_t task_count;
     Problem problem;
     bool has_problem;
 } FrameSnapshot;
 
-void snapshot_take(FrameSnapshot *picture, const Viewer *viewer, Viewport viewport);
+void snapshot_take(FrameSnapshot *snapshot, const Viewer *viewer, Viewport viewport);
 
-// Whether taking it again would give the same.
-bool snapshot_is_current(const FrameSnapshot *picture, const Viewer *viewer, Viewport viewport);
-void snapshot_outdate(FrameSnapshot *picture);
+// Tells whether a new snapshot would be the same as this one.
+bool snapshot_is_current(const FrameSnapshot *snapshot, const Viewer *viewer, Viewport viewport);
+void snapshot_outdate(FrameSnapshot *snapshot);
 
-bool snapshot_is_painted(const FrameSnapshot *picture);
+bool snapshot_is_painted(const FrameSnapshot *snapshot);
 
 // Paints the next sprite or label, back to front, or passes over one that is out of sight.
-void snapshot_paint_next(FrameSnapshot *picture, const Palette *palette, const Painter *painter,
+void snapshot_paint_next(FrameSnapshot *snapshot, const Palette *palette, const Painter *painter,
                          void *context);
 
-// Why something has been left out since the picture was taken, or NULL.
-const Problem *snapshot_problem(const FrameSnapshot *picture);
+// Returns the reason why something was left out of this frame, or NULL.
+const Problem *snapshot_problem(const FrameSnapshot *snapshot);
 
 // Leaves it empty, and ready for use.
-void snapshot_free(FrameSnapshot *picture);
+void snapshot_free(FrameSnapshot *snapshot);

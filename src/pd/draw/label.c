@@ -1,3 +1,4 @@
+// Formats a body's label, cutting it between UTF-8 characters, and places it in the frame.
 #include "pd/draw/label.h"
 
 #include <stdio.h>
@@ -9,18 +10,18 @@ static bool continues_letter(char byte) {
 bool label_format(Label *label, BodyKey key, int room) {
     int id_letters = snprintf(NULL, 0, " %d", (int)key.id);
     int name_room = (room < LABEL_LETTERS ? room : LABEL_LETTERS) - id_letters;
-    int messages = 0;
+    int letters = 0;
     int bytes = 0;
     for (; key.name[bytes] && bytes < name_room * LETTER_BYTES; bytes++) {
         if (!continues_letter(key.name[bytes])) {
-            if (messages == name_room) {
+            if (letters == name_room) {
                 break;
             }
-            messages++;
+            letters++;
         }
     }
     (void)snprintf(label->text, sizeof label->text, "%.*s %d", bytes, key.name, (int)key.id);
-    label->letter_count = messages + id_letters;
+    label->letter_count = letters + id_letters;
     return name_room > 0;
 }
 

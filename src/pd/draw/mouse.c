@@ -1,3 +1,4 @@
+// Turns a window's mouse reports into positions and `down`, `drag` and `up` messages.
 #include "pd/draw/mouse.h"
 
 void mouse_init(Mouse *mouse, Object *object) {

@@ -1,5 +1,6 @@
-// The two mouse outlets of [shape.view] and [shape.gem]. Points are in the units of the area. These
-// functions only queue, and they keep `down` and `up` alternating whatever the window reports.
+// Drives the two mouse outlets of [shape.view] and [shape.gem]. Points are in the units of the
+// area. These functions only queue, and they keep `down` and `up` alternating whatever the window
+// reports.
 #pragma once
 
 #include "pd/runtime/object.h"
@@ -20,5 +21,5 @@ void mouse_move(Mouse *mouse, Vector point);
 
 void mouse_press(Mouse *mouse, Vector point);
 
-// Where the mouse was last seen.
+// Sends `up` at the last known position, if the button is down.
 void mouse_release(Mouse *mouse);

@@ -1,6 +1,8 @@
+// Chooses each body's colour, from a hash of its key or from the latest `color` that selects it.
 #include "pd/draw/palette.h"
 
 #include "core/base/limits.h"
+#include "core/base/vector.h"
 
 // Neighbours differ most, since consecutive ids are often seen together. None is near white, which
 // means contact.
@@ -75,7 +77,7 @@ void palette_free(Palette *palette) {
     ARRAY_FREE(&palette->choices);
 }
 
-Color color_lit(Color color) {
+Color color_highlighted(Color color) {
     return (Color){(color.red + 1) / 2, (color.green + 1) / 2, (color.blue + 1) / 2, color.alpha};
 }
 

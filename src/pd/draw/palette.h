@@ -1,10 +1,10 @@
-// The colour of each body: one of ten in rotation, unless the patch has chosen another.
+// Gives each body a colour: one of ten in rotation, unless the patch has chosen another.
 #pragma once
 
 #include "core/base/problem.h"
 #include "core/contact/body_key_map.h"
 
-// Each from 0 to 1.
+// Each channel runs from 0 to 1.
 typedef struct {
     float red;
     float green;
@@ -17,13 +17,13 @@ typedef struct {
 
 typedef struct {
     Color color;
-    uint64_t serial; // where choices overlap, the latest wins
+    uint64_t serial; // Where choices overlap, the latest wins.
 } ColorChoice;
 
 // A zeroed one has no choices.
 typedef struct {
     BodyKeyMap selectors;
-    ARRAY(ColorChoice) choices; // by slot
+    ARRAY(ColorChoice) choices; // They are indexed by slot of `selectors`.
     uint64_t serial;
 } Palette;
 
@@ -35,8 +35,8 @@ void palette_forget(Palette *palette, BodyKey selector);
 Color palette_color(const Palette *palette, BodyKey key);
 void palette_free(Palette *palette);
 
-// The paler form that shows a body to be in contact.
-Color color_lit(Color color);
+// Returns the paler colour that marks a body in contact.
+Color color_highlighted(Color color);
 
-// As 0xRRGGBB.
+// Returns the colour as 0xRRGGBB.
 unsigned color_packed(Color color);

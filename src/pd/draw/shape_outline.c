@@ -1,58 +1,48 @@
-// [shape.outline]: a shape as lists of points, for drawing by other means.
-#include "core/shape/tessellate.h"
+// [shape.outline] turns a shape into lists of points, for drawing by other means.
+#include "pd/draw/tessellation_cache.h"
 #include "pd/runtime/atom_writer.h"
 #include "pd/runtime/object.h"
 #include "pd/runtime/shape_reader.h"
 
-enum { USUAL_SEGMENTS = 64, MEMORY_SLOTS = 64 };
+enum { DEFAULT_SEGMENTS = 64 };
 
-// What was last drawn for some body, so that bodies which only move are not drawn anew.
-typedef struct {
-    Geometry *geometry;
-    Tessellation drawing;
-} Memory;
+// The cache is emptied when it outgrows this weight, which is counted in points of 16 bytes. Shapes
+// come with no frames between them, so nothing tells which ones are out of use.
+enum { MOST_CACHED_WEIGHT = 1 << 20, WEIGHT_OF_AN_ENTRY = 256 };
 
 typedef struct {
     Object object;
     t_outlet *lists;
     t_outlet *placement;
-    Memory memories[MEMORY_SLOTS];
+    TessellationCache cache;
+    size_t cached_weight;
     int segments;
-    bool gives_triangles;
 } OutlineObject;
 
-static Memory *memory_for(OutlineObject *outline, BodyKey key) {
-    uint32_t place = 0;
-    for (const char *letter = key.name; *letter; letter++) {
-        place = (place + (unsigned char)*letter) * 31;
-    }
-    return &outline->memories[(place + (uint32_t)key.id) % MEMORY_SLOTS];
+static void empty_cache(OutlineObject *outline) {
+    tessellation_cache_free(&outline->cache);
+    outline->cached_weight = 0;
 }
 
-static void forget(Memory *memory) {
-    geometry_release(memory->geometry);
-    memory->geometry = NULL;
-}
-
-static void forget_all(OutlineObject *outline) {
-    for (size_t slot = 0; slot < MEMORY_SLOTS; slot++) {
-        forget(&outline->memories[slot]);
-        tessellation_free(&outline->memories[slot].drawing);
+// Returns NULL on a problem.
+static const Tessellation *tessellate(OutlineObject *outline, Geometry *geometry,
+                                      Problem *problem) {
+    if (outline->cached_weight > MOST_CACHED_WEIGHT) {
+        empty_cache(outline);
     }
-}
-
-static bool recall(const OutlineObject *outline, Memory *memory, Geometry *geometry,
-                   Problem *problem) {
-    if (geometry == memory->geometry) {
-        return true;
+    size_t count_before = outline->cache.live_count;
+    const CachedTessellation *cached =
+        tessellation_cache_get(&outline->cache, geometry, outline->segments, problem);
+    if (!cached) {
+        empty_cache(outline); // The failed entry holds memory that the weight does not count.
+        return NULL;
     }
-    forget(memory);
-    if (!tessellation_build(&memory->drawing, geometry, outline->segments, outline->gives_triangles,
-                            problem)) {
-        return false;
+    const Tessellation *drawing = &cached->drawing;
+    if (outline->cache.live_count > count_before) {
+        outline->cached_weight += WEIGHT_OF_AN_ENTRY + geometry->token_count +
+                                  drawing->points.count + drawing->triangles.count;
     }
-    memory->geometry = geometry_retain(geometry);
-    return true;
+    return drawing;
 }
 
 static void queue_placement(OutlineObject *outline, Shape shape) {
@@ -61,7 +51,7 @@ static void queue_placement(OutlineObject *outline, Shape shape) {
                 COUNT_OF(numbers));
 }
 
-// A string goes there and back, so that it is a loop like the others, of no area.
+// An open polyline is traced there and back, which makes it a loop with no area.
 static void queue_points(OutlineObject *outline, Transform frame, const Vector *points,
                          size_t count, bool is_loop) {
     size_t total = is_loop || count == 1 ? count : 2 * count - 2;
@@ -74,7 +64,7 @@ static void queue_points(OutlineObject *outline, Transform frame, const Vector *
 }
 
 static void queue_drawing(OutlineObject *outline, const Tessellation *drawing, Transform frame) {
-    if (outline->gives_triangles) {
+    if (outline->cache.with_triangles) {
         for (size_t i = 0; i < drawing->triangles.count; i += 3) {
             queue_points(outline, frame, drawing->triangles.items + i, 3, true);
         }
@@ -93,14 +83,13 @@ static bool on_shape(void *self, Reader *reader) {
     if (!read_shape(reader, &shape)) {
         return false;
     }
-    Memory *memory = memory_for(outline, shape.key);
-    bool is_drawn = recall(outline, memory, shape.geometry, reader->problem);
-    if (is_drawn) {
+    const Tessellation *drawing = tessellate(outline, shape.geometry, reader->problem);
+    if (drawing) {
         queue_placement(outline, shape);
-        queue_drawing(outline, &memory->drawing, transform_from_pose(shape.pose));
+        queue_drawing(outline, drawing, transform_from_pose(shape.pose));
     }
     geometry_release(shape.geometry);
-    return is_drawn;
+    return drawing != NULL;
 }
 
 // These three come down the same wires as shapes, and leave nothing to draw.
@@ -124,10 +113,10 @@ static bool on_jump(void *self, Reader *reader) {
 
 static bool on_triangles(void *self, Reader *reader) {
     OutlineObject *outline = self;
-    if (!read_switch(reader, &outline->gives_triangles)) {
+    if (!read_switch(reader, &outline->cache.with_triangles)) {
         return false;
     }
-    forget_all(outline);
+    empty_cache(outline);
     return true;
 }
 
@@ -139,19 +128,19 @@ static bool on_segments(void *self, Reader *reader) {
         return false;
     }
     outline->segments = segments;
-    forget_all(outline);
+    empty_cache(outline);
     return true;
 }
 
 static void outline_init(void *self) {
     OutlineObject *outline = self;
-    outline->segments = USUAL_SEGMENTS;
+    outline->segments = DEFAULT_SEGMENTS;
     outline->lists = object_add_outlet(&outline->object);
     outline->placement = object_add_outlet(&outline->object);
 }
 
 static void outline_destroy(void *self) {
-    forget_all(self);
+    empty_cache(self);
 }
 
 // clang-format off

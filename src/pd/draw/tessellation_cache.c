@@ -1,4 +1,7 @@
+// Caches tessellations by the geometry's address, with mark-and-sweep eviction.
 #include "pd/draw/tessellation_cache.h"
+
+#include <assert.h>
 
 static uint64_t address_key(const Geometry *geometry) {
     return (uintptr_t)geometry;
@@ -18,81 +21,82 @@ static double loops_thickness(const Tessellation *drawing) {
     return perimeter > 0 ? 2 * area / perimeter : 0;
 }
 
-static CachedTessellation *find_or_add(TessellationCache *book, Geometry *geometry) {
-    uint32_t index = hash_table_find(&book->by_geometry, address_key(geometry));
+static CachedTessellation *find_or_add(TessellationCache *cache, Geometry *geometry) {
+    uint32_t index = hash_table_find(&cache->by_geometry, address_key(geometry));
     if (index != NO_INDEX) {
-        return &book->sketches.items[index];
+        return &cache->entries.items[index];
     }
-    bool has_spare = book->live_count < book->sketches.count;
-    if (!hash_table_reserve(&book->by_geometry, book->live_count + 1) ||
-        !(has_spare || ARRAY_PUSH(&book->sketches, (CachedTessellation){0}))) {
+    bool has_spare = cache->live_count < cache->entries.count;
+    if (!hash_table_reserve(&cache->by_geometry, cache->live_count + 1) ||
+        !(has_spare || ARRAY_PUSH(&cache->entries, (CachedTessellation){0}))) {
         return NULL;
     }
-    hash_table_put(&book->by_geometry, address_key(geometry), (uint32_t)book->live_count);
-    CachedTessellation *sketch = &book->sketches.items[book->live_count++];
-    sketch->geometry = geometry_retain(geometry);
-    sketch->segments = 0;
-    return sketch;
+    hash_table_put(&cache->by_geometry, address_key(geometry), (uint32_t)cache->live_count);
+    CachedTessellation *cached = &cache->entries.items[cache->live_count++];
+    cached->geometry = geometry_retain(geometry);
+    cached->segments = 0;
+    return cached;
 }
 
-const CachedTessellation *tessellation_cache_get(TessellationCache *book, Geometry *geometry,
+const CachedTessellation *tessellation_cache_get(TessellationCache *cache, Geometry *geometry,
                                                  int segments, Problem *problem) {
-    CachedTessellation *sketch = find_or_add(book, geometry);
-    if (!sketch) {
+    assert(segments >= FEWEST_DRAWN_SEGMENTS && segments <= MOST_DRAWN_SEGMENTS);
+    CachedTessellation *cached = find_or_add(cache, geometry);
+    if (!cached) {
         (void)FAIL_MEMORY(problem);
         return NULL;
     }
-    sketch->is_wanted = true;
-    if (sketch->segments != segments) {
-        sketch->segments = 0;
-        if (!tessellation_build(&sketch->drawing, geometry, segments, book->with_triangles,
+    cached->is_used = true;
+    if (cached->segments != segments) {
+        cached->segments = 0;
+        if (!tessellation_build(&cached->drawing, geometry, segments, cache->with_triangles,
                                 problem)) {
             return NULL;
         }
-        sketch->segments = segments;
-        sketch->thickness = loops_thickness(&sketch->drawing);
+        cached->segments = segments;
+        cached->thickness = loops_thickness(&cached->drawing);
     }
-    return sketch;
+    return cached;
 }
 
-void tessellation_cache_keep(TessellationCache *book, const Geometry *geometry) {
-    uint32_t index = hash_table_find(&book->by_geometry, address_key(geometry));
+void tessellation_cache_keep(TessellationCache *cache, const Geometry *geometry) {
+    uint32_t index = hash_table_find(&cache->by_geometry, address_key(geometry));
     if (index != NO_INDEX) {
-        book->sketches.items[index].is_wanted = true;
+        cache->entries.items[index].is_used = true;
     }
 }
 
-static void drop(TessellationCache *book, size_t index) {
-    CachedTessellation *sketches = book->sketches.items;
-    CachedTessellation dropped = sketches[index];
-    size_t last = --book->live_count;
-    sketches[index] = sketches[last];
-    sketches[last] = dropped;
-    hash_table_remove(&book->by_geometry, address_key(dropped.geometry));
+static void drop(TessellationCache *cache, size_t index) {
+    CachedTessellation *entries = cache->entries.items;
+    CachedTessellation dropped = entries[index];
+    size_t last = --cache->live_count;
+    entries[index] = entries[last];
+    entries[last] = dropped;
+    hash_table_remove(&cache->by_geometry, address_key(dropped.geometry));
     if (index != last) {
-        hash_table_put(&book->by_geometry, address_key(sketches[index].geometry), (uint32_t)index);
+        hash_table_put(&cache->by_geometry, address_key(entries[index].geometry), (uint32_t)index);
     }
     geometry_release(dropped.geometry);
 }
 
-void tessellation_cache_evict(TessellationCache *book) {
-    for (size_t index = book->live_count; index-- > 0;) {
-        if (book->sketches.items[index].is_wanted) {
-            book->sketches.items[index].is_wanted = false;
+void tessellation_cache_evict(TessellationCache *cache) {
+    for (size_t index = cache->live_count; index-- > 0;) {
+        if (cache->entries.items[index].is_used) {
+            cache->entries.items[index].is_used = false;
         } else {
-            drop(book, index);
+            drop(cache, index);
         }
     }
 }
 
-void tessellation_cache_free(TessellationCache *book) {
-    for (size_t index = 0; index < book->sketches.count; index++) {
-        if (index < book->live_count) {
-            geometry_release(book->sketches.items[index].geometry);
+void tessellation_cache_free(TessellationCache *cache) {
+    for (size_t index = 0; index < cache->entries.count; index++) {
+        if (index < cache->live_count) {
+            geometry_release(cache->entries.items[index].geometry);
         }
-        tessellation_free(&book->sketches.items[index].drawing);
+        tessellation_free(&cache->entries.items[index].drawing);
     }
-    ARRAY_FREE(&book->sketches);
-    hash_table_free(&book->by_geometry);
-    book->live_count = 0;
+    ARRAY_FREE(&cache->entries);
+    hash_table_free(&cache->by_geometry);
+    cache->live_count = 0;
 }

@@ -1,33 +1,35 @@
-// Keeps the drawing of each geometry on show, so that none is built twice. A zeroed one is empty.
+// Keeps the tessellation of each geometry in use, so that none is built twice. A zeroed cache is
+// empty.
 #pragma once
 
 #include "core/base/hash_table.h"
 #include "core/shape/tessellate.h"
 
 typedef struct {
-    Geometry *geometry; // retained, so that its address names it
+    Geometry *geometry; // It is retained, so that its address stays unique.
     Tessellation drawing;
-    double thickness; // twice the area over the perimeter: the width of a thin shape
-    int segments;     // 0 until the drawing is built
-    bool is_wanted;
+    double thickness; // Twice the area over the perimeter gives the width of a thin shape.
+    int segments;     // It is 0 until the drawing is built.
+    bool is_used;
 } CachedTessellation;
 
 typedef struct {
-    ARRAY(CachedTessellation) sketches; // those past `live_count` only keep their memory for reuse
+    // Those past `live_count` keep their memory for reuse.
+    ARRAY(CachedTessellation) entries;
     size_t live_count;
     HashTable by_geometry;
     bool with_triangles;
 } TessellationCache;
 
-// Valid until the next call. NULL on a problem.
-const CachedTessellation *tessellation_cache_get(TessellationCache *book, Geometry *geometry,
+// Returns a tessellation that is valid until the next call, or NULL on a problem.
+const CachedTessellation *tessellation_cache_get(TessellationCache *cache, Geometry *geometry,
                                                  int segments, Problem *problem);
 
-// Keeps a geometry's drawing, if it has one, through the next weeding.
-void tessellation_cache_keep(TessellationCache *book, const Geometry *geometry);
+// Protects a geometry's tessellation, if it has one, from the next eviction.
+void tessellation_cache_keep(TessellationCache *cache, const Geometry *geometry);
 
-// Drops the drawings that have been neither got nor kept since the last weeding.
-void tessellation_cache_evict(TessellationCache *book);
+// Evicts the tessellations that have been neither fetched nor kept since the last eviction.
+void tessellation_cache_evict(TessellationCache *cache);
 
 // Leaves it empty, and ready for use.
-void tessellation_cache_free(TessellationCache *book);
+void tessellation_cache_free(TessellationCache *cache);

@@ -1,3 +1,4 @@
+// Handles the messages that [shape.view] and [shape.gem] share, and lists the bodies to draw.
 #include "pd/draw/viewer.h"
 
 #include "pd/runtime/shape_reader.h"
@@ -12,10 +13,10 @@ static bool take_copy(Viewer *viewer, Reader *reader, bool is_ghost) {
     if (!read_shape(reader, &shape)) {
         return false;
     }
-    bool is_news = is_ghost || !display_list_holds_only(&viewer->display_list, shape);
+    bool is_change = is_ghost || !display_list_holds_only(&viewer->display_list, shape);
     bool taken = display_list_put(&viewer->display_list, shape, is_ghost, reader->problem);
     geometry_release(shape.geometry);
-    return taken && (!is_news || changed(viewer));
+    return taken && (!is_change || changed(viewer));
 }
 
 static bool on_shape(void *self, Reader *reader) {
@@ -41,7 +42,7 @@ static bool on_clear(void *self, Reader *reader) {
     return read_end(reader) && remove_bodies(self, ANY_BODY);
 }
 
-// A picture has no speeds, and the shape itself follows.
+// Drawing needs no speeds, and a `shape` with the new pose follows.
 static bool on_jump(void *self, Reader *reader) {
     (void)self;
     Jump jump;
@@ -85,19 +86,19 @@ static bool on_labels(void *self, Reader *reader) {
 // The message without a name goes back to the shapes that were sent.
 static bool on_world(void *self, Reader *reader) {
     Viewer *viewer = self;
-    NamedWorld *entry = NULL;
+    NamedWorld *named = NULL;
     if (reader_has_more(reader) || reader->is_creating) {
         t_symbol *name = NULL;
         if (!read_world_name(reader, &name) || !read_end(reader)) {
             return false;
         }
-        entry = named_world_acquire(name);
-        if (!entry) {
+        named = named_world_acquire(name);
+        if (!named) {
             return FAIL_MEMORY(reader->problem);
         }
     }
     named_world_release(viewer->world);
-    viewer->world = entry;
+    viewer->world = named;
     return changed(viewer);
 }
 

@@ -1,5 +1,5 @@
-// What [shape.view] and [shape.gem] have in common: the shapes or the world on show, their colours
-// and labels, the area, and the messages that change these. Their structs start with a Gallery.
+// Holds what [shape.view] and [shape.gem] have in common: the shapes or world to draw, their
+// colours and labels, and the area. The struct of each starts with a Viewer.
 #pragma once
 
 #include "pd/draw/display_list.h"
@@ -12,15 +12,15 @@ typedef struct {
     Object object;
     DisplayList display_list;
     Palette palette;
-    NamedWorld *world; // shown instead of the shelf, unless NULL
+    NamedWorld *world; // Unless it is NULL, it is drawn instead of the display list.
     ShownArea area;
     bool has_area;
     bool has_labels;
-    bool is_failing; // the last picture had a problem
+    bool is_failing; // The last frame had a problem.
     uint64_t revision;
 } Viewer;
 
-// Equal editions in equal viewports give equal pictures.
+// Two frames are the same if their revisions and viewports are equal.
 typedef struct {
     uint64_t viewer;
     uint64_t world;
@@ -28,18 +28,19 @@ typedef struct {
 
 extern const Command viewer_commands[];
 
-// The handler of the creation arguments, [AREA].
+// Handles the creation arguments, [AREA].
 bool viewer_on_arguments(void *self, Reader *reader);
 
-// The area given, else the one that the world wraps, else the fallback.
+// Returns the area that was set, or else the one that the world wraps, or else the fallback.
 ShownArea viewer_area(const Viewer *viewer, ShownArea fallback);
 
 Revision viewer_revision(const Viewer *viewer);
 
-// What is on show, back to front, with borrowed geometries, and the torus that repeats it.
+// Lists the bodies to draw, back to front, and the torus that repeats them. The geometries are
+// borrowed.
 bool viewer_list(const Viewer *viewer, BodyStates *bodies, Torus *torus, Problem *problem);
 
-// Tells how a picture went: NULL for well. A problem that lasts is said only when it starts.
+// Records a frame's problem, or NULL for none. A lasting problem is printed only when it starts.
 void viewer_report(Viewer *viewer, const Problem *problem);
 
 void viewer_free(Viewer *viewer);

@@ -1,4 +1,4 @@
-// An area stretched over a frame of pixels, whose origin is at its top left, with y downward.
+// Maps an area onto a frame of pixels, whose origin is at its top left, with y downward.
 #pragma once
 
 #include "core/base/vector.h"
@@ -11,7 +11,7 @@ typedef struct {
 
 typedef struct {
     ShownArea area;
-    Vector size; // in pixels
+    Vector size; // The size is in pixels.
 } Viewport;
 
 static inline Vector shown_area_span(ShownArea area) {
@@ -30,7 +30,7 @@ static inline Affine viewport_to_pixels(Viewport viewport) {
     return (Affine){scale.x, 0, 0, scale.y, {-corner.x * scale.x, -corner.y * scale.y}};
 }
 
-// The point of the area at a pixel, or the nearest one when the pixel lies outside the frame.
+// Returns the point of the area at a pixel, or the nearest one if the pixel is outside the frame.
 static inline Vector viewport_point(Viewport viewport, Vector pixel) {
     Vector span = shown_area_span(viewport.area);
     Vector size = viewport.size;

@@ -1,18 +1,19 @@
+// Builds the triangle mesh of a frame: fills, strokes as thin rectangles, and label backgrounds.
 #include "pd/gem/painter.h"
 
 #include "core/polygon/clip.h"
 #include "pd/draw/label.h"
 
-// In pixels. Triangles thinner than THIN_WIDTH may fall between the pixels, so they get an outline.
+// Widths are in pixels. A shape thinner than THIN_WIDTH may miss every pixel, so it is outlined.
 #define PLAIN_WIDTH 2.0
 #define CONTACT_WIDTH 4.0
 #define THIN_WIDTH 2.0
 
-// About those of the font that [shape.gem] sets.
+// These approximate the font that [shape.gem] sets.
 #define LETTER_WIDTH 7.0
 #define LETTER_HEIGHT 16.0
 
-// The rectangle that reaches `along` beyond each end of an edge, and `across` to each side of it.
+// Adds the rectangle that extends `along` beyond each end of an edge, and `across` to each side.
 static bool add_rectangle(GemMesh *mesh, Edge edge, Vector along, Vector across, Color color) {
     Vector from = vector_subtract(edge.from, along);
     Vector to = vector_add(edge.to, along);
@@ -29,7 +30,7 @@ static bool add_rectangle(GemMesh *mesh, Edge edge, Vector along, Vector across,
 }
 
 static bool add_stroke(GemMesh *mesh, const Sprite *sprite, Contour stroke) {
-    const Vector *points = sprite->sketch->drawing.points.items + stroke.first;
+    const Vector *points = sprite->cached->drawing.points.items + stroke.first;
     Color color = sprite->in_contact ? COLOR_WHITE : sprite->color;
     double half_width = (sprite->in_contact ? CONTACT_WIDTH : PLAIN_WIDTH) / 2;
     Bounds frame = bounds_grow((Bounds){{0, 0}, mesh->size}, half_width);
@@ -51,8 +52,8 @@ static bool add_stroke(GemMesh *mesh, const Sprite *sprite, Contour stroke) {
 
 static bool paint_sprite(void *context, const Sprite *sprite) {
     GemMesh *mesh = context;
-    const Tessellation *drawing = &sprite->sketch->drawing;
-    Color fill = sprite->in_contact ? color_lit(sprite->color) : sprite->color;
+    const Tessellation *drawing = &sprite->cached->drawing;
+    Color fill = sprite->in_contact ? color_highlighted(sprite->color) : sprite->color;
     if (!ARRAY_RESERVE(&mesh->vertices, mesh->vertices.count + drawing->triangles.count)) {
         return false;
     }
@@ -60,7 +61,7 @@ static bool paint_sprite(void *context, const Sprite *sprite) {
         Vector pixel = affine_apply(sprite->to_pixels, drawing->triangles.items[i]);
         ARRAY_APPEND(&mesh->vertices, (ColoredVertex){pixel, fill});
     }
-    bool is_outlined = sprite->in_contact || sprite->sketch->thickness * sprite->scale < THIN_WIDTH;
+    bool is_outlined = sprite->in_contact || sprite->cached->thickness * sprite->scale < THIN_WIDTH;
     for (size_t i = 0; i < drawing->contours.count; i++) {
         Contour stroke = drawing->contours.items[i];
         if ((is_outlined || !stroke.is_loop) && !add_stroke(mesh, sprite, stroke)) {

@@ -12,13 +12,13 @@ typedef struct {
 
 typedef struct {
     BodyKey key;
-    Vector pixel; // its middle
+    Vector pixel; // This is the label's centre.
 } MeshLabel;
 
 // A zeroed one is empty.
 typedef struct {
-    Vector size;                   // of the window, in pixels
-    ARRAY(ColoredVertex) vertices; // three to a triangle, back to front
+    Vector size;                   // This is the window's size in pixels.
+    ARRAY(ColoredVertex) vertices; // Three make a triangle, and they run back to front.
     ARRAY(MeshLabel) labels;
 } GemMesh;
 

@@ -12,6 +12,7 @@
 #include "pd/draw/mouse.h"
 #include "pd/gem/painter.h"
 
+#include <assert.h>
 #include <g_canvas.h>
 
 // GEM's own camera sees this far up and down.
@@ -22,14 +23,14 @@ enum { POSITION_NUMBERS = 3, COLOR_NUMBERS = 4, SMALLEST_BUFFER = 256 };
 typedef struct {
     Viewer viewer;
     Mouse mouse;
-    FrameSnapshot picture;
+    FrameSnapshot snapshot;
     GemMesh mesh;
-    t_outlet *orders;
+    t_outlet *gem_outlet;
     t_symbol *positions;
     t_symbol *colors;
-    size_t buffer_size; // in vertices
-    Vector pointer;     // in pixels
-    bool is_refused;    // its arguments were bad
+    size_t buffer_size; // The size is in vertices.
+    Vector pointer;     // The position is in pixels.
+    bool is_refused;    // Its creation arguments were bad.
 } GemFeed;
 
 static Viewport feed_viewport(const GemFeed *feed) {
@@ -44,7 +45,7 @@ static Vector device_point(const GemFeed *feed, Vector pixel) {
     return (Vector){2 * pixel.x / feed->mesh.size.x - 1, 1 - 2 * pixel.y / feed->mesh.size.y};
 }
 
-// The array at this length, or NULL.
+// Resizes the named array and returns its elements, or NULL.
 static t_word *array_of_length(t_symbol *name, size_t length) {
     t_garray *array = (t_garray *)pd_findbyclass(name, garray_class);
     int count = 0;
@@ -56,14 +57,15 @@ static t_word *array_of_length(t_symbol *name, size_t length) {
     return is_there && (size_t)count == length ? words : NULL;
 }
 
-// GEM copies the whole buffer, so it follows the mesh's size, but not so closely as to change
-// often.
+// GEM copies the whole buffer, so its size follows the mesh's, with hysteresis to keep resizing
+// rare.
 static size_t buffer_size_for(size_t vertex_count, size_t present) {
     bool fits = vertex_count <= present && present <= 2 * vertex_count + SMALLEST_BUFFER;
     return fits && present > 0 ? present : vertex_count + vertex_count / 4 + SMALLEST_BUFFER;
 }
 
 static bool fill_arrays(const GemFeed *feed, size_t buffer_size) {
+    assert(feed->mesh.vertices.count <= buffer_size);
     t_word *positions = array_of_length(feed->positions, buffer_size * POSITION_NUMBERS);
     t_word *colors = array_of_length(feed->colors, buffer_size * COLOR_NUMBERS);
     if (!positions || !colors) {
@@ -83,9 +85,9 @@ static bool fill_arrays(const GemFeed *feed, size_t buffer_size) {
 }
 
 // Queues `buffer SELECTOR ...`, and returns the atoms after the selector, or NULL.
-static t_atom *order_buffer(GemFeed *feed, const char *selector, size_t count) {
+static t_atom *queue_buffer(GemFeed *feed, const char *selector, size_t count) {
     t_atom *atoms =
-        outbox_add(&feed->viewer.object.outbox, feed->orders, gensym("buffer"), count + 1);
+        outbox_add(&feed->viewer.object.outbox, feed->gem_outlet, gensym("buffer"), count + 1);
     if (!atoms) {
         return NULL;
     }
@@ -93,8 +95,8 @@ static t_atom *order_buffer(GemFeed *feed, const char *selector, size_t count) {
     return atoms + 1;
 }
 
-static void order_copy(GemFeed *feed, const char *selector, t_symbol *array) {
-    t_atom *atoms = order_buffer(feed, selector, 1);
+static void queue_copy(GemFeed *feed, const char *selector, t_symbol *array) {
+    t_atom *atoms = queue_buffer(feed, selector, 1);
     if (atoms) {
         SETSYMBOL(atoms, array);
     }
@@ -105,14 +107,14 @@ static bool upload_mesh(GemFeed *feed, Problem *problem) {
     if (!fill_arrays(feed, buffer_size)) {
         return FAIL(problem, "its arrays are missing, or there is no memory for them");
     }
-    t_atom *size = buffer_size != feed->buffer_size ? order_buffer(feed, "resize", 1) : NULL;
+    t_atom *size = buffer_size != feed->buffer_size ? queue_buffer(feed, "resize", 1) : NULL;
     if (size) {
         SETFLOAT(size, (t_float)buffer_size);
         feed->buffer_size = buffer_size;
     }
-    order_copy(feed, "position", feed->positions);
-    order_copy(feed, "color", feed->colors);
-    t_atom *range = order_buffer(feed, "draw_range", 2);
+    queue_copy(feed, "position", feed->positions);
+    queue_copy(feed, "color", feed->colors);
+    t_atom *range = queue_buffer(feed, "draw_range", 2);
     if (range) {
         SETFLOAT(&range[0], 0);
         SETFLOAT(&range[1], (t_float)feed->mesh.vertices.count);
@@ -121,9 +123,9 @@ static bool upload_mesh(GemFeed *feed, Problem *problem) {
 }
 
 static bool paint_mesh(GemFeed *feed, Problem *problem) {
-    snapshot_take(&feed->picture, &feed->viewer, feed_viewport(feed));
-    while (!snapshot_is_painted(&feed->picture)) {
-        snapshot_paint_next(&feed->picture, &feed->viewer.palette, &GEM_PAINTER, &feed->mesh);
+    snapshot_take(&feed->snapshot, &feed->viewer, feed_viewport(feed));
+    while (!snapshot_is_painted(&feed->snapshot)) {
+        snapshot_paint_next(&feed->snapshot, &feed->viewer.palette, &GEM_PAINTER, &feed->mesh);
         if (feed->mesh.vertices.count > LIMIT_VERTICES) {
             return FAIL(problem, "a picture of more than %d vertices cannot be shown",
                         LIMIT_VERTICES);
@@ -136,15 +138,15 @@ static void renew_mesh(GemFeed *feed) {
     Problem problem;
     gem_mesh_clear(&feed->mesh);
     if (paint_mesh(feed, &problem) && upload_mesh(feed, &problem)) {
-        viewer_report(&feed->viewer, snapshot_problem(&feed->picture));
+        viewer_report(&feed->viewer, snapshot_problem(&feed->snapshot));
     } else {
         gem_mesh_clear(&feed->mesh);
         viewer_report(&feed->viewer, &problem);
     }
 }
 
-static void order_label(GemFeed *feed, MeshLabel label) {
-    t_atom *atoms = outbox_add(&feed->viewer.object.outbox, feed->orders, gensym("label"), 4);
+static void queue_label(GemFeed *feed, MeshLabel label) {
+    t_atom *atoms = outbox_add(&feed->viewer.object.outbox, feed->gem_outlet, gensym("label"), 4);
     if (atoms) {
         Vector point = device_point(feed, label.pixel);
         outbox_set_number(&atoms[0], point.x);
@@ -154,7 +156,7 @@ static void order_label(GemFeed *feed, MeshLabel label) {
     }
 }
 
-// These messages are no part of [shape.gem]'s own.
+// Only the abstraction may send the window's messages, which it does at the right inlet.
 static bool is_from_window(const Reader *reader) {
     return reader->at_right_inlet || FAIL(reader->problem, "no such message");
 }
@@ -169,20 +171,20 @@ static bool on_frame(void *self, Reader *reader) {
         return true;
     }
     feed->mesh.size = size;
-    if (!snapshot_is_current(&feed->picture, &feed->viewer, feed_viewport(feed))) {
+    if (!snapshot_is_current(&feed->snapshot, &feed->viewer, feed_viewport(feed))) {
         renew_mesh(feed);
     }
     // Given an empty range, [gemvertexbuffer] would draw all that it holds.
     if (feed->mesh.vertices.count > 0) {
-        outbox_add(&feed->viewer.object.outbox, feed->orders, gensym("triangles"), 0);
+        outbox_add(&feed->viewer.object.outbox, feed->gem_outlet, gensym("triangles"), 0);
     }
     for (size_t i = 0; i < feed->mesh.labels.count; i++) {
-        order_label(feed, feed->mesh.labels.items[i]);
+        queue_label(feed, feed->mesh.labels.items[i]);
     }
     return true;
 }
 
-// Its size is unknown until a frame has been drawn.
+// The window's size is unknown until a frame has been drawn.
 static bool has_window(const GemFeed *feed) {
     return !vector_is_zero(feed->mesh.size);
 }
@@ -221,12 +223,12 @@ static bool on_stop(void *self, Reader *reader) {
         return false;
     }
     feed->buffer_size = 0;
-    snapshot_outdate(&feed->picture);
+    snapshot_outdate(&feed->snapshot);
     mouse_release(&feed->mouse);
     return true;
 }
 
-// GEM's window has the size that [gemwin] gives it. This lets one picture stand in for the other.
+// [gemwin] sets the window's size. `size` is accepted so that [shape.gem] can replace [shape.view].
 static bool on_size(void *self, Reader *reader) {
     (void)self;
     Vector size;
@@ -238,16 +240,16 @@ static void feed_init(void *self) {
     Object *object = &feed->viewer.object;
     object_add_right_inlet(object);
     mouse_init(&feed->mouse, object);
-    feed->orders = object_add_outlet(object);
+    feed->gem_outlet = object_add_outlet(object);
     feed->positions = canvas_realizedollar(canvas_getcurrent(), gensym("$0-positions"));
     feed->colors = canvas_realizedollar(canvas_getcurrent(), gensym("$0-colors"));
-    feed->picture.tessellations.with_triangles = true;
+    feed->snapshot.tessellations.with_triangles = true;
 }
 
 static void feed_destroy(void *self) {
     GemFeed *feed = self;
     gem_mesh_free(&feed->mesh);
-    snapshot_free(&feed->picture);
+    snapshot_free(&feed->snapshot);
     viewer_free(&feed->viewer);
 }
 

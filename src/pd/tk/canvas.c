@@ -1,9 +1,10 @@
+// Defines the Tcl procedures that draw a view in Pd's GUI, and the C functions that call them.
 #include "pd/tk/canvas.h"
 
 #include <g_canvas.h>
 
-// Each picture has an array in the namespace, named by its owner's address. Its hidden items,
-// tagged by kind, hold the marks' place among the other items of the patch.
+// Each view has a Tcl array, named by its owner's address. One hidden item for each kind of mark
+// keeps the marks' place in the stacking order of the patch.
 static const char SCRIPT[] =
     "namespace eval ::collide {\n"
     "  proc open_view {canvas view box ports} {\n"
@@ -94,7 +95,7 @@ void tk_canvas_open(TkCanvas canvas, TkLayout layout, bool has_ports) {
     for (size_t i = 0; i < PORT_COUNT; i++) {
         set_corners(ports + i * CORNER_NUMBERS, vector_add(layout.origin, offsets[i]), port);
     }
-    // Sent each time, since the GUI may have been restarted.
+    // The script is sent each time, since the GUI may have been restarted.
     pdgui_vmess(SCRIPT, "");
     pdgui_vmess("::collide::open_view", "coFF", canvas.window, canvas.owner, CORNER_NUMBERS, box,
                 has_ports ? (int)COUNT_OF(ports) : 0, ports);

@@ -1,7 +1,8 @@
-// A picture's items on the Tk canvas of a patch: the ground, its inlet and outlets, and the marks.
+// Manages a view's items on the Tk canvas of a patch: the background, the inlet and outlets, and
+// the marks, which are its polygons and texts.
 //
-// A frame's marks gather in the GUI and are shown all at once. They are given to the items of the
-// frame before, which is quicker than making new ones and never runs out of Tk's item numbers.
+// A frame's marks gather in the GUI and are shown all at once. They reuse the items of the frame
+// before, which is quicker than making new ones and never runs out of Tk's item numbers.
 #pragma once
 
 #include "pd/tk/painter.h"

@@ -1,12 +1,14 @@
+// Clips sprites and labels to the frame, rounds them to pixels, and writes them as Tcl lists.
 #include "pd/tk/painter.h"
 
 #include "pd/draw/label.h"
 
+#include <assert.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <string.h>
 
-// The most bytes that one call of `write_text` adds.
+// One call of `write_text` adds at most this many bytes.
 enum { WORD_BYTES = 64 };
 enum { PLAIN_WIDTH = 1, CONTACT_WIDTH = 3 };
 
@@ -15,15 +17,17 @@ typedef struct {
     const Color *fill;
     const Color *outline;
     int width;
-} Style;
+} MarkStyle;
 
 // Writes into room that was reserved before.
 __attribute__((format(printf, 2, 3))) static void write_text(TkMarks *marks, const char *format,
                                                              ...) {
+    assert(marks->text.count + WORD_BYTES <= marks->text.capacity);
     va_list arguments;
     va_start(arguments, format);
     int length = vsnprintf(marks->text.items + marks->text.count, WORD_BYTES, format, arguments);
     va_end(arguments);
+    assert(length >= 0 && length < WORD_BYTES);
     marks->text.count += (size_t)length;
 }
 
@@ -69,7 +73,7 @@ static bool set_path_to_rectangle(TkMarks *marks, Bounds bounds) {
 
 // Writes the path as a polygon, and empties it. An open one goes there and back, so that every
 // sprite is made of one kind of item. What has shrunk to a single pixel becomes a dot.
-static bool write_path(TkMarks *marks, Style style, bool is_open) {
+static bool write_path(TkMarks *marks, MarkStyle style, bool is_open) {
     Points *path = &marks->path;
     snap_path(marks, style.width / 2);
     if (path->count == 1 && style.outline) {
@@ -101,7 +105,7 @@ static bool write_path(TkMarks *marks, Style style, bool is_open) {
 }
 
 static bool place_stroke(const Sprite *sprite, Contour stroke, Points *path) {
-    const Vector *points = sprite->sketch->drawing.points.items + stroke.first;
+    const Vector *points = sprite->cached->drawing.points.items + stroke.first;
     path->count = 0;
     if (!ARRAY_RESERVE(path, stroke.count)) {
         return false;
@@ -112,7 +116,7 @@ static bool place_stroke(const Sprite *sprite, Contour stroke, Points *path) {
     return true;
 }
 
-// Half a pixel wider than the frame, so that rounding does not lose a string along its edge.
+// Clipping is half a pixel wider than the frame, so that rounding keeps a line along its edge.
 static Bounds clipping_frame(const TkMarks *marks) {
     return bounds_grow((Bounds){{0, 0}, marks->layout.size}, 0.5);
 }
@@ -134,8 +138,8 @@ static bool bridge_to_loop(Points *path, const Points *loop) {
     return true;
 }
 
-static bool write_area(TkMarks *marks, const Sprite *sprite, Style style) {
-    const Tessellation *drawing = &sprite->sketch->drawing;
+static bool write_area(TkMarks *marks, const Sprite *sprite, MarkStyle style) {
+    const Tessellation *drawing = &sprite->cached->drawing;
     for (size_t i = 0; i < drawing->contours.count; i++) {
         Contour stroke = drawing->contours.items[i];
         if (stroke.is_loop && !(place_stroke(sprite, stroke, &marks->loop) &&
@@ -144,11 +148,11 @@ static bool write_area(TkMarks *marks, const Sprite *sprite, Style style) {
             return false;
         }
     }
-    return write_path(marks, (Style){.fill = style.fill}, false);
+    return write_path(marks, (MarkStyle){.fill = style.fill}, false);
 }
 
-// One mark for each stretch of the stroke that lies inside the frame.
-static bool write_stroke(TkMarks *marks, const Sprite *sprite, Contour stroke, Style style) {
+// Writes one mark for each part of the stroke that lies inside the frame.
+static bool write_stroke(TkMarks *marks, const Sprite *sprite, Contour stroke, MarkStyle style) {
     Points *path = &marks->path;
     style.fill = NULL;
     if (!place_stroke(sprite, stroke, &marks->loop)) {
@@ -178,11 +182,11 @@ static bool lies_inside(Bounds bounds, Vector frame_size) {
 
 static bool paint_sprite(void *context, const Sprite *sprite) {
     TkMarks *marks = context;
-    const Tessellation *drawing = &sprite->sketch->drawing;
-    Color fill = sprite->in_contact ? color_lit(sprite->color) : sprite->color;
+    const Tessellation *drawing = &sprite->cached->drawing;
+    Color fill = sprite->in_contact ? color_highlighted(sprite->color) : sprite->color;
     Color outline = sprite->in_contact ? COLOR_WHITE : sprite->color;
     int width = sprite->in_contact ? CONTACT_WIDTH : PLAIN_WIDTH;
-    Style style = {&fill, &outline, width * marks->layout.zoom};
+    MarkStyle style = {&fill, &outline, width * marks->layout.zoom};
     marks->path.count = 0;
     if (sprite_is_one_loop(sprite) && lies_inside(sprite->bounds, marks->layout.size)) {
         return place_stroke(sprite, drawing->contours.items[0], &marks->path) &&
@@ -212,17 +216,17 @@ static bool paint_label(void *context, const Sprite *sprite) {
         return true;
     }
     Vector size = {(label.letter_count + 1) * layout->letter_size.x, layout->letter_size.y};
-    Bounds plate = label_place(sprite, size, layout->size);
+    Bounds background = label_place(sprite, size, layout->size);
     size_t length = strlen(label.text);
-    if (!set_path_to_rectangle(marks, plate) ||
-        !write_path(marks, (Style){.fill = &COLOR_BLACK}, false) ||
+    if (!set_path_to_rectangle(marks, background) ||
+        !write_path(marks, (MarkStyle){.fill = &COLOR_BLACK}, false) ||
         !reserve_words(marks, length + 4)) {
         return false;
     }
     write_text(marks, "text {");
     write_hexadecimal(marks, label.text, length);
     write_text(marks, " %d} {", layout->font_size);
-    write_point(marks, bounds_center(plate));
+    write_point(marks, bounds_center(background));
     write_text(marks, "} ");
     return true;
 }

@@ -10,7 +10,7 @@
 #include "core/polygon/clip.h"
 #include "pd/draw/frame_snapshot.h"
 
-// Where the frame lies on a Tk canvas, and how large things are drawn there. All in pixels.
+// Says where the frame lies on a Tk canvas, and how large things are drawn there, in pixels.
 typedef struct {
     Vector origin;
     Vector size;
@@ -23,7 +23,7 @@ typedef struct {
 typedef struct {
     TkLayout layout;
     ARRAY(char) text;
-    Points path; // the points of the mark being made
+    Points path; // These are the points of the mark that is being made.
     Points loop;
     Points scratch;
 } TkMarks;

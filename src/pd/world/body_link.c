@@ -1,42 +1,37 @@
-#include "pd/world/world_entry.h"
+// Keeps each linked shape object and its body in step, as worlds are opened and closed.
+#include "pd/world/body_link.h"
 
-BodyLink *body_links_find(const NamedWorld *entry, BodyKey key) {
-    uint32_t slot = key_map_find(&entry->claims, key_alone(key));
-    return slot == NO_INDEX ? NULL : entry->links.items[slot];
+#include "core/contact/body_key_map.h"
+
+#include <assert.h>
+
+// The links of one named world. A body can be claimed by only one link.
+typedef struct {
+    WorldObserver observer;
+    BodyKeyMap keys;
+    ARRAY(BodyLink *) links; // They are indexed by slot of `keys`, with NULL in a free slot.
+} LinkTable;
+
+static LinkTable *table_of(const NamedWorld *named) {
+    return (LinkTable *)named->observer;
 }
 
-static bool claim(NamedWorld *entry, BodyLink *link, BodyKey key, Problem *problem) {
-    if (body_links_find(entry, key)) {
-        return FAIL(problem, "another object is already the body %.60s %d of the world '%.60s'",
-                    key.name, key.id, entry->name->s_name);
-    }
-    if (!ARRAY_RESERVE(&entry->links, entry->claims.count + 1)) {
-        return FAIL_MEMORY(problem);
-    }
-    uint32_t slot = key_map_add(&entry->claims, key_alone(key));
-    if (slot == NO_INDEX) {
-        return FAIL_MEMORY(problem);
-    }
-    entry->links.count = entry->claims.slots.count;
-    entry->links.items[slot] = link;
-    return true;
-}
-
-static void unclaim(NamedWorld *entry, BodyKey key) {
-    uint32_t slot = key_map_find(&entry->claims, key_alone(key));
-    entry->links.items[slot] = NULL;
-    key_map_remove(&entry->claims, slot);
+BodyLink *body_links_find(const NamedWorld *named, BodyKey key) {
+    const LinkTable *table = table_of(named);
+    uint32_t slot = table ? key_map_find(&table->keys, key_alone(key)) : NO_INDEX;
+    return slot == NO_INDEX ? NULL : table->links.items[slot];
 }
 
 static bool find_body(const BodyLink *link, BodyState *state) {
-    World *world = link->entry->world;
+    World *world = named_world_world(link->named);
     return world && world_find(world, link->shape.key, state);
 }
 
-static void remove_body(NamedWorld *entry, BodyKey key) {
-    if (entry->world) {
-        world_remove(entry->world, key, named_world_now(entry));
-        dispatcher_flush_soon(entry);
+static void remove_body(NamedWorld *named, BodyKey key) {
+    World *world = named_world_world(named);
+    if (world) {
+        world_remove(world, key, named_world_now(named));
+        dispatcher_flush_soon(&named->dispatcher);
     }
 }
 
@@ -47,26 +42,26 @@ static void keep_geometry(BodyLink *link, Geometry *geometry) {
 }
 
 // Copies the body's state out of the world, so that it can be put into another or under a new key.
-static void take_stock(BodyLink *link) {
+static void save_body_state(BodyLink *link) {
     BodyState state;
     if (!find_body(link, &state)) {
         return;
     }
     link->shape.pose = state.shape.pose;
     link->has_pose = true;
-    link->is_awaited = link->shape.geometry != NULL;
+    link->is_pending = link->shape.geometry != NULL;
     link->is_dynamic = state.is_dynamic;
-    link->velocity =
-        world_velocity(link->entry->world, link->shape.key, named_world_now(link->entry));
+    link->velocity = world_velocity(named_world_world(link->named), link->shape.key,
+                                    named_world_now(link->named));
 }
 
-static bool place_awaited_body(BodyLink *link, Problem *problem) {
-    World *world = link->entry->world;
-    if (!world || !link->is_awaited) {
+static bool add_pending_body(BodyLink *link, Problem *problem) {
+    World *world = named_world_world(link->named);
+    if (!world || !link->is_pending) {
         return true;
     }
-    link->is_awaited = false;
-    double now = named_world_now(link->entry);
+    link->is_pending = false;
+    double now = named_world_now(link->named);
     return world_set_shape(world, link->shape, now, problem) &&
            (!link->is_dynamic ||
             world_set_velocity(world, link->shape.key, &link->velocity, now, problem));
@@ -74,13 +69,89 @@ static bool place_awaited_body(BodyLink *link, Problem *problem) {
 
 // A body that `read` brought before the object was made takes the object's geometry.
 static bool adopt_body(BodyLink *link, Problem *problem) {
-    take_stock(link);
-    return place_awaited_body(link, problem);
+    save_body_state(link);
+    return add_pending_body(link, problem);
 }
 
-static void untie(BodyLink *link) {
-    unclaim(link->entry, link->shape.key);
-    named_world_release(link->entry);
+static void on_opened(NamedWorld *named) {
+    const LinkTable *table = table_of(named);
+    for (size_t slot = 0; slot < table->links.count; slot++) {
+        BodyLink *link = table->links.items[slot];
+        Problem problem;
+        if (link && !add_pending_body(link, &problem)) {
+            console_error(&link->owner->console, "-to", problem.text);
+        }
+    }
+}
+
+static void on_closing(NamedWorld *named) {
+    const LinkTable *table = table_of(named);
+    for (size_t slot = 0; slot < table->links.count; slot++) {
+        if (table->links.items[slot]) {
+            save_body_state(table->links.items[slot]);
+        }
+    }
+}
+
+static void on_body_removed(NamedWorld *named, BodyKey key, Pose pose) {
+    BodyLink *link = body_links_find(named, key);
+    if (link) {
+        link->shape.pose = pose;
+        link->has_pose = true;
+        link->is_dynamic = false;
+    }
+}
+
+static void destroy_table(NamedWorld *named) {
+    LinkTable *table = table_of(named);
+    assert(table->keys.count == 0);
+    key_map_free(&table->keys);
+    ARRAY_FREE(&table->links);
+    free(table);
+}
+
+static bool subscribe(NamedWorld *named) {
+    LinkTable *table = calloc(1, sizeof *table);
+    if (!table) {
+        return false;
+    }
+    table->observer = (WorldObserver){on_opened, on_closing, on_body_removed, destroy_table};
+    named->observer = &table->observer;
+    return true;
+}
+
+static bool claim(NamedWorld *named, BodyLink *link, BodyKey key, Problem *problem) {
+    if (body_links_find(named, key)) {
+        return FAIL(problem, "another object is already the body %.60s %d of the world '%.60s'",
+                    key.name, key.id, named->name->s_name);
+    }
+    if (!named->observer && !subscribe(named)) {
+        return FAIL_MEMORY(problem);
+    }
+    LinkTable *table = table_of(named);
+    if (!ARRAY_RESERVE(&table->links, table->keys.count + 1)) {
+        return FAIL_MEMORY(problem);
+    }
+    uint32_t slot = key_map_add(&table->keys, key_alone(key));
+    if (slot == NO_INDEX) {
+        return FAIL_MEMORY(problem);
+    }
+    table->links.count = table->keys.slots.count;
+    table->links.items[slot] = link;
+    return true;
+}
+
+static void unclaim(NamedWorld *named, BodyKey key) {
+    LinkTable *table = table_of(named);
+    uint32_t slot = key_map_find(&table->keys, key_alone(key));
+    assert(slot != NO_INDEX);
+    table->links.items[slot] = NULL;
+    key_map_remove(&table->keys, slot);
+}
+
+static void detach(BodyLink *link) {
+    unclaim(link->named, link->shape.key);
+    named_world_release(link->named);
     geometry_release(link->shape.geometry);
     *link = (BodyLink){0};
 }
@@ -88,34 +159,34 @@ static void untie(BodyLink *link) {
 bool body_link_tie(BodyLink *link, Object *owner, t_symbol *world, Geometry *geometry,
                    Problem *problem) {
     BodyKey key = owner->source.key;
-    NamedWorld *entry = named_world_acquire(world);
-    if (!entry) {
+    NamedWorld *named = named_world_acquire(world);
+    if (!named) {
         return FAIL_MEMORY(problem);
     }
-    if (!claim(entry, link, key, problem)) {
-        named_world_release(entry);
+    if (!claim(named, link, key, problem)) {
+        named_world_release(named);
         return false;
     }
-    *link = (BodyLink){.entry = entry,
+    *link = (BodyLink){.named = named,
                        .owner = owner,
                        .shape = {.key = key, .geometry = geometry_retain(geometry)}};
     if (!adopt_body(link, problem)) {
-        untie(link);
+        detach(link);
         return false;
     }
     return true;
 }
 
 void body_link_release(BodyLink *link) {
-    if (link->entry) {
-        remove_body(link->entry, link->shape.key);
-        untie(link);
+    if (link->named) {
+        remove_body(link->named, link->shape.key);
+        detach(link);
     }
 }
 
 void body_link_pose(const BodyLink *link, Pose *pose) {
     BodyState state;
-    if (link->entry && find_body(link, &state)) {
+    if (link->named && find_body(link, &state)) {
         *pose = state.shape.pose;
     } else if (link->has_pose) {
         *pose = link->shape.pose;
@@ -123,40 +194,40 @@ void body_link_pose(const BodyLink *link, Pose *pose) {
 }
 
 bool body_link_send(BodyLink *link, Geometry *geometry, Pose pose, Problem *problem) {
-    NamedWorld *entry = link->entry;
-    if (!entry) {
+    NamedWorld *named = link->named;
+    if (!named) {
         return true;
     }
+    World *world = named_world_world(named);
     Shape shape = {link->shape.key, geometry, pose};
     if (!geometry) {
-        remove_body(entry, shape.key);
-    } else if (entry->world &&
-               !world_set_shape(entry->world, shape, named_world_now(entry), problem)) {
+        remove_body(named, shape.key);
+    } else if (world && !world_set_shape(world, shape, named_world_now(named), problem)) {
         return false;
     }
-    bool owes_velocity = geometry && entry->world && !link->shape.geometry && link->is_dynamic;
+    bool owes_velocity = geometry && world && !link->shape.geometry && link->is_dynamic;
     keep_geometry(link, geometry);
     link->shape.pose = pose;
     link->has_pose = true;
-    link->is_awaited = geometry && !entry->world;
-    return !owes_velocity || world_set_velocity(entry->world, shape.key, &link->velocity,
-                                                named_world_now(entry), problem);
+    link->is_pending = geometry && !world;
+    return !owes_velocity ||
+           world_set_velocity(world, shape.key, &link->velocity, named_world_now(named), problem);
 }
 
 void body_link_jump(BodyLink *link) {
-    if (link->entry && link->entry->world) {
-        world_jump(link->entry->world, link->shape.key);
+    if (link->named && named_world_world(link->named)) {
+        world_jump(named_world_world(link->named), link->shape.key);
     }
 }
 
 bool body_link_set_velocity(BodyLink *link, const Velocity *velocity, Problem *problem) {
-    NamedWorld *entry = link->entry;
-    if (!entry) {
+    NamedWorld *named = link->named;
+    if (!named) {
         return true;
     }
-    if (entry->world && link->shape.geometry &&
-        !world_set_velocity(entry->world, link->shape.key, velocity, named_world_now(entry),
-                            problem)) {
+    World *world = named_world_world(named);
+    if (world && link->shape.geometry &&
+        !world_set_velocity(world, link->shape.key, velocity, named_world_now(named), problem)) {
         return false;
     }
     link->is_dynamic = velocity != NULL;
@@ -165,55 +236,27 @@ bool body_link_set_velocity(BodyLink *link, const Velocity *velocity, Problem *p
 }
 
 bool body_link_rekey(BodyLink *link, BodyKey key, Problem *problem) {
-    NamedWorld *entry = link->entry;
-    if (entry && !key_equal(key, link->shape.key)) {
-        if (!claim(entry, link, key, problem)) {
+    NamedWorld *named = link->named;
+    if (named && !key_equal(key, link->shape.key)) {
+        if (!claim(named, link, key, problem)) {
             return false;
         }
         BodyLink renamed = *link;
-        take_stock(&renamed);
+        save_body_state(&renamed);
         renamed.shape.key = key;
-        if (!place_awaited_body(&renamed, problem)) {
-            unclaim(entry, key);
+        if (!add_pending_body(&renamed, problem)) {
+            unclaim(named, key);
             return false;
         }
-        remove_body(entry, link->shape.key);
-        unclaim(entry, link->shape.key);
+        remove_body(named, link->shape.key);
+        unclaim(named, link->shape.key);
         *link = renamed;
     }
     return true;
 }
 
 void body_link_flush(const BodyLink *link) {
-    if (link->entry) {
-        dispatcher_flush(link->entry);
-    }
-}
-
-void body_links_note_farewell(void *entry, BodyKey key, Pose pose) {
-    const NamedWorld *own = entry;
-    BodyLink *link = own->world ? body_links_find(own, key) : NULL;
-    if (link) {
-        link->shape.pose = pose;
-        link->has_pose = true;
-        link->is_dynamic = false;
-    }
-}
-
-void body_links_enter_world(NamedWorld *entry) {
-    for (size_t slot = 0; slot < entry->links.count; slot++) {
-        BodyLink *link = entry->links.items[slot];
-        Problem problem;
-        if (link && !place_awaited_body(link, &problem)) {
-            console_error(&link->owner->console, "-to", problem.text);
-        }
-    }
-}
-
-void body_links_leave_world(NamedWorld *entry) {
-    for (size_t slot = 0; slot < entry->links.count; slot++) {
-        if (entry->links.items[slot]) {
-            take_stock(entry->links.items[slot]);
-        }
+    if (link->named) {
+        dispatcher_flush(&link->named->dispatcher);
     }
 }

@@ -1,22 +1,23 @@
-// The `-to` link, which makes a shape object and a body of a world one thing. It works whether or
-// not the world exists: the body appears when the world does.
+// Links a shape object to a body of a world, for the `-to` flag. The world need not exist yet: the
+// body appears when the world does.
 //
 // For each message, the object calls body_link_pose, applies the change, calls body_link_send, and
-// ends with body_link_flush. Only body_link_flush makes anything output. A zeroed Tether is tied to
-// nothing, and every function then succeeds and does nothing. A tied one must not move in memory.
+// ends with body_link_flush, which alone causes output. A zeroed BodyLink is detached, and every
+// function then succeeds and does nothing. An attached one must not move in memory.
 #pragma once
 
 #include "pd/runtime/object.h"
 #include "pd/world/named_world.h"
 
 typedef struct {
-    NamedWorld *entry;
+    NamedWorld *named;
     Object *owner;
-    Shape shape; // as last sent, or as the body was when it left; the geometry is retained
+    // This is as last sent, or as the body was when removed. It retains its geometry.
+    Shape shape;
     Velocity velocity;
     bool has_pose;
-    bool is_awaited; // the body is to appear as soon as there is a world
-    bool is_dynamic; // the world moves it
+    bool is_pending; // The body is added as soon as there is a world.
+    bool is_dynamic; // The world moves the body.
 } BodyLink;
 
 // Claims the owner's body without making it appear, and fails when another object has. The
@@ -25,11 +26,11 @@ typedef struct {
 bool body_link_tie(BodyLink *link, Object *owner, t_symbol *world, Geometry *geometry,
                    Problem *problem);
 
-// Removes the body and gives up the claim. For the free method.
+// Removes the body and gives up the claim. The free method calls this.
 void body_link_release(BodyLink *link);
 
-// Overwrites the pose with the body's own, or its last if it has left. Leaves it alone if there has
-// never been a body. Calling this at load, too, is what lets `read` beat `-pos`.
+// Sets the pose to the body's, or to its last pose if it was removed. The pose is unchanged if
+// there has never been a body. Calling this at load time gives `read` priority over `-pos`.
 void body_link_pose(const BodyLink *link, Pose *pose);
 
 // Adds or updates the body, and retains the geometry. NULL, as from a composite with no parts,
@@ -47,5 +48,8 @@ bool body_link_set_velocity(BodyLink *link, const Velocity *velocity, Problem *p
 // Fails, changing nothing, when another object has that body.
 bool body_link_rekey(BodyLink *link, BodyKey key, Problem *problem);
 
-// Sends the events that the changes caused, and sees to timeouts. It leads into the patch.
+// Sends the events that the changes caused, and schedules timeouts. This runs the patch.
 void body_link_flush(const BodyLink *link);
+
+// Returns the link that has claimed a body, or NULL.
+BodyLink *body_links_find(const NamedWorld *named, BodyKey key);

@@ -1,79 +1,79 @@
-// [collide.drag]: moves the bodies of a world with any number of pointers. Every `grab` gets one
-// `drop`, also when the body or the world goes first.
+// [collide.drag] moves the bodies of a world with any number of pointers. Every `grab` gets one
+// `drop`, even if the body or the world is removed first.
 #include "pd/runtime/atom_writer.h"
-#include "pd/world/event_dispatch.h"
 #include "pd/world/world_query.h"
 
 #include <string.h>
 
-enum { LIMIT_GRIPS = 4096 };
+enum { LIMIT_GRABS = 4096 };
 
 typedef struct {
     double pointer;
     BodyKey key;
-    uint64_t generation; // with the serial, tells the body from a later one of the same key
+    // With the serial, this tells the body from a later one of the same key.
+    uint64_t generation;
     uint64_t serial;
-    Vector offset; // from the pointer to the body's position
-    Vector last;   // where the pointer was
-} Grip;
+    Vector offset; // This leads from the pointer to the body's position.
+    Vector last;   // The pointer was last here.
+} Grab;
 
 typedef struct {
     Object object;
     t_outlet *outlet;
-    WorldQuery probe;
+    WorldQuery query;
     Listener listener;
-    ARRAY(Grip) grips; // oldest first
+    ARRAY(Grab) grabs; // The oldest comes first.
     double radius;
 } Drag;
 
-// The world in which the gripped body still lives, or NULL.
-static World *world_of(const Drag *self, const Grip *grip) {
-    World *world = named_world_world(self->probe.entry);
+// Returns the world if the grabbed body still exists in it, or NULL.
+static World *world_of(const Drag *self, const Grab *grab) {
+    World *world = named_world_world(self->query.named);
     BodyState state;
-    bool lives = world && named_world_generation(self->probe.entry) == grip->generation &&
-                 world_find(world, grip->key, &state) && state.serial == grip->serial;
-    return lives ? world : NULL;
+    bool exists = world && named_world_generation(self->query.named) == grab->generation &&
+                  world_find(world, grab->key, &state) && state.serial == grab->serial;
+    return exists ? world : NULL;
 }
 
-static Grip *find_grip(const Drag *self, double pointer) {
-    for (size_t index = 0; index < self->grips.count; index++) {
-        if (self->grips.items[index].pointer == pointer) {
-            return &self->grips.items[index];
+static Grab *find_grab(const Drag *self, double pointer) {
+    for (size_t index = 0; index < self->grabs.count; index++) {
+        if (self->grabs.items[index].pointer == pointer) {
+            return &self->grabs.items[index];
         }
     }
     return NULL;
 }
 
-static void let_go(const Drag *self, const Grip *grip) {
-    World *world = world_of(self, grip);
+static void release_body(const Drag *self, const Grab *grab) {
+    World *world = world_of(self, grab);
     if (world) {
-        world_hold(world, grip->key, false, named_world_now(self->probe.entry));
+        world_hold(world, grab->key, false, named_world_now(self->query.named));
     }
 }
 
-static void drop(Drag *self, Grip *grip) {
-    let_go(self, grip);
-    write_keyed(&self->object.outbox, self->outlet, "drop", grip->key, NULL, 0);
-    const Grip *end = self->grips.items + --self->grips.count;
-    memmove(grip, grip + 1, (size_t)(end - grip) * sizeof *grip);
+static void drop(Drag *self, Grab *grab) {
+    release_body(self, grab);
+    write_keyed(&self->object.outbox, self->outlet, "drop", grab->key, NULL, 0);
+    const Grab *end = self->grabs.items + --self->grabs.count;
+    memmove(grab, grab + 1, (size_t)(end - grab) * sizeof *grab);
 }
 
-// False when there were none.
+// Drops the bodies that no longer exist. Returns false if there were none.
 static bool drop_lost_bodies(void *object) {
     Drag *self = object;
-    size_t before = self->grips.count;
+    size_t before = self->grabs.count;
     size_t index = 0;
-    while (index < self->grips.count) {
-        if (world_of(self, &self->grips.items[index])) {
+    while (index < self->grabs.count) {
+        if (world_of(self, &self->grabs.items[index])) {
             index++;
         } else {
-            drop(self, &self->grips.items[index]);
+            drop(self, &self->grabs.items[index]);
         }
     }
-    return self->grips.count < before;
+    return self->grabs.count < before;
 }
 
-static bool hear(void *object, const Event *event) {
+static bool on_event(void *object, const Event *event) {
     return event->kind == EVENT_STEP && drop_lost_bodies(object);
 }
 
@@ -87,31 +87,31 @@ static const Hit *last_added(const Hits *hits) {
     return last;
 }
 
-static void grab(Drag *self, double pointer, Vector point, BodyKey key) {
-    NamedWorld *entry = self->probe.entry;
-    World *world = named_world_world(entry);
+static void begin_grab(Drag *self, double pointer, Vector point, BodyKey key) {
+    NamedWorld *named = self->query.named;
+    World *world = named_world_world(named);
     BodyState state;
     if (!world_find(world, key, &state)) {
         return;
     }
     Vector offset = torus_shortest(&world_settings(world)->torus,
                                    vector_subtract(state.shape.pose.position, point));
-    ARRAY_APPEND(&self->grips,
-                 (Grip){pointer, key, named_world_generation(entry), state.serial, offset, point});
-    world_hold(world, key, true, named_world_now(entry));
+    ARRAY_APPEND(&self->grabs,
+                 (Grab){pointer, key, named_world_generation(named), state.serial, offset, point});
+    world_hold(world, key, true, named_world_now(named));
     write_keyed(&self->object.outbox, self->outlet, "grab", key, NULL, 0);
 }
 
-static bool follow(const Drag *self, Grip *grip, Vector point, Problem *problem) {
-    World *world = world_of(self, grip);
-    Vector position = vector_add(point, grip->offset);
+static bool follow(const Drag *self, Grab *grab, Vector point, Problem *problem) {
+    World *world = world_of(self, grab);
+    Vector position = vector_add(point, grab->offset);
     if (world && !(number_check(position.x, "the body's X", problem) &&
                    number_check(position.y, "the body's Y", problem) &&
-                   world_move(world, grip->key, position, NULL, named_world_now(self->probe.entry),
+                   world_move(world, grab->key, position, NULL, named_world_now(self->query.named),
                               problem))) {
         return false;
     }
-    grip->last = point;
+    grab->last = point;
     return true;
 }
 
@@ -125,21 +125,21 @@ static bool on_down(void *object, Reader *reader) {
     double pointer = 0;
     Vector point;
     if (!read_pointer(reader, &pointer, &point) ||
-        !world_query_run_point(&self->probe, point, self->radius, reader->problem)) {
+        !world_query_run_point(&self->query, point, self->radius, reader->problem)) {
         return false;
     }
-    if (!ARRAY_RESERVE(&self->grips, self->grips.count + 1)) {
+    if (!ARRAY_RESERVE(&self->grabs, self->grabs.count + 1)) {
         return FAIL_MEMORY(reader->problem);
     }
-    Grip *stale = find_grip(self, pointer); // its `up` was lost
+    Grab *stale = find_grab(self, pointer); // If there is one, its `up` was lost.
     if (stale) {
         drop(self, stale);
-    } else if (self->grips.count == LIMIT_GRIPS) {
-        return FAIL(reader->problem, "past the limit of %d pointers down at once", LIMIT_GRIPS);
+    } else if (self->grabs.count == LIMIT_GRABS) {
+        return FAIL(reader->problem, "past the limit of %d pointers down at once", LIMIT_GRABS);
     }
-    const Hit *hit = last_added(&self->probe.hits);
+    const Hit *hit = last_added(&self->query.hits);
     if (hit) {
-        grab(self, pointer, point, hit->key);
+        begin_grab(self, pointer, point, hit->key);
     }
     return true;
 }
@@ -151,12 +151,12 @@ static bool on_drag(void *object, Reader *reader) {
     if (!read_pointer(reader, &pointer, &point)) {
         return false;
     }
-    Grip *grip = find_grip(self, pointer);
-    if (grip && !world_of(self, grip)) {
-        drop(self, grip);
+    Grab *grab = find_grab(self, pointer);
+    if (grab && !world_of(self, grab)) {
+        drop(self, grab);
         return true;
     }
-    return !grip || follow(self, grip, point, reader->problem);
+    return !grab || follow(self, grab, point, reader->problem);
 }
 
 static bool on_up(void *object, Reader *reader) {
@@ -166,15 +166,15 @@ static bool on_up(void *object, Reader *reader) {
     if (!read_pointer(reader, &pointer, &point)) {
         return false;
     }
-    Grip *grip = find_grip(self, pointer);
-    if (!grip) {
+    Grab *grab = find_grab(self, pointer);
+    if (!grab) {
         return true;
     }
     // Repeating the last position would read as a stop, and spoil a throw.
-    if (!vector_equal(point, grip->last) && !follow(self, grip, point, reader->problem)) {
+    if (!vector_equal(point, grab->last) && !follow(self, grab, point, reader->problem)) {
         return false;
     }
-    drop(self, grip);
+    drop(self, grab);
     return true;
 }
 
@@ -183,8 +183,8 @@ static bool on_flush(void *object, Reader *reader) {
     if (!read_end(reader)) {
         return false;
     }
-    while (self->grips.count > 0) {
-        drop(self, self->grips.items);
+    while (self->grabs.count > 0) {
+        drop(self, self->grabs.items);
     }
     return true;
 }
@@ -199,7 +199,7 @@ static bool on_radius(void *object, Reader *reader) {
 }
 
 static void send_events(void *object) {
-    dispatcher_flush(((Drag *)object)->probe.entry);
+    dispatcher_flush(&((Drag *)object)->query.named->dispatcher);
 }
 
 static void init(void *object) {
@@ -210,25 +210,25 @@ static void init(void *object) {
 
 static bool on_arguments(void *object, Reader *reader) {
     Drag *self = object;
-    if (!world_query_read_arguments(&self->probe, &self->object, reader)) {
+    if (!world_query_read_arguments(&self->query, &self->object, reader)) {
         return false;
     }
-    self->listener =
-        (Listener){.object = &self->object, .hear = hear, .lose_world = drop_lost_bodies};
-    dispatcher_join(self->probe.entry, &self->listener, false);
+    self->listener = (Listener){
+        .object = &self->object, .on_event = on_event, .on_world_closed = drop_lost_bodies};
+    dispatcher_add_listener(&self->query.named->dispatcher, &self->listener, false);
     return true;
 }
 
 static void destroy(void *object) {
     Drag *self = object;
-    for (size_t index = 0; index < self->grips.count; index++) {
-        let_go(self, &self->grips.items[index]);
+    for (size_t index = 0; index < self->grabs.count; index++) {
+        release_body(self, &self->grabs.items[index]);
     }
-    if (self->probe.entry) {
-        dispatcher_leave(self->probe.entry, &self->listener);
+    if (self->query.named) {
+        dispatcher_remove_listener(&self->query.named->dispatcher, &self->listener);
     }
-    world_query_free(&self->probe);
-    ARRAY_FREE(&self->grips);
+    world_query_free(&self->query);
+    ARRAY_FREE(&self->grabs);
 }
 
 static const Command commands[] = {

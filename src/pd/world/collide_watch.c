@@ -1,14 +1,16 @@
-// [collide.watch]: the contacts of some pairs in a world, with no wire. It keeps the open pairs as
-// it heard them, so its begins and ends alternate whenever it came and however the world goes.
+// [collide.watch] reports the contacts of selected pairs in a named world. It keeps its own set of
+// open pairs, so begins and ends alternate even if it is created late or the world is deleted.
 #include "core/base/sort.h"
 #include "core/contact/body_key_map.h"
 #include "pd/runtime/atom_writer.h"
 #include "pd/runtime/contact_outlets.h"
-#include "pd/world/event_dispatch.h"
+#include "pd/world/named_world.h"
 #include "pd/world/voices.h"
 
-// At most, on all the outlets together.
-enum { LETTERS_OF_A_BEGIN = 8, ATOMS_OF_A_BEGIN = 40 };
+#include <assert.h>
+
+// One begin queues at most this much, on all the outlets together.
+enum { MESSAGES_PER_BEGIN = 8, ATOMS_PER_BEGIN = 40 };
 
 typedef struct {
     double began;
@@ -19,18 +21,19 @@ typedef struct {
     Object object;
     ContactOutlets outlets;
     Voices voices;
-    NamedWorld *entry;
+    NamedWorld *named;
     Listener listener;
-    t_clock *arrival_clock;
+    t_clock *start_clock;
     BodyKey a;
     BodyKey b;
-    BodyKeyMap open;          // the keys are in the world's order
-    ARRAY(OpenPair) details;  // by slot of `open`
-    ARRAY(uint32_t) in_order; // slots; there is always room for all, so that ending cannot fail
-    size_t ended;             // how many of those, while the loss of the world is being told
+    BodyKeyMap open;         // The two keys of a pair are in the world's order.
+    ARRAY(OpenPair) details; // They are indexed by slot of `open`.
+    // There is always room for every slot, so ending cannot fail.
+    ARRAY(uint32_t) in_order;
+    size_t ended; // This many of `in_order` have been ended since the world closed.
     double near;
     bool sends_stay;
-    bool has_sent_gap; // for the step whose events are being heard
+    bool has_sent_gap; // This applies to the step whose events are being sent.
 } Watch;
 
 static bool selects(const Watch *self, BodyKey a, BodyKey b) {
@@ -47,14 +50,14 @@ static Event in_argument_order(const Watch *self, Event event) {
     return event;
 }
 
-// A step has one GAP. It goes with the first begin, to keep right to left, or else comes last.
+// Each step sends one GAP: with its first begin, to keep right-to-left order, or else at its end.
 static void queue_gap(Watch *self) {
     double gap = INFINITY;
     Problem problem;
     if (self->has_sent_gap) {
         return;
     }
-    if (!world_least_gap(named_world_world(self->entry), self->a, self->b, self->near, &gap,
+    if (!world_least_gap(named_world_world(self->named), self->a, self->b, self->near, &gap,
                          &problem)) {
         console_error(&self->object.console, "near", problem.text);
     } else if (isfinite(gap)) {
@@ -65,24 +68,24 @@ static void queue_gap(Watch *self) {
 
 // Begins and ends
 
-static void announce(Watch *self, const Event *event, bool with_gap) {
+static void queue_change(Watch *self, const Event *event, bool with_gap) {
     Outbox *outbox = &self->object.outbox;
     double count = (double)self->open.count;
-    write_event(outbox, self->outlets.events, event, named_world_torus(self->entry));
+    write_event(outbox, self->outlets.events, event, named_world_torus(self->named));
     outbox_numbers(outbox, self->outlets.events, "count", &count, 1);
     if (with_gap) {
         queue_gap(self);
     }
-    contact_outlets_follow(&self->outlets, event, named_world_torus(self->entry), count > 0);
+    contact_outlets_follow(&self->outlets, event, named_world_torus(self->named), count > 0);
 }
 
-// A begin that could be heard only in part, or whose end might not be, would hang a note.
+// Reserves memory first, since a partly sent begin or a lost end would hang a note.
 static bool make_room_for_pair(Watch *self) {
     size_t total = self->open.count + 1;
-    MessageBatch *mail = &self->object.outbox.waiting;
+    MessageBatch *batch = &self->object.outbox.waiting;
     return ARRAY_RESERVE(&self->details, total) && ARRAY_RESERVE(&self->in_order, total) &&
-           ARRAY_RESERVE(&mail->messages, mail->messages.count + LETTERS_OF_A_BEGIN) &&
-           ARRAY_RESERVE(&mail->atoms, mail->atoms.count + ATOMS_OF_A_BEGIN);
+           ARRAY_RESERVE(&batch->messages, batch->messages.count + MESSAGES_PER_BEGIN) &&
+           ARRAY_RESERVE(&batch->atoms, batch->atoms.count + ATOMS_PER_BEGIN);
 }
 
 static void begin_pair(Watch *self, const Event *event, bool is_from_step) {
@@ -96,10 +99,10 @@ static void begin_pair(Watch *self, const Event *event, bool is_from_step) {
         return;
     }
     Event begin = in_argument_order(self, *event);
-    begin.point = wrap_for_output(named_world_torus(self->entry), begin.point);
+    begin.point = wrap_for_output(named_world_torus(self->named), begin.point);
     self->details.items[slot] =
-        (OpenPair){named_world_now(self->entry), voices_begin(&self->voices, slot, &begin)};
-    announce(self, &begin, is_from_step && named_world_world(self->entry));
+        (OpenPair){named_world_now(self->named), voices_begin(&self->voices, slot, &begin)};
+    queue_change(self, &begin, is_from_step && named_world_world(self->named));
 }
 
 static void end_pair(Watch *self, const Event *event) {
@@ -110,7 +113,7 @@ static void end_pair(Watch *self, const Event *event) {
     voices_end(&self->voices, slot, self->details.items[slot].voice);
     key_map_remove(&self->open, slot);
     Event end = in_argument_order(self, *event);
-    announce(self, &end, false);
+    queue_change(self, &end, false);
 }
 
 static bool pair_precedes(const void *a, const void *b, const void *context) {
@@ -129,8 +132,8 @@ static void put_in_order(Watch *self) {
                pair_precedes, self->open.slots.items);
 }
 
-// One end at a time, so that the room that its begin found in the outbox is enough.
-static bool lose_world(void *object) {
+// Ends one pair in each call, so that the outbox space reserved for its begin is enough.
+static bool on_world_closed(void *object) {
     Watch *self = object;
     if (self->open.count == 0) {
         self->ended = 0;
@@ -140,19 +143,21 @@ static bool lose_world(void *object) {
     if (self->ended == 0) {
         put_in_order(self);
     }
+    assert(self->ended < self->in_order.count);
     uint32_t slot = self->in_order.items[self->ended++];
     KeyPair keys = self->open.slots.items[slot].keys;
-    double duration = named_world_now(self->entry) - self->details.items[slot].began;
+    double duration = named_world_now(self->named) - self->details.items[slot].began;
     end_pair(self, &(Event){.kind = EVENT_END, .a = keys.a, .b = keys.b, .duration = duration});
     return true;
 }
 
-// This waits for a clock because a box has no wires yet when it is created.
-static void on_arrival(Watch *self) {
-    World *world = named_world_world(self->entry);
+// Reports the contacts that were open before the object existed. It runs from a clock, because a
+// box has no wires yet when it is created.
+static void report_open_contacts(Watch *self) {
+    World *world = named_world_world(self->named);
     Events begins = {0};
     Problem problem;
-    if (world && !world_list_contacts(world, self->a, self->b, named_world_now(self->entry),
+    if (world && !world_list_contacts(world, self->a, self->b, named_world_now(self->named),
                                       &begins, &problem)) {
         console_error(&self->object.console, "begin", problem.text);
         begins.count = 0;
@@ -161,7 +166,7 @@ static void on_arrival(Watch *self) {
         begin_pair(self, &begins.items[index], false);
     }
     ARRAY_FREE(&begins);
-    dispatcher_speak(self->entry, &self->object);
+    dispatcher_flush_listener(&self->named->dispatcher, &self->object);
 }
 
 // Steps
@@ -171,16 +176,16 @@ static void queue_stays(Watch *self, World *world) {
     for (size_t index = 0; index < self->in_order.count; index++) {
         KeyPair keys = self->open.slots.items[self->in_order.items[index]].keys;
         Event stay;
-        if (world_measure(world, keys.a, keys.b, named_world_now(self->entry), &stay)) {
+        if (world_measure(world, keys.a, keys.b, named_world_now(self->named), &stay)) {
             stay = in_argument_order(self, stay);
             write_event(&self->object.outbox, self->outlets.events, &stay,
-                        named_world_torus(self->entry));
+                        named_world_torus(self->named));
         }
     }
 }
 
-static bool hear_step(Watch *self) {
-    World *world = named_world_world(self->entry);
+static bool on_step(Watch *self) {
+    World *world = named_world_world(self->named);
     if (!world || (self->open.count == 0 && self->near == 0)) {
         return false;
     }
@@ -191,12 +196,12 @@ static bool hear_step(Watch *self) {
     return true;
 }
 
-static bool hear(void *object, const Event *event) {
+static bool on_event(void *object, const Event *event) {
     Watch *self = object;
     if (event->kind == EVENT_STEP) {
-        bool has_mail = hear_step(self);
+        bool has_output = on_step(self);
         self->has_sent_gap = false;
-        return has_mail;
+        return has_output;
     }
     if (!selects(self, event->a, event->b) && !selects(self, event->b, event->a)) {
         return false;
@@ -245,7 +250,7 @@ static bool on_voices(void *object, Reader *reader) {
 
 // The object
 
-// NAME [ID]. A `*` after the name is its id, unless a number follows: then it is the next name.
+// Reads NAME [ID]. A `*` after the name is its id, or the next name if a number follows it.
 static bool read_side(Reader *reader, BodyKey *side) {
     *side = ANY_BODY;
     if (reader_has_more(reader) && !read_name_selector(reader, &side->name)) {
@@ -268,12 +273,13 @@ static bool on_arguments(void *object, Reader *reader) {
         !read_side(reader, &self->a) || !read_side(reader, &self->b)) {
         return false;
     }
-    self->entry = named_world_acquire(name);
-    if (!self->entry) {
+    self->named = named_world_acquire(name);
+    if (!self->named) {
         return FAIL_MEMORY(reader->problem);
     }
-    self->listener = (Listener){.object = &self->object, .hear = hear, .lose_world = lose_world};
-    dispatcher_join(self->entry, &self->listener, false);
+    self->listener = (Listener){
+        .object = &self->object, .on_event = on_event, .on_world_closed = on_world_closed};
+    dispatcher_add_listener(&self->named->dispatcher, &self->listener, false);
     return true;
 }
 
@@ -281,17 +287,17 @@ static void init(void *object) {
     Watch *self = object;
     contact_outlets_init(&self->outlets, &self->object);
     self->voices.outbox = &self->object.outbox;
-    self->arrival_clock = clock_new(self, (t_method)on_arrival);
-    clock_delay(self->arrival_clock, 0);
+    self->start_clock = clock_new(self, (t_method)report_open_contacts);
+    clock_delay(self->start_clock, 0);
 }
 
 static void destroy(void *object) {
     Watch *self = object;
-    if (self->entry) {
-        dispatcher_leave(self->entry, &self->listener);
-        named_world_release(self->entry);
+    if (self->named) {
+        dispatcher_remove_listener(&self->named->dispatcher, &self->listener);
+        named_world_release(self->named);
     }
-    clock_free(self->arrival_clock);
+    clock_free(self->start_clock);
     contact_outlets_free(&self->outlets);
     voices_free(&self->voices);
     key_map_free(&self->open);

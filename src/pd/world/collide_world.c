@@ -1,53 +1,152 @@
-// [collide.world]: its life, settings, steps and replies.
+// [collide.world] holds bodies and reports their contacts. This file has its creation, its steps,
+// and the messages about bodies and settings.
 #include "pd/world/collide_world.h"
 
 #include "pd/runtime/atom_writer.h"
+#include "pd/runtime/shape_reader.h"
+#include "pd/world/collide_world_dynamics.h"
 #include "pd/world/collide_world_io.h"
-#include "pd/world/world_entry.h"
-#include "pd/world/world_replies.h"
 
-enum { DEFAULT_RATE = 60, HIGHEST_RATE = 10000, REST_MILLISECONDS = 500 };
+enum { DEFAULT_RATE = 60, HIGHEST_RATE = 10000, RETRY_MILLISECONDS = 500 };
 
-// Settings
+// Bodies
 
-static bool configure(WorldObject *self, WorldSettings settings, Reader *reader) {
-    if (!read_end(reader) ||
-        (self->world && !world_configure(self->world, settings, reader->problem))) {
+static bool on_shape(void *object, Reader *reader) {
+    WorldObject *self = object;
+    Shape shape;
+    if (!read_shape(reader, &shape)) {
         return false;
     }
-    self->settings = settings;
+    bool succeeded = world_set_shape(self->world, shape, now_in(self), reader->problem);
+    geometry_release(shape.geometry);
+    return succeeded;
+}
+
+static bool on_ghost(void *object, Reader *reader) {
+    (void)reader;
+    WorldObject *self = object;
+    if (!torus_wraps(&self->settings.torus)) {
+        console_warn_once(&self->object.console, &self->warned_ghost,
+                          "ghosts are ignored: use -wrap to collide across the edges");
+    }
     return true;
 }
 
+static bool on_pos(void *object, Reader *reader) {
+    WorldObject *self = object;
+    BodyKey selector;
+    Pose pose = {0};
+    if (!read_selector(reader, &selector)) {
+        return false;
+    }
+    const double *angle = reader->count > 2 ? &pose.angle : NULL;
+    return read_pose(reader, &pose) && read_end(reader) &&
+           world_move(self->world, selector, pose.position, angle, now_in(self), reader->problem);
+}
+
+static bool on_jump(void *object, Reader *reader) {
+    WorldObject *self = object;
+    Jump jump;
+    if (!read_jump(reader, &jump)) {
+        return false;
+    }
+    world_jump(self->world, jump.selector);
+    const double *angle = jump.has_angle ? &jump.pose.angle : NULL;
+    return !jump.has_position || world_move(self->world, jump.selector, jump.pose.position, angle,
+                                            now_in(self), reader->problem);
+}
+
+static bool read_column(Reader *reader, const char *what, size_t count, Column *column) {
+    PdArray array;
+    if (!read_array(reader, what, &array)) {
+        return false;
+    }
+    *column = pd_array_column(array);
+    return array.count == count ||
+           FAIL(reader->problem, "the arrays differ in size: XS has %d elements and %s has %d",
+                (int)count, what, (int)array.count);
+}
+
+static bool on_poses(void *object, Reader *reader) {
+    WorldObject *self = object;
+    const char *name = NULL;
+    PdArray xs;
+    Column ys;
+    Column angles;
+    if (!read_name_selector(reader, &name) || !read_array(reader, "XS", &xs) ||
+        !read_column(reader, "YS", xs.count, &ys)) {
+        return false;
+    }
+    bool has_angles = reader_has_more(reader);
+    return (!has_angles || read_column(reader, "ANGLES", xs.count, &angles)) && read_end(reader) &&
+           world_move_all(self->world, name, pd_array_column(xs), ys, has_angles ? &angles : NULL,
+                          xs.count, now_in(self), reader->problem);
+}
+
+static bool on_alive(void *object, Reader *reader) {
+    WorldObject *self = object;
+    const char *name = NULL;
+    if (!read_name_selector(reader, &name)) {
+        return false;
+    }
+    size_t count = (size_t)reader->count;
+    if (!ARRAY_RESERVE(&self->alive_ids, count)) {
+        return FAIL_MEMORY(reader->problem);
+    }
+    for (size_t index = 0; index < count; index++) {
+        if (!read_id_selector(reader, &self->alive_ids.items[index])) {
+            return false;
+        }
+    }
+    world_keep_alive(self->world, name, self->alive_ids.items, count, now_in(self));
+    return true;
+}
+
+static bool on_remove(void *object, Reader *reader) {
+    WorldObject *self = object;
+    BodyKey selector;
+    if (!read_removal(reader, &selector)) {
+        return false;
+    }
+    world_remove(self->world, selector, now_in(self));
+    return true;
+}
+
+static bool on_clear(void *object, Reader *reader) {
+    WorldObject *self = object;
+    if (!read_end(reader)) {
+        return false;
+    }
+    world_remove(self->world, ANY_BODY, now_in(self));
+    return true;
+}
+
+// Settings
+
 static bool on_wrap(void *object, Reader *reader) {
     WorldSettings settings = ((WorldObject *)object)->settings;
-    return read_torus(reader, &settings.torus) && configure(object, settings, reader);
+    return read_torus(reader, &settings.torus) && apply_settings(object, settings, reader);
 }
 
 static bool on_release(void *object, Reader *reader) {
     WorldSettings settings = ((WorldObject *)object)->settings;
-    return read_nonnegative(reader, "D", &settings.release) && configure(object, settings, reader);
-}
-
-static bool on_gravity(void *object, Reader *reader) {
-    WorldSettings settings = ((WorldObject *)object)->settings;
-    return read_vector(reader, "GX", "GY", &settings.gravity) &&
-           configure(object, settings, reader);
+    return read_nonnegative(reader, "D", &settings.release) &&
+           apply_settings(object, settings, reader);
 }
 
 static bool on_sweep(void *object, Reader *reader) {
     WorldSettings settings = ((WorldObject *)object)->settings;
-    return read_switch(reader, &settings.sweep) && configure(object, settings, reader);
+    return read_switch(reader, &settings.sweep) && apply_settings(object, settings, reader);
 }
 
 static bool on_exact(void *object, Reader *reader) {
     WorldSettings settings = ((WorldObject *)object)->settings;
-    return read_switch(reader, &settings.exact) && configure(object, settings, reader);
+    return read_switch(reader, &settings.exact) && apply_settings(object, settings, reader);
 }
 
 static bool on_stay(void *object, Reader *reader) {
     WorldSettings settings = ((WorldObject *)object)->settings;
-    return read_switch(reader, &settings.stay) && configure(object, settings, reader);
+    return read_switch(reader, &settings.stay) && apply_settings(object, settings, reader);
 }
 
 static bool on_rate(void *object, Reader *reader) {
@@ -60,26 +159,12 @@ static bool on_rate(void *object, Reader *reader) {
     return true;
 }
 
-static bool set_rule(WorldObject *self, PairResponse response, Reader *reader) {
-    const char *a = NULL;
-    const char *b = NULL;
-    double restitution = 0;
-    return read_name_selector(reader, &a) && read_name_selector(reader, &b) &&
-           (response != RESPONSE_BOUNCE || read_between(reader, "E", 0, 1, &restitution)) &&
-           read_end(reader) &&
-           world_set_rule(self->world, a, b, response, restitution, now_in(self), reader->problem);
-}
-
 static bool on_report(void *object, Reader *reader) {
-    return set_rule(object, RESPONSE_REPORT, reader);
+    return apply_rule(object, RESPONSE_REPORT, reader);
 }
 
 static bool on_ignore(void *object, Reader *reader) {
-    return set_rule(object, RESPONSE_IGNORE, reader);
-}
-
-static bool on_bounce(void *object, Reader *reader) {
-    return set_rule(object, RESPONSE_BOUNCE, reader);
+    return apply_rule(object, RESPONSE_IGNORE, reader);
 }
 
 static bool on_timeout(void *object, Reader *reader) {
@@ -93,38 +178,39 @@ static bool on_timeout(void *object, Reader *reader) {
 
 // Steps
 
-static void say_notices(WorldObject *self) {
+static void warn_of_notices(WorldObject *self) {
     unsigned notices = world_take_notices(self->world);
     if (notices & NOTICE_TRAPPED) {
-        console_warn_once(&self->object.console, &self->said_trapped,
+        console_warn_once(&self->object.console, &self->warned_trapped,
                           "a trapped body bounced too often in one step, and lost the rest of it");
     }
     if (notices & NOTICE_APPROXIMATE) {
         console_warn_once(
-            &self->object.console, &self->said_approximate,
+            &self->object.console, &self->warned_approximate,
             "two shapes were too intricate to test in full: the result is approximate");
     }
 }
 
 static bool on_bang(void *object, Reader *reader) {
     WorldObject *self = object;
-    if (!read_end(reader) || !dispatcher_begin_step(self->entry, reader->problem)) {
+    if (!read_end(reader) || !dispatcher_begin_step(&self->named->dispatcher, reader->problem)) {
         return false;
     }
     if (!world_step(self->world, now_in(self), reader->problem)) {
-        self->rests_until = now_in(self) + REST_MILLISECONDS;
-        self->crowd = world_body_count(self->world);
+        self->retry_time = now_in(self) + RETRY_MILLISECONDS;
+        self->refused_body_count = world_body_count(self->world);
         return false;
     }
-    self->rests_until = 0;
-    say_notices(self);
+    self->retry_time = 0;
+    warn_of_notices(self);
     return true;
 }
 
-// Refusing an overcrowded step takes longer than a tick, so trying at every one would freeze Pd.
+// Refusing an overcrowded step takes longer than a tick, so retrying at every tick would freeze Pd.
 static void on_tick(void *object) {
     const WorldObject *self = object;
-    if (now_in(self) >= self->rests_until || world_body_count(self->world) < self->crowd) {
+    if (now_in(self) >= self->retry_time ||
+        world_body_count(self->world) < self->refused_body_count) {
         object_receive(object, false, gensym("bang"), 0, NULL);
     }
 }
@@ -138,50 +224,14 @@ static bool on_flush(void *object, Reader *reader) {
     return true;
 }
 
-static bool hear(void *object, const Event *event) {
+static bool on_event(void *object, const Event *event) {
     WorldObject *self = object;
     write_event(&self->object.outbox, self->events, event, &self->settings.torus);
     return true;
 }
 
 static void send_events(void *object) {
-    dispatcher_flush(((WorldObject *)object)->entry);
-}
-
-// Replies and files
-
-static bool on_get(void *object, Reader *reader) {
-    WorldObject *self = object;
-    BodyKey selector;
-    return read_selector(reader, &selector) && read_end(reader) &&
-           world_reply_bodies(self->entry, selector, &self->object, self->events, reader->problem);
-}
-
-static bool on_status(void *object, Reader *reader) {
-    WorldObject *self = object;
-    if (!read_end(reader)) {
-        return false;
-    }
-    double counts[] = {(double)world_body_count(self->world),
-                       (double)world_contact_count(self->world)};
-    outbox_numbers(&self->object.outbox, self->events, "status", counts, COUNT_OF(counts));
-    return true;
-}
-
-static bool on_dump(void *object, Reader *reader) {
-    WorldObject *self = object;
-    return read_end(reader) &&
-           world_reply_dump(self->entry, &self->object, self->shapes, reader->problem);
-}
-
-static bool on_write(void *object, Reader *reader) {
-    WorldObject *self = object;
-    return world_files_write(self->entry, self->patch, &self->object, reader);
-}
-
-static bool on_read(void *object, Reader *reader) {
-    WorldObject *self = object;
-    return world_files_read(self->entry, self->patch, &self->object, reader);
+    dispatcher_flush(&((WorldObject *)object)->named->dispatcher);
 }
 
 // The object
@@ -195,68 +245,64 @@ static void init(void *object) {
     step_clock_set_rate(&self->step_clock, DEFAULT_RATE);
 }
 
-// Objects with no name meet the first world with none. Any further one is reached only by wires.
+// Objects that name no world use the first unnamed one. A further unnamed world is private.
 static bool on_arguments(void *object, Reader *reader) {
     WorldObject *self = object;
     t_symbol *name = gensym("");
     if (reader_has_more(reader) && !read_world_name(reader, &name)) {
         return false;
     }
-    self->entry = named_world_acquire(name);
-    if (self->entry && self->entry->world && name->s_name[0] == '\0') {
-        named_world_release(self->entry);
-        self->entry = named_world_acquire_private();
+    self->named = named_world_acquire(name);
+    if (self->named && named_world_world(self->named) && name->s_name[0] == '\0') {
+        named_world_release(self->named);
+        self->named = named_world_acquire_private();
     }
-    return self->entry || FAIL_MEMORY(reader->problem);
+    return self->named || FAIL_MEMORY(reader->problem);
 }
 
 static bool start(void *object, Problem *problem) {
     WorldObject *self = object;
-    if (!named_world_open_world(self->entry, self->settings, problem)) {
+    if (!named_world_open(self->named, self->settings, problem)) {
         return false;
     }
-    self->world = self->entry->world;
-    self->listener = (Listener){.object = &self->object, .hear = hear};
-    dispatcher_join(self->entry, &self->listener, true);
+    self->world = named_world_world(self->named);
+    self->listener = (Listener){.object = &self->object, .on_event = on_event};
+    dispatcher_add_listener(&self->named->dispatcher, &self->listener, true);
     return true;
 }
 
 static void destroy(void *object) {
     WorldObject *self = object;
     if (self->world) {
-        dispatcher_leave(self->entry, &self->listener);
-        named_world_close_world(self->entry);
+        dispatcher_remove_listener(&self->named->dispatcher, &self->listener);
+        named_world_close(self->named);
     }
-    named_world_release(self->entry);
+    named_world_release(self->named);
     step_clock_free(&self->step_clock);
     ARRAY_FREE(&self->alive_ids);
 }
 
-// Searched in order, so what comes thousands of times a step is first.
+// The table is searched in order, so the most frequent messages come first.
 static const Command commands[] = {
-    {"pos", world_on_pos, MESSAGE},
-    {"shape", world_on_shape, MESSAGE},
-    {"ghost", world_on_ghost, MESSAGE},
-    {"jump", world_on_jump, MESSAGE},
-    {"poses", world_on_poses, MESSAGE},
+    {"pos", on_pos, MESSAGE},
+    {"shape", on_shape, MESSAGE},
+    {"ghost", on_ghost, MESSAGE},
+    {"jump", on_jump, MESSAGE},
+    {"poses", on_poses, MESSAGE},
     {"bang", on_bang, MESSAGE},
-    {"remove", world_on_remove, MESSAGE},
-    {"clear", world_on_clear, MESSAGE},
-    {"alive", world_on_alive, MESSAGE},
-    {"velocity", world_on_velocity, MESSAGE},
-    {"fix", world_on_fix, MESSAGE},
+    {"remove", on_remove, MESSAGE},
+    {"clear", on_clear, MESSAGE},
+    {"alive", on_alive, MESSAGE},
     {"report", on_report, MESSAGE},
     {"ignore", on_ignore, MESSAGE},
-    {"bounce", on_bounce, MESSAGE},
     {"timeout", on_timeout, MESSAGE},
-    {"gravity", on_gravity, MESSAGE},
     {"stay", on_stay, MESSAGE},
     {"flush", on_flush, MESSAGE},
-    {"get", on_get, MESSAGE},
-    {"status", on_status, MESSAGE},
-    {"dump", on_dump, MESSAGE},
-    {"write", on_write, MESSAGE},
-    {"read", on_read, MESSAGE},
+    {"get", world_on_get, MESSAGE},
+    {"status", world_on_status, MESSAGE},
+    {"dump", world_on_dump, MESSAGE},
+    {"write", world_on_write, MESSAGE},
+    {"read", world_on_read, MESSAGE},
     {"rate", on_rate, FLAG(1)},
     {"wrap", on_wrap, FLAG_EITHER(2, 4)},
     {"release", on_release, FLAG(1)},
@@ -274,6 +320,7 @@ const ClassSpec collide_world_spec = {
     .name = "collide.world",
     .size = sizeof(WorldObject),
     .commands = commands,
+    .shared_commands = world_dynamics_commands,
     .keeps_shapes = true,
     .init = init,
     .on_arguments = on_arguments,

@@ -1,7 +1,7 @@
-// What the two files of [collide.world] share.
+// Declares the state of [collide.world], and the helpers that its message handlers share.
 #pragma once
 
-#include "pd/world/event_dispatch.h"
+#include "pd/world/named_world.h"
 #include "pd/world/step_clock.h"
 
 typedef struct {
@@ -9,31 +9,41 @@ typedef struct {
     t_outlet *events;
     t_outlet *shapes;
     t_canvas *patch;
-    NamedWorld *entry;
-    World *world; // NULL until the flags have been read
+    NamedWorld *named;
+    World *world; // It is NULL until the flags have been read.
     WorldSettings settings;
     Listener listener;
     StepClock step_clock;
     ARRAY(int32_t) alive_ids;
-    double rests_until; // after a refused step, while there are still `crowd` bodies
-    size_t crowd;
-    bool said_ghost;
-    bool said_trapped;
-    bool said_approximate;
+    // After a refused step the clock waits until then, or for fewer bodies.
+    double retry_time;
+    size_t refused_body_count;
+    bool warned_ghost;
+    bool warned_trapped;
+    bool warned_approximate;
 } WorldObject;
 
 static inline double now_in(const WorldObject *self) {
-    return named_world_now(self->entry);
+    return named_world_now(self->named);
 }
 
-// The handlers of the messages that add, move and remove bodies.
-bool world_on_shape(void *object, Reader *reader);
-bool world_on_ghost(void *object, Reader *reader);
-bool world_on_pos(void *object, Reader *reader);
-bool world_on_jump(void *object, Reader *reader);
-bool world_on_poses(void *object, Reader *reader);
-bool world_on_velocity(void *object, Reader *reader);
-bool world_on_fix(void *object, Reader *reader);
-bool world_on_alive(void *object, Reader *reader);
-bool world_on_remove(void *object, Reader *reader);
-bool world_on_clear(void *object, Reader *reader);
+// Checks that the message has ended, and applies the settings.
+static inline bool apply_settings(WorldObject *self, WorldSettings settings, Reader *reader) {
+    if (!read_end(reader) ||
+        (self->world && !world_configure(self->world, settings, reader->problem))) {
+        return false;
+    }
+    self->settings = settings;
+    return true;
+}
+
+// Reads NAME NAME, and for a bounce E, and sets the rule for those two groups.
+static inline bool apply_rule(WorldObject *self, PairResponse response, Reader *reader) {
+    const char *a = NULL;
+    const char *b = NULL;
+    double restitution = 0;
+    return read_name_selector(reader, &a) && read_name_selector(reader, &b) &&
+           (response != RESPONSE_BOUNCE || read_between(reader, "E", 0, 1, &restitution)) &&
+           read_end(reader) &&
+           world_set_rule(self->world, a, b, response, restitution, now_in(self), reader->problem);
+}

@@ -1,8 +1,11 @@
+// Writes and reads the scene files of [collide.world], and answers `get`, `status` and `dump`.
 #include "pd/world/collide_world_io.h"
 
 #include "pd/runtime/atom_reader.h"
+#include "pd/runtime/atom_writer.h"
 #include "pd/scene/scene.h"
-#include "pd/world/world_entry.h"
+#include "pd/world/body_link.h"
+#include "pd/world/collide_world.h"
 
 #include <string.h>
 
@@ -40,15 +43,15 @@ static bool refuse_file(const FileName *name, const Problem *cause, Problem *pro
     return FAIL(problem, "%s%s: %s", shown == name->as_given ? "" : "...", shown, cause->text);
 }
 
-static void warn_of_default_ids(const NamedWorld *entry, const Scene *scene, const Object *object) {
-    bool said = false;
-    for (size_t index = 0; index < scene->count && !said; index++) {
+static void warn_of_default_ids(const NamedWorld *named, const Scene *scene, const Object *object) {
+    bool warned = false;
+    for (size_t index = 0; index < scene->count && !warned; index++) {
         BodyKey key = scene->items[index].key;
-        const BodyLink *link = body_links_find(entry, key);
+        const BodyLink *link = body_links_find(named, key);
         uint32_t serial =
             link ? link->owner->source.serial : shape_owners_find(&object->owners, key);
         if (shape_sources_has_default_id(&object->instance->sources, serial)) {
-            console_warn_once(&object->console, &said,
+            console_warn_once(&object->console, &warned,
                               "write: %.60s %d has a default id, which depends on the order in "
                               "which objects were made: give it an -id",
                               key.name, key.id);
@@ -56,28 +59,28 @@ static void warn_of_default_ids(const NamedWorld *entry, const Scene *scene, con
     }
 }
 
-bool world_files_write(NamedWorld *entry, const t_canvas *patch, const Object *object,
-                       Reader *reader) {
+bool world_on_write(void *object, Reader *reader) {
+    WorldObject *self = object;
     FileName name;
     NameList groups = {0};
     Scene scene = {0};
     Problem cause;
-    bool done = read_file_name(reader, patch, &name) && read_name_list(reader, &groups) &&
-                scene_capture(entry->world, names_of(&groups), &scene, reader->problem) &&
-                (scene_write(name.whole, &world_settings(entry->world)->torus, &scene, &cause) ||
+    bool done = read_file_name(reader, self->patch, &name) && read_name_list(reader, &groups) &&
+                scene_capture(self->world, names_of(&groups), &scene, reader->problem) &&
+                (scene_write(name.whole, &world_settings(self->world)->torus, &scene, &cause) ||
                  refuse_file(&name, &cause, reader->problem));
     if (done) {
-        warn_of_default_ids(entry, &scene, object);
+        warn_of_default_ids(self->named, &scene, &self->object);
     }
     scene_free(&scene);
     ARRAY_FREE(&groups);
     return done;
 }
 
-static void keep_tethered_geometry(const NamedWorld *entry, Scene *scene) {
+static void keep_linked_geometry(const NamedWorld *named, Scene *scene) {
     for (size_t index = 0; index < scene->count; index++) {
         Shape *shape = &scene->items[index];
-        const BodyLink *link = body_links_find(entry, shape->key);
+        const BodyLink *link = body_links_find(named, shape->key);
         if (link && link->shape.geometry) {
             geometry_release(shape->geometry);
             shape->geometry = geometry_retain(link->shape.geometry);
@@ -85,23 +88,92 @@ static void keep_tethered_geometry(const NamedWorld *entry, Scene *scene) {
     }
 }
 
-bool world_files_read(NamedWorld *entry, const t_canvas *patch, const Object *object,
-                      Reader *reader) {
+bool world_on_read(void *object, Reader *reader) {
+    WorldObject *self = object;
     FileName name;
-    if (!read_file_name(reader, patch, &name) || !read_end(reader)) {
+    if (!read_file_name(reader, self->patch, &name) || !read_end(reader)) {
         return false;
     }
     Scene scene = {0};
     Problem cause;
-    bool done = scene_read(name.whole, &world_settings(entry->world)->torus, &scene, &cause);
+    bool done = scene_read(name.whole, &world_settings(self->world)->torus, &scene, &cause);
     if (done && scene.count == 0) {
-        bool said = false;
-        console_warn_once(&object->console, &said, "read: %s holds no bodies", name.as_given);
+        bool warned = false;
+        console_warn_once(&self->object.console, &warned, "read: %s holds no bodies",
+                          name.as_given);
     } else if (done) {
-        keep_tethered_geometry(entry, &scene);
-        done = world_replace_groups(entry->world, scene.items, scene.count, named_world_now(entry),
-                                    &cause);
+        keep_linked_geometry(self->named, &scene);
+        done = world_replace_groups(self->world, scene.items, scene.count, now_in(self), &cause);
     }
     scene_free(&scene);
     return done || refuse_file(&name, &cause, reader->problem);
+}
+
+static void write_body(const NamedWorld *named, Shape shape, Outbox *outbox, t_outlet *outlet) {
+    const World *world = named_world_world(named);
+    Vector position = wrap_for_output(&world_settings(world)->torus, shape.pose.position);
+    Velocity velocity = world_velocity(world, shape.key, named_world_now(named));
+    double numbers[] = {position.x,        position.y,        shape.pose.angle,
+                        velocity.linear.x, velocity.linear.y, velocity.spin};
+    write_keyed(outbox, outlet, "body", shape.key, numbers, COUNT_OF(numbers));
+}
+
+bool world_on_get(void *object, Reader *reader) {
+    WorldObject *self = object;
+    BodyKey selector;
+    if (!read_selector(reader, &selector) || !read_end(reader)) {
+        return false;
+    }
+    if (selector.name != ANY_NAME && selector.id != ANY_ID) {
+        BodyState state;
+        if (!world_find(self->world, selector, &state)) {
+            return FAIL(reader->problem, "there is no body %.80s %d", selector.name, selector.id);
+        }
+        write_body(self->named, state.shape, &self->object.outbox, self->events);
+        return true;
+    }
+    BodyStates states = {0};
+    bool done = world_list(self->world, (Names){&selector.name, 1}, &states, reader->problem);
+    for (size_t index = 0; done && index < states.count; index++) {
+        if (key_selects(selector, states.items[index].shape.key)) {
+            write_body(self->named, states.items[index].shape, &self->object.outbox, self->events);
+        }
+    }
+    ARRAY_FREE(&states);
+    return done;
+}
+
+// A long body may have turned until it needs too many ghosts. It is then sent without them.
+static void write_with_ghosts(Object *object, t_outlet *outlet, Shape shape, const Torus *torus) {
+    Problem problem;
+    if (!write_wrapped_shape(&object->outbox, outlet, shape, torus, false, &problem)) {
+        console_error(&object->console, "dump", problem.text);
+        write_shape(&object->outbox, outlet, "shape", shape);
+    }
+}
+
+bool world_on_dump(void *object, Reader *reader) {
+    WorldObject *self = object;
+    Torus torus = world_settings(self->world)->torus;
+    Scene scene = {0};
+    if (!read_end(reader) || !scene_capture(self->world, (Names){0}, &scene, reader->problem)) {
+        return false;
+    }
+    outbox_numbers(&self->object.outbox, self->shapes, "clear", NULL, 0);
+    for (size_t index = 0; index < scene.count && object_flush(&self->object); index++) {
+        write_with_ghosts(&self->object, self->shapes, scene.items[index], &torus);
+    }
+    scene_free(&scene);
+    return true;
+}
+
+bool world_on_status(void *object, Reader *reader) {
+    WorldObject *self = object;
+    if (!read_end(reader)) {
+        return false;
+    }
+    double counts[] = {(double)world_body_count(self->world),
+                       (double)world_contact_count(self->world)};
+    outbox_numbers(&self->object.outbox, self->events, "status", counts, COUNT_OF(counts));
+    return true;
 }

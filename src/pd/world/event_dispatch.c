@@ -1,21 +1,27 @@
-#include "pd/world/world_entry.h"
+// Runs the loop that sends a world's events to its listeners, and guards it against feedback.
+#include "pd/world/event_dispatch.h"
 
-// Only a step begins contacts, so a bound on the steps within one sending bounds all feedback.
+#include <assert.h>
+
+// Only a step begins contacts, so limiting the steps that events may cause limits all feedback.
 enum { MOST_NESTED_STEPS = 100 };
 
-// Time must pass between wakings, whatever the patch does in them.
+// Time must pass between two wake-ups, whatever the patch does in them.
 #define SHORTEST_SLEEP_MILLISECONDS 0.001
 
-void dispatcher_join(NamedWorld *entry, Listener *listener, bool in_front) {
-    EventDispatcher *dispatcher = &entry->dispatcher;
+double dispatcher_now(const EventDispatcher *dispatcher) {
+    return greater(logical_now(), dispatcher->woken);
+}
+
+void dispatcher_add_listener(EventDispatcher *dispatcher, Listener *listener, bool in_front) {
     listener->previous = in_front ? NULL : dispatcher->last;
     listener->next = in_front ? dispatcher->first : NULL;
     *(listener->previous ? &listener->previous->next : &dispatcher->first) = listener;
     *(listener->next ? &listener->next->previous : &dispatcher->last) = listener;
 }
 
-void dispatcher_leave(NamedWorld *entry, Listener *listener) {
-    EventDispatcher *dispatcher = &entry->dispatcher;
+void dispatcher_remove_listener(EventDispatcher *dispatcher, Listener *listener) {
+    assert((listener->previous ? listener->previous->next : dispatcher->first) == listener);
     if (dispatcher->upcoming == listener) {
         dispatcher->upcoming = listener->next;
     }
@@ -23,7 +29,7 @@ void dispatcher_leave(NamedWorld *entry, Listener *listener) {
     *(listener->next ? &listener->next->previous : &dispatcher->last) = listener->previous;
 }
 
-// A debounced gate speaks from a clock of its own, so a loop can also run through its outbox.
+// A debounced gate sends from its own clock, so a loop can also run through a listener's outbox.
 static bool is_looping(const EventDispatcher *dispatcher) {
     for (const Listener *listener = dispatcher->first; listener; listener = listener->next) {
         if (listener->object->outbox.is_looping) {
@@ -33,8 +39,7 @@ static bool is_looping(const EventDispatcher *dispatcher) {
     return dispatcher->nested_steps >= MOST_NESTED_STEPS;
 }
 
-bool dispatcher_begin_step(NamedWorld *entry, Problem *problem) {
-    EventDispatcher *dispatcher = &entry->dispatcher;
+bool dispatcher_begin_step(EventDispatcher *dispatcher, Problem *problem) {
     if (dispatcher->is_in_step) {
         return FAIL(problem, "a step inside a step is refused");
     }
@@ -55,44 +60,44 @@ static Listener *take_listener(EventDispatcher *dispatcher) {
     return listener;
 }
 
-static void tell_event(EventDispatcher *dispatcher, const Event *event) {
+static void send_event(EventDispatcher *dispatcher, const Event *event) {
     dispatcher->upcoming = dispatcher->first;
     while (dispatcher->upcoming) {
         Listener *listener = take_listener(dispatcher);
-        if (listener->hear(listener->object, event)) {
+        if (listener->on_event(listener->object, event)) {
             object_flush(listener->object);
         }
     }
 }
 
-static void tell_loss(EventDispatcher *dispatcher) {
-    dispatcher->has_lost_world = false;
+static void send_closure(EventDispatcher *dispatcher) {
+    dispatcher->has_closed_world = false;
     dispatcher->upcoming = dispatcher->first;
     while (dispatcher->upcoming) {
         Listener *listener = take_listener(dispatcher);
         bool is_alive = true;
-        while (is_alive && listener->lose_world && listener->lose_world(listener->object)) {
+        while (is_alive && listener->on_world_closed &&
+               listener->on_world_closed(listener->object)) {
             is_alive = object_flush(listener->object);
         }
     }
 }
 
 // The loss of a world comes before the events of the one that replaces it.
-static void tell_all(NamedWorld *entry, double now) {
-    EventDispatcher *dispatcher = &entry->dispatcher;
+static void send_due_events(EventDispatcher *dispatcher, double now) {
     Event event;
     while (true) {
-        if (dispatcher->has_lost_world) {
-            tell_loss(dispatcher);
-        } else if (entry->world && world_take_event(entry->world, now, &event)) {
-            tell_event(dispatcher, &event);
+        if (dispatcher->has_closed_world) {
+            send_closure(dispatcher);
+        } else if (dispatcher->world && world_take_event(dispatcher->world, now, &event)) {
+            send_event(dispatcher, &event);
         } else {
             return;
         }
     }
 }
 
-// A clock that is set too early does no harm, so one is never put back.
+// An early wake-up does no harm, so the clock is never moved to a later time.
 static void wake_by(EventDispatcher *dispatcher, double time) {
     if (time < dispatcher->due) {
         dispatcher->due = time;
@@ -100,60 +105,61 @@ static void wake_by(EventDispatcher *dispatcher, double time) {
     }
 }
 
-// The patch may delete every object that holds the entry, so the loop holds it too.
-static void send_events(NamedWorld *entry, Object *first_speaker) {
-    EventDispatcher *dispatcher = &entry->dispatcher;
-    double now = named_world_now(entry);
-    entry->references++;
+// Flushes `sender`, unless it is NULL, and then every event that is due. The dispatcher may have
+// been freed when this returns.
+static void send_events(EventDispatcher *dispatcher, Object *sender) {
+    double now = dispatcher_now(dispatcher);
+    assert(!dispatcher->is_sending);
     dispatcher->is_sending = true;
-    if (first_speaker) {
-        object_flush(first_speaker);
+    if (sender) {
+        object_flush(sender);
     }
-    tell_all(entry, now);
+    send_due_events(dispatcher, now);
     dispatcher->is_sending = false;
     dispatcher->is_in_step = false;
     dispatcher->nested_steps = 0;
-    if (entry->world) {
+    if (dispatcher->world) {
         double earliest = dispatcher->woken + SHORTEST_SLEEP_MILLISECONDS;
-        wake_by(dispatcher, greater(world_next_due(entry->world), earliest));
+        wake_by(dispatcher, greater(world_next_due(dispatcher->world), earliest));
     }
-    named_world_release(entry);
+    dispatcher->on_idle(dispatcher->owner);
 }
 
-void dispatcher_flush(NamedWorld *entry) {
-    if (!entry->dispatcher.is_sending) {
-        send_events(entry, NULL);
+void dispatcher_flush(EventDispatcher *dispatcher) {
+    if (!dispatcher->is_sending) {
+        send_events(dispatcher, NULL);
     }
 }
 
-void dispatcher_flush_soon(NamedWorld *entry) {
-    wake_by(&entry->dispatcher, logical_now());
+void dispatcher_flush_soon(EventDispatcher *dispatcher) {
+    wake_by(dispatcher, logical_now());
 }
 
-void dispatcher_speak(NamedWorld *entry, Object *object) {
-    send_events(entry, object);
+void dispatcher_flush_listener(EventDispatcher *dispatcher, Object *object) {
+    send_events(dispatcher, object);
 }
 
-static void on_due(NamedWorld *entry) {
-    EventDispatcher *dispatcher = &entry->dispatcher;
-    dispatcher->woken = greater(dispatcher->due, named_world_now(entry));
+static void on_due(EventDispatcher *dispatcher) {
+    dispatcher->woken = greater(dispatcher->due, dispatcher_now(dispatcher));
     dispatcher->due = INFINITY;
-    if (entry->world) {
-        world_expire(entry->world, dispatcher->woken);
+    if (dispatcher->world) {
+        world_expire(dispatcher->world, dispatcher->woken);
     }
-    dispatcher_flush(entry);
+    dispatcher_flush(dispatcher);
 }
 
-void dispatcher_init(NamedWorld *entry) {
-    entry->dispatcher =
-        (EventDispatcher){.clock = clock_new(entry, (t_method)on_due), .due = INFINITY};
+void dispatcher_init(EventDispatcher *dispatcher, void (*on_idle)(void *owner), void *owner) {
+    *dispatcher = (EventDispatcher){.on_idle = on_idle, .owner = owner, .due = INFINITY};
+    dispatcher->clock = clock_new(dispatcher, (t_method)on_due);
 }
 
-void dispatcher_note_loss(NamedWorld *entry) {
-    entry->dispatcher.has_lost_world = true;
-    dispatcher_flush_soon(entry);
+void dispatcher_close_world(EventDispatcher *dispatcher) {
+    dispatcher->world = NULL;
+    dispatcher->has_closed_world = true;
+    dispatcher_flush_soon(dispatcher);
 }
 
-void dispatcher_free(NamedWorld *entry) {
-    clock_free(entry->dispatcher.clock);
+void dispatcher_free(EventDispatcher *dispatcher) {
+    assert(!dispatcher->first && !dispatcher->is_sending);
+    clock_free(dispatcher->clock);
 }

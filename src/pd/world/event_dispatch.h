@@ -1,53 +1,65 @@
-// Carries a world's events to its listeners. There is one queue, the world's own, and one loop that
-// empties it, so whatever the patch does in answer, every listener hears the same events in the
-// same order. One clock wakes the loop for timeouts and for exact timing.
+// Sends a world's events to its listeners. One loop empties the world's queue, so every listener
+// gets the same events in the same order, whatever the patch does in answer. One clock wakes the
+// loop for timeouts and for exact timing.
 #pragma once
 
+#include "core/world/world.h"
 #include "pd/runtime/object.h"
-#include "pd/world/named_world.h"
 
-// The courier flushes what each function queues.
+// A listener's callbacks queue output, and return true to have the dispatcher flush it.
 typedef struct Listener {
     Object *object;
-    bool (*hear)(void *object, const Event *event); // false when the event was not for it
-    bool (*lose_world)(void *object); // may be NULL; called until it has nothing more to say
+    bool (*on_event)(void *object, const Event *event);
+    // It may be NULL, and is called until it returns false.
+    bool (*on_world_closed)(void *object);
     struct Listener *previous;
     struct Listener *next;
 } Listener;
 
 typedef struct {
+    World *world; // It is borrowed, and NULL while there is none.
+    void (*on_idle)(void *owner);
+    void *owner;
     Listener *first;
     Listener *last;
-    Listener *upcoming; // the next to be told, kept right as listeners leave
+    Listener *upcoming; // This listener is called next. It is updated when one is removed.
     t_clock *clock;
-    double due;   // what the clock is set for, or INFINITY
-    double woken; // what it last fired for: rounding may leave logical time a hair short of that
+    double due; // The clock is set for this time, or it is INFINITY.
+    // The clock last fired for this time. Rounding may leave logical time just short.
+    double woken;
     int nested_steps;
     bool is_sending;
     bool is_in_step;
-    bool has_lost_world; // and the listeners are yet to hear of it
+    bool has_closed_world; // The world has closed, and the listeners have not been told yet.
 } EventDispatcher;
 
-// Listeners may come and go at any time. They hear in the order they came, unless put in front.
-void dispatcher_join(NamedWorld *entry, Listener *listener, bool in_front);
-void dispatcher_leave(NamedWorld *entry, Listener *listener);
+// Listeners may be added and removed at any time. They are called in the order in which they were
+// added, except for those put in front.
+void dispatcher_add_listener(EventDispatcher *dispatcher, Listener *listener, bool in_front);
+void dispatcher_remove_listener(EventDispatcher *dispatcher, Listener *listener);
 
 // Fails inside a step, and in a feedback loop. Otherwise a step lasts until the next
 // dispatcher_flush has sent its events.
-bool dispatcher_begin_step(NamedWorld *entry, Problem *problem);
+bool dispatcher_begin_step(EventDispatcher *dispatcher, Problem *problem);
 
-// Sends every event that is due. This leads into the patch, so it comes last. From within the
-// sending of an event it returns at once, and the new events take their turn.
-void dispatcher_flush(NamedWorld *entry);
+// Sends every event that is due. This runs the patch, so call it last. While an event is being sent
+// it returns at once, and the new events wait in the queue.
+void dispatcher_flush(EventDispatcher *dispatcher);
 
-// The same, later in this logical instant: for constructors and free methods.
-void dispatcher_flush_soon(NamedWorld *entry);
+// Flushes later in this logical instant. Constructors and free methods use this.
+void dispatcher_flush_soon(EventDispatcher *dispatcher);
 
-// Flushes what a listener has queued of its own accord as if it were an event, so that the patch's
-// answers wait their turn. For clocks only.
-void dispatcher_speak(NamedWorld *entry, Object *object);
+// Flushes a listener's own output as if it were an event, so that any events which the patch causes
+// in answer wait in the queue. Only a clock may call this.
+void dispatcher_flush_listener(EventDispatcher *dispatcher, Object *object);
 
-// For the registry.
-void dispatcher_init(NamedWorld *entry);
-void dispatcher_note_loss(NamedWorld *entry);
-void dispatcher_free(NamedWorld *entry);
+// The dispatcher must not move in memory. It calls `on_idle` last whenever it has finished sending,
+// and the owner may free it there.
+void dispatcher_init(EventDispatcher *dispatcher, void (*on_idle)(void *owner), void *owner);
+void dispatcher_free(EventDispatcher *dispatcher);
+
+// Forgets the world. The listeners are told later in the same logical instant.
+void dispatcher_close_world(EventDispatcher *dispatcher);
+
+// Returns the logical time to give to the world, which is never before the last wake-up.
+double dispatcher_now(const EventDispatcher *dispatcher);

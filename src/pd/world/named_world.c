@@ -1,91 +1,112 @@
-#include "pd/world/world_entry.h"
+// Keeps the reference-counted registry of named worlds, in Pd's table of bound symbols.
+#include "pd/world/named_world.h"
 
+#include <assert.h>
 #include <stdio.h>
 
-static t_class *entry_class;
+static t_class *named_world_class;
 
 void named_world_setup(void) {
-    entry_class =
-        class_new(gensym("collide world entry"), NULL, NULL, sizeof(NamedWorld), CLASS_PD, A_NULL);
+    named_world_class =
+        class_new(gensym("collide named world"), NULL, NULL, sizeof(NamedWorld), CLASS_PD, A_NULL);
 }
 
-// The name's address stands for it, since its text may fill a whole symbol.
+// The binding is made from the name's address, since the name may be as long as a symbol can be.
 static t_symbol *binding_for(const t_symbol *name) {
     char text[64];
     (void)snprintf(text, sizeof text, "#collide world %p", (const void *)name);
     return gensym(text);
 }
 
-NamedWorld *named_world_acquire_private(void) {
-    NamedWorld *entry = calloc(1, sizeof *entry);
-    if (entry) {
-        entry->pd = entry_class;
-        entry->name = gensym("");
-        entry->references = 1;
-        dispatcher_init(entry);
+// An event may make the patch delete every holder. Freeing then waits until the sending is over.
+static void free_if_unused(void *owner) {
+    NamedWorld *named = owner;
+    if (named->references > 0 || named->dispatcher.is_sending) {
+        return;
     }
-    return entry;
+    assert(!named->dispatcher.world);
+    if (named->binding) {
+        pd_unbind(&named->pd, named->binding);
+    }
+    if (named->observer) {
+        named->observer->destroy(named);
+    }
+    dispatcher_free(&named->dispatcher);
+    free(named);
+}
+
+NamedWorld *named_world_acquire_private(void) {
+    NamedWorld *named = calloc(1, sizeof *named);
+    if (named) {
+        named->pd = named_world_class;
+        named->name = gensym("");
+        named->references = 1;
+        dispatcher_init(&named->dispatcher, free_if_unused, named);
+    }
+    return named;
 }
 
 NamedWorld *named_world_acquire(t_symbol *name) {
     t_symbol *binding = binding_for(name);
-    NamedWorld *entry = (NamedWorld *)pd_findbyclass(binding, entry_class);
-    if (entry) {
-        entry->references++;
-        return entry;
+    NamedWorld *named = (NamedWorld *)pd_findbyclass(binding, named_world_class);
+    if (named) {
+        named->references++;
+        return named;
     }
-    entry = named_world_acquire_private();
-    if (entry) {
-        entry->name = name;
-        entry->binding = binding;
-        pd_bind(&entry->pd, binding);
+    named = named_world_acquire_private();
+    if (named) {
+        named->name = name;
+        named->binding = binding;
+        pd_bind(&named->pd, binding);
     }
-    return entry;
+    return named;
 }
 
-void named_world_release(NamedWorld *entry) {
-    if (!entry || --entry->references > 0) {
-        return;
+void named_world_release(NamedWorld *named) {
+    if (named) {
+        assert(named->references > 0);
+        named->references--;
+        free_if_unused(named);
     }
-    if (entry->binding) {
-        pd_unbind(&entry->pd, entry->binding);
+}
+
+World *named_world_world(const NamedWorld *named) {
+    return named->dispatcher.world;
+}
+
+const Torus *named_world_torus(const NamedWorld *named) {
+    return named->dispatcher.world ? &world_settings(named->dispatcher.world)->torus : NULL;
+}
+
+uint64_t named_world_revision(const NamedWorld *named) {
+    return named->past_revision + named->generation +
+           (named->dispatcher.world ? world_revision(named->dispatcher.world) : 0);
+}
+
+uint64_t named_world_generation(const NamedWorld *named) {
+    return named->generation;
+}
+
+t_symbol *named_world_name(const NamedWorld *named) {
+    return named->name;
+}
+
+double named_world_now(const NamedWorld *named) {
+    return dispatcher_now(&named->dispatcher);
+}
+
+static void on_body_removed(void *context, BodyKey key, Pose pose) {
+    NamedWorld *named = context;
+    if (named->observer) {
+        named->observer->on_body_removed(named, key, pose);
     }
-    dispatcher_free(entry);
-    key_map_free(&entry->claims);
-    ARRAY_FREE(&entry->links);
-    free(entry);
 }
 
-World *named_world_world(const NamedWorld *entry) {
-    return entry->world;
-}
-
-const Torus *named_world_torus(const NamedWorld *entry) {
-    return entry->world ? &world_settings(entry->world)->torus : NULL;
-}
-
-uint64_t named_world_revision(const NamedWorld *entry) {
-    return entry->past_revision + entry->generation +
-           (entry->world ? world_revision(entry->world) : 0);
-}
-
-uint64_t named_world_generation(const NamedWorld *entry) {
-    return entry->generation;
-}
-
-t_symbol *named_world_name(const NamedWorld *entry) {
-    return entry->name;
-}
-
-double named_world_now(const NamedWorld *entry) {
-    return greater(logical_now(), entry->dispatcher.woken);
-}
-
-bool named_world_open_world(NamedWorld *entry, WorldSettings settings, Problem *problem) {
-    if (entry->world) {
-        return FAIL(problem, "there is already a world named '%.80s'", entry->name->s_name);
+bool named_world_open(NamedWorld *named, WorldSettings settings, Problem *problem) {
+    if (named->dispatcher.world) {
+        return FAIL(problem, "there is already a world named '%.80s'", named->name->s_name);
     }
-    World *world = world_create(named_world_now(entry), body_links_note_farewell, entry);
+    World *world = world_create(named_world_now(named), on_body_removed, named);
     if (!world) {
         return FAIL_MEMORY(problem);
     }
@@ -93,18 +114,22 @@ bool named_world_open_world(NamedWorld *entry, WorldSettings settings, Problem *
         world_destroy(world);
         return false;
     }
-    entry->world = world;
-    entry->generation++;
-    body_links_enter_world(entry);
+    named->dispatcher.world = world;
+    named->generation++;
+    if (named->observer) {
+        named->observer->on_opened(named);
+    }
     return true;
 }
 
-void named_world_close_world(NamedWorld *entry) {
-    body_links_leave_world(entry);
-    World *world = entry->world;
-    entry->past_revision += world_revision(world);
-    entry->generation++;
-    entry->world = NULL;
+void named_world_close(NamedWorld *named) {
+    assert(named->dispatcher.world);
+    if (named->observer) {
+        named->observer->on_closing(named);
+    }
+    World *world = named->dispatcher.world;
+    named->past_revision += world_revision(world);
+    named->generation++;
+    dispatcher_close_world(&named->dispatcher);
     world_destroy(world);
-    dispatcher_note_loss(entry);
 }

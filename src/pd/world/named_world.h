@@ -1,38 +1,62 @@
-// Worlds by name. An entry lasts while anything holds it, whether or not a [collide.world] of that
-// name exists, so the order in which objects are created does not matter.
+// Finds worlds by name. A NamedWorld lasts while anything holds it, whether or not a
+// [collide.world] of that name exists, so the order in which objects are created does not matter.
 #pragma once
 
-#include "core/world/world.h"
-
-#include <m_pd.h>
+#include "pd/world/event_dispatch.h"
 
 typedef struct NamedWorld NamedWorld;
 
-// Part of the setup of [collide.world].
+// Callbacks that follow the worlds of one name. The subscriber's state starts with this struct.
+typedef struct {
+    void (*on_opened)(NamedWorld *named);
+    void (*on_closing)(NamedWorld *named);
+    void (*on_body_removed)(NamedWorld *named, BodyKey key, Pose pose);
+    void (*destroy)(NamedWorld *named);
+} WorldObserver;
+
+struct NamedWorld {
+    t_pd pd;
+    t_symbol *name;
+    t_symbol *binding; // This private symbol finds it.
+    size_t references;
+    uint64_t generation;    // This rises when a world is opened or closed.
+    uint64_t past_revision; // This keeps named_world_revision from repeating a value.
+    EventDispatcher dispatcher;
+    WorldObserver *observer; // It is NULL until a body link subscribes.
+};
+
+// The setup of [collide.world] calls this.
 void named_world_setup(void);
 
-// Finds or makes the entry, and holds it. NULL when memory runs out.
+// Finds or creates the NamedWorld, and takes a reference. Returns NULL when memory runs out.
 NamedWorld *named_world_acquire(t_symbol *name);
 
-// Holds an entry of its own, which no name leads to. NULL when memory runs out.
+// Creates a NamedWorld that no name finds. Returns NULL when memory runs out.
 NamedWorld *named_world_acquire_private(void);
 
 // Accepts NULL, and sends nothing, so a free method may call it.
-void named_world_release(NamedWorld *entry);
+void named_world_release(NamedWorld *named);
 
-// NULL while there is no [collide.world] of that name. Any output may delete the world: ask anew.
-World *named_world_world(const NamedWorld *entry);
+// Returns NULL while there is no [collide.world] of that name. Any output may delete the world, so
+// ask again after it.
+World *named_world_world(const NamedWorld *named);
 
-// NULL while there is no world.
-const Torus *named_world_torus(const NamedWorld *entry);
+// Returns NULL while there is no world.
+const Torus *named_world_torus(const NamedWorld *named);
 
-// Changes whenever a picture might: with the world's revision, and when a world comes or goes.
-uint64_t named_world_revision(const NamedWorld *entry);
+// Returns a number that changes whenever the world's appearance may have changed.
+uint64_t named_world_revision(const NamedWorld *named);
 
 // Tells one world of this name from those before and after it.
-uint64_t named_world_generation(const NamedWorld *entry);
+uint64_t named_world_generation(const NamedWorld *named);
 
-t_symbol *named_world_name(const NamedWorld *entry);
+t_symbol *named_world_name(const NamedWorld *named);
 
-// Logical time, as it must be given to the entry's world.
-double named_world_now(const NamedWorld *entry);
+// Returns the logical time to give to the world.
+double named_world_now(const NamedWorld *named);
+
+// Creates the world. Fails if the name already has one.
+bool named_world_open(NamedWorld *named, WorldSettings settings, Problem *problem);
+
+// Destroys the world. The listeners are told later in the same logical instant.
+void named_world_close(NamedWorld *named);

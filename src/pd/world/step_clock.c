@@ -1,9 +1,13 @@
+// Schedules the ticks of a fixed-rate clock that does not drift.
 #include "pd/world/step_clock.h"
 
 #include "core/base/vector.h"
 #include "pd/runtime/object.h"
 
+#include <assert.h>
+
 static double time_of(const StepClock *step_clock, double ticks) {
+    assert(step_clock->rate > 0);
     return step_clock->start + ticks * 1000 / step_clock->rate;
 }
 

@@ -6,18 +6,18 @@
 
 typedef struct {
     t_clock *clock;
-    void (*tick)(void *owner); // may delete the owner
+    void (*tick)(void *owner); // It may delete the owner.
     void *owner;
     double rate;
     double start;
-    double ticks; // since the start
+    double ticks; // They are counted from the start.
 } StepClock;
 
 // It starts out stopped, and must not move in memory.
 void step_clock_init(StepClock *step_clock, void (*tick)(void *owner), void *owner);
 
-// Ticks a second; 0 stops it. The next tick comes one new period after the last, so that moving a
-// slider does not hold it up.
+// Sets the ticks per second, where 0 stops the clock. The next tick comes one new period after the
+// last, so that moving a slider does not hold it up.
 void step_clock_set_rate(StepClock *step_clock, double rate);
 
 void step_clock_free(StepClock *step_clock);

@@ -11,8 +11,8 @@
 enum { LIMIT_VOICES = 16384 };
 
 typedef struct {
-    uint32_t contact; // NO_INDEX when free
-    uint64_t turn;    // when it was last taken or freed
+    uint32_t contact;     // It is NO_INDEX while the voice is free.
+    uint64_t last_change; // This orders the voices by when they were last taken or freed.
     int32_t ids[2];
     double speed;
     Vector point;
@@ -22,13 +22,13 @@ typedef struct {
     Outbox *outbox;
     t_outlet *outlet;
     ARRAY(Voice) all;
-    uint64_t turns;
+    uint64_t change_count;
 } Voices;
 
-// Ends the voices that are taken away. False when memory runs out, with nothing changed.
+// Ends the voices that are taken away. Returns false, changing nothing, when memory runs out.
 bool voices_resize(Voices *voices, size_t count);
 
-// A contact is any number that no other open one has. Gives its voice, or NO_INDEX.
+// Returns the voice for a new contact, or NO_INDEX. Each open contact needs a distinct number.
 uint32_t voices_begin(Voices *voices, uint32_t contact, const Event *begin);
 
 // Does nothing if the contact has lost that voice.

@@ -1,51 +1,52 @@
+// Runs point, ray and shape queries on a named world, which may not exist.
 #include "pd/world/world_query.h"
 
-bool world_query_read_arguments(WorldQuery *probe, Object *object, Reader *reader) {
-    probe->object = object;
+bool world_query_read_arguments(WorldQuery *query, Object *object, Reader *reader) {
+    query->object = object;
     t_symbol *name = gensym("");
     if ((reader_has_more(reader) && !read_world_name(reader, &name)) ||
-        !read_name_list(reader, &probe->groups)) {
+        !read_name_list(reader, &query->groups)) {
         return false;
     }
-    probe->entry = named_world_acquire(name);
-    return probe->entry || FAIL_MEMORY(reader->problem);
+    query->named = named_world_acquire(name);
+    return query->named || FAIL_MEMORY(reader->problem);
 }
 
-static const World *begin_asking(WorldQuery *probe) {
-    probe->hits.count = 0;
-    const World *world = named_world_world(probe->entry);
+static const World *begin_query(WorldQuery *query) {
+    query->hits.count = 0;
+    const World *world = named_world_world(query->named);
     if (!world) {
-        console_warn_once(&probe->object->console, &probe->said_no_world,
+        console_warn_once(&query->object->console, &query->warned_no_world,
                           "there is no [collide.world %.80s]",
-                          named_world_name(probe->entry)->s_name);
+                          named_world_name(query->named)->s_name);
     }
     return world;
 }
 
-bool world_query_run_shape(WorldQuery *probe, Placed shape, Problem *problem) {
-    const World *world = begin_asking(probe);
+bool world_query_run_shape(WorldQuery *query, Placed shape, Problem *problem) {
+    const World *world = begin_query(query);
     return !world ||
-           world_query_shape(world, names_of(&probe->groups), shape, &probe->hits, problem);
+           world_query_shape(world, names_of(&query->groups), shape, &query->hits, problem);
 }
 
-bool world_query_run_point(WorldQuery *probe, Vector point, double radius, Problem *problem) {
+bool world_query_run_point(WorldQuery *query, Vector point, double radius, Problem *problem) {
     Token tokens[] = {{"circle", 0}, {NULL, radius}};
     Geometry *disc =
-        geometry_cache_get(&probe->object->instance->geometries, tokens, COUNT_OF(tokens), problem);
+        geometry_cache_get(&query->object->instance->geometries, tokens, COUNT_OF(tokens), problem);
     bool succeeded =
-        disc && world_query_run_shape(probe, placed_at(disc, (Pose){point, 0}), problem);
+        disc && world_query_run_shape(query, placed_at(disc, (Pose){point, 0}), problem);
     geometry_release(disc);
     return succeeded;
 }
 
-bool world_query_run_ray(WorldQuery *probe, Vector from, Vector to, Problem *problem) {
-    const World *world = begin_asking(probe);
+bool world_query_run_ray(WorldQuery *query, Vector from, Vector to, Problem *problem) {
+    const World *world = begin_query(query);
     return !world ||
-           world_query_ray(world, names_of(&probe->groups), from, to, &probe->hits, problem);
+           world_query_ray(world, names_of(&query->groups), from, to, &query->hits, problem);
 }
 
-void world_query_free(WorldQuery *probe) {
-    named_world_release(probe->entry);
-    ARRAY_FREE(&probe->groups);
-    ARRAY_FREE(&probe->hits);
+void world_query_free(WorldQuery *query) {
+    named_world_release(query->named);
+    ARRAY_FREE(&query->groups);
+    ARRAY_FREE(&query->hits);
 }

@@ -1,5 +1,5 @@
-// What [collide.query] and [collide.drag] share: a world, the groups to look in, and a way to ask
-// which bodies a shape touches. A zeroed one is empty.
+// Finds the bodies that a shape or ray touches in some groups of a named world, for [collide.query]
+// and [collide.drag]. A zeroed WorldQuery is empty.
 #pragma once
 
 #include "pd/runtime/atom_reader.h"
@@ -8,18 +8,18 @@
 
 typedef struct {
     Object *object;
-    NamedWorld *entry;
+    NamedWorld *named;
     NameList groups;
-    Hits hits; // the latest answer
-    bool said_no_world;
+    Hits hits; // These are the results of the latest query.
+    bool warned_no_world;
 } WorldQuery;
 
-// The creation arguments: [WORLD [NAME...]].
-bool world_query_read_arguments(WorldQuery *probe, Object *object, Reader *reader);
+// Reads the creation arguments, [WORLD [NAME...]].
+bool world_query_read_arguments(WorldQuery *query, Object *object, Reader *reader);
 
 // Each fills `hits`, nearest first. Without a world there are none, and the console says why, once.
-bool world_query_run_shape(WorldQuery *probe, Placed shape, Problem *problem);
-bool world_query_run_point(WorldQuery *probe, Vector point, double radius, Problem *problem);
-bool world_query_run_ray(WorldQuery *probe, Vector from, Vector to, Problem *problem);
+bool world_query_run_shape(WorldQuery *query, Placed shape, Problem *problem);
+bool world_query_run_point(WorldQuery *query, Vector point, double radius, Problem *problem);
+bool world_query_run_ray(WorldQuery *query, Vector from, Vector to, Problem *problem);
 
-void world_query_free(WorldQuery *probe);
+void world_query_free(WorldQuery *query);
