@@ -14,7 +14,7 @@ void shape_init(ShapeObject *shape, const char *default_name) {
 }
 
 static bool tie(ShapeObject *shape, BodyLink *link, t_symbol *world, Problem *problem) {
-    return body_link_tie(link, &shape->object, world, shape->geometry, problem);
+    return body_link_attach(link, &shape->object, world, shape->geometry, problem);
 }
 
 bool shape_start(void *self, Problem *problem) {

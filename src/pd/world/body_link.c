@@ -156,8 +156,8 @@ static void detach(BodyLink *link) {
     *link = (BodyLink){0};
 }
 
-bool body_link_tie(BodyLink *link, Object *owner, t_symbol *world, Geometry *geometry,
-                   Problem *problem) {
+bool body_link_attach(BodyLink *link, Object *owner, t_symbol *world, Geometry *geometry,
+                      Problem *problem) {
     BodyKey key = owner->source.key;
     NamedWorld *named = named_world_acquire(world);
     if (!named) {

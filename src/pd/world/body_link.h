@@ -23,8 +23,8 @@ typedef struct {
 // Claims the owner's body without making it appear, and fails when another object has. The
 // geometry, which may be NULL, is the one that the body takes if `read` brings it before the first
 // body_link_send.
-bool body_link_tie(BodyLink *link, Object *owner, t_symbol *world, Geometry *geometry,
-                   Problem *problem);
+bool body_link_attach(BodyLink *link, Object *owner, t_symbol *world, Geometry *geometry,
+                      Problem *problem);
 
 // Removes the body and gives up the claim. The free method calls this.
 void body_link_release(BodyLink *link);
