@@ -19,8 +19,9 @@ void dynamic_bodies_remove(DynamicBodies *list, Bodies *bodies, uint32_t slot) {
     if (records[slot].dynamic_index == NO_INDEX) {
         return;
     }
-    DynamicBody last = list->items[--list->count];
+    DynamicBody last = list->items[list->count - 1];
     *dynamic_bodies_at(list, bodies, slot) = last;
+    list->count--;
     records[last.slot].dynamic_index = records[slot].dynamic_index;
     records[slot].dynamic_index = NO_INDEX;
     bodies->flags.items[slot] &= (uint8_t)~BODY_DYNAMIC;
