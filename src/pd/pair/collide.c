@@ -3,7 +3,8 @@
 #include "pd/runtime/atom_writer.h"
 #include "pd/runtime/contact_outlets.h"
 
-// Later than every clock of the present instant, such as a composite's at load.
+// The warning about a missing shape waits this long, so that it comes after every clock set for the
+// present logical time, such as the one with which a composite outputs at load.
 #define INSTANT_MILLISECONDS 0.001
 
 typedef struct {
@@ -11,7 +12,7 @@ typedef struct {
     ContactOutlets outlets;
     bool is_hot;
     t_clock *missing_clock;
-    bool said_missing;
+    bool warned_of_missing;
 } Collide;
 
 // `gap` is NULL when there was no test.
@@ -42,17 +43,17 @@ static void test(Collide *collide) {
     clock_unset(collide->missing_clock);
     double gap = 0;
     PairEvents events = pair_tracker_test(&collide->base.tracker, logical_now(), &gap);
-    pair_object_mention_budget(&collide->base);
+    pair_object_warn_if_approximate(&collide->base);
     queue_events(collide, &events, &gap);
 }
 
-static void mention_missing(Collide *collide) {
+static void warn_if_missing(Collide *collide) {
     const TrackedBody *bodies = collide->base.tracker.bodies;
     if (!pair_tracker_is_complete(&collide->base.tracker)) {
         const char *inlet = bodies[SIDE_A].geometry   ? "the right"
                             : bodies[SIDE_B].geometry ? "the left"
                                                       : "either";
-        console_warn_once(&collide->base.object.console, &collide->said_missing,
+        console_warn_once(&collide->base.object.console, &collide->warned_of_missing,
                           "a shape is missing: none has come to %s inlet", inlet);
     }
 }
@@ -97,7 +98,7 @@ static void init(void *self) {
     Collide *collide = self;
     collide->base.place = place;
     collide->base.report = report;
-    collide->missing_clock = clock_new(collide, (t_method)mention_missing);
+    collide->missing_clock = clock_new(collide, (t_method)warn_if_missing);
     object_add_right_inlet(&collide->base.object);
     contact_outlets_init(&collide->outlets, &collide->base.object);
 }

@@ -16,17 +16,17 @@ typedef struct {
     Motion anchor; // A's pose as its `shape` gave it
     MotionHistory anchor_history;
     bool anchor_is_fresh;
-    Motion offset;   // what the signals add
-    bool has_offset; // false until the first sample, and while a shape is missing
-    bool is_stale;   // the last answer may no longer hold
-    bool has_news;   // a message has come since the last test
+    Motion offset;        // what the signals add
+    bool has_offset;      // false until the first sample, and while a shape is missing
+    bool is_stale;        // the last answer may no longer hold
+    bool has_new_message; // a message has come since the last test
     t_sample speed;
     t_sample gap;
     t_outlet *bang;
     t_clock *bang_clock;
     ARRAY(double) bang_times; // in the units of Pd's clocks
     size_t bangs_sent;
-    t_clock *budget_clock;
+    t_clock *warning_clock;
 } CollideTilde;
 
 static Pose pose_of_a(const CollideTilde *collide) {
@@ -58,7 +58,7 @@ static void place(void *self, Side side, Shape shape) {
                            now);
 }
 
-// A forced end shows in the gate at the next sample.
+// Nothing is queued, because a forced end shows in the gate signal at the next sample.
 static void report(void *self, const PairEvents *events) {
     (void)self;
     (void)events;
@@ -67,7 +67,7 @@ static void report(void *self, const PairEvents *events) {
 static void after_message(void *self) {
     CollideTilde *collide = self;
     collide->is_stale = true;
-    collide->has_news = true;
+    collide->has_new_message = true;
 }
 
 static void on_bang_due(CollideTilde *collide) {
@@ -98,7 +98,7 @@ static bool is_usable(Pose pose) {
            fabs(pose.angle) <= LIMIT_NUMBER;
 }
 
-// The signals' velocity is that since their last change, which suits steps as well as ramps.
+// The signals' velocity is measured since their last change, which suits steps as well as ramps.
 static void follow_signals(CollideTilde *collide, TimedPose sample) {
     PairTracker *tracker = &collide->base.tracker;
     if (!is_usable(sample.pose) ||
@@ -115,36 +115,39 @@ static void follow_signals(CollideTilde *collide, TimedPose sample) {
     pair_tracker_set_sample(tracker, SIDE_A, pose_of_a(collide), sample.time);
 }
 
-static double closing_speed(const CollideTilde *collide, const ContactPoint *touch, double now) {
+static double closing_speed(const CollideTilde *collide, const ContactPoint *contact, double now) {
     const Torus *torus = &collide->base.tracker.rules.torus;
     const TrackedBody *b = &collide->base.tracker.bodies[SIDE_B];
-    Velocity carried = motion_velocity(&collide->anchor, torus, collide->anchor_is_fresh, now);
-    Velocity driven = motion_velocity(&collide->offset, torus, false, now);
-    Velocity both = {vector_add(carried.linear, driven.linear), carried.spin + driven.spin};
+    Velocity from_messages =
+        motion_velocity(&collide->anchor, torus, collide->anchor_is_fresh, now);
+    Velocity from_signals = motion_velocity(&collide->offset, torus, false, now);
+    Velocity both = {vector_add(from_messages.linear, from_signals.linear),
+                     from_messages.spin + from_signals.spin};
     Velocity of_b = motion_velocity(&b->motion, torus, b->is_fresh, now);
-    return greater(contact_closing_speed(touch, both, of_b), 0);
+    return greater(contact_closing_speed(contact, both, of_b), 0);
 }
 
-// Whether a contact began. Most samples plainly change nothing, and are spared making events.
+// Returns whether a contact began. Most samples clearly change nothing, so they return before any
+// events are made.
 static bool test(CollideTilde *collide, double now) {
     PairTracker *tracker = &collide->base.tracker;
     Placed a = tracked_body_placed(&tracker->bodies[SIDE_A]);
     Placed b = tracked_body_placed(&tracker->bodies[SIDE_B]);
-    ContactPoint touch = pair_measure(a, b, &tracker->rules.torus);
-    collide->gap = (t_sample)touch.gap;
+    ContactPoint contact = pair_measure(a, b, &tracker->rules.torus);
+    collide->gap = (t_sample)contact.gap;
     collide->is_stale = false;
-    bool holds =
-        tracker->is_open ? touch.gap <= tracker->rules.release : touch.gap > pair_tolerance(a, b);
-    if (holds && !collide->has_news && !touch.approximate) {
+    bool holds = tracker->is_open ? contact.gap <= tracker->rules.release
+                                  : contact.gap > pair_tolerance(a, b);
+    if (holds && !collide->has_new_message && !contact.approximate) {
         return false;
     }
-    double speed = closing_speed(collide, &touch, now);
-    bool begins = pair_tracker_test(tracker, now, &touch.gap).events[0].kind == EVENT_BEGIN;
+    double speed = closing_speed(collide, &contact, now);
+    bool begins = pair_tracker_test(tracker, now, &contact.gap).events[0].kind == EVENT_BEGIN;
     if (begins) {
         collide->speed = (t_sample)speed;
     }
     collide->anchor_is_fresh = false;
-    collide->has_news = false;
+    collide->has_new_message = false;
     return begins;
 }
 
@@ -190,8 +193,8 @@ static t_int *perform(t_int *arguments) {
         run_silent_block(collide);
     }
     collide->samples_since_tick += collide->block_size;
-    if (collide->base.tracker.approximated && !collide->base.said_approximate) {
-        clock_delay(collide->budget_clock, 0);
+    if (collide->base.tracker.approximated && !collide->base.warned_of_approximation) {
+        clock_delay(collide->warning_clock, 0);
     }
     return arguments + 2;
 }
@@ -203,7 +206,8 @@ static void on_dsp(CollideTilde *collide, t_signal **signals) {
     double rate = signals[0]->s_sr > 0 ? signals[0]->s_sr : sys_getsr();
     collide->block_size = signals[0]->s_n;
     collide->sample_milliseconds = 1000 / rate;
-    // Room for a begin at every sample that one tick of Pd's scheduler can run.
+    // Reserve room for a begin at every sample of one scheduler tick, since `perform` cannot
+    // allocate.
     double tick_size = sys_getblksize() * rate / greater(sys_getsr(), 1);
     if (!ARRAY_RESERVE(&collide->bang_times, (size_t)greater(tick_size, collide->block_size) + 1)) {
         console_error(&collide->base.object.console, "dsp", "out of memory");
@@ -226,13 +230,13 @@ static void init(void *self) {
     }
     collide->bang = object_add_outlet(object);
     collide->bang_clock = clock_new(collide, (t_method)on_bang_due);
-    collide->budget_clock = clock_new(&collide->base, (t_method)pair_object_mention_budget);
+    collide->warning_clock = clock_new(&collide->base, (t_method)pair_object_warn_if_approximate);
 }
 
 static void destroy(void *self) {
     CollideTilde *collide = self;
     clock_free(collide->bang_clock);
-    clock_free(collide->budget_clock);
+    clock_free(collide->warning_clock);
     ARRAY_FREE(&collide->bang_times);
     pair_tracker_free(&collide->base.tracker);
 }

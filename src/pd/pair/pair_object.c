@@ -1,3 +1,4 @@
+// The message handlers that [collide] and [collide~] share.
 #include "pd/pair/pair_object.h"
 
 #include "pd/runtime/shape_reader.h"
@@ -6,54 +7,54 @@ static Side side_of(const Reader *reader) {
     return reader->at_right_inlet ? SIDE_B : SIDE_A;
 }
 
-// The inlet's own side, unless the selector fits only the other.
+// Returns the inlet's own side if the selector matches its body or any name, and else the other.
 static Side selected_side(const PairTracker *tracker, const Reader *reader, BodyKey selector) {
     Side own = side_of(reader);
-    const TrackedBody *partner = &tracker->bodies[own];
-    bool fits = partner->geometry && key_selects(selector, partner->key);
+    const TrackedBody *body = &tracker->bodies[own];
+    bool fits = body->geometry && key_selects(selector, body->key);
     return fits || selector.name == ANY_NAME ? own : (Side)(SIDE_B - own);
 }
 
 static bool on_shape(void *self, Reader *reader) {
-    PairObject *owner = self;
-    const Torus *torus = &owner->tracker.rules.torus;
+    PairObject *pair = self;
+    const Torus *torus = &pair->tracker.rules.torus;
     Side side = side_of(reader);
     Shape shape;
     if (!read_shape(reader, &shape)) {
         return false;
     }
-    bool is_admitted = !torus_wraps(torus) ||
-                       torus_check(torus, placed_at(shape.geometry, shape.pose), reader->problem);
-    if (is_admitted) {
-        owner->place(owner, side, shape);
+    bool is_valid = !torus_wraps(torus) ||
+                    torus_check(torus, placed_at(shape.geometry, shape.pose), reader->problem);
+    if (is_valid) {
+        pair->place(pair, side, shape);
     }
     geometry_release(shape.geometry);
-    return is_admitted;
+    return is_valid;
 }
 
 static bool on_ghost(void *self, Reader *reader) {
-    PairObject *owner = self;
+    PairObject *pair = self;
     if (!read_ignored_shape(reader)) {
         return false;
     }
-    if (!torus_wraps(&owner->tracker.rules.torus)) {
-        console_warn_once(&owner->object.console, &owner->said_ghost,
+    if (!torus_wraps(&pair->tracker.rules.torus)) {
+        console_warn_once(&pair->object.console, &pair->warned_of_ghost,
                           "ghosts are ignored: use -wrap to collide across the edges");
     }
     return true;
 }
 
-static bool remove_side(PairObject *owner, Side side, BodyKey selector) {
-    PairEvents events = pair_tracker_remove(&owner->tracker, side, selector, logical_now());
-    owner->report(owner, &events);
+static bool remove_side(PairObject *pair, Side side, BodyKey selector) {
+    PairEvents events = pair_tracker_remove(&pair->tracker, side, selector, logical_now());
+    pair->report(pair, &events);
     return true;
 }
 
 static bool on_remove(void *self, Reader *reader) {
-    PairObject *owner = self;
+    PairObject *pair = self;
     BodyKey selector;
     return read_removal(reader, &selector) &&
-           remove_side(owner, selected_side(&owner->tracker, reader, selector), selector);
+           remove_side(pair, selected_side(&pair->tracker, reader, selector), selector);
 }
 
 static bool on_clear(void *self, Reader *reader) {
@@ -61,50 +62,50 @@ static bool on_clear(void *self, Reader *reader) {
 }
 
 static bool on_flush(void *self, Reader *reader) {
-    PairObject *owner = self;
+    PairObject *pair = self;
     if (!read_end(reader)) {
         return false;
     }
-    PairEvents events = pair_tracker_flush(&owner->tracker, logical_now());
-    owner->report(owner, &events);
+    PairEvents events = pair_tracker_flush(&pair->tracker, logical_now());
+    pair->report(pair, &events);
     return true;
 }
 
 static bool on_jump(void *self, Reader *reader) {
-    PairObject *owner = self;
+    PairObject *pair = self;
     BodyKey selector;
     if (!read_selector(reader, &selector) || !read_end(reader)) {
         return false;
     }
-    pair_tracker_jump(&owner->tracker, selected_side(&owner->tracker, reader, selector), selector);
+    pair_tracker_jump(&pair->tracker, selected_side(&pair->tracker, reader, selector), selector);
     return true;
 }
 
 static bool on_wrap(void *self, Reader *reader) {
-    PairObject *owner = self;
+    PairObject *pair = self;
     Torus torus;
     if (!read_torus(reader, &torus)) {
         return false;
     }
     for (int side = SIDE_A; side <= SIDE_B; side++) {
-        const TrackedBody *partner = &owner->tracker.bodies[side];
-        if (partner->geometry &&
-            !torus_check(&torus, placed_at(partner->geometry, partner->motion.latest.pose),
+        const TrackedBody *body = &pair->tracker.bodies[side];
+        if (body->geometry &&
+            !torus_check(&torus, placed_at(body->geometry, body->motion.latest.pose),
                          reader->problem)) {
             return false;
         }
     }
-    owner->tracker.rules.torus = torus;
+    pair->tracker.rules.torus = torus;
     return true;
 }
 
 static bool on_release(void *self, Reader *reader) {
-    PairObject *owner = self;
+    PairObject *pair = self;
     double release = 0;
     if (!read_nonnegative(reader, "the distance", &release) || !read_end(reader)) {
         return false;
     }
-    owner->tracker.rules.release = release;
+    pair->tracker.rules.release = release;
     return true;
 }
 
@@ -120,9 +121,9 @@ const Command pair_commands[] = {
     {0},
 };
 
-void pair_object_mention_budget(PairObject *owner) {
-    if (owner->tracker.approximated) {
-        console_warn_once(&owner->object.console, &owner->said_approximate,
+void pair_object_warn_if_approximate(PairObject *pair) {
+    if (pair->tracker.approximated) {
+        console_warn_once(&pair->object.console, &pair->warned_of_approximation,
                           "these shapes are too intricate to test in full, so some results are "
                           "approximate");
     }

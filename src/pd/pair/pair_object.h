@@ -1,5 +1,5 @@
 // What [collide] and [collide~] share: shape A at the left inlet, shape B at the right, and the
-// messages that keep them.
+// messages that set and remove them.
 #pragma once
 
 #include "core/contact/pair_tracker.h"
@@ -8,15 +8,15 @@
 typedef struct {
     Object object;
     PairTracker tracker;
-    // Takes a shape that has been checked, and tests if it should.
+    // Stores a shape that has been checked, and may test the pair.
     void (*place)(void *self, Side side, Shape shape);
-    // Hears of the ends that removals and `flush` force.
+    // Receives the end events that removals and `flush` cause.
     void (*report)(void *self, const PairEvents *events);
-    bool said_ghost;
-    bool said_approximate;
+    bool warned_of_ghost;
+    bool warned_of_approximation;
 } PairObject;
 
 extern const Command pair_commands[];
 
-// Says so, once, if some test was cut short.
-void pair_object_mention_budget(PairObject *owner);
+// Warns, once, if a test ran out of its work budget.
+void pair_object_warn_if_approximate(PairObject *pair);

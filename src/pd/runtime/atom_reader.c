@@ -1,9 +1,12 @@
+// Reads and checks the atoms of a message: numbers, poses, areas, names, ids and arrays.
 #include "pd/runtime/atom_reader.h"
 
+#include <assert.h>
 #include <stdio.h>
 #include <string.h>
 
 static const t_atom *take(Reader *reader) {
+    assert(reader->count > 0);
     reader->count--;
     return reader->atoms++;
 }
@@ -12,7 +15,7 @@ static bool at_symbol(const Reader *reader) {
     return reader->count > 0 && reader->atoms->a_type == A_SYMBOL;
 }
 
-static bool refuse_type(Reader *reader, const char *what, const char *wanted) {
+static bool fail_wrong_type(Reader *reader, const char *what, const char *wanted) {
     if (!reader_has_more(reader)) {
         return FAIL(reader->problem, "%s is missing", what);
     }
@@ -54,7 +57,7 @@ bool number_check(double value, const char *what, Problem *problem) {
 
 bool read_number(Reader *reader, const char *what, double *value) {
     if (!reader_at_number(reader)) {
-        return refuse_type(reader, what, "a number");
+        return fail_wrong_type(reader, what, "a number");
     }
     *value = take(reader)->a_w.w_float;
     return number_check(*value, what, reader->problem);
@@ -137,7 +140,7 @@ bool read_torus(Reader *reader, Torus *torus) {
 
 bool read_symbol(Reader *reader, const char *what, t_symbol **symbol) {
     if (!at_symbol(reader)) {
-        return refuse_type(reader, what, "a symbol");
+        return fail_wrong_type(reader, what, "a symbol");
     }
     *symbol = take(reader)->a_w.w_symbol;
     return true;

@@ -7,7 +7,7 @@
 #pragma once
 
 #include "core/world/world.h"
-#include "pd/runtime/shape_ids.h"
+#include "pd/runtime/instance.h"
 
 #include <m_pd.h>
 
@@ -17,10 +17,10 @@ typedef struct {
     Problem *problem;
     bool at_right_inlet;
     bool is_creating; // these are creation arguments, or a flag's values
-    Roster *roster;
+    Instance *instance;
 } Reader;
 
-// A Pd array. It is good only until the next output, since resizing moves it.
+// A Pd array's contents. The pointer is valid only until the next output, which may resize it.
 typedef struct {
     const t_word *words;
     size_t count;
@@ -40,7 +40,7 @@ bool reader_accept(Reader *reader, const char *word);
 // Fails if any atoms are left. Call it before changing anything.
 bool read_end(Reader *reader);
 
-// Finite, and within LIMIT_NUMBER.
+// These two require a number that is finite and within LIMIT_NUMBER.
 bool number_check(double value, const char *what, Problem *problem);
 bool read_number(Reader *reader, const char *what, double *value);
 
@@ -52,19 +52,19 @@ bool read_vector(Reader *reader, const char *what_x, const char *what_y, Vector 
 // 0 is off and any other number on. It must be the last atom; on failure `value` is untouched.
 bool read_switch(Reader *reader, bool *value);
 
-// X Y [ANGLE]. Without an angle the pose keeps the one it has.
+// Reads X Y [ANGLE]. Without an angle, the pose keeps the one it has.
 bool read_pose(Reader *reader, Pose *pose);
 
-// VX VY [SPIN].
+// Reads VX VY [SPIN].
 bool read_velocity(Reader *reader, Velocity *velocity);
 
-// W H, or X0 Y0 X1 Y1. The corners come as given, so `low` may exceed `high`.
+// Reads W H, or X0 Y0 X1 Y1. The corners come as given, so `low` may exceed `high`.
 bool read_area(Reader *reader, Bounds *corners);
 bool read_torus(Reader *reader, Torus *torus);
 
 bool read_symbol(Reader *reader, const char *what, t_symbol **symbol);
 
-// A symbol, or a number such as $0, which becomes the symbol of its digits.
+// Reads a symbol, or a number such as $0, which becomes the symbol of its digits.
 bool read_world_name(Reader *reader, t_symbol **name);
 
 // These name one group or body, and refuse `*`.
@@ -77,7 +77,7 @@ bool read_name_selector(Reader *reader, const char **name);
 bool read_id_selector(Reader *reader, int32_t *id);
 bool read_selector(Reader *reader, BodyKey *selector);
 
-// All of `remove`'s atoms: NAME [ID].
+// Reads all the atoms of a `remove` message: NAME [ID].
 bool read_removal(Reader *reader, BodyKey *selector);
 
 // The `NAME...` that ends some messages and creation arguments.

@@ -1,3 +1,4 @@
+// Serializes keys, shapes and contact events into atoms, and queues them in an outbox.
 #include "pd/runtime/atom_writer.h"
 
 enum { KEY_ATOMS = 2, POSE_ATOMS = 3 };

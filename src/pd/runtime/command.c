@@ -1,5 +1,7 @@
+// Looks up commands by name, and parses an object's creation arguments and flags.
 #include "pd/runtime/command.h"
 
+#include <assert.h>
 #include <string.h>
 
 static const Command *find_in(const Command *table, const char *name) {
@@ -16,33 +18,33 @@ const Command *command_find(Commands commands, const char *name) {
     return command ? command : find_in(commands.shared, name);
 }
 
-// The atom's text if it is a flag, or NULL.
+// Returns the atom's text if it is a flag, or NULL.
 static const char *flag_text(const t_atom *atom) {
     const char *text = atom->a_type == A_SYMBOL ? atom->a_w.w_symbol->s_name : "";
     return text[0] == '-' && text[1] != '\0' ? text : NULL;
 }
 
-// A creation line being taken apart.
+// The state of parsing the text of an object box.
 typedef struct {
     Commands commands;
     Reader rest;
-    bool is_frugal; // flags in front of numeric arguments take their fewest values
-    const char *culprit;
-} Line;
+    bool takes_fewest; // flags in front of numeric arguments take their fewest values
+    const char *failed_part;
+} CreationLine;
 
 // One flag with its values or, without a flag, one plain argument.
 typedef struct {
     const Command *flag;
     Reader values;
-} Piece;
+} CreationItem;
 
-static int count_values(const Command *flag, const Line *line) {
+static int count_values(const Command *flag, const CreationLine *line) {
     const Reader *rest = &line->rest;
     int numbers = 0;
     while (numbers < rest->count && rest->atoms[numbers].a_type == A_FLOAT) {
         numbers++;
     }
-    if (numbers == flag->most || (numbers > flag->most && !line->is_frugal)) {
+    if (numbers == flag->most || (numbers > flag->most && !line->takes_fewest)) {
         return flag->most;
     }
     int count = 0;
@@ -53,6 +55,7 @@ static int count_values(const Command *flag, const Line *line) {
 }
 
 static Reader split_off(Reader *rest, int count) {
+    assert(count <= rest->count);
     Reader front = *rest;
     front.count = count;
     rest->atoms += count;
@@ -60,35 +63,35 @@ static Reader split_off(Reader *rest, int count) {
     return front;
 }
 
-static bool take_piece(Line *line, Piece *piece) {
+static bool take_item(CreationLine *line, CreationItem *item) {
     const char *text = flag_text(line->rest.atoms);
-    *piece = (Piece){NULL, split_off(&line->rest, 1)};
+    *item = (CreationItem){NULL, split_off(&line->rest, 1)};
     if (!text) {
         return true;
     }
-    line->culprit = text;
-    piece->flag = command_find(line->commands, text + 1);
-    if (!piece->flag || !piece->flag->is_flag) {
+    line->failed_part = text;
+    item->flag = command_find(line->commands, text + 1);
+    if (!item->flag || !item->flag->is_flag) {
         return FAIL(line->rest.problem, "no such flag");
     }
-    piece->values = split_off(&line->rest, count_values(piece->flag, line));
+    item->values = split_off(&line->rest, count_values(item->flag, line));
     return true;
 }
 
-// The number of atoms that belong to no flag, which are copied to `plain` unless it is NULL.
-static int gather_arguments(Line line, t_atom *plain) {
+// Counts the atoms that belong to no flag, and copies them to `plain` unless it is NULL.
+static int gather_arguments(CreationLine line, t_atom *plain) {
     int count = 0;
-    Piece piece;
-    while (reader_has_more(&line.rest) && take_piece(&line, &piece)) {
-        if (!piece.flag && plain) {
-            plain[count] = *piece.values.atoms;
+    CreationItem item;
+    while (reader_has_more(&line.rest) && take_item(&line, &item)) {
+        if (!item.flag && plain) {
+            plain[count] = *item.values.atoms;
         }
-        count += !piece.flag;
+        count += !item.flag;
     }
     return count;
 }
 
-static bool apply_arguments(Line line, Handler on_arguments, void *self) {
+static bool apply_arguments(CreationLine line, Handler on_arguments, void *self) {
     t_atom *plain = malloc(((size_t)line.rest.count + 1) * sizeof *plain);
     if (!plain) {
         return FAIL_MEMORY(line.rest.problem);
@@ -101,36 +104,37 @@ static bool apply_arguments(Line line, Handler on_arguments, void *self) {
     return succeeded;
 }
 
-// In [obb -scale 2 40 20], only the arguments can tell that the flag has one value and not two.
-static bool fit_arguments(Line *line, Handler on_arguments, void *self) {
+// If the arguments fail, tries again with the flags taking their fewest values. In [obb -scale 2 40
+// 20], only the arguments show that the flag has one value and not two.
+static bool fit_arguments(CreationLine *line, Handler on_arguments, void *self) {
     if (apply_arguments(*line, on_arguments, self)) {
         return true;
     }
-    Problem unsaid;
-    Line frugal = *line;
-    frugal.is_frugal = true;
-    frugal.rest.problem = &unsaid;
-    line->is_frugal = gather_arguments(frugal, NULL) != gather_arguments(*line, NULL) &&
-                      apply_arguments(frugal, on_arguments, self);
-    return line->is_frugal;
+    Problem ignored;
+    CreationLine retry = *line;
+    retry.takes_fewest = true;
+    retry.rest.problem = &ignored;
+    line->takes_fewest = gather_arguments(retry, NULL) != gather_arguments(*line, NULL) &&
+                         apply_arguments(retry, on_arguments, self);
+    return line->takes_fewest;
 }
 
-static bool apply_flag(Piece piece, void *self) {
+static bool apply_flag(CreationItem item, void *self) {
     t_atom one;
     SETFLOAT(&one, 1);
-    if (piece.flag->most == 0) {
-        piece.values.atoms = &one;
-        piece.values.count = 1;
+    if (item.flag->most == 0) {
+        item.values.atoms = &one;
+        item.values.count = 1;
     }
-    return piece.flag->handler(self, &piece.values);
+    return item.flag->handler(self, &item.values);
 }
 
 // With no `self`, only checks that the flags exist.
-static bool apply_flags(Line line, void *self, const char **culprit) {
+static bool apply_flags(CreationLine line, void *self, const char **failed_part) {
     while (reader_has_more(&line.rest)) {
-        Piece piece;
-        if (!take_piece(&line, &piece) || (self && piece.flag && !apply_flag(piece, self))) {
-            *culprit = line.culprit;
+        CreationItem item;
+        if (!take_item(&line, &item) || (self && item.flag && !apply_flag(item, self))) {
+            *failed_part = line.failed_part;
             return false;
         }
     }
@@ -138,9 +142,9 @@ static bool apply_flags(Line line, void *self, const char **culprit) {
 }
 
 bool commands_apply_creation(Commands commands, Handler on_arguments, void *self, Reader atoms,
-                             const char **culprit) {
-    Line line = {.commands = commands, .rest = atoms};
-    *culprit = "arguments";
-    return apply_flags(line, NULL, culprit) && fit_arguments(&line, on_arguments, self) &&
-           apply_flags(line, self, culprit);
+                             const char **failed_part) {
+    CreationLine line = {.commands = commands, .rest = atoms};
+    *failed_part = "arguments";
+    return apply_flags(line, NULL, failed_part) && fit_arguments(&line, on_arguments, self) &&
+           apply_flags(line, self, failed_part);
 }

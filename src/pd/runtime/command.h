@@ -1,12 +1,10 @@
 // A class lists what it understands in one table, which serves its inlets and its creation flags.
-// Tests read these tables from the source to check the help, so keep to this form:
 //
 //     static const Command commands[] = {
 //         {"bang", on_bang, MESSAGE},
 //         {"release", on_release, FLAG(1)},
 //         {"wrap", on_wrap, FLAG_EITHER(2, 4)},
 //         {"sweep", on_sweep, SWITCH},
-//         {"voices", on_voices, FLAG_ONLY(1)},
 //         {0},
 //     };
 #pragma once
@@ -20,19 +18,17 @@ typedef bool (*Handler)(void *self, Reader *reader);
 typedef struct {
     const char *name;
     Handler handler;
-    bool is_message;
     bool is_flag;
     // A flag takes `most` atoms if that many numbers follow it and the arguments can spare them.
     int fewest;
     int most;
 } Command;
 
-#define MESSAGE true, false, 0, 0
-#define FLAG(count) true, true, count, count
-#define FLAG_EITHER(fewest, most) true, true, fewest, most
-#define FLAG_ONLY(count) false, true, count, count
+#define MESSAGE false, 0, 0
+#define FLAG(count) true, count, count
+#define FLAG_EITHER(fewest, most) true, fewest, most
 
-// As a flag it has no value, and stands for the message with a 1.
+// A switch takes no value as a flag: -sweep means the message `sweep 1`.
 #define SWITCH FLAG(0)
 
 // A class's own table, and one that it shares with others or NULL.
@@ -44,6 +40,6 @@ typedef struct {
 const Command *command_find(Commands commands, const char *name);
 
 // Gives `on_arguments`, which may be NULL, the atoms that belong to no flag, then runs the flags in
-// order. On a problem, `culprit` is the flag at fault or "arguments".
+// order. On failure, `failed_part` is the flag at fault or "arguments".
 bool commands_apply_creation(Commands commands, Handler on_arguments, void *self, Reader atoms,
-                             const char **culprit);
+                             const char **failed_part);

@@ -1,3 +1,4 @@
+// Prints errors and warnings, and rate-limits errors by a hash of their text.
 #include "pd/runtime/console.h"
 
 #include <m_pd.h>
@@ -8,13 +9,13 @@
 
 enum { MOST_RECENT = 200, MOST_IN_A_ROW = 5 };
 
-static bool is_digit(char letter) {
-    return letter >= '0' && letter <= '9';
+static bool is_digit(char character) {
+    return character >= '0' && character <= '9';
 }
 
-static bool is_numeric(char letter, char previous) {
-    return is_digit(letter) || letter == '.' || letter == '-' || letter == '+' ||
-           (letter == 'e' && is_digit(previous));
+static bool is_numeric(char character, char previous) {
+    return is_digit(character) || character == '.' || character == '-' || character == '+' ||
+           (character == 'e' && is_digit(previous));
 }
 
 // FNV-1a over the text without its numbers. Digits that end a word, as in X0, are part of the word.
@@ -34,13 +35,13 @@ static uint64_t fingerprint_of(const char *message, const char *cause) {
     return fingerprint_add(fingerprint_add(UINT64_C(0xCBF29CE484222325), message), cause);
 }
 
-// Also forgets the complaints that have ceased. NULL when this one has not come lately.
-static RecentError *find_complaint(Console *console, uint64_t fingerprint, double now) {
+// Returns the record of a recent error, or NULL. It also evicts the records that have expired.
+static RecentError *find_recent(Console *console, uint64_t fingerprint, double now) {
     RecentError *found = NULL;
     size_t kept = 0;
     for (size_t index = 0; index < console->recent.count; index++) {
         RecentError earlier = console->recent.items[index];
-        if (now - earlier.came < QUIET_MILLISECONDS) {
+        if (now - earlier.last_seen < QUIET_MILLISECONDS) {
             found = earlier.fingerprint == fingerprint ? &console->recent.items[kept] : found;
             console->recent.items[kept++] = earlier;
         }
@@ -49,33 +50,33 @@ static RecentError *find_complaint(Console *console, uint64_t fingerprint, doubl
     return found;
 }
 
-// These two give what to add to the error, or NULL to hold it back.
+// The next two functions return a remark to append to the error, or NULL to suppress the error.
 
 static const char *note_first(Console *console, uint64_t fingerprint, double now) {
     if (console->recent.count == MOST_RECENT) {
         return NULL;
     }
-    // Without the memory to note it, the error is merely said again next time.
+    // If memory runs out here, the error is only printed again next time.
     (void)ARRAY_PUSH(&console->recent, (RecentError){fingerprint, now, now, 1});
     bool is_last = console->recent.count == MOST_RECENT;
     return is_last ? " (too many errors: holding back more for a few seconds)" : "";
 }
 
-static const char *note_repeat(RecentError *complaint, double now) {
-    complaint->came = now;
-    if (complaint->count < MOST_IN_A_ROW) {
-        complaint->count++;
-    } else if (now - complaint->said < QUIET_MILLISECONDS) {
+static const char *note_repeat(RecentError *error, double now) {
+    error->last_seen = now;
+    if (error->count < MOST_IN_A_ROW) {
+        error->count++;
+    } else if (now - error->last_printed < QUIET_MILLISECONDS) {
         return NULL;
     }
-    complaint->said = now;
-    return complaint->count == MOST_IN_A_ROW ? " (this keeps coming: holding back repeats)" : "";
+    error->last_printed = now;
+    return error->count == MOST_IN_A_ROW ? " (this keeps coming: holding back repeats)" : "";
 }
 
 void console_error(Console *console, const char *message, const char *cause) {
     uint64_t fingerprint = fingerprint_of(message, cause);
     double now = clock_gettimesince(0);
-    RecentError *earlier = find_complaint(console, fingerprint, now);
+    RecentError *earlier = find_recent(console, fingerprint, now);
     const char *remark =
         earlier ? note_repeat(earlier, now) : note_first(console, fingerprint, now);
     if (remark) {
@@ -84,7 +85,7 @@ void console_error(Console *console, const char *message, const char *cause) {
 }
 
 void console_error_unless_repeated(Console *console, const char *message, const char *cause) {
-    if (!find_complaint(console, fingerprint_of(message, cause), clock_gettimesince(0))) {
+    if (!find_recent(console, fingerprint_of(message, cause), clock_gettimesince(0))) {
         console_error(console, message, cause);
     }
 }

@@ -1,6 +1,6 @@
-// What one object says in Pd's window. Someone who tries a few wrong messages hears of each. A
-// mistake that keeps coming, as from a tracker, is then said once every few seconds, even if its
-// numbers differ or it alternates with others.
+// Prints one object's errors and warnings in Pd's window. Each different error is printed. One that
+// keeps recurring, as from a tracker, is printed once every few seconds, even if its numbers differ
+// or it alternates with others.
 #pragma once
 
 #include "core/base/array.h"
@@ -9,9 +9,9 @@
 
 typedef struct {
     uint64_t fingerprint;
-    double came; // when it last did
-    double said;
-    int count; // in a row, as far as that matters
+    double last_seen;
+    double last_printed;
+    int count; // occurrences in a row, up to a limit
 } RecentError;
 
 typedef struct {
@@ -20,13 +20,13 @@ typedef struct {
     ARRAY(RecentError) recent;
 } Console;
 
-// Says "CLASS: MESSAGE: CAUSE".
+// Prints "CLASS: MESSAGE: CAUSE".
 void console_error(Console *console, const char *message, const char *cause);
 
-// The same for feedback, where one mistake comes back many times.
+// Prints the error unless it occurred recently. This is for feedback loops, which repeat errors.
 void console_error_unless_repeated(Console *console, const char *message, const char *cause);
 
-// Says "CLASS: warning: TEXT" unless `*said`, which it sets. The format is always a literal.
+// Prints "CLASS: warning: TEXT" unless `*said`, which it sets. The format is always a literal.
 void console_warn_once(const Console *console, bool *said, const char *format, ...)
     __attribute__((format(printf, 3, 4)));
 

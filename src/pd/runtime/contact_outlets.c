@@ -1,3 +1,4 @@
+// Turns contact events into a bang, a debounced gate and a hit list.
 #include "pd/runtime/contact_outlets.h"
 
 #include "pd/runtime/atom_writer.h"
@@ -27,13 +28,13 @@ static void queue_change(ContactOutlets *outlets) {
     }
 }
 
-static void on_held_long_enough(ContactOutlets *outlets) {
+static void on_debounce_elapsed(ContactOutlets *outlets) {
     queue_change(outlets);
     object_flush(outlets->object);
 }
 
-// Moves the gate now, later or not at all, by how long the contact has been as it is.
-static void settle(ContactOutlets *outlets) {
+// Changes the gate if the contact state has lasted for the debounce time, or schedules the change.
+static void update_gate(ContactOutlets *outlets) {
     clock_unset(outlets->clock);
     if (outlets->gate_is_high == outlets->is_touching) {
         return;
@@ -54,7 +55,7 @@ void contact_outlets_init(ContactOutlets *outlets, Object *object) {
     outlets->hit = object_add_outlet(object);
     outlets->gap = object_add_outlet(object);
     outlets->events = object_add_outlet(object);
-    outlets->clock = clock_new(outlets, (t_method)on_held_long_enough);
+    outlets->clock = clock_new(outlets, (t_method)on_debounce_elapsed);
     object->outbox.keeps_order = true;
 }
 
@@ -67,7 +68,7 @@ bool contact_outlets_debounce(ContactOutlets *outlets, Reader *reader) {
     }
     outlets->rise_delay = rise_delay;
     outlets->fall_delay = fall_delay;
-    settle(outlets);
+    update_gate(outlets);
     return true;
 }
 
@@ -91,7 +92,7 @@ void contact_outlets_follow(ContactOutlets *outlets, const Event *event, const T
     if (changes) {
         outlets->is_touching = any_open;
         outlets->changed = logical_now();
-        settle(outlets);
+        update_gate(outlets);
     } else if (begins && !is_debounced) {
         queue_onset(outlets);
     }

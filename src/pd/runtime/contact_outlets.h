@@ -1,5 +1,6 @@
-// The five outlets of [collide] and [collide.watch], with the gate and its debouncing. To keep
-// right to left, queue events on `events`, then GAP on `gap`, then call contact_outlets_follow.
+// The five outlets of [collide] and [collide.watch], with the gate and its debouncing. For
+// right-to-left order, queue events on `events`, then GAP on `gap`, then call
+// contact_outlets_follow.
 #pragma once
 
 #include "pd/runtime/object.h"
@@ -14,10 +15,10 @@ typedef struct {
     t_clock *clock;
     double rise_delay;
     double fall_delay;
-    double changed; // when `is_touching` last did
+    double changed; // the time at which `is_touching` last changed
     bool is_touching;
     bool gate_is_high;
-    double hit_numbers[5]; // of the begin that the gate answers
+    double hit_numbers[5]; // from the begin that raises the gate
 } ContactOutlets;
 
 // Adds the outlets, and makes the object's outbox keep order.
@@ -26,7 +27,7 @@ void contact_outlets_init(ContactOutlets *outlets, Object *object);
 // The handler of `debounce ON OFF`.
 bool contact_outlets_debounce(ContactOutlets *outlets, Reader *reader);
 
-// Queues what a begin or an end means for outlets 3, 2 and 1; other events mean nothing.
+// Queues the output of outlets 3, 2 and 1 for a begin or an end, and ignores other events.
 // `any_open` is whether some contact is open after the event.
 void contact_outlets_follow(ContactOutlets *outlets, const Event *event, const Torus *torus,
                             bool any_open);

@@ -1,3 +1,4 @@
+// Registers classes with Pd, creates and destroys their objects, and dispatches their messages.
 #include "pd/runtime/object.h"
 
 #include <assert.h>
@@ -42,12 +43,8 @@ static Commands commands_of(const ClassSpec *spec) {
     return (Commands){spec->commands, spec->shared_commands};
 }
 
-static const Command *find_message(const Object *object, const char *name) {
-    const Command *command = command_find(commands_of(object->spec), name);
-    return command && command->is_message ? command : NULL;
-}
-
-// [text] sends a message as a list, and each [clone] puts a number in front of that.
+// Returns the name of the message inside a list. [text] sends a message as a list, and each [clone]
+// puts a number in front of that.
 static const char *unwrap_list(const Object *object, const char *selector, Reader *reader) {
     if (strcmp(selector, "list") != 0 && strcmp(selector, "symbol") != 0) {
         return selector;
@@ -61,7 +58,8 @@ static const char *unwrap_list(const Object *object, const char *selector, Reade
         return numbers < 2 && selector[0] == 'l' ? short_lists[numbers] : selector;
     }
     const char *word = atom_getsymbol(&reader->atoms[numbers])->s_name;
-    if (reader->atoms[numbers].a_type != A_SYMBOL || !find_message(object, word)) {
+    if (reader->atoms[numbers].a_type != A_SYMBOL ||
+        !command_find(commands_of(object->spec), word)) {
         return selector;
     }
     reader->atoms += numbers + 1;
@@ -69,16 +67,16 @@ static const char *unwrap_list(const Object *object, const char *selector, Reade
     return word;
 }
 
-static void note_origin(Object *object, const char *name, Reader reader) {
+static void update_owner(Object *object, const char *name, Reader reader) {
     bool is_shape = strcmp(name, "shape") == 0;
     BodyKey key;
     if ((!is_shape && strcmp(name, "remove") != 0) || !read_key(&reader, &key)) {
         return;
     }
     if (is_shape) {
-        keeper_note(&object->owners, key, reader.at_right_inlet);
+        shape_owners_record(&object->owners, key, reader.at_right_inlet);
     } else {
-        keeper_forget(&object->owners, key, reader.at_right_inlet);
+        shape_owners_forget(&object->owners, key, reader.at_right_inlet);
     }
 }
 
@@ -87,13 +85,10 @@ static bool run_handler(Object *object, const char *name, Reader reader) {
     if (!command) {
         return FAIL(reader.problem, "no such message");
     }
-    if (!command->is_message) {
-        return FAIL(reader.problem, "this can only be given at creation, as -%s", name);
-    }
     if (object->outbox.is_looping) {
         return FAIL(reader.problem, "feedback loop: the object's output keeps coming back to it");
     }
-    if (object->spec->keeps_shapes && !keeper_reserve(&object->owners)) {
+    if (object->spec->keeps_shapes && !shape_owners_reserve(&object->owners)) {
         return FAIL_MEMORY(reader.problem);
     }
     return command->handler(object, &reader);
@@ -104,23 +99,23 @@ bool object_receive(Object *object, bool at_right_inlet, t_symbol *selector, int
     Problem problem;
     Reader reader = {atoms, count, &problem, at_right_inlet, false, object->instance};
     const char *name = unwrap_list(object, selector->s_name, &reader);
-    ReentryGuard visit;
-    outbox_enter(&object->outbox, &visit);
+    ReentryGuard guard;
+    outbox_enter(&object->outbox, &guard);
     bool succeeded = run_handler(object, name, reader);
-    if (visit.owner_deleted) {
+    if (guard.owner_deleted) {
         return false;
     }
-    if (!succeeded && visit.outer) {
+    if (!succeeded && guard.outer) {
         console_error_unless_repeated(&object->console, name, problem.text);
     } else if (!succeeded) {
         console_error(&object->console, name, problem.text);
     } else if (object->spec->keeps_shapes) {
-        note_origin(object, name, reader);
+        update_owner(object, name, reader);
     }
     if (object_flush(object) && object->spec->after_message) {
         object->spec->after_message(object);
     }
-    return outbox_leave(&object->outbox, &visit);
+    return outbox_leave(&object->outbox, &guard);
 }
 
 bool object_flush(Object *object) {
@@ -128,13 +123,13 @@ bool object_flush(Object *object) {
         object->outbox.out_of_memory = false;
         console_error(&object->console, "output", "out of memory");
     }
-    Roster *roster = object->instance;
-    ShapeSource interrupted = roster->speaking;
+    ShapeSources *sources = &object->instance->sources;
+    ShapeSource interrupted = sources->current;
     if (object->source.serial) {
-        roster->speaking = object->source;
+        sources->current = object->source;
     }
     bool is_alive = outbox_flush(&object->outbox);
-    roster->speaking = interrupted;
+    sources->current = interrupted;
     return is_alive;
 }
 
@@ -146,7 +141,7 @@ static void on_right_inlet(RightInlet *inlet, t_symbol *selector, int count, t_a
     object_receive(inlet->object, true, selector, count, atoms);
 }
 
-static bool on_departure(void *object, BodyKey key, bool at_right_inlet) {
+static bool remove_orphan(void *object, BodyKey key, bool at_right_inlet) {
     t_atom atoms[2];
     SETSYMBOL(&atoms[0], gensym(key.name));
     SETFLOAT(&atoms[1], (t_float)key.id);
@@ -162,13 +157,13 @@ t_outlet *object_add_outlet(Object *object) {
     return outlet_new(&object->pd, NULL);
 }
 
-static void object_init(Object *object, const ClassSpec *spec, Roster *roster) {
+static void object_init(Object *object, const ClassSpec *spec, Instance *instance) {
     object->spec = spec;
-    object->instance = roster;
-    roster->object_count++;
+    object->instance = instance;
     object->console = (Console){.owner = object, .class_name = spec->name};
     if (spec->keeps_shapes) {
-        keeper_init(&object->owners, roster, object, on_departure);
+        shape_owners_init(&object->owners, &instance->sources, &instance->ids, object,
+                          remove_orphan);
     }
     if (spec->init) {
         spec->init(object);
@@ -179,22 +174,27 @@ void *object_create(t_symbol *name, int count, t_atom *atoms) {
     // Pd passes the name as it was typed, perhaps with a folder in front.
     const char *slash = strrchr(name->s_name, '/');
     const RegisteredClass *found = find_class(slash ? slash + 1 : name->s_name);
-    Roster *roster = roster_get();
-    Object *object = found && roster ? (Object *)pd_new(found->class) : NULL;
+    Instance *instance = found ? instance_acquire() : NULL;
+    if (!instance) {
+        return NULL;
+    }
+    Object *object = (Object *)pd_new(found->class);
     if (!object) {
+        instance_release(instance);
         return NULL;
     }
     const ClassSpec *spec = found->spec;
-    object_init(object, spec, roster);
+    object_init(object, spec, instance);
     Problem problem;
-    Reader line = {atoms, count, &problem, false, true, roster};
-    const char *culprit = "arguments";
-    if (commands_apply_creation(commands_of(spec), spec->on_arguments, object, line, &culprit) &&
+    Reader line = {atoms, count, &problem, false, true, instance};
+    const char *failed_part = "arguments";
+    if (commands_apply_creation(commands_of(spec), spec->on_arguments, object, line,
+                                &failed_part) &&
         (!spec->start || spec->start(object, &problem))) {
         return object;
     }
     object->console.owner = NULL;
-    console_error(&object->console, culprit, problem.text);
+    console_error(&object->console, failed_part, problem.text);
     pd_free(&object->pd.ob_pd);
     return NULL;
 }
@@ -203,16 +203,13 @@ static void object_destroy(Object *object) {
     if (object->spec->destroy) {
         object->spec->destroy(object);
     }
-    keeper_free(&object->owners);
+    shape_owners_free(&object->owners);
     outbox_free(&object->outbox);
     console_free(&object->console);
-    if (--object->instance->object_count == 0) {
-        geometry_cache_free(&object->instance->geometries);
-        ARRAY_FREE(&object->instance->tokens);
-    }
+    instance_release(object->instance);
 }
 
-// Pd seeks help beside the binary, where it lies once installed. A checkout has it under help/.
+// Pd looks for help beside the binary, where it is once installed. A checkout has it in help/.
 static void locate_help(t_class *class, const char *name) {
     static const char *const folders[] = {"", "help/", "../help/"};
     for (size_t index = 0; index < COUNT_OF(folders); index++) {
@@ -231,6 +228,7 @@ static void locate_help(t_class *class, const char *name) {
 
 void object_register(const ClassSpec *spec) {
     assert(class_count < MOST_CLASSES);
+    assert(spec->size >= sizeof(Object) && !find_class(box_name_of(spec)));
     Constructor constructor = spec->constructor ? spec->constructor : object_create;
     t_class *class =
         class_new(gensym(box_name_of(spec)), (t_newmethod)(t_method)constructor,
@@ -250,6 +248,6 @@ bool object_support_setup(void) {
     right_inlet_class =
         class_new(gensym("collide inlet"), NULL, NULL, sizeof(RightInlet), CLASS_PD, A_NULL);
     class_addanything(right_inlet_class, on_right_inlet);
-    roster_setup();
+    instance_setup();
     return true;
 }

@@ -1,12 +1,11 @@
-// What every class has in common: creation from arguments and flags, the way from an inlet to a
-// handler, errors and output. A class's struct starts with an Object. Its file ends with a
+// What every class has in common: creation from arguments and flags, message dispatch,
+// errors and output. A class's struct starts with an Object. Its file ends with a
 // ClassSpec, which is listed in pd/library/classes.def.
 #pragma once
 
 #include "pd/runtime/command.h"
 #include "pd/runtime/console.h"
 #include "pd/runtime/outbox.h"
-#include "pd/runtime/shape_owners.h"
 
 typedef void *(*Constructor)(t_symbol *name, int count, t_atom *atoms);
 
@@ -16,7 +15,7 @@ typedef struct {
     size_t size;
     const Command *commands; // bangs, floats and lists come as "bang", "float" and "list"
     const Command *shared_commands;
-    // A deleted shape object's bodies reach this class's "remove" handler, as keeper.h describes.
+    // A deleted shape object's bodies reach this class's "remove" handler (see shape_owners.h).
     bool keeps_shapes;
     void (*init)(void *self);                    // first: defaults
     Handler on_arguments;                        // second, even with no atoms; then the flags
@@ -40,12 +39,12 @@ typedef struct {
 typedef struct Object {
     t_object pd;
     const ClassSpec *spec;
-    Roster *instance;
+    Instance *instance;
     RightInlet right_inlet;
     Console console;
     Outbox outbox;
-    Keeper owners;
-    ShapeSource source; // zero, but for shape objects
+    ShapeOwners owners;
+    ShapeSource source; // zero unless this is a shape object
 } Object;
 
 // The logical time in milliseconds since this Pd instance started.
@@ -53,23 +52,23 @@ static inline double logical_now(void) {
     return clock_gettimesince(0);
 }
 
-// False when it has run before.
+// Sets up the internal classes. Returns false when it has run before.
 bool object_support_setup(void);
 
 void object_register(const ClassSpec *spec);
 
-// The constructor of every class. NULL, after one error, when the arguments are bad.
+// The constructor of every class. With bad arguments, it prints one error and returns NULL.
 void *object_create(t_symbol *name, int count, t_atom *atoms);
 
-// NULL for a box that is not one of this library's objects.
+// Returns NULL for a box that is not one of this library's objects.
 const ClassSpec *object_spec_of(const t_object *box);
 
-// Adds the one further inlet that takes the class's messages, with the reader's `at_right_inlet`.
+// Adds a second inlet for the class's messages. Their reader has `at_right_inlet` set.
 void object_add_right_inlet(Object *object);
 
 t_outlet *object_add_outlet(Object *object);
 
-// The next two lead into the patch, and are false when the object was deleted there.
+// The next two functions send output, and return false when that output deleted the object.
 
 // Handles a message as an inlet does: runs its handler, reports a problem, and flushes.
 bool object_receive(Object *object, bool at_right_inlet, t_symbol *selector, int count,

@@ -1,8 +1,11 @@
+// A queue of outgoing messages, safe against reentry, feedback loops and deletion of its owner.
 #include "pd/runtime/outbox.h"
+
+#include <assert.h>
 
 t_atom *outbox_add(Outbox *outbox, t_outlet *outlet, t_symbol *selector, size_t count) {
     MessageBatch *batch = &outbox->waiting;
-    // One atom to spare, so that a message with none still has an address.
+    // Reserving one extra atom gives a message without atoms a valid pointer too.
     if (!ARRAY_RESERVE(&batch->atoms, batch->atoms.count + count + 1) ||
         !ARRAY_PUSH(&batch->messages, (Message){outlet, selector, count})) {
         outbox->out_of_memory = true;
@@ -29,19 +32,20 @@ void outbox_numbers(Outbox *outbox, t_outlet *outlet, const char *selector, cons
     }
 }
 
-void outbox_enter(Outbox *outbox, ReentryGuard *visit) {
-    *visit = (ReentryGuard){outbox->visit, false};
-    outbox->visit = visit;
+void outbox_enter(Outbox *outbox, ReentryGuard *guard) {
+    *guard = (ReentryGuard){outbox->guard, false};
+    outbox->guard = guard;
     if (++outbox->depth > LOOP_DEPTH) {
         outbox->is_looping = true;
     }
 }
 
-bool outbox_leave(Outbox *outbox, const ReentryGuard *visit) {
-    if (visit->owner_deleted) {
+bool outbox_leave(Outbox *outbox, const ReentryGuard *guard) {
+    if (guard->owner_deleted) {
         return false;
     }
-    outbox->visit = visit->outer;
+    assert(outbox->guard == guard && outbox->depth > 0);
+    outbox->guard = guard->outer;
     if (--outbox->depth == 0) {
         outbox->is_looping = false;
     }
@@ -54,16 +58,16 @@ static void batch_free(MessageBatch *batch) {
 }
 
 // The batch leaves the outbox while it is sent, so that nothing downstream can move or free it.
-static void send_waiting(Outbox *outbox, const ReentryGuard *visit) {
+static void send_waiting(Outbox *outbox, const ReentryGuard *guard) {
     MessageBatch batch = outbox->waiting;
     outbox->waiting = (MessageBatch){0};
     t_atom *atoms = batch.atoms.items;
-    for (size_t index = 0; index < batch.messages.count && !visit->owner_deleted; index++) {
-        Message letter = batch.messages.items[index];
-        outlet_anything(letter.outlet, letter.selector, (int)letter.count, atoms);
-        atoms += letter.count;
+    for (size_t index = 0; index < batch.messages.count && !guard->owner_deleted; index++) {
+        Message message = batch.messages.items[index];
+        outlet_anything(message.outlet, message.selector, (int)message.count, atoms);
+        atoms += message.count;
     }
-    if (visit->owner_deleted || outbox->waiting.atoms.items) {
+    if (guard->owner_deleted || outbox->waiting.atoms.items) {
         batch_free(&batch);
         return;
     }
@@ -72,15 +76,16 @@ static void send_waiting(Outbox *outbox, const ReentryGuard *visit) {
     outbox->waiting = batch;
 }
 
-// A loop is cut by refusing further messages, never by dropping events, so every end is still sent.
-static void send_answers(Outbox *outbox, const ReentryGuard *visit) {
+// Sends the messages that feedback queued during a flush. A loop is broken by refusing further
+// input, never by dropping events, so every end is still sent.
+static void send_feedback(Outbox *outbox, const ReentryGuard *guard) {
     size_t messages = 0;
-    for (int round = 1; !visit->owner_deleted && outbox->waiting.messages.count > 0; round++) {
+    for (int round = 1; !guard->owner_deleted && outbox->waiting.messages.count > 0; round++) {
         messages += outbox->waiting.messages.count;
         if (round >= LOOP_ROUNDS || messages >= LOOP_MESSAGES) {
             outbox->is_looping = true;
         }
-        send_waiting(outbox, visit);
+        send_waiting(outbox, guard);
     }
 }
 
@@ -88,12 +93,12 @@ bool outbox_flush(Outbox *outbox) {
     if (outbox->waiting.messages.count == 0 || outbox->is_sending) {
         return true;
     }
-    ReentryGuard visit;
-    outbox_enter(outbox, &visit);
+    ReentryGuard guard;
+    outbox_enter(outbox, &guard);
     outbox->is_sending = outbox->keeps_order;
-    send_waiting(outbox, &visit);
-    send_answers(outbox, &visit);
-    if (!outbox_leave(outbox, &visit)) {
+    send_waiting(outbox, &guard);
+    send_feedback(outbox, &guard);
+    if (!outbox_leave(outbox, &guard)) {
         return false;
     }
     outbox->is_sending = false;
@@ -101,8 +106,8 @@ bool outbox_flush(Outbox *outbox) {
 }
 
 void outbox_free(Outbox *outbox) {
-    for (ReentryGuard *visit = outbox->visit; visit; visit = visit->outer) {
-        visit->owner_deleted = true;
+    for (ReentryGuard *guard = outbox->guard; guard; guard = guard->outer) {
+        guard->owner_deleted = true;
     }
     batch_free(&outbox->waiting);
 }

@@ -1,6 +1,7 @@
-// The one way out of an object. A method finishes changing its state and queues copies of what it
-// has to say; only then does anything reach an outlet, where the patch may answer with any message
-// or delete the object. Queue in the order of sending, so right to left. A zeroed one is empty.
+// The queue through which all of an object's output passes. A method finishes changing its state
+// and queues copies of its messages. Only then does anything reach an outlet, where the patch may
+// send any message back or delete the object. Queue messages in the order of sending, which is
+// right to left. A zeroed outbox is empty.
 #pragma once
 
 #include "core/base/array.h"
@@ -21,7 +22,7 @@ typedef struct {
     ARRAY(t_atom) atoms;
 } MessageBatch;
 
-// Lives on the stack of a call that may lead into the patch, to learn if the owner was deleted.
+// A call that may send output keeps one of these on its stack, to learn if the owner was deleted.
 typedef struct ReentryGuard {
     struct ReentryGuard *outer;
     bool owner_deleted;
@@ -29,13 +30,14 @@ typedef struct ReentryGuard {
 
 typedef struct {
     MessageBatch waiting;
-    ReentryGuard *visit;
+    ReentryGuard *guard;
     int depth;
-    // For contacts: what is queued during a flush waits its turn. Otherwise it goes depth-first.
+    // If set, messages queued during a flush are sent after it. Otherwise they are sent
+    // depth-first.
     bool keeps_order;
     bool is_sending;
-    bool is_looping;    // the owner refuses messages until the outermost visit is over
-    bool out_of_memory; // memory ran out
+    bool is_looping;    // the owner refuses messages until the outermost call returns
+    bool out_of_memory; // a message could not be queued
 } Outbox;
 
 // Queues a message and returns its atoms, to be filled in at once. NULL when memory runs out, which
@@ -54,11 +56,12 @@ void outbox_float(Outbox *outbox, t_outlet *outlet, double value);
 void outbox_numbers(Outbox *outbox, t_outlet *outlet, const char *selector, const double *numbers,
                     size_t count);
 
-// For object_flush. False when the owner was deleted meanwhile.
+// Only object_flush calls this. It returns false when the output deleted the owner.
 bool outbox_flush(Outbox *outbox);
 
-// Leaving is false when the owner was deleted since entering, and must not be touched.
-void outbox_enter(Outbox *outbox, ReentryGuard *visit);
-bool outbox_leave(Outbox *outbox, const ReentryGuard *visit);
+// These enclose a call that may send output. If outbox_leave returns false, the owner has been
+// deleted and must not be touched.
+void outbox_enter(Outbox *outbox, ReentryGuard *guard);
+bool outbox_leave(Outbox *outbox, const ReentryGuard *guard);
 
 void outbox_free(Outbox *outbox);

@@ -1,128 +1,186 @@
+// Tracks which shape object owns each stored body. A body whose owner is deleted is an orphan.
 #include "pd/runtime/shape_owners.h"
 
 #include "core/base/sort.h"
 
-#define RIGHT_INLET_BIT (UINT64_C(1) << 63)
+#include <assert.h>
 
-typedef ARRAY(uint64_t) Codes;
+typedef struct {
+    BodyKey key;
+    bool at_right_inlet;
+    uint64_t order;
+} Orphan;
 
-static bool origin_code(const Keeper *keeper, BodyKey key, bool at_right_inlet, uint64_t *code) {
-    if (!roster_code(keeper->roster, key, code)) {
-        return false;
+typedef ARRAY(Orphan) Orphans;
+
+static bool is_living(const ShapeSources *sources, uint32_t serial) {
+    return hash_table_find(&sources->living, serial) != NO_INDEX;
+}
+
+static KeyPair inlet_keys(BodyKey key, bool at_right_inlet) {
+    return at_right_inlet ? (KeyPair){ANY_BODY, key} : key_alone(key);
+}
+
+static bool is_orphan(const ShapeOwners *owners, size_t slot) {
+    uint32_t serial = owners->serials.items[slot];
+    return serial != 0 && !is_living(owners->sources, serial);
+}
+
+// Returns the first orphan's slot from `slot` on, or the number of slots.
+static size_t next_orphan(const ShapeOwners *owners, size_t slot) {
+    while (slot < owners->serials.count && !is_orphan(owners, slot)) {
+        slot++;
     }
-    *code |= at_right_inlet ? RIGHT_INLET_BIT : 0;
-    return true;
+    return slot;
 }
 
-static bool has_departed(const Keeper *keeper, uint32_t serial) {
-    return serial != NO_INDEX && !roster_is_living(keeper->roster, serial);
+// Orphans are ordered by inlet, then by name, then by id, whatever slots they happen to have.
+static Orphan orphan_at(const ShapeOwners *owners, size_t slot) {
+    KeyPair keys = owners->bodies.slots.items[slot].keys;
+    bool at_right_inlet = keys.a.name == ANY_NAME;
+    BodyKey key = at_right_inlet ? keys.b : keys.a;
+    uint32_t group = (uint32_t)at_right_inlet << 31 | shape_ids_name_order(owners->ids, key.name);
+    return (Orphan){key, at_right_inlet, hash_key(group, (uint32_t)key.id)};
 }
 
-// The first slot from `place` on whose speaker is gone, or the table's capacity.
-static size_t next_orphan(const Keeper *keeper, size_t place) {
-    const HashTable *origins = &keeper->origins;
-    while (place < origins->capacity && !has_departed(keeper, origins->slots[place].index)) {
-        place++;
-    }
-    return place;
-}
-
-static bool code_precedes(const void *a, const void *b, const void *context) {
+static bool orphan_precedes(const void *a, const void *b, const void *context) {
     (void)context;
-    return *(const uint64_t *)a < *(const uint64_t *)b;
+    return ((const Orphan *)a)->order < ((const Orphan *)b)->order;
 }
 
-static Codes list_orphans(Keeper *keeper) {
-    Codes codes = {0};
-    for (size_t place = next_orphan(keeper, 0); place < keeper->origins.capacity;
-         place = next_orphan(keeper, place + 1)) {
-        if (!ARRAY_PUSH(&codes, keeper->origins.slots[place].key)) {
+static Orphans list_orphans(ShapeOwners *owners) {
+    Orphans orphans = {0};
+    for (size_t slot = next_orphan(owners, 0); slot < owners->serials.count;
+         slot = next_orphan(owners, slot + 1)) {
+        if (!ARRAY_PUSH(&orphans, orphan_at(owners, slot))) {
             // The rest must wait until there is memory.
-            clock_delay(keeper->clock, 1);
+            clock_delay(owners->clock, 1);
             break;
         }
     }
-    sort_items(codes.items, codes.count, sizeof *codes.items, code_precedes, NULL);
-    return codes;
+    sort_items(orphans.items, orphans.count, sizeof *orphans.items, orphan_precedes, NULL);
+    return orphans;
 }
 
-// Each removal leads into the patch, which may hand a later body to a living object.
-static void remove_orphans(Keeper *keeper) {
-    Codes codes = list_orphans(keeper);
+// Each removal causes output, which may give a later orphan a new owner, so each is checked again.
+static void remove_orphans(ShapeOwners *owners) {
+    Orphans orphans = list_orphans(owners);
     bool is_alive = true;
-    for (size_t index = 0; is_alive && index < codes.count; index++) {
-        uint64_t code = codes.items[index];
-        if (has_departed(keeper, hash_table_find(&keeper->origins, code))) {
-            hash_table_remove(&keeper->origins, code);
-            BodyKey key = roster_decode(keeper->roster, code & ~RIGHT_INLET_BIT);
-            is_alive = keeper->removal(keeper->owner, key, (code & RIGHT_INLET_BIT) != 0);
+    for (size_t index = 0; is_alive && index < orphans.count; index++) {
+        Orphan orphan = orphans.items[index];
+        uint32_t slot =
+            key_map_find(&owners->bodies, inlet_keys(orphan.key, orphan.at_right_inlet));
+        if (slot != NO_INDEX && is_orphan(owners, slot)) {
+            shape_owners_forget(owners, orphan.key, orphan.at_right_inlet);
+            is_alive = owners->remove_body(owners->receiver, orphan.key, orphan.at_right_inlet);
         }
     }
-    ARRAY_FREE(&codes);
+    ARRAY_FREE(&orphans);
 }
 
-// Only sets clocks, so the list of keepers holds still.
-static void wake_keepers(Roster *roster) {
-    for (Keeper *keeper = roster->keepers; keeper; keeper = keeper->next) {
-        if (next_orphan(keeper, 0) < keeper->origins.capacity) {
-            clock_delay(keeper->clock, 0);
+// This only sets clocks, so no receiver can be deleted while the list is walked.
+static void schedule_removals(ShapeSources *sources) {
+    for (ShapeOwners *owners = sources->receivers; owners; owners = owners->next) {
+        if (next_orphan(owners, 0) < owners->serials.count) {
+            clock_delay(owners->clock, 0);
         }
     }
 }
 
-void keepers_bid_farewell(Roster *roster, ShapeSource source) {
-    roster_strike(roster, source);
-    if (!roster->departure_clock) {
-        roster->departure_clock = clock_new(roster, (t_method)wake_keepers);
+bool shape_sources_add(ShapeSources *sources, ShapeSource *source) {
+    assert(source->serial == 0);
+    if (!hash_table_reserve(&sources->living, sources->living.count + 1)) {
+        return false;
     }
-    clock_delay(roster->departure_clock, 0);
+    do {
+        sources->last_serial = sources->last_serial % (NO_INDEX - 1) + 1;
+    } while (is_living(sources, sources->last_serial));
+    source->serial = sources->last_serial;
+    hash_table_put(&sources->living, source->serial, 0);
+    return true;
 }
 
-void keeper_init(Keeper *keeper, Roster *roster, void *owner, Removal removal) {
-    *keeper = (Keeper){.roster = roster, .owner = owner, .removal = removal};
-    keeper->clock = clock_new(keeper, (t_method)remove_orphans);
-    keeper->next = roster->keepers;
-    if (keeper->next) {
-        keeper->next->previous = keeper;
+void shape_sources_remove(ShapeSources *sources, ShapeSource source) {
+    assert(is_living(sources, source.serial));
+    hash_table_remove(&sources->living, source.serial);
+    if (!sources->deletion_clock) {
+        sources->deletion_clock = clock_new(sources, (t_method)schedule_removals);
     }
-    roster->keepers = keeper;
+    clock_delay(sources->deletion_clock, 0);
 }
 
-bool keeper_reserve(Keeper *keeper) {
-    return hash_table_reserve(&keeper->origins, keeper->origins.count + 1);
+void shape_sources_set_default_id(ShapeSources *sources, uint32_t serial, bool has_default_id) {
+    if (is_living(sources, serial)) {
+        hash_table_put(&sources->living, serial, has_default_id);
+    }
 }
 
-void keeper_note(Keeper *keeper, BodyKey key, bool at_right_inlet) {
-    ShapeSource source = keeper->roster->speaking;
-    uint64_t code = 0;
+bool shape_sources_has_default_id(const ShapeSources *sources, uint32_t serial) {
+    return hash_table_find(&sources->living, serial) == 1;
+}
+
+void shape_owners_init(ShapeOwners *owners, ShapeSources *sources, const ShapeIds *ids,
+                       void *receiver, RemoveBodyCallback remove_body) {
+    *owners = (ShapeOwners){
+        .sources = sources, .ids = ids, .receiver = receiver, .remove_body = remove_body};
+    owners->clock = clock_new(owners, (t_method)remove_orphans);
+    owners->next = sources->receivers;
+    if (owners->next) {
+        owners->next->previous = owners;
+    }
+    sources->receivers = owners;
+}
+
+bool shape_owners_reserve(ShapeOwners *owners) {
+    size_t total = owners->bodies.count + 1;
+    return hash_table_reserve(&owners->bodies.heads, total) &&
+           ARRAY_RESERVE(&owners->bodies.slots, total) && ARRAY_RESERVE(&owners->serials, total);
+}
+
+void shape_owners_record(ShapeOwners *owners, BodyKey key, bool at_right_inlet) {
+    ShapeSource source = owners->sources->current;
     if (!key_equal(source.key, key)) {
-        keeper_forget(keeper, key, at_right_inlet);
-    } else if (origin_code(keeper, key, at_right_inlet, &code) && keeper_reserve(keeper)) {
-        hash_table_put(&keeper->origins, code, source.serial);
-    }
-}
-
-void keeper_forget(Keeper *keeper, BodyKey key, bool at_right_inlet) {
-    uint64_t code = 0;
-    if (keeper->origins.count > 0 && origin_code(keeper, key, at_right_inlet, &code)) {
-        hash_table_remove(&keeper->origins, code);
-    }
-}
-
-uint32_t shape_owners_find(const Keeper *keeper, BodyKey key) {
-    uint64_t code = 0;
-    return origin_code(keeper, key, false, &code) ? hash_table_find(&keeper->origins, code)
-                                                  : NO_INDEX;
-}
-
-void keeper_free(Keeper *keeper) {
-    if (!keeper->roster) {
+        shape_owners_forget(owners, key, at_right_inlet);
         return;
     }
-    *(keeper->previous ? &keeper->previous->next : &keeper->roster->keepers) = keeper->next;
-    if (keeper->next) {
-        keeper->next->previous = keeper->previous;
+    KeyPair keys = inlet_keys(key, at_right_inlet);
+    uint32_t slot = key_map_find(&owners->bodies, keys);
+    if (slot == NO_INDEX) {
+        if (!shape_owners_reserve(owners)) {
+            return;
+        }
+        slot = key_map_add(&owners->bodies, keys);
+        assert(slot <= owners->serials.count);
+        owners->serials.count += slot == owners->serials.count;
     }
-    clock_free(keeper->clock);
-    hash_table_free(&keeper->origins);
+    owners->serials.items[slot] = source.serial;
+}
+
+void shape_owners_forget(ShapeOwners *owners, BodyKey key, bool at_right_inlet) {
+    if (owners->bodies.count == 0) {
+        return;
+    }
+    uint32_t slot = key_map_find(&owners->bodies, inlet_keys(key, at_right_inlet));
+    if (slot != NO_INDEX) {
+        key_map_remove(&owners->bodies, slot);
+        owners->serials.items[slot] = 0;
+    }
+}
+
+uint32_t shape_owners_find(const ShapeOwners *owners, BodyKey key) {
+    uint32_t slot = key_map_find(&owners->bodies, key_alone(key));
+    return slot == NO_INDEX ? NO_INDEX : owners->serials.items[slot];
+}
+
+void shape_owners_free(ShapeOwners *owners) {
+    if (!owners->sources) {
+        return;
+    }
+    *(owners->previous ? &owners->previous->next : &owners->sources->receivers) = owners->next;
+    if (owners->next) {
+        owners->next->previous = owners->previous;
+    }
+    clock_free(owners->clock);
+    key_map_free(&owners->bodies);
+    ARRAY_FREE(&owners->serials);
 }

@@ -1,3 +1,4 @@
+// Reads shapes from atoms, and gets their geometries from the instance's cache.
 #include "pd/runtime/shape_reader.h"
 
 static Token token_from_atom(const t_atom *atom) {
@@ -8,21 +9,21 @@ static Token token_from_atom(const t_atom *atom) {
 }
 
 static bool read_geometry(Reader *reader, Geometry **geometry) {
-    Roster *roster = reader->roster;
+    Instance *instance = reader->instance;
     size_t count = (size_t)reader->count;
     if (count == 0) {
         return FAIL(reader->problem, "GEOMETRY is missing");
     }
-    if (!ARRAY_RESERVE(&roster->tokens, count)) {
+    if (!ARRAY_RESERVE(&instance->tokens, count)) {
         return FAIL_MEMORY(reader->problem);
     }
-    Token *tokens = roster->tokens.items;
+    Token *tokens = instance->tokens.items;
     for (size_t index = 0; index < count; index++) {
         tokens[index] = token_from_atom(&reader->atoms[index]);
     }
     reader->atoms += count;
     reader->count = 0;
-    *geometry = geometry_cache_get(&roster->geometries, tokens, count, reader->problem);
+    *geometry = geometry_cache_get(&instance->geometries, tokens, count, reader->problem);
     return *geometry != NULL;
 }
 

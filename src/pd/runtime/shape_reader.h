@@ -9,7 +9,7 @@ bool read_shape(Reader *reader, Shape *shape);
 // Only checks the atoms, for an object that has no use for a `ghost`.
 bool read_ignored_shape(Reader *reader);
 
-// All of a `jump` that names its bodies: NAME ID [X Y [ANGLE]].
+// The contents of a `jump` message that names its bodies: NAME ID [X Y [ANGLE]].
 typedef struct {
     BodyKey selector;
     Pose pose;

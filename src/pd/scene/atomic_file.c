@@ -1,3 +1,4 @@
+// Reads whole files, and replaces a file atomically by writing a temporary file and renaming it.
 // NOLINTNEXTLINE(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp)
 #define _XOPEN_SOURCE 700
 
@@ -9,7 +10,7 @@
 #include <m_pd.h>
 #include <string.h>
 
-#define DRAFT_SUFFIX ".collide-draft"
+#define TEMPORARY_SUFFIX ".collide-draft"
 #define FAIL_SYSTEM(problem) FAIL(problem, "%s", strerror(errno))
 #define FAIL_SIZE(problem) FAIL(problem, "over the limit of %d MB", LIMIT_FILE_BYTES >> 20)
 
@@ -18,10 +19,10 @@
 #include <io.h>
 #include <windows.h>
 
-enum { PATH_ROOM = MAXPDSTRING + sizeof DRAFT_SUFFIX };
+enum { PATH_CAPACITY = MAXPDSTRING + sizeof TEMPORARY_SUFFIX };
 
-static bool widen(const char *path, wchar_t wide[PATH_ROOM]) {
-    return MultiByteToWideChar(CP_UTF8, 0, path, -1, wide, PATH_ROOM) > 0;
+static bool widen(const char *path, wchar_t wide[PATH_CAPACITY]) {
+    return MultiByteToWideChar(CP_UTF8, 0, path, -1, wide, PATH_CAPACITY) > 0;
 }
 
 // Windows itself refuses to open a folder or to replace a device.
@@ -30,29 +31,29 @@ static bool is_special(const char *path) {
     return false;
 }
 
-static bool find_target(const char *path, char target[PATH_ROOM], Problem *problem) {
+static bool find_target(const char *path, char target[PATH_CAPACITY], Problem *problem) {
     (void)problem;
-    (void)snprintf(target, PATH_ROOM, "%s", path);
+    (void)snprintf(target, PATH_CAPACITY, "%s", path);
     return true;
 }
 
-static bool reach_disk(FILE *file) {
+static bool sync_to_disk(FILE *file) {
     return _commit(_fileno(file)) == 0;
 }
 
-static bool move_over(const char *draft, const char *target, Problem *problem) {
-    wchar_t from[PATH_ROOM];
-    wchar_t to[PATH_ROOM];
-    if (widen(draft, from) && widen(target, to) &&
+static bool rename_over(const char *temporary, const char *target, Problem *problem) {
+    wchar_t from[PATH_CAPACITY];
+    wchar_t to[PATH_CAPACITY];
+    if (widen(temporary, from) && widen(target, to) &&
         MoveFileExW(from, to, MOVEFILE_REPLACE_EXISTING | MOVEFILE_WRITE_THROUGH)) {
         return true;
     }
     return FAIL(problem, "cannot be replaced (Windows error %lu)", GetLastError());
 }
 
-static void discard(const char *draft) {
-    wchar_t wide[PATH_ROOM];
-    if (widen(draft, wide)) {
+static void discard(const char *temporary) {
+    wchar_t wide[PATH_CAPACITY];
+    if (widen(temporary, wide)) {
         DeleteFileW(wide);
     }
 }
@@ -63,7 +64,7 @@ static void discard(const char *draft) {
 #include <sys/stat.h>
 #include <unistd.h>
 
-enum { PATH_ROOM = PATH_MAX };
+enum { PATH_CAPACITY = PATH_MAX };
 
 // Opening a pipe would stall Pd, and a device must never be replaced.
 static bool is_special(const char *path) {
@@ -72,28 +73,28 @@ static bool is_special(const char *path) {
 }
 
 // Renaming would replace a link rather than its file, and would ignore write protection.
-static bool find_target(const char *path, char target[PATH_ROOM], Problem *problem) {
+static bool find_target(const char *path, char target[PATH_CAPACITY], Problem *problem) {
     if (!realpath(path, target)) {
-        (void)snprintf(target, PATH_ROOM, "%s", path);
+        (void)snprintf(target, PATH_CAPACITY, "%s", path);
         return true;
     }
     return access(target, W_OK) == 0 || FAIL_SYSTEM(problem);
 }
 
-static bool reach_disk(FILE *file) {
+static bool sync_to_disk(FILE *file) {
     return fsync(fileno(file)) == 0 || errno == EINVAL;
 }
 
-static bool move_over(const char *draft, const char *target, Problem *problem) {
+static bool rename_over(const char *temporary, const char *target, Problem *problem) {
     struct stat old;
     if (stat(target, &old) == 0) {
-        (void)chmod(draft, old.st_mode); // a memory stick may have no permissions to keep
+        (void)chmod(temporary, old.st_mode); // a memory stick may have no permissions to keep
     }
-    return rename(draft, target) == 0 || FAIL_SYSTEM(problem);
+    return rename(temporary, target) == 0 || FAIL_SYSTEM(problem);
 }
 
-static void discard(const char *draft) {
-    (void)remove(draft);
+static void discard(const char *temporary) {
+    (void)remove(temporary);
 }
 
 #endif
@@ -133,7 +134,7 @@ static bool finish_stream(FILE *file, Problem *problem) {
     if (ftell(file) > LIMIT_FILE_BYTES) {
         return FAIL_SIZE(problem);
     }
-    return reach_disk(file) || FAIL_SYSTEM(problem);
+    return sync_to_disk(file) || FAIL_SYSTEM(problem);
 }
 
 bool file_replace_atomically(const char *path, FileFiller fill, const void *context,
@@ -141,13 +142,13 @@ bool file_replace_atomically(const char *path, FileFiller fill, const void *cont
     if (is_special(path)) {
         return FAIL(problem, "not an ordinary file");
     }
-    char target[PATH_ROOM];
-    char draft[PATH_ROOM + sizeof DRAFT_SUFFIX];
+    char target[PATH_CAPACITY];
+    char temporary[PATH_CAPACITY + sizeof TEMPORARY_SUFFIX];
     if (!find_target(path, target, problem)) {
         return false;
     }
-    (void)snprintf(draft, sizeof draft, "%s" DRAFT_SUFFIX, target);
-    FILE *file = sys_fopen(draft, "wb");
+    (void)snprintf(temporary, sizeof temporary, "%s" TEMPORARY_SUFFIX, target);
+    FILE *file = sys_fopen(temporary, "wb");
     if (!file) {
         return FAIL_SYSTEM(problem);
     }
@@ -155,9 +156,9 @@ bool file_replace_atomically(const char *path, FileFiller fill, const void *cont
     if (sys_fclose(file) != 0 && done) {
         done = FAIL_SYSTEM(problem);
     }
-    if (done && move_over(draft, target, problem)) {
+    if (done && rename_over(temporary, target, problem)) {
         return true;
     }
-    discard(draft);
+    discard(temporary);
     return false;
 }

@@ -1,3 +1,4 @@
+// Captures a world's bodies as a scene, and checks that names are UTF-8.
 #include "pd/scene/scene.h"
 
 bool scene_capture(const World *world, Names names, Scene *scene, Problem *problem) {
@@ -20,13 +21,13 @@ void scene_free(Scene *scene) {
 }
 
 bool scene_name_is_valid(const char *name) {
-    int owed = 0; // continuation bytes
+    int expected = 0; // continuation bytes still to come
     for (const unsigned char *byte = (const unsigned char *)name; *byte; byte++) {
         bool continues = (*byte & 0xC0) == 0x80;
-        if (continues != (owed > 0) || *byte > 0xF4) {
+        if (continues != (expected > 0) || *byte > 0xF4) {
             return false;
         }
-        owed = continues ? owed - 1 : (*byte >= 0xC0) + (*byte >= 0xE0) + (*byte >= 0xF0);
+        expected = continues ? expected - 1 : (*byte >= 0xC0) + (*byte >= 0xE0) + (*byte >= 0xF0);
     }
-    return owed == 0;
+    return expected == 0;
 }

@@ -7,17 +7,17 @@
 typedef ARRAY(Shape) Scene;
 
 // Fills an empty scene, which the caller frees in any case. No two of its keys are the same, and
-// the torus admits every shape. A problem starts with `line N`.
+// every shape passes torus_check. A problem starts with `line N`.
 bool scene_parse(const char *text, size_t length, const Torus *torus, Scene *scene,
                  Problem *problem);
 
-// The same, from a file.
+// Reads a file and parses it as scene_parse does.
 bool scene_read(const char *path, const Torus *torus, Scene *scene, Problem *problem);
 
 // Replaces the file whole or not at all. Refuses a body that could not be read back.
 bool scene_write(const char *path, const Torus *torus, const Scene *scene, Problem *problem);
 
-// The bodies of some groups as they stand, in the order they were added. Fills an empty scene.
+// Fills an empty scene with the current bodies of some groups, in the order they were added.
 bool scene_capture(const World *world, Names names, Scene *scene, Problem *problem);
 
 void scene_free(Scene *scene);

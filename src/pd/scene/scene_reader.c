@@ -1,17 +1,18 @@
-// Pd's binbuf makes the atoms. It knows nothing of lines or comments, so the text is handed to it a
-// piece at a time: a line without its comment or, where a line is very long, a part of one.
+// The scene file parser. Pd's binbuf makes the atoms, but knows nothing of lines or comments, so it
+// is given one chunk at a time: a line without its comment, or a part of a very long line.
 #include "core/contact/body_key_map.h"
 #include "pd/runtime/shape_reader.h"
 #include "pd/scene/atomic_file.h"
 #include "pd/scene/scene.h"
 
+#include <assert.h>
 #include <string.h>
 
 #define BYTE_ORDER_MARK "\xEF\xBB\xBF"
 #define NO_BREAK_SPACE "\xC2\xA0"
 
 enum {
-    PIECE_BYTES = 16384,
+    CHUNK_BYTES = 16384,
     LONGEST_KEYWORD = 15,
     LONGEST_QUOTE = 80,
     // Enough for every point to be a circle of its own, under the deepest nest of maps.
@@ -29,11 +30,12 @@ typedef struct {
     BodyKeyMap keys;
     ARRAY(int) lines; // of each body in the scene
     const Torus *torus;
+    Instance *instance;
     Scene *scene;
     Problem *problem;
 } Parser;
 
-static bool refuse(const Parser *parser, int line, const char *cause) {
+static bool fail_at_line(const Parser *parser, int line, const char *cause) {
     return FAIL(parser->problem, "line %d: %s", line, cause);
 }
 
@@ -66,27 +68,28 @@ static bool finish_body(Parser *parser) {
     }
     Problem cause;
     Reader reader = {parser->atoms.items, (int)parser->atoms.count, &cause, false, false,
-                     roster_get()};
+                     parser->instance};
     Shape shape = {0};
     if (!read_shape(&reader, &shape) || !check_body(parser, shape, &cause) ||
         !add_body(parser, shape, &cause)) {
         geometry_release(shape.geometry);
-        return refuse(parser, parser->body_line, cause.text);
+        return fail_at_line(parser, parser->body_line, cause.text);
     }
     parser->atoms.count = 0;
     parser->body_line = 0;
     return true;
 }
 
-// Not tolower, which follows the locale.
+// This avoids tolower, whose result depends on the locale.
 static t_symbol *lower_case(t_symbol *word) {
     char text[LONGEST_KEYWORD + 1] = "";
     for (size_t index = 0; word->s_name[index] != '\0'; index++) {
         if (index == LONGEST_KEYWORD) {
             return word;
         }
-        char letter = word->s_name[index];
-        text[index] = (char)(letter >= 'A' && letter <= 'Z' ? letter - 'A' + 'a' : letter);
+        char character = word->s_name[index];
+        text[index] =
+            (char)(character >= 'A' && character <= 'Z' ? character - 'A' + 'a' : character);
     }
     return gensym(text);
 }
@@ -99,7 +102,7 @@ static bool start_body(Parser *parser) {
     return true;
 }
 
-static bool refuse_start(const Parser *parser, const t_atom *atom) {
+static bool fail_bad_start(const Parser *parser, const t_atom *atom) {
     char word[MAXPDSTRING];
     atom_string(atom, word, sizeof word);
     return FAIL(parser->problem, "line %d: a body must start with 'shape', not '%s'", parser->line,
@@ -116,16 +119,16 @@ static bool take_value(Parser *parser, t_atom atom) {
         }
         // Text copied from a web page has these, and in an error they would look like spaces.
         if (strstr(atom.a_w.w_symbol->s_name, NO_BREAK_SPACE)) {
-            return refuse(parser, parser->line, "a no-break space: type an ordinary one");
+            return fail_at_line(parser, parser->line, "a no-break space: type an ordinary one");
         }
     }
     if (parser->body_line == 0) {
-        return refuse_start(parser, &atom);
+        return fail_bad_start(parser, &atom);
     }
     if (parser->atoms.count == MOST_ATOMS) {
-        return refuse(parser, parser->body_line, "past the limit of points in one geometry");
+        return fail_at_line(parser, parser->body_line, "past the limit of points in one geometry");
     }
-    return ARRAY_PUSH(&parser->atoms, atom) || refuse(parser, parser->line, "out of memory");
+    return ARRAY_PUSH(&parser->atoms, atom) || fail_at_line(parser, parser->line, "out of memory");
 }
 
 static bool take_atom(Parser *parser, t_atom atom) {
@@ -133,12 +136,13 @@ static bool take_atom(Parser *parser, t_atom atom) {
     case A_SEMI:
         return finish_body(parser);
     case A_COMMA:
-        return refuse(parser, parser->line,
-                      "a comma: write decimals with a point, and \\, for a comma in a name");
+        return fail_at_line(parser, parser->line,
+                            "a comma: write decimals with a point, and \\, for a comma in a name");
     case A_DOLLAR:
     case A_DOLLSYM:
-        return refuse(parser, parser->line,
-                      "a $ argument, which a file cannot have: write \\$ for a dollar in a name");
+        return fail_at_line(
+            parser, parser->line,
+            "a $ argument, which a file cannot have: write \\$ for a dollar in a name");
     default:
         return take_value(parser, atom);
     }
@@ -146,12 +150,12 @@ static bool take_atom(Parser *parser, t_atom atom) {
 
 // From text to atoms
 
-static bool is_line_break(char letter) {
-    return letter == '\n' || letter == '\r';
+static bool is_line_break(char character) {
+    return character == '\n' || character == '\r';
 }
 
-static bool is_blank(char letter) {
-    return letter == ' ' || letter == '\t' || is_line_break(letter);
+static bool is_blank(char character) {
+    return character == ' ' || character == '\t' || is_line_break(character);
 }
 
 // Within a message, only a `#` that stands alone starts a comment, since `#1` may be a name.
@@ -166,14 +170,15 @@ static bool skip_word(Parser *parser) {
     int length = 0;
     while (parser->at < parser->end && !is_blank(*parser->at) && *parser->at != ';') {
         if (*parser->at == '\\' && ++parser->at == parser->end) {
-            return refuse(parser, parser->line, "the file ends with a backslash");
+            return fail_at_line(parser, parser->line, "the file ends with a backslash");
         }
         if (*parser->at == '\0') {
-            return refuse(parser, parser->line, "this is not UTF-8 text: save the file as UTF-8");
+            return fail_at_line(parser, parser->line,
+                                "this is not UTF-8 text: save the file as UTF-8");
         }
         parser->line += *parser->at++ == '\n';
         if (++length == MAXPDSTRING) {
-            return refuse(parser, parser->line, "a word is too long for Pd");
+            return fail_at_line(parser, parser->line, "a word is too long for Pd");
         }
     }
     parser->is_mid_message = true;
@@ -184,9 +189,9 @@ static bool at_line_end(const Parser *parser) {
     return parser->at == parser->end || is_line_break(*parser->at) || at_comment(parser);
 }
 
-static bool skip_piece(Parser *parser) {
+static bool skip_chunk(Parser *parser) {
     const char *start = parser->at;
-    while (!at_line_end(parser) && parser->at - start < PIECE_BYTES) {
+    while (!at_line_end(parser) && parser->at - start < CHUNK_BYTES) {
         if (*parser->at == ';' || is_blank(*parser->at)) {
             parser->is_mid_message = parser->is_mid_message && *parser->at != ';';
             parser->at++;
@@ -209,13 +214,13 @@ static void skip_to_next_line(Parser *parser) {
     parser->is_mid_message = false;
 }
 
-static bool take_piece(Parser *parser) {
+static bool take_chunk(Parser *parser) {
     const char *start = parser->at;
     int first_line = parser->line;
-    if (!skip_piece(parser)) {
+    if (!skip_chunk(parser)) {
         return false;
     }
-    int last_line = parser->line; // a later one where a name holds a line break
+    int last_line = parser->line; // differs if a name contains a line break
     parser->line = first_line;
     binbuf_text(parser->binbuf, start, (size_t)(parser->at - start));
     const t_atom *atoms = binbuf_getvec(parser->binbuf);
@@ -238,7 +243,7 @@ static bool take_text(Parser *parser) {
     while (parser->at < parser->end) {
         if (at_line_end(parser)) {
             skip_to_next_line(parser);
-        } else if (!take_piece(parser)) {
+        } else if (!take_chunk(parser)) {
             return false;
         }
     }
@@ -247,11 +252,17 @@ static bool take_text(Parser *parser) {
 
 bool scene_parse(const char *text, size_t length, const Torus *torus, Scene *scene,
                  Problem *problem) {
+    Instance *instance = instance_acquire();
+    if (!instance) {
+        return FAIL(problem, "line 1: out of memory");
+    }
+    assert(scene->count == 0);
     Parser parser = {.at = text,
                      .end = text + length,
                      .line = 1,
                      .binbuf = binbuf_new(),
                      .torus = torus,
+                     .instance = instance,
                      .scene = scene,
                      .problem = problem};
     bool done = take_text(&parser);
@@ -259,6 +270,7 @@ bool scene_parse(const char *text, size_t length, const Torus *torus, Scene *sce
     ARRAY_FREE(&parser.atoms);
     ARRAY_FREE(&parser.lines);
     key_map_free(&parser.keys);
+    instance_release(instance);
     return done;
 }
 

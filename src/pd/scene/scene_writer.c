@@ -1,3 +1,4 @@
+// Writes a scene file, in which every name and number reads back unchanged.
 #include "pd/runtime/atom_reader.h"
 #include "pd/runtime/atom_writer.h"
 #include "pd/scene/atomic_file.h"
@@ -14,9 +15,9 @@ enum {
 typedef struct {
     const Torus *torus;
     const Scene *scene;
-} Job;
+} WriteContext;
 
-// With as few digits as give back the very same number.
+// Writes the fewest digits that read back as the same number.
 static void put_number(FILE *file, double number) {
     t_float value = (t_float)number;
     if (value == (t_float)(int)value) {
@@ -88,14 +89,14 @@ static bool check_readable(Shape shape, Problem *problem) {
            FAIL(problem, "%.60s %d: %s", shape.key.name, shape.key.id, cause.text);
 }
 
-// Stops early once the file is known to be lost, which file_replace_atomically then reports.
+// Stops early after a write error or past the size limit. file_replace_atomically reports both.
 static bool put_scene(FILE *file, const void *context, Problem *problem) {
-    const Job *job = context;
-    for (size_t index = 0; index < job->scene->count; index++) {
-        if (!check_readable(job->scene->items[index], problem)) {
+    const WriteContext *writing = context;
+    for (size_t index = 0; index < writing->scene->count; index++) {
+        if (!check_readable(writing->scene->items[index], problem)) {
             return false;
         }
-        put_shape(file, job->scene->items[index], job->torus);
+        put_shape(file, writing->scene->items[index], writing->torus);
         if (ferror(file) || (index % 256 == 0 && ftell(file) > LIMIT_FILE_BYTES)) {
             break;
         }
@@ -104,6 +105,6 @@ static bool put_scene(FILE *file, const void *context, Problem *problem) {
 }
 
 bool scene_write(const char *path, const Torus *torus, const Scene *scene, Problem *problem) {
-    Job job = {torus, scene};
-    return file_replace_atomically(path, put_scene, &job, problem);
+    WriteContext writing = {torus, scene};
+    return file_replace_atomically(path, put_scene, &writing, problem);
 }

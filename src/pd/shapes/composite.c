@@ -8,7 +8,7 @@
 typedef struct {
     Shape shape;
     bool is_hole;
-    bool is_leaving; // left out of the geometry that is being tried
+    bool is_being_removed; // left out of the geometry that is being tried
 } Part;
 
 typedef struct {
@@ -17,22 +17,22 @@ typedef struct {
     bool is_cut;
     ARRAY(Part) parts;
     t_clock *load_clock;
-    bool said_ghost;
+    bool warned_of_ghost;
 } Composite;
 
 static size_t count_parts(const Composite *composite, bool holes) {
     size_t count = 0;
     for (size_t index = 0; index < composite->parts.count; index++) {
         const Part *part = &composite->parts.items[index];
-        count += !part->is_leaving && part->is_hole == holes;
+        count += !part->is_being_removed && part->is_hole == holes;
     }
     return count;
 }
 
-static void spell_parts(Composite *composite, bool holes) {
+static void serialize_parts(Composite *composite, bool holes) {
     for (size_t index = 0; index < composite->parts.count; index++) {
         const Part *part = &composite->parts.items[index];
-        if (!part->is_leaving && part->is_hole == holes) {
+        if (!part->is_being_removed && part->is_hole == holes) {
             const Geometry *geometry = part->shape.geometry;
             Rotation turn = rotation_from_degrees(part->shape.pose.angle);
             Affine map = {turn.cosine, turn.sine, -turn.sine, turn.cosine,
@@ -43,12 +43,12 @@ static void spell_parts(Composite *composite, bool holes) {
     }
 }
 
-static void spell_heading(Composite *composite, const char *word, size_t count) {
+static void serialize_operator(Composite *composite, const char *word, size_t count) {
     builder_add_word(&composite->shape, word);
     builder_add_number(&composite->shape, (double)count);
 }
 
-static bool spell_whole(Composite *composite, Problem *problem) {
+static bool serialize_composite(Composite *composite, Problem *problem) {
     size_t room = 4;
     for (size_t index = 0; index < composite->parts.count; index++) {
         room += MAP_TOKENS + composite->parts.items[index].shape.geometry->token_count;
@@ -61,12 +61,12 @@ static bool spell_whole(Composite *composite, Problem *problem) {
         return true;
     }
     size_t operands = composite->is_cut ? 1 + count_parts(composite, true) : solids;
-    spell_heading(composite, composite->word, operands);
+    serialize_operator(composite, composite->word, operands);
     if (composite->is_cut && solids > 1) {
-        spell_heading(composite, "or", solids);
+        serialize_operator(composite, "or", solids);
     }
-    spell_parts(composite, false);
-    spell_parts(composite, true);
+    serialize_parts(composite, false);
+    serialize_parts(composite, true);
     return true;
 }
 
@@ -79,7 +79,8 @@ static bool is_composite(const t_object *box) {
     return spec == &shape_or_spec || spec == &shape_and_spec || spec == &shape_cut_spec;
 }
 
-// Clocks of one instant fire in the order they were set, so each whole comes after its parts.
+// Sets the load clock of this composite and of those downstream. Clocks for one logical time fire
+// in the order they were set, so each composite outputs after its parts.
 static void set_load_clocks(Composite *composite, int depth) {
     clock_delay(composite->load_clock, 0);
     t_outlet *outlet = NULL;
@@ -96,16 +97,16 @@ static void set_load_clocks(Composite *composite, int depth) {
 }
 
 static void output_after_parts(Composite *composite) {
-    composite->shape.owes_shape = true;
+    composite->shape.shape_is_pending = true;
     set_load_clocks(composite, 0);
 }
 
-// Parts load in any order, so while they do, an object with -pos saves its output for the end.
+// Parts load in any order, so a composite with -pos delays its output until all have loaded.
 static bool rebuild(Composite *composite, Reader reader) {
     ShapeObject *shape = &composite->shape;
     bool waits = shape->outputs_at_load && shape->object.instance->is_loading;
     reader.at_right_inlet |= waits;
-    if (!spell_whole(composite, reader.problem) || !builder_commit(shape, &reader)) {
+    if (!serialize_composite(composite, reader.problem) || !builder_commit(shape, &reader)) {
         return false;
     }
     if (waits) {
@@ -148,15 +149,15 @@ static bool on_shape(void *self, Reader *reader) {
 static bool remove_parts(Composite *composite, const Reader *reader, BodyKey selector) {
     Part *parts = composite->parts.items;
     for (size_t index = 0; index < composite->parts.count; index++) {
-        parts[index].is_leaving = key_selects(selector, parts[index].shape.key);
+        parts[index].is_being_removed = key_selects(selector, parts[index].shape.key);
     }
     bool succeeded = rebuild(composite, *reader);
     size_t kept = 0;
     for (size_t index = 0; index < composite->parts.count; index++) {
-        if (succeeded && parts[index].is_leaving) {
+        if (succeeded && parts[index].is_being_removed) {
             geometry_release(parts[index].shape.geometry);
         } else {
-            parts[index].is_leaving = false;
+            parts[index].is_being_removed = false;
             parts[kept++] = parts[index];
         }
     }
@@ -178,7 +179,7 @@ static bool on_ghost(void *self, Reader *reader) {
     if (!read_ignored_shape(reader)) {
         return false;
     }
-    console_warn_once(&composite->shape.object.console, &composite->said_ghost,
+    console_warn_once(&composite->shape.object.console, &composite->warned_of_ghost,
                       "ghosts are ignored: put [torus.wrap] after this object, not before it");
     return true;
 }
@@ -193,7 +194,7 @@ static bool on_jump(void *self, Reader *reader) {
 }
 
 static void on_parts_loaded(Composite *composite) {
-    if (composite->shape.owes_shape) {
+    if (composite->shape.shape_is_pending) {
         shape_output_at_load(&composite->shape);
     }
 }
@@ -210,10 +211,10 @@ static void add_methods(t_class *class) {
 
 static void init(void *self) {
     Composite *composite = self;
-    composite->word = strchr(composite->shape.object.spec->name, '.') + 1;
+    shape_init(self);
+    composite->word = composite->shape.object.source.key.name;
     composite->is_cut = strcmp(composite->word, "cut") == 0;
     composite->load_clock = clock_new(composite, (t_method)on_parts_loaded);
-    shape_init(&composite->shape, composite->word);
 }
 
 static void destroy(void *self) {

@@ -1,11 +1,13 @@
+// Builds a shape object's geometry from tokens, under the object's local transform.
 #include "pd/shapes/geometry_builder.h"
 
 #include "core/shape/mass.h"
 
+#include <assert.h>
 #include <string.h>
 
-// A centroid this near an axis, for the shape's size, is off it only by rounding.
-#define CENTER_SLACK 1e-6
+// A centroid coordinate below this fraction of the shape's size is rounding error, and becomes 0.
+#define CENTER_TOLERANCE 1e-6
 
 bool builder_begin(ShapeObject *shape, size_t count, Problem *problem) {
     if (!ARRAY_RESERVE(&shape->tokens, MAP_TOKENS + count)) {
@@ -24,12 +26,13 @@ void builder_add_number(ShapeObject *shape, double number) {
 }
 
 void builder_add_tokens(ShapeObject *shape, const Token *tokens, size_t count) {
+    assert(shape->tokens.count + count <= shape->tokens.capacity);
     memcpy(shape->tokens.items + shape->tokens.count, tokens, count * sizeof *tokens);
     shape->tokens.count += count;
 }
 
-// False, writing nothing, when the map changes nothing.
-static bool spell_map(Token *tokens, Affine map) {
+// Returns false and writes nothing when the map is the identity.
+static bool serialize_map(Token *tokens, Affine map) {
     if (map.a == 1 && map.b == 0 && map.c == 0 && map.d == 1 && vector_is_zero(map.offset)) {
         return false;
     }
@@ -42,15 +45,16 @@ static bool spell_map(Token *tokens, Affine map) {
 }
 
 void builder_add_map(ShapeObject *shape, Affine map) {
-    if (spell_map(shape->tokens.items + shape->tokens.count, map)) {
+    assert(shape->tokens.count + MAP_TOKENS <= shape->tokens.capacity);
+    if (serialize_map(shape->tokens.items + shape->tokens.count, map)) {
         shape->tokens.count += MAP_TOKENS;
     }
 }
 
-static Affine style_map(const LocalTransform *style) {
-    Affine to_pivot = {1, 0, 0, 1, vector_negate(style->pivot)};
-    Affine scaling = {style->scale.x, 0, 0, style->scale.y, {0, 0}};
-    return affine_compose(style->matrix, affine_compose(scaling, to_pivot));
+static Affine local_map(const LocalTransform *local) {
+    Affine to_pivot = {1, 0, 0, 1, vector_negate(local->pivot)};
+    Affine scaling = {local->scale.x, 0, 0, local->scale.y, {0, 0}};
+    return affine_compose(local->matrix, affine_compose(scaling, to_pivot));
 }
 
 static Geometry *build(const ShapeObject *shape, const Token *tokens, size_t count,
@@ -60,60 +64,43 @@ static Geometry *build(const ShapeObject *shape, const Token *tokens, size_t cou
 
 static Vector center_of(const Geometry *geometry) {
     Vector center = geometry_centroid(geometry);
-    double slack = CENTER_SLACK * geometry->size;
-    return (Vector){fabs(center.x) > slack ? center.x : 0, fabs(center.y) > slack ? center.y : 0};
+    double tolerance = CENTER_TOLERANCE * geometry->size;
+    return (Vector){fabs(center.x) > tolerance ? center.x : 0,
+                    fabs(center.y) > tolerance ? center.y : 0};
 }
 
-typedef struct {
-    LocalTransform style;
-    Geometry *geometry;
-    Geometry *unmapped;
-    bool is_mapped;
-} Draft;
-
-static bool build_draft(ShapeObject *shape, Draft *draft, Problem *problem) {
+static bool commit_transformed(ShapeObject *shape, const Reader *reader, LocalTransform local) {
+    assert(shape->tokens.count >= MAP_TOKENS);
     Token *map = shape->tokens.items;
-    const Token *tokens = map + MAP_TOKENS;
     size_t count = shape->tokens.count - MAP_TOKENS;
-    if (count == 0) {
-        return true;
-    }
-    if (draft->style.pivots_on_center) {
-        draft->unmapped = build(shape, tokens, count, problem);
-        if (!draft->unmapped) {
+    if (count > 0 && local.pivots_on_center) {
+        Geometry *unmapped = build(shape, map + MAP_TOKENS, count, reader->problem);
+        if (!unmapped) {
             return false;
         }
-        draft->style.pivot = center_of(draft->unmapped);
+        local.pivot = center_of(unmapped);
+        geometry_release(unmapped);
     }
-    draft->is_mapped = spell_map(map, style_map(&draft->style));
-    if (draft->is_mapped) {
-        draft->geometry = build(shape, map, MAP_TOKENS + count, problem);
-    } else {
-        draft->geometry = build(shape, tokens, count, problem);
-    }
-    return draft->geometry != NULL;
-}
-
-static bool commit_in_style(ShapeObject *shape, const Reader *reader, LocalTransform style) {
-    Draft draft = {.style = style};
-    bool succeeded = build_draft(shape, &draft, reader->problem) &&
-                     shape_commit(shape, reader, draft.geometry, shape_pose(shape));
+    bool is_mapped = count > 0 && serialize_map(map, local_map(&local));
+    size_t skipped = is_mapped ? 0 : MAP_TOKENS;
+    Geometry *geometry =
+        count > 0 ? build(shape, map + skipped, shape->tokens.count - skipped, reader->problem)
+                  : NULL;
+    bool succeeded =
+        (geometry || count == 0) && shape_commit(shape, reader, geometry, shape_pose(shape));
     if (succeeded) {
-        geometry_release(shape->unmapped);
-        shape->unmapped = geometry_retain(draft.unmapped);
-        shape->style = draft.style;
-        shape->is_mapped = draft.is_mapped;
+        shape->local = local;
+        shape->is_mapped = is_mapped;
     }
-    geometry_release(draft.geometry);
-    geometry_release(draft.unmapped);
+    geometry_release(geometry);
     return succeeded;
 }
 
 bool builder_commit(ShapeObject *shape, const Reader *reader) {
-    return commit_in_style(shape, reader, shape->style);
+    return commit_transformed(shape, reader, shape->local);
 }
 
-bool builder_set_local_transform(ShapeObject *shape, const Reader *reader, LocalTransform style) {
+bool builder_set_local_transform(ShapeObject *shape, const Reader *reader, LocalTransform local) {
     const Geometry *geometry = shape->geometry;
     size_t skipped = shape->is_mapped ? MAP_TOKENS : 0;
     size_t count = geometry ? geometry->token_count - skipped : 0;
@@ -123,32 +110,5 @@ bool builder_set_local_transform(ShapeObject *shape, const Reader *reader, Local
     if (geometry) {
         builder_add_tokens(shape, geometry->tokens + skipped, count);
     }
-    return commit_in_style(shape, reader, style);
-}
-
-static bool takes_defaults(const Reader *reader) {
-    return reader->is_creating && !reader_has_more(reader);
-}
-
-bool builder_read_sizes(ShapeObject *shape, Reader *reader, const char *word) {
-    Vector size = {1, 1};
-    if ((!takes_defaults(reader) && !read_vector(reader, "W", "H", &size)) || !read_end(reader) ||
-        !builder_begin(shape, 3, reader->problem)) {
-        return false;
-    }
-    builder_add_word(shape, word);
-    builder_add_number(shape, size.x);
-    builder_add_number(shape, size.y);
-    return builder_commit(shape, reader);
-}
-
-bool builder_read_radius(ShapeObject *shape, Reader *reader) {
-    double radius = 1;
-    if ((!takes_defaults(reader) && !read_number(reader, "R", &radius)) || !read_end(reader) ||
-        !builder_begin(shape, 2, reader->problem)) {
-        return false;
-    }
-    builder_add_word(shape, "circle");
-    builder_add_number(shape, radius);
-    return builder_commit(shape, reader);
+    return commit_transformed(shape, reader, local);
 }

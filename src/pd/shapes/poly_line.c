@@ -1,20 +1,36 @@
-#include "pd/shapes/poly_line.h"
-
+// [shape.poly], a closed outline, and [shape.line], a path with a radius and round ends. Both take
+// their points from atoms, from arrays or from a formula.
 #include "pd/shapes/geometry_builder.h"
 
-static bool spell_points(ShapeObject *shape, const Reader *reader, const PointList *points,
-                         Stroking stroking) {
+typedef ARRAY(Vector) PointList;
+
+typedef struct {
+    bool is_line;
+    double radius;
+    bool is_closed;
+    bool is_generated; // a regular polygon or a star, which is always closed
+} Stroke;
+
+typedef struct {
+    ShapeObject shape;
+    PointList points;
+    PointList incoming; // swapped with `points` once its geometry has been built
+    Stroke stroke;
+} PolyLine;
+
+static bool commit_points(ShapeObject *shape, const Reader *reader, const PointList *points,
+                          Stroke stroke) {
     bool repeats_first =
-        stroking.is_line && (stroking.is_closed || stroking.is_figure) && points->count > 2;
+        stroke.is_line && (stroke.is_closed || stroke.is_generated) && points->count > 2;
     size_t count = points->count + repeats_first;
     if (!builder_begin(shape, 3 + 2 * count, reader->problem)) {
         return false;
     }
     if (count > 0) {
-        builder_add_word(shape, stroking.is_line ? "line" : "poly");
+        builder_add_word(shape, stroke.is_line ? "line" : "poly");
         builder_add_number(shape, (double)count);
-        if (stroking.is_line) {
-            builder_add_number(shape, stroking.radius);
+        if (stroke.is_line) {
+            builder_add_number(shape, stroke.radius);
         }
     }
     for (size_t index = 0; index < count; index++) {
@@ -25,42 +41,42 @@ static bool spell_points(ShapeObject *shape, const Reader *reader, const PointLi
     return builder_commit(shape, reader);
 }
 
-bool poly_line_restroke(PolyLine *owner, const Reader *reader, Stroking stroking) {
-    if (!spell_points(&owner->shape, reader, &owner->points, stroking)) {
+static bool set_stroke(PolyLine *path, const Reader *reader, Stroke stroke) {
+    if (!commit_points(&path->shape, reader, &path->points, stroke)) {
         return false;
     }
-    owner->stroking = stroking;
+    path->stroke = stroke;
     return true;
 }
 
-static bool expect_points(PolyLine *owner, size_t count, Problem *problem) {
+static bool reserve_incoming(PolyLine *path, size_t count, Problem *problem) {
     if (count > LIMIT_POINTS) {
         return FAIL(problem, "%lu points are more than the limit of %d", (unsigned long)count,
                     LIMIT_POINTS);
     }
-    owner->incoming.count = 0;
-    return ARRAY_RESERVE(&owner->incoming, count) || FAIL_MEMORY(problem);
+    path->incoming.count = 0;
+    return ARRAY_RESERVE(&path->incoming, count) || FAIL_MEMORY(problem);
 }
 
-static bool take_incoming(PolyLine *owner, const Reader *reader, bool is_figure) {
-    Stroking stroking = owner->stroking;
-    stroking.is_figure = is_figure;
-    if (!spell_points(&owner->shape, reader, &owner->incoming, stroking)) {
+static bool commit_incoming(PolyLine *path, const Reader *reader, bool is_generated) {
+    Stroke stroke = path->stroke;
+    stroke.is_generated = is_generated;
+    if (!commit_points(&path->shape, reader, &path->incoming, stroke)) {
         return false;
     }
-    PointList former = owner->points;
-    owner->points = owner->incoming;
-    owner->incoming = former;
-    owner->stroking = stroking;
+    PointList former = path->points;
+    path->points = path->incoming;
+    path->incoming = former;
+    path->stroke = stroke;
     return true;
 }
 
-bool poly_line_on_points(void *self, Reader *reader) {
-    PolyLine *owner = self;
+static bool on_points(void *self, Reader *reader) {
+    PolyLine *path = self;
     if (!reader_has_more(reader)) {
         return reader->is_creating || FAIL(reader->problem, "the points are missing");
     }
-    if (!expect_points(owner, ((size_t)reader->count + 1) / 2, reader->problem)) {
+    if (!reserve_incoming(path, ((size_t)reader->count + 1) / 2, reader->problem)) {
         return false;
     }
     while (reader_has_more(reader)) {
@@ -68,9 +84,9 @@ bool poly_line_on_points(void *self, Reader *reader) {
         if (!read_vector(reader, "a point's X", "a point's Y", &point)) {
             return false;
         }
-        ARRAY_APPEND(&owner->incoming, point);
+        ARRAY_APPEND(&path->incoming, point);
     }
-    return take_incoming(owner, reader, false);
+    return commit_incoming(path, reader, false);
 }
 
 static bool read_point_count(Reader *reader, PdArray xs, PdArray ys, size_t *count) {
@@ -92,54 +108,120 @@ static bool read_point_count(Reader *reader, PdArray xs, PdArray ys, size_t *cou
     return true;
 }
 
-bool poly_line_on_array(void *self, Reader *reader) {
-    PolyLine *owner = self;
+static bool on_array(void *self, Reader *reader) {
+    PolyLine *path = self;
     PdArray xs;
     PdArray ys;
     size_t count = 0;
     if (!read_array(reader, "XS", &xs) || !read_array(reader, "YS", &ys) ||
         !read_point_count(reader, xs, ys, &count) ||
-        !expect_points(owner, count, reader->problem)) {
+        !reserve_incoming(path, count, reader->problem)) {
         return false;
     }
     for (size_t index = 0; index < count; index++) {
-        ARRAY_APPEND(&owner->incoming, (Vector){xs.words[index].w_float, ys.words[index].w_float});
+        ARRAY_APPEND(&path->incoming, (Vector){xs.words[index].w_float, ys.words[index].w_float});
     }
-    return take_incoming(owner, reader, false);
+    return commit_incoming(path, reader, false);
 }
 
-// Evenly spaced round the origin from +x, at the two radii in turn.
-static bool take_figure(PolyLine *owner, Reader *reader, int count, double even, double odd) {
-    if (!read_end(reader) || !expect_points(owner, (size_t)count, reader->problem)) {
+// Spaces points evenly around the origin, starting on the +x axis and alternating two radii.
+static bool generate_points(PolyLine *path, Reader *reader, int count, double even, double odd) {
+    if (!read_end(reader) || !reserve_incoming(path, (size_t)count, reader->problem)) {
         return false;
     }
     for (int index = 0; index < count; index++) {
         Rotation rotation = rotation_from_degrees(360.0 * index / count);
-        Vector spoke = {fabs(index % 2 == 0 ? even : odd), 0};
-        ARRAY_APPEND(&owner->incoming, rotation_apply(rotation, spoke));
+        Vector on_x_axis = {fabs(index % 2 == 0 ? even : odd), 0};
+        ARRAY_APPEND(&path->incoming, rotation_apply(rotation, on_x_axis));
     }
-    return take_incoming(owner, reader, true);
+    return commit_incoming(path, reader, true);
 }
 
-bool poly_line_on_regular(void *self, Reader *reader) {
+static bool on_regular(void *self, Reader *reader) {
     int corners = 0;
     double radius = 0;
     return read_whole(reader, "N", 3, LIMIT_POINTS, &corners) &&
-           read_number(reader, "R", &radius) && take_figure(self, reader, corners, radius, radius);
+           read_number(reader, "R", &radius) &&
+           generate_points(self, reader, corners, radius, radius);
 }
 
-bool poly_line_on_star(void *self, Reader *reader) {
+static bool on_star(void *self, Reader *reader) {
     int tips = 0;
     double outer = 0;
     double inner = 0;
     return read_whole(reader, "N", 2, LIMIT_POINTS / 2, &tips) &&
            read_number(reader, "OUTER", &outer) && read_number(reader, "INNER", &inner) &&
-           take_figure(self, reader, 2 * tips, outer, inner);
+           generate_points(self, reader, 2 * tips, outer, inner);
 }
 
-void poly_line_destroy(void *self) {
-    PolyLine *owner = self;
-    ARRAY_FREE(&owner->points);
-    ARRAY_FREE(&owner->incoming);
-    shape_destroy(&owner->shape);
+static void destroy(void *self) {
+    PolyLine *path = self;
+    ARRAY_FREE(&path->points);
+    ARRAY_FREE(&path->incoming);
+    shape_destroy(&path->shape);
 }
+
+static void line_init(void *self) {
+    shape_init(self);
+    ((PolyLine *)self)->stroke.is_line = true;
+}
+
+static bool line_on_arguments(void *self, Reader *reader) {
+    PolyLine *line = self;
+    return (!reader_has_more(reader) || read_number(reader, "R", &line->stroke.radius)) &&
+           on_points(line, reader);
+}
+
+static bool on_radius(void *self, Reader *reader) {
+    PolyLine *line = self;
+    Stroke stroke = line->stroke;
+    return read_number(reader, "R", &stroke.radius) && read_end(reader) &&
+           set_stroke(line, reader, stroke);
+}
+
+static bool on_closed(void *self, Reader *reader) {
+    PolyLine *line = self;
+    Stroke stroke = line->stroke;
+    stroke.is_generated = false;
+    return read_switch(reader, &stroke.is_closed) && set_stroke(line, reader, stroke);
+}
+
+static const Command line_commands[] = {
+    {"points", on_points, MESSAGE},
+    {"array", on_array, MESSAGE},
+    {"regular", on_regular, FLAG(2)},
+    {"star", on_star, FLAG(3)},
+    {"radius", on_radius, MESSAGE},
+    {"closed", on_closed, SWITCH},
+    {0},
+};
+
+const ClassSpec shape_line_spec = {
+    .name = "shape.line",
+    .size = sizeof(PolyLine),
+    .commands = line_commands,
+    .init = line_init,
+    .on_arguments = line_on_arguments,
+    .destroy = destroy,
+    SHAPE_SPEC_FIELDS,
+    .add_methods = shape_add_methods,
+};
+
+static const Command poly_commands[] = {
+    {"points", on_points, MESSAGE},
+    {"array", on_array, MESSAGE},
+    {"regular", on_regular, FLAG(2)},
+    {"star", on_star, FLAG(3)},
+    {0},
+};
+
+const ClassSpec shape_poly_spec = {
+    .name = "shape.poly",
+    .size = sizeof(PolyLine),
+    .commands = poly_commands,
+    .init = shape_init,
+    .on_arguments = on_points,
+    .destroy = destroy,
+    SHAPE_SPEC_FIELDS,
+    .add_methods = shape_add_methods,
+};

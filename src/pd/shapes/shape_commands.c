@@ -1,7 +1,7 @@
 // The messages and flags that every shape object takes.
 #include "pd/shapes/geometry_builder.h"
 
-// Ends a handler that has read a new pose.
+// Checks and commits a new pose. It is the last step of each handler that reads one.
 static bool place(ShapeObject *shape, Reader *reader, Pose pose) {
     return read_end(reader) && number_check(pose.position.x, "the new X", reader->problem) &&
            number_check(pose.position.y, "the new Y", reader->problem) &&
@@ -14,7 +14,7 @@ static bool on_bang(void *self, Reader *reader) {
         return false;
     }
     if (!shape->geometry && !shape->object.instance->is_loading) {
-        console_warn_once(&shape->object.console, &shape->said_empty,
+        console_warn_once(&shape->object.console, &shape->warned_of_empty,
                           "nothing to output until it is given points or parts");
     }
     return true;
@@ -79,62 +79,63 @@ bool shape_on_jump(void *self, Reader *reader) {
     if (!read_pose(reader, &pose) || !read_end(reader)) {
         return false;
     }
-    bool owed_jump = shape->owes_jump;
-    shape->owes_jump = true;
+    bool was_pending = shape->jump_is_pending;
+    shape->jump_is_pending = true;
     body_link_jump(shape->link);
     if (!place(shape, reader, pose)) {
-        shape->owes_jump = owed_jump;
+        shape->jump_is_pending = was_pending;
         return false;
     }
     return true;
 }
 
 static bool on_pivot(void *self, Reader *reader) {
-    LocalTransform style = ((ShapeObject *)self)->style;
-    style.pivots_on_center = reader_accept(reader, "center");
-    if (!style.pivots_on_center && !reader_at_number(reader)) {
+    LocalTransform local = ((ShapeObject *)self)->local;
+    local.pivots_on_center = reader_accept(reader, "center");
+    if (!local.pivots_on_center && !reader_at_number(reader)) {
         return FAIL(reader->problem, "a pivot is X Y, or the word 'center'");
     }
-    return (style.pivots_on_center || read_vector(reader, "X", "Y", &style.pivot)) &&
-           read_end(reader) && builder_set_local_transform(self, reader, style);
+    return (local.pivots_on_center || read_vector(reader, "X", "Y", &local.pivot)) &&
+           read_end(reader) && builder_set_local_transform(self, reader, local);
 }
 
 static bool on_scale(void *self, Reader *reader) {
-    LocalTransform style = ((ShapeObject *)self)->style;
-    if (!read_number(reader, "SX", &style.scale.x)) {
+    LocalTransform local = ((ShapeObject *)self)->local;
+    if (!read_number(reader, "SX", &local.scale.x)) {
         return false;
     }
-    style.scale.y = style.scale.x;
-    return (!reader_has_more(reader) || read_number(reader, "SY", &style.scale.y)) &&
-           read_end(reader) && builder_set_local_transform(self, reader, style);
+    local.scale.y = local.scale.x;
+    return (!reader_has_more(reader) || read_number(reader, "SY", &local.scale.y)) &&
+           read_end(reader) && builder_set_local_transform(self, reader, local);
 }
 
 static bool on_matrix(void *self, Reader *reader) {
-    LocalTransform style = ((ShapeObject *)self)->style;
-    Affine *matrix = &style.matrix;
+    LocalTransform local = ((ShapeObject *)self)->local;
+    Affine *matrix = &local.matrix;
     return read_number(reader, "a", &matrix->a) && read_number(reader, "b", &matrix->b) &&
            read_number(reader, "c", &matrix->c) && read_number(reader, "d", &matrix->d) &&
-           read_end(reader) && builder_set_local_transform(self, reader, style);
+           read_end(reader) && builder_set_local_transform(self, reader, local);
 }
 
 static bool on_name(void *self, Reader *reader) {
     ShapeObject *shape = self;
     BodyKey key = {NULL, shape->has_default_id ? ANY_ID : shape->object.source.key.id};
-    return read_name(reader, &key.name) && read_end(reader) && shape_rekey(shape, reader, key);
+    return read_name(reader, &key.name) && read_end(reader) && shape_set_key(shape, reader, key);
 }
 
 static bool on_id(void *self, Reader *reader) {
     ShapeObject *shape = self;
     BodyKey key = shape->object.source.key;
-    return read_id(reader, &key.id) && read_end(reader) && shape_rekey(shape, reader, key);
+    return read_id(reader, &key.id) && read_end(reader) && shape_set_key(shape, reader, key);
 }
 
 static bool on_to(void *self, Reader *reader) {
     t_symbol *world = NULL;
-    return read_world_name(reader, &world) && read_end(reader) && shape_join(self, reader, world);
+    return read_world_name(reader, &world) && read_end(reader) &&
+           shape_set_world(self, reader, world);
 }
 
-static bool drive(ShapeObject *shape, Reader *reader, const Velocity *velocity) {
+static bool set_velocity(ShapeObject *shape, Reader *reader, const Velocity *velocity) {
     if (!read_end(reader)) {
         return false;
     }
@@ -147,11 +148,11 @@ static bool drive(ShapeObject *shape, Reader *reader, const Velocity *velocity) 
 
 static bool on_velocity(void *self, Reader *reader) {
     Velocity velocity;
-    return read_velocity(reader, &velocity) && drive(self, reader, &velocity);
+    return read_velocity(reader, &velocity) && set_velocity(self, reader, &velocity);
 }
 
 static bool on_fix(void *self, Reader *reader) {
-    return drive(self, reader, NULL);
+    return set_velocity(self, reader, NULL);
 }
 
 const Command shape_commands[] = {

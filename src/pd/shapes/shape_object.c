@@ -1,34 +1,42 @@
+// A shape object's life cycle, its output, and changes to its key and its world.
 #include "pd/shapes/shape_object.h"
 
 #include "pd/runtime/atom_writer.h"
 
+#include <assert.h>
 #include <g_canvas.h>
+#include <string.h>
 
-void shape_init(ShapeObject *shape, const char *default_name) {
+void shape_init(void *self) {
+    ShapeObject *shape = self;
+    // The default name is the class's name without "shape.".
+    const char *dot = strchr(shape->object.spec->name, '.');
+    const char *default_name = dot ? dot + 1 : shape->object.spec->name;
     shape->object.source.key = (BodyKey){gensym(default_name)->s_name, ANY_ID};
     shape->has_default_id = true;
-    shape->style = (LocalTransform){.scale = {1, 1}, .matrix = affine_identity()};
+    shape->local = (LocalTransform){.scale = {1, 1}, .matrix = affine_identity()};
     shape->link = &shape->links[0];
     object_add_right_inlet(&shape->object);
     shape->outlet = object_add_outlet(&shape->object);
 }
 
-static bool tie(ShapeObject *shape, BodyLink *link, t_symbol *world, Problem *problem) {
+static bool link_to_world(ShapeObject *shape, BodyLink *link, t_symbol *world, Problem *problem) {
     return body_link_attach(link, &shape->object, world, shape->geometry, problem);
 }
 
 bool shape_start(void *self, Problem *problem) {
     ShapeObject *shape = self;
     Object *object = &shape->object;
-    if (!roster_hold(object->instance, &object->source.key)) {
+    if (!shape_ids_acquire(&object->instance->ids, &object->source.key)) {
         return FAIL_MEMORY(problem);
     }
-    if (!roster_enroll(object->instance, &object->source)) {
-        roster_release(object->instance, object->source.key);
+    if (!shape_sources_add(&object->instance->sources, &object->source)) {
+        shape_ids_release(&object->instance->ids, object->source.key);
         return FAIL_MEMORY(problem);
     }
-    roster_note_default_id(object->instance, object->source, shape->has_default_id);
-    return !shape->world || tie(shape, shape->link, shape->world, problem);
+    shape_sources_set_default_id(&object->instance->sources, object->source.serial,
+                                 shape->has_default_id);
+    return !shape->world || link_to_world(shape, shape->link, shape->world, problem);
 }
 
 void shape_destroy(void *self) {
@@ -36,11 +44,10 @@ void shape_destroy(void *self) {
     Object *object = &shape->object;
     body_link_release(shape->link);
     if (object->source.serial) {
-        roster_release(object->instance, object->source.key);
-        keepers_bid_farewell(object->instance, object->source);
+        shape_ids_release(&object->instance->ids, object->source.key);
+        shape_sources_remove(&object->instance->sources, object->source);
     }
     geometry_release(shape->geometry);
-    geometry_release(shape->unmapped);
     ARRAY_FREE(&shape->tokens);
 }
 
@@ -50,23 +57,24 @@ Pose shape_pose(const ShapeObject *shape) {
     return pose;
 }
 
-// A body that was never sent is never removed: its default id may by now be another object's.
-static void announce(ShapeObject *shape) {
+// Queues the messages that bring downstream objects up to date. A key that was never sent is never
+// removed, since its default id may by now belong to another object.
+static void queue_output(ShapeObject *shape) {
     Outbox *outbox = &shape->object.outbox;
     BodyKey key = shape->object.source.key;
-    if (shape->announced.name && (!shape->geometry || !key_equal(shape->announced, key))) {
-        write_keyed(outbox, shape->outlet, "remove", shape->announced, NULL, 0);
-        shape->announced.name = NULL;
+    if (shape->sent_key.name && (!shape->geometry || !key_equal(shape->sent_key, key))) {
+        write_keyed(outbox, shape->outlet, "remove", shape->sent_key, NULL, 0);
+        shape->sent_key.name = NULL;
     }
     if (shape->geometry) {
-        if (shape->owes_jump) {
+        if (shape->jump_is_pending) {
             write_keyed(outbox, shape->outlet, "jump", key, NULL, 0);
         }
         write_shape(outbox, shape->outlet, "shape", (Shape){key, shape->geometry, shape->pose});
-        shape->announced = key;
+        shape->sent_key = key;
     }
-    shape->owes_jump = false;
-    shape->owes_shape = false;
+    shape->jump_is_pending = false;
+    shape->shape_is_pending = false;
 }
 
 bool shape_commit(ShapeObject *shape, const Reader *reader, Geometry *geometry, Pose pose) {
@@ -78,31 +86,31 @@ bool shape_commit(ShapeObject *shape, const Reader *reader, Geometry *geometry, 
     shape->geometry = geometry;
     shape->pose = pose;
     if (!reader->at_right_inlet && !reader->is_creating) {
-        announce(shape);
+        queue_output(shape);
     }
     return true;
 }
 
-// Gives up the key held so far for `key`, whose id may be ANY_ID.
+// Releases the present key and acquires `key`, whose id may be ANY_ID.
 static bool exchange_key(ShapeObject *shape, BodyKey key, Problem *problem) {
-    Roster *roster = shape->object.instance;
+    ShapeIds *ids = &shape->object.instance->ids;
     BodyKey *held = &shape->object.source.key;
     if (key.id == ANY_ID && key.name == held->name) {
         return true;
     }
-    if (!roster_hold(roster, &key)) {
+    if (!shape_ids_acquire(ids, &key)) {
         return FAIL_MEMORY(problem);
     }
     if (!body_link_rekey(shape->link, key, problem)) {
-        roster_release(roster, key);
+        shape_ids_release(ids, key);
         return false;
     }
-    roster_release(roster, *held);
+    shape_ids_release(ids, *held);
     *held = key;
     return true;
 }
 
-bool shape_rekey(ShapeObject *shape, const Reader *reader, BodyKey key) {
+bool shape_set_key(ShapeObject *shape, const Reader *reader, BodyKey key) {
     Pose pose = shape_pose(shape);
     if (reader->is_creating) {
         shape->object.source.key = key;
@@ -110,19 +118,21 @@ bool shape_rekey(ShapeObject *shape, const Reader *reader, BodyKey key) {
         return false;
     }
     shape->has_default_id = key.id == ANY_ID;
-    roster_note_default_id(shape->object.instance, shape->object.source, shape->has_default_id);
+    shape_sources_set_default_id(&shape->object.instance->sources, shape->object.source.serial,
+                                 shape->has_default_id);
     return shape_commit(shape, reader, shape->geometry, pose);
 }
 
-bool shape_join(ShapeObject *shape, const Reader *reader, t_symbol *world) {
+bool shape_set_world(ShapeObject *shape, const Reader *reader, t_symbol *world) {
     if (reader->is_creating || world == shape->world) {
         shape->world = world;
         return shape_commit(shape, reader, shape->geometry, shape_pose(shape));
     }
     Pose pose = shape_pose(shape);
     BodyLink *old = shape->link;
+    assert(old == &shape->links[0] || old == &shape->links[1]);
     shape->link = &shape->links[old == &shape->links[0]];
-    bool joined = tie(shape, shape->link, world, reader->problem) &&
+    bool joined = link_to_world(shape, shape->link, world, reader->problem) &&
                   shape_commit(shape, reader, shape->geometry, pose);
     BodyLink *spare = joined ? old : shape->link;
     body_link_release(spare);
@@ -138,11 +148,11 @@ void shape_after_message(void *self) {
 }
 
 void shape_output_at_load(ShapeObject *shape) {
-    Roster *roster = shape->object.instance;
-    bool was_loading = roster->is_loading;
-    roster->is_loading = true;
+    Instance *instance = shape->object.instance;
+    bool was_loading = instance->is_loading;
+    instance->is_loading = true;
     object_receive(&shape->object, false, gensym("bang"), 0, NULL);
-    roster->is_loading = was_loading;
+    instance->is_loading = was_loading;
 }
 
 // For a box that is typed or pasted, Pd 0.53 means LB_LOAD but passes whatever is on its stack.

@@ -1,11 +1,11 @@
 // What all shape objects share: a name, a pose, a pivot, scale and matrix, one outlet, and perhaps
-// a body in a world. Each kind only spells its geometry.
+// a body in a world. Each class only supplies the tokens of its geometry.
 #pragma once
 
 #include "pd/runtime/object.h"
 #include "pd/world/body_link.h"
 
-// All that travels as one `map`.
+// The pivot, scale and matrix, which are output together as one `map`.
 typedef struct {
     Vector pivot;
     bool pivots_on_center;
@@ -14,30 +14,29 @@ typedef struct {
 } LocalTransform;
 
 typedef struct {
-    Object object; // its speaker holds the name and id
+    Object object; // its `source` holds the name and id
     t_outlet *outlet;
     Pose pose;
-    LocalTransform style;
+    LocalTransform local;
     Geometry *geometry; // NULL without points or parts
-    Geometry *unmapped; // kept only for its centroid
     bool is_mapped;
-    ARRAY(Token) tokens; // room for a map, then the geometry being spelled
+    ARRAY(Token) tokens; // room for a map, then the geometry being built
     bool has_default_id;
     bool outputs_at_load;
-    bool said_empty;
-    // What the outlet has yet to hear, since the right inlet changes things in silence.
-    BodyKey announced; // with no name while downstream has no body
-    bool owes_jump;
-    bool owes_shape;
+    bool warned_of_empty;
+    // The right inlet makes changes without output, so these record what is still to be sent.
+    BodyKey sent_key; // its name is NULL while downstream has no body
+    bool jump_is_pending;
+    bool shape_is_pending;
     t_symbol *world;
     BodyLink *link;    // one of the two below
     BodyLink links[2]; // so that a new link is made before the old one is given up
 } ShapeObject;
 
-// For a class's spec. Its `init` calls shape_init.
+// These go in a class's spec. A class with its own `init` calls shape_init from it.
 extern const Command shape_commands[];
 bool shape_on_jump(void *self, Reader *reader);
-void shape_init(ShapeObject *shape, const char *default_name);
+void shape_init(void *self);
 bool shape_start(void *self, Problem *problem);
 void shape_destroy(void *self);
 
@@ -48,14 +47,14 @@ void shape_add_methods_with_loadbang(t_class *class,
 bool shape_is_due_at_load(const ShapeObject *shape, t_float action);
 void shape_output_at_load(ShapeObject *shape);
 
-// The pose as it is now, wherever a world has taken the body.
+// Returns the current pose, which a world may have changed.
 Pose shape_pose(const ShapeObject *shape);
 
 // These make a change, tell the world, and queue the output unless the reader is at the right
 // inlet.
 bool shape_commit(ShapeObject *shape, const Reader *reader, Geometry *geometry, Pose pose);
-bool shape_rekey(ShapeObject *shape, const Reader *reader, BodyKey key);
-bool shape_join(ShapeObject *shape, const Reader *reader, t_symbol *world);
+bool shape_set_key(ShapeObject *shape, const Reader *reader, BodyKey key);
+bool shape_set_world(ShapeObject *shape, const Reader *reader, t_symbol *world);
 
 // Sends the events that the changes caused in the world.
 void shape_after_message(void *self);

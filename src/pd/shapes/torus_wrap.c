@@ -34,7 +34,7 @@ static bool on_shape(void *self, Reader *reader) {
     return is_wrapped;
 }
 
-// Each shape gets its ghosts here, so those that come with it would only be doubles.
+// This object makes the ghosts of each shape, so incoming ghosts would be duplicates.
 static bool on_ghost(void *self, Reader *reader) {
     (void)self;
     return read_ignored_shape(reader);
