@@ -15,12 +15,12 @@
 #define CONCAVE "poly 6 -15 -15 15 -15 15 15 0 -3 -15 15 -6 0"
 #define COMPOSITE "or 2 map 1 0 1 2 3 0 cut 2 box 20 20 box 9 9 line 3 0 0 0 9 9 20 0"
 
-// A stage is built, acted on, and probed for its state, which also ends every contact.
+// A fixture is built, acted on, and probed for its state, which also ends every contact.
 typedef struct {
     const char *setup;
     const char *probe;
     const char *actions[32];
-} Stage;
+} Fixture;
 
 #define WORLD "world = collide.world w -rate 0 -wrap 400 400|"
 #define BODIES                                                                                     \
@@ -31,7 +31,7 @@ typedef struct {
     "world < clear | wait 50"
 
 // NOLINTBEGIN(bugprone-suspicious-missing-comma): scripts are joined from pieces.
-static const Stage world_stage = {
+static const Fixture world_fixture = {
     WORLD BODIES "world < write scene.txt | world < shape b 1 200 200 0 circle 1",
     PROBE_WORLD,
     {"world < shape c 0 5 5 0 " COMPOSITE,
@@ -57,20 +57,20 @@ static const Stage world_stage = {
      "world < write other.txt"},
 };
 
-static const Stage first_body_stage = {
+static const Fixture first_body_fixture = {
     "",
     "world < shape a 1 0 0 0 circle 1 | world < dump",
     {"world = collide.world w -rate 0"},
 };
 
-static const Stage moving_stage = {
+static const Fixture moving_fixture = {
     WORLD BODIES "world < exact 1 | world < stay 1 | world < bounce a b 1 | world < gravity 0 9 |"
                  "world < jump a 1 60 0 | world < velocity a 1 -2000 0 | wait 30",
     "world < status | world < clear | wait 50",
     {"world < bang"},
 };
 
-static const Stage listeners_stage = {
+static const Fixture listeners_fixture = {
     WORLD BODIES "watch = collide.watch w a b -voices 2 -near 9 | query = collide.query w |"
                  "drag = collide.drag w | ball = shape.circle 5 -to w -pos 0 5 | wait 1",
     "drag < drag 0 9 9 | drag < up 0 9 9 | ball < bang | query < point 0 0 |" PROBE_WORLD,
@@ -82,7 +82,7 @@ static const Stage listeners_stage = {
 };
 
 // Contacts that began one at a time end all at once.
-static const Stage crowd_stage = {
+static const Fixture crowd_fixture = {
     WORLD "watch = collide.watch w * -voices 9 | wait 1 | world < shape a 0 0 0 0 box 90 90 |"
           "world < shape b 0 -30 0 0 circle 1 | world < shape b 1 -20 0 0 circle 1 | world < bang |"
           "world < shape b 2 -10 0 0 circle 1 | world < shape b 3 10 0 0 circle 1 | world < bang |"
@@ -91,7 +91,7 @@ static const Stage crowd_stage = {
     {"world delete", "world < clear", "world < flush", "world < ignore a b"},
 };
 
-static const Stage shapes_stage = {
+static const Fixture shapes_fixture = {
     "poly = shape.poly -star 5 20 8 | line = shape.line 2 0 0 9 9 | obb = obb 4 2 |"
     "cut = shape.cut | cut < shape a 0 0 0 0 box 20 20 | cut.1 < shape b 0 0 0 0 box 9 9",
     "poly < bang | line < bang | obb < bang | cut < bang | other < bang",
@@ -118,7 +118,7 @@ static const Stage shapes_stage = {
      "other = shape.and"},
 };
 
-static const Stage pairs_stage = {
+static const Fixture pairs_fixture = {
     "pair = collide -wrap 400 400 -sweep | pair.1 < shape b 0 0 0 0 " CONCAVE "|"
     "pair < shape a 0 5 0 0 box 9 9 | signal = collide~ | signal.3 < shape b 0 0 0 0 circle 5",
     "pair < bang | pair < clear | pair.1 < clear | wait 1",
@@ -128,7 +128,7 @@ static const Stage pairs_stage = {
      "other = collide~"},
 };
 
-static const Stage drawing_stage = {
+static const Fixture drawing_fixture = {
     "wrap = torus.wrap 400 400 | outline = shape.outline | triangles = shape.outline -triangles |"
     "view = shape.view 400 400 | view < shape a 0 0 0 0 box 9 9",
     "wrap < shape a 0 0 0 0 circle 5 | outline < shape a 0 0 0 0 box 2 2",
@@ -148,22 +148,22 @@ typedef struct {
     ptrdiff_t leaked;
 } Outcome;
 
-typedef void (*Sabotage)(size_t successes);
+typedef void (*FailureInjector)(size_t successes);
 
-static void rehearse(const Stage *stage, const char *action, Sabotage sabotage, size_t successes,
-                     Outcome *outcome) {
+static void run_action(const Fixture *fixture, const char *action, FailureInjector inject_failure,
+                       size_t successes, Outcome *outcome) {
     ptrdiff_t live = allocation_live_count();
     script_open(FOLDER);
-    script_play(stage->setup);
+    script_play(fixture->setup);
     script_transcribe(&outcome->action);
-    if (sabotage) {
-        sabotage(successes);
+    if (inject_failure) {
+        inject_failure(successes);
     }
     script_play(action);
     script_play("wait 0");
     outcome->has_failed = allocation_stop_failing();
     script_transcribe(&outcome->probe);
-    script_play(stage->probe);
+    script_play(fixture->probe);
     outcome->has_closed_contacts = script_contacts_are_closed();
     script_close();
     outcome->leaked = allocation_live_count() - live;
@@ -189,7 +189,7 @@ static const char *fault_of(const Outcome *outcome, const Outcome *before, const
         return "the error does not name the cause";
     }
     if (strstr(errors, "collide.watch: begin: ")) {
-        return NULL; // the watch goes without that contact, and the ledger shows it sent no end
+        return NULL; // the watch skips that contact, and was checked above to send no end for it
     }
     // When only the output is lost, the change has been made, and the error says so.
     const Outcome *expected = strstr(errors, ": output: ") ? done : before;
@@ -197,16 +197,16 @@ static const char *fault_of(const Outcome *outcome, const Outcome *before, const
 }
 
 // Returns how many faults it printed, and counts the failures that it caused.
-static int sabotage_action(const Stage *stage, const char *action, Sabotage sabotage,
-                           size_t *failures) {
+static int fail_each_allocation(const Fixture *fixture, const char *action,
+                                FailureInjector inject_failure, size_t *failures) {
     static Outcome before;
     static Outcome done;
     static Outcome outcome;
-    rehearse(stage, "", NULL, 0, &before);
-    rehearse(stage, action, NULL, 0, &done);
+    run_action(fixture, "", NULL, 0, &before);
+    run_action(fixture, action, NULL, 0, &done);
     assert_string_equal(done.action.errors, "");
     for (size_t successes = 0;; successes++, ++*failures) {
-        rehearse(stage, action, sabotage, successes, &outcome);
+        run_action(fixture, action, inject_failure, successes, &outcome);
         const char *fault = fault_of(&outcome, &before, &done);
         if (fault) {
             print_error("%s, allocation %zu: %s\n%s", action, successes, fault,
@@ -219,28 +219,29 @@ static int sabotage_action(const Stage *stage, const char *action, Sabotage sabo
     }
 }
 
-static void sabotage_stage(void **state) {
-    const Stage *stage = *state;
+static void test_fixture(void **state) {
+    const Fixture *fixture = *state;
     size_t failures = 0;
     int faults = 0;
-    for (const char *const *action = stage->actions; *action; action++) {
-        faults += sabotage_action(stage, *action, allocation_fail_at, &failures);
-        faults += sabotage_action(stage, *action, allocation_fail_from, &failures);
+    for (const char *const *action = fixture->actions; *action; action++) {
+        faults += fail_each_allocation(fixture, *action, allocation_fail_at, &failures);
+        faults += fail_each_allocation(fixture, *action, allocation_fail_from, &failures);
     }
     print_message("%zu failures caused\n", failures);
     assert_int_not_equal(failures, 0);
     assert_int_equal(faults, 0);
 }
 
-#define STAGE_TEST(stage)                                                                          \
-    { .name = #stage, .test_func = sabotage_stage, .initial_state = (void *)&(stage) }
+#define FIXTURE_TEST(fixture)                                                                      \
+    { .name = #fixture, .test_func = test_fixture, .initial_state = (void *)&(fixture) }
 
 int host_main(void) {
     collide_setup();
     const struct CMUnitTest tests[] = {
-        STAGE_TEST(first_body_stage), STAGE_TEST(world_stage),  STAGE_TEST(moving_stage),
-        STAGE_TEST(listeners_stage),  STAGE_TEST(shapes_stage), STAGE_TEST(pairs_stage),
-        STAGE_TEST(drawing_stage),    STAGE_TEST(crowd_stage),
+        FIXTURE_TEST(first_body_fixture), FIXTURE_TEST(world_fixture),
+        FIXTURE_TEST(moving_fixture),     FIXTURE_TEST(listeners_fixture),
+        FIXTURE_TEST(shapes_fixture),     FIXTURE_TEST(pairs_fixture),
+        FIXTURE_TEST(drawing_fixture),    FIXTURE_TEST(crowd_fixture),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -19,14 +19,14 @@ typedef struct {
     t_object *world;
     t_object *query;
     t_object *drag;
-    t_object *tied;
-} Stage;
+    t_object *linked;
+} Fixture;
 
 typedef struct {
     char text[4096];
 } Transcript;
 
-static Transcript heard;
+static Transcript output;
 static size_t begins;
 
 static void on_outlet(t_object *box, int outlet, t_symbol *selector, int count,
@@ -35,88 +35,88 @@ static void on_outlet(t_object *box, int outlet, t_symbol *selector, int count,
     (void)outlet;
     begins += selector == gensym("begin");
     for (int index = 0; index < count; index++) {
-        size_t length = strlen(heard.text);
-        if (length + 100 < sizeof heard.text) {
-            atom_string(&atoms[index], heard.text + length, 100);
+        size_t length = strlen(output.text);
+        if (length + 100 < sizeof output.text) {
+            atom_string(&atoms[index], output.text + length, 100);
         }
     }
 }
 
-static Stage set_stage(void) {
-    Stage stage = {.patch = host_new_patch(FOLDER)};
-    stage.world = host_create(stage.patch, "collide.world w -rate 0");
-    stage.query = host_create(stage.patch, "collide.query w");
-    stage.drag = host_create(stage.patch, "collide.drag w");
-    stage.tied = host_create(stage.patch, "shape.circle 5 -name tied -id 0 -pos 0 50 -to w");
-    host_send(stage.world, 0, "shape a 0 0 0 0 circle 5");
-    host_send(stage.world, 0, "shape b 0 8 0 0 box 10 10");
-    host_send(stage.world, 0, "bang");
-    return stage;
+static Fixture open_fixture(void) {
+    Fixture fixture = {.patch = host_new_patch(FOLDER)};
+    fixture.world = host_create(fixture.patch, "collide.world w -rate 0");
+    fixture.query = host_create(fixture.patch, "collide.query w");
+    fixture.drag = host_create(fixture.patch, "collide.drag w");
+    fixture.linked = host_create(fixture.patch, "shape.circle 5 -name tied -id 0 -pos 0 50 -to w");
+    host_send(fixture.world, 0, "shape a 0 0 0 0 circle 5");
+    host_send(fixture.world, 0, "shape b 0 8 0 0 box 10 10");
+    host_send(fixture.world, 0, "bang");
+    return fixture;
 }
 
-static void strike_stage(Stage stage) {
-    host_close_patch(stage.patch);
+static void close_fixture(Fixture fixture) {
+    host_close_patch(fixture.patch);
     host_wait(1);
 }
 
-static Transcript describe(Stage stage) {
-    heard = (Transcript){0};
-    host_send(stage.world, 0, "dump");
-    host_send(stage.world, 0, "status");
-    return heard;
+static Transcript describe(Fixture fixture) {
+    output = (Transcript){0};
+    host_send(fixture.world, 0, "dump");
+    host_send(fixture.world, 0, "status");
+    return output;
 }
 
-static void play_frame(Stage stage, int frame) {
+static void play_frame(Fixture fixture, int frame) {
     int x = frame % 2 ? 8 : 30;
-    host_send(stage.world, 0, "poses a places places");
-    host_send(stage.world, 0, "shape b 0 %d 0 0 box 10 10", x);
-    host_send(stage.world, 0, "pos b 0 %d 1", x);
-    host_send(stage.world, 0, "alive b 0");
-    host_send(stage.tied, 0, "pos %d 50", x);
-    host_send(stage.world, 0, "bang");
-    host_send(stage.query, 0, "point 0 0 1");
-    host_send(stage.drag, 0, "down 0 0 0");
-    host_send(stage.drag, 0, "up 0 1 0");
+    host_send(fixture.world, 0, "poses a places places");
+    host_send(fixture.world, 0, "shape b 0 %d 0 0 box 10 10", x);
+    host_send(fixture.world, 0, "pos b 0 %d 1", x);
+    host_send(fixture.world, 0, "alive b 0");
+    host_send(fixture.linked, 0, "pos %d 50", x);
+    host_send(fixture.world, 0, "bang");
+    host_send(fixture.query, 0, "point 0 0 1");
+    host_send(fixture.drag, 0, "down 0 0 0");
+    host_send(fixture.drag, 0, "up 0 1 0");
     host_wait(10);
 }
 
 static void the_steady_state_allocates_nothing(void **state) {
     (void)state;
-    Stage stage = set_stage();
-    host_create(stage.patch, "array define places 1");
-    host_send(host_create(stage.patch, "collide.watch w -voices 2 -near 50"), 0, "stay 1");
+    Fixture fixture = open_fixture();
+    host_create(fixture.patch, "array define places 1");
+    host_send(host_create(fixture.patch, "collide.watch w -voices 2 -near 50"), 0, "stay 1");
     for (int frame = 0; frame < 100; frame++) {
-        play_frame(stage, frame);
+        play_frame(fixture, frame);
     }
     size_t allocations = allocation_count();
     begins = 0;
     for (int frame = 0; frame < 100; frame++) {
-        play_frame(stage, frame);
+        play_frame(fixture, frame);
     }
     assert_int_equal(allocation_count(), allocations);
     assert_int_equal(begins, 50 + 50);
-    strike_stage(stage);
+    close_fixture(fixture);
 }
 
 // False once the message, or with `is_box` the new box, needs fewer allocations than that.
 static bool try_with_failure(const char *text, bool is_box, size_t successes) {
     ptrdiff_t blocks = allocation_live_count();
-    Stage stage = set_stage();
-    Transcript before = describe(stage);
+    Fixture fixture = open_fixture();
+    Transcript before = describe(fixture);
     size_t errors = host_error_count();
     allocation_fail_at(successes);
     if (is_box) {
-        host_create(stage.patch, text);
+        host_create(fixture.patch, text);
     } else {
-        host_send(stage.world, 0, "%s", text);
+        host_send(fixture.world, 0, "%s", text);
     }
     bool failed = allocation_stop_failing();
     assert_int_equal(host_error_count() > errors, failed);
     if (failed) {
-        Transcript after = describe(stage);
+        Transcript after = describe(fixture);
         assert_string_equal(after.text, before.text);
     }
-    strike_stage(stage);
+    close_fixture(fixture);
     assert_int_equal(allocation_live_count(), blocks);
     return failed;
 }
