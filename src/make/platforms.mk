@@ -61,7 +61,7 @@ build/%/pd.dll:
 	mkdir -p $(@D)
 	{ echo 'LIBRARY $(call pd.dll,$*)'; echo EXPORTS; cat '$(PDINCLUDEDIR)'/*.h \
 	    | sed -n 's/^ *EXTERN [^(;]*[ *]\([A-Za-z_0-9]*\) *[(;].*/\1/p' | sort -u; } >$(@D)/pd.def
-	$(call tool,$*,dlltool) -d $(@D)/pd.def -l $@
+	cd $(@D) && $(call tool,$*,dlltool) -d pd.def -l $(@F)
 
 # What a cross compiler needs beforehand, and the variables that lead pd-lib-builder to it.
 cross.libraries = build/$1/libexpat.a $(if $(call is.windows,$1),build/$1/pd.dll)
