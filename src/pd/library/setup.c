@@ -9,7 +9,7 @@
 #define EXPORTED __attribute__((visibility("default")))
 #endif
 
-#define CLASS(spec) extern const ClassSpec spec;
+#define CLASS(spec) extern const ClassSpec spec __attribute__((weak));
 #include "pd/library/classes.def"
 #undef CLASS
 
@@ -20,7 +20,7 @@ void collide_setup(void) {
     if (!object_support_setup()) {
         return;
     }
-#define CLASS(spec) object_register(&(spec));
+#define CLASS(spec) &(spec) ? object_register(&(spec)) : (void)0;
 #include "pd/library/classes.def" // NOLINT(readability-duplicate-include)
 #undef CLASS
     logpost(NULL, PD_DEBUG, "collide %s", COLLIDE_VERSION);
