@@ -15,6 +15,11 @@ typedef struct {
     uint64_t order;
 } Rule;
 
+typedef struct {
+    double sliding; // the Coulomb coefficient
+    double rolling; // as a share of the radius
+} Friction;
+
 // With zeroed rules, every pair is reported.
 typedef struct {
     ARRAY(Rule) list;

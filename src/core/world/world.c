@@ -5,6 +5,7 @@ World *world_create(double now, BodyRemovedCallback on_removed, void *context) {
     World *world = calloc(1, sizeof *world);
     if (world) {
         world->stepped = now;
+        world->timescale = 1;
         world->next_expiry = INFINITY;
         world->on_removed = on_removed;
         world->on_removed_context = context;
@@ -18,6 +19,7 @@ void world_destroy(World *world) {
     }
     bodies_free(&world->bodies);
     rules_free(&world->rules);
+    materials_free(&world->materials);
     contacts_free(&world->contacts);
     ARRAY_FREE(&world->dynamic_bodies);
     ARRAY_FREE(&world->trajectories.segments);

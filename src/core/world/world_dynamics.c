@@ -82,6 +82,84 @@ bool world_set_rule(World *world, const char *a, const char *b, PairResponse res
     return true;
 }
 
+bool world_set_friction(World *world, const char *a, const char *b, const Friction *friction,
+                        Problem *problem) {
+    FrictionRule rule = {.is_on = friction, .friction = friction ? *friction : (Friction){0, 0}};
+    return (find_rule_group(world, a, &rule.a) && find_rule_group(world, b, &rule.b) &&
+            materials_set_friction(&world->materials, rule)) ||
+           FAIL_MEMORY(problem);
+}
+
+static bool change_material(World *world, const char *name, MaterialChange change, Material wanted,
+                            Problem *problem) {
+    uint32_t group = NO_INDEX;
+    return (find_rule_group(world, name, &group) &&
+            materials_change(&world->materials, group, change, wanted)) ||
+           FAIL_MEMORY(problem);
+}
+
+static void copy_damping(Material *material, const Material *wanted) {
+    material->linear_damping = wanted->linear_damping;
+    material->spin_damping = wanted->spin_damping;
+}
+
+static void copy_speed_limit(Material *material, const Material *wanted) {
+    material->speed_limit = wanted->speed_limit;
+}
+
+static void copy_morphs(Material *material, const Material *wanted) {
+    material->morphs = wanted->morphs;
+}
+
+bool world_set_damping(World *world, const char *name, double linear, double spin,
+                       Problem *problem) {
+    Material wanted = {.linear_damping = linear, .spin_damping = spin};
+    return change_material(world, name, copy_damping, wanted, problem);
+}
+
+bool world_set_speed_limit(World *world, const char *name, double limit, Problem *problem) {
+    return change_material(world, name, copy_speed_limit, (Material){.speed_limit = limit},
+                           problem);
+}
+
+bool world_set_morph(World *world, const char *name, bool morphs, Problem *problem) {
+    return change_material(world, name, copy_morphs, (Material){.morphs = morphs}, problem);
+}
+
+bool world_set_motor(World *world, BodyKey selector, Velocity velocity, double now,
+                     Problem *problem) {
+    return world_set_velocity(world, selector, &velocity, now, problem);
+}
+
+bool world_grasp(World *world, BodyKey key, double now, Problem *problem) {
+    (void)problem;
+    world_hold(world, key, true, now);
+    return true;
+}
+
+void world_pull(World *world, BodyKey key, Vector target, double now) {
+    Problem ignored;
+    (void)world_move(world, key, target, NULL, now, &ignored);
+}
+
+void world_throw(World *world, BodyKey key, double now) {
+    world_hold(world, key, false, now);
+}
+
+void world_set_timescale(World *world, double timescale) {
+    world->timescale = timescale;
+}
+
+void world_set_bounds(World *world, const Bounds *bounds) {
+    world->bounds = bounds ? *bounds : bounds_empty();
+}
+
+bool world_take_departure(World *world, BodyKey *key) {
+    (void)world;
+    (void)key;
+    return false;
+}
+
 bool world_start_dynamics(World *world, double now, Problem *problem) {
     world->step = (StepContext){
         .bodies = &world->bodies,

@@ -8,7 +8,8 @@
 #include "core/contact/contact.h"
 #include "core/contact/event_queue.h"
 #include "core/dynamics/impact_loop.h"
-#include "core/world/world.h"
+#include "core/dynamics/materials.h"
+#include "core/world/world_dynamics.h"
 
 struct World {
     WorldSettings settings;
@@ -17,6 +18,9 @@ struct World {
     Rules rules;
     ContactSet contacts;
     DynamicBodies dynamic_bodies;
+    Materials materials;
+    double timescale;
+    Bounds bounds;
     BroadPhase broad;
     EventQueue queue;
 
