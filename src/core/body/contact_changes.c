@@ -16,7 +16,7 @@ bool changes_check(size_t open_contacts, Problem *problem) {
 }
 
 bool changes_record(ContactChanges *changes, SlotPair pair, bool *is_open, bool touches,
-                    double fraction, const FirstTouch *first, Problem *problem) {
+                    double fraction, const ContactSnapshot *first, Problem *problem) {
     EventKind kind = contact_transition(is_open, touches);
     if (kind != EVENT_BEGIN && kind != EVENT_END) {
         return true;

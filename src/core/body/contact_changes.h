@@ -4,12 +4,7 @@
 
 #include "core/body/bodies.h"
 #include "core/contact/contact.h"
-
-// The contact point and speed of a swept begin, at the time of impact.
-typedef struct {
-    ContactPoint touch;
-    double closing_speed;
-} FirstTouch;
+#include "core/contact/contact_report.h"
 
 typedef struct {
     double fraction; // of the step, or SUDDEN
@@ -20,7 +15,7 @@ typedef struct {
 
 typedef struct {
     ARRAY(PendingChange) list;
-    ARRAY(FirstTouch) first_touches;
+    ARRAY(ContactSnapshot) first_touches; // swept begins, at the time of impact
     size_t begin_count;
 } ContactChanges;
 
@@ -30,7 +25,7 @@ void changes_clear(ContactChanges *changes);
 // one. `first` describes a swept begin and is otherwise NULL. It fails when memory runs out or too
 // many contacts begin.
 bool changes_record(ContactChanges *changes, SlotPair pair, bool *is_open, bool touches,
-                    double fraction, const FirstTouch *first, Problem *problem);
+                    double fraction, const ContactSnapshot *first, Problem *problem);
 
 // Fails when this many open contacts would exceed the limit.
 bool changes_check(size_t open_contacts, Problem *problem);

@@ -62,12 +62,6 @@ static inline double contact_closing_speed(const ContactPoint *touch, Velocity a
     return vector_dot(contact_approach(touch, a, b), touch->normal);
 }
 
-static inline Event contact_event(EventKind kind, BodyKey a, BodyKey b, const ContactPoint *touch,
-                                  double closing_speed) {
-    return (Event){kind, a, b, touch->point, touch->normal, touch->gap, greater(closing_speed, 0),
-                   0};
-}
-
 static inline Event contact_end_event(BodyKey a, BodyKey b, double duration) {
     return (Event){.kind = EVENT_END, .a = a, .b = b, .duration = greater(duration, 0)};
 }

@@ -13,9 +13,17 @@ typedef enum {
     EVENT_STEP, // has no pair, and follows the last event of each world step
 } EventKind;
 
-// An end event has only its keys and duration. The others have everything except the duration.
+// How much of an event is filled in. Each level includes those before it.
+typedef enum {
+    FIELDS_KEYS,    // the kind and the two keys
+    FIELDS_CONTACT, // the point, normal, gap and speed
+    FIELDS_DETAIL,  // the slide, the impulse and both places along the bodies
+} EventFields;
+
+// An end event has only its keys and duration. The others have what `fields` says.
 typedef struct {
     EventKind kind;
+    EventFields fields;
     BodyKey a;
     BodyKey b;
     Vector point;
@@ -23,6 +31,10 @@ typedef struct {
     double gap;
     double speed;
     double duration;
+    double slide;
+    double impulse;
+    double along_a;
+    double along_b;
 } Event;
 
 typedef ARRAY(Event) Events;

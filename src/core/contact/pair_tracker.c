@@ -1,15 +1,19 @@
 // Tests one pair of bodies, discretely or by sweeping, and turns the result into events.
 #include "core/contact/pair_tracker.h"
 
+#include "core/contact/contact_report.h"
+
 static void add_event(const PairTracker *tracker, EventKind kind, const ContactPoint *touch,
                       double now, PairEvents *output) {
     const TrackedBody *a = &tracker->bodies[SIDE_A];
     const TrackedBody *b = &tracker->bodies[SIDE_B];
     const Torus *torus = &tracker->rules.torus;
-    double speed =
-        contact_closing_speed(touch, motion_velocity(&a->motion, torus, a->is_fresh, now),
-                              motion_velocity(&b->motion, torus, b->is_fresh, now));
-    output->events[output->count++] = contact_event(kind, a->key, b->key, touch, speed);
+    ContactSnapshot snapshot = {
+        body_snapshot(tracked_body_placed(a), motion_velocity(&a->motion, torus, a->is_fresh, now)),
+        body_snapshot(tracked_body_placed(b), motion_velocity(&b->motion, torus, b->is_fresh, now)),
+        *touch, 0};
+    output->events[output->count++] =
+        contact_report(kind, (KeyPair){a->key, b->key}, &snapshot, torus, FIELDS_CONTACT);
 }
 
 // Opens or closes the contact at `moment`. A NULL `touch` means that the shapes are apart.

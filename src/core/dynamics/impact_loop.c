@@ -179,9 +179,11 @@ static bool report_impact(const StepContext *step, SolidPair *solid, const Colli
         return false;
     }
     solid->last_impact = solid->prediction.fraction;
-    FirstTouch first = {collision->touch,
-                        contact_closing_speed(&collision->touch, collision->a.segment.velocity,
-                                              collision->b.segment.velocity)};
+    const TrajectorySegment *a = &collision->a.segment;
+    const TrajectorySegment *b = &collision->b.segment;
+    ContactSnapshot first = {body_snapshot(trajectory_placed(a, a->from), a->velocity),
+                             body_snapshot(trajectory_placed(b, b->from), b->velocity),
+                             collision->touch, 0};
     return changes_record(step->changes, solid->pair, &solid->is_open, true,
                           impact_fraction(solid->last_impact), &first, problem);
 }

@@ -77,13 +77,13 @@ static bool pair_is_selected(const World *world, SlotPair pair, BodyKey a, BodyK
            (key_selects(a, second) && key_selects(b, first));
 }
 
-bool world_list_contacts(World *world, BodyKey a, BodyKey b, double now, Events *events,
-                         Problem *problem) {
+bool world_list_contacts(World *world, BodyKey a, BodyKey b, EventFields fields, double now,
+                         Events *events, Problem *problem) {
     events->count = 0;
     for (size_t index = 0; index < world->contacts.list.count; index++) {
         SlotPair pair = world->contacts.list.items[index].pair;
         if (pair_is_selected(world, pair, a, b) &&
-            !ARRAY_PUSH(events, world_describe(world, EVENT_BEGIN, pair, now))) {
+            !ARRAY_PUSH(events, world_describe(world, EVENT_BEGIN, pair, fields, now))) {
             return FAIL_MEMORY(problem);
         }
     }
@@ -91,12 +91,13 @@ bool world_list_contacts(World *world, BodyKey a, BodyKey b, double now, Events 
     return true;
 }
 
-bool world_measure(World *world, BodyKey a, BodyKey b, double now, Event *event) {
+bool world_measure(World *world, BodyKey a, BodyKey b, EventFields fields, double now,
+                   Event *event) {
     SlotPair pair = {bodies_find(&world->bodies, a), bodies_find(&world->bodies, b)};
     if (pair.a == NO_INDEX || pair.b == NO_INDEX) {
         return false;
     }
-    *event = world_describe(world, EVENT_STAY, pair, now);
+    *event = world_describe(world, EVENT_STAY, pair, fields, now);
     return true;
 }
 

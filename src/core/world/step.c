@@ -2,15 +2,32 @@
 // Only then does it apply anything, so a step that fails changes nothing.
 #include "core/world/world_internal.h"
 
-Event world_describe(World *world, EventKind kind, SlotPair pair, double now) {
-    const Bodies *bodies = &world->bodies;
-    ContactPoint touch = pair_measure(bodies_placed(bodies, pair.a), bodies_placed(bodies, pair.b),
-                                      &world->settings.torus);
-    world->notices |= touch.approximate ? NOTICE_APPROXIMATE : 0;
-    double speed = contact_closing_speed(&touch, world_slot_velocity(world, pair.a, now),
-                                         world_slot_velocity(world, pair.b, now));
-    return contact_event(kind, bodies_key(bodies, pair.a), bodies_key(bodies, pair.b), &touch,
-                         speed);
+static KeyPair keys_of(const World *world, SlotPair pair) {
+    return (KeyPair){bodies_key(&world->bodies, pair.a), bodies_key(&world->bodies, pair.b)};
+}
+
+static EventFields wanted_fields(const World *world, EventKind kind, KeyPair keys) {
+    return world->wanted_fields ? world->wanted_fields(world->wanted_fields_context, kind, keys)
+                                : FIELDS_CONTACT;
+}
+
+void world_ask_fields(World *world, WantedFieldsCallback callback, void *context) {
+    world->wanted_fields = callback;
+    world->wanted_fields_context = context;
+}
+
+Event world_describe(World *world, EventKind kind, SlotPair pair, EventFields fields, double now) {
+    const Torus *torus = &world->settings.torus;
+    if (fields == FIELDS_KEYS) {
+        return contact_report(kind, keys_of(world, pair), NULL, torus, fields);
+    }
+    Placed a = bodies_placed(&world->bodies, pair.a);
+    Placed b = bodies_placed(&world->bodies, pair.b);
+    ContactSnapshot snapshot = {body_snapshot(a, world_slot_velocity(world, pair.a, now)),
+                                body_snapshot(b, world_slot_velocity(world, pair.b, now)),
+                                pair_measure(a, b, torus), 0};
+    world->notices |= snapshot.touch.approximate ? NOTICE_APPROXIMATE : 0;
+    return contact_report(kind, keys_of(world, pair), &snapshot, torus, fields);
 }
 
 static bool make_room(World *world, Problem *problem) {
@@ -27,23 +44,23 @@ static bool make_room(World *world, Problem *problem) {
 }
 
 static Event apply_change(World *world, const PendingChange *change, double now) {
-    BodyKey a = bodies_key(&world->bodies, change->pair.a);
-    BodyKey b = bodies_key(&world->bodies, change->pair.b);
+    KeyPair keys = keys_of(world, change->pair);
     double moment = contact_moment(world->stepped, now, change->fraction);
     if (change->kind == EVENT_END) {
         Contact *contact = contacts_find(&world->contacts, change->pair);
-        Event end = contact_end_event(a, b, moment - contact->began);
+        Event end = contact_end_event(keys.a, keys.b, moment - contact->began);
         contacts_close(&world->contacts, &world->bodies, contact);
         return end;
     }
     if (change->kind == EVENT_BEGIN) {
         contacts_open(&world->contacts, &world->bodies, change->pair, moment);
     }
+    EventFields fields = wanted_fields(world, change->kind, keys);
     if (change->first_touch == NO_INDEX) {
-        return world_describe(world, change->kind, change->pair, now);
+        return world_describe(world, change->kind, change->pair, fields, now);
     }
-    const FirstTouch *first = &world->changes.first_touches.items[change->first_touch];
-    return contact_event(EVENT_BEGIN, a, b, &first->touch, first->closing_speed);
+    const ContactSnapshot *first = &world->changes.first_touches.items[change->first_touch];
+    return contact_report(EVENT_BEGIN, keys, first, &world->settings.torus, fields);
 }
 
 static void apply_changes(World *world, double now) {

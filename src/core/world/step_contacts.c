@@ -109,14 +109,18 @@ static double next_fraction(SweepInterval *interval, double fraction) {
     return interval->earliest;
 }
 
+static BodySnapshot snapshot_at(const World *world, const TrajectorySegment *segment,
+                                double fraction) {
+    return body_snapshot(trajectory_placed(segment, fraction),
+                         trajectory_velocity(segment, fraction, world->step.seconds));
+}
+
 static bool add_swept_begin(World *world, SweepInterval *interval, const TimeOfImpact *impact,
                             Problem *problem) {
     double fraction = next_fraction(interval, impact->fraction);
-    Velocity a =
-        trajectory_velocity(&interval->a, greater(fraction, interval->from), world->step.seconds);
-    Velocity b =
-        trajectory_velocity(&interval->b, greater(fraction, interval->from), world->step.seconds);
-    FirstTouch first = {impact->contact, contact_closing_speed(&impact->contact, a, b)};
+    double moment = greater(fraction, interval->from);
+    ContactSnapshot first = {snapshot_at(world, &interval->a, moment),
+                             snapshot_at(world, &interval->b, moment), impact->contact, 0};
     return changes_record(&world->changes, interval->pair, &interval->is_open, true, fraction,
                           &first, problem);
 }

@@ -1,6 +1,6 @@
 // The public interface of a world, which keeps bodies and finds their contacts. Times are in
 // milliseconds and never run backward. A function that fails has changed nothing. Events wait in
-// one queue until they are taken, so the only call back into the caller is BodyRemovedCallback.
+// one queue until they are taken, so the caller's own code runs only in the two callbacks below.
 #pragma once
 
 #include "core/body/filter.h"
@@ -11,6 +11,10 @@ typedef struct World World;
 
 // Called for each body that is removed, for any reason. It must not call the world.
 typedef void (*BodyRemovedCallback)(void *context, BodyKey key, Pose pose);
+
+// Called by a step for each `begin` and `stay`, so that it measures no more than the caller will
+// use. It must not call the world.
+typedef EventFields (*WantedFieldsCallback)(void *context, EventKind kind, KeyPair keys);
 
 // Returns NULL when memory runs out. `on_removed` may be NULL.
 World *world_create(double now, BodyRemovedCallback on_removed, void *context);
@@ -92,6 +96,9 @@ typedef enum {
     NOTICE_APPROXIMATE = 2, // a pair used up its work budget
 } Notice;
 
+// Until this is called, the events of a step have FIELDS_CONTACT.
+void world_ask_fields(World *world, WantedFieldsCallback callback, void *context);
+
 bool world_step(World *world, double now, Problem *problem);
 
 // The notices that have arisen since the last call, as bits.
@@ -150,12 +157,13 @@ bool world_list(const World *world, Names names, BodyStates *states, Problem *pr
 
 // Lists a `begin` for each open contact between the two selections, measured at the latest poses
 // and sorted by pair.
-bool world_list_contacts(World *world, BodyKey a, BodyKey b, double now, Events *events,
-                         Problem *problem);
+bool world_list_contacts(World *world, BodyKey a, BodyKey b, EventFields fields, double now,
+                         Events *events, Problem *problem);
 
 // Measures two bodies, in the order given, as a `stay` event. It returns false when either is
 // missing.
-bool world_measure(World *world, BodyKey a, BodyKey b, double now, Event *event);
+bool world_measure(World *world, BodyKey a, BodyKey b, EventFields fields, double now,
+                   Event *event);
 
 // The least gap among the pairs of two selections that are not ignored and are open or within
 // `near`; INFINITY when there is no such pair.

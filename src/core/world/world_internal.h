@@ -39,6 +39,8 @@ struct World {
     unsigned notices_taken;
     BodyRemovedCallback on_removed;
     void *on_removed_context;
+    WantedFieldsCallback wanted_fields;
+    void *wanted_fields_context;
 };
 
 static inline bool world_sweeps(const World *world) {
@@ -71,7 +73,7 @@ void world_retest_all(World *world, bool tracked_paths);
 Velocity world_slot_velocity(const World *world, uint32_t slot, double now);
 
 // Makes a `begin` or `stay` event for a pair at its latest poses.
-Event world_describe(World *world, EventKind kind, SlotPair pair, double now);
+Event world_describe(World *world, EventKind kind, SlotPair pair, EventFields fields, double now);
 
 // Updates the broad phase. Each moved body's proxy covers its whole path.
 bool world_update_proxies(World *world, Problem *problem);

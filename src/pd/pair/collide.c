@@ -20,7 +20,7 @@ static void queue_events(Collide *collide, const PairEvents *events, const doubl
     Outbox *outbox = &collide->base.object.outbox;
     const Torus *torus = &collide->base.tracker.rules.torus;
     for (int index = 0; index < events->count; index++) {
-        write_event(outbox, collide->outlets.events, &events->events[index], torus);
+        write_event(outbox, collide->outlets.events, &events->events[index], torus, FIELDS_CONTACT);
     }
     if (gap) {
         outbox_float(outbox, collide->outlets.gap, *gap);

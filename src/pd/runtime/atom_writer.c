@@ -1,7 +1,7 @@
 // Serializes keys, shapes and contact events into atoms, and queues them in an outbox.
 #include "pd/runtime/atom_writer.h"
 
-enum { KEY_ATOMS = 2, POSE_ATOMS = 3 };
+enum { KEY_ATOMS = 2, POSE_ATOMS = 3, DETAIL_ATOMS = 4 };
 
 static double round_inside(double value, double low, double size) {
     // Volatile, because GCC 12 skips this rounding when it vectorises X and Y together.
@@ -97,15 +97,21 @@ static void write_pair(Outbox *outbox, t_outlet *outlet, const char *selector, c
     }
 }
 
-void write_event(Outbox *outbox, t_outlet *outlet, const Event *event, const Torus *torus) {
+void write_event(Outbox *outbox, t_outlet *outlet, const Event *event, const Torus *torus,
+                 EventFields fields) {
     static const char *const selectors[] = {
         [EVENT_BEGIN] = "begin", [EVENT_STAY] = "stay", [EVENT_APART] = "apart"};
+    if (fields == FIELDS_KEYS || event->kind == EVENT_STEP) {
+        return;
+    }
     if (event->kind == EVENT_END) {
         write_pair(outbox, outlet, "end", event, &event->duration, 1);
-    } else if (event->kind != EVENT_STEP) {
-        Vector point = wrap_for_output(torus, event->point);
-        double numbers[] = {point.x,         point.y,    event->normal.x,
-                            event->normal.y, event->gap, event->speed};
-        write_pair(outbox, outlet, selectors[event->kind], event, numbers, COUNT_OF(numbers));
+        return;
     }
+    Vector point = wrap_for_output(torus, event->point);
+    double numbers[] = {point.x,        point.y,       event->normal.x, event->normal.y,
+                        event->gap,     event->speed,  event->slide,    event->impulse,
+                        event->along_a, event->along_b};
+    size_t count = COUNT_OF(numbers) - (fields == FIELDS_DETAIL ? 0 : DETAIL_ATOMS);
+    write_pair(outbox, outlet, selectors[event->kind], event, numbers, count);
 }

@@ -24,5 +24,8 @@ bool write_wrapped_shape(Outbox *outbox, t_outlet *outlet, Shape shape, const To
 bool wrap_shape(Shape *shape, const Torus *torus, bool loose, Copies *copies, Problem *problem);
 void write_copies(Outbox *outbox, t_outlet *outlet, Shape shape, const Copies *copies);
 
-// Queues `begin`, `stay`, `apart` or `end`. An EVENT_STEP queues nothing.
-void write_event(Outbox *outbox, t_outlet *outlet, const Event *event, const Torus *torus);
+// Queues `begin`, `stay`, `apart` or `end`. An EVENT_STEP queues nothing. With FIELDS_DETAIL, the
+// atoms of `-detail` are appended, and with FIELDS_KEYS nothing is queued, as no wire would take
+// it.
+void write_event(Outbox *outbox, t_outlet *outlet, const Event *event, const Torus *torus,
+                 EventFields fields);

@@ -71,7 +71,8 @@ static void queue_gap(Watch *self) {
 static void queue_change(Watch *self, const Event *event, bool with_gap) {
     Outbox *outbox = &self->object.outbox;
     double count = (double)self->open.count;
-    write_event(outbox, self->outlets.events, event, named_world_torus(self->named));
+    write_event(outbox, self->outlets.events, event, named_world_torus(self->named),
+                FIELDS_CONTACT);
     outbox_numbers(outbox, self->outlets.events, "count", &count, 1);
     if (with_gap) {
         queue_gap(self);
@@ -157,8 +158,8 @@ static void report_open_contacts(Watch *self) {
     World *world = named_world_world(self->named);
     Events begins = {0};
     Problem problem;
-    if (world && !world_list_contacts(world, self->a, self->b, named_world_now(self->named),
-                                      &begins, &problem)) {
+    if (world && !world_list_contacts(world, self->a, self->b, FIELDS_CONTACT,
+                                      named_world_now(self->named), &begins, &problem)) {
         console_error(&self->object.console, "begin", problem.text);
         begins.count = 0;
     }
@@ -176,10 +177,11 @@ static void queue_stays(Watch *self, World *world) {
     for (size_t index = 0; index < self->in_order.count; index++) {
         KeyPair keys = self->open.slots.items[self->in_order.items[index]].keys;
         Event stay;
-        if (world_measure(world, keys.a, keys.b, named_world_now(self->named), &stay)) {
+        if (world_measure(world, keys.a, keys.b, FIELDS_CONTACT, named_world_now(self->named),
+                          &stay)) {
             stay = in_argument_order(self, stay);
             write_event(&self->object.outbox, self->outlets.events, &stay,
-                        named_world_torus(self->named));
+                        named_world_torus(self->named), FIELDS_CONTACT);
         }
     }
 }
@@ -196,6 +198,11 @@ static bool on_step(Watch *self) {
     return true;
 }
 
+static EventFields wanted_fields(void *object, EventKind kind, KeyPair keys) {
+    bool is_selected = selects(object, keys.a, keys.b) || selects(object, keys.b, keys.a);
+    return kind == EVENT_BEGIN && is_selected ? FIELDS_CONTACT : FIELDS_KEYS;
+}
+
 static bool on_event(void *object, const Event *event) {
     Watch *self = object;
     if (event->kind == EVENT_STEP) {
@@ -207,7 +214,8 @@ static bool on_event(void *object, const Event *event) {
         return false;
     }
     if (event->kind == EVENT_BEGIN) {
-        begin_pair(self, event, true);
+        Event begin = dispatcher_complete(&self->named->dispatcher, event, FIELDS_CONTACT);
+        begin_pair(self, &begin, true);
     } else if (event->kind == EVENT_END) {
         end_pair(self, event);
     }
@@ -277,8 +285,10 @@ static bool on_arguments(void *object, Reader *reader) {
     if (!self->named) {
         return FAIL_MEMORY(reader->problem);
     }
-    self->listener = (Listener){
-        .object = &self->object, .on_event = on_event, .on_world_closed = on_world_closed};
+    self->listener = (Listener){.object = &self->object,
+                                .on_event = on_event,
+                                .wanted_fields = wanted_fields,
+                                .on_world_closed = on_world_closed};
     dispatcher_add_listener(&self->named->dispatcher, &self->listener, false);
     return true;
 }

@@ -4,6 +4,7 @@
 
 #include "pd/runtime/atom_writer.h"
 #include "pd/runtime/shape_reader.h"
+#include "pd/runtime/wiring.h"
 #include "pd/world/collide_world_dynamics.h"
 #include "pd/world/collide_world_io.h"
 
@@ -149,6 +150,10 @@ static bool on_stay(void *object, Reader *reader) {
     return read_switch(reader, &settings.stay) && apply_settings(object, settings, reader);
 }
 
+static bool on_detail(void *object, Reader *reader) {
+    return read_switch(reader, &((WorldObject *)object)->sends_detail);
+}
+
 static bool on_rate(void *object, Reader *reader) {
     WorldObject *self = object;
     double rate = 0;
@@ -224,9 +229,24 @@ static bool on_flush(void *object, Reader *reader) {
     return true;
 }
 
+static EventFields wanted_fields(void *object, EventKind kind, KeyPair keys) {
+    (void)kind;
+    (void)keys;
+    WorldObject *self = object;
+    if (!outlet_is_wired(&self->object.pd, 0)) {
+        return FIELDS_KEYS;
+    }
+    return self->sends_detail ? FIELDS_DETAIL : FIELDS_CONTACT;
+}
+
 static bool on_event(void *object, const Event *event) {
     WorldObject *self = object;
-    write_event(&self->object.outbox, self->events, event, &self->settings.torus);
+    EventFields fields = wanted_fields(self, event->kind, (KeyPair){event->a, event->b});
+    if (fields == FIELDS_KEYS) {
+        return false;
+    }
+    Event complete = dispatcher_complete(&self->named->dispatcher, event, fields);
+    write_event(&self->object.outbox, self->events, &complete, &self->settings.torus, fields);
     return true;
 }
 
@@ -266,7 +286,8 @@ static bool start(void *object, Problem *problem) {
         return false;
     }
     self->world = named_world_world(self->named);
-    self->listener = (Listener){.object = &self->object, .on_event = on_event};
+    self->listener =
+        (Listener){.object = &self->object, .on_event = on_event, .wanted_fields = wanted_fields};
     dispatcher_add_listener(&self->named->dispatcher, &self->listener, true);
     return true;
 }
@@ -308,6 +329,7 @@ static const Command commands[] = {
     {"release", on_release, FLAG(1)},
     {"sweep", on_sweep, SWITCH},
     {"exact", on_exact, SWITCH},
+    {"detail", on_detail, SWITCH},
     {0},
 };
 

@@ -18,6 +18,7 @@ typedef struct {
     // After a refused step the clock waits until then, or for fewer bodies.
     double retry_time;
     size_t refused_body_count;
+    bool sends_detail;
     bool warned_ghost;
     bool warned_trapped;
     bool warned_approximate;

@@ -39,6 +39,30 @@ static bool is_looping(const EventDispatcher *dispatcher) {
     return dispatcher->nested_steps >= MOST_NESTED_STEPS;
 }
 
+static EventFields most_wanted_fields(void *context, EventKind kind, KeyPair keys) {
+    const EventDispatcher *dispatcher = context;
+    EventFields most = FIELDS_KEYS;
+    for (const Listener *listener = dispatcher->first; listener; listener = listener->next) {
+        if (listener->wanted_fields) {
+            EventFields fields = listener->wanted_fields(listener->object, kind, keys);
+            most = fields > most ? fields : most;
+        }
+    }
+    return most;
+}
+
+Event dispatcher_complete(const EventDispatcher *dispatcher, const Event *event,
+                          EventFields fields) {
+    Event complete = *event;
+    bool has_numbers = event->kind == EVENT_BEGIN || event->kind == EVENT_STAY;
+    if (has_numbers && event->fields < fields && dispatcher->world) {
+        world_measure(dispatcher->world, event->a, event->b, fields, dispatcher_now(dispatcher),
+                      &complete);
+        complete.kind = event->kind;
+    }
+    return complete;
+}
+
 bool dispatcher_begin_step(EventDispatcher *dispatcher, Problem *problem) {
     if (dispatcher->is_in_step) {
         return FAIL(problem, "a step inside a step is refused");
@@ -51,6 +75,7 @@ bool dispatcher_begin_step(EventDispatcher *dispatcher, Problem *problem) {
     } else {
         dispatcher->is_in_step = true;
     }
+    world_ask_fields(dispatcher->world, most_wanted_fields, dispatcher);
     return true;
 }
 

@@ -10,6 +10,8 @@
 typedef struct Listener {
     Object *object;
     bool (*on_event)(void *object, const Event *event);
+    // Says how much of a `begin` or `stay` the listener will use. NULL asks for the keys alone.
+    EventFields (*wanted_fields)(void *object, EventKind kind, KeyPair keys);
     // It may be NULL, and is called until it returns false.
     bool (*on_world_closed)(void *object);
     struct Listener *previous;
@@ -41,6 +43,11 @@ void dispatcher_remove_listener(EventDispatcher *dispatcher, Listener *listener)
 // Fails inside a step, and in a feedback loop. Otherwise a step lasts until the next
 // dispatcher_flush has sent its events.
 bool dispatcher_begin_step(EventDispatcher *dispatcher, Problem *problem);
+
+// Returns the event with at least these fields. A listener may have been wired or changed since the
+// step asked it what it wants, and the pair is then measured at its latest poses.
+Event dispatcher_complete(const EventDispatcher *dispatcher, const Event *event,
+                          EventFields fields);
 
 // Sends every event that is due. This runs the patch, so call it last. While an event is being sent
 // it returns at once, and the new events wait in the queue.
