@@ -59,5 +59,6 @@ void shape_ids_release(ShapeIds *ids, BodyKey key) {
 }
 
 uint32_t shape_ids_name_order(const ShapeIds *ids, const char *name) {
-    return name_record(ids, name)->name_order;
+    uint32_t slot = find_slot(ids, (BodyKey){name, ANY_ID});
+    return slot == NO_INDEX ? NO_INDEX : ids->records.items[slot].name_order;
 }

@@ -22,5 +22,5 @@ typedef struct {
 bool shape_ids_acquire(ShapeIds *ids, BodyKey *key);
 void shape_ids_release(ShapeIds *ids, BodyKey key);
 
-// Numbers the names in the order of their first use. The name must have been acquired before.
+// Numbers the names in the order of their first use. A name that was never acquired gets NO_INDEX.
 uint32_t shape_ids_name_order(const ShapeIds *ids, const char *name);

@@ -4,11 +4,12 @@
 #include "core/base/sort.h"
 
 #include <assert.h>
+#include <string.h>
 
 typedef struct {
     BodyKey key;
     bool at_right_inlet;
-    uint64_t order;
+    uint32_t name_order;
 } Orphan;
 
 typedef ARRAY(Orphan) Orphans;
@@ -34,18 +35,27 @@ static size_t next_orphan(const ShapeOwners *owners, size_t slot) {
     return slot;
 }
 
-// Orphans are ordered by inlet, then by name, then by id, whatever slots they happen to have.
 static Orphan orphan_at(const ShapeOwners *owners, size_t slot) {
     KeyPair keys = owners->bodies.slots.items[slot].keys;
     bool at_right_inlet = keys.a.name == ANY_NAME;
     BodyKey key = at_right_inlet ? keys.b : keys.a;
-    uint32_t group = (uint32_t)at_right_inlet << 31 | shape_ids_name_order(owners->ids, key.name);
-    return (Orphan){key, at_right_inlet, hash_key(group, (uint32_t)key.id)};
+    return (Orphan){key, at_right_inlet, shape_ids_name_order(owners->ids, key.name)};
 }
 
-static bool orphan_precedes(const void *a, const void *b, const void *context) {
+// Orphans are ordered by inlet, then by name, then by id, whatever slots they happen to have. The
+// names that no shape object has had come last, alphabetically.
+static bool orphan_precedes(const void *first, const void *second, const void *context) {
     (void)context;
-    return ((const Orphan *)a)->order < ((const Orphan *)b)->order;
+    const Orphan *a = first;
+    const Orphan *b = second;
+    if (a->at_right_inlet != b->at_right_inlet) {
+        return b->at_right_inlet;
+    }
+    if (a->name_order != b->name_order) {
+        return a->name_order < b->name_order;
+    }
+    return a->key.name == b->key.name ? a->key.id < b->key.id
+                                      : strcmp(a->key.name, b->key.name) < 0;
 }
 
 static Orphans list_orphans(ShapeOwners *owners) {
@@ -139,7 +149,7 @@ bool shape_owners_reserve(ShapeOwners *owners) {
 
 void shape_owners_record(ShapeOwners *owners, BodyKey key, bool at_right_inlet) {
     ShapeSource source = owners->sources->current;
-    if (!key_equal(source.key, key)) {
+    if (source.serial == 0 || !key_selects(source.key, key)) {
         shape_owners_forget(owners, key, at_right_inlet);
         return;
     }

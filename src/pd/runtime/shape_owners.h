@@ -14,7 +14,7 @@
 // Identifies a shape object to those that receive its shapes. No object has the serial number 0.
 typedef struct {
     uint32_t serial;
-    BodyKey key;
+    BodyKey key; // selects the bodies that it owns: ANY_BODY for an object that sends many
 } ShapeSource;
 
 // All the shape objects of one Pd instance.
