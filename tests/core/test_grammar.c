@@ -35,8 +35,8 @@ static void mistakes_are_named(void **state) {
     (void)state;
     static const char *const cases[][2] = {
         {"", "the geometry is missing"},
-        {"square 4",
-         "unknown geometry 'square': use box, circle, ellipse, poly, line, or, and, cut or map"},
+        {"square 4", "unknown geometry 'square': use box, circle, ellipse, poly, line, loops, or, "
+                     "and, cut or map"},
         {"Box 1 1", "unknown geometry 'Box'"},
         {"%s%n", "unknown geometry '%s%n'"},
         {"4 4", "found the number 4 where a geometry should start"},
@@ -49,6 +49,14 @@ static void mistakes_are_named(void **state) {
         {"line 2 1 0 0 1", "line 2, after R, needs 4 numbers but has 3"},
         {"poly 0", "poly starts with its number of points, a whole number from 1, not 0"},
         {"poly 1.5 0 0 1", "not 1.5"},
+        {"loops 0", "loops RULE K needs 2 numbers but has 1"},
+        {"loops 2 1 1 0 0", "the RULE of loops is 0 (non-zero) or 1 (even-odd), not 2"},
+        {"loops 0 0", "the K of loops is its number of outlines, a whole number from 1, not 0"},
+        {"loops 1 1e9 1 0 0", "loops needs 1000000000 outlines but has 1"},
+        {"loops 1 2 1 0 0 0.5", "outline 2 of loops starts with its number of points"},
+        {"loops 1 1 3 0 0 1 1 2", "loops outline 1, of 3 points, needs 6 numbers but has 5"},
+        {"loops 1 2 1 0 0 16384", "limit of 16384 points"},
+        {"map 1e9 0 0 1 0 0 loops 0 2 1 0 0 1 2 0", "map takes this loops past"},
         {"or -1", "or starts with its number of parts"},
         {"cut 3 box 1 1 circle 1", "cut 3 needs 3 parts but has 2"},
         {"and 1e9 box 1 1", "needs 1000000000 parts but has 1"},

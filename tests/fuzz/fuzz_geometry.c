@@ -47,9 +47,20 @@ static void add_numbers(Source *source, int count) {
     }
 }
 
+static void add_loops(Source *source, int choice) {
+    int count = 1 + choice % 5;
+    add_token(source, NULL, choice % 2);
+    add_token(source, NULL, count);
+    for (int index = 0; index < count; index++) {
+        int points = 1 + next_byte(source) % 12;
+        add_token(source, NULL, points);
+        add_numbers(source, 2 * points);
+    }
+}
+
 static void add_geometry(Source *source, int depth) {
-    enum { BOX, CIRCLE, ELLIPSE, POLY, LINE, OR, AND, CUT, MAP, UNKNOWN };
-    static const char *const words[] = {"box", "circle", "ellipse", "poly", "line",
+    enum { BOX, CIRCLE, ELLIPSE, POLY, LINE, LOOPS, OR, AND, CUT, MAP, UNKNOWN };
+    static const char *const words[] = {"box", "circle", "ellipse", "poly", "line", "loops",
                                         "or",  "and",    "cut",     "map",  "%s"};
     uint8_t byte = depth < 18 && source->count < MOST_TOKENS ? next_byte(source) : BOX;
     int kind = byte == 255 ? UNKNOWN : byte % UNKNOWN;
@@ -60,6 +71,8 @@ static void add_geometry(Source *source, int depth) {
     } else if (kind == POLY || kind == LINE) {
         add_token(source, NULL, count);
         add_numbers(source, 2 * count + (kind == LINE));
+    } else if (kind == LOOPS) {
+        add_loops(source, count);
     } else if (kind == MAP) {
         add_numbers(source, 6);
         add_geometry(source, depth + 1);

@@ -32,7 +32,7 @@ typedef struct {
 } Tracer;
 
 static bool is_inside(const Tracer *tracer, int32_t winding) {
-    return tracer->least_winding == ANY_WINDING ? winding != 0 : winding >= tracer->least_winding;
+    return winding_is_inside(winding, tracer->least_winding);
 }
 
 static EdgeRole role_of(const Tracer *tracer, GraphEdge edge, int32_t winding_below) {
@@ -195,7 +195,7 @@ static bool trace(const PlanarGraph *graph, int32_t least_winding, Contours *con
 
 bool boolean_resolve(Contours *contours, int32_t least_winding, Lattice *lattice,
                      BuildBudget *budget) {
-    assert(least_winding >= 0);
+    assert(least_winding >= ODD_WINDING);
     PlanarGraph graph;
     bool resolved = graph_from_contours(&graph, contours, lattice, budget) &&
                     noding_split_edges(&graph) && trace(&graph, least_winding, contours);

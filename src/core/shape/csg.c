@@ -103,13 +103,50 @@ static bool add_ellipse(CsgBuilder *builder, const Part *part, Affine map, Pendi
     return added;
 }
 
-static bool add_poly(CsgBuilder *builder, const Points *loop, PendingUnion *result) {
+static bool add_loop(CsgBuilder *builder, const Part *loop, Affine map, Contours *contours) {
+    return budget_allocated(builder->budget, hull_leaf_points(loop, map, &contours->points) &&
+                                                 contours_end(contours, true));
+}
+
+// Adds the loop as a closed polyline if it has no area of its own.
+static bool add_if_flat(CsgBuilder *builder, const Part *loop, Affine map, Contours *contours) {
     Contours own = {0};
-    bool added =
-        budget_allocated(builder->budget, contours_add(&own, loop->items, loop->count, true)) &&
-        resolve(builder, &own, ANY_WINDING);
+    bool added = add_loop(builder, loop, map, &own) && resolve(builder, &own, ANY_WINDING);
+    if (added && own.points.count == 0) {
+        added = add_loop(builder, loop, map, &own) &&
+                add_polyline(builder, &own.points, true, contours);
+    }
+    contours_free(&own);
+    return added;
+}
+
+typedef bool LoopAdder(CsgBuilder *builder, const Part *loop, Affine map, Contours *contours);
+
+// A `poly` is a single loop.
+static bool add_each_loop(CsgBuilder *builder, const Part *part, Affine map, LoopAdder *add,
+                          Contours *contours) {
+    if (part->kind == PART_POLY) {
+        return add(builder, part, map, contours);
+    }
+    Part loop = {.rest = part->loops};
+    for (uint32_t index = 0; index < part->loop_count; index++) {
+        loop = part_read_loop(loop.rest);
+        if (!add(builder, &loop, map, contours)) {
+            return false;
+        }
+    }
+    return true;
+}
+
+// A `poly` or `loops` that fills nothing is left with its flat loops, as polylines.
+static bool add_filled(CsgBuilder *builder, const Part *part, Affine map, PendingUnion *result) {
+    Contours own = {0};
+    bool added = budget_add_input_edges(builder->budget, part->point_count) &&
+                 add_each_loop(builder, part, map, add_loop, &own) &&
+                 resolve(builder, &own, part->is_even_odd ? ODD_WINDING : ANY_WINDING);
     if (added && own.points.count == 0 && result->wants_polylines) {
-        added = add_polyline(builder, loop, true, &own) && resolve(builder, &own, ANY_WINDING);
+        added = add_each_loop(builder, part, map, add_if_flat, &own) &&
+                resolve(builder, &own, ANY_WINDING);
     }
     added = added && add_resolved(builder, &own, result);
     contours_free(&own);
@@ -145,15 +182,15 @@ static bool add_line(CsgBuilder *builder, const Part *part, Affine map, Points *
             add_polyline(builder, path, false, &result->contours));
 }
 
-static bool add_listed(CsgBuilder *builder, const Part *part, Affine map, PendingUnion *result) {
+static bool add_box_or_line(CsgBuilder *builder, const Part *part, Affine map,
+                            PendingUnion *result) {
     Points points = {0};
     bool added = budget_allocated(builder->budget, hull_leaf_points(part, map, &points));
     if (added && part->kind == PART_LINE) {
         added = add_line(builder, part, map, &points, result);
     } else if (added) {
         added = budget_add_input_edges(builder->budget, points.count) &&
-                (part->kind == PART_BOX ? add_convex(builder, &points, result)
-                                        : add_poly(builder, &points, result));
+                add_convex(builder, &points, result);
     }
     ARRAY_FREE(&points);
     return added;
@@ -242,8 +279,11 @@ static bool add_part(CsgBuilder *builder, const Token *tokens, Affine map, Pendi
     case PART_CIRCLE:
     case PART_ELLIPSE:
         return add_ellipse(builder, &part, map, result);
+    case PART_POLY:
+    case PART_LOOPS:
+        return add_filled(builder, &part, map, result);
     default:
-        return add_listed(builder, &part, map, result);
+        return add_box_or_line(builder, &part, map, result);
     }
 }
 

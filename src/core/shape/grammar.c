@@ -7,7 +7,7 @@
 #include <assert.h>
 #include <string.h>
 
-#define KNOWN_WORDS "box, circle, ellipse, poly, line, or, and, cut or map"
+#define KNOWN_WORDS "box, circle, ellipse, poly, line, loops, or, and, cut or map"
 
 typedef struct {
     const char *word;
@@ -21,6 +21,7 @@ static const Keyword keywords[] = {
     [PART_ELLIPSE] = {"ellipse", "W H", 2},
     [PART_POLY] = {"poly", "N", 1},
     [PART_LINE] = {"line", "N R", 2},
+    [PART_LOOPS] = {"loops", "RULE K", 2},
     [PART_OR] = {"or", "N", 1},
     [PART_AND] = {"and", "N", 1},
     [PART_CUT] = {"cut", "N", 1},
@@ -57,6 +58,26 @@ static bool is_composite(PartKind kind) {
     return kind == PART_OR || kind == PART_AND || kind == PART_CUT;
 }
 
+Part part_read_loop(const Token *loop) {
+    uint32_t count = (uint32_t)loop->number;
+    return (Part){.kind = PART_POLY,
+                  .point_count = count,
+                  .map = affine_identity(),
+                  .points = loop + 1,
+                  .rest = loop + 1 + 2 * (size_t)count};
+}
+
+static void read_loops(Part *part, const Token *numbers) {
+    part->is_even_odd = numbers[0].number != 0;
+    part->loop_count = (uint32_t)numbers[1].number;
+    part->loops = part->rest;
+    for (uint32_t index = 0; index < part->loop_count; index++) {
+        Part loop = part_read_loop(part->rest);
+        part->point_count += loop.point_count;
+        part->rest = loop.rest;
+    }
+}
+
 Part part_read(const Token *tokens) {
     PartKind kind = (PartKind)keyword_index(tokens->word);
     assert(kind <= PART_MAP);
@@ -70,6 +91,8 @@ Part part_read(const Token *tokens) {
         part.child_count = 1;
     } else if (is_composite(kind)) {
         part.child_count = (uint32_t)numbers[0].number;
+    } else if (kind == PART_LOOPS) {
+        read_loops(&part, numbers);
     } else if (has_points(kind)) {
         double radius = kind == PART_LINE ? fabs(numbers[1].number) : 0;
         part.radii = (Vector){radius, radius};
@@ -96,7 +119,13 @@ const Token *part_skip(const Token *tokens) {
 
 static Bounds point_bounds(const Part *part, Affine map) {
     Bounds bounds = bounds_empty();
-    for (size_t index = 0; index < part->point_count; index++) {
+    const Token *next = part->loops;
+    for (size_t index = 0; index < part->loop_count; index++) {
+        Part loop = part_read_loop(next);
+        bounds = bounds_merge(bounds, point_bounds(&loop, map));
+        next = loop.rest;
+    }
+    for (size_t index = 0; part->kind != PART_LOOPS && index < part->point_count; index++) {
         bounds = bounds_include(bounds, affine_apply(map, part_point(part, index)));
     }
     return bounds;
@@ -164,10 +193,14 @@ static bool fail_too_few_numbers(const Checker *checker, const char *word, const
     return false;
 }
 
+static bool is_count(double number) {
+    return number >= 1 && number == nearest_whole(number);
+}
+
 static bool check_count(const Checker *checker, PartKind kind, double count) {
     const char *word = keywords[kind].word;
     const char *things = has_points(kind) ? "points" : "parts";
-    if (count < 1 || count != nearest_whole(count)) {
+    if (!is_count(count)) {
         return FAIL(checker->problem,
                     "%s starts with its number of %s, a whole number from 1, not %g", word, things,
                     count);
@@ -175,21 +208,75 @@ static bool check_count(const Checker *checker, PartKind kind, double count) {
     return true;
 }
 
-static bool check_points(Checker *checker, const Token *start, PartKind kind) {
-    size_t count = (size_t)start[1].number;
+// Counts points toward the limit, and consumes their coordinates as take_numbers does.
+static bool take_points(Checker *checker, const char *word, size_t count, size_t *found) {
     checker->point_count += count;
     if (checker->point_count > LIMIT_POINTS) {
         return FAIL(checker->problem, "the geometry has more than the limit of %d points",
                     LIMIT_POINTS);
     }
+    return take_numbers(checker, word, 2 * count, found);
+}
+
+static bool check_points(Checker *checker, const Token *start, PartKind kind) {
+    size_t count = (size_t)start[1].number;
     size_t found = 0;
-    if (!take_numbers(checker, start->word, 2 * count, &found)) {
+    if (!take_points(checker, start->word, count, &found)) {
         return false;
     }
     if (found < 2 * count) {
         Problem leading;
         problem_describe(&leading, "%g%s", start[1].number, kind == PART_LINE ? ", after R," : "");
         return fail_too_few_numbers(checker, start->word, leading.text, 2 * count, found);
+    }
+    return true;
+}
+
+static bool check_loop(Checker *checker, size_t index, size_t loop_count) {
+    const Token *start = checker->next;
+    size_t found = 0;
+    if (!take_numbers(checker, "loops", 1, &found)) {
+        return false;
+    }
+    if (found == 0) {
+        return FAIL(checker->problem, "loops needs %lu outline%s but has %lu",
+                    (unsigned long)loop_count, loop_count == 1 ? "" : "s", (unsigned long)index);
+    }
+    if (!is_count(start->number)) {
+        return FAIL(
+            checker->problem,
+            "outline %lu of loops starts with its number of points, a whole number from 1, not %g",
+            (unsigned long)index + 1, start->number);
+    }
+    size_t count = (size_t)start->number;
+    if (!take_points(checker, "loops", count, &found)) {
+        return false;
+    }
+    if (found < 2 * count) {
+        Problem leading;
+        problem_describe(&leading, "outline %lu, of %g points,", (unsigned long)index + 1,
+                         start->number);
+        return fail_too_few_numbers(checker, "loops", leading.text, 2 * count, found);
+    }
+    return true;
+}
+
+static bool check_loops(Checker *checker, const Token *start) {
+    double rule = start[1].number;
+    double count = start[2].number;
+    if (rule != 0 && rule != 1) {
+        return FAIL(checker->problem, "the RULE of loops is 0 (non-zero) or 1 (even-odd), not %g",
+                    rule);
+    }
+    if (!is_count(count)) {
+        return FAIL(checker->problem,
+                    "the K of loops is its number of outlines, a whole number from 1, not %g",
+                    count);
+    }
+    for (size_t index = 0; index < (size_t)count; index++) {
+        if (!check_loop(checker, index, (size_t)count)) {
+            return false;
+        }
     }
     return true;
 }
@@ -268,7 +355,7 @@ static bool check_part(Checker *checker, Affine map, int depth) {
         return check_children(checker, start, map, depth);
     }
     return (!has_points(kind) || check_points(checker, start, kind)) &&
-           check_leaf(checker, start, map);
+           (kind != PART_LOOPS || check_loops(checker, start)) && check_leaf(checker, start, map);
 }
 
 bool grammar_check(const Token *tokens, size_t count, Problem *problem) {

@@ -9,6 +9,7 @@ typedef enum {
     PART_ELLIPSE,
     PART_POLY,
     PART_LINE,
+    PART_LOOPS,
     PART_OR,
     PART_AND,
     PART_CUT,
@@ -19,11 +20,14 @@ typedef enum {
 // is its centre.
 typedef struct {
     PartKind kind;
-    uint32_t point_count;
+    uint32_t point_count; // For `loops`, the points of all its loops.
     uint32_t child_count;
+    uint32_t loop_count; // The K of `loops`, and otherwise 0.
+    bool is_even_odd;    // The RULE of `loops`.
     Vector radii;        // The half sizes, or a line's radius twice. Never negative.
     Affine map;          // The identity, unless the part is a `map`.
     const Token *points; // The coordinates of a `poly` or `line`.
+    const Token *loops;  // The first N of `loops`, for part_read_loop.
     const Token *rest;   // The first child, or else the token that follows the part.
 } Part;
 
@@ -36,6 +40,9 @@ const char *grammar_keyword(const char *word);
 
 Part part_read(const Token *tokens);
 
+// Reads one loop of `loops`, from its N, as if it were a `poly`. Its `rest` is the next loop.
+Part part_read_loop(const Token *loop);
+
 // Returns the first token after the part that starts at `tokens`.
 const Token *part_skip(const Token *tokens);
 
@@ -43,6 +50,7 @@ const Token *part_skip(const Token *tokens);
 // high) for an `and` of disjoint parts.
 Bounds part_bounds(const Token *tokens, Affine map);
 
+// Returns a point of any leaf but `loops`, whose points belong to its loops.
 static inline Vector part_point(const Part *part, size_t index) {
     if (!part->points) {
         return (Vector){0, 0};

@@ -140,11 +140,11 @@ static bool reduce_to_corners(Points *loop, bool *is_convex) {
 }
 
 bool hull_leaf_points(const Part *part, Affine map, Points *points) {
-    assert(points->count == 0 && part->child_count == 0);
+    assert(part->child_count == 0 && part->kind != PART_LOOPS);
     Vector corners[4];
     hull_box_corners(part->radii, corners);
     size_t count = part->kind == PART_BOX ? 4 : part->point_count;
-    if (!ARRAY_RESERVE(points, count)) {
+    if (!ARRAY_RESERVE(points, points->count + count)) {
         return false;
     }
     for (size_t index = 0; index < count; index++) {
@@ -198,7 +198,8 @@ bool hull_build(const Token *tokens, int segments, Contours *contours, Hull *hul
         map = affine_compose(map, part.map);
     }
     *hull = (Hull){.form = FORM_HULL};
-    bool is_convex = part.child_count == 0 && (part.kind != PART_LINE || part.point_count <= 2);
+    bool is_convex = part.child_count == 0 && part.kind != PART_LOOPS &&
+                     (part.kind != PART_LINE || part.point_count <= 2);
     if (is_mapped && part.kind == PART_POLY && !check_unmapped_poly(&part, contours, &is_convex)) {
         return false;
     }

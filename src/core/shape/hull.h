@@ -17,6 +17,6 @@ bool hull_build(const Token *tokens, int segments, Contours *contours, Hull *hul
 // Writes the corners of a box with these half sizes, in the order of a hull.
 void hull_box_corners(Vector half, Vector corners[4]);
 
-// Fills an empty list with the mapped corners of a box, or the mapped points of any other leaf.
+// Appends the mapped corners of a box, or the mapped points of any other leaf but `loops`.
 // Returns false when memory runs out.
 bool hull_leaf_points(const Part *part, Affine map, Points *points);

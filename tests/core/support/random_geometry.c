@@ -42,25 +42,39 @@ static void add_scattered_points(Writer *writer, uint32_t count, int reach) {
 
 // The points go round the origin in either direction. They are convex at a fixed radius, and
 // otherwise mostly concave.
-static void add_ordered_points(Writer *writer, uint32_t count) {
+static void add_ordered_points(Writer *writer, uint32_t count, double scale) {
     bool is_convex = one_in(writer, 2);
     double step = (one_in(writer, 2) ? 360.0 : -360.0) / count;
     for (uint32_t index = 0; index < count; index++) {
         double radius = is_convex ? 3 : random_between(writer->random, 1, 4);
         double angle = step * (index + random_between(writer->random, 0, 0.8));
-        Vector point = rotation_apply(rotation_from_degrees(angle), (Vector){radius, 0});
+        Vector point = rotation_apply(rotation_from_degrees(angle), (Vector){scale * radius, 0});
         add_length(writer, writer->style.on_lattice ? nearest_whole(point.x) : point.x);
         add_length(writer, writer->style.on_lattice ? nearest_whole(point.y) : point.y);
     }
 }
 
-static void add_poly(Writer *writer) {
+static void add_loop(Writer *writer, double scale) {
     uint32_t count = (writer->style.is_solid ? 3 : 1) + random_below(writer->random, 10);
-    text_add(&writer->text, "poly %u ", count);
+    text_add(&writer->text, "%u ", count);
     if (one_in(writer, 2)) {
-        add_scattered_points(writer, count, 4);
+        add_scattered_points(writer, count, (int)(4 * scale));
     } else {
-        add_ordered_points(writer, count);
+        add_ordered_points(writer, count, scale);
+    }
+}
+
+// Each loop of `loops` is smaller than the last, so that some are nested and some cross.
+static void add_poly(Writer *writer) {
+    uint32_t count = 1;
+    if (one_in(writer, 3)) {
+        count += random_below(writer->random, 3);
+        text_add(&writer->text, "loops %u %u ", random_below(writer->random, 2), count);
+    } else {
+        text_add(&writer->text, "poly ");
+    }
+    for (uint32_t index = 0; index < count; index++) {
+        add_loop(writer, 1.0 / (1 + index));
     }
 }
 

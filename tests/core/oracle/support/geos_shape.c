@@ -170,20 +170,47 @@ static int winding_round(const Vector *points, size_t count, const GEOSGeometry 
     return winding;
 }
 
-// The faces that the outline winds round or, if there are none, the outline itself.
-static GEOSGeometry *polygon(const Vector *points, size_t count) {
-    GEOSGeometry *path = geos_path(points, count, true);
-    path = replace(path, GEOSUnaryUnion(path));
-    GEOSGeometry *faces = GEOSPolygonize((const GEOSGeometry *[]){path}, 1);
+typedef struct {
+    Vector *points;
+    size_t count;
+} Loop;
+
+// The faces of the loops' arrangement that the rule fills.
+static GEOSGeometry *filled_faces(const Loop *loops, size_t count, bool is_even_odd) {
+    Shapes paths = {0};
+    for (size_t index = 0; index < count; index++) {
+        keep(&paths, geos_path(loops[index].points, loops[index].count, true));
+    }
+    GEOSGeometry *path = unite(&paths);
+    GEOSGeometry *faces = replace(path, GEOSPolygonize((const GEOSGeometry *[]){path}, 1));
     Shapes inside = {0};
     for (int index = 0; index < GEOSGetNumGeometries(faces); index++) {
         const GEOSGeometry *face = GEOSGetGeometryN(faces, index);
-        if (winding_round(points, count, face) != 0) {
+        int winding = 0;
+        for (size_t loop = 0; loop < count; loop++) {
+            winding += winding_round(loops[loop].points, loops[loop].count, face);
+        }
+        if ((is_even_odd ? winding % 2 : winding) != 0) {
             keep(&inside, GEOSGeom_clone(face));
         }
     }
-    GEOSGeom_destroy(faces);
-    return inside.count > 0 ? replace(path, unite(&inside)) : path;
+    return replace(faces, unite(&inside));
+}
+
+// The filled faces or, if there are none, the loops that wind round nothing.
+static GEOSGeometry *polygon(const Loop *loops, size_t count, bool is_even_odd) {
+    GEOSGeometry *area = filled_faces(loops, count, is_even_odd);
+    if (!GEOSisEmpty(area)) {
+        return area;
+    }
+    Shapes flat = {0};
+    for (size_t index = 0; index < count; index++) {
+        area = replace(area, filled_faces(&loops[index], 1, false));
+        if (GEOSisEmpty(area)) {
+            keep(&flat, geos_path(loops[index].points, loops[index].count, true));
+        }
+    }
+    return replace(area, unite(&flat));
 }
 
 static double read_number(const Token **next) {
@@ -195,18 +222,39 @@ static Vector read_vector(const Token **next) {
     return (Vector){x, read_number(next)};
 }
 
-static GEOSGeometry *read_points(const Token **next, bool is_line) {
-    size_t count = (size_t)read_number(next);
-    double radius = is_line ? fabs(read_number(next)) : 0;
-    Vector *points = calloc(count + 1, sizeof *points);
-    if (!points) {
+static Loop read_loop(const Token **next, size_t count) {
+    Loop loop = {calloc(count + 1, sizeof(Vector)), count};
+    if (!loop.points) {
         abort();
     }
     for (size_t index = 0; index < count; index++) {
-        points[index] = read_vector(next);
+        loop.points[index] = read_vector(next);
     }
-    GEOSGeometry *shape = is_line ? thick_line(points, count, radius) : polygon(points, count);
-    free(points);
+    return loop;
+}
+
+static GEOSGeometry *read_line(const Token **next) {
+    size_t count = (size_t)read_number(next);
+    double radius = fabs(read_number(next));
+    Loop path = read_loop(next, count);
+    GEOSGeometry *shape = thick_line(path.points, count, radius);
+    free(path.points);
+    return shape;
+}
+
+static GEOSGeometry *read_loops(const Token **next, size_t count, bool is_even_odd) {
+    Loop *loops = calloc(count, sizeof *loops);
+    if (!loops) {
+        abort();
+    }
+    for (size_t index = 0; index < count; index++) {
+        loops[index] = read_loop(next, (size_t)read_number(next));
+    }
+    GEOSGeometry *shape = polygon(loops, count, is_even_odd);
+    for (size_t index = 0; index < count; index++) {
+        free(loops[index].points);
+    }
+    free(loops);
     return shape;
 }
 
@@ -252,8 +300,15 @@ static GEOSGeometry *read_geometry(const Token **next) {
     if (strcmp(word, "ellipse") == 0) {
         return slid_ellipse(vector_scale(read_vector(next), 0.5), origin, origin);
     }
-    if (strcmp(word, "poly") == 0 || strcmp(word, "line") == 0) {
-        return read_points(next, strcmp(word, "line") == 0);
+    if (strcmp(word, "line") == 0) {
+        return read_line(next);
+    }
+    if (strcmp(word, "poly") == 0) {
+        return read_loops(next, 1, false);
+    }
+    if (strcmp(word, "loops") == 0) {
+        bool is_even_odd = read_number(next) != 0;
+        return read_loops(next, (size_t)read_number(next), is_even_odd);
     }
     if (strcmp(word, "map") != 0) {
         return read_composite(next, word);
