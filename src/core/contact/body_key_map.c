@@ -23,9 +23,12 @@ uint32_t key_map_find(const BodyKeyMap *map, KeyPair keys) {
     return slot;
 }
 
+bool key_map_reserve(BodyKeyMap *map, size_t total) {
+    return hash_table_reserve(&map->heads, total) && ARRAY_RESERVE(&map->slots, total);
+}
+
 uint32_t key_map_add(BodyKeyMap *map, KeyPair keys) {
-    if (!hash_table_reserve(&map->heads, map->count + 1) ||
-        !ARRAY_RESERVE(&map->slots, map->count + 1)) {
+    if (!key_map_reserve(map, map->count + 1)) {
         return NO_INDEX;
     }
     uint32_t slot = map->first_unused;

@@ -28,6 +28,9 @@ static inline KeyPair key_alone(BodyKey key) {
 // The pair's slot, or NO_INDEX.
 uint32_t key_map_find(const BodyKeyMap *map, KeyPair keys);
 
+// Makes room for `total` pairs in all, so that adding them cannot fail.
+bool key_map_reserve(BodyKeyMap *map, size_t total);
+
 // Adds a pair that is not there yet. Its slot is at most the `count` before the call, or one that
 // was used before. NO_INDEX when memory runs out, with the table as it was.
 uint32_t key_map_add(BodyKeyMap *map, KeyPair keys);
