@@ -50,3 +50,11 @@ TEST(corners_that_no_view_of_a_square_has_are_refused_by_cause) {
     assert_true(is_refused_as((Quad){{{5, 5}, {5, 5}, {5, 5}, {5, 5}}}, "in a line"));
     assert_true(is_refused_as((Quad){{{0, 0}, {4, 0}, {1, 1}, {0, 4}}}, "inside"));
 }
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(four_corners_fix_the_whole_map_and_its_horizon_at_any_scale),
+        cmocka_unit_test(corners_that_no_view_of_a_square_has_are_refused_by_cause),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
