@@ -1,7 +1,9 @@
 // Looks up commands by name, and parses an object's creation arguments and flags.
 #include "pd/runtime/command.h"
 
+#include "core/base/edit_distance.h"
 #include <assert.h>
+
 #include <string.h>
 
 static const Command *find_in(const Command *table, const char *name) {
@@ -16,6 +18,23 @@ static const Command *find_in(const Command *table, const char *name) {
 const Command *command_find(Commands commands, const char *name) {
     const Command *command = find_in(commands.own, name);
     return command ? command : find_in(commands.shared, name);
+}
+
+const Command *command_find_nearest(Commands commands, const char *name, bool only_flags) {
+    const Command *const tables[] = {commands.own, commands.shared};
+    const Command *nearest = NULL;
+    // One mistake is allowed, and one more for every four letters.
+    size_t least = 2 + strlen(name) / 4;
+    for (size_t index = 0; index < COUNT_OF(tables); index++) {
+        for (const Command *each = tables[index]; each && each->name; each++) {
+            size_t distance = edit_distance(name, each->name);
+            if (distance < least && (each->is_flag || !only_flags)) {
+                least = distance;
+                nearest = each;
+            }
+        }
+    }
+    return nearest;
 }
 
 // Returns the atom's text if it is a flag, or NULL.
@@ -63,6 +82,16 @@ static Reader split_off(Reader *rest, int count) {
     return front;
 }
 
+static bool refuse_unknown_flag(const CreationLine *line, const char *name) {
+    Problem *problem = line->rest.problem;
+    if (command_find(line->commands, name)) {
+        return FAIL(problem, "no such flag: send '%s' as a message instead", name);
+    }
+    const Command *nearest = command_find_nearest(line->commands, name, true);
+    return nearest ? FAIL(problem, "no such flag: did you mean -%s?", nearest->name)
+                   : FAIL(problem, "no such flag");
+}
+
 static bool take_item(CreationLine *line, CreationItem *item) {
     const char *text = flag_text(line->rest.atoms);
     *item = (CreationItem){NULL, split_off(&line->rest, 1)};
@@ -72,7 +101,7 @@ static bool take_item(CreationLine *line, CreationItem *item) {
     line->failed_part = text;
     item->flag = command_find(line->commands, text + 1);
     if (!item->flag || !item->flag->is_flag) {
-        return FAIL(line->rest.problem, "no such flag");
+        return refuse_unknown_flag(line, text + 1);
     }
     item->values = split_off(&line->rest, count_values(item->flag, line));
     return true;

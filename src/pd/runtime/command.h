@@ -39,6 +39,9 @@ typedef struct {
 
 const Command *command_find(Commands commands, const char *name);
 
+// Returns the message or flag that `name` is most likely a misspelling of, or NULL if none is near.
+const Command *command_find_nearest(Commands commands, const char *name, bool only_flags);
+
 // Gives `on_arguments`, which may be NULL, the atoms that belong to no flag, then runs the flags in
 // order. On failure, `failed_part` is the flag at fault or "arguments".
 bool commands_apply_creation(Commands commands, Handler on_arguments, void *self, Reader atoms,

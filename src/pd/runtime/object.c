@@ -5,7 +5,7 @@
 #include <stdio.h>
 #include <string.h>
 
-enum { MOST_CLASSES = 64 };
+enum { MOST_CLASSES = 64, MOST_SUGGESTED = 3 };
 
 typedef struct {
     const ClassSpec *spec;
@@ -80,10 +80,53 @@ static void update_owner(Object *object, const char *name, Reader reader) {
     }
 }
 
+// Writes the first few classes that take a message, as "[a] or [b]". Returns their number.
+static int list_classes_taking(const char *message, char *text, size_t size) {
+    int count = 0;
+    size_t length = 0;
+    for (size_t index = 0; index < class_count && count < MOST_SUGGESTED; index++) {
+        const ClassSpec *spec = classes[index].spec;
+        if (command_find(commands_of(spec), message) && length < size) {
+            length += (size_t)snprintf(text + length, size - length, "%s[%s]",
+                                       count > 0 ? " or " : "", spec->name);
+            count++;
+        }
+    }
+    return count;
+}
+
+// Nearly every object takes these somewhere, so naming one of them would not help.
+static bool is_basic_message(const char *name) {
+    return strcmp(name, "bang") == 0 || strcmp(name, "float") == 0 || strcmp(name, "list") == 0 ||
+           strcmp(name, "symbol") == 0;
+}
+
+static bool refuse_unknown_message(const Object *object, const char *name, Problem *problem) {
+    if (is_basic_message(name)) {
+        return FAIL(problem, "no such message");
+    }
+    char others[128];
+    if (list_classes_taking(name, others, sizeof others) > 0) {
+        return FAIL(problem, "no such message here: send it to %s", others);
+    }
+    const Command *nearest = command_find_nearest(commands_of(object->spec), name, false);
+    if (nearest) {
+        return FAIL(problem, "no such message: did you mean '%s'?", nearest->name);
+    }
+    for (size_t index = 0; index < class_count; index++) {
+        nearest = command_find_nearest(commands_of(classes[index].spec), name, false);
+        if (nearest) {
+            return FAIL(problem, "no such message: did you mean '%s', which [%s] takes?",
+                        nearest->name, classes[index].spec->name);
+        }
+    }
+    return FAIL(problem, "no such message: the object's help lists those that it takes");
+}
+
 static bool run_handler(Object *object, const char *name, Reader reader) {
     const Command *command = command_find(commands_of(object->spec), name);
     if (!command) {
-        return FAIL(reader.problem, "no such message");
+        return refuse_unknown_message(object, name, reader.problem);
     }
     if (object->outbox.is_looping) {
         return FAIL(reader.problem, "feedback loop: the object's output keeps coming back to it");
@@ -170,6 +213,14 @@ static void object_init(Object *object, const ClassSpec *spec, Instance *instanc
     }
 }
 
+static bool add_source(Object *object, Problem *problem) {
+    if (!object->spec->sends_shapes) {
+        return true;
+    }
+    object->source.key = ANY_BODY;
+    return shape_sources_add(&object->instance->sources, &object->source) || FAIL_MEMORY(problem);
+}
+
 void *object_create(t_symbol *name, int count, t_atom *atoms) {
     // Pd passes the name as it was typed, perhaps with a folder in front.
     const char *slash = strrchr(name->s_name, '/');
@@ -188,7 +239,8 @@ void *object_create(t_symbol *name, int count, t_atom *atoms) {
     Problem problem;
     Reader line = {atoms, count, &problem, false, true, instance};
     const char *failed_part = "arguments";
-    if (commands_apply_creation(commands_of(spec), spec->on_arguments, object, line,
+    if (add_source(object, &problem) &&
+        commands_apply_creation(commands_of(spec), spec->on_arguments, object, line,
                                 &failed_part) &&
         (!spec->start || spec->start(object, &problem))) {
         return object;
@@ -202,6 +254,9 @@ void *object_create(t_symbol *name, int count, t_atom *atoms) {
 static void object_destroy(Object *object) {
     if (object->spec->destroy) {
         object->spec->destroy(object);
+    }
+    if (object->spec->sends_shapes && object->source.serial) {
+        shape_sources_remove(&object->instance->sources, object->source);
     }
     shape_owners_free(&object->owners);
     outbox_free(&object->outbox);
@@ -226,6 +281,13 @@ static void locate_help(t_class *class, const char *name) {
     }
 }
 
+// This lets [collide/obb] be typed, as the objects of other libraries can.
+static void add_prefixed_name(const char *name, Constructor constructor) {
+    char prefixed[MAXPDSTRING];
+    (void)snprintf(prefixed, sizeof prefixed, "collide/%s", name);
+    class_addcreator((t_newmethod)(t_method)constructor, gensym(prefixed), A_GIMME, A_NULL);
+}
+
 void object_register(const ClassSpec *spec) {
     assert(class_count < MOST_CLASSES);
     assert(spec->size >= sizeof(Object) && !find_class(box_name_of(spec)));
@@ -233,6 +295,7 @@ void object_register(const ClassSpec *spec) {
     t_class *class =
         class_new(gensym(box_name_of(spec)), (t_newmethod)(t_method)constructor,
                   (t_method)object_destroy, spec->size, CLASS_DEFAULT, A_GIMME, A_NULL);
+    add_prefixed_name(box_name_of(spec), constructor);
     class_addanything(class, on_left_inlet);
     locate_help(class, box_name_of(spec));
     if (spec->add_methods) {

@@ -17,6 +17,8 @@ typedef struct {
     const Command *shared_commands;
     // A deleted shape object's bodies reach this class's "remove" handler (see shape_owners.h).
     bool keeps_shapes;
+    // The object sends many bodies, which are removed downstream when it is deleted.
+    bool sends_shapes;
     void (*init)(void *self);                    // first: defaults
     Handler on_arguments;                        // second, even with no atoms; then the flags
     bool (*start)(void *self, Problem *problem); // last: joining worlds, and the like
@@ -44,7 +46,7 @@ typedef struct Object {
     Console console;
     Outbox outbox;
     ShapeOwners owners;
-    ShapeSource source; // zero unless this is a shape object
+    ShapeSource source; // zero unless the object sends shapes of its own
 } Object;
 
 // The logical time in milliseconds since this Pd instance started.
