@@ -5,8 +5,6 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "pd/runtime/search_path.h"
-
 enum { MOST_CLASSES = 64, MOST_SUGGESTED = 3 };
 
 typedef struct {
@@ -313,7 +311,6 @@ bool object_support_setup(void) {
     right_inlet_class =
         class_new(gensym("collide inlet"), NULL, NULL, sizeof(RightInlet), CLASS_PD, A_NULL);
     class_addanything(right_inlet_class, on_right_inlet);
-    search_path_add(class_gethelpdir(right_inlet_class));
     instance_setup();
     return true;
 }
