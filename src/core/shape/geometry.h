@@ -61,6 +61,10 @@ static inline Placed placed_at(const Geometry *geometry, Pose pose) {
     return (Placed){geometry, transform_from_pose(pose)};
 }
 
+// Gives the tokens as they were given, with the keywords in static storage. Those of a plain box or
+// circle are made on demand, and last only until the end of the enclosing block.
+#define GEOMETRY_TOKENS(geometry) ((geometry)->tokens)
+
 // Builds the geometry that the tokens describe, with one reference. Returns NULL on failure.
 Geometry *geometry_build(const Token *tokens, size_t count, Problem *problem);
 
