@@ -23,6 +23,9 @@ datafiles = $(abstractions) $(wildcard help/*.* *.pd) README.md
 # These are installed with their subfolders, which pd-lib-builder's `datadirs` would leave out.
 datatrees = examples help/manual
 
+# This is also installed beside the binary, where a copy of an example finds [parts/NAME].
+shared.parts = examples/parts
+
 PDLIBBUILDER_DIR ?= /usr/share/pd-lib-builder
 
 # `make demo` and `make test` install pd-lib-builder, so they have to start without it. Therefore

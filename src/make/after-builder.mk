@@ -26,3 +26,4 @@ install: install-datatrees
 install-datatrees: all
 	$(foreach tree,$(datatrees), \
 	    $(INSTALL_DIR) "$(installpath)/$(tree)" && cp -R $(tree)/. "$(installpath)/$(tree)" &&) true
+	cp -R $(shared.parts) "$(installpath)"

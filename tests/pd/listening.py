@@ -13,7 +13,7 @@ SILENCE = 1e-5
 def switch_on(patch):
     """Starts to record, with the sound on at its usual volume."""
     patch.pd.record()
-    patch.find("parts/output~").send("sound 1", inlet=2)
+    patch.find("collide.output~").send("sound 1", inlet=2)
 
 
 def pitch_of(step, root):

@@ -41,7 +41,7 @@ def compile_command(*variables):
 
 @pytest.fixture(scope="module")
 def installed(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("install") / "mes œuvres à côté"
+    folder = tmp_path_factory.mktemp("install") / "mes œuvres ++ à côté"
     run("make", "install", f"PDLIBDIR={folder}")
     return folder / "collide"
 
@@ -80,6 +80,7 @@ def test_install_has_everything_in_its_place(installed):
     nested = [*ROOT.glob("examples/**/*"), *ROOT.glob("help/manual/**/*")]
     expected = {installed / path.name for path in flat}
     expected |= {installed / path.relative_to(ROOT) for path in nested if path.is_file()}
+    expected |= {installed / "parts" / path.name for path in ROOT.glob("examples/parts/*")}
     assert {path for path in installed.rglob("*") if path.is_file()} == expected
     for path in ROOT.glob("help/*.pd"):
         assert (installed / path.name).read_bytes() == path.read_bytes()

@@ -40,13 +40,13 @@ def needs_gem(path):
 
 
 @contextmanager
-def plain_pd(with_screen=False):
+def plain_pd(with_screen=False, flags=()):
     """A Pd that knows nothing of the library. GEM's window needs a screen."""
     if with_screen:
-        with Screen() as screen, screen.start_pd(gui=False, library=False) as pd:
+        with Screen() as screen, screen.start_pd(gui=False, library=False, flags=flags) as pd:
             yield pd
     else:
-        with Pd(library=False) as pd:
+        with Pd(library=False, flags=flags) as pd:
             yield pd
 
 
@@ -75,6 +75,49 @@ def test_it_runs_in_silence_with_a_clean_console(path, locate):
         assert (pd.errors if needs_gem(path) else said) == []
 
 
+@each(sorted(ROOT.glob("examples/*.pd")))
+def test_a_copy_in_another_folder_runs_with_the_installed_library(
+        path, installed, tmp_path):  # noqa: F811
+    with plain_pd(needs_gem(path), flags=("-path", installed.parent)) as pd:
+        pd.open(shutil.copy(path, tmp_path))
+        pd.wait(100)
+        assert pd.errors == []
+
+
+@pytest.mark.parametrize("place", ["standard folder", "preferences"])
+def test_a_copy_finds_the_library_wherever_pd_looks(
+        place, installed, tmp_path, monkeypatch):  # noqa: F811
+    if place == "standard folder":
+        (tmp_path / "pd-externals").symlink_to(installed.parent)
+        monkeypatch.setenv("HOME", str(tmp_path))
+    with plain_pd() as pd:
+        if place == "preferences":
+            pd.send("pd", "add-to-path", "+" + str(installed.parent).replace("+", "++"))
+        pd.open(shutil.copy(ROOT / "examples/harp.pd", tmp_path))
+        assert pd.errors == []
+
+
+def test_a_copy_says_which_file_it_lacks_until_that_is_copied(installed, tmp_path):  # noqa: F811
+    folder = tmp_path / "my pieces"
+    folder.mkdir()
+    copy = shutil.copy(ROOT / "examples/floor-installation.pd", folder)
+    with plain_pd(flags=("-path", installed.parent)) as pd:
+        pd.open(copy)
+        assert sum("copy scenes/floor.txt from" in line for line in pd.console) == 1
+        shutil.copytree(ROOT / "examples/scenes", folder / "scenes")
+        pd.open(copy)
+        assert sum("copy scenes/floor.txt from" in line for line in pd.console) == 1
+
+
+@each(PATCHES)
+def test_it_shows_the_declare_to_type_and_can_be_saved_in_place(path):
+    """Pd saves declarations in the order of their boxes, and the paths must come first."""
+    boxes = re.findall(r"^#X obj \S+ \S+ declare ([^,\n]*)", "\n".join(records(path)), re.M)
+    paths, shown = [box for box in boxes if "collide" in box or ".." in box]
+    assert paths == "-path .. -path ../src/patches"
+    assert shown.startswith("-path collide -lib collide")
+
+
 @each(PATCHES + PARTS)
 def test_its_windows_fit_a_small_screen(path):
     windows = [record.split() for record in records(path) if record.startswith("#N canvas")]
@@ -91,7 +134,8 @@ def test_the_patches_that_it_links_to_exist(path):
 
 @each(PARTS)
 def test_a_part_is_used_and_so_gets_opened(path):
-    use = re.compile(rf"#X obj \S+ \S+ (clone (\S+ )*)?(\S+/)?{re.escape(path.stem)}(,| |$)")
+    """A part that is another name for [collide.NAME] counts as used if that is."""
+    use = re.compile(rf"#X obj \S+ \S+ (clone (\S+ )*)?(\S+/|collide\.)?{re.escape(path.stem)}(,| |$)")
     assert any(use.match(record) for user in PATCHES + PARTS for record in records(user))
 
 
