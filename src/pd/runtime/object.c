@@ -1,6 +1,8 @@
 // Registers classes with Pd, creates and destroys their objects, and dispatches their messages.
 #include "pd/runtime/object.h"
 
+#include "pd/runtime/search_path.h"
+
 #include <assert.h>
 #include <stdio.h>
 #include <string.h>
@@ -311,6 +313,7 @@ bool object_support_setup(void) {
     right_inlet_class =
         class_new(gensym("collide inlet"), NULL, NULL, sizeof(RightInlet), CLASS_PD, A_NULL);
     class_addanything(right_inlet_class, on_right_inlet);
+    search_path_add(class_gethelpdir(right_inlet_class));
     instance_setup();
     return true;
 }
