@@ -34,7 +34,7 @@ bool bodies_reserve(Bodies *bodies, size_t total) {
     return ARRAY_RESERVE(&bodies->records, total) && ARRAY_RESERVE(&bodies->motions, total) &&
            ARRAY_RESERVE(&bodies->proxies, total) && ARRAY_RESERVE(&bodies->flags, total) &&
            ARRAY_RESERVE(&bodies->dirty, total) && ARRAY_RESERVE(&bodies->stale_proxies, total) &&
-           ARRAY_RESERVE(&bodies->selection, total) &&
+           ARRAY_RESERVE(&bodies->selection, total) && ARRAY_RESERVE(&bodies->is_listed, total) &&
            hash_table_reserve(&bodies->slots_by_key, total);
 }
 
@@ -46,6 +46,7 @@ static uint32_t take_slot(Bodies *bodies) {
     }
     assert(bodies->records.count < bodies->records.capacity);
     bodies->flags.items[bodies->records.count] = 0;
+    bodies->is_listed.items[bodies->records.count] = false;
     return (uint32_t)bodies->records.count++;
 }
 
@@ -83,6 +84,7 @@ void bodies_set_geometry(Bodies *bodies, uint32_t slot, Geometry *geometry) {
         bodies->flags.items[slot] |= BODY_OFF_CENTER;
     }
     bodies_mark_dirty(bodies, slot);
+    bodies_group_of(bodies, slot)->revision++;
 }
 
 void bodies_remove(Bodies *bodies, uint32_t slot) {
@@ -94,6 +96,7 @@ void bodies_remove(Bodies *bodies, uint32_t slot) {
     home->members.items[body->place_in_group] = last;
     bodies->records.items[last].place_in_group = body->place_in_group;
     home->by_id.count = 0;
+    home->revision++;
     hash_table_remove(&bodies->slots_by_key, hash_key(body->group, (uint32_t)body->id));
     geometry_release(body->geometry);
     body->geometry = NULL;
@@ -131,6 +134,25 @@ const Slots *bodies_select(Bodies *bodies, BodyKey selector) {
         select_in_group(bodies, group, selector.id);
     }
     return &bodies->selection;
+}
+
+size_t bodies_count_selected(const Bodies *bodies, BodyKey selector) {
+    if (selector.name != ANY_NAME) {
+        uint32_t group = bodies_find_group(bodies, selector.name);
+        if (group == NO_INDEX) {
+            return 0;
+        }
+        return selector.id == ANY_ID ? bodies->groups.items[group].members.count
+                                     : find_member(bodies, group, selector.id) != NO_INDEX;
+    }
+    if (selector.id == ANY_ID) {
+        return bodies->count;
+    }
+    size_t count = 0;
+    for (uint32_t group = 0; group < bodies->groups.count; group++) {
+        count += find_member(bodies, group, selector.id) != NO_INDEX;
+    }
+    return count;
 }
 
 const uint32_t *bodies_by_id(Bodies *bodies, uint32_t group, size_t count) {
@@ -172,6 +194,7 @@ void bodies_free(Bodies *bodies) {
     ARRAY_FREE(&bodies->motions);
     ARRAY_FREE(&bodies->proxies);
     ARRAY_FREE(&bodies->flags);
+    ARRAY_FREE(&bodies->is_listed);
     ARRAY_FREE(&bodies->dirty);
     ARRAY_FREE(&bodies->stale_proxies);
     ARRAY_FREE(&bodies->selection);

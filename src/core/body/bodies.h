@@ -51,7 +51,8 @@ typedef struct {
     Parking parking;
     double timeout;
     double timeout_since;
-    size_t incoming; // the number of bodies that a scene being loaded will add
+    uint64_t revision; // changes when a member is added, removed, moved or reshaped; 0 at first
+    size_t incoming;   // the number of bodies that a scene being loaded will add
 } Group;
 
 typedef struct {
@@ -59,6 +60,7 @@ typedef struct {
     ARRAY(Motion) motions;
     ARRAY(Proxy) proxies;
     ARRAY(uint8_t) flags;
+    ARRAY(bool) is_listed; // scratch, and false between uses
     Slots dirty;
     Slots stale_proxies;
     Slots selection; // scratch, with room for every body
@@ -90,6 +92,9 @@ void bodies_remove(Bodies *bodies, uint32_t slot);
 // The selected bodies' slots, valid until the next selection. Never allocates.
 const Slots *bodies_select(Bodies *bodies, BodyKey selector);
 
+// The number of bodies that bodies_select would list.
+size_t bodies_count_selected(const Bodies *bodies, BodyKey selector);
+
 // The slot of each of the group's first `count` ids, or NO_INDEX. NULL when memory runs out.
 const uint32_t *bodies_by_id(Bodies *bodies, uint32_t group, size_t count);
 
@@ -113,6 +118,31 @@ static inline Placed bodies_placed(const Bodies *bodies, uint32_t slot) {
     return placed_at(bodies->records.items[slot].geometry, bodies_pose(bodies, slot));
 }
 
+// The offset between the two poses from which the velocity is estimated.
+static inline Vector bodies_last_move(const Bodies *bodies, uint32_t slot) {
+    const Motion *motion = &bodies->motions.items[slot];
+    return vector_subtract(motion->latest.pose.position, motion->earlier.pose.position);
+}
+
+static inline Group *bodies_group_of(const Bodies *bodies, uint32_t slot) {
+    return &bodies->groups.items[bodies->records.items[slot].group];
+}
+
+static inline void bodies_mark_proxy_stale(Bodies *bodies, uint32_t slot) {
+    if (!(bodies->flags.items[slot] & BODY_PROXY_STALE)) {
+        ARRAY_APPEND(&bodies->stale_proxies, slot);
+        bodies->flags.items[slot] |= BODY_PROXY_STALE;
+    }
+}
+
+static inline void bodies_mark_dirty(Bodies *bodies, uint32_t slot) {
+    if (!(bodies->flags.items[slot] & BODY_DIRTY)) {
+        ARRAY_APPEND(&bodies->dirty, slot);
+        bodies->flags.items[slot] |= BODY_DIRTY;
+    }
+    bodies_mark_proxy_stale(bodies, slot);
+}
+
 // Stores a pose that the dynamics computed, and keeps a pending jump. It returns whether the body
 // moved.
 static inline bool bodies_set_simulated_pose(Bodies *bodies, uint32_t slot, TimedPose sample) {
@@ -125,6 +155,8 @@ static inline bool bodies_set_simulated_pose(Bodies *bodies, uint32_t slot, Time
     if (will_jump) {
         motion_jump(motion);
     }
+    bodies_mark_proxy_stale(bodies, slot);
+    bodies_group_of(bodies, slot)->revision++;
     return true;
 }
 
@@ -146,19 +178,17 @@ static inline double bodies_pose_interval(const Bodies *bodies, uint32_t slot) {
     return motion_interval(&bodies->motions.items[slot]);
 }
 
+// Whether one body of the pair is in each selection.
+static inline bool bodies_pair_is_selected(const Bodies *bodies, SlotPair pair, BodyKey a,
+                                           BodyKey b) {
+    BodyKey first = bodies_key(bodies, pair.a);
+    BodyKey second = bodies_key(bodies, pair.b);
+    return (key_selects(a, first) && key_selects(b, second)) ||
+           (key_selects(a, second) && key_selects(b, first));
+}
+
 // Returns the pair in reporting order, with A first.
 static inline SlotPair bodies_order(const Bodies *bodies, SlotPair pair) {
     bool is_ordered = key_compare(bodies_key(bodies, pair.a), bodies_key(bodies, pair.b)) < 0;
     return is_ordered ? pair : (SlotPair){pair.b, pair.a};
-}
-
-static inline void bodies_mark_dirty(Bodies *bodies, uint32_t slot) {
-    uint8_t flags = bodies->flags.items[slot];
-    if (!(flags & BODY_DIRTY)) {
-        ARRAY_APPEND(&bodies->dirty, slot);
-    }
-    if (!(flags & BODY_PROXY_STALE)) {
-        ARRAY_APPEND(&bodies->stale_proxies, slot);
-    }
-    bodies->flags.items[slot] = flags | BODY_DIRTY | BODY_PROXY_STALE;
 }

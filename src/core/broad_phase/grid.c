@@ -6,6 +6,8 @@
 
 #include <float.h>
 
+#define GOLDEN_RATIO 1.618
+
 enum { CELLS_PER_CIRCLE = 4, BATCH = MASK_BATCH - LANES };
 
 // Maps positions to cells, with x and y in the first two lanes. The circles' padding covers its
@@ -55,26 +57,57 @@ static double cells_across(double extent, double cell, double torus_size) {
     return torus_size > 0 ? lesser(extent / cell + 3, torus_size / cell) : extent / cell + 3;
 }
 
-static void choose_axes(Grid *grid, const Circle *circles, size_t count, const Space *space) {
+// Measures the circles, and returns the extent of their centres.
+static Vector measure_circles(Grid *grid, const Circle *circles, size_t count, const Space *space) {
     // The slot is masked out because, read as a float, it would be subnormal and slow.
     const Masks no_slot = {-1, -1, -1, 0};
     Floats low = (Floats)((Masks)lanes_load(&circles[0]) & no_slot);
     Floats high = low;
+    Floats total = low;
     for (size_t place = 1; place < count; place++) {
         Floats circle = (Floats)((Masks)lanes_load(&circles[place]) & no_slot);
         low = lanes_select(circle < low, circle, low);
         high = lanes_select(circle > high, circle, high);
+        total += circle;
     }
     grid->largest = high[2];
+    grid->mean_radius = total[2] / (float)count;
+    const bool wraps[] = {space->size.x > 0, space->size.y > 0};
+    for (int axis = 0; axis < 2; axis++) {
+        grid->low[axis] = wraps[axis] ? -INFINITY : low[axis];
+        grid->high[axis] = wraps[axis] ? INFINITY : high[axis];
+    }
+    return (Vector){(double)high[0] - low[0], (double)high[1] - low[1]};
+}
+
+static uint32_t prime_up_to(double limit) {
+    uint32_t number = (uint32_t)limit;
+    for (uint32_t divisor = 2; divisor * divisor <= number; divisor++) {
+        if (number % divisor == 0) {
+            number--;
+            divisor = 1;
+        }
+    }
+    return number;
+}
+
+static void choose_axes(Grid *grid, const Circle *circles, size_t count, const Space *space) {
+    Vector extent = measure_circles(grid, circles, count, space);
     double cell =
         grid->largest > FLT_MIN ? 2.0 * grid->largest * (1 + PROXY_RELATIVE_MARGIN) : INFINITY;
     double most = (double)count * CELLS_PER_CIRCLE;
-    double columns = greater(cells_across((double)high[0] - low[0], cell, space->size.x), 1);
-    double rows = greater(cells_across((double)high[1] - low[1], cell, space->size.y), 1);
+    double columns = greater(cells_across(extent.x, cell, space->size.x), 1);
+    double rows = greater(cells_across(extent.y, cell, space->size.y), 1);
     // When there are too many cells, the longer axis loses them first, since one outlier may be all
-    // that makes it long.
-    double shorter = lesser(lesser(columns, rows), sqrt(most));
-    double longer = lesser(greater(columns, rows), most / shorter);
+    // that makes it long. The cells then repeat, and prime counts in about the golden ratio keep a
+    // diagonal row or a lattice from falling into the same few cells.
+    double shorter = lesser(columns, rows);
+    double longer = greater(columns, rows);
+    if (shorter * longer > most) {
+        shorter = shorter * shorter * GOLDEN_RATIO > most ? prime_up_to(sqrt(most / GOLDEN_RATIO))
+                                                          : shorter;
+        longer = shorter * longer > most ? prime_up_to(most / shorter) : longer;
+    }
     grid->columns = make_axis(columns < rows ? shorter : longer, cell, space->size.x);
     grid->rows = make_axis(columns < rows ? longer : shorter, cell, space->size.y);
 }
@@ -257,6 +290,11 @@ static uint32_t span(GridAxis axis, uint32_t first, uint32_t last, float radius)
     return last - first + 1 + (last < first ? axis.count : 0);
 }
 
+static inline bool is_beyond(const Grid *grid, Floats center, float radius) {
+    return center[0] + radius < grid->low[0] || center[0] - radius > grid->high[0] ||
+           center[1] + radius < grid->low[1] || center[1] - radius > grid->high[1];
+}
+
 void grid_pair_with(const Grid *grid, const Circle *circles, size_t count,
                     PairCollector *collector) {
     CandidateBatch batch;
@@ -265,6 +303,9 @@ void grid_pair_with(const Grid *grid, const Circle *circles, size_t count,
     for (uint32_t place = 0; place < count && !collector_failed(collector); place++) {
         float radius = circles[place].radius + grid->largest;
         Floats center = {circles[place].x, circles[place].y};
+        if (is_beyond(grid, center, radius)) {
+            continue;
+        }
         GridCell first = locate_anywhere(locator, center - radius);
         GridCell last = locate_anywhere(locator, center + radius);
         uint32_t width = span(grid->columns, first.column, last.column, radius);

@@ -27,6 +27,9 @@ typedef struct {
     GridAxis columns;
     GridAxis rows;
     float largest;
+    float mean_radius;
+    float low[2]; // the box around the centres, which is infinite along an axis that wraps
+    float high[2];
     ARRAY(Circle) circles;  // by cell, row after row
     ARRAY(uint32_t) starts; // where each cell's circles start, and then where they all end
 } Grid;

@@ -37,49 +37,73 @@ static size_t split_off_smallest(Circle *circles, size_t count) {
     return small;
 }
 
-void multilevel_grid_pair_with(const MultilevelGrid *levels, const Circle *circles, size_t count,
-                               bool are_self_ignoring, PairCollector *collector) {
-    int first = are_self_ignoring ? levels->self_ignoring_grid_count : 0;
-    for (int grid = first; grid < levels->grid_count; grid++) {
-        grid_pair_with(&levels->grids[grid], circles, count, collector);
-    }
-}
-
-// Builds a grid for each size class, and finds its pairs with itself and with the earlier grids.
-static void add_grids(MultilevelGrid *levels, Circle *circles, size_t count, bool are_self_ignoring,
-                      PairCollector *collector) {
-    for (int size = 1; count > 0 && !collector_failed(collector); size++) {
+// Builds a grid for each size class.
+static bool add_grids(MultilevelGrid *levels, Circle *circles, size_t count, const Space *space) {
+    for (int size = 1; count > 0; size++) {
         size_t taken = size == SIZE_CLASSES ? count : split_off_smallest(circles, count);
-        Grid *grid = &levels->grids[levels->grid_count];
-        if (!grid_build(grid, circles, taken, collector->space)) {
-            collector->is_out_of_memory = true;
-            return;
-        }
-        if (!are_self_ignoring) {
-            multilevel_grid_pair_with(levels, circles, taken, false, collector);
-            grid_pair_within(grid, collector);
+        if (!grid_build(&levels->grids[levels->grid_count], circles, taken, space)) {
+            return false;
         }
         levels->grid_count++;
         circles += taken;
         count -= taken;
     }
+    return true;
 }
 
-void multilevel_grid_build(MultilevelGrid *levels, Circle *circles, size_t ignoring_count,
-                           size_t count, PairCollector *collector) {
+bool multilevel_grid_build(MultilevelGrid *levels, Circle *circles, size_t ignoring_count,
+                           size_t count, const Space *space) {
     levels->grid_count = 0;
-    add_grids(levels, circles, ignoring_count, true, collector);
+    bool is_built = add_grids(levels, circles, ignoring_count, space);
     levels->self_ignoring_grid_count = levels->grid_count;
-    add_grids(levels, circles + ignoring_count, count - ignoring_count, false, collector);
+    return is_built && add_grids(levels, circles + ignoring_count, count - ignoring_count, space);
 }
 
-double circles_mean_radius(const Circle *circles, size_t count) {
-    return count > 0 ? mean_radius_up_to(circles, count, INFINITY) : 0;
+// Pairs the circles of one grid with those of the grids from `from` up to `to`.
+static void pair_with_grids(const Grid *grid, const Grid *from, const Grid *to,
+                            PairCollector *collector) {
+    for (const Grid *other = from; other < to; other++) {
+        grid_pair_with(other, grid->circles.items, grid->circles.count, collector);
+    }
+}
+
+void multilevel_grid_pair_within(const MultilevelGrid *levels, PairCollector *collector) {
+    for (int index = levels->self_ignoring_grid_count; index < levels->grid_count; index++) {
+        const Grid *grid = &levels->grids[index];
+        pair_with_grids(grid, levels->grids, grid, collector);
+        grid_pair_within(grid, collector);
+    }
+}
+
+void multilevel_grid_pair_across(const MultilevelGrid *first, const MultilevelGrid *second,
+                                 PairCollector *collector) {
+    for (int index = 0; index < first->grid_count; index++) {
+        int skipped =
+            index < first->self_ignoring_grid_count ? second->self_ignoring_grid_count : 0;
+        pair_with_grids(&first->grids[index], second->grids + skipped,
+                        second->grids + second->grid_count, collector);
+    }
+}
+
+void multilevel_grid_pair_with(const MultilevelGrid *levels, const Circle *circles, size_t count,
+                               PairCollector *collector) {
+    for (int index = 0; index < levels->grid_count; index++) {
+        grid_pair_with(&levels->grids[index], circles, count, collector);
+    }
+}
+
+float multilevel_grid_typical_radius(const MultilevelGrid *levels) {
+    const Grid *fullest = levels->grids;
+    for (int index = 1; index < levels->grid_count; index++) {
+        if (levels->grids[index].circles.count > fullest->circles.count) {
+            fullest = &levels->grids[index];
+        }
+    }
+    return levels->grid_count > 0 ? fullest->mean_radius : 0;
 }
 
 void multilevel_grid_free(MultilevelGrid *levels) {
     for (size_t grid = 0; grid < COUNT_OF(levels->grids); grid++) {
         grid_free(&levels->grids[grid]);
     }
-    ARRAY_FREE(&levels->pairs);
 }

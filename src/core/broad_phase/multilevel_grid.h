@@ -10,19 +10,25 @@ typedef struct {
     Grid grids[2 * SIZE_CLASSES]; // the self-ignoring group's come first
     int self_ignoring_grid_count;
     int grid_count;
-    SlotPairs pairs; // for the escapees, this includes their pairs with the main list
-    double density;  // bodies per unit area near a member, estimated from the pairs
 } MultilevelGrid;
 
-// Sorts the circles into grids, reordering them, and collects their pairs. The first
-// `ignoring_count` circles are not paired with each other.
-void multilevel_grid_build(MultilevelGrid *levels, Circle *circles, size_t ignoring_count,
-                           size_t count, PairCollector *collector);
+// Sorts the circles into grids, reordering them. The first `ignoring_count` circles will not be
+// paired with each other. False when memory runs out.
+bool multilevel_grid_build(MultilevelGrid *levels, Circle *circles, size_t ignoring_count,
+                           size_t count, const Space *space);
+
+// Collects the pairs of members that overlap.
+void multilevel_grid_pair_within(const MultilevelGrid *levels, PairCollector *collector);
+
+// Collects the overlaps of the members of two grids. Those of `first` come first in their pairs.
+void multilevel_grid_pair_across(const MultilevelGrid *first, const MultilevelGrid *second,
+                                 PairCollector *collector);
 
 // Collects the members that overlap each of the given circles, which come first in their pairs.
 void multilevel_grid_pair_with(const MultilevelGrid *levels, const Circle *circles, size_t count,
-                               bool are_self_ignoring, PairCollector *collector);
+                               PairCollector *collector);
+
+// The mean radius in the size class that has the most members, or 0 when there are none.
+float multilevel_grid_typical_radius(const MultilevelGrid *levels);
 
 void multilevel_grid_free(MultilevelGrid *levels);
-
-double circles_mean_radius(const Circle *circles, size_t count);

@@ -1,5 +1,4 @@
-// Maintains the Verlet neighbour list: detects escapees, chooses the skin width, and rebuilds the
-// list in part or in full.
+// Maintains the Verlet neighbour list: detects escapees, and rebuilds the list in part or in full.
 #include "core/broad_phase/neighbor_list.h"
 
 #include "core/broad_phase/pair_batch.h"
@@ -7,16 +6,15 @@
 
 enum {
     MOST_PAIRS = 8 * LIMIT_CONTACTS,
-    MOST_COMPARISONS = 8 * MOST_PAIRS,
-    DISPLACEMENT_SAMPLES = 16,
+    COMPARISONS_PER_PAIR = 8,
     ESCAPEE_COST = 3,  // of pairing an escapee, relative to a body in a full rebuild
-    PAIRING_COST = 12, // of pairing a body, relative to checking a listed pair
-    LONGEST_SKIN = 64  // in steps of mean displacement
+    GRIDDING_COST = 2, // of putting a body in a grid, relative to testing it in a query
 };
 
 bool broad_phase_reserve(BroadPhase *broad, size_t slot_count) {
-    return ARRAY_RESERVE(&broad->skins, slot_count) && ARRAY_RESERVE(&broad->circles, slot_count) &&
-           ARRAY_RESERVE(&broad->escapee_slots, slot_count);
+    return skins_reserve(&broad->skins, slot_count) && ARRAY_RESERVE(&broad->circles, slot_count) &&
+           ARRAY_RESERVE(&broad->escapee_slots, slot_count) &&
+           ARRAY_RESERVE(&broad->skinless, slot_count);
 }
 
 // The distance along one axis, either direct or across one seam, whichever is shorter.
@@ -26,69 +24,44 @@ static inline float wrapped_distance(float offset, float size) {
     return direct < over_seam ? direct : over_seam;
 }
 
+static void escape(BroadPhase *broad, Bodies *bodies, uint32_t slot) {
+    uint8_t *flags = &bodies->flags.items[slot];
+    if (!(*flags & BODY_IN_ESCAPEE_LIST)) {
+        ARRAY_APPEND(&broad->escapee_slots, slot);
+    }
+    *flags = (uint8_t)((*flags & ~BODY_IN_MAIN_LIST) | BODY_IN_ESCAPEE_LIST);
+    if (broad->skins.radius.items[slot] != NO_SKIN) {
+        broad->skins.radius.items[slot] = NO_SKIN;
+        ARRAY_APPEND(&broad->skinless, slot);
+    }
+}
+
 void broad_phase_check(BroadPhase *broad, Bodies *bodies, const Space *space, const uint32_t *slots,
                        size_t count) {
     Seams seams = seams_from(space);
-    uint8_t *flags = bodies->flags.items;
+    const Skins *skins = &broad->skins;
     for (const uint32_t *slot = slots; slot < slots + count; slot++) {
-        const SkinCircle *skin = &broad->skins.items[*slot];
         const Proxy *proxy = &bodies->proxies.items[*slot];
-        if (skin_holds(skin, wrapped_distance(proxy->x - skin->x, seams.width),
-                       wrapped_distance(proxy->y - skin->y, seams.height))) {
-            continue;
+        float across = wrapped_distance(proxy->x - skins->x.items[*slot], seams.width);
+        float down = wrapped_distance(proxy->y - skins->y.items[*slot], seams.height);
+        if (!skin_holds(skins, *slot, across, down)) {
+            escape(broad, bodies, *slot);
         }
-        if (!(flags[*slot] & BODY_IN_ESCAPEE_LIST)) {
-            ARRAY_APPEND(&broad->escapee_slots, *slot);
-        }
-        flags[*slot] = (uint8_t)((flags[*slot] & ~BODY_IN_MAIN_LIST) | BODY_IN_ESCAPEE_LIST);
-        broad->escapees_are_stale = true;
     }
 }
 
 void broad_phase_place(BroadPhase *broad, Bodies *bodies, const Space *space, uint32_t slot,
                        const Proxy *proxy) {
-    SkinCircle *skin = &broad->skins.items[slot];
+    Skins *skins = &broad->skins;
     if (isnan(bodies->proxies.items[slot].x)) {
-        *skin = (SkinCircle){0, 0, -1, -1};
+        skins->x.items[slot] = proxy->x;
+        skins->y.items[slot] = proxy->y;
+        escape(broad, bodies, slot);
     }
     bodies->proxies.items[slot] = *proxy;
-    float margin = skin->radius - proxy->radius;
-    skin->margin_squared = margin * fabsf(margin);
+    float margin = skins->radius.items[slot] - proxy->radius;
+    skins->margin_squared.items[slot] = margin * fabsf(margin);
     broad_phase_check(broad, bodies, space, &slot, 1);
-}
-
-// Estimates how far the escapees move in one step, from a sample of them.
-static double sample_displacement(const BroadPhase *broad, const Bodies *bodies,
-                                  const Space *space) {
-    size_t stride = broad->escapee_slots.count / DISPLACEMENT_SAMPLES + 1;
-    double total = 0;
-    double samples = 0;
-    for (size_t place = 0; place < broad->escapee_slots.count; place += stride) {
-        uint32_t slot = broad->escapee_slots.items[place];
-        const Motion *motion = &bodies->motions.items[slot];
-        Vector move = vector_subtract(motion->latest.pose.position, motion->earlier.pose.position);
-        total +=
-            greater(vector_length(space_shortest(space, move)), bodies->proxies.items[slot].slop);
-        samples++;
-    }
-    return samples > 0 ? total / samples : 0;
-}
-
-// A wider skin lasts for more steps, but lists more pairs to check in each. The total cost is least
-// where margin^2 (radius + margin) = PAIRING_COST mean_displacement / (4 pi density), which is
-// solved by fixed-point iteration.
-static double best_margin(double mean_displacement, double radius, double density) {
-    if (!(density > 0 && mean_displacement > 0)) {
-        return radius / 16;
-    }
-    double target = PAIRING_COST * mean_displacement / (4 * PI * density);
-    double margin = mean_displacement;
-    for (int round = 0; round < 4; round++) {
-        margin = sqrt(target / (radius + margin));
-    }
-    // Even a stationary body needs some skin, because its proxy may grow or be swept through a
-    // rotation.
-    return greater(lesser(margin, LONGEST_SKIN * mean_displacement), radius / 16);
 }
 
 // Moves the self-ignoring group's circles to the front, and returns their number.
@@ -106,9 +79,10 @@ static size_t split_off_self_ignoring(BroadPhase *broad, const Bodies *bodies) {
     return ignoring_count;
 }
 
-static PairCollector start_collector(const Space *space, SlotPairs *pairs) {
+static PairCollector start_collector(const Space *space, SlotPairs *pairs, size_t pair_limit) {
     pairs->count = 0;
-    return (PairCollector){space, pairs, MOST_PAIRS, MOST_COMPARISONS, false, false};
+    return (PairCollector){space, pairs, pair_limit, COMPARISONS_PER_PAIR * pair_limit,
+                           false, false};
 }
 
 // The main grids still hold the bodies that have escaped, so their pairs must be dropped.
@@ -121,28 +95,50 @@ static void drop_escaped(SlotPairs *pairs, const Bodies *bodies) {
     pairs->count = kept;
 }
 
-// Gives each circle in the scratch list a skin of width `margin`, and finds their pairs.
-static PairCollector pair_circles(BroadPhase *broad, MultilevelGrid *levels, const Bodies *bodies,
-                                  const Space *space, float margin) {
-    Circle *circles = broad->circles.items;
-    size_t count = broad->circles.count;
-    for (size_t place = 0; place < count; place++) {
-        Circle *circle = &circles[place];
-        const Proxy *proxy = &bodies->proxies.items[circle->slot];
-        *circle = (Circle){proxy->x, proxy->y, proxy->radius + margin, circle->slot};
-        broad->skins.items[circle->slot] =
-            (SkinCircle){proxy->x, proxy->y, circle->radius, margin * margin};
-        circle->radius += proxy_padding(proxy, space) + margin * PROXY_RELATIVE_MARGIN;
+// Estimates how far a body's proxy moves in one step.
+static inline float displacement_of(const Bodies *bodies, const Space *space, uint32_t slot) {
+    float move = sqrtf((float)vector_square(space_shortest(space, bodies_last_move(bodies, slot))));
+    float slop = bodies->proxies.items[slot].slop;
+    return move > slop ? move : slop;
+}
+
+// Gives each body in the scratch list a new skin circle, and sorts the circles into grids.
+static bool build_grids(BroadPhase *broad, NeighborList *list, const Bodies *bodies,
+                        const Space *space, bool has_margins) {
+    // A few escapees measure the density poorly, so the main list's is their lower bound.
+    Crowding crowding = {(float)greater(list->crowding.density, broad->main.crowding.density),
+                         list->crowding.reach};
+    Skins *skins = &broad->skins;
+    for (size_t place = 0; place < broad->circles.count; place++) {
+        uint32_t slot = broad->circles.items[place].slot;
+        const Proxy *proxy = &bodies->proxies.items[slot];
+        float displacement = displacement_of(bodies, space, slot);
+        float margin = has_margins ? skin_margin(crowding, proxy->radius, displacement) : 0;
+        skins->x.items[slot] = proxy->x;
+        skins->y.items[slot] = proxy->y;
+        skins->radius.items[slot] = proxy->radius + margin;
+        skins->margin_squared.items[slot] = margin * margin;
+        float padding = proxy_padding(proxy, space) + margin * PROXY_RELATIVE_MARGIN;
+        broad->circles.items[place] =
+            (Circle){proxy->x, proxy->y, proxy->radius + margin + padding, slot};
     }
-    PairCollector collector = start_collector(space, &levels->pairs);
+    broad->bodies_gridded += broad->circles.count;
+    list->lacks_pairs = true;
     size_t ignoring_count = split_off_self_ignoring(broad, bodies);
-    if (levels == &broad->escapees) {
-        multilevel_grid_pair_with(&broad->main, circles, ignoring_count, true, &collector);
-        multilevel_grid_pair_with(&broad->main, circles + ignoring_count, count - ignoring_count,
-                                  false, &collector);
-        drop_escaped(&levels->pairs, bodies);
+    broad->main_is_stale = !multilevel_grid_build(&list->levels, broad->circles.items,
+                                                  ignoring_count, broad->circles.count, space);
+    return !broad->main_is_stale;
+}
+
+static PairCollector find_pairs(BroadPhase *broad, NeighborList *list, const Bodies *bodies,
+                                const Space *space, size_t pair_limit) {
+    PairCollector collector = start_collector(space, &list->pairs, pair_limit);
+    if (list == &broad->escapees) {
+        multilevel_grid_pair_across(&list->levels, &broad->main.levels, &collector);
+        drop_escaped(&list->pairs, bodies);
     }
-    multilevel_grid_build(levels, circles, ignoring_count, count, &collector);
+    multilevel_grid_pair_within(&list->levels, &collector);
+    broad->comparisons += COMPARISONS_PER_PAIR * pair_limit - collector.comparisons_left;
     return collector;
 }
 
@@ -156,24 +152,34 @@ static bool collector_check(const PairCollector *collector, Problem *problem) {
     return !collector->is_out_of_memory || FAIL_MEMORY(problem);
 }
 
-static bool rebuild(BroadPhase *broad, MultilevelGrid *levels, const Bodies *bodies,
-                    const Space *space, Problem *problem) {
-    size_t count = broad->circles.count;
-    double radius = circles_mean_radius(broad->circles.items, count);
-    double margin = best_margin(broad->mean_displacement, radius, levels->density);
-    PairCollector collector = pair_circles(broad, levels, bodies, space, (float)margin);
-    if (collector.is_crowded && margin > 0) {
-        margin = 0;
-        collector = pair_circles(broad, levels, bodies, space, 0);
-    }
-    double area = 2 * PI * (radius + margin) * (radius + margin) * (double)count;
-    levels->density = area > 0 ? (double)(levels->pairs.count + 1) / area : 0;
-    return collector_check(&collector, problem);
+static void measure_crowding(NeighborList *list, size_t count) {
+    double reach = multilevel_grid_typical_radius(&list->levels);
+    double area = 2 * PI * reach * reach * (double)count;
+    list->crowding =
+        (Crowding){area > 0 ? (float)((double)list->pairs.count / area) : 0, (float)reach};
+    list->pair_ratio = count > 0 ? list->pairs.count / count : 0;
 }
 
-static inline void list_circle(BroadPhase *broad, const Bodies *bodies, uint32_t slot) {
-    const Proxy *proxy = &bodies->proxies.items[slot];
-    ARRAY_APPEND(&broad->circles, (Circle){proxy->x, proxy->y, proxy->radius, slot});
+// Bodies that have suddenly gathered make far more pairs than their margins were chosen for. The
+// first attempt therefore has a budget, and the second has no margins.
+static bool rebuild(BroadPhase *broad, NeighborList *list, const Bodies *bodies, const Space *space,
+                    Problem *problem) {
+    size_t count = broad->circles.count;
+    double budget = (4 * (double)list->pair_ratio + 16) * (double)count + (double)bodies->count;
+    if (!build_grids(broad, list, bodies, space, true)) {
+        return FAIL_MEMORY(problem);
+    }
+    PairCollector collector =
+        find_pairs(broad, list, bodies, space, (size_t)lesser(budget + MASK_BATCH, MOST_PAIRS));
+    if (collector.is_crowded) {
+        if (!build_grids(broad, list, bodies, space, false)) {
+            return FAIL_MEMORY(problem);
+        }
+        collector = find_pairs(broad, list, bodies, space, MOST_PAIRS);
+    }
+    measure_crowding(list, count);
+    list->lacks_pairs = collector_failed(&collector);
+    return collector_check(&collector, problem);
 }
 
 static void list_all_bodies(BroadPhase *broad, Bodies *bodies) {
@@ -181,11 +187,12 @@ static void list_all_bodies(BroadPhase *broad, Bodies *bodies) {
         bodies->flags.items[slot] &= (uint8_t)~BODY_IN_ESCAPEE_LIST;
         if (bodies_have(bodies, slot, BODY_PRESENT)) {
             bodies->flags.items[slot] |= BODY_IN_MAIN_LIST;
-            list_circle(broad, bodies, slot);
+            ARRAY_APPEND(&broad->circles, (Circle){.slot = slot});
         }
     }
     broad->escapee_slots.count = 0;
-    broad->escapees.grid_count = 0;
+    broad->escapees.levels.grid_count = 0;
+    broad->escapees.lacks_pairs = false;
     broad->escapees.pairs.count = 0;
     broad->main_count = bodies->count;
     broad->partial_rebuild_cost = 0;
@@ -197,7 +204,7 @@ static void list_escapees(BroadPhase *broad, Bodies *bodies) {
         uint32_t slot = broad->escapee_slots.items[place];
         if (bodies_have(bodies, slot, BODY_PRESENT)) {
             broad->escapee_slots.items[kept++] = slot;
-            list_circle(broad, bodies, slot);
+            ARRAY_APPEND(&broad->circles, (Circle){.slot = slot});
         } else {
             bodies->flags.items[slot] &= (uint8_t)~BODY_IN_ESCAPEE_LIST;
         }
@@ -208,11 +215,13 @@ static void list_escapees(BroadPhase *broad, Bodies *bodies) {
 // Counts the escapees that have used less than half of their skin, and would be cheaper in the main
 // list.
 static size_t count_idle_escapees(const BroadPhase *broad, const Bodies *bodies) {
+    const Skins *skins = &broad->skins;
     size_t idle = 0;
     for (size_t place = 0; place < broad->escapee_slots.count; place++) {
-        const SkinCircle *skin = &broad->skins.items[broad->escapee_slots.items[place]];
-        const Proxy *proxy = &bodies->proxies.items[broad->escapee_slots.items[place]];
-        idle += skin_holds(skin, 2 * (proxy->x - skin->x), 2 * (proxy->y - skin->y));
+        uint32_t slot = broad->escapee_slots.items[place];
+        const Proxy *proxy = &bodies->proxies.items[slot];
+        idle += skin_holds(skins, slot, 2 * (proxy->x - skins->x.items[slot]),
+                           2 * (proxy->y - skins->y.items[slot]));
     }
     return idle;
 }
@@ -240,24 +249,46 @@ static uint32_t find_self_ignoring_group(const Bodies *bodies, const Rules *rule
     return found;
 }
 
+// Puts the members of the list that is to be rebuilt in the scratch list, and returns that list.
+static NeighborList *list_members(BroadPhase *broad, Bodies *bodies, const Rules *rules,
+                                  bool rebuilds_all) {
+    for (size_t place = 0; place < broad->skinless.count; place++) {
+        broad->skins.radius.items[broad->skinless.items[place]] = 0;
+    }
+    broad->skinless.count = 0;
+    broad->scan_cost = 0;
+    broad->circles.count = 0;
+    if (!rebuilds_all) {
+        list_escapees(broad, bodies);
+        return &broad->escapees;
+    }
+    broad->self_ignoring_group = find_self_ignoring_group(bodies, rules);
+    list_all_bodies(broad, bodies);
+    return &broad->main;
+}
+
 bool broad_phase_update(BroadPhase *broad, Bodies *bodies, const Rules *rules, const Space *space,
                         Problem *problem) {
-    if (bodies->records.count == 0 || (!broad->escapees_are_stale && !broad->main_is_stale)) {
+    bool is_current = broad->skinless.count == 0 && !broad->main_is_stale &&
+                      !broad->main.lacks_pairs && !broad->escapees.lacks_pairs;
+    if (bodies->records.count == 0 || is_current) {
         return true;
     }
-    broad->mean_displacement = sample_displacement(broad, bodies, space);
-    broad->circles.count = 0;
-    bool rebuilds_all = needs_full_rebuild(broad, bodies);
-    if (rebuilds_all) {
-        broad->self_ignoring_group = find_self_ignoring_group(bodies, rules);
-        list_all_bodies(broad, bodies);
-    } else {
-        list_escapees(broad, bodies);
+    bool rebuilds_all = broad->main.lacks_pairs || needs_full_rebuild(broad, bodies);
+    return rebuild(broad, list_members(broad, bodies, rules, rebuilds_all), bodies, space, problem);
+}
+
+// A search tests every skinless body. They are put in a grid once that has cost as much as
+// building the grid would, so moves and queries may alternate cheaply.
+bool broad_phase_prepare_search(BroadPhase *broad, Bodies *bodies, const Rules *rules,
+                                const Space *space, Problem *problem) {
+    broad->scan_cost += broad->skinless.count;
+    bool is_worth_it = broad->scan_cost > GRIDDING_COST * broad->escapee_slots.count;
+    if (bodies->records.count == 0 || !(is_worth_it || broad->main_is_stale)) {
+        return true;
     }
-    broad->escapees_are_stale = false;
-    broad->main_is_stale =
-        !rebuild(broad, rebuilds_all ? &broad->main : &broad->escapees, bodies, space, problem);
-    return !broad->main_is_stale;
+    NeighborList *list = list_members(broad, bodies, rules, needs_full_rebuild(broad, bodies));
+    return build_grids(broad, list, bodies, space, true) || FAIL_MEMORY(problem);
 }
 
 // Runs the circle filter on the pairs in which one body is dirty and both have all the `needed`
@@ -292,8 +323,9 @@ static bool main_list_has_dirty(const Bodies *bodies) {
 
 bool broad_phase_close_pairs(BroadPhase *broad, const Bodies *bodies, const Space *space,
                              SlotPairs *close, Problem *problem) {
-    assert(bodies->stale_proxies.count == 0 && !broad->escapees_are_stale);
+    assert(bodies->stale_proxies.count == 0 && broad->skinless.count == 0);
     close->count = 0;
+    broad->comparisons += broad->main.pairs.count + broad->escapees.pairs.count;
     if (bodies->dirty.count == bodies->records.count && broad->main_count == bodies->count &&
         broad->escapee_slots.count == 0) {
         // Every body has moved and none has come or gone, so every pair is live.
@@ -307,20 +339,32 @@ bool broad_phase_close_pairs(BroadPhase *broad, const Bodies *bodies, const Spac
            FAIL_MEMORY(problem);
 }
 
-bool broad_phase_near(const BroadPhase *broad, const Bodies *bodies, const Space *space,
-                      Circle circle, SlotPairs *near, Problem *problem) {
-    PairCollector collector = start_collector(space, near);
-    multilevel_grid_pair_with(&broad->main, &circle, 1, false, &collector);
+bool broad_phase_near_any(const BroadPhase *broad, const Bodies *bodies, const Space *space,
+                          const Circle *circles, size_t count, SlotPairs *near, Problem *problem) {
+    PairCollector collector = start_collector(space, near, SIZE_MAX / COMPARISONS_PER_PAIR);
+    multilevel_grid_pair_with(&broad->main.levels, circles, count, &collector);
     drop_escaped(near, bodies);
-    multilevel_grid_pair_with(&broad->escapees, &circle, 1, false, &collector);
+    multilevel_grid_pair_with(&broad->escapees.levels, circles, count, &collector);
+    if (!ARRAY_RESERVE(near, near->count + broad->skinless.count)) {
+        return FAIL_MEMORY(problem);
+    }
+    for (size_t place = 0; place < broad->skinless.count; place++) {
+        ARRAY_APPEND(near, (SlotPair){circles[0].slot, broad->skinless.items[place]});
+    }
     return collector_check(&collector, problem);
 }
 
+static void free_list(NeighborList *list) {
+    multilevel_grid_free(&list->levels);
+    ARRAY_FREE(&list->pairs);
+}
+
 void broad_phase_free(BroadPhase *broad) {
-    multilevel_grid_free(&broad->main);
-    multilevel_grid_free(&broad->escapees);
-    ARRAY_FREE(&broad->skins);
+    free_list(&broad->main);
+    free_list(&broad->escapees);
+    skins_free(&broad->skins);
     ARRAY_FREE(&broad->circles);
     ARRAY_FREE(&broad->live_pairs);
     ARRAY_FREE(&broad->escapee_slots);
+    ARRAY_FREE(&broad->skinless);
 }

@@ -161,7 +161,7 @@ static bool count_incoming(World *world, const Shape *shapes, size_t count, Prob
         world->bodies.groups.items[group].incoming = 0;
     }
     for (const Shape *shape = shapes; shape < shapes + count; shape++) {
-        if (!world_check_copies(world, shape->geometry, shape->pose, problem)) {
+        if (!world_check_size(&world->settings.torus, shape->geometry, problem)) {
             return FAIL(problem, "%s %d: %s", shape->key.name, (int)shape->key.id, problem->text);
         }
         uint32_t group = bodies_make_group(&world->bodies, shape->key.name);

@@ -18,15 +18,13 @@ static inline void world_move_slot(World *world, uint32_t slot, TimedPose sample
     if (has_moved) {
         bodies_mark_dirty(bodies, slot);
         bodies->flags.items[slot] |= BODY_FRESH;
+        bodies_group_of(bodies, slot)->revision++;
     }
 }
 
 // Returns the selected slots. It fails with NULL when the selector names one body that does not
 // exist.
 const Slots *world_select_existing(World *world, BodyKey selector, Problem *problem);
-
-// Fails when the shape would need too many copies on the world's torus.
-bool world_check_copies(const World *world, const Geometry *geometry, Pose pose, Problem *problem);
 
 static inline Pose world_wrapped_pose(const World *world, uint32_t slot) {
     Pose pose = bodies_pose(&world->bodies, slot);

@@ -80,7 +80,7 @@ move_run(World *world, const GroupMove *move, const uint32_t *next, const uint32
     const uint32_t *slots = move->slots;
     const double now = move->columns->now;
     const double regular_until = motion_regular_until(now);
-    const SkinCircle *skins = world->broad.skins.items;
+    const Skins *skins = &world->broad.skins;
     Motion *motions = world->bodies.motions.items;
     Proxy *proxies = world->bodies.proxies.items;
     uint8_t *flags = world->bodies.flags.items;
@@ -105,7 +105,8 @@ move_run(World *world, const GroupMove *move, const uint32_t *next, const uint32
             continue;
         }
         *escapees_end = (uint32_t)slot;
-        escapees_end += !skin_holds(&skins[slot], x - skins[slot].x, y - skins[slot].y);
+        escapees_end +=
+            !skin_holds(skins, slot, x - skins->x.items[slot], y - skins->y.items[slot]);
         proxies[slot].x = x;
         proxies[slot].y = y;
         proxies[slot].angle = (float)pose.angle;
@@ -218,6 +219,7 @@ static void move_group(World *world, Group *group, const PoseColumns *columns) {
         size_t end = first + BATCH < columns->count ? first + BATCH : columns->count;
         move_batch(world, &move, first, end, may_run(world, columns));
     }
+    group->revision++;
     move.parking->earlier_time = move.parking->latest_time;
     move.parking->latest_time = columns->now;
     broad_phase_check(&world->broad, &world->bodies, &world->space, move.escapees->items,

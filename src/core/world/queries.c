@@ -1,8 +1,9 @@
-// Read-only questions about a world: its bodies, its contacts, the least gap between groups, and
-// shape and ray queries. None of them changes the events that follow.
+// Read-only questions about a world: its groups, bodies and contacts, and shape and ray queries.
+// None of them changes the events that follow.
 #include "core/base/sort.h"
 #include "core/narrow_phase/ray_cast.h"
 #include "core/world/body_poses.h"
+#include "core/world/spatial_search.h"
 
 size_t world_body_count(const World *world) {
     return world->bodies.count;
@@ -14,6 +15,34 @@ size_t world_contact_count(const World *world) {
 
 uint64_t world_revision(const World *world) {
     return world->revision;
+}
+
+WorldWork world_work(const World *world) {
+    WorldWork work = world->work;
+    work.bodies_gridded = world->broad.bodies_gridded;
+    work.comparisons = world->broad.comparisons;
+    return work;
+}
+
+size_t world_group_count(const World *world) {
+    return world->bodies.groups.count;
+}
+
+GroupState world_group_at(const World *world, size_t index) {
+    const Group *group = &world->bodies.groups.items[index];
+    return (GroupState){group->name, group->members.count, group->revision};
+}
+
+GroupState world_group(const World *world, const char *name) {
+    if (name == ANY_NAME) {
+        GroupState all = {ANY_NAME, world->bodies.count, 0};
+        for (size_t index = 0; index < world->bodies.groups.count; index++) {
+            all.revision += world->bodies.groups.items[index].revision;
+        }
+        return all;
+    }
+    uint32_t index = bodies_find_group(&world->bodies, name);
+    return index == NO_INDEX ? (GroupState){name, 0, 0} : world_group_at(world, index);
 }
 
 static BodyState body_state(const World *world, uint32_t slot) {
@@ -32,49 +61,93 @@ bool world_find(const World *world, BodyKey key, BodyState *state) {
     return slot != NO_INDEX;
 }
 
-static bool is_named(const World *world, Names names, uint32_t slot) {
-    if (!bodies_have(&world->bodies, slot, BODY_PRESENT)) {
-        return false;
-    }
-    for (size_t place = 0; place < names.count; place++) {
-        if (key_selects((BodyKey){names.names[place], ANY_ID}, bodies_key(&world->bodies, slot))) {
-            return true;
-        }
-    }
-    return names.count == 0;
-}
-
 static bool is_older(const void *a, const void *b, const void *context) {
     (void)context;
     return ((const BodyState *)a)->serial < ((const BodyState *)b)->serial;
 }
 
-bool world_list(const World *world, Names names, BodyStates *states, Problem *problem) {
-    states->count = 0;
-    if (!ARRAY_RESERVE(states, world->bodies.count)) {
-        return FAIL_MEMORY(problem);
-    }
-    bool is_sorted = true;
-    uint64_t serial = 0;
-    for (uint32_t slot = 0; slot < world->bodies.records.count; slot++) {
-        if (is_named(world, names, slot)) {
-            BodyState state = body_state(world, slot);
-            is_sorted &= state.serial > serial;
-            serial = state.serial;
-            ARRAY_APPEND(states, state);
+static void sort_by_age(BodyStates *states) {
+    for (size_t place = 1; place < states->count; place++) {
+        if (states->items[place].serial < states->items[place - 1].serial) {
+            sort_items(states->items, states->count, sizeof(BodyState), is_older, NULL);
+            return;
         }
     }
-    if (!is_sorted) {
-        sort_items(states->items, states->count, sizeof(BodyState), is_older, NULL);
+}
+
+static bool list_every_body(const World *world, BodyStates *states) {
+    if (!ARRAY_RESERVE(states, world->bodies.count)) {
+        return false;
+    }
+    for (uint32_t slot = 0; states->count < world->bodies.count; slot++) {
+        if (bodies_have(&world->bodies, slot, BODY_PRESENT)) {
+            ARRAY_APPEND(states, body_state(world, slot));
+        }
     }
     return true;
 }
 
-static bool pair_is_selected(const World *world, SlotPair pair, BodyKey a, BodyKey b) {
-    BodyKey first = bodies_key(&world->bodies, pair.a);
-    BodyKey second = bodies_key(&world->bodies, pair.b);
-    return (key_selects(a, first) && key_selects(b, second)) ||
-           (key_selects(a, second) && key_selects(b, first));
+static bool list_groups(const World *world, Names names, BodyStates *states) {
+    for (size_t index = 0; index < names.count; index++) {
+        uint32_t group = bodies_find_group(&world->bodies, names.names[index]);
+        if (group == NO_INDEX || names_include(names, index, names.names[index])) {
+            continue;
+        }
+        const Slots *members = &world->bodies.groups.items[group].members;
+        if (!ARRAY_RESERVE(states, states->count + members->count)) {
+            return false;
+        }
+        for (size_t place = 0; place < members->count; place++) {
+            ARRAY_APPEND(states, body_state(world, members->items[place]));
+        }
+    }
+    return true;
+}
+
+bool world_list(const World *world, Names names, BodyStates *states, Problem *problem) {
+    states->count = 0;
+    if (!(names_are_all(names) ? list_every_body(world, states)
+                               : list_groups(world, names, states))) {
+        return FAIL_MEMORY(problem);
+    }
+    sort_by_age(states);
+    return true;
+}
+
+// Lists the bodies near the capsule whose bounding boxes also reach `box`.
+static bool list_near(World *world, Names names, Capsule capsule, Bounds box, BodyStates *states,
+                      Problem *problem) {
+    states->count = 0;
+    if (!world_search(world, names, ANY_ID, capsule, problem)) {
+        return false;
+    }
+    for (size_t place = 0; place < world->unsure.count; place++) {
+        uint32_t slot = world->unsure.items[place].b;
+        Placed body = bodies_placed(&world->bodies, slot);
+        Vector position = body.transform.position;
+        double margin = body.geometry->error +
+                        PROXY_RELATIVE_MARGIN * (body.geometry->size + capsule.radius) +
+                        rounding_at((float)position.x, (float)position.y);
+        Tiling copies = tiling_near(&world->settings.torus, box, placed_bounds(&body),
+                                    (Vector){margin, margin});
+        if (tiling_count(&copies) > 0 && !ARRAY_PUSH(states, body_state(world, slot))) {
+            return FAIL_MEMORY(problem);
+        }
+    }
+    sort_by_age(states);
+    return true;
+}
+
+bool world_list_near_shape(World *world, Names names, Placed shape, double distance,
+                           BodyStates *states, Problem *problem) {
+    Bounds box = bounds_grow(placed_bounds(&shape), distance + shape.geometry->error);
+    return list_near(world, names, capsule_around(shape, distance), box, states, problem);
+}
+
+bool world_list_near_segment(World *world, Names names, Edge segment, double distance,
+                             BodyStates *states, Problem *problem) {
+    Bounds box = bounds_grow(edge_bounds(segment), distance);
+    return list_near(world, names, (Capsule){segment, distance}, box, states, problem);
 }
 
 bool world_list_contacts(World *world, BodyKey a, BodyKey b, EventFields fields, double now,
@@ -82,7 +155,7 @@ bool world_list_contacts(World *world, BodyKey a, BodyKey b, EventFields fields,
     events->count = 0;
     for (size_t index = 0; index < world->contacts.list.count; index++) {
         SlotPair pair = world->contacts.list.items[index].pair;
-        if (pair_is_selected(world, pair, a, b) &&
+        if (bodies_pair_is_selected(&world->bodies, pair, a, b) &&
             !ARRAY_PUSH(events, world_describe(world, EVENT_BEGIN, pair, fields, now))) {
             return FAIL_MEMORY(problem);
         }
@@ -101,104 +174,16 @@ bool world_measure(World *world, BodyKey a, BodyKey b, EventFields fields, doubl
     return true;
 }
 
-static double gap_between(const World *world, SlotPair pair) {
-    return pair_measure(bodies_placed(&world->bodies, pair.a),
-                        bodies_placed(&world->bodies, pair.b), &world->settings.torus)
-        .gap;
-}
-
-static double least_open_gap(const World *world, uint32_t slot, BodyKey other) {
-    double least = INFINITY;
-    for (uint32_t link = world->bodies.records.items[slot].first_link; link != NO_INDEX;
-         link = contacts_next_link(&world->contacts, link)) {
-        SlotPair pair = contacts_at_link(&world->contacts, link)->pair;
-        if (key_selects(other, bodies_key(&world->bodies, pair.a == slot ? pair.b : pair.a))) {
-            least = lesser(least, gap_between(world, pair));
-        }
+// Tests a body against a query's shape or, when that has no geometry, against its ray.
+static bool query_touches(const Torus *torus, Placed shape, Edge ray, Placed body,
+                          ContactPoint *touch) {
+    if (!shape.geometry) {
+        return ray_cast(body, ray.from, ray.to, torus, touch);
     }
-    return least;
-}
-
-// Lowers `least` to the gap of any selected body within `near` of this one.
-static bool lower_to_nearest(World *world, uint32_t slot, BodyKey other, double near, double *least,
-                             Problem *problem) {
-    const Bodies *bodies = &world->bodies;
-    const Proxy *proxy = &bodies->proxies.items[slot];
-    float range = (float)clamp(*least, 0, near) * (1 + PROXY_RELATIVE_MARGIN);
-    Circle circle = {proxy->x, proxy->y,
-                     proxy->radius + proxy_padding(proxy, &world->space) + range, slot};
-    if (!broad_phase_near(&world->broad, bodies, &world->space, circle, &world->unsure, problem)) {
+    if (!pair_within(body, shape, torus, 0)) {
         return false;
     }
-    for (size_t place = 0; place < world->unsure.count; place++) {
-        SlotPair pair = world->unsure.items[place];
-        if (pair.b != slot && bodies_have(bodies, pair.b, BODY_PRESENT) &&
-            key_selects(other, bodies_key(bodies, pair.b)) &&
-            world_rule(world, pair).response != RESPONSE_IGNORE &&
-            pair_within(bodies_placed(bodies, slot), bodies_placed(bodies, pair.b),
-                        &world->settings.torus, clamp(*least, 0, near))) {
-            *least = lesser(*least, gap_between(world, pair));
-        }
-    }
-    return true;
-}
-
-bool world_least_gap(World *world, BodyKey a, BodyKey b, double near, double *gap,
-                     Problem *problem) {
-    if (near > 0 && !world_update_proxies(world, problem)) {
-        return false;
-    }
-    size_t count_b = bodies_select(&world->bodies, b)->count;
-    bool starts_from_a = bodies_select(&world->bodies, a)->count <= count_b;
-    const Slots *own = bodies_select(&world->bodies, starts_from_a ? a : b);
-    BodyKey other = starts_from_a ? b : a;
-    *gap = INFINITY;
-    for (size_t place = 0; place < own->count; place++) {
-        *gap = lesser(*gap, least_open_gap(world, own->items[place], other));
-    }
-    for (size_t place = 0; near > 0 && place < own->count; place++) {
-        if (!lower_to_nearest(world, own->items[place], other, near, gap, problem)) {
-            return false;
-        }
-    }
-    return true;
-}
-
-// The shape that a query tests or, when that has no geometry, its ray.
-typedef struct {
-    Placed shape;
-    Vector from;
-    Vector to;
-    Vector center; // of its bounding circle
-    double radius;
-} QueryVolume;
-
-static double rounding_of(Vector point) {
-    return rounding_at((float)point.x, (float)point.y);
-}
-
-// A bounding-circle test that rejects most bodies before their sine and cosine are needed.
-static bool is_too_far(const World *world, const QueryVolume *volume, uint32_t slot) {
-    const Geometry *geometry = world->bodies.records.items[slot].geometry;
-    Vector position = bodies_pose(&world->bodies, slot).position;
-    Vector offset = space_shortest(&world->space, vector_subtract(position, volume->center));
-    Vector center = bounds_center(geometry->bounds);
-    double radius = (volume->radius + geometry->bounding_radius + fabs(center.x) + fabs(center.y)) *
-                        (1 + PROXY_RELATIVE_MARGIN) +
-                    rounding_of(position);
-    return vector_dot(offset, offset) > radius * radius;
-}
-
-static bool volume_touches(const World *world, const QueryVolume *volume, Placed body,
-                           ContactPoint *touch) {
-    const Torus *torus = &world->settings.torus;
-    if (!volume->shape.geometry) {
-        return ray_cast(body, volume->from, volume->to, torus, touch);
-    }
-    if (!pair_within(body, volume->shape, torus, 0)) {
-        return false;
-    }
-    *touch = pair_measure(body, volume->shape, torus);
+    *touch = pair_measure(body, shape, torus);
     return true;
 }
 
@@ -210,13 +195,17 @@ static bool is_nearer(const void *a, const void *b, const void *context) {
                                                : key_compare(first->key, second->key) < 0;
 }
 
-static bool query(const World *world, Names names, const QueryVolume *volume, Hits *hits,
+static bool query(World *world, Names names, Placed shape, Capsule capsule, Hits *hits,
                   Problem *problem) {
     hits->count = 0;
-    for (uint32_t slot = 0; slot < world->bodies.records.count; slot++) {
+    if (!world_search(world, names, ANY_ID, capsule, problem)) {
+        return false;
+    }
+    for (size_t place = 0; place < world->unsure.count; place++) {
+        uint32_t slot = world->unsure.items[place].b;
         ContactPoint touch;
-        if (!is_named(world, names, slot) || is_too_far(world, volume, slot) ||
-            !volume_touches(world, volume, bodies_placed(&world->bodies, slot), &touch)) {
+        if (!query_touches(&world->settings.torus, shape, capsule.axis,
+                           bodies_placed(&world->bodies, slot), &touch)) {
             continue;
         }
         Hit hit = {bodies_key(&world->bodies, slot), world->bodies.records.items[slot].serial,
@@ -229,23 +218,13 @@ static bool query(const World *world, Names names, const QueryVolume *volume, Hi
     return true;
 }
 
-bool world_query_shape(const World *world, Names names, Placed shape, Hits *hits,
-                       Problem *problem) {
-    QueryVolume volume = {
-        .shape = shape,
-        .center = transform_apply(shape.transform, bounds_center(shape.geometry->bounds)),
-        .radius = shape.geometry->bounding_radius + rounding_of(shape.transform.position)};
+bool world_query_shape(World *world, Names names, Placed shape, Hits *hits, Problem *problem) {
     return torus_check(&world->settings.torus, shape, problem) &&
-           query(world, names, &volume, hits, problem);
+           query(world, names, shape, capsule_around(shape, 0), hits, problem);
 }
 
-bool world_query_ray(const World *world, Names names, Vector from, Vector to, Hits *hits,
+bool world_query_ray(World *world, Names names, Vector from, Vector to, Hits *hits,
                      Problem *problem) {
-    QueryVolume volume = {.from = from,
-                          .to = to,
-                          .center = vector_midpoint(from, to),
-                          .radius =
-                              vector_length(vector_subtract(to, from)) / 2 + rounding_of(from)};
     return ray_check(from, to, &world->settings.torus, problem) &&
-           query(world, names, &volume, hits, problem);
+           query(world, names, (Placed){0}, (Capsule){{from, to}, 0}, hits, problem);
 }

@@ -67,6 +67,18 @@ bool world_move(World *world, BodyKey selector, Vector position, const double *a
 // The next move of these bodies has no speed and no sweep. Unknown bodies are no problem.
 void world_jump(World *world, BodyKey selector);
 
+// Jumps and moves at once, so that a refused move leaves no jump pending.
+bool world_jump_to(World *world, BodyKey selector, Vector position, const double *angle, double now,
+                   Problem *problem);
+
+// Fails when the shape, so posed, would need too many copies on the world's torus. It is the test
+// that world_set_shape and world_move make.
+bool world_check_copies(const World *world, const Geometry *geometry, Pose pose, Problem *problem);
+
+// Fails only when the shape would need too many copies at every pose. A body may turn by itself to
+// a pose that could not be sent, so this is the test that world_replace_groups makes.
+bool world_check_size(const Torus *torus, const Geometry *geometry, Problem *problem);
+
 // Element i moves body i of the group, if there is one. `angles` may be NULL. Checks the numbers.
 // The name may be ANY_NAME.
 bool world_move_all(World *world, const char *name, Column xs, Column ys, const Column *angles,
@@ -148,12 +160,45 @@ size_t world_contact_count(const World *world);
 // A counter that changes whenever a drawing of the world might.
 uint64_t world_revision(const World *world);
 
+// Counts of the work done so far, by which tests tell how a cost grows.
+typedef struct {
+    uint64_t bodies_gridded;  // put in a grid of the broad phase
+    uint64_t comparisons;     // of two circles, in the steps' broad phase
+    uint64_t bodies_examined; // by queries and timeouts
+    uint64_t gaps_measured;   // for world_least_gap
+} WorldWork;
+
+WorldWork world_work(const World *world);
+
+typedef struct {
+    const char *name;
+    size_t body_count;
+    // This rises whenever a member is added, removed, moved or reshaped. It is 0 if the group has
+    // never had a body, as when only a rule names it.
+    uint64_t revision;
+} GroupState;
+
+// Groups are never removed, and keep their indexes.
+size_t world_group_count(const World *world);
+GroupState world_group_at(const World *world, size_t index);
+
+// The name may be unknown, or ANY_NAME for all the groups together.
+GroupState world_group(const World *world, const char *name);
+
 bool world_find(const World *world, BodyKey key, BodyState *state);
 Velocity world_velocity(const World *world, BodyKey key, double now);
 
 // The functions that fill an array replace what it held, and fail only for want of memory or past
 // a limit. Bodies are listed in the order they were added.
 bool world_list(const World *world, Names names, BodyStates *states, Problem *problem);
+
+// These list the bodies whose bounding circles and boxes come within `distance` of a shape's, or of
+// a segment, across seams and whatever the rules say. They include every body that is truly so
+// near.
+bool world_list_near_shape(World *world, Names names, Placed shape, double distance,
+                           BodyStates *states, Problem *problem);
+bool world_list_near_segment(World *world, Names names, Edge segment, double distance,
+                             BodyStates *states, Problem *problem);
 
 // Lists a `begin` for each open contact between the two selections, measured at the latest poses
 // and sorted by pair.
@@ -171,6 +216,6 @@ bool world_least_gap(World *world, BodyKey a, BodyKey b, double near, double *ga
                      Problem *problem);
 
 // The bodies that a shape touches, or that a ray meets, nearest first.
-bool world_query_shape(const World *world, Names names, Placed shape, Hits *hits, Problem *problem);
-bool world_query_ray(const World *world, Names names, Vector from, Vector to, Hits *hits,
+bool world_query_shape(World *world, Names names, Placed shape, Hits *hits, Problem *problem);
+bool world_query_ray(World *world, Names names, Vector from, Vector to, Hits *hits,
                      Problem *problem);

@@ -32,6 +32,7 @@ struct World {
     ImpactLoop impacts;
     ContactChanges changes;
 
+    WorldWork work;
     double stepped; // the time of the last step
     double next_expiry;
     uint64_t revision;
@@ -77,6 +78,9 @@ Event world_describe(World *world, EventKind kind, SlotPair pair, EventFields fi
 
 // Updates the broad phase. Each moved body's proxy covers its whole path.
 bool world_update_proxies(World *world, Problem *problem);
+
+// Updates as much of the broad phase as one search between steps needs.
+bool world_prepare_search(World *world, Problem *problem);
 
 // Fills `hits` and `unsure` with the pairs that may touch during this step.
 bool world_find_candidates(World *world, Problem *problem);

@@ -51,10 +51,13 @@ static bool on_jump(void *object, Reader *reader) {
     if (!read_jump(reader, &jump)) {
         return false;
     }
-    world_jump(self->world, jump.selector);
+    if (!jump.has_position) {
+        world_jump(self->world, jump.selector);
+        return true;
+    }
     const double *angle = jump.has_angle ? &jump.pose.angle : NULL;
-    return !jump.has_position || world_move(self->world, jump.selector, jump.pose.position, angle,
-                                            now_in(self), reader->problem);
+    return world_jump_to(self->world, jump.selector, jump.pose.position, angle, now_in(self),
+                         reader->problem);
 }
 
 static bool read_column(Reader *reader, const char *what, size_t count, Column *column) {

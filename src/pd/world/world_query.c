@@ -12,9 +12,9 @@ bool world_query_read_arguments(WorldQuery *query, Object *object, Reader *reade
     return query->named || FAIL_MEMORY(reader->problem);
 }
 
-static const World *begin_query(WorldQuery *query) {
+static World *begin_query(WorldQuery *query) {
     query->hits.count = 0;
-    const World *world = named_world_world(query->named);
+    World *world = named_world_world(query->named);
     if (!world) {
         console_warn_once(&query->object->console, &query->warned_no_world,
                           "there is no [collide.world %.80s]",
@@ -24,7 +24,7 @@ static const World *begin_query(WorldQuery *query) {
 }
 
 bool world_query_run_shape(WorldQuery *query, Placed shape, Problem *problem) {
-    const World *world = begin_query(query);
+    World *world = begin_query(query);
     return !world ||
            world_query_shape(world, names_of(&query->groups), shape, &query->hits, problem);
 }
@@ -40,7 +40,7 @@ bool world_query_run_point(WorldQuery *query, Vector point, double radius, Probl
 }
 
 bool world_query_run_ray(WorldQuery *query, Vector from, Vector to, Problem *problem) {
-    const World *world = begin_query(query);
+    World *world = begin_query(query);
     return !world ||
            world_query_ray(world, names_of(&query->groups), from, to, &query->hits, problem);
 }

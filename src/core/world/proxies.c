@@ -1,0 +1,65 @@
+// Keeps the broad phase up to date with the bodies' poses and paths.
+#include "core/world/world_internal.h"
+
+static Pose center_of(const Geometry *geometry, Pose pose) {
+    return (Pose){transform_apply(transform_from_pose(pose), bounds_center(geometry->bounds)),
+                  pose.angle};
+}
+
+// An upper bound on how far a rotation moves any point of the geometry.
+static double rotation_distance(const Geometry *geometry, double degrees) {
+    double arm = geometry->bounding_radius + vector_length(bounds_center(geometry->bounds));
+    return arm * lesser(fabs(degrees) * RADIANS_PER_DEGREE, 2);
+}
+
+// Gives a body a proxy that covers everywhere it may be during the step.
+static void update_proxy(World *world, uint32_t slot) {
+    const Body *body = &world->bodies.records.items[slot];
+    Pose pose = bodies_pose(&world->bodies, slot);
+    double slop = 0;
+    // Between steps there are no segments, and a dynamic body is treated like any other.
+    if (bodies_have(&world->bodies, slot, BODY_DYNAMIC) && world->trajectories.segments.count > 0) {
+        const DynamicBody *dynamic =
+            dynamic_bodies_at(&world->dynamic_bodies, &world->bodies, slot);
+        const TrajectorySegment *segment =
+            &world->trajectories.segments.items[dynamic->first_segment];
+        slop = dynamic->motion_margin + rotation_distance(body->geometry, segment->path.rotation);
+    } else if (world_tracks_paths(world)) {
+        Path path = bodies_path(&world->bodies, slot, &world->settings.torus);
+        // The midpoint is measured back from the latest pose, which may lie far outside the area,
+        // where rounding is coarser.
+        pose.position = vector_add_scaled(pose.position, path.displacement, -0.5);
+        pose.angle -= path.rotation / 2;
+        slop = vector_length(path.displacement) / 2 +
+               rotation_distance(body->geometry, path.rotation / 2);
+    }
+    if (bodies_have(&world->bodies, slot, BODY_OFF_CENTER)) {
+        slop += 2 * PROXY_ROUNDING * vector_length(bounds_center(body->geometry->bounds));
+        pose = center_of(body->geometry, pose);
+    }
+    Proxy proxy = proxy_from(body->geometry, pose, slop);
+    broad_phase_place(&world->broad, &world->bodies, &world->space, slot, &proxy);
+}
+
+static void update_stale_proxies(World *world) {
+    Bodies *bodies = &world->bodies;
+    for (size_t place = 0; place < bodies->stale_proxies.count; place++) {
+        uint32_t slot = bodies->stale_proxies.items[place];
+        bodies->flags.items[slot] &= (uint8_t)~BODY_PROXY_STALE;
+        if (bodies_have(bodies, slot, BODY_PRESENT)) {
+            update_proxy(world, slot);
+        }
+    }
+    bodies->stale_proxies.count = 0;
+}
+
+bool world_update_proxies(World *world, Problem *problem) {
+    update_stale_proxies(world);
+    return broad_phase_update(&world->broad, &world->bodies, &world->rules, &world->space, problem);
+}
+
+bool world_prepare_search(World *world, Problem *problem) {
+    update_stale_proxies(world);
+    return broad_phase_prepare_search(&world->broad, &world->bodies, &world->rules, &world->space,
+                                      problem);
+}
