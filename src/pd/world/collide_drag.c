@@ -1,5 +1,6 @@
 // [collide.drag] moves the bodies of a world with any number of pointers. Every `grab` gets one
 // `drop`, even if the body or the world is removed first.
+#include "core/world/world_dynamics.h"
 #include "pd/runtime/atom_writer.h"
 #include "pd/world/world_query.h"
 
@@ -15,6 +16,7 @@ typedef struct {
     uint64_t serial;
     Vector offset; // This leads from the pointer to the body's position.
     Vector last;   // The pointer was last here.
+    bool throws;   // This is the flag as it was at the grab.
 } Grab;
 
 typedef struct {
@@ -24,6 +26,7 @@ typedef struct {
     Listener listener;
     ARRAY(Grab) grabs; // The oldest comes first.
     double radius;
+    bool throws;
 } Drag;
 
 // Returns the world if the grabbed body still exists in it, or NULL.
@@ -46,8 +49,11 @@ static Grab *find_grab(const Drag *self, double pointer) {
 
 static void release_body(const Drag *self, const Grab *grab) {
     World *world = world_of(self, grab);
-    if (world) {
-        world_hold(world, grab->key, false, named_world_now(self->query.named));
+    double now = named_world_now(self->query.named);
+    if (world && grab->throws) {
+        world_throw(world, grab->key, now);
+    } else if (world) {
+        world_hold(world, grab->key, false, now);
     }
 }
 
@@ -87,28 +93,43 @@ static const Hit *last_added(const Hits *hits) {
     return last;
 }
 
-static void begin_grab(Drag *self, double pointer, Vector point, BodyKey key) {
+static bool begin_grab(Drag *self, double pointer, Vector point, BodyKey key, Problem *problem) {
     NamedWorld *named = self->query.named;
     World *world = named_world_world(named);
     BodyState state;
     if (!world_find(world, key, &state)) {
-        return;
+        return true;
+    }
+    if (!self->throws) {
+        world_hold(world, key, true, named_world_now(named));
+    } else if (!world_grasp(world, key, named_world_now(named), problem)) {
+        return false;
     }
     Vector offset = torus_shortest(&world_settings(world)->torus,
                                    vector_subtract(state.shape.pose.position, point));
-    ARRAY_APPEND(&self->grabs,
-                 (Grab){pointer, key, named_world_generation(named), state.serial, offset, point});
-    world_hold(world, key, true, named_world_now(named));
+    ARRAY_APPEND(&self->grabs, (Grab){pointer, key, named_world_generation(named), state.serial,
+                                      offset, point, self->throws});
     write_keyed(&self->object.outbox, self->outlet, "grab", key, NULL, 0);
+    return true;
+}
+
+static bool move_body(const Drag *self, World *world, const Grab *grab, Vector position,
+                      Problem *problem) {
+    double now = named_world_now(self->query.named);
+    if (!number_check(position.x, "the body's X", problem) ||
+        !number_check(position.y, "the body's Y", problem)) {
+        return false;
+    }
+    if (grab->throws) {
+        world_pull(world, grab->key, position, now);
+        return true;
+    }
+    return world_move(world, grab->key, position, NULL, now, problem);
 }
 
 static bool follow(const Drag *self, Grab *grab, Vector point, Problem *problem) {
     World *world = world_of(self, grab);
-    Vector position = vector_add(point, grab->offset);
-    if (world && !(number_check(position.x, "the body's X", problem) &&
-                   number_check(position.y, "the body's Y", problem) &&
-                   world_move(world, grab->key, position, NULL, named_world_now(self->query.named),
-                              problem))) {
+    if (world && !move_body(self, world, grab, vector_add(point, grab->offset), problem)) {
         return false;
     }
     grab->last = point;
@@ -138,10 +159,7 @@ static bool on_down(void *object, Reader *reader) {
         return FAIL(reader->problem, "past the limit of %d pointers down at once", LIMIT_GRABS);
     }
     const Hit *hit = last_added(&self->query.hits);
-    if (hit) {
-        begin_grab(self, pointer, point, hit->key);
-    }
-    return true;
+    return !hit || begin_grab(self, pointer, point, hit->key, reader->problem);
 }
 
 static bool on_drag(void *object, Reader *reader) {
@@ -198,6 +216,10 @@ static bool on_radius(void *object, Reader *reader) {
     return true;
 }
 
+static bool on_throw(void *object, Reader *reader) {
+    return read_switch(reader, &((Drag *)object)->throws);
+}
+
 static void send_events(void *object) {
     dispatcher_flush(&((Drag *)object)->query.named->dispatcher);
 }
@@ -232,8 +254,13 @@ static void destroy(void *object) {
 }
 
 static const Command commands[] = {
-    {"down", on_down, MESSAGE},   {"drag", on_drag, MESSAGE},     {"up", on_up, MESSAGE},
-    {"flush", on_flush, MESSAGE}, {"radius", on_radius, FLAG(1)}, {0},
+    {"down", on_down, MESSAGE},
+    {"drag", on_drag, MESSAGE},
+    {"up", on_up, MESSAGE},
+    {"flush", on_flush, MESSAGE},
+    {"radius", on_radius, FLAG(1)},
+    {"throw", on_throw, SWITCH},
+    {0},
 };
 
 const ClassSpec collide_drag_spec = {
