@@ -1,6 +1,8 @@
 // Prints errors and warnings, and rate-limits errors by a hash of their text.
 #include "pd/runtime/console.h"
 
+#include "core/base/hash.h"
+
 #include <m_pd.h>
 #include <stdarg.h>
 #include <stdio.h>
@@ -24,7 +26,7 @@ static uint64_t fingerprint_add(uint64_t hash, const char *text) {
     char previous = ' ';
     for (; *text; previous = *text++) {
         if (in_word || !is_numeric(*text, previous)) {
-            hash = (hash ^ (unsigned char)*text) * UINT64_C(0x100000001B3);
+            hash = hash_add_byte(hash, *text);
             in_word = *text >= 'A' && *text <= 'Z';
         }
     }
@@ -32,7 +34,7 @@ static uint64_t fingerprint_add(uint64_t hash, const char *text) {
 }
 
 static uint64_t fingerprint_of(const char *message, const char *cause) {
-    return fingerprint_add(fingerprint_add(UINT64_C(0xCBF29CE484222325), message), cause);
+    return fingerprint_add(fingerprint_add(HASH_START, message), cause);
 }
 
 // Returns the record of a recent error, or NULL. It also evicts the records that have expired.
