@@ -1,0 +1,155 @@
+// Blob extraction: labels the connected components, traces their loops, measures them by the
+// shoelace formula, and simplifies the outlines of the largest.
+#include "core/vision/blobs.h"
+
+#include "core/base/sort.h"
+#include "core/vision/contour.h"
+
+#include <string.h>
+
+#define NO_BLOB UINT32_MAX
+
+// Returns the loop's signed area and its first moment.
+static Component measure_loop(const Vector *points, size_t count) {
+    double twice_area = 0;
+    Vector sum = {0, 0};
+    for (size_t index = 2; index < count; index++) {
+        Vector from = vector_subtract(points[index - 1], points[0]);
+        Vector to = vector_subtract(points[index], points[0]);
+        double cross = vector_cross(from, to);
+        twice_area += cross;
+        sum = vector_add_scaled(sum, vector_add(from, to), cross);
+    }
+    double area = twice_area / 2;
+    return (Component){area, vector_add_scaled(vector_scale(points[0], area), sum, 1.0 / 6), 0};
+}
+
+static bool add_loop(Blobs *blobs, Mask *mask, Run run, double least_area) {
+    Points *points = &blobs->traced.points;
+    size_t first = points->count;
+    if (!contour_trace(mask, run, points)) {
+        return false;
+    }
+    Contour contour = {(uint32_t)first, (uint32_t)(points->count - first), true};
+    Component loop = measure_loop(points->items + first, contour.count);
+    if (fabs(loop.area) < least_area) {
+        points->count = first;
+        return true;
+    }
+    Component *component = &blobs->components.items[run.label];
+    component->area += loop.area;
+    component->moment = vector_add(component->moment, loop.moment);
+    return ARRAY_PUSH(&blobs->loops, (TracedLoop){contour, run.label});
+}
+
+// Every loop passes the start of some run, and a component's first run lies on its outer loop.
+static bool trace_loops(Blobs *blobs, Mask *mask, double least_area) {
+    size_t count = 0;
+    if (!runs_find(&blobs->runs, mask, &count) || !ARRAY_RESERVE(&blobs->components, count + 1)) {
+        return false;
+    }
+    memset(blobs->components.items, 0, count * sizeof(Component));
+    blobs->components.count = count;
+    blobs->loops.count = 0;
+    contours_clear(&blobs->traced);
+    for (size_t index = 0; index < blobs->runs.count; index++) {
+        Run run = blobs->runs.items[index];
+        if (!contour_is_traced(mask, run) && !add_loop(blobs, mask, run, least_area)) {
+            return false;
+        }
+    }
+    return true;
+}
+
+static bool is_larger(const void *first, const void *second, const void *context) {
+    (void)context;
+    const Blob *a = first;
+    const Blob *b = second;
+    return a->area != b->area ? a->area > b->area : a->label < b->label;
+}
+
+static bool choose_blobs(Blobs *blobs, BlobSettings settings) {
+    blobs->list.count = 0;
+    for (uint32_t label = 0; label < blobs->components.count; label++) {
+        Component *component = &blobs->components.items[label];
+        component->blob = NO_BLOB;
+        if (component->area <= 0 || component->area < settings.least_area) {
+            continue;
+        }
+        Vector centroid = vector_scale(component->moment, 1 / component->area);
+        if (!ARRAY_PUSH(&blobs->list, (Blob){component->area, centroid, label, 0, 0})) {
+            return false;
+        }
+    }
+    sort_items(blobs->list.items, blobs->list.count, sizeof(Blob), is_larger, NULL);
+    int triangles = settings.most_points / 3;
+    size_t most = (size_t)(settings.most_blobs < triangles ? settings.most_blobs : triangles);
+    blobs->list.count = blobs->list.count < most ? blobs->list.count : most;
+    for (uint32_t index = 0; index < blobs->list.count; index++) {
+        blobs->components.items[blobs->list.items[index].label].blob = index;
+    }
+    return true;
+}
+
+static Blob *blob_of(const Blobs *blobs, TracedLoop loop) {
+    uint32_t index = blobs->components.items[loop.label].blob;
+    return index == NO_BLOB ? NULL : &blobs->list.items[index];
+}
+
+// Lists the loops blob by blob, with a counting sort.
+static bool group_loops(Blobs *blobs) {
+    if (!ARRAY_RESERVE(&blobs->traced.list, blobs->loops.count)) {
+        return false;
+    }
+    for (size_t index = 0; index < blobs->loops.count; index++) {
+        Blob *blob = blob_of(blobs, blobs->loops.items[index]);
+        if (blob) {
+            blob->loop_count++;
+        }
+    }
+    for (size_t index = 0; index < blobs->list.count; index++) {
+        Blob *blob = &blobs->list.items[index];
+        blob->first_loop = (uint32_t)blobs->traced.list.count;
+        blobs->traced.list.count += blob->loop_count;
+        blob->loop_count = 0;
+    }
+    for (size_t index = 0; index < blobs->loops.count; index++) {
+        TracedLoop loop = blobs->loops.items[index];
+        Blob *blob = blob_of(blobs, loop);
+        if (blob) {
+            blobs->traced.list.items[blob->first_loop + blob->loop_count++] = loop.contour;
+        }
+    }
+    return true;
+}
+
+static void relabel_runs(Blobs *blobs) {
+    size_t kept = 0;
+    for (size_t index = 0; index < blobs->runs.count; index++) {
+        Run run = blobs->runs.items[index];
+        run.label = blobs->components.items[run.label].blob;
+        blobs->runs.items[kept] = run;
+        kept += run.label != NO_BLOB;
+    }
+    blobs->runs.count = kept;
+}
+
+bool blobs_find(Blobs *blobs, Mask *mask, BlobSettings settings) {
+    if (!trace_loops(blobs, mask, settings.least_area) || !choose_blobs(blobs, settings) ||
+        !group_loops(blobs)) {
+        return false;
+    }
+    relabel_runs(blobs);
+    return simplify_loops(&blobs->simplifier, &blobs->traced, settings.tolerance,
+                          (size_t)settings.most_points, &blobs->outlines);
+}
+
+void blobs_free(Blobs *blobs) {
+    ARRAY_FREE(&blobs->list);
+    contours_free(&blobs->outlines);
+    ARRAY_FREE(&blobs->runs);
+    ARRAY_FREE(&blobs->components);
+    ARRAY_FREE(&blobs->loops);
+    contours_free(&blobs->traced);
+    simplifier_free(&blobs->simplifier);
+}

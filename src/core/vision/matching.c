@@ -1,0 +1,191 @@
+// Greedy data association: first by overlap with the last picture, then by the distance from where
+// a constant velocity would have taken each track.
+#include "core/vision/matching.h"
+
+#include "core/base/sort.h"
+
+#include <string.h>
+
+// Two parts of a split are the same size if the smaller has this share of the larger one's area.
+#define SAME_SIZE 0.9
+
+// Only so many tracks are considered for each blob, which bounds the time that a crowd takes.
+enum { CANDIDATES_PER_BLOB = 8 };
+
+static void pair_up(Tracker *tracker, uint32_t track, uint32_t blob) {
+    tracker->of_tracks.items[track].partner = blob;
+    tracker->of_blobs.items[blob].partner = track;
+}
+
+static bool reset_pairings(Tracker *tracker, size_t blob_count) {
+    if (!ARRAY_RESERVE(&tracker->of_tracks, tracker->tracks.count) ||
+        !ARRAY_RESERVE(&tracker->of_blobs, blob_count) ||
+        !ARRAY_RESERVE(&tracker->candidates, blob_count * CANDIDATES_PER_BLOB) ||
+        !ARRAY_RESERVE(&tracker->overlaps, tracker->blob_count * blob_count + 1)) {
+        return false;
+    }
+    for (size_t track = 0; track < tracker->tracks.count; track++) {
+        tracker->of_tracks.items[track] = (Pairing){UNPAIRED, UNPAIRED};
+    }
+    for (size_t blob = 0; blob < blob_count; blob++) {
+        tracker->of_blobs.items[blob] = (Pairing){UNPAIRED, UNPAIRED};
+    }
+    tracker->of_blobs.count = blob_count;
+    return true;
+}
+
+static uint32_t overlap_of(const Tracker *tracker, uint32_t track, uint32_t blob) {
+    if (track == UNPAIRED || blob == UNPAIRED) {
+        return 0;
+    }
+    size_t row = tracker->tracks.items[track].blob;
+    return tracker->overlaps.items[row * tracker->of_blobs.count + blob];
+}
+
+static void find_greatest_overlaps(Tracker *tracker, const Blobs *blobs) {
+    size_t columns = blobs->list.count;
+    memset(tracker->overlaps.items, 0, tracker->blob_count * columns * sizeof(uint32_t));
+    runs_count_overlaps(&tracker->runs, &blobs->runs, tracker->overlaps.items, columns);
+    for (uint32_t track = 0; track < tracker->tracks.count; track++) {
+        bool is_visible = tracker->tracks.items[track].state == TRACK_VISIBLE;
+        for (uint32_t blob = 0; is_visible && blob < columns; blob++) {
+            uint32_t overlap = overlap_of(tracker, track, blob);
+            uint32_t *best_blob = &tracker->of_tracks.items[track].most_overlapped;
+            uint32_t *best_track = &tracker->of_blobs.items[blob].most_overlapped;
+            *best_blob = overlap > overlap_of(tracker, track, *best_blob) ? blob : *best_blob;
+            *best_track = overlap > overlap_of(tracker, *best_track, blob) ? track : *best_track;
+        }
+    }
+}
+
+// A track and a blob are related if either overlaps the other most. So two people who only brush
+// each other's last place neither merge nor split.
+static uint32_t largest_related_track(const Tracker *tracker, uint32_t blob) {
+    const Track *tracks = tracker->tracks.items;
+    uint32_t largest = UNPAIRED;
+    for (uint32_t track = 0; track < tracker->tracks.count; track++) {
+        Pairing pairing = tracker->of_tracks.items[track];
+        bool is_related = pairing.most_overlapped == blob ||
+                          tracker->of_blobs.items[blob].most_overlapped == track;
+        if (is_related && pairing.partner == UNPAIRED &&
+            (largest == UNPAIRED || tracks[track].area > tracks[largest].area)) {
+            largest = track;
+        }
+    }
+    return largest;
+}
+
+// The blobs come largest first, so the largest keeps the id both at a merge and at a split.
+static void match_by_overlap(Tracker *tracker) {
+    for (uint32_t blob = 0; blob < tracker->of_blobs.count; blob++) {
+        uint32_t track = largest_related_track(tracker, blob);
+        if (track != UNPAIRED) {
+            pair_up(tracker, track, blob);
+        }
+    }
+}
+
+static double distance_from_prediction(const Track *track, const Blob *blob) {
+    Vector predicted = vector_add_scaled(track->position, track->velocity, track->missed + 1);
+    return vector_length(vector_subtract(blob->centroid, predicted));
+}
+
+static bool is_better(const void *first, const void *second, const void *context) {
+    (void)context;
+    const MatchCandidate *a = first;
+    const MatchCandidate *b = second;
+    if (a->is_reunion != b->is_reunion) {
+        return a->is_reunion;
+    }
+    if (a->distance != b->distance) {
+        return a->distance < b->distance;
+    }
+    return a->track != b->track ? a->track < b->track : a->blob < b->blob;
+}
+
+// Inserts a candidate into a sorted list of limited length, and returns the new length.
+static size_t insert_candidate(MatchCandidate *best, size_t count, MatchCandidate candidate) {
+    size_t place = count;
+    for (; place > 0 && is_better(&candidate, &best[place - 1], NULL); place--) {
+        if (place < CANDIDATES_PER_BLOB) {
+            best[place] = best[place - 1];
+        }
+    }
+    if (place < CANDIDATES_PER_BLOB) {
+        best[place] = candidate;
+    }
+    return count + (count < CANDIDATES_PER_BLOB);
+}
+
+static void add_candidates(Tracker *tracker, const Blobs *blobs, uint32_t index, double reach) {
+    const Blob *blob = &blobs->list.items[index];
+    uint32_t parent = tracker->of_blobs.items[index].most_overlapped;
+    MatchCandidate *best = tracker->candidates.items + tracker->candidates.count;
+    size_t count = 0;
+    for (uint32_t other = 0; other < tracker->tracks.count; other++) {
+        if (tracker->of_tracks.items[other].partner != UNPAIRED) {
+            continue;
+        }
+        const Track *track = &tracker->tracks.items[other];
+        bool is_reunion = track->state == TRACK_MERGED && parent != UNPAIRED &&
+                          track->host == tracker->tracks.items[parent].id;
+        double distance = distance_from_prediction(track, blob);
+        double square_move = vector_square(vector_subtract(blob->centroid, track->position));
+        if (is_reunion || square_move <= reach * reach || (track->missed > 0 && distance <= reach)) {
+            count =
+                insert_candidate(best, count, (MatchCandidate){is_reunion, distance, other, index});
+        }
+    }
+    tracker->candidates.count += count;
+}
+
+// Size cannot tell apart two people of the same size who have crossed. The one that was merged then
+// takes the part that lies nearer to its course, and its host takes the other.
+static void reunite(Tracker *tracker, const Blobs *blobs, MatchCandidate candidate) {
+    uint32_t host = tracker->of_blobs.items[candidate.blob].most_overlapped;
+    uint32_t larger = tracker->of_tracks.items[host].partner;
+    pair_up(tracker, candidate.track, candidate.blob);
+    if (larger == UNPAIRED) {
+        return;
+    }
+    const Blob *rival = &blobs->list.items[larger];
+    const Track *track = &tracker->tracks.items[candidate.track];
+    if (blobs->list.items[candidate.blob].area >= SAME_SIZE * rival->area &&
+        distance_from_prediction(track, rival) < candidate.distance) {
+        pair_up(tracker, candidate.track, larger);
+        pair_up(tracker, host, candidate.blob);
+    }
+}
+
+static void match_by_distance(Tracker *tracker, const Blobs *blobs, double reach) {
+    tracker->candidates.count = 0;
+    for (uint32_t blob = 0; blob < blobs->list.count; blob++) {
+        if (tracker->of_blobs.items[blob].partner == UNPAIRED) {
+            add_candidates(tracker, blobs, blob, reach);
+        }
+    }
+    sort_items(tracker->candidates.items, tracker->candidates.count, sizeof(MatchCandidate),
+               is_better, NULL);
+    for (size_t index = 0; index < tracker->candidates.count; index++) {
+        MatchCandidate candidate = tracker->candidates.items[index];
+        if (tracker->of_tracks.items[candidate.track].partner != UNPAIRED ||
+            tracker->of_blobs.items[candidate.blob].partner != UNPAIRED) {
+            continue;
+        }
+        if (candidate.is_reunion) {
+            reunite(tracker, blobs, candidate);
+        } else {
+            pair_up(tracker, candidate.track, candidate.blob);
+        }
+    }
+}
+
+bool match_blobs(Tracker *tracker, const Blobs *blobs, double reach) {
+    if (!reset_pairings(tracker, blobs->list.count)) {
+        return false;
+    }
+    find_greatest_overlaps(tracker, blobs);
+    match_by_overlap(tracker);
+    match_by_distance(tracker, blobs, reach);
+    return true;
+}
