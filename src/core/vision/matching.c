@@ -131,7 +131,8 @@ static void add_candidates(Tracker *tracker, const Blobs *blobs, uint32_t index,
                           track->host == tracker->tracks.items[parent].id;
         double distance = distance_from_prediction(track, blob);
         double square_move = vector_square(vector_subtract(blob->centroid, track->position));
-        if (is_reunion || square_move <= reach * reach || (track->missed > 0 && distance <= reach)) {
+        if (is_reunion || square_move <= reach * reach ||
+            (track->missed > 0 && distance <= reach)) {
             count =
                 insert_candidate(best, count, (MatchCandidate){is_reunion, distance, other, index});
         }

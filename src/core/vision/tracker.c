@@ -64,8 +64,8 @@ static void follow_blob(Track *track, const Blobs *blobs, uint32_t index) {
     const Blob *blob = &blobs->list.items[index];
     if (!track->jumps) {
         Vector move = vector_subtract(blob->centroid, track->position);
-        Vector change = vector_add_scaled(vector_negate(track->velocity), move,
-                                          1 / (track->missed + 1));
+        Vector change =
+            vector_add_scaled(vector_negate(track->velocity), move, 1 / (track->missed + 1));
         track->velocity = vector_add_scaled(track->velocity, change, VELOCITY_WEIGHT);
     }
     track->state = TRACK_VISIBLE;

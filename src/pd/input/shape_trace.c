@@ -8,13 +8,13 @@
 
 enum { DEFAULT_WIDTH = 320, DEFAULT_HEIGHT = 240 };
 
-// The group's name is that of the object's source, which owns every body of the group it sends.
 typedef struct {
     Object object;
     t_outlet *shapes;
     t_outlet *measures;
     t_outlet *count;
     t_clock *expiry_clock;
+    const char *name;
     Picture picture;
     Bounds area;
     bool has_area;
@@ -27,7 +27,7 @@ static TraceSettings *settings_of(void *self) {
 }
 
 static BodyKey key_of(const Trace *trace, int32_t id) {
-    return (BodyKey){trace->object.source.key.name, id};
+    return (BodyKey){trace->name, id};
 }
 
 static Affine pixels_to_area(const Trace *trace) {
@@ -194,9 +194,9 @@ static bool on_name(void *self, Reader *reader) {
     if (!read_name(reader, &name) || !read_end(reader)) {
         return false;
     }
-    if (name != trace->object.source.key.name) {
+    if (name != trace->name) {
         remove_all(trace);
-        trace->object.source.key.name = name;
+        trace->name = name;
     }
     return true;
 }
@@ -295,7 +295,7 @@ static void init(void *self) {
     trace->count = object_add_outlet(&trace->object);
     trace->expiry_clock = clock_new(trace, (t_method)on_expiry);
     trace->tracer.settings = trace_settings_default();
-    trace->object.source.key = (BodyKey){gensym("blob")->s_name, ANY_ID};
+    trace->name = gensym("blob")->s_name;
     // A shape must never follow its own `remove`, whatever the patch feeds back.
     trace->object.outbox.keeps_order = true;
 }
@@ -307,16 +307,8 @@ static bool on_arguments(void *self, Reader *reader) {
     return resize(self, (Picture){NULL, DEFAULT_WIDTH, DEFAULT_HEIGHT}, reader->problem);
 }
 
-static bool start(void *self, Problem *problem) {
-    Object *object = self;
-    return shape_sources_add(&object->instance->sources, &object->source) || FAIL_MEMORY(problem);
-}
-
 static void destroy(void *self) {
     Trace *trace = self;
-    if (trace->object.source.serial) {
-        shape_sources_remove(&trace->object.instance->sources, trace->object.source);
-    }
     clock_free(trace->expiry_clock);
     picture_tracer_free(&trace->tracer);
     free(trace->picture.levels);
@@ -351,8 +343,8 @@ const ClassSpec shape_trace_spec = {
     .name = "shape.trace",
     .size = sizeof(Trace),
     .commands = commands,
+    .sends_shapes = true,
     .init = init,
     .on_arguments = on_arguments,
-    .start = start,
     .destroy = destroy,
 };

@@ -1,0 +1,33 @@
+// Finds the shortest decimal form of a number that reads back unchanged, by trying each length.
+#include "pd/scene/number_writer.h"
+
+#include <float.h>
+#include <m_pd.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum {
+    FEWEST_DIGITS = sizeof(t_float) == sizeof(float) ? FLT_DIG : DBL_DIG,
+    MOST_DIGITS = sizeof(t_float) == sizeof(float) ? FLT_DECIMAL_DIG : DBL_DECIMAL_DIG,
+};
+
+void file_put_number(FILE *file, double number) {
+    t_float value = (t_float)number;
+    if (value == (t_float)(int)value) {
+        (void)fprintf(file, " %d", (int)value);
+        return;
+    }
+    char text[32];
+    for (int digits = FEWEST_DIGITS; digits <= MOST_DIGITS; digits++) {
+        (void)snprintf(text, sizeof text, " %.*g", digits, value);
+        if ((t_float)strtod(text, NULL) == value) {
+            break;
+        }
+    }
+    // A host may have set a locale with a decimal comma.
+    char *comma = strchr(text, ',');
+    if (comma) {
+        *comma = '.';
+    }
+    (void)fputs(text, file);
+}
