@@ -1,0 +1,80 @@
+// An SVG file as a tree of elements with their attributes. Reading it opens no other file.
+#pragma once
+
+#include "core/base/array.h"
+#include "core/base/problem.h"
+#include "core/svg/scanner.h"
+
+#include <stdint.h>
+
+// The kinds of element that matter here. The shapes come last, from TAG_PATH on.
+typedef enum {
+    TAG_OTHER,
+    TAG_STYLE,
+    TAG_CLIP_PATH,
+    TAG_GRADIENT,
+    TAG_STOP,
+    TAG_PATTERN,
+    TAG_SYMBOL,
+    TAG_SVG,
+    TAG_GROUP,
+    TAG_SWITCH,
+    TAG_USE,
+    TAG_TEXT,
+    TAG_IMAGE,
+    TAG_PATH,
+    TAG_RECT,
+    TAG_CIRCLE,
+    TAG_ELLIPSE,
+    TAG_LINE,
+    TAG_POLYLINE,
+    TAG_POLYGON,
+} SvgTag;
+
+typedef struct {
+    Text name;
+    Text value;
+} SvgAttribute;
+
+typedef struct SvgElement {
+    SvgTag tag;
+    bool is_foreign; // Its default namespace is not SVG's.
+    size_t order;    // Its index among the elements of the document.
+    unsigned long line;
+    size_t size; // The bytes in its attributes, by which the work of reading them is charged.
+    Text name;   // This has no prefix.
+    Text id;
+    struct SvgElement *parent;
+    struct SvgElement *first_child;
+    struct SvgElement *previous;
+    struct SvgElement *next;
+    size_t attribute_count;
+    SvgAttribute attributes[];
+} SvgElement;
+
+// Comments in style attributes and style sheets have been replaced by spaces.
+typedef struct {
+    ARRAY(SvgElement *) elements;    // in the file's order, so the root is first
+    ARRAY(const SvgElement *) by_id; // those that have an id, sorted by it
+    ARRAY(char) style_sheets;        // the contents of all `style` elements
+} SvgDocument;
+
+// Fills a zeroed document, which the caller frees in any case.
+bool svg_document_parse(SvgDocument *document, const char *bytes, size_t length, Problem *problem);
+void svg_document_free(SvgDocument *document);
+
+// Returns the element that `#id` names. Any other address, such as another file's, gives NULL.
+const SvgElement *svg_document_find(const SvgDocument *document, Text address);
+
+// Returns the element that an `href` attribute names, or NULL.
+const SvgElement *svg_document_follow(const SvgDocument *document, const SvgElement *element);
+
+// The text's `at` is NULL if the attribute is absent.
+Text svg_attribute(const SvgElement *element, const char *name);
+
+// Returns an attribute in user units, or `otherwise` if it is absent or is not a length.
+double svg_length(const SvgElement *element, const char *name, LengthBasis basis, LengthAxis axis,
+                  double otherwise);
+
+// Puts the element's line in front of the problem's cause, and returns false.
+bool svg_blame(const SvgElement *element, Problem *problem);

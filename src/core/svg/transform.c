@@ -1,0 +1,139 @@
+// Parses transform lists into affine maps, and fits a viewBox to a viewport.
+#include "core/svg/transform.h"
+
+#include <string.h>
+
+enum { MOST_ARGUMENTS = 6 };
+
+// One function of a transform list, such as `rotate(30 5 5)`.
+typedef struct {
+    Text name;
+    double values[MOST_ARGUMENTS];
+    size_t count;
+} TransformCall;
+
+static bool scan_call(Text *text, TransformCall *call) {
+    *call = (TransformCall){.name = scan_word(text)};
+    if (!scan_byte(text, '(')) {
+        return false;
+    }
+    for (; call->count < MOST_ARGUMENTS; call->count++) {
+        double *value = &call->values[call->count];
+        if (!scan_angle(text, value) && !scan_length(text, (LengthBasis){0}, AXIS_X, value)) {
+            break;
+        }
+        scan_separator(text);
+    }
+    return scan_byte(text, ')');
+}
+
+static bool is_call(const TransformCall *call, const char *name, size_t count) {
+    return call->count == count && text_is_keyword(call->name, name);
+}
+
+static Affine rotation_about(double degrees, Vector center) {
+    Rotation turn = rotation_from_degrees(fmod(degrees, 360));
+    Vector offset = vector_subtract(center, rotation_apply(turn, center));
+    return (Affine){turn.cosine, turn.sine, -turn.sine, turn.cosine, offset};
+}
+
+static double tangent(double degrees) {
+    Rotation turn = rotation_from_degrees(fmod(degrees, 360));
+    return turn.sine / turn.cosine;
+}
+
+static bool call_to_map(const TransformCall *call, Affine *map) {
+    const double *values = call->values;
+    *map = affine_identity();
+    if (!isfinite(values[0])) {
+        return false;
+    }
+    if (is_call(call, "matrix", 6)) {
+        *map = (Affine){values[0], values[1], values[2], values[3], {values[4], values[5]}};
+    } else if (is_call(call, "translate", 1) || is_call(call, "translate", 2) ||
+               is_call(call, "translatex", 1)) {
+        map->offset = (Vector){values[0], values[1]};
+    } else if (is_call(call, "translatey", 1)) {
+        map->offset.y = values[0];
+    } else if (is_call(call, "scale", 1) || is_call(call, "scale", 2)) {
+        map->a = values[0];
+        map->d = values[call->count - 1];
+    } else if (is_call(call, "scalex", 1)) {
+        map->a = values[0];
+    } else if (is_call(call, "scaley", 1)) {
+        map->d = values[0];
+    } else if (is_call(call, "rotate", 1) || is_call(call, "rotate", 3)) {
+        *map = rotation_about(values[0], (Vector){values[1], values[2]});
+    } else if (is_call(call, "skewx", 1)) {
+        map->c = tangent(values[0]);
+    } else if (is_call(call, "skewy", 1)) {
+        map->b = tangent(values[0]);
+    } else {
+        return false;
+    }
+    return true;
+}
+
+bool svg_transform_parse(Text text, Affine *map) {
+    Affine whole = affine_identity();
+    if (!text_is_keyword(text, "none")) {
+        for (scan_spaces(&text); !text_is_empty(text); scan_separator(&text)) {
+            TransformCall call;
+            Affine step;
+            if (!scan_call(&text, &call) || !call_to_map(&call, &step)) {
+                return false;
+            }
+            whole = affine_compose(whole, step);
+        }
+    }
+    *map = whole;
+    return true;
+}
+
+bool svg_view_box(const SvgElement *element, Bounds *view_box) {
+    Text text = svg_attribute(element, "viewBox");
+    double numbers[4];
+    if (scan_numbers(&text, numbers, 4) < 4 || numbers[2] < 0 || numbers[3] < 0) {
+        return false;
+    }
+    *view_box =
+        (Bounds){{numbers[0], numbers[1]}, {numbers[0] + numbers[2], numbers[1] + numbers[3]}};
+    return true;
+}
+
+// Returns the share of the spare room that goes before the content. `word` is Min, Mid or Max.
+static double alignment_share(const char *word) {
+    if (memcmp(word, "Min", 3) == 0) {
+        return 0;
+    }
+    return memcmp(word, "Max", 3) == 0 ? 1 : 0.5;
+}
+
+static Text next_word(Text *text) {
+    scan_spaces(text);
+    return scan_word(text);
+}
+
+Affine svg_view_map(Bounds view_box, Bounds viewport, Text aspect) {
+    Text alignment = next_word(&aspect);
+    if (text_equals(alignment, "defer")) {
+        alignment = next_word(&aspect);
+    }
+    Vector content = bounds_extent(view_box);
+    Vector room = bounds_extent(viewport);
+    Vector scale = {room.x / content.x, room.y / content.y};
+    if (!text_equals(alignment, "none")) {
+        Vector size = vector_absolute(scale);
+        bool covers = text_equals(next_word(&aspect), "slice");
+        double uniform = covers ? greater(size.x, size.y) : lesser(size.x, size.y);
+        scale = (Vector){copysign(uniform, scale.x), copysign(uniform, scale.y)};
+    }
+    Vector share = {0.5, 0.5};
+    if (text_length(alignment) == strlen("xMidYMid")) {
+        share = (Vector){alignment_share(alignment.at + 1), alignment_share(alignment.at + 5)};
+    }
+    Vector offset = {
+        viewport.low.x + (room.x - content.x * scale.x) * share.x - view_box.low.x * scale.x,
+        viewport.low.y + (room.y - content.y * scale.y) * share.y - view_box.low.y * scale.y};
+    return (Affine){scale.x, 0, 0, scale.y, offset};
+}

@@ -1,0 +1,28 @@
+// Coordinate systems: transform lists, and the map from a viewBox into its viewport.
+#pragma once
+
+#include "core/svg/document.h"
+
+static inline Affine affine_translation(Vector offset) {
+    return (Affine){1, 0, 0, 1, offset};
+}
+
+static inline double affine_determinant(Affine map) {
+    return map.a * map.d - map.b * map.c;
+}
+
+// Returns the map that takes the unit square to the bounds.
+static inline Affine affine_onto(Bounds bounds) {
+    Vector size = bounds_extent(bounds);
+    return (Affine){size.x, 0, 0, size.y, bounds.low};
+}
+
+// Reads a transform list, as an attribute or as CSS writes it. On failure, `map` is untouched.
+bool svg_transform_parse(Text text, Affine *map);
+
+// Returns false if the element has no valid viewBox. A valid one may still have no area.
+bool svg_view_box(const SvgElement *element, Bounds *view_box);
+
+// Returns the map that places a viewBox in a viewport, as a preserveAspectRatio attribute says.
+// A viewport whose `low` exceeds its `high` mirrors that axis.
+Affine svg_view_map(Bounds view_box, Bounds viewport, Text aspect);

@@ -1,0 +1,314 @@
+// [shape.svg] sends the shapes of an SVG drawing. It keeps the parsed file, so that a new setting
+// takes effect at once, without the disk.
+#include "core/svg/drawing.h"
+#include "pd/runtime/atom_writer.h"
+#include "pd/runtime/object.h"
+#include "pd/scene/atomic_file.h"
+#include "pd/scene/file_name.h"
+
+#include <errno.h>
+#include <g_canvas.h>
+
+typedef struct {
+    SvgOptions options;
+    const char *name; // the one group for all shapes, or NULL
+} Settings;
+
+// A drawing as it is sent.
+typedef struct {
+    SvgDrawing drawing;
+    ARRAY(BodyKey) keys; // one for each shape
+} Output;
+
+typedef struct {
+    Object object;
+    const t_canvas *patch;
+    t_outlet *shapes;
+    t_outlet *colors;
+    t_outlet *count;
+    FileName file;        // the file last read, or else the argument; `as_given` may be NULL
+    SvgDocument document; // empty until a file has been read
+    Settings settings;
+    Output output;
+} SvgObject;
+
+static bool has_document(const SvgObject *self) {
+    return self->document.elements.count > 0;
+}
+
+static void output_free(Output *output) {
+    svg_drawing_free(&output->drawing);
+    ARRAY_FREE(&output->keys);
+}
+
+static bool name_shapes(Output *output, const char *group, BodyKeyMap *present) {
+    const SvgDrawing *drawing = &output->drawing;
+    for (size_t index = 0; index < drawing->shapes.count; index++) {
+        const SvgShape *shape = &drawing->shapes.items[index];
+        BodyKey key = {group ? group : gensym(svg_shape_name(drawing, shape))->s_name, shape->id};
+        if (!ARRAY_PUSH(&output->keys, key) || key_map_add(present, key_alone(key)) == NO_INDEX) {
+            return false;
+        }
+    }
+    return true;
+}
+
+static void queue_shape(SvgObject *self, BodyKey key, const SvgShape *shape) {
+    const Token *tokens = self->output.drawing.tokens.items + shape->first_token;
+    const Token head[] = {{key.name, 0},
+                          {NULL, key.id},
+                          {NULL, shape->pose.position.x},
+                          {NULL, shape->pose.position.y},
+                          {NULL, shape->pose.angle}};
+    size_t count = COUNT_OF(head) + shape->token_count;
+    t_atom *atoms = outbox_add(&self->object.outbox, self->shapes, gensym("shape"), count);
+    for (size_t index = 0; atoms && index < count; index++) {
+        Token token = index < COUNT_OF(head) ? head[index] : tokens[index - COUNT_OF(head)];
+        if (token.word) {
+            SETSYMBOL(&atoms[index], gensym(token.word));
+        } else {
+            outbox_set_number(&atoms[index], token.number);
+        }
+    }
+}
+
+// Queues the whole drawing. If `present` is given, the keys of `earlier` that it lacks are removed.
+static void queue_output(SvgObject *self, const Output *earlier, const BodyKeyMap *present) {
+    Outbox *outbox = &self->object.outbox;
+    const SvgDrawing *drawing = &self->output.drawing;
+    const BodyKey *keys = self->output.keys.items;
+    outbox_float(outbox, self->count, (double)drawing->shapes.count);
+    for (size_t index = 0; index < drawing->shapes.count; index++) {
+        SvgColor color = drawing->shapes.items[index].color;
+        double channels[] = {color.red, color.green, color.blue};
+        write_keyed(outbox, self->colors, "color", keys[index], channels, COUNT_OF(channels));
+    }
+    for (size_t index = 0; present && index < earlier->keys.count; index++) {
+        if (key_map_find(present, key_alone(earlier->keys.items[index])) == NO_INDEX) {
+            write_keyed(outbox, self->shapes, "remove", earlier->keys.items[index], NULL, 0);
+        }
+    }
+    for (size_t index = 0; index < drawing->shapes.count; index++) {
+        queue_shape(self, keys[index], &drawing->shapes.items[index]);
+    }
+}
+
+// Builds a document's shapes, and sends them in place of the earlier ones.
+static bool show(SvgObject *self, const SvgDocument *document, Settings settings,
+                 Problem *problem) {
+    Output output = {0};
+    BodyKeyMap present = {0};
+    bool built = svg_drawing_build(&output.drawing, document, &settings.options, problem) &&
+                 (name_shapes(&output, settings.name, &present) || FAIL_MEMORY(problem));
+    if (built) {
+        Output earlier = self->output;
+        self->output = output;
+        queue_output(self, &earlier, &present);
+        output = earlier;
+    }
+    output_free(&output);
+    key_map_free(&present);
+    return built;
+}
+
+static void add_note(Problem *line, size_t count, const char *noun, const char *advice) {
+    if (count > 0) {
+        problem_describe(line, "%s%s%lu %s%s %s", line->text, line->text[0] ? "; " : "",
+                         (unsigned long)count, noun, count == 1 ? "" : "s", advice);
+    }
+}
+
+static void report_omissions(const SvgObject *self) {
+    const SvgDrawing *drawing = &self->output.drawing;
+    Problem line = {""};
+    add_note(&line, drawing->omissions.texts, "text", "skipped (convert text to paths)");
+    add_note(&line, drawing->omissions.images, "image", "skipped (trace images)");
+    add_note(&line, drawing->omissions.masks, "mask", "ignored (use clip paths instead)");
+    add_note(&line, drawing->coarsened_count, "intricate element",
+             "flattened more coarsely (split or simplify them)");
+    bool is_silent = line.text[0] == '\0';
+    console_warn_once(&self->object.console, &is_silent, "%.200s: %s", self->file.as_given,
+                      line.text);
+}
+
+static bool load(SvgObject *self, const FileName *file, bool *is_missing, Problem *problem) {
+    Bytes bytes = {0};
+    SvgDocument document = {0};
+    Problem cause;
+    errno = 0;
+    bool loaded = file_read_all(file->whole, &bytes, &cause);
+    *is_missing = !loaded && errno == ENOENT;
+    loaded = loaded && svg_document_parse(&document, bytes.items, bytes.count, &cause) &&
+             show(self, &document, self->settings, &cause);
+    ARRAY_FREE(&bytes);
+    if (!loaded) {
+        svg_document_free(&document);
+        return refuse_file(file, &cause, problem);
+    }
+    svg_document_free(&self->document);
+    self->document = document;
+    self->file = *file;
+    report_omissions(self);
+    return true;
+}
+
+static bool on_read(void *object, Reader *reader) {
+    SvgObject *self = object;
+    FileName file;
+    bool is_missing = false;
+    return read_file_name(reader, self->patch, &file) && read_end(reader) &&
+           load(self, &file, &is_missing, reader->problem);
+}
+
+// A patch that was copied without its drawing is not a mistake, so it gets advice and no error.
+static bool load_argument(SvgObject *self, Problem *problem) {
+    FileName file = self->file;
+    bool is_missing = false;
+    if (load(self, &file, &is_missing, problem)) {
+        return true;
+    }
+    bool is_silent = !is_missing;
+    console_warn_once(&self->object.console, &is_silent,
+                      "there is no drawing yet: copy %.200s beside this patch, and open it again",
+                      file.as_given);
+    return is_missing;
+}
+
+static bool on_bang(void *object, Reader *reader) {
+    SvgObject *self = object;
+    if (!read_end(reader)) {
+        return false;
+    }
+    if (has_document(self)) {
+        queue_output(self, NULL, NULL);
+        return true;
+    }
+    return self->file.as_given
+               ? load_argument(self, reader->problem)
+               : FAIL(reader->problem, "there is no drawing yet: send 'read FILE' first");
+}
+
+static bool change_settings(SvgObject *self, Reader *reader, Settings settings) {
+    size_t coarsened_before = self->output.drawing.coarsened_count;
+    if (!read_end(reader) ||
+        (has_document(self) && !show(self, &self->document, settings, reader->problem))) {
+        return false;
+    }
+    self->settings = settings;
+    if (self->output.drawing.coarsened_count > coarsened_before) {
+        report_omissions(self);
+    }
+    return true;
+}
+
+// A flag needs its value. A message without one goes back to the default.
+static bool has_value(const Reader *reader) {
+    return reader_has_more(reader) || reader->is_creating;
+}
+
+static bool on_fit(void *object, Reader *reader) {
+    SvgObject *self = object;
+    Settings settings = self->settings;
+    settings.options.has_area = has_value(reader);
+    if (settings.options.has_area) {
+        if (!read_area(reader, &settings.options.area)) {
+            return false;
+        }
+        Vector size = bounds_extent(settings.options.area);
+        if (size.x == 0 || size.y == 0) {
+            return FAIL(reader->problem, "the area needs both a width and a height");
+        }
+    }
+    return change_settings(self, reader, settings);
+}
+
+static bool on_name(void *object, Reader *reader) {
+    SvgObject *self = object;
+    Settings settings = self->settings;
+    settings.name = NULL;
+    return (!has_value(reader) || read_name(reader, &settings.name)) &&
+           change_settings(self, reader, settings);
+}
+
+// A layer's name may be a number, such as a floor's, and is then read as a world's name is.
+static bool on_only(void *object, Reader *reader) {
+    SvgObject *self = object;
+    Settings settings = self->settings;
+    t_symbol *layer = NULL;
+    if (reader_at_number(reader) && !read_world_name(reader, &layer)) {
+        return false;
+    }
+    settings.options.only = layer ? layer->s_name : NULL;
+    return (layer || !has_value(reader) || read_name_selector(reader, &settings.options.only)) &&
+           change_settings(self, reader, settings);
+}
+
+static bool on_filled(void *object, Reader *reader) {
+    SvgObject *self = object;
+    Settings settings = self->settings;
+    return read_switch(reader, &settings.options.fills_outlines) &&
+           change_settings(self, reader, settings);
+}
+
+static bool on_tolerance(void *object, Reader *reader) {
+    SvgObject *self = object;
+    Settings settings = self->settings;
+    settings.options.tolerance = 0;
+    return (!has_value(reader) || read_nonnegative(reader, "D", &settings.options.tolerance)) &&
+           change_settings(self, reader, settings);
+}
+
+static bool on_arguments(void *object, Reader *reader) {
+    SvgObject *self = object;
+    return !reader_has_more(reader) || read_file_name(reader, self->patch, &self->file);
+}
+
+// For a box that is typed or pasted, Pd 0.53 means LB_LOAD but passes whatever is on its stack.
+static void on_loadbang(SvgObject *self, t_float action) {
+    if (action == LB_INIT || action == LB_CLOSE || !self->file.as_given || has_document(self)) {
+        return;
+    }
+    Problem problem;
+    if (!load_argument(self, &problem)) {
+        console_error(&self->object.console, "read", problem.text);
+    }
+    object_flush(&self->object);
+}
+
+static void add_methods(t_class *class) {
+    class_addmethod(class, (t_method)on_loadbang, gensym("loadbang"), A_DEFFLOAT, A_NULL);
+}
+
+static void init(void *object) {
+    SvgObject *self = object;
+    self->patch = canvas_getcurrent();
+    self->shapes = object_add_outlet(&self->object);
+    self->colors = object_add_outlet(&self->object);
+    self->count = object_add_outlet(&self->object);
+    // A `read` that the output itself causes must not be overtaken by the rest of the old drawing.
+    self->object.outbox.keeps_order = true;
+}
+
+static void destroy(void *object) {
+    SvgObject *self = object;
+    svg_document_free(&self->document);
+    output_free(&self->output);
+}
+
+static const Command commands[] = {
+    {"bang", on_bang, MESSAGE},           {"read", on_read, MESSAGE},
+    {"fit", on_fit, FLAG_EITHER(2, 4)},   {"name", on_name, FLAG(1)},
+    {"only", on_only, FLAG(1)},           {"filled", on_filled, SWITCH},
+    {"tolerance", on_tolerance, FLAG(1)}, {0},
+};
+
+const ClassSpec shape_svg_spec = {
+    .name = "shape.svg",
+    .size = sizeof(SvgObject),
+    .commands = commands,
+    .sends_shapes = true,
+    .init = init,
+    .on_arguments = on_arguments,
+    .destroy = destroy,
+    .add_methods = add_methods,
+};
