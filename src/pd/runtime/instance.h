@@ -12,6 +12,7 @@ typedef struct {
     ARRAY(Token) tokens; // scratch space for the geometry being read
     ShapeIds ids;
     ShapeSources sources;
+    struct NamedWorld *open_worlds; // a linked list, newest first
     bool is_loading; // the output under way was caused by a -pos flag, as its patch loads
 } Instance;
 

@@ -95,10 +95,44 @@ double named_world_now(const NamedWorld *named) {
     return dispatcher_now(&named->dispatcher);
 }
 
+void named_world_add_removal_clock(NamedWorld *named, RemovalClock *removal) {
+    removal->next = named->removal_clocks;
+    named->removal_clocks = removal;
+}
+
+void named_world_remove_removal_clock(NamedWorld *named, const RemovalClock *removal) {
+    RemovalClock **link = &named->removal_clocks;
+    while (*link != removal) {
+        link = &(*link)->next;
+    }
+    *link = removal->next;
+}
+
+static bool list_as_open(NamedWorld *named) {
+    named->instance = instance_acquire();
+    if (named->instance) {
+        named->next_open = named->instance->open_worlds;
+        named->instance->open_worlds = named;
+    }
+    return named->instance != NULL;
+}
+
+static void unlist_as_open(NamedWorld *named) {
+    NamedWorld **link = &named->instance->open_worlds;
+    while (*link != named) {
+        link = &(*link)->next_open;
+    }
+    *link = named->next_open;
+    instance_release(named->instance);
+}
+
 static void on_body_removed(void *context, BodyKey key, Pose pose) {
     NamedWorld *named = context;
     if (named->observer) {
         named->observer->on_body_removed(named, key, pose);
+    }
+    for (RemovalClock *each = named->removal_clocks; each; each = each->next) {
+        clock_delay(each->clock, 0);
     }
 }
 
@@ -110,7 +144,8 @@ bool named_world_open(NamedWorld *named, WorldSettings settings, Problem *proble
     if (!world) {
         return FAIL_MEMORY(problem);
     }
-    if (!world_configure(world, settings, problem)) {
+    if (!world_configure(world, settings, problem) ||
+        !(list_as_open(named) || FAIL_MEMORY(problem))) {
         world_destroy(world);
         return false;
     }
@@ -130,6 +165,7 @@ void named_world_close(NamedWorld *named) {
     World *world = named->dispatcher.world;
     named->past_revision += world_revision(world);
     named->generation++;
+    unlist_as_open(named);
     dispatcher_close_world(&named->dispatcher);
     world_destroy(world);
 }

@@ -14,6 +14,13 @@ typedef struct {
     void (*destroy)(NamedWorld *named);
 } WorldObserver;
 
+// A clock that is set whenever a body is removed, for an object that follows bodies which may have
+// no open contact.
+typedef struct RemovalClock {
+    t_clock *clock;
+    struct RemovalClock *next;
+} RemovalClock;
+
 struct NamedWorld {
     t_pd pd;
     t_symbol *name;
@@ -23,6 +30,9 @@ struct NamedWorld {
     uint64_t past_revision; // This keeps named_world_revision from repeating a value.
     EventDispatcher dispatcher;
     WorldObserver *observer; // It is NULL until a body link subscribes.
+    RemovalClock *removal_clocks;
+    Instance *instance; // It is held while the world is open.
+    NamedWorld *next_open;
 };
 
 // The setup of [collide.world] calls this.
@@ -54,6 +64,9 @@ t_symbol *named_world_name(const NamedWorld *named);
 
 // Returns the logical time to give to the world.
 double named_world_now(const NamedWorld *named);
+
+void named_world_add_removal_clock(NamedWorld *named, RemovalClock *removal);
+void named_world_remove_removal_clock(NamedWorld *named, const RemovalClock *removal);
 
 // Creates the world. Fails if the name already has one.
 bool named_world_open(NamedWorld *named, WorldSettings settings, Problem *problem);
