@@ -3,6 +3,7 @@
 import pytest
 from pytest import approx
 
+from harness import atoms_of
 from screen import BLACK, BLUE, RED
 
 pytest_plugins = ["studio"]
@@ -72,3 +73,42 @@ def test_bad_arguments_get_one_error_and_no_picture(studio, arguments):
     box.send("shape a 0 0 0 0 box 1000 1000")
     studio.screen.run(0.06)
     assert window.color(100, 50) == BLACK
+
+
+def test_corners_put_the_area_in_a_quadrilateral_and_map_the_mouse_back(studio):
+    """Perspective takes the area's middle to where the diagonals cross, which is at 100 25."""
+    picture = studio.picture("shape.gem", "200 100 -corners 0.4 0.1 0.6 0.1 0.8 0.7 0.2 0.7")
+    picture.send("color a 0 1 0 0", "color a 1 0 0 1", "shape a 0 0 0 0 box 1e6 1e6",
+                 "shape a 1 100 1050 0 box 9000 2000")
+    picture.wait_for(BLUE, (100, 27), (45, 68))
+    assert picture.extent(RED) == approx((70, 10, 130, 25), abs=1)
+    assert picture.extent(BLUE) == approx((40, 25, 160, 70), abs=1)
+    for pixel, point in [((100, 25), (100, 50)), ((160, 70), (200, 100)), ((100, 1), (100, 0))]:
+        picture.window.click(*pixel)
+        assert picture.box.take(0)[-1][2:] == approx(point, abs=1e-3)
+    picture.send("corners 0 0 1 1 1 0 0 1")
+    assert "corners" in studio.pd.take_error()
+    picture.send("corners")
+    picture.wait_for(RED, (2, 2))
+
+
+def as_gem_095(studio, text):
+    studio.pd.send("__gem", "list", "", *atoms_of(text))
+
+
+def as_gem_094(studio, text):
+    studio.pd.send("__gem", text)
+
+
+@pytest.mark.parametrize("report", [as_gem_094, as_gem_095])
+@pytest.mark.parametrize("zoom", [1, 2])
+def test_the_mouse_is_in_the_windows_points_in_either_version_of_gem(studio, report, zoom):
+    picture = studio.picture("shape.gem", "8 4")
+    for text in [f"dimen {200 / zoom} {100 / zoom}", f"mouse 0 motion {150 / zoom} {50 / zoom}",
+                 "mouse 0 button 0 1", "mouse 0 button 0 0"]:
+        report(studio, text)
+    assert picture.box.take(0) == [("down", 0, 6, 2), ("up", 0, 6, 2)]
+
+
+def test_it_is_found_by_its_folder_too(studio):
+    assert studio.pd.new_patch().box("collide/shape.gem 200 100").outlets == 2

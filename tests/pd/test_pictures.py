@@ -186,3 +186,28 @@ def test_a_bad_message_gets_one_error_and_changes_nothing(show):
         assert error.startswith(f"{picture.box.atoms[0]}: ") and cause in error
     picture.screen.run(0.1)
     assert (picture.pixels() == before).all()
+
+
+def test_a_higher_layer_is_drawn_above_whatever_came_first(show):
+    picture = show()
+    picture.send("color a * 1 0 0", "color b * 0 0 1", "color b 1 0 1 0",
+                 "shape a 0 50 50 0 box 40 40", "shape b 0 70 50 0 box 40 40",
+                 "shape b 1 90 50 0 box 40 40")
+    picture.wait_for(BLUE, (60, 50))
+    picture.send("layer a 1")
+    picture.wait_for(RED, (60, 50))
+    assert picture.color(80, 50) == GREEN
+    picture.send("layer * -2")
+    picture.wait_for(BLUE, (60, 50))
+
+
+def test_a_group_that_is_not_filled_shows_its_outlines_and_what_lies_under_it(show):
+    picture = show()
+    picture.send("color a * 1 0 0", "color b * 0 0 1", "fill b 0", "shape a 0 50 50 0 box 40 40",
+                 "shape b 0 50 50 0 box 80 80", "shape b 1 200 50 0 cut 2 box 80 80 box 40 40")
+    picture.wait_for(RED, (50, 50))
+    blue = picture.where(BLUE)[50]
+    assert all(blue[x - 2:x + 2].any() for x in (10, 90, 160, 180))
+    assert picture.color(20, 50) == picture.color(170, 50) == BLACK
+    picture.send("fill * 1")
+    picture.wait_for(BLUE, (50, 50), (170, 50))

@@ -78,6 +78,24 @@ static bool on_color(void *self, Reader *reader) {
            palette_choose(&viewer->palette, selector, color, reader->problem) && changed(viewer);
 }
 
+static bool on_layer(void *self, Reader *reader) {
+    Viewer *viewer = self;
+    const char *name = NULL;
+    double layer = 0;
+    return read_name_selector(reader, &name) && read_number(reader, "N", &layer) &&
+           read_end(reader) &&
+           group_styles_set_layer(&viewer->styles, name, layer, reader->problem) && changed(viewer);
+}
+
+static bool on_fill(void *self, Reader *reader) {
+    Viewer *viewer = self;
+    const char *name = NULL;
+    bool is_filled = true;
+    return read_name_selector(reader, &name) && read_switch(reader, &is_filled) &&
+           group_styles_set_hollow(&viewer->styles, name, !is_filled, reader->problem) &&
+           changed(viewer);
+}
+
 static bool on_labels(void *self, Reader *reader) {
     Viewer *viewer = self;
     return read_switch(reader, &viewer->has_labels) && changed(viewer);
@@ -124,6 +142,8 @@ const Command viewer_commands[] = {
     {"clear", on_clear, MESSAGE},
     {"jump", on_jump, MESSAGE},
     {"color", on_color, MESSAGE},
+    {"layer", on_layer, MESSAGE},
+    {"fill", on_fill, MESSAGE},
     {"area", on_area, MESSAGE},
     {"labels", on_labels, SWITCH},
     {"world", on_world, FLAG(1)},
@@ -168,6 +188,21 @@ bool viewer_list(const Viewer *viewer, BodyStates *bodies, Torus *torus, Problem
     return world_list(world, (Names){0}, bodies, problem);
 }
 
+bool viewer_list_handles(const Viewer *viewer, Handles *handles, Problem *problem) {
+    handles->count = 0;
+    return !shown_world(viewer) || overlays_list(&viewer->world->overlays, handles) ||
+           FAIL_MEMORY(problem);
+}
+
+void viewer_take_mouse(const Viewer *viewer, Viewport viewport, double zoom) {
+    if (viewer->world) {
+        Bounds area = viewport_bounds(viewport);
+        Vector extent = bounds_extent(area);
+        double pixel = greater(extent.x / viewport.size.x, extent.y / viewport.size.y);
+        overlays_set_view(&viewer->world->overlays, area, pixel * zoom);
+    }
+}
+
 void viewer_report(Viewer *viewer, const Problem *problem) {
     if (problem && !viewer->is_failing) {
         console_error(&viewer->object.console, "drawing", problem->text);
@@ -179,4 +214,5 @@ void viewer_free(Viewer *viewer) {
     named_world_release(viewer->world);
     display_list_free(&viewer->display_list);
     palette_free(&viewer->palette);
+    group_styles_free(&viewer->styles);
 }

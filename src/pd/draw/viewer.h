@@ -1,8 +1,9 @@
 // Holds what [shape.view] and [shape.gem] have in common: the shapes or world to draw, their
-// colours and labels, and the area. The struct of each starts with a Viewer.
+// colours, layers and labels, and the area. The struct of each starts with a Viewer.
 #pragma once
 
 #include "pd/draw/display_list.h"
+#include "pd/draw/group_styles.h"
 #include "pd/draw/palette.h"
 #include "pd/draw/viewport.h"
 #include "pd/runtime/object.h"
@@ -12,6 +13,7 @@ typedef struct {
     Object object;
     DisplayList display_list;
     Palette palette;
+    GroupStyles styles;
     NamedWorld *world; // Unless it is NULL, it is drawn instead of the display list.
     ShownArea area;
     bool has_area;
@@ -39,6 +41,12 @@ Revision viewer_revision(const Viewer *viewer);
 // Lists the bodies to draw, back to front, and the torus that repeats them. The geometries are
 // borrowed.
 bool viewer_list(const Viewer *viewer, BodyStates *bodies, Torus *torus, Problem *problem);
+
+// Lists the handles of the editors of the world that is shown.
+bool viewer_list_handles(const Viewer *viewer, Handles *handles, Problem *problem);
+
+// Tells the world's editors that the mouse is in this view, so that they fit their handles to it.
+void viewer_take_mouse(const Viewer *viewer, Viewport viewport, double zoom);
 
 // Records a frame's problem, or NULL for none. A lasting problem is printed only when it starts.
 void viewer_report(Viewer *viewer, const Problem *problem);

@@ -23,6 +23,10 @@ static inline bool viewport_equal(Viewport a, Viewport b) {
            vector_equal(a.area.bottom_right, b.area.bottom_right) && vector_equal(a.size, b.size);
 }
 
+static inline Bounds viewport_bounds(Viewport viewport) {
+    return edge_bounds((Edge){viewport.area.top_left, viewport.area.bottom_right});
+}
+
 static inline Affine viewport_to_pixels(Viewport viewport) {
     Vector span = shown_area_span(viewport.area);
     Vector scale = {viewport.size.x / span.x, viewport.size.y / span.y};

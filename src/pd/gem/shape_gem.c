@@ -2,9 +2,10 @@
 // takes. It needs nothing of GEM itself: the abstraction tells it about the window at its right
 // inlet, and follows the orders from its third outlet.
 //
-//     in:  frame W H       draw now, in a window of this size
+//     in:  frame W H       draw now, in a window of this many pixels
+//          dimen W H       the window's size in points, which are larger on a Retina screen
 //          button 0/1      the left one
-//          motion X Y      in pixels
+//          motion X Y      in points
 //          stop            rendering has stopped
 //     out: buffer ...      a message for [gemvertexbuffer], about $0-positions and $0-colors
 //          triangles       draw that buffer
@@ -29,7 +30,8 @@ typedef struct {
     t_symbol *positions;
     t_symbol *colors;
     size_t buffer_size; // The size is in vertices.
-    Vector pointer;     // The position is in pixels.
+    Vector pointer;     // The position is in points.
+    Vector dimen;       // The window's size in points is zero until GEM has sent it.
     bool is_refused;    // Its creation arguments were bad.
 } GemFeed;
 
@@ -161,6 +163,28 @@ static bool is_from_window(const Reader *reader) {
     return reader->at_right_inlet || FAIL(reader->problem, "no such message");
 }
 
+// Returns the number of pixels in a point. While the window is being resized, GEM's two sizes may
+// be of different moments, and then disagree about its proportions.
+static double window_zoom(const GemFeed *feed) {
+    if (feed->dimen.x < 1 || feed->dimen.y < 1) {
+        return 1;
+    }
+    double zoom = feed->mesh.size.x / feed->dimen.x;
+    bool agree = fabs(feed->dimen.y * zoom - feed->mesh.size.y) <= 2 * zoom;
+    return agree ? zoom : greater(feed->mesh.zoom, 1);
+}
+
+static bool on_dimen(void *self, Reader *reader) {
+    GemFeed *feed = self;
+    Vector dimen;
+    if (!is_from_window(reader) || !read_vector(reader, "W", "H", &dimen) || !read_end(reader)) {
+        return false;
+    }
+    feed->dimen = dimen;
+    snapshot_outdate(&feed->snapshot);
+    return true;
+}
+
 static bool on_frame(void *self, Reader *reader) {
     GemFeed *feed = self;
     Vector size;
@@ -171,6 +195,7 @@ static bool on_frame(void *self, Reader *reader) {
         return true;
     }
     feed->mesh.size = size;
+    feed->mesh.zoom = window_zoom(feed);
     if (!snapshot_is_current(&feed->snapshot, &feed->viewer, feed_viewport(feed))) {
         renew_mesh(feed);
     }
@@ -189,6 +214,17 @@ static bool has_window(const GemFeed *feed) {
     return !vector_is_zero(feed->mesh.size);
 }
 
+// Returns the point of the area that the mouse is on.
+static Vector locate_mouse(const GemFeed *feed) {
+    const GemMesh *mesh = &feed->mesh;
+    double zoom = window_zoom(feed);
+    double shrinkage = mesh->keystone.is_set ? mesh->keystone.least_scale : 1;
+    Viewport viewport = feed_viewport(feed);
+    viewer_take_mouse(&feed->viewer, viewport, zoom / shrinkage);
+    Vector pixel = vector_scale(feed->pointer, zoom);
+    return viewport_point(viewport, keystone_undo(&mesh->keystone, pixel, mesh->size));
+}
+
 static bool on_button(void *self, Reader *reader) {
     GemFeed *feed = self;
     bool is_down = false;
@@ -196,7 +232,7 @@ static bool on_button(void *self, Reader *reader) {
         return false;
     }
     if (is_down && has_window(feed)) {
-        mouse_press(&feed->mouse, viewport_point(feed_viewport(feed), feed->pointer));
+        mouse_press(&feed->mouse, locate_mouse(feed));
     } else {
         mouse_release(&feed->mouse);
     }
@@ -205,14 +241,15 @@ static bool on_button(void *self, Reader *reader) {
 
 static bool on_motion(void *self, Reader *reader) {
     GemFeed *feed = self;
-    Vector pixel;
-    if (!is_from_window(reader) || !read_vector(reader, "X", "Y", &pixel) || !read_end(reader)) {
+    Vector pointer;
+    if (!is_from_window(reader) || !read_vector(reader, "X", "Y", &pointer) || !read_end(reader)) {
         return false;
     }
-    if (has_window(feed) && !vector_equal(pixel, feed->pointer)) {
-        mouse_move(&feed->mouse, viewport_point(feed_viewport(feed), pixel));
+    bool has_moved = !vector_equal(pointer, feed->pointer);
+    feed->pointer = pointer;
+    if (has_window(feed) && has_moved) {
+        mouse_move(&feed->mouse, locate_mouse(feed));
     }
-    feed->pointer = pixel;
     return true;
 }
 
@@ -235,6 +272,27 @@ static bool on_size(void *self, Reader *reader) {
     return read_vector(reader, "W", "H", &size) && read_end(reader);
 }
 
+// The message without corners goes back to the whole window.
+static bool on_corners(void *self, Reader *reader) {
+    GemFeed *feed = self;
+    Keystone keystone = {0};
+    if (reader_has_more(reader) || reader->is_creating) {
+        static const char *const NAMES[] = {"X0", "Y0", "X1", "Y1", "X2", "Y2", "X3", "Y3"};
+        Quad quad;
+        for (size_t i = 0; i < COUNT_OF(quad.corners); i++) {
+            if (!read_vector(reader, NAMES[2 * i], NAMES[2 * i + 1], &quad.corners[i])) {
+                return false;
+            }
+        }
+        if (!read_end(reader) || !keystone_set(&keystone, &quad, reader->problem)) {
+            return false;
+        }
+    }
+    feed->mesh.keystone = keystone;
+    snapshot_outdate(&feed->snapshot);
+    return true;
+}
+
 static void feed_init(void *self) {
     GemFeed *feed = self;
     Object *object = &feed->viewer.object;
@@ -254,8 +312,10 @@ static void feed_destroy(void *self) {
 }
 
 static const Command window_commands[] = {
-    {"frame", on_frame, MESSAGE}, {"button", on_button, MESSAGE}, {"motion", on_motion, MESSAGE},
-    {"stop", on_stop, MESSAGE},   {"size", on_size, FLAG(2)},     {0},
+    {"frame", on_frame, MESSAGE},     {"button", on_button, MESSAGE},
+    {"motion", on_motion, MESSAGE},   {"stop", on_stop, MESSAGE},
+    {"size", on_size, FLAG(2)},       {"dimen", on_dimen, MESSAGE},
+    {"corners", on_corners, FLAG(8)}, {0},
 };
 
 // Errors name the abstraction, which is the box that users see.

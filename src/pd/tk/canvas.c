@@ -68,10 +68,15 @@ static const char SCRIPT[] =
     "    lassign [$canvas coords ground$view] left top right\n"
     "    if {$height > 0} {\n"
     "      $canvas create rectangle $left $top $right [expr {$top + $height}] "
-    "        -fill white -outline blue -tags [list view$view cover$view]\n"
+    "        -fill [$canvas cget -background] -outline [$canvas itemcget border$view -outline] "
+    "        -tags [list view$view cover$view]\n"
     "    }\n"
     "  }\n"
-    "  proc select_view {canvas view color width} {\n"
+    "  proc select_view {canvas view is_selected width} {\n"
+    "    set color {}\n"
+    "    if {$is_selected} {\n"
+    "      set color [$canvas itemcget [lindex [$canvas find withtag text] end] -fill]\n"
+    "    }\n"
     "    $canvas itemconfigure border$view -outline $color -width $width\n"
     "  }\n"
     "}";
@@ -110,8 +115,8 @@ void tk_canvas_move(TkCanvas canvas, int right, int down) {
 }
 
 void tk_canvas_select(TkCanvas canvas, bool is_selected, int zoom) {
-    pdgui_vmess("::collide::select_view", "cori", canvas.window, canvas.owner,
-                is_selected ? "blue" : "{}", 3 * zoom);
+    pdgui_vmess("::collide::select_view", "coii", canvas.window, canvas.owner, is_selected,
+                3 * zoom);
 }
 
 void tk_canvas_cover_top(TkCanvas canvas, int height) {

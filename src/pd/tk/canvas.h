@@ -20,9 +20,11 @@ void tk_canvas_open(TkCanvas canvas, TkLayout layout, bool has_ports);
 void tk_canvas_close(TkCanvas canvas);
 
 void tk_canvas_move(TkCanvas canvas, int right, int down);
+
+// A selected view's border takes the colour of the box text that was drawn last.
 void tk_canvas_select(TkCanvas canvas, bool is_selected, int zoom);
 
-// Lays a white strip over the top of the picture, for text. A height of 0 takes it away.
+// Covers the top of the picture with the patch's background, for text. A height of 0 uncovers it.
 void tk_canvas_cover_top(TkCanvas canvas, int height);
 
 // Forgets the marks sent since the last frame was shown.

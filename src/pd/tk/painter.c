@@ -1,4 +1,5 @@
-// Clips sprites and labels to the frame, rounds them to pixels, and writes them as Tcl lists.
+// Clips sprites, labels and handles to the frame, rounds them to pixels, and writes them as Tcl
+// lists.
 #include "pd/tk/painter.h"
 
 #include "pd/draw/label.h"
@@ -10,7 +11,7 @@
 
 // One call of `write_text` adds at most this many bytes.
 enum { WORD_BYTES = 64 };
-enum { PLAIN_WIDTH = 1, CONTACT_WIDTH = 3 };
+enum { PLAIN_WIDTH = 1, HOLLOW_WIDTH = 2, CONTACT_WIDTH = 3 };
 
 // Either colour may be NULL, for none.
 typedef struct {
@@ -185,14 +186,15 @@ static bool paint_sprite(void *context, const Sprite *sprite) {
     const Tessellation *drawing = &sprite->cached->drawing;
     Color fill = sprite->in_contact ? color_highlighted(sprite->color) : sprite->color;
     Color outline = sprite->in_contact ? COLOR_WHITE : sprite->color;
-    int width = sprite->in_contact ? CONTACT_WIDTH : PLAIN_WIDTH;
-    MarkStyle style = {&fill, &outline, width * marks->layout.zoom};
+    int plain_width = sprite->is_hollow ? HOLLOW_WIDTH : PLAIN_WIDTH;
+    int width = sprite->in_contact ? CONTACT_WIDTH : plain_width;
+    MarkStyle style = {sprite->is_hollow ? NULL : &fill, &outline, width * marks->layout.zoom};
     marks->path.count = 0;
     if (sprite_is_one_loop(sprite) && lies_inside(sprite->bounds, marks->layout.size)) {
         return place_stroke(sprite, drawing->contours.items[0], &marks->path) &&
                write_path(marks, style, false);
     }
-    bool written = write_area(marks, sprite, style);
+    bool written = sprite->is_hollow || write_area(marks, sprite, style);
     for (size_t i = 0; written && i < drawing->contours.count; i++) {
         written = write_stroke(marks, sprite, drawing->contours.items[i], style);
     }
@@ -231,7 +233,31 @@ static bool paint_label(void *context, const Sprite *sprite) {
     return true;
 }
 
-const Painter TK_PAINTER = {paint_sprite, paint_label};
+static bool paint_line(void *context, Edge edge, Color color, int width) {
+    TkMarks *marks = context;
+    marks->path.count = 0;
+    return !clip_edge(&edge, clipping_frame(marks)) ||
+           (ARRAY_PUSH(&marks->path, edge.from) && ARRAY_PUSH(&marks->path, edge.to) &&
+            write_path(marks, (MarkStyle){NULL, &color, width * marks->layout.zoom}, true));
+}
+
+// The place is rounded first, so that an icon looks the same wherever it is.
+static bool paint_icon_part(void *context, Vector place, const IconPart *part) {
+    TkMarks *marks = context;
+    int zoom = marks->layout.zoom;
+    Vector pixel = {nearest_whole(place.x), nearest_whole(place.y)};
+    marks->path.count = 0;
+    if (!ARRAY_RESERVE(&marks->path, part->count)) {
+        return false;
+    }
+    for (int i = 0; i < part->count; i++) {
+        ARRAY_APPEND(&marks->path, vector_add_scaled(pixel, part->points[i], zoom));
+    }
+    MarkStyle style = {part->is_open ? NULL : &part->fill, &part->edge, zoom};
+    return write_path(marks, style, part->is_open);
+}
+
+const Painter TK_PAINTER = {paint_sprite, paint_label, paint_line, paint_icon_part};
 
 void tk_marks_free(TkMarks *marks) {
     ARRAY_FREE(&marks->text);

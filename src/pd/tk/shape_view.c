@@ -28,6 +28,9 @@ typedef struct {
     bool is_retyping; // The box's text is shown for editing.
 } ShapeView;
 
+// This is Pd's default widget behaviour, whose symbol is not exported on all platforms.
+static const t_widgetbehavior *plain_box;
+
 static Vector size_for_area(ShownArea area) {
     Vector span = shown_area_span(area);
     double longer = greater(fabs(span.x), fabs(span.y));
@@ -66,6 +69,21 @@ static bool view_is_visible(const ShapeView *view) {
            glist_getcanvas(view->glist) == view->stream.canvas.window;
 }
 
+// Pd 0.56 has colour themes, but no way to ask for their colours that an older Pd would also load.
+// So Pd draws the box's text as selected, for just long enough that the GUI can read its colour.
+static void view_select(ShapeView *view, bool is_selected) {
+    t_gobj *box = &view->viewer.object.pd.te_g;
+    bool needs_sample = is_selected && !view->is_retyping;
+    if (needs_sample) {
+        plain_box->w_visfn(box, view->glist, 1);
+        plain_box->w_selectfn(box, view->glist, 1);
+    }
+    tk_canvas_select(view->stream.canvas, is_selected, glist_getzoom(view->glist));
+    if (needs_sample) {
+        plain_box->w_visfn(box, view->glist, 0);
+    }
+}
+
 // Hiding, showing and ending a grab send nothing to the patch, so that Pd's editor and the free
 // method may call them. The next tick sends any `up` that is owed.
 static void view_hide(ShapeView *view) {
@@ -84,7 +102,7 @@ static void view_show(ShapeView *view) {
     tk_stream_restart(&view->stream, layout);
     tk_canvas_open(view->stream.canvas, layout, view->stream.canvas.window == view->glist);
     if (glist_isselected(view->glist, &view->viewer.object.pd.te_g)) {
-        tk_canvas_select(view->stream.canvas, true, layout.zoom);
+        view_select(view, true);
     }
 }
 
@@ -141,9 +159,6 @@ static void on_tick(ShapeView *view) {
     object_flush(&view->viewer.object);
 }
 
-// This is Pd's default widget behaviour, whose symbol is not exported on all platforms.
-static const t_widgetbehavior *plain_box;
-
 // The mouse
 
 static void on_motion(void *self, t_floatarg right, t_floatarg down, t_floatarg is_up) {
@@ -176,6 +191,7 @@ static int on_click(t_gobj *box, t_glist *glist, int x, int y, int shift, int al
     ShapeView *view = (ShapeView *)box;
     Vector pixel = vector_subtract((Vector){x, y}, view_origin(view));
     Vector point = viewport_point(view_viewport(view), pixel);
+    viewer_take_mouse(&view->viewer, view_viewport(view), glist_getzoom(glist));
     if (is_pressed) {
         view->grab_pixel = pixel;
         view->is_grabbing = glist_getcanvas(glist)->gl_editor != NULL;
@@ -256,9 +272,10 @@ static void on_displace(t_gobj *box, t_glist *glist, int right, int down) {
 }
 
 static void on_select(t_gobj *box, t_glist *glist, int is_selected) {
+    (void)glist;
     ShapeView *view = (ShapeView *)box;
     if (view_is_visible(view)) {
-        tk_canvas_select(view->stream.canvas, is_selected, glist_getzoom(glist));
+        view_select(view, is_selected);
     }
 }
 

@@ -79,7 +79,7 @@ const Torus *named_world_torus(const NamedWorld *named) {
 }
 
 uint64_t named_world_revision(const NamedWorld *named) {
-    return named->past_revision + named->generation +
+    return named->past_revision + named->generation + named->overlays.revision +
            (named->dispatcher.world ? world_revision(named->dispatcher.world) : 0);
 }
 

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "pd/world/event_dispatch.h"
+#include "pd/world/overlays.h"
 
 typedef struct NamedWorld NamedWorld;
 
@@ -29,6 +30,7 @@ struct NamedWorld {
     uint64_t generation;    // This rises when a world is opened or closed.
     uint64_t past_revision; // This keeps named_world_revision from repeating a value.
     EventDispatcher dispatcher;
+    Overlays overlays;
     WorldObserver *observer; // It is NULL until a body link subscribes.
     RemovalClock *removal_clocks;
     Instance *instance; // It is held while the world is open.

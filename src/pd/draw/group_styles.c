@@ -1,0 +1,59 @@
+// Stores the settings of `layer` and `fill` in a hash table of group names.
+#include "pd/draw/group_styles.h"
+
+static KeyPair group_key(const char *name) {
+    return key_alone((BodyKey){name, ANY_ID});
+}
+
+// Returns the style to change, which starts as the usual one, or NULL when memory runs out.
+static GroupStyle *own_style(GroupStyles *styles, const char *name) {
+    if (name == ANY_NAME) {
+        return &styles->usual;
+    }
+    uint32_t slot = key_map_find(&styles->names, group_key(name));
+    if (slot == NO_INDEX && ARRAY_RESERVE(&styles->styles, styles->styles.count + 1)) {
+        slot = key_map_add(&styles->names, group_key(name));
+        if (slot != NO_INDEX) {
+            // No name is ever removed, so slots are given out in order.
+            assert(slot == styles->styles.count);
+            ARRAY_APPEND(&styles->styles, styles->usual);
+        }
+    }
+    return slot == NO_INDEX ? NULL : &styles->styles.items[slot];
+}
+
+bool group_styles_set_layer(GroupStyles *styles, const char *name, double layer, Problem *problem) {
+    GroupStyle *style = own_style(styles, name);
+    if (!style) {
+        return FAIL_MEMORY(problem);
+    }
+    style->layer = layer;
+    for (size_t i = 0; name == ANY_NAME && i < styles->styles.count; i++) {
+        styles->styles.items[i].layer = layer;
+    }
+    return true;
+}
+
+bool group_styles_set_hollow(GroupStyles *styles, const char *name, bool is_hollow,
+                             Problem *problem) {
+    GroupStyle *style = own_style(styles, name);
+    if (!style) {
+        return FAIL_MEMORY(problem);
+    }
+    style->is_hollow = is_hollow;
+    for (size_t i = 0; name == ANY_NAME && i < styles->styles.count; i++) {
+        styles->styles.items[i].is_hollow = is_hollow;
+    }
+    return true;
+}
+
+GroupStyle group_style(const GroupStyles *styles, const char *name) {
+    uint32_t slot =
+        styles->styles.count > 0 ? key_map_find(&styles->names, group_key(name)) : NO_INDEX;
+    return slot == NO_INDEX ? styles->usual : styles->styles.items[slot];
+}
+
+void group_styles_free(GroupStyles *styles) {
+    key_map_free(&styles->names);
+    ARRAY_FREE(&styles->styles);
+}
