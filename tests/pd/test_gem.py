@@ -1,9 +1,11 @@
 """[shape.gem] in GEM's window. What it shares with [shape.view] is in test_pictures.py."""
 
+import shutil
+
 import pytest
 from pytest import approx
 
-from harness import atoms_of
+from harness import LIBRARY, ROOT, Pd, atoms_of
 from screen import BLACK, BLUE, RED
 
 pytest_plugins = ["studio"]
@@ -110,5 +112,11 @@ def test_the_mouse_is_in_the_windows_points_in_either_version_of_gem(studio, rep
     assert picture.box.take(0) == [("down", 0, 6, 2), ("up", 0, 6, 2)]
 
 
-def test_it_is_found_by_its_folder_too(studio):
-    assert studio.pd.new_patch().box("collide/shape.gem 200 100").outlets == 2
+def test_once_installed_it_is_found_by_its_folder_with_nothing_declared(tmp_path):
+    folder = tmp_path / "externals" / "collide"
+    folder.mkdir(parents=True)
+    for path in [ROOT / "src/patches/shape.gem.pd", *LIBRARY.glob("collide.*")]:
+        shutil.copy(path, folder)
+    with Pd(tmp_path, library=False, flags=("-path", folder.parent)) as pd:
+        pd.box("collide/shape.gem 200 100").send("fill a")
+        assert pd.take_error().startswith("shape.gem: fill")
