@@ -18,6 +18,8 @@ SIDE = 40
 ANSWERS = 300
 TIMEOUT = 25  # never a whole number of waits, so that nothing hangs on a tie
 WAIT = 10
+TIMED_FLAGS = ["-min 1", "-holdoff 15", "-dwell 5", "-hold 15", "-dwell 5 -hold 25 -holdoff 15",
+               "-min 1 -hold 5 -holdoff 5 -detail"]
 
 
 def random_message(generator):
@@ -152,6 +154,29 @@ class Listener:
         assert len(self.sounding) <= len(expected)
 
 
+class TimedListener:
+    """A watch whose flags keep events back. Its begins and ends must still pair up everywhere."""
+
+    def __init__(self, pd, flags):
+        self.box = pd.box(f"collide.watch w -voices 2 {flags}")
+        self.open, self.sounding, self.gate = set(), set(), 0
+        self.holds = "-hold " in flags
+        self.begin_count = 0
+
+    def check(self, open_pairs):
+        events = self.box.take(EVENTS)
+        self.begin_count += sum(event[0] == "begin" for event in events)
+        follow(self.open, events)
+        assert self.holds or self.open <= {a + b for a, b in open_pairs}
+        for (self.gate,) in self.box.take(GATE):
+            pass
+        assert self.gate == bool(self.open)
+        for voice, gate, *_ in self.box.take(VOICES):
+            assert (voice in self.sounding) != gate
+            self.sounding ^= {voice}
+        assert len(self.sounding) <= len(self.open)
+
+
 class Run:
     """A world whose events are now and then answered with the next line of a random text."""
 
@@ -163,6 +188,7 @@ class Run:
         self.open, self.history = set(), []
         self.listeners = [Listener(pd, ("*", "*"), ("*", "*")),
                           Listener(pd, ("b", "*"), ("a", "*"))]
+        self.timed = [TimedListener(pd, flags) for flags in TIMED_FLAGS]
         self.feedback = self.wire_feedback()
 
     def wire_feedback(self):
@@ -174,6 +200,7 @@ class Run:
         trigger = self.gate.connect(pd.box("t b"))
         self.world.connect(pd.box("route begin end")).connect(self.gate)
         self.listeners[1].box.connect(self.gate, GATE)
+        self.timed[3].box.connect(self.gate, GATE)
         counter = trigger.connect(pd.box("f"))
         counter.connect(pd.box("+ 1")).connect(pd.box("mod", ANSWERS)).connect(counter, inlet=1)
         feedback = counter.connect(pd.box("text get answers")).connect(pd.box("list trim"))
@@ -207,7 +234,7 @@ class Run:
         self.history += events
         assert follow(self.open, events) == {a + b for a, b in self.model.open}
         assert status(self.world) == (len(self.model.bodies), len(self.model.open))
-        for listener in self.listeners:
+        for listener in self.listeners + self.timed:
             listener.check(self.model.open)
         for error in self.pd.take_errors():
             assert "no body" in error or "inside a step" in error
@@ -225,15 +252,17 @@ class Run:
             self.check()
         self.world.delete()
         self.pd.wait(0)
-        for listener in self.listeners:
+        for listener in self.listeners + self.timed:
             listener.check(set())
+            assert not listener.open
         return self.history
 
 
 @pytest.mark.parametrize("seed", range(int(os.environ.get("MODEL_SEEDS", 2))))
 def test_every_listener_agrees_with_brute_force(pd, seed):
-    history = Run(pd, seed).play(2000)
-    assert len(history) > 300
+    run = Run(pd, seed)
+    assert len(run.play(2000)) > 300
+    assert all(listener.begin_count > 0 for listener in run.timed)
 
 
 def test_the_same_script_gives_the_same_events(pd):

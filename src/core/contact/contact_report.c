@@ -3,15 +3,28 @@
 #include "core/contact/contact_report.h"
 
 #include "core/contact/contact.h"
+#include "core/narrow_phase/arc_length.h"
+#include "core/narrow_phase/overlap_point.h"
+
+static Placed placed_of(const BodySnapshot *body) {
+    return (Placed){body->geometry, body->transform};
+}
+
+// A tiny step toward the other body decides between places that are equally near, as all of a
+// circle's are to its centre.
+static double along_body(const BodySnapshot *body, Vector arm, Vector toward_other) {
+    Vector point = vector_add_scaled(arm, toward_other, 1e-8 * body->geometry->size);
+    return along_nearest(body->geometry, rotation_undo(body->transform.rotation, point));
+}
 
 Event contact_report(EventKind kind, KeyPair keys, const ContactSnapshot *snapshot,
                      const Torus *torus, EventFields fields) {
-    (void)torus;
     Event event = {.kind = kind, .fields = fields, .a = keys.a, .b = keys.b};
     if (fields == FIELDS_KEYS) {
         return event;
     }
     ContactPoint touch = snapshot->touch;
+    overlap_point_correct(placed_of(&snapshot->a), placed_of(&snapshot->b), torus, &touch);
     Vector approach = contact_approach(&touch, snapshot->a.velocity, snapshot->b.velocity);
     event.point = touch.point;
     event.normal = touch.normal;
@@ -20,6 +33,8 @@ Event contact_report(EventKind kind, KeyPair keys, const ContactSnapshot *snapsh
     if (fields == FIELDS_DETAIL) {
         event.slide = fabs(vector_cross(approach, touch.normal));
         event.impulse = snapshot->impulse;
+        event.along_a = along_body(&snapshot->a, touch.arm_a, touch.normal);
+        event.along_b = along_body(&snapshot->b, touch.arm_b, vector_negate(touch.normal));
     }
     return event;
 }

@@ -8,12 +8,13 @@ static void add_event(const PairTracker *tracker, EventKind kind, const ContactP
     const TrackedBody *a = &tracker->bodies[SIDE_A];
     const TrackedBody *b = &tracker->bodies[SIDE_B];
     const Torus *torus = &tracker->rules.torus;
+    EventFields fields = kind == EVENT_BEGIN ? tracker->begin_fields : tracker->other_fields;
     ContactSnapshot snapshot = {
         body_snapshot(tracked_body_placed(a), motion_velocity(&a->motion, torus, a->is_fresh, now)),
         body_snapshot(tracked_body_placed(b), motion_velocity(&b->motion, torus, b->is_fresh, now)),
         *touch, 0};
     output->events[output->count++] =
-        contact_report(kind, (KeyPair){a->key, b->key}, &snapshot, torus, FIELDS_CONTACT);
+        contact_report(kind, (KeyPair){a->key, b->key}, &snapshot, torus, fields);
 }
 
 // Opens or closes the contact at `moment`. A NULL `touch` means that the shapes are apart.
@@ -121,28 +122,55 @@ static void test_swept(PairTracker *tracker, double now, PairEvents *output) {
     }
 }
 
-PairEvents pair_tracker_test(PairTracker *tracker, double now, double *gap) {
+static ContactPoint measure(PairTracker *tracker) {
     ContactPoint touch =
         pair_measure(tracked_body_placed(&tracker->bodies[SIDE_A]),
                      tracked_body_placed(&tracker->bodies[SIDE_B]), &tracker->rules.torus);
+    tracker->approximated |= touch.approximate;
+    return touch;
+}
+
+// Tests the pair without measuring it, unless a contact begins.
+static void test_overlap(PairTracker *tracker, double now, PairEvents *output) {
+    if (!pair_within(tracked_body_placed(&tracker->bodies[SIDE_A]),
+                     tracked_body_placed(&tracker->bodies[SIDE_B]), &tracker->rules.torus,
+                     contact_threshold(&tracker->rules, tracker->is_open))) {
+        update_contact(tracker, NULL, now, now, output);
+    } else if (!tracker->is_open) {
+        ContactPoint touch = measure(tracker);
+        update_contact(tracker, &touch, now, now, output);
+    }
+}
+
+static void test_and_measure(PairTracker *tracker, double now, double *gap, PairEvents *output) {
+    ContactPoint touch = measure(tracker);
+    if (tracker->rules.sweep) {
+        test_swept(tracker, now, output);
+    } else {
+        test_discrete(tracker, &touch, now, output);
+    }
+    if (!tracker->is_open || output->count == 0) {
+        add_event(tracker, tracker->is_open ? EVENT_STAY : EVENT_APART, &touch, now, output);
+    }
+    *gap = touch.gap;
+}
+
+PairEvents pair_tracker_test(PairTracker *tracker, double now, double *gap) {
     // The events are left uninitialised because this runs at every audio sample.
     PairEvents output;
     output.count = 0;
-    if (tracker->rules.sweep) {
+    if (gap) {
+        test_and_measure(tracker, now, gap, &output);
+    } else if (tracker->rules.sweep) {
         test_swept(tracker, now, &output);
     } else {
-        test_discrete(tracker, &touch, now, &output);
-    }
-    if (!tracker->is_open || output.count == 0) {
-        add_event(tracker, tracker->is_open ? EVENT_STAY : EVENT_APART, &touch, now, &output);
+        test_overlap(tracker, now, &output);
     }
     for (int side = SIDE_A; side <= SIDE_B; side++) {
         motion_mark_tested(&tracker->bodies[side].motion, &tracker->bodies[side].history);
         tracker->bodies[side].is_fresh = false;
     }
     tracker->tested = now;
-    tracker->approximated |= touch.approximate;
-    *gap = touch.gap;
     return output;
 }
 

@@ -16,9 +16,11 @@ typedef struct {
     bool is_fresh;     // moved since the last test
 } TrackedBody;
 
-// A zeroed tracker is empty. Its owner sets `rules` directly.
+// A zeroed tracker is empty. Its owner sets the first three members directly.
 typedef struct {
     ContactRules rules;
+    EventFields begin_fields;
+    EventFields other_fields; // of `stay` and `apart`
     TrackedBody bodies[2];
     bool is_open;
     double began;
@@ -58,7 +60,8 @@ PairEvents pair_tracker_remove(PairTracker *tracker, Side side, BodyKey selector
 PairEvents pair_tracker_flush(PairTracker *tracker, double now);
 
 // Tests a tracker that has both bodies. The events are `begin`, `stay`, `apart`, `end apart` or,
-// when sweeping, `begin end apart`. `gap` receives the gap at the latest poses.
+// when sweeping, `begin end apart`. `gap` receives the gap at the latest poses. If it is NULL, the
+// test is faster and makes no `stay` or `apart`.
 PairEvents pair_tracker_test(PairTracker *tracker, double now, double *gap);
 
 void pair_tracker_free(PairTracker *tracker);

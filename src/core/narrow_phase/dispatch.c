@@ -13,9 +13,11 @@ static bool tokens_go_first(const Geometry *a, const Geometry *b) {
     if (a->token_count != b->token_count) {
         return a->token_count > b->token_count;
     }
+    const Token *of_a = GEOMETRY_TOKENS(a);
+    const Token *of_b = GEOMETRY_TOKENS(b);
     for (uint32_t token = 0; token < a->token_count; token++) {
-        if (a->tokens[token].number != b->tokens[token].number) {
-            return a->tokens[token].number > b->tokens[token].number;
+        if (of_a[token].number != of_b[token].number) {
+            return of_a[token].number > of_b[token].number;
         }
     }
     return true;

@@ -42,7 +42,7 @@ const Outline *edge_tree_of(const Geometry *geometry, EdgeTreeStorage *storage) 
     return &storage->outline;
 }
 
-static Chain chain_of_edge(const Outline *outline, uint32_t edge) {
+Chain edge_tree_chain_of(const Outline *outline, uint32_t edge) {
     assert(edge < outline->edge_count);
     uint32_t low = 0;
     uint32_t high = outline->chain_count;
@@ -58,7 +58,7 @@ static Chain chain_of_edge(const Outline *outline, uint32_t edge) {
 }
 
 void edge_tree_neighbours(const Outline *outline, uint32_t edge, uint32_t neighbours[2]) {
-    Chain chain = chain_of_edge(outline, edge);
+    Chain chain = edge_tree_chain_of(outline, edge);
     uint32_t last = chain.first + chain.count - 1;
     bool is_loop = edge_tree_is_loop_edge(outline, edge);
     uint32_t before_first = is_loop ? last : edge;
@@ -77,7 +77,7 @@ Edge edge_tree_straight_run(const Outline *outline, uint32_t edge, double slack)
     if (edge_tree_is_loop_edge(outline, edge)) {
         return edges[edge];
     }
-    Chain chain = chain_of_edge(outline, edge);
+    Chain chain = edge_tree_chain_of(outline, edge);
     uint32_t first = edge;
     uint32_t last = edge;
     while (first > chain.first &&

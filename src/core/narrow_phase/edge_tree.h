@@ -31,6 +31,8 @@ static inline bool edge_tree_is_loop_edge(const Outline *outline, uint32_t edge)
     return edge < outline->loop_edge_count;
 }
 
+Chain edge_tree_chain_of(const Outline *outline, uint32_t edge);
+
 // Finds the edges before and after this one in its chain. At the end of an open chain, the missing
 // neighbour is the edge itself.
 void edge_tree_neighbours(const Outline *outline, uint32_t edge, uint32_t neighbours[2]);

@@ -68,6 +68,10 @@ static double seams_crossed(Vector displacement, const Torus *torus) {
            (torus->size.y > 0 ? fabs(displacement.y) / torus->size.y : 0);
 }
 
+int ray_section_count(Vector displacement, const Torus *torus) {
+    return 1 + (int)lesser(seams_crossed(displacement, torus), LIMIT_COPIES);
+}
+
 bool ray_cast(Placed shape, Vector from, Vector to, const Torus *torus, ContactPoint *contact) {
     if (shape.geometry->form == FORM_EMPTY) {
         return false;
@@ -77,8 +81,7 @@ bool ray_cast(Placed shape, Vector from, Vector to, const Torus *torus, ContactP
     Ray ray = {from, vector_unit(displacement, (Vector){1, 0}), length};
     double tolerance = pair_tolerance(shape, (Placed){&POINT, {from, {1, 0}}});
     Bounds bounds = bounds_grow(placed_bounds(&shape), 2 * tolerance);
-    // The ray is cut into sections no longer than the area, so that each has few copies beside it.
-    int count = 1 + (int)lesser(seams_crossed(displacement, torus), LIMIT_COPIES);
+    int count = ray_section_count(displacement, torus);
     bool hits = false;
     for (int section = 0; section < count && length * section <= ray.length * count; section++) {
         Edge part = {vector_add_scaled(from, displacement, (double)section / count),

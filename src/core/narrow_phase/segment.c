@@ -42,11 +42,19 @@ static Vector nearer_end(Edge edge, Edge other) {
     return from <= vector_square(edge_offset(edge, other.to)) ? other.from : other.to;
 }
 
+bool edges_crossing(Edge a, Edge b, Vector *point) {
+    if (!edges_cross(a, b)) {
+        return false;
+    }
+    double before = side_of(a, b.from);
+    *point = edge_point(b, before / (before - side_of(a, b.to)));
+    return true;
+}
+
 Separation edges_separation(Edge a, Edge b, double noise) {
-    if (edges_cross(a, b)) {
-        double before = side_of(a, b.from);
-        return (Separation){edge_point(b, before / (before - side_of(a, b.to))), edge_outward(a),
-                            0};
+    Vector crossing;
+    if (edges_crossing(a, b, &crossing)) {
+        return (Separation){crossing, edge_outward(a), 0};
     }
     if (square_to_ends(a, b) <= square_to_ends(b, a)) {
         return edge_separation(a, nearer_end(a, b), noise);

@@ -15,6 +15,9 @@ Separation edge_separation(Edge edge, Vector point, double noise);
 // Returns the squared distance, which is 0 if the edges cross.
 double edges_square_distance(Edge a, Edge b);
 
+// Finds where two edges cross. Edges that only touch do not.
+bool edges_crossing(Edge a, Edge b, Vector *point);
+
 Separation edges_separation(Edge a, Edge b, double noise);
 
 // Returns the overlap of `other` with `face`, if the distance between them varies by at most

@@ -2,6 +2,7 @@
 #include "pd/pair/pair_object.h"
 #include "pd/runtime/atom_writer.h"
 #include "pd/runtime/contact_outlets.h"
+#include "pd/runtime/wiring.h"
 
 // The warning about a missing shape waits this long, so that it comes after every clock set for the
 // present logical time, such as the one with which a composite outputs at load.
@@ -15,12 +16,13 @@ typedef struct {
     bool warned_of_missing;
 } Collide;
 
-// `gap` is NULL when there was no test.
+// `gap` is NULL when the pair was not measured.
 static void queue_events(Collide *collide, const PairEvents *events, const double *gap) {
     Outbox *outbox = &collide->base.object.outbox;
     const Torus *torus = &collide->base.tracker.rules.torus;
+    EventFields fields = contact_outlets_event_fields(&collide->outlets);
     for (int index = 0; index < events->count; index++) {
-        write_event(outbox, collide->outlets.events, &events->events[index], torus, FIELDS_CONTACT);
+        write_event(outbox, collide->outlets.events, &events->events[index], torus, fields);
     }
     if (gap) {
         outbox_float(outbox, collide->outlets.gap, *gap);
@@ -41,10 +43,16 @@ static void test(Collide *collide) {
         return;
     }
     clock_unset(collide->missing_clock);
-    double gap = 0;
-    PairEvents events = pair_tracker_test(&collide->base.tracker, logical_now(), &gap);
+    PairTracker *tracker = &collide->base.tracker;
+    tracker->begin_fields = contact_outlets_begin_fields(&collide->outlets);
+    tracker->other_fields = contact_outlets_event_fields(&collide->outlets);
+    bool measures = tracker->other_fields != FIELDS_KEYS ||
+                    outlet_is_wired(&collide->base.object.pd, OUTLET_GAP);
+    double measured = 0;
+    double *gap = measures ? &measured : NULL;
+    PairEvents events = pair_tracker_test(tracker, logical_now(), gap);
     pair_object_warn_if_approximate(&collide->base);
-    queue_events(collide, &events, &gap);
+    queue_events(collide, &events, gap);
 }
 
 static void warn_if_missing(Collide *collide) {
@@ -94,6 +102,11 @@ static bool on_hot(void *self, Reader *reader) {
     return read_switch(reader, &collide->is_hot);
 }
 
+static bool on_detail(void *self, Reader *reader) {
+    Collide *collide = self;
+    return read_switch(reader, &collide->outlets.sends_detail);
+}
+
 static void init(void *self) {
     Collide *collide = self;
     collide->base.place = place;
@@ -111,11 +124,8 @@ static void destroy(void *self) {
 }
 
 static const Command commands[] = {
-    {"bang", on_bang, MESSAGE},
-    {"debounce", on_debounce, FLAG(2)},
-    {"sweep", on_sweep, SWITCH},
-    {"hot", on_hot, SWITCH},
-    {0},
+    {"bang", on_bang, MESSAGE}, {"debounce", on_debounce, FLAG(2)}, {"sweep", on_sweep, SWITCH},
+    {"hot", on_hot, SWITCH},    {"detail", on_detail, SWITCH},      {0},
 };
 
 const ClassSpec collide_spec = {

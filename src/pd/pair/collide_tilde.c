@@ -1,4 +1,5 @@
 // [collide~]: the contact between two shapes at every sample, with signals added to A's pose.
+#include "core/narrow_phase/overlap_point.h"
 #include "pd/pair/pair_object.h"
 
 enum { IN_X, IN_Y, IN_ANGLE, OUT_TRIGGER, OUT_GATE, OUT_SPEED, OUT_GAP, SIGNAL_COUNT };
@@ -140,6 +141,9 @@ static bool test(CollideTilde *collide, double now) {
                                   : contact.gap > pair_tolerance(a, b);
     if (holds && !collide->has_new_message && !contact.approximate) {
         return false;
+    }
+    if (!tracker->is_open) {
+        overlap_point_correct(a, b, &tracker->rules.torus, &contact);
     }
     double speed = closing_speed(collide, &contact, now);
     bool begins = pair_tracker_test(tracker, now, &contact.gap).events[0].kind == EVENT_BEGIN;

@@ -1,7 +1,7 @@
 // Serializes keys, shapes and contact events into atoms, and queues them in an outbox.
 #include "pd/runtime/atom_writer.h"
 
-enum { KEY_ATOMS = 2, POSE_ATOMS = 3, DETAIL_ATOMS = 4 };
+enum { KEY_ATOMS = 2, POSE_ATOMS = 3 };
 
 static double round_inside(double value, double low, double size) {
     // Volatile, because GCC 12 skips this rounding when it vectorises X and Y together.
@@ -44,7 +44,7 @@ void write_keyed(Outbox *outbox, t_outlet *outlet, const char *selector, BodyKey
 }
 
 void write_shape(Outbox *outbox, t_outlet *outlet, const char *selector, Shape shape) {
-    const Token *tokens = shape.geometry->tokens;
+    const Token *tokens = GEOMETRY_TOKENS(shape.geometry);
     size_t count = shape.geometry->token_count;
     t_atom *atoms = outbox_add(outbox, outlet, gensym(selector), KEY_ATOMS + POSE_ATOMS + count);
     if (!atoms) {

@@ -4,6 +4,9 @@
 #include "core/world/world.h"
 #include "pd/runtime/outbox.h"
 
+// `-detail` appends this many atoms.
+enum { DETAIL_ATOMS = 4 };
+
 // Wraps a point and rounds it to Pd's precision, so that the rounded value is in [low, high).
 Vector wrap_for_output(const Torus *torus, Vector point);
 

@@ -2,8 +2,35 @@
 #include "pd/runtime/contact_outlets.h"
 
 #include "pd/runtime/atom_writer.h"
+#include "pd/runtime/wiring.h"
 
-#include <string.h>
+static EventFields fields_at(const ContactOutlets *outlets, int outlet) {
+    if (!outlet_is_wired(&outlets->object->pd, outlet)) {
+        return FIELDS_KEYS;
+    }
+    return outlets->sends_detail ? FIELDS_DETAIL : FIELDS_CONTACT;
+}
+
+EventFields contact_outlets_event_fields(const ContactOutlets *outlets) {
+    return fields_at(outlets, OUTLET_EVENTS);
+}
+
+EventFields contact_outlets_begin_fields(const ContactOutlets *outlets) {
+    EventFields fields = fields_at(outlets, OUTLET_HIT);
+    return fields == FIELDS_KEYS ? fields_at(outlets, OUTLET_EVENTS) : fields;
+}
+
+// A begin that was not measured, because no wire was there at the time, has no list.
+static void queue_hit(ContactOutlets *outlets) {
+    const Event *begin = &outlets->onset;
+    if (begin->fields == FIELDS_KEYS || !outlet_is_wired(&outlets->object->pd, OUTLET_HIT)) {
+        return;
+    }
+    double numbers[] = {begin->speed, begin->point.x, begin->point.y, begin->a.id,   begin->b.id,
+                        begin->slide, begin->impulse, begin->along_a, begin->along_b};
+    outbox_numbers(&outlets->object->outbox, outlets->hit, "list", numbers,
+                   COUNT_OF(numbers) - (outlets->sends_detail ? 0 : DETAIL_ATOMS));
+}
 
 static void queue_gate(ContactOutlets *outlets) {
     if (outlets->gate_is_high != outlets->is_touching) {
@@ -13,11 +40,9 @@ static void queue_gate(ContactOutlets *outlets) {
 }
 
 static void queue_onset(ContactOutlets *outlets) {
-    Outbox *outbox = &outlets->object->outbox;
-    outbox_numbers(outbox, outlets->hit, "list", outlets->hit_numbers,
-                   COUNT_OF(outlets->hit_numbers));
+    queue_hit(outlets);
     queue_gate(outlets);
-    outbox_bang(outbox, outlets->bang);
+    outbox_bang(&outlets->object->outbox, outlets->bang);
 }
 
 static void queue_change(ContactOutlets *outlets) {
@@ -72,12 +97,6 @@ bool contact_outlets_debounce(ContactOutlets *outlets, Reader *reader) {
     return true;
 }
 
-static void note_hit(ContactOutlets *outlets, const Event *event, const Torus *torus) {
-    Vector point = wrap_for_output(torus, event->point);
-    double numbers[] = {event->speed, point.x, point.y, event->a.id, event->b.id};
-    memcpy(outlets->hit_numbers, numbers, sizeof numbers);
-}
-
 void contact_outlets_follow(ContactOutlets *outlets, const Event *event, const Torus *torus,
                             bool any_open) {
     bool begins = event->kind == EVENT_BEGIN;
@@ -87,7 +106,8 @@ void contact_outlets_follow(ContactOutlets *outlets, const Event *event, const T
     bool is_debounced = outlets->rise_delay > 0 || outlets->fall_delay > 0;
     bool changes = outlets->is_touching != any_open;
     if (begins && (changes || !is_debounced)) {
-        note_hit(outlets, event, torus);
+        outlets->onset = *event;
+        outlets->onset.point = wrap_for_output(torus, event->point);
     }
     if (changes) {
         outlets->is_touching = any_open;

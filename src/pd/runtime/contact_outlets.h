@@ -3,7 +3,10 @@
 // contact_outlets_follow.
 #pragma once
 
+#include "core/contact/event.h"
 #include "pd/runtime/object.h"
+
+enum { OUTLET_HIT = 2, OUTLET_GAP, OUTLET_EVENTS };
 
 typedef struct {
     Object *object;
@@ -18,11 +21,17 @@ typedef struct {
     double changed; // the time at which `is_touching` last changed
     bool is_touching;
     bool gate_is_high;
-    double hit_numbers[5]; // from the begin that raises the gate
+    bool sends_detail;
+    Event onset; // the begin that raises the gate, with its point wrapped
 } ContactOutlets;
 
 // Adds the outlets, and makes the object's outbox keep order.
 void contact_outlets_init(ContactOutlets *outlets, Object *object);
+
+// How much of an event the wires would receive: of any event at outlet 5, and of a begin at outlets
+// 3 and 5.
+EventFields contact_outlets_event_fields(const ContactOutlets *outlets);
+EventFields contact_outlets_begin_fields(const ContactOutlets *outlets);
 
 // The handler of `debounce ON OFF`.
 bool contact_outlets_debounce(ContactOutlets *outlets, Reader *reader);

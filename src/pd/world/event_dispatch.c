@@ -95,14 +95,13 @@ static void send_event(EventDispatcher *dispatcher, const Event *event) {
     }
 }
 
-static void send_closure(EventDispatcher *dispatcher) {
-    dispatcher->has_closed_world = false;
+static void send_notice(EventDispatcher *dispatcher, bool is_closure) {
     dispatcher->upcoming = dispatcher->first;
     while (dispatcher->upcoming) {
         Listener *listener = take_listener(dispatcher);
+        bool (*callback)(void *) = is_closure ? listener->on_world_closed : listener->on_end_all;
         bool is_alive = true;
-        while (is_alive && listener->on_world_closed &&
-               listener->on_world_closed(listener->object)) {
+        while (is_alive && callback && callback(listener->object)) {
             is_alive = object_flush(listener->object);
         }
     }
@@ -113,7 +112,12 @@ static void send_due_events(EventDispatcher *dispatcher, double now) {
     Event event;
     while (true) {
         if (dispatcher->has_closed_world) {
-            send_closure(dispatcher);
+            dispatcher->has_closed_world = false;
+            send_notice(dispatcher, true);
+        } else if (dispatcher->has_untold_end_all) {
+            dispatcher->has_untold_end_all = false;
+            dispatcher->is_ending_all = true;
+            send_notice(dispatcher, false);
         } else if (dispatcher->world && world_take_event(dispatcher->world, now, &event)) {
             send_event(dispatcher, &event);
         } else {
@@ -142,6 +146,7 @@ static void send_events(EventDispatcher *dispatcher, Object *sender) {
     send_due_events(dispatcher, now);
     dispatcher->is_sending = false;
     dispatcher->is_in_step = false;
+    dispatcher->is_ending_all = false;
     dispatcher->nested_steps = 0;
     if (dispatcher->world) {
         double earliest = dispatcher->woken + SHORTEST_SLEEP_MILLISECONDS;
@@ -176,6 +181,10 @@ static void on_due(EventDispatcher *dispatcher) {
 void dispatcher_init(EventDispatcher *dispatcher, void (*on_idle)(void *owner), void *owner) {
     *dispatcher = (EventDispatcher){.on_idle = on_idle, .owner = owner, .due = INFINITY};
     dispatcher->clock = clock_new(dispatcher, (t_method)on_due);
+}
+
+void dispatcher_end_all(EventDispatcher *dispatcher) {
+    dispatcher->has_untold_end_all = true;
 }
 
 void dispatcher_close_world(EventDispatcher *dispatcher) {

@@ -12,7 +12,8 @@ typedef struct Listener {
     bool (*on_event)(void *object, const Event *event);
     // Says how much of a `begin` or `stay` the listener will use. NULL asks for the keys alone.
     EventFields (*wanted_fields)(void *object, EventKind kind, KeyPair keys);
-    // It may be NULL, and is called until it returns false.
+    // Each of these two may be NULL, and is called until it returns false.
+    bool (*on_end_all)(void *object); // The world has had `flush` or `clear`.
     bool (*on_world_closed)(void *object);
     struct Listener *previous;
     struct Listener *next;
@@ -32,7 +33,9 @@ typedef struct {
     int nested_steps;
     bool is_sending;
     bool is_in_step;
-    bool has_closed_world; // The world has closed, and the listeners have not been told yet.
+    bool has_closed_world;   // The world has closed, and the listeners have not been told yet.
+    bool has_untold_end_all; // The same holds for a `flush` or `clear`.
+    bool is_ending_all;      // The ends of a `flush` or `clear` are being sent.
 } EventDispatcher;
 
 // Listeners may be added and removed at any time. They are called in the order in which they were
@@ -64,6 +67,9 @@ void dispatcher_flush_listener(EventDispatcher *dispatcher, Object *object);
 // and the owner may free it there.
 void dispatcher_init(EventDispatcher *dispatcher, void (*on_idle)(void *owner), void *owner);
 void dispatcher_free(EventDispatcher *dispatcher);
+
+// Has the next dispatcher_flush tell the listeners that no end may be held back.
+void dispatcher_end_all(EventDispatcher *dispatcher);
 
 // Forgets the world. The listeners are told later in the same logical instant.
 void dispatcher_close_world(EventDispatcher *dispatcher);

@@ -1,70 +1,74 @@
 // Allocates voices to contacts, least recently used first, and steals the oldest when all are busy.
+// Two queues keep that order, so each choice takes constant time.
 #include "pd/world/voices.h"
 
-#include <assert.h>
-
-static bool is_busy(const Voice *voice) {
-    return voice->contact != NO_INDEX;
-}
-
-static void queue_change(Voices *voices, size_t index) {
-    Voice *voice = &voices->all.items[index];
-    voice->last_change = ++voices->change_count;
-    double numbers[] = {(double)index, is_busy(voice), voice->ids[0], voice->ids[1],
-                        voice->speed,  voice->point.x, voice->point.y};
+static void queue_gate(Voices *voices, uint32_t index, bool gate) {
+    const Voice *voice = &voices->all.items[index];
+    double numbers[] = {index,        gate,           voice->ids[0], voice->ids[1],
+                        voice->speed, voice->point.x, voice->point.y};
     outbox_numbers(voices->outbox, voices->outlet, "list", numbers, COUNT_OF(numbers));
 }
 
-static void release_voice(Voices *voices, size_t index) {
-    if (is_busy(&voices->all.items[index])) {
-        voices->all.items[index].contact = NO_INDEX;
-        queue_change(voices, index);
+static void release_voice(Voices *voices, uint32_t index) {
+    if (index_queue_has(&voices->busy, index)) {
+        voices->of_contact.items[voices->all.items[index].contact] = NO_INDEX;
+        index_queue_remove(&voices->busy, index);
+        index_queue_append(&voices->freed, index);
+        queue_gate(voices, index, false);
     }
 }
 
 bool voices_resize(Voices *voices, size_t count) {
-    if (!ARRAY_RESERVE(&voices->all, count)) {
+    if (!ARRAY_RESERVE(&voices->all, count) || !index_queue_reserve(&voices->busy, count) ||
+        !index_queue_reserve(&voices->freed, count)) {
         return false;
     }
-    for (size_t index = count; index < voices->all.count; index++) {
+    for (uint32_t index = (uint32_t)count; index < voices->used_count; index++) {
         release_voice(voices, index);
+        index_queue_remove(&voices->freed, index);
     }
-    for (size_t index = voices->all.count; index < count; index++) {
-        voices->all.items[index] = (Voice){.contact = NO_INDEX};
-    }
+    voices->used_count = count < voices->used_count ? (uint32_t)count : voices->used_count;
     voices->all.count = count;
     return true;
 }
 
-static bool is_better_choice(const Voice *voice, const Voice *other) {
-    return is_busy(voice) == is_busy(other) ? voice->last_change < other->last_change
-                                            : is_busy(other);
+bool voices_reserve(Voices *voices, size_t count) {
+    return ARRAY_RESERVE(&voices->of_contact, count);
 }
 
-uint32_t voices_begin(Voices *voices, uint32_t contact, const Event *begin) {
-    assert(contact != NO_INDEX);
-    if (voices->all.count == 0) {
-        return NO_INDEX;
+static uint32_t take_voice(Voices *voices) {
+    if (voices->used_count < voices->all.count) {
+        return voices->used_count++;
     }
-    Voice *all = voices->all.items;
-    uint32_t best = 0;
-    for (uint32_t index = 1; index < voices->all.count; index++) {
-        if (is_better_choice(&all[index], &all[best])) {
-            best = index;
-        }
+    if (index_queue_first(&voices->freed) == NO_INDEX) {
+        release_voice(voices, index_queue_first(&voices->busy));
     }
-    release_voice(voices, best);
-    all[best] = (Voice){contact, 0, {begin->a.id, begin->b.id}, begin->speed, begin->point};
-    queue_change(voices, best);
-    return best;
+    uint32_t index = index_queue_first(&voices->freed);
+    index_queue_remove(&voices->freed, index);
+    return index;
 }
 
-void voices_end(Voices *voices, uint32_t contact, uint32_t voice) {
-    if (voice < voices->all.count && voices->all.items[voice].contact == contact) {
-        release_voice(voices, voice);
+void voices_begin(Voices *voices, uint32_t contact, const Event *begin) {
+    assert(contact < voices->of_contact.capacity);
+    uint32_t index = voices->all.count > 0 ? take_voice(voices) : NO_INDEX;
+    voices->of_contact.items[contact] = index;
+    if (index != NO_INDEX) {
+        voices->all.items[index] =
+            (Voice){contact, {begin->a.id, begin->b.id}, begin->speed, begin->point};
+        index_queue_append(&voices->busy, index);
+        queue_gate(voices, index, true);
+    }
+}
+
+void voices_end(Voices *voices, uint32_t contact) {
+    if (voices->of_contact.items[contact] != NO_INDEX) {
+        release_voice(voices, voices->of_contact.items[contact]);
     }
 }
 
 void voices_free(Voices *voices) {
     ARRAY_FREE(&voices->all);
+    ARRAY_FREE(&voices->of_contact);
+    index_queue_free(&voices->busy);
+    index_queue_free(&voices->freed);
 }

@@ -2,6 +2,7 @@
 // and [collide.drag]. A zeroed WorldQuery is empty.
 #pragma once
 
+#include "core/world/cross_query.h"
 #include "pd/runtime/atom_reader.h"
 #include "pd/runtime/object.h"
 #include "pd/world/named_world.h"
@@ -11,6 +12,8 @@ typedef struct {
     NamedWorld *named;
     NameList groups;
     Hits hits; // These are the results of the latest query.
+    BodyCrossings crossings;
+    BodyStates candidates; // This is working memory.
     bool warned_no_world;
 } WorldQuery;
 
@@ -21,5 +24,17 @@ bool world_query_read_arguments(WorldQuery *query, Object *object, Reader *reade
 bool world_query_run_shape(WorldQuery *query, Placed shape, Problem *problem);
 bool world_query_run_point(WorldQuery *query, Vector point, double radius, Problem *problem);
 bool world_query_run_ray(WorldQuery *query, Vector from, Vector to, Problem *problem);
+
+// Fills `crossings` in the same way.
+bool world_query_run_cross(WorldQuery *query, Edge segment, Problem *problem);
+
+// Counts the bodies that a shape touches, without measuring them or filling `hits`.
+bool world_query_count_shape(WorldQuery *query, Placed shape, size_t *count, Problem *problem);
+
+// Moves the point of each hit of this shape to where it lies in both the shape and the body.
+void world_query_correct_points(WorldQuery *query, Placed shape);
+
+// Returns the disc that a point with a radius stands for, with one reference, or NULL.
+Geometry *world_query_disc(const WorldQuery *query, double radius, Problem *problem);
 
 void world_query_free(WorldQuery *query);
