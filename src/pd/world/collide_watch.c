@@ -216,6 +216,8 @@ static bool on_arguments(void *object, Reader *reader) {
                                 .on_end_all = end_one_held_pair,
                                 .on_world_closed = on_world_closed};
     dispatcher_add_listener(&self->named->dispatcher, &self->listener, false);
+    world_hint_start_with_groups(&self->hint, &self->object, self->named, self->a.name,
+                                 self->b.name);
     return true;
 }
 
@@ -230,6 +232,7 @@ static void init(void *object) {
 
 static void destroy(void *object) {
     Watch *self = object;
+    world_hint_free(&self->hint);
     if (self->named) {
         dispatcher_remove_listener(&self->named->dispatcher, &self->listener);
         named_world_release(self->named);

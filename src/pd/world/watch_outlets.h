@@ -4,12 +4,13 @@
 
 #include "core/contact/watched_pairs.h"
 #include "pd/runtime/contact_outlets.h"
-#include "pd/world/named_world.h"
 #include "pd/world/voices.h"
+#include "pd/world/world_hint.h"
 
 typedef struct {
     Object object;
     NamedWorld *named;
+    WorldHint hint;
     Listener listener;
     t_clock *start_clock;
     t_clock *timer; // It is set for the next dwell or hold that will be over.

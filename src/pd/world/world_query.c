@@ -11,6 +11,7 @@ bool world_query_read_arguments(WorldQuery *query, Object *object, Reader *reade
         return false;
     }
     query->named = named_world_acquire(name);
+    world_hint_start(&query->hint, object, query->named);
     return query->named || FAIL_MEMORY(reader->problem);
 }
 
@@ -19,9 +20,7 @@ static World *begin_query(WorldQuery *query) {
     query->crossings.count = 0;
     World *world = named_world_world(query->named);
     if (!world) {
-        console_warn_once(&query->object->console, &query->warned_no_world,
-                          "there is no [collide.world %.80s]",
-                          named_world_name(query->named)->s_name);
+        world_hint_say_missing(&query->hint);
     }
     return world;
 }
@@ -92,6 +91,7 @@ bool world_query_run_cross(WorldQuery *query, Edge segment, Problem *problem) {
 }
 
 void world_query_free(WorldQuery *query) {
+    world_hint_free(&query->hint);
     named_world_release(query->named);
     ARRAY_FREE(&query->groups);
     ARRAY_FREE(&query->hits);

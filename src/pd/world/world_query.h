@@ -5,7 +5,7 @@
 #include "core/world/cross_query.h"
 #include "pd/runtime/atom_reader.h"
 #include "pd/runtime/object.h"
-#include "pd/world/named_world.h"
+#include "pd/world/world_hint.h"
 
 typedef struct {
     Object *object;
@@ -14,7 +14,7 @@ typedef struct {
     Hits hits; // These are the results of the latest query.
     BodyCrossings crossings;
     BodyStates candidates; // This is working memory.
-    bool warned_no_world;
+    WorldHint hint;
 } WorldQuery;
 
 // Reads the creation arguments, [WORLD [NAME...]].
