@@ -52,6 +52,29 @@ static inline Floats lanes_nearest_whole(Floats values) {
     return shifted - 0x1.8p23F;
 }
 
+// Bit n of the result is set when lane n is true.
+static inline unsigned lanes_bits(Masks masks) {
+#ifdef __SSE__
+    return (unsigned)__builtin_ia32_movmskps((Floats)masks);
+#else
+    Masks bits = masks & (Masks){1, 2, 4, 8};
+    return (unsigned)(bits[0] | bits[1] | bits[2] | bits[3]);
+#endif
+}
+
+// These widen the first two lanes, and the last two.
+static inline Doubles lanes_front(Floats values) {
+    return (Doubles){values[0], values[1]};
+}
+
+static inline Doubles lanes_back(Floats values) {
+    return lanes_front(SHUFFLE(values, values, 2, 3, 2, 3));
+}
+
+static inline Floats lanes_narrow(const double values[LANES]) {
+    return (Floats){(float)values[0], (float)values[1], (float)values[2], (float)values[3]};
+}
+
 static inline Doubles doubles_absolute(Doubles values) {
     return (Doubles)((DoubleBits)values & INT64_MAX);
 }

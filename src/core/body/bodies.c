@@ -2,8 +2,6 @@
 // groups.
 #include "core/body/bodies.h"
 
-#include <string.h>
-
 uint32_t bodies_find_group(const Bodies *bodies, const char *name) {
     return hash_table_find(&bodies->groups_by_name, (uintptr_t)name);
 }
@@ -23,7 +21,9 @@ uint32_t bodies_make_group(Bodies *bodies, const char *name) {
     }
     group = (uint32_t)bodies->groups.count;
     if (!hash_table_reserve(&bodies->groups_by_name, group + 1) ||
-        !ARRAY_PUSH(&bodies->groups, (Group){.name = name, .timeout = bodies->default_timeout})) {
+        !ARRAY_PUSH(
+            &bodies->groups,
+            (Group){.name = name, .timeout = bodies->default_timeout, .next_scan = INFINITY})) {
         return NO_INDEX;
     }
     hash_table_put(&bodies->groups_by_name, (uintptr_t)name, group);
@@ -31,7 +31,7 @@ uint32_t bodies_make_group(Bodies *bodies, const char *name) {
 }
 
 bool bodies_reserve(Bodies *bodies, size_t total) {
-    return ARRAY_RESERVE(&bodies->records, total) && ARRAY_RESERVE(&bodies->motions, total) &&
+    return ARRAY_RESERVE(&bodies->records, total) && pose_store_reserve(&bodies->poses, total) &&
            ARRAY_RESERVE(&bodies->proxies, total) && ARRAY_RESERVE(&bodies->flags, total) &&
            ARRAY_RESERVE(&bodies->dirty, total) && ARRAY_RESERVE(&bodies->stale_proxies, total) &&
            ARRAY_RESERVE(&bodies->selection, total) && ARRAY_RESERVE(&bodies->is_listed, total) &&
@@ -63,11 +63,13 @@ uint32_t bodies_add(Bodies *bodies, uint32_t group, int32_t id, TimedPose sample
                    .place_in_group = (uint32_t)home->members.count,
                    .dynamic_index = NO_INDEX,
                    .first_link = NO_INDEX};
-    motion_start(&bodies->motions.items[slot], &body->history, sample);
+    Motion motion;
+    motion_start(&motion, &bodies->poses.histories.items[slot], sample);
+    pose_store_set(&bodies->poses, slot, &motion);
     bodies->proxies.items[slot] = (Proxy){.x = NAN}; // NaN: not in the broad phase yet
     bodies->flags.items[slot] |= BODY_PRESENT;
     ARRAY_APPEND(&home->members, slot);
-    home->by_id.count = 0;
+    home->run_ids = 0;
     hash_table_put(&bodies->slots_by_key, hash_key(group, (uint32_t)id), slot);
     bodies->count++;
     return slot;
@@ -78,7 +80,7 @@ void bodies_set_geometry(Bodies *bodies, uint32_t slot, Geometry *geometry) {
     geometry_retain(geometry);
     geometry_release(body->geometry);
     body->geometry = geometry;
-    motion_forget_tested(&body->history);
+    motion_forget_tested(&bodies->poses.histories.items[slot]);
     bodies->flags.items[slot] &= (uint8_t)~BODY_OFF_CENTER;
     if (!vector_is_zero(bounds_center(geometry->bounds))) {
         bodies->flags.items[slot] |= BODY_OFF_CENTER;
@@ -95,7 +97,7 @@ void bodies_remove(Bodies *bodies, uint32_t slot) {
     uint32_t last = home->members.items[--home->members.count];
     home->members.items[body->place_in_group] = last;
     bodies->records.items[last].place_in_group = body->place_in_group;
-    home->by_id.count = 0;
+    home->run_ids = 0;
     home->revision++;
     hash_table_remove(&bodies->slots_by_key, hash_key(body->group, (uint32_t)body->id));
     geometry_release(body->geometry);
@@ -155,32 +157,87 @@ size_t bodies_count_selected(const Bodies *bodies, BodyKey selector) {
     return count;
 }
 
-const uint32_t *bodies_by_id(Bodies *bodies, uint32_t group, size_t count) {
-    Group *home = &bodies->groups.items[group];
-    if (home->by_id.count >= count) {
-        return home->by_id.items;
+// Puts the members in a table by id, and reads the runs off it.
+bool bodies_find_runs(Bodies *bodies, Group *group, size_t count) {
+    if (group->run_ids == count) {
+        return true;
     }
-    if (!ARRAY_RESERVE(&home->by_id, count)) {
-        return NULL;
+    Slots *by_id = &bodies->by_id;
+    if (!ARRAY_RESERVE(by_id, count)) {
+        return false;
     }
-    home->by_id.count = count;
-    memset(home->by_id.items, 0xFF, count * sizeof *home->by_id.items);
-    for (size_t place = 0; place < home->members.count; place++) {
-        uint32_t slot = home->members.items[place];
-        int32_t id = bodies->records.items[slot].id;
+    memset(by_id->items, 0xFF, count * sizeof *by_id->items);
+    for (size_t place = 0; place < group->members.count; place++) {
+        int32_t id = bodies->records.items[group->members.items[place]].id;
         if (id >= 0 && (size_t)id < count) {
-            home->by_id.items[id] = slot;
+            by_id->items[id] = group->members.items[place];
         }
     }
-    return home->by_id.items;
+    group->run_ids = 0;
+    group->runs.count = 0;
+    for (uint32_t id = 0; id < count;) {
+        IdRun run = {id, by_id->items[id], 1};
+        while (++id < count && run.first_slot != NO_INDEX &&
+               by_id->items[id] == run.first_slot + run.count) {
+            run.count++;
+        }
+        if (run.first_slot != NO_INDEX && !ARRAY_PUSH(&group->runs, run)) {
+            return false;
+        }
+    }
+    group->run_ids = count;
+    return true;
+}
+
+void bodies_move(Bodies *bodies, uint32_t slot, TimedPose sample) {
+    Motion motion = bodies_motion(bodies, slot);
+    bool has_moved = !pose_equal(motion.latest.pose, sample.pose);
+    if (motion_is_regular(&motion, motion_regular_until(sample.time))) {
+        pose_store_advance(&bodies->poses, slot, sample.pose);
+        pose_store_own_times(&bodies->poses, slot, (PoseTimes){sample.time, motion.latest.time});
+    } else {
+        Motion irregular = motion;
+        motion_move_irregularly(&irregular, &bodies->poses.histories.items[slot], sample);
+        pose_store_set(&bodies->poses, slot, &irregular);
+    }
+    if (has_moved) {
+        bodies_mark_moved(bodies, slot);
+        bodies_group_of(bodies, slot)->revision++;
+    }
+}
+
+void bodies_jump(Bodies *bodies, uint32_t slot) {
+    Motion motion = bodies_motion(bodies, slot);
+    motion_jump(&motion);
+    pose_store_set(&bodies->poses, slot, &motion);
+}
+
+void bodies_mark_tested(Bodies *bodies, bool tracks_paths) {
+    uint8_t *flags = bodies->flags.items;
+    const uint32_t *dirty = bodies->dirty.items;
+    size_t count = bodies->dirty.count;
+    const uint8_t kept = (uint8_t) ~(BODY_DIRTY | BODY_FRESH);
+    size_t slot_count = bodies->records.count;
+    // When many bodies are dirty, a vectorised pass over every flag is faster.
+    if (count > slot_count / 16) {
+        for (size_t slot = 0; slot < slot_count; slot++) {
+            flags[slot] &= kept;
+        }
+    } else {
+        for (size_t place = 0; place < count; place++) {
+            flags[dirty[place]] &= kept;
+        }
+    }
+    for (size_t place = 0; tracks_paths && place < count; place++) {
+        bodies_start_path(bodies, dirty[place]);
+    }
+    bodies->dirty.count = 0;
 }
 
 static void free_group(Group *group) {
     ARRAY_FREE(&group->members);
-    ARRAY_FREE(&group->by_id);
-    ARRAY_FREE(&group->parking.xs);
-    ARRAY_FREE(&group->parking.ys);
-    ARRAY_FREE(&group->parking.angles);
+    ARRAY_FREE(&group->runs);
+    ARRAY_FREE(&group->expiries);
 }
 
 void bodies_free(Bodies *bodies) {
@@ -191,13 +248,14 @@ void bodies_free(Bodies *bodies) {
         free_group(&bodies->groups.items[group]);
     }
     ARRAY_FREE(&bodies->records);
-    ARRAY_FREE(&bodies->motions);
+    pose_store_free(&bodies->poses);
     ARRAY_FREE(&bodies->proxies);
     ARRAY_FREE(&bodies->flags);
     ARRAY_FREE(&bodies->is_listed);
     ARRAY_FREE(&bodies->dirty);
     ARRAY_FREE(&bodies->stale_proxies);
     ARRAY_FREE(&bodies->selection);
+    ARRAY_FREE(&bodies->by_id);
     ARRAY_FREE(&bodies->groups);
     hash_table_free(&bodies->groups_by_name);
     hash_table_free(&bodies->slots_by_key);

@@ -4,8 +4,8 @@
 
 #include "core/base/array.h"
 #include "core/base/hash_table.h"
+#include "core/body/pose_store.h"
 #include "core/body/proxy.h"
-#include "core/contact/pose_history.h"
 
 enum {
     BODY_PRESENT = 1,
@@ -30,40 +30,47 @@ typedef struct {
     uint32_t dynamic_index;  // in the world's DynamicBodies, or NO_INDEX
     uint32_t first_link;     // of its open contacts, or NO_INDEX
     uint32_t grab_count;
-    MotionHistory history;
 } Body;
 
-// The poses of a group's parked bodies, by id. For other bodies x is NAN. See world/bulk_poses.h.
+// When a body will time out, unless it is refreshed first.
 typedef struct {
-    ARRAY(float) xs;
-    ARRAY(float) ys;
-    ARRAY(float) angles;
-    size_t count;
-    double latest_time; // when arrays last moved the group, and the time before
-    double earlier_time;
-} Parking;
+    double time;
+    uint32_t slot;
+} Expiry;
+
+// Consecutive ids whose bodies have consecutive slots.
+typedef struct {
+    uint32_t first_id;
+    uint32_t first_slot;
+    uint32_t count;
+} IdRun;
 
 // The bodies that share a name. Groups are few and small, so they are never removed.
 typedef struct {
     const char *name;
     Slots members;
-    Slots by_id; // a cache for moves from arrays; emptied when the members change
-    Parking parking;
+    ARRAY(IdRun) runs; // the members with ids from 0 to under `run_ids`, for moves from arrays
+    size_t run_ids;    // 0 when the members have changed since
+    PoseTimes times;   // of the last two moves from arrays
+    size_t array_size; // in the last of them
     double timeout;
     double timeout_since;
+    double next_scan;       // when a member that is not in `expiries` may first time out
+    ARRAY(Expiry) expiries; // the latest first
     uint64_t revision; // changes when a member is added, removed, moved or reshaped; 0 at first
     size_t incoming;   // the number of bodies that a scene being loaded will add
 } Group;
 
 typedef struct {
     ARRAY(Body) records; // its count is the number of slots, vacant ones included
-    ARRAY(Motion) motions;
+    PoseStore poses;
     ARRAY(Proxy) proxies;
     ARRAY(uint8_t) flags;
     ARRAY(bool) is_listed; // scratch, and false between uses
     Slots dirty;
     Slots stale_proxies;
     Slots selection; // scratch, with room for every body
+    Slots by_id;     // scratch
     ARRAY(Group) groups;
     HashTable groups_by_name;
     HashTable slots_by_key;
@@ -95,8 +102,17 @@ const Slots *bodies_select(Bodies *bodies, BodyKey selector);
 // The number of bodies that bodies_select would list.
 size_t bodies_count_selected(const Bodies *bodies, BodyKey selector);
 
-// The slot of each of the group's first `count` ids, or NO_INDEX. NULL when memory runs out.
-const uint32_t *bodies_by_id(Bodies *bodies, uint32_t group, size_t count);
+// Brings the group's `runs` up to date for its first `count` ids. False when memory runs out.
+bool bodies_find_runs(Bodies *bodies, Group *group, size_t count);
+
+// Gives a body a pose, and marks it if it moved.
+void bodies_move(Bodies *bodies, uint32_t slot, TimedPose sample);
+
+// The body's next move will have no speed and no sweep.
+void bodies_jump(Bodies *bodies, uint32_t slot);
+
+// Ends a step: no body is dirty, and every path starts at the latest pose.
+void bodies_mark_tested(Bodies *bodies, bool tracks_paths);
 
 void bodies_free(Bodies *bodies);
 
@@ -111,7 +127,7 @@ static inline BodyKey bodies_key(const Bodies *bodies, uint32_t slot) {
 }
 
 static inline Pose bodies_pose(const Bodies *bodies, uint32_t slot) {
-    return bodies->motions.items[slot].latest.pose;
+    return pose_store_latest(&bodies->poses, slot);
 }
 
 static inline Placed bodies_placed(const Bodies *bodies, uint32_t slot) {
@@ -120,12 +136,30 @@ static inline Placed bodies_placed(const Bodies *bodies, uint32_t slot) {
 
 // The offset between the two poses from which the velocity is estimated.
 static inline Vector bodies_last_move(const Bodies *bodies, uint32_t slot) {
-    const Motion *motion = &bodies->motions.items[slot];
-    return vector_subtract(motion->latest.pose.position, motion->earlier.pose.position);
+    return vector_subtract(bodies_pose(bodies, slot).position,
+                           pose_store_earlier(&bodies->poses, slot).position);
 }
 
 static inline Group *bodies_group_of(const Bodies *bodies, uint32_t slot) {
     return &bodies->groups.items[bodies->records.items[slot].group];
+}
+
+static inline PoseTimes bodies_pose_times(const Bodies *bodies, uint32_t slot) {
+    return pose_store_times(&bodies->poses, slot, &bodies_group_of(bodies, slot)->times);
+}
+
+static inline Motion bodies_motion(const Bodies *bodies, uint32_t slot) {
+    return pose_store_get(&bodies->poses, slot, &bodies_group_of(bodies, slot)->times);
+}
+
+static inline bool bodies_will_jump(const Bodies *bodies, uint32_t slot) {
+    PoseTimes times = bodies_pose_times(bodies, slot);
+    return times.earlier > times.latest;
+}
+
+// Makes the body's path start at its latest pose.
+static inline void bodies_start_path(Bodies *bodies, uint32_t slot) {
+    bodies->poses.histories.items[slot].tested = bodies_pose(bodies, slot);
 }
 
 static inline void bodies_mark_proxy_stale(Bodies *bodies, uint32_t slot) {
@@ -143,18 +177,23 @@ static inline void bodies_mark_dirty(Bodies *bodies, uint32_t slot) {
     bodies_mark_proxy_stale(bodies, slot);
 }
 
+static inline void bodies_mark_moved(Bodies *bodies, uint32_t slot) {
+    bodies_mark_dirty(bodies, slot);
+    bodies->flags.items[slot] |= BODY_FRESH;
+}
+
 // Stores a pose that the dynamics computed, and keeps a pending jump. It returns whether the body
 // moved.
 static inline bool bodies_set_simulated_pose(Bodies *bodies, uint32_t slot, TimedPose sample) {
-    Motion *motion = &bodies->motions.items[slot];
-    if (pose_equal(sample.pose, motion->latest.pose)) {
+    if (pose_equal(sample.pose, bodies_pose(bodies, slot))) {
         return false;
     }
-    bool will_jump = motion_will_jump(motion);
-    motion_start(motion, &bodies->records.items[slot].history, sample);
-    if (will_jump) {
-        motion_jump(motion);
+    Motion motion;
+    motion_start(&motion, &bodies->poses.histories.items[slot], sample);
+    if (bodies_will_jump(bodies, slot)) {
+        motion_jump(&motion);
     }
+    pose_store_set(&bodies->poses, slot, &motion);
     bodies_mark_proxy_stale(bodies, slot);
     bodies_group_of(bodies, slot)->revision++;
     return true;
@@ -162,20 +201,22 @@ static inline bool bodies_set_simulated_pose(Bodies *bodies, uint32_t slot, Time
 
 // The path from the pose at the last test to the latest pose.
 static inline Path bodies_path(const Bodies *bodies, uint32_t slot, const Torus *torus) {
-    const Body *body = &bodies->records.items[slot];
-    return motion_path(&bodies->motions.items[slot], &body->history, body->geometry, torus);
+    Motion motion = {.latest.pose = bodies_pose(bodies, slot)};
+    return motion_path(&motion, &bodies->poses.histories.items[slot],
+                       bodies->records.items[slot].geometry, torus);
 }
 
 // The velocity estimated from the poses that the body was given.
 static inline Velocity bodies_estimated_velocity(const Bodies *bodies, uint32_t slot,
                                                  const Torus *torus, double now) {
-    return motion_velocity(&bodies->motions.items[slot], torus,
-                           bodies_have(bodies, slot, BODY_FRESH), now);
+    Motion motion = bodies_motion(bodies, slot);
+    return motion_velocity(&motion, torus, bodies_have(bodies, slot, BODY_FRESH), now);
 }
 
 // The milliseconds over which that velocity is estimated, or 0.
 static inline double bodies_pose_interval(const Bodies *bodies, uint32_t slot) {
-    return motion_interval(&bodies->motions.items[slot]);
+    Motion motion = bodies_motion(bodies, slot);
+    return motion_interval(&motion);
 }
 
 // Whether one body of the pair is in each selection.

@@ -8,6 +8,11 @@
 typedef struct {
     Event event;
     double due;
+    // The waiting events are also a chained hash table of their bodies, with one bucket for each
+    // event. A link is twice an event's place, plus 0 for its A or 1 for its B.
+    uint32_t bucket;
+    uint32_t next_link[2];
+    bool is_picked; // it leaves, or has left, ahead of its time
 } TimedEvent;
 
 // A zeroed queue is empty.
@@ -16,7 +21,10 @@ typedef struct {
     size_t ready_taken;
     ARRAY(TimedEvent) waiting;
     size_t waiting_taken;
-    Events forced; // ends that are being gathered
+    bool is_indexed;        // the hash table is up to date; it is built only when needed
+    ARRAY(uint32_t) picked; // the places of waiting events that are being gathered
+    uint64_t visits;        // counts the waiting events looked at ahead of their time
+    Events forced;          // ends that are being gathered
 } EventQueue;
 
 typedef bool (*EventFilter)(const Event *event, const void *context);
@@ -28,8 +36,11 @@ bool queue_reserve(EventQueue *queue, size_t step_events, size_t open_contacts);
 // queued.
 void queue_schedule(EventQueue *queue, const Event *event, double due);
 
-// Moves events to the ready queue: the waiting ones that are due or pass the filter, and then the
-// ends in `forced`, sorted by pair.
+// Picks the waiting events of one body for the next queue_force.
+void queue_pick_body(EventQueue *queue, BodyKey key);
+
+// Moves events to the ready queue: the waiting ones that are due, picked or pass the filter, and
+// then the ends in `forced`, sorted by pair. Without a filter, the other events cost nothing.
 void queue_force(EventQueue *queue, EventFilter filter, const void *context, double now);
 
 bool queue_take(EventQueue *queue, double now, Event *event);

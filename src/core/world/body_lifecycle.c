@@ -1,6 +1,7 @@
-// Adds and removes a world's bodies: single shapes, `alive` lists, timeouts and whole scenes.
+// Adds and removes a world's bodies: single shapes, `alive` lists and whole scenes.
+#include "core/world/body_lifecycle.h"
+
 #include "core/world/body_poses.h"
-#include "core/world/world_internal.h"
 
 static bool make_room(World *world, size_t total, Problem *problem) {
     if (total > LIMIT_BODIES) {
@@ -13,9 +14,10 @@ static bool make_room(World *world, size_t total, Problem *problem) {
 static void add_body(World *world, uint32_t group, const Shape *shape, double now) {
     uint32_t slot = bodies_add(&world->bodies, group, shape->key.id, (TimedPose){shape->pose, now});
     bodies_set_geometry(&world->bodies, slot, shape->geometry);
-    double timeout = world->bodies.groups.items[group].timeout;
-    if (timeout > 0) {
-        world->next_expiry = lesser(world->next_expiry, now + timeout);
+    Group *home = &world->bodies.groups.items[group];
+    if (home->timeout > 0) {
+        home->next_scan = lesser(home->next_scan, now + home->timeout);
+        world->next_expiry = lesser(world->next_expiry, home->next_scan);
     }
     world->revision++;
 }
@@ -52,7 +54,7 @@ bool world_set_shape(World *world, Shape shape, double now, Problem *problem) {
     return true;
 }
 
-static void remove_body(World *world, uint32_t slot, double now) {
+void world_remove_slot(World *world, uint32_t slot, double now) {
     const Body *body = &world->bodies.records.items[slot];
     while (body->first_link != NO_INDEX) {
         world_force_end(world, contacts_at_link(&world->contacts, body->first_link), now);
@@ -62,7 +64,7 @@ static void remove_body(World *world, uint32_t slot, double now) {
                           world_wrapped_pose(world, slot));
     }
     dynamic_bodies_remove(&world->dynamic_bodies, &world->bodies, slot);
-    parking_release(&world->bodies, slot);
+    queue_pick_body(&world->queue, bodies_key(&world->bodies, slot));
     bodies_remove(&world->bodies, slot);
     world->revision++;
 }
@@ -70,13 +72,13 @@ static void remove_body(World *world, uint32_t slot, double now) {
 static void remove_selected(World *world, BodyKey selector, double now) {
     const Slots *selected = bodies_select(&world->bodies, selector);
     for (size_t place = selected->count; place-- > 0;) {
-        remove_body(world, selected->items[place], now);
+        world_remove_slot(world, selected->items[place], now);
     }
 }
 
 void world_remove(World *world, BodyKey selector, double now) {
     remove_selected(world, selector, now);
-    world_send_forced(world, now);
+    world_send_removals(world, now);
 }
 
 void world_keep_alive(World *world, const char *name, const int32_t *ids, size_t count,
@@ -95,64 +97,10 @@ void world_keep_alive(World *world, const char *name, const int32_t *ids, size_t
     members = bodies_select(bodies, (BodyKey){name, ANY_ID});
     for (size_t place = 0; place < members->count; place++) {
         if (bodies->records.items[members->items[place]].refreshed != now) {
-            remove_body(world, members->items[place], now);
+            world_remove_slot(world, members->items[place], now);
         }
     }
-    world_send_forced(world, now);
-}
-
-static void set_group_timeout(Group *group, double timeout, double now) {
-    if (group->timeout == 0) {
-        group->timeout_since = now;
-    }
-    group->timeout = timeout;
-}
-
-bool world_set_timeout(World *world, const char *name, double timeout, double now,
-                       Problem *problem) {
-    Bodies *bodies = &world->bodies;
-    if (name == ANY_NAME) {
-        bodies->default_timeout = timeout;
-        for (size_t group = 0; group < bodies->groups.count; group++) {
-            set_group_timeout(&bodies->groups.items[group], timeout, now);
-        }
-    } else {
-        uint32_t group = bodies_make_group(bodies, name);
-        if (group == NO_INDEX) {
-            return FAIL_MEMORY(problem);
-        }
-        set_group_timeout(&bodies->groups.items[group], timeout, now);
-    }
-    world->next_expiry = now;
-    return true;
-}
-
-static void expire_group(World *world, const Group *group, double now) {
-    for (size_t place = group->members.count; place-- > 0;) {
-        uint32_t slot = group->members.items[place];
-        double last_update = greater(world->bodies.records.items[slot].refreshed,
-                                     parking_latest_time(&world->bodies, slot));
-        double expiry = greater(last_update, group->timeout_since) + group->timeout;
-        if (expiry <= now + TIME_SLACK) {
-            remove_body(world, slot, now);
-        } else {
-            world->next_expiry = lesser(world->next_expiry, expiry);
-        }
-    }
-}
-
-// Moves do not update `next_expiry`, so this often runs early and removes nothing.
-void world_expire(World *world, double now) {
-    if (world->next_expiry > now + TIME_SLACK) {
-        return;
-    }
-    world->next_expiry = INFINITY;
-    for (size_t group = 0; group < world->bodies.groups.count; group++) {
-        if (world->bodies.groups.items[group].timeout > 0) {
-            expire_group(world, &world->bodies.groups.items[group], now);
-        }
-    }
-    world_send_forced(world, now);
+    world_send_removals(world, now);
 }
 
 // Makes each shape's group, and counts the shapes in its `incoming`.
@@ -199,7 +147,7 @@ bool world_replace_groups(World *world, const Shape *shapes, size_t count, doubl
             remove_selected(world, (BodyKey){group->name, ANY_ID}, now);
         }
     }
-    world_send_forced(world, now);
+    world_send_removals(world, now);
     for (const Shape *shape = shapes; shape < shapes + count; shape++) {
         add_body(world, bodies_find_group(&world->bodies, shape->key.name), shape, now);
     }

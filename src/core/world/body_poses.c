@@ -60,8 +60,7 @@ static void move_selected(World *world, const Slots *selected, Vector position, 
 
 static void jump_selected(World *world, const Slots *selected) {
     for (size_t place = 0; place < selected->count; place++) {
-        parking_release(&world->bodies, selected->items[place]);
-        motion_jump(&world->bodies.motions.items[selected->items[place]]);
+        bodies_jump(&world->bodies, selected->items[place]);
     }
 }
 

@@ -1,13 +1,18 @@
-// Moves a whole group from arrays, for the `poses` message. SIMD comparisons skip the bodies whose
-// poses have not changed.
+// Moves a whole group from arrays, for the `poses` message. Bodies that arrays keep moving share
+// their group's times, so only their poses need storing, and that is done four bodies at a time.
 #include "core/broad_phase/pair_batch.h"
 #include "core/world/body_poses.h"
 
 // On a 64-bit machine, each element of a Pd array is a float followed by four unused bytes.
 enum { WORD_STRIDE = 8 };
 
-// Ids are compared with the parked poses one span at a time, and moved one batch at a time.
-enum { SPAN = 6 * LANES, BATCH = 32 * SPAN };
+// A body with any of these flags needs its proxy made anew. For the others, the pose is copied in.
+enum { NEEDS_NEW_PROXY = BODY_PROXY_STALE | BODY_OFF_CENTER | BODY_DYNAMIC };
+
+// Multiplying a byte by this repeats it for four bodies.
+#define EACH_BYTE UINT32_C(0x01010101)
+
+enum { ALL_LANES = (1 << LANES) - 1 };
 
 typedef struct {
     Column xs;
@@ -54,174 +59,186 @@ static bool check_column(Column column, size_t count, const char *what, Problem 
     return true;
 }
 
-static void move_one(World *world, uint32_t slot, const PoseColumns *columns, size_t id) {
-    double angle = columns->angles.first ? column_at(columns->angles, id)
-                                         : bodies_pose(&world->bodies, slot).angle;
-    Pose pose = {{column_at(columns->xs, id), column_at(columns->ys, id)}, angle};
-    world_move_slot(world, slot, (TimedPose){pose, columns->now});
-}
-
 // The state of moving one group.
 typedef struct {
+    World *world;
     const PoseColumns *columns;
-    const uint32_t *slots; // by id
-    Parking *parking;
-    Slots *escapees; // the bodies that may have left their skin circles
+    PoseTimes times;   // that the group will have
+    bool tracks_paths; // if so, every proxy is made anew
+    Slots *escapees;   // the bodies that may have left their skin circles
 } GroupMove;
 
-// The fast path, with no calls or unpredictable branches. It handles centred kinematic bodies that
-// are neither in a burst nor jumping, and parks those that have not moved. It returns the position
-// of the first id that it cannot handle.
-__attribute__((noinline)) static const uint32_t *
-move_run(World *world, const GroupMove *move, const uint32_t *next, const uint32_t *end) {
+// Marks a body that has moved and whose proxy has been given the new pose.
+static inline void mark_copied(Bodies *bodies, uint32_t slot) {
+    uint8_t before = bodies->flags.items[slot];
+    bodies->flags.items[slot] = before | BODY_DIRTY | BODY_FRESH;
+    if (!(before & BODY_DIRTY)) {
+        ARRAY_APPEND(&bodies->dirty, slot);
+    }
+}
+
+static inline void copy_to_proxy(const GroupMove *move, uint32_t slot, Pose pose) {
+    Proxy *proxy = &move->world->bodies.proxies.items[slot];
+    const Skins *skins = &move->world->broad.skins;
+    float x = (float)pose.position.x;
+    float y = (float)pose.position.y;
+    proxy->x = x;
+    proxy->y = y;
+    proxy->angle = (float)pose.angle;
+    if (!skin_holds(skins, slot, x - skins->x.items[slot], y - skins->y.items[slot])) {
+        ARRAY_APPEND(move->escapees, slot);
+    }
+}
+
+// A body with times of its own takes the group's as soon as the two are equal.
+static void move_and_join(const GroupMove *move, uint32_t slot, Pose pose) {
+    PoseStore *poses = &move->world->bodies.poses;
+    world_move_slot(move->world, slot, (TimedPose){pose, move->times.latest});
+    poses->shares_times.items[slot] = poses->times.items[slot].earlier == move->times.earlier;
+}
+
+static inline void move_one(const GroupMove *move, uint32_t slot, size_t id) {
+    Bodies *bodies = &move->world->bodies;
+    const PoseColumns *columns = move->columns;
+    double angle =
+        columns->angles.first ? column_at(columns->angles, id) : bodies_pose(bodies, slot).angle;
+    Pose pose = {{column_at(columns->xs, id), column_at(columns->ys, id)}, angle};
+    if (!bodies->poses.shares_times.items[slot]) {
+        move_and_join(move, slot, pose);
+    } else if (!pose_store_advance(&bodies->poses, slot, pose)) {
+        return;
+    } else if (move->tracks_paths || bodies_have(bodies, slot, NEEDS_NEW_PROXY)) {
+        bodies_mark_moved(bodies, slot);
+    } else {
+        copy_to_proxy(move, slot, pose);
+        mark_copied(bodies, slot);
+    }
+}
+
+static inline uint32_t load_bytes(const void *four_bytes) {
+    uint32_t loaded = 0;
+    memcpy(&loaded, four_bytes, sizeof loaded);
+    return loaded;
+}
+
+static inline void copy_to_proxies(Proxy proxies[LANES], Floats x, Floats y, Floats angle) {
+    Floats radius = {proxies[0].radius, proxies[1].radius, proxies[2].radius, proxies[3].radius};
+    Columns rows = lanes_transpose(x, y, angle, radius);
+    for (int lane = 0; lane < LANES; lane++) {
+        memcpy(&proxies[lane], &rows.column[lane], sizeof(Floats));
+    }
+}
+
+// Lists the slots that have these bits, counting from `first`, and returns the list's new end.
+static inline uint32_t *list_lanes(uint32_t *end, uint32_t first, unsigned bits) {
+    for (; bits != 0; bits &= bits - 1) {
+        *end++ = first + (uint32_t)__builtin_ctz(bits);
+    }
+    return end;
+}
+
+// Advances a block, and returns the lanes that moved, as bits.
+static inline unsigned advance_block(PoseBlock *block, Floats x, Floats y, const Floats *angle) {
+    Masks moved = column_advance(block->latest.x, block->earlier.x, x) |
+                  column_advance(block->latest.y, block->earlier.y, y);
+    if (angle) {
+        return lanes_bits(moved |
+                          column_advance(block->latest.angle, block->earlier.angle, *angle));
+    }
+    memcpy(block->earlier.angle, block->latest.angle, sizeof block->earlier.angle);
+    return lanes_bits(moved);
+}
+
+// Does what move_one does to whole blocks of bodies, for as long as they share the group's times.
+// It returns the slot at which it stopped. The arrays are copied to locals because the compiler
+// must assume that any store may change the world's own pointers.
+__attribute__((noinline)) static size_t move_blocks(const GroupMove *move, size_t slot, size_t end,
+                                                    size_t id) {
+    Bodies *bodies = &move->world->bodies;
     const float *xs = move->columns->xs.first;
     const float *ys = move->columns->ys.first;
     const float *angles = move->columns->angles.first;
-    const uint32_t *slots = move->slots;
-    const double now = move->columns->now;
-    const double regular_until = motion_regular_until(now);
-    const Skins *skins = &world->broad.skins;
-    Motion *motions = world->bodies.motions.items;
-    Proxy *proxies = world->bodies.proxies.items;
-    uint8_t *flags = world->bodies.flags.items;
-    uint32_t *dirty_end = world->bodies.dirty.items + world->bodies.dirty.count;
-    uint32_t *escapees_end = move->escapees->items + move->escapees->count;
-    for (; next < end && slots[*next] != NO_INDEX; next++) {
-        size_t id = *next;
-        size_t slot = slots[id];
-        unsigned before = flags[slot];
-        if (RARELY((before & (BODY_PROXY_STALE | BODY_OFF_CENTER | BODY_DYNAMIC)) ||
-                   !motion_is_regular(&motions[slot], regular_until))) {
-            break;
-        }
-        float x = xs[2 * id];
-        float y = ys[2 * id];
-        const Pose *last = &motions[slot].latest.pose;
-        Pose pose = {{x, y}, angles ? angles[2 * id] : last->angle};
-        bool rests = RARELY(x == last->position.x) && pose_equal(pose, *last);
-        motion_advance(&motions[slot], (TimedPose){pose, now});
-        if (rests) {
-            parking_add(move->parking, id, x, y, angles ? angles[2 * id] : NAN);
+    const Skins skins = move->world->broad.skins;
+    const bool *shares_times = bodies->poses.shares_times.items;
+    PoseBlock *block = &bodies->poses.blocks.items[slot / LANES];
+    Proxy *proxies = bodies->proxies.items;
+    uint8_t *flags = bodies->flags.items;
+    const uint32_t slow = EACH_BYTE * (move->tracks_paths ? BODY_PRESENT : NEEDS_NEW_PROXY);
+    for (; slot + LANES <= end && load_bytes(&shares_times[slot]) == EACH_BYTE;
+         slot += LANES, id += LANES, block++) {
+        Floats x = load_words(xs, id);
+        Floats y = load_words(ys, id);
+        Floats angle = angles ? load_words(angles, id) : lanes_narrow(block->latest.angle);
+        unsigned moved = advance_block(block, x, y, angles ? &angle : NULL);
+        uint32_t before = load_bytes(&flags[slot]);
+        if (RARELY(moved == 0 || (before & slow))) {
+            for (; moved != 0; moved &= moved - 1) {
+                bodies_mark_moved(bodies, (uint32_t)slot + (uint32_t)__builtin_ctz(moved));
+            }
             continue;
         }
-        *escapees_end = (uint32_t)slot;
-        escapees_end +=
-            !skin_holds(skins, slot, x - skins->x.items[slot], y - skins->y.items[slot]);
-        proxies[slot].x = x;
-        proxies[slot].y = y;
-        proxies[slot].angle = (float)pose.angle;
-        flags[slot] = (uint8_t)(before | BODY_DIRTY | BODY_FRESH);
-        if (!RARELY(before & BODY_DIRTY)) {
-            *dirty_end++ = (uint32_t)slot;
+        copy_to_proxies(&proxies[slot], x, y, angle);
+        unsigned escaped = lanes_bits(skins_hold(&skins, slot, x, y)) ^ ALL_LANES;
+        if (RARELY(escaped)) {
+            Slots *list = move->escapees;
+            uint32_t *listed = list_lanes(list->items + list->count, (uint32_t)slot, escaped);
+            list->count = (size_t)(listed - list->items);
         }
-    }
-    world->bodies.dirty.count = (size_t)(dirty_end - world->bodies.dirty.items);
-    move->escapees->count = (size_t)(escapees_end - move->escapees->items);
-    return next;
-}
-
-// Bit n is set when the body with id `first` + n is parked and stays so.
-static inline uint32_t staying_bits(const GroupMove *move, size_t first) {
-    const PoseColumns *columns = move->columns;
-    const Parking *parking = move->parking;
-    Masks bits = {0, 0, 0, 0};
-    Masks weights = {1, 2, 4, 8};
-    for (size_t id = first; id < first + SPAN; id += LANES) {
-        Masks stays = (load_words(columns->xs.first, id) == lanes_load(&parking->xs.items[id])) &
-                      (load_words(columns->ys.first, id) == lanes_load(&parking->ys.items[id]));
-        if (columns->angles.first) {
-            stays &=
-                load_words(columns->angles.first, id) == lanes_load(&parking->angles.items[id]);
-        }
-        bits |= stays & weights;
-        weights <<= LANES;
-    }
-    return (uint32_t)(bits[0] | bits[1] | bits[2] | bits[3]);
-}
-
-// Lists the ids from `first` up to `end` that do not stay parked, and releases those that were.
-static uint32_t *list_unparked(World *world, const GroupMove *move, size_t first, size_t end,
-                               uint32_t *listed) {
-    for (; first < end; first += SPAN) {
-        uint32_t moving = first + SPAN <= end ? staying_bits(move, first) ^ ((1U << SPAN) - 1)
-                                              : (1U << (end - first)) - 1;
-        for (; moving != 0; moving &= moving - 1) {
-            uint32_t id = (uint32_t)first + (uint32_t)__builtin_ctz(moving);
-            if (!isnan(move->parking->xs.items[id])) {
-                parking_release(&world->bodies, move->slots[id]);
+        if (RARELY(moved != ALL_LANES || (before & EACH_BYTE * BODY_DIRTY))) {
+            for (; moved != 0; moved &= moved - 1) {
+                mark_copied(bodies, (uint32_t)slot + (uint32_t)__builtin_ctz(moved));
             }
-            *listed++ = id;
+            continue;
         }
+        uint32_t after = before | EACH_BYTE * (BODY_DIRTY | BODY_FRESH);
+        Masks slots = (Masks){0, 1, 2, 3} + (int32_t)slot;
+        memcpy(&flags[slot], &after, sizeof after);
+        memcpy(&bodies->dirty.items[bodies->dirty.count], &slots, sizeof slots);
+        bodies->dirty.count += LANES;
     }
-    return listed;
+    return slot;
 }
 
-static void move_batch(World *world, const GroupMove *move, size_t first, size_t end, bool runs) {
-    uint32_t ids[BATCH];
-    const uint32_t *listed = ids + (end - first);
-    if (move->parking->count > 0) {
-        listed = list_unparked(world, move, first, end, ids);
-    } else {
-        for (uint32_t place = 0; place < end - first; place++) {
-            ids[place] = (uint32_t)first + place;
+static void move_run(const GroupMove *move, IdRun run, bool are_words) {
+    size_t end = (size_t)run.first_slot + run.count;
+    for (size_t slot = run.first_slot; slot < end; slot++) {
+        if (are_words && slot % LANES == 0 && slot + LANES <= end) {
+            slot = move_blocks(move, slot, end, run.first_id + (slot - run.first_slot));
         }
-    }
-    for (const uint32_t *next = ids; next < listed; next++) {
-        next = runs ? move_run(world, move, next, listed) : next;
-        if (next == listed) {
-            return;
-        }
-        if (move->slots[*next] != NO_INDEX) {
-            move_one(world, move->slots[*next], move->columns, *next);
+        if (slot < end) {
+            move_one(move, (uint32_t)slot, run.first_id + (slot - run.first_slot));
         }
     }
 }
 
-static bool may_run(const World *world, const PoseColumns *columns) {
-    return !world_tracks_paths(world) && holds_words(columns->xs) && holds_words(columns->ys) &&
-           (!columns->angles.first || holds_words(columns->angles));
-}
-
-// Sizes the parking arrays. A change of length or timing releases every parked body.
-static bool parking_prepare(Bodies *bodies, Group *group, size_t count, bool may_park, double now) {
-    Parking *parking = &group->parking;
-    if (!ARRAY_RESERVE(&parking->xs, count) || !ARRAY_RESERVE(&parking->ys, count) ||
-        !ARRAY_RESERVE(&parking->angles, count)) {
-        return false;
+// The group's times can only follow regular moves that reach every body that shares them.
+static void stop_sharing_times(Bodies *bodies, const Group *group) {
+    for (size_t place = 0; place < group->members.count; place++) {
+        uint32_t slot = group->members.items[place];
+        pose_store_own_times(&bodies->poses, slot,
+                             pose_store_times(&bodies->poses, slot, &group->times));
     }
-    if (!may_park || count != parking->xs.count ||
-        parking->latest_time > motion_regular_until(now)) {
-        for (size_t place = 0; parking->count > 0; place++) {
-            parking_release(bodies, group->members.items[place]);
-        }
-    }
-    for (size_t id = parking->xs.count; id < count; id++) {
-        parking->xs.items[id] = NAN;
-        parking->ys.items[id] = NAN;
-        parking->angles.items[id] = NAN;
-    }
-    parking->xs.count = count;
-    return true;
-}
-
-// Reserves all the memory that moving the group needs, so that the move cannot fail.
-static bool prepare_group(World *world, uint32_t group, const PoseColumns *columns) {
-    Bodies *bodies = &world->bodies;
-    return bodies_by_id(bodies, group, columns->count) &&
-           parking_prepare(bodies, &bodies->groups.items[group], columns->count,
-                           may_run(world, columns), columns->now);
 }
 
 static void move_group(World *world, Group *group, const PoseColumns *columns) {
-    GroupMove move = {columns, group->by_id.items, &group->parking, &world->bodies.selection};
-    move.escapees->count = 0;
-    for (size_t first = 0; first < columns->count; first += BATCH) {
-        size_t end = first + BATCH < columns->count ? first + BATCH : columns->count;
-        move_batch(world, &move, first, end, may_run(world, columns));
+    if (columns->count < group->array_size ||
+        group->times.latest > motion_regular_until(columns->now)) {
+        stop_sharing_times(&world->bodies, group);
     }
-    group->revision++;
-    move.parking->earlier_time = move.parking->latest_time;
-    move.parking->latest_time = columns->now;
+    GroupMove move = {world,
+                      columns,
+                      {columns->now, group->times.latest},
+                      world_tracks_paths(world),
+                      &world->bodies.selection};
+    bool are_words = holds_words(columns->xs) && holds_words(columns->ys) &&
+                     (!columns->angles.first || holds_words(columns->angles));
+    move.escapees->count = 0;
+    for (size_t index = 0; index < group->runs.count; index++) {
+        move_run(&move, group->runs.items[index], are_words);
+    }
+    group->times = move.times;
+    group->array_size = columns->count;
+    group->revision += group->runs.count > 0;
     broad_phase_check(&world->broad, &world->bodies, &world->space, move.escapees->items,
                       move.escapees->count);
 }
@@ -241,7 +258,7 @@ bool world_move_all(World *world, const char *name, Column xs, Column ys, const 
     uint32_t end = name == ANY_NAME ? (uint32_t)bodies->groups.count : first + 1;
     PoseColumns columns = {xs, ys, angles ? *angles : (Column){0}, count, now};
     for (uint32_t group = first; group < end; group++) {
-        if (!prepare_group(world, group, &columns)) {
+        if (!bodies_find_runs(bodies, &bodies->groups.items[group], count)) {
             return FAIL_MEMORY(problem);
         }
     }

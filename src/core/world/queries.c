@@ -21,6 +21,7 @@ WorldWork world_work(const World *world) {
     WorldWork work = world->work;
     work.bodies_gridded = world->broad.bodies_gridded;
     work.comparisons = world->broad.comparisons;
+    work.events_visited = world->queue.visits;
     return work;
 }
 

@@ -82,30 +82,6 @@ static void send_stays(World *world, double now) {
     apply_changes(world, now);
 }
 
-static void mark_tested(World *world) {
-    Bodies *bodies = &world->bodies;
-    uint8_t *flags = bodies->flags.items;
-    const uint32_t *dirty = bodies->dirty.items;
-    size_t count = bodies->dirty.count;
-    const uint8_t kept = (uint8_t) ~(BODY_DIRTY | BODY_FRESH);
-    size_t slot_count = bodies->records.count;
-    // When many bodies are dirty, a vectorised pass over every flag is faster.
-    if (count > slot_count / 16) {
-        for (size_t slot = 0; slot < slot_count; slot++) {
-            flags[slot] &= kept;
-        }
-    } else {
-        for (size_t place = 0; place < count; place++) {
-            flags[dirty[place]] &= kept;
-        }
-    }
-    for (size_t place = 0; world_tracks_paths(world) && place < count; place++) {
-        motion_mark_tested(&bodies->motions.items[dirty[place]],
-                           &bodies->records.items[dirty[place]].history);
-    }
-    bodies->dirty.count = 0;
-}
-
 bool world_step(World *world, double now, Problem *problem) {
     if (!world_start_dynamics(world, now, problem) || !world_find_changes(world, problem) ||
         !make_room(world, problem)) {
@@ -121,7 +97,7 @@ bool world_step(World *world, double now, Problem *problem) {
         send_stays(world, now);
     }
     queue_schedule(&world->queue, &(Event){.kind = EVENT_STEP}, now);
-    mark_tested(world);
+    bodies_mark_tested(&world->bodies, world_tracks_paths(world));
     world->stepped = now;
     return true;
 }

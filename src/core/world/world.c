@@ -46,7 +46,7 @@ void world_retest_all(World *world, bool tracked_paths) {
         }
         bodies_mark_dirty(bodies, slot);
         if (!tracked_paths) {
-            motion_mark_tested(&bodies->motions.items[slot], &bodies->records.items[slot].history);
+            bodies_start_path(bodies, slot);
         }
     }
 }

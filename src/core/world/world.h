@@ -166,6 +166,7 @@ typedef struct {
     uint64_t comparisons;     // of two circles, in the steps' broad phase
     uint64_t bodies_examined; // by queries and timeouts
     uint64_t gaps_measured;   // for world_least_gap
+    uint64_t events_visited;  // among the waiting ones, by removals and changes of rule
 } WorldWork;
 
 WorldWork world_work(const World *world);

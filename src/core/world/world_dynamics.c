@@ -6,7 +6,6 @@
 enum { MOST_ATTEMPTS = 6 };
 
 static DynamicBody *make_dynamic(World *world, uint32_t slot, double now) {
-    parking_release(&world->bodies, slot);
     return dynamic_bodies_add(&world->dynamic_bodies, &world->bodies, slot, now);
 }
 

@@ -1,0 +1,101 @@
+// The poses of a world's bodies, by slot. They are kept in columns, in blocks of four bodies, so
+// that arrays can move four bodies with each store. The rules of pose_history.h apply to them.
+#pragma once
+
+#include "core/base/array.h"
+#include "core/base/simd.h"
+#include "core/contact/pose_history.h"
+
+typedef struct {
+    double x[LANES];
+    double y[LANES];
+    double angle[LANES];
+} FourPoses;
+
+// The two poses of each body's Motion.
+typedef struct {
+    FourPoses latest;
+    FourPoses earlier;
+} PoseBlock;
+
+// The two times of a Motion.
+typedef struct {
+    double latest;
+    double earlier;
+} PoseTimes;
+
+// Bodies that arrays move together have the same times, which their group then keeps for them.
+// Functions here take those as `shared`.
+typedef struct {
+    ARRAY(PoseBlock) blocks;
+    ARRAY(bool) shares_times;
+    ARRAY(PoseTimes) times; // of the bodies that do not share them
+    ARRAY(MotionHistory) histories;
+} PoseStore;
+
+bool pose_store_reserve(PoseStore *store, size_t slot_count);
+void pose_store_free(PoseStore *store);
+
+static inline Pose four_poses_get(const FourPoses *four, size_t lane) {
+    return (Pose){{four->x[lane], four->y[lane]}, four->angle[lane]};
+}
+
+static inline void four_poses_set(FourPoses *four, size_t lane, Pose pose) {
+    four->x[lane] = pose.position.x;
+    four->y[lane] = pose.position.y;
+    four->angle[lane] = pose.angle;
+}
+
+static inline Pose pose_store_latest(const PoseStore *store, size_t slot) {
+    return four_poses_get(&store->blocks.items[slot / LANES].latest, slot % LANES);
+}
+
+static inline Pose pose_store_earlier(const PoseStore *store, size_t slot) {
+    return four_poses_get(&store->blocks.items[slot / LANES].earlier, slot % LANES);
+}
+
+static inline PoseTimes pose_store_times(const PoseStore *store, size_t slot,
+                                         const PoseTimes *shared) {
+    return store->shares_times.items[slot] ? *shared : store->times.items[slot];
+}
+
+static inline Motion pose_store_get(const PoseStore *store, size_t slot, const PoseTimes *shared) {
+    PoseTimes times = pose_store_times(store, slot, shared);
+    return (Motion){{pose_store_latest(store, slot), times.latest},
+                    {pose_store_earlier(store, slot), times.earlier}};
+}
+
+static inline void pose_store_own_times(PoseStore *store, size_t slot, PoseTimes times) {
+    store->times.items[slot] = times;
+    store->shares_times.items[slot] = false;
+}
+
+// Stores a motion. The body then has times of its own.
+static inline void pose_store_set(PoseStore *store, size_t slot, const Motion *motion) {
+    PoseBlock *block = &store->blocks.items[slot / LANES];
+    four_poses_set(&block->latest, slot % LANES, motion->latest.pose);
+    four_poses_set(&block->earlier, slot % LANES, motion->earlier.pose);
+    pose_store_own_times(store, slot, (PoseTimes){motion->latest.time, motion->earlier.time});
+}
+
+// Makes the latest pose the earlier one and stores a new one, as motion_advance does, but leaves
+// the times alone. It returns whether the body moved.
+static inline bool pose_store_advance(PoseStore *store, size_t slot, Pose pose) {
+    PoseBlock *block = &store->blocks.items[slot / LANES];
+    Pose last = four_poses_get(&block->latest, slot % LANES);
+    four_poses_set(&block->earlier, slot % LANES, last);
+    four_poses_set(&block->latest, slot % LANES, pose);
+    return !pose_equal(pose, last);
+}
+
+// Advances one column of a block, and returns the lanes that changed.
+static inline Masks column_advance(double latest[LANES], double earlier[LANES], Floats values) {
+    Doubles last[2];
+    memcpy(last, latest, sizeof last);
+    memcpy(earlier, last, sizeof last);
+    Doubles front = lanes_front(values);
+    Doubles back = lanes_back(values);
+    memcpy(latest, &front, sizeof front);
+    memcpy(latest + 2, &back, sizeof back);
+    return (Masks)SHUFFLE((Floats)(front != last[0]), (Floats)(back != last[1]), 0, 2, 4, 6);
+}
