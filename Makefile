@@ -4,7 +4,6 @@
 include src/make/settings.mk
 
 lib.name = collide
-lib.version = 0.1.0
 
 # All the classes are in one binary.
 make-lib-executable = yes

@@ -10,7 +10,9 @@ endif
 $(all.objects): $(build.folder)/%.o: %.c Makefile src/make/settings.mk
 	mkdir -p $(@D)
 	echo 'compile $<'
-	$(compile-c) $(c.flags) -MMD -MP -c $< -o $@
+	$(compile-c) $(c.flags) $(version.flag) -MMD -MP -c $< -o $@
+
+$(build.folder)/$(version.object): $(meta.patch)
 
 -include $(wildcard $(all.objects:.o=.d))
 

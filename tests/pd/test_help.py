@@ -97,8 +97,10 @@ def test_deken_finds_a_description(path):
     assert any(re.match(r"DESCRIPTION \w", comment) for comment in comments_in(path, "META"))
 
 
-def test_the_meta_patch_has_the_version():
-    version = re.search(r"^version = (\S+)", (ROOT / "Makefile").read_text(), re.M)[1]
+def test_the_binary_has_the_version_of_the_meta_patch():
+    with plain_pd() as pd:
+        pd.open("help/collide-meta.pd")
+        [version] = re.findall(r"collide (\d+\.\d+\.\d+)$", "\n".join(pd.console), re.M)
     assert f"VERSION {version}" in comments_in(ROOT / "help/collide-meta.pd", "META")
 
 

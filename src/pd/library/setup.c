@@ -1,8 +1,6 @@
 // The library's one exported function, which Pd calls on loading it.
 #include "pd/runtime/object.h"
 
-#define COLLIDE_VERSION "0.1.0"
-
 #ifdef _WIN32
 #define EXPORTED __declspec(dllexport)
 #else
