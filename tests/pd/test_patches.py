@@ -15,6 +15,7 @@ WIDEST, TALLEST = 1200, 640
 
 PATCHES = sorted([*ROOT.glob("help/*.pd"), *ROOT.glob("examples/*.pd")])
 PARTS = sorted(ROOT.glob("examples/*/**/*.pd"))
+KEPT_FOR_OLD_PATCHES = {"osc-messages", "tuio"}
 
 
 def each(paths):
@@ -132,7 +133,7 @@ def test_the_patches_that_it_links_to_exist(path):
     assert links(path) - {patch.name for patch in PATCHES} == set()
 
 
-@each(PARTS)
+@each([part for part in PARTS if part.stem not in KEPT_FOR_OLD_PATCHES])
 def test_a_part_is_used_and_so_gets_opened(path):
     """A part that is another name for [collide.NAME] counts as used if that is."""
     use = re.compile(rf"#X obj \S+ \S+ (clone (\S+ )*)?(\S+/|collide\.)?{re.escape(path.stem)}(,| |$)")
