@@ -6,16 +6,17 @@ was compiled.
 
 import functools
 import random
-import re
 import zipfile
 
 import pytest
 
 from harness import ROOT, Pd, Platform
+from test_binaries import binary_name
 
 EMULATORS = {
     "linux-amd64": (),
     "linux-arm64": ("qemu-aarch64", "-L", "/usr/aarch64-linux-gnu"),
+    "linux-armv6": ("qemu-arm", "-L", "/usr/arm-linux-gnueabihf"),
     "windows-amd64": ("wine",),
 }
 PLATFORMS = [f"{machine}-{bits}" for machine in EMULATORS for bits in (32, 64)]
@@ -25,12 +26,6 @@ GEOMETRIES = [
     "poly 6 -15 -15 15 -15 15 15 0 -3 -15 15 -6 0", "cut 2 circle 18 circle 12",
     "or 2 box 30 6 map 1 0.5 0 1 4 0 ellipse 8 30", "and 2 circle 16 map 1 0 0 1 0 10 box 40 20",
 ]
-
-
-@pytest.fixture(scope="module")
-def archive():
-    [path] = (ROOT / "build").glob("*.dek")
-    return path
 
 
 @pytest.fixture(scope="module")
@@ -48,8 +43,7 @@ def unpack(archive, name, folder):
     if bits == "64":
         # Before 0.54, Pd has no extension for double precision and would take the single binary.
         [binary] = package.glob(f"collide.{name}.*")
-        [single] = package.glob(f"collide.{'m' if is_windows else 'l'}_{machine[-5:]}")
-        binary.replace(single)
+        binary.replace(package / binary_name(f"{machine}-32"))
     built = ROOT / "build/cross" / name
     program = built / ("pd.exe" if is_windows else "pd")
     return Platform((*EMULATORS[machine], program), built / "driver", package)
@@ -99,13 +93,15 @@ def test_the_unpacked_demo_runs(name, platforms):
         assert "begin" in {event[0] for event in world.take(0)}
 
 
-def test_the_package_has_dekens_name_and_its_sources(archive, platforms):
-    package = platforms[PLATFORMS[0]].library
-    version = archive.name.split("[v")[1].split("]")[0]
-    tags = "".join(f"({name.capitalize()})" for name in PLATFORMS)
-    assert archive.name == f"collide[v{version}]{tags}(Sources).dek"
-    meta = (package / "collide-meta.pd").read_text()
-    assert re.findall(r"VERSION ([\d.]+)", meta) == [version]
-    assert (package / "Makefile").exists()
-    sources = {path.relative_to(ROOT) for path in ROOT.glob("src/**/*.[ch]")}
-    assert {path.relative_to(package) for path in package.glob("src/**/*.[ch]")} == sources
+@pytest.mark.parametrize("name", PLATFORMS)
+def test_every_patch_of_the_package_runs_without_an_error(name, platforms):
+    platform = platforms[name]
+    patches = [*platform.library.glob("*-help.pd"), *platform.library.glob("examples/*.pd")]
+    assert patches
+    with Pd(platform=platform, library=False) as pd:
+        for path in sorted(patches):
+            if "-lib Gem" not in path.read_text():
+                patch = pd.open(path)
+                pd.wait(50)
+                patch.close()
+                assert pd.take_errors() == [], path.name

@@ -31,10 +31,15 @@ $(folder)/cmocka.o: $(cmocka)/src/cmocka.c
 	mkdir -p $(@D)
 	$(CC) -w -I$(cmocka)/include -DHAVE_SIGNAL_H -DHAVE_INTTYPES_H -DHAVE_MALLOC_H -c $< -o $@
 
+expat.objects = $(expat.files:%=$(folder)/expat/%.o)
+
+$(expat.objects): $(folder)/expat/%.o: $(EXPAT_DIR)/lib/%.c
+	$(call compile.expat,$(CC),$(cross.platform))
+
 core.programs = $(patsubst %.c,$(folder)/%,$(call chosen,test,$(core.tests)))
 
 $(core.programs:=.exe): %.exe: %.o $(call objects,$(core.sources) $(core.support)) $(folder)/cmocka.o \
-    build/$(cross.platform)/libexpat.a
+    $(expat.objects)
 	$(CC) -static $(wrap.flags) $^ -o $@ -lm
 
 $(core.programs:=.log): %.log: %.exe always

@@ -46,6 +46,27 @@ def installed(tmp_path_factory):
     return folder / "collide"
 
 
+@pytest.fixture(scope="module")
+def archive(tmp_path_factory):
+    """The package is made in a copy, with no platforms, so that nothing has to be compiled."""
+    copy = tmp_path_factory.mktemp("checkout")
+    for name in ("src", "help", "examples", "build/pd_linux"):
+        shutil.copytree(ROOT / name, copy / name)
+    for name in ("Makefile", "README.md"):
+        shutil.copy2(ROOT / name, copy)
+    assert "install zig" in run("make", "-C", copy, "dist", "platforms=", "ZIG=absent")
+    [path] = copy.glob("build/*.dek")
+    return path
+
+
+@pytest.fixture(scope="module")
+def package(archive, tmp_path_factory):
+    folder = tmp_path_factory.mktemp("unpacked")
+    zipfile.ZipFile(archive).extractall(folder)
+    shutil.copy(BINARY, folder / "collide")
+    return folder / "collide"
+
+
 def test_the_binary_exports_only_its_setup_function():
     symbols = run("nm", "--dynamic", "--defined-only", "--format=just-symbols", BINARY)
     assert symbols.split() == ["collide_setup"]
@@ -114,22 +135,42 @@ def test_each_extension_has_its_own_objects_outside_the_sources():
     assert list(ROOT.glob("src/**/*.o")) == []
 
 
-def test_the_package_has_all_that_is_installed_and_clean_leaves_it(installed, tmp_path):
-    """The package is made in a copy, with no platforms, so that nothing has to be compiled."""
-    copy = tmp_path / "checkout"
-    for name in ("src", "help", "examples", "build/pd_linux"):
-        shutil.copytree(ROOT / name, copy / name)
-    for name in ("Makefile", "README.md"):
-        shutil.copy2(ROOT / name, copy)
-    run("make", "-C", copy, "dist", "platforms=")
-    [archive] = copy.glob("build/*.dek")
-    zipfile.ZipFile(archive).extractall(tmp_path)
-    package = tmp_path / "collide"
-    shutil.copy(BINARY, package)
+def test_the_package_has_all_that_is_installed(installed, package):
     assert files_in(installed) <= files_in(package)
-    before = files_in(package)
-    run("make", "-C", package, "clean")
-    assert {path.name for path in before - files_in(package)} == {BINARY.name}
+    for path in files_in(installed):
+        assert (package / path).read_bytes() == (installed / path).read_bytes(), path
+
+
+def test_the_package_has_expats_notice(package):
+    assert "Permission is hereby granted" in (package / "expat-notice.txt").read_text()
+
+
+def test_deken_has_a_list_of_the_objects(archive):
+    lines = archive.with_name(f"{archive.name}.txt").read_text().splitlines()
+    described = dict(line.split("\t") for line in lines)
+    assert {f"{name}-help.pd" for name in described} == {
+        path.name for path in ROOT.glob("help/*-help.pd")}
+    assert [text for text in described.values() if not re.fullmatch(r"\w[^\\]+\D", text)] == []
+
+
+def test_a_lesson_opens_in_the_unpacked_package(package):
+    with Pd(library=False) as pd:
+        assert pd.open(package / "examples/harp.pd").find("collide.output~").inside()
+
+
+def test_clean_in_the_package_removes_only_the_binary(package, tmp_path):
+    copy = shutil.copytree(package, tmp_path / "collide")
+    run("make", "-C", copy, "clean")
+    assert {path.name for path in files_in(package) - files_in(copy)} == {BINARY.name}
+
+
+def test_the_makefiles_keep_to_the_language_of_the_make_of_macos():
+    """That is GNU make 3.81. Before 4.3, a # starts a comment even inside a function."""
+    later = re.compile(r"^[^\t#].*(\s(!=|::=|&:)\s|\$\(shell [^)]*(?<!\\)#)|\$\((file|let|intcmp) "
+                       r"|^(private|undefine|\.ONESHELL|\.SHELLFLAGS|\.RECIPEPREFIX|define .*=)")
+    makefiles = [ROOT / "Makefile", *ROOT.glob("src/**/*.mk"), *ROOT.glob("tests/**/*.mk")]
+    lines = [line for path in makefiles for line in path.read_text().splitlines()]
+    assert list(filter(later.search, lines)) == []
 
 
 def test_the_installed_demo_needs_no_flags(installed):
