@@ -48,13 +48,12 @@ static void measure_pair(const ZoneVisit *visit, FieldPair *pair) {
     visit->field->pairs_measured++;
     pair->touches = pair_within(zone, visitor, visit->torus, 0);
     pair->touched_since = touched ? pair->touched_since : visit->now;
-    pair->is_in_range =
-        pair->touches || (range > 0 && pair_within(zone, visitor, visit->torus, range));
+    bool needs_gap = pair->touches ? visit->settings.wants_depth : range > 0;
+    double gap = needs_gap ? pair_measure(zone, visitor, visit->torus).gap : 0;
+    pair->is_in_range = pair->touches || (range > 0 && gap <= range);
     if (!pair->is_in_range) {
         return;
     }
-    bool needs_gap = !pair->touches || visit->settings.wants_depth;
-    double gap = needs_gap ? pair_measure(zone, visitor, visit->torus).gap : 0;
     PairValues values = {.level = pair->touches ? 1 : clamp(1 - gap / range, 0, 1),
                          .gap = gap,
                          .place =
