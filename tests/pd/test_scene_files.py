@@ -89,6 +89,8 @@ def test_files_as_people_save_them(world):
     variants = {
         "byte order mark": "\ufeff" + PLAIN,
         "mark and comment": "\ufeff# title\n" + PLAIN,
+        "two marked files joined": "\ufeff" + PLAIN.replace("\nshape", "\n\ufeff# two\n\ufeffshape"),
+        "joined with no line break": "\ufeff" + PLAIN.replace("\nshape", "\ufeffshape"),
         "windows": PLAIN.replace("\n", "\r\n"),
         "old mac": "# title\r" + PLAIN.replace("\n", "\r"),
         "blank lines": "\n \n" + PLAIN.replace("\n", "\n\t\n;\n"),
@@ -130,6 +132,7 @@ def test_a_bad_file_names_its_line_and_changes_nothing(pd):
             (b"shape b 2 1e40 0 0 circle 5;", "X"), (b"shape b 2 0 0 0 circle 1e6;", "256"),
             (b"shape caf\xe9 2 0 0 0 circle 5;", "UTF-8"), ("shape".encode("utf-16"), "UTF-8"),
             ("shape b 2 0\xa00 0 circle 5;".encode(), "no-break space"),
+            ("shape b 2 0 0 0 circle 5\ufeffshape".encode(), "byte order mark"),
             (b"shape " + b"x" * 1000 + b" 2 0 0 0 circle 5;", "too long")]:
         pd.wait(10_000)
         assert read(world, start + last_line) == []
@@ -171,6 +174,41 @@ def test_write_keeps_a_link_and_the_permissions(pd, world):
     world.send("write link.txt")
     assert link.is_symlink() and real.stat().st_mode & 0o777 == 0o640
     assert real.read_text() == "shape a 1 2 0 0 circle 5;\n"
+
+
+def test_write_follows_links_to_a_file_that_does_not_exist_yet(pd, world):
+    (pd.folder / "deep").mkdir()
+    links = {"first.txt": "deep/second.txt", "deep/second.txt": "real.txt", "ring.txt": "ring.txt"}
+    for name, target in links.items():
+        (pd.folder / name).symlink_to(target)
+    disc(world, "a", 1, 2)
+    world.send("write first.txt")
+    assert (pd.folder / "deep/real.txt").read_text() == "shape a 1 2 0 0 circle 5;\n"
+    world.send("write ring.txt")
+    assert "symbolic links" in pd.take_error()
+    assert all((pd.folder / name).is_symlink() for name in links)
+
+
+def test_loops_are_written_and_read_with_their_holes(pd, world):
+    frame = "shape frame 0 0 0 0 loops 1 2 4 -9 -9 9 -9 9 9 -9 9 4 -5 -5 5 -5 5 5 -5 5"
+    read(world, frame.replace("loops", "Loops").replace(" 4 ", "\n  4 "))
+    world.send("write again.txt")
+    assert (pd.folder / "again.txt").read_text() == frame + ";\n"
+    world.send("shape ball 0 0 0 0 circle 4")
+    world.send("bang")
+    assert status(world) == (2, 0)
+
+
+def test_a_long_body_that_turned_by_itself_is_read_back(pd):
+    world = pd.box("collide.world -wrap 100 100")
+    world.send("shape bar 0 50 50 0 box 3000 1")
+    world.send("velocity bar 0 0 0 45")
+    pd.wait(1000)
+    world.send("write bar.txt")
+    before = world.send("get bar 0")[0][3:6]
+    world.send("clear")
+    world.send("read bar.txt")
+    assert world.send("get bar 0")[0][3:6] == before == pytest.approx((50, 50, 45), abs=1)
 
 
 @pytest.mark.parametrize("bodies", [50, 400])

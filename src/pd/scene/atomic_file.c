@@ -25,6 +25,17 @@ static bool widen(const char *path, wchar_t wide[PATH_CAPACITY]) {
     return MultiByteToWideChar(CP_UTF8, 0, path, -1, wide, PATH_CAPACITY) > 0;
 }
 
+// Pd's sys_fopen will not do: its stream may belong to another C runtime than this library's.
+static FILE *open_stream(const char *path, const char *mode) {
+    wchar_t wide_path[PATH_CAPACITY];
+    wchar_t wide_mode[PATH_CAPACITY];
+    if (!widen(path, wide_path) || !widen(mode, wide_mode)) {
+        errno = ENAMETOOLONG;
+        return NULL;
+    }
+    return _wfopen(wide_path, wide_mode);
+}
+
 // Windows itself refuses to open a folder or to replace a device.
 static bool is_special(const char *path) {
     (void)path;
@@ -64,7 +75,11 @@ static void discard(const char *temporary) {
 #include <sys/stat.h>
 #include <unistd.h>
 
-enum { PATH_CAPACITY = PATH_MAX };
+enum { PATH_CAPACITY = PATH_MAX, MOST_LINKS = 40 };
+
+static FILE *open_stream(const char *path, const char *mode) {
+    return fopen(path, mode);
+}
 
 // Opening a pipe would stall Pd, and a device must never be replaced.
 static bool is_special(const char *path) {
@@ -72,13 +87,40 @@ static bool is_special(const char *path) {
     return stat(path, &status) == 0 && !S_ISREG(status.st_mode);
 }
 
-// Renaming would replace a link rather than its file, and would ignore write protection.
-static bool find_target(const char *path, char target[PATH_CAPACITY], Problem *problem) {
-    if (!realpath(path, target)) {
-        (void)snprintf(target, PATH_CAPACITY, "%s", path);
-        return true;
+// Replaces the path of a link with the path that it holds, which is relative to the link's folder.
+static bool follow_link(char path[PATH_CAPACITY], Problem *problem) {
+    char held[PATH_CAPACITY];
+    ssize_t length = readlink(path, held, sizeof held);
+    if (length <= 0) {
+        return FAIL_SYSTEM(problem);
     }
-    return access(target, W_OK) == 0 || FAIL_SYSTEM(problem);
+    const char *slash = strrchr(path, '/');
+    size_t folder = held[0] == '/' || !slash ? 0 : (size_t)(slash + 1 - path);
+    if (folder + (size_t)length >= PATH_CAPACITY) {
+        return FAIL(problem, "the path is too long");
+    }
+    memcpy(path + folder, held, (size_t)length);
+    path[folder + (size_t)length] = '\0';
+    return true;
+}
+
+// Renaming would replace a link rather than its file, and would ignore write protection. The file
+// need not exist yet, so realpath cannot find it.
+static bool find_target(const char *path, char target[PATH_CAPACITY], Problem *problem) {
+    (void)snprintf(target, PATH_CAPACITY, "%s", path);
+    for (int links = 0; links < MOST_LINKS; links++) {
+        struct stat status;
+        if (lstat(target, &status) != 0) {
+            return true;
+        }
+        if (!S_ISLNK(status.st_mode)) {
+            return access(target, W_OK) == 0 || FAIL_SYSTEM(problem);
+        }
+        if (!follow_link(target, problem)) {
+            return false;
+        }
+    }
+    return FAIL(problem, "%s", strerror(ELOOP));
 }
 
 static bool sync_to_disk(FILE *file) {
@@ -118,12 +160,12 @@ bool file_read_all(const char *path, Bytes *bytes, Problem *problem) {
     if (is_special(path)) {
         return FAIL(problem, "not an ordinary file");
     }
-    FILE *file = sys_fopen(path, "rb");
+    FILE *file = open_stream(path, "rb");
     if (!file) {
         return FAIL_SYSTEM(problem);
     }
     bool done = read_stream(file, bytes, problem);
-    sys_fclose(file);
+    (void)fclose(file);
     return done;
 }
 
@@ -148,12 +190,12 @@ bool file_replace_atomically(const char *path, FileFiller fill, const void *cont
         return false;
     }
     (void)snprintf(temporary, sizeof temporary, "%s" TEMPORARY_SUFFIX, target);
-    FILE *file = sys_fopen(temporary, "wb");
+    FILE *file = open_stream(temporary, "wb");
     if (!file) {
         return FAIL_SYSTEM(problem);
     }
     bool done = fill(file, context, problem) && finish_stream(file, problem);
-    if (sys_fclose(file) != 0 && done) {
+    if (fclose(file) != 0 && done) {
         done = FAIL_SYSTEM(problem);
     }
     if (done && rename_over(temporary, target, problem)) {

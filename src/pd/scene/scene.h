@@ -7,7 +7,7 @@
 typedef ARRAY(Shape) Scene;
 
 // Fills an empty scene, which the caller frees in any case. No two of its keys are the same, and
-// every shape passes torus_check. A problem starts with `line N`.
+// every shape passes world_check_size. A problem starts with `line N`.
 bool scene_parse(const char *text, size_t length, const Torus *torus, Scene *scene,
                  Problem *problem);
 

@@ -53,7 +53,7 @@ static bool check_body(Parser *parser, Shape shape, Problem *cause) {
     if (parser->scene->count == LIMIT_BODIES) {
         return FAIL(cause, "past the limit of %d bodies", LIMIT_BODIES);
     }
-    return torus_check(parser->torus, placed_at(shape.geometry, shape.pose), cause);
+    return world_check_size(parser->torus, shape.geometry, cause);
 }
 
 static bool add_body(Parser *parser, Shape shape, Problem *cause) {
@@ -117,6 +117,11 @@ static bool take_value(Parser *parser, t_atom atom) {
         if (strcmp(atom.a_w.w_symbol->s_name, "shape") == 0) {
             return start_body(parser);
         }
+        if (strstr(atom.a_w.w_symbol->s_name, BYTE_ORDER_MARK)) {
+            return fail_at_line(parser, parser->line,
+                                "a byte order mark inside a body: if files were joined here, start "
+                                "the second on a new line");
+        }
         // Text copied from a web page has these, and in an error they would look like spaces.
         if (strstr(atom.a_w.w_symbol->s_name, NO_BREAK_SPACE)) {
             return fail_at_line(parser, parser->line, "a no-break space: type an ordinary one");
@@ -165,6 +170,13 @@ static bool at_comment(const Parser *parser) {
            (!parser->is_mid_message || next == parser->end || is_blank(*next));
 }
 
+// Files that were joined have a mark wherever each began, which is where a message could start.
+static bool at_byte_order_mark(const Parser *parser) {
+    size_t length = strlen(BYTE_ORDER_MARK);
+    return !parser->is_mid_message && (size_t)(parser->end - parser->at) >= length &&
+           memcmp(parser->at, BYTE_ORDER_MARK, length) == 0;
+}
+
 // Moves past a word, with its escapes. binbuf would silently split one that is too long.
 static bool skip_word(Parser *parser) {
     int length = 0;
@@ -192,6 +204,9 @@ static bool at_line_end(const Parser *parser) {
 static bool skip_chunk(Parser *parser) {
     const char *start = parser->at;
     while (!at_line_end(parser) && parser->at - start < CHUNK_BYTES) {
+        if (parser->at > start && at_byte_order_mark(parser)) {
+            break;
+        }
         if (*parser->at == ';' || is_blank(*parser->at)) {
             parser->is_mid_message = parser->is_mid_message && *parser->at != ';';
             parser->at++;
@@ -235,13 +250,11 @@ static bool take_chunk(Parser *parser) {
 }
 
 static bool take_text(Parser *parser) {
-    size_t mark = strlen(BYTE_ORDER_MARK);
-    if ((size_t)(parser->end - parser->at) >= mark &&
-        memcmp(parser->at, BYTE_ORDER_MARK, mark) == 0) {
-        parser->at += mark;
-    }
     while (parser->at < parser->end) {
-        if (at_line_end(parser)) {
+        bool is_at_name = parser->body_line != 0 && parser->atoms.count == 0;
+        if (at_byte_order_mark(parser) && !is_at_name) {
+            parser->at += strlen(BYTE_ORDER_MARK);
+        } else if (at_line_end(parser)) {
             skip_to_next_line(parser);
         } else if (!take_chunk(parser)) {
             return false;
