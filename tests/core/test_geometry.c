@@ -308,7 +308,7 @@ static void geometries_are_shared_and_recognised(void **state) {
     token_list_free(&same);
     token_list_free(&other);
     geometry_release(geometry_retain(box));
-    assert_string_equal(box->tokens->word, "box");
+    assert_string_equal(GEOMETRY_TOKENS(box)->word, "box");
     geometry_release(box);
 }
 

@@ -100,7 +100,7 @@ static void print_tokens(const Token *tokens, size_t count) {
 static void report_geometry(const char *fault, const Geometry *geometry) {
     if (fault) {
         (void)fprintf(stderr, "FAULT: %s\n", fault);
-        print_tokens(geometry->tokens, geometry->token_count);
+        print_tokens(GEOMETRY_TOKENS(geometry), geometry->token_count);
         abort();
     }
 }
@@ -182,7 +182,7 @@ static void print_path(const Path *path) {
     (void)fprintf(stderr, "from %.17g %.17g %.17g by %.17g %.17g %.17g: ", path->start.position.x,
                   path->start.position.y, path->start.angle, path->displacement.x,
                   path->displacement.y, path->rotation);
-    print_tokens(path->geometry->tokens, path->geometry->token_count);
+    print_tokens(GEOMETRY_TOKENS(path->geometry), path->geometry->token_count);
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size);

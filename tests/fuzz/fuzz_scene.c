@@ -17,7 +17,7 @@ static void require(bool holds, const char *what) {
 
 static bool shapes_equal(Shape a, Shape b) {
     return key_equal(a.key, b.key) && pose_equal(a.pose, b.pose) &&
-           geometry_matches(a.geometry, b.geometry->tokens, b.geometry->token_count);
+           geometry_matches(a.geometry, GEOMETRY_TOKENS(b.geometry), b.geometry->token_count);
 }
 
 static void check_round_trip(const Scene *scene) {

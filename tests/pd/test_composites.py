@@ -2,6 +2,7 @@
 
 import math
 
+import pytest
 from pytest import approx
 
 
@@ -84,3 +85,53 @@ def test_nested_composites_load_whole(pd):
         assert [message[6:] for message in boxes[0].take()] == [
             ("cut", 2, "circle", 5, "or", 1, "box", 1, 1)]
         patch.close()
+
+
+def test_each_of_the_parts_that_arrive_together_has_its_output(pd):
+    union, world = pd.box("shape.or"), pd.box("collide.world -rate 0")
+    parts = [pd.box(f"shape.circle {radius} -pos 0 0", loadbang=False) for radius in (1, 2, 3)]
+    for part in parts:
+        part.connect(union)
+    union.connect(world)
+    pd.loadbang()
+    whole = ("or", 3, "circle", 1, "circle", 2, "circle", 3)
+    assert [message[6:] for message in union.take()] == [
+        ("or", 1, "circle", 1), ("or", 2, "circle", 1, "circle", 2), whole]
+    assert world.send("dump")[-1][6:] == whole
+
+
+@pytest.mark.parametrize("is_wired", [False])
+def test_a_limit_that_only_building_finds_is_reported_once_and_undoes_the_parts(pd, is_wired):
+    world = pd.box("collide.world w -rate 0")
+    union = pd.box("shape.or" if is_wired else "shape.or -to w")
+    if is_wired:
+        union.connect(world)
+    before = union.send("shape a 0 0 0 0 circle 1")
+    # Each circle has 768 edges, and a geometry may have 65,536.
+    burst = pd.message(", ".join(f"shape b {index} 0 0 0 or 1 circle {50 + index / 100}"
+                                 for index in range(100)))
+    burst.connect(union)
+    burst.send("bang")
+    pd.wait(0)
+    assert "limit" in pd.take_error()
+    union.take()
+    assert union.send("bang") == before
+    assert world.send("dump")[-1] == before[0]
+
+
+def test_a_composite_may_move_or_be_deleted_while_its_parts_wait(pd):
+    world = pd.box("collide.world w -rate 0")
+    linked, wired = pd.box("shape.or -to w -id 0"), pd.box("shape.or -id 1")
+    wired.connect(world)
+    for union in linked, wired:
+        union.send("shape a 0 0 0 0 circle 1")
+        union.send("shape a 1 0 0 0 circle 2")
+        union.send("pos 5 6")
+    linked.send("id 2")
+    assert sorted(message[2:] for message in world.send("dump")[1:]) == [
+        (number, 5, 6, 0, "or", 2, "circle", 1, "circle", 2) for number in (1, 2)]
+    for union in linked, wired:
+        union.send("shape a 1 0 0 0 circle 3")
+        union.delete()
+    pd.wait(0)
+    assert world.send("dump") == [("clear",)]

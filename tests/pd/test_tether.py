@@ -179,3 +179,62 @@ def test_a_velocity_waits_for_the_first_part(pd, world):
     pd.wait(1000)
     world.send("bang")
     assert pose(world, "or", 0) == near(15, 5, 0)
+
+
+@pytest.mark.parametrize("drive", ["velocity"])
+@pytest.mark.parametrize("change", ["id 2", "name other", "to v", "to later", "retype world"])
+def test_a_drive_lasts_through_a_new_key_or_world(pd, drive, change):
+    worlds = {name: pd.box(f"collide.world {name} -rate 100") for name in "wv"}
+    ball = pd.box(f"{BALL} -pos 0 0")
+    ball.send(f"{drive} 100 0 90")
+    if change == "retype world":
+        worlds["w"].delete()
+        worlds["w"] = pd.box("collide.world w -rate 100")
+    else:
+        ball.send(change)
+    worlds["later"] = pd.box("collide.world later -rate 100")
+    for world in worlds.values():
+        world.send("gravity 0 50")
+    pd.wait(1000.001)
+    x, y, angle = own_pose(ball)
+    assert (x, angle) == near(100, 90)
+    assert y == pytest.approx(25 if drive == "velocity" else 0, abs=0.3)
+
+
+def test_fix_stops_a_motor_and_a_motor_needs_a_world(pd):
+    pd.box("collide.world w -rate 100")
+    ball = pd.box(BALL)
+    ball.send("motor 10 20")
+    pd.wait(1000.001)
+    ball.send("fix")
+    pd.wait(500)
+    assert own_pose(ball) == near(10, 20, 0)
+    pd.box("obb").send("motor 1 0")
+    assert "-to WORLD" in pd.take_error()
+
+
+def test_a_refused_jump_leaves_the_next_move_its_speed(pd):
+    world = pd.box("collide.world w -rate 0 -wrap 100 100")
+    bar = pd.box("obb 3000 1 -name bar -id 0 -pos 50 50 -to w")
+    world.send("bang")
+    pd.wait(100)
+    bar.send("jump 50 50 45")
+    assert "256 copies" in pd.take_error()
+    bar.send("pos 60 50")
+    assert ask(world, "get bar 0") == [near("body", "bar", 0, 60, 50, 0, 100, 0, 0)]
+
+
+def test_the_body_comes_back_when_retyping_is_undone_and_redone(pd, world):
+    path = pd.folder / "typed.pd"
+    path.write_text("#N canvas 0 0 400 300 12;\n#X obj 20 20 shape.circle 40 -to w -pos 0 0;\n")
+    patch = pd.open(path)
+    keys = [f"key 1 {ord(letter)} 0" for letter in "obb -to w -pos 1 2"]
+    for edit in ["vis 1", "editmode 1", "mouse 30 28 1 0", "mouseup 30 28 1", *keys,
+                 "mouse 300 250 1 0", "mouseup 300 250 1"]:
+        patch.tell(edit)
+    typed, original = ("obb", 0, 1, 2, 0, "box", 1, 1), ("circle", 0, 0, 0, 0, "circle", 40)
+    assert shapes(world) == [typed]
+    for edit, expected in [("undo", original), ("redo", typed)]:
+        patch.tell(edit)
+        pd.wait(0)
+        assert shapes(world) == [expected]

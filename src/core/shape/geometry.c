@@ -8,17 +8,18 @@
 #include <assert.h>
 #include <string.h>
 
-static void measure(Geometry *geometry, const Points *points) {
-    if (points->count == 0) {
+static void measure(Geometry *geometry, const Vector *points, size_t count) {
+    if (count == 0) {
         return;
     }
-    geometry->bounds = bounds_grow(points_bounds(points->items, points->count), geometry->radius);
+    Bounds bounds =
+        geometry->outline ? geometry->outline->nodes->bounds : points_bounds(points, count);
+    geometry->bounds = bounds_grow(bounds, geometry->radius);
     geometry->size = vector_length(bounds_extent(geometry->bounds));
     Vector center = bounds_center(geometry->bounds);
     double square = 0;
-    for (size_t index = 0; index < points->count; index++) {
-        Vector offset = vector_subtract(points->items[index], center);
-        square = greater(square, vector_dot(offset, offset));
+    for (size_t index = 0; index < count; index++) {
+        square = greater(vector_square(vector_subtract(points[index], center)), square);
     }
     geometry->bounding_radius = sqrt(square) + geometry->radius;
 }
@@ -30,50 +31,82 @@ static void copy_tokens(Token *copies, const Token *tokens, size_t count) {
     }
 }
 
-// Allocates the geometry, its tokens, its points and its outline as one block.
-static Geometry *assemble(const Token *tokens, size_t count, Hull hull, const Contours *contours) {
+static Vector *stored_points(Geometry *geometry) {
+    return (Vector *)(geometry + 1);
+}
+
+// Allocates a block with room for the points and for `outline_bytes` after the tokens.
+static Geometry *allocate(size_t point_count, const Token *tokens, size_t count, bool stores_tokens,
+                          size_t outline_bytes, Problem *problem) {
+    static_assert(LIMIT_POINTS <= UINT16_MAX, "point_count must hold any hull");
+    size_t stored = stores_tokens ? count : 0;
+    Geometry *geometry = malloc(sizeof *geometry + point_count * sizeof(Vector) +
+                                stored * sizeof(Token) + outline_bytes);
+    if (!geometry) {
+        (void)FAIL_MEMORY(problem);
+        return NULL;
+    }
+    *geometry = (Geometry){.references = 1,
+                           .form = FORM_EMPTY,
+                           .token_count = (uint32_t)count,
+                           .point_count = (uint16_t)point_count,
+                           .stores_tokens = stores_tokens,
+                           .points = point_count > 0 ? stored_points(geometry) : NULL};
+    geometry->tokens = (Token *)(stored_points(geometry) + point_count);
+    copy_tokens((Token *)(stored_points(geometry) + point_count), tokens, stored);
+    return geometry;
+}
+
+static void write_outline(Geometry *geometry, const Contours *contours) {
+    Token *tokens = (Token *)(stored_points(geometry) + geometry->point_count);
+    geometry->outline = outline_write(tokens + geometry->token_count, contours);
+}
+
+static Geometry *assemble(const Token *tokens, size_t count, Hull hull, const Contours *contours,
+                          Problem *problem) {
     Form form = contours->points.count == 0 ? FORM_EMPTY : hull.form;
     size_t point_count = form == FORM_OUTLINE ? 0 : contours->points.count;
     assert(hull.radius == 0 || point_count == 1 || point_count == 2);
     bool has_outline = form == FORM_OUTLINE || point_count > SMALL_HULL;
-    Geometry *geometry =
-        malloc(sizeof *geometry + point_count * sizeof(Vector) + count * sizeof(Token) +
-               (has_outline ? outline_bytes(contours) : 0));
+    Geometry *geometry = allocate(point_count, tokens, count, true,
+                                  has_outline ? outline_bytes(contours) : 0, problem);
     if (!geometry) {
         return NULL;
     }
-    Vector *points = (Vector *)(geometry + 1);
-    Token *copies = (Token *)(points + point_count);
     if (point_count > 0) {
-        memcpy(points, contours->points.items, point_count * sizeof *points);
+        memcpy(stored_points(geometry), contours->points.items, point_count * sizeof(Vector));
     }
-    copy_tokens(copies, tokens, count);
-    *geometry = (Geometry){.references = 1,
-                           .form = form,
-                           .point_count = (uint32_t)point_count,
-                           .token_count = (uint32_t)count,
-                           .points = point_count > 0 ? points : NULL,
-                           .radius = hull.radius,
-                           .outline = has_outline ? outline_write(copies + count, contours) : NULL,
-                           .tokens = copies,
-                           .error = form == FORM_EMPTY ? 0 : hull.error};
-    measure(geometry, &contours->points);
+    if (has_outline) {
+        write_outline(geometry, contours);
+    }
+    geometry->form = form;
+    geometry->radius = hull.radius;
+    geometry->error = form == FORM_EMPTY ? 0 : hull.error;
+    measure(geometry, contours->points.items, contours->points.count);
     return geometry;
 }
 
 // Boxes and circles may change size at every step, so they are built without temporary allocations.
-// Returns false for any other geometry.
-static bool build_box_or_circle(const Token *tokens, Points *points, Hull *hull) {
-    Part part = part_read(tokens);
-    if (part.kind == PART_BOX && lesser(part.radii.x, part.radii.y) > LEAST_SIZE) {
-        hull_box_corners(part.radii, points->items);
-        points->count = 4;
-        *hull = (Hull){.form = FORM_BOX};
-    } else if (part.kind == PART_CIRCLE) {
-        ARRAY_APPEND(points, (Vector){0, 0});
-        *hull = (Hull){.form = FORM_DISC, .radius = part.radii.x};
+// Their tokens follow from their sizes, unless one was written with a minus sign.
+static Geometry *build_box_or_circle(const Part *part, const Token *tokens, size_t count,
+                                     Problem *problem) {
+    bool is_box = part->kind == PART_BOX;
+    bool has_minus = signbit(tokens[1].number) || signbit(tokens[count - 1].number);
+    Geometry *geometry =
+        allocate(is_box ? 4 : 1, tokens, count, has_minus || count > 0, 0, problem);
+    if (!geometry) {
+        return NULL;
     }
-    return points->count > 0;
+    if (is_box) {
+        geometry->form = FORM_BOX;
+        hull_box_corners(part->radii, stored_points(geometry));
+    } else {
+        geometry->form = FORM_DISC;
+        geometry->radius = part->radii.x;
+        stored_points(geometry)[0] = (Vector){0, 0};
+    }
+    measure(geometry, geometry->points, geometry->point_count);
+    return geometry;
 }
 
 static bool build_contours(const Token *tokens, Contours *contours, Hull *hull, Problem *problem) {
@@ -89,28 +122,47 @@ Geometry *geometry_build(const Token *tokens, size_t count, Problem *problem) {
     if (!grammar_check(tokens, count, problem)) {
         return NULL;
     }
-    Vector corners[4];
-    Contours primitive = {.points = {corners, 0, COUNT_OF(corners)}};
-    Contours general = {0};
-    Hull hull;
-    Geometry *geometry = NULL;
-    bool is_primitive = build_box_or_circle(tokens, &primitive.points, &hull);
-    if (is_primitive || build_contours(tokens, &general, &hull, problem)) {
-        geometry = assemble(tokens, count, hull, is_primitive ? &primitive : &general);
-        if (!geometry) {
-            (void)FAIL_MEMORY(problem);
-        }
+    Part part = part_read(tokens);
+    if (part.kind == PART_CIRCLE ||
+        (part.kind == PART_BOX && lesser(part.radii.x, part.radii.y) > LEAST_SIZE)) {
+        return build_box_or_circle(&part, tokens, count, problem);
     }
-    contours_free(&general);
+    Contours contours = {0};
+    Hull hull;
+    Geometry *geometry = build_contours(tokens, &contours, &hull, problem)
+                             ? assemble(tokens, count, hull, &contours, problem)
+                             : NULL;
+    contours_free(&contours);
     return geometry;
+}
+
+Geometry *geometry_draft(const Token *tokens, size_t count, Problem *problem) {
+    Geometry *draft =
+        grammar_check(tokens, count, problem) ? allocate(0, tokens, count, true, 0, problem) : NULL;
+    if (draft) {
+        draft->is_draft = true;
+    }
+    return draft;
+}
+
+const Token *geometry_recall_tokens(const Geometry *geometry, Token spare[MOST_UNSTORED_TOKENS]) {
+    if (geometry->stores_tokens) {
+        return (const Token *)((const Vector *)(geometry + 1) + geometry->point_count);
+    }
+    bool is_box = geometry->form == FORM_BOX;
+    spare[0] = (Token){grammar_word(is_box ? PART_BOX : PART_CIRCLE), 0};
+    spare[1] = (Token){NULL, is_box ? 2 * geometry->bounds.high.x : geometry->radius};
+    spare[2] = (Token){NULL, 2 * geometry->bounds.high.y};
+    return spare;
 }
 
 bool geometry_matches(const Geometry *geometry, const Token *tokens, size_t count) {
     if (!geometry || geometry->token_count != count) {
         return false;
     }
+    const Token *own_tokens = GEOMETRY_TOKENS(geometry);
     for (size_t index = 0; index < count; index++) {
-        Token own = geometry->tokens[index];
+        Token own = own_tokens[index];
         Token given = tokens[index];
         bool same = own.word ? given.word && strcmp(own.word, given.word) == 0
                              : !given.word && own.number == given.number;
@@ -129,13 +181,14 @@ Geometry *geometry_retain(Geometry *geometry) {
 }
 
 static void unlink_from_cache(const Geometry *geometry) {
-    if (!geometry->cache_link) {
+    CacheLink *before = geometry->cache_link.next;
+    if (!before) {
         return;
     }
-    *geometry->cache_link = geometry->next_cached;
-    if (geometry->next_cached) {
-        geometry->next_cached->cache_link = geometry->cache_link;
+    while (before->next != &geometry->cache_link) {
+        before = before->next;
     }
+    before->next = geometry->cache_link.next;
 }
 
 void geometry_release(Geometry *geometry) {

@@ -28,26 +28,32 @@ typedef enum {
 // A hull with more points than this also has an outline, so that queries can use its edge BVH.
 enum { SMALL_HULL = 8 };
 
+// A member of a circular list. A GeometryCache has one such list for each bucket.
+typedef struct CacheLink {
+    struct CacheLink *next;
+} CacheLink;
+
+// One block holds this header, then the points, the tokens and the outline. A world may have a
+// million different boxes, so the header is kept small and a plain box or circle stores no tokens.
 typedef struct Geometry {
+    CacheLink cache_link; // Its `next` is NULL outside a cache.
     uint32_t references;
     Form form;
-    uint32_t point_count;
     uint32_t token_count;
+    uint16_t point_count;
+    bool stores_tokens;
+    bool is_draft;
     // A hull is these points expanded by `radius`. There is one point, or two, or a strictly convex
     // loop of positive area that starts at its lowest y (then lowest x). FORM_OUTLINE has no points
     // and no radius.
     const Vector *points;
     double radius;
     const Outline *outline;
-    const Token *tokens;    // The tokens as given, with the keywords in static storage.
+    const Token *tokens;
     Bounds bounds;          // These include the radius. They are all zero for FORM_EMPTY.
     double size;            // The diagonal of the bounds.
     double bounding_radius; // The bounding circle is centred on the centre of the bounds.
     double error;           // How far the true outline may lie from this flattened one.
-
-    // Its place in a GeometryCache. `cache_link` is the pointer that leads to it, or NULL.
-    struct Geometry *next_cached;
-    struct Geometry **cache_link;
 } Geometry;
 
 // A geometry at a pose.
@@ -63,16 +69,23 @@ static inline Placed placed_at(const Geometry *geometry, Pose pose) {
 
 // Gives the tokens as they were given, with the keywords in static storage. Those of a plain box or
 // circle are made on demand, and last only until the end of the enclosing block.
-#define GEOMETRY_TOKENS(geometry) ((geometry)->tokens)
+#define GEOMETRY_TOKENS(geometry)                                                                  \
+    geometry_recall_tokens(geometry, (Token[MOST_UNSTORED_TOKENS]){{0}})
+enum { MOST_UNSTORED_TOKENS = 3 };
+const Token *geometry_recall_tokens(const Geometry *geometry, Token spare[MOST_UNSTORED_TOKENS]);
 
 // Builds the geometry that the tokens describe, with one reference. Returns NULL on failure.
 Geometry *geometry_build(const Token *tokens, size_t count, Problem *problem);
+
+// Checks the tokens and keeps them, without building anything. The draft has FORM_EMPTY, and serves
+// only to pass the tokens on. Returns NULL on failure.
+Geometry *geometry_draft(const Token *tokens, size_t count, Problem *problem);
 
 // Tests whether the geometry was built from exactly these tokens. The geometry may be NULL.
 bool geometry_matches(const Geometry *geometry, const Token *tokens, size_t count);
 
 static inline bool geometry_equal(const Geometry *a, const Geometry *b) {
-    return a == b || geometry_matches(a, b->tokens, b->token_count);
+    return a == b || geometry_matches(a, GEOMETRY_TOKENS(b), b->token_count);
 }
 
 // Both functions accept NULL.

@@ -1,4 +1,5 @@
-// A chained hash table of geometries. Each one unlinks itself when its last reference goes.
+// A chained hash table of geometries. The chains are circular, so that a geometry can unlink itself
+// when its last reference goes.
 #include "core/shape/geometry_cache.h"
 
 #include <string.h>
@@ -18,28 +19,62 @@ static uint64_t hash_tokens(const Token *tokens, size_t count) {
     return hash >> 32;
 }
 
-static Geometry **bucket_of(const GeometryCache *cache, const Token *tokens, size_t count) {
-    return &cache->buckets[hash_tokens(tokens, count) & (cache->bucket_count - 1)];
+static CacheLink *bucket_of(const GeometryCache *cache, uint64_t hash) {
+    return &cache->buckets[hash & (cache->bucket_count - 1)];
 }
 
-static void link_geometry(GeometryCache *cache, Geometry *geometry) {
-    Geometry **bucket = bucket_of(cache, geometry->tokens, geometry->token_count);
-    geometry->next_cached = *bucket;
-    geometry->cache_link = bucket;
-    if (*bucket) {
-        (*bucket)->cache_link = &geometry->next_cached;
+// The link is a geometry's first member.
+static Geometry *geometry_of(CacheLink *link) {
+    return (Geometry *)link;
+}
+
+static void link_after(CacheLink *bucket, Geometry *geometry) {
+    geometry->cache_link.next = bucket->next;
+    bucket->next = &geometry->cache_link;
+}
+
+// Returns NULL when the bucket is empty.
+static Geometry *unlink_first(CacheLink *bucket) {
+    CacheLink *first = bucket->next;
+    if (first == bucket) {
+        return NULL;
     }
-    *bucket = geometry;
+    bucket->next = first->next;
+    first->next = NULL;
+    return geometry_of(first);
 }
 
 static size_t count_geometries(const GeometryCache *cache) {
     size_t count = 0;
-    for (size_t bucket = 0; bucket < cache->bucket_count; bucket++) {
-        for (const Geometry *each = cache->buckets[bucket]; each; each = each->next_cached) {
+    for (size_t index = 0; index < cache->bucket_count; index++) {
+        const CacheLink *bucket = &cache->buckets[index];
+        for (const CacheLink *link = bucket->next; link != bucket; link = link->next) {
             count++;
         }
     }
     return count;
+}
+
+static bool rehash(GeometryCache *cache, size_t bucket_count) {
+    CacheLink *old_buckets = cache->buckets;
+    size_t old_count = cache->bucket_count;
+    CacheLink *buckets = malloc(bucket_count * sizeof *buckets);
+    if (!buckets) {
+        return false;
+    }
+    for (size_t index = 0; index < bucket_count; index++) {
+        buckets[index].next = &buckets[index];
+    }
+    cache->buckets = buckets;
+    cache->bucket_count = bucket_count;
+    for (size_t index = 0; index < old_count; index++) {
+        for (Geometry *moved; (moved = unlink_first(&old_buckets[index]));) {
+            link_after(bucket_of(cache, hash_tokens(GEOMETRY_TOKENS(moved), moved->token_count)),
+                       moved);
+        }
+    }
+    free(old_buckets);
+    return true;
 }
 
 // Geometries leave without telling the cache, so they are counted again after many additions.
@@ -50,22 +85,8 @@ static bool resize_buckets(GeometryCache *cache) {
     while (new_count < count) {
         new_count *= 2;
     }
-    if (new_count != old_count) {
-        Geometry **old_buckets = cache->buckets;
-        Geometry **new_buckets = calloc(new_count, sizeof *new_buckets);
-        if (!new_buckets) {
-            return false;
-        }
-        cache->buckets = new_buckets;
-        cache->bucket_count = new_count;
-        for (size_t bucket = 0; bucket < old_count; bucket++) {
-            while (old_buckets[bucket]) {
-                Geometry *moved = old_buckets[bucket];
-                old_buckets[bucket] = moved->next_cached;
-                link_geometry(cache, moved);
-            }
-        }
-        free(old_buckets);
+    if (new_count != old_count && !rehash(cache, new_count)) {
+        return false;
     }
     cache->additions_left = new_count;
     return true;
@@ -93,12 +114,19 @@ static void hold_as_recent(GeometryCache *cache, Geometry *geometry) {
     cache->recent_weight += weight_of(geometry);
 }
 
+static Geometry *find(CacheLink *bucket, const Token *tokens, size_t count) {
+    for (CacheLink *link = bucket->next; link != bucket; link = link->next) {
+        if (geometry_matches(geometry_of(link), tokens, count)) {
+            return geometry_of(link);
+        }
+    }
+    return NULL;
+}
+
 Geometry *geometry_cache_get(GeometryCache *cache, const Token *tokens, size_t count,
                              Problem *problem) {
-    Geometry *found = cache->bucket_count > 0 ? *bucket_of(cache, tokens, count) : NULL;
-    while (found && !geometry_matches(found, tokens, count)) {
-        found = found->next_cached;
-    }
+    uint64_t hash = hash_tokens(tokens, count);
+    Geometry *found = cache->buckets ? find(bucket_of(cache, hash), tokens, count) : NULL;
     if (found) {
         return geometry_retain(found);
     }
@@ -107,21 +135,28 @@ Geometry *geometry_cache_get(GeometryCache *cache, const Token *tokens, size_t c
         return NULL;
     }
     Geometry *built = geometry_build(tokens, count, problem);
+    cache->build_count++;
     if (built) {
         cache->additions_left--;
-        link_geometry(cache, built);
+        link_after(bucket_of(cache, hash), built);
         hold_as_recent(cache, built);
     }
     return built;
+}
+
+Geometry *geometry_cache_get_draft(GeometryCache *cache, const Token *tokens, size_t count,
+                                   Problem *problem) {
+    Geometry *found =
+        cache->buckets ? find(bucket_of(cache, hash_tokens(tokens, count)), tokens, count) : NULL;
+    return found ? geometry_retain(found) : geometry_draft(tokens, count, problem);
 }
 
 void geometry_cache_free(GeometryCache *cache) {
     while (cache->recent_count > 0) {
         release_oldest(cache);
     }
-    for (size_t bucket = 0; bucket < cache->bucket_count; bucket++) {
-        for (Geometry *each = cache->buckets[bucket]; each; each = each->next_cached) {
-            each->cache_link = NULL;
+    for (size_t index = 0; index < cache->bucket_count; index++) {
+        while (unlink_first(&cache->buckets[index])) {
         }
     }
     free(cache->buckets);

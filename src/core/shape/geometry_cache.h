@@ -10,18 +10,23 @@ enum { RECENT_GEOMETRIES = 1024 };
 
 // A zeroed one is empty. It must not move in memory.
 typedef struct {
-    Geometry **buckets;
+    CacheLink *buckets;
     size_t bucket_count;                 // 0, or a power of two
     size_t additions_left;               // before the buckets are sized again
     Geometry *recent[RECENT_GEOMETRIES]; // a ring of references, oldest first
     size_t oldest;
     size_t recent_count;
     size_t recent_weight;
+    uint64_t build_count; // for tests of counted work
 } GeometryCache;
 
 // Gives a reference to the geometry of these tokens, which is built if need be. NULL on a problem.
 Geometry *geometry_cache_get(GeometryCache *cache, const Token *tokens, size_t count,
                              Problem *problem);
+
+// The same, but gives a draft (see geometry_draft) where that would build. Drafts are not cached.
+Geometry *geometry_cache_get_draft(GeometryCache *cache, const Token *tokens, size_t count,
+                                   Problem *problem);
 
 // Leaves the cache empty. Geometries that are held elsewhere stay valid.
 void geometry_cache_free(GeometryCache *cache);

@@ -50,6 +50,10 @@ const char *grammar_keyword(const char *word) {
     return keywords[keyword_index(word)].word;
 }
 
+const char *grammar_word(PartKind kind) {
+    return keywords[kind].word;
+}
+
 static bool has_points(PartKind kind) {
     return kind == PART_POLY || kind == PART_LINE;
 }

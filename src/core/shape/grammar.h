@@ -38,6 +38,8 @@ bool grammar_check(const Token *tokens, size_t count, Problem *problem);
 // Returns a copy of the keyword that has static storage.
 const char *grammar_keyword(const char *word);
 
+const char *grammar_word(PartKind kind);
+
 Part part_read(const Token *tokens);
 
 // Reads one loop of `loops`, from its N, as if it were a `poly`. Its `rest` is the next loop.

@@ -8,8 +8,9 @@
 #include "core/shape/hull.h"
 
 static bool has_curves(const Geometry *geometry) {
-    const Token *end = geometry->tokens + geometry->token_count;
-    for (const Token *token = geometry->tokens; token < end;) {
+    const Token *tokens = GEOMETRY_TOKENS(geometry);
+    const Token *end = tokens + geometry->token_count;
+    for (const Token *token = tokens; token < end;) {
         Part part = part_read(token);
         if (part.kind != PART_BOX && !vector_is_zero(part.radii)) {
             return true;
@@ -47,7 +48,7 @@ static bool flatten_outline(const Geometry *geometry, int segments, Contours *co
     if (has_curves(geometry)) {
         BuildBudget budget = budget_full(problem);
         double error = 0;
-        bool built = csg_build(geometry->tokens, segments, contours, &error, &budget);
+        bool built = csg_build(GEOMETRY_TOKENS(geometry), segments, contours, &error, &budget);
         if (built ? contours->points.count > 0 : !budget.past_limit) {
             return built;
         }
@@ -67,7 +68,7 @@ static bool flatten_hull(const Geometry *geometry, int segments, Contours *conto
     }
     if (count > 2 && has_curves(geometry)) {
         Hull hull;
-        if (!hull_build(geometry->tokens, segments, contours, &hull)) {
+        if (!hull_build(GEOMETRY_TOKENS(geometry), segments, contours, &hull)) {
             return false;
         }
         if (contours->points.count > 0) {

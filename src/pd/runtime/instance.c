@@ -28,6 +28,7 @@ void instance_release(Instance *instance) {
     assert(instance->user_count > 0);
     if (--instance->user_count == 0) {
         geometry_cache_free(&instance->geometries);
+        draft_queue_free(&instance->drafts);
         ARRAY_FREE(&instance->tokens);
     }
 }

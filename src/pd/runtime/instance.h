@@ -2,6 +2,7 @@
 #pragma once
 
 #include "core/shape/geometry_cache.h"
+#include "pd/runtime/draft_queue.h"
 #include "pd/runtime/shape_owners.h"
 
 // The struct itself lasts as long as the Pd instance, as a symbol does.
@@ -13,6 +14,7 @@ typedef struct {
     ShapeIds ids;
     ShapeSources sources;
     struct NamedWorld *open_worlds; // a linked list, newest first
+    DraftQueue drafts;
     bool is_loading; // the output under way was caused by a -pos flag, as its patch loads
 } Instance;
 

@@ -146,7 +146,9 @@ bool object_receive(Object *object, bool at_right_inlet, t_symbol *selector, int
     const char *name = unwrap_list(object, selector->s_name, &reader);
     ReentryGuard guard;
     outbox_enter(&object->outbox, &guard);
-    bool succeeded = run_handler(object, name, reader);
+    bool is_queued =
+        draft_queue_intercept(object, at_right_inlet, name, reader.count, reader.atoms);
+    bool succeeded = guard.owner_deleted || is_queued || run_handler(object, name, reader);
     if (guard.owner_deleted) {
         return false;
     }
@@ -254,6 +256,7 @@ void *object_create(t_symbol *name, int count, t_atom *atoms) {
 }
 
 static void object_destroy(Object *object) {
+    draft_queue_forget(object);
     if (object->spec->destroy) {
         object->spec->destroy(object);
     }

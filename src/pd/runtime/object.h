@@ -17,6 +17,8 @@ typedef struct {
     const Command *shared_commands;
     // A deleted shape object's bodies reach this class's "remove" handler (see shape_owners.h).
     bool keeps_shapes;
+    // Its `shape` sends nothing, so a composite's draft may wait in the queue (see draft_queue.h).
+    bool only_stores_shapes;
     // The object sends many bodies, which are removed downstream when it is deleted.
     bool sends_shapes;
     void (*init)(void *self);                    // first: defaults
@@ -46,7 +48,8 @@ typedef struct Object {
     Console console;
     Outbox outbox;
     ShapeOwners owners;
-    ShapeSource source; // zero unless the object sends shapes of its own
+    ShapeSource source;     // zero unless the object sends shapes of its own
+    uint32_t queued_drafts; // its entries in the draft queue
 } Object;
 
 // The logical time in milliseconds since this Pd instance started.

@@ -14,7 +14,8 @@
 // Identifies a shape object to those that receive its shapes. No object has the serial number 0.
 typedef struct {
     uint32_t serial;
-    BodyKey key; // selects the bodies that it owns: ANY_BODY for an object that sends many
+    BodyKey key;      // selects the bodies that it owns: ANY_BODY for an object that sends many
+    bool sends_draft; // its geometry is not built yet (see draft_queue.h)
 } ShapeSource;
 
 // All the shape objects of one Pd instance.

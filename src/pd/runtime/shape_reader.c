@@ -8,7 +8,10 @@ static Token token_from_atom(const t_atom *atom) {
     return (Token){atom->a_type == A_SYMBOL ? atom->a_w.w_symbol->s_name : "(pointer)", 0};
 }
 
-static bool read_geometry(Reader *reader, Geometry **geometry) {
+typedef Geometry *CacheLookup(GeometryCache *cache, const Token *tokens, size_t count,
+                              Problem *problem);
+
+static bool read_geometry(Reader *reader, CacheLookup *look_up, Geometry **geometry) {
     Instance *instance = reader->instance;
     size_t count = (size_t)reader->count;
     if (count == 0) {
@@ -23,14 +26,26 @@ static bool read_geometry(Reader *reader, Geometry **geometry) {
     }
     reader->atoms += count;
     reader->count = 0;
-    *geometry = geometry_cache_get(&instance->geometries, tokens, count, reader->problem);
+    *geometry = look_up(&instance->geometries, tokens, count, reader->problem);
     return *geometry != NULL;
 }
 
-bool read_shape(Reader *reader, Shape *shape) {
+bool read_built_geometry(Reader *reader, Geometry **geometry) {
+    return read_geometry(reader, geometry_cache_get, geometry);
+}
+
+static bool read_key_and_pose(Reader *reader, Shape *shape) {
     return read_key(reader, &shape->key) && read_vector(reader, "X", "Y", &shape->pose.position) &&
-           read_number(reader, "ANGLE", &shape->pose.angle) &&
-           read_geometry(reader, &shape->geometry);
+           read_number(reader, "ANGLE", &shape->pose.angle);
+}
+
+bool read_shape(Reader *reader, Shape *shape) {
+    return read_key_and_pose(reader, shape) && read_built_geometry(reader, &shape->geometry);
+}
+
+bool read_draft_shape(Reader *reader, Shape *shape) {
+    return read_key_and_pose(reader, shape) &&
+           read_geometry(reader, geometry_cache_get_draft, &shape->geometry);
 }
 
 bool read_ignored_shape(Reader *reader) {

@@ -2,42 +2,15 @@
 #include "pd/runtime/atom_reader.h"
 #include "pd/runtime/atom_writer.h"
 #include "pd/scene/atomic_file.h"
+#include "pd/scene/number_writer.h"
 #include "pd/scene/scene.h"
 
-#include <float.h>
 #include <string.h>
-
-enum {
-    FEWEST_DIGITS = sizeof(t_float) == sizeof(float) ? FLT_DIG : DBL_DIG,
-    MOST_DIGITS = sizeof(t_float) == sizeof(float) ? FLT_DECIMAL_DIG : DBL_DECIMAL_DIG,
-};
 
 typedef struct {
     const Torus *torus;
     const Scene *scene;
 } WriteContext;
-
-// Writes the fewest digits that read back as the same number.
-static void put_number(FILE *file, double number) {
-    t_float value = (t_float)number;
-    if (value == (t_float)(int)value) {
-        (void)fprintf(file, " %d", (int)value);
-        return;
-    }
-    char text[32];
-    for (int digits = FEWEST_DIGITS; digits <= MOST_DIGITS; digits++) {
-        (void)snprintf(text, sizeof text, " %.*g", digits, value);
-        if ((t_float)strtod(text, NULL) == value) {
-            break;
-        }
-    }
-    // A host may have set a locale with a decimal comma.
-    char *comma = strchr(text, ',');
-    if (comma) {
-        *comma = '.';
-    }
-    (void)fputs(text, file);
-}
 
 static bool looks_like_number(const char *name) {
     return name[strspn(name, "0123456789+-.eE")] == '\0' && strpbrk(name, "0123456789");
@@ -61,14 +34,15 @@ static void put_shape(FILE *file, Shape shape, const Torus *torus) {
     Vector position = wrap_for_output(torus, shape.pose.position);
     double placement[] = {shape.key.id, position.x, position.y, shape.pose.angle};
     for (size_t index = 0; index < COUNT_OF(placement); index++) {
-        put_number(file, placement[index]);
+        file_put_number(file, placement[index]);
     }
+    const Token *tokens = GEOMETRY_TOKENS(shape.geometry);
     for (uint32_t index = 0; index < shape.geometry->token_count; index++) {
-        Token token = shape.geometry->tokens[index];
+        Token token = tokens[index];
         if (token.word) {
             (void)fprintf(file, " %s", token.word);
         } else {
-            put_number(file, token.number);
+            file_put_number(file, token.number);
         }
     }
     (void)fputs(";\n", file);

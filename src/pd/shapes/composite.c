@@ -11,11 +11,14 @@ typedef struct {
     bool is_being_removed; // left out of the geometry that is being tried
 } Part;
 
+typedef ARRAY(Part) Parts;
+
 typedef struct {
     ShapeObject shape;
     const char *word;
     bool is_cut;
-    ARRAY(Part) parts;
+    Parts parts;
+    Parts built_parts; // while there is a draft, the parts of the geometry that was last built
     t_clock *load_clock;
     bool warned_of_ghost;
 } Composite;
@@ -38,7 +41,7 @@ static void serialize_parts(Composite *composite, bool holes) {
             Affine map = {turn.cosine, turn.sine, -turn.sine, turn.cosine,
                           part->shape.pose.position};
             builder_add_map(&composite->shape, map);
-            builder_add_tokens(&composite->shape, geometry->tokens, geometry->token_count);
+            builder_add_tokens(&composite->shape, GEOMETRY_TOKENS(geometry), geometry->token_count);
         }
     }
 }
@@ -101,12 +104,66 @@ static void output_after_parts(Composite *composite) {
     set_load_clocks(composite, 0);
 }
 
+static void release_parts(Parts *parts) {
+    for (size_t index = 0; index < parts->count; index++) {
+        geometry_release(parts->items[index].shape.geometry);
+    }
+    parts->count = 0;
+}
+
+// Call this before a change of parts, which may prove impossible to build only later.
+static bool remember_built_parts(Composite *composite, Problem *problem) {
+    if (composite->shape.draft) {
+        return true;
+    }
+    release_parts(&composite->built_parts);
+    if (!ARRAY_RESERVE(&composite->built_parts, composite->parts.count)) {
+        return FAIL_MEMORY(problem);
+    }
+    for (size_t index = 0; index < composite->parts.count; index++) {
+        geometry_retain(composite->parts.items[index].shape.geometry);
+        ARRAY_APPEND(&composite->built_parts, composite->parts.items[index]);
+    }
+    return true;
+}
+
+// If the draft cannot be built, all the changes of parts that it holds are undone.
+static void build_draft(void *self) {
+    Composite *composite = self;
+    ShapeObject *shape = &composite->shape;
+    Problem problem;
+    if (shape->draft && !builder_build_draft(shape, &problem)) {
+        Parts refused = composite->parts;
+        composite->parts = composite->built_parts;
+        composite->built_parts = refused;
+        shape_drop_draft(shape);
+        draft_queue_drop_messages(&shape->object);
+        console_error(&shape->object.console, "shape", problem.text);
+    }
+    release_parts(&composite->built_parts);
+}
+
+// The first geometry is built at once, so that bodies join a world in the order that they came. So
+// is one that pivots on its centroid, which the output needs.
+static bool commit_parts(Composite *composite, const Reader *reader) {
+    ShapeObject *shape = &composite->shape;
+    bool may_draft =
+        shape->geometry && !shape->local.pivots_on_center && draft_queue_reserve(&shape->object);
+    if (!(may_draft ? builder_commit_draft(shape, reader) : builder_commit(shape, reader))) {
+        return false;
+    }
+    if (shape->draft) {
+        draft_queue_add_build(&shape->object, build_draft);
+    }
+    return true;
+}
+
 // Parts load in any order, so a composite with -pos delays its output until all have loaded.
 static bool rebuild(Composite *composite, Reader reader) {
     ShapeObject *shape = &composite->shape;
     bool waits = shape->outputs_at_load && shape->object.instance->is_loading;
     reader.at_right_inlet |= waits;
-    if (!serialize_composite(composite, reader.problem) || !builder_commit(shape, &reader)) {
+    if (!serialize_composite(composite, reader.problem) || !commit_parts(composite, &reader)) {
         return false;
     }
     if (waits) {
@@ -128,8 +185,10 @@ static bool on_shape(void *self, Reader *reader) {
     Composite *composite = self;
     Part part = {.is_hole = composite->is_cut && reader->at_right_inlet};
     size_t count = composite->parts.count;
+    bool is_draft = reader->instance->sources.current.sends_draft;
     if (!(ARRAY_RESERVE(&composite->parts, count + 1) || FAIL_MEMORY(reader->problem)) ||
-        !read_shape(reader, &part.shape)) {
+        !remember_built_parts(composite, reader->problem) ||
+        !(is_draft ? read_draft_shape : read_shape)(reader, &part.shape)) {
         return false;
     }
     size_t index = find_part(composite, part.shape.key);
@@ -147,6 +206,9 @@ static bool on_shape(void *self, Reader *reader) {
 }
 
 static bool remove_parts(Composite *composite, const Reader *reader, BodyKey selector) {
+    if (!remember_built_parts(composite, reader->problem)) {
+        return false;
+    }
     Part *parts = composite->parts.items;
     for (size_t index = 0; index < composite->parts.count; index++) {
         parts[index].is_being_removed = key_selects(selector, parts[index].shape.key);
@@ -219,10 +281,10 @@ static void init(void *self) {
 
 static void destroy(void *self) {
     Composite *composite = self;
-    for (size_t index = 0; index < composite->parts.count; index++) {
-        geometry_release(composite->parts.items[index].shape.geometry);
-    }
+    release_parts(&composite->parts);
+    release_parts(&composite->built_parts);
     ARRAY_FREE(&composite->parts);
+    ARRAY_FREE(&composite->built_parts);
     clock_free(composite->load_clock);
     shape_destroy(&composite->shape);
 }

@@ -69,7 +69,8 @@ static Vector center_of(const Geometry *geometry) {
                     fabs(center.y) > tolerance ? center.y : 0};
 }
 
-static bool commit_transformed(ShapeObject *shape, const Reader *reader, LocalTransform local) {
+static bool commit_transformed(ShapeObject *shape, const Reader *reader, LocalTransform local,
+                               bool may_draft) {
     assert(shape->tokens.count >= MAP_TOKENS);
     Token *map = shape->tokens.items;
     size_t count = shape->tokens.count - MAP_TOKENS;
@@ -83,9 +84,12 @@ static bool commit_transformed(ShapeObject *shape, const Reader *reader, LocalTr
     }
     bool is_mapped = count > 0 && serialize_map(map, local_map(&local));
     size_t skipped = is_mapped ? 0 : MAP_TOKENS;
-    Geometry *geometry =
-        count > 0 ? build(shape, map + skipped, shape->tokens.count - skipped, reader->problem)
-                  : NULL;
+    Geometry *geometry = NULL;
+    if (count > 0) {
+        geometry = (may_draft ? geometry_cache_get_draft : geometry_cache_get)(
+            &shape->object.instance->geometries, map + skipped, shape->tokens.count - skipped,
+            reader->problem);
+    }
     bool succeeded =
         (geometry || count == 0) && shape_commit(shape, reader, geometry, shape_pose(shape));
     if (succeeded) {
@@ -97,18 +101,31 @@ static bool commit_transformed(ShapeObject *shape, const Reader *reader, LocalTr
 }
 
 bool builder_commit(ShapeObject *shape, const Reader *reader) {
-    return commit_transformed(shape, reader, shape->local);
+    return commit_transformed(shape, reader, shape->local, false);
+}
+
+bool builder_commit_draft(ShapeObject *shape, const Reader *reader) {
+    return commit_transformed(shape, reader, shape->local, true);
+}
+
+bool builder_build_draft(ShapeObject *shape, Problem *problem) {
+    Reader silent = {.problem = problem, .at_right_inlet = true};
+    Geometry *built =
+        build(shape, GEOMETRY_TOKENS(shape->draft), shape->draft->token_count, problem);
+    bool succeeded = built && shape_commit(shape, &silent, built, shape_pose(shape));
+    geometry_release(built);
+    return succeeded;
 }
 
 bool builder_set_local_transform(ShapeObject *shape, const Reader *reader, LocalTransform local) {
-    const Geometry *geometry = shape->geometry;
+    const Geometry *geometry = shape_newest_geometry(shape);
     size_t skipped = shape->is_mapped ? MAP_TOKENS : 0;
     size_t count = geometry ? geometry->token_count - skipped : 0;
     if (!builder_begin(shape, count, reader->problem)) {
         return false;
     }
     if (geometry) {
-        builder_add_tokens(shape, geometry->tokens + skipped, count);
+        builder_add_tokens(shape, GEOMETRY_TOKENS(geometry) + skipped, count);
     }
-    return commit_transformed(shape, reader, local);
+    return commit_transformed(shape, reader, local, false);
 }

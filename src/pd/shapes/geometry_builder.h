@@ -20,5 +20,11 @@ void builder_add_map(ShapeObject *shape, Affine map);
 // Builds and commits the tokens. With none, the object is left without a geometry.
 bool builder_commit(ShapeObject *shape, const Reader *reader);
 
+// Commits the tokens as a draft, unless they have been built before.
+bool builder_commit_draft(ShapeObject *shape, const Reader *reader);
+
+// Builds the object's draft and commits it, without output.
+bool builder_build_draft(ShapeObject *shape, Problem *problem);
+
 // Commits the present geometry under another local transform.
 bool builder_set_local_transform(ShapeObject *shape, const Reader *reader, LocalTransform local);

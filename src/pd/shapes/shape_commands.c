@@ -5,7 +5,7 @@
 static bool place(ShapeObject *shape, Reader *reader, Pose pose) {
     return read_end(reader) && number_check(pose.position.x, "the new X", reader->problem) &&
            number_check(pose.position.y, "the new Y", reader->problem) &&
-           shape_commit(shape, reader, shape->geometry, pose);
+           shape_commit_pose(shape, reader, pose);
 }
 
 static bool on_bang(void *self, Reader *reader) {
@@ -81,7 +81,7 @@ bool shape_on_jump(void *self, Reader *reader) {
     }
     bool was_pending = shape->jump_is_pending;
     shape->jump_is_pending = true;
-    body_link_jump(shape->link);
+    body_link_jump(shape->link, pose);
     if (!place(shape, reader, pose)) {
         shape->jump_is_pending = was_pending;
         return false;
@@ -135,7 +135,7 @@ static bool on_to(void *self, Reader *reader) {
            shape_set_world(self, reader, world);
 }
 
-static bool set_velocity(ShapeObject *shape, Reader *reader, const Velocity *velocity) {
+static bool set_drive(ShapeObject *shape, Reader *reader, Drive drive) {
     if (!read_end(reader)) {
         return false;
     }
@@ -143,16 +143,21 @@ static bool set_velocity(ShapeObject *shape, Reader *reader, const Velocity *vel
         return FAIL(reader->problem, "only a world moves a body: give this object -to WORLD");
     }
     return place(shape, reader, shape_pose(shape)) &&
-           body_link_set_velocity(shape->link, velocity, reader->problem);
+           body_link_set_drive(shape->link, drive, reader->problem);
 }
 
 static bool on_velocity(void *self, Reader *reader) {
-    Velocity velocity;
-    return read_velocity(reader, &velocity) && set_velocity(self, reader, &velocity);
+    Drive drive = {.kind = DRIVE_VELOCITY};
+    return read_velocity(reader, &drive.velocity) && set_drive(self, reader, drive);
+}
+
+static bool on_motor(void *self, Reader *reader) {
+    Drive drive = {.kind = DRIVE_MOTOR};
+    return read_velocity(reader, &drive.velocity) && set_drive(self, reader, drive);
 }
 
 static bool on_fix(void *self, Reader *reader) {
-    return set_velocity(self, reader, NULL);
+    return set_drive(self, reader, (Drive){.kind = DRIVE_NONE});
 }
 
 const Command shape_commands[] = {
@@ -172,6 +177,7 @@ const Command shape_commands[] = {
     {"id", on_id, FLAG(1)},
     {"to", on_to, FLAG(1)},
     {"velocity", on_velocity, MESSAGE},
+    {"motor", on_motor, MESSAGE},
     {"fix", on_fix, MESSAGE},
     {0},
 };

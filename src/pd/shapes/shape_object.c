@@ -5,6 +5,7 @@
 
 #include <assert.h>
 #include <g_canvas.h>
+#include <g_undo.h>
 #include <string.h>
 
 void shape_init(void *self) {
@@ -24,6 +25,22 @@ static bool link_to_world(ShapeObject *shape, BodyLink *link, t_symbol *world, P
     return body_link_attach(link, &shape->object, world, shape->geometry, problem);
 }
 
+static void send_missed_loadbang(ShapeObject *shape) {
+    t_atom action;
+    SETFLOAT(&action, LB_LOAD);
+    pd_typedmess(&shape->object.pd.ob_pd, gensym("loadbang"), 1, &action);
+}
+
+// Pd sends no loadbang to a box whose retyping is undone or redone.
+static void expect_loadbang(ShapeObject *shape) {
+    t_canvas *patch = canvas_getcurrent();
+    const t_undo *undo = patch ? canvas_undo_get(patch) : NULL;
+    if (shape->outputs_at_load && undo && undo->u_doing) {
+        shape->undo_clock = clock_new(shape, (t_method)send_missed_loadbang);
+        clock_delay(shape->undo_clock, 0);
+    }
+}
+
 bool shape_start(void *self, Problem *problem) {
     ShapeObject *shape = self;
     Object *object = &shape->object;
@@ -36,17 +53,27 @@ bool shape_start(void *self, Problem *problem) {
     }
     shape_sources_set_default_id(&object->instance->sources, object->source.serial,
                                  shape->has_default_id);
-    return !shape->world || link_to_world(shape, shape->link, shape->world, problem);
+    expect_loadbang(shape);
+    if (shape->world && !link_to_world(shape, shape->link, shape->world, problem)) {
+        return false;
+    }
+    world_hint_start(&shape->hint, object, shape->link->named);
+    return true;
 }
 
 void shape_destroy(void *self) {
     ShapeObject *shape = self;
     Object *object = &shape->object;
+    world_hint_free(&shape->hint);
     body_link_release(shape->link);
     if (object->source.serial) {
         shape_ids_release(&object->instance->ids, object->source.key);
         shape_sources_remove(&object->instance->sources, object->source);
     }
+    if (shape->undo_clock) {
+        clock_free(shape->undo_clock);
+    }
+    geometry_release(shape->draft);
     geometry_release(shape->geometry);
     ARRAY_FREE(&shape->tokens);
 }
@@ -70,25 +97,46 @@ static void queue_output(ShapeObject *shape) {
         if (shape->jump_is_pending) {
             write_keyed(outbox, shape->outlet, "jump", key, NULL, 0);
         }
-        write_shape(outbox, shape->outlet, "shape", (Shape){key, shape->geometry, shape->pose});
+        write_shape(outbox, shape->outlet, "shape",
+                    (Shape){key, shape_newest_geometry(shape), shape->pose});
         shape->sent_key = key;
     }
     shape->jump_is_pending = false;
     shape->shape_is_pending = false;
 }
 
+static void replace_geometry(Geometry **held, Geometry *geometry) {
+    geometry_retain(geometry);
+    geometry_release(*held);
+    *held = geometry;
+}
+
+static void set_draft(ShapeObject *shape, Geometry *draft) {
+    replace_geometry(&shape->draft, draft);
+    shape->object.source.sends_draft = draft != NULL;
+}
+
+void shape_drop_draft(ShapeObject *shape) {
+    set_draft(shape, NULL);
+}
+
 bool shape_commit(ShapeObject *shape, const Reader *reader, Geometry *geometry, Pose pose) {
-    if (!body_link_send(shape->link, geometry, pose, reader->problem)) {
+    bool is_draft = geometry && geometry->is_draft;
+    Geometry *built = is_draft ? shape->geometry : geometry;
+    if (!body_link_send(shape->link, built, pose, reader->problem)) {
         return false;
     }
-    geometry_retain(geometry);
-    geometry_release(shape->geometry);
-    shape->geometry = geometry;
+    replace_geometry(&shape->geometry, built);
+    set_draft(shape, is_draft ? geometry : NULL);
     shape->pose = pose;
     if (!reader->at_right_inlet && !reader->is_creating) {
         queue_output(shape);
     }
     return true;
+}
+
+bool shape_commit_pose(ShapeObject *shape, const Reader *reader, Pose pose) {
+    return shape_commit(shape, reader, shape_newest_geometry(shape), pose);
 }
 
 // Releases the present key and acquires `key`, whose id may be ANY_ID.
@@ -120,25 +168,29 @@ bool shape_set_key(ShapeObject *shape, const Reader *reader, BodyKey key) {
     shape->has_default_id = key.id == ANY_ID;
     shape_sources_set_default_id(&shape->object.instance->sources, shape->object.source.serial,
                                  shape->has_default_id);
-    return shape_commit(shape, reader, shape->geometry, pose);
+    return shape_commit_pose(shape, reader, pose);
 }
 
 bool shape_set_world(ShapeObject *shape, const Reader *reader, t_symbol *world) {
     if (reader->is_creating || world == shape->world) {
         shape->world = world;
-        return shape_commit(shape, reader, shape->geometry, shape_pose(shape));
+        return shape_commit_pose(shape, reader, shape_pose(shape));
     }
     Pose pose = shape_pose(shape);
     BodyLink *old = shape->link;
     assert(old == &shape->links[0] || old == &shape->links[1]);
     shape->link = &shape->links[old == &shape->links[0]];
     bool joined = link_to_world(shape, shape->link, world, reader->problem) &&
-                  shape_commit(shape, reader, shape->geometry, pose);
+                  shape_commit_pose(shape, reader, pose) &&
+                  body_link_copy_drive(shape->link, old, reader->problem);
     BodyLink *spare = joined ? old : shape->link;
     body_link_release(spare);
     *spare = (BodyLink){0};
     shape->link = joined ? shape->link : old;
     shape->world = joined ? world : shape->world;
+    if (joined) {
+        world_hint_start(&shape->hint, &shape->object, shape->link->named);
+    }
     return joined;
 }
 
@@ -156,8 +208,12 @@ void shape_output_at_load(ShapeObject *shape) {
 }
 
 // For a box that is typed or pasted, Pd 0.53 means LB_LOAD but passes whatever is on its stack.
-bool shape_is_due_at_load(const ShapeObject *shape, t_float action) {
-    return shape->outputs_at_load && action != LB_INIT && action != LB_CLOSE;
+bool shape_is_due_at_load(ShapeObject *shape, t_float action) {
+    bool is_due = shape->outputs_at_load && action != LB_INIT && action != LB_CLOSE;
+    if (is_due && shape->undo_clock) {
+        clock_unset(shape->undo_clock);
+    }
+    return is_due;
 }
 
 static void shape_on_loadbang(ShapeObject *shape, t_float action) {

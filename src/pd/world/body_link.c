@@ -2,6 +2,7 @@
 #include "pd/world/body_link.h"
 
 #include "core/contact/body_key_map.h"
+#include "core/world/world_dynamics.h"
 
 #include <assert.h>
 
@@ -50,9 +51,21 @@ static void save_body_state(BodyLink *link) {
     link->shape.pose = state.shape.pose;
     link->has_pose = true;
     link->is_pending = link->shape.geometry != NULL;
-    link->is_dynamic = state.is_dynamic;
-    link->velocity = world_velocity(named_world_world(link->named), link->shape.key,
-                                    named_world_now(link->named));
+    const World *world = named_world_world(link->named);
+    link->drive.kind = !state.is_dynamic                 ? DRIVE_NONE
+                       : link->drive.kind == DRIVE_MOTOR ? DRIVE_MOTOR
+                                                         : DRIVE_VELOCITY;
+    link->drive.velocity = world_velocity(world, link->shape.key, named_world_now(link->named));
+}
+
+static bool send_drive(const BodyLink *link, Drive drive, Problem *problem) {
+    World *world = named_world_world(link->named);
+    double now = named_world_now(link->named);
+    if (drive.kind == DRIVE_MOTOR) {
+        return world_set_motor(world, link->shape.key, drive.velocity, now, problem);
+    }
+    const Velocity *velocity = drive.kind == DRIVE_VELOCITY ? &drive.velocity : NULL;
+    return world_set_velocity(world, link->shape.key, velocity, now, problem);
 }
 
 static bool add_pending_body(BodyLink *link, Problem *problem) {
@@ -63,8 +76,7 @@ static bool add_pending_body(BodyLink *link, Problem *problem) {
     link->is_pending = false;
     double now = named_world_now(link->named);
     return world_set_shape(world, link->shape, now, problem) &&
-           (!link->is_dynamic ||
-            world_set_velocity(world, link->shape.key, &link->velocity, now, problem));
+           (link->drive.kind == DRIVE_NONE || send_drive(link, link->drive, problem));
 }
 
 // A body that `read` brought before the object was made takes the object's geometry.
@@ -98,7 +110,7 @@ static void on_body_removed(NamedWorld *named, BodyKey key, Pose pose) {
     if (link) {
         link->shape.pose = pose;
         link->has_pose = true;
-        link->is_dynamic = false;
+        link->drive = (Drive){.kind = DRIVE_NONE};
     }
 }
 
@@ -205,34 +217,41 @@ bool body_link_send(BodyLink *link, Geometry *geometry, Pose pose, Problem *prob
     } else if (world && !world_set_shape(world, shape, named_world_now(named), problem)) {
         return false;
     }
-    bool owes_velocity = geometry && world && !link->shape.geometry && link->is_dynamic;
+    bool owes_drive = geometry && world && !link->shape.geometry && link->drive.kind != DRIVE_NONE;
     keep_geometry(link, geometry);
     link->shape.pose = pose;
     link->has_pose = true;
     link->is_pending = geometry && !world;
-    return !owes_velocity ||
-           world_set_velocity(world, shape.key, &link->velocity, named_world_now(named), problem);
+    return !owes_drive || send_drive(link, link->drive, problem);
 }
 
-void body_link_jump(BodyLink *link) {
-    if (link->named && named_world_world(link->named)) {
-        world_jump(named_world_world(link->named), link->shape.key);
+void body_link_jump(BodyLink *link, Pose pose) {
+    World *world = link->named ? named_world_world(link->named) : NULL;
+    Problem unused;
+    if (world && link->shape.geometry &&
+        world_check_copies(world, link->shape.geometry, pose, &unused)) {
+        world_jump(world, link->shape.key);
     }
 }
 
-bool body_link_set_velocity(BodyLink *link, const Velocity *velocity, Problem *problem) {
-    NamedWorld *named = link->named;
-    if (!named) {
+bool body_link_set_drive(BodyLink *link, Drive drive, Problem *problem) {
+    if (!link->named) {
         return true;
     }
-    World *world = named_world_world(named);
-    if (world && link->shape.geometry &&
-        !world_set_velocity(world, link->shape.key, velocity, named_world_now(named), problem)) {
+    if (named_world_world(link->named) && link->shape.geometry &&
+        !send_drive(link, drive, problem)) {
         return false;
     }
-    link->is_dynamic = velocity != NULL;
-    link->velocity = velocity ? *velocity : (Velocity){0};
+    link->drive = drive;
     return true;
+}
+
+bool body_link_copy_drive(BodyLink *link, const BodyLink *other, Problem *problem) {
+    BodyLink present = *other;
+    if (present.named) {
+        save_body_state(&present);
+    }
+    return present.drive.kind == DRIVE_NONE || body_link_set_drive(link, present.drive, problem);
 }
 
 bool body_link_rekey(BodyLink *link, BodyKey key, Problem *problem) {

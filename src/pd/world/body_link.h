@@ -9,15 +9,20 @@
 #include "pd/runtime/object.h"
 #include "pd/world/named_world.h"
 
+// How the world moves a body, as the last `fix`, `velocity` or `motor` left it.
+typedef struct {
+    enum { DRIVE_NONE, DRIVE_VELOCITY, DRIVE_MOTOR } kind;
+    Velocity velocity;
+} Drive;
+
 typedef struct {
     NamedWorld *named;
     Object *owner;
     // This is as last sent, or as the body was when removed. It retains its geometry.
     Shape shape;
-    Velocity velocity;
+    Drive drive;
     bool has_pose;
     bool is_pending; // The body is added as soon as there is a world.
-    bool is_dynamic; // The world moves the body.
 } BodyLink;
 
 // Claims the owner's body without making it appear, and fails when another object has. The
@@ -37,14 +42,17 @@ void body_link_pose(const BodyLink *link, Pose *pose);
 // removes the body.
 bool body_link_send(BodyLink *link, Geometry *geometry, Pose pose, Problem *problem);
 
-// The next body_link_send has no speed and no sweep.
-void body_link_jump(BodyLink *link);
+// The next body_link_send, to this pose, has no speed and no sweep. A pose that the world is going
+// to refuse leaves no such mark.
+void body_link_jump(BodyLink *link, Pose pose);
 
-// The world moves the body from now on or, with NULL, stops doing so. Call body_link_send first.
-// An object with no points or parts yet keeps the velocity until it has.
-bool body_link_set_velocity(BodyLink *link, const Velocity *velocity, Problem *problem);
+// Call body_link_send first. An object with no points or parts yet keeps the drive until it has.
+bool body_link_set_drive(BodyLink *link, Drive drive, Problem *problem);
 
-// Claims another body in place of this one, which is removed; the pose and velocity carry over.
+// Gives the body the present drive of another link's body, if that has one.
+bool body_link_copy_drive(BodyLink *link, const BodyLink *other, Problem *problem);
+
+// Claims another body in place of this one, which is removed; the pose and drive carry over.
 // Fails, changing nothing, when another object has that body.
 bool body_link_rekey(BodyLink *link, BodyKey key, Problem *problem);
 

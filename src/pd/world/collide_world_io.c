@@ -3,45 +3,10 @@
 
 #include "pd/runtime/atom_reader.h"
 #include "pd/runtime/atom_writer.h"
+#include "pd/scene/file_name.h"
 #include "pd/scene/scene.h"
 #include "pd/world/body_link.h"
 #include "pd/world/collide_world.h"
-
-#include <string.h>
-
-enum { SHOWN_BYTES = 60 };
-
-typedef struct {
-    const char *as_given;
-    char whole[MAXPDSTRING];
-} FileName;
-
-static bool read_file_name(Reader *reader, const t_canvas *patch, FileName *name) {
-    t_symbol *symbol = NULL;
-    if (!read_symbol(reader, "FILE", &symbol)) {
-        return false;
-    }
-    name->as_given = symbol->s_name;
-    if (name->as_given[0] == '\0') {
-        return FAIL(reader->problem, "FILE is empty");
-    }
-    if (patch) {
-        // Given a name that is too long, Pd writes one byte more than it is told there is room for.
-        canvas_makefilename(patch, name->as_given, name->whole, MAXPDSTRING - 1);
-    } else {
-        (void)snprintf(name->whole, MAXPDSTRING, "%s", name->as_given);
-    }
-    return strlen(name->whole) < MAXPDSTRING - 2 || FAIL(reader->problem, "the path is too long");
-}
-
-// Of a long path only the end is shown, to leave room for the cause.
-static bool refuse_file(const FileName *name, const Problem *cause, Problem *problem) {
-    const char *shown = name->as_given;
-    while (strlen(shown) > SHOWN_BYTES || (*shown & 0xC0) == 0x80) {
-        shown++;
-    }
-    return FAIL(problem, "%s%s: %s", shown == name->as_given ? "" : "...", shown, cause->text);
-}
 
 static void warn_of_default_ids(const NamedWorld *named, const Scene *scene, const Object *object) {
     bool warned = false;
@@ -77,7 +42,7 @@ bool world_on_write(void *object, Reader *reader) {
     return done;
 }
 
-static void keep_linked_geometry(const NamedWorld *named, Scene *scene) {
+bool named_world_take_scene(const NamedWorld *named, Scene *scene, Problem *problem) {
     for (size_t index = 0; index < scene->count; index++) {
         Shape *shape = &scene->items[index];
         const BodyLink *link = body_links_find(named, shape->key);
@@ -86,6 +51,8 @@ static void keep_linked_geometry(const NamedWorld *named, Scene *scene) {
             shape->geometry = geometry_retain(link->shape.geometry);
         }
     }
+    return world_replace_groups(named_world_world(named), scene->items, scene->count,
+                                named_world_now(named), problem);
 }
 
 bool world_on_read(void *object, Reader *reader) {
@@ -102,8 +69,7 @@ bool world_on_read(void *object, Reader *reader) {
         console_warn_once(&self->object.console, &warned, "read: %s holds no bodies",
                           name.as_given);
     } else if (done) {
-        keep_linked_geometry(self->named, &scene);
-        done = world_replace_groups(self->world, scene.items, scene.count, now_in(self), &cause);
+        done = named_world_take_scene(self->named, &scene, &cause);
     }
     scene_free(&scene);
     return done || refuse_file(&name, &cause, reader->problem);

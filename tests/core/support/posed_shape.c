@@ -71,7 +71,7 @@ PosedShape posed_shape_from_text(const char *text) {
 }
 
 PosedShape posed_shape_rescaled(PosedShape posed, double scale) {
-    return scaled(posed.geometry->tokens, posed.geometry->token_count, posed.pose, scale);
+    return scaled(GEOMETRY_TOKENS(posed.geometry), posed.geometry->token_count, posed.pose, scale);
 }
 
 PosedShape posed_shape_squeezed(PosedShape posed, double factor) {
@@ -86,7 +86,7 @@ PosedShape posed_shape_squeezed(PosedShape posed, double factor) {
         }
     }
     for (uint32_t index = 0; index < geometry->token_count; index++) {
-        Token token = geometry->tokens[index];
+        Token token = GEOMETRY_TOKENS(geometry)[index];
         token.number *= is_box && index == 2 ? factor : 1;
         add_token(&tokens, token);
     }
@@ -225,7 +225,7 @@ void posed_shape_print(PosedShape posed) {
     Pose pose = posed.pose;
     fprintf(stderr, "%.17g %.17g %.17g", pose.position.x, pose.position.y, pose.angle);
     for (uint32_t index = 0; index < posed.geometry->token_count; index++) {
-        Token token = posed.geometry->tokens[index];
+        Token token = GEOMETRY_TOKENS(posed.geometry)[index];
         if (token.word) {
             fprintf(stderr, " %s", token.word);
         } else {
