@@ -1,0 +1,20 @@
+// The two sets of corners of [shape.warp], in messages and in files. help/manual/camera.md has the
+// format of the files.
+#pragma once
+
+#include "core/base/homography.h"
+#include "pd/runtime/atom_reader.h"
+
+typedef struct {
+    Quad from;
+    Quad onto;
+} Calibration;
+
+// Takes all the atoms: four corners or an AREA. The result has passed quad_check.
+bool read_quad(Reader *reader, Quad *quad);
+
+// Replaces the file whole or not at all.
+bool calibration_write(const char *path, const Calibration *calibration, Problem *problem);
+
+// On failure the calibration is untouched.
+bool calibration_read(const char *path, Calibration *calibration, Problem *problem);
