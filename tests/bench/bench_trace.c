@@ -1,9 +1,9 @@
 // The time that [shape.trace] takes to bring one picture from an array into a world.
 #include "bench.h"
 #include "core/base/sort.h"
+#include "core/support/random.h"
+#include "core/support/test_picture.h"
 #include "support/host.h"
-#include "support/random.h"
-#include "support/test_picture.h"
 
 #include <stdio.h>
 #include <stdlib.h>
