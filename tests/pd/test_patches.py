@@ -136,7 +136,8 @@ def test_the_patches_that_it_links_to_exist(path):
 @each([part for part in PARTS if part.stem not in KEPT_FOR_OLD_PATCHES])
 def test_a_part_is_used_and_so_gets_opened(path):
     """A part that is another name for [collide.NAME] counts as used if that is."""
-    use = re.compile(rf"#X obj \S+ \S+ (clone (\S+ )*)?(\S+/|collide\.)?{re.escape(path.stem)}(,| |$)")
+    name = rf"(\S+/|collide\.)?{re.escape(path.stem)}"
+    use = re.compile(rf"#X obj \S+ \S+ (clone (\S+ )*)?{name}(,| |$)")
     assert any(use.match(record) for user in PATCHES + PARTS for record in records(user))
 
 
