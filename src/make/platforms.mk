@@ -54,7 +54,7 @@ build/sources/expat/expat: | build/sources/expat ;
 
 # $(call compile.expat,COMPILER,PLATFORM) is the recipe of one of expat's objects.
 compile.expat = mkdir -p $(@D) && touch $(@D)/expat_config.h && \
-    $1 -w -O2 $(expat.cross.flags) $(expat.features) -I$(@D) \
+    $1 -w -O2 -DNDEBUG $(expat.cross.flags) $(expat.features) -I$(@D) \
     $(if $(call is.windows,$2),,-DXML_DEV_URANDOM) -c $< -o $@
 
 ifdef has.zig

@@ -78,7 +78,9 @@ def test_the_binary_links_only_libc_and_libm():
 
 
 def test_the_binary_has_no_assertions():
-    assert "__assert_fail" not in run("nm", "--dynamic", "--undefined-only", BINARY)
+    """The objects are read, because the system's expat, which is linked in, may have its own."""
+    imported = run("nm", "--undefined-only", *ROOT.glob("build/pd_linux/**/*.o"))
+    assert "gensym" in imported and "__assert_fail" not in imported
 
 
 def test_the_binary_has_no_writable_state_but_its_classes():
