@@ -91,7 +91,7 @@ static void queue_gap(Watch *self) {
 }
 
 bool watch_queue_far(Watch *self) {
-    bool sends = self->was_near && self->sends_far;
+    bool sends = self->was_near && self->sends_far && self->near > 0;
     self->was_near = false;
     if (sends) {
         outbox_float(&self->object.outbox, self->outlets.gap, self->near);
