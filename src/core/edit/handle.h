@@ -5,7 +5,6 @@
 #include "core/base/vector.h"
 
 typedef enum {
-    HANDLE_NONE,
     HANDLE_GUIDE, // A line of the frame or of a path. It cannot be dragged.
     HANDLE_SIZE,
     HANDLE_TURN,

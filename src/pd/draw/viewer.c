@@ -117,6 +117,7 @@ static bool on_world(void *self, Reader *reader) {
     }
     named_world_release(viewer->world);
     viewer->world = named;
+    world_hint_start(&viewer->hint, &viewer->object, named);
     return changed(viewer);
 }
 
@@ -211,6 +212,7 @@ void viewer_report(Viewer *viewer, const Problem *problem) {
 }
 
 void viewer_free(Viewer *viewer) {
+    world_hint_free(&viewer->hint);
     named_world_release(viewer->world);
     display_list_free(&viewer->display_list);
     palette_free(&viewer->palette);

@@ -7,7 +7,7 @@
 #include "pd/draw/palette.h"
 #include "pd/draw/viewport.h"
 #include "pd/runtime/object.h"
-#include "pd/world/named_world.h"
+#include "pd/world/world_hint.h"
 
 typedef struct {
     Object object;
@@ -15,6 +15,7 @@ typedef struct {
     Palette palette;
     GroupStyles styles;
     NamedWorld *world; // Unless it is NULL, it is drawn instead of the display list.
+    WorldHint hint;
     ShownArea area;
     bool has_area;
     bool has_labels;

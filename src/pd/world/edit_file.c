@@ -1,0 +1,98 @@
+// Reads and writes the scene file of [collide.edit].
+#include "pd/world/edit_file.h"
+
+#include "pd/scene/scene.h"
+#include "pd/world/body_link.h"
+
+#include <errno.h>
+
+// A file that is there but may not be opened is not missing.
+static bool is_missing(const EditFile *file) {
+    FILE *stream = sys_fopen(file->name.whole, "rb");
+    if (!stream) {
+        return errno == ENOENT;
+    }
+    (void)sys_fclose(stream);
+    return false;
+}
+
+static Shape *find_shape(const Scene *scene, BodyKey key) {
+    for (size_t i = 0; i < scene->count; i++) {
+        if (key_equal(scene->items[i].key, key)) {
+            return &scene->items[i];
+        }
+    }
+    return NULL;
+}
+
+// The body of a shape object keeps that object's geometry, and stays even if the file lacks it.
+static bool keep_linked_bodies(const NamedWorld *named, const BodyStates *bodies, Scene *scene) {
+    for (size_t i = 0; i < bodies->count; i++) {
+        Shape shape = bodies->items[i].shape;
+        if (body_links_find(named, shape.key) && !find_shape(scene, shape.key)) {
+            if (!ARRAY_PUSH(scene, shape)) {
+                return false;
+            }
+            geometry_retain(shape.geometry);
+        }
+    }
+    keep_linked_geometry(named, scene);
+    return true;
+}
+
+static bool has_group(const Scene *scene, const char *name) {
+    for (size_t i = 0; i < scene->count; i++) {
+        if (scene->items[i].key.name == name) {
+            return true;
+        }
+    }
+    return false;
+}
+
+// A group that is named but not in the file had its last body deleted, so a drawing must not bring
+// that back.
+static bool replace_groups(NamedWorld *named, Names groups, Scene *scene, Problem *problem) {
+    World *world = named_world_world(named);
+    double now = named_world_now(named);
+    BodyStates bodies = {0};
+    bool done = world_list(world, groups, &bodies, problem) &&
+                (keep_linked_bodies(named, &bodies, scene) || FAIL_MEMORY(problem)) &&
+                (scene->count == 0 ||
+                 world_replace_groups(world, scene->items, scene->count, now, problem));
+    for (size_t i = 0; done && i < groups.count; i++) {
+        if (groups.names[i] != ANY_NAME && !has_group(scene, groups.names[i])) {
+            world_remove(world, (BodyKey){groups.names[i], ANY_ID}, now);
+        }
+    }
+    ARRAY_FREE(&bodies);
+    return done;
+}
+
+bool edit_file_load(EditFile *file, NamedWorld *named, Names groups, Problem *problem) {
+    file->is_unreadable = false;
+    if (!file->name.as_given || is_missing(file)) {
+        return true;
+    }
+    Scene scene = {0};
+    Problem cause;
+    file->is_unreadable = !scene_read(file->name.whole, named_world_torus(named), &scene, &cause) ||
+                          !replace_groups(named, groups, &scene, &cause);
+    scene_free(&scene);
+    return !file->is_unreadable || refuse_file(&file->name, &cause, problem);
+}
+
+bool edit_file_save(EditFile *file, const NamedWorld *named, Names groups, Problem *problem) {
+    if (!file->name.as_given) {
+        return true;
+    }
+    Scene scene = {0};
+    Problem cause;
+    file->is_unreadable = file->is_unreadable && !is_missing(file);
+    bool done = (!file->is_unreadable ||
+                 FAIL(&cause, "the edit is not saved, since this file could not be read: remove "
+                              "it, or correct it and open the patch again")) &&
+                scene_capture(named_world_world(named), groups, &scene, &cause) &&
+                scene_write(file->name.whole, named_world_torus(named), &scene, &cause);
+    scene_free(&scene);
+    return done || refuse_file(&file->name, &cause, problem);
+}
