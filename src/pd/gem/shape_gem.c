@@ -339,6 +339,7 @@ const ClassSpec shape_gem_spec = {
     .commands = window_commands,
     .shared_commands = viewer_commands,
     .keeps_shapes = true,
+    .only_stores_shapes = true,
     .init = feed_init,
     .on_arguments = viewer_on_arguments,
     .destroy = feed_destroy,

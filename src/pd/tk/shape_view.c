@@ -336,6 +336,7 @@ const ClassSpec shape_view_spec = {
     .commands = commands,
     .shared_commands = viewer_commands,
     .keeps_shapes = true,
+    .only_stores_shapes = true,
     .init = view_init,
     .on_arguments = viewer_on_arguments,
     .destroy = view_destroy,

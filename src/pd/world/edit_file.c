@@ -1,8 +1,8 @@
 // Reads and writes the scene file of [collide.edit].
 #include "pd/world/edit_file.h"
 
-#include "pd/scene/scene.h"
 #include "pd/world/body_link.h"
+#include "pd/world/collide_world_io.h"
 
 #include <errno.h>
 
@@ -25,7 +25,7 @@ static Shape *find_shape(const Scene *scene, BodyKey key) {
     return NULL;
 }
 
-// The body of a shape object keeps that object's geometry, and stays even if the file lacks it.
+// The body of a shape object stays even if the file lacks it.
 static bool keep_linked_bodies(const NamedWorld *named, const BodyStates *bodies, Scene *scene) {
     for (size_t i = 0; i < bodies->count; i++) {
         Shape shape = bodies->items[i].shape;
@@ -36,7 +36,6 @@ static bool keep_linked_bodies(const NamedWorld *named, const BodyStates *bodies
             geometry_retain(shape.geometry);
         }
     }
-    keep_linked_geometry(named, scene);
     return true;
 }
 
@@ -57,8 +56,7 @@ static bool replace_groups(NamedWorld *named, Names groups, Scene *scene, Proble
     BodyStates bodies = {0};
     bool done = world_list(world, groups, &bodies, problem) &&
                 (keep_linked_bodies(named, &bodies, scene) || FAIL_MEMORY(problem)) &&
-                (scene->count == 0 ||
-                 world_replace_groups(world, scene->items, scene->count, now, problem));
+                (scene->count == 0 || named_world_take_scene(named, scene, problem));
     for (size_t i = 0; done && i < groups.count; i++) {
         if (groups.names[i] != ANY_NAME && !has_group(scene, groups.names[i])) {
             world_remove(world, (BodyKey){groups.names[i], ANY_ID}, now);
