@@ -15,7 +15,7 @@ def ellipse_share(a, b, angle):
     """The share of an ellipse's length up to an eccentric angle, by summing short chords."""
     def length(end):
         angles = numpy.linspace(0, end, 20001)
-        return numpy.hypot(numpy.diff(a * numpy.cos(angles)), numpy.diff(b * numpy.sin(angles))).sum()
+        return numpy.hypot(*numpy.diff([a * numpy.cos(angles), b * numpy.sin(angles)])).sum()
     return length(angle) / length(2 * math.pi)
 
 

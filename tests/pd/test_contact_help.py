@@ -18,7 +18,7 @@ def watches(window):
 def test_the_bow_reports_its_place_on_the_string(pd):
     window = topic(pd, "collide", "detail")
     numbers = window.find("unpack")
-    window.find("shape.line 0 0 -70").send("200 120")
+    window.find("shape.view").click(200, 120)
     first, second = math.hypot(170, 80), math.hypot(170, 40)
     assert numbers.take(3)[-1][0] == pytest.approx(first / (first + second), abs=1e-4)
 

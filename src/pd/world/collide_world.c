@@ -122,6 +122,7 @@ static bool on_clear(void *object, Reader *reader) {
         return false;
     }
     world_remove(self->world, ANY_BODY, now_in(self));
+    dispatcher_end_all(&self->named->dispatcher);
     return true;
 }
 
@@ -229,6 +230,7 @@ static bool on_flush(void *object, Reader *reader) {
         return false;
     }
     world_flush(self->world, now_in(self));
+    dispatcher_end_all(&self->named->dispatcher);
     return true;
 }
 
