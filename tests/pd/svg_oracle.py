@@ -40,40 +40,43 @@ def _alpha_of(png):
     rows = [[0] * (width + 1)]
     for line in lines:
         method, above, row = int(line[0]), rows[-1], [0]
+        if method in (2, 4) and not line[4::4].any():
+            rows.append(above)
+            continue
         for column, value in enumerate(line[4::4].tolist()):
             left, up, corner = row[-1], above[column + 1], above[column]
             row.append((value + (up if left == up == corner and method else
                                  _predict(method, left, up, corner))) % 256)
         rows.append(row)
-    return numpy.array(rows)[1:, 1:]
+    return numpy.array(rows, numpy.uint8)[1:, 1:]
 
 
 def painted(path, width, differences=DIFFERENCES):
-    """Which pixels rsvg-convert paints, at this width."""
+    """The opacity of each pixel that rsvg-convert paints, at this width."""
     sheet = path.with_suffix(".css")
     sheet.write_text(differences)
     command = ["rsvg-convert", "--width", str(width), "--stylesheet", sheet, path]
     english = {**os.environ, "LANGUAGE": "en", "LANG": "en_US.UTF-8"}
-    return _alpha_of(subprocess.run(command, capture_output=True, check=True, env=english).stdout) > 0
+    return _alpha_of(subprocess.run(command, capture_output=True, check=True, env=english).stdout)
 
 
-def _uniform(picture, margin):
-    """Which pixels are set, along with all those within the margin."""
+def _is_clear_of_edges(picture, margin):
+    """Which pixels have the same opacity as all those within the margin."""
+    least = most = numpy.pad(picture, margin, mode="edge")
     for axis in (0, 1):
-        padding = [(margin, margin) if each == axis else (0, 0) for each in (0, 1)]
-        padded = numpy.pad(picture, padding, mode="edge")
-        picture = sliding_window_view(padded, 2 * margin + 1, axis).all(axis=-1)
-    return picture
+        least = sliding_window_view(least, 2 * margin + 1, axis).min(axis=-1)
+        most = sliding_window_view(most, 2 * margin + 1, axis).max(axis=-1)
+    return least == most
 
 
 def samples(picture, count):
     """Yields (x, y, is painted). Half of them lie as near to an edge as the margin allows."""
     dice = numpy.random.default_rng(1)
+    clear = _is_clear_of_edges(picture, MARGIN)
+    near = clear & ~_is_clear_of_edges(picture, MARGIN + 1)
     for is_painted in (True, False):
-        clear = _uniform(picture == is_painted, MARGIN)
-        near = clear & ~_uniform(clear, 1)
         for zone in (clear, near):
-            places = numpy.argwhere(zone)
+            places = numpy.argwhere(zone & ((picture > 0) == is_painted))
             for row, column in places[dice.permutation(len(places))[:count // 4]]:
                 yield column + 0.5, row + 0.5, is_painted
 

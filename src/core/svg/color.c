@@ -17,7 +17,7 @@ static SvgColor unpack(uint32_t packed, uint32_t alpha) {
                       (packed & 0xFF) / 255.0, alpha / 255.0};
 }
 
-static bool parse_name(Text name, SvgColor *color) {
+static bool parse_name(TextSpan name, SvgColor *color) {
     if (text_is_keyword(name, "transparent")) {
         *color = (SvgColor){0};
         return true;
@@ -31,7 +31,7 @@ static bool parse_name(Text name, SvgColor *color) {
     return false;
 }
 
-static bool parse_hexadecimal(Text digits, SvgColor *color) {
+static bool parse_hexadecimal(TextSpan digits, SvgColor *color) {
     size_t count = text_length(digits);
     if (count != 3 && count != 4 && count != 6 && count != 8) {
         return false;
@@ -49,7 +49,7 @@ static bool parse_hexadecimal(Text digits, SvgColor *color) {
 }
 
 // Takes a number out of `whole`, or a percentage, and gives it as a share from 0 to 1.
-static bool scan_channel(Text *text, double whole, double *channel) {
+static bool scan_channel(TextSpan *text, double whole, double *channel) {
     scan_separator(text);
     if (!scan_share(text, whole, channel)) {
         return false;
@@ -58,7 +58,7 @@ static bool scan_channel(Text *text, double whole, double *channel) {
     return true;
 }
 
-static bool scan_rgb(Text *text, SvgColor *color) {
+static bool scan_rgb(TextSpan *text, SvgColor *color) {
     return scan_channel(text, 255, &color->red) && scan_channel(text, 255, &color->green) &&
            scan_channel(text, 255, &color->blue);
 }
@@ -70,7 +70,7 @@ static double hsl_channel(double hue, double saturation, double lightness) {
            saturation * lesser(lightness, 1 - lightness) * clamp((90 - distance) / 30, -1, 1);
 }
 
-static bool scan_hsl(Text *text, SvgColor *color) {
+static bool scan_hsl(TextSpan *text, SvgColor *color) {
     double hue = 0;
     double saturation = 0;
     double lightness = 0;
@@ -85,7 +85,7 @@ static bool scan_hsl(Text *text, SvgColor *color) {
     return true;
 }
 
-static bool parse_function(Text name, Text arguments, SvgColor *color) {
+static bool parse_function(TextSpan name, TextSpan arguments, SvgColor *color) {
     SvgColor found = {.alpha = 1};
     bool is_rgb = text_is_keyword(name, "rgb") || text_is_keyword(name, "rgba");
     bool is_hsl = text_is_keyword(name, "hsl") || text_is_keyword(name, "hsla");
@@ -101,10 +101,10 @@ static bool parse_function(Text name, Text arguments, SvgColor *color) {
     return true;
 }
 
-bool svg_color_parse(Text text, SvgColor *color) {
+bool svg_color_parse(TextSpan text, SvgColor *color) {
     if (scan_byte(&text, '#')) {
         return parse_hexadecimal(scan_word(&text), color);
     }
-    Text name = scan_word(&text);
+    TextSpan name = scan_word(&text);
     return scan_byte(&text, '(') ? parse_function(name, text, color) : parse_name(name, color);
 }

@@ -12,4 +12,4 @@ typedef struct {
 } SvgColor;
 
 // Ignores what follows the colour, such as an `icc-color`. On failure, `color` is untouched.
-bool svg_color_parse(Text text, SvgColor *color);
+bool svg_color_parse(TextSpan text, SvgColor *color);

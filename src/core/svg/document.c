@@ -16,9 +16,9 @@
 typedef struct {
     SvgDocument *document;
     XML_Parser parser;
-    SvgElement *open;   // the innermost element that has not ended
-    SvgElement *closed; // its last child so far
-    Text svg_prefix;    // the prefix that was last declared to mean SVG
+    SvgElement *open;    // the innermost element that has not ended
+    SvgElement *closed;  // its last child so far
+    TextSpan svg_prefix; // the prefix that was last declared to mean SVG
     int depth;
     size_t attribute_bytes;
     bool has_failed;
@@ -53,13 +53,13 @@ static const struct {
     {"image", TAG_IMAGE},
 };
 
-Text svg_attribute(const SvgElement *element, const char *name) {
+TextSpan svg_attribute(const SvgElement *element, const char *name) {
     for (size_t index = 0; index < element->attribute_count; index++) {
         if (text_equals(element->attributes[index].name, name)) {
             return element->attributes[index].value;
         }
     }
-    return (Text){0};
+    return (TextSpan){0};
 }
 
 double svg_length(const SvgElement *element, const char *name, LengthBasis basis, LengthAxis axis,
@@ -79,9 +79,9 @@ bool svg_blame(const SvgElement *element, Problem *problem) {
 }
 
 // Takes the prefix and its colon from the front of a name, and returns the prefix.
-static Text take_prefix(Text *name) {
+static TextSpan take_prefix(TextSpan *name) {
     const char *colon = memchr(name->at, ':', text_length(*name));
-    Text prefix = {name->at, colon ? colon : name->at};
+    TextSpan prefix = {name->at, colon ? colon : name->at};
     name->at = colon ? colon + 1 : name->at;
     return prefix;
 }
@@ -100,9 +100,9 @@ static void blank_comments(char *css, size_t length) {
     }
 }
 
-static Text copy_text(char **storage, const char *string) {
+static TextSpan copy_text(char **storage, const char *string) {
     size_t length = strlen(string);
-    Text copy = {memcpy(*storage, string, length), *storage + length};
+    TextSpan copy = {memcpy(*storage, string, length), *storage + length};
     *storage += length;
     return copy;
 }
@@ -149,7 +149,7 @@ static void read_namespaces(TreeBuilder *builder, SvgElement *element) {
 
 static void identify(TreeBuilder *builder, SvgElement *element) {
     read_namespaces(builder, element);
-    Text prefix = take_prefix(&element->name);
+    TextSpan prefix = take_prefix(&element->name);
     bool is_svg = text_is_empty(prefix)
                       ? !element->is_foreign
                       : text_equals(prefix, "svg") || !text_compare(prefix, builder->svg_prefix);
@@ -303,7 +303,7 @@ void svg_document_free(SvgDocument *document) {
     ARRAY_FREE(&document->style_sheets);
 }
 
-const SvgElement *svg_document_find(const SvgDocument *document, Text address) {
+const SvgElement *svg_document_find(const SvgDocument *document, TextSpan address) {
     if (!scan_byte(&address, '#')) {
         return NULL;
     }
@@ -322,7 +322,7 @@ const SvgElement *svg_document_find(const SvgDocument *document, Text address) {
 }
 
 const SvgElement *svg_document_follow(const SvgDocument *document, const SvgElement *element) {
-    Text address = svg_attribute(element, "href");
+    TextSpan address = svg_attribute(element, "href");
     for (size_t index = 0; !address.at && index < element->attribute_count; index++) {
         SvgAttribute attribute = element->attributes[index];
         take_prefix(&attribute.name);

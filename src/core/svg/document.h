@@ -32,8 +32,8 @@ typedef enum {
 } SvgTag;
 
 typedef struct {
-    Text name;
-    Text value;
+    TextSpan name;
+    TextSpan value;
 } SvgAttribute;
 
 typedef struct SvgElement {
@@ -41,9 +41,9 @@ typedef struct SvgElement {
     bool is_foreign; // Its default namespace is not SVG's.
     size_t order;    // Its index among the elements of the document.
     unsigned long line;
-    size_t size; // The bytes in its attributes, by which the work of reading them is charged.
-    Text name;   // This has no prefix.
-    Text id;
+    size_t size;   // The bytes in its attributes, by which the work of reading them is charged.
+    TextSpan name; // This has no prefix.
+    TextSpan id;
     struct SvgElement *parent;
     struct SvgElement *first_child;
     struct SvgElement *previous;
@@ -64,13 +64,13 @@ bool svg_document_parse(SvgDocument *document, const char *bytes, size_t length,
 void svg_document_free(SvgDocument *document);
 
 // Returns the element that `#id` names. Any other address, such as another file's, gives NULL.
-const SvgElement *svg_document_find(const SvgDocument *document, Text address);
+const SvgElement *svg_document_find(const SvgDocument *document, TextSpan address);
 
 // Returns the element that an `href` attribute names, or NULL.
 const SvgElement *svg_document_follow(const SvgDocument *document, const SvgElement *element);
 
 // The text's `at` is NULL if the attribute is absent.
-Text svg_attribute(const SvgElement *element, const char *name);
+TextSpan svg_attribute(const SvgElement *element, const char *name);
 
 // Returns an attribute in user units, or `otherwise` if it is absent or is not a length.
 double svg_length(const SvgElement *element, const char *name, LengthBasis basis, LengthAxis axis,

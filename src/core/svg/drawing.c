@@ -83,7 +83,7 @@ static void place_page(Painter *painter, const SvgOptions *options) {
     bool has_size = side > 0 && isfinite(side);
     painter->page_map = affine_identity();
     if (options->has_area && has_size) {
-        painter->page_map = svg_view_map(page, options->area, (Text){0});
+        painter->page_map = svg_view_map(page, options->area, (TextSpan){0});
     }
     side = has_size ? side * fabs(painter->page_map.a) : 1;
     double wanted = options->tolerance > 0 ? options->tolerance : DEFAULT_TOLERANCE * side;

@@ -20,7 +20,7 @@ static const char *const default_words[] = {
 };
 
 // Illustrator makes a repeated id unique with `_1_`, or with some fifty digits between underscores.
-static Text without_suffix(Text id) {
+static TextSpan without_suffix(TextSpan id) {
     if (text_is_empty(id) || id.end[-1] != '_') {
         return id;
     }
@@ -29,15 +29,15 @@ static Text without_suffix(Text id) {
         digits--;
     }
     bool has_suffix = digits < id.end - 1 && digits > id.at && digits[-1] == '_';
-    return has_suffix ? (Text){id.at, digits - 1} : id;
+    return has_suffix ? (TextSpan){id.at, digits - 1} : id;
 }
 
 // Takes an escape such as `_x30_` or `_x0020_`, if it stands for a character.
-static bool scan_escape(Text *text, uint32_t *code) {
+static bool scan_escape(TextSpan *text, uint32_t *code) {
     if (text_length(*text) < 5 || memcmp(text->at, "_x", 2) != 0) {
         return false;
     }
-    Text rest = {text->at + 2, text->end};
+    TextSpan rest = {text->at + 2, text->end};
     int count = 0;
     for (*code = 0; count < 4 && hex_digit_value(text_peek(rest)) >= 0; count++) {
         *code = *code << 4 | (uint32_t)hex_digit_value(*rest.at++);
@@ -60,7 +60,7 @@ static size_t encode_utf8(uint32_t code, char bytes[4]) {
 }
 
 // Takes one character, and returns the number of its bytes.
-static size_t take_character(Text *text, bool has_escapes, char bytes[4]) {
+static size_t take_character(TextSpan *text, bool has_escapes, char bytes[4]) {
     uint32_t code = 0;
     if (has_escapes && scan_escape(text, &code)) {
         return encode_utf8(code, bytes);
@@ -78,7 +78,7 @@ static bool is_blank(const char *bytes, size_t count) {
 }
 
 // Spaces at the ends are dropped, and each run of them inside becomes one `-`.
-static SvgName clean_name(Text text, bool has_escapes) {
+static SvgName clean_name(TextSpan text, bool has_escapes) {
     SvgName name = {{0}};
     size_t length = 0;
     bool follows_space = false;
@@ -102,7 +102,7 @@ static SvgName clean_name(Text text, bool has_escapes) {
     return name;
 }
 
-static bool is_among(Text word, const char *const *words, size_t count) {
+static bool is_among(TextSpan word, const char *const *words, size_t count) {
     for (size_t index = 0; index < count; index++) {
         if (text_equals(word, words[index])) {
             return true;
@@ -118,10 +118,10 @@ static bool is_automatic(const char *id) {
     const char *rest = id + length;
     bool is_numbered = rest[strspn(rest, numbering)] == '\0';
     if (is_numbered && is_digit(*rest)) {
-        return is_among((Text){id, rest}, numbered_types, COUNT_OF(numbered_types));
+        return is_among((TextSpan){id, rest}, numbered_types, COUNT_OF(numbered_types));
     }
     for (rest = id + strspn(id, numbering); *rest; rest += strspn(rest, numbering)) {
-        Text word = {rest, rest + strcspn(rest, numbering)};
+        TextSpan word = {rest, rest + strcspn(rest, numbering)};
         if (!is_among(word, default_words, COUNT_OF(default_words))) {
             return false;
         }
@@ -148,7 +148,7 @@ bool svg_name_of(const SvgElement *element, SvgName *name) {
 }
 
 bool svg_name_split(SvgName *name, int32_t *number) {
-    Text digits = text_of(name->text);
+    TextSpan digits = text_of(name->text);
     digits.at = digits.end;
     while (digits.at > name->text && is_digit(digits.at[-1])) {
         digits.at--;

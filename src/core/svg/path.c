@@ -2,7 +2,7 @@
 #include "core/svg/path.h"
 
 typedef struct {
-    Text data;
+    TextSpan data;
     Flattener *flattener;
     Vector origin;  // What the command's points are relative to.
     char previous;  // The last command, in upper case.
@@ -132,7 +132,7 @@ static char next_letter(PathParser *parser, char last) {
     return upper_case(last) == 'Z' ? '\0' : last;
 }
 
-void svg_path_draw(Text data, Flattener *flattener) {
+void svg_path_draw(TextSpan data, Flattener *flattener) {
     PathParser parser = {.data = data, .flattener = flattener};
     char letter = next_letter(&parser, '\0');
     if (upper_case(letter) != 'M') {

@@ -5,4 +5,4 @@
 #include "core/svg/scanner.h"
 
 // Draws the path up to its first mistake, as every SVG renderer does.
-void svg_path_draw(Text data, Flattener *flattener);
+void svg_path_draw(TextSpan data, Flattener *flattener);

@@ -206,12 +206,12 @@ static bool add_figure(Walker *walker, const Frame *frame) {
     return ARRAY_PUSH(figures, figure) || FAIL_MEMORY(walker->problem);
 }
 
-// A `use` that has a width or a height gives it to the `svg` or `symbol` that it shows.
+// A `use` that has a width or a height gives it to the `symbol` that it shows.
 static double viewport_side(const Frame *frame, const char *name, LengthAxis axis) {
     double whole = axis == AXIS_X ? frame->viewport.x : frame->viewport.y;
     double side = svg_length(frame->element, name, basis_of(frame), axis, whole);
     const Frame *user = frame->parent;
-    return user->element->tag == TAG_USE
+    return frame->element->tag == TAG_SYMBOL
                ? svg_length(user->element, name, basis_of(user), axis, side)
                : side;
 }
@@ -227,11 +227,12 @@ static bool visit_viewport(Walker *walker, Frame frame) {
     Vector size = {viewport_side(&frame, "width", AXIS_X), viewport_side(&frame, "height", AXIS_Y)};
     Bounds viewport = {corner, vector_add(corner, size)};
     Bounds view_box = {{0, 0}, size};
-    svg_view_box(element, &view_box);
+    bool has_view_box = svg_view_box(element, &view_box);
     if (!has_area(viewport) || !has_area(view_box)) {
         return true;
     }
-    if (!frame.style.shows_overflow) {
+    // A symbol without a viewBox is often drawn round its origin, and librsvg shows all of it.
+    if (!frame.style.shows_overflow && (has_view_box || element->tag == TAG_SVG)) {
         if (!push_clip(walker, &frame, element)) {
             return false;
         }
@@ -239,7 +240,7 @@ static bool visit_viewport(Walker *walker, Frame frame) {
         clip->is_viewport = true;
         clip->viewport = affine_compose(frame.map, affine_onto(viewport));
     }
-    Text aspect = svg_attribute(element, "preserveAspectRatio");
+    TextSpan aspect = svg_attribute(element, "preserveAspectRatio");
     frame.map = affine_compose(frame.map, svg_view_map(view_box, viewport, aspect));
     frame.viewport = bounds_extent(view_box);
     return visit_children(walker, &frame);
@@ -250,10 +251,10 @@ static bool meets_conditions(const SvgElement *element) {
     if (svg_attribute(element, "requiredExtensions").at) {
         return false;
     }
-    Text languages = svg_attribute(element, "systemLanguage");
+    TextSpan languages = svg_attribute(element, "systemLanguage");
     bool is_met = !languages.at;
     while (!is_met && !text_is_empty(languages)) {
-        Text language = scan_until(&languages, ",");
+        TextSpan language = scan_until(&languages, ",");
         is_met = text_is_keyword(scan_until(&language, "-"), "en");
         scan_byte(&languages, ',');
     }
@@ -414,7 +415,7 @@ bool render_tree_build(RenderTree *tree, const SvgDocument *document, const char
     const char *css = document->style_sheets.items;
     bool built =
         (!css || style_sheet_parse(&walker.cascade.sheet,
-                                   (Text){css, css + document->style_sheets.count}, problem)) &&
+                                   (TextSpan){css, css + document->style_sheets.count}, problem)) &&
         walk(&walker, document->elements.items[0]);
     style_sheet_free(&walker.cascade.sheet);
     contours_free(&walker.outline);

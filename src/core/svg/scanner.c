@@ -37,11 +37,11 @@ int hex_digit_value(char byte) {
     return is_digit(byte) ? byte - '0' : -1;
 }
 
-Text text_of(const char *string) {
-    return (Text){string, string + strlen(string)};
+TextSpan text_of(const char *string) {
+    return (TextSpan){string, string + strlen(string)};
 }
 
-Text text_trimmed(Text text) {
+TextSpan text_trimmed(TextSpan text) {
     scan_spaces(&text);
     while (!text_is_empty(text) && is_space(text.end[-1])) {
         text.end--;
@@ -49,22 +49,22 @@ Text text_trimmed(Text text) {
     return text;
 }
 
-bool text_is_blank(Text text) {
+bool text_is_blank(TextSpan text) {
     scan_spaces(&text);
     return text_is_empty(text);
 }
 
-int text_compare(Text a, Text b) {
+int text_compare(TextSpan a, TextSpan b) {
     size_t shorter = text_length(a) < text_length(b) ? text_length(a) : text_length(b);
     int order = shorter > 0 ? memcmp(a.at, b.at, shorter) : 0;
     return order != 0 ? order : (text_length(a) > shorter) - (text_length(b) > shorter);
 }
 
-bool text_equals(Text text, const char *string) {
+bool text_equals(TextSpan text, const char *string) {
     return text_peek(text) == *string && text_compare(text, text_of(string)) == 0;
 }
 
-bool text_is_keyword(Text text, const char *keyword) {
+bool text_is_keyword(TextSpan text, const char *keyword) {
     scan_spaces(&text);
     for (; *keyword; keyword++, text.at++) {
         if (lower_case(text_peek(text)) != *keyword) {
@@ -74,7 +74,7 @@ bool text_is_keyword(Text text, const char *keyword) {
     return text_is_blank(text);
 }
 
-Text scan_until(Text *text, const char *stops) {
+TextSpan scan_until(TextSpan *text, const char *stops) {
     const char *start = text->at;
     char quote = 0;
     size_t depth = 0;
@@ -92,16 +92,16 @@ Text scan_until(Text *text, const char *stops) {
             depth--;
         }
     }
-    return (Text){start, text->at};
+    return (TextSpan){start, text->at};
 }
 
-void scan_spaces(Text *text) {
+void scan_spaces(TextSpan *text) {
     while (is_space(text_peek(*text))) {
         text->at++;
     }
 }
 
-bool scan_byte(Text *text, char byte) {
+bool scan_byte(TextSpan *text, char byte) {
     scan_spaces(text);
     if (text_is_empty(*text) || *text->at != byte) {
         return false;
@@ -110,7 +110,7 @@ bool scan_byte(Text *text, char byte) {
     return true;
 }
 
-void scan_separator(Text *text) {
+void scan_separator(TextSpan *text) {
     scan_byte(text, ',');
     scan_spaces(text);
 }
@@ -119,15 +119,15 @@ static bool is_word_byte(char byte) {
     return is_letter(byte) || is_digit(byte) || byte == '-' || byte == '_' || (byte & 0x80);
 }
 
-Text scan_word(Text *text) {
+TextSpan scan_word(TextSpan *text) {
     const char *start = text->at;
     while (is_word_byte(text_peek(*text))) {
         text->at++;
     }
-    return (Text){start, text->at};
+    return (TextSpan){start, text->at};
 }
 
-static int take_sign(Text *text) {
+static int take_sign(TextSpan *text) {
     char sign = text_peek(*text);
     if (sign == '-' || sign == '+') {
         text->at++;
@@ -136,7 +136,7 @@ static int take_sign(Text *text) {
 }
 
 // Digits past the eighteenth are too small to matter. Returns whether there was any digit.
-static bool take_digits(Text *text, bool is_fraction, Decimal *decimal) {
+static bool take_digits(TextSpan *text, bool is_fraction, Decimal *decimal) {
     const char *start = text->at;
     for (; is_digit(text_peek(*text)); text->at++) {
         if (decimal->digits < UINT64_C(100000000000000000)) {
@@ -150,11 +150,11 @@ static bool take_digits(Text *text, bool is_fraction, Decimal *decimal) {
 }
 
 // An `e` without digits is left alone, because it starts the unit `em` or `ex`.
-static int take_exponent(Text *text) {
+static int take_exponent(TextSpan *text) {
     if (lower_case(text_peek(*text)) != 'e') {
         return 0;
     }
-    Text rest = {text->at + 1, text->end};
+    TextSpan rest = {text->at + 1, text->end};
     int sign = take_sign(&rest);
     Decimal size = {0};
     if (!take_digits(&rest, false, &size)) {
@@ -176,9 +176,9 @@ static double decimal_value(Decimal decimal) {
     return decimal.exponent < 0 ? digits / power : digits * power;
 }
 
-bool scan_number(Text *text, double *number) {
+bool scan_number(TextSpan *text, double *number) {
     scan_spaces(text);
-    Text rest = *text;
+    TextSpan rest = *text;
     int sign = take_sign(&rest);
     Decimal decimal = {0};
     bool has_digits = take_digits(&rest, false, &decimal);
@@ -196,7 +196,7 @@ bool scan_number(Text *text, double *number) {
     return true;
 }
 
-size_t scan_numbers(Text *text, double *numbers, size_t most) {
+size_t scan_numbers(TextSpan *text, double *numbers, size_t most) {
     size_t count = 0;
     while (count < most && scan_number(text, &numbers[count])) {
         scan_separator(text);
@@ -205,21 +205,21 @@ size_t scan_numbers(Text *text, double *numbers, size_t most) {
     return count;
 }
 
-static Text take_unit(Text *text) {
+static TextSpan take_unit(TextSpan *text) {
     const char *start = text->at;
     while (is_letter(text_peek(*text)) || text_peek(*text) == '%') {
         text->at++;
     }
-    return (Text){start, text->at};
+    return (TextSpan){start, text->at};
 }
 
-static bool scan_measure(Text *text, const Unit *units, size_t unit_count, double *measure) {
-    Text rest = *text;
+static bool scan_measure(TextSpan *text, const Unit *units, size_t unit_count, double *measure) {
+    TextSpan rest = *text;
     double number = 0;
     if (!scan_number(&rest, &number)) {
         return false;
     }
-    Text unit = take_unit(&rest);
+    TextSpan unit = take_unit(&rest);
     for (size_t index = 0; index < unit_count; index++) {
         if (text_is_keyword(unit, units[index].name)) {
             *measure = number * units[index].size;
@@ -230,7 +230,7 @@ static bool scan_measure(Text *text, const Unit *units, size_t unit_count, doubl
     return false;
 }
 
-bool scan_length(Text *text, LengthBasis basis, LengthAxis axis, double *length) {
+bool scan_length(TextSpan *text, LengthBasis basis, LengthAxis axis, double *length) {
     const double wholes[] = {[AXIS_X] = basis.viewport.x,
                              [AXIS_Y] = basis.viewport.y,
                              [AXIS_DIAGONAL] = sqrt(vector_square(basis.viewport) / 2)};
@@ -248,34 +248,34 @@ bool scan_length(Text *text, LengthBasis basis, LengthAxis axis, double *length)
     return scan_measure(text, units, COUNT_OF(units), length);
 }
 
-bool scan_share(Text *text, double whole, double *share) {
+bool scan_share(TextSpan *text, double whole, double *share) {
     const Unit units[] = {{"", 1}, {"%", whole / 100}};
     return scan_measure(text, units, COUNT_OF(units), share);
 }
 
-bool scan_angle(Text *text, double *degrees) {
+bool scan_angle(TextSpan *text, double *degrees) {
     static const Unit units[] = {
         {"", 1}, {"deg", 1}, {"rad", 180 / PI}, {"grad", 0.9}, {"turn", 360}};
     return scan_measure(text, units, COUNT_OF(units), degrees);
 }
 
-bool scan_url(Text *text, Text *address) {
+bool scan_url(TextSpan *text, TextSpan *address) {
     scan_spaces(text);
-    Text rest = *text;
+    TextSpan rest = *text;
     if (!text_is_keyword(scan_word(&rest), "url") || !scan_byte(&rest, '(')) {
         return false;
     }
     *address = text_trimmed(scan_until(&rest, ")"));
     char first = text_peek(*address);
     if ((first == '"' || first == '\'') && text_length(*address) >= 2) {
-        *address = (Text){address->at + 1, address->end - 1};
+        *address = (TextSpan){address->at + 1, address->end - 1};
     }
     scan_byte(&rest, ')');
     *text = rest;
     return true;
 }
 
-bool text_to_length(Text text, LengthBasis basis, LengthAxis axis, double *length) {
+bool text_to_length(TextSpan text, LengthBasis basis, LengthAxis axis, double *length) {
     double found = 0;
     if (!scan_length(&text, basis, axis, &found) || !text_is_blank(text)) {
         return false;

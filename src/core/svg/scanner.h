@@ -11,7 +11,7 @@
 typedef struct {
     const char *at;
     const char *end;
-} Text;
+} TextSpan;
 
 // A percentage is a share of the viewport's width, its height, or their root mean square.
 typedef enum { AXIS_X, AXIS_Y, AXIS_DIAGONAL } LengthAxis;
@@ -30,62 +30,62 @@ static inline bool is_digit(char byte) {
     return byte >= '0' && byte <= '9';
 }
 
-static inline size_t text_length(Text text) {
+static inline size_t text_length(TextSpan text) {
     return (size_t)(text.end - text.at);
 }
 
-static inline bool text_is_empty(Text text) {
+static inline bool text_is_empty(TextSpan text) {
     return text.at == text.end;
 }
 
 // Returns the first byte, or 0 at the end.
-static inline char text_peek(Text text) {
+static inline char text_peek(TextSpan text) {
     return text_is_empty(text) ? '\0' : *text.at;
 }
 
 // Returns the value of a hexadecimal digit, or -1.
 int hex_digit_value(char byte);
 
-Text text_of(const char *string);
-Text text_trimmed(Text text);
-bool text_is_blank(Text text);
+TextSpan text_of(const char *string);
+TextSpan text_trimmed(TextSpan text);
+bool text_is_blank(TextSpan text);
 
 // The result has the sign that strcmp would give.
-int text_compare(Text a, Text b);
-bool text_equals(Text text, const char *string);
+int text_compare(TextSpan a, TextSpan b);
+bool text_equals(TextSpan text, const char *string);
 
 // Ignores surrounding space and the case of the text. The keyword must be in lower case.
-bool text_is_keyword(Text text, const char *keyword);
+bool text_is_keyword(TextSpan text, const char *keyword);
 
 // Takes and returns the text before the first of the `stops` that is outside quotes and brackets.
-Text scan_until(Text *text, const char *stops);
+TextSpan scan_until(TextSpan *text, const char *stops);
 
-void scan_spaces(Text *text);
+void scan_spaces(TextSpan *text);
 
 // Takes white space with at most one comma in it.
-void scan_separator(Text *text);
+void scan_separator(TextSpan *text);
 
-bool scan_byte(Text *text, char byte);
+bool scan_byte(TextSpan *text, char byte);
 
 // Takes a CSS identifier that starts right at the front. The result is empty if there is none.
-Text scan_word(Text *text);
+TextSpan scan_word(TextSpan *text);
 
-bool scan_number(Text *text, double *number);
+bool scan_number(TextSpan *text, double *number);
 
 // Takes numbers and the separators after them, and returns how many there were.
-size_t scan_numbers(Text *text, double *numbers, size_t most);
+size_t scan_numbers(TextSpan *text, double *numbers, size_t most);
 
 // Takes a number and its unit, and gives the length in user units.
-bool scan_length(Text *text, LengthBasis basis, LengthAxis axis, double *length);
+bool scan_length(TextSpan *text, LengthBasis basis, LengthAxis axis, double *length);
 
 // Takes a number or a percentage. `whole` is what 100% stands for.
-bool scan_share(Text *text, double whole, double *share);
+bool scan_share(TextSpan *text, double whole, double *share);
 
 // Takes a number and its unit, which is degrees if there is none.
-bool scan_angle(Text *text, double *degrees);
+bool scan_angle(TextSpan *text, double *degrees);
 
 // Takes `url(ADDRESS)`, and gives the address without its quotes.
-bool scan_url(Text *text, Text *address);
+bool scan_url(TextSpan *text, TextSpan *address);
 
 // Reads a text that holds one length and nothing else. On failure, `length` is untouched.
-bool text_to_length(Text text, LengthBasis basis, LengthAxis axis, double *length);
+bool text_to_length(TextSpan text, LengthBasis basis, LengthAxis axis, double *length);

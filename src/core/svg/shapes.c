@@ -56,7 +56,7 @@ void rounded_box_draw(RoundedBox box, Flattener *flattener) {
     flatten_close(flattener);
 }
 
-static void draw_points(Text points, bool is_closed, Flattener *flattener) {
+static void draw_points(TextSpan points, bool is_closed, Flattener *flattener) {
     double pair[2];
     if (scan_numbers(&points, pair, 2) < 2) {
         return;

@@ -78,9 +78,9 @@ SvgStyle svg_style_initial(void) {
 }
 
 // What follows a `url` is the paint to use if the address leads to no gradient or pattern.
-static void set_paint(const Styler *styler, Text value, SvgPaint *field) {
+static void set_paint(const Styler *styler, TextSpan value, SvgPaint *field) {
     SvgPaint paint = {0};
-    Text address = {0};
+    TextSpan address = {0};
     bool has_address = scan_url(&value, &address);
     const SvgElement *server = svg_document_find(styler->cascade->document, address);
     if (server && (server->tag == TAG_GRADIENT || server->tag == TAG_PATTERN)) {
@@ -97,29 +97,29 @@ static void set_paint(const Styler *styler, Text value, SvgPaint *field) {
     *field = paint;
 }
 
-static void set_size(Text value, LengthBasis basis, LengthAxis axis, double *field) {
+static void set_size(TextSpan value, LengthBasis basis, LengthAxis axis, double *field) {
     double size = 0;
     if (text_to_length(value, basis, axis, &size) && size >= 0) {
         *field = size;
     }
 }
 
-static void set_clip_path(const Styler *styler, Text value, const SvgElement **field) {
-    Text address = {0};
+static void set_clip_path(const Styler *styler, TextSpan value, const SvgElement **field) {
+    TextSpan address = {0};
     if (scan_url(&value, &address) || text_is_keyword(value, "none")) {
         const SvgElement *found = svg_document_find(styler->cascade->document, address);
         *field = found && found->tag == TAG_CLIP_PATH ? found : NULL;
     }
 }
 
-static bool is_listed(const Property *property, Text value) {
+static bool is_listed(const Property *property, TextSpan value) {
     return text_is_keyword(value, property->keywords[0]) ||
            (property->keywords[1] && text_is_keyword(value, property->keywords[1]));
 }
 
-static void set_value(const Styler *styler, const Property *property, Text value, void *field) {
+static void set_value(const Styler *styler, const Property *property, TextSpan value, void *field) {
     double parent_font = styler->parent->inherited.font_size;
-    Text address;
+    TextSpan address;
     switch (property->kind) {
     case VALUE_PAINT:
         set_paint(styler, value, field);
@@ -152,7 +152,7 @@ static void set_value(const Styler *styler, const Property *property, Text value
     }
 }
 
-static void apply(Styler *styler, Text name, Text value) {
+static void apply(Styler *styler, TextSpan name, TextSpan value) {
     for (size_t index = 0; index < COUNT_OF(properties); index++) {
         const Property *property = &properties[index];
         if (!text_is_keyword(name, property->name)) {
@@ -169,7 +169,7 @@ static void apply(Styler *styler, Text name, Text value) {
 }
 
 // Applies the important declarations or the others. Returns whether the block has important ones.
-static bool apply_block(Styler *styler, Text block, bool is_important) {
+static bool apply_block(Styler *styler, TextSpan block, bool is_important) {
     if (!work_budget_spend(styler->cascade->work, (int64_t)text_length(block) * BYTE_WORK)) {
         return false;
     }
@@ -187,7 +187,7 @@ static bool apply_css(Styler *styler, const SvgElement *element, bool is_importa
     const StyleSheet *sheet = &styler->cascade->sheet;
     bool has_important = false;
     for (size_t index = 0; index < sheet->matches.count; index++) {
-        Text block = sheet->matches.items[index]->declarations;
+        TextSpan block = sheet->matches.items[index]->declarations;
         has_important |= apply_block(styler, block, is_important);
     }
     return apply_block(styler, svg_attribute(element, "style"), is_important) || has_important;

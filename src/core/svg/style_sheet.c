@@ -13,11 +13,11 @@ typedef struct {
     size_t count;
 } Selector;
 
-bool scan_declaration(Text *block, Declaration *declaration) {
+bool scan_declaration(TextSpan *block, Declaration *declaration) {
     if (text_is_blank(*block)) {
         return false;
     }
-    Text rest = scan_until(block, ";");
+    TextSpan rest = scan_until(block, ";");
     scan_byte(block, ';');
     declaration->property = text_trimmed(scan_until(&rest, ":"));
     scan_byte(&rest, ':');
@@ -26,18 +26,18 @@ bool scan_declaration(Text *block, Declaration *declaration) {
     return true;
 }
 
-static bool scan_attribute_test(Text *text, SelectorTest *test) {
+static bool scan_attribute_test(TextSpan *text, SelectorTest *test) {
     scan_spaces(text);
     *test = (SelectorTest){.kind = TEST_ATTRIBUTE, .name = scan_word(text)};
     if (scan_byte(text, '=')) {
-        Text value = text_trimmed(scan_until(text, "]"));
+        TextSpan value = text_trimmed(scan_until(text, "]"));
         bool is_quoted = text_length(value) >= 2 && (*value.at == '"' || *value.at == '\'');
-        test->value = is_quoted ? (Text){value.at + 1, value.end - 1} : value;
+        test->value = is_quoted ? (TextSpan){value.at + 1, value.end - 1} : value;
     }
     return scan_byte(text, ']');
 }
 
-static bool scan_combinator(Text *text, SelectorTest *test) {
+static bool scan_combinator(TextSpan *text, SelectorTest *test) {
     bool has_space = is_space(text_peek(*text));
     *test = (SelectorTest){.kind = TEST_ANCESTOR};
     if (scan_byte(text, '>')) {
@@ -51,7 +51,7 @@ static bool scan_combinator(Text *text, SelectorTest *test) {
     return has_space || test->kind != TEST_ANCESTOR;
 }
 
-static bool scan_test(Text *text, SelectorTest *test) {
+static bool scan_test(TextSpan *text, SelectorTest *test) {
     if (scan_combinator(text, test)) {
         return true;
     }
@@ -63,7 +63,7 @@ static bool scan_test(Text *text, SelectorTest *test) {
         return true;
     }
     if (scan_byte(text, ':')) {
-        Text name = scan_word(text);
+        TextSpan name = scan_word(text);
         test->kind = text_is_keyword(name, "root") ? TEST_ROOT : TEST_FIRST_CHILD;
         return test->kind == TEST_ROOT || text_is_keyword(name, "first-child");
     }
@@ -80,7 +80,7 @@ static bool is_combinator(SelectorTest test) {
     return test.kind >= TEST_ANCESTOR;
 }
 
-static bool parse_selector(Text text, Selector *selector) {
+static bool parse_selector(TextSpan text, Selector *selector) {
     text = text_trimmed(text);
     for (selector->count = 0; !text_is_empty(text); selector->count++) {
         if (selector->count == MOST_TESTS || !scan_test(&text, &selector->tests[selector->count])) {
@@ -101,7 +101,7 @@ static uint32_t specificity_of(SelectorTest test) {
     return test.kind == TEST_ID ? 1 << 16 : 1 << 8;
 }
 
-static bool add_rule(StyleSheet *sheet, const Selector *selector, Text declarations) {
+static bool add_rule(StyleSheet *sheet, const Selector *selector, TextSpan declarations) {
     StyleRule rule = {.first_test = sheet->tests.count,
                       .test_count = selector->count,
                       .declarations = declarations};
@@ -120,7 +120,8 @@ static bool add_rule(StyleSheet *sheet, const Selector *selector, Text declarati
     return ARRAY_PUSH(&sheet->rules, rule);
 }
 
-static bool add_rules(StyleSheet *sheet, Text selectors, Text declarations, Problem *problem) {
+static bool add_rules(StyleSheet *sheet, TextSpan selectors, TextSpan declarations,
+                      Problem *problem) {
     do {
         Selector selector;
         if (parse_selector(scan_until(&selectors, ","), &selector) &&
@@ -143,9 +144,9 @@ static bool key_precedes(const void *a, const void *b, const void *context) {
     return key_order(((const StyleRule *)a)->key, ((const StyleRule *)b)->key) < 0;
 }
 
-bool style_sheet_parse(StyleSheet *sheet, Text css, Problem *problem) {
+bool style_sheet_parse(StyleSheet *sheet, TextSpan css, Problem *problem) {
     while (!text_is_blank(css)) {
-        Text selectors = scan_until(&css, "{;");
+        TextSpan selectors = scan_until(&css, "{;");
         if (scan_byte(&css, ';') || !scan_byte(&css, '{')) {
             continue;
         }
@@ -164,7 +165,7 @@ void style_sheet_free(StyleSheet *sheet) {
     ARRAY_FREE(&sheet->matches);
 }
 
-static bool scan_class(Text *classes, Text *name) {
+static bool scan_class(TextSpan *classes, TextSpan *name) {
     scan_spaces(classes);
     name->at = classes->at;
     while (!text_is_empty(*classes) && !is_space(*classes->at)) {
@@ -175,9 +176,9 @@ static bool scan_class(Text *classes, Text *name) {
 }
 
 // Returns where the class first stands in the list, or NULL.
-static const char *find_class(Text classes, Text wanted, WorkBudget *work) {
+static const char *find_class(TextSpan classes, TextSpan wanted, WorkBudget *work) {
     work_budget_spend(work, (int64_t)text_length(classes) * 4);
-    for (Text name; scan_class(&classes, &name);) {
+    for (TextSpan name; scan_class(&classes, &name);) {
         if (text_compare(name, wanted) == 0) {
             return name.at;
         }
@@ -277,9 +278,9 @@ void style_sheet_match(StyleSheet *sheet, const SvgElement *element, WorkBudget 
     match_key(sheet, element, (SelectorTest){.kind = TEST_ANY}, work);
     match_key(sheet, element, (SelectorTest){.kind = TEST_TYPE, .name = element->name}, work);
     match_key(sheet, element, (SelectorTest){.kind = TEST_ID, .name = element->id}, work);
-    Text classes = svg_attribute(element, "class");
-    Text rest = classes;
-    for (Text name; !work_budget_is_spent(work) && scan_class(&rest, &name);) {
+    TextSpan classes = svg_attribute(element, "class");
+    TextSpan rest = classes;
+    for (TextSpan name; !work_budget_is_spent(work) && scan_class(&rest, &name);) {
         // A class that is listed twice must not add its rules twice.
         if (find_class(classes, name, work) == name.at) {
             match_key(sheet, element, (SelectorTest){.kind = TEST_CLASS, .name = name}, work);

@@ -24,8 +24,8 @@ typedef enum {
 
 typedef struct {
     SelectorTestKind kind;
-    Text name;
-    Text value;
+    TextSpan name;
+    TextSpan value;
 } SelectorTest;
 
 // One selector with its block. A list of selectors makes several rules.
@@ -34,7 +34,7 @@ typedef struct {
     size_t first_test;
     size_t test_count;
     uint32_t specificity;
-    Text declarations;
+    TextSpan declarations;
 } StyleRule;
 
 // It points into the text that it was parsed from.
@@ -45,13 +45,13 @@ typedef struct {
 } StyleSheet;
 
 typedef struct {
-    Text property;
-    Text value;
+    TextSpan property;
+    TextSpan value;
     bool is_important;
 } Declaration;
 
 // Fills a zeroed sheet, which the caller frees in any case.
-bool style_sheet_parse(StyleSheet *sheet, Text css, Problem *problem);
+bool style_sheet_parse(StyleSheet *sheet, TextSpan css, Problem *problem);
 void style_sheet_free(StyleSheet *sheet);
 
 // Lists the element's rules in `matches`, the weakest first. The list is incomplete if the budget
@@ -59,4 +59,4 @@ void style_sheet_free(StyleSheet *sheet);
 void style_sheet_match(StyleSheet *sheet, const SvgElement *element, WorkBudget *work);
 
 // Takes the next declaration of a block or a style attribute. Returns false at the end.
-bool scan_declaration(Text *block, Declaration *declaration);
+bool scan_declaration(TextSpan *block, Declaration *declaration);

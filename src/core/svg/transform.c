@@ -7,12 +7,12 @@ enum { MOST_ARGUMENTS = 6 };
 
 // One function of a transform list, such as `rotate(30 5 5)`.
 typedef struct {
-    Text name;
+    TextSpan name;
     double values[MOST_ARGUMENTS];
     size_t count;
 } TransformCall;
 
-static bool scan_call(Text *text, TransformCall *call) {
+static bool scan_call(TextSpan *text, TransformCall *call) {
     *call = (TransformCall){.name = scan_word(text)};
     if (!scan_byte(text, '(')) {
         return false;
@@ -74,7 +74,7 @@ static bool call_to_map(const TransformCall *call, Affine *map) {
     return true;
 }
 
-bool svg_transform_parse(Text text, Affine *map) {
+bool svg_transform_parse(TextSpan text, Affine *map) {
     Affine whole = affine_identity();
     if (!text_is_keyword(text, "none")) {
         for (scan_spaces(&text); !text_is_empty(text); scan_separator(&text)) {
@@ -91,7 +91,7 @@ bool svg_transform_parse(Text text, Affine *map) {
 }
 
 bool svg_view_box(const SvgElement *element, Bounds *view_box) {
-    Text text = svg_attribute(element, "viewBox");
+    TextSpan text = svg_attribute(element, "viewBox");
     double numbers[4];
     if (scan_numbers(&text, numbers, 4) < 4 || numbers[2] < 0 || numbers[3] < 0) {
         return false;
@@ -109,13 +109,13 @@ static double alignment_share(const char *word) {
     return memcmp(word, "Max", 3) == 0 ? 1 : 0.5;
 }
 
-static Text next_word(Text *text) {
+static TextSpan next_word(TextSpan *text) {
     scan_spaces(text);
     return scan_word(text);
 }
 
-Affine svg_view_map(Bounds view_box, Bounds viewport, Text aspect) {
-    Text alignment = next_word(&aspect);
+Affine svg_view_map(Bounds view_box, Bounds viewport, TextSpan aspect) {
+    TextSpan alignment = next_word(&aspect);
     if (text_equals(alignment, "defer")) {
         alignment = next_word(&aspect);
     }

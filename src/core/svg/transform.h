@@ -18,11 +18,11 @@ static inline Affine affine_onto(Bounds bounds) {
 }
 
 // Reads a transform list, as an attribute or as CSS writes it. On failure, `map` is untouched.
-bool svg_transform_parse(Text text, Affine *map);
+bool svg_transform_parse(TextSpan text, Affine *map);
 
 // Returns false if the element has no valid viewBox. A valid one may still have no area.
 bool svg_view_box(const SvgElement *element, Bounds *view_box);
 
 // Returns the map that places a viewBox in a viewport, as a preserveAspectRatio attribute says.
 // A viewport whose `low` exceeds its `high` mirrors that axis.
-Affine svg_view_map(Bounds view_box, Bounds viewport, Text aspect);
+Affine svg_view_map(Bounds view_box, Bounds viewport, TextSpan aspect);
