@@ -253,6 +253,17 @@ def test_a_crash_while_the_file_is_written_leaves_the_old_one(tmp_path):
     assert (tmp_path / "plan.txt").read_text() == BOX + ";\n"
 
 
+def test_the_keys_in_the_help_work_only_once_switched_on(pd):
+    keys = pd.open("help/collide.edit-help.pd").find("pd keys").inside()
+    edit = keys.find("collide.edit")
+    drag(edit, (200, 140))
+    for is_on in (0, 1):
+        keys.find("tgl").send(is_on)
+        for state, name in [(1, "Right"), (0, "Right"), (1, "a"), (1, "Up")]:
+            pd.send("#keyname", "list", state, name)
+    assert list(bodies(keys.find("collide.world")).values()) == [body("202 138 0 box 120 80")]
+
+
 # With a real mouse
 
 

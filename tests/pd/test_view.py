@@ -194,3 +194,11 @@ def test_a_picture_of_many_slices_arrives_whole(view):
     view.send("color a * 0 1 0")
     view.wait_for(GREEN, (50, 50))
     assert view.where(GREEN)[5:95].all()
+
+
+def test_labels_may_be_shown_for_one_group(studio):
+    view = studio.picture("shape.view", "200 100")
+    view.send("shape a 0 50 50 0 box 20 20", "shape b 0 150 50 0 box 20 20", "labels b 1")
+    studio.screen.wait_for(lambda: studio.labels() == ["b 0"])
+    view.send("labels 1", "labels b 0")
+    studio.screen.wait_for(lambda: studio.labels() == ["a 0"])

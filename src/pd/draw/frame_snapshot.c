@@ -29,12 +29,15 @@ static bool order_by_layer(FrameSnapshot *snapshot, const GroupStyles *styles) {
         return FAIL_MEMORY(&snapshot->problem);
     }
     bool is_sorted = true;
+    bool has_labels = false;
     for (size_t i = 0; i < count; i++) {
         GroupStyle style = group_style(styles, snapshot->bodies.items[i].shape.key.name);
         is_sorted =
             is_sorted && (i == 0 || snapshot->order.items[i - 1].style.layer <= style.layer);
+        has_labels = has_labels || style.has_labels;
         ARRAY_APPEND(&snapshot->order, (StyledBody){style, i});
     }
+    snapshot->body_task_count = has_labels ? 2 * count : count;
     if (!is_sorted) {
         sort_items(snapshot->order.items, count, sizeof(StyledBody), lies_under, NULL);
     }
@@ -50,6 +53,7 @@ void snapshot_take(FrameSnapshot *snapshot, const Viewer *viewer, Viewport viewp
         !viewer_list_handles(viewer, &snapshot->handles, &snapshot->problem);
     if (snapshot->has_problem) {
         snapshot->handles.count = 0;
+        snapshot->body_task_count = 0;
         snapshot->bodies.count = 0;
     }
     for (size_t i = 0; i < snapshot->bodies.count; i++) {
@@ -59,7 +63,6 @@ void snapshot_take(FrameSnapshot *snapshot, const Viewer *viewer, Viewport viewp
     snapshot->revision = viewer_revision(viewer);
     snapshot->copies_done = 0;
     snapshot->task = 0;
-    snapshot->body_task_count = snapshot->bodies.count * (viewer->has_labels ? 2 : 1);
     snapshot->task_count = snapshot->body_task_count + 2 * snapshot->handles.count;
 }
 
@@ -140,6 +143,10 @@ static void paint_next_copy(FrameSnapshot *snapshot, const Palette *palette, con
                             void *context) {
     const StyledBody *styled = &snapshot->order.items[snapshot->task % snapshot->bodies.count];
     const BodyState *body = &snapshot->bodies.items[styled->body];
+    if (snapshot->task >= snapshot->bodies.count && !styled->style.has_labels) {
+        snapshot->task++;
+        return;
+    }
     Placed placed = placed_at(body->shape.geometry, body->shape.pose);
     if (snapshot->copies_done == 0 &&
         !torus_copies(&snapshot->torus, placed, false, &snapshot->copies, &snapshot->problem)) {

@@ -1,4 +1,4 @@
-// Stores the settings of `layer` and `fill` in a hash table of group names.
+// Stores the settings of `layer`, `fill` and `labels` in a hash table of group names.
 #include "pd/draw/group_styles.h"
 
 static KeyPair group_key(const char *name) {
@@ -22,27 +22,21 @@ static GroupStyle *own_style(GroupStyles *styles, const char *name) {
     return slot == NO_INDEX ? NULL : &styles->styles.items[slot];
 }
 
-bool group_styles_set_layer(GroupStyles *styles, const char *name, double layer, Problem *problem) {
-    GroupStyle *style = own_style(styles, name);
-    if (!style) {
-        return FAIL_MEMORY(problem);
-    }
-    style->layer = layer;
-    for (size_t i = 0; name == ANY_NAME && i < styles->styles.count; i++) {
-        styles->styles.items[i].layer = layer;
-    }
-    return true;
+static void copy_field(GroupStyle *style, StyleField field, GroupStyle value) {
+    style->layer = field == STYLE_LAYER ? value.layer : style->layer;
+    style->is_hollow = field == STYLE_FILL ? value.is_hollow : style->is_hollow;
+    style->has_labels = field == STYLE_LABELS ? value.has_labels : style->has_labels;
 }
 
-bool group_styles_set_hollow(GroupStyles *styles, const char *name, bool is_hollow,
-                             Problem *problem) {
+bool group_styles_set(GroupStyles *styles, const char *name, StyleField field, GroupStyle value,
+                      Problem *problem) {
     GroupStyle *style = own_style(styles, name);
     if (!style) {
         return FAIL_MEMORY(problem);
     }
-    style->is_hollow = is_hollow;
+    copy_field(style, field, value);
     for (size_t i = 0; name == ANY_NAME && i < styles->styles.count; i++) {
-        styles->styles.items[i].is_hollow = is_hollow;
+        copy_field(&styles->styles.items[i], field, value);
     }
     return true;
 }

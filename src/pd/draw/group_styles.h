@@ -1,4 +1,5 @@
-// Keeps each group's layer, and whether it is filled. Zeroed, it has every group filled in layer 0.
+// Keeps each group's layer, and whether it is filled and labelled. Zeroed, it has every group
+// filled, in layer 0, with no labels.
 #pragma once
 
 #include "core/base/problem.h"
@@ -7,7 +8,10 @@
 typedef struct {
     double layer;
     bool is_hollow;
+    bool has_labels;
 } GroupStyle;
+
+typedef enum { STYLE_LAYER, STYLE_FILL, STYLE_LABELS } StyleField;
 
 typedef struct {
     GroupStyle usual; // The groups that have none of their own take this style.
@@ -15,10 +19,9 @@ typedef struct {
     ARRAY(GroupStyle) styles; // They are indexed by slot of `names`.
 } GroupStyles;
 
-// With ANY_NAME, these set every group, including those that come later.
-bool group_styles_set_layer(GroupStyles *styles, const char *name, double layer, Problem *problem);
-bool group_styles_set_hollow(GroupStyles *styles, const char *name, bool is_hollow,
-                             Problem *problem);
+// Copies one field of `value`. ANY_NAME sets every group, including those that come later.
+bool group_styles_set(GroupStyles *styles, const char *name, StyleField field, GroupStyle value,
+                      Problem *problem);
 
 GroupStyle group_style(const GroupStyles *styles, const char *name);
 void group_styles_free(GroupStyles *styles);

@@ -78,27 +78,32 @@ static bool on_color(void *self, Reader *reader) {
            palette_choose(&viewer->palette, selector, color, reader->problem) && changed(viewer);
 }
 
+static bool set_style(Viewer *viewer, const char *name, StyleField field, GroupStyle value,
+                      Problem *problem) {
+    return group_styles_set(&viewer->styles, name, field, value, problem) && changed(viewer);
+}
+
 static bool on_layer(void *self, Reader *reader) {
-    Viewer *viewer = self;
     const char *name = NULL;
-    double layer = 0;
-    return read_name_selector(reader, &name) && read_number(reader, "N", &layer) &&
-           read_end(reader) &&
-           group_styles_set_layer(&viewer->styles, name, layer, reader->problem) && changed(viewer);
+    GroupStyle style = {0};
+    return read_name_selector(reader, &name) && read_number(reader, "N", &style.layer) &&
+           read_end(reader) && set_style(self, name, STYLE_LAYER, style, reader->problem);
 }
 
 static bool on_fill(void *self, Reader *reader) {
-    Viewer *viewer = self;
     const char *name = NULL;
     bool is_filled = true;
     return read_name_selector(reader, &name) && read_switch(reader, &is_filled) &&
-           group_styles_set_hollow(&viewer->styles, name, !is_filled, reader->problem) &&
-           changed(viewer);
+           set_style(self, name, STYLE_FILL, (GroupStyle){.is_hollow = !is_filled},
+                     reader->problem);
 }
 
 static bool on_labels(void *self, Reader *reader) {
-    Viewer *viewer = self;
-    return read_switch(reader, &viewer->has_labels) && changed(viewer);
+    const char *name = ANY_NAME;
+    GroupStyle style = {0};
+    return (reader->count < 2 || reader_at_number(reader) || read_name_selector(reader, &name)) &&
+           read_switch(reader, &style.has_labels) &&
+           set_style(self, name, STYLE_LABELS, style, reader->problem);
 }
 
 // The message without a name goes back to the shapes that were sent.

@@ -18,7 +18,6 @@ typedef struct {
     WorldHint hint;
     ShownArea area;
     bool has_area;
-    bool has_labels;
     bool is_failing; // The last frame had a problem.
     uint64_t revision;
 } Viewer;
