@@ -25,6 +25,9 @@ datatrees = examples help/manual
 # This is also installed beside the binary, where a copy of an example finds [parts/NAME].
 shared.parts = examples/parts
 
+# The examples write these as they are used, so a checkout may have them. They are not installed.
+saved.files = examples/floor-edits.txt
+
 PDLIBBUILDER_DIR ?= /usr/share/pd-lib-builder
 
 # `make demo` and `make test` install pd-lib-builder, so they have to start without it. Therefore

@@ -26,6 +26,6 @@ $(binary.path): $(all.objects)
 
 install: install-datatrees
 install-datatrees: all
-	$(foreach tree,$(datatrees), \
-	    $(INSTALL_DIR) "$(installpath)/$(tree)" && cp -R $(tree)/. "$(installpath)/$(tree)" &&) true
+	$(INSTALL_DIR) "$(installpath)"
+	tar -cf - $(saved.files:%=--exclude=%) $(datatrees) | tar -xof - -C "$(installpath)"
 	cp -R $(shared.parts) "$(installpath)"

@@ -104,10 +104,10 @@ def test_a_copy_says_which_file_it_lacks_until_that_is_copied(installed, tmp_pat
     copy = shutil.copy(ROOT / "examples/floor-installation.pd", folder)
     with plain_pd(flags=("-path", installed.parent)) as pd:
         pd.open(copy)
-        assert sum("copy scenes/floor.txt from" in line for line in pd.console) == 1
+        assert sum("copy scenes/floor.svg from" in line for line in pd.console) == 1
         shutil.copytree(ROOT / "examples/scenes", folder / "scenes")
         pd.open(copy)
-        assert sum("copy scenes/floor.txt from" in line for line in pd.console) == 1
+        assert sum("copy scenes/floor.svg from" in line for line in pd.console) == 1
 
 
 @each(PATCHES)
