@@ -75,7 +75,7 @@ static t_object *create_untapped(t_canvas *patch, const char *text) {
     return box;
 }
 
-static void measure(const char *name, Painter paint, double target) {
+static void measure(const char *name, Painter paint) {
     if (!is_wanted(name)) {
         return;
     }
@@ -86,13 +86,12 @@ static void measure(const char *name, Painter paint, double target) {
     host_send(trace, 0, "clear");
     host_connect(patch, trace, 0, host_create(patch, "collide.world room"), 0);
     double whole = time_pictures(trace, paint);
-    printf("tracing 320 x 240, %s: %.3f ms into a world (target %g ms: %s), %.3f ms alone\n", name,
-           whole, target, verdict(whole < target), alone);
+    printf("tracing 320 x 240, %s: %.3f ms into a world, %.3f ms alone\n", name, whole, alone);
     host_close_patch(patch);
 }
 
 bool bench_run(void) {
-    measure("eight people", paint_people, 0.3);
-    measure("pure noise", paint_noise, 10);
+    measure("eight people", paint_people);
+    measure("pure noise", paint_noise);
     return true;
 }

@@ -5,9 +5,8 @@
 
 #include <string.h>
 
-// On a comb or a spiral each split takes off only a few points, which needs quadratic time. From
-// this depth on, a span is therefore split in its middle half.
-enum { BALANCED_DEPTH = 16 };
+// Spans with fewer points than this are searched point by point at once.
+enum { FEWEST_SAMPLED = 12 };
 
 typedef struct {
     Simplifier *memory;
@@ -68,38 +67,47 @@ static Edge chord_of(Loop loop, uint32_t from, uint32_t to) {
     return (Edge){loop.points[wrap_index(loop, from)], loop.points[wrap_index(loop, to)]};
 }
 
-// Searches the points from `first` up to, but not including, `end`.
-static FarthestPoint farthest_from(Edge chord, Loop loop, uint32_t first, uint32_t end) {
+// Searches every `stride`th point from `first` up to, but not including, `end`.
+static FarthestPoint search(Edge chord, Loop loop, uint32_t first, uint32_t end, uint32_t stride) {
     Vector direction = edge_direction(chord);
     Vector gradient = vector_scale(direction, 1 / (vector_square(direction) + DBL_MIN));
-    FarthestPoint farthest = {first, 0};
-    for (uint32_t index = first; index < end; index++) {
+    uint32_t farthest = first;
+    double greatest = 0;
+    for (uint32_t index = first; index < end; index += stride) {
         Vector offset = vector_subtract(loop.points[wrap_index(loop, index)], chord.from);
         double along = vector_dot(offset, gradient);
         // This clamps to the range from 0 to 1 without a branch.
         double fraction = (fabs(along) - fabs(along - 1) + 1) / 2;
         double square = vector_square(vector_add_scaled(offset, direction, -fraction));
-        if (square > farthest.square_distance) {
-            farthest = (FarthestPoint){index, square};
-        }
+        farthest += (index - farthest) * (square > greatest);
+        greatest = greater(square, greatest);
     }
-    return farthest;
+    return (FarthestPoint){farthest, greatest};
 }
 
-static void queue_span(Simplification *work, uint32_t index, uint32_t from, uint32_t to,
-                       uint32_t depth) {
+// A good place to split need not be the very farthest point. So this samples the points, and then
+// searches round the best sample, in a time that grows with the square root of their number. Only
+// to prove that no point is beyond the tolerance does it look at them all.
+static FarthestPoint find_split(Edge chord, Loop loop, uint32_t first, uint32_t end,
+                                double square_tolerance) {
+    if (end - first >= FEWEST_SAMPLED) {
+        uint32_t stride = (uint32_t)sqrt(end - first);
+        FarthestPoint sample = search(chord, loop, first + stride / 2, end - stride / 2, stride);
+        if (sample.square_distance > square_tolerance) {
+            return search(chord, loop, sample.index - stride / 2, sample.index + stride / 2 + 1, 1);
+        }
+    }
+    return search(chord, loop, first, end, 1);
+}
+
+static void queue_span(Simplification *work, uint32_t index, uint32_t from, uint32_t to) {
     Loop loop = loop_at(work->loops, index);
-    Edge chord = chord_of(loop, from, to);
-    FarthestPoint worst = farthest_from(chord, loop, from + 1, to);
-    if (worst.square_distance <= work->square_tolerance) {
-        return;
+    FarthestPoint worst =
+        find_split(chord_of(loop, from, to), loop, from + 1, to, work->square_tolerance);
+    if (worst.square_distance > work->square_tolerance) {
+        heap_push(work->memory,
+                  (SimplifySpan){worst.square_distance, index, from, to, worst.index});
     }
-    uint32_t split = worst.index;
-    uint32_t quarter = (to - from) / 4;
-    if (depth >= BALANCED_DEPTH && (split <= from + quarter || split >= to - quarter)) {
-        split = farthest_from(chord, loop, from + quarter + 1, to - quarter).index;
-    }
-    heap_push(work->memory, (SimplifySpan){worst.square_distance, index, from, to, split, depth});
 }
 
 static void keep_point(Simplification *work, uint32_t loop, uint32_t index) {
@@ -110,25 +118,25 @@ static void keep_point(Simplification *work, uint32_t loop, uint32_t index) {
 
 static void split_span(Simplification *work, SimplifySpan span) {
     keep_point(work, span.loop, span.split);
-    queue_span(work, span.loop, span.from, span.split, span.depth + 1);
-    queue_span(work, span.loop, span.split, span.to, span.depth + 1);
+    queue_span(work, span.loop, span.from, span.split);
+    queue_span(work, span.loop, span.split, span.to);
 }
 
 // A loop starts as a triangle: two points far apart, and the one farthest from their chord.
 static void start_loop(Simplification *work, uint32_t index) {
     Loop loop = loop_at(work->loops, index);
-    uint32_t start = farthest_from(chord_of(loop, 0, 0), loop, 0, loop.count).index;
+    uint32_t start = find_split(chord_of(loop, 0, 0), loop, 0, loop.count, 0).index;
     uint32_t end = start + loop.count;
-    uint32_t middle = farthest_from(chord_of(loop, start, start), loop, start + 1, end).index;
+    uint32_t middle = find_split(chord_of(loop, start, start), loop, start + 1, end, 0).index;
     Edge chord = chord_of(loop, start, middle);
-    FarthestPoint before = farthest_from(chord, loop, start + 1, middle);
-    FarthestPoint after = farthest_from(chord, loop, middle + 1, end);
+    FarthestPoint before = find_split(chord, loop, start + 1, middle, 0);
+    FarthestPoint after = find_split(chord, loop, middle + 1, end, 0);
     bool is_before = middle + 1 == end || before.square_distance > after.square_distance;
     uint32_t corners[] = {start, is_before ? before.index : middle,
                           is_before ? middle : after.index, end};
     for (size_t corner = 0; corner < 3; corner++) {
         keep_point(work, index, corners[corner]);
-        queue_span(work, index, corners[corner], corners[corner + 1], 0);
+        queue_span(work, index, corners[corner], corners[corner + 1]);
     }
 }
 

@@ -11,7 +11,6 @@ typedef struct {
     uint32_t from;
     uint32_t to;
     uint32_t split;
-    uint32_t depth;
 } SimplifySpan;
 
 // Working memory, which is kept between calls. A zeroed value is ready for use.

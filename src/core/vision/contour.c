@@ -6,7 +6,7 @@
 // A crossing keeps this far from both centres, so that loops never touch and always have an area.
 #define LEAST_FRACTION (1.0 / 1024)
 
-// This marks an inside pixel whose left side has been traced.
+// This bit marks an inside pixel whose left side has been traced.
 enum { MASK_TRACED = 2 };
 
 // An inside pixel, and the step to its outside neighbour.
@@ -28,7 +28,7 @@ static bool is_at_border(const Mask *mask, Crossing crossing) {
 
 // Returns how far the outline lies from the inside pixel's centre. It is halfway at the picture's
 // border, and beside a pixel that only the closing has set.
-static double crossing_fraction(const Mask *mask, Crossing crossing) {
+static inline double crossing_fraction(const Mask *mask, Crossing crossing) {
     if (is_at_border(mask, crossing)) {
         return 0.5;
     }
@@ -42,29 +42,29 @@ static double crossing_fraction(const Mask *mask, Crossing crossing) {
     return clamp(excess / (*inside - outside), LEAST_FRACTION, 1 - LEAST_FRACTION);
 }
 
-static Vector crossing_point(const Mask *mask, Crossing crossing) {
+static inline Vector crossing_point(const Mask *mask, Crossing crossing) {
     double fraction = crossing_fraction(mask, crossing);
     return (Vector){crossing.x + 0.5 + crossing.out_x * fraction,
                     crossing.y + 0.5 + crossing.out_y * fraction};
 }
 
 // The two pixels ahead decide whether the outline turns outward, goes straight on or turns inward.
-static Crossing next_crossing(const Mask *mask, Crossing at) {
+// No processor can predict which, so this uses arithmetic instead of branches.
+static inline Crossing next_crossing(const Mask *mask, Crossing at) {
     int ahead_x = -at.out_y;
     int ahead_y = at.out_x;
-    int x = at.x + ahead_x;
-    int y = at.y + ahead_y;
-    if (*byte_at(mask, x + at.out_x, y + at.out_y) != MASK_OUTSIDE) {
-        return (Crossing){x + at.out_x, y + at.out_y, -ahead_x, -ahead_y};
-    }
-    if (*byte_at(mask, x, y) != MASK_OUTSIDE) {
-        return (Crossing){x, y, at.out_x, at.out_y};
-    }
-    return (Crossing){at.x, at.y, ahead_x, ahead_y};
+    int outward =
+        *byte_at(mask, at.x + ahead_x + at.out_x, at.y + ahead_y + at.out_y) & MASK_INSIDE;
+    int onward = (*byte_at(mask, at.x + ahead_x, at.y + ahead_y) & MASK_INSIDE) | outward;
+    int straight = onward - outward;
+    int turn = 1 - onward - outward;
+    return (Crossing){at.x + onward * ahead_x + outward * at.out_x,
+                      at.y + onward * ahead_y + outward * at.out_y,
+                      straight * at.out_x + turn * ahead_x, straight * at.out_y + turn * ahead_y};
 }
 
 // The picture's border cuts a blob off squarely, where marching squares would bevel the corner.
-static void add_border_corner(const Mask *mask, Crossing from, Crossing to, Points *points) {
+static inline void add_border_corner(const Mask *mask, Crossing from, Crossing to, Points *points) {
     if ((is_at_border(mask, from) || is_at_border(mask, to)) && from.out_x != to.out_x) {
         Vector beside = crossing_point(mask, from.out_x != 0 ? from : to);
         Vector above_or_below = crossing_point(mask, from.out_x != 0 ? to : from);
@@ -73,22 +73,22 @@ static void add_border_corner(const Mask *mask, Crossing from, Crossing to, Poin
 }
 
 bool contour_is_traced(const Mask *mask, Run run) {
-    return *byte_at(mask, run.start, run.row) == MASK_TRACED;
+    return *byte_at(mask, run.start, run.row) & MASK_TRACED;
 }
 
 bool contour_trace(Mask *mask, Run run, Points *points) {
+    // A store to the mask's bytes could change anything, so the compiler would reload the original.
+    const Mask copy = *mask;
     Crossing at = {run.start, run.row, -1, 0};
     do {
         if (!ARRAY_RESERVE(points, points->count + 2)) {
             return false;
         }
-        if (at.out_x < 0) {
-            *byte_at(mask, at.x, at.y) = MASK_TRACED;
-        }
-        Crossing next = next_crossing(mask, at);
-        ARRAY_APPEND(points, crossing_point(mask, at));
-        add_border_corner(mask, at, next, points);
+        Crossing next = next_crossing(&copy, at);
+        ARRAY_APPEND(points, crossing_point(&copy, at));
+        add_border_corner(&copy, at, next, points);
+        *byte_at(&copy, at.x, at.y) |= MASK_TRACED * (at.out_x < 0);
         at = next;
-    } while (at.x != run.start || at.y != run.row || at.out_x >= 0);
+    } while (((at.x - run.start) | (at.y - run.row) | (at.out_x + 1)) != 0);
     return true;
 }
