@@ -58,9 +58,8 @@ static double largest_radius(const Token *tokens, Affine map) {
     return radius;
 }
 
-// The error falls with the square of the count. It grows with the ratio of the weights across the
-// shape, and where only a small piece of a large curve is left.
-static int segments_for(const Perspective *perspective, Placed shape, double radius) {
+// Returns about how much more the far side of the shape is stretched than the near side.
+static double weight_ratio(const Perspective *perspective, Placed shape) {
     Quad box = quad_from_area(shape.geometry->bounds);
     double least = INFINITY;
     double most = perspective->least_weight;
@@ -69,10 +68,15 @@ static int segments_for(const Perspective *perspective, Placed shape, double rad
         least = lesser(least, homography_weight(&perspective->map, corner));
         most = greater(most, homography_weight(&perspective->map, corner));
     }
-    double ratio = most / greater(least, perspective->least_weight);
+    return most / greater(least, perspective->least_weight);
+}
+
+// The error falls with the square of the count. It grows with the ratio of the weights, and where
+// only a small piece of a large curve is left.
+static int segments_for(const Perspective *perspective, Placed shape, double radius) {
     double excess = greater(1, 2 * radius / greater(shape.geometry->size, LEAST_SIZE));
-    double segments = lesser(CIRCLE_SEGMENTS * sqrt(ratio * excess), MOST_CIRCLE_SEGMENTS);
-    return 4 * (int)ceil(segments / 4);
+    double segments = CIRCLE_SEGMENTS * sqrt(weight_ratio(perspective, shape) * excess);
+    return 4 * (int)ceil(lesser(segments, MOST_CIRCLE_SEGMENTS) / 4);
 }
 
 // A plain `poly` or thin `line` keeps the order of its points, by which ALONG is measured.
@@ -211,7 +215,9 @@ bool perspective_map_shape(const Perspective *perspective, Placed shape, MappedO
     if (!is_within_limit(bounds_extent(bounds))) {
         return FAIL(problem, "the mapped shape is past the limit of 1e9 in size");
     }
-    if (!join_contours(result, radius > 0, vector_length(bounds_extent(bounds)))) {
+    // A shape that nears the horizon is vast, but its near side must keep its detail.
+    double near_size = vector_length(bounds_extent(bounds)) / weight_ratio(perspective, shape);
+    if (!join_contours(result, radius > 0, near_size)) {
         return FAIL_MEMORY(problem);
     }
     return result->contours.points.count <= LIMIT_POINTS ||
