@@ -115,6 +115,7 @@ def test_a_film_comes_through_gem_and_is_back_after_a_power_cut(example, tmp_pat
         screen.run(0.2)
         assert trace.take(2)[-1] == (0,)
         trace.send("forget")
+        trace.send("threshold 0.5")
         assert screen.wait_for(lambda: trace.take(1))[-1][1:] == approx((120, 80, 1600), rel=0.05)
         window = screen.window("G[Ee][Mm]")
         [(x, y)] = visitors(patch)
