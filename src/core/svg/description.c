@@ -19,7 +19,7 @@ static bool begin(Description *description, Pose pose, size_t contour_count, siz
     description->tokens.count = 0;
     description->point_count = 0;
     description->pose = pose;
-    return ARRAY_RESERVE(&description->tokens, 3 + 5 * contour_count + 2 * point_count);
+    return ARRAY_RESERVE(&description->tokens, 3 + contour_count + 2 * point_count);
 }
 
 static Vector x_axis(Affine map) {
@@ -136,23 +136,16 @@ bool describe_fill(Description *description, const Contours *outline, bool is_ev
     return true;
 }
 
-bool describe_stroke(Description *description, const Contours *outline, double radius) {
-    const Points *points = &outline->points;
-    Pose pose = {bounds_center(points_bounds(points->items, points->count)), 0};
-    if (!begin(description, pose, outline->list.count, points->count)) {
+bool describe_line(Description *description, const Contours *outline, double radius) {
+    Contour contour = outline->list.items[0];
+    size_t count = contour.count + (contour.is_loop && contour.count > 2);
+    Pose pose = {bounds_center(points_bounds(outline->points.items, contour.count)), 0};
+    if (!begin(description, pose, 1, count)) {
         return false;
     }
-    if (outline->list.count > 1) {
-        put_word(description, "or");
-        put_number(description, (double)outline->list.count);
-    }
-    for (size_t index = 0; index < outline->list.count; index++) {
-        Contour contour = outline->list.items[index];
-        size_t count = contour.count + (contour.is_loop && contour.count > 2);
-        put_word(description, "line");
-        put_number(description, (double)count);
-        put_number(description, radius);
-        put_points(description, outline, contour, count);
-    }
+    put_word(description, "line");
+    put_number(description, (double)count);
+    put_number(description, radius);
+    put_points(description, outline, contour, count);
     return true;
 }

@@ -24,5 +24,5 @@ bool describe_primitive(Description *description, RoundedBox box, Affine map, do
 // Writes a `poly` or `loops`, and leaves out the contours of fewer than three points.
 bool describe_fill(Description *description, const Contours *outline, bool is_even_odd);
 
-// Writes a `line`, or an `or` of several.
-bool describe_stroke(Description *description, const Contours *outline, double radius);
+// Writes an outline of one contour as a `line`.
+bool describe_line(Description *description, const Contours *outline, double radius);

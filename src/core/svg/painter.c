@@ -1,5 +1,5 @@
 // Turns figures into geometries. A fill alone keeps the points that the designer placed, and a
-// stroke alone stays a `line`, so that both are easy to edit. Anything else becomes the outline of
+// single stroke stays a `line`, so that both are easy to edit. Anything else becomes the outline of
 // its region. A figure that passes a limit of one geometry is tried again, ever more coarsely.
 #include "core/svg/painter.h"
 
@@ -9,6 +9,9 @@
 #include "core/svg/region.h"
 
 enum { POINT_WORK = 60, BYTE_WORK = 15, COARSENING = 3, MOST_ATTEMPTS = 7 };
+
+// A `line` with no more points than this is within the limits however it turns and crosses.
+enum { SHORT_LINE_POINTS = 80 };
 
 // Points are merged when they are closer than this share of the tolerance.
 #define LEAST_SPACING 1e-3
@@ -212,7 +215,7 @@ static bool sort_contours(Painter *painter, const Figure *figure, double toleran
 // Checks that a `line` can be built, since its joins take many more edges than it has points.
 static bool check_line(Attempt *attempt) {
     const Description *description = &attempt->painter->description;
-    if (description->point_count <= 2) {
+    if (description->point_count <= SHORT_LINE_POINTS) {
         return true;
     }
     Contours *scratch = &attempt->painter->region;
@@ -260,8 +263,9 @@ static bool paint_outline(Attempt *attempt, const Figure *figure, Affine pen, bo
     }
     // A `line` that is too intricate may still fit as a region, whose joins follow the tolerance.
     bool is_first_attempt = attempt->tolerance == painter->tolerance;
-    if (is_whole && has_stroke && !has_fill && affine_keeps_circles(pen) && is_first_attempt) {
-        bool described = describe_stroke(description, &painter->stroked, affine_stretch(pen));
+    bool is_line = !has_fill && painter->stroked.list.count == 1 && affine_keeps_circles(pen);
+    if (is_whole && is_line && is_first_attempt) {
+        bool described = describe_line(description, &painter->stroked, affine_stretch(pen));
         return check_description(attempt, described) && check_line(attempt);
     }
     return paint_region(attempt, figure, pen);
