@@ -5,7 +5,8 @@ import pytest
 from harness import ROOT, Pd
 from test_platforms import PLATFORMS, archive, platforms  # noqa: F401
 
-DRAWINGS = [*sorted(ROOT.glob("tests/pd/drawings/*.svg")), ROOT / "tests/fuzz/corpus/svg/features.svg"]
+DRAWINGS = [*sorted(ROOT.glob("tests/pd/drawings/*.svg")),
+            ROOT / "tests/fuzz/corpus/svg/features.svg"]
 
 
 def read_all(platform):

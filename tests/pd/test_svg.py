@@ -19,9 +19,12 @@ SQUARE = '<rect width="10" height="10"/>'
 FEATURES = {
     "lines": '<path d="m10 10 40 0v30H30l-5 50L10 60zm60 0h40v40zM120 60 190 60 150 95"/>',
     "curves": '<path d="M5 50C5 0 50 0 50 50s40 50 45 0zM105 50q20-60 40 0t40 0T150 90z"/>',
-    "arcs": '<path d="M30 50a20 12 30 1030-9zM90 30A5 5 0 0 1 130 60zM150 20a25 25 0 0122.15 40z"/>',
-    "mistake in a path": '<path d="M10 10H90V90H50L oops 0 0"/><polygon points="110 9 190 9 150 90"/>',
-    "fill rules": f'<path d="{STAR}"/><path d="{STAR}" fill-rule="evenodd" transform="translate(99)"/>',
+    "arcs": '<path d="M30 50a20 12 30 1030-9zM90 30A5 5 0 0 1 130 60z'
+            'M150 20a25 25 0 0122.15 40z"/>',
+    "mistake in a path": '<path d="M10 10H90V90H50L oops 0 0"/>'
+                         '<polygon points="110 9 190 9 150 90"/>',
+    "fill rules": f'<path d="{STAR}"/>'
+                  f'<path d="{STAR}" fill-rule="evenodd" transform="translate(99)"/>',
     "basic shapes": '<rect x="5" y="5" width="60" height="40" rx="99" ry="9"/><circle cx="99" '
                     'cy="30" r="22"/><ellipse cx="160" cy="60" rx="30" ry="15"/>',
     "strokes": '<g stroke="red" stroke-width="12"><path d="M10 10L50 80 70 20" fill="none"/>'
@@ -32,14 +35,15 @@ FEATURES = {
     "transforms": '<g transform="matrix(-1 0 0 1 200 0)"><rect width="60" height="20" '
                   'transform="rotate(25,0,50) translate(10,20)"/><ellipse cx="140" cy="9" rx="30" '
                   'ry="15" transform="skewY(15)"/></g>',
-    "units": '<rect x="5%" y="10%" width="1cm" height="0.5in"/><circle cx="75pt" cy="3pc" r="10%"/>'
+    "units": '<rect x="5%" y="10%" width="1cm" height="0.5in"/>'
+             '<circle cx="75pt" cy="3pc" r="10%"/>'
              '<rect x="35mm" y="1em" width="2em" height="60px" font-size="20"/>',
     "nested svg": '<svg x="10" y="10" width="80" height="60" viewBox="0 0 10 10" '
                   'preserveAspectRatio="xMinYMax slice"><circle cx="5" cy="5" r="6"/></svg>'
                   '<svg x="110" width="80" height="50" viewBox="5 5 10 10" overflow="visible">'
                   '<circle cx="10" cy="14" r="7"/></svg>',
-    "use": '<defs><path id="a" d="M0 0h30l-15 40z"/></defs><symbol id="b" viewBox="0 0 4 4"><circle '
-           'cx="2" cy="2" r="2"/></symbol><use xlink:href="#a" x="20" y="9" stroke="red" '
+    "use": '<defs><path id="a" d="M0 0h30l-15 40z"/></defs><symbol id="b" viewBox="0 0 4 4">'
+           '<circle cx="2" cy="2" r="2"/></symbol><use xlink:href="#a" x="20" y="9" stroke="red" '
            'stroke-width="9"/><use href="#b" x="90" width="90" height="60"/><use href="#none"/>',
     "switch": '<switch><rect systemLanguage="xx" width="200" height="99"/><circle cx="50" cy="50" '
               'r="30"/><rect x="100" width="99" height="99"/></switch>',
@@ -138,7 +142,8 @@ def test_svg_fits_the_page_in_an_area(pd, area, expected):
 
 def test_svg_fills_closed_outlines_on_request(pd):
     body = ('<g fill="none" stroke="red" stroke-width="4"><rect width="8" height="6"/>'
-            '<path d="M0 0h8v6L0 0"/><path d="M0 0h8v6"/></g><rect width="9" height="9" fill="none"/>')
+            '<path d="M0 0h8v6L0 0"/><path d="M0 0h8v6"/></g>'
+            '<rect width="9" height="9" fill="none"/>')
     assert [shape[5:7] for shape in read(pd, body)] == [("line", 5), ("line", 4), ("line", 3)]
     assert [shape[5:7] for shape in read(pd, body, "-filled")] == [
         ("box", 8), ("poly", 3), ("line", 3)]
@@ -170,7 +175,8 @@ def test_svg_takes_one_layer_and_removes_what_is_gone(pd):
     assert [message[:3] for message in box.take(0)] == [("shape", "pad", 1), ("shape", "pad", 0)]
     box.send("only strings")
     assert [message[:3] for message in box.take(0)] == [
-        ("remove", "pad", 1), ("remove", "pad", 0), ("shape", "strings", 0), ("shape", "strings", 1)]
+        ("remove", "pad", 1), ("remove", "pad", 0),
+        ("shape", "strings", 0), ("shape", "strings", 1)]
     assert box.send("only strngs") == []
     assert pd.take_error().endswith("no layer or group is named strngs: try strings")
     assert box.send("only")[0] == (5,)
