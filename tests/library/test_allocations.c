@@ -128,6 +128,15 @@ static const Fixture pairs_fixture = {
      "other = collide~"},
 };
 
+static const Fixture editing_fixture = {
+    WORLD BODIES "edit = collide.edit w a b -radius 2 | edit < down 0 -5 0 | edit < up 0 -5 0 |"
+                 "edit < nudge 1 0 | edit < add b 200 200 " CONCAVE "| edit < down 0 215 215",
+    "edit < lock 1 |" PROBE_WORLD,
+    {"edit < drag 0 230 230", "edit < up 0 230 230", "edit < down 0 100 0", "edit < delete",
+     "edit < duplicate", "edit < nudge 5 5", "edit < undo", "edit < add a 9 9 " COMPOSITE,
+     "edit delete", "other = collide.edit w a b"},
+};
+
 static const Fixture drawing_fixture = {
     "wrap = torus.wrap 400 400 | outline = shape.outline | triangles = shape.outline -triangles |"
     "view = shape.view 400 400 | view < shape a 0 0 0 0 box 9 9",
@@ -136,7 +145,7 @@ static const Fixture drawing_fixture = {
      "triangles < shape a 0 0 0 0 " COMPOSITE, "triangles < shape a 0 0 0 0 circle 9",
      "view < shape b 0 0 0 0 " COMPOSITE, "view < ghost a 0 400 0 0 box 9 9",
      "view < color a 0 1 0 0", "other = torus.wrap 9 9", "other = shape.outline",
-     "other = shape.view 9 9"},
+     "view < layer a 1", "view < fill a 0", "other = shape.view 9 9"},
 };
 // NOLINTEND(bugprone-suspicious-missing-comma)
 
@@ -242,6 +251,7 @@ int host_main(void) {
         FIXTURE_TEST(moving_fixture),     FIXTURE_TEST(listeners_fixture),
         FIXTURE_TEST(shapes_fixture),     FIXTURE_TEST(pairs_fixture),
         FIXTURE_TEST(drawing_fixture),    FIXTURE_TEST(crowd_fixture),
+        FIXTURE_TEST(editing_fixture),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -267,7 +267,8 @@ def test_the_keys_in_the_help_work_only_once_switched_on(pd):
 # With a real mouse
 
 
-@pytest.fixture(params=["shape.view", "shape.gem", "shape.gem -corners 0.9 0.1 0.1 0.1 0.1 1 0.9 1"])
+@pytest.fixture(params=["shape.view", "shape.gem",
+                        "shape.gem -corners 0.9 0.1 0.1 0.1 0.1 1 0.9 1"])
 def stage(request, studio):
     """A picture that is wired to an editor, the world, the editor, and a map to pixels."""
     name, _, flags = request.param.partition(" ")

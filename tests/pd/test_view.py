@@ -202,3 +202,16 @@ def test_labels_may_be_shown_for_one_group(studio):
     studio.screen.wait_for(lambda: studio.labels() == ["b 0"])
     view.send("labels 1", "labels b 0")
     studio.screen.wait_for(lambda: studio.labels() == ["a 0"])
+
+
+def test_selecting_and_retyping_follow_pds_colour_theme(studio, view):
+    studio.pd.send("pd", "colors", "#ffffff", "#202020", "#00ff00")
+    if any("unknown message" in line for line in studio.pd.console):
+        pytest.skip("colour themes came with Pd 0.56")
+    try:
+        view.patch.tell("editmode 1")
+        view.drag((100, 70))
+        view.wait_for(GREEN, (100, 99))
+        view.screen.wait_for(lambda: view.count((32, 32, 32)) > 100)
+    finally:
+        studio.pd.send("pd", "colors", "#000000", "#ffffff", "#0000ff")
