@@ -4,7 +4,7 @@
 #include <stdbool.h>
 
 // Measures and prints, in a Pd that has loaded the library (see support/host.h). It returns false
-// when a result is wrong, as when the engines disagree. A missed target is only printed.
+// when a result is wrong, as when the engines disagree.
 bool bench_run(void);
 
 // The processor time of this thread, in seconds: other programs on the machine do not count.
@@ -15,6 +15,3 @@ double stopwatch_seconds(double start);
 
 // Whether a case of this name is to run: it fits the shell pattern in CASE, or there is none.
 bool is_wanted(const char *name);
-
-// The word to print after a target.
-const char *verdict(bool is_met);

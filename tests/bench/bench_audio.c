@@ -38,7 +38,7 @@ static void send_shape_b(t_object *box, const Token *tokens, size_t count) {
     host_send_atoms(box, 3, 6 + (int)count, atoms);
 }
 
-static void measure(const char *name, const Token *tokens, size_t count, double target) {
+static void measure(const char *name, const Token *tokens, size_t count) {
     t_canvas *patch = host_new_patch(".");
     t_object *swings[] = {add_swing(patch, "osc~ 110"), add_swing(patch, "osc~ 167")};
     double idle = percent_of_a_core();
@@ -48,14 +48,13 @@ static void measure(const char *name, const Token *tokens, size_t count, double 
     host_send(box, 0, "shape a 0 0 0 0 circle 10");
     send_shape_b(box, tokens, count);
     double percent = percent_of_a_core() - idle;
-    printf("audio, a circle against %s: %.2f%% of a core (target %g%%: %s)\n", name, percent,
-           target, verdict(percent < target));
+    printf("audio, a circle against %s: %.2f%% of a core\n", name, percent);
     host_close_patch(patch);
 }
 
 bool bench_run(void) {
     Token tokens[2 + 2 * BLOB_POINTS] = {{"box", 0}, {NULL, 160}, {NULL, 100}};
-    measure("a box", tokens, 3, 0.5);
-    measure("a 200-point outline", tokens, outline_tokens(tokens, BLOB_POINTS, 5), 2);
+    measure("a box", tokens, 3);
+    measure("a 200-point outline", tokens, outline_tokens(tokens, BLOB_POINTS, 5));
     return true;
 }

@@ -54,8 +54,7 @@ static bool bench_boxes(void) {
     }
     printf("box pair: hit test %.1f ns, with point, normal and gap %.1f ns; Box2D %.1f ns\n",
            nanoseconds[0], nanoseconds[1], nanoseconds[2]);
-    printf("  %.1f times (target 3: %s), and %.1f times; hits %zu, %zu and %zu\n",
-           nanoseconds[2] / nanoseconds[0], verdict(nanoseconds[2] >= 3 * nanoseconds[0]),
+    printf("  %.1f times, and %.1f times; hits %zu, %zu and %zu\n", nanoseconds[2] / nanoseconds[0],
            nanoseconds[2] / nanoseconds[1], hits[0], hits[1], hits[2]);
     geometry_release(box);
     return labs((long)hits[0] - (long)hits[2]) <= 2;
@@ -122,9 +121,8 @@ static bool bench_distances(void) {
                                     : sum_our_distances(blobs[0], blobs[1], poses);
         microseconds[turn % 2] += stopwatch_seconds(start) * 2e6 / (ROUNDS * OUTLINE_POSES);
     }
-    printf("outline pair: distance %.2f us; GEOS %.2f us\n  %.1f times (target 6: %s)\n",
-           microseconds[0], microseconds[1], microseconds[1] / microseconds[0],
-           verdict(microseconds[1] >= 6 * microseconds[0]));
+    printf("outline pair: distance %.2f us; GEOS %.2f us\n  %.1f times\n", microseconds[0],
+           microseconds[1], microseconds[1] / microseconds[0]);
     GEOSPreparedGeom_destroy(prepared);
     GEOSGeom_destroy(fixed);
     finishGEOS();

@@ -15,14 +15,14 @@ enum { ROUND_STEPS = 30, WARM_UP_ROUNDS = 2, ENGINE_COUNT = 4 };
 #define BEGINS_AGREE_WITHIN 0.005
 
 static const Workload workloads[] = {
-    {"10,000", 10000, 16000, 1, .target = 15},
+    {"10,000", 10000, 16000, 1, .has_peers = true},
     {"10,000 -wrap", 10000, 16000, 1, .wraps = true},
-    {"100", 100, 16000, 1, .target = 10},
-    {"1,000", 1000, 16000, 1, .target = 10},
-    {"100,000", 100000, 16000, 1, .target = 10},
-    {"10,000 dense", 10000, 2000, 1, .target = 10},
-    {"10,000 fast", 10000, 16000, 10, .target = 10},
-    {"10,000 mixed", 10000, 16000, 1, .target = 8, .is_mixed = true},
+    {"100", 100, 16000, 1, .has_peers = true},
+    {"1,000", 1000, 16000, 1, .has_peers = true},
+    {"100,000", 100000, 16000, 1, .has_peers = true},
+    {"10,000 dense", 10000, 2000, 1, .has_peers = true},
+    {"10,000 fast", 10000, 16000, 10, .has_peers = true},
+    {"10,000 mixed", 10000, 16000, 1, .has_peers = true, .is_mixed = true},
     {"10,000 by pos", 10000, 16000, 1, .feed = BY_POS},
     {"10,000 by shape", 10000, 16000, 1, .feed = BY_SHAPE},
     {"10,000 circles", 10000, 16000, 1, .has_circles = true},
@@ -96,9 +96,8 @@ static bool compare_with_peers(const Workload *workload, const Tally *tallies) {
                  1 + BEGINS_AGREE_WITHIN * (double)tallies[0].begins;
     }
     double ratio = best / mean_milliseconds(tallies[0]);
-    printf("  %.1f times the best peer (target %g: %s); our slowest step, %.1f times%s\n", ratio,
-           workload->target, verdict(ratio >= workload->target), best / (1000 * tallies[0].slowest),
-           agree ? "" : "; THE BEGINS DISAGREE");
+    printf("  %.1f times the best peer; our slowest step, %.1f times%s\n", ratio,
+           best / (1000 * tallies[0].slowest), agree ? "" : "; THE BEGINS DISAGREE");
     return agree;
 }
 
@@ -110,11 +109,10 @@ bool bench_run(void) {
             continue;
         }
         Tally tallies[ENGINE_COUNT] = {0};
-        bool has_peers = workload->target > 0;
-        compete(workload, has_peers ? ENGINE_COUNT : 1, tallies);
+        compete(workload, workload->has_peers ? ENGINE_COUNT : 1, tallies);
         printf("%-20s %9.4f ms, slowest %9.4f ms %11zu begins\n", workload->name,
                mean_milliseconds(tallies[0]), 1000 * tallies[0].slowest, tallies[0].begins);
-        agree &= !has_peers || compare_with_peers(workload, tallies);
+        agree &= !workload->has_peers || compare_with_peers(workload, tallies);
     }
     return agree;
 }

@@ -33,10 +33,6 @@ bool is_wanted(const char *name) {
     return !pattern || !*pattern || fnmatch(pattern, name, 0) == 0;
 }
 
-const char *verdict(bool is_met) {
-    return is_met ? "met" : "MISSED";
-}
-
 static void show_console(const char *text) {
     (void)fputs(text, stderr);
 }

@@ -13,9 +13,9 @@ typedef struct {
     const char *name;
     size_t count;
     double area_per_body;
-    double pace;   // units a step
-    double target; // times faster than the better peer, or 0 for a case that is ours alone
-    bool is_mixed; // 1% are twenty times larger, and 90% rest
+    double pace;    // units a step
+    bool has_peers; // or else the case is ours alone
+    bool is_mixed;  // 1% are twenty times larger, and 90% rest
     bool wraps;
     bool sweeps;
     bool has_circles;
