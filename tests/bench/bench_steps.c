@@ -85,7 +85,7 @@ static void compete(const Workload *workload, int engine_count, Tally *tallies) 
     free(poses);
 }
 
-static bool compare_with_peers(const Workload *workload, const Tally *tallies) {
+static bool compare_with_peers(const Tally *tallies) {
     double best = INFINITY;
     bool agree = true;
     for (int engine = 1; engine < ENGINE_COUNT; engine++) {
@@ -112,7 +112,7 @@ bool bench_run(void) {
         compete(workload, workload->has_peers ? ENGINE_COUNT : 1, tallies);
         printf("%-20s %9.4f ms, slowest %9.4f ms %11zu begins\n", workload->name,
                mean_milliseconds(tallies[0]), 1000 * tallies[0].slowest, tallies[0].begins);
-        agree &= !workload->has_peers || compare_with_peers(workload, tallies);
+        agree &= !workload->has_peers || compare_with_peers(tallies);
     }
     return agree;
 }

@@ -5,7 +5,8 @@
 #include <stdint.h>
 #include <string.h>
 
-enum { LANES = 4 }; // the number of floats in one vector
+enum { LANES = 4 };                    // the number of floats in one vector
+enum { ALL_LANES = (1 << LANES) - 1 }; // one bit for each
 
 typedef float Floats __attribute__((vector_size(16)));
 typedef int32_t Masks __attribute__((vector_size(16))); // -1 for true, 0 for false
@@ -47,6 +48,14 @@ static inline Floats lanes_select(Masks which, Floats if_true, Floats if_false) 
     return (Floats)(((Masks)if_true & which) | ((Masks)if_false & ~which));
 }
 
+static inline Floats lanes_greater(Floats a, Floats b) {
+#ifdef __SSE__
+    return __builtin_ia32_maxps(a, b);
+#else
+    return lanes_select(a > b, a, b);
+#endif
+}
+
 static inline Floats lanes_nearest_whole(Floats values) {
     Floats shifted = values + 0x1.8p23F;
     return shifted - 0x1.8p23F;
@@ -73,6 +82,16 @@ static inline Doubles lanes_back(Floats values) {
 
 static inline Floats lanes_narrow(const double values[LANES]) {
     return (Floats){(float)values[0], (float)values[1], (float)values[2], (float)values[3]};
+}
+
+static inline Doubles doubles_load(const double *two) {
+    Doubles loaded;
+    memcpy(&loaded, two, sizeof loaded);
+    return loaded;
+}
+
+static inline void doubles_store(double *two, Doubles values) {
+    memcpy(two, &values, sizeof values);
 }
 
 static inline Doubles doubles_absolute(Doubles values) {

@@ -88,14 +88,27 @@ static inline bool pose_store_advance(PoseStore *store, size_t slot, Pose pose) 
     return !pose_equal(pose, last);
 }
 
-// Advances one column of a block, and returns the lanes that changed.
-static inline Masks column_advance(double latest[LANES], double earlier[LANES], Floats values) {
-    Doubles last[2];
-    memcpy(last, latest, sizeof last);
-    memcpy(earlier, last, sizeof last);
-    Doubles front = lanes_front(values);
-    Doubles back = lanes_back(values);
-    memcpy(latest, &front, sizeof front);
-    memcpy(latest + 2, &back, sizeof back);
-    return (Masks)SHUFFLE((Floats)(front != last[0]), (Floats)(back != last[1]), 0, 2, 4, 6);
+// Does the same to one column of a block.
+static inline void column_advance(double latest[LANES], double earlier[LANES], Floats values) {
+    doubles_store(earlier, doubles_load(latest));
+    doubles_store(earlier + 2, doubles_load(latest + 2));
+    doubles_store(latest, lanes_front(values));
+    doubles_store(latest + 2, lanes_back(values));
+}
+
+// The lanes in which two columns differ, as bits.
+static inline unsigned columns_differ(const double a[LANES], const double b[LANES]) {
+    Floats front = (Floats)(doubles_load(a) != doubles_load(b));
+    Floats back = (Floats)(doubles_load(a + 2) != doubles_load(b + 2));
+    return lanes_bits((Masks)SHUFFLE(front, back, 0, 2, 4, 6));
+}
+
+// The bodies of a block that their last advance moved, as bits.
+static inline unsigned pose_block_moved(const PoseBlock *block) {
+    unsigned moved = columns_differ(block->latest.x, block->earlier.x);
+    if (moved == ALL_LANES) {
+        return moved;
+    }
+    return moved | columns_differ(block->latest.y, block->earlier.y) |
+           columns_differ(block->latest.angle, block->earlier.angle);
 }

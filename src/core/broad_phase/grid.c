@@ -66,8 +66,8 @@ static Vector measure_circles(Grid *grid, const Circle *circles, size_t count, c
     Floats total = low;
     for (size_t place = 1; place < count; place++) {
         Floats circle = (Floats)((Masks)lanes_load(&circles[place]) & no_slot);
-        low = lanes_select(circle < low, circle, low);
-        high = lanes_select(circle > high, circle, high);
+        low = -lanes_greater(-circle, -low);
+        high = lanes_greater(circle, high);
         total += circle;
     }
     grid->largest = high[2];
@@ -201,7 +201,7 @@ static void compare_batch(CandidateBatch *batch, const SlotPair *listed) {
         Columns b = lanes_transpose(rows_b[0], rows_b[1], rows_b[2], rows_b[3]);
         Offsets offsets =
             lanes_shortest(seams, b.column[0] - a.column[0], b.column[1] - a.column[1]);
-        overlaps.fours[first / LANES] = lanes_within(offsets, a.column[2] + b.column[2]);
+        masks_store(&overlaps, first, lanes_within(offsets, a.column[2] + b.column[2]));
     }
     const SlotPair *end = pairs_keep(batch->places, batch->places, &overlaps, count);
     for (const SlotPair *places = batch->places; places < end; places++) {

@@ -12,11 +12,12 @@ typedef struct {
     float height;
     float inverse_width;
     float inverse_height;
+    bool exist;
 } Seams;
 
 static inline Seams seams_from(const Space *space) {
     return (Seams){(float)space->size.x, (float)space->size.y, (float)space->inverse.x,
-                   (float)space->inverse.y};
+                   (float)space->inverse.y, space->size.x > 0 || space->size.y > 0};
 }
 
 typedef struct {
@@ -25,6 +26,9 @@ typedef struct {
 } Offsets;
 
 static inline Offsets lanes_shortest(Seams seams, Floats x, Floats y) {
+    if (!seams.exist) {
+        return (Offsets){x, y};
+    }
     return (Offsets){x - seams.width * lanes_nearest_whole(x * seams.inverse_width),
                      y - seams.height * lanes_nearest_whole(y * seams.inverse_height)};
 }
@@ -37,10 +41,15 @@ static inline Masks lanes_within(Offsets offsets, Floats distance) {
 // address would depend on a long calculation, and stall the loads for the next pairs.
 enum { MASK_BATCH = 256 };
 
-typedef union {
-    Masks fours[MASK_BATCH / LANES];
-    int32_t each[MASK_BATCH];
+typedef struct {
+    uint32_t each[MASK_BATCH];
 } PairMasks;
+
+// Stores the masks of the four pairs from `first`, as 1 or 0.
+static inline void masks_store(PairMasks *masks, size_t first, Masks four) {
+    four = -four;
+    memcpy(&masks->each[first], &four, sizeof four);
+}
 
 // Appends the pairs whose mask is true, without a branch, and returns the new end.
 static inline SlotPair *pairs_keep(SlotPair *end, const SlotPair *pairs, const PairMasks *masks,
@@ -48,7 +57,7 @@ static inline SlotPair *pairs_keep(SlotPair *end, const SlotPair *pairs, const P
 #pragma GCC unroll 4
     for (size_t place = 0; place < count; place++) {
         *end = pairs[place];
-        end -= masks->each[place];
+        end += masks->each[place];
     }
     return end;
 }

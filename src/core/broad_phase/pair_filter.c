@@ -74,9 +74,9 @@ bool pair_filter_circles(const Proxy *proxies, const Space *space, SlotPairs *pa
             const SlotPair *four = &given[start + first];
             ProxyPoses a = gather_poses(proxies_a(proxies, four));
             ProxyPoses b = gather_poses(proxies_b(proxies, four));
-            overlaps.fours[first / LANES] =
-                lanes_within(lanes_shortest(seams, b.x - a.x, b.y - a.y),
-                             a.radius + b.radius + roundings(&a, &b) + release);
+            masks_store(&overlaps, first,
+                        lanes_within(lanes_shortest(seams, b.x - a.x, b.y - a.y),
+                                     a.radius + b.radius + roundings(&a, &b) + release));
         }
         end = pairs_keep(end, &given[start], &overlaps, length);
     }
@@ -108,8 +108,8 @@ static inline Offsets axis_gaps(const ProxyBoxes *own, Rotations turn, const Pro
     return (Offsets){along - own->half_width - width, across - own->half_height - height};
 }
 
-static inline Masks any_above(Offsets first, Offsets second, Floats limit) {
-    return (first.x > limit) | (first.y > limit) | (second.x > limit) | (second.y > limit);
+static inline Floats largest_gap(Offsets first, Offsets second) {
+    return lanes_greater(lanes_greater(first.x, first.y), lanes_greater(second.x, second.y));
 }
 
 // A bound on the rounding error of a gap. It grows with the angles, which floats hold less exactly
@@ -148,9 +148,9 @@ static inline void compare_boxes(const Proxy *proxies, const SlotPair *four,
     Offsets gaps_b = axis_gaps(&box_b, turn_b, &box_a, between, offset);
     Floats error = box_a.slop + box_b.slop + error_bounds(&a, &b);
     Floats clear = error + box_space->release;
-    Masks misses =
-        any_above(gaps_a, gaps_b, clear) & (a.radius + b.radius + clear < box_space->half_period);
-    *hit = ~any_above(gaps_a, gaps_b, -error - box_a.sure_depth - box_b.sure_depth);
+    Floats gap = largest_gap(gaps_a, gaps_b);
+    Masks misses = (gap > clear) & (a.radius + b.radius + clear < box_space->half_period);
+    *hit = gap + error + box_a.sure_depth + box_b.sure_depth <= 0;
     *unsure = ~(*hit | misses);
 }
 
@@ -171,12 +171,19 @@ bool pair_filter_boxes(const Proxy *proxies, const Space *space, SlotPairs *pair
         size_t length = count - start < MASK_BATCH ? count - start : MASK_BATCH;
         PairMasks are_hits;
         PairMasks are_unsure;
+        Masks any_unsure = {0};
         for (size_t first = 0; first < length; first += LANES) {
-            compare_boxes(proxies, &batch[first], &box_space, &are_hits.fours[first / LANES],
-                          &are_unsure.fours[first / LANES]);
+            Masks hit;
+            Masks unsure;
+            compare_boxes(proxies, &batch[first], &box_space, &hit, &unsure);
+            masks_store(&are_hits, first, hit);
+            masks_store(&are_unsure, first, unsure);
+            any_unsure |= unsure;
         }
         hits_end = pairs_keep(hits_end, batch, &are_hits, length);
-        unsure_end = pairs_keep(unsure_end, batch, &are_unsure, length);
+        if (lanes_bits(any_unsure) != 0) {
+            unsure_end = pairs_keep(unsure_end, batch, &are_unsure, length);
+        }
     }
     hits->count = (size_t)(hits_end - hits->items);
     pairs->count = (size_t)(unsure_end - pairs->items);

@@ -12,8 +12,6 @@ enum { NEEDS_NEW_PROXY = BODY_PROXY_STALE | BODY_OFF_CENTER | BODY_DYNAMIC };
 // Multiplying a byte by this repeats it for four bodies.
 #define EACH_BYTE UINT32_C(0x01010101)
 
-enum { ALL_LANES = (1 << LANES) - 1 };
-
 typedef struct {
     Column xs;
     Column ys;
@@ -63,31 +61,33 @@ static bool check_column(Column column, size_t count, const char *what, Problem 
 typedef struct {
     World *world;
     const PoseColumns *columns;
-    PoseTimes times;   // that the group will have
-    bool tracks_paths; // if so, every proxy is made anew
-    Slots *escapees;   // the bodies that may have left their skin circles
+    PoseTimes times; // that the group will have
+    unsigned remade; // the flags of the bodies whose proxies are made anew
+    Slots *escapees; // the bodies that may have left their skin circles
 } GroupMove;
 
-// Marks a body that has moved and whose proxy has been given the new pose.
-static inline void mark_copied(Bodies *bodies, uint32_t slot) {
+// Marks a body whose new pose has been stored, and sees to its proxy.
+static inline void mark_one(const GroupMove *move, uint32_t slot) {
+    Bodies *bodies = &move->world->bodies;
     uint8_t before = bodies->flags.items[slot];
-    bodies->flags.items[slot] = before | BODY_DIRTY | BODY_FRESH;
+    if (before & move->remade) {
+        bodies_mark_moved(bodies, slot);
+        return;
+    }
+    Pose pose = bodies_pose(bodies, slot);
+    Proxy *proxy = &bodies->proxies.items[slot];
+    const Skins *skins = &move->world->broad.skins;
+    proxy->x = (float)pose.position.x;
+    proxy->y = (float)pose.position.y;
+    proxy->angle = (float)pose.angle;
+    if (!skin_holds(skins, slot, proxy->x - skins->x.items[slot],
+                    proxy->y - skins->y.items[slot])) {
+        ARRAY_APPEND(move->escapees, slot);
+    }
     if (!(before & BODY_DIRTY)) {
         ARRAY_APPEND(&bodies->dirty, slot);
     }
-}
-
-static inline void copy_to_proxy(const GroupMove *move, uint32_t slot, Pose pose) {
-    Proxy *proxy = &move->world->bodies.proxies.items[slot];
-    const Skins *skins = &move->world->broad.skins;
-    float x = (float)pose.position.x;
-    float y = (float)pose.position.y;
-    proxy->x = x;
-    proxy->y = y;
-    proxy->angle = (float)pose.angle;
-    if (!skin_holds(skins, slot, x - skins->x.items[slot], y - skins->y.items[slot])) {
-        ARRAY_APPEND(move->escapees, slot);
-    }
+    bodies->flags.items[slot] = before | BODY_DIRTY | BODY_FRESH;
 }
 
 // A body with times of its own takes the group's as soon as the two are equal.
@@ -105,13 +105,8 @@ static inline void move_one(const GroupMove *move, uint32_t slot, size_t id) {
     Pose pose = {{column_at(columns->xs, id), column_at(columns->ys, id)}, angle};
     if (!bodies->poses.shares_times.items[slot]) {
         move_and_join(move, slot, pose);
-    } else if (!pose_store_advance(&bodies->poses, slot, pose)) {
-        return;
-    } else if (move->tracks_paths || bodies_have(bodies, slot, NEEDS_NEW_PROXY)) {
-        bodies_mark_moved(bodies, slot);
-    } else {
-        copy_to_proxy(move, slot, pose);
-        mark_copied(bodies, slot);
+    } else if (pose_store_advance(&bodies->poses, slot, pose)) {
+        mark_one(move, slot);
     }
 }
 
@@ -122,79 +117,79 @@ static inline uint32_t load_bytes(const void *four_bytes) {
 }
 
 static inline void copy_to_proxies(Proxy proxies[LANES], Floats x, Floats y, Floats angle) {
-    Floats radius = {proxies[0].radius, proxies[1].radius, proxies[2].radius, proxies[3].radius};
-    Columns rows = lanes_transpose(x, y, angle, radius);
+    const DoubleBits positions[] = {(DoubleBits)SHUFFLE(x, y, 0, 4, 1, 5),
+                                    (DoubleBits)SHUFFLE(x, y, 2, 6, 3, 7)};
     for (int lane = 0; lane < LANES; lane++) {
-        memcpy(&proxies[lane], &rows.column[lane], sizeof(Floats));
+        int64_t position = positions[lane / 2][lane % 2];
+        memcpy(&proxies[lane], &position, sizeof position);
+        proxies[lane].angle = angle[lane];
     }
 }
 
-// Lists the slots that have these bits, counting from `first`, and returns the list's new end.
-static inline uint32_t *list_lanes(uint32_t *end, uint32_t first, unsigned bits) {
-    for (; bits != 0; bits &= bits - 1) {
-        *end++ = first + (uint32_t)__builtin_ctz(bits);
+// These two are not inlined, which leaves the registers to the loop of move_blocks.
+__attribute__((noinline)) static void mark_lanes(const GroupMove *move, size_t first,
+                                                 unsigned lanes) {
+    for (; lanes != 0; lanes &= lanes - 1) {
+        mark_one(move, (uint32_t)first + (uint32_t)__builtin_ctz(lanes));
     }
-    return end;
 }
 
-// Advances a block, and returns the lanes that moved, as bits.
-static inline unsigned advance_block(PoseBlock *block, Floats x, Floats y, const Floats *angle) {
-    Masks moved = column_advance(block->latest.x, block->earlier.x, x) |
-                  column_advance(block->latest.y, block->earlier.y, y);
-    if (angle) {
-        return lanes_bits(moved |
-                          column_advance(block->latest.angle, block->earlier.angle, *angle));
+__attribute__((noinline)) static void list_lanes(Slots *list, size_t first, unsigned lanes) {
+    for (; lanes != 0; lanes &= lanes - 1) {
+        ARRAY_APPEND(list, (uint32_t)first + (uint32_t)__builtin_ctz(lanes));
     }
-    memcpy(block->earlier.angle, block->latest.angle, sizeof block->earlier.angle);
-    return lanes_bits(moved);
+}
+
+// Does what mark_one does to four bodies that are not dirty yet and keep their proxies.
+static inline void mark_four(const GroupMove *move, World *world, size_t slot, Floats x, Floats y,
+                             Floats angle) {
+    Bodies *bodies = &world->bodies;
+    uint8_t *flags = &bodies->flags.items[slot];
+    uint32_t after = load_bytes(flags) | EACH_BYTE * (BODY_DIRTY | BODY_FRESH);
+    Masks slots = (Masks){0, 1, 2, 3} + (int32_t)slot;
+    size_t dirty_count = bodies->dirty.count;
+    memcpy(flags, &after, sizeof after);
+    memcpy(&bodies->dirty.items[dirty_count], &slots, sizeof slots);
+    bodies->dirty.count = dirty_count + LANES;
+    copy_to_proxies(&bodies->proxies.items[slot], x, y, angle);
+    unsigned held = lanes_bits(skins_hold(&world->broad.skins, slot, x, y));
+    if (RARELY(held != ALL_LANES)) {
+        list_lanes(move->escapees, slot, held ^ ALL_LANES);
+    }
 }
 
 // Does what move_one does to whole blocks of bodies, for as long as they share the group's times.
-// It returns the slot at which it stopped. The arrays are copied to locals because the compiler
-// must assume that any store may change the world's own pointers.
+// It returns the slot at which it stopped.
 __attribute__((noinline)) static size_t move_blocks(const GroupMove *move, size_t slot, size_t end,
                                                     size_t id) {
-    Bodies *bodies = &move->world->bodies;
+    World *world = move->world;
     const float *xs = move->columns->xs.first;
     const float *ys = move->columns->ys.first;
     const float *angles = move->columns->angles.first;
-    const Skins skins = move->world->broad.skins;
-    const bool *shares_times = bodies->poses.shares_times.items;
-    PoseBlock *block = &bodies->poses.blocks.items[slot / LANES];
-    Proxy *proxies = bodies->proxies.items;
-    uint8_t *flags = bodies->flags.items;
-    const uint32_t slow = EACH_BYTE * (move->tracks_paths ? BODY_PRESENT : NEEDS_NEW_PROXY);
-    for (; slot + LANES <= end && load_bytes(&shares_times[slot]) == EACH_BYTE;
+    const uint32_t unusual = EACH_BYTE * (move->remade | BODY_DIRTY);
+    PoseStore *poses = &world->bodies.poses;
+    PoseBlock *block = &poses->blocks.items[slot / LANES];
+    for (end -= end % LANES;
+         slot < end && load_bytes(&poses->shares_times.items[slot]) == EACH_BYTE;
          slot += LANES, id += LANES, block++) {
         Floats x = load_words(xs, id);
         Floats y = load_words(ys, id);
-        Floats angle = angles ? load_words(angles, id) : lanes_narrow(block->latest.angle);
-        unsigned moved = advance_block(block, x, y, angles ? &angle : NULL);
-        uint32_t before = load_bytes(&flags[slot]);
-        if (RARELY(moved == 0 || (before & slow))) {
-            for (; moved != 0; moved &= moved - 1) {
-                bodies_mark_moved(bodies, (uint32_t)slot + (uint32_t)__builtin_ctz(moved));
-            }
-            continue;
+        Floats angle;
+        if (angles) {
+            angle = load_words(angles, id);
+            column_advance(block->latest.angle, block->earlier.angle, angle);
+        } else {
+            angle = lanes_narrow(block->latest.angle);
+            memcpy(block->earlier.angle, block->latest.angle, sizeof block->earlier.angle);
         }
-        copy_to_proxies(&proxies[slot], x, y, angle);
-        unsigned escaped = lanes_bits(skins_hold(&skins, slot, x, y)) ^ ALL_LANES;
-        if (RARELY(escaped)) {
-            Slots *list = move->escapees;
-            uint32_t *listed = list_lanes(list->items + list->count, (uint32_t)slot, escaped);
-            list->count = (size_t)(listed - list->items);
+        column_advance(block->latest.y, block->earlier.y, y);
+        column_advance(block->latest.x, block->earlier.x, x);
+        unsigned moved = pose_block_moved(block);
+        if (moved == ALL_LANES && !(load_bytes(&world->bodies.flags.items[slot]) & unusual)) {
+            mark_four(move, world, slot, x, y, angle);
+        } else if (moved != 0) {
+            mark_lanes(move, slot, moved);
         }
-        if (RARELY(moved != ALL_LANES || (before & EACH_BYTE * BODY_DIRTY))) {
-            for (; moved != 0; moved &= moved - 1) {
-                mark_copied(bodies, (uint32_t)slot + (uint32_t)__builtin_ctz(moved));
-            }
-            continue;
-        }
-        uint32_t after = before | EACH_BYTE * (BODY_DIRTY | BODY_FRESH);
-        Masks slots = (Masks){0, 1, 2, 3} + (int32_t)slot;
-        memcpy(&flags[slot], &after, sizeof after);
-        memcpy(&bodies->dirty.items[bodies->dirty.count], &slots, sizeof slots);
-        bodies->dirty.count += LANES;
     }
     return slot;
 }
@@ -228,7 +223,7 @@ static void move_group(World *world, Group *group, const PoseColumns *columns) {
     GroupMove move = {world,
                       columns,
                       {columns->now, group->times.latest},
-                      world_tracks_paths(world),
+                      world_tracks_paths(world) ? BODY_PRESENT : NEEDS_NEW_PROXY,
                       &world->bodies.selection};
     bool are_words = holds_words(columns->xs) && holds_words(columns->ys) &&
                      (!columns->angles.first || holds_words(columns->angles));
