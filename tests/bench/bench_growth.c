@@ -40,7 +40,7 @@ static void send_each(t_object *world, const char *selector, int atom_count, con
         SETFLOAT(&atoms[2], poses[body].x);
         SETFLOAT(&atoms[3], poses[body].y);
         SETFLOAT(&atoms[4], poses[body].angle);
-        SETFLOAT(&atoms[6], 40 + spread * (float)(body % 2));
+        SETFLOAT(&atoms[6], 40 + spread * (float)body / (float)count);
         pd_typedmess(&world->te_pd, gensym(selector), atom_count, atoms);
     }
 }
@@ -51,7 +51,7 @@ static double timed_send(t_object *world, const char *message) {
     return stopwatch_seconds(start);
 }
 
-// With a spread, no box is like the one before, so none shares its geometry.
+// With a spread, no two boxes are alike, so none shares its geometry.
 static void measure(size_t count, float spread) {
     Workload workload = {"", count, 16000, 1, .feed = BY_POS};
     BodyPose *poses = allocate_zeroed(count, sizeof *poses);

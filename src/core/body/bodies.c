@@ -63,9 +63,7 @@ uint32_t bodies_add(Bodies *bodies, uint32_t group, int32_t id, TimedPose sample
                    .place_in_group = (uint32_t)home->members.count,
                    .dynamic_index = NO_INDEX,
                    .first_link = NO_INDEX};
-    Motion motion;
-    motion_start(&motion, &bodies->poses.histories.items[slot], sample);
-    pose_store_set(&bodies->poses, slot, &motion);
+    pose_store_start(&bodies->poses, slot, sample);
     bodies->proxies.items[slot] = (Proxy){.x = NAN}; // NaN: not in the broad phase yet
     bodies->flags.items[slot] |= BODY_PRESENT;
     ARRAY_APPEND(&home->members, slot);
@@ -80,7 +78,9 @@ void bodies_set_geometry(Bodies *bodies, uint32_t slot, Geometry *geometry) {
     geometry_retain(geometry);
     geometry_release(body->geometry);
     body->geometry = geometry;
-    motion_forget_tested(&bodies->poses.histories.items[slot]);
+    if (bodies->poses.has_history.items[slot]) {
+        motion_forget_tested(bodies_history(bodies, slot));
+    }
     bodies->flags.items[slot] &= (uint8_t)~BODY_OFF_CENTER;
     if (!vector_is_zero(bounds_center(geometry->bounds))) {
         bodies->flags.items[slot] |= BODY_OFF_CENTER;
@@ -197,7 +197,7 @@ void bodies_move(Bodies *bodies, uint32_t slot, TimedPose sample) {
         pose_store_own_times(&bodies->poses, slot, (PoseTimes){sample.time, motion.latest.time});
     } else {
         Motion irregular = motion;
-        motion_move_irregularly(&irregular, &bodies->poses.histories.items[slot], sample);
+        motion_move_irregularly(&irregular, bodies_history(bodies, slot), sample);
         pose_store_set(&bodies->poses, slot, &irregular);
     }
     if (has_moved) {

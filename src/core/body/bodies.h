@@ -157,9 +157,19 @@ static inline bool bodies_will_jump(const Bodies *bodies, uint32_t slot) {
     return times.earlier > times.latest;
 }
 
+// A body that had no history gets one with no burst under way and nothing to sweep from.
+static inline MotionHistory *bodies_history(Bodies *bodies, uint32_t slot) {
+    MotionHistory *history = &bodies->poses.histories.items[slot];
+    if (!bodies->poses.has_history.items[slot]) {
+        *history = (MotionHistory){bodies_motion(bodies, slot).latest, {.angle = NAN}};
+        bodies->poses.has_history.items[slot] = true;
+    }
+    return history;
+}
+
 // Makes the body's path start at its latest pose.
 static inline void bodies_start_path(Bodies *bodies, uint32_t slot) {
-    bodies->poses.histories.items[slot].tested = bodies_pose(bodies, slot);
+    bodies_history(bodies, slot)->tested = bodies_pose(bodies, slot);
 }
 
 static inline void bodies_mark_proxy_stale(Bodies *bodies, uint32_t slot) {
@@ -189,7 +199,7 @@ static inline bool bodies_set_simulated_pose(Bodies *bodies, uint32_t slot, Time
         return false;
     }
     Motion motion;
-    motion_start(&motion, &bodies->poses.histories.items[slot], sample);
+    motion_start(&motion, bodies_history(bodies, slot), sample);
     if (bodies_will_jump(bodies, slot)) {
         motion_jump(&motion);
     }
@@ -202,7 +212,10 @@ static inline bool bodies_set_simulated_pose(Bodies *bodies, uint32_t slot, Time
 // The path from the pose at the last test to the latest pose.
 static inline Path bodies_path(const Bodies *bodies, uint32_t slot, const Torus *torus) {
     Motion motion = {.latest.pose = bodies_pose(bodies, slot)};
-    return motion_path(&motion, &bodies->poses.histories.items[slot],
+    static const MotionHistory none = {.tested.angle = NAN};
+    const PoseStore *poses = &bodies->poses;
+    return motion_path(&motion,
+                       poses->has_history.items[slot] ? &poses->histories.items[slot] : &none,
                        bodies->records.items[slot].geometry, torus);
 }
 

@@ -30,6 +30,8 @@ typedef struct {
     ARRAY(PoseBlock) blocks;
     ARRAY(bool) shares_times;
     ARRAY(PoseTimes) times; // of the bodies that do not share them
+    // A history is first written for a burst, a jump or a sweep, so most worlds never touch them.
+    ARRAY(bool) has_history;
     ARRAY(MotionHistory) histories;
 } PoseStore;
 
@@ -76,6 +78,12 @@ static inline void pose_store_set(PoseStore *store, size_t slot, const Motion *m
     four_poses_set(&block->latest, slot % LANES, motion->latest.pose);
     four_poses_set(&block->earlier, slot % LANES, motion->earlier.pose);
     pose_store_own_times(store, slot, (PoseTimes){motion->latest.time, motion->earlier.time});
+}
+
+// Puts a new body at rest, with no path to sweep.
+static inline void pose_store_start(PoseStore *store, size_t slot, TimedPose sample) {
+    pose_store_set(store, slot, &(Motion){sample, sample});
+    store->has_history.items[slot] = false;
 }
 
 // Makes the latest pose the earlier one and stores a new one, as motion_advance does, but leaves
