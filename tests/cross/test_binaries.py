@@ -109,7 +109,7 @@ def test_the_signature_for_apple_silicon_matches_the_file(binary):
 def test_a_linux_binary_needs_only_pd_and_glibc_2_17(binary, exports_of_pd):
     headers = run("llvm-objdump", "--private-headers", binary)
     assert set(re.findall(r"NEEDED +(\S+)", headers)) <= {
-        "libc.so.6", "libm.so.6", "ld-linux-armhf.so.3", "ld-linux-aarch64.so.1"}
+        "libc.so.6", "libm.so.6", "libpthread.so.0", "ld-linux-armhf.so.3", "ld-linux-aarch64.so.1"}
     assert max(map(int, re.findall(r"GLIBC_2\.(\d+)", headers))) <= 17
     symbols = ("llvm-nm", "--dynamic", "--format=just-symbols", binary)
     assert run(*symbols, "--defined-only").split() == ["collide_setup"]

@@ -60,6 +60,7 @@ def play_seeded_world(platform):
     with Pd(platform=platform) as pd:
         world = pd.box("collide.world cross -wrap 400 400 -exact")
         world.send("bounce ball *", 1)
+        world.send("friction ball wall", 0.5)
         for number in range(24):
             world.send(f"shape wall {number} {' '.join(map(str, pose()))} {GEOMETRIES[number % 8]}")
         for number in range(8):

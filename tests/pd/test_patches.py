@@ -137,7 +137,7 @@ def test_the_patches_that_it_links_to_exist(path):
 def test_a_part_is_used_and_so_gets_opened(path):
     """A part that is another name for [collide.NAME] counts as used if that is."""
     name = rf"(\S+/|collide\.)?{re.escape(path.stem)}"
-    use = re.compile(rf"#X obj \S+ \S+ (clone (\S+ )*)?{name}(,| |$)")
+    use = re.compile(rf"#X obj \S+ \S+ (clone (\S+ )*|(\S+/)?on-demand )?{name}(,| |$)")
     assert any(use.match(record) for user in PATCHES + PARTS for record in records(user))
 
 
