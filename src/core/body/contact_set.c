@@ -7,6 +7,28 @@ bool contacts_reserve(ContactSet *contacts, size_t total) {
            hash_table_reserve(&contacts->by_pair, 2 * total);
 }
 
+bool contacts_reserve_memories(ContactSet *contacts, size_t total) {
+    return ARRAY_RESERVE(&contacts->memories, total);
+}
+
+ContactMemory *contacts_make_memory(ContactSet *contacts, const Contact *contact) {
+    size_t index = (size_t)(contact - contacts->list.items);
+    while (contacts->memories.count <= index) {
+        ARRAY_APPEND(&contacts->memories, (ContactMemory){0});
+    }
+    return &contacts->memories.items[index];
+}
+
+// Follows the move of the last contact into the place of one that has closed.
+static void move_memory(ContactSet *contacts, size_t place, size_t last) {
+    if (last < contacts->memories.count) {
+        contacts->memories.items[place] = contacts->memories.items[last];
+        contacts->memories.count = last;
+    } else if (place < contacts->memories.count) {
+        contacts->memories.items[place] = (ContactMemory){0};
+    }
+}
+
 static uint32_t *first_link(Bodies *bodies, const Contact *contact, uint32_t side) {
     return &bodies->records.items[side == 0 ? contact->pair.a : contact->pair.b].first_link;
 }
@@ -51,6 +73,7 @@ void contacts_close(ContactSet *contacts, Bodies *bodies, Contact *contact) {
     unlink_contact(contacts, bodies, contact);
     hash_table_remove(&contacts->by_pair, pair_key(contact->pair));
     Contact *last = &contacts->list.items[--contacts->list.count];
+    move_memory(contacts, (size_t)(contact - contacts->list.items), contacts->list.count);
     if (last != contact) {
         unlink_contact(contacts, bodies, last);
         *contact = *last;
@@ -60,5 +83,6 @@ void contacts_close(ContactSet *contacts, Bodies *bodies, Contact *contact) {
 
 void contacts_free(ContactSet *contacts) {
     ARRAY_FREE(&contacts->list);
+    ARRAY_FREE(&contacts->memories);
     hash_table_free(&contacts->by_pair);
 }

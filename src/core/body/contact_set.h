@@ -11,11 +11,32 @@ typedef struct {
     uint32_t previous_link[2];
     double began;
     uint64_t examined; // the last search that tested it
-    bool is_resting;   // a solid pair that has settled
 } Contact;
+
+enum { REMEMBERED_POINTS = 6 };
+
+typedef struct {
+    Vector place;
+    Vector normal;
+    double normal_force;
+    double tangent_force;
+} RememberedPoint;
+
+// What a solid contact carries from one step to the next, so that the solver can start warm.
+typedef struct {
+    bool is_lasting;
+    bool drifts;
+    int count;
+    double force; // its mean over the last step
+    double load;
+    double gap;
+    double torque;
+    RememberedPoint points[REMEMBERED_POINTS];
+} ContactMemory;
 
 typedef struct {
     ARRAY(Contact) list;
+    ARRAY(ContactMemory) memories; // of the first so many contacts; empty without solid pairs
     HashTable by_pair;
     uint64_t search; // counts the searches for contacts, including failed ones
 } ContactSet;
@@ -39,7 +60,18 @@ static inline uint32_t contacts_next_link(const ContactSet *contacts, uint32_t l
     return contacts_at_link(contacts, link)->next_link[link % 2];
 }
 
+// Returns NULL if the contact has no memory.
+static inline const ContactMemory *contacts_memory(const ContactSet *contacts,
+                                                   const Contact *contact) {
+    size_t index = (size_t)(contact - contacts->list.items);
+    return index < contacts->memories.count ? &contacts->memories.items[index] : NULL;
+}
+
 bool contacts_reserve(ContactSet *contacts, size_t total);
+bool contacts_reserve_memories(ContactSet *contacts, size_t total);
+
+// Returns the contact's memory, which is added in reserved room if it has none.
+ContactMemory *contacts_make_memory(ContactSet *contacts, const Contact *contact);
 
 // Adds a contact in reserved room.
 void contacts_open(ContactSet *contacts, Bodies *bodies, SlotPair pair, double began);

@@ -1,16 +1,37 @@
-// The bodies that have a velocity of their own, in a dense array.
+// The bodies that have a velocity of their own, in a dense array. This is what they keep from one
+// step to the next.
 #pragma once
 
 #include "core/body/bodies.h"
+#include "core/dynamics/hand.h"
+#include "core/dynamics/solid_shape.h"
 
-// A body that has been given a velocity.
+// A body's latest hit, by which a series of small hops is recognised.
+typedef struct {
+    uint32_t partner; // a slot, or NO_INDEX
+    double time;      // in seconds from the start of the coming step
+    Vector normal;
+} LastHit;
+
+// Where a body has stayed, and for how long.
+typedef struct {
+    Pose pose;
+    double seconds;
+} Rest;
+
 typedef struct {
     uint32_t slot;
+    bool is_motor;
+    bool is_asleep;
+    double motion_margin; // how far the broad phase assumes that any point of it moves in this step
+    // A body that contacts can turn has the velocity of its centroid, and any other that of its
+    // position.
     Velocity velocity;
     double since; // the time from which its motion is integrated
-    uint32_t first_segment;
-    uint32_t last_segment;
-    double motion_margin; // how far the broad phase assumes it can move in this step
+    SolidShape shape;
+    LastHit last_hit;
+    Rest rest;
+    Hand hand;
 } DynamicBody;
 
 typedef ARRAY(DynamicBody) DynamicBodies;
@@ -21,8 +42,14 @@ static inline DynamicBody *dynamic_bodies_at(const DynamicBodies *list, const Bo
     return &list->items[bodies->records.items[slot].dynamic_index];
 }
 
+// Returns NULL unless the world is moving the body.
+static inline DynamicBody *dynamic_bodies_find(const DynamicBodies *list, const Bodies *bodies,
+                                               uint32_t slot) {
+    return bodies_have(bodies, slot, BODY_DYNAMIC) ? dynamic_bodies_at(list, bodies, slot) : NULL;
+}
+
 // Returns the body's entry, which is added in reserved room if there is none. The body becomes
-// dynamic unless it is grabbed.
+// dynamic unless it is grabbed. This and removal mark the body dirty, which wakes its island.
 DynamicBody *dynamic_bodies_add(DynamicBodies *list, Bodies *bodies, uint32_t slot, double now);
 
 // Removes the body's entry, if it has one.

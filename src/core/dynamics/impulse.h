@@ -1,32 +1,17 @@
-// The impulse between two solid bodies at the instant they meet. It has no friction and causes no
-// spin.
+// The impulses of the hits that happen at one instant and share a body.
 #pragma once
 
-#include "core/dynamics/trajectory.h"
+#include "core/dynamics/solid_pair.h"
 
-// A resting pair stays in contact up to a gap of this fraction of the smaller body's size.
-#define RESTING_GAP_RATIO 0.01
+enum { MOST_SIMULTANEOUS = 8 };
 
+// One pair's part in it.
 typedef struct {
-    TrajectorySegment segment; // starts at the time of impact
-    double inverse_mass;       // relative to the other body's; 0 when immovable
-    Vector support;            // the normal out of what it is resting on, or zero
-    int impact_count;          // so far in this step
-} SolverBody;
-
-typedef struct {
-    SolverBody a;
-    SolverBody b;
-    ContactPoint touch;
+    Constraint *constraint;
+    double touching_gap; // points with a larger gap take no part
     double restitution;
-    Vector gravity;
-    double step_seconds;
-    bool is_resting;
+    double impulse; // the result, along the normals
 } Collision;
 
-// Updates the movable bodies' segments and supports, and sets `is_resting`. It leaves a small gap
-// between the bodies, so that the next sweep starts with them apart.
-void impulse_resolve(Collision *collision);
-
-// The gap up to which a settled pair stays in contact.
-double impulse_resting_gap(Placed a, Placed b);
+// Changes the velocities of the bodies, which must have been advanced to that instant.
+void impulse_resolve(Collision *collisions, int count);

@@ -1,47 +1,29 @@
-// The trajectory of each body during one step. A dynamic body follows parabolic segments, with a
-// new one after each impact. Any other body is kinematic: it moves straight from its last tested
-// pose to its latest pose.
+// The trajectory of each body during one step, for testing the pairs that are not solid. A body
+// that the world moves follows parabolic segments, with a new one after each change of velocity.
+// Any other body moves straight from its last tested pose to its latest pose.
 #pragma once
 
-#include "core/dynamics/step_context.h"
+#include "core/dynamics/mover.h"
 
 // A segment's path starts at fraction `from` of the step, and its unit of time is the whole step.
-typedef struct {
+struct TrajectorySegment {
     double from;
     double until;
     Path path;
-    Velocity velocity; // at `from`; the path may also include a push from another body
+    Velocity velocity; // at `from`; the path may also include drift
     Vector acceleration;
-    uint32_t next;
-} TrajectorySegment;
-
-struct Trajectories {
-    ARRAY(TrajectorySegment) segments; // empty between steps
+    TrajectorySegment *next;
 };
 
-// Starts a step. Each dynamic body gets one segment of free flight, and a motion margin that covers
-// it.
-bool trajectories_plan(const StepContext *step, bool may_bounce, Problem *problem);
-
-// Widens the motion margin of each body that went beyond it, and returns whether any did.
-bool trajectories_widen_margins(const StepContext *step);
-
-// Discards the results of every impact, leaving only free flight.
-void trajectories_restart(const StepContext *step);
+// Starts a new segment from a mover's present motion. Only a world that sweeps needs them.
+void trajectory_record(Simulation *simulation, Mover *mover);
 
 // The segment that a body is on just after a fraction of the step, or its first if that starts
 // later.
 TrajectorySegment trajectory_segment(const StepContext *step, uint32_t slot, double fraction);
 
-// The segment on which a body ends the step.
-TrajectorySegment trajectory_last_segment(const StepContext *step, uint32_t slot);
-
-// Appends a segment, and ends the body's previous one where this one starts.
-bool trajectory_add_segment(const StepContext *step, uint32_t slot, TrajectorySegment segment,
-                            Problem *problem);
-
-// Ends a step by storing the dynamic bodies' new poses and velocities. It returns how many moved.
-size_t trajectories_finish(const StepContext *step);
+// Where a body is at the end of the step.
+Placed trajectory_end(const StepContext *step, uint32_t slot);
 
 static inline Path trajectory_path(const TrajectorySegment *segment, double from, double to) {
     return path_between(&segment->path, from - segment->from, to - segment->from);

@@ -17,13 +17,9 @@ static void update_proxy(World *world, uint32_t slot) {
     const Body *body = &world->bodies.records.items[slot];
     Pose pose = bodies_pose(&world->bodies, slot);
     double slop = 0;
-    // Between steps there are no segments, and a dynamic body is treated like any other.
-    if (bodies_have(&world->bodies, slot, BODY_DYNAMIC) && world->trajectories.segments.count > 0) {
-        const DynamicBody *dynamic =
-            dynamic_bodies_at(&world->dynamic_bodies, &world->bodies, slot);
-        const TrajectorySegment *segment =
-            &world->trajectories.segments.items[dynamic->first_segment];
-        slop = dynamic->motion_margin + rotation_distance(body->geometry, segment->path.rotation);
+    // Between steps the simulation is idle, and a dynamic body is treated like any other.
+    if (simulation_moves(&world->simulation, slot)) {
+        slop = dynamic_bodies_at(&world->dynamic_bodies, &world->bodies, slot)->motion_margin;
     } else if (world_tracks_paths(world)) {
         Path path = bodies_path(&world->bodies, slot, &world->settings.torus);
         // The midpoint is measured back from the latest pose, which may lie far outside the area,

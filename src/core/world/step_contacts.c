@@ -3,6 +3,8 @@
 #include "core/broad_phase/pair_filter.h"
 #include "core/world/world_internal.h"
 
+enum { PARTS_OF_A_LAP = 4, MOST_PARTS = 1024 };
+
 bool world_find_candidates(World *world, Problem *problem) {
     world->hits.count = 0;
     if (!world_update_proxies(world, problem) ||
@@ -15,20 +17,12 @@ bool world_find_candidates(World *world, Problem *problem) {
            FAIL_MEMORY(problem);
 }
 
-static Placed placed_at_end(const World *world, uint32_t slot) {
-    if (bodies_have(&world->bodies, slot, BODY_DYNAMIC)) {
-        TrajectorySegment segment = trajectory_last_segment(&world->step, slot);
-        return trajectory_placed(&segment, 1);
-    }
-    return bodies_placed(&world->bodies, slot);
-}
-
 static bool test_discrete(World *world, SlotPair pair, bool was_open, bool is_sure,
                           Problem *problem) {
     const ContactRules *rules = &world->step.rules;
-    bool touches =
-        is_sure || pair_within(placed_at_end(world, pair.a), placed_at_end(world, pair.b),
-                               &rules->torus, contact_threshold(rules, was_open));
+    bool touches = is_sure || pair_within(trajectory_end(&world->step, pair.a),
+                                          trajectory_end(&world->step, pair.b), &rules->torus,
+                                          contact_threshold(rules, was_open));
     // Ordering a pair compares names, so it is done only for the few pairs that change.
     if (touches == was_open) {
         return true;
@@ -88,6 +82,24 @@ static bool sweep_interval(World *world, SweepInterval *interval, Problem *probl
     return true;
 }
 
+// A sweep finds one contact at most, so a body that laps a torus is swept in parts of a lap.
+static double longest_interval(const World *world, const SweepInterval *interval) {
+    const Torus *torus = &world->settings.torus;
+    if (!torus_wraps(torus) || !(simulation_moves(&world->simulation, interval->pair.a) ||
+                                 simulation_moves(&world->simulation, interval->pair.b))) {
+        return 1;
+    }
+    Path a = trajectory_path(&interval->a, interval->from, 1);
+    Path b = trajectory_path(&interval->b, interval->from, 1);
+    Vector route = vector_add(vector_absolute(vector_subtract(a.displacement, b.displacement)),
+                              vector_absolute(vector_subtract(a.quadratic, b.quadratic)));
+    double laps = greater(torus->size.x > 0 ? route.x / torus->size.x : 0,
+                          torus->size.y > 0 ? route.y / torus->size.y : 0);
+    return laps * PARTS_OF_A_LAP > 1
+               ? greater((1 - interval->from) / (laps * PARTS_OF_A_LAP), 1.0 / MOST_PARTS)
+               : 1;
+}
+
 static bool test_swept(World *world, SlotPair pair, bool was_open, Problem *problem) {
     SweepInterval interval = {
         .pair = bodies_order(&world->bodies, pair), .is_open = was_open, .earliest = SUDDEN};
@@ -96,6 +108,7 @@ static bool test_swept(World *world, SlotPair pair, bool was_open, Problem *prob
         interval.b = trajectory_segment(&world->step, interval.pair.b, interval.until);
         interval.from = greater(interval.until, greater(interval.a.from, interval.b.from));
         interval.until = greater(interval.from, lesser(interval.a.until, interval.b.until));
+        interval.until = lesser(interval.until, interval.from + longest_interval(world, &interval));
         if (!sweep_interval(world, &interval, problem)) {
             return false;
         }
@@ -151,7 +164,7 @@ bool world_find_changes(World *world, Problem *problem) {
         changes_clear(&world->changes);
         return true;
     }
-    return world_solve_impacts(world, problem) && test_pairs(world, &world->hits, true, problem) &&
+    return world_simulate(world, problem) && test_pairs(world, &world->hits, true, problem) &&
            test_pairs(world, &world->unsure, false, problem) &&
            end_unexamined_contacts(world, problem);
 }

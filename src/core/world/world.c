@@ -22,12 +22,12 @@ void world_destroy(World *world) {
     materials_free(&world->materials);
     contacts_free(&world->contacts);
     ARRAY_FREE(&world->dynamic_bodies);
-    ARRAY_FREE(&world->trajectories.segments);
+    ARRAY_FREE(&world->departures);
     broad_phase_free(&world->broad);
     queue_free(&world->queue);
     ARRAY_FREE(&world->unsure);
     ARRAY_FREE(&world->hits);
-    impact_loop_free(&world->impacts);
+    simulation_free(&world->simulation);
     changes_free(&world->changes);
     free(world);
 }
@@ -77,13 +77,35 @@ bool world_configure(World *world, WorldSettings settings, Problem *problem) {
         broad_phase_invalidate(&world->broad);
     }
     world->revision += rewraps;
+    if (!vector_equal(settings.gravity, before.gravity)) {
+        world_wake_all(world);
+    }
     if (changes_space || tracked_paths != world_tracks_paths(world)) {
         world_retest_all(world, tracked_paths);
     }
     return true;
 }
 
+static void wake(World *world, uint32_t slot) {
+    const DynamicBody *dynamic = dynamic_bodies_find(&world->dynamic_bodies, &world->bodies, slot);
+    if (dynamic && dynamic->is_asleep) {
+        bodies_mark_dirty(&world->bodies, slot);
+    }
+}
+
+void world_wake_all(World *world) {
+    for (size_t index = 0; index < world->dynamic_bodies.count; index++) {
+        wake(world, world->dynamic_bodies.items[index].slot);
+    }
+}
+
+// Either body may have been lying on the other.
 void world_force_end(World *world, Contact *contact, double now) {
+    const ContactMemory *memory = contacts_memory(&world->contacts, contact);
+    if (memory && memory->is_lasting) {
+        wake(world, contact->pair.a);
+        wake(world, contact->pair.b);
+    }
     ARRAY_APPEND(&world->queue.forced,
                  contact_end_event(bodies_key(&world->bodies, contact->pair.a),
                                    bodies_key(&world->bodies, contact->pair.b),
@@ -119,7 +141,8 @@ void world_flush(World *world, double now) {
 }
 
 unsigned world_take_notices(World *world) {
-    world->notices |= world->impacts.has_ever_halted ? NOTICE_TRAPPED : 0;
+    world->notices |= world->simulation.has_crushed ? NOTICE_CRUSHED : 0;
+    world->notices |= world->simulation.was_approximate ? NOTICE_APPROXIMATE : 0;
     unsigned fresh = world->notices & ~world->notices_taken;
     world->notices_taken |= fresh;
     return fresh;

@@ -104,8 +104,9 @@ bool world_replace_groups(World *world, const Shape *shapes, size_t count, doubl
 
 // Warnings for the user. A world gives each of them only once.
 typedef enum {
-    NOTICE_TRAPPED = 1,     // a bouncing body used up its work budget
-    NOTICE_APPROXIMATE = 2, // a pair used up its work budget
+    NOTICE_CRUSHED = 1,      // a body has no room between two walls
+    NOTICE_APPROXIMATE = 2,  // a pair used up its work budget
+    NOTICE_DROPPED_TIME = 4, // a long step was cut short
 } Notice;
 
 // Until this is called, the events of a step have FIELDS_CONTACT.

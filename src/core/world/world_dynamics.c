@@ -1,16 +1,12 @@
-// Connects a world to its dynamics: velocities, grabbing, the rules between groups, and the
-// dynamics' part in a step.
+// Says how the world moves each body: freely, by a motor, or in a hand.
 #include "core/world/body_poses.h"
-
-// Each attempt at least doubles the motion margin of the bodies that exceeded it in the one before.
-enum { MOST_ATTEMPTS = 6 };
 
 static DynamicBody *make_dynamic(World *world, uint32_t slot, double now) {
     return dynamic_bodies_add(&world->dynamic_bodies, &world->bodies, slot, now);
 }
 
-bool world_set_velocity(World *world, BodyKey selector, const Velocity *velocity, double now,
-                        Problem *problem) {
+static bool set_motion(World *world, BodyKey selector, const Velocity *velocity, bool is_motor,
+                       double now, Problem *problem) {
     const Slots *selected = world_select_existing(world, selector, problem);
     if (!selected) {
         return false;
@@ -21,12 +17,38 @@ bool world_set_velocity(World *world, BodyKey selector, const Velocity *velocity
     }
     for (size_t place = 0; place < selected->count; place++) {
         if (velocity) {
-            make_dynamic(world, selected->items[place], now)->velocity = *velocity;
+            DynamicBody *dynamic = make_dynamic(world, selected->items[place], now);
+            dynamic->velocity = *velocity;
+            dynamic->is_motor = is_motor;
         } else {
             dynamic_bodies_remove(&world->dynamic_bodies, &world->bodies, selected->items[place]);
         }
     }
     return true;
+}
+
+bool world_set_velocity(World *world, BodyKey selector, const Velocity *velocity, double now,
+                        Problem *problem) {
+    return set_motion(world, selector, velocity, false, now, problem);
+}
+
+bool world_set_motor(World *world, BodyKey selector, Velocity velocity, double now,
+                     Problem *problem) {
+    return set_motion(world, selector, &velocity, true, now, problem);
+}
+
+// Returns NULL if there is no such body, or if it has no velocity of its own.
+static DynamicBody *find_dynamic(const World *world, BodyKey key) {
+    uint32_t slot = bodies_find(&world->bodies, key);
+    if (slot == NO_INDEX || world->bodies.records.items[slot].dynamic_index == NO_INDEX) {
+        return NULL;
+    }
+    return dynamic_bodies_at(&world->dynamic_bodies, &world->bodies, slot);
+}
+
+bool world_is_motor(const World *world, BodyKey key) {
+    const DynamicBody *dynamic = find_dynamic(world, key);
+    return dynamic && dynamic->is_motor;
 }
 
 void world_hold(World *world, BodyKey key, bool held, double now) {
@@ -43,180 +65,66 @@ void world_hold(World *world, BodyKey key, bool held, double now) {
     }
 }
 
-Velocity world_slot_velocity(const World *world, uint32_t slot, double now) {
-    if (bodies_have(&world->bodies, slot, BODY_DYNAMIC)) {
-        return dynamic_bodies_at(&world->dynamic_bodies, &world->bodies, slot)->velocity;
-    }
-    return bodies_estimated_velocity(&world->bodies, slot, &world->settings.torus, now);
-}
-
-Velocity world_velocity(const World *world, BodyKey key, double now) {
+bool world_grasp(World *world, BodyKey key, double now, Problem *problem) {
     uint32_t slot = bodies_find(&world->bodies, key);
-    return slot == NO_INDEX ? (Velocity){{0, 0}, 0} : world_slot_velocity(world, slot, now);
-}
-
-static bool find_rule_group(World *world, const char *name, uint32_t *group) {
-    *group = name == ANY_NAME ? ANY_GROUP : bodies_make_group(&world->bodies, name);
-    return *group != NO_INDEX;
-}
-
-bool world_set_rule(World *world, const char *a, const char *b, PairResponse response,
-                    double restitution, double now, Problem *problem) {
-    bool tracked_paths = world_tracks_paths(world);
-    uint32_t group_a = NO_INDEX;
-    uint32_t group_b = NO_INDEX;
-    if (!find_rule_group(world, a, &group_a) || !find_rule_group(world, b, &group_b) ||
-        !rules_set(&world->rules, group_a, group_b, response, restitution)) {
+    if (slot == NO_INDEX) {
+        return true;
+    }
+    if (!ARRAY_RESERVE(&world->dynamic_bodies, world->dynamic_bodies.count + 1)) {
         return FAIL_MEMORY(problem);
     }
-    world_retest_all(world, tracked_paths);
-    broad_phase_invalidate(&world->broad);
-    for (size_t index = world->contacts.list.count; index-- > 0;) {
-        Contact *contact = &world->contacts.list.items[index];
-        if (world_rule(world, contact->pair).response == RESPONSE_IGNORE) {
-            world_force_end(world, contact, now);
-        }
-    }
-    world_send_forced(world, now);
-    return true;
-}
-
-bool world_set_friction(World *world, const char *a, const char *b, const Friction *friction,
-                        Problem *problem) {
-    FrictionRule rule = {.is_on = friction, .friction = friction ? *friction : (Friction){0, 0}};
-    return (find_rule_group(world, a, &rule.a) && find_rule_group(world, b, &rule.b) &&
-            materials_set_friction(&world->materials, rule)) ||
-           FAIL_MEMORY(problem);
-}
-
-static bool change_material(World *world, const char *name, MaterialChange change, Material wanted,
-                            Problem *problem) {
-    uint32_t group = NO_INDEX;
-    return (find_rule_group(world, name, &group) &&
-            materials_change(&world->materials, group, change, wanted)) ||
-           FAIL_MEMORY(problem);
-}
-
-static void copy_damping(Material *material, const Material *wanted) {
-    material->linear_damping = wanted->linear_damping;
-    material->spin_damping = wanted->spin_damping;
-}
-
-static void copy_speed_limit(Material *material, const Material *wanted) {
-    material->speed_limit = wanted->speed_limit;
-}
-
-static void copy_morphs(Material *material, const Material *wanted) {
-    material->morphs = wanted->morphs;
-}
-
-bool world_set_damping(World *world, const char *name, double linear, double spin,
-                       Problem *problem) {
-    Material wanted = {.linear_damping = linear, .spin_damping = spin};
-    return change_material(world, name, copy_damping, wanted, problem);
-}
-
-bool world_set_speed_limit(World *world, const char *name, double limit, Problem *problem) {
-    return change_material(world, name, copy_speed_limit, (Material){.speed_limit = limit},
-                           problem);
-}
-
-bool world_set_morph(World *world, const char *name, bool morphs, Problem *problem) {
-    return change_material(world, name, copy_morphs, (Material){.morphs = morphs}, problem);
-}
-
-bool world_set_motor(World *world, BodyKey selector, Velocity velocity, double now,
-                     Problem *problem) {
-    return world_set_velocity(world, selector, &velocity, now, problem);
-}
-
-bool world_grasp(World *world, BodyKey key, double now, Problem *problem) {
-    (void)problem;
-    world_hold(world, key, true, now);
+    HandSample body = {bodies_pose(&world->bodies, slot).position, now};
+    hand_grasp(&make_dynamic(world, slot, now)->hand, body);
     return true;
 }
 
 void world_pull(World *world, BodyKey key, Vector target, double now) {
-    Problem ignored;
-    (void)world_move(world, key, target, NULL, now, &ignored);
+    DynamicBody *dynamic = find_dynamic(world, key);
+    if (dynamic && dynamic->hand.grasp_count > 0) {
+        hand_pull(&dynamic->hand, (HandSample){target, now});
+    }
 }
 
+// Converts a velocity from the caller's time to the world's. Nothing has speed during a pause.
+static Velocity in_world_time(const World *world, Velocity velocity) {
+    double factor = world->timescale > 0 ? 1 / world->timescale : 0;
+    return (Velocity){vector_scale(velocity.linear, factor), velocity.spin * factor};
+}
+
+// A motor goes back to its own pace.
 void world_throw(World *world, BodyKey key, double now) {
-    world_hold(world, key, false, now);
-}
-
-void world_set_timescale(World *world, double timescale) {
-    world->timescale = timescale;
-}
-
-void world_set_bounds(World *world, const Bounds *bounds) {
-    world->bounds = bounds ? *bounds : bounds_empty();
-}
-
-bool world_take_departure(World *world, BodyKey *key) {
-    (void)world;
-    (void)key;
-    return false;
-}
-
-bool world_start_dynamics(World *world, double now, Problem *problem) {
-    world->step = (StepContext){
-        .bodies = &world->bodies,
-        .dynamic_bodies = &world->dynamic_bodies,
-        .contacts = &world->contacts,
-        .changes = &world->changes,
-        .trajectories = &world->trajectories,
-        .impacts = &world->impacts,
-        .rules = {world->settings.torus, world->settings.release, world_sweeps(world)},
-        .gravity = world->settings.gravity,
-        .start = world->stepped,
-        .now = now,
-        .seconds = (now - world->stepped) / 1000};
-    return trajectories_plan(&world->step, world->rules.bounce_count > 0, problem);
-}
-
-// Moves the solid pairs that have a dynamic body from a candidate list to the impact loop.
-static bool extract_solid_pairs(World *world, SlotPairs *pairs, Problem *problem) {
-    size_t kept = 0;
-    for (size_t place = 0; place < pairs->count; place++) {
-        SlotPair pair = pairs->items[place];
-        Rule rule = world_rule(world, pair);
-        bool has_dynamic = bodies_have(&world->bodies, pair.a, BODY_DYNAMIC) ||
-                           bodies_have(&world->bodies, pair.b, BODY_DYNAMIC);
-        if (rule.response != RESPONSE_BOUNCE || !has_dynamic) {
-            pairs->items[kept++] = pair;
-        } else if (!impact_loop_add(&world->step, pair, rule.restitution, problem)) {
-            return false;
-        }
+    DynamicBody *dynamic = find_dynamic(world, key);
+    if (dynamic && dynamic->hand.grasp_count > 0 && --dynamic->hand.grasp_count == 0 &&
+        !dynamic->is_motor) {
+        Vector velocity = hand_velocity(&dynamic->hand, &world->settings.torus, now);
+        dynamic->velocity = in_world_time(world, (Velocity){velocity, 0});
     }
-    pairs->count = kept;
-    return true;
 }
 
-static bool try_solving(World *world, Problem *problem) {
-    world->contacts.search++;
-    changes_clear(&world->changes);
-    if (!world_find_candidates(world, problem) || !impact_loop_start(&world->step, problem)) {
-        return false;
+static Velocity own_velocity(const World *world, uint32_t slot, double now) {
+    const Bodies *bodies = &world->bodies;
+    const DynamicBody *dynamic = dynamic_bodies_find(&world->dynamic_bodies, bodies, slot);
+    if (dynamic) {
+        return dynamic->velocity;
     }
-    if (world->rules.bounce_count == 0) {
-        return true;
-    }
-    return extract_solid_pairs(world, &world->hits, problem) &&
-           extract_solid_pairs(world, &world->unsure, problem) &&
-           impact_loop_run(&world->step, problem);
+    return in_world_time(world,
+                         bodies_estimated_velocity(bodies, slot, &world->settings.torus, now));
 }
 
-bool world_solve_impacts(World *world, Problem *problem) {
-    // An impact may send a body beyond its motion margin, and then the candidates must be found
-    // again.
-    for (int attempts = 1;; attempts++) {
-        if (!try_solving(world, problem)) {
-            return false;
-        }
-        if (!trajectories_widen_margins(&world->step) || attempts == MOST_ATTEMPTS) {
-            return true;
-        }
-        trajectories_restart(&world->step);
+Velocity world_slot_velocity(const World *world, uint32_t slot, double now) {
+    const Bodies *bodies = &world->bodies;
+    const DynamicBody *dynamic = dynamic_bodies_find(&world->dynamic_bodies, bodies, slot);
+    Velocity velocity = own_velocity(world, slot, now);
+    if (dynamic && !dynamic->is_motor && !vector_is_zero(dynamic->shape.centroid) &&
+        materials_can_turn(&world->materials, bodies->records.items[slot].group)) {
+        Rotation rotation = rotation_from_degrees(bodies_pose(bodies, slot).angle);
+        Vector arm = rotation_apply(rotation, dynamic->shape.centroid);
+        velocity.linear = velocity_at(velocity, vector_negate(arm));
     }
+    return velocity;
+}
+
+Velocity world_velocity(const World *world, BodyKey key, double now) {
+    uint32_t slot = bodies_find(&world->bodies, key);
+    return slot == NO_INDEX ? (Velocity){{0, 0}, 0} : own_velocity(world, slot, now);
 }

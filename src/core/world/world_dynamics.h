@@ -27,6 +27,8 @@ bool world_set_morph(World *world, const char *name, bool morphs, Problem *probl
 bool world_set_motor(World *world, BodyKey selector, Velocity velocity, double now,
                      Problem *problem);
 
+bool world_is_motor(const World *world, BodyKey key);
+
 // Takes a body in hand. From then on each step moves it toward its target, as far as the walls that
 // are solid to it allow. Grasps are counted.
 bool world_grasp(World *world, BodyKey key, double now, Problem *problem);

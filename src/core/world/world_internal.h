@@ -7,8 +7,7 @@
 #include "core/broad_phase/neighbor_list.h"
 #include "core/contact/contact.h"
 #include "core/contact/event_queue.h"
-#include "core/dynamics/impact_loop.h"
-#include "core/dynamics/materials.h"
+#include "core/dynamics/simulation.h"
 #include "core/world/world_dynamics.h"
 
 struct World {
@@ -20,16 +19,18 @@ struct World {
     DynamicBodies dynamic_bodies;
     Materials materials;
     double timescale;
+    bool has_bounds;
     Bounds bounds;
+    ARRAY(BodyKey) departures; // the bodies that have left the bounds
+    size_t departures_taken;
     BroadPhase broad;
     EventQueue queue;
 
     // The working data of a step. Nothing else changes until the step is sure to succeed.
     StepContext step;
-    Trajectories trajectories;
+    Simulation simulation;
     SlotPairs unsure; // candidate pairs that need the narrow phase
     SlotPairs hits;   // candidate pairs whose proxies prove that they touch
-    ImpactLoop impacts;
     ContactChanges changes;
 
     WorldWork work;
@@ -70,7 +71,7 @@ void world_send_forced(World *world, double now);
 // Marks every body dirty. `tracked_paths` is what world_tracks_paths returned before the change.
 void world_retest_all(World *world, bool tracked_paths);
 
-// The velocity of a body between steps.
+// The velocity of a body's position between steps, in the world's time.
 Velocity world_slot_velocity(const World *world, uint32_t slot, double now);
 
 // Makes a `begin` or `stay` event for a pair at its latest poses.
@@ -85,11 +86,20 @@ bool world_prepare_search(World *world, Problem *problem);
 // Fills `hits` and `unsure` with the pairs that may touch during this step.
 bool world_find_candidates(World *world, Problem *problem);
 
-// Fills in the step context, and plans each dynamic body's free flight.
-bool world_start_dynamics(World *world, double now, Problem *problem);
+// Fills in the step context for one piece of a step, and starts the simulation.
+bool world_start_piece(World *world, double start, double end, double now, Problem *problem);
 
 // Finds the candidate pairs and resolves the solid ones. The others stay in `hits` and `unsure`.
-bool world_solve_impacts(World *world, Problem *problem);
+bool world_simulate(World *world, Problem *problem);
+
+// Makes room for what the dynamics commit, with this many contacts open at most.
+bool world_reserve_dynamics(World *world, size_t most_open);
+
+// Removes the bodies that the world has moved out of its bounds.
+void world_remove_strays(World *world, double now);
+
+// Wakes every sleeping body.
+void world_wake_all(World *world);
 
 // Fills `changes` with this step's begins and ends.
 bool world_find_changes(World *world, Problem *problem);

@@ -2,6 +2,7 @@
 // and the messages about bodies and settings.
 #include "pd/world/collide_world.h"
 
+#include "core/world/world_dynamics.h"
 #include "pd/runtime/atom_writer.h"
 #include "pd/runtime/shape_reader.h"
 #include "pd/runtime/wiring.h"
@@ -189,9 +190,13 @@ static bool on_timeout(void *object, Reader *reader) {
 
 static void warn_of_notices(WorldObject *self) {
     unsigned notices = world_take_notices(self->world);
-    if (notices & NOTICE_TRAPPED) {
-        console_warn_once(&self->object.console, &self->warned_trapped,
-                          "a trapped body bounced too often in one step, and lost the rest of it");
+    if (notices & NOTICE_CRUSHED) {
+        console_warn_once(&self->object.console, &self->warned_crushed,
+                          "a body is crushed between walls, and may pass through one");
+    }
+    if (notices & NOTICE_DROPPED_TIME) {
+        console_warn_once(&self->object.console, &self->warned_dropped_time,
+                          "a long step was too much work, so the bodies skipped the rest of it");
     }
     if (notices & NOTICE_APPROXIMATE) {
         console_warn_once(
@@ -244,8 +249,22 @@ static EventFields wanted_fields(void *object, EventKind kind, KeyPair keys) {
     return self->sends_detail ? FIELDS_DETAIL : FIELDS_CONTACT;
 }
 
+// Returns whether there were any.
+static bool write_departures(WorldObject *self) {
+    bool has_written = false;
+    BodyKey key;
+    while (world_take_departure(self->world, &key)) {
+        write_keyed(&self->object.outbox, self->events, "left", key, NULL, 0);
+        has_written = true;
+    }
+    return has_written;
+}
+
 static bool on_event(void *object, const Event *event) {
     WorldObject *self = object;
+    if (event->kind == EVENT_STEP) {
+        return write_departures(self);
+    }
     EventFields fields = wanted_fields(self, event->kind, (KeyPair){event->a, event->b});
     if (fields == FIELDS_KEYS) {
         return false;
@@ -266,6 +285,7 @@ static void init(void *object) {
     self->events = object_add_outlet(&self->object);
     self->shapes = object_add_outlet(&self->object);
     self->patch = canvas_getcurrent();
+    self->timescale = 1;
     step_clock_init(&self->step_clock, on_tick, self);
     step_clock_set_rate(&self->step_clock, DEFAULT_RATE);
 }
@@ -291,6 +311,7 @@ static bool start(void *object, Problem *problem) {
         return false;
     }
     self->world = named_world_world(self->named);
+    world_set_timescale(self->world, self->timescale);
     self->listener =
         (Listener){.object = &self->object, .on_event = on_event, .wanted_fields = wanted_fields};
     dispatcher_add_listener(&self->named->dispatcher, &self->listener, true);

@@ -12,6 +12,7 @@ typedef struct {
     NamedWorld *named;
     World *world; // It is NULL until the flags have been read.
     WorldSettings settings;
+    double timescale;
     Listener listener;
     StepClock step_clock;
     ARRAY(int32_t) alive_ids;
@@ -20,7 +21,8 @@ typedef struct {
     size_t refused_body_count;
     bool sends_detail;
     bool warned_ghost;
-    bool warned_trapped;
+    bool warned_crushed;
+    bool warned_dropped_time;
     bool warned_approximate;
 } WorldObject;
 

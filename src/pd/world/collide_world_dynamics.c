@@ -88,7 +88,10 @@ static bool on_timescale(void *object, Reader *reader) {
     if (!read_nonnegative(reader, "F", &timescale) || !read_end(reader)) {
         return false;
     }
-    world_set_timescale(self->world, timescale);
+    self->timescale = timescale;
+    if (self->world) {
+        world_set_timescale(self->world, timescale);
+    }
     return true;
 }
 
@@ -115,7 +118,7 @@ const Command world_dynamics_commands[] = {
     {"damping", on_damping, MESSAGE},
     {"maxspeed", on_maxspeed, MESSAGE},
     {"morph", on_morph, MESSAGE},
-    {"timescale", on_timescale, MESSAGE},
+    {"timescale", on_timescale, FLAG(1)},
     {"bounds", on_bounds, MESSAGE},
     {0},
 };

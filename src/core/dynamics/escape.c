@@ -1,0 +1,179 @@
+// Depenetration by search. It tries a fan of directions at growing distances for a place that is
+// clear of every wall at once, and bisects to the nearest. Walls that touch therefore act as one.
+#include "core/dynamics/escape.h"
+
+#include "core/dynamics/impact_loop.h"
+#include "core/dynamics/pair_events.h"
+#include "core/dynamics/pair_search.h"
+#include "core/dynamics/wall_guard.h"
+#include "core/narrow_phase/dispatch.h"
+#include "core/narrow_phase/edge_tree.h"
+
+#define DISTANCE_GROWTH 1.3
+
+enum { FAN = 16, MOST_DISTANCES = 48, BISECTIONS = 20, MOST_COPIES = 64, TEST_WORK = 30 };
+
+bool escape_is_swallowed(Simulation *simulation, const Pair *pair, double time) {
+    Mover *small = pair_smaller(pair);
+    Placed large = mover_outline(pair_partner(pair, small), time);
+    const SolidShape *shape = mover_shape(simulation, small);
+    if (!shape) {
+        return false;
+    }
+    Vector core = transform_apply(mover_outline(small, time).transform, shape->core);
+    Tiling tiling = tiling_near(&simulation->step->rules.torus, placed_bounds(&large),
+                                (Bounds){core, core}, (Vector){0, 0});
+    Vector shift;
+    for (uint32_t index = 0; index < MOST_COPIES && tiling_shift(&tiling, index, &shift); index++) {
+        EdgeTreeStorage storage;
+        WorkBudget budget = {0};
+        Vector point = transform_undo(large.transform, vector_add(core, shift));
+        if (edge_tree_contains(edge_tree_of(large.geometry, &storage), point, &budget)) {
+            return true;
+        }
+    }
+    return false;
+}
+
+static bool is_buried(Simulation *simulation, const Constraint *constraint) {
+    const Pair *pair = constraint->pair;
+    const Geometry *a = pair->a->geometry;
+    const Geometry *b = pair->b->geometry;
+    bool has_full_manifold = pair_is_round(pair) || manifold_clips(a, b);
+    if (has_full_manifold && !constraint->has_wall) {
+        return false;
+    }
+    if (escape_is_swallowed(simulation, pair, simulation->now)) {
+        return true;
+    }
+    if (has_full_manifold || geometry_is_disc(pair_smaller(pair)->geometry)) {
+        return false;
+    }
+    // A first touch that was swept is not deep, and measuring the depth of outlines is slow.
+    if (!constraint->is_lasting && !pair->a->is_disturbed && !pair->b->is_disturbed) {
+        return false;
+    }
+    simulation->work += SWEEP_WORK;
+    return pair_measure(mover_outline(pair->a, simulation->now),
+                        mover_outline(pair->b, simulation->now), &simulation->step->rules.torus)
+               .gap < -constraint->depth;
+}
+
+typedef struct {
+    Simulation *simulation;
+    const Pair *pair;
+    Mover *body;
+    Placed start;
+} Escape;
+
+static bool is_clear(const Escape *escape, Vector direction, double distance) {
+    Simulation *simulation = escape->simulation;
+    Placed moved = placed_shifted(&escape->start, vector_scale(direction, distance));
+    const Mover *body = escape->body;
+    for (const Pair *pair = body->first_pair; pair; pair = pair_next_of(pair, body)) {
+        Mover *other = pair_partner(pair, body);
+        if (other->rank >= body->rank && pair != escape->pair) {
+            continue;
+        }
+        // The body may rest on another wall already, and slide along it.
+        const Torus *torus = &simulation->step->rules.torus;
+        Placed wall = mover_outline(other, simulation->now);
+        simulation->work += TEST_WORK;
+        if (pair_within(moved, wall, torus, 0) &&
+            (pair == escape->pair ||
+             pair_measure(moved, wall, torus).gap < -TOUCH_SHARE * pair_scale(pair))) {
+            return false;
+        }
+    }
+    return true;
+}
+
+static double nearest_clear(const Escape *escape, Vector direction, double blocked, double clear) {
+    for (int round = 0; round < BISECTIONS; round++) {
+        double middle = (blocked + clear) / 2;
+        *(is_clear(escape, direction, middle) ? &clear : &blocked) = middle;
+    }
+    return clear;
+}
+
+// Finds the shortest move of at most `far` that is clear. It returns false if there is none.
+static bool try_distance(const Escape *escape, Vector normal, double near, double far,
+                         Vector *move) {
+    double best = far;
+    bool is_found = false;
+    for (int index = 0; index < FAN; index++) {
+        Vector direction = rotation_apply(rotation_from_degrees(360.0 * index / FAN), normal);
+        if (is_clear(escape, direction, best)) {
+            best = nearest_clear(escape, direction, near, best);
+            *move = vector_scale(direction, best);
+            is_found = true;
+        }
+    }
+    return is_found;
+}
+
+// The fan starts from the direction in which the pair is least deep.
+static bool find_way_out(const Escape *escape, Vector *move) {
+    Simulation *simulation = escape->simulation;
+    Mover *body = escape->body;
+    Mover *other = pair_partner(escape->pair, body);
+    Vector normal = pair_measure(mover_outline(other, simulation->now), escape->start,
+                                 &simulation->step->rules.torus)
+                        .normal;
+    double furthest = 2 * (body->geometry->size + other->geometry->size);
+    double near = 0;
+    double far = greater(pair_scale(escape->pair) / 8, 1e-5 * furthest);
+    for (int round = 0; round < MOST_DISTANCES && near < furthest && !simulation->has_failed &&
+                        simulation_allows_hits(simulation);
+         round++) {
+        if (mover_excursion(body) + far > body->margin) {
+            search_widen(simulation, body, mover_excursion(body) + 2 * far);
+        }
+        if (try_distance(escape, normal, near, far, move)) {
+            return true;
+        }
+        near = far;
+        far *= DISTANCE_GROWTH;
+    }
+    simulation->has_crushed |= near >= furthest;
+    return false;
+}
+
+// The move is a jump, so the body's guards start again from where it lands.
+static void move_body(Simulation *simulation, Mover *body, Vector move) {
+    body->center = vector_add(body->center, move);
+    for (Pair *pair = body->first_pair; pair; pair = pair_next_of(pair, body)) {
+        if (pair_is_lasting(pair)) {
+            constraint_update(simulation, pair->constraint, simulation->now,
+                              simulation->substep_end);
+            pair->constraint->drifts = true;
+            wall_guard_start(simulation, pair->constraint);
+        }
+    }
+}
+
+bool escape_if_buried(Simulation *simulation, Constraint *constraint) {
+    Pair *pair = constraint->pair;
+    if (pair->is_stuck || !is_buried(simulation, constraint)) {
+        return false;
+    }
+    if (!pair->is_open) {
+        ContactSnapshot snapshot = pair_snapshot(simulation, pair);
+        pair_begin(simulation, pair, &snapshot);
+    }
+    Mover *body = pair_smaller(pair);
+    body = pair_can_move(pair, body) ? body : pair_partner(pair, body);
+    mover_advance(body, simulation->now);
+    Escape escape = {simulation, pair, body, mover_outline(body, simulation->now)};
+    Vector move = {0, 0};
+    constraint_make_lasting(simulation, constraint);
+    if (++constraint->escape_count <= 2 && find_way_out(&escape, &move)) {
+        move_body(simulation, body, move);
+    } else {
+        pair->is_stuck = true;
+        constraint->count = 0;
+    }
+    body->next_in_work = NULL;
+    impact_loop_restart(simulation, body);
+    return true;
+}

@@ -1,0 +1,331 @@
+// Turns a pair's manifold into constraint points, and carries their impulses over for warm
+// starting.
+#include "core/dynamics/solid_pair.h"
+
+#include "core/dynamics/simulation_state.h"
+#include "core/dynamics/wall_guard.h"
+#include "core/narrow_phase/dispatch.h"
+
+#include <string.h>
+
+// These are shares of the scale.
+#define SKIN_SHARE 0.01
+#define LEAST_DEPTH_SHARE 0.02
+#define MOST_DEPTH_SHARE 0.12
+
+// An impulse passes only to a point whose normal has at least this cosine with its own.
+#define SIMILAR_NORMALS 0.8
+
+_Static_assert((int)MOST_MANIFOLD_POINTS <= (int)REMEMBERED_POINTS, "every point must be saved");
+
+const SolidShape *mover_shape(Simulation *simulation, Mover *mover) {
+    if (!mover->shape) {
+        SolidShape *shape = simulation_take(simulation, sizeof *shape);
+        if (shape) {
+            *shape = solid_shape_of(mover->geometry);
+        }
+        mover->shape = shape;
+    }
+    return mover->shape;
+}
+
+static Side side_of(const Pair *pair, Mover *mover, bool has_friction) {
+    Side side = {mover, 0, 0};
+    if (pair_can_move(pair, mover)) {
+        side.inverse_mass = 1 / mover->shape->mass;
+        bool turns = has_friction && mover->can_turn && mover->shape->inertia > 0;
+        side.inverse_inertia = turns ? 1 / mover->shape->inertia : 0;
+    }
+    return side;
+}
+
+// Returns the radius of a body that can roll, and otherwise INFINITY.
+static double rolling_radius(Side side) {
+    const Geometry *geometry = side.mover->geometry;
+    if (side.inverse_inertia == 0) {
+        return INFINITY;
+    }
+    if (geometry->radius > 0) {
+        return geometry->radius;
+    }
+    Vector half = bounds_half(geometry->bounds);
+    return geometry_edge_count(geometry) > SMALL_HULL ? lesser(half.x, half.y) : INFINITY;
+}
+
+// The hand is not slowed by friction, and does not bounce off walls.
+static void set_materials(Simulation *simulation, Constraint *constraint) {
+    const Pair *pair = constraint->pair;
+    const GroupPair *groups = simulation_groups(simulation, pair_slots(pair));
+    bool is_free = pair->a->rank == RANK_FREE || pair->b->rank == RANK_FREE;
+    const Friction *friction = is_free ? groups->friction : NULL;
+    constraint->a = side_of(pair, pair->a, friction);
+    constraint->b = side_of(pair, pair->b, friction);
+    constraint->restitution = is_free ? groups->rule.restitution : 0;
+    if (friction) {
+        double radius = lesser(rolling_radius(constraint->a), rolling_radius(constraint->b));
+        constraint->friction = friction->sliding;
+        constraint->rolling_arm = radius < INFINITY ? friction->rolling * radius : 0;
+    }
+}
+
+static bool has_no_thickness(const Geometry *geometry) {
+    bool has_loop =
+        geometry->outline ? geometry->outline->loop_count > 0 : geometry->point_count > 2;
+    return !has_loop && geometry->radius == 0;
+}
+
+// A point, or a string on a string, is on no side of what it touches unless it rests a little off.
+static double skin_of(const Pair *pair) {
+    const Mover *smaller = pair_smaller(pair);
+    bool is_thin = smaller->geometry->size == 0 ||
+                   (has_no_thickness(pair->a->geometry) && has_no_thickness(pair->b->geometry));
+    return is_thin ? SKIN_SHARE * pair_scale(pair) : 0;
+}
+
+static double depth_of(const Pair *pair, const SolidShape *smaller) {
+    double scale = pair_scale(pair);
+    return clamp(0.45 * smaller->thickness, LEAST_DEPTH_SHARE * scale, MOST_DEPTH_SHARE * scale);
+}
+
+Constraint *pair_constraint(Simulation *simulation, Pair *pair) {
+    if (pair->constraint) {
+        return pair->constraint;
+    }
+    const SolidShape *smaller = mover_shape(simulation, pair_smaller(pair));
+    Constraint *constraint = smaller ? simulation_take(simulation, sizeof *constraint) : NULL;
+    if (!constraint) {
+        return NULL;
+    }
+    *constraint = (Constraint){
+        .scale = pair_scale(pair),
+        .hop_seconds = HALF_HOP + greater(pair->a->pose_interval, pair->b->pose_interval),
+        .time = -INFINITY,
+        .has_wall = pair->a->rank != pair->b->rank,
+        .pair = pair,
+        .depth = depth_of(pair, smaller),
+        .skin = skin_of(pair),
+        .tolerance = pair_tolerance((Placed){pair->a->geometry, {pair->a->center, {1, 0}}},
+                                    (Placed){pair->b->geometry, {pair->b->center, {1, 0}}}),
+        .parting_time = INFINITY,
+        .last_fraction = -INFINITY};
+    set_materials(simulation, constraint);
+    pair->constraint = constraint;
+    return constraint;
+}
+
+// A wall whose poses come less often than steps moves in jumps, so a gap keeps opening under what
+// rides on it.
+static double jump_allowance(const Mover *mover, double seconds) {
+    if (!mover->is_drifting) {
+        return 0;
+    }
+    double speed = vector_length(mover->velocity) + fabs(mover->spin) * mover->lever;
+    return 2 * speed * greater(mover->pose_interval, seconds);
+}
+
+double constraint_hold_gap(const Simulation *simulation, const Constraint *constraint) {
+    const StepContext *step = simulation->step;
+    double gap = greater(HOLD_SHARE * constraint->scale, step->rules.release);
+    gap = greater(gap, 2 * constraint->tolerance);
+    if (!constraint->has_wall) {
+        return gap;
+    }
+    return gap + jump_allowance(constraint->a.mover, step->seconds) +
+           jump_allowance(constraint->b.mover, step->seconds);
+}
+
+static void find_within(Simulation *simulation, const Pair *pair, double time, double reach,
+                        Manifold *manifold) {
+    Placed a = mover_outline(pair->a, time);
+    Placed b = mover_outline(pair->b, time);
+    const SolidShape *smaller = mover_shape(simulation, pair_smaller(pair));
+    ManifoldLimits limits = {reach, smaller ? depth_of(pair, smaller) : 0, pair_scale(pair)};
+    manifold_find(manifold, &a, &b, &simulation->step->rules.torus, limits);
+    simulation->work += MANIFOLD_WORK + manifold->work;
+}
+
+static double travel_of(const Pair *pair, double time, double until) {
+    return pair_speed_bound(pair, time, until) * (until - time);
+}
+
+void pair_find_manifold(Simulation *simulation, const Pair *pair, double time, double until,
+                        Manifold *manifold) {
+    double reach = travel_of(pair, time, until) + TOUCH_SHARE * pair_scale(pair);
+    find_within(simulation, pair, time, reach, manifold);
+}
+
+static double inverse_mass_along(const Constraint *constraint, const ConstraintPoint *point,
+                                 Vector direction) {
+    double lever_a = vector_cross(point->arm_a, direction);
+    double lever_b = vector_cross(point->arm_b, direction);
+    return constraint->a.inverse_mass + constraint->a.inverse_inertia * lever_a * lever_a +
+           constraint->b.inverse_mass + constraint->b.inverse_inertia * lever_b * lever_b;
+}
+
+static void set_masses(const Constraint *constraint, ConstraintPoint *point) {
+    point->normal_mass = 1 / inverse_mass_along(constraint, point, point->normal);
+    if (constraint->friction > 0) {
+        point->tangent_mass = 1 / inverse_mass_along(constraint, point, vector_left(point->normal));
+    }
+}
+
+static bool reserve_points(Simulation *simulation, Constraint *constraint, int count) {
+    if (count <= constraint->capacity) {
+        return true;
+    }
+    ConstraintPoint *points = simulation_take(simulation, (size_t)count * sizeof *points);
+    if (!points) {
+        return false;
+    }
+    memset(points, 0, (size_t)count * sizeof *points);
+    constraint->points = points;
+    constraint->capacity = count;
+    return true;
+}
+
+// Two discs have one point, at any distance.
+static void update_round(Simulation *simulation, Constraint *constraint, double time) {
+    if (!reserve_points(simulation, constraint, 1)) {
+        return;
+    }
+    const Mover *a = constraint->a.mover;
+    const Mover *b = constraint->b.mover;
+    Vector offset = vector_subtract(mover_center(b, time), mover_center(a, time));
+    offset = torus_shortest(&simulation->step->rules.torus, offset);
+    double distance = vector_length(offset);
+    double gap = distance - a->radius - b->radius;
+    ConstraintPoint *point = constraint->points;
+    point->normal = distance > 0 ? vector_scale(offset, 1 / distance) : (Vector){1, 0};
+    point->arm_a = vector_scale(point->normal, a->radius);
+    point->arm_b = vector_scale(point->normal, -b->radius);
+    point->gap = gap - constraint->skin;
+    if (constraint->count == 0) {
+        set_masses(constraint, point);
+    }
+    constraint->count = 1;
+    constraint->least_gap = point->gap;
+    constraint->reach = INFINITY;
+}
+
+// Points are told apart by their place on the smaller body.
+static Vector place_of(const Constraint *constraint, const ConstraintPoint *point) {
+    return constraint->a.mover->scale <= constraint->b.mover->scale ? point->arm_a : point->arm_b;
+}
+
+static RememberedPoint remembered(const Constraint *constraint, const ConstraintPoint *point,
+                                  double factor) {
+    return (RememberedPoint){place_of(constraint, point), point->normal,
+                             point->normal_impulse * factor, point->tangent_impulse * factor};
+}
+
+static void inherit(Constraint *constraint, const RememberedPoint *old, double factor) {
+    ConstraintPoint *nearest = NULL;
+    double least = INFINITY;
+    for (int index = 0; index < constraint->count; index++) {
+        ConstraintPoint *point = &constraint->points[index];
+        double square = vector_square(vector_subtract(place_of(constraint, point), old->place));
+        if (square < least && vector_dot(point->normal, old->normal) > SIMILAR_NORMALS) {
+            least = square;
+            nearest = point;
+        }
+    }
+    if (nearest) {
+        nearest->normal_impulse += old->normal_force * factor;
+        nearest->tangent_impulse += old->tangent_force * factor;
+    }
+}
+
+static void set_points(Constraint *constraint, const Manifold *manifold, double time) {
+    Vector center_a = mover_center(constraint->a.mover, time);
+    Vector center_b = mover_center(constraint->b.mover, time);
+    constraint->count = manifold->count;
+    constraint->least_gap = INFINITY;
+    constraint->is_curved = manifold->is_curved;
+    for (int index = 0; index < manifold->count; index++) {
+        const ManifoldPoint *found = &manifold->points[index];
+        ConstraintPoint *point = &constraint->points[index];
+        *point = (ConstraintPoint){
+            .normal = found->normal,
+            .arm_a = vector_subtract(found->point, center_a),
+            .arm_b = vector_subtract(vector_subtract(found->point, found->shift), center_b),
+            .gap = found->gap - constraint->skin};
+        set_masses(constraint, point);
+        constraint->least_gap = lesser(constraint->least_gap, point->gap);
+    }
+}
+
+void constraint_update(Simulation *simulation, Constraint *constraint, double time, double until) {
+    constraint->time = time;
+    if (pair_is_round(constraint->pair)) {
+        update_round(simulation, constraint, time);
+        return;
+    }
+    RememberedPoint old[MOST_MANIFOLD_POINTS];
+    int old_count = constraint->count;
+    for (int index = 0; index < old_count; index++) {
+        old[index] = remembered(constraint, &constraint->points[index], 1);
+    }
+    Manifold manifold;
+    constraint->reach = travel_of(constraint->pair, time, until) + constraint->skin +
+                        constraint_hold_gap(simulation, constraint);
+    find_within(simulation, constraint->pair, time, constraint->reach, &manifold);
+    if (!reserve_points(simulation, constraint, manifold.count)) {
+        return;
+    }
+    set_points(constraint, &manifold, time);
+    for (int index = 0; index < old_count; index++) {
+        inherit(constraint, &old[index], 1);
+    }
+}
+
+void constraint_make_lasting(Simulation *simulation, Constraint *constraint) {
+    if (constraint->is_lasting) {
+        return;
+    }
+    constraint->is_lasting = true;
+    constraint->parting_time = INFINITY;
+    ConstraintList *list = &simulation->lasting[constraint->has_wall];
+    constraint->next_lasting = NULL;
+    *list->end = constraint;
+    list->end = &constraint->next_lasting;
+    const Side sides[] = {constraint->a, constraint->b};
+    for (int side = 0; side < 2; side++) {
+        if (sides[side].inverse_mass > 0) {
+            sides[side].mover->lasting_count++;
+            simulation_step_mover(simulation, sides[side].mover);
+        }
+    }
+    wall_guard_start(simulation, constraint);
+}
+
+void constraint_recall(Simulation *simulation, Constraint *constraint,
+                       const ContactMemory *memory) {
+    double substep = simulation->substep;
+    constraint_update(simulation, constraint, simulation->now, simulation->substep_end);
+    for (int index = 0; index < memory->count; index++) {
+        inherit(constraint, &memory->points[index], substep);
+    }
+    constraint->rolling_impulse = constraint->rolling_arm > 0 ? memory->torque * substep : 0;
+    constraint->load = memory->load;
+    // An overlap that has grown between two steps comes from a message, and not from a hit.
+    double expected = lesser(memory->gap, 0) - TOUCH_SHARE * constraint->scale;
+    constraint->drifts = memory->drifts || constraint->least_gap < expected;
+    constraint_make_lasting(simulation, constraint);
+}
+
+void constraint_remember(const Simulation *simulation, const Constraint *constraint,
+                         ContactMemory *memory) {
+    double per_second = 1 / simulation->substep;
+    memory->is_lasting = constraint->is_lasting;
+    memory->drifts = constraint->drifts;
+    memory->count = constraint->is_lasting ? constraint->count : 0;
+    memory->load = constraint->load;
+    memory->gap = constraint->least_gap;
+    memory->torque = constraint->rolling_impulse * per_second;
+    if (!step_is_instant(simulation->step)) {
+        memory->force = constraint->total_impulse / simulation->step->seconds;
+    }
+    for (int index = 0; index < memory->count; index++) {
+        memory->points[index] = remembered(constraint, &constraint->points[index], per_second);
+    }
+}

@@ -1,0 +1,216 @@
+// Two bodies that are solid to each other and may meet during the step. A pair is either in flight,
+// and its hits are played at their exact times, or lasting, and the contact solver holds it.
+#pragma once
+
+#include "core/dynamics/manifold.h"
+#include "core/dynamics/mover.h"
+
+// A lasting contact stays open up to a gap of this share of the scale.
+#define HOLD_SHARE 0.03
+
+// A gap under this share of the scale is a touch, where the time of the touch is only estimated.
+#define TOUCH_SHARE 0.003
+
+// A hop that would last under twice this many seconds settles.
+#define HALF_HOP 0.015
+
+typedef struct {
+    Vector normal; // from A toward B
+    Vector arm_a;  // from each centre
+    Vector arm_b;
+    double gap;
+    double normal_mass;
+    double tangent_mass;
+    double normal_impulse; // the solver's, over one substep
+    double tangent_impulse;
+    double drift_impulse;
+    bool will_bounce; // it closes so fast that the solver leaves it to the impact loop
+} ConstraintPoint;
+
+// A body as one pair sees it. Each inverse is 0 if the pair cannot move or turn it.
+typedef struct {
+    Mover *mover;
+    double inverse_mass;
+    double inverse_inertia;
+} Side;
+
+// What a pair needs once it touches.
+typedef struct Constraint {
+    struct Constraint *next_lasting;
+    ConstraintPoint *points;
+    int count;
+    int capacity;
+    Side a;
+    Side b;
+    double friction;
+    double rolling_arm; // the greatest rolling torque for each unit of load
+    double rolling_impulse;
+    double restitution;
+    double scale;
+    double load;          // the acceleration that has lately pressed it together
+    double hop_seconds;   // with the load, this gives the least speed at which it bounces
+    double total_impulse; // over the whole step
+    double time;          // at which the points were found
+    double least_gap;     // or INFINITY if there are no points
+    double reach;
+    bool is_lasting;
+    bool has_wall;
+    bool drifts;    // its overlap is removed by drift, since no hit caused it
+    bool is_curved; // a point lies on a flattened curve
+    bool is_guarded;
+    int hit_count;  // since `counted_from`
+    int miss_count; // events at which nothing was hit
+    int escape_count;
+    double counted_from;
+
+    Pair *pair;
+    double depth;     // the deepest overlap that its manifold is sure to describe
+    double skin;      // the gap at which shapes with no thickness rest
+    double tolerance; // the gap that counts as a touch
+    double last_hit_time;
+    double parting_time;   // when it came apart after that hit, if it did
+    double last_fraction;  // of its latest begin or end
+    Transform guarded[2];  // poses of A and B at which they were on the right sides of each other
+    double guarded_margin; // their gap at those poses
+} Constraint;
+
+struct Pair {
+    Mover *a; // has the lower slot
+    Mover *b;
+    Pair *next_of_a;
+    Pair *next_of_b;
+    Constraint *constraint; // or NULL
+    double predicted;       // the time of its next event, or INFINITY
+    uint32_t version;       // of that prediction
+    bool is_open;
+    bool is_estimated; // that time came from a manifold, and may be too early
+    bool is_stuck;     // it overlaps with no way out, and is passed over in this step
+    Pair *next;
+};
+
+static inline Pair *pair_next_of(const Pair *pair, const Mover *mover) {
+    return pair->a == mover ? pair->next_of_a : pair->next_of_b;
+}
+
+static inline Mover *pair_partner(const Pair *pair, const Mover *mover) {
+    return pair->a == mover ? pair->b : pair->a;
+}
+
+static inline SlotPair pair_slots(const Pair *pair) {
+    return (SlotPair){pair->a->slot, pair->b->slot};
+}
+
+static inline bool pair_is_lasting(const Pair *pair) {
+    return pair->constraint && pair->constraint->is_lasting;
+}
+
+static inline bool pair_is_round(const Pair *pair) {
+    return pair->a->is_round && pair->b->is_round;
+}
+
+static inline bool pair_can_move(const Pair *pair, const Mover *mover) {
+    return mover->rank >= pair_partner(pair, mover)->rank;
+}
+
+static inline Mover *pair_smaller(const Pair *pair) {
+    return pair->a->geometry->size <= pair->b->geometry->size ? pair->a : pair->b;
+}
+
+// A point has no size, so it borrows a scale from what it touches.
+static inline double pair_scale(const Pair *pair) {
+    double scale = lesser(pair->a->scale, pair->b->scale);
+    return scale > 0 ? scale : 1e-3 * greater(pair->a->scale, pair->b->scale);
+}
+
+// An upper bound on the speed at which the two outlines approach.
+static inline double pair_speed_bound(const Pair *pair, double time, double until) {
+    Vector heading = vector_subtract(mover_heading(pair->a, time), mover_heading(pair->b, time));
+    Vector pull = vector_absolute(vector_subtract(pair->a->acceleration, pair->b->acceleration));
+    return vector_length(heading) + (pull.x + pull.y) * (until - time) + mover_rim_speed(pair->a) +
+           mover_rim_speed(pair->b);
+}
+
+// The velocity of A's surface relative to B's. Both movers must have been advanced to the present,
+// unless their velocities are constant.
+static inline Vector point_approach(const Constraint *constraint, const ConstraintPoint *point) {
+    const Mover *a = constraint->a.mover;
+    const Mover *b = constraint->b.mover;
+    return vector_subtract(vector_add_scaled(a->velocity, vector_left(point->arm_a), a->spin),
+                           vector_add_scaled(b->velocity, vector_left(point->arm_b), b->spin));
+}
+
+static inline double point_closing(const Constraint *constraint, const ConstraintPoint *point) {
+    return vector_dot(point_approach(constraint, point), point->normal);
+}
+
+// How fast drift closes the gap.
+static inline double point_drift(const Constraint *constraint, const ConstraintPoint *point) {
+    const Mover *a = constraint->a.mover;
+    const Mover *b = constraint->b.mover;
+    Vector of_a = vector_add_scaled(a->drift, vector_left(point->arm_a), a->drift_spin);
+    Vector of_b = vector_add_scaled(b->drift, vector_left(point->arm_b), b->drift_spin);
+    return vector_dot(vector_subtract(of_a, of_b), point->normal);
+}
+
+// Gives an impulse to B, and its opposite to A.
+static inline void point_push(const Constraint *constraint, const ConstraintPoint *point,
+                              Vector impulse) {
+    Mover *a = constraint->a.mover;
+    Mover *b = constraint->b.mover;
+    a->velocity = vector_add_scaled(a->velocity, impulse, -constraint->a.inverse_mass);
+    a->spin -= constraint->a.inverse_inertia * vector_cross(point->arm_a, impulse);
+    b->velocity = vector_add_scaled(b->velocity, impulse, constraint->b.inverse_mass);
+    b->spin += constraint->b.inverse_inertia * vector_cross(point->arm_b, impulse);
+}
+
+// Changes `*total`, within its limit, so as to stop the surfaces sliding.
+static inline void point_resist_sliding(const Constraint *constraint, const ConstraintPoint *point,
+                                        double *total, double limit) {
+    Vector tangent = vector_left(point->normal);
+    double wanted = point->tangent_mass * vector_dot(point_approach(constraint, point), tangent);
+    double before = *total;
+    *total = clamp(before + wanted, -limit, limit);
+    point_push(constraint, point, vector_scale(tangent, *total - before));
+}
+
+static inline void constraint_twist(const Constraint *constraint, double impulse) {
+    constraint->a.mover->spin -= constraint->a.inverse_inertia * impulse;
+    constraint->b.mover->spin += constraint->b.inverse_inertia * impulse;
+}
+
+// Changes `*total`, within its limit, so as to stop the bodies rolling on each other.
+static inline void constraint_resist_rolling(const Constraint *constraint, double *total,
+                                             double limit) {
+    double wanted = (constraint->a.mover->spin - constraint->b.mover->spin) /
+                    (constraint->a.inverse_inertia + constraint->b.inverse_inertia);
+    double before = *total;
+    *total = clamp(before + wanted, -limit, limit);
+    constraint_twist(constraint, *total - before);
+}
+
+// The speed of a rebound that is too small to part a pair under this acceleration.
+static inline double constraint_settling_speed(const Constraint *constraint, double pressing) {
+    return constraint->hop_seconds * pressing + 1e-6 * constraint->scale;
+}
+
+// These return NULL when memory runs out.
+const SolidShape *mover_shape(Simulation *simulation, Mover *mover);
+Constraint *pair_constraint(Simulation *simulation, Pair *pair);
+
+// Finds the manifold of a pair at a time, with the points that may touch before `until`.
+void pair_find_manifold(Simulation *simulation, const Pair *pair, double time, double until,
+                        Manifold *manifold);
+
+// Replaces the points with those at this time. The solver's impulses pass to the nearest new ones.
+void constraint_update(Simulation *simulation, Constraint *constraint, double time, double until);
+
+// The gap up to which a lasting contact stays open, if its bodies are not flying apart.
+double constraint_hold_gap(const Simulation *simulation, const Constraint *constraint);
+
+// Hands a pair to the contact solver.
+void constraint_make_lasting(Simulation *simulation, Constraint *constraint);
+
+// Restores and saves what a lasting contact carries from step to step.
+void constraint_recall(Simulation *simulation, Constraint *constraint, const ContactMemory *memory);
+void constraint_remember(const Simulation *simulation, const Constraint *constraint,
+                         ContactMemory *memory);
