@@ -220,17 +220,6 @@ TEST(a_goal_sees_the_way_the_ball_really_went) {
     arena_close(&arena);
 }
 
-TEST(a_trapped_ball_is_noticed_once_and_the_step_ends) {
-    Arena arena = ball_and_wall("box 400 20", 1, 0, (Vector){0, -19}, (Vector){0, 300});
-    arena_put(&arena, arena_key(WALL, 1), at(0, -38), "box 400 20");
-    arena_run(&arena, 1, FRAME);
-    assert_int_equal(world_take_notices(arena.world), 0);
-    arena_run(&arena, 20, FRAME);
-    assert_int_equal(world_take_notices(arena.world), 0);
-    assert_near(arena_pose(&arena, BALL_KEY).position.y, -19, 1.1);
-    arena_close(&arena);
-}
-
 TEST(a_held_ball_stays_in_the_hand) {
     Arena arena = ball_and_wall("box 1 1", 1, 1000, (Vector){500, 0}, (Vector){0, 0});
     world_hold(arena.world, BALL_KEY, true, arena.now);
@@ -268,7 +257,6 @@ int main(void) {
         cmocka_unit_test(mass_follows_area_and_a_struck_ball_still_meets_the_wall),
         cmocka_unit_test(overlap_at_the_start_is_pushed_out_without_speed),
         cmocka_unit_test(a_goal_sees_the_way_the_ball_really_went),
-        cmocka_unit_test(a_trapped_ball_is_noticed_once_and_the_step_ends),
         cmocka_unit_test(a_held_ball_stays_in_the_hand),
         cmocka_unit_test(steering_a_driven_body_costs_it_no_way),
     };

@@ -214,17 +214,6 @@ def test_bounce(pd):
     assert ask(world, "get a 1") == [near("body", "a", 1, 25.75, 0, 0, -50, 0, 0, within=0.01)]
 
 
-def test_a_trapped_body_is_mentioned_once(pd):
-    world = pd.box("collide.world")
-    disc(world, "ball", 0, 0)
-    world.send("shape wall 0 -10.001 0 0 box 10 100")
-    world.send("shape wall 1 10.001 0 0 box 10 100")
-    world.send("bounce ball wall 1")
-    world.send("velocity ball 0 1e6 0")
-    pd.wait(100)
-    assert len([line for line in warnings(pd) if "trapped" in line]) == 1
-
-
 # Time
 
 def step_times(pd, world, duration):

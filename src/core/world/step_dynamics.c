@@ -71,6 +71,10 @@ bool world_reserve_dynamics(World *world, size_t most_open) {
            (!world->has_bounds || ARRAY_RESERVE(&world->departures, most_departures));
 }
 
+uint64_t world_dynamics_work(const World *world) {
+    return (uint64_t)world->simulation.work;
+}
+
 void world_set_bounds(World *world, const Bounds *bounds) {
     world->has_bounds = bounds;
     world->bounds = bounds ? *bounds : bounds_empty();
@@ -100,7 +104,7 @@ void world_remove_strays(World *world, double now) {
     if (world->departures.count > first) {
         sort_items(world->departures.items + first, world->departures.count - first,
                    sizeof(BodyKey), key_precedes, NULL);
-        world_send_forced(world, now);
+        world_send_removals(world, now);
     }
 }
 

@@ -47,6 +47,9 @@ void world_set_timescale(World *world, double timescale);
 // A step removes each body that the world moves, once its position is outside. NULL turns this off.
 void world_set_bounds(World *world, const Bounds *bounds);
 
+// The work that the dynamics counted in the latest step, or in its last piece.
+uint64_t world_dynamics_work(const World *world);
+
 // Takes the key of the next body that left the bounds, if there is one. Its ends are queued ahead
 // of that step's EVENT_STEP.
 bool world_take_departure(World *world, BodyKey *key);
