@@ -91,20 +91,15 @@ static bool choose_blobs(Blobs *blobs, BlobSettings settings) {
     return true;
 }
 
-static Blob *blob_of(const Blobs *blobs, TracedLoop loop) {
-    uint32_t index = blobs->components.items[loop.label].blob;
-    return index == NO_BLOB ? NULL : &blobs->list.items[index];
-}
-
 // Lists the loops blob by blob, with a counting sort.
 static bool group_loops(Blobs *blobs) {
     if (!ARRAY_RESERVE(&blobs->traced.list, blobs->loops.count)) {
         return false;
     }
     for (size_t index = 0; index < blobs->loops.count; index++) {
-        Blob *blob = blob_of(blobs, blobs->loops.items[index]);
-        if (blob) {
-            blob->loop_count++;
+        uint32_t owner = blobs->components.items[blobs->loops.items[index].label].blob;
+        if (owner != NO_BLOB) {
+            blobs->list.items[owner].loop_count++;
         }
     }
     for (size_t index = 0; index < blobs->list.count; index++) {
@@ -115,8 +110,9 @@ static bool group_loops(Blobs *blobs) {
     }
     for (size_t index = 0; index < blobs->loops.count; index++) {
         TracedLoop loop = blobs->loops.items[index];
-        Blob *blob = blob_of(blobs, loop);
-        if (blob) {
+        uint32_t owner = blobs->components.items[loop.label].blob;
+        if (owner != NO_BLOB) {
+            Blob *blob = &blobs->list.items[owner];
             blobs->traced.list.items[blob->first_loop + blob->loop_count++] = loop.contour;
         }
     }
