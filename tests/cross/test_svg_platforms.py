@@ -3,7 +3,7 @@
 import pytest
 
 from harness import ROOT, Pd
-from test_platforms import PLATFORMS, archive, platforms  # noqa: F401
+from test_platforms import PLATFORMS, platforms  # noqa: F401
 
 DRAWINGS = [*sorted(ROOT.glob("tests/pd/drawings/*.svg")),
             ROOT / "tests/fuzz/corpus/svg/features.svg"]
