@@ -7,7 +7,7 @@
 #define EXPORTED __attribute__((visibility("default")))
 #endif
 
-#define CLASS(spec) extern const ClassSpec spec __attribute__((weak));
+#define CLASS(spec) extern const ClassSpec spec;
 #include "pd/library/classes.def"
 #undef CLASS
 
@@ -18,7 +18,7 @@ void collide_setup(void) {
     if (!object_support_setup()) {
         return;
     }
-#define CLASS(spec) &(spec) ? object_register(&(spec)) : (void)0;
+#define CLASS(spec) object_register(&(spec));
 #include "pd/library/classes.def" // NOLINT(readability-duplicate-include)
 #undef CLASS
     logpost(NULL, PD_DEBUG, "collide %s", COLLIDE_VERSION);
