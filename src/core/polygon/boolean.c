@@ -4,9 +4,12 @@
 #include "core/polygon/boolean.h"
 
 #include "core/polygon/noding.h"
+#include "core/polygon/simple_loops.h"
 #include "core/polygon/sweep_line.h"
 
 #include <assert.h>
+
+enum { SHORTCUT_WORK = 20 };
 
 typedef enum {
     ROLE_NONE,     // It is not part of the result, or has already been written.
@@ -196,6 +199,15 @@ static bool trace(const PlanarGraph *graph, int32_t least_winding, Contours *con
 bool boolean_resolve(Contours *contours, int32_t least_winding, Lattice *lattice,
                      BuildBudget *budget) {
     assert(least_winding >= ODD_WINDING);
+    bool is_simple = false;
+    if (!budget_spend(budget, contours->points.count * SHORTCUT_WORK) ||
+        !budget_allocated(budget,
+                          simple_loops_resolve(contours, least_winding, lattice, &is_simple))) {
+        return false;
+    }
+    if (is_simple) {
+        return true;
+    }
     PlanarGraph graph;
     bool resolved = graph_from_contours(&graph, contours, lattice, budget) &&
                     noding_split_edges(&graph) && trace(&graph, least_winding, contours);

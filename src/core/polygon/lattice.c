@@ -36,6 +36,19 @@ LatticePoint lattice_snap(Lattice *lattice, Vector point) {
     return lattice_round(lattice, vector_scale(offset, 1 / lattice->step));
 }
 
+void lattice_snap_all(Lattice *lattice, const Vector *points, size_t count, LatticePoint *snapped) {
+    Vector origin = lattice->window.low;
+    double scale = 1 / lattice->step;
+    double rounding = lattice->rounding;
+    for (size_t index = 0; index < count; index++) {
+        Vector steps = vector_scale(vector_subtract(points[index], origin), scale);
+        Vector whole = {nearest_whole(steps.x), nearest_whole(steps.y)};
+        rounding = greater(greater(fabs(whole.x - steps.x), fabs(whole.y - steps.y)), rounding);
+        snapped[index] = (LatticePoint){(int32_t)whole.x, (int32_t)whole.y};
+    }
+    lattice->rounding = rounding;
+}
+
 bool lattice_clip(const Lattice *lattice, Points *loop) {
     Bounds window = lattice->window;
     Bounds bounds = points_bounds(loop->items, loop->count);

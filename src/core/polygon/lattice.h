@@ -24,12 +24,21 @@ Lattice lattice_over(Bounds bounds, double weld_fraction);
 // Returns the nearest lattice point, and records how far the point moved.
 LatticePoint lattice_snap(Lattice *lattice, Vector point);
 
-// Does the same for a point that is already measured in steps.
+// Snaps points that all lie in the window.
+void lattice_snap_all(Lattice *lattice, const Vector *points, size_t count, LatticePoint *snapped);
+
+// Does what lattice_snap does for a point that is already measured in steps.
 LatticePoint lattice_round(Lattice *lattice, Vector steps);
 
 // Clips a loop to the window, which preserves the winding number of every point inside. Returns
 // false when memory runs out.
 bool lattice_clip(const Lattice *lattice, Points *loop);
+
+static inline bool lattice_holds(const Lattice *lattice, Bounds bounds) {
+    Bounds window = lattice->window;
+    return bounds.low.x >= window.low.x && bounds.low.y >= window.low.y &&
+           bounds.high.x <= window.high.x && bounds.high.y <= window.high.y;
+}
 
 static inline Vector lattice_vector(LatticePoint point) {
     return (Vector){point.x, point.y};

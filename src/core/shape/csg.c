@@ -4,6 +4,7 @@
 #include "core/shape/csg.h"
 
 #include "core/polygon/boolean.h"
+#include "core/shape/circle_cover.h"
 #include "core/shape/hull.h"
 #include "core/shape/projection.h"
 #include "core/shape/stroke.h"
@@ -53,8 +54,8 @@ static bool add_polyline(CsgBuilder *builder, const Points *path, bool is_closed
     return budget_allocated(builder->budget, added);
 }
 
-static Ellipse ellipse_of(CsgBuilder *builder, const Part *part, Affine map) {
-    Ellipse ellipse = ellipse_from_axes(part_axes(part, map), builder->segments);
+static Ellipse flattening_of(const CsgBuilder *builder, Affine axes) {
+    Ellipse ellipse = ellipse_from_axes(axes, builder->segments);
     if (builder->segments == SEGMENTS_TO_COLLIDE) {
         // The factor is just under 8, so that no common ratio of sizes falls exactly on the
         // threshold between two segment counts.
@@ -62,6 +63,11 @@ static Ellipse ellipse_of(CsgBuilder *builder, const Part *part, Affine map) {
         double wanted = clamp(FINE_SEGMENTS * sqrt(fraction), 1, MOST_SEGMENTS);
         ellipse.segments = 8 * (int)ceil(wanted / 8);
     }
+    return ellipse;
+}
+
+static Ellipse ellipse_of(CsgBuilder *builder, const Part *part, Affine map) {
+    Ellipse ellipse = flattening_of(builder, part_axes(part, map));
     builder->error = greater(builder->error, ellipse_error(&ellipse));
     return ellipse;
 }
@@ -87,7 +93,9 @@ static bool add_convex(CsgBuilder *builder, Points *loop, PendingUnion *result) 
                             contours_add(&result->contours, loop->items, loop->count, true));
 }
 
-static bool add_ellipse(CsgBuilder *builder, const Part *part, Affine map, PendingUnion *result) {
+// `siblings` is NULL, or else the ellipse is a circle and these are the circles of its union.
+static bool add_ellipse(CsgBuilder *builder, const Part *part, Affine map, const Circles *siblings,
+                        PendingUnion *result) {
     Ellipse ellipse = ellipse_of(builder, part, map);
     if (ellipse.major_radius <= weld_distance(builder)) {
         builder->error = greater(builder->error, ellipse.major_radius);
@@ -97,8 +105,12 @@ static bool add_ellipse(CsgBuilder *builder, const Part *part, Affine map, Pendi
     }
     Contours own = {0};
     bool added = budget_add_input_edges(builder->budget, (size_t)ellipse.segments) &&
-                 budget_allocated(builder->budget, ellipse_add_whole(&ellipse, map.offset, &own)) &&
-                 add_convex(builder, &own.points, result);
+                 budget_allocated(builder->budget, ellipse_add_whole(&ellipse, map.offset, &own));
+    if (added && siblings) {
+        circle_drop_covered_points(&own.points, (Circle){map.offset, ellipse.major_radius},
+                                   siblings);
+    }
+    added = added && (own.points.count < 3 || add_convex(builder, &own.points, result));
     contours_free(&own);
     return added;
 }
@@ -232,10 +244,46 @@ static bool add_and_or_cut(CsgBuilder *builder, const Part *part, Affine map,
     return added;
 }
 
+// Looks through maps, and tests whether the part that they hold comes out as a circle. Turning a
+// circle by a rounded matrix leaves its radii equal.
+static bool read_circle(const Token *tokens, Affine *map, Part *part) {
+    *part = part_read_through_maps(tokens, map);
+    Affine axes = part_axes(part, *map);
+    bool is_round =
+        (axes.a == axes.d && axes.b == -axes.c) || (axes.a == -axes.d && axes.b == axes.c);
+    return (part->kind == PART_CIRCLE || part->kind == PART_ELLIPSE) && is_round &&
+           (axes.a != 0 || axes.b != 0);
+}
+
+static void list_circles(const CsgBuilder *builder, const Part *part, Affine map,
+                         Circles *circles) {
+    const Token *child = part->rest;
+    for (uint32_t index = 0; index < part->child_count && circles->count < MOST_COVERING_CIRCLES;
+         index++) {
+        Affine own_map = map;
+        Part leaf;
+        if (read_circle(child, &own_map, &leaf)) {
+            Ellipse flattened = flattening_of(builder, part_axes(&leaf, own_map));
+            double margin = 2 * (ellipse_error(&flattened) + weld_distance(builder));
+            circles->items[circles->count++] =
+                (Circle){own_map.offset, flattened.major_radius - margin};
+        }
+        child = part_skip(child);
+    }
+}
+
 static bool add_union(CsgBuilder *builder, const Part *part, Affine map, PendingUnion *result) {
+    Circles circles;
+    circles.count = 0;
+    list_circles(builder, part, map, &circles);
     const Token *child = part->rest;
     for (uint32_t index = 0; index < part->child_count; index++) {
-        if (!add_part(builder, child, map, result)) {
+        Affine own_map = map;
+        Part leaf;
+        bool added = read_circle(child, &own_map, &leaf)
+                         ? add_ellipse(builder, &leaf, own_map, &circles, result)
+                         : add_part(builder, child, map, result);
+        if (!added) {
             return false;
         }
         child = part_skip(child);
@@ -278,7 +326,7 @@ static bool add_part(CsgBuilder *builder, const Token *tokens, Affine map, Pendi
         return add_and_or_cut(builder, &part, map, result);
     case PART_CIRCLE:
     case PART_ELLIPSE:
-        return add_ellipse(builder, &part, map, result);
+        return add_ellipse(builder, &part, map, NULL, result);
     case PART_POLY:
     case PART_LOOPS:
         return add_filled(builder, &part, map, result);

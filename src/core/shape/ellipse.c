@@ -28,9 +28,25 @@ double ellipse_error(const Ellipse *ellipse) {
     return ellipse->major_radius * half_step * half_step / 2;
 }
 
-static Vector unit_point(const Ellipse *ellipse, int index) {
-    Rotation turn = rotation_from_degrees(360.0 * (index % ellipse->segments) / ellipse->segments);
+static Vector computed_unit_point(int index, int segments) {
+    Rotation turn = rotation_from_degrees(360.0 * index / segments);
     return (Vector){turn.cosine, turn.sine};
+}
+
+// An ellipse may change size at every step, so its points come from a table. It holds two laps, so
+// that a lap can start anywhere. It is filled as the library loads, and never changes.
+static Vector fine_circle[2 * FINE_SEGMENTS];
+
+__attribute__((constructor)) static void fill_fine_circle(void) {
+    for (int index = 0; index < 2 * FINE_SEGMENTS; index++) {
+        fine_circle[index] = computed_unit_point(index % FINE_SEGMENTS, FINE_SEGMENTS);
+    }
+}
+
+static Vector unit_point(const Ellipse *ellipse, int index) {
+    index %= ellipse->segments;
+    return ellipse->segments == FINE_SEGMENTS ? fine_circle[index]
+                                              : computed_unit_point(index, ellipse->segments);
 }
 
 Vector ellipse_flat_direction(const Ellipse *ellipse) {
@@ -77,15 +93,30 @@ static int index_before(const Ellipse *ellipse, Vector unit) {
     return low;
 }
 
+static Vector fine_point(Affine axes, Vector center, int index) {
+    Vector unit = fine_circle[index];
+    return (Vector){center.x + (axes.a * unit.x + axes.c * unit.y),
+                    center.y + (axes.b * unit.x + axes.d * unit.y)};
+}
+
+void ellipse_write_hull(const Ellipse *ellipse, Vector center, Vector points[FINE_SEGMENTS]) {
+    assert(ellipse->segments == FINE_SEGMENTS);
+    Affine axes = ellipse->axes;
+    int first = index_before(ellipse, ellipse_support_direction(ellipse, (Vector){0, -1}));
+    Vector before = fine_point(axes, center, first);
+    first += fine_point(axes, center, first + 1).y < before.y;
+    for (int index = 0; index < FINE_SEGMENTS; index++) {
+        points[index] = fine_point(axes, center, first + index);
+    }
+}
+
 static bool add_point(const Ellipse *ellipse, Vector center, Vector unit, Contours *contours) {
     return ARRAY_PUSH(&contours->points, vector_add(center, affine_apply(ellipse->axes, unit)));
 }
 
-bool ellipse_add_arc(const Ellipse *ellipse, Vector center, Vector from, Vector to,
-                     Contours *contours) {
+bool ellipse_add_unit_arc(const Ellipse *ellipse, Vector center, Vector start, Vector end,
+                          Contours *contours) {
     const double same_direction = 1e-9;
-    Vector start = ellipse_support_direction(ellipse, from);
-    Vector end = ellipse_support_direction(ellipse, to);
     int first = index_before(ellipse, start) + 1;
     bool added = add_point(ellipse, center, start, contours);
     for (int index = first; added && index < first + ellipse->segments; index++) {
@@ -99,6 +130,12 @@ bool ellipse_add_arc(const Ellipse *ellipse, Vector center, Vector from, Vector 
         added = add_point(ellipse, center, unit, contours);
     }
     return added && add_point(ellipse, center, end, contours);
+}
+
+bool ellipse_add_arc(const Ellipse *ellipse, Vector center, Vector from, Vector to,
+                     Contours *contours) {
+    return ellipse_add_unit_arc(ellipse, center, ellipse_support_direction(ellipse, from),
+                                ellipse_support_direction(ellipse, to), contours);
 }
 
 bool ellipse_add_capsule(const Ellipse *ellipse, Vector from, Vector to, Contours *contours) {

@@ -52,7 +52,6 @@ static Geometry *allocate(size_t point_count, const Token *tokens, size_t count,
                            .point_count = (uint16_t)point_count,
                            .stores_tokens = stores_tokens,
                            .points = point_count > 0 ? stored_points(geometry) : NULL};
-    geometry->tokens = (Token *)(stored_points(geometry) + point_count);
     copy_tokens((Token *)(stored_points(geometry) + point_count), tokens, stored);
     return geometry;
 }
@@ -92,8 +91,7 @@ static Geometry *build_box_or_circle(const Part *part, const Token *tokens, size
                                      Problem *problem) {
     bool is_box = part->kind == PART_BOX;
     bool has_minus = signbit(tokens[1].number) || signbit(tokens[count - 1].number);
-    Geometry *geometry =
-        allocate(is_box ? 4 : 1, tokens, count, has_minus || count > 0, 0, problem);
+    Geometry *geometry = allocate(is_box ? 4 : 1, tokens, count, has_minus, 0, problem);
     if (!geometry) {
         return NULL;
     }
@@ -106,6 +104,25 @@ static Geometry *build_box_or_circle(const Part *part, const Token *tokens, size
         stored_points(geometry)[0] = (Vector){0, 0};
     }
     measure(geometry, geometry->points, geometry->point_count);
+    return geometry;
+}
+
+// An ellipse may change size at every step too, so it is written straight into its block.
+static Geometry *build_ellipse(const Ellipse *ellipse, Vector center, const Token *tokens,
+                               size_t count, Problem *problem) {
+    Contour loop = {0, FINE_SEGMENTS, true};
+    Contours contours = {.list = {&loop, 1, 1}};
+    Geometry *geometry =
+        allocate(FINE_SEGMENTS, tokens, count, true, outline_bytes(&contours), problem);
+    if (!geometry) {
+        return NULL;
+    }
+    contours.points = (Points){stored_points(geometry), FINE_SEGMENTS, FINE_SEGMENTS};
+    ellipse_write_hull(ellipse, center, contours.points.items);
+    write_outline(geometry, &contours);
+    geometry->form = FORM_HULL;
+    geometry->error = ellipse_error(ellipse);
+    measure(geometry, geometry->points, FINE_SEGMENTS);
     return geometry;
 }
 
@@ -126,6 +143,11 @@ Geometry *geometry_build(const Token *tokens, size_t count, Problem *problem) {
     if (part.kind == PART_CIRCLE ||
         (part.kind == PART_BOX && lesser(part.radii.x, part.radii.y) > LEAST_SIZE)) {
         return build_box_or_circle(&part, tokens, count, problem);
+    }
+    Ellipse ellipse;
+    Vector center;
+    if (hull_read_ellipse(tokens, &ellipse, &center)) {
+        return build_ellipse(&ellipse, center, tokens, count, problem);
     }
     Contours contours = {0};
     Hull hull;

@@ -49,7 +49,6 @@ typedef struct Geometry {
     const Vector *points;
     double radius;
     const Outline *outline;
-    const Token *tokens;
     Bounds bounds;          // These include the radius. They are all zero for FORM_EMPTY.
     double size;            // The diagonal of the bounds.
     double bounding_radius; // The bounding circle is centred on the centre of the bounds.

@@ -2,10 +2,12 @@
 // when its last reference goes.
 #include "core/shape/geometry_cache.h"
 
+#include "core/shape/ellipse.h"
+
 #include <string.h>
 
 // The most tokens and edges that the recent geometries may have together: about 16 MB.
-enum { RECENT_WEIGHT = 1 << 18, FEWEST_BUCKETS = 64 };
+enum { RECENT_WEIGHT = 1 << 18, FEWEST_BUCKETS = 64, ELLIPSES_PER_HELD = 17 };
 
 static uint64_t hash_tokens(const Token *tokens, size_t count) {
     uint64_t hash = count;
@@ -104,6 +106,12 @@ static void release_oldest(GeometryCache *cache) {
     geometry_release(oldest);
 }
 
+// An ellipse is large and quick to build, and holding every size of one that grows would flush the
+// processor's caches. Only some are held (bimodal insertion), so one that recurs soon is too.
+static bool is_worth_holding(const GeometryCache *cache, const Geometry *geometry) {
+    return geometry->point_count != FINE_SEGMENTS || cache->build_count % ELLIPSES_PER_HELD == 0;
+}
+
 static void hold_as_recent(GeometryCache *cache, Geometry *geometry) {
     while (cache->recent_count == RECENT_GEOMETRIES || cache->recent_weight > RECENT_WEIGHT) {
         release_oldest(cache);
@@ -139,7 +147,9 @@ Geometry *geometry_cache_get(GeometryCache *cache, const Token *tokens, size_t c
     if (built) {
         cache->additions_left--;
         link_after(bucket_of(cache, hash), built);
-        hold_as_recent(cache, built);
+        if (is_worth_holding(cache, built)) {
+            hold_as_recent(cache, built);
+        }
     }
     return built;
 }

@@ -17,7 +17,7 @@ typedef struct {
     size_t oldest;
     size_t recent_count;
     size_t recent_weight;
-    uint64_t build_count; // for tests of counted work
+    uint64_t build_count;
 } GeometryCache;
 
 // Gives a reference to the geometry of these tokens, which is built if need be. NULL on a problem.

@@ -112,6 +112,14 @@ Part part_read(const Token *tokens) {
     return part;
 }
 
+Part part_read_through_maps(const Token *tokens, Affine *map) {
+    Part part = part_read(tokens);
+    for (; part.kind == PART_MAP; part = part_read(part.rest)) {
+        *map = affine_compose(*map, part.map);
+    }
+    return part;
+}
+
 const Token *part_skip(const Token *tokens) {
     for (size_t pending = 1; pending > 0; pending--) {
         Part part = part_read(tokens);
@@ -170,20 +178,22 @@ Bounds part_bounds(const Token *tokens, Affine map) {
 
 // Consumes and checks up to `wanted` numbers, and sets `found` to how many there were.
 static bool take_numbers(Checker *checker, const char *word, size_t wanted, size_t *found) {
-    for (*found = 0; *found < wanted && checker->next < checker->end; ++*found) {
-        if (checker->next->word) {
-            break;
-        }
-        double number = checker->next++->number;
-        if (!isfinite(number)) {
-            return FAIL(checker->problem, "%s has a number that is not finite", word);
-        }
-        if (fabs(number) > LIMIT_NUMBER) {
-            return FAIL(checker->problem, "%s has the number %g, past the limit of 1e9", word,
-                        number);
-        }
+    const Token *next = checker->next;
+    size_t left = (size_t)(checker->end - next);
+    const Token *end = next + (wanted < left ? wanted : left);
+    while (next < end && !next->word && fabs(next->number) <= LIMIT_NUMBER) {
+        next++;
     }
-    return true;
+    *found = (size_t)(next - checker->next);
+    checker->next = next;
+    if (next == end || next->word) {
+        return true;
+    }
+    if (!isfinite(next->number)) {
+        return FAIL(checker->problem, "%s has a number that is not finite", word);
+    }
+    return FAIL(checker->problem, "%s has the number %g, past the limit of 1e9", word,
+                next->number);
 }
 
 static bool fail_too_few_numbers(const Checker *checker, const char *word, const char *leading,

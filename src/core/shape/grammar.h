@@ -42,6 +42,9 @@ const char *grammar_word(PartKind kind);
 
 Part part_read(const Token *tokens);
 
+// Reads the first part that is not a `map`, and composes the maps before it into `map`.
+Part part_read_through_maps(const Token *tokens, Affine *map);
+
 // Reads one loop of `loops`, from its N, as if it were a `poly`. Its `rest` is the next loop.
 Part part_read_loop(const Token *loop);
 

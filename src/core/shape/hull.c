@@ -2,8 +2,6 @@
 // order, finds the corners. The leaf is convex if all its other points lie on the resulting sides.
 #include "core/shape/hull.h"
 
-#include "core/shape/ellipse.h"
-
 #include <assert.h>
 
 // Radii that differ by less than this fraction count as equal, so that Pd's rounding of a matrix
@@ -169,10 +167,14 @@ static bool add_stretched(const Part *part, Affine map, const Ellipse *ellipse, 
     return contours_add_points(contours, corners, COUNT_OF(corners));
 }
 
+static bool is_stretched(const Ellipse *ellipse) {
+    return ellipse->major_radius - ellipse->minor_radius >
+           ellipse->major_radius * UNIFORM_SCALE_TOLERANCE;
+}
+
 static bool add_round(const Part *part, Affine map, int segments, Contours *contours, Hull *hull) {
     Ellipse ellipse = ellipse_from_axes(part_axes(part, map), segments);
-    if (ellipse.major_radius - ellipse.minor_radius >
-        ellipse.major_radius * UNIFORM_SCALE_TOLERANCE) {
+    if (is_stretched(&ellipse)) {
         return add_stretched(part, map, &ellipse, contours, hull);
     }
     hull->form = part->kind == PART_CIRCLE ? FORM_DISC : FORM_HULL;
@@ -189,14 +191,26 @@ static bool check_unmapped_poly(const Part *part, Contours *contours, bool *is_c
     return checked;
 }
 
+// An ellipse that is neither a circle nor nearly flat has strictly convex points, unless it is so
+// far from its origin that rounding spoils them.
+bool hull_read_ellipse(const Token *tokens, Ellipse *ellipse, Vector *center) {
+    Affine map = affine_identity();
+    Part part = part_read_through_maps(tokens, &map);
+    if (part.kind != PART_CIRCLE && part.kind != PART_ELLIPSE) {
+        return false;
+    }
+    *ellipse = ellipse_from_axes(part_axes(&part, map), FINE_SEGMENTS);
+    *center = map.offset;
+    double reach = ellipse->major_radius + vector_length(map.offset);
+    return is_stretched(ellipse) &&
+           ellipse->minor_radius > greater(1e-5 * reach, 1e10 * LEAST_SIZE);
+}
+
 bool hull_build(const Token *tokens, int segments, Contours *contours, Hull *hull) {
     assert(contours->points.count == 0);
     Affine map = affine_identity();
-    Part part = part_read(tokens);
-    bool is_mapped = part.kind == PART_MAP;
-    for (; part.kind == PART_MAP; part = part_read(part.rest)) {
-        map = affine_compose(map, part.map);
-    }
+    Part part = part_read_through_maps(tokens, &map);
+    bool is_mapped = part_read(tokens).kind == PART_MAP;
     *hull = (Hull){.form = FORM_HULL};
     bool is_convex = part.child_count == 0 && part.kind != PART_LOOPS &&
                      (part.kind != PART_LINE || part.point_count <= 2);

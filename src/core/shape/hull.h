@@ -1,6 +1,7 @@
 // Recognises the geometries that are convex as written, and computes their convex hulls.
 #pragma once
 
+#include "core/shape/ellipse.h"
 #include "core/shape/grammar.h"
 
 typedef struct {
@@ -13,6 +14,9 @@ typedef struct {
 // `contours`. Curves with no exact hull are flattened with `segments` points to a full circle.
 // Returns false when memory runs out.
 bool hull_build(const Token *tokens, int segments, Contours *contours, Hull *hull);
+
+// Tests whether the geometry is one ellipse for which ellipse_write_hull gives the hull.
+bool hull_read_ellipse(const Token *tokens, Ellipse *ellipse, Vector *center);
 
 // Writes the corners of a box with these half sizes, in the order of a hull.
 void hull_box_corners(Vector half, Vector corners[4]);

@@ -3,12 +3,17 @@
 #include "core/shape/outline.h"
 
 #include <assert.h>
+#include <string.h>
 
+// Halving keeps the nodes of one level within one edge of each other. So all are leaves at some
+// level, and on the level above only the larger ones may still be split.
 static uint32_t count_nodes(uint32_t edge_count) {
-    if (edge_count <= LEAF_EDGES) {
-        return 1;
+    uint32_t level_size = 1;
+    while (edge_count / level_size > LEAF_EDGES) {
+        level_size *= 2;
     }
-    return 1 + count_nodes(edge_count / 2) + count_nodes(edge_count - edge_count / 2);
+    uint32_t still_split = edge_count / level_size == LEAF_EDGES ? edge_count % level_size : 0;
+    return 2 * (level_size + still_split) - 1;
 }
 
 size_t outline_bytes(const Contours *contours) {
@@ -17,22 +22,27 @@ size_t outline_bytes(const Contours *contours) {
            count_nodes(edge_count) * sizeof(EdgeNode);
 }
 
-// Returns the number of nodes written.
-static uint32_t write_tree(EdgeNode *node, const Edge *edges, uint32_t first, uint32_t count) {
-    *node = (EdgeNode){bounds_empty(), first, count, 0};
-    if (count <= LEAF_EDGES) {
-        for (uint32_t index = first; index < first + count; index++) {
-            node->bounds = bounds_include(node->bounds, edges[index].from);
-            node->bounds = bounds_include(node->bounds, edges[index].to);
-        }
-        return 1;
+static inline EdgeNode *write_leaf(EdgeNode *node, const Edge *edges, uint32_t first,
+                                   uint32_t count) {
+    Bounds bounds = edge_bounds(edges[first]);
+    for (uint32_t index = first + 1; index < first + count; index++) {
+        bounds = bounds_merge(bounds, edge_bounds(edges[index]));
     }
+    *node = (EdgeNode){bounds, first, count, 0};
+    return node + 1;
+}
+
+// Returns the place after the last node written. There are more edges than a leaf holds.
+static EdgeNode *write_branch(EdgeNode *node, const Edge *edges, uint32_t first, uint32_t count) {
     uint32_t half = count / 2;
-    node->second_child = 1 + write_tree(node + 1, edges, first, half);
-    EdgeNode *second = node + node->second_child;
-    uint32_t written = node->second_child + write_tree(second, edges, first + half, count - half);
-    node->bounds = bounds_merge(node[1].bounds, second->bounds);
-    return written;
+    uint32_t rest = count - half;
+    EdgeNode *second = half <= LEAF_EDGES ? write_leaf(node + 1, edges, first, half)
+                                          : write_branch(node + 1, edges, first, half);
+    EdgeNode *end = rest <= LEAF_EDGES ? write_leaf(second, edges, first + half, rest)
+                                       : write_branch(second, edges, first + half, rest);
+    *node = (EdgeNode){bounds_merge(node[1].bounds, second->bounds), first, count,
+                       (uint32_t)(second - node)};
+    return end;
 }
 
 static void write_chains(Outline *outline, Edge *edges, Chain *chains, const Contours *contours,
@@ -45,10 +55,12 @@ static void write_chains(Outline *outline, Edge *edges, Chain *chains, const Con
         const Vector *points = contours->points.items + contour.first;
         uint32_t count = contour_edge_count(contour);
         chains[outline->chain_count++] = (Chain){outline->edge_count, count};
-        for (uint32_t from = 0; from < count; from++) {
-            uint32_t to = from + 1 < contour.count ? from + 1 : 0;
-            edges[outline->edge_count++] = (Edge){points[from], points[to]};
+        Edge *own = edges + outline->edge_count;
+        for (size_t from = 0; from + 1 < count; from++) {
+            memcpy(&own[from], &points[from], sizeof(Edge));
         }
+        own[count - 1] = (Edge){points[count - 1], points[count % contour.count]};
+        outline->edge_count += count;
     }
 }
 
@@ -63,6 +75,7 @@ const Outline *outline_write(void *memory, const Contours *contours) {
     outline->loop_edge_count = outline->edge_count;
     write_chains(outline, edges, chains, contours, false);
     assert((const void *)(edges + outline->edge_count) == chains);
-    write_tree(nodes, edges, 0, outline->edge_count);
+    (outline->edge_count <= LEAF_EDGES ? write_leaf : write_branch)(nodes, edges, 0,
+                                                                    outline->edge_count);
     return outline;
 }

@@ -4,6 +4,7 @@
 #include "core/shape/stroke.h"
 
 #include "core/polygon/boolean.h"
+#include "core/shape/crowded_stroke.h"
 
 #include <assert.h>
 
@@ -31,7 +32,7 @@ typedef struct {
     size_t last;
 } PathRange;
 
-enum { SHORT_RANGE = 12, BRANCHES = 6, JOIN_WORK = 150 };
+enum { SHORT_RANGE = 12, BRANCHES = 6, JOIN_WORK = 150, FEW_CROSSINGS = 128, SCRIBBLE_LAYERS = 2 };
 
 static Vector right_of(Vector from, Vector to) {
     return vector_left(vector_subtract(from, to));
@@ -109,16 +110,32 @@ static bool add_side(const Stroker *stroker, size_t start, size_t end, Contours 
     }
 }
 
-// Estimates whether the offset curve crosses itself more often than the range has segments. This
-// happens on the inner side of the joins when a wide pen follows a jittery path.
-static bool has_many_crossings(const Stroker *stroker, PathRange range) {
-    double length = (double)(range.last - range.first);
+// Estimates how often the offset curve crosses itself on the inner side of the joins, which happens
+// when a wide pen follows a jittery path.
+static double count_crossings(const Stroker *stroker, PathRange range) {
     double crossings = 0;
-    for (size_t at = range.first + 1; at < range.last && crossings <= length; at++) {
+    for (size_t at = range.first + 1; at < range.last; at++) {
         double overlap = join_at(stroker, at - 1, at, at + 1).overlap;
         crossings += overlap > 1 ? lesser(overlap, 64) : 0;
     }
-    return length > SHORT_RANGE && crossings > length;
+    return crossings;
+}
+
+// Tests whether the bands of a range would cover its bounds several times, as a scribble's do.
+static bool is_scribble(const Stroker *stroker, PathRange range) {
+    const Vector *points = stroker->path->items;
+    double radius = stroker->ellipse->minor_radius;
+    double length = 0;
+    for (size_t at = range.first; at < range.last; at++) {
+        length += vector_length(vector_subtract(points[at + 1], points[at]));
+    }
+    Bounds bounds = points_bounds(points + range.first, range.last - range.first + 1);
+    Vector extent = bounds_extent(bounds_grow(bounds, radius));
+    return 2 * radius * length > SCRIBBLE_LAYERS * extent.x * extent.y;
+}
+
+static bool has_wide_pen(const Stroker *stroker) {
+    return stroker->ellipse->minor_radius > 1000 * stroker->lattice->weld * stroker->lattice->step;
 }
 
 static bool add_range(const Stroker *stroker, PathRange range, Contours *contours);
@@ -132,16 +149,26 @@ static bool add_resolved(const Stroker *stroker, PathRange range, Contours *cont
     return added;
 }
 
-// A range with many crossings is divided into shorter ones, which are resolved separately.
-// Neighbouring ranges share a segment, so that no join is lost.
+// A crowded range is stroked without its hidden pieces. One that is too long for that, or crowded
+// only in places, is divided into shorter ones, which are resolved separately. Neighbouring ranges
+// share a segment, so that no join is lost.
 static bool add_range(const Stroker *stroker, PathRange range, Contours *contours) {
-    if (!has_many_crossings(stroker, range)) {
+    size_t length = range.last - range.first;
+    double crossings = length > SHORT_RANGE ? count_crossings(stroker, range) : 0;
+    bool is_crowded =
+        crossings > (double)length || (length > SHORT_RANGE && is_scribble(stroker, range));
+    if (is_crowded && length < MOST_CROWDED_POINTS && has_wide_pen(stroker)) {
+        return crowded_stroke_add(stroker->path->items + range.first, length + 1, stroker->ellipse,
+                                  contours, stroker->lattice, stroker->budget);
+    }
+    if (!is_crowded && crossings <= FEW_CROSSINGS) {
         return add_side(stroker, range.first, range.last, contours) &&
                add_side(stroker, range.last, range.first, contours) &&
                budget_allocated(stroker->budget, contours_end(contours, true));
     }
     size_t joins = range.last - range.first - 1;
-    size_t branches = joins > (size_t)BRANCHES * SHORT_RANGE ? BRANCHES : joins / SHORT_RANGE + 1;
+    size_t piece = is_crowded && has_wide_pen(stroker) ? MOST_CROWDED_POINTS - 2 : SHORT_RANGE;
+    size_t branches = joins > BRANCHES * piece ? BRANCHES : joins / piece + 1;
     for (size_t branch = 0; branch < branches; branch++) {
         PathRange shorter = {range.first + joins * branch / branches,
                              range.first + joins * (branch + 1) / branches + 1};
