@@ -93,7 +93,8 @@ static const Fixture crowd_fixture = {
 
 static const Fixture shapes_fixture = {
     "poly = shape.poly -star 5 20 8 | line = shape.line 2 0 0 9 9 | obb = obb 4 2 |"
-    "cut = shape.cut | cut < shape a 0 0 0 0 box 20 20 | cut.1 < shape b 0 0 0 0 box 9 9",
+    "cut = shape.cut | cut < shape a 0 0 0 0 box 20 20 | cut.1 < shape b 0 0 0 0 box 9 9 |"
+    "wait 0",
     "poly < bang | line < bang | obb < bang | cut < bang | other < bang",
     {"poly < points 0 0 9 9 9 0 0 9",
      "poly < array xs ys",
@@ -201,7 +202,9 @@ static const char *fault_of(const Outcome *outcome, const Outcome *before, const
         return NULL; // the watch skips that contact, and was checked above to send no end for it
     }
     // When only the output is lost, the change has been made, and the error says so.
-    const Outcome *expected = strstr(errors, ": output: ") ? done : before;
+    // A composite undoes it later if it then cannot be built.
+    bool is_made = strstr(errors, ": output: ") && !strstr(errors, "shape.cut: shape: ");
+    const Outcome *expected = is_made ? done : before;
     return same_state(outcome, expected) ? NULL : "the state has changed";
 }
 

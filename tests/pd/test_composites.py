@@ -100,7 +100,7 @@ def test_each_of_the_parts_that_arrive_together_has_its_output(pd):
     assert world.send("dump")[-1][6:] == whole
 
 
-@pytest.mark.parametrize("is_wired", [False])
+@pytest.mark.parametrize("is_wired", [False, True])
 def test_a_limit_that_only_building_finds_is_reported_once_and_undoes_the_parts(pd, is_wired):
     world = pd.box("collide.world w -rate 0")
     union = pd.box("shape.or" if is_wired else "shape.or -to w")

@@ -370,6 +370,7 @@ const ClassSpec collide_world_spec = {
     .commands = commands,
     .shared_commands = world_dynamics_commands,
     .keeps_shapes = true,
+    .only_stores_shapes = true,
     .init = init,
     .on_arguments = on_arguments,
     .start = start,
