@@ -181,7 +181,7 @@ def test_a_velocity_waits_for_the_first_part(pd, world):
     assert pose(world, "or", 0) == near(15, 5, 0)
 
 
-@pytest.mark.parametrize("drive", ["velocity"])
+@pytest.mark.parametrize("drive", ["velocity", "motor"])
 @pytest.mark.parametrize("change", ["id 2", "name other", "to v", "to later", "retype world"])
 def test_a_drive_lasts_through_a_new_key_or_world(pd, drive, change):
     worlds = {name: pd.box(f"collide.world {name} -rate 100") for name in "wv"}

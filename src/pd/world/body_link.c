@@ -52,9 +52,10 @@ static void save_body_state(BodyLink *link) {
     link->has_pose = true;
     link->is_pending = link->shape.geometry != NULL;
     const World *world = named_world_world(link->named);
-    link->drive.kind = !state.is_dynamic                 ? DRIVE_NONE
-                       : link->drive.kind == DRIVE_MOTOR ? DRIVE_MOTOR
-                                                         : DRIVE_VELOCITY;
+    link->drive.kind = state.is_dynamic ? DRIVE_VELOCITY : DRIVE_NONE;
+    if (world_is_motor(world, link->shape.key)) {
+        link->drive.kind = DRIVE_MOTOR;
+    }
     link->drive.velocity = world_velocity(world, link->shape.key, named_world_now(link->named));
 }
 
