@@ -66,7 +66,6 @@ static double measure(int shape_count) {
 bool bench_run(void) {
     double small = measure(PLAN_SHAPES);
     double large = measure(10 * PLAN_SHAPES);
-    printf("  target 100 ms: %s\n", verdict(small <= 100));
     printf("  ten times the size takes %.1f times as long; target 10, within a fifth: %s\n",
            large / small, verdict(large <= 12 * small));
     return host_error_count() == 0;

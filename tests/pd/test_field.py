@@ -74,7 +74,8 @@ def test_bang_repeats_everything(world, field):
 
 
 @pytest.mark.parametrize("x", [0, 70])
-@pytest.mark.parametrize("ending", ["remove visitor", "remove zone 3", "clear", "timeout * 50", None])
+@pytest.mark.parametrize("ending",
+                         ["remove visitor", "remove zone 3", "clear", "timeout * 50", None])
 def test_everything_comes_back_to_zero_without_a_step(pd, world, field, x, ending):
     disc(world, "visitor", 7, x)
     pair, _ = step(world, field)

@@ -61,7 +61,8 @@ def test_ids_stay_small_and_each_tracker_has_its_own_list(tuio):
 
 def test_two_markers_of_one_number_take_turns_at_the_body(tuio):
     both = {1: (7, *MIDDLE, 0.0), 2: (7, *CORNER, 0.0)}
-    assert [shape[3:5] for shape in hear(tuio, tuio_bundle(1, both, address=MARKER))] == [(300, 200)]
+    [shape] = hear(tuio, tuio_bundle(1, both, address=MARKER))
+    assert shape[3:5] == (300, 200)
     removal, shape = hear(tuio, tuio_bundle(2, {}, alive=[2], address=MARKER))
     assert (removal, shape[:5]) == (("remove", "marker", 7), ("shape", "marker", 7, 150, 300))
 
