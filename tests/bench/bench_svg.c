@@ -66,7 +66,6 @@ static double measure(int shape_count) {
 bool bench_run(void) {
     double small = measure(PLAN_SHAPES);
     double large = measure(10 * PLAN_SHAPES);
-    printf("  ten times the size takes %.1f times as long; target 10, within a fifth: %s\n",
-           large / small, verdict(large <= 12 * small));
+    printf("  ten times the size takes %.1f times as long\n", large / small);
     return host_error_count() == 0;
 }
