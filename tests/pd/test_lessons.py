@@ -2,6 +2,7 @@
 
 import math
 import re
+import shutil
 
 import numpy
 import pytest
@@ -9,11 +10,11 @@ from pytest import approx
 
 from harness import ROOT
 from listening import SILENCE, has_fallen_silent, level, switch_on
-from screen import BLACK, Screen
+from screen import BLACK, WHITE, Screen
 from test_package import installed  # noqa: F401
-from test_patches import is_open, link_to, links, locate, plain_pd  # noqa: F401
+from test_patches import is_open, link_to, links, locate, plain_pd, records  # noqa: F401
 
-OVERVIEW, *LESSONS = sorted(ROOT.glob("examples/[0-9][0-9]-*.pd"))
+OVERVIEW, *LESSONS = sorted(ROOT.glob("examples/[0-9][0-9]*.pd"))
 FRAME = 1000 / 60
 
 
@@ -61,7 +62,9 @@ class Lesson:
 
 
 def open_lesson(pd, number):
-    patch = pd.open(LESSONS[number - 1])
+    """The number is that in the lesson's title, such as 7 or "7b"."""
+    [path] = [path for path in LESSONS if path.name.lstrip("0").startswith(f"{number}-")]
+    patch = pd.open(path)
     pd.wait(0)
     return Lesson(patch)
 
@@ -74,9 +77,17 @@ def test_the_overview_lists_every_object_lesson_and_example():
 
 
 def test_each_lesson_leads_on_and_back():
-    course = [OVERVIEW.name, *(lesson.name for lesson in LESSONS), "looping-rectangles.pd"]
+    course = [OVERVIEW.name, *(lesson.name for lesson in LESSONS), "floor-installation.pd"]
     for number, lesson in enumerate(LESSONS, 1):
         assert {OVERVIEW.name, course[number - 1], course[number + 1]} <= links(lesson)
+
+
+def test_the_titles_and_the_overview_follow_the_order_of_the_files():
+    listed = re.findall(r"collide\.link (\d\S+) (\d\w*)\.", OVERVIEW.read_text())
+    assert listed == [(path.name, path.name.lstrip("0").split("-")[0]) for path in LESSONS]
+    for path, (_, number) in zip(LESSONS, listed):
+        assert f"empty empty {number}.\\ " in path.read_text()
+        assert f"collide: lesson {number};" in path.read_text()
 
 
 def test_the_overview_opens_a_lesson_which_opens_the_next(locate):  # noqa: F811
@@ -102,7 +113,7 @@ def test_first_collision(pd):
     assert not lesson.is_on("touching")
     lesson.click("radius 60")
     assert lesson.is_on("touching")
-    assert lesson.drawn("shape", "circle")[-1] == (0, 160, 150, 0, "circle", 60)
+    assert lesson.drawn("shape", "ball")[-1] == (0, 160, 150, 0, "circle", 60)
 
 
 @pytest.mark.parametrize("speed, y, pitch", [(200, 285, 57), (800, 285, 57), (800, 15, 78)])
@@ -153,6 +164,7 @@ def test_moving_and_turning(pd):
 
 def test_wrapping(pd):
     lesson = open_lesson(pd, 4)
+    assert lesson.box("obb").send("bang") and not lesson.drawn("ghost", "obb")
     count = lesson.box("pd count")
 
     def ghosts_at(x, y):
@@ -164,9 +176,9 @@ def test_wrapping(pd):
     assert [ghosts_at(120, 80), ghosts_at(120, 5), ghosts_at(238, 158)] == [0, 1, 3]
     assert ghosts_at(200, 70) == 1 and not lesson.is_on("touching")
     assert ghosts_at(230, 70) == 1 and lesson.is_on("touching")
-    assert ghosts_at(120, 40) == 0
-    lesson.control("loose").click()
-    assert len(lesson.drawn("ghost", "obb")) == 1
+    for x, wrapped in [(235, 235), (245, 5)]:
+        lesson.point(x + 80, 40 + 70)
+        assert lesson.drawn("shape", "dot")[-1][1:3] == (wrapped, 40)
 
 
 def gaps(lesson):
@@ -250,6 +262,92 @@ def test_many_bodies(pd):
     lesson.click("remove ball")
     lesson.drag((200, 150), (100, 100))
     assert lesson.body("block", 0)[:2] == (100, 100)
+
+
+def lines_to_type():
+    """The words on the yellow strips of lesson 7b."""
+    text = "\n".join(records(ROOT / "examples/07b-an-empty-window.pd"))
+    strips = re.findall(r"cnv 4 438 20 empty empty (.*) 8 10 0", text)
+    return [strip.replace("\\", "") for strip in strips]
+
+
+def test_the_boxes_of_an_empty_window_are_typed_as_the_lesson_says(installed):  # noqa: F811
+    lines = lines_to_type()
+    places = [(20, 10), (20, 40), (20, 70), (20, 110), (20, 440),
+              (480, 10), (480, 60), (480, 120), (480, 180), (480, 240)]
+    assert len(lines) == len(places)
+    flags = ("-path", installed.parent)
+    with Screen() as screen, screen.start_pd(library=False, flags=flags) as pd:
+        screen.window("^Pd$").key("ctrl+n")
+        window = screen.window("Untitled")
+        window.resize(900, 600)
+        window.place(0, 30)
+
+        def type_boxes(numbers):
+            for number in numbers:
+                window.move(places[number][0] + 3, places[number][1] + 3)
+                window.key("ctrl+1")
+                screen.run(0.1)
+                screen.xdotool("type", "--", lines[number])
+                screen.run(0.1)
+                window.click(850, 500)
+
+        def wire(start, stop):
+            window.drag(start, (stop[0] + 2, stop[1] + 2), stop)
+
+        type_boxes(range(5))
+        screen.wait_for(lambda: window.color(120, 260) not in (BLACK, WHITE))
+        wire((23, 409), (23, 442))
+        window.key("ctrl+e")
+        window.drag((120, 260), (170, 260))
+        screen.wait_for(lambda: window.color(190, 260) != BLACK == window.color(110, 260))
+
+        window.key("ctrl+e")
+        type_boxes(range(5, 10))
+        for y in (60, 120, 180):
+            wire((483, y + 19), (483, y + 62))
+        wire((589, 199), (575, 242))
+        window.key("ctrl+e")
+        pd.record()
+        window.click(480 + 18, 240 + 16)
+        window.drag((170, 260), (250, 260), (290, 260))
+        screen.wait_for(lambda: (abs(pd.recording()).max(axis=0, initial=0) > 0.02).all())
+        assert pd.errors == []
+
+
+def test_the_finished_patch_beside_the_boxes_to_type_has_the_same_boxes(pd):
+    lesson = open_lesson(pd, "7b")
+    shown = {re.sub(r" -size.*|\$0-", "", box.text) for box in lesson.patch.boxes(deep=True)}
+    assert set(lines_to_type()) <= shown
+
+
+def test_falling_and_bouncing(pd):
+    lesson = open_lesson(pd, "7c")
+    watch = lesson.box("collide.watch")
+    switch_on(lesson.patch)
+    pd.wait(500)
+    assert lesson.body("ball", 0)[:2] == (100, 60)
+    lesson.click("velocity 0 0")
+    pd.wait(7000)
+    first, second = [hit[0] for hit in watch.take(2)][:2]
+    assert first == approx(math.sqrt(2 * 500 * 215), rel=0.02)
+    assert second == approx(0.7 * first, rel=0.02)
+    assert lesson.body("ball", 0) == approx((100, 275, 0, 0, 0, 0), abs=0.2)
+    assert 0.05 < abs(pd.recording()).max() < 0.9
+    lesson.control("bounce").send(1)
+    lesson.click("velocity 150 -400")
+    pd.wait(20000)
+    _, y, _, vx, vy, _ = lesson.body("ball", 0)
+    assert vx ** 2 + vy ** 2 + 2 * 500 * (275 - y) == approx(150 ** 2 + 400 ** 2, rel=0.03)
+    lesson.control("gravity").send(0)
+    lesson.click("jump 100 60")
+    lesson.click("velocity 150 -400")
+    pd.wait(50)
+    assert lesson.body("ball", 0)[3:5] == (150, -400)
+    lesson.click("fix")
+    place = lesson.body("ball", 0)[:2]
+    pd.wait(500)
+    assert lesson.body("ball", 0)[:2] == place
 
 
 def test_zones_and_voices(pd):
@@ -341,15 +439,15 @@ def test_drawing_with_gem():
         lesson = open_lesson(pd, 11)
         lesson.control("window").click()
         window = screen.window("^GEM$")
-
-        def color(x, y):
-            return window.color(round(1.6 * x), round(1.6 * y))
-
+        color = window.color
+        # The switch is at 326 90 in a window that opens at 40 40, under its title and its menu.
+        assert window.top > 40 + 90 + 150
         screen.wait_for(lambda: color(200, 225) != BLACK)
         assert color(200, 290) == BLACK
-        window.drag((320, 360), (464, 208))
+        window.drag((200, 225), (290, 130))
         screen.wait_for(lambda: lesson.body("obb", 0)[:2] == approx((290, 130), abs=1))
         _, x, y, *_ = screen.wait_for(lambda: lesson.box("collide.watch").take(2))[-1]
+        x, y = round(x), round(y)
         screen.wait_for(lambda: color(x + 13, y) == (255, 204, 0) != color(x, y))
         lesson.click("color * * 0.2 0.7 1 0.5")
         screen.wait_for(lambda: color(90, 100) == approx((26, 89, 128), abs=2))
@@ -357,7 +455,7 @@ def test_drawing_with_gem():
 
 
 def run_step(pd, number, seconds):
-    """Switches a step of the last lesson on, and returns what its picture was sent."""
+    """Switches a step of lesson 12 on, and returns what its picture was sent."""
     lesson = open_lesson(pd, 12)
     lesson.control("run").click()
     [box] = [box for box in lesson.boxes if box.text.startswith(f"pd {number}-")]
@@ -389,3 +487,140 @@ def test_the_last_steps_have_ten_rectangles_that_ring(pd):
     pd.wait(5000)
     assert lesson.control("hit").take()
     assert 0.02 < abs(pd.recording()).max() < 0.9
+
+
+def test_a_wheel_rolls_with_friction_and_slides_without(pd):
+    lesson = open_lesson(pd, 13)
+
+    def rim_speed_over_speed():
+        lesson.control("a wheel").click()
+        pd.wait(900)
+        *_, vx, vy, spin = lesson.body("wheel", 0)
+        return 18 * math.radians(spin) / math.hypot(vx, vy)
+
+    assert rim_speed_over_speed() == approx(1, abs=0.1)
+    lesson.click("friction * *")
+    assert rim_speed_over_speed() == 0
+    lesson.click("friction * * 0.6 0.05")
+    assert rim_speed_over_speed() == approx(1, abs=0.1)
+
+
+def test_stones_pile_up_and_fall_silent_until_one_is_thrown(pd):
+    lesson = open_lesson(pd, 13)
+    switch_on(lesson.patch)
+    for _ in range(4):
+        lesson.control("ten stones").click()
+        pd.wait(1500)
+    pd.wait(3000)
+    assert 0.05 < abs(pd.recording()).max() < 0.9
+    assert lesson.control("hit").take()
+    assert has_fallen_silent(pd) and not lesson.control("hit").take()
+    x, y, _, vx, vy, _ = numpy.array([lesson.body("stone", number) for number in range(40)]).T
+    assert 210 < x.min() and x.max() < 396 and y.min() < 210 and y.max() < 292
+    assert numpy.hypot(vx, vy).max() < 0.01
+    drag = lesson.box("collide.drag")
+    [(_, name, number)] = drag.send("down", 0, x[y.argmax()], y.max())
+    for left in [*60 * [250], *range(250, 280, 5)]:
+        drag.send("drag", 0, left, 50)
+        pd.wait(FRAME)
+    drag.send("up", 0, 275, 50)
+    assert lesson.body(name, number)[3] == approx(300, rel=0.3)
+    pd.wait(1000)
+    assert lesson.control("hit").take()
+
+
+def test_the_pond_swells_as_the_hand_comes_near(pd):
+    lesson = open_lesson(pd, 14)
+    switch_on(lesson.patch)
+    start, here = pd.now, (320, 90)
+    levels = []
+    # The radii are 50 and 25, and the pond is at 90 90.
+    for x, values in [(240, (0, 0.25, 0)), (190, (0, 0.75, 0)), (90, (1, 1, 0.25))]:
+        lesson.drag(here, (x, 90))
+        here = (x, 90)
+        assert lesson.box("collide.field").take(0)[-1][1:] == approx(values, abs=0.01)
+        pd.wait(800)
+        levels.append(level(pd.recording(), 48, pd.now - start - 250))
+    assert 0.005 < levels[0] < levels[1] < levels[2]
+    lesson.drag(here, (320, 90))
+    assert has_fallen_silent(pd)
+
+
+@pytest.mark.parametrize("leaves", [False, True])
+def test_the_string_sounds_while_it_is_rubbed(pd, leaves):
+    lesson = open_lesson(pd, 14)
+    switch_on(lesson.patch)
+    drag = lesson.box("collide.drag")
+    lesson.point(320, 90, pressed=True)
+    for step, stop in [(1, 120), (4, 280)]:
+        for x in range(stop - 20 * step, stop + 1, step):
+            drag.send("drag", 0, x, 250)
+            pd.wait(FRAME)
+        pitch, loudness, _ = lesson.box("pack").take()[-1]
+        assert pitch == approx(60 + 12 * (stop - 40) / 320, abs=1)
+        assert loudness == approx(60 * step / 300, rel=0.05)
+    assert 0.05 < abs(pd.recording()).max() < 0.9
+    if leaves:
+        drag.send("drag", 0, 320, 90)
+    assert has_fallen_silent(pd)
+
+
+def test_a_camera_and_perspective(pd):
+    lesson = open_lesson(pd, 15)
+    warp = lesson.box("shape.warp")
+
+    def drag_to(x, y):
+        """Returns where the visitor then is in the room, and its width there."""
+        lesson.point(0.8 * x, 0.8 * y, pressed=True)
+        pd.wait(1000)
+        shape = [message for message in warp.take(0) if message[0] == "shape"][-1]
+        first = shape.index("poly") + 2
+        return *shape[3:5], numpy.ptp(shape[first::2])
+
+    assert not lesson.is_on("a visitor is on the zone")
+    *_, near = drag_to(80, 160)
+    assert lesson.is_on("a visitor is on the zone")
+    *_, far = drag_to(160, 70)
+    assert far > 1.3 * near and not lesson.is_on("a visitor is on the zone")
+    for threshold, found in [(0.8, 0), (0.5, 1)]:
+        lesson.control("threshold").send(threshold)
+        pd.wait(400)
+        assert lesson.box("shape.trace").take(2)[-1] == (found,)
+    assert drag_to(160, 70)[0] == approx(200, abs=2)
+    lesson.control("move corners").click()
+    for action, x in [("down", 100), ("drag", 40), ("up", 40)]:
+        lesson.box("pd mouse").send(action, 0, x, 40)
+    pd.wait(100)
+    assert lesson.body("visitor", 1)[0] > 230
+
+
+def test_drawings_and_editing(pd):
+    lesson = open_lesson(pd, 16)
+    switch_on(lesson.patch)
+
+    def bells_that_ring():
+        lesson.box("collide.watch").take()
+        pd.wait(5000)
+        return {hit[3] for hit in lesson.box("collide.watch").take(2)}
+
+    ringing = bells_that_ring()
+    assert 2 in ringing and 0 not in ringing
+    assert 0.05 < abs(pd.recording()).max() < 0.9
+    for undo in ("undo", "read scenes/bells.svg"):
+        for action, x, y in [("down", 60, 240), ("drag", 195, 140), ("up", 195, 140)]:
+            lesson.box("collide.edit").send(action, 0, x, y)
+        assert 0 in bells_that_ring()
+        lesson.click(undo)
+        assert lesson.body("bell", 0)[:2] == (60, 240)
+    assert lesson.box("collide.world").send("status")[0][1] <= 5 + 8
+
+
+def test_a_copy_of_the_drawing_takes_more_bells(installed, tmp_path):  # noqa: F811
+    shutil.copytree(installed / "examples/scenes", tmp_path / "scenes")
+    drawing = tmp_path / "scenes/bells.svg"
+    with plain_pd(flags=("-path", installed.parent)) as pd:
+        lesson = Lesson(pd.open(shutil.copy(LESSONS[-1], tmp_path)))
+        bell = '<circle inkscape:label="bell 9" cx="250" cy="40" r="9"/>'
+        drawing.write_text(drawing.read_text().replace("</svg>", bell + "</svg>"))
+        lesson.click("read scenes/bells.svg")
+        assert lesson.body("bell", 9)[:2] == (250, 40)
