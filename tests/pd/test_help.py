@@ -53,7 +53,9 @@ def test_each_object_has_a_help_patch_and_each_help_patch_an_object():
 
 @each_class
 def test_the_reference_lists_every_message_and_flag(library_class):
-    comments = comments_in(help_for(library_class.name), "reference")
+    path = help_for(library_class.name)
+    pages = re.findall(r"^#X restore \S+ \S+ pd (reference\S*)$", "\n".join(records(path)), re.M)
+    comments = [comment for page in pages for comment in comments_in(path, page)]
     listed = {entry.split()[0] for comment in comments for entry in comment.split(", ")}
     assert {*library_class.messages, *library_class.flags} - listed == set()
     assert any("[declare -path collide -lib collide]" in comment for comment in comments)
@@ -137,3 +139,39 @@ def test_the_oscillator_of_collide_tilde_is_heard_at_its_own_pitch(pd):
 def test_a_topic_that_plays_by_itself_is_heard_at_a_safe_level(pd, name, topic):
     switch_sound_on(subpatch(pd.open(help_for(name)), topic))
     assert 0.03 < abs(pd.render(3000)).max() < 0.5
+
+
+def topic_of_the_world(pd, name):
+    topic = subpatch(pd.open(help_for("collide.world")), name)
+    return topic, topic.find("collide.world")
+
+
+def test_the_heap_of_collide_world_falls_silent_and_its_box_slides_with_less_friction(pd):
+    topic, world = topic_of_the_world(pd, "friction")
+    pd.wait(8000)
+    world.take()
+    pd.wait(2000)
+    assert world.take() == []
+    assert world.send("get toy 1")[0][3] < 100
+    topic.find("friction * * 0.25", kind="msg").click()
+    pd.wait(3000)
+    assert world.send("get toy 1")[0][3] > 150
+
+
+def test_the_drops_of_collide_world_leave_by_the_bounds(pd):
+    _, world = topic_of_the_world(pd, "bounds")
+    pd.wait(6000)
+    assert sum(event[0] == "left" for event in world.take()) > 10
+
+
+def test_the_ball_of_collide_world_rubs_until_it_has_friction(pd):
+    topic, world = topic_of_the_world(pd, "detail")
+
+    def usual_slide():
+        world.take()
+        pd.wait(3000)
+        return numpy.median([event[11] for event in world.take() if event[0] == "stay"])
+
+    assert usual_slide() > 30
+    topic.find("friction ball bowl 0.75", kind="msg").click()
+    assert usual_slide() < 3
