@@ -11,13 +11,21 @@
 
 #define DISTANCE_GROWTH 1.3
 
-enum { FAN = 16, MOST_DISTANCES = 48, BISECTIONS = 20, MOST_COPIES = 64, TEST_WORK = 30 };
+enum {
+    MOST_ESCAPES = 2,
+    FAN = 16,
+    MOST_DISTANCES = 48,
+    BISECTIONS = 20,
+    MOST_COPIES = 64,
+    TEST_WORK = 30
+};
 
 bool escape_is_swallowed(Simulation *simulation, const Pair *pair, double time) {
     Mover *small = pair_smaller(pair);
     Placed large = mover_outline(pair_partner(pair, small), time);
     const SolidShape *shape = mover_shape(simulation, small);
-    if (!shape) {
+    const Mover *wall = pair_flowing_wall(pair);
+    if (!shape || (wall && wall->surface_time != time)) {
         return false;
     }
     Vector core = transform_apply(mover_outline(small, time).transform, shape->core);
@@ -40,7 +48,9 @@ static bool is_buried(Simulation *simulation, const Constraint *constraint) {
     const Geometry *a = pair->a->geometry;
     const Geometry *b = pair->b->geometry;
     bool has_full_manifold = pair_is_round(pair) || manifold_clips(a, b);
-    if (has_full_manifold && !constraint->has_wall) {
+    const Mover *wall = pair_flowing_wall(pair);
+    if ((has_full_manifold && !constraint->has_wall) ||
+        (wall && wall->surface_time != simulation->now)) {
         return false;
     }
     if (escape_is_swallowed(simulation, pair, simulation->now)) {
@@ -64,7 +74,33 @@ typedef struct {
     const Pair *pair;
     Mover *body;
     Placed start;
+    bool crosses_walls; // it starts inside one, and may have to pass through others
 } Escape;
+
+static bool holds_body(const Pair *pair, const Mover *body) {
+    const Mover *other = pair_partner(pair, body);
+    return other->rank < body->rank ||
+           (other->geometry->form == FORM_OUTLINE && body == pair_smaller(pair));
+}
+
+// Whether the move would take the body's core across a wall, or out of a container.
+static bool is_blocked(const Escape *escape, Vector move) {
+    Simulation *simulation = escape->simulation;
+    const Mover *body = escape->body;
+    Geometry point = {.form = FORM_DISC, .point_count = 1, .points = &(Vector){0, 0}};
+    Path path = {
+        &point, {transform_apply(escape->start.transform, body->shape->core), 0}, move, {0, 0}, 0};
+    for (const Pair *pair = body->first_pair; pair; pair = pair_next_of(pair, body)) {
+        Path wall = mover_path(pair_partner(pair, body), simulation->now, 0);
+        TimeOfImpact impact;
+        if (holds_body(pair, body) &&
+            time_of_impact(&path, &wall, &simulation->step->rules.torus, 0, &impact) &&
+            impact.fraction > 0) {
+            return true;
+        }
+    }
+    return false;
+}
 
 static bool is_clear(const Escape *escape, Vector direction, double distance) {
     Simulation *simulation = escape->simulation;
@@ -103,7 +139,8 @@ static bool try_distance(const Escape *escape, Vector normal, double near, doubl
     bool is_found = false;
     for (int index = 0; index < FAN; index++) {
         Vector direction = rotation_apply(rotation_from_degrees(360.0 * index / FAN), normal);
-        if (is_clear(escape, direction, best)) {
+        if (is_clear(escape, direction, best) &&
+            (escape->crosses_walls || !is_blocked(escape, vector_scale(direction, best)))) {
             best = nearest_clear(escape, direction, near, best);
             *move = vector_scale(direction, best);
             is_found = true;
@@ -135,7 +172,7 @@ static bool find_way_out(const Escape *escape, Vector *move) {
         near = far;
         far *= DISTANCE_GROWTH;
     }
-    simulation->has_crushed |= near >= furthest;
+
     return false;
 }
 
@@ -154,7 +191,7 @@ static void move_body(Simulation *simulation, Mover *body, Vector move) {
 
 bool escape_if_buried(Simulation *simulation, Constraint *constraint) {
     Pair *pair = constraint->pair;
-    if (pair->is_stuck || !is_buried(simulation, constraint)) {
+    if (constraint->escape_count == MOST_ESCAPES || !is_buried(simulation, constraint)) {
         return false;
     }
     if (!pair->is_open) {
@@ -164,13 +201,19 @@ bool escape_if_buried(Simulation *simulation, Constraint *constraint) {
     Mover *body = pair_smaller(pair);
     body = pair_can_move(pair, body) ? body : pair_partner(pair, body);
     mover_advance(body, simulation->now);
-    Escape escape = {simulation, pair, body, mover_outline(body, simulation->now)};
+    wall_guard_check_body(simulation, body);
+    bool is_swallowed = escape_is_swallowed(simulation, pair, simulation->now);
+    Escape escape = {simulation, pair, body, mover_outline(body, simulation->now),
+                     is_swallowed && constraint->has_wall};
     Vector move = {0, 0};
     constraint_make_lasting(simulation, constraint);
-    if (++constraint->escape_count <= 2 && find_way_out(&escape, &move)) {
+    bool is_free = find_way_out(&escape, &move);
+    constraint->escape_count = is_free ? constraint->escape_count + 1 : MOST_ESCAPES;
+    if (is_free) {
         move_body(simulation, body, move);
-    } else {
+    } else if (is_swallowed) {
         pair->is_stuck = true;
+        simulation->has_crushed |= constraint->has_wall && simulation_allows_hits(simulation);
         constraint->count = 0;
     }
     body->next_in_work = NULL;

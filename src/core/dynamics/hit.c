@@ -80,7 +80,18 @@ static bool is_due(const Simulation *simulation, const Pair *pair) {
            greater(pair->a->time, pair->b->time) <= simulation->now;
 }
 
+// A pair that only rests is left out, so that a hit passes along a row one body at a time.
+static bool is_closing(const Simulation *simulation, Constraint *constraint) {
+    if (!constraint->has_wall) {
+        mover_advance(constraint->a.mover, simulation->now);
+        mover_advance(constraint->b.mover, simulation->now);
+    }
+    Parting parting = parting_of(&(Collision){constraint, TOUCH_SHARE * constraint->scale, 0, 0});
+    return -parting.speed > constraint_settling_speed(constraint, 0);
+}
+
 static void add_simultaneous(Simulation *simulation, Hits *hits, Mover *mover) {
+    mover_advance(mover, simulation->now);
     for (Pair *pair = mover->first_pair; pair && hits->count < MOST_SIMULTANEOUS;
          pair = pair_next_of(pair, mover)) {
         if (!is_due(simulation, pair) || !pair_can_move(pair, mover) || has_pair(hits, pair)) {
@@ -93,7 +104,7 @@ static void add_simultaneous(Simulation *simulation, Hits *hits, Mover *mover) {
         constraint_update(simulation, constraint, simulation->now, simulation->substep_end);
         double depth = constraint->is_lasting ? constraint->depth : TOUCH_SHARE * constraint->scale;
         if (constraint->least_gap <= TOUCH_SHARE * constraint->scale &&
-            constraint->least_gap >= -depth) {
+            constraint->least_gap >= -depth && is_closing(simulation, constraint)) {
             add_collision(hits, constraint);
         }
     }
@@ -114,10 +125,11 @@ static void list_movers(Simulation *simulation, Hits *hits) {
     }
 }
 
-// A turning wall carries its surface toward its centre.
-static Vector surface_acceleration(Side side, Vector arm) {
+// A turning wall presses on a body that goes round with it, but not on one that it slips past.
+static Vector surface_acceleration(Side side, Vector arm, Vector approach) {
     double spin = side.inverse_mass > 0 ? 0 : side.mover->spin;
-    return vector_add_scaled(side.mover->acceleration, arm, -spin * spin);
+    bool keeps_pace = 16 * vector_square(approach) < spin * spin * vector_square(arm);
+    return vector_add_scaled(side.mover->acceleration, arm, keeps_pace ? -spin * spin : 0);
 }
 
 // A body that hits the same moving or curved wall twice in quick succession is riding on it. This
@@ -128,7 +140,7 @@ static double hop_acceleration(const Simulation *simulation, const Constraint *c
     const Mover *body = pair_can_move(pair, pair->a) ? pair->a : pair->b;
     const Mover *wall = pair_partner(pair, body);
     double elapsed = simulation->now - body->last_hit.time;
-    bool is_still = vector_is_zero(wall->velocity) && wall->spin == 0;
+    bool is_still = vector_is_zero(wall->velocity) && wall->spin == 0 && !wall->morph;
     bool is_fast = pair_speed_bound(pair, simulation->now, simulation->now) * simulation->substep >
                    constraint->scale;
     if (!constraint->has_wall || body->last_hit.partner != wall->slot || elapsed <= 0 ||
@@ -144,8 +156,9 @@ static double hop_acceleration(const Simulation *simulation, const Constraint *c
 static double pressing_of(const Simulation *simulation, const Constraint *constraint,
                           const Parting *parting) {
     const ConstraintPoint *point = parting->point;
-    Vector pull = vector_subtract(surface_acceleration(constraint->a, point->arm_a),
-                                  surface_acceleration(constraint->b, point->arm_b));
+    Vector approach = point_approach(constraint, point);
+    Vector pull = vector_subtract(surface_acceleration(constraint->a, point->arm_a, approach),
+                                  surface_acceleration(constraint->b, point->arm_b, approach));
     double pressing = greater(vector_dot(pull, point->normal), 0);
     if (constraint->is_lasting) {
         pressing = greater(pressing, constraint->load);
@@ -265,7 +278,8 @@ void hit_play(Simulation *simulation, Pair *pair) {
         return;
     }
     constraint_update(simulation, constraint, simulation->now, simulation->substep_end);
-    bool touches = !pair->is_estimated || constraint->least_gap <= TOUCH_SHARE * constraint->scale;
+    double arrival = constraint->is_lasting ? TOUCH_SHARE : SIMULTANEOUS_SHARE;
+    bool touches = !pair->is_estimated || constraint->least_gap <= arrival * constraint->scale;
     if (!touches && prediction_allows_hit(simulation, constraint)) {
         constraint->miss_count++;
         impact_loop_predict(simulation, pair);

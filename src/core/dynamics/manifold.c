@@ -37,7 +37,11 @@ void manifold_add(const ManifoldWriter *writer, Vector point, Vector normal, dou
     double scale = manifold->limits.scale;
     normal = rotation_apply(writer->frame.rotation, normal);
     ManifoldPoint added = {transform_apply(writer->frame, point),
-                           writer->is_b ? vector_negate(normal) : normal, gap, writer->shift};
+                           writer->is_b ? vector_negate(normal) : normal,
+                           gap,
+                           writer->shift,
+                           0,
+                           0};
     for (int index = 0; index < manifold->count; index++) {
         ManifoldPoint *other = &manifold->points[index];
         if (difference(other, &added, scale) < MERGE_SHARE * MERGE_SHARE * scale * scale) {

@@ -10,6 +10,10 @@ typedef struct {
     Vector normal; // from A toward B
     double gap;
     Vector shift; // to the copy of B that it is on
+    // How fast a flowing surface closes the gap by its velocity, and by drift. The search leaves
+    // them 0.
+    double flow;
+    double flow_drift;
 } ManifoldPoint;
 
 typedef struct {

@@ -11,12 +11,12 @@
 // An inner corner that turns by more than this sine is one that a body can run into.
 #define SHARP_TURN 0.08
 
-// On a flattened curve that turns by less than this sine at a vertex, most vertices are skipped.
+// A flattened curve is fine where it turns by less than this sine at each vertex.
 #define FINE_TURN 0.02
 
 #define SPAN_ROUNDING 1e-9
 
-enum { CURVE_STRIDE = 8, MOST_WORK = 200000 };
+enum { CURVE_RUN = 8, MOST_WORK = 200000 };
 
 // All of this is in the frame of the reference shape, whose edges are tested.
 typedef struct {
@@ -29,11 +29,16 @@ typedef struct {
     double radius;       // of both shapes together
     double depth;
     double range; // the greatest distance between a vertex and an edge that gives a point
+    // On a fine curve, one vertex is tried for a whole run. The run is skipped if that one fails.
+    uint32_t run_end;
+    bool skips_run;
 } Search;
 
 typedef struct {
     Vector point;
     Vector leaving[2]; // the unit directions of its own edges, or zero
+    double descent;    // the steepest that they may descend toward an edge, as a sine
+    bool *is_near;     // if this is not NULL, it is set instead of adding a point
 } Vertex;
 
 // An edge as one vertex sees it.
@@ -48,11 +53,15 @@ typedef struct {
 } Face;
 
 static bool points_toward(const Vertex *vertex, Vector normal) {
-    return vector_dot(vertex->leaving[0], normal) >= -STEEPEST_DESCENT &&
-           vector_dot(vertex->leaving[1], normal) >= -STEEPEST_DESCENT;
+    return vector_dot(vertex->leaving[0], normal) >= -vertex->descent &&
+           vector_dot(vertex->leaving[1], normal) >= -vertex->descent;
 }
 
 static void add_point(const Search *search, const Vertex *vertex, Vector normal, double distance) {
+    if (vertex->is_near) {
+        *vertex->is_near = true;
+        return;
+    }
     double gap = distance - search->radius;
     Vector point = vector_add_scaled(vertex->point, normal, -search->other->radius - gap / 2);
     manifold_add(search->writer, point, normal, gap);
@@ -194,36 +203,70 @@ static void test_edges(const Search *search, const Vertex *vertex, const EdgeNod
     }
 }
 
-static void test_vertex(const Search *search, Vector point, Vector back, Vector on) {
+static Vertex vertex_at(const Search *search, Vector point, Vector back, Vector on) {
     Rotation rotation = search->transform.rotation;
-    Vertex vertex = {transform_apply(search->transform, point),
-                     {rotation_apply(rotation, vector_unit(back, back)),
-                      rotation_apply(rotation, vector_unit(on, on))}};
-    test_edges(search, &vertex, search->edges->nodes);
+    return (Vertex){transform_apply(search->transform, point),
+                    {rotation_apply(rotation, vector_unit(back, back)),
+                     rotation_apply(rotation, vector_unit(on, on))},
+                    STEEPEST_DESCENT,
+                    NULL};
 }
 
-// Whether a loop's vertex is an outer corner, and not one of the many on a fine curve.
-static bool is_prominent(const Search *search, uint32_t index, Vector back, Vector on) {
+static bool is_fine(const Geometry *geometry, Vector back, Vector on) {
     double turn = vector_cross(on, back);
-    double squares = vector_square(back) * vector_square(on);
     double longer = greater(vector_square(back), vector_square(on));
-    bool is_fine = search->other->error > 0 && turn * turn < FINE_TURN * FINE_TURN * squares &&
-                   longer < FINE_TURN * FINE_TURN * search->other->size * search->other->size;
-    return turn > 0 && (!is_fine || index % CURVE_STRIDE == 0);
+    return geometry->error > 0 && vector_dot(on, back) < 0 &&
+           turn * turn < FINE_TURN * FINE_TURN * vector_square(back) * vector_square(on) &&
+           longer < FINE_TURN * FINE_TURN * geometry->size * geometry->size;
 }
 
-static void test_ends_of(const Search *search, uint32_t index) {
+// Only the vertex that points straight at an edge counts, so that the curve rolls smoothly.
+static void test_fine_vertex(Search *search, uint32_t index, Vector back, Vector on) {
+    if (index < search->run_end && search->skips_run) {
+        return;
+    }
+    Vertex vertex = vertex_at(search, search->vertices->edges[index].from, back, on);
+    double turn = vector_cross(vertex.leaving[1], vertex.leaving[0]);
+    if (index >= search->run_end) {
+        bool is_near = false;
+        Vertex trial = vertex;
+        trial.descent = 3 * CURVE_RUN * turn;
+        trial.is_near = &is_near;
+        test_edges(search, &trial, search->edges->nodes);
+        search->run_end = index + CURVE_RUN;
+        search->skips_run = !is_near;
+    }
+    vertex.descent = 2 * turn;
+    if (!search->skips_run) {
+        test_edges(search, &vertex, search->edges->nodes);
+    }
+}
+
+// The inner corners of a loop can touch nothing.
+static void test_ends_of(Search *search, uint32_t index) {
     const Edge *edges = search->vertices->edges;
     uint32_t neighbours[2];
     edge_tree_neighbours(search->vertices, index, neighbours);
     Vector on = edge_direction(edges[index]);
     Vector back = neighbours[0] == index ? (Vector){0, 0}
                                          : vector_negate(edge_direction(edges[neighbours[0]]));
-    if (!edge_tree_is_loop_edge(search->vertices, index) || is_prominent(search, index, back, on)) {
-        test_vertex(search, edges[index].from, back, on);
+    bool is_loop = edge_tree_is_loop_edge(search->vertices, index);
+    if (neighbours[0] + 1 != index) {
+        search->run_end = 0;
     }
+    if (is_loop && vector_cross(on, back) <= 0) {
+        return;
+    }
+    if (is_loop && is_fine(search->other, back, on)) {
+        test_fine_vertex(search, index, back, on);
+        return;
+    }
+    search->run_end = 0;
+    Vertex start = vertex_at(search, edges[index].from, back, on);
+    test_edges(search, &start, search->edges->nodes);
     if (neighbours[1] == index) {
-        test_vertex(search, edges[index].to, vector_negate(on), (Vector){0, 0});
+        Vertex end = vertex_at(search, edges[index].to, vector_negate(on), (Vector){0, 0});
+        test_edges(search, &end, search->edges->nodes);
     }
 }
 
@@ -236,7 +279,7 @@ static bool is_in_range(const Search *search, const EdgeNode *node) {
     return edge != NO_EDGE && search->writer->manifold->work <= MOST_WORK;
 }
 
-static void test_vertices(const Search *search, const EdgeNode *node) {
+static void test_vertices(Search *search, const EdgeNode *node) {
     if (node_is_leaf(node)) {
         for (uint32_t index = node->first; index < node->first + node->count; index++) {
             test_ends_of(search, index);

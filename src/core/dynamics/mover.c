@@ -37,6 +37,33 @@ static void start_kinematic(Mover *mover, const StepContext *step) {
     }
 }
 
+void mover_place_surface(Mover *mover, const StepContext *step, double time) {
+    mover->surface_time = time;
+    morph_place(mover->morph, step->bodies->records.items[mover->slot].geometry,
+                time / step->seconds);
+}
+
+// Returns NULL unless the body's surface flows in this step. A rigid move ends the flow.
+static Morph *flowing_morph(const StepContext *step, uint32_t slot) {
+    Morph *morph = morphs_find(step->morphs, slot);
+    bool flows = morph && morph_is_moving(morph, step->now) &&
+                 (morph->base || !bodies_have(step->bodies, slot, BODY_FRESH));
+    return flows ? morph : NULL;
+}
+
+static void start_flowing(Mover *mover, const StepContext *step) {
+    const Morph *morph = mover->morph;
+    Pose pose = bodies_pose(step->bodies, mover->slot);
+    mover->center = pose.position;
+    mover->angle = pose.angle;
+    mover->geometry = &morph->swept;
+    mover->pose_interval = morph->interval * step->timescale / 1000;
+    mover->surface_speed =
+        greater(morph->base ? morph->longest_move / step->seconds : 0,
+                morph_speed(morph, morph->longest_move, NULL) * step->pose_speed_factor);
+    mover_place_surface(mover, step, 0);
+}
+
 // A held body heads for its target, so as to arrive when the next one is expected.
 static void start_held(Mover *mover, const StepContext *step, Pose pose) {
     const Hand *hand = &mover->dynamic->hand;
@@ -92,18 +119,21 @@ void mover_start(Mover *mover, const StepContext *step, uint32_t slot) {
                      .material = materials_of(step->materials, body->group),
                      .dynamic = dynamic_bodies_find(step->dynamic_bodies, step->bodies, slot),
                      .rotation = {1, 0}};
+    mover->morph = mover->dynamic ? NULL : flowing_morph(step, slot);
     if (mover->dynamic) {
         start_dynamic(mover, step, body->group);
+    } else if (mover->morph) {
+        start_flowing(mover, step);
     } else {
         start_kinematic(mover, step);
     }
     Vector middle = vector_subtract(bounds_center(geometry->bounds), mover->pivot);
-    mover->is_round = geometry_is_disc(geometry) && vector_is_zero(middle);
+    mover->is_round = geometry_is_disc(geometry) && vector_is_zero(middle) && !mover->morph;
     mover->lever = mover->is_round ? 0 : vector_length(middle) + geometry->bounding_radius;
     mover->home = (Pose){mover->center, mover->angle};
     double drift = fabs(mover->drift.x) + fabs(mover->drift.y);
     drift += fabs(mover->drift_spin) * mover->lever;
-    mover->is_drifting = drift * step->seconds > DRIFT_ROUNDING * geometry->size;
+    mover->is_drifting = mover->morph || drift * step->seconds > DRIFT_ROUNDING * geometry->size;
 }
 
 // Returns (1 - exp(-x)) / x, by a series and repeated doubling. The platforms' own exp functions

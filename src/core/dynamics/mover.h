@@ -45,6 +45,10 @@ struct Mover {
     DynamicBody *dynamic; // or NULL
     double pose_interval; // for a wall that messages move
     LastHit last_hit;
+    // A wall whose surface flows stands still, and its geometry is the surface at `surface_time`.
+    Morph *morph;
+    double surface_time;
+    double surface_speed; // the greatest, drift included
 
     // No point of it goes further than the margin from where it was at home.
     Pose home; // of the centre
@@ -66,6 +70,9 @@ void mover_start(Mover *mover, const StepContext *step, uint32_t slot);
 
 // Sets the acceleration that gravity, damping and the speed limit give until then.
 void mover_apply_forces(Mover *mover, const StepContext *step, double until);
+
+// Brings a flowing surface to this time.
+void mover_place_surface(Mover *mover, const StepContext *step, double time);
 
 void mover_limit_speed(Mover *mover);
 
@@ -104,9 +111,9 @@ static inline double mover_angle(const Mover *mover, double time) {
     return mover->angle + radians * (1 / RADIANS_PER_DEGREE);
 }
 
-// The greatest speed that its turning gives to its outline.
+// The greatest speed that turning or flowing gives to its outline.
 static inline double mover_rim_speed(const Mover *mover) {
-    return fabs(mover->spin + mover->drift_spin) * mover->lever;
+    return fabs(mover->spin + mover->drift_spin) * mover->lever + mover->surface_speed;
 }
 
 static inline Rotation mover_rotation(Mover *mover, double time) {

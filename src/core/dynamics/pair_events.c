@@ -6,15 +6,45 @@ static SlotPair reporting_order(const Simulation *simulation, const Pair *pair) 
     return bodies_order(simulation->step->bodies, pair_slots(pair));
 }
 
-static BodySnapshot snapshot_of(Mover *mover, double time) {
-    return body_snapshot(mover_placed(mover, time), mover_position_velocity(mover, time));
+static BodySnapshot snapshot_of(const Simulation *simulation, Mover *mover) {
+    Placed placed = mover_placed(mover, simulation->now);
+    placed.geometry = simulation->step->bodies->records.items[mover->slot].geometry;
+    return body_snapshot(placed, mover_position_velocity(mover, simulation->now));
+}
+
+// A flowing surface is between two geometries, so the deepest point of the manifold describes it.
+static void describe_flowing(const Simulation *simulation, const Constraint *constraint,
+                             bool is_swapped, ContactSnapshot *snapshot) {
+    const ConstraintPoint *point = constraint->points;
+    while (point + 1 < constraint->points + constraint->count &&
+           point->gap > constraint->least_gap) {
+        point++;
+    }
+    const Pair *pair = constraint->pair;
+    Vector on_a = vector_add(mover_center(pair->a, simulation->now), point->arm_a);
+    Vector on_b = vector_add(mover_center(pair->b, simulation->now), point->arm_b);
+    Vector normal =
+        vector_add((Vector){0, 0}, is_swapped ? vector_negate(point->normal) : point->normal);
+    snapshot->touch =
+        (ContactPoint){torus_wrap(&simulation->step->rules.torus, on_a),
+                       normal,
+                       point->gap + constraint->skin,
+                       vector_subtract(is_swapped ? on_b : on_a, snapshot->a.transform.position),
+                       vector_subtract(is_swapped ? on_a : on_b, snapshot->b.transform.position),
+                       false};
+    bool is_first = (pair_flowing_wall(pair) == pair->a) != is_swapped;
+    BodySnapshot *wall = is_first ? &snapshot->a : &snapshot->b;
+    wall->velocity.linear = vector_scale(normal, is_first ? point->flow : -point->flow);
 }
 
 ContactSnapshot pair_snapshot(Simulation *simulation, const Pair *pair) {
-    SlotPair slots = reporting_order(simulation, pair);
-    ContactSnapshot snapshot = {
-        .a = snapshot_of(simulation->by_slot.items[slots.a], simulation->now),
-        .b = snapshot_of(simulation->by_slot.items[slots.b], simulation->now)};
+    bool is_swapped = reporting_order(simulation, pair).a != pair->a->slot;
+    ContactSnapshot snapshot = {.a = snapshot_of(simulation, is_swapped ? pair->b : pair->a),
+                                .b = snapshot_of(simulation, is_swapped ? pair->a : pair->b)};
+    if (pair_flowing_wall(pair) && pair->constraint->count > 0) {
+        describe_flowing(simulation, pair->constraint, is_swapped, &snapshot);
+        return snapshot;
+    }
     snapshot.touch = pair_measure((Placed){snapshot.a.geometry, snapshot.a.transform},
                                   (Placed){snapshot.b.geometry, snapshot.b.transform},
                                   &simulation->step->rules.torus);

@@ -22,6 +22,10 @@ Mover *search_mover(Simulation *simulation, uint32_t slot) {
     mover_start(mover, simulation->step, slot);
     mover->is_asleep = mover->rank == RANK_FREE;
     mover->margin = mover_excursion(mover);
+    if (mover->morph) {
+        mover->margin = mover->morph->base ? mover->morph->longest_move : 0;
+        simulation_step_mover(simulation, mover);
+    }
     simulation->by_slot.items[slot] = mover;
     ARRAY_APPEND(&simulation->movers, mover);
     simulation->work += MOVER_WORK;
@@ -243,6 +247,9 @@ void search_widen(Simulation *simulation, Mover *mover, double excursion) {
 // The margin is widened for the whole rest of the step, so that this is seldom needed twice.
 void search_follow(Simulation *simulation, Mover *mover) {
     const StepContext *step = simulation->step;
+    if (!mover->dynamic) {
+        return;
+    }
     if (step->rules.sweep) {
         trajectory_record(simulation, mover);
     }

@@ -1,6 +1,7 @@
 // Times of impact. Two discs have a closed form, and other bodies in free flight are swept by
-// conservative advancement. For bodies that rest on something, the gaps of a manifold are
-// extrapolated in a straight line, which is much cheaper and is exact enough over one substep.
+// conservative advancement. For bodies that rest on something, and for surfaces that flow, the gaps
+// of a manifold are extrapolated in a straight line, which is much cheaper and is exact enough over
+// one substep.
 #include "core/dynamics/prediction.h"
 
 #include "core/dynamics/escape.h"
@@ -167,7 +168,8 @@ static double predict_by_manifold(Simulation *simulation, Pair *pair, double fro
         Vector parting = vector_subtract(
             surface_heading(pair->b, from, vector_subtract(point->point, point->shift)),
             surface_heading(pair->a, from, point->point));
-        Clearance clearance = {greater(point->gap, 0), vector_dot(parting, point->normal),
+        Clearance clearance = {greater(point->gap, 0),
+                               vector_dot(parting, point->normal) - point->flow - point->flow_drift,
                                vector_dot(pull, point->normal)};
         bool touches = point->gap <= (clearance.rate > 0 ? -TOUCH_SHARE * pair_scale(pair) : 0);
         wait = lesser(wait, touches ? 0 : clearance_time(clearance, 0));
@@ -185,13 +187,15 @@ static double predict_flight(Simulation *simulation, Pair *pair, double from, do
         escape_is_swallowed(simulation, pair, from)) {
         return from;
     }
-    double travel = pair_speed_bound(pair, from, until) * (until - from);
+    const Mover *wall = pair_flowing_wall(pair);
+    double travel =
+        pair_speed_bound(pair, from, until) * (until - (wall ? wall->surface_time : from));
     if (is_out_of_reach(simulation, pair, from, travel)) {
         return INFINITY;
     }
     bool is_supported = pair->a->lasting_count + pair->b->lasting_count > 0;
     bool is_disturbed = from == 0 && (pair->a->is_disturbed || pair->b->is_disturbed);
-    if (is_supported && !is_disturbed && travel < SLOW_SHARE * pair_scale(pair)) {
+    if (wall || (is_supported && !is_disturbed && travel < SLOW_SHARE * pair_scale(pair))) {
         return predict_by_manifold(simulation, pair, from, until);
     }
     return predict_by_sweep(simulation, pair, from, until);

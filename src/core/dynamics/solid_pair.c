@@ -87,6 +87,17 @@ static double depth_of(const Pair *pair, const SolidShape *smaller) {
     return clamp(0.45 * smaller->thickness, LEAST_DEPTH_SHARE * scale, MOST_DEPTH_SHARE * scale);
 }
 
+// The surface of a silhouette trembles, and what lies on it must not sound at every frame.
+static double hold_gap_of(const StepContext *step, const Constraint *constraint) {
+    const Pair *pair = constraint->pair;
+    double gap = greater(HOLD_SHARE * constraint->scale, step->rules.release);
+    const Mover *wall = pair->a->rank == RANK_IMMOVABLE ? pair->a : pair->b;
+    if (wall->rank == RANK_IMMOVABLE && wall->material->morphs) {
+        gap = greater(gap, morph_rider_radius(pair_partner(pair, wall)->geometry) / 2);
+    }
+    return greater(gap, 2 * constraint->tolerance);
+}
+
 Constraint *pair_constraint(Simulation *simulation, Pair *pair) {
     if (pair->constraint) {
         return pair->constraint;
@@ -108,6 +119,7 @@ Constraint *pair_constraint(Simulation *simulation, Pair *pair) {
                                     (Placed){pair->b->geometry, {pair->b->center, {1, 0}}}),
         .parting_time = INFINITY,
         .last_fraction = -INFINITY};
+    constraint->hold_gap = hold_gap_of(simulation->step, constraint);
     set_materials(simulation, constraint);
     pair->constraint = constraint;
     return constraint;
@@ -120,18 +132,33 @@ static double jump_allowance(const Mover *mover, double seconds) {
         return 0;
     }
     double speed = vector_length(mover->velocity) + fabs(mover->spin) * mover->lever;
+    if (mover->morph) {
+        return 2 * mover->morph->longest_move;
+    }
     return 2 * speed * greater(mover->pose_interval, seconds);
 }
 
-double constraint_hold_gap(const Simulation *simulation, const Constraint *constraint) {
-    const StepContext *step = simulation->step;
-    double gap = greater(HOLD_SHARE * constraint->scale, step->rules.release);
-    gap = greater(gap, 2 * constraint->tolerance);
-    if (!constraint->has_wall) {
-        return gap;
-    }
-    return gap + jump_allowance(constraint->a.mover, step->seconds) +
-           jump_allowance(constraint->b.mover, step->seconds);
+double constraint_widest_gap(const Simulation *simulation, const Constraint *constraint) {
+    double seconds = simulation->step->seconds;
+    return constraint->hold_gap + jump_allowance(constraint->a.mover, seconds) +
+           jump_allowance(constraint->b.mover, seconds);
+}
+
+// The surface is placed only once in a substep, so its gaps are brought to the time that is wanted.
+static void add_flow(const StepContext *step, const Pair *pair, Mover *wall, double time,
+                     ManifoldPoint *point) {
+    bool is_b = wall == pair->b;
+    Vector out = is_b ? vector_negate(point->normal) : point->normal;
+    Vector place = is_b ? vector_subtract(point->point, point->shift) : point->point;
+    Transform frame = mover_outline(wall, time).transform;
+    place = transform_undo(frame, vector_add_scaled(place, out, -point->gap / 2));
+    Vector move = morph_move_at(wall->morph, wall->geometry, place);
+    double advance = vector_dot(rotation_apply(frame.rotation, move), out);
+    double sweep = wall->morph->base ? advance / step->seconds : 0;
+    point->flow = morph_speed(wall->morph, advance, pair_partner(pair, wall)->geometry) *
+                  step->pose_speed_factor;
+    point->flow_drift = sweep - point->flow;
+    point->gap -= sweep * (time - wall->surface_time);
 }
 
 static void find_within(Simulation *simulation, const Pair *pair, double time, double reach,
@@ -140,7 +167,12 @@ static void find_within(Simulation *simulation, const Pair *pair, double time, d
     Placed b = mover_outline(pair->b, time);
     const SolidShape *smaller = mover_shape(simulation, pair_smaller(pair));
     ManifoldLimits limits = {reach, smaller ? depth_of(pair, smaller) : 0, pair_scale(pair)};
+    Mover *wall = pair_flowing_wall(pair);
+    limits.reach += wall ? wall->surface_speed * (time - wall->surface_time) : 0;
     manifold_find(manifold, &a, &b, &simulation->step->rules.torus, limits);
+    for (int index = 0; wall && index < manifold->count; index++) {
+        add_flow(simulation->step, pair, wall, time, &manifold->points[index]);
+    }
     simulation->work += MANIFOLD_WORK + manifold->work;
 }
 
@@ -248,7 +280,9 @@ static void set_points(Constraint *constraint, const Manifold *manifold, double 
             .normal = found->normal,
             .arm_a = vector_subtract(found->point, center_a),
             .arm_b = vector_subtract(vector_subtract(found->point, found->shift), center_b),
-            .gap = found->gap - constraint->skin};
+            .gap = found->gap - constraint->skin,
+            .flow = found->flow,
+            .flow_drift = found->flow_drift};
         set_masses(constraint, point);
         constraint->least_gap = lesser(constraint->least_gap, point->gap);
     }
@@ -267,7 +301,7 @@ void constraint_update(Simulation *simulation, Constraint *constraint, double ti
     }
     Manifold manifold;
     constraint->reach = travel_of(constraint->pair, time, until) + constraint->skin +
-                        constraint_hold_gap(simulation, constraint);
+                        constraint_widest_gap(simulation, constraint);
     find_within(simulation, constraint->pair, time, constraint->reach, &manifold);
     if (!reserve_points(simulation, constraint, manifold.count)) {
         return;

@@ -19,6 +19,8 @@ typedef struct {
     Vector arm_a;  // from each centre
     Vector arm_b;
     double gap;
+    double flow; // as in a ManifoldPoint
+    double flow_drift;
     double normal_mass;
     double tangent_mass;
     double normal_impulse; // the solver's, over one substep
@@ -53,6 +55,7 @@ typedef struct Constraint {
     double time;          // at which the points were found
     double least_gap;     // or INFINITY if there are no points
     double reach;
+    double hold_gap; // up to which it stays open
     bool is_lasting;
     bool has_wall;
     bool drifts;    // its overlap is removed by drift, since no hit caused it
@@ -68,9 +71,10 @@ typedef struct Constraint {
     double skin;      // the gap at which shapes with no thickness rest
     double tolerance; // the gap that counts as a touch
     double last_hit_time;
-    double parting_time;   // when it came apart after that hit, if it did
-    double last_fraction;  // of its latest begin or end
-    Transform guarded[2];  // poses of A and B at which they were on the right sides of each other
+    double parting_time;  // when it came apart after that hit, if it did
+    double last_fraction; // of its latest begin or end
+    Transform guarded[2]; // poses of A and B at which they were on the right sides of each other
+    double guarded_time;
     double guarded_margin; // their gap at those poses
 } Constraint;
 
@@ -108,6 +112,11 @@ static inline bool pair_is_round(const Pair *pair) {
     return pair->a->is_round && pair->b->is_round;
 }
 
+// Returns the wall whose surface flows, or NULL.
+static inline Mover *pair_flowing_wall(const Pair *pair) {
+    return pair->a->morph ? pair->a : pair->b->morph ? pair->b : NULL;
+}
+
 static inline bool pair_can_move(const Pair *pair, const Mover *mover) {
     return mover->rank >= pair_partner(pair, mover)->rank;
 }
@@ -140,7 +149,7 @@ static inline Vector point_approach(const Constraint *constraint, const Constrai
 }
 
 static inline double point_closing(const Constraint *constraint, const ConstraintPoint *point) {
-    return vector_dot(point_approach(constraint, point), point->normal);
+    return vector_dot(point_approach(constraint, point), point->normal) + point->flow;
 }
 
 // How fast drift closes the gap.
@@ -149,7 +158,7 @@ static inline double point_drift(const Constraint *constraint, const ConstraintP
     const Mover *b = constraint->b.mover;
     Vector of_a = vector_add_scaled(a->drift, vector_left(point->arm_a), a->drift_spin);
     Vector of_b = vector_add_scaled(b->drift, vector_left(point->arm_b), b->drift_spin);
-    return vector_dot(vector_subtract(of_a, of_b), point->normal);
+    return vector_dot(vector_subtract(of_a, of_b), point->normal) + point->flow_drift;
 }
 
 // Gives an impulse to B, and its opposite to A.
@@ -205,7 +214,7 @@ void pair_find_manifold(Simulation *simulation, const Pair *pair, double time, d
 void constraint_update(Simulation *simulation, Constraint *constraint, double time, double until);
 
 // The gap up to which a lasting contact stays open, if its bodies are not flying apart.
-double constraint_hold_gap(const Simulation *simulation, const Constraint *constraint);
+double constraint_widest_gap(const Simulation *simulation, const Constraint *constraint);
 
 // Hands a pair to the contact solver.
 void constraint_make_lasting(Simulation *simulation, Constraint *constraint);

@@ -7,6 +7,7 @@
 #include "core/broad_phase/neighbor_list.h"
 #include "core/dynamics/dynamic_body.h"
 #include "core/dynamics/materials.h"
+#include "core/dynamics/morph.h"
 
 typedef struct Simulation Simulation;
 
@@ -21,6 +22,7 @@ typedef struct {
     ContactChanges *changes;
     const Rules *filter;
     const Materials *materials;
+    Morphs *morphs;
     Simulation *simulation;
 
     const BroadPhase *broad;

@@ -79,11 +79,10 @@ static void start_substep(Simulation *simulation) {
 // Whether some point is near enough to hold the contact open. The allowance for a wall that moves
 // in jumps is only for a body that keeps pace with it.
 static bool is_held_open(const Simulation *simulation, const Constraint *constraint) {
-    double hold = greater(HOLD_SHARE * constraint->scale, simulation->step->rules.release);
-    if (constraint->least_gap <= hold) {
+    if (constraint->least_gap <= constraint->hold_gap) {
         return true;
     }
-    double widest = constraint_hold_gap(simulation, constraint);
+    double widest = constraint_widest_gap(simulation, constraint);
     for (int index = 0; index < constraint->count; index++) {
         const ConstraintPoint *point = &constraint->points[index];
         double parting = -point_closing(constraint, point);
@@ -97,9 +96,12 @@ static bool is_held_open(const Simulation *simulation, const Constraint *constra
 // A manifold has no points where corners graze, or where one body is deep inside the other.
 static bool touches_without_points(Simulation *simulation, Constraint *constraint) {
     const Pair *pair = constraint->pair;
+    if (pair_is_round(pair)) {
+        return false;
+    }
     if (!pair_within(mover_outline(pair->a, simulation->now),
                      mover_outline(pair->b, simulation->now), &simulation->step->rules.torus,
-                     HOLD_SHARE * constraint->scale)) {
+                     TOUCH_SHARE * constraint->scale)) {
         return false;
     }
     escape_if_buried(simulation, constraint);
@@ -113,8 +115,7 @@ static bool refresh(Simulation *simulation, Constraint *constraint) {
         return true;
     }
     constraint_update(simulation, constraint, simulation->now, simulation->substep_end);
-    if (constraint->count > 0 ? !is_held_open(simulation, constraint)
-                              : !touches_without_points(simulation, constraint)) {
+    if (!is_held_open(simulation, constraint) && !touches_without_points(simulation, constraint)) {
         return false;
     }
     if (!pair->is_open && constraint->least_gap <= TOUCH_SHARE * constraint->scale) {
@@ -161,6 +162,9 @@ static void refresh_list(Simulation *simulation, ConstraintList *list) {
 static void end_substep(Simulation *simulation) {
     for (Mover *mover = simulation->first_stepped; mover; mover = mover->next_stepped) {
         mover_advance(mover, simulation->now);
+        if (mover->morph) {
+            mover_place_surface(mover, simulation->step, simulation->now);
+        }
     }
     wall_guard_check(simulation);
     simulation->substep_end = simulation->now + simulation->substep;

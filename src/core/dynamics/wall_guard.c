@@ -9,6 +9,9 @@
 // A core's centre may come no nearer to an edge than this share of its radius.
 #define CLEARANCE_SHARE 0.25
 
+// A container is at least this many times the size of what it holds.
+#define CONTAINER_RATIO 1.4
+
 enum { MOST_ROUNDS = 4, MOST_COPIES = 64 };
 
 // A pair's poses at the start and the end of the sweep.
@@ -19,7 +22,8 @@ typedef struct {
     Transform large_from;
     Transform small_to;
     Transform large_to;
-    double margin; // the gap at the start, if it is known
+    double margin;     // the gap at the start, if it is known
+    double flow_share; // of a flowing surface's move, that was made during the sweep
 } Sweep;
 
 typedef struct {
@@ -27,11 +31,13 @@ typedef struct {
     Vector normal; // out of the larger one
 } Breach;
 
-// Two movable bodies need a guard only if the larger may be a container, or is thin.
+// Two movable bodies need a guard only if the larger may be a container, or a thin plank.
 static bool needs_guard(const Constraint *constraint) {
-    const Mover *large = pair_partner(constraint->pair, pair_smaller(constraint->pair));
-    return constraint->has_wall || large->geometry->form == FORM_OUTLINE ||
-           large->geometry->point_count == 2;
+    const Geometry *small = pair_smaller(constraint->pair)->geometry;
+    const Geometry *large =
+        pair_partner(constraint->pair, pair_smaller(constraint->pair))->geometry;
+    bool may_hold = large->form == FORM_OUTLINE || large->point_count == 2;
+    return constraint->has_wall || (may_hold && large->size > CONTAINER_RATIO * small->size);
 }
 
 void wall_guard_start(Simulation *simulation, Constraint *constraint) {
@@ -39,7 +45,10 @@ void wall_guard_start(Simulation *simulation, Constraint *constraint) {
     if (constraint->is_guarded) {
         constraint->guarded[0] = mover_outline(constraint->a.mover, simulation->now).transform;
         constraint->guarded[1] = mover_outline(constraint->b.mover, simulation->now).transform;
-        constraint->guarded_margin = constraint->count > 0 ? constraint->least_gap : -INFINITY;
+        constraint->guarded_time = simulation->now;
+        // Only a disc's manifold is sure to show its deepest overlap.
+        bool is_sure = constraint->count > 0 && pair_smaller(constraint->pair)->is_round;
+        constraint->guarded_margin = is_sure ? constraint->least_gap : -INFINITY;
     }
 }
 
@@ -48,6 +57,10 @@ static bool copy_breaches(const Sweep *sweep, Vector shift, Breach *breach) {
     Vector from = vector_add(transform_apply(sweep->small_from, shape->core), shift);
     Vector to = vector_add(transform_apply(sweep->small_to, shape->core), shift);
     Edge path = {transform_undo(sweep->large_from, from), transform_undo(sweep->large_to, to)};
+    if (sweep->flow_share > 0) {
+        Vector move = morph_move_at(sweep->large->morph, sweep->large->geometry, path.from);
+        path.from = vector_add_scaled(path.from, move, sweep->flow_share);
+    }
     double radius = shape->core_radius + sweep->large->geometry->radius;
     double clearance = CLEARANCE_SHARE * radius;
     if (vector_length(edge_direction(path)) < sweep->margin + radius - clearance) {
@@ -112,7 +125,7 @@ static void put_back(const Pair *pair, Breach breach) {
 }
 
 static bool guard_pair(Simulation *simulation, const Pair *pair, const Transform from[2],
-                       double margin) {
+                       double since, double margin) {
     Mover *small = pair_smaller(pair);
     Mover *large = pair_partner(pair, small);
     Sweep sweep = {small,
@@ -121,7 +134,11 @@ static bool guard_pair(Simulation *simulation, const Pair *pair, const Transform
                    from[large == pair->b],
                    mover_outline(small, simulation->now).transform,
                    mover_outline(large, simulation->now).transform,
-                   margin};
+                   margin,
+                   0};
+    if (large->morph && large->morph->base) {
+        sweep.flow_share = (large->surface_time - since) / simulation->step->seconds;
+    }
     Breach breach;
     if (!mover_shape(simulation, small) ||
         !sweep_breaches(&simulation->step->rules.torus, &sweep, &breach)) {
@@ -129,6 +146,15 @@ static bool guard_pair(Simulation *simulation, const Pair *pair, const Transform
     }
     put_back(pair, breach);
     return true;
+}
+
+static void hold_pair(Simulation *simulation, Pair *pair) {
+    Constraint *constraint = pair_constraint(simulation, pair);
+    if (constraint) {
+        constraint->count = 0;
+        constraint->drifts = true;
+        constraint_make_lasting(simulation, constraint);
+    }
 }
 
 // Putting a body back may itself take it across another wall, one that it was in flight from.
@@ -146,7 +172,12 @@ static void guard_other_walls(Simulation *simulation, Mover *body, Vector center
         Transform from[2];
         from[body == pair->b] = before;
         from[wall == pair->b] = mover_outline(wall, simulation->now).transform;
-        guard_pair(simulation, pair, from, -INFINITY);
+        bool has_crossed = guard_pair(simulation, pair, from, simulation->now, -INFINITY);
+        if (has_crossed ||
+            pair_within(mover_outline(body, simulation->now), mover_outline(wall, simulation->now),
+                        &simulation->step->rules.torus, 0)) {
+            hold_pair(simulation, pair);
+        }
     }
 }
 
@@ -154,12 +185,23 @@ static bool guard_constraint(Simulation *simulation, const Constraint *constrain
     const Pair *pair = constraint->pair;
     Mover *body = body_to_move(pair);
     Vector center = body->center;
-    if (pair->is_stuck ||
-        !guard_pair(simulation, pair, constraint->guarded, constraint->guarded_margin)) {
+    if (pair->is_stuck || !guard_pair(simulation, pair, constraint->guarded,
+                                      constraint->guarded_time, constraint->guarded_margin)) {
         return false;
     }
     guard_other_walls(simulation, body, center);
     return true;
+}
+
+void wall_guard_check_body(Simulation *simulation, Mover *body) {
+    for (int walls = 0; walls < 2; walls++) {
+        for (const Pair *pair = body->first_pair; pair; pair = pair_next_of(pair, body)) {
+            if (pair_is_lasting(pair) && pair->constraint->is_guarded &&
+                pair->constraint->has_wall == walls && body_to_move(pair) == body) {
+                guard_constraint(simulation, pair->constraint);
+            }
+        }
+    }
 }
 
 // A body that is put back may have others in it, or be between two walls, so this goes round until

@@ -9,3 +9,6 @@ void wall_guard_start(Simulation *simulation, Constraint *constraint);
 
 // Puts back each body that has crossed a wall, or a container that it is in, since then.
 void wall_guard_check(Simulation *simulation);
+
+// Does the same for one body, which must have been advanced to the present.
+void wall_guard_check_body(Simulation *simulation, Mover *body);

@@ -22,22 +22,13 @@ static void add_body(World *world, uint32_t group, const Shape *shape, double no
     world->revision++;
 }
 
-static void update_body(World *world, uint32_t slot, const Shape *shape, double now) {
-    if (!geometry_equal(world->bodies.records.items[slot].geometry, shape->geometry)) {
-        bodies_set_geometry(&world->bodies, slot, shape->geometry);
-    }
-    world_move_slot(world, slot, (TimedPose){shape->pose, now});
-    world->revision++;
-}
-
 bool world_set_shape(World *world, Shape shape, double now, Problem *problem) {
     if (!world_check_copies(world, shape.geometry, shape.pose, problem)) {
         return false;
     }
     uint32_t slot = bodies_find(&world->bodies, shape.key);
     if (slot != NO_INDEX) {
-        update_body(world, slot, &shape, now);
-        return true;
+        return world_reshape(world, slot, &shape, now, problem);
     }
     if (!make_room(world, world->bodies.count + 1, problem)) {
         return false;
@@ -64,6 +55,7 @@ void world_remove_slot(World *world, uint32_t slot, double now) {
                           world_wrapped_pose(world, slot));
     }
     dynamic_bodies_remove(&world->dynamic_bodies, &world->bodies, slot);
+    morphs_remove(&world->morphs, slot);
     queue_pick_body(&world->queue, bodies_key(&world->bodies, slot));
     bodies_remove(&world->bodies, slot);
     world->revision++;

@@ -29,6 +29,10 @@ static void update_proxy(World *world, uint32_t slot) {
         slop = vector_length(path.displacement) / 2 +
                rotation_distance(body->geometry, path.rotation / 2);
     }
+    const Morph *morph = morphs_find(&world->morphs, slot);
+    if (morph && morph->base) {
+        slop += morph->longest_move;
+    }
     if (bodies_have(&world->bodies, slot, BODY_OFF_CENTER)) {
         slop += 2 * PROXY_ROUNDING * vector_length(bounds_center(body->geometry->bounds));
         pose = center_of(body->geometry, pose);

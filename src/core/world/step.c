@@ -42,6 +42,7 @@ Event world_describe(World *world, EventKind kind, SlotPair pair, EventFields fi
     ContactSnapshot snapshot = {body_snapshot(a, world_slot_velocity(world, pair.a, now)),
                                 body_snapshot(b, world_slot_velocity(world, pair.b, now)),
                                 pair_measure(a, b, torus), 0};
+    world_add_surface_speeds(world, pair, now, &snapshot);
     if (kind == EVENT_STAY && fields == FIELDS_DETAIL) {
         snapshot.impulse = force_of(world, pair);
     }
@@ -123,6 +124,7 @@ static bool play_piece(World *world, double start, double end, double now, Probl
     apply_changes(world, now);
     simulation_commit_contacts(simulation);
     simulation_stop(simulation);
+    morphs_mark_swept(&world->morphs, &world->bodies);
     bodies_mark_tested(&world->bodies, world_tracks_paths(world));
     world_remove_strays(world, now);
     return true;

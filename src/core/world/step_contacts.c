@@ -61,6 +61,7 @@ static bool add_swept_begin(World *world, SweepInterval *interval, const TimeOfI
     double moment = greater(fraction, interval->from);
     ContactSnapshot first = {snapshot_at(world, &interval->a, moment),
                              snapshot_at(world, &interval->b, moment), impact->contact, 0};
+    world_add_surface_speeds(world, interval->pair, world->step.now, &first);
     return changes_record(&world->changes, interval->pair, &interval->is_open, true, fraction,
                           &first, problem);
 }

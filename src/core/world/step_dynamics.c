@@ -23,6 +23,7 @@ bool world_start_piece(World *world, double start, double end, double now, Probl
         .changes = &world->changes,
         .filter = &world->rules,
         .materials = &world->materials,
+        .morphs = &world->morphs,
         .simulation = &world->simulation,
         .broad = &world->broad,
         .space = &world->space,

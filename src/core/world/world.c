@@ -20,6 +20,7 @@ void world_destroy(World *world) {
     bodies_free(&world->bodies);
     rules_free(&world->rules);
     materials_free(&world->materials);
+    morphs_free(&world->morphs);
     contacts_free(&world->contacts);
     ARRAY_FREE(&world->dynamic_bodies);
     ARRAY_FREE(&world->departures);

@@ -18,6 +18,7 @@ struct World {
     ContactSet contacts;
     DynamicBodies dynamic_bodies;
     Materials materials;
+    Morphs morphs;
     double timescale;
     bool has_bounds;
     Bounds bounds;
@@ -97,6 +98,13 @@ bool world_reserve_dynamics(World *world, size_t most_open);
 
 // Removes the bodies that the world has moved out of its bounds.
 void world_remove_strays(World *world, double now);
+
+// Gives a body a shape's geometry and pose, and follows its surface if its group morphs.
+bool world_reshape(World *world, uint32_t slot, const Shape *shape, double now, Problem *problem);
+
+// Gives each body of the snapshot whose surface flows the velocity that it has at the contact.
+void world_add_surface_speeds(const World *world, SlotPair pair, double now,
+                              ContactSnapshot *snapshot);
 
 // Wakes every sleeping body.
 void world_wake_all(World *world);
