@@ -624,3 +624,18 @@ def test_a_copy_of_the_drawing_takes_more_bells(installed, tmp_path):  # noqa: F
         drawing.write_text(drawing.read_text().replace("</svg>", bell + "</svg>"))
         lesson.click("read scenes/bells.svg")
         assert lesson.body("bell", 9)[:2] == (250, 40)
+
+
+def test_a_copy_of_the_drawing_keeps_its_edits_in_a_file(installed, tmp_path):  # noqa: F811
+    shutil.copytree(installed / "examples/scenes", tmp_path / "scenes")
+    copy = tmp_path / "mine.pd"
+    copy.write_text(LESSONS[-1].read_text().replace("ramp bell;", "ramp bell -file edits.txt;"))
+    with plain_pd(flags=("-path", installed.parent)) as pd:
+        lesson = Lesson(pd.open(copy))
+        pd.wait(FRAME)
+        for action, x, y in [("down", 60, 240), ("drag", 195, 140), ("up", 195, 140)]:
+            lesson.box("collide.edit").send(action, 0, x, y)
+        lesson.patch.close()
+        lesson = Lesson(pd.open(copy))
+        pd.wait(FRAME)
+        assert lesson.body("bell", 0)[:2] == (195, 140)
