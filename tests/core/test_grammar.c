@@ -53,6 +53,7 @@ static void mistakes_are_named(void **state) {
         {"loops 2 1 1 0 0", "the RULE of loops is 0 (non-zero) or 1 (even-odd), not 2"},
         {"loops 0 0", "the K of loops is its number of outlines, a whole number from 1, not 0"},
         {"loops 1 1e9 1 0 0", "loops needs 1000000000 outlines but has 1"},
+        {"loops 1 2 1 0 0 hole", "outline 2 of loops starts with its number of points, not 'hole'"},
         {"loops 1 2 1 0 0 0.5", "outline 2 of loops starts with its number of points"},
         {"loops 1 1 3 0 0 1 1 2", "loops outline 1, of 3 points, needs 6 numbers but has 5"},
         {"loops 1 2 1 0 0 16384", "limit of 16384 points"},

@@ -89,7 +89,7 @@ def test_files_as_people_save_them(world):
     variants = {
         "byte order mark": "\ufeff" + PLAIN,
         "mark and comment": "\ufeff# title\n" + PLAIN,
-        "two marked files joined": "\ufeff" + PLAIN.replace("\nshape", "\n\ufeff# two\n\ufeffshape"),
+        "joined": "\ufeff" + PLAIN.replace("\nshape", "\n\ufeff# two\n\ufeffshape"),
         "joined with no line break": "\ufeff" + PLAIN.replace("\nshape", "\ufeffshape"),
         "windows": PLAIN.replace("\n", "\r\n"),
         "old mac": "# title\r" + PLAIN.replace("\n", "\r"),

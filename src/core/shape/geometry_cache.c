@@ -4,6 +4,7 @@
 
 #include "core/shape/ellipse.h"
 
+#include <assert.h>
 #include <string.h>
 
 // The most tokens and edges that the recent geometries may have together: about 16 MB.
@@ -22,6 +23,7 @@ static uint64_t hash_tokens(const Token *tokens, size_t count) {
 }
 
 static CacheLink *bucket_of(const GeometryCache *cache, uint64_t hash) {
+    assert(cache->buckets);
     return &cache->buckets[hash & (cache->bucket_count - 1)];
 }
 
@@ -47,6 +49,7 @@ static Geometry *unlink_first(CacheLink *bucket) {
 }
 
 static size_t count_geometries(const GeometryCache *cache) {
+    assert(cache->buckets || cache->bucket_count == 0);
     size_t count = 0;
     for (size_t index = 0; index < cache->bucket_count; index++) {
         const CacheLink *bucket = &cache->buckets[index];
@@ -60,7 +63,7 @@ static size_t count_geometries(const GeometryCache *cache) {
 static bool rehash(GeometryCache *cache, size_t bucket_count) {
     CacheLink *old_buckets = cache->buckets;
     size_t old_count = cache->bucket_count;
-    CacheLink *buckets = malloc(bucket_count * sizeof *buckets);
+    CacheLink *buckets = calloc(bucket_count, sizeof *buckets);
     if (!buckets) {
         return false;
     }

@@ -252,6 +252,11 @@ static bool check_loop(Checker *checker, size_t index, size_t loop_count) {
     if (!take_numbers(checker, "loops", 1, &found)) {
         return false;
     }
+    if (found == 0 && start < checker->end) {
+        return FAIL(checker->problem,
+                    "outline %lu of loops starts with its number of points, not '%.100s'",
+                    (unsigned long)index + 1, start->word);
+    }
     if (found == 0) {
         return FAIL(checker->problem, "loops needs %lu outline%s but has %lu",
                     (unsigned long)loop_count, loop_count == 1 ? "" : "s", (unsigned long)index);
