@@ -369,3 +369,50 @@ def test_a_ball_that_lands_on_a_heap_bounces(pd, world):
     pd.wait(650)
     assert only("begin", world.take())[0][SPEED] == approx(sqrt(2 * 500 * 90), rel=0.01)
     assert velocity(world, body_id=1)[1] < 0
+
+
+def send_arm(world, top, extra_points=0, x=0):
+    """The outline of an arm 20 thick, from -150 to 150, as seen from a position at `x`."""
+    upper = [(-150 + 300 * index / (extra_points + 1), top) for index in range(extra_points + 2)]
+    points = [*upper, (150, top + 20), (-150, top + 20)]
+    world.send("shape arm 0", x, top, 0, "poly", len(points),
+               *[number for px, py in points for number in (px - x, py - top)])
+
+
+@pytest.fixture
+def arm(pd):
+    """A world at 60 steps a second in which five balls rest on an arm that morphs."""
+    world = pd.box("collide.world w")
+    tell(world, "gravity 0 500, bounce ball * 0, morph arm 1")
+    for index in range(5):
+        launch(world, 50 * index - 100, -5, body_id=index)
+    for _ in range(30):
+        send_arm(world, 0)
+        pd.wait(1000 / 30)
+    world.take()
+    return world
+
+
+def test_a_rising_outline_tosses_balls_at_its_own_speed(pd, arm):
+    for frame in range(1, 7):
+        send_arm(arm, -30 * frame, extra_points=frame % 3)
+        pd.wait(1000 / 30)
+    for index in range(5):
+        assert pose(arm, "ball", index)[1] < -150
+        assert velocity(arm, body_id=index)[1] == approx(-900, rel=0.15)
+
+
+def test_a_trembling_outline_is_silent(pd, arm):
+    for frame in range(60):
+        send_arm(arm, 0.3 * (frame % 3 - 1), extra_points=frame % 4)
+        pd.wait(1000 / 30)
+    assert arm.take() == []
+    assert pose(arm, "ball", 0) == near(-100, -5, 0, within=1)
+
+
+def test_a_position_that_leaps_under_a_still_outline_throws_nothing(pd, arm):
+    for frame in range(10):
+        send_arm(arm, 0, x=40 * (frame % 2))
+        pd.wait(1000 / 30)
+    assert arm.take() == []
+    assert pose(arm, "ball", 0) == near(-100, -5, 0, within=0.2)
