@@ -32,7 +32,14 @@ typedef struct {
     size_t last;
 } PathRange;
 
-enum { SHORT_RANGE = 12, BRANCHES = 6, JOIN_WORK = 150, FEW_CROSSINGS = 128, SCRIBBLE_LAYERS = 2 };
+enum {
+    SHORT_RANGE = 12,
+    BRANCHES = 6,
+    JOIN_WORK = 150,
+    FEW_CROSSINGS = 128,
+    SCRIBBLE_LAYERS = 2,
+    MOST_RADII_ACROSS = 18
+};
 
 static Vector right_of(Vector from, Vector to) {
     return vector_left(vector_subtract(from, to));
@@ -134,8 +141,12 @@ static bool is_scribble(const Stroker *stroker, PathRange range) {
     return 2 * radius * length > SCRIBBLE_LAYERS * extent.x * extent.y;
 }
 
-static bool has_wide_pen(const Stroker *stroker) {
-    return stroker->ellipse->minor_radius > 1000 * stroker->lattice->weld * stroker->lattice->step;
+// Discs hide most of the pieces only where the pen is wide beside the range's bounds.
+static bool has_wide_pen(const Stroker *stroker, PathRange range) {
+    double radius = stroker->ellipse->minor_radius;
+    Bounds bounds = points_bounds(stroker->path->items + range.first, range.last - range.first + 1);
+    return vector_length(bounds_extent(bounds)) < MOST_RADII_ACROSS * radius &&
+           radius > 1000 * stroker->lattice->weld * stroker->lattice->step;
 }
 
 static bool add_range(const Stroker *stroker, PathRange range, Contours *contours);
@@ -155,19 +166,19 @@ static bool add_resolved(const Stroker *stroker, PathRange range, Contours *cont
 static bool add_range(const Stroker *stroker, PathRange range, Contours *contours) {
     size_t length = range.last - range.first;
     double crossings = length > SHORT_RANGE ? count_crossings(stroker, range) : 0;
-    bool is_crowded =
-        crossings > (double)length || (length > SHORT_RANGE && is_scribble(stroker, range));
-    if (is_crowded && length < MOST_CROWDED_POINTS && has_wide_pen(stroker)) {
+    bool is_crowded = length > SHORT_RANGE && has_wide_pen(stroker, range) &&
+                      (crossings > (double)length || is_scribble(stroker, range));
+    if (is_crowded && length < MOST_CROWDED_POINTS) {
         return crowded_stroke_add(stroker->path->items + range.first, length + 1, stroker->ellipse,
                                   contours, stroker->lattice, stroker->budget);
     }
-    if (!is_crowded && crossings <= FEW_CROSSINGS) {
+    if (!is_crowded && crossings <= lesser((double)length, FEW_CROSSINGS)) {
         return add_side(stroker, range.first, range.last, contours) &&
                add_side(stroker, range.last, range.first, contours) &&
                budget_allocated(stroker->budget, contours_end(contours, true));
     }
     size_t joins = range.last - range.first - 1;
-    size_t piece = is_crowded && has_wide_pen(stroker) ? MOST_CROWDED_POINTS - 2 : SHORT_RANGE;
+    size_t piece = is_crowded ? MOST_CROWDED_POINTS - 2 : SHORT_RANGE;
     size_t branches = joins > BRANCHES * piece ? BRANCHES : joins / piece + 1;
     for (size_t branch = 0; branch < branches; branch++) {
         PathRange shorter = {range.first + joins * branch / branches,
