@@ -18,7 +18,7 @@ typedef struct {
     Vector latest;
 } EdgeWalk;
 
-static void add_crossing(Coverage *coverage, size_t line, double x, int32_t winding) {
+static inline void add_crossing(Coverage *coverage, size_t line, double x, int32_t winding) {
     uint32_t *first = &coverage->first_crossings.items[line];
     if (ARRAY_PUSH(&coverage->crossings, (ScanCrossing){x, winding, *first})) {
         *first = (uint32_t)coverage->crossings.count - 1;
@@ -42,7 +42,7 @@ static EdgeWalk walk_from(Coverage *coverage, Vector start) {
     return walk;
 }
 
-static void cross_line(EdgeWalk *walk, size_t line, Vector to, int32_t winding) {
+static inline void cross_line(EdgeWalk *walk, size_t line, Vector to, int32_t winding) {
     Vector from = walk->latest;
     double fraction = (walk->lines[line].y - from.y) / (to.y - from.y);
     add_crossing(walk->coverage, line, from.x + fraction * (to.x - from.x), winding);
@@ -185,6 +185,21 @@ static double shared_length(const Span *a, size_t a_count, const Span *b, size_t
     return length;
 }
 
+// Most scanlines cross one visitor once, and their two crossings need no sorting.
+static double covered_length(Coverage *coverage, size_t index) {
+    Scanline line = coverage->table->lines.items[index];
+    const Span *own = coverage->table->spans.items + line.first_span;
+    const ScanCrossing *crossings = coverage->crossings.items;
+    ScanCrossing first = crossings[coverage->first_crossings.items[index]];
+    if (first.next != NO_INDEX && crossings[first.next].next == NO_INDEX) {
+        double other = crossings[first.next].x;
+        Span span = {lesser(first.x, other), greater(first.x, other)};
+        return shared_length(own, line.span_count, &span, 1);
+    }
+    find_spans(coverage, index);
+    return shared_length(own, line.span_count, coverage->spans.items, coverage->spans.count);
+}
+
 bool coverage_finish(Coverage *coverage, double *share) {
     const SpanTable *table = coverage->table;
     if (!reserve_spans(coverage)) {
@@ -194,10 +209,7 @@ bool coverage_finish(Coverage *coverage, double *share) {
     for (size_t index = 0; index < table->lines.count; index++) {
         Scanline line = table->lines.items[index];
         if (line.span_count > 0 && coverage->first_crossings.items[index] != NO_INDEX) {
-            find_spans(coverage, index);
-            covered += line.thickness * shared_length(table->spans.items + line.first_span,
-                                                      line.span_count, coverage->spans.items,
-                                                      coverage->spans.count);
+            covered += line.thickness * covered_length(coverage, index);
         }
     }
     *share = table->area > 0 ? lesser(covered / table->area, 1) : 0;
