@@ -54,6 +54,8 @@ static const Known known[] = {
     {"line 3 1 0 0 4 0 1 0", FORM_OUTLINE, 8 + PI, 1, 0, 0},
     {"line 5 1 0 0 4 0 4 4 0 4 0 0", FORM_OUTLINE, 28 + PI, 2, 0, 0},
     // Composites.
+    {"or 8 box 1 1 box 2 2 line 2 0 0 0 2.5 0 box 4 4 box 3 4 box 4 3 circle 2 box 4 4",
+     FORM_OUTLINE, 16, 1, 1, 0.5},
     {"or 1 box 2 2", FORM_OUTLINE, 4, 1, 0, 0},
     {"or 2 box 2 4 box 4 2", FORM_OUTLINE, 12, 1, 0, 0},
     {"or 2 box 2 2 map -1 0 0 1 2 2 box 2 2", FORM_OUTLINE, 8, 2, 0, 0},
@@ -258,6 +260,24 @@ static void countries_unite_without_cracks(void **state) {
     }
 }
 
+// The outlines of these boxes cross 160,000 times, which is far past the limit on edges.
+static void a_heap_of_parts_is_united_and_cut_away(void **state) {
+    (void)state;
+    enum { COUNT = 400, SIDE = 1000 };
+    double area = SIDE * SIDE + (COUNT - 1) * (2 * SIDE - 1);
+    for (int is_cut = 0; is_cut < 2; is_cut++) {
+        Text text = {0};
+        text_add(&text, is_cut ? "cut %d box 2000 2000 " : "or %d ", COUNT + is_cut);
+        for (int index = 0; index < COUNT; index++) {
+            int place = index * 7 % COUNT;
+            text_add(&text, "map 1 0 0 1 %d %d box %d %d ", place, place, SIDE, SIDE);
+        }
+        Known expected = {NULL, FORM_OUTLINE, is_cut ? 2000 * 2000 - area : area, 1 + is_cut, 0, 0};
+        expect_known(expected, text.items, 1);
+        ARRAY_FREE(&text);
+    }
+}
+
 static void the_largest_star_is_built(void **state) {
     (void)state;
     enum { COUNT = 16384 };
@@ -342,6 +362,7 @@ static void any_allocation_may_fail(void **state) {
         "map 2 0 0 1 0 0 line 2 1 0 0 1 1",
         "map 2 0 0 1 0 0 poly 3 0 0 1 0 0 1",
         "and 2 or 2 box 2 4 box 4 2 poly 4 -9 -9 9 9 9 -9 -9 9",
+        "or 7 box 4 4 box 3 4 box 4 3 box 4 4 box 1 5 box 3 3 box 4 4",
         "or 4 circle 0.01 circle 0 box 99 0 poly 4 0 0 3 0 3 4 3 0",
         "or 2 line 2 0 0 0 9 9 map 1 0 0 0 0 0 cut 2 box 4 1 box 1 2",
         "or 2 poly 1 2e4 0 line 15 5 0 0 1 1 2 0 3 1 4 0 5 1 6 0 7 1 8 0 9 1 8 2 7 3 6 2 5 3 4 2",
@@ -374,6 +395,7 @@ int main(void) {
         cmocka_unit_test(the_error_covers_the_true_curve),
         cmocka_unit_test(drawings_have_the_segments_asked_for),
         cmocka_unit_test(countries_unite_without_cracks),
+        cmocka_unit_test(a_heap_of_parts_is_united_and_cut_away),
         cmocka_unit_test(the_largest_star_is_built),
         cmocka_unit_test(knots_of_crossings_come_loose),
         cmocka_unit_test(geometries_are_shared_and_recognised),

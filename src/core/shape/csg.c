@@ -15,6 +15,9 @@
 // little of it.
 enum { MOST_SEGMENTS = 4 * FINE_SEGMENTS };
 
+// More operands than this, if they lie in more layers than this, are united in halves.
+enum { FEW_OPERANDS = 6, CROWDED_LAYERS = 3 };
+
 // Maps are pushed down to the leaves, so all parts share one lattice.
 typedef struct {
     Lattice lattice;
@@ -31,7 +34,16 @@ typedef struct {
     bool is_resolved;     // The contours are already a boundary with no overlaps.
 } PendingUnion;
 
+// Parts that follow each other in the tokens.
+typedef struct {
+    const Token *first;
+    uint32_t count;
+    Affine map;
+    const Circles *circles; // those of the whole union, or NULL
+} Operands;
+
 static bool add_part(CsgBuilder *builder, const Token *tokens, Affine map, PendingUnion *result);
+static bool add_operands(CsgBuilder *builder, Operands operands, PendingUnion *result);
 
 static double weld_distance(const CsgBuilder *builder) {
     return builder->lattice.weld * builder->lattice.step;
@@ -216,15 +228,25 @@ static bool winds_once(const Token *tokens) {
     return part.kind != PART_OR && part.kind != PART_LINE;
 }
 
-// Adds a part's area with a winding number of exactly 1, or of -1 or less if it is being cut away.
-static bool add_operand(CsgBuilder *builder, const Token *tokens, Affine map, bool is_cut_away,
-                        Contours *contours) {
+// Adds a part's area with a winding number of exactly 1.
+static bool add_once(CsgBuilder *builder, const Token *tokens, Affine map, Contours *contours) {
     PendingUnion own = {0};
-    AppendMode how = is_cut_away ? APPEND_LOOPS_REVERSED : APPEND_LOOPS;
-    bool added = add_part(builder, tokens, map, &own) &&
-                 (is_cut_away || winds_once(tokens) || resolve(builder, &own.contours, 1)) &&
-                 budget_allocated(builder->budget, contours_append(contours, &own.contours, how));
+    bool added =
+        add_part(builder, tokens, map, &own) &&
+        (winds_once(tokens) || resolve(builder, &own.contours, 1)) &&
+        budget_allocated(builder->budget, contours_append(contours, &own.contours, APPEND_LOOPS));
     contours_free(&own.contours);
+    return added;
+}
+
+// Adds the area of all the operands but the first, with a winding number of -1 or less.
+static bool add_holes(CsgBuilder *builder, const Part *cut, Affine map, Contours *contours) {
+    PendingUnion holes = {0};
+    Operands operands = {part_skip(cut->rest), cut->child_count - 1, map, NULL};
+    bool added = add_operands(builder, operands, &holes) &&
+                 budget_allocated(builder->budget, contours_append(contours, &holes.contours,
+                                                                   APPEND_LOOPS_REVERSED));
+    contours_free(&holes.contours);
     return added;
 }
 
@@ -232,14 +254,15 @@ static bool add_and_or_cut(CsgBuilder *builder, const Part *part, Affine map,
                            PendingUnion *result) {
     Contours own = {0};
     bool is_cut = part->kind == PART_CUT;
+    uint32_t solids = is_cut ? 1 : part->child_count;
     bool added = true;
     const Token *child = part->rest;
-    for (uint32_t index = 0; added && index < part->child_count; index++) {
-        added = add_operand(builder, child, map, is_cut && index > 0, &own);
+    for (uint32_t index = 0; added && index < solids; index++) {
+        added = add_once(builder, child, map, &own);
         child = part_skip(child);
     }
-    added = added && resolve(builder, &own, is_cut ? 1 : (int32_t)part->child_count) &&
-            add_resolved(builder, &own, result);
+    added = added && (!is_cut || add_holes(builder, part, map, &own)) &&
+            resolve(builder, &own, (int32_t)solids) && add_resolved(builder, &own, result);
     contours_free(&own);
     return added;
 }
@@ -272,24 +295,84 @@ static void list_circles(const CsgBuilder *builder, const Part *part, Affine map
     }
 }
 
-static bool add_union(CsgBuilder *builder, const Part *part, Affine map, PendingUnion *result) {
-    Circles circles;
-    circles.count = 0;
-    list_circles(builder, part, map, &circles);
-    const Token *child = part->rest;
-    for (uint32_t index = 0; index < part->child_count; index++) {
-        Affine own_map = map;
+// Returns the area of a box, circle or ellipse, and roughly that of a `poly`. Any other part counts
+// as nothing, since it may be far thinner than its bounds.
+static double plain_area(const Token *tokens, Affine map) {
+    Part leaf = part_read_through_maps(tokens, &map);
+    double area = 0;
+    if (leaf.kind == PART_BOX || leaf.kind == PART_CIRCLE || leaf.kind == PART_ELLIPSE) {
+        area = (leaf.kind == PART_BOX ? 4 : PI) * leaf.radii.x * leaf.radii.y;
+    }
+    for (size_t index = 1; leaf.kind == PART_POLY && index <= leaf.point_count; index++) {
+        Vector next = part_point(&leaf, index % leaf.point_count);
+        area += vector_cross(part_point(&leaf, index - 1), next) / 2;
+    }
+    return fabs(area * (map.a * map.d - map.b * map.c));
+}
+
+static bool are_crowded(Operands operands) {
+    if (operands.count <= FEW_OPERANDS) {
+        return false;
+    }
+    Bounds bounds = part_bounds(operands.first, operands.map);
+    double area = 0;
+    const Token *child = operands.first;
+    for (uint32_t index = 0; index < operands.count; index++) {
+        bounds = bounds_merge(bounds, part_bounds(child, operands.map));
+        area += plain_area(child, operands.map);
+        child = part_skip(child);
+    }
+    Vector extent = bounds_extent(bounds);
+    return area > CROWDED_LAYERS * extent.x * extent.y;
+}
+
+static bool add_united(CsgBuilder *builder, Operands operands, PendingUnion *result) {
+    PendingUnion own = {.wants_polylines = result->wants_polylines};
+    bool added = add_operands(builder, operands, &own) && resolve(builder, &own.contours, 1) &&
+                 add_resolved(builder, &own.contours, result);
+    contours_free(&own.contours);
+    return added;
+}
+
+// The crossings of N parts in a heap grow as N squared, and nearly all are hidden. Uniting each
+// half first (divide and conquer) drops the hidden edges before they meet those of the other half.
+static bool add_halves(CsgBuilder *builder, Operands operands, PendingUnion *result) {
+    Operands rest = operands;
+    operands.count /= 2;
+    rest.count -= operands.count;
+    for (uint32_t index = 0; index < operands.count; index++) {
+        rest.first = part_skip(rest.first);
+    }
+    return add_united(builder, operands, result) && add_united(builder, rest, result);
+}
+
+static bool add_operands(CsgBuilder *builder, Operands operands, PendingUnion *result) {
+    if (are_crowded(operands)) {
+        return add_halves(builder, operands, result);
+    }
+    const Token *child = operands.first;
+    for (uint32_t index = 0; index < operands.count; index++) {
+        Affine own_map = operands.map;
         Part leaf;
-        bool added = read_circle(child, &own_map, &leaf)
-                         ? add_ellipse(builder, &leaf, own_map, &circles, result)
-                         : add_part(builder, child, map, result);
+        bool added = operands.circles && read_circle(child, &own_map, &leaf)
+                         ? add_ellipse(builder, &leaf, own_map, operands.circles, result)
+                         : add_part(builder, child, operands.map, result);
         if (!added) {
             return false;
         }
         child = part_skip(child);
     }
-    result->is_resolved = false;
     return true;
+}
+
+static bool add_union(CsgBuilder *builder, const Part *part, Affine map, PendingUnion *result) {
+    Circles circles;
+    circles.count = 0;
+    list_circles(builder, part, map, &circles);
+    bool added =
+        add_operands(builder, (Operands){part->rest, part->child_count, map, &circles}, result);
+    result->is_resolved = false;
+    return added;
 }
 
 // A singular map cannot be pushed down to the leaves, because the projection of a `cut` is not the
