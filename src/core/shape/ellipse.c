@@ -45,8 +45,10 @@ __attribute__((constructor)) static void fill_fine_circle(void) {
 
 static Vector unit_point(const Ellipse *ellipse, int index) {
     index %= ellipse->segments;
-    return ellipse->segments == FINE_SEGMENTS ? fine_circle[index]
-                                              : computed_unit_point(index, ellipse->segments);
+    size_t stride = FINE_SEGMENTS / ellipse->segments;
+    bool is_in_table = FINE_SEGMENTS % ellipse->segments == 0;
+    return is_in_table ? fine_circle[index * stride]
+                       : computed_unit_point(index, ellipse->segments);
 }
 
 Vector ellipse_flat_direction(const Ellipse *ellipse) {
