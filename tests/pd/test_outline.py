@@ -110,7 +110,7 @@ def test_a_string_goes_there_and_back_and_a_point_is_one_point(pd):
 
 def test_many_bodies_keep_their_own_geometry(pd):
     outline = pd.box("shape.outline")
-    for number in [*range(1, 150)] * 2:
+    for number in [*range(1, 4500), *range(1, 300)]:  # more than its cache holds
         _, loop = outline.send(f"shape bar {number} 0 0 0 box {number} 2")
         assert area(numpy.reshape(loop, (-1, 2))) == 2 * number
 

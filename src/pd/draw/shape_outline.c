@@ -6,8 +6,8 @@
 
 enum { DEFAULT_SEGMENTS = 64 };
 
-// The cache is emptied when it outgrows this weight, which is counted in points of 16 bytes. Shapes
-// come with no frames between them, so nothing tells which ones are out of use.
+// The cache is kept to this weight, which is counted in points of 16 bytes. Shapes come with no
+// frames between them, so nothing tells which ones are out of use.
 enum { MOST_CACHED_WEIGHT = 1 << 20, WEIGHT_OF_AN_ENTRY = 256 };
 
 typedef struct {
@@ -16,6 +16,7 @@ typedef struct {
     t_outlet *placement;
     TessellationCache cache;
     size_t cached_weight;
+    uint64_t random; // the state of a linear congruential generator
     int segments;
 } OutlineObject;
 
@@ -24,12 +25,27 @@ static void empty_cache(OutlineObject *outline) {
     outline->cached_weight = 0;
 }
 
+static size_t weight_of(const CachedTessellation *cached) {
+    return WEIGHT_OF_AN_ENTRY + cached->geometry->token_count + cached->drawing.points.count +
+           cached->drawing.triangles.count;
+}
+
+// Random replacement. Shapes come round in the same order at every frame, so evicting the oldest
+// would lose each one just before it is needed.
+static void trim_cache(OutlineObject *outline) {
+    TessellationCache *cache = &outline->cache;
+    while (outline->cached_weight > MOST_CACHED_WEIGHT) {
+        outline->random = outline->random * UINT64_C(6364136223846793005) + 1;
+        size_t index = (size_t)((outline->random >> 32) % cache->live_count);
+        outline->cached_weight -= weight_of(&cache->entries.items[index]);
+        tessellation_cache_discard(cache, index);
+    }
+}
+
 // Returns NULL on a problem.
 static const Tessellation *tessellate(OutlineObject *outline, Geometry *geometry,
                                       Problem *problem) {
-    if (outline->cached_weight > MOST_CACHED_WEIGHT) {
-        empty_cache(outline);
-    }
+    trim_cache(outline);
     size_t count_before = outline->cache.live_count;
     const CachedTessellation *cached =
         tessellation_cache_get(&outline->cache, geometry, outline->segments, problem);
@@ -37,12 +53,10 @@ static const Tessellation *tessellate(OutlineObject *outline, Geometry *geometry
         empty_cache(outline); // The failed entry holds memory that the weight does not count.
         return NULL;
     }
-    const Tessellation *drawing = &cached->drawing;
     if (outline->cache.live_count > count_before) {
-        outline->cached_weight += WEIGHT_OF_AN_ENTRY + geometry->token_count +
-                                  drawing->points.count + drawing->triangles.count;
+        outline->cached_weight += weight_of(cached);
     }
-    return drawing;
+    return &cached->drawing;
 }
 
 static void queue_placement(OutlineObject *outline, Shape shape) {

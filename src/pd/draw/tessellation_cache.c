@@ -79,6 +79,12 @@ static void drop(TessellationCache *cache, size_t index) {
     geometry_release(dropped.geometry);
 }
 
+void tessellation_cache_discard(TessellationCache *cache, size_t index) {
+    assert(index < cache->live_count);
+    tessellation_free(&cache->entries.items[index].drawing);
+    drop(cache, index);
+}
+
 void tessellation_cache_evict(TessellationCache *cache) {
     for (size_t index = cache->live_count; index-- > 0;) {
         if (cache->entries.items[index].is_used) {

@@ -28,6 +28,9 @@ const CachedTessellation *tessellation_cache_get(TessellationCache *cache, Geome
 // Protects a geometry's tessellation, if it has one, from the next eviction.
 void tessellation_cache_keep(TessellationCache *cache, const Geometry *geometry);
 
+// Evicts one of the live entries, and frees its memory.
+void tessellation_cache_discard(TessellationCache *cache, size_t index);
+
 // Evicts the tessellations that have been neither fetched nor kept since the last eviction.
 void tessellation_cache_evict(TessellationCache *cache);
 
