@@ -201,7 +201,19 @@ static void measure_scene(int index, bool lists_all) {
     }
 }
 
+// Some cases earn a warning on purpose, such as those that send a ghost to a composite.
+static void show_errors(const char *text) {
+    static bool is_error;
+    static bool starts_line = true;
+    is_error = starts_line ? strncmp(text, "error", strlen("error")) == 0 : is_error;
+    starts_line = strchr(text, '\n') != NULL;
+    if (is_error) {
+        (void)fputs(text, stderr);
+    }
+}
+
 bool bench_run(void) {
+    host_listen((HostListener){.console = show_errors});
     if (!read_lines()) {
         printf("%s cannot be read whole\n", CASES);
         return false;
