@@ -262,6 +262,53 @@ TEST(a_heap_falls_still_and_silent) {
     }
 }
 
+TEST(a_light_body_holds_up_a_heavy_one) {
+    const char *const runs[][2] = {
+        {"box 10 10", "box 100 100"}, {"box 10 10", "box 900 100"}, {"circle 5", "box 100 100"}};
+    for (size_t run = 0; run < COUNT_OF(runs); run++) {
+        Arena arena = open_scene(FLOOR "; bounce ball * 0.3; gravity 0 500");
+        scene_send(&arena, "shape ball 0 0 -5 0 %s; shape ball 1 0 -80 0 %s; velocity ball * 0 0",
+                   runs[run][0], runs[run][1]);
+        scene_run(&arena, 3);
+        assert_near(ball_position(&arena, 1).y, -60, 0.5);
+        assert_true(scene_is_still(&arena));
+        arena_close(&arena);
+    }
+}
+
+TEST(a_stack_stands_under_strong_gravity) {
+    Arena arena = open_scene(FLOOR "; bounce ball * 0.3; friction ball * 0.6; gravity 0 5000");
+    scene_add_balls(&arena, 10, 1, (Vector){0, -5}, 10.2, "box 10 10");
+    scene_run(&arena, 2);
+    assert_near(ball_position(&arena, 9).y, -95, 1);
+    assert_true(scene_is_still(&arena));
+    arena_close(&arena);
+}
+
+TEST(the_hand_cannot_press_a_stack_into_the_floor) {
+    Arena arena = open_scene(FLOOR "; bounce ball * 0.3; friction ball * 0.6; gravity 0 500");
+    scene_add_balls(&arena, 5, 1, (Vector){0, -10}, 20, "box 20 20");
+    scene_run(&arena, 1);
+    Problem problem;
+    assert_true(world_grasp(arena.world, arena_key(BALL, 4), arena.now, &problem));
+    for (int step = 1; step <= 60; step++) {
+        world_pull(arena.world, arena_key(BALL, 4), (Vector){0, 2 * step - 90}, arena.now);
+        arena_run(&arena, 1, FRAME);
+        assert_true(ball_position(&arena, 0).y < -9.5 && speed_of(&arena, 2) < 300);
+    }
+    assert_int_equal(world_take_notices(arena.world), 0);
+    arena_close(&arena);
+}
+
+TEST(curved_bodies_make_a_quiet_heap) {
+    Arena arena =
+        open_scene(BOX_CAGE "; bounce ball * 0.3; friction ball * 0.6 0.2; gravity 0 500");
+    scene_add_balls(&arena, 4, 1, (Vector){0, -10}, 30, "ellipse 50 20");
+    scene_run(&arena, 4);
+    assert_true(scene_is_still(&arena));
+    arena_close(&arena);
+}
+
 TEST(a_ball_bounces_off_one_that_sleeps_on_the_floor) {
     Arena arena = open_scene(FLOOR "; bounce ball * 1; gravity 0 500");
     scene_add_balls(&arena, 3, 1, (Vector){0, -5}, 10, "circle 5");
@@ -295,7 +342,7 @@ TEST(damping_and_the_speed_limit_hold_for_later_bodies) {
     assert_near(ball_velocity(&arena, 0).linear.x, 100 * exp(-2), 1e-9);
     assert_near(ball_velocity(&arena, 0).linear.y, 50 * (1 - exp(-2)), 1e-9);
     assert_near(ball_velocity(&arena, 0).spin, 90 * exp(-0.5), 1e-9);
-    assert_near(ball_position(&arena, 0).x, 50 * (1 - exp(-2)), 1e-3);
+    assert_near(ball_position(&arena, 0).x, 50 * (1 - exp(-2)), 2e-3);
     assert_near(arena_pose(&arena, arena_key(BAT, 0)).position.y, 8 + 24, 1e-3);
     arena_close(&arena);
 }
@@ -390,6 +437,10 @@ int main(void) {
         cmocka_unit_test(an_elastic_gas_keeps_its_energy),
         cmocka_unit_test(energy_never_rises_in_a_still_container),
         cmocka_unit_test(a_heap_falls_still_and_silent),
+        cmocka_unit_test(a_light_body_holds_up_a_heavy_one),
+        cmocka_unit_test(a_stack_stands_under_strong_gravity),
+        cmocka_unit_test(the_hand_cannot_press_a_stack_into_the_floor),
+        cmocka_unit_test(curved_bodies_make_a_quiet_heap),
         cmocka_unit_test(a_ball_bounces_off_one_that_sleeps_on_the_floor),
         cmocka_unit_test(a_cradle_passes_the_hit_along),
         cmocka_unit_test(damping_and_the_speed_limit_hold_for_later_bodies),

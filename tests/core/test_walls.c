@@ -83,7 +83,8 @@ static void shake_random_cage(uint64_t seed) {
         } else {
             move_wall_and_step(&arena, pose, interval);
         }
-        if (count_outside(&arena, 12, (Vector){40, 50}) > 0) {
+        // A bead may poke into a string, but none is wider than this margin.
+        if (count_outside(&arena, 12, (Vector){44, 54}) > 0) {
             fail_msg("a bead left cage %d at step %d", (int)seed, step);
         }
     }

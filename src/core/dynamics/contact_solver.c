@@ -5,8 +5,7 @@
 
 #include "core/dynamics/prediction.h"
 
-#define BODY_HERTZ 60.0
-#define WALL_HERTZ 300.0
+#define WALL_STIFFNESS_RATIO 5.0
 #define DAMPING_RATIO 10.0
 
 // The fastest that a contact pushes an overlap out, in scales per second.
@@ -135,8 +134,10 @@ static void solve_drift(const Constraint *constraint, double per_substep) {
 }
 
 static void solve_velocities(Simulation *simulation) {
-    const Softness softnesses[] = {softness_of(BODY_HERTZ, BODY_PUSH_OUT, simulation->substep),
-                                   softness_of(WALL_HERTZ, WALL_PUSH_OUT, simulation->substep)};
+    const Softness softnesses[] = {
+        softness_of(simulation->stiffness, BODY_PUSH_OUT, simulation->substep),
+        softness_of(WALL_STIFFNESS_RATIO * simulation->stiffness, WALL_PUSH_OUT,
+                    simulation->substep)};
     double per_substep = 1 / simulation->substep;
     for (int list = 0; list < 2; list++) {
         for (Constraint *each = simulation->lasting[list].first; each; each = each->next_lasting) {

@@ -19,6 +19,7 @@ void dynamic_bodies_remove(DynamicBodies *list, Bodies *bodies, uint32_t slot) {
     if (records[slot].dynamic_index == NO_INDEX) {
         return;
     }
+    coarse_shape_free(&dynamic_bodies_at(list, bodies, slot)->coarse);
     DynamicBody last = list->items[list->count - 1];
     *dynamic_bodies_at(list, bodies, slot) = last;
     list->count--;
@@ -26,4 +27,11 @@ void dynamic_bodies_remove(DynamicBodies *list, Bodies *bodies, uint32_t slot) {
     records[slot].dynamic_index = NO_INDEX;
     bodies->flags.items[slot] &= (uint8_t)~BODY_DYNAMIC;
     bodies_mark_dirty(bodies, slot);
+}
+
+void dynamic_bodies_free(DynamicBodies *list) {
+    for (size_t index = 0; index < list->count; index++) {
+        coarse_shape_free(&list->items[index].coarse);
+    }
+    ARRAY_FREE(list);
 }

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "core/body/bodies.h"
+#include "core/dynamics/coarse_shape.h"
 #include "core/dynamics/hand.h"
 #include "core/dynamics/solid_shape.h"
 
@@ -29,9 +30,11 @@ typedef struct {
     Velocity velocity;
     double since; // the time from which its motion is integrated
     SolidShape shape;
+    double mass; // more than the shape's while it is squeezed
     LastHit last_hit;
     Rest rest;
     Hand hand;
+    CoarseShape coarse;
 } DynamicBody;
 
 typedef ARRAY(DynamicBody) DynamicBodies;
@@ -54,3 +57,5 @@ DynamicBody *dynamic_bodies_add(DynamicBodies *list, Bodies *bodies, uint32_t sl
 
 // Removes the body's entry, if it has one.
 void dynamic_bodies_remove(DynamicBodies *list, Bodies *bodies, uint32_t slot);
+
+void dynamic_bodies_free(DynamicBodies *list);

@@ -64,8 +64,9 @@ static bool is_buried(Simulation *simulation, const Constraint *constraint) {
         return false;
     }
     simulation->work += SWEEP_WORK;
-    return pair_measure(mover_outline(pair->a, simulation->now),
-                        mover_outline(pair->b, simulation->now), &simulation->step->rules.torus)
+    return pair_measure(pair_outline(pair, pair->a, simulation->now),
+                        pair_outline(pair, pair->b, simulation->now),
+                        &simulation->step->rules.torus)
                .gap < -constraint->depth;
 }
 
@@ -113,7 +114,8 @@ static bool is_clear(const Escape *escape, Vector direction, double distance) {
         }
         // The body may rest on another wall already, and slide along it.
         const Torus *torus = &simulation->step->rules.torus;
-        Placed wall = mover_outline(other, simulation->now);
+        Placed wall = pair_outline(pair, other, simulation->now);
+        moved.geometry = pair_geometry(pair, body);
         simulation->work += TEST_WORK;
         if (pair_within(moved, wall, torus, 0) &&
             (pair == escape->pair ||
@@ -154,7 +156,8 @@ static bool find_way_out(const Escape *escape, Vector *move) {
     Simulation *simulation = escape->simulation;
     Mover *body = escape->body;
     Mover *other = pair_partner(escape->pair, body);
-    Vector normal = pair_measure(mover_outline(other, simulation->now), escape->start,
+    Vector normal = pair_measure(pair_outline(escape->pair, other, simulation->now),
+                                 pair_outline(escape->pair, body, simulation->now),
                                  &simulation->step->rules.torus)
                         .normal;
     double furthest = 2 * (body->geometry->size + other->geometry->size);

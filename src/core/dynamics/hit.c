@@ -271,6 +271,12 @@ static void hand_over(Simulation *simulation, Constraint *constraint, bool touch
     constraint_make_lasting(simulation, constraint);
 }
 
+// Bodies that are made on one spot have very many pairs, in which there is nothing to resolve.
+static bool only_overlaps(const Simulation *simulation, Constraint *constraint) {
+    return !constraint->has_wall && constraint->least_gap < -HOLD_SHARE * constraint->scale &&
+           !is_closing(simulation, constraint);
+}
+
 void hit_play(Simulation *simulation, Pair *pair) {
     Constraint *constraint = pair_constraint(simulation, pair);
     pair->predicted = INFINITY;
@@ -290,7 +296,8 @@ void hit_play(Simulation *simulation, Pair *pair) {
     if (!constraint->is_lasting && escape_if_buried(simulation, constraint)) {
         return;
     }
-    if (!touches || constraint->count == 0 || !simulation_allows_hits(simulation)) {
+    if (!touches || constraint->count == 0 || only_overlaps(simulation, constraint) ||
+        !simulation_allows_hits(simulation)) {
         hand_over(simulation, constraint, touches);
         return;
     }

@@ -49,7 +49,7 @@ static Impact queue_take_earliest(Simulation *simulation) {
 void impact_loop_predict(Simulation *simulation, Pair *pair) {
     pair->version++;
     pair->predicted = prediction_of(simulation, pair);
-    simulation->work++;
+    simulation->work += PREDICTION_WORK;
     if (pair->predicted < INFINITY) {
         queue_add(simulation, (Impact){pair->predicted, pair, pair->version});
     }

@@ -66,7 +66,7 @@ static double rest_distance(const Simulation *simulation, const Mover *mover) {
 // Spin that no contact and no damping can stop must go on, however slow it is.
 static bool has_rested(const Simulation *simulation, Mover *mover) {
     const StepContext *step = simulation->step;
-    if (mover->rank != RANK_FREE) {
+    if (mover->rank != RANK_FREE || mover->is_held) {
         return mover->rank == RANK_IMMOVABLE && is_still(mover);
     }
     Rest *rest = &mover->dynamic->rest;
@@ -106,6 +106,7 @@ static void join(const Pair *pair) {
 void islands_find_sleepers(Simulation *simulation) {
     bool may_sleep = false;
     for (Mover *mover = simulation->first_awake; mover; mover = mover->next_awake) {
+        mover_advance(mover, simulation->step->seconds);
         mover->island = mover;
         mover->stamp = has_rested(simulation, mover) ? 0 : IS_RESTLESS;
         may_sleep |= mover->stamp == 0;

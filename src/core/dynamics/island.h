@@ -8,5 +8,5 @@
 void islands_spread_waking(Simulation *simulation);
 
 // Updates how long each awake body has rested, and sets `is_asleep` in the movers of each island
-// that has rested long enough. The movers must be at the end of the step.
+// that has rested long enough. It first brings the movers to the end of the step.
 void islands_find_sleepers(Simulation *simulation);

@@ -3,7 +3,7 @@
 // the seams between edges therefore give no false normals.
 #include "core/dynamics/manifold.h"
 
-#include "core/narrow_phase/edge_tree.h"
+#include "core/dynamics/outline_range.h"
 
 // A vertex points toward an edge unless one of its own edges descends more steeply than this sine.
 #define STEEPEST_DESCENT 0.25
@@ -16,7 +16,7 @@
 
 #define SPAN_ROUNDING 1e-9
 
-enum { CURVE_RUN = 8, MOST_WORK = 200000 };
+enum { CURVE_RUN = 8, RANGE_WORK = 8, MOST_WORK = 200000 };
 
 // All of this is in the frame of the reference shape, whose edges are tested.
 typedef struct {
@@ -168,9 +168,32 @@ static bool is_nearest_to_corner(const Face *face, const Vertex *vertex) {
            (!face->is_loop || vector_dot(face->beyond[1], face->normal) <= 0);
 }
 
+// Most edges of a fine curve are passed over by this test: the vertex is in front of the edge, but
+// is nearer to a neighbour that goes on in nearly the same direction.
+static bool is_passed_over(const Outline *outline, uint32_t index, Vector point) {
+    Edge edge = outline->edges[index];
+    Vector direction = edge_direction(edge);
+    Vector offset = vector_subtract(point, edge.from);
+    bool is_before = vector_dot(offset, direction) < -SPAN_ROUNDING * vector_square(direction);
+    uint32_t next = is_before ? index - 1 : index + 1;
+    if (next >= outline->loop_edge_count || vector_cross(direction, offset) > 0) {
+        return false;
+    }
+    Edge other = outline->edges[next];
+    Vector onward = edge_direction(other);
+    double turn = vector_cross(direction, onward);
+    return turn * turn <
+               SHARP_TURN * SHARP_TURN * vector_square(direction) * vector_square(onward) &&
+           (is_before ? vector_equal(other.to, edge.from)
+                      : vector_equal(other.from, edge.to) &&
+                            vector_dot(vector_subtract(point, edge.to), onward) > 0 &&
+                            vector_dot(vector_subtract(point, edge.to), direction) > 0);
+}
+
 static void test_edge(const Search *search, const Vertex *vertex, uint32_t index) {
     Edge edge = search->edges->edges[index];
-    if (vector_square(edge_offset(edge, vertex->point)) > search->range * search->range) {
+    if (is_passed_over(search->edges, index, vertex->point) ||
+        vector_square(edge_offset(edge, vertex->point)) > search->range * search->range) {
         return;
     }
     if (vector_square(edge_direction(edge)) == 0) {
@@ -222,15 +245,12 @@ static bool is_fine(const Geometry *geometry, Vector back, Vector on) {
 
 // Only the vertex that points straight at an edge counts, so that the curve rolls smoothly.
 static void test_fine_vertex(Search *search, uint32_t index, Vector back, Vector on) {
-    if (index < search->run_end && search->skips_run) {
-        return;
-    }
     Vertex vertex = vertex_at(search, search->vertices->edges[index].from, back, on);
     double turn = vector_cross(vertex.leaving[1], vertex.leaving[0]);
     if (index >= search->run_end) {
         bool is_near = false;
         Vertex trial = vertex;
-        trial.descent = 3 * CURVE_RUN * turn;
+        trial.descent = 1.5 * CURVE_RUN * turn;
         trial.is_near = &is_near;
         test_edges(search, &trial, search->edges->nodes);
         search->run_end = index + CURVE_RUN;
@@ -245,6 +265,12 @@ static void test_fine_vertex(Search *search, uint32_t index, Vector back, Vector
 // The inner corners of a loop can touch nothing.
 static void test_ends_of(Search *search, uint32_t index) {
     const Edge *edges = search->vertices->edges;
+    if (index < search->run_end && search->skips_run &&
+        vector_equal(edges[index - 1].to, edges[index].from) &&
+        is_fine(search->other, vector_negate(edge_direction(edges[index - 1])),
+                edge_direction(edges[index]))) {
+        return;
+    }
     uint32_t neighbours[2];
     edge_tree_neighbours(search->vertices, index, neighbours);
     Vector on = edge_direction(edges[index]);
@@ -273,10 +299,9 @@ static void test_ends_of(Search *search, uint32_t index) {
 static bool is_in_range(const Search *search, const EdgeNode *node) {
     Vector center = transform_apply(search->transform, bounds_center(node->bounds));
     double distance = vector_length(bounds_half(node->bounds)) + search->range;
-    WorkBudget budget = {0};
-    uint32_t edge = edge_tree_edge_near(search->edges, (Edge){center, center}, distance, &budget);
-    search->writer->manifold->work -= (int)budget.left;
-    return edge != NO_EDGE && search->writer->manifold->work <= MOST_WORK;
+    search->writer->manifold->work += RANGE_WORK;
+    return search->writer->manifold->work <= MOST_WORK &&
+           outline_is_near(search->edges, center, distance);
 }
 
 static void test_vertices(Search *search, const EdgeNode *node) {
@@ -284,7 +309,8 @@ static void test_vertices(Search *search, const EdgeNode *node) {
         for (uint32_t index = node->first; index < node->first + node->count; index++) {
             test_ends_of(search, index);
         }
-    } else if (is_in_range(search, node)) {
+    } else if ((search->other->error > 0 && node->count <= 2 * CURVE_RUN) ||
+               is_in_range(search, node)) {
         test_vertices(search, node + 1);
         test_vertices(search, node + node->second_child);
     }

@@ -9,6 +9,9 @@
 // Drift that moves a wall by less than this share of its size in a step is rounding error.
 #define DRIFT_ROUNDING 1e-7
 
+// The hand makes a body this many times as heavy.
+#define HAND_MASS 4.0
+
 // The fastest spin, in degrees per second, at which a step's angle can still be reduced exactly.
 #define FASTEST_SPIN LIMIT_NUMBER
 
@@ -70,7 +73,9 @@ static void start_held(Mover *mover, const StepContext *step, Pose pose) {
     Vector offset = vector_subtract(hand->target.position, pose.position);
     offset = torus_shortest(&step->rules.torus, offset);
     double wait = (hand_arrival(hand) - step->end) * step->timescale / 1000;
-    mover->rank = RANK_HELD;
+    mover->rank = mover->geometry->form == FORM_OUTLINE ? RANK_HELD : RANK_FREE;
+    mover->is_held = true;
+    mover->mass = HAND_MASS * mover->shape->mass;
     mover->pose_interval = hand->interval * step->timescale / 1000;
     if (step_is_instant(step)) {
         mover->drift = vector_scale(offset, step->timescale == 0 ? 1 / INSTANT : 0);
@@ -86,6 +91,7 @@ static void start_dynamic(Mover *mover, const StepContext *step, uint32_t group)
     mover->angle = pose.angle;
     mover->shape = &dynamic->shape;
     mover->last_hit = dynamic->last_hit;
+    mover->mass = dynamic->mass;
     if (dynamic->hand.grasp_count > 0) {
         start_held(mover, step, pose);
         return;
@@ -131,6 +137,7 @@ void mover_start(Mover *mover, const StepContext *step, uint32_t slot) {
     mover->is_round = geometry_is_disc(geometry) && vector_is_zero(middle) && !mover->morph;
     mover->lever = mover->is_round ? 0 : vector_length(middle) + geometry->bounding_radius;
     mover->home = (Pose){mover->center, mover->angle};
+    mover->home_rotation = mover->is_round ? mover->rotation : mover_rotation(mover, 0);
     double drift = fabs(mover->drift.x) + fabs(mover->drift.y);
     drift += fabs(mover->drift_spin) * mover->lever;
     mover->is_drifting = mover->morph || drift * step->seconds > DRIFT_ROUNDING * geometry->size;
@@ -158,7 +165,7 @@ static Vector limited(Vector velocity, double limit) {
 }
 
 void mover_limit_speed(Mover *mover) {
-    if (mover->rank == RANK_FREE) {
+    if (mover->rank == RANK_FREE && !mover->is_held) {
         double fastest = FASTEST_SPIN * RADIANS_PER_DEGREE;
         mover->velocity = limited(mover->velocity, mover->material->speed_limit);
         mover->spin = clamp(mover->spin, -fastest, fastest);
@@ -168,7 +175,7 @@ void mover_limit_speed(Mover *mover) {
 void mover_apply_forces(Mover *mover, const StepContext *step, double until) {
     const Material *material = mover->material;
     double seconds = until - mover->time;
-    if (mover->rank != RANK_FREE || step_is_instant(step) || seconds <= 0) {
+    if (mover->rank != RANK_FREE || mover->is_held || step_is_instant(step) || seconds <= 0) {
         return;
     }
     mover_limit_speed(mover);

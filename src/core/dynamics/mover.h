@@ -8,7 +8,8 @@ typedef struct Pair Pair;
 typedef struct Mover Mover;
 typedef struct TrajectorySegment TrajectorySegment;
 
-// In a pair, a body of lower rank is a wall to the other one, which cannot push it.
+// In a pair, a body of lower rank is a wall to the other one, which cannot push it. A held body
+// that may be a container is a wall to the free ones.
 typedef enum { RANK_IMMOVABLE, RANK_HELD, RANK_FREE } Rank;
 
 struct Mover {
@@ -33,6 +34,8 @@ struct Mover {
     bool is_drifting;  // a wall that does not move as its velocity says
     bool is_widened;   // the broad phase does not know its present margin yet
     bool can_turn;
+    bool is_held;
+    double mass;
 
     double angle; // in degrees
     double drift_spin;
@@ -51,7 +54,8 @@ struct Mover {
     double surface_speed; // the greatest, drift included
 
     // No point of it goes further than the margin from where it was at home.
-    Pose home; // of the centre
+    Pose home;              // of the centre
+    Rotation home_rotation; // not set for a round body
     double margin;
 
     Rotation rotation; // a cache, for this angle

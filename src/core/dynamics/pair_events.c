@@ -39,15 +39,20 @@ static void describe_flowing(const Simulation *simulation, const Constraint *con
 
 ContactSnapshot pair_snapshot(Simulation *simulation, const Pair *pair) {
     bool is_swapped = reporting_order(simulation, pair).a != pair->a->slot;
-    ContactSnapshot snapshot = {.a = snapshot_of(simulation, is_swapped ? pair->b : pair->a),
-                                .b = snapshot_of(simulation, is_swapped ? pair->a : pair->b)};
+    Mover *first = is_swapped ? pair->b : pair->a;
+    Mover *second = pair_partner(pair, first);
+    ContactSnapshot snapshot = {.a = snapshot_of(simulation, first),
+                                .b = snapshot_of(simulation, second)};
     if (pair_flowing_wall(pair) && pair->constraint->count > 0) {
         describe_flowing(simulation, pair->constraint, is_swapped, &snapshot);
         return snapshot;
     }
-    snapshot.touch = pair_measure((Placed){snapshot.a.geometry, snapshot.a.transform},
-                                  (Placed){snapshot.b.geometry, snapshot.b.transform},
-                                  &simulation->step->rules.torus);
+    snapshot.touch =
+        pair_measure((Placed){pair->is_coarse ? pair_geometry(pair, first) : snapshot.a.geometry,
+                              snapshot.a.transform},
+                     (Placed){pair->is_coarse ? pair_geometry(pair, second) : snapshot.b.geometry,
+                              snapshot.b.transform},
+                     &simulation->step->rules.torus);
     simulation->was_approximate |= snapshot.touch.approximate;
     return snapshot;
 }
@@ -94,8 +99,9 @@ void pair_end_if_parted(Simulation *simulation, Pair *pair) {
 static void end_if_apart(Simulation *simulation, Pair *pair) {
     const StepContext *step = simulation->step;
     const Constraint *constraint = pair->constraint;
-    if (pair_within(mover_outline(pair->a, step->seconds), mover_outline(pair->b, step->seconds),
-                    &step->rules.torus, step->rules.release)) {
+    if (pair_within(pair_outline(pair, pair->a, step->seconds),
+                    pair_outline(pair, pair->b, step->seconds), &step->rules.torus,
+                    step->rules.release)) {
         return;
     }
     if (step->rules.release == 0) {
@@ -103,8 +109,8 @@ static void end_if_apart(Simulation *simulation, Pair *pair) {
         return;
     }
     double from = greater(pair->a->time, pair->b->time);
-    Path a = mover_path(pair->a, from, step->seconds - from);
-    Path b = mover_path(pair->b, from, step->seconds - from);
+    Path a = pair_path(pair, pair->a, from, step->seconds);
+    Path b = pair_path(pair, pair->b, from, step->seconds);
     double fraction = contact_follow(&step->rules, &a, &b, true).end_fraction;
     double estimate = constraint->parting_time < from ? constraint->parting_time : from;
     pair_end(simulation, pair,

@@ -2,10 +2,8 @@
 // phase, so that a step never has to start again.
 #include "core/dynamics/pair_search.h"
 
-#include "core/dynamics/escape.h"
-#include "core/dynamics/impact_loop.h"
+#include "core/dynamics/outline_range.h"
 #include "core/dynamics/trajectory.h"
-#include "core/narrow_phase/edge_tree.h"
 
 // Widened movers are searched one by one. When there are this many, the broad phase takes them in.
 enum { MOST_WIDENED = 256, SEARCH_WORK = 60 };
@@ -27,7 +25,7 @@ Mover *search_mover(Simulation *simulation, uint32_t slot) {
         simulation_step_mover(simulation, mover);
     }
     simulation->by_slot.items[slot] = mover;
-    ARRAY_APPEND(&simulation->movers, mover);
+    ARRAY_APPEND(&simulation->movers, slot);
     simulation->work += MOVER_WORK;
     return mover;
 }
@@ -58,6 +56,18 @@ bool search_owns(Simulation *simulation, SlotPair pair) {
            (takes_part(simulation, pair.a) || takes_part(simulation, pair.b));
 }
 
+// Returns whether the mover has a coarse shape to offer.
+static bool prepare_coarse(Simulation *simulation, Mover *mover) {
+    if (!coarse_shape_is_needed(mover->geometry)) {
+        return false;
+    }
+    Geometry *source = simulation->step->bodies->records.items[mover->slot].geometry;
+    if (!coarse_shape_update(&mover->dynamic->coarse, source, &simulation->latest_coarse)) {
+        simulation_run_out_of_memory(simulation);
+    }
+    return true;
+}
+
 static Pair *add_pair(Simulation *simulation, Mover *first, Mover *second) {
     Pair *pair = simulation_take(simulation, sizeof *pair);
     if (!pair) {
@@ -66,6 +76,10 @@ static Pair *add_pair(Simulation *simulation, Mover *first, Mover *second) {
     Mover *a = first->slot < second->slot ? first : second;
     Mover *b = first->slot < second->slot ? second : first;
     *pair = (Pair){a, b, a->first_pair, b->first_pair, .predicted = INFINITY};
+    if (!a->is_round && !b->is_round && a->rank != RANK_IMMOVABLE && b->rank != RANK_IMMOVABLE) {
+        pair->is_coarse = prepare_coarse(simulation, a);
+        pair->is_coarse |= prepare_coarse(simulation, b);
+    }
     a->first_pair = pair;
     b->first_pair = pair;
     *simulation->pairs_end = pair;
@@ -115,8 +129,9 @@ void search_add_open_pairs(Simulation *simulation) {
 // The centre of its bounds at home.
 static Vector home_middle(const Mover *mover) {
     Vector middle = vector_subtract(bounds_center(mover->geometry->bounds), mover->pivot);
-    return vector_is_zero(middle) ? mover->home.position
-                                  : transform_apply(transform_from_pose(mover->home), middle);
+    return vector_is_zero(middle)
+               ? mover->home.position
+               : transform_apply((Transform){mover->home.position, mover->home_rotation}, middle);
 }
 
 static double home_radius(const Mover *mover) {
@@ -136,15 +151,16 @@ static bool stays_clear(Simulation *simulation, const Mover *small, const Mover 
     if (!outline || torus_wraps(&simulation->step->rules.torus)) {
         return false;
     }
-    Vector point = transform_undo(transform_from_pose(large->home), home_middle(small));
+    Vector point =
+        transform_undo((Transform){large->home.position, large->home_rotation}, home_middle(small));
     point = vector_add(point, large->pivot);
     double range = home_radius(small) + large->margin + large->geometry->error;
     WorkBudget budget = {0};
-    bool is_clear = edge_tree_edge_near(outline, (Edge){point, point}, range, &budget) == NO_EDGE;
+    bool is_clear = !outline_is_near(outline, point, range);
     if (is_clear && (small->is_disturbed || large->is_disturbed)) {
         is_clear = !edge_tree_contains(outline, point, &budget);
     }
-    simulation->work -= budget.left;
+    simulation->work += PAIR_WORK - budget.left;
     return is_clear;
 }
 

@@ -5,7 +5,7 @@
 #include "core/dynamics/prediction.h"
 
 #include "core/dynamics/escape.h"
-#include "core/narrow_phase/edge_tree.h"
+#include "core/dynamics/outline_range.h"
 #include "core/narrow_phase/motion_bounds.h"
 
 // Hits are counted over this many seconds.
@@ -66,7 +66,8 @@ static double falling_discs_meet(const Discs *discs, double horizon) {
     return time;
 }
 
-// Returns false if the discs may meet on more than one copy of a torus.
+// Leaves `*time` alone if they stay apart. Returns false if the discs may meet on more than one
+// copy of a torus.
 static bool predict_discs(const Simulation *simulation, const Pair *pair, double from, double until,
                           double *time) {
     const Torus *torus = &simulation->step->rules.torus;
@@ -76,12 +77,19 @@ static bool predict_discs(const Simulation *simulation, const Pair *pair, double
                    vector_subtract(mover_heading(b, from), mover_heading(a, from)),
                    vector_subtract(b->acceleration, a->acceleration), a->radius + b->radius};
     if (torus_wraps(torus)) {
-        double range = 2 * (discs.radius + pair_speed_bound(pair, from, until) * (until - from));
-        if ((torus->size.x > 0 && range > torus->size.x) ||
-            (torus->size.y > 0 && range > torus->size.y)) {
+        double span = 2 * (discs.radius + pair_speed_bound(pair, from, until) * (until - from));
+        if ((torus->size.x > 0 && span > torus->size.x) ||
+            (torus->size.y > 0 && span > torus->size.y)) {
             return false;
         }
         discs.offset = torus_shortest(torus, discs.offset);
+    }
+    Vector travel = vector_absolute(vector_scale(discs.velocity, until - from));
+    Vector pull = vector_absolute(discs.acceleration);
+    double range = discs.radius * (1 + 1e-6) + travel.x + travel.y +
+                   (pull.x + pull.y) * (until - from) * (until - from) / 2;
+    if (vector_square(discs.offset) > range * range) {
+        return true;
     }
     bool has_bounced = pair->constraint && pair->constraint->parting_time < INFINITY;
     double touching = discs.radius * (has_bounced ? 1 - TOUCH_SHARE : 1 + 1e-6);
@@ -115,9 +123,8 @@ static bool is_out_of_reach(Simulation *simulation, const Pair *pair, double fro
     if (vector_square(bounds_offset(bounds, point)) > range * range) {
         return true;
     }
-    WorkBudget budget = {0};
     const Outline *outline = large->geometry->outline;
-    return outline && edge_tree_edge_near(outline, (Edge){point, point}, range, &budget) == NO_EDGE;
+    return outline && !outline_is_near(outline, point, range);
 }
 
 // A sweep cannot start on a touch, so after a bounce it starts when the pair has come clear.
@@ -132,8 +139,8 @@ static double predict_by_sweep(Simulation *simulation, Pair *pair, double from, 
     if (from > until) {
         return INFINITY;
     }
-    Path a = mover_path(pair->a, from, until - from);
-    Path b = mover_path(pair->b, from, until - from);
+    Path a = pair_path(pair, pair->a, from, until);
+    Path b = pair_path(pair, pair->b, from, until);
     TimeOfImpact impact;
     bool hits = time_of_impact(&a, &b, &simulation->step->rules.torus, 0, &impact);
     simulation->work += SWEEP_WORK;

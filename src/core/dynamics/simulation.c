@@ -8,13 +8,44 @@
 
 #include <string.h>
 
-#define SUBSTEPS_PER_SECOND 240
+// A substep is a share of the time in which gravity moves a typical body by its own scale, within
+// these limits in seconds. Contacts are as stiff as substeps of that length allow.
+#define SUBSTEP_SHARE 0.025
+#define SHORTEST_SUBSTEP (1.0 / 960)
+#define LONGEST_SUBSTEP (1.0 / 240)
+#define PERIODS_PER_SUBSTEP 0.25
 
 // Only a world with no solid pairs has steps so long that they need more.
-enum { MOST_SUBSTEPS = 64 };
+enum { MOST_SUBSTEPS = 128, SCALE_SAMPLES = 16 };
 
-static int substep_count(const StepContext *step) {
-    return (int)clamp(ceil(step->seconds * SUBSTEPS_PER_SECOND - 1e-3), 1, MOST_SUBSTEPS);
+// Stacks of flat bodies buckle, so they need shorter substeps than heaps of balls do.
+static double substep_for(const Geometry *geometry, double gravity) {
+    double scale = solid_shape_scale(geometry);
+    double fall_time = gravity > 0 && scale > 0 ? sqrt(scale / gravity) : INFINITY;
+    double share = geometry->point_count == 1 ? 2 * SUBSTEP_SHARE : SUBSTEP_SHARE;
+    return clamp(share * fall_time, SHORTEST_SUBSTEP, LONGEST_SUBSTEP);
+}
+
+// The mean over a sample of the bodies.
+static double typical_substep(const StepContext *step, double gravity) {
+    const DynamicBodies *list = step->dynamic_bodies;
+    double total = 0;
+    double count = 0;
+    for (size_t index = 0; index < list->count; index += list->count / SCALE_SAMPLES + 1) {
+        total +=
+            substep_for(step->bodies->records.items[list->items[index].slot].geometry, gravity);
+        count++;
+    }
+    return total / count;
+}
+
+static void choose_substep(Simulation *simulation) {
+    const StepContext *step = simulation->step;
+    double wanted = typical_substep(step, simulation->gravity);
+    simulation->substep_count = (int)clamp(ceil(step->seconds / wanted - 0.1), 1, MOST_SUBSTEPS);
+    simulation->substep = step->seconds / simulation->substep_count;
+    simulation->substep_end = simulation->substep;
+    simulation->stiffness = PERIODS_PER_SUBSTEP / wanted;
 }
 
 static bool reserve_slots(Simulation *simulation, size_t count) {
@@ -46,17 +77,19 @@ static void reset(Simulation *simulation, const StepContext *step, Problem *prob
     simulation->groups = (GroupPair){.a = NO_INDEX, .b = NO_INDEX};
     simulation->stamp = 0;
     simulation->now = 0;
-    simulation->substep = step->seconds / substep_count(step);
-    simulation->substep_end = simulation->substep;
     simulation->gravity = vector_length(step->gravity);
+    choose_substep(simulation);
+    simulation->has_unequal_masses = false;
     simulation->has_left_margins = false;
 }
 
 // A message that changes a body's geometry marks it dirty.
 static void start_body(Simulation *simulation, DynamicBody *dynamic) {
     const StepContext *step = simulation->step;
-    if (bodies_have(step->bodies, dynamic->slot, BODY_DIRTY) && !dynamic->is_motor) {
+    if (bodies_have(step->bodies, dynamic->slot, BODY_DIRTY) &&
+        (!dynamic->is_motor || dynamic->hand.grasp_count > 0)) {
         dynamic->shape = solid_shape_of(step->bodies->records.items[dynamic->slot].geometry);
+        dynamic->mass = dynamic->shape.mass;
     }
     Mover *mover = search_mover(simulation, dynamic->slot);
     if (!mover) {
@@ -134,7 +167,7 @@ bool simulation_run(Simulation *simulation, SlotPairs *const candidates[2]) {
         sort_out(simulation, candidates[0], true);
         sort_out(simulation, candidates[1], true);
     }
-    substeps_run(simulation, substep_count(simulation->step));
+    substeps_run(simulation);
     pairs_end_flying(simulation);
     return !simulation->has_failed;
 }
@@ -170,11 +203,12 @@ static bool commit_body(const StepContext *step, Mover *mover) {
     if (mover->is_asleep) {
         dynamic->velocity = (Velocity){{0, 0}, 0};
         dynamic->rest.seconds = 0;
-    } else if (mover->rank == RANK_FREE || !dynamic->is_motor) {
+    } else if (!dynamic->is_motor) {
         dynamic->velocity = (Velocity){within_limits(mover->velocity),
                                        within_limit(mover->spin / RADIANS_PER_DEGREE)};
     }
     dynamic->is_asleep = mover->is_asleep;
+    dynamic->mass = mover->lasting_count > 0 && !mover->is_held ? mover->mass : dynamic->shape.mass;
     dynamic->last_hit = mover->last_hit;
     dynamic->last_hit.time -= step->seconds;
     TimedPose sample = {final_pose(step, mover), step->now};
@@ -184,9 +218,6 @@ static bool commit_body(const StepContext *step, Mover *mover) {
 size_t simulation_commit(Simulation *simulation) {
     if (!simulation_is_running(simulation)) {
         return 0;
-    }
-    for (Mover *mover = simulation->first_awake; mover; mover = mover->next_awake) {
-        mover_advance(mover, simulation->step->seconds);
     }
     islands_find_sleepers(simulation);
     size_t moved = 0;
@@ -212,7 +243,7 @@ void simulation_commit_contacts(Simulation *simulation) {
 
 void simulation_stop(Simulation *simulation) {
     for (size_t index = 0; index < simulation->movers.count; index++) {
-        simulation->by_slot.items[simulation->movers.items[index]->slot] = NULL;
+        simulation->by_slot.items[simulation->movers.items[index]] = NULL;
     }
     simulation->movers.count = 0;
     simulation->step = NULL;
@@ -220,6 +251,7 @@ void simulation_stop(Simulation *simulation) {
 
 void simulation_free(Simulation *simulation) {
     scratch_free(&simulation->scratch);
+    coarse_shape_free(&simulation->latest_coarse);
     ARRAY_FREE(&simulation->by_slot);
     ARRAY_FREE(&simulation->movers);
     ARRAY_FREE(&simulation->queue);

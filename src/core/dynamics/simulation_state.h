@@ -7,12 +7,13 @@
 
 // Work is counted in units of about ten nanoseconds.
 enum {
-    MOVER_WORK = 15,
-    PAIR_WORK = 5,
-    POINT_WORK = 8,
+    MOVER_WORK = 40,
+    PAIR_WORK = 10,
+    POINT_WORK = 20,
+    PREDICTION_WORK = 5,
     MANIFOLD_WORK = 10,
-    HIT_WORK = 40,
-    SWEEP_WORK = 150
+    HIT_WORK = 100,
+    SWEEP_WORK = 300
 };
 
 // A predicted event. It is out of date unless its version is still the pair's.
@@ -42,7 +43,7 @@ struct Simulation {
     Scratch scratch;
 
     ARRAY(Mover *) by_slot; // NULL for the bodies that take no part
-    ARRAY(Mover *) movers;
+    Slots movers;
     Mover *first_awake; // of the bodies that the world moves
     Mover *first_stepped;
     Pair *first_pair;
@@ -52,14 +53,18 @@ struct Simulation {
     ARRAY(Mover *) widened;
     SlotPairs near;
     GroupPair groups; // the pair last looked up
+    CoarseShape latest_coarse;
     uint64_t stamp;
 
     double now;
     double substep; // its length
     double substep_end;
-    double gravity; // its strength
+    int substep_count;
+    double stiffness; // of contacts between bodies, in hertz
+    double gravity;   // its strength
 
-    bool needs_drift; // in this substep
+    bool has_unequal_masses; // in some lasting contact
+    bool needs_drift;        // in this substep
     int64_t work;
     int64_t hit_work_limit; // past this, the solver takes over every pair that touches
     bool has_left_margins;  // the candidates among pairs that are not solid are incomplete

@@ -13,6 +13,9 @@
 #define LEAST_DEPTH_SHARE 0.02
 #define MOST_DEPTH_SHARE 0.12
 
+// The solver copes with masses up to this ratio without scaling them.
+#define UNEQUAL_MASSES 4.0
+
 // An impulse passes only to a point whose normal has at least this cosine with its own.
 #define SIMILAR_NORMALS 0.8
 
@@ -32,11 +35,23 @@ const SolidShape *mover_shape(Simulation *simulation, Mover *mover) {
 static Side side_of(const Pair *pair, Mover *mover, bool has_friction) {
     Side side = {mover, 0, 0};
     if (pair_can_move(pair, mover)) {
-        side.inverse_mass = 1 / mover->shape->mass;
+        side.inverse_mass = 1 / mover->mass;
         bool turns = has_friction && mover->can_turn && mover->shape->inertia > 0;
-        side.inverse_inertia = turns ? 1 / mover->shape->inertia : 0;
+        side.inverse_inertia =
+            turns ? side.inverse_mass * mover->shape->mass / mover->shape->inertia : 0;
     }
     return side;
+}
+
+// Follows a change in the mass of a squeezed body, and returns whether there was one.
+static bool rescale(Side *side) {
+    double ratio = side->inverse_mass * side->mover->mass;
+    if (side->inverse_mass == 0 || fabs(ratio - 1) < 1e-9) {
+        return false;
+    }
+    side->inverse_mass /= ratio;
+    side->inverse_inertia /= ratio;
+    return true;
 }
 
 // Returns the radius of a body that can roll, and otherwise INFINITY.
@@ -56,7 +71,7 @@ static double rolling_radius(Side side) {
 static void set_materials(Simulation *simulation, Constraint *constraint) {
     const Pair *pair = constraint->pair;
     const GroupPair *groups = simulation_groups(simulation, pair_slots(pair));
-    bool is_free = pair->a->rank == RANK_FREE || pair->b->rank == RANK_FREE;
+    bool is_free = !pair_is_hand_on_wall(pair);
     const Friction *friction = is_free ? groups->friction : NULL;
     constraint->a = side_of(pair, pair->a, friction);
     constraint->b = side_of(pair, pair->b, friction);
@@ -163,8 +178,8 @@ static void add_flow(const StepContext *step, const Pair *pair, Mover *wall, dou
 
 static void find_within(Simulation *simulation, const Pair *pair, double time, double reach,
                         Manifold *manifold) {
-    Placed a = mover_outline(pair->a, time);
-    Placed b = mover_outline(pair->b, time);
+    Placed a = pair_outline(pair, pair->a, time);
+    Placed b = pair_outline(pair, pair->b, time);
     const SolidShape *smaller = mover_shape(simulation, pair_smaller(pair));
     ManifoldLimits limits = {reach, smaller ? depth_of(pair, smaller) : 0, pair_scale(pair)};
     Mover *wall = pair_flowing_wall(pair);
@@ -290,6 +305,12 @@ static void set_points(Constraint *constraint, const Manifold *manifold, double 
 
 void constraint_update(Simulation *simulation, Constraint *constraint, double time, double until) {
     constraint->time = time;
+    if (simulation->has_unequal_masses) {
+        bool has_changed = rescale(&constraint->a);
+        if ((rescale(&constraint->b) || has_changed) && constraint->count > 0) {
+            set_masses(constraint, constraint->points);
+        }
+    }
     if (pair_is_round(constraint->pair)) {
         update_round(simulation, constraint, time);
         return;
@@ -325,6 +346,10 @@ void constraint_make_lasting(Simulation *simulation, Constraint *constraint) {
     const Side sides[] = {constraint->a, constraint->b};
     for (int side = 0; side < 2; side++) {
         if (sides[side].inverse_mass > 0) {
+            simulation->has_unequal_masses |=
+                sides[side].mover->mass != sides[side].mover->shape->mass ||
+                (!constraint->has_wall &&
+                 sides[side].inverse_mass > UNEQUAL_MASSES * sides[!side].inverse_mass);
             sides[side].mover->lasting_count++;
             simulation_step_mover(simulation, sides[side].mover);
         }

@@ -87,6 +87,7 @@ struct Pair {
     double predicted;       // the time of its next event, or INFINITY
     uint32_t version;       // of that prediction
     bool is_open;
+    bool is_coarse;    // both bodies use their coarse shapes, if they have them
     bool is_estimated; // that time came from a manifold, and may be too early
     bool is_stuck;     // it overlaps with no way out, and is passed over in this step
     Pair *next;
@@ -112,6 +113,23 @@ static inline bool pair_is_round(const Pair *pair) {
     return pair->a->is_round && pair->b->is_round;
 }
 
+static inline const Geometry *pair_geometry(const Pair *pair, const Mover *mover) {
+    bool is_coarse =
+        pair->is_coarse && coarse_shape_is_needed(mover->geometry) && mover->dynamic->coarse.coarse;
+    return is_coarse ? mover->dynamic->coarse.coarse : mover->geometry;
+}
+
+// One body of a pair, as the other one meets it.
+static inline Placed pair_outline(const Pair *pair, Mover *mover, double time) {
+    return (Placed){pair_geometry(pair, mover), mover_outline(mover, time).transform};
+}
+
+static inline Path pair_path(const Pair *pair, Mover *mover, double from, double until) {
+    Path path = mover_path(mover, from, until - from);
+    path.geometry = pair_geometry(pair, mover);
+    return path;
+}
+
 // Returns the wall whose surface flows, or NULL.
 static inline Mover *pair_flowing_wall(const Pair *pair) {
     return pair->a->morph ? pair->a : pair->b->morph ? pair->b : NULL;
@@ -119,6 +137,11 @@ static inline Mover *pair_flowing_wall(const Pair *pair) {
 
 static inline bool pair_can_move(const Pair *pair, const Mover *mover) {
     return mover->rank >= pair_partner(pair, mover)->rank;
+}
+
+static inline bool pair_is_hand_on_wall(const Pair *pair) {
+    return (pair->a->is_held || pair->a->rank == RANK_IMMOVABLE) &&
+           (pair->b->is_held || pair->b->rank == RANK_IMMOVABLE);
 }
 
 static inline Mover *pair_smaller(const Pair *pair) {

@@ -8,6 +8,8 @@
 #define LEAST_FILL 1e-3
 #define LEAST_MASS 1e-60
 
+enum { CORE_TRIALS = 8 };
+
 typedef struct {
     double perimeter;
     double area_moment;   // the integral of the squared distance from the centroid, over the area
@@ -49,20 +51,29 @@ static double depth_at(const Outline *outline, Vector point) {
     return -edge_tree_closest(outline, point, &budget).distance;
 }
 
-// The core is the deepest of the centroid and a few points behind the longest edge.
+static void try_core(SolidShape *shape, const Outline *outline, Vector point) {
+    double depth = depth_at(outline, point);
+    if (depth > shape->core_radius) {
+        shape->core = point;
+        shape->core_radius = depth;
+    }
+}
+
+// The core is the deepest of the centroid and a few points behind the edges.
 static void find_core(SolidShape *shape, const Outline *outline, Edge longest) {
-    Vector middle = edge_point(longest, 0.5);
-    shape->core = middle;
+    shape->core = edge_point(longest, 0.5);
     shape->core_radius = 0;
-    const Vector candidates[] = {
-        shape->centroid, vector_add_scaled(middle, edge_outward(longest), -shape->thickness / 2),
-        vector_add_scaled(middle, edge_outward(longest), -shape->thickness / 16)};
-    for (size_t index = 0; index < COUNT_OF(candidates); index++) {
-        double depth = depth_at(outline, candidates[index]);
-        if (depth > shape->core_radius) {
-            shape->core = candidates[index];
-            shape->core_radius = depth;
-        }
+    try_core(shape, outline,
+             vector_add_scaled(shape->core, edge_outward(longest), -shape->thickness / 16));
+    try_core(shape, outline, shape->centroid);
+    uint32_t stride = outline->loop_edge_count / CORE_TRIALS + 1;
+    for (uint32_t index = 0;
+         index < outline->loop_edge_count && shape->core_radius < shape->thickness / 2;
+         index += stride) {
+        Edge edge = outline->edges[index];
+        try_core(
+            shape, outline,
+            vector_add_scaled(edge_point(edge, 0.5), edge_outward(edge), -shape->thickness / 2));
     }
 }
 

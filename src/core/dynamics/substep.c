@@ -6,12 +6,16 @@
 #include "core/dynamics/contact_solver.h"
 #include "core/dynamics/escape.h"
 #include "core/dynamics/impact_loop.h"
+#include "core/dynamics/mass_scaling.h"
 #include "core/dynamics/pair_events.h"
 #include "core/dynamics/pair_search.h"
 #include "core/dynamics/wall_guard.h"
 
 // Each substep may spend this much work on hits, and so many times the work of setting up the step.
-enum { LEAST_HIT_WORK = 400000, HIT_WORK_RATIO = 8 };
+enum { LEAST_HIT_WORK = 300000, HIT_WORK_RATIO = 2 };
+
+// How fast the hand speeds up against other bodies, in scales per second squared.
+#define HAND_ACCELERATION 60.0
 
 // The hand may be pulling far into a wall. What the held body carries must not feel that pull.
 static void stop_held_body(const Constraint *constraint) {
@@ -25,6 +29,22 @@ static void stop_held_body(const Constraint *constraint) {
     }
 }
 
+// The hand pushes other bodies with a limited force, so that it cannot crush them.
+static void limit_held_push(const Simulation *simulation, const Constraint *constraint) {
+    Mover *held = constraint->a.mover->is_held ? constraint->a.mover : constraint->b.mover;
+    double gain =
+        (HAND_ACCELERATION * held->scale + simulation->gravity) * simulation->step->seconds;
+    for (int index = 0; index < constraint->count; index++) {
+        const ConstraintPoint *point = &constraint->points[index];
+        Vector toward = vector_scale(point->normal, held == constraint->a.mover ? 1 : -1);
+        double allowed = greater(vector_dot(held->dynamic->velocity.linear, toward), 0) + gain;
+        double excess = vector_dot(held->velocity, toward) - allowed;
+        if (excess > 0 && point->gap <= constraint->hold_gap) {
+            held->velocity = vector_add_scaled(held->velocity, toward, -excess);
+        }
+    }
+}
+
 // Messages may have buried one body of a lasting contact in the other.
 static void check_recalled(Simulation *simulation, Constraint *constraint) {
     const Pair *pair = constraint->pair;
@@ -32,8 +52,10 @@ static void check_recalled(Simulation *simulation, Constraint *constraint) {
     if (constraint->count == 0 || (is_disturbed && constraint->drifts)) {
         escape_if_buried(simulation, constraint);
     }
-    if (pair->a->rank != RANK_FREE && pair->b->rank != RANK_FREE) {
+    if (pair_is_hand_on_wall(pair)) {
         stop_held_body(constraint);
+    } else if (!constraint->has_wall && (pair->a->is_held || pair->b->is_held)) {
+        limit_held_push(simulation, constraint);
     }
 }
 
@@ -62,7 +84,7 @@ static void start_substep(Simulation *simulation) {
     for (Mover *mover = simulation->first_stepped; mover; mover = mover->next_stepped) {
         mover->until = simulation->substep_end;
         mover->next_in_work = mover->next_stepped;
-        if (mover->rank == RANK_FREE || !step_is_instant(simulation->step)) {
+        if (!mover->is_held || !step_is_instant(simulation->step)) {
             mover->drift = (Vector){0, 0};
         }
         mover_apply_forces(mover, simulation->step, mover->until);
@@ -99,8 +121,8 @@ static bool touches_without_points(Simulation *simulation, Constraint *constrain
     if (pair_is_round(pair)) {
         return false;
     }
-    if (!pair_within(mover_outline(pair->a, simulation->now),
-                     mover_outline(pair->b, simulation->now), &simulation->step->rules.torus,
+    if (!pair_within(pair_outline(pair, pair->a, simulation->now),
+                     pair_outline(pair, pair->b, simulation->now), &simulation->step->rules.torus,
                      TOUCH_SHARE * constraint->scale)) {
         return false;
     }
@@ -167,13 +189,15 @@ static void end_substep(Simulation *simulation) {
         }
     }
     wall_guard_check(simulation);
+    mass_scaling_update(simulation);
     simulation->substep_end = simulation->now + simulation->substep;
     refresh_list(simulation, &simulation->lasting[0]);
     refresh_list(simulation, &simulation->lasting[1]);
     solver_relax(simulation);
 }
 
-void substeps_run(Simulation *simulation, int count) {
+void substeps_run(Simulation *simulation) {
+    int count = simulation->substep_count;
     double seconds = simulation->step->seconds;
     int64_t hit_work = LEAST_HIT_WORK + HIT_WORK_RATIO * simulation->work;
     simulation->hit_work_limit = simulation->work + hit_work;

@@ -3,4 +3,4 @@
 
 #include "core/dynamics/simulation_state.h"
 
-void substeps_run(Simulation *simulation, int count);
+void substeps_run(Simulation *simulation);

@@ -7,7 +7,7 @@
 #define LONG_STEP 0.125
 #define PIECE 0.05
 
-enum { LONG_STEP_WORK = 5000000, PIECE_WORK = 200, CHANGE_WORK = 50 };
+enum { LONG_STEP_WORK = 4000000, PIECE_WORK = 200, CHANGE_WORK = 100 };
 
 static KeyPair keys_of(const World *world, SlotPair pair) {
     return (KeyPair){bodies_key(&world->bodies, pair.a), bodies_key(&world->bodies, pair.b)};

@@ -22,7 +22,7 @@ void world_destroy(World *world) {
     materials_free(&world->materials);
     morphs_free(&world->morphs);
     contacts_free(&world->contacts);
-    ARRAY_FREE(&world->dynamic_bodies);
+    dynamic_bodies_free(&world->dynamic_bodies);
     ARRAY_FREE(&world->departures);
     broad_phase_free(&world->broad);
     queue_free(&world->queue);

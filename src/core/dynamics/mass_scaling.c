@@ -1,0 +1,44 @@
+// Mass scaling. A body's squeeze is the part of its contact impulses that cancels, so one that is
+// only being pushed along keeps its own mass, and so does one among its equals.
+#include "core/dynamics/mass_scaling.h"
+
+// A squeezed body weighs at least this share of what it carries, but no more than the second share
+// of its heaviest neighbour.
+#define CARRIED_SHARE 0.2
+#define NEIGHBOR_SHARE 0.5
+
+// With less gravity than this many scales per second squared, weights are taken at that.
+#define LEAST_GRAVITY 10.0
+
+static double scaled_mass(const Simulation *simulation, const Mover *mover) {
+    Vector sum = {0, 0};
+    double total = 0;
+    double heaviest = 0;
+    for (const Pair *pair = mover->first_pair; pair; pair = pair_next_of(pair, mover)) {
+        if (!pair_is_lasting(pair)) {
+            continue;
+        }
+        const Constraint *constraint = pair->constraint;
+        heaviest = greater(heaviest, constraint->has_wall ? 0 : pair_partner(pair, mover)->mass);
+        for (int index = 0; index < constraint->count; index++) {
+            const ConstraintPoint *point = &constraint->points[index];
+            double impulse = mover == pair->a ? -point->normal_impulse : point->normal_impulse;
+            sum = vector_add_scaled(sum, point->normal, impulse);
+            total += point->normal_impulse;
+        }
+    }
+    double gravity = greater(simulation->gravity, LEAST_GRAVITY * mover->scale) + DBL_MIN;
+    double carried = greater(total - vector_length(sum), 0) / 2 / simulation->substep / gravity;
+    return greater(mover->shape->mass, lesser(CARRIED_SHARE * carried, NEIGHBOR_SHARE * heaviest));
+}
+
+void mass_scaling_update(Simulation *simulation) {
+    if (!simulation->has_unequal_masses || step_is_instant(simulation->step)) {
+        return;
+    }
+    for (Mover *mover = simulation->first_stepped; mover; mover = mover->next_stepped) {
+        if (mover->rank == RANK_FREE && !mover->is_held) {
+            mover->mass = scaled_mass(simulation, mover);
+        }
+    }
+}
