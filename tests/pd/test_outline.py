@@ -110,9 +110,16 @@ def test_a_string_goes_there_and_back_and_a_point_is_one_point(pd):
 
 def test_many_bodies_keep_their_own_geometry(pd):
     outline = pd.box("shape.outline")
-    for number in [*range(1, 4500), *range(1, 300)]:  # more than its cache holds
+    for number in [*range(1, 150)] * 2:
         _, loop = outline.send(f"shape bar {number} 0 0 0 box {number} 2")
         assert area(numpy.reshape(loop, (-1, 2))) == 2 * number
+
+
+def test_more_ellipses_than_the_cache_holds_keep_their_own_geometry(pd):
+    outline = pd.box("shape.outline")
+    for width in [*range(1, 600)] * 2:
+        loop, = lists(outline, f"ellipse {width} 2")
+        assert area(loop) == approx(polygon_area(64, 1) * width / 2, rel=1e-4)
 
 
 def test_what_travels_with_shapes_passes_in_silence(pd):

@@ -4,11 +4,11 @@
 #include "pd/runtime/object.h"
 #include "pd/runtime/shape_reader.h"
 
-enum { DEFAULT_SEGMENTS = 64 };
+enum { DEFAULT_SEGMENTS = 64, WEIGHED_SAMPLES = 4 };
 
 // The cache is kept to this weight, which is counted in points of 16 bytes. Shapes come with no
 // frames between them, so nothing tells which ones are out of use.
-enum { MOST_CACHED_WEIGHT = 1 << 20, WEIGHT_OF_AN_ENTRY = 256 };
+enum { MOST_CACHED_WEIGHT = 1 << 20, WEIGHT_OF_AN_ENTRY = 24, WEIGHT_OF_AN_EDGE = 4 };
 
 typedef struct {
     Object object;
@@ -25,20 +25,42 @@ static void empty_cache(OutlineObject *outline) {
     outline->cached_weight = 0;
 }
 
-static size_t weight_of(const CachedTessellation *cached) {
-    return WEIGHT_OF_AN_ENTRY + cached->geometry->token_count + cached->drawing.points.count +
-           cached->drawing.triangles.count;
+// A geometry counts once nothing but the cache keeps it in memory, as after a change of size.
+static void weigh(OutlineObject *outline, CachedTessellation *cached) {
+    const Geometry *geometry = cached->geometry;
+    size_t weight =
+        WEIGHT_OF_AN_ENTRY + cached->drawing.points.count + cached->drawing.triangles.count;
+    if (geometry->references == 1) {
+        size_t edges = geometry->outline ? geometry->outline->edge_count : 0;
+        weight += geometry->token_count + geometry->point_count + WEIGHT_OF_AN_EDGE * edges;
+    }
+    outline->cached_weight += weight - cached->weight;
+    cached->weight = weight;
+}
+
+static size_t random_entry(OutlineObject *outline) {
+    outline->random = outline->random * UINT64_C(6364136223846793005) + 1;
+    return (size_t)((outline->random >> 32) % outline->cache.live_count);
+}
+
+// Each new entry has a few others weighed again, which keeps the total close to the truth.
+static void weigh_new_entry(OutlineObject *outline) {
+    CachedTessellation *entries = outline->cache.entries.items;
+    CachedTessellation *newest = &entries[outline->cache.live_count - 1];
+    newest->weight = 0;
+    weigh(outline, newest);
+    for (int sample = 0; sample < WEIGHED_SAMPLES; sample++) {
+        weigh(outline, &entries[random_entry(outline)]);
+    }
 }
 
 // Random replacement. Shapes come round in the same order at every frame, so evicting the oldest
 // would lose each one just before it is needed.
 static void trim_cache(OutlineObject *outline) {
-    TessellationCache *cache = &outline->cache;
     while (outline->cached_weight > MOST_CACHED_WEIGHT) {
-        outline->random = outline->random * UINT64_C(6364136223846793005) + 1;
-        size_t index = (size_t)((outline->random >> 32) % cache->live_count);
-        outline->cached_weight -= weight_of(&cache->entries.items[index]);
-        tessellation_cache_discard(cache, index);
+        size_t index = random_entry(outline);
+        outline->cached_weight -= outline->cache.entries.items[index].weight;
+        tessellation_cache_discard(&outline->cache, index);
     }
 }
 
@@ -54,7 +76,7 @@ static const Tessellation *tessellate(OutlineObject *outline, Geometry *geometry
         return NULL;
     }
     if (outline->cache.live_count > count_before) {
-        outline->cached_weight += weight_of(cached);
+        weigh_new_entry(outline);
     }
     return &cached->drawing;
 }
