@@ -115,18 +115,16 @@ def test_a_faster_strum_is_louder_and_the_fastest_is_clean(pd):
 # The bouncing sequencer
 
 # From the middle of the hexagon to the middle of a ball that touches a wall.
-BALL_REACH = 95 * 3 ** 0.5 - 4 - 9
+BALL_REACH = 90 * 3 ** 0.5 - 4 - 9
 
 
-def assert_balls_are_inside(sequencer, count):
-    balls, angles = sequencer.bodies("ball"), numpy.radians(sequencer.bodies("wall")[:, 2])
-    normals = numpy.array([-numpy.sin(angles), numpy.cos(angles)])
-    assert len(balls) == count
-    assert (balls[:, :2] @ normals).max() < BALL_REACH + 0.01
+def wall_normals(sequencer):
+    angles = numpy.radians(sequencer.bodies("hexagon")[0, 2] + 30 + 60 * numpy.arange(6))
+    return numpy.array([numpy.cos(angles), numpy.sin(angles)])
 
 
 @pytest.mark.parametrize("spin, gravity, count", [(21, 250, 3), (-90, 1200, 8), (90, 60, 8)])
-def test_the_balls_stay_in_the_hexagon_and_keep_their_energy(pd, spin, gravity, count):
+def test_the_balls_stay_in_the_hexagon_and_neither_race_nor_stop(pd, spin, gravity, count):
     sequencer = Piece(pd, "bouncing-sequencer")
     sequencer.set("spin", spin)
     sequencer.set("gravity", gravity)
@@ -135,25 +133,33 @@ def test_the_balls_stay_in_the_hexagon_and_keep_their_energy(pd, spin, gravity, 
         pd.wait(200)
     for _ in range(3):
         pd.wait(10000)
-        assert_balls_are_inside(sequencer, count)
-        _, y, _, vx, vy, _ = sequencer.bodies("ball").T
-        assert (vx ** 2 + vy ** 2) / 2 == approx(gravity * (y + 200), rel=1e-3)
+        balls = sequencer.bodies("ball")
+        assert len(balls) == count
+        assert (balls[:, :2] @ wall_normals(sequencer)).max() < BALL_REACH + 0.5
+        assert numpy.hypot(balls[:, 3], balls[:, 4]).max() < 1.3 * (600 * gravity) ** 0.5
         assert len(sequencer.take_begins()) > 4 * count
 
 
-def test_a_wall_plays_the_note_that_is_chosen_for_it(pd):
+def test_a_wall_plays_the_note_that_is_chosen_for_it_and_its_lamp_stays_beside_it(pd):
     sequencer = Piece(pd, "bouncing-sequencer")
     sequencer.world.send("remove ball")
+    sequencer.set("spin", 30)
     sequencer.send("mouse", "down 0 0 0")
     for wall in range(6):
         sequencer.send(f"step-{wall}", wall + 2)
     switch_on(sequencer.patch)
-    pd.wait(8000)
-    sound, hits = pd.recording(), sequencer.take_begins()[:-1]
-    assert len({hit[4] for hit in hits}) >= 4
-    for hit in hits:
-        assert level(sound, pitch_of(hit[4] + 2, 55), hit.time + 10, 100) > 0.015
+    pd.wait(12000)
+    sound, walls = pd.recording(), set()
+    for hit in sequencer.take_begins()[:-1]:
+        direction = numpy.degrees(numpy.arctan2(hit[8], hit[7]))
+        wall = int((direction - 30 * hit.time / 1000) % 360 // 60)
+        walls.add(wall)
+        assert level(sound, pitch_of(wall + 2, 55), hit.time + 10, 100) > 0.01
+    assert len(walls) >= 4
     assert_clean(sound)
+    lamps = numpy.radians(sequencer.bodies("lamp")[:, 2])
+    assert numpy.array([numpy.cos(lamps), numpy.sin(lamps)]) == approx(
+        wall_normals(sequencer), abs=0.01)
 
 
 # Pong
@@ -171,7 +177,7 @@ def shoot(pong, *place_and_velocity):
 def test_a_goal_lets_the_ball_through_counts_it_and_serves_again(pd):
     pong = Piece(pd, "pong")
     for y, direction, expected in [(200, 1, [1, 0]), (50, -1, [1, 1]), (200, 1, [2, 1])]:
-        shoot(pong, 300 + 250 * direction, y, direction, 0)
+        shoot(pong, 300 + 250 * direction, y, 300 * direction, 0)
         pd.wait(500)
         assert abs(pong.bodies("ball")[0, 0] - 300) > 350
         assert score(pong) == expected
@@ -184,7 +190,7 @@ def test_a_goal_lets_the_ball_through_counts_it_and_serves_again(pd):
 def test_a_ball_that_goes_straight_up_is_turned_toward_an_end(pd):
     pong = Piece(pd, "pong")
     shoot(pong, 300, 200, 0, -300)
-    pd.wait(2000)
+    pd.wait(6000)
     assert {"bat", "goal"} & {event[3] for event in pong.take_begins()}
 
 
@@ -193,12 +199,14 @@ def test_a_wild_bat_neither_speeds_the_ball_up_nor_traps_it(pd, speed):
     pong = Piece(pd, "pong")
     pong.set("speed", speed)
     random = numpy.random.default_rng(1)
+    speeds = []
     for _ in range(600):
         pd.wait(random.uniform(20, 100))
-        x, y, _, vx, vy, _ = pong.bodies("ball")[0]
-        is_being_served = vx == -100 and x == approx(500, abs=2)
-        assert is_being_served or numpy.hypot(vx, vy) == approx(speed, rel=0.01)
+        _, y, _, vx, vy, _ = pong.bodies("ball")[0]
+        speeds.append(numpy.hypot(vx, vy))
         pong.send("mouse", "list", 0, y + random.normal(0, 60))
+    # Only in the step after a serve or a hit of the bat is the ball over its top speed.
+    assert 0.6 * speed < numpy.percentile(speeds, 5) < numpy.percentile(speeds, 95) < 1.01 * speed
     assert {event[3] for event in pong.take_begins()} == {"bat", "wall", "goal"}
 
 

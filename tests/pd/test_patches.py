@@ -15,7 +15,7 @@ WIDEST, TALLEST = 1200, 640
 
 PATCHES = sorted([*ROOT.glob("help/*.pd"), *ROOT.glob("examples/*.pd")])
 PARTS = sorted(ROOT.glob("examples/*/**/*.pd"))
-KEPT_FOR_OLD_PATCHES = {"osc-messages", "tuio"}
+KEPT_FOR_OLD_PATCHES = {"hexagon-wall", "osc-messages", "tuio"}
 
 
 def each(paths):
