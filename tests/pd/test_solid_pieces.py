@@ -1,0 +1,135 @@
+"""The marble run, the shaker and the shadow wall."""
+
+import numpy
+from pytest import approx
+
+from listening import SILENCE, excerpt, has_fallen_silent, level, pitch_of, switch_on
+from screen import Screen
+from test_instruments import STEP, Piece, assert_clean, pd  # noqa: F401
+
+
+# The marble run
+
+def empty_run(pd):  # noqa: F811
+    run = Piece(pd, "marble-run")
+    next(box for box in run.patch.find_all("tgl") if "keep dropping" in box.atoms).send(0)
+    run.world.send("remove marble")
+    return run
+
+
+def test_a_marble_rings_pegs_plays_each_step_once_and_leaves(pd):  # noqa: F811
+    run = empty_run(pd)
+    steps = run.patch.find("collide.watch $0-world marble step")
+    pegs = run.patch.find("collide.watch $0-world marble peg")
+    switch_on(run.patch)
+    run.send("mouse", "down 0 240 110")
+    pd.wait(10000)
+    notes, sound = steps.take(2), pd.recording()
+    assert [note[4] for note in notes] == list(range(8))
+    for note in notes:
+        assert level(sound, pitch_of(7 - note[4], 55), note.time + 10, 100) > 0.02
+    assert pegs.take(2)
+    assert [event[1] for event in run.world.take() if event[0] == "left"] == ["marble"]
+    assert_clean(sound)
+    assert has_fallen_silent(pd)
+
+
+def test_a_marble_rolls_louder_as_it_gathers_speed(pd):  # noqa: F811
+    run = empty_run(pd)
+    switch_on(run.patch)
+    run.send("mouse", "down 0 40 18")
+    pd.wait(3500)
+    sound = pd.recording()
+    assert excerpt(sound, 2900, 500).std() > 2 * excerpt(sound, 800, 500).std() > 10 * SILENCE
+
+
+# The shaker
+
+def shake(shaker, width, hertz, seconds):
+    """Takes the maraca by its head, lifts it, shakes it from side to side and lets go."""
+    hand, start = shaker.patch.find("collide.drag"), shaker.bodies("maraca")[0, :2]
+    lift = numpy.linspace(start, (250, 200), 20)
+    swings = [(250 + width * numpy.sin(2 * numpy.pi * hertz * step / 60), 200)
+              for step in range(60 * seconds)]
+    hand.send("down 0", *start)
+    for point in [*lift, *swings]:
+        hand.send("drag 0", *point)
+        shaker.pd.wait(STEP)
+    hand.send("up 0", *swings[-1])
+
+
+def test_the_maraca_rattles_keeps_its_beads_and_is_silent_when_put_down(pd):  # noqa: F811
+    shaker = Piece(pd, "shaker")
+    switch_on(shaker.patch)
+    levels = []
+    for width, hertz in [(30, 3), (120, 5)]:
+        shake(shaker, width, hertz, 1)
+        levels.append(excerpt(pd.recording(), pd.now - 700, 690).std())
+        pd.wait(3000)
+    assert levels[1] > 1.5 * levels[0] > 0.005
+    assert abs(pd.recording()).max() < 0.6
+    pd.take()
+    assert has_fallen_silent(pd)
+    assert shaker.take_begins() == []
+    beads = shaker.bodies("bead")[:, :2] - shaker.bodies("maraca")[0, :2]
+    assert len(beads) == 20 and numpy.hypot(*beads.T).max() < 47
+
+
+def test_a_maraca_that_slides_along_the_floor_scrapes(pd):  # noqa: F811
+    shaker = Piece(pd, "shaker")
+    pd.wait(3000)
+    pd.record(shaker.patch.find("pd scrape"))
+    pd.wait(200)
+    assert not pd.recording().any()
+    shaker.world.send("velocity maraca 0 -400 0")
+    pd.wait(200)
+    assert abs(pd.recording()).max() > 0.01
+
+
+# The shadow wall
+
+def test_the_puppet_catches_balls_and_they_roll_off_when_it_lowers_its_arms(pd):  # noqa: F811
+    wall = Piece(pd, "shadow-wall")
+
+    def count_held(mouse_y):
+        wall.send("mouse", "drag 0 280", mouse_y)
+        pd.wait(4000)
+        balls = wall.bodies("ball")
+        assert 290 < len(balls) <= 300  # with -exact, a ball is back one step after it left
+        pd.take()
+        return (numpy.hypot(balls[:, 3], balls[:, 4]) < 20).sum()
+
+    switch_on(wall.patch)
+    assert count_held(100) > 50
+    assert count_held(420) < 20
+    assert_clean(pd.recording())
+
+
+def test_the_rain_is_silent_with_nobody_in_it(pd):  # noqa: F811
+    wall = Piece(pd, "shadow-wall")
+    wall.world.send("ignore ball visitor")
+    switch_on(wall.patch)
+    pd.wait(4000)
+    assert not pd.recording().any()
+
+
+# With a real mouse
+
+def test_each_is_played_with_the_mouse():
+    with Screen() as screen, screen.start_pd(library=False) as running:
+        run = empty_run(running)
+        screen.window("marble-run.pd").click(700, 125)
+        screen.wait_for(lambda: len(run.bodies("marble")) == 1)
+        run.patch.close()
+
+        shaker = Piece(running, "shaker")
+        window = screen.window("shaker.pd")
+        window.press(584 + 265, 112 + 352)
+        window.move(584 + 265, 112 + 152)
+        screen.wait_for(lambda: shaker.bodies("maraca")[0, 1] == approx(152, abs=5))
+        window.release()
+        shaker.patch.close()
+
+        wall = Piece(running, "shadow-wall")
+        screen.window("shadow-wall.pd").click(624 + 150, 112 + 300)
+        screen.wait_for(lambda: wall.bodies("visitor")[0, 0] == approx(150, abs=5))
