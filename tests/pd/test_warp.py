@@ -115,6 +115,16 @@ def test_other_messages_pass_through(pd):
     assert warp.send("jump a 1 1 0.5 45") == [("jump", "a", 1, 2, 2)]
 
 
+def test_bodies_outlast_the_warp_and_leave_with_their_sender(pd, world):
+    tracer, warp = pd.box("shape.trace 2 2 -min 0"), pd.box("shape.warp")
+    tracer.connect(warp).connect(world)
+    tracer.send("1 1 1 1")
+    for box, left in [(warp, [("blob", 0)]), (tracer, [])]:
+        box.delete()
+        pd.wait()
+        assert [message[1:3] for message in world.send("dump") if message[0] == "shape"] == left
+
+
 def test_the_mouse_moves_the_nearest_corner_and_keeps_hold_of_it(pd):
     warp = pd.box("shape.warp -from 100 100 -onto 10 10")
     assert warp.send("drag 0 5 5", inlet=1) == []

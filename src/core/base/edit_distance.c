@@ -1,18 +1,16 @@
 // The optimal string alignment distance (restricted Damerau-Levenshtein), by dynamic programming.
 #include "core/base/edit_distance.h"
 
+#include "core/base/text.h"
+
 #include <stdbool.h>
 #include <stdint.h>
 #include <string.h>
 
 enum { LONGEST_WORD = 24 };
 
-static int lower_case(char letter) {
-    return letter >= 'A' && letter <= 'Z' ? letter - 'A' + 'a' : letter;
-}
-
 static bool same_letter(char a, char b) {
-    return lower_case(a) == lower_case(b);
+    return ascii_lower(a) == ascii_lower(b);
 }
 
 static size_t fewer(size_t a, size_t b) {

@@ -1,6 +1,7 @@
 // Serializes shapes into geometry tokens, about the middle of their bounds.
 #include "core/svg/description.h"
 
+#include "core/base/angle.h"
 #include "core/shape/ellipse.h"
 
 // Editors write matrices with about six digits, so right angles are not quite exact.
@@ -44,16 +45,9 @@ bool affine_keeps_circles(Affine map) {
            is_nearly(vector_length(x_axis(map)), vector_length(y_axis(map)));
 }
 
-// Returns the angle of a line, from -90 to 90 degrees. Newton's method on the core's own sine gives
-// the same bits on every platform, which atan2 does not.
+// Returns the angle of a line, from -90 to 90 degrees.
 static double line_angle(Vector direction) {
-    Vector unit =
-        vector_unit(direction.x < 0 ? vector_negate(direction) : direction, (Vector){1, 0});
-    double degrees = 90 * unit.y;
-    for (int round = 0; round < 4; round++) {
-        degrees += rotation_undo(rotation_from_degrees(degrees), unit).y / RADIANS_PER_DEGREE;
-    }
-    return degrees;
+    return vector_degrees(direction.x < 0 ? vector_negate(direction) : direction);
 }
 
 static Vector mapped_half(RoundedBox box, Affine map) {

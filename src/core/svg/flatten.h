@@ -8,9 +8,8 @@
 typedef struct {
     Contours *contours;
     Affine map;
-    double
-        tolerance;  // How far a curve may be off. With 0, each curve gets a fixed number of edges.
-    double spacing; // Points that follow each other more closely than this are merged.
+    double tolerance; // How far a curve may be off. With 0, the number of edges is fixed.
+    double spacing;   // Points that follow each other more closely than this are merged.
 
     Vector start;
     Vector current;

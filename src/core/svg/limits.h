@@ -15,6 +15,9 @@ enum {
 // The work that one drawing may take. One unit is roughly a nanosecond, as in BuildBudget.
 #define SVG_LIMIT_WORK INT64_C(3000000000)
 
+// The work of reading one byte of an attribute or a style.
+enum { SVG_BYTE_WORK = 15 };
+
 #define SVG_FAIL_NESTING(problem)                                                                  \
     FAIL(problem, "more than the limit of %d levels of nesting", SVG_LIMIT_NESTING)
 #define SVG_FAIL_ELEMENTS(problem)                                                                 \

@@ -2,6 +2,7 @@
 #include "core/svg/names.h"
 
 #include "core/base/limits.h"
+#include "core/base/text.h"
 
 #include <string.h>
 
@@ -68,12 +69,12 @@ static size_t take_character(TextSpan *text, bool has_escapes, char bytes[4]) {
     size_t count = 0;
     do {
         bytes[count++] = *text->at++;
-    } while (count < 4 && (text_peek(*text) & 0xC0) == 0x80);
+    } while (count < 4 && utf8_is_continuation(text_peek(*text)));
     return count;
 }
 
 static bool is_blank(const char *bytes, size_t count) {
-    bool is_no_break_space = count == 2 && memcmp(bytes, "\xC2\xA0", 2) == 0;
+    bool is_no_break_space = count == 2 && memcmp(bytes, NO_BREAK_SPACE, 2) == 0;
     return (unsigned char)bytes[0] <= ' ' || bytes[0] == 0x7F || is_no_break_space;
 }
 

@@ -8,7 +8,7 @@
 #include "core/svg/limits.h"
 #include "core/svg/region.h"
 
-enum { POINT_WORK = 60, BYTE_WORK = 15, COARSENING = 3, MOST_ATTEMPTS = 7 };
+enum { POINT_WORK = 60, COARSENING = 3, MOST_ATTEMPTS = 7 };
 
 // A `line` with no more points than this is within the limits however it turns and crosses.
 enum { SHORT_LINE_POINTS = 80 };
@@ -85,7 +85,7 @@ static bool check_flattening(Attempt *attempt, const Flattener *flattener) {
 
 static bool flatten_figure(Attempt *attempt, const Figure *figure, Contours *outline) {
     Painter *painter = attempt->painter;
-    if (!work_budget_spend(painter->work, (int64_t)figure->element->size * BYTE_WORK)) {
+    if (!work_budget_spend(painter->work, (int64_t)figure->element->size * SVG_BYTE_WORK)) {
         return SVG_FAIL_WORK(painter->problem);
     }
     Flattener flattener = flattener_for(attempt, figure->map, outline);

@@ -1,6 +1,8 @@
 // Parses path data one command at a time. Quadratic curves are raised to cubic ones.
 #include "core/svg/path.h"
 
+#include "core/base/text.h"
+
 typedef struct {
     TextSpan data;
     Flattener *flattener;
@@ -8,10 +10,6 @@ typedef struct {
     char previous;  // The last command, in upper case.
     Vector control; // Its last control point, if it was a curve.
 } PathParser;
-
-static char upper_case(char letter) {
-    return letter >= 'a' && letter <= 'z' ? (char)(letter - 'a' + 'A') : letter;
-}
 
 static bool take_number(PathParser *parser, double *number) {
     return scan_numbers(&parser->data, number, 1) == 1;
@@ -122,25 +120,25 @@ static bool draw_command(PathParser *parser, char command) {
 static char next_letter(PathParser *parser, char last) {
     scan_spaces(&parser->data);
     char next = text_peek(parser->data);
-    if (upper_case(next) >= 'A' && upper_case(next) <= 'Z') {
+    if (ascii_upper(next) >= 'A' && ascii_upper(next) <= 'Z') {
         parser->data.at++;
         return next;
     }
-    if (upper_case(last) == 'M') {
+    if (ascii_upper(last) == 'M') {
         return last == 'M' ? 'L' : 'l';
     }
-    return upper_case(last) == 'Z' ? '\0' : last;
+    return ascii_upper(last) == 'Z' ? '\0' : last;
 }
 
 void svg_path_draw(TextSpan data, Flattener *flattener) {
     PathParser parser = {.data = data, .flattener = flattener};
     char letter = next_letter(&parser, '\0');
-    if (upper_case(letter) != 'M') {
+    if (ascii_upper(letter) != 'M') {
         return;
     }
-    while (draw_command(&parser, upper_case(letter))) {
-        parser.previous = upper_case(letter);
+    while (draw_command(&parser, ascii_upper(letter))) {
+        parser.previous = ascii_upper(letter);
         letter = next_letter(&parser, letter);
-        parser.origin = letter == upper_case(letter) ? (Vector){0, 0} : flattener->current;
+        parser.origin = letter == ascii_upper(letter) ? (Vector){0, 0} : flattener->current;
     }
 }

@@ -2,11 +2,12 @@
 // No outline is filled or stroked yet, so a drawing that is past a limit is refused quickly.
 #include "core/svg/render_tree.h"
 
+#include "core/base/affine.h"
 #include "core/svg/limits.h"
 #include "core/svg/names.h"
 #include "core/svg/transform.h"
 
-enum { POINT_WORK = 30, BYTE_WORK = 15, SIBLING_WORK = 50 };
+enum { POINT_WORK = 30, SIBLING_WORK = 50 };
 
 typedef struct {
     RenderTree *tree;
@@ -66,13 +67,6 @@ static bool descend(Walker *walker, const Frame *parent, const SvgElement *eleme
     return true;
 }
 
-static Affine affine_inverse(Affine map) {
-    double area = affine_determinant(map);
-    Affine inverse = {map.d / area, -map.b / area, -map.c / area, map.a / area, {0, 0}};
-    inverse.offset = vector_negate(affine_apply(inverse, map.offset));
-    return inverse;
-}
-
 // Finds the bounding box of the figures from `first` on, in the space that `map` starts from.
 static bool measure(Walker *walker, const Figures *figures, size_t first, Affine map,
                     Bounds *bounds) {
@@ -89,7 +83,7 @@ static bool measure(Walker *walker, const Figures *figures, size_t first, Affine
         }
         *bounds = bounds_merge(*bounds, points_bounds(points->items, points->count));
         work_budget_spend(walker->cascade.work, (int64_t)(points->count * POINT_WORK +
-                                                          figure->element->size * BYTE_WORK));
+                                                          figure->element->size * SVG_BYTE_WORK));
         if (!check_work(walker, figure->element)) {
             return false;
         }
@@ -263,7 +257,8 @@ static bool meets_conditions(const SvgElement *element) {
 
 static bool visit_switch(Walker *walker, const Frame *frame) {
     for (const SvgElement *child = frame->element->first_child; child; child = child->next) {
-        work_budget_spend(walker->cascade.work, SIBLING_WORK + (int64_t)child->size * BYTE_WORK);
+        work_budget_spend(walker->cascade.work,
+                          SIBLING_WORK + (int64_t)child->size * SVG_BYTE_WORK);
         if (child->tag >= TAG_SVG && meets_conditions(child)) {
             return visit(walker, frame, child);
         }

@@ -3,6 +3,7 @@
 #include "core/svg/scanner.h"
 
 #include "core/base/array.h"
+#include "core/base/text.h"
 
 #include <stdint.h>
 #include <string.h>
@@ -21,16 +22,12 @@ typedef struct {
 // Every double is zero or infinite beyond this power of ten.
 enum { MOST_EXPONENT = 400 };
 
-static char lower_case(char byte) {
-    return byte >= 'A' && byte <= 'Z' ? (char)(byte - 'A' + 'a') : byte;
-}
-
 static bool is_letter(char byte) {
-    return lower_case(byte) >= 'a' && lower_case(byte) <= 'z';
+    return ascii_lower(byte) >= 'a' && ascii_lower(byte) <= 'z';
 }
 
 int hex_digit_value(char byte) {
-    char letter = lower_case(byte);
+    char letter = ascii_lower(byte);
     if (letter >= 'a' && letter <= 'f') {
         return letter - 'a' + 10;
     }
@@ -67,7 +64,7 @@ bool text_equals(TextSpan text, const char *string) {
 bool text_is_keyword(TextSpan text, const char *keyword) {
     scan_spaces(&text);
     for (; *keyword; keyword++, text.at++) {
-        if (lower_case(text_peek(text)) != *keyword) {
+        if (ascii_lower(text_peek(text)) != *keyword) {
             return false;
         }
     }
@@ -151,7 +148,7 @@ static bool take_digits(TextSpan *text, bool is_fraction, Decimal *decimal) {
 
 // An `e` without digits is left alone, because it starts the unit `em` or `ex`.
 static int take_exponent(TextSpan *text) {
-    if (lower_case(text_peek(*text)) != 'e') {
+    if (ascii_lower(text_peek(*text)) != 'e') {
         return 0;
     }
     TextSpan rest = {text->at + 1, text->end};

@@ -2,11 +2,12 @@
 // the style attribute, and then those marked !important. One with an invalid value changes nothing.
 #include "core/svg/style.h"
 
+#include "core/svg/limits.h"
 #include "core/svg/transform.h"
 
 #include <string.h>
 
-enum { ELEMENT_WORK = 500, BYTE_WORK = 15, MOST_GRADIENT_LINKS = 16 };
+enum { ELEMENT_WORK = 500, MOST_GRADIENT_LINKS = 16 };
 
 typedef enum {
     VALUE_PAINT,
@@ -170,7 +171,7 @@ static void apply(Styler *styler, TextSpan name, TextSpan value) {
 
 // Applies the important declarations or the others. Returns whether the block has important ones.
 static bool apply_block(Styler *styler, TextSpan block, bool is_important) {
-    if (!work_budget_spend(styler->cascade->work, (int64_t)text_length(block) * BYTE_WORK)) {
+    if (!work_budget_spend(styler->cascade->work, (int64_t)text_length(block) * SVG_BYTE_WORK)) {
         return false;
     }
     bool has_important = false;
@@ -197,7 +198,7 @@ SvgStyle svg_style_compute(Cascade *cascade, const SvgElement *element, const Sv
                            Vector viewport) {
     Styler styler = {cascade, parent, viewport, svg_style_initial()};
     styler.style.inherited = parent->inherited;
-    if (!work_budget_spend(cascade->work, ELEMENT_WORK + (int64_t)element->size * BYTE_WORK)) {
+    if (!work_budget_spend(cascade->work, ELEMENT_WORK + (int64_t)element->size * SVG_BYTE_WORK)) {
         return styler.style;
     }
     for (size_t index = 0; index < element->attribute_count; index++) {
@@ -223,7 +224,7 @@ static bool plain_color(SvgPaint paint, const SvgStyle *style, SvgColor *color) 
 
 static const SvgElement *stop_from(Cascade *cascade, const SvgElement *element) {
     while (element && element->tag != TAG_STOP) {
-        work_budget_spend(cascade->work, BYTE_WORK);
+        work_budget_spend(cascade->work, SVG_BYTE_WORK);
         element = element->next;
     }
     return element;

@@ -1,6 +1,8 @@
 // Parses transform lists into affine maps, and fits a viewBox to a viewport.
 #include "core/svg/transform.h"
 
+#include "core/base/affine.h"
+
 #include <string.h>
 
 enum { MOST_ARGUMENTS = 6 };
@@ -34,7 +36,7 @@ static bool is_call(const TransformCall *call, const char *name, size_t count) {
 static Affine rotation_about(double degrees, Vector center) {
     Rotation turn = rotation_from_degrees(fmod(degrees, 360));
     Vector offset = vector_subtract(center, rotation_apply(turn, center));
-    return (Affine){turn.cosine, turn.sine, -turn.sine, turn.cosine, offset};
+    return affine_from_transform((Transform){offset, turn});
 }
 
 static double tangent(double degrees) {

@@ -3,20 +3,6 @@
 
 #include "core/svg/document.h"
 
-static inline Affine affine_translation(Vector offset) {
-    return (Affine){1, 0, 0, 1, offset};
-}
-
-static inline double affine_determinant(Affine map) {
-    return map.a * map.d - map.b * map.c;
-}
-
-// Returns the map that takes the unit square to the bounds.
-static inline Affine affine_onto(Bounds bounds) {
-    Vector size = bounds_extent(bounds);
-    return (Affine){size.x, 0, 0, size.y, bounds.low};
-}
-
 // Reads a transform list, as an attribute or as CSS writes it. On failure, `map` is untouched.
 bool svg_transform_parse(TextSpan text, Affine *map);
 

@@ -16,14 +16,14 @@ typedef struct {
     Problem *problem;
 } Decoder;
 
-static bool read_share(Decoder *decoder, double *value) {
+static bool read_finite(Decoder *decoder, double *value) {
     return osc_read_number(&decoder->arguments, value, decoder->problem) &&
            (fabs(*value) <= LIMIT_NUMBER ||
             FAIL(decoder->problem, "a number is not finite, or is too large"));
 }
 
-static bool read_shares(Decoder *decoder, Vector *vector) {
-    return read_share(decoder, &vector->x) && read_share(decoder, &vector->y);
+static bool read_finite_pair(Decoder *decoder, Vector *vector) {
+    return read_finite(decoder, &vector->x) && read_finite(decoder, &vector->y);
 }
 
 static bool read_integer(Decoder *decoder, int32_t *integer) {
@@ -50,9 +50,9 @@ static bool decode_set(Decoder *decoder, TuioFrame *frame) {
     TuioSet set = {0};
     if (!read_integer(decoder, &set.session) ||
         (profile == TUIO_MARKER && !read_marker(decoder, &set.marker)) ||
-        !read_shares(decoder, &set.position) ||
-        (profile != TUIO_CURSOR && !read_share(decoder, &set.radians)) ||
-        (profile == TUIO_BLOB && !read_shares(decoder, &set.size))) {
+        !read_finite_pair(decoder, &set.position) ||
+        (profile != TUIO_CURSOR && !read_finite(decoder, &set.radians)) ||
+        (profile == TUIO_BLOB && !read_finite_pair(decoder, &set.size))) {
         return false;
     }
     frame->set_count++;

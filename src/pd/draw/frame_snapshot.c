@@ -1,6 +1,7 @@
 // Copies a viewer's bodies, culls those outside the frame, and passes the others to a painter.
 #include "pd/draw/frame_snapshot.h"
 
+#include "core/base/affine.h"
 #include "core/base/sort.h"
 
 #include <assert.h>
@@ -83,11 +84,11 @@ bool snapshot_is_painted(const FrameSnapshot *snapshot) {
 
 static Bounds pixel_bounds(const Geometry *geometry, Affine map, double greatest_scale) {
     Vector center = affine_apply(map, bounds_center(geometry->bounds));
-    Vector half = vector_scale(bounds_extent(geometry->bounds), 0.5);
+    Vector half = bounds_half(geometry->bounds);
     double radius = geometry->bounding_radius * greatest_scale;
     Vector corner = {lesser(fabs(map.a) * half.x + fabs(map.c) * half.y, radius),
                      lesser(fabs(map.b) * half.x + fabs(map.d) * half.y, radius)};
-    return (Bounds){vector_subtract(center, corner), vector_add(center, corner)};
+    return bounds_around(center, corner);
 }
 
 static bool overlaps_frame(Bounds bounds, Vector frame_size) {
@@ -118,11 +119,9 @@ static bool paint_copy(FrameSnapshot *snapshot, const StyledBody *styled, Transf
     const BodyState *body = &snapshot->bodies.items[styled->body];
     Geometry *geometry = body->shape.geometry;
     Affine view = viewport_to_pixels(snapshot->viewport);
-    Rotation turn = frame.rotation;
-    Affine pose = {turn.cosine, turn.sine, -turn.sine, turn.cosine, frame.position};
     double greatest_scale = greater(fabs(view.a), fabs(view.d));
     Sprite sprite = {.key = body->shape.key,
-                     .to_pixels = affine_compose(view, pose),
+                     .to_pixels = affine_compose(view, affine_from_transform(frame)),
                      .scale = lesser(fabs(view.a), fabs(view.d)),
                      .in_contact = body->in_contact,
                      .is_hollow = styled->style.is_hollow};
@@ -204,7 +203,8 @@ void snapshot_paint_next(FrameSnapshot *snapshot, const Palette *palette, const 
     size_t count = snapshot->handles.count;
     if (!paint_handle(snapshot, snapshot->handles.items[index % count], index < count, painter,
                       context)) {
-        snapshot->has_problem = !FAIL_MEMORY(&snapshot->problem);
+        (void)FAIL_MEMORY(&snapshot->problem);
+        snapshot->has_problem = true;
     }
 }
 

@@ -1,11 +1,9 @@
 // Formats a body's label, cutting it between UTF-8 characters, and places it in the frame.
 #include "pd/draw/label.h"
 
-#include <stdio.h>
+#include "core/base/text.h"
 
-static bool continues_letter(char byte) {
-    return ((unsigned char)byte & 0xC0) == 0x80;
-}
+#include <stdio.h>
 
 bool label_format(Label *label, BodyKey key, int room) {
     int id_letters = snprintf(NULL, 0, " %d", (int)key.id);
@@ -13,7 +11,7 @@ bool label_format(Label *label, BodyKey key, int room) {
     int letters = 0;
     int bytes = 0;
     for (; key.name[bytes] && bytes < name_room * LETTER_BYTES; bytes++) {
-        if (!continues_letter(key.name[bytes])) {
+        if (!utf8_is_continuation(key.name[bytes])) {
             if (letters == name_room) {
                 break;
             }

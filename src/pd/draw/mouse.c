@@ -1,15 +1,16 @@
 // Turns a window's mouse reports into positions and `down`, `drag` and `up` messages.
 #include "pd/draw/mouse.h"
 
+#include "pd/runtime/pointer.h"
+
 void mouse_init(Mouse *mouse, Object *object) {
     mouse->outbox = &object->outbox;
     mouse->events = object_add_outlet(object);
     mouse->position = object_add_outlet(object);
 }
 
-static void queue_event(const Mouse *mouse, const char *selector) {
-    const double numbers[] = {0, mouse->point.x, mouse->point.y};
-    outbox_numbers(mouse->outbox, mouse->events, selector, numbers, COUNT_OF(numbers));
+static void queue_event(const Mouse *mouse, PointerAction action) {
+    pointer_write(mouse->outbox, mouse->events, action, (Pointer){0, mouse->point});
 }
 
 void mouse_move(Mouse *mouse, Vector point) {
@@ -17,7 +18,7 @@ void mouse_move(Mouse *mouse, Vector point) {
     mouse->point = point;
     outbox_numbers(mouse->outbox, mouse->position, "list", numbers, COUNT_OF(numbers));
     if (mouse->is_down) {
-        queue_event(mouse, "drag");
+        queue_event(mouse, POINTER_DRAG);
     }
 }
 
@@ -28,12 +29,12 @@ void mouse_press(Mouse *mouse, Vector point) {
         mouse_move(mouse, point);
     }
     mouse->is_down = true;
-    queue_event(mouse, "down");
+    queue_event(mouse, POINTER_DOWN);
 }
 
 void mouse_release(Mouse *mouse) {
     if (mouse->is_down) {
         mouse->is_down = false;
-        queue_event(mouse, "up");
+        queue_event(mouse, POINTER_UP);
     }
 }

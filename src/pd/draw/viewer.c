@@ -1,6 +1,7 @@
 // Handles the messages that [shape.view] and [shape.gem] share, and lists the bodies to draw.
 #include "pd/draw/viewer.h"
 
+#include "pd/runtime/setting_reader.h"
 #include "pd/runtime/shape_reader.h"
 
 static bool changed(Viewer *viewer) {
@@ -129,11 +130,8 @@ static bool on_world(void *self, Reader *reader) {
 static bool on_area(void *self, Reader *reader) {
     Viewer *viewer = self;
     Bounds corners;
-    if (!read_area(reader, &corners)) {
+    if (!read_area_setting(reader, &corners)) {
         return false;
-    }
-    if (corners.low.x == corners.high.x || corners.low.y == corners.high.y) {
-        return FAIL(reader->problem, "an area to show needs both a width and a height");
     }
     viewer->area = (ShownArea){corners.low, corners.high};
     viewer->has_area = true;

@@ -2,12 +2,12 @@
 // that set the corners, so a patch can also play it with [textfile].
 #include "pd/input/calibration.h"
 
+#include "core/base/text.h"
 #include "pd/scene/atomic_file.h"
 #include "pd/scene/number_writer.h"
 
 #include <string.h>
 
-#define BYTE_ORDER_MARK "\xEF\xBB\xBF"
 #define FAIL_FOREIGN(problem)                                                                      \
     FAIL(problem, "not a calibration, which is 'from' and 'onto' with 8 numbers each, in UTF-8")
 

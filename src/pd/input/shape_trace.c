@@ -5,6 +5,7 @@
 #include "pd/input/picture_reader.h"
 #include "pd/runtime/atom_writer.h"
 #include "pd/runtime/object.h"
+#include "pd/runtime/setting_reader.h"
 
 enum { DEFAULT_WIDTH = 320, DEFAULT_HEIGHT = 240 };
 
@@ -204,11 +205,8 @@ static bool on_name(void *self, Reader *reader) {
 static bool on_area(void *self, Reader *reader) {
     Trace *trace = self;
     Bounds area;
-    if (!read_area(reader, &area)) {
+    if (!read_area_setting(reader, &area)) {
         return false;
-    }
-    if (area.low.x == area.high.x || area.low.y == area.high.y) {
-        return FAIL(reader->problem, "the area must have a width and a height");
     }
     bool is_same = trace->has_area && vector_equal(area.low, trace->area.low) &&
                    vector_equal(area.high, trace->area.high);
@@ -218,27 +216,8 @@ static bool on_area(void *self, Reader *reader) {
     return true;
 }
 
-// Reads a message's only number, from 0 to `most`. On failure the setting is untouched.
-static bool read_setting(Reader *reader, const char *what, double most, double *setting) {
-    double value = 0;
-    if (!read_between(reader, what, 0, most, &value) || !read_end(reader)) {
-        return false;
-    }
-    *setting = value;
-    return true;
-}
-
-static bool read_count(Reader *reader, int fewest, int most, int *setting) {
-    int value = 0;
-    if (!read_whole(reader, "N", fewest, most, &value) || !read_end(reader)) {
-        return false;
-    }
-    *setting = value;
-    return true;
-}
-
 static bool on_threshold(void *self, Reader *reader) {
-    return read_setting(reader, "T", 1, &settings_of(self)->threshold);
+    return read_bounded_setting(reader, "T", 1, &settings_of(self)->threshold);
 }
 
 static bool on_invert(void *self, Reader *reader) {
@@ -246,12 +225,12 @@ static bool on_invert(void *self, Reader *reader) {
 }
 
 static bool on_adapt(void *self, Reader *reader) {
-    return read_setting(reader, "MS", LIMIT_NUMBER, &settings_of(self)->adapt_time);
+    return read_bounded_setting(reader, "MS", LIMIT_NUMBER, &settings_of(self)->adapt_time);
 }
 
 static bool on_close(void *self, Reader *reader) {
     double gap = 0;
-    if (!read_setting(reader, "PIXELS", LIMIT_GAP, &gap)) {
+    if (!read_bounded_setting(reader, "PIXELS", LIMIT_GAP, &gap)) {
         return false;
     }
     settings_of(self)->gap = (int)gap;
@@ -259,27 +238,29 @@ static bool on_close(void *self, Reader *reader) {
 }
 
 static bool on_min(void *self, Reader *reader) {
-    return read_setting(reader, "PIXELS", LIMIT_NUMBER, &settings_of(self)->blobs.least_area);
+    return read_bounded_setting(reader, "PIXELS", LIMIT_NUMBER,
+                                &settings_of(self)->blobs.least_area);
 }
 
 static bool on_max(void *self, Reader *reader) {
-    return read_count(reader, 1, LIMIT_BLOBS, &settings_of(self)->blobs.most_blobs);
+    return read_whole_setting(reader, "N", 1, LIMIT_BLOBS, &settings_of(self)->blobs.most_blobs);
 }
 
 static bool on_simplify(void *self, Reader *reader) {
-    return read_setting(reader, "PIXELS", LIMIT_NUMBER, &settings_of(self)->blobs.tolerance);
+    return read_bounded_setting(reader, "PIXELS", LIMIT_NUMBER,
+                                &settings_of(self)->blobs.tolerance);
 }
 
 static bool on_points(void *self, Reader *reader) {
-    return read_count(reader, 3, LIMIT_POINTS, &settings_of(self)->blobs.most_points);
+    return read_whole_setting(reader, "N", 3, LIMIT_POINTS, &settings_of(self)->blobs.most_points);
 }
 
 static bool on_reach(void *self, Reader *reader) {
-    return read_setting(reader, "PIXELS", LIMIT_NUMBER, &settings_of(self)->reach);
+    return read_bounded_setting(reader, "PIXELS", LIMIT_NUMBER, &settings_of(self)->reach);
 }
 
 static bool on_hold(void *self, Reader *reader) {
-    if (!read_setting(reader, "MS", LIMIT_NUMBER, &settings_of(self)->hold)) {
+    if (!read_bounded_setting(reader, "MS", LIMIT_NUMBER, &settings_of(self)->hold)) {
         return false;
     }
     schedule_expiry(self);

@@ -3,6 +3,8 @@
 #include "core/tuio/tuio_client.h"
 #include "pd/runtime/atom_writer.h"
 #include "pd/runtime/object.h"
+#include "pd/runtime/pointer.h"
+#include "pd/runtime/setting_reader.h"
 
 #include <string.h>
 
@@ -51,14 +53,14 @@ static size_t geometry_tokens(const ShapeTuio *self, TuioProfile profile, const 
 
 static void queue_change(void *object, TuioChange change, TuioProfile profile,
                          const TuioSession *session) {
-    static const char *const pointer_words[] = {"down", "drag", "up"};
+    static const PointerAction actions[] = {
+        [TUIO_ADDED] = POINTER_DOWN, [TUIO_MOVED] = POINTER_DRAG, [TUIO_REMOVED] = POINTER_UP};
     ShapeTuio *self = object;
     Outbox *outbox = &self->object.outbox;
     BodyKey key = {self->names[profile], session->id};
     Pose pose = pose_in_area(self, profile, &session->state);
     if (profile == TUIO_CURSOR) {
-        const double numbers[] = {key.id, pose.position.x, pose.position.y};
-        outbox_numbers(outbox, self->pointers, pointer_words[change], numbers, COUNT_OF(numbers));
+        pointer_write(outbox, self->pointers, actions[change], (Pointer){key.id, pose.position});
     }
     if (change == TUIO_REMOVED) {
         write_keyed(outbox, self->shapes, "remove", key, NULL, 0);
@@ -177,11 +179,9 @@ static bool on_names(void *object, Reader *reader) {
 
 static bool on_radius(void *object, Reader *reader) {
     ShapeTuio *self = object;
-    double radius = 0;
-    if (!read_nonnegative(reader, "R", &radius) || !read_end(reader)) {
+    if (!read_nonnegative_setting(reader, "R", &self->radius)) {
         return false;
     }
-    self->radius = radius;
     self->has_radius = true;
     tuio_client_repeat(&self->client, TUIO_MOVED);
     return true;
@@ -189,25 +189,18 @@ static bool on_radius(void *object, Reader *reader) {
 
 static bool on_area(void *object, Reader *reader) {
     ShapeTuio *self = object;
-    Bounds area;
-    if (!read_area(reader, &area)) {
+    if (!read_area_setting(reader, &self->area)) {
         return false;
     }
-    if (area.low.x == area.high.x || area.low.y == area.high.y) {
-        return FAIL(reader->problem, "the area needs a width and a height");
-    }
-    self->area = area;
     tuio_client_repeat(&self->client, TUIO_MOVED);
     return true;
 }
 
 static bool on_timeout(void *object, Reader *reader) {
     ShapeTuio *self = object;
-    double timeout = 0;
-    if (!read_nonnegative(reader, "MS", &timeout) || !read_end(reader)) {
+    if (!read_nonnegative_setting(reader, "MS", &self->timeout)) {
         return false;
     }
-    self->timeout = timeout;
     set_clock(self);
     return true;
 }

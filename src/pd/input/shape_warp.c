@@ -1,10 +1,13 @@
 // [shape.warp] maps shapes and pointers from a view in perspective to the room's own units. It owns
-// no bodies: they still belong to whatever sent them, and leave when that is deleted.
+// no bodies: they still belong to whatever sent them, and leave when that is deleted. So retyping
+// this box ends no contact, and deleting it is like cutting a wire.
+#include "core/base/affine.h"
 #include "core/vision/perspective.h"
 #include "pd/input/calibration.h"
 #include "pd/input/outline_writer.h"
 #include "pd/runtime/atom_writer.h"
 #include "pd/runtime/object.h"
+#include "pd/runtime/pointer.h"
 #include "pd/runtime/shape_reader.h"
 #include "pd/scene/file_name.h"
 
@@ -14,11 +17,6 @@
 #define HANDLE_SHARE 0.02
 
 enum { CORNERS = 4, MOST_POINTERS = 4096 };
-
-typedef struct {
-    double number;
-    Vector position;
-} Pointer;
 
 typedef struct {
     Object object;
@@ -49,7 +47,7 @@ static bool queue_mapped_shape(Warp *warp, Shape shape, bool is_ghost, Problem *
     }
     const Contours *contours = &warp->outline.contours;
     if (is_seen && contours->points.count > 0) {
-        Affine to_local = {1, 0, 0, 1, vector_negate(position)};
+        Affine to_local = affine_translation(vector_negate(position));
         OutlineShape mapped = {
             shape.key, position, contours->points.items, contours->list.items, contours->list.count,
             to_local};
@@ -148,18 +146,10 @@ static void queue_handles(Warp *warp) {
     Contour polyline = {0, COUNT_OF(path), false};
     OutlineShape outline = {{"outline", 0}, {0, 0}, path, &polyline, 1, affine_identity()};
     double radius = HANDLE_SHARE * vector_length(bounds_extent(points_bounds(corners, CORNERS)));
+    const Token disc[] = {{"circle", 0}, {NULL, radius}};
     for (int index = 0; index < CORNERS; index++) {
-        double numbers[] = {0, index, corners[index].x, corners[index].y, 0, 0, radius};
-        t_atom *atoms =
-            outbox_add(&warp->object.outbox, warp->handles, gensym("shape"), COUNT_OF(numbers));
-        if (!atoms) {
-            return;
-        }
-        for (size_t place = 0; place < COUNT_OF(numbers); place++) {
-            outbox_set_number(&atoms[place], numbers[place]);
-        }
-        SETSYMBOL(&atoms[0], gensym("corner"));
-        SETSYMBOL(&atoms[5], gensym("circle"));
+        write_shape_tokens(&warp->object.outbox, warp->handles, "shape", (BodyKey){"corner", index},
+                           (Pose){corners[index], 0}, disc, COUNT_OF(disc));
     }
     write_outline_shape(&warp->object.outbox, warp->handles, "shape", &outline);
 }
@@ -258,8 +248,6 @@ static bool on_read(void *self, Reader *reader) {
 
 // Pointers
 
-typedef enum { POINTER_DOWN, POINTER_DRAG, POINTER_UP } PointerAction;
-
 static int nearest_corner(const Quad *quad, Vector point) {
     int nearest = 0;
     for (int index = 1; index < CORNERS; index++) {
@@ -304,7 +292,6 @@ static bool take_pointer(Warp *warp, double number, Vector *position) {
 
 // Beyond the horizon a pointer stays where it was last, so that its `up` always lets go.
 static bool map_pointer(Warp *warp, PointerAction action, Pointer pointer, Problem *problem) {
-    static const char *const selectors[] = {"down", "drag", "up"};
     if (!ARRAY_RESERVE(&warp->pointers, warp->pointers.count + 1)) {
         return FAIL_MEMORY(problem);
     }
@@ -320,17 +307,14 @@ static bool map_pointer(Warp *warp, PointerAction action, Pointer pointer, Probl
         ARRAY_APPEND(&warp->pointers, pointer);
     }
     if (is_seen || action == POINTER_UP) {
-        double numbers[] = {pointer.number, pointer.position.x, pointer.position.y};
-        outbox_numbers(&warp->object.outbox, warp->mapped, selectors[action], numbers,
-                       COUNT_OF(numbers));
+        pointer_write(&warp->object.outbox, warp->mapped, action, pointer);
     }
     return true;
 }
 
 static bool on_pointer(Warp *warp, PointerAction action, Reader *reader) {
     Pointer pointer;
-    if (!read_number(reader, "P", &pointer.number) ||
-        !read_vector(reader, "X", "Y", &pointer.position) || !read_end(reader)) {
+    if (!pointer_read(reader, &pointer)) {
         return false;
     }
     if (reader->at_right_inlet) {

@@ -43,15 +43,14 @@ void write_keyed(Outbox *outbox, t_outlet *outlet, const char *selector, BodyKey
     }
 }
 
-void write_shape(Outbox *outbox, t_outlet *outlet, const char *selector, Shape shape) {
-    const Token *tokens = GEOMETRY_TOKENS(shape.geometry);
-    size_t count = shape.geometry->token_count;
+void write_shape_tokens(Outbox *outbox, t_outlet *outlet, const char *selector, BodyKey key,
+                        Pose pose, const Token *tokens, size_t count) {
     t_atom *atoms = outbox_add(outbox, outlet, gensym(selector), KEY_ATOMS + POSE_ATOMS + count);
     if (!atoms) {
         return;
     }
-    double pose[POSE_ATOMS] = {shape.pose.position.x, shape.pose.position.y, shape.pose.angle};
-    atoms = put_numbers(put_key(atoms, shape.key), pose, POSE_ATOMS);
+    double placement[POSE_ATOMS] = {pose.position.x, pose.position.y, pose.angle};
+    atoms = put_numbers(put_key(atoms, key), placement, POSE_ATOMS);
     for (size_t index = 0; index < count; index++) {
         if (tokens[index].word) {
             SETSYMBOL(&atoms[index], gensym(tokens[index].word));
@@ -59,6 +58,11 @@ void write_shape(Outbox *outbox, t_outlet *outlet, const char *selector, Shape s
             outbox_set_number(&atoms[index], tokens[index].number);
         }
     }
+}
+
+void write_shape(Outbox *outbox, t_outlet *outlet, const char *selector, Shape shape) {
+    write_shape_tokens(outbox, outlet, selector, shape.key, shape.pose,
+                       GEOMETRY_TOKENS(shape.geometry), shape.geometry->token_count);
 }
 
 bool wrap_shape(Shape *shape, const Torus *torus, bool loose, Copies *copies, Problem *problem) {

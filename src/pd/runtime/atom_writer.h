@@ -17,6 +17,10 @@ void write_keyed(Outbox *outbox, t_outlet *outlet, const char *selector, BodyKey
 // The selector is "shape" or "ghost". The pose is written as it is.
 void write_shape(Outbox *outbox, t_outlet *outlet, const char *selector, Shape shape);
 
+// The same, for a geometry that has not been built.
+void write_shape_tokens(Outbox *outbox, t_outlet *outlet, const char *selector, BodyKey key,
+                        Pose pose, const Token *tokens, size_t count);
+
 // Queues the shape at its wrapped position, then its ghosts. With more than LIMIT_COPIES copies it
 // fails and queues nothing.
 bool write_wrapped_shape(Outbox *outbox, t_outlet *outlet, Shape shape, const Torus *torus,

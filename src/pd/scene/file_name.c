@@ -1,6 +1,8 @@
 // Resolves file names against the patch's folder, and names the file in errors.
 #include "pd/scene/file_name.h"
 
+#include "core/base/text.h"
+
 #include <stdio.h>
 #include <string.h>
 
@@ -27,7 +29,7 @@ bool read_file_name(Reader *reader, const t_canvas *patch, FileName *name) {
 // Of a long path only the end is shown, to leave room for the cause.
 bool refuse_file(const FileName *name, const Problem *cause, Problem *problem) {
     const char *shown = name->as_given;
-    while (strlen(shown) > SHOWN_BYTES || (*shown & 0xC0) == 0x80) {
+    while (strlen(shown) > SHOWN_BYTES || utf8_is_continuation(*shown)) {
         shown++;
     }
     return FAIL(problem, "%s%s: %s", shown == name->as_given ? "" : "...", shown, cause->text);

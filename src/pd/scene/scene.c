@@ -1,6 +1,8 @@
 // Captures a world's bodies as a scene, and checks that names are UTF-8.
 #include "pd/scene/scene.h"
 
+#include "core/base/text.h"
+
 bool scene_capture(const World *world, Names names, Scene *scene, Problem *problem) {
     BodyStates states = {0};
     bool done = world_list(world, names, &states, problem) &&
@@ -23,7 +25,7 @@ void scene_free(Scene *scene) {
 bool scene_name_is_valid(const char *name) {
     int expected = 0; // continuation bytes still to come
     for (const unsigned char *byte = (const unsigned char *)name; *byte; byte++) {
-        bool continues = (*byte & 0xC0) == 0x80;
+        bool continues = utf8_is_continuation((char)*byte);
         if (continues != (expected > 0) || *byte > 0xF4) {
             return false;
         }

@@ -1,5 +1,6 @@
 // The scene file parser. Pd's binbuf makes the atoms, but knows nothing of lines or comments, so it
 // is given one chunk at a time: a line without its comment, or a part of a very long line.
+#include "core/base/text.h"
 #include "core/contact/body_key_map.h"
 #include "pd/runtime/shape_reader.h"
 #include "pd/scene/atomic_file.h"
@@ -7,9 +8,6 @@
 
 #include <assert.h>
 #include <string.h>
-
-#define BYTE_ORDER_MARK "\xEF\xBB\xBF"
-#define NO_BREAK_SPACE "\xC2\xA0"
 
 enum {
     CHUNK_BYTES = 16384,
@@ -80,16 +78,14 @@ static bool finish_body(Parser *parser) {
     return true;
 }
 
-// This avoids tolower, whose result depends on the locale.
+// A word that is too long to be a keyword stays as it is.
 static t_symbol *lower_case(t_symbol *word) {
     char text[LONGEST_KEYWORD + 1] = "";
     for (size_t index = 0; word->s_name[index] != '\0'; index++) {
         if (index == LONGEST_KEYWORD) {
             return word;
         }
-        char character = word->s_name[index];
-        text[index] =
-            (char)(character >= 'A' && character <= 'Z' ? character - 'A' + 'a' : character);
+        text[index] = ascii_lower(word->s_name[index]);
     }
     return gensym(text);
 }

@@ -1,5 +1,6 @@
 // [collide.field] sends continuous values about the visitors in and near a world's zones.
 #include "core/field/field.h"
+#include "pd/runtime/setting_reader.h"
 #include "pd/runtime/wiring.h"
 #include "pd/world/world_hint.h"
 
@@ -73,12 +74,8 @@ static bool on_bang(void *object, Reader *reader) {
 }
 
 static bool on_range(void *object, Reader *reader) {
-    double range = 0;
-    if (!read_nonnegative(reader, "D", &range) || !read_end(reader)) {
-        return false;
-    }
-    ((FieldObject *)object)->settings.range = range;
-    return true;
+    FieldObject *self = object;
+    return read_nonnegative_setting(reader, "D", &self->settings.range);
 }
 
 static bool on_arguments(void *object, Reader *reader) {

@@ -1,0 +1,20 @@
+// Facts about ASCII and UTF-8. Unlike those of <ctype.h>, these do not depend on the locale.
+#pragma once
+
+#include <stdbool.h>
+
+#define BYTE_ORDER_MARK "\xEF\xBB\xBF"
+#define NO_BREAK_SPACE "\xC2\xA0"
+
+static inline char ascii_lower(char byte) {
+    return byte >= 'A' && byte <= 'Z' ? (char)(byte - 'A' + 'a') : byte;
+}
+
+static inline char ascii_upper(char byte) {
+    return byte >= 'a' && byte <= 'z' ? (char)(byte - 'a' + 'A') : byte;
+}
+
+// Whether the byte is the second or a later one of a character.
+static inline bool utf8_is_continuation(char byte) {
+    return ((unsigned char)byte & 0xC0) == 0x80;
+}
