@@ -1,6 +1,7 @@
 """[collide.edit], by messages and with a real mouse. Its geometry is in tests/core/test_edit.c."""
 
 import math
+import os
 import subprocess
 
 import pytest
@@ -233,6 +234,29 @@ def test_a_file_that_cannot_be_read_is_never_overwritten(pd, world):
     path.unlink()
     edit.send("nudge 1 0")
     assert saved(pd) == ["shape zone 0 1 0 0 circle 5"]
+
+
+def test_a_file_that_is_a_pipe_is_refused_and_does_not_stall_pd(pd, world):
+    os.mkfifo(pd.folder / "plan.txt")
+    pd.box("collide.edit w -file plan.txt")
+    pd.wait()
+    assert "not an ordinary file" in pd.take_error()
+
+
+def test_other_groups_in_the_file_are_written_back_as_they_were(pd, world):
+    wall = "shape wall 0 50 0 0 box 10 10"
+    path = pd.folder / "plan.txt"
+    path.write_text(f"{wall};\n{BOX};\n")
+    edit = pd.box("collide.edit w zone -file plan.txt")
+    pd.wait()
+    world.send("shape wall 0 70 0 0 circle 1")
+    edit.send("add zone 0 0 circle 5")
+    assert saved(pd) == [BOX, "shape zone 1 0 0 0 circle 5", wall]
+    edit.send("undo")
+    assert saved(pd) == [BOX, wall]
+    path.unlink()
+    edit.send("redo")
+    assert saved(pd) == [BOX, "shape zone 1 0 0 0 circle 5"]
 
 
 def test_an_edit_in_the_instant_of_loading_adds_to_the_file(pd, world):

@@ -3,10 +3,10 @@
 #include "core/svg/drawing.h"
 #include "pd/runtime/atom_writer.h"
 #include "pd/runtime/object.h"
+#include "pd/runtime/setting_reader.h"
 #include "pd/scene/atomic_file.h"
 #include "pd/scene/file_name.h"
 
-#include <errno.h>
 #include <g_canvas.h>
 
 typedef struct {
@@ -53,25 +53,6 @@ static bool name_shapes(Output *output, const char *group, BodyKeyMap *present) 
     return true;
 }
 
-static void queue_shape(SvgObject *self, BodyKey key, const SvgShape *shape) {
-    const Token *tokens = self->output.drawing.tokens.items + shape->first_token;
-    const Token head[] = {{key.name, 0},
-                          {NULL, key.id},
-                          {NULL, shape->pose.position.x},
-                          {NULL, shape->pose.position.y},
-                          {NULL, shape->pose.angle}};
-    size_t count = COUNT_OF(head) + shape->token_count;
-    t_atom *atoms = outbox_add(&self->object.outbox, self->shapes, gensym("shape"), count);
-    for (size_t index = 0; atoms && index < count; index++) {
-        Token token = index < COUNT_OF(head) ? head[index] : tokens[index - COUNT_OF(head)];
-        if (token.word) {
-            SETSYMBOL(&atoms[index], gensym(token.word));
-        } else {
-            outbox_set_number(&atoms[index], token.number);
-        }
-    }
-}
-
 // Queues the whole drawing. If `present` is given, the keys of `earlier` that it lacks are removed.
 static void queue_output(SvgObject *self, const Output *earlier, const BodyKeyMap *present) {
     Outbox *outbox = &self->object.outbox;
@@ -89,7 +70,9 @@ static void queue_output(SvgObject *self, const Output *earlier, const BodyKeyMa
         }
     }
     for (size_t index = 0; index < drawing->shapes.count; index++) {
-        queue_shape(self, keys[index], &drawing->shapes.items[index]);
+        const SvgShape *shape = &drawing->shapes.items[index];
+        write_shape_tokens(outbox, self->shapes, "shape", keys[index], shape->pose,
+                           drawing->tokens.items + shape->first_token, shape->token_count);
     }
 }
 
@@ -131,15 +114,13 @@ static void report_omissions(const SvgObject *self) {
                       line.text);
 }
 
-static bool load(SvgObject *self, const FileName *file, bool *is_missing, Problem *problem) {
+static bool load(SvgObject *self, const FileName *file, Problem *problem) {
     Bytes bytes = {0};
     SvgDocument document = {0};
     Problem cause;
-    errno = 0;
-    bool loaded = file_read_all(file->whole, &bytes, &cause);
-    *is_missing = !loaded && errno == ENOENT;
-    loaded = loaded && svg_document_parse(&document, bytes.items, bytes.count, &cause) &&
-             show(self, &document, self->settings, &cause);
+    bool loaded = file_read_all(file->whole, &bytes, &cause) &&
+                  svg_document_parse(&document, bytes.items, bytes.count, &cause) &&
+                  show(self, &document, self->settings, &cause);
     ARRAY_FREE(&bytes);
     if (!loaded) {
         svg_document_free(&document);
@@ -155,23 +136,21 @@ static bool load(SvgObject *self, const FileName *file, bool *is_missing, Proble
 static bool on_read(void *object, Reader *reader) {
     SvgObject *self = object;
     FileName file;
-    bool is_missing = false;
     return read_file_name(reader, self->patch, &file) && read_end(reader) &&
-           load(self, &file, &is_missing, reader->problem);
+           load(self, &file, reader->problem);
 }
 
 // A patch that was copied without its drawing is not a mistake, so it gets advice and no error.
 static bool load_argument(SvgObject *self, Problem *problem) {
     FileName file = self->file;
-    bool is_missing = false;
-    if (load(self, &file, &is_missing, problem)) {
-        return true;
+    if (!file_is_missing(file.whole)) {
+        return load(self, &file, problem);
     }
-    bool is_silent = !is_missing;
-    console_warn_once(&self->object.console, &is_silent,
+    bool said = false;
+    console_warn_once(&self->object.console, &said,
                       "there is no drawing yet: copy %.200s beside this patch, and open it again",
                       file.as_given);
-    return is_missing;
+    return true;
 }
 
 static bool on_bang(void *object, Reader *reader) {
@@ -210,16 +189,8 @@ static bool on_fit(void *object, Reader *reader) {
     SvgObject *self = object;
     Settings settings = self->settings;
     settings.options.has_area = has_value(reader);
-    if (settings.options.has_area) {
-        if (!read_area(reader, &settings.options.area)) {
-            return false;
-        }
-        Vector size = bounds_extent(settings.options.area);
-        if (size.x == 0 || size.y == 0) {
-            return FAIL(reader->problem, "the area needs both a width and a height");
-        }
-    }
-    return change_settings(self, reader, settings);
+    return (!settings.options.has_area || read_area_setting(reader, &settings.options.area)) &&
+           change_settings(self, reader, settings);
 }
 
 static bool on_name(void *object, Reader *reader) {

@@ -169,6 +169,18 @@ bool file_read_all(const char *path, Bytes *bytes, Problem *problem) {
     return done;
 }
 
+bool file_is_missing(const char *path) {
+    if (is_special(path)) {
+        return false;
+    }
+    FILE *file = open_stream(path, "rb");
+    if (!file) {
+        return errno == ENOENT;
+    }
+    (void)fclose(file);
+    return false;
+}
+
 static bool finish_stream(FILE *file, Problem *problem) {
     if (fflush(file) != 0 || ferror(file)) {
         return FAIL_SYSTEM(problem);

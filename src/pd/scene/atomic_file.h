@@ -11,6 +11,9 @@ typedef ARRAY(char) Bytes;
 // Fills an empty array, which the caller frees in any case. Fails past LIMIT_FILE_BYTES.
 bool file_read_all(const char *path, Bytes *bytes, Problem *problem);
 
+// A file that is there but cannot be opened is not missing.
+bool file_is_missing(const char *path);
+
 // Writes the new contents. It need not check the stream for errors.
 typedef bool (*FileFiller)(FILE *file, const void *context, Problem *problem);
 

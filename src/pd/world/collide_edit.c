@@ -3,6 +3,8 @@
 // finished edit before it announces it.
 #include "core/edit/editor.h"
 #include "pd/runtime/atom_writer.h"
+#include "pd/runtime/pointer.h"
+#include "pd/runtime/setting_reader.h"
 #include "pd/runtime/shape_reader.h"
 #include "pd/world/body_link.h"
 #include "pd/world/edit_file.h"
@@ -142,11 +144,6 @@ static bool begin_edit(EditObject *self) {
     return true;
 }
 
-static bool read_pointer(Reader *reader, double *pointer, Vector *point) {
-    return read_number(reader, "P", pointer) && read_vector(reader, "X", "Y", point) &&
-           read_end(reader);
-}
-
 static bool is_dragging(EditObject *self) {
     return follow_world(self) && self->editor.gesture.is_active;
 }
@@ -154,28 +151,27 @@ static bool is_dragging(EditObject *self) {
 // A second `down` of the pointer that drags means that its `up` was lost.
 static bool on_down(void *object, Reader *reader) {
     EditObject *self = object;
-    double pointer = 0;
-    Vector point;
-    if (!read_pointer(reader, &pointer, &point)) {
+    Pointer pointer;
+    if (!pointer_read(reader, &pointer)) {
         return false;
     }
-    if (self->is_locked || (is_dragging(self) && pointer != self->pointer) || !begin_edit(self)) {
+    if (self->is_locked || (is_dragging(self) && pointer.number != self->pointer) ||
+        !begin_edit(self)) {
         return true;
     }
-    self->pointer = pointer;
-    return report_news(self, editor_press(&self->editor, point, reader->problem));
+    self->pointer = pointer.number;
+    return report_news(self, editor_press(&self->editor, pointer.position, reader->problem));
 }
 
 static bool follow_pointer(EditObject *self, Reader *reader, bool is_up) {
-    double pointer = 0;
-    Vector point;
-    if (!read_pointer(reader, &pointer, &point)) {
+    Pointer pointer;
+    if (!pointer_read(reader, &pointer)) {
         return false;
     }
-    if (!is_dragging(self) || pointer != self->pointer) {
+    if (!is_dragging(self) || pointer.number != self->pointer) {
         return true;
     }
-    bool followed = editor_drag(&self->editor, point, reader->problem);
+    bool followed = editor_drag(&self->editor, pointer.position, reader->problem);
     if (is_up) {
         editor_release(&self->editor);
     }
@@ -253,11 +249,9 @@ static bool on_lock(void *object, Reader *reader) {
 
 static bool on_radius(void *object, Reader *reader) {
     EditObject *self = object;
-    double radius = 0;
-    if (!read_nonnegative(reader, "R", &radius) || !read_end(reader)) {
+    if (!read_nonnegative_setting(reader, "R", &self->radius)) {
         return false;
     }
-    self->radius = radius;
     self->named->overlays.revision++;
     return true;
 }
@@ -271,6 +265,7 @@ static bool on_file(void *object, Reader *reader) {
         return false;
     }
     finish_drag(self);
+    edit_file_free(&self->file);
     self->file = file;
     if (file.name.as_given) {
         self->is_loaded = false;
@@ -320,6 +315,7 @@ static void destroy(void *object) {
         dispatcher_remove_listener(&self->named->dispatcher, &self->listener);
     }
     editor_free(&self->editor);
+    edit_file_free(&self->file);
     world_hint_free(&self->hint);
     clock_free(self->load_clock);
     named_world_release(self->named);

@@ -1,20 +1,9 @@
 // Reads and writes the scene file of [collide.edit].
 #include "pd/world/edit_file.h"
 
+#include "pd/scene/atomic_file.h"
 #include "pd/world/body_link.h"
 #include "pd/world/collide_world_io.h"
-
-#include <errno.h>
-
-// A file that is there but may not be opened is not missing.
-static bool is_missing(const EditFile *file) {
-    FILE *stream = sys_fopen(file->name.whole, "rb");
-    if (!stream) {
-        return errno == ENOENT;
-    }
-    (void)sys_fclose(stream);
-    return false;
-}
 
 static Shape *find_shape(const Scene *scene, BodyKey key) {
     for (size_t i = 0; i < scene->count; i++) {
@@ -66,14 +55,39 @@ static bool replace_groups(NamedWorld *named, Names groups, Scene *scene, Proble
     return done;
 }
 
+static bool is_edited(Names groups, const char *name) {
+    bool found = groups.count == 0;
+    for (size_t i = 0; i < groups.count; i++) {
+        found = found || groups.names[i] == ANY_NAME || groups.names[i] == name;
+    }
+    return found;
+}
+
+// Appends the shapes of `from` that are in none of the groups.
+static bool copy_other_groups(const Scene *from, Names groups, Scene *to, Problem *problem) {
+    for (size_t i = 0; i < from->count; i++) {
+        Shape shape = from->items[i];
+        if (is_edited(groups, shape.key.name)) {
+            continue;
+        }
+        if (!ARRAY_PUSH(to, shape)) {
+            return FAIL_MEMORY(problem);
+        }
+        geometry_retain(shape.geometry);
+    }
+    return true;
+}
+
 bool edit_file_load(EditFile *file, NamedWorld *named, Names groups, Problem *problem) {
     file->is_unreadable = false;
-    if (!file->name.as_given || is_missing(file)) {
+    scene_free(&file->other_groups);
+    if (!file->name.as_given || file_is_missing(file->name.whole)) {
         return true;
     }
     Scene scene = {0};
     Problem cause;
     file->is_unreadable = !scene_read(file->name.whole, named_world_torus(named), &scene, &cause) ||
+                          !copy_other_groups(&scene, groups, &file->other_groups, &cause) ||
                           !replace_groups(named, groups, &scene, &cause);
     scene_free(&scene);
     return !file->is_unreadable || refuse_file(&file->name, &cause, problem);
@@ -85,12 +99,20 @@ bool edit_file_save(EditFile *file, const NamedWorld *named, Names groups, Probl
     }
     Scene scene = {0};
     Problem cause;
-    file->is_unreadable = file->is_unreadable && !is_missing(file);
+    if (file_is_missing(file->name.whole)) {
+        file->is_unreadable = false;
+        scene_free(&file->other_groups);
+    }
     bool done = (!file->is_unreadable ||
                  FAIL(&cause, "the edit is not saved, since this file could not be read: remove "
                               "it, or correct it and open the patch again")) &&
                 scene_capture(named_world_world(named), groups, &scene, &cause) &&
+                copy_other_groups(&file->other_groups, groups, &scene, &cause) &&
                 scene_write(file->name.whole, named_world_torus(named), &scene, &cause);
     scene_free(&scene);
     return done || refuse_file(&file->name, &cause, problem);
+}
+
+void edit_file_free(EditFile *file) {
+    scene_free(&file->other_groups);
 }
