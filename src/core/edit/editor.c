@@ -115,7 +115,7 @@ static bool perform(Editor *editor, Shape before, Shape after, Problem *problem)
     return done;
 }
 
-static bool is_edited(Names groups, const char *name) {
+bool is_edited_group(Names groups, const char *name) {
     bool found = groups.count == 0;
     for (size_t i = 0; i < groups.count; i++) {
         found = found || groups.names[i] == ANY_NAME || groups.names[i] == name;
@@ -147,7 +147,7 @@ static bool add_body(Editor *editor, Shape shape, Problem *problem) {
 
 bool editor_add(Editor *editor, const char *name, Vector position, Geometry *geometry,
                 Problem *problem) {
-    if (!is_edited(editor->settings.groups, name)) {
+    if (!is_edited_group(editor->settings.groups, name)) {
         return FAIL(problem, "'%.80s' is not one of the groups that it edits", name);
     }
     return add_body(editor, (Shape){{name, 0}, geometry, {position, 0}}, problem);
@@ -226,7 +226,7 @@ static bool still_applies(const Editor *editor, Shape from, Shape to) {
 }
 
 // Undoes or redoes the nearest edit that still applies.
-static bool travel(Editor *editor, bool is_forward, Problem *problem) {
+static bool step_history(Editor *editor, bool is_forward, Problem *problem) {
     assert(!editor->gesture.is_active);
     History *history = &editor->history;
     for (size_t done = history->done; done != (is_forward ? history->count : 0);) {
@@ -248,11 +248,11 @@ static bool travel(Editor *editor, bool is_forward, Problem *problem) {
 }
 
 bool editor_undo(Editor *editor, Problem *problem) {
-    return travel(editor, false, problem);
+    return step_history(editor, false, problem);
 }
 
 bool editor_redo(Editor *editor, Problem *problem) {
-    return travel(editor, true, problem);
+    return step_history(editor, true, problem);
 }
 
 void editor_forget(Editor *editor) {

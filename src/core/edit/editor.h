@@ -57,6 +57,9 @@ typedef struct {
     Hits hits;
 } Editor;
 
+// No groups at all, or ANY_NAME among them, stand for every group.
+bool is_edited_group(Names groups, const char *name);
+
 // The pointer. A drag must have been ended by editor_release before the next press or command.
 
 bool editor_press(Editor *editor, Vector point, Problem *problem);

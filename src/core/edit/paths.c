@@ -2,6 +2,7 @@
 // selection falls off along the path by smoothstep.
 #include "core/edit/paths.h"
 
+#include "core/base/affine.h"
 #include "core/shape/grammar.h"
 
 // A fill and its stroke may have been rounded to Pd's precision under different maps.
@@ -13,14 +14,10 @@ enum { SOFT_REACH = 6 };
 // The reach grows with the drag, so that a long pull makes a bulge and not a spike.
 #define REACH_PER_DRAG 1.5
 
-static double determinant(Affine map) {
-    return map.a * map.d - map.b * map.c;
-}
-
 static Vector unmap_direction(Affine map, Vector direction) {
     Vector adjugate = {map.d * direction.x - map.c * direction.y,
                        map.a * direction.y - map.b * direction.x};
-    return vector_scale(adjugate, 1 / determinant(map));
+    return vector_scale(adjugate, 1 / affine_determinant(map));
 }
 
 // Reading
@@ -61,7 +58,7 @@ static bool add_part(EditPaths *paths, const Token *tokens, const Token *start, 
     Part part = part_read(start);
     map = affine_compose(map, part.map);
     // No drag could be mapped back into a part that is flattened.
-    if (determinant(map) == 0) {
+    if (affine_determinant(map) == 0) {
         return true;
     }
     if (part.kind == PART_POLY || part.kind == PART_LINE) {

@@ -1,13 +1,14 @@
 // Scales a geometry by rewriting its tokens, so that a box stays a box, and turns poses.
 #include "core/edit/transform.h"
 
+#include "core/base/angle.h"
 #include "core/shape/grammar.h"
 
 #include <string.h>
 
 #define SNAP_DEGREES 1.5
 
-enum { MAP_TOKENS = 7, ANGLE_ITERATIONS = 6 };
+enum { MAP_TOKENS = 7 };
 
 Bounds stretched_bounds(const Geometry *geometry) {
     const Token *tokens = GEOMETRY_TOKENS(geometry);
@@ -98,21 +99,10 @@ bool shape_resize(Shape *shape, Vector side, Vector shift, double least, Problem
     return shape->geometry != NULL;
 }
 
-// This is atan2 by fixed-point iteration on the core's own sine, which gives the same bits on every
-// platform. From within a quarter turn, it converges cubically.
-static double degrees_between(Vector from, Vector to) {
-    Vector relative = {vector_dot(from, to), vector_cross(from, to)};
-    relative = vector_unit(relative, (Vector){1, 0});
-    double degrees = relative.x < 0 ? 180 : 0;
-    for (int i = 0; i < ANGLE_ITERATIONS; i++) {
-        degrees += rotation_undo(rotation_from_degrees(degrees), relative).y / RADIANS_PER_DEGREE;
-    }
-    return shorter_turn(degrees);
-}
-
 Pose pose_turn(Pose pose, Vector pivot, Vector from, Vector to) {
     Vector center = transform_apply(transform_from_pose(pose), pivot);
-    double angle = pose.angle + degrees_between(from, to);
+    double angle =
+        pose.angle + vector_degrees((Vector){vector_dot(from, to), vector_cross(from, to)});
     double upright = 90 * nearest_whole(angle / 90);
     angle = fabs(angle - upright) < SNAP_DEGREES ? upright : angle;
     if (angle == pose.angle) {

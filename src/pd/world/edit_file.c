@@ -1,6 +1,7 @@
 // Reads and writes the scene file of [collide.edit].
 #include "pd/world/edit_file.h"
 
+#include "core/edit/editor.h"
 #include "pd/scene/atomic_file.h"
 #include "pd/world/body_link.h"
 #include "pd/world/collide_world_io.h"
@@ -55,19 +56,11 @@ static bool replace_groups(NamedWorld *named, Names groups, Scene *scene, Proble
     return done;
 }
 
-static bool is_edited(Names groups, const char *name) {
-    bool found = groups.count == 0;
-    for (size_t i = 0; i < groups.count; i++) {
-        found = found || groups.names[i] == ANY_NAME || groups.names[i] == name;
-    }
-    return found;
-}
-
 // Appends the shapes of `from` that are in none of the groups.
 static bool copy_other_groups(const Scene *from, Names groups, Scene *to, Problem *problem) {
     for (size_t i = 0; i < from->count; i++) {
         Shape shape = from->items[i];
-        if (is_edited(groups, shape.key.name)) {
+        if (is_edited_group(groups, shape.key.name)) {
             continue;
         }
         if (!ARRAY_PUSH(to, shape)) {
