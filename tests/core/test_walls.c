@@ -2,6 +2,7 @@
 // cheap and complete, however long it is.
 #include "support/expect.h"
 #include "support/random.h"
+#include "support/shaken_cage.h"
 #include "support/solid_scene.h"
 
 #include <stdio.h>
@@ -54,49 +55,21 @@ TEST(a_maraca_keeps_its_beads_and_rattles_until_it_is_put_down) {
     arena_close(&arena);
 }
 
-static void shake_random_cage(uint64_t seed) {
-    const char *const beads[] = {
-        "circle 4", "box 8 6", "circle 0", "line 2 1 -4 0 4 0", "poly 4 -4 -4 0 -1 4 -4 0 4",
-        "circle 1"};
-    const double rates[] = {20, 60, 60, 250};
-    Random random = {seed};
-    double interval = 1000 / rates[random_below(&random, COUNT_OF(rates))];
-    Arena arena = open_scene("gravity 0 1000");
-    scene_send(&arena,
-               "shape wall 0 0 0 0 line 5 %d -40 -50 40 -50 40 50 -40 50 -40 -50; bounce ball * %g",
-               (int)random_below(&random, 3), random_below(&random, 5) / 4.0);
-    if (random_below(&random, 2)) {
-        scene_send(&arena, "friction ball * 0.5");
-    }
-    scene_add_balls(&arena, 12, 4, (Vector){-18, 20}, 12, beads[seed % COUNT_OF(beads)]);
-    Pose pose = {{0, 0}, 0};
-    Pose pace = pose;
-    for (int step = 0; step < 40; step++) {
-        if (random_below(&random, 4) == 0) {
-            pace.position.x = random_between(&random, -3, 3) * interval;
-            pace.position.y = random_between(&random, -3, 3) * interval;
-            pace.angle = random_between(&random, -1, 1) * interval;
-        }
-        pose = (Pose){vector_add(pose.position, pace.position), pose.angle + pace.angle};
-        if (random_below(&random, 4) == 0) {
-            arena_run(&arena, 1, interval);
-        } else {
-            move_wall_and_step(&arena, pose, interval);
-        }
-        // A bead may poke into a string, but none is wider than this margin.
-        if (count_outside(&arena, 12, (Vector){44, 54}) > 0) {
-            fail_msg("a bead left cage %d at step %d", (int)seed, step);
-        }
-    }
-    arena_close(&arena);
+static Random choices;
+
+static int choose(int count) {
+    return (int)random_below(&choices, (uint32_t)count);
 }
 
 // CAGES=1000 tries more.
 TEST(nothing_gets_out_of_random_cages) {
     const char *wanted = getenv("CAGES");
-    uint64_t count = wanted ? strtoul(wanted, NULL, 10) : 18;
+    uint64_t count = wanted ? strtoul(wanted, NULL, 10) : 10;
     for (uint64_t seed = 0; seed < count; seed++) {
-        shake_random_cage(seed);
+        choices = (Random){seed};
+        if (!shaken_cage_holds(choose)) {
+            fail_msg("a bead left cage %d", (int)seed);
+        }
     }
 }
 
@@ -291,6 +264,15 @@ TEST(every_lap_of_a_fast_body_counts) {
     }
 }
 
+TEST(a_crushed_body_comes_out_nearby) {
+    Arena arena = open_scene("shape wall 0 0 10 0 box 4000 20; shape wall 1 0 -100 0 box 60 20;"
+                             "shape ball 0 6 -5 0 circle 5; gravity 0 500; bounce ball * 0.3;"
+                             "motor wall 1 0 30; velocity ball 0 0 0");
+    scene_run(&arena, 3.5);
+    assert_near(ball_position(&arena, 0).x, 0, 100);
+    arena_close(&arena);
+}
+
 TEST(a_crushed_body_is_noticed_once) {
     Arena arena =
         open_scene("shape wall 0 -20 0 0 line 2 0 0 -99 0 99; shape ball 0 0 0 0 circle 5;"
@@ -322,6 +304,7 @@ int main(void) {
         cmocka_unit_test(a_long_step_is_played_in_full),
         cmocka_unit_test(a_long_step_that_is_too_much_work_is_cut_short),
         cmocka_unit_test(every_lap_of_a_fast_body_counts),
+        cmocka_unit_test(a_crushed_body_comes_out_nearby),
         cmocka_unit_test(a_crushed_body_is_noticed_once),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

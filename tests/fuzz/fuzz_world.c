@@ -1,8 +1,10 @@
 // Bytes as a script for a world with a watch, a query, a drag and a tied shape: messages, waits,
 // retyped boxes, and answers from downstream of the outlets. Begins and ends must alternate at each
 // listener, and once the world is gone nothing may be left on, or left allocated.
+// Some inputs shake a cage of beads instead, none of which may get out.
 #include "core/base/array.h"
 #include "core/support/failing_allocation.h"
+#include "core/support/shaken_cage.h"
 #include "support/host.h"
 
 #include <stdint.h>
@@ -13,7 +15,7 @@
 typedef enum { WORLD, WATCH, QUERY, DRAG, TIED, BOX_COUNT } Box;
 
 enum { NAME_COUNT = 3, ID_COUNT = 4, BODY_COUNT = NAME_COUNT * ID_COUNT, VOICE_COUNT = 3 };
-enum { MOST_DEPTH = 4, MOST_ACTIONS = 300, TEXT_ROOM = 400 };
+enum { CAGE_ODDS = 16, MOST_DEPTH = 4, MOST_ACTIONS = 300, TEXT_ROOM = 400 };
 enum { GATE_OUTLET = 1, VOICES_OUTLET = 5 };
 
 // What a Pd instance keeps for good about its shape objects.
@@ -48,6 +50,15 @@ static const struct {
     {WORLD, "velocity M J X X X"},
     {WORLD, "fix M J"},
     {WORLD, "gravity X X"},
+    {WORLD, "motor M J X X X"},
+    {WORLD, "friction M M E E"},
+    {WORLD, "friction M M"},
+    {WORLD, "damping M S S"},
+    {WORLD, "maxspeed M S"},
+    {WORLD, "morph M B"},
+    {WORLD, "timescale E"},
+    {WORLD, "bounds X X X X"},
+    {WORLD, "bounds"},
     {WORLD, "flush"},
     {WORLD, "stay B"},
     {WORLD, "get M J"},
@@ -72,6 +83,7 @@ static const struct {
     {DRAG, "drag I X X"},
     {DRAG, "up I X X"},
     {DRAG, "flush"},
+    {DRAG, "throw B"},
     {TIED, "pos X X"},
     {TIED, "jump X X"},
     {TIED, "radius S"},
@@ -304,6 +316,9 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     make_arrays();
     script = (Script){.data = data, .size = size, .patch = host_new_patch("build/fuzz")};
     (void)snprintf(script.file, sizeof script.file, "world-%d.txt", (int)getpid());
+    if (size > 0 && data[0] % CAGE_ODDS == CAGE_ODDS - 1) {
+        require(shaken_cage_holds(take), "a bead got out of its cage");
+    }
     host_listen((HostListener){.outlet = on_outlet});
     for (Box box = 0; box < BOX_COUNT; box++) {
         toggle(box);

@@ -17,7 +17,7 @@ enum {
     MOST_DISTANCES = 48,
     BISECTIONS = 20,
     MOST_COPIES = 64,
-    TEST_WORK = 30
+    TEST_WORK = 100
 };
 
 bool escape_is_swallowed(Simulation *simulation, const Pair *pair, double time) {
@@ -94,6 +94,7 @@ static bool is_blocked(const Escape *escape, Vector move) {
     for (const Pair *pair = body->first_pair; pair; pair = pair_next_of(pair, body)) {
         Path wall = mover_path(pair_partner(pair, body), simulation->now, 0);
         TimeOfImpact impact;
+        simulation->work += holds_body(pair, body) ? SWEEP_WORK : 0;
         if (holds_body(pair, body) &&
             time_of_impact(&path, &wall, &simulation->step->rules.torus, 0, &impact) &&
             impact.fraction > 0) {
@@ -126,6 +127,19 @@ static bool is_clear(const Escape *escape, Vector direction, double distance) {
     return true;
 }
 
+static bool is_way_out(const Escape *escape, Vector direction, double distance) {
+    return is_clear(escape, direction, distance) &&
+           (escape->crosses_walls || !is_blocked(escape, vector_scale(direction, distance)));
+}
+
+// Makes sure that the body has a pair with every wall within this distance.
+static void cover(const Escape *escape, double distance) {
+    double excursion = mover_excursion(escape->body);
+    if (excursion + distance > escape->body->margin) {
+        search_widen(escape->simulation, escape->body, excursion + 2 * distance);
+    }
+}
+
 static double nearest_clear(const Escape *escape, Vector direction, double blocked, double clear) {
     for (int round = 0; round < BISECTIONS; round++) {
         double middle = (blocked + clear) / 2;
@@ -141,8 +155,7 @@ static bool try_distance(const Escape *escape, Vector normal, double near, doubl
     bool is_found = false;
     for (int index = 0; index < FAN; index++) {
         Vector direction = rotation_apply(rotation_from_degrees(360.0 * index / FAN), normal);
-        if (is_clear(escape, direction, best) &&
-            (escape->crosses_walls || !is_blocked(escape, vector_scale(direction, best)))) {
+        if (is_way_out(escape, direction, best)) {
             best = nearest_clear(escape, direction, near, best);
             *move = vector_scale(direction, best);
             is_found = true;
@@ -151,24 +164,30 @@ static bool try_distance(const Escape *escape, Vector normal, double near, doubl
     return is_found;
 }
 
-// The fan starts from the direction in which the pair is least deep.
+// The direction in which the pair is least deep nearly always serves. The fan starts from it.
 static bool find_way_out(const Escape *escape, Vector *move) {
     Simulation *simulation = escape->simulation;
     Mover *body = escape->body;
     Mover *other = pair_partner(escape->pair, body);
-    Vector normal = pair_measure(pair_outline(escape->pair, other, simulation->now),
-                                 pair_outline(escape->pair, body, simulation->now),
-                                 &simulation->step->rules.torus)
-                        .normal;
-    double furthest = 2 * (body->geometry->size + other->geometry->size);
+    ContactPoint touch = pair_measure(pair_outline(escape->pair, other, simulation->now),
+                                      pair_outline(escape->pair, body, simulation->now),
+                                      &simulation->step->rules.torus);
+    Vector normal = touch.normal;
+    double depth = 2 * escape->pair->constraint->tolerance - touch.gap;
+    cover(escape, depth);
+    if (is_way_out(escape, normal, depth)) {
+        *move = vector_scale(normal, depth);
+        return true;
+    }
+    // A body that only overlaps is being crushed, and must not leap to some distant gap.
+    double furthest = 2 * (escape->crosses_walls ? body->geometry->size + other->geometry->size
+                                                 : pair_smaller(escape->pair)->geometry->size);
     double near = 0;
     double far = greater(pair_scale(escape->pair) / 8, 1e-5 * furthest);
     for (int round = 0; round < MOST_DISTANCES && near < furthest && !simulation->has_failed &&
                         simulation_allows_hits(simulation);
          round++) {
-        if (mover_excursion(body) + far > body->margin) {
-            search_widen(simulation, body, mover_excursion(body) + 2 * far);
-        }
+        cover(escape, far);
         if (try_distance(escape, normal, near, far, move)) {
             return true;
         }

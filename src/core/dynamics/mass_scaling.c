@@ -5,7 +5,7 @@
 // A squeezed body weighs at least this share of what it carries, but no more than the second share
 // of its heaviest neighbour.
 #define CARRIED_SHARE 0.2
-#define NEIGHBOR_SHARE 0.5
+#define NEIGHBOR_SHARE 0.125
 
 // With less gravity than this many scales per second squared, weights are taken at that.
 #define LEAST_GRAVITY 10.0

@@ -64,6 +64,7 @@ static void reset(Simulation *simulation, const StepContext *step, Problem *prob
     simulation->step = step;
     simulation->problem = problem;
     simulation->has_failed = false;
+    simulation->disturbed_count = step->bodies->dirty.count;
     scratch_reset(&simulation->scratch);
     simulation->first_awake = NULL;
     simulation->first_stepped = NULL;
@@ -247,6 +248,18 @@ void simulation_stop(Simulation *simulation) {
     }
     simulation->movers.count = 0;
     simulation->step = NULL;
+}
+
+// The next attempt must not take the bodies that this one marked dirty for ones that were
+// disturbed.
+void simulation_abandon(Simulation *simulation) {
+    Bodies *bodies = simulation->step ? simulation->step->bodies : NULL;
+    while (bodies && bodies->dirty.count > simulation->disturbed_count) {
+        uint32_t slot = bodies->dirty.items[--bodies->dirty.count];
+        bodies->flags.items[slot] &= (uint8_t)~BODY_DIRTY;
+        bodies_mark_proxy_stale(bodies, slot);
+    }
+    simulation_stop(simulation);
 }
 
 void simulation_free(Simulation *simulation) {

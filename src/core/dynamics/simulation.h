@@ -33,7 +33,8 @@ size_t simulation_commit(Simulation *simulation);
 // room reserved with contacts_reserve_memories.
 void simulation_commit_contacts(Simulation *simulation);
 
-// Ends the step, whether it succeeded or not.
+// One of these ends each step: the first if it succeeded, and the second if it failed.
 void simulation_stop(Simulation *simulation);
+void simulation_abandon(Simulation *simulation);
 
 void simulation_free(Simulation *simulation);

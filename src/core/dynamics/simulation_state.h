@@ -40,6 +40,7 @@ struct Simulation {
     const StepContext *step; // or NULL between steps
     Problem *problem;
     bool has_failed;
+    size_t disturbed_count; // of the bodies that were dirty before the step
     Scratch scratch;
 
     ARRAY(Mover *) by_slot; // NULL for the bodies that take no part

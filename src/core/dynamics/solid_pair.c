@@ -14,7 +14,7 @@
 #define MOST_DEPTH_SHARE 0.12
 
 // The solver copes with masses up to this ratio without scaling them.
-#define UNEQUAL_MASSES 4.0
+#define UNEQUAL_MASSES 8.0
 
 // An impulse passes only to a point whose normal has at least this cosine with its own.
 #define SIMILAR_NORMALS 0.8
@@ -188,7 +188,7 @@ static void find_within(Simulation *simulation, const Pair *pair, double time, d
     for (int index = 0; wall && index < manifold->count; index++) {
         add_flow(simulation->step, pair, wall, time, &manifold->points[index]);
     }
-    simulation->work += MANIFOLD_WORK + manifold->work;
+    simulation->work += MANIFOLD_WORK * (1 + (wall ? 4 * manifold->count : 0)) + 2 * manifold->work;
 }
 
 static double travel_of(const Pair *pair, double time, double until) {

@@ -12,7 +12,7 @@
 #include "core/dynamics/wall_guard.h"
 
 // Each substep may spend this much work on hits, and so many times the work of setting up the step.
-enum { LEAST_HIT_WORK = 300000, HIT_WORK_RATIO = 2 };
+enum { LEAST_HIT_WORK = 150000, HIT_WORK_RATIO = 2 };
 
 // How fast the hand speeds up against other bodies, in scales per second squared.
 #define HAND_ACCELERATION 60.0

@@ -116,7 +116,7 @@ static bool play_piece(World *world, double start, double end, double now, Probl
     Simulation *simulation = &world->simulation;
     if (!world_start_piece(world, start, end, now, problem) ||
         !world_find_changes(world, problem) || !make_room(world, problem)) {
-        simulation_stop(simulation);
+        simulation_abandon(simulation);
         return false;
     }
     world->revision += simulation_commit(simulation);
