@@ -15,7 +15,7 @@ EXPORTED void collide_setup(void);
 
 void collide_setup(void) {
     // Pd calls this again for each other spelling of the library's path.
-    if (!object_support_setup()) {
+    if (!object_setup()) {
         return;
     }
 #define CLASS(spec) object_register(&(spec));

@@ -101,12 +101,7 @@ static bool on_wrap(void *self, Reader *reader) {
 
 static bool on_release(void *self, Reader *reader) {
     PairObject *pair = self;
-    double release = 0;
-    if (!read_nonnegative(reader, "the distance", &release) || !read_end(reader)) {
-        return false;
-    }
-    pair->tracker.rules.release = release;
-    return true;
+    return read_last_nonnegative(reader, "the distance", &pair->tracker.rules.release);
 }
 
 const Command pair_commands[] = {

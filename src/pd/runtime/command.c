@@ -2,8 +2,8 @@
 #include "pd/runtime/command.h"
 
 #include "core/base/edit_distance.h"
-#include <assert.h>
 
+#include <assert.h>
 #include <string.h>
 
 static const Command *find_in(const Command *table, const char *name) {

@@ -1,49 +1,13 @@
-// Registers classes with Pd, creates and destroys their objects, and dispatches their messages.
+// Creates and destroys the objects of every class, and dispatches their messages.
 #include "pd/runtime/object.h"
 
+#include "pd/runtime/class_registry.h"
 #include "pd/runtime/search_path.h"
+#include "pd/runtime/unknown_message.h"
 
-#include <assert.h>
-#include <stdio.h>
 #include <string.h>
 
-enum { MOST_CLASSES = 64, MOST_SUGGESTED = 3 };
-
-typedef struct {
-    const ClassSpec *spec;
-    t_class *class;
-} RegisteredClass;
-
-// Like Pd's own classes, these are shared by all its instances.
-static RegisteredClass classes[MOST_CLASSES];
-static size_t class_count;
 static t_class *right_inlet_class;
-
-static const char *box_name_of(const ClassSpec *spec) {
-    return spec->box_name ? spec->box_name : spec->name;
-}
-
-static const RegisteredClass *find_class(const char *box_name) {
-    for (size_t index = 0; index < class_count; index++) {
-        if (strcmp(box_name_of(classes[index].spec), box_name) == 0) {
-            return &classes[index];
-        }
-    }
-    return NULL;
-}
-
-const ClassSpec *object_spec_of(const t_object *box) {
-    for (size_t index = 0; index < class_count; index++) {
-        if (classes[index].class == box->ob_pd) {
-            return classes[index].spec;
-        }
-    }
-    return NULL;
-}
-
-static Commands commands_of(const ClassSpec *spec) {
-    return (Commands){spec->commands, spec->shared_commands};
-}
 
 // Returns the name of the message inside a list. [text] sends a message as a list, and each [clone]
 // puts a number in front of that.
@@ -82,53 +46,10 @@ static void update_owner(Object *object, const char *name, Reader reader) {
     }
 }
 
-// Writes the first few classes that take a message, as "[a] or [b]". Returns their number.
-static int list_classes_taking(const char *message, char *text, size_t size) {
-    int count = 0;
-    size_t length = 0;
-    for (size_t index = 0; index < class_count && count < MOST_SUGGESTED; index++) {
-        const ClassSpec *spec = classes[index].spec;
-        if (command_find(commands_of(spec), message) && length < size) {
-            length += (size_t)snprintf(text + length, size - length, "%s[%s]",
-                                       count > 0 ? " or " : "", spec->name);
-            count++;
-        }
-    }
-    return count;
-}
-
-// Nearly every object takes these somewhere, so naming one of them would not help.
-static bool is_basic_message(const char *name) {
-    return strcmp(name, "bang") == 0 || strcmp(name, "float") == 0 || strcmp(name, "list") == 0 ||
-           strcmp(name, "symbol") == 0;
-}
-
-static bool refuse_unknown_message(const Object *object, const char *name, Problem *problem) {
-    if (is_basic_message(name)) {
-        return FAIL(problem, "no such message");
-    }
-    char others[128];
-    if (list_classes_taking(name, others, sizeof others) > 0) {
-        return FAIL(problem, "no such message here: send it to %s", others);
-    }
-    const Command *nearest = command_find_nearest(commands_of(object->spec), name, false);
-    if (nearest) {
-        return FAIL(problem, "no such message: did you mean '%s'?", nearest->name);
-    }
-    for (size_t index = 0; index < class_count; index++) {
-        nearest = command_find_nearest(commands_of(classes[index].spec), name, false);
-        if (nearest) {
-            return FAIL(problem, "no such message: did you mean '%s', which [%s] takes?",
-                        nearest->name, classes[index].spec->name);
-        }
-    }
-    return FAIL(problem, "no such message: the object's help lists those that it takes");
-}
-
 static bool run_handler(Object *object, const char *name, Reader reader) {
     const Command *command = command_find(commands_of(object->spec), name);
     if (!command) {
-        return refuse_unknown_message(object, name, reader.problem);
+        return refuse_unknown_message(object->spec, name, reader.problem);
     }
     if (object->outbox.is_looping) {
         return FAIL(reader.problem, "feedback loop: the object's output keeps coming back to it");
@@ -226,9 +147,7 @@ static bool add_source(Object *object, Problem *problem) {
 }
 
 void *object_create(t_symbol *name, int count, t_atom *atoms) {
-    // Pd passes the name as it was typed, perhaps with a folder in front.
-    const char *slash = strrchr(name->s_name, '/');
-    const RegisteredClass *found = find_class(slash ? slash + 1 : name->s_name);
+    const RegisteredClass *found = class_registry_find(name->s_name);
     Instance *instance = found ? instance_acquire() : NULL;
     if (!instance) {
         return NULL;
@@ -269,47 +188,16 @@ static void object_destroy(Object *object) {
     instance_release(object->instance);
 }
 
-// Pd looks for help beside the binary, where it is once installed. A checkout has it in help/.
-static void locate_help(t_class *class, const char *name) {
-    static const char *const folders[] = {"", "help/", "../help/"};
-    for (size_t index = 0; index < COUNT_OF(folders); index++) {
-        char path[MAXPDSTRING];
-        (void)snprintf(path, sizeof path, "%s/%s%s-help.pd", class_gethelpdir(class),
-                       folders[index], name);
-        FILE *file = sys_fopen(path, "r");
-        if (file) {
-            sys_fclose(file);
-            (void)snprintf(path, sizeof path, "%s%s", folders[index], name);
-            class_sethelpsymbol(class, gensym(path));
-            return;
-        }
-    }
-}
-
-// This lets [collide/obb] be typed, as the objects of other libraries can.
-static void add_prefixed_name(const char *name, Constructor constructor) {
-    char prefixed[MAXPDSTRING];
-    (void)snprintf(prefixed, sizeof prefixed, "collide/%s", name);
-    class_addcreator((t_newmethod)(t_method)constructor, gensym(prefixed), A_GIMME, A_NULL);
-}
-
 void object_register(const ClassSpec *spec) {
-    assert(class_count < MOST_CLASSES);
-    assert(spec->size >= sizeof(Object) && !find_class(box_name_of(spec)));
-    Constructor constructor = spec->constructor ? spec->constructor : object_create;
-    t_class *class =
-        class_new(gensym(box_name_of(spec)), (t_newmethod)(t_method)constructor,
-                  (t_method)object_destroy, spec->size, CLASS_DEFAULT, A_GIMME, A_NULL);
-    add_prefixed_name(box_name_of(spec), constructor);
+    t_class *class = class_registry_add(spec, spec->constructor ? spec->constructor : object_create,
+                                        (t_method)object_destroy);
     class_addanything(class, on_left_inlet);
-    locate_help(class, box_name_of(spec));
     if (spec->add_methods) {
         spec->add_methods(class);
     }
-    classes[class_count++] = (RegisteredClass){spec, class};
 }
 
-bool object_support_setup(void) {
+bool object_setup(void) {
     if (right_inlet_class) {
         return false;
     }

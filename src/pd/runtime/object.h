@@ -35,6 +35,10 @@ typedef struct {
     Constructor constructor; // wraps object_create
 } ClassSpec;
 
+static inline Commands commands_of(const ClassSpec *spec) {
+    return (Commands){spec->commands, spec->shared_commands};
+}
+
 typedef struct {
     t_pd pd;
     struct Object *object;
@@ -58,15 +62,12 @@ static inline double logical_now(void) {
 }
 
 // Sets up the internal classes. Returns false when it has run before.
-bool object_support_setup(void);
+bool object_setup(void);
 
 void object_register(const ClassSpec *spec);
 
 // The constructor of every class. With bad arguments, it prints one error and returns NULL.
 void *object_create(t_symbol *name, int count, t_atom *atoms);
-
-// Returns NULL for a box that is not one of this library's objects.
-const ClassSpec *object_spec_of(const t_object *box);
 
 // Adds a second inlet for the class's messages. Their reader has `at_right_inlet` set.
 void object_add_right_inlet(Object *object);

@@ -1,4 +1,5 @@
 // [shape.or], [shape.and] and [shape.cut]: one shape made of the parts that arrive as `shape`.
+#include "pd/runtime/class_registry.h"
 #include "pd/runtime/shape_reader.h"
 #include "pd/shapes/geometry_builder.h"
 
@@ -78,7 +79,7 @@ extern const ClassSpec shape_and_spec;
 extern const ClassSpec shape_cut_spec;
 
 static bool is_composite(const t_object *box) {
-    const ClassSpec *spec = object_spec_of(box);
+    const ClassSpec *spec = class_registry_spec_of(box);
     return spec == &shape_or_spec || spec == &shape_and_spec || spec == &shape_cut_spec;
 }
 

@@ -208,12 +208,7 @@ static bool on_flush(void *object, Reader *reader) {
 }
 
 static bool on_radius(void *object, Reader *reader) {
-    double radius = 0;
-    if (!read_nonnegative(reader, "R", &radius) || !read_end(reader)) {
-        return false;
-    }
-    ((Drag *)object)->radius = radius;
-    return true;
+    return read_last_nonnegative(reader, "R", &((Drag *)object)->radius);
 }
 
 static bool on_throw(void *object, Reader *reader) {

@@ -126,40 +126,38 @@ static bool on_detail(void *object, Reader *reader) {
     return read_switch(reader, &((Watch *)object)->outlets.sends_detail);
 }
 
-// Reads a message of one number that is not negative. A pair that waits follows the new setting.
-static bool read_setting(Watch *self, Reader *reader, const char *what, double *setting) {
-    double value = 0;
-    if (!read_nonnegative(reader, what, &value) || !read_end(reader)) {
+// A pair that is waiting follows the new setting.
+static bool change_setting(Watch *self, Reader *reader, const char *what, double *setting) {
+    if (!read_last_nonnegative(reader, what, setting)) {
         return false;
     }
-    *setting = value;
     set_timer(self);
     return true;
 }
 
 static bool on_near(void *object, Reader *reader) {
     Watch *self = object;
-    return read_setting(self, reader, "D", &self->near);
+    return change_setting(self, reader, "D", &self->near);
 }
 
 static bool on_min(void *object, Reader *reader) {
     Watch *self = object;
-    return read_setting(self, reader, "SPEED", &self->watched.rules.least_speed);
+    return change_setting(self, reader, "SPEED", &self->watched.rules.least_speed);
 }
 
 static bool on_holdoff(void *object, Reader *reader) {
     Watch *self = object;
-    return read_setting(self, reader, "MS", &self->watched.rules.holdoff);
+    return change_setting(self, reader, "MS", &self->watched.rules.holdoff);
 }
 
 static bool on_dwell(void *object, Reader *reader) {
     Watch *self = object;
-    return read_setting(self, reader, "MS", &self->watched.rules.dwell);
+    return change_setting(self, reader, "MS", &self->watched.rules.dwell);
 }
 
 static bool on_hold(void *object, Reader *reader) {
     Watch *self = object;
-    return read_setting(self, reader, "MS", &self->watched.rules.hold);
+    return change_setting(self, reader, "MS", &self->watched.rules.hold);
 }
 
 static bool on_debounce(void *object, Reader *reader) {

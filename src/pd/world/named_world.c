@@ -87,10 +87,6 @@ uint64_t named_world_generation(const NamedWorld *named) {
     return named->generation;
 }
 
-t_symbol *named_world_name(const NamedWorld *named) {
-    return named->name;
-}
-
 double named_world_now(const NamedWorld *named) {
     return dispatcher_now(&named->dispatcher);
 }

@@ -62,8 +62,6 @@ uint64_t named_world_revision(const NamedWorld *named);
 // Tells one world of this name from those before and after it.
 uint64_t named_world_generation(const NamedWorld *named);
 
-t_symbol *named_world_name(const NamedWorld *named);
-
 // Returns the logical time to give to the world.
 double named_world_now(const NamedWorld *named);
 
