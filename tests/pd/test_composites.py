@@ -135,3 +135,55 @@ def test_a_composite_may_move_or_be_deleted_while_its_parts_wait(pd):
         union.delete()
     pd.wait(0)
     assert world.send("dump") == [("clear",)]
+
+
+@pytest.mark.parametrize("is_wired", [False, True])
+def test_a_part_that_feedback_changes_is_measured_in_the_same_step(pd, is_wired):
+    world = pd.box("collide.world w -rate 0")
+    first, second = pd.box("collide.watch w or wall"), pd.box("collide.watch w or wall")
+    union = pd.box("shape.or" if is_wired else "shape.or -to w")
+    if is_wired:
+        union.connect(world)
+    union.send("shape part 0 0 0 0 box 10 10")
+    world.send("shape wall 0 0 9 0 circle 5")
+    first.connect(pd.message("shape part 0 0 2 0 box 10 10")).connect(union)
+    world.send("bang")
+    assert first.take(3) == [(approx(-1, abs=1e-3),)]
+    assert second.take(3) == [(approx(-3, abs=1e-3),)]
+
+
+def test_a_part_that_comes_just_before_a_timeout_keeps_the_body(pd):
+    world, union, delay = pd.box("collide.world -rate 0"), pd.box("shape.or"), pd.box("delay 100")
+    union.connect(world)
+    delay.connect(pd.message("shape part 0 0 0 0 circle 6")).connect(union)
+    delay.send("bang")
+    union.send("shape part 0 0 0 0 circle 5")
+    world.send("shape wall 0 0 0 0 circle 5")
+    world.send("timeout or 100")
+    assert [message[0] for message in world.send("bang")] == ["begin"]
+    world.take()
+    pd.wait(150)
+    assert world.take() == []
+
+
+def test_a_composite_has_the_speed_of_a_plain_shape_that_is_given_the_same_poses(pd):
+    world, union = pd.box("collide.world -rate 0"), pd.box("shape.or")
+    plain = pd.box("obb 9 9")
+    union.connect(world)
+    plain.connect(world)
+    union.send("shape part 0 0 0 0 circle 1")
+    plain.send("bang")
+    for step in 1, 2:
+        pd.wait(6)
+        union.send(f"shape part 0 0 0 0 circle {1 + step}")
+        union.send("pos", 10 * step, 0)
+        for position in 10 * step - 10, 10 * step:
+            plain.send("pos", position, 0)
+    pd.wait(3)
+    for shape in union, plain:
+        shape.send("pos 30 0")
+    pd.wait(3)
+    for shape in union, plain:
+        shape.send("pos 40 0")
+    of_union, of_plain = world.send("get * *")
+    assert of_union[3:] == of_plain[3:]

@@ -28,7 +28,7 @@ static void deliver(Object *object, DraftEntry *entry) {
 }
 
 // An entry may cause output that comes back here. The inner call then carries on with the queue.
-static void run(DraftQueue *queue) {
+void draft_queue_run(DraftQueue *queue) {
     while (queue->next < queue->entries.count) {
         DraftEntry entry = queue->entries.items[queue->next++];
         Object *object = entry.object;
@@ -57,7 +57,7 @@ static DraftEntry *add_entry(Object *object, DraftBuilder build) {
     DraftQueue *queue = queue_of(object);
     ARRAY_APPEND(&queue->entries, (DraftEntry){.object = object, .build = build});
     if (!queue->clock) {
-        queue->clock = clock_new(queue, (t_method)run);
+        queue->clock = clock_new(queue, (t_method)draft_queue_run);
     }
     if (queue->entries.count == 1) {
         clock_delay(queue->clock, 0);
@@ -106,12 +106,27 @@ static bool is_known_draft(const Object *object, Reader reader, ShapeSource sour
            shape_owners_find(&object->owners, shape.key) == source.serial;
 }
 
+// The atoms are NAME ID X Y ANGLE GEOMETRY, and have been checked.
+static bool has_same_pose(const t_atom *a, const t_atom *b) {
+    enum { POSE_START = 2, POSE_END = 5 };
+    for (int index = POSE_START; index < POSE_END; index++) {
+        if (atom_getfloat(&a[index]) != atom_getfloat(&b[index])) {
+            return false;
+        }
+    }
+    return true;
+}
+
 static bool queue_message(Object *object, const Reader *reader) {
     ShapeSource source = object->instance->sources.current;
     if (!is_known_draft(object, *reader, source) || !draft_queue_reserve(object)) {
         return false;
     }
     DraftEntry *entry = find_message(object, source);
+    // A body's speed depends on every pose that it is given, so no pose may be left out.
+    if (entry && !has_same_pose(entry->atoms.items, reader->atoms)) {
+        return false;
+    }
     entry = entry ? entry : add_entry(object, NULL);
     if (!ARRAY_RESERVE(&entry->atoms, reader->count)) {
         cancel(entry);
@@ -146,7 +161,7 @@ bool draft_queue_intercept(Object *object, bool at_right_inlet, const char *name
         return true;
     }
     if (must_run_first(object, is_shape)) {
-        run(queue);
+        draft_queue_run(queue);
     }
     return false;
 }

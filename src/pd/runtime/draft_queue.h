@@ -2,8 +2,8 @@
 //
 // For each part, a composite outputs a draft: a geometry that is checked but not built. It queues
 // its own build here. An object that only stores shapes queues the `shape` message too, and a later
-// draft of the same body replaces it. The queue runs before any message that could tell the
-// difference, and otherwise at the end of the logical instant.
+// draft of the same body at the same pose replaces it. The queue runs before any message, event or
+// timeout that could tell the difference, and otherwise at the end of the logical instant.
 #pragma once
 
 #include "pd/runtime/shape_owners.h"
@@ -40,6 +40,9 @@ void draft_queue_drop_messages(const struct Object *composite);
 // it may run the queue, which may cause output and so delete the object.
 bool draft_queue_intercept(struct Object *object, bool at_right_inlet, const char *name, int count,
                            const t_atom *atoms);
+
+// Builds and delivers all that is queued. This may cause output, and so delete any object.
+void draft_queue_run(DraftQueue *queue);
 
 // Frees a queue whose objects have all been deleted.
 void draft_queue_free(DraftQueue *queue);

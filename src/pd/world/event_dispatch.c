@@ -85,12 +85,23 @@ static Listener *take_listener(EventDispatcher *dispatcher) {
     return listener;
 }
 
+// Feedback may have changed a composite whose body still waits for its new geometry. Only call this
+// while `is_sending` keeps the dispatcher alive.
+static void apply_drafts(const EventDispatcher *dispatcher) {
+    assert(dispatcher->is_sending);
+    if (dispatcher->first) {
+        draft_queue_run(&dispatcher->first->object->instance->drafts);
+    }
+}
+
+// A listener may measure the bodies, so it must find them as the one before it left them.
 static void send_event(EventDispatcher *dispatcher, const Event *event) {
     dispatcher->upcoming = dispatcher->first;
     while (dispatcher->upcoming) {
         Listener *listener = take_listener(dispatcher);
         if (listener->on_event(listener->object, event)) {
             object_flush(listener->object);
+            apply_drafts(dispatcher);
         }
     }
 }
@@ -142,6 +153,7 @@ static void send_events(EventDispatcher *dispatcher, Object *sender) {
     dispatcher->is_sending = true;
     if (sender) {
         object_flush(sender);
+        apply_drafts(dispatcher);
     }
     send_due_events(dispatcher, now);
     dispatcher->is_sending = false;
@@ -172,6 +184,10 @@ void dispatcher_flush_listener(EventDispatcher *dispatcher, Object *object) {
 static void on_due(EventDispatcher *dispatcher) {
     dispatcher->woken = greater(dispatcher->due, dispatcher_now(dispatcher));
     dispatcher->due = INFINITY;
+    // A `shape` that is still queued refreshes its body, so it comes before the timeouts.
+    dispatcher->is_sending = true;
+    apply_drafts(dispatcher);
+    dispatcher->is_sending = false;
     if (dispatcher->world) {
         world_expire(dispatcher->world, dispatcher->woken);
     }
