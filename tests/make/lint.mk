@@ -1,6 +1,6 @@
 # The linters, over all code, tests too.
 
-.PHONY: lint run-linters lint-format lint-python lint-shell
+.PHONY: lint run-linters lint-format lint-python lint-shell lint-includes
 
 lint.packages = clang-format clang-tidy flake8 shellcheck
 
@@ -11,7 +11,8 @@ lint:
 	$(require) $(lint.packages) $(library.packages) libcmocka-dev $(bench.packages)
 	+$(parallel) --keep-going run-linters
 
-run-linters: lint-format lint-python lint-shell $(patsubst %,build/tidy/%.ok,$(filter-out %.h,$(FILES)))
+run-linters: lint-format lint-python lint-shell lint-includes \
+    $(patsubst %,build/tidy/%.ok,$(filter-out %.h,$(FILES)))
 
 lint-format:
 	clang-format --dry-run -Werror $(FILES)
@@ -21,6 +22,12 @@ lint-python:
 
 lint-shell:
 	shellcheck $$(grep -rlE '^#!/bin/(ba)?sh' .ci src tests)
+
+# The folders are in layers, and no two headers clash.
+lint-includes:
+	$(PYTHON) tests/make/check_layers.py
+	printf '#include "%s"\n' $(sort $(patsubst src/%,%,$(filter src/%,$(headers)))) \
+	    | $(CC) -fsyntax-only $(language.flags) -Wall -Wextra -Werror $(pd.flags) -x c -
 
 tidy.flags = $(if $(filter %.cpp,$<),-std=gnu++17 -Isrc,$(language.flags)) -Itests -Wall -Wextra $(pd.flags)
 
