@@ -389,3 +389,16 @@ def test_bad_arguments_get_one_error_and_leave_no_trace(pd, text):
     name = text.split()[0]
     assert len([error for error in pd.take_errors() if error.startswith(f"{name}: ")]) == 1
     assert changes(touching_pair(pd.box("collide.world w"))) == [BEGIN]
+
+
+def test_a_stay_has_the_speed_of_a_move_that_no_step_has_tested_yet(pd):
+    world = pd.box("collide.world -rate 0")
+    world.send("stay 1")
+    world.send("shape a 0 0 0 0 circle 5")
+    world.send("shape b 0 9 0 0 circle 5")
+    world.send("bang")
+    pd.wait(10)
+    world.send("pos a 0 1 0")
+    pd.wait(50)
+    assert [(event[0], event[-1]) for event in world.send("bang")] == [("stay", 100)]
+    assert [(event[0], event[-1]) for event in world.send("bang")] == [("stay", 0)]

@@ -112,7 +112,9 @@ static void send_stays(World *world, double now) {
     apply_changes(world, now);
 }
 
-static bool play_piece(World *world, double start, double end, double now, Problem *problem) {
+// Stays come before the bodies count as tested, which may take away the speed of their last move.
+static bool play_piece(World *world, double start, double end, double now, bool with_stays,
+                       Problem *problem) {
     Simulation *simulation = &world->simulation;
     if (!world_start_piece(world, start, end, now, problem) ||
         !world_find_changes(world, problem) || !make_room(world, problem)) {
@@ -125,6 +127,9 @@ static bool play_piece(World *world, double start, double end, double now, Probl
     simulation_commit_contacts(simulation);
     simulation_stop(simulation);
     morphs_mark_swept(&world->morphs, &world->bodies);
+    if (with_stays) {
+        send_stays(world, now);
+    }
     bodies_mark_tested(&world->bodies, world_tracks_paths(world));
     world_remove_strays(world, now);
     return true;
@@ -148,7 +153,7 @@ static bool play_long_step(World *world, double now, Problem *problem) {
     int64_t work = 0;
     do {
         double end = now - start < 1.5 * length ? now : start + length;
-        if (work > LONG_STEP_WORK || !play_piece(world, start, end, now, problem)) {
+        if (work > LONG_STEP_WORK || !play_piece(world, start, end, now, false, problem)) {
             world->notices |= work > 0 ? NOTICE_DROPPED_TIME : 0;
             return work > 0;
         }
@@ -163,10 +168,10 @@ bool world_step(World *world, double now, Problem *problem) {
     bool is_long = (now - world->stepped) * world->timescale > 1000 * LONG_STEP &&
                    world->rules.bounce_count > 0 && has_awake_bodies(world);
     if (!(is_long ? play_long_step(world, now, problem)
-                  : play_piece(world, world->stepped, now, now, problem))) {
+                  : play_piece(world, world->stepped, now, now, world->settings.stay, problem))) {
         return false;
     }
-    if (world->settings.stay) {
+    if (is_long && world->settings.stay) {
         send_stays(world, now);
     }
     queue_schedule(&world->queue, &(Event){.kind = EVENT_STEP}, now);
