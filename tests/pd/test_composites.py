@@ -187,3 +187,17 @@ def test_a_composite_has_the_speed_of_a_plain_shape_that_is_given_the_same_poses
         shape.send("pos 40 0")
     of_union, of_plain = world.send("get * *")
     assert of_union[3:] == of_plain[3:]
+
+
+def test_a_part_that_waits_does_not_bring_another_object_s_end_forward(pd):
+    world, union = pd.box("collide.world w -rate 0"), pd.box("shape.or")
+    ball = pd.box("shape.circle 5 -to w -pos 50 0")
+    union.connect(world)
+    ball.connect(pd.box("collide"), inlet=1)
+    world.send("shape wall 0 50 0 0 circle 5")
+    world.send("bang")
+    for radius in 1, 2:
+        union.send("shape part 0 0 0 0 circle", radius)
+    pd.take()
+    ball.send("id 1")
+    assert [message[0] for message in pd.take()] == ["remove", "shape", "end"]

@@ -104,15 +104,6 @@ bool read_switch(Reader *reader, bool *value) {
     return true;
 }
 
-bool read_last_nonnegative(Reader *reader, const char *what, double *value) {
-    double number = 0;
-    if (!read_nonnegative(reader, what, &number) || !read_end(reader)) {
-        return false;
-    }
-    *value = number;
-    return true;
-}
-
 bool read_pose(Reader *reader, Pose *pose) {
     return read_vector(reader, "X", "Y", &pose->position) &&
            (!reader_has_more(reader) || read_number(reader, "ANGLE", &pose->angle));

@@ -52,9 +52,6 @@ bool read_vector(Reader *reader, const char *what_x, const char *what_y, Vector 
 // 0 is off and any other number on. It must be the last atom; on failure `value` is untouched.
 bool read_switch(Reader *reader, bool *value);
 
-// This too must be the last atom, and on failure `value` is untouched.
-bool read_last_nonnegative(Reader *reader, const char *what, double *value);
-
 // Reads X Y [ANGLE]. Without an angle, the pose keeps the one it has.
 bool read_pose(Reader *reader, Pose *pose);
 

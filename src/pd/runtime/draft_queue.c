@@ -27,7 +27,7 @@ static void deliver(Object *object, DraftEntry *entry) {
     sources->current = interrupted;
 }
 
-// An entry may cause output that comes back here. The inner call then carries on with the queue.
+// A delivery may come back here through object_receive. The inner call then finishes the queue.
 void draft_queue_run(DraftQueue *queue) {
     while (queue->next < queue->entries.count) {
         DraftEntry entry = queue->entries.items[queue->next++];
@@ -47,10 +47,10 @@ void draft_queue_run(DraftQueue *queue) {
     queue->next = 0;
 }
 
-// Nothing is added while the queue runs, so that feedback cannot keep it running.
 bool draft_queue_reserve(Object *object) {
     DraftQueue *queue = queue_of(object);
-    return queue->next == 0 && ARRAY_RESERVE(&queue->entries, queue->entries.count + 1);
+    return !draft_queue_is_running(queue) &&
+           ARRAY_RESERVE(&queue->entries, queue->entries.count + 1);
 }
 
 static DraftEntry *add_entry(Object *object, DraftBuilder build) {

@@ -37,12 +37,16 @@ void draft_queue_add_build(struct Object *composite, DraftBuilder build);
 void draft_queue_drop_messages(const struct Object *composite);
 
 // Sees each message before its handler, and returns true when it has queued the message. Otherwise
-// it may run the queue, which may cause output and so delete the object.
+// it may run the queue.
 bool draft_queue_intercept(struct Object *object, bool at_right_inlet, const char *name, int count,
                            const t_atom *atoms);
 
-// Builds and delivers all that is queued. This may cause output, and so delete any object.
+// Builds and delivers all that is queued. This causes no output.
 void draft_queue_run(DraftQueue *queue);
+
+static inline bool draft_queue_is_running(const DraftQueue *queue) {
+    return queue->next > 0;
+}
 
 // Frees a queue whose objects have all been deleted.
 void draft_queue_free(DraftQueue *queue);

@@ -69,7 +69,7 @@ bool object_receive(Object *object, bool at_right_inlet, t_symbol *selector, int
     outbox_enter(&object->outbox, &guard);
     bool is_queued =
         draft_queue_intercept(object, at_right_inlet, name, reader.count, reader.atoms);
-    bool succeeded = guard.owner_deleted || is_queued || run_handler(object, name, reader);
+    bool succeeded = is_queued || run_handler(object, name, reader);
     if (guard.owner_deleted) {
         return false;
     }

@@ -2,6 +2,7 @@
 // `drop`, even if the body or the world is removed first.
 #include "core/world/world_dynamics.h"
 #include "pd/runtime/atom_writer.h"
+#include "pd/runtime/setting_reader.h"
 #include "pd/world/world_query.h"
 
 #include <string.h>
@@ -208,7 +209,7 @@ static bool on_flush(void *object, Reader *reader) {
 }
 
 static bool on_radius(void *object, Reader *reader) {
-    return read_last_nonnegative(reader, "R", &((Drag *)object)->radius);
+    return read_nonnegative_setting(reader, "R", &((Drag *)object)->radius);
 }
 
 static bool on_throw(void *object, Reader *reader) {

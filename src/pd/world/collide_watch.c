@@ -1,6 +1,7 @@
 // [collide.watch] reports the contacts of selected pairs in a named world. It keeps its own set of
 // open pairs, so begins and ends alternate even if it is created late or the world is deleted. This
 // file has its creation, its messages and what it hears from the world.
+#include "pd/runtime/setting_reader.h"
 #include "pd/world/watch_outlets.h"
 
 static bool selects_pair(const Watch *self, KeyPair keys) {
@@ -76,6 +77,7 @@ static void end_pair(Watch *self, const Event *end) {
 // Reports the contacts that were open before the object existed. It runs from a clock, because a
 // box has no wires yet when it is created.
 static void report_open_contacts(Watch *self) {
+    draft_queue_run(&self->object.instance->drafts);
     World *world = named_world_world(self->named);
     Events begins = {0};
     Problem problem;
@@ -128,7 +130,7 @@ static bool on_detail(void *object, Reader *reader) {
 
 // A pair that is waiting follows the new setting.
 static bool change_setting(Watch *self, Reader *reader, const char *what, double *setting) {
-    if (!read_last_nonnegative(reader, what, setting)) {
+    if (!read_nonnegative_setting(reader, what, setting)) {
         return false;
     }
     set_timer(self);

@@ -85,12 +85,17 @@ static Listener *take_listener(EventDispatcher *dispatcher) {
     return listener;
 }
 
-// Feedback may have changed a composite whose body still waits for its new geometry. Only call this
-// while `is_sending` keeps the dispatcher alive.
+// The queue of the listeners' Pd instance. There is a listener whenever there is a world.
+static DraftQueue *drafts_of(const EventDispatcher *dispatcher) {
+    return dispatcher->world && dispatcher->first ? &dispatcher->first->object->instance->drafts
+                                                  : NULL;
+}
+
+// Gives the bodies of composites the geometries that are still waiting to be built.
 static void apply_drafts(const EventDispatcher *dispatcher) {
-    assert(dispatcher->is_sending);
-    if (dispatcher->first) {
-        draft_queue_run(&dispatcher->first->object->instance->drafts);
+    DraftQueue *drafts = drafts_of(dispatcher);
+    if (drafts) {
+        draft_queue_run(drafts);
     }
 }
 
@@ -167,8 +172,15 @@ static void send_events(EventDispatcher *dispatcher, Object *sender) {
     dispatcher->on_idle(dispatcher->owner);
 }
 
+// A queued `shape` is delivered in the middle of some other message, whose events must wait for it.
 void dispatcher_flush(EventDispatcher *dispatcher) {
-    if (!dispatcher->is_sending) {
+    if (dispatcher->is_sending) {
+        return;
+    }
+    const DraftQueue *drafts = drafts_of(dispatcher);
+    if (drafts && draft_queue_is_running(drafts)) {
+        dispatcher_flush_soon(dispatcher);
+    } else {
         send_events(dispatcher, NULL);
     }
 }
@@ -185,9 +197,7 @@ static void on_due(EventDispatcher *dispatcher) {
     dispatcher->woken = greater(dispatcher->due, dispatcher_now(dispatcher));
     dispatcher->due = INFINITY;
     // A `shape` that is still queued refreshes its body, so it comes before the timeouts.
-    dispatcher->is_sending = true;
     apply_drafts(dispatcher);
-    dispatcher->is_sending = false;
     if (dispatcher->world) {
         world_expire(dispatcher->world, dispatcher->woken);
     }
