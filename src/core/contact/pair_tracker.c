@@ -36,8 +36,8 @@ PairEvents pair_tracker_flush(PairTracker *tracker, double now) {
     return output;
 }
 
-PairEvents pair_tracker_set_shape(PairTracker *tracker, Side side, BodyKey key, Geometry *geometry,
-                                  Pose pose, double now) {
+PairEvents pair_tracker_set_shape(PairTracker *tracker, PairSide side, BodyKey key,
+                                  Geometry *geometry, Pose pose, double now) {
     TrackedBody *body = &tracker->bodies[side];
     PairEvents output = {0};
     if (body->geometry && key_equal(body->key, key)) {
@@ -59,7 +59,7 @@ PairEvents pair_tracker_set_shape(PairTracker *tracker, Side side, BodyKey key, 
     return output;
 }
 
-void pair_tracker_set_sample(PairTracker *tracker, Side side, Pose pose, double now) {
+void pair_tracker_set_sample(PairTracker *tracker, PairSide side, Pose pose, double now) {
     TrackedBody *body = &tracker->bodies[side];
     if (pose.angle != body->motion.latest.pose.angle) {
         body->rotation = rotation_from_degrees(pose.angle);
@@ -76,13 +76,13 @@ static bool is_selected(const TrackedBody *body, BodyKey selector) {
     return body->geometry && key_selects(selector, body->key);
 }
 
-void pair_tracker_jump(PairTracker *tracker, Side side, BodyKey selector) {
+void pair_tracker_jump(PairTracker *tracker, PairSide side, BodyKey selector) {
     if (is_selected(&tracker->bodies[side], selector)) {
         motion_jump(&tracker->bodies[side].motion);
     }
 }
 
-PairEvents pair_tracker_remove(PairTracker *tracker, Side side, BodyKey selector, double now) {
+PairEvents pair_tracker_remove(PairTracker *tracker, PairSide side, BodyKey selector, double now) {
     TrackedBody *body = &tracker->bodies[side];
     if (!is_selected(body, selector)) {
         return (PairEvents){0};

@@ -5,7 +5,7 @@
 #include "core/contact/contact.h"
 #include "core/contact/pose_history.h"
 
-typedef enum { SIDE_A, SIDE_B } Side;
+typedef enum { SIDE_A, SIDE_B } PairSide;
 
 typedef struct {
     BodyKey key;
@@ -43,18 +43,18 @@ static inline bool pair_tracker_is_complete(const PairTracker *tracker) {
 }
 
 // Retains the geometry. A new name or id makes a new body, and ends an open contact.
-PairEvents pair_tracker_set_shape(PairTracker *tracker, Side side, BodyKey key, Geometry *geometry,
-                                  Pose pose, double now);
+PairEvents pair_tracker_set_shape(PairTracker *tracker, PairSide side, BodyKey key,
+                                  Geometry *geometry, Pose pose, double now);
 
 // Moves a side that is present to one sample of a signal. The velocity comes from the previous
 // pose, however recent that is.
-void pair_tracker_set_sample(PairTracker *tracker, Side side, Pose pose, double now);
+void pair_tracker_set_sample(PairTracker *tracker, PairSide side, Pose pose, double now);
 
 // If this side is selected, its next move has no speed and no sweep.
-void pair_tracker_jump(PairTracker *tracker, Side side, BodyKey selector);
+void pair_tracker_jump(PairTracker *tracker, PairSide side, BodyKey selector);
 
 // Removes this side's body if it is selected, which ends an open contact.
-PairEvents pair_tracker_remove(PairTracker *tracker, Side side, BodyKey selector, double now);
+PairEvents pair_tracker_remove(PairTracker *tracker, PairSide side, BodyKey selector, double now);
 
 // Ends an open contact. If the shapes still touch, it begins again at the next test.
 PairEvents pair_tracker_flush(PairTracker *tracker, double now);

@@ -38,7 +38,7 @@ static Vector written_point(const Part *part, uint32_t index) {
     return part_point(part, index < part->point_count ? index : 0);
 }
 
-Edge track_edge(const Track *track, uint32_t index) {
+Edge track_edge(const ArcTrack *track, uint32_t index) {
     if (track->kind == TRACK_WRITTEN) {
         return (Edge){written_point(&track->part, index), written_point(&track->part, index + 1)};
     }
@@ -46,7 +46,7 @@ Edge track_edge(const Track *track, uint32_t index) {
     return (Edge){affine_apply(track->inverse, edge.from), affine_apply(track->inverse, edge.to)};
 }
 
-static double length_of_edges(const Track *track, uint32_t count) {
+static double length_of_edges(const ArcTrack *track, uint32_t count) {
     double length = 0;
     for (uint32_t index = 0; index < count; index++) {
         length += vector_length(edge_direction(track_edge(track, index)));
@@ -54,19 +54,19 @@ static double length_of_edges(const Track *track, uint32_t count) {
     return length;
 }
 
-static void follow_written_points(Track *track, uint32_t edge_count) {
+static void follow_written_points(ArcTrack *track, uint32_t edge_count) {
     track->kind = TRACK_WRITTEN;
     track->edge_count = edge_count;
     track->is_loop = track->part.kind != PART_LINE;
     track->length = length_of_edges(track, edge_count);
 }
 
-Track track_of(const Token *tokens, const Outline *outline) {
-    Track track = {.kind = TRACK_CHAIN,
-                   .part = part_read(tokens),
-                   .map = affine_identity(),
-                   .inverse = affine_identity(),
-                   .outline = outline};
+ArcTrack track_of(const Token *tokens, const Outline *outline) {
+    ArcTrack track = {.kind = TRACK_CHAIN,
+                      .part = part_read(tokens),
+                      .map = affine_identity(),
+                      .inverse = affine_identity(),
+                      .outline = outline};
     while (track.part.kind == PART_MAP) {
         track.map = affine_compose(track.map, track.part.map);
         track.part = part_read(track.part.rest);
@@ -88,7 +88,7 @@ Track track_of(const Token *tokens, const Outline *outline) {
 }
 
 // Finds the point of greatest x, or the one of least y among several, and the loop's direction.
-static void find_loop_start(Track *track) {
+static void find_loop_start(ArcTrack *track) {
     Vector origin = track_edge(track, 0).from;
     double greatest_x = origin.x;
     double area = 0;
@@ -110,7 +110,7 @@ static void find_loop_start(Track *track) {
     track->is_reversed = area < 0;
 }
 
-void track_select_chain(Track *track, Chain chain) {
+void track_select_chain(ArcTrack *track, Chain chain) {
     track->chain_edges = track->outline->edges + chain.first;
     track->edge_count = chain.count;
     track->is_loop = edge_tree_is_loop_edge(track->outline, chain.first);
@@ -128,7 +128,7 @@ static double wrap_share(double share) {
     return share < 1 - LOOP_ROUNDING ? share : 0;
 }
 
-double track_along(const Track *track, double length) {
+double track_along(const ArcTrack *track, double length) {
     if (track->length == 0) {
         return 0;
     }
@@ -167,7 +167,7 @@ static double ellipse_arc(Vector radii, double degrees) {
     return sum * degrees;
 }
 
-double track_along_ellipse(const Track *track, Vector direction) {
+double track_along_ellipse(const ArcTrack *track, Vector direction) {
     Vector radii = track->part.radii;
     double angle = first_quadrant_angle(vector_absolute(direction));
     double share = ellipse_arc(radii, angle) / ellipse_arc(radii, 90) / 4;
@@ -177,7 +177,7 @@ double track_along_ellipse(const Track *track, Vector direction) {
 
 // The nearest point
 
-static double along_edges(const Track *track, Vector point) {
+static double along_edges(const ArcTrack *track, Vector point) {
     double least = INFINITY;
     double at_nearest = 0;
     double before = 0;
@@ -200,7 +200,7 @@ double along_nearest(const Geometry *geometry, Vector point) {
     }
     EdgeTreeStorage storage;
     const Outline *outline = edge_tree_of(geometry, &storage);
-    Track track = track_of(GEOMETRY_TOKENS(geometry), outline);
+    ArcTrack track = track_of(GEOMETRY_TOKENS(geometry), outline);
     ClosestEdge closest = edge_tree_closest(outline, point, &(WorkBudget){0});
     // A map changes which point is nearest, so the point goes to the surface before the map is
     // undone. One inside a thick line stays where it is, since the path lies under it.

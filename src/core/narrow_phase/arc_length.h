@@ -25,20 +25,20 @@ typedef struct {
     bool is_reversed; // ALONG runs against the edges
     double length;
     double start; // the length of the edges before the point at which ALONG is 0
-} Track;
+} ArcTrack;
 
 // Takes a geometry's tokens and edge tree. A TRACK_CHAIN has no edges until a chain is selected.
-Track track_of(const Token *tokens, const Outline *outline);
-void track_select_chain(Track *track, Chain chain);
+ArcTrack track_of(const Token *tokens, const Outline *outline);
+void track_select_chain(ArcTrack *track, Chain chain);
 
 // Returns an edge in the frame of the track's part.
-Edge track_edge(const Track *track, uint32_t index);
+Edge track_edge(const ArcTrack *track, uint32_t index);
 
 // Returns ALONG for the point that lies this far from the start of the first edge.
-double track_along(const Track *track, double length);
+double track_along(const ArcTrack *track, double length);
 
 // Returns ALONG for the point of an ellipse that is the image of this point of the unit circle.
-double track_along_ellipse(const Track *track, Vector direction);
+double track_along_ellipse(const ArcTrack *track, Vector direction);
 
 // Returns ALONG for the point of the geometry that is nearest to `point`, in its own frame.
 double along_nearest(const Geometry *geometry, Vector point);

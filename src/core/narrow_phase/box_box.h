@@ -25,7 +25,7 @@ typedef struct {
     Doubles offset[2];     // to the other box's centre
     Doubles other_axis[2]; // the other box's x axis
     Doubles gap[2];
-} BoxPair;
+} BoxFrames;
 
 // A box in the frame of a face of the other box: x is the height above the face, and y is the
 // position along it.
@@ -37,7 +37,7 @@ typedef struct {
     double side;      // 1 if that axis has a positive slope, and otherwise -1
 } BoxOverFace;
 
-static inline BoxPair boxes_compare(const Placed *a, const Placed *b) {
+static inline BoxFrames boxes_compare(const Placed *a, const Placed *b) {
     assert(a->geometry->form == FORM_BOX && b->geometry->form == FORM_BOX);
     Vector half_a = a->geometry->bounds.high;
     Vector half_b = b->geometry->bounds.high;
@@ -47,7 +47,7 @@ static inline BoxPair boxes_compare(const Placed *a, const Placed *b) {
     Doubles to_y = doubles_swapped(y) - y;
     Doubles cosine = {a->transform.rotation.cosine, b->transform.rotation.cosine};
     Doubles sine = {a->transform.rotation.sine, b->transform.rotation.sine};
-    BoxPair pair = {
+    BoxFrames pair = {
         .half = {{half_a.x, half_b.x}, {half_a.y, half_b.y}},
         .offset = {cosine * to_x + sine * to_y, cosine * to_y - sine * to_x},
         .other_axis = {cosine * doubles_swapped(cosine) + sine * doubles_swapped(sine),
@@ -64,19 +64,19 @@ static inline BoxPair boxes_compare(const Placed *a, const Placed *b) {
 }
 
 // Returns the greater gap along the axes of one box, which is 0 for A and 1 for B.
-static inline double boxes_gap(const BoxPair *pair, int box) {
+static inline double boxes_gap(const BoxFrames *pair, int box) {
     return greater(pair->gap[0][box], pair->gap[1][box]);
 }
 
 // Returns minus the depth if the boxes overlap, and otherwise a lower bound on their distance.
 static inline double boxes_separation(const Placed *a, const Placed *b) {
-    BoxPair pair = boxes_compare(a, b);
+    BoxFrames pair = boxes_compare(a, b);
     return greater(boxes_gap(&pair, 0), boxes_gap(&pair, 1));
 }
 
 // Expresses the other box in the frame of the face of box `own` that is normal to `axis` and nearer
 // to it.
-static inline BoxOverFace box_over_face(const BoxPair *pair, int own, int axis) {
+static inline BoxOverFace box_over_face(const BoxFrames *pair, int own, int axis) {
     Vector other_axis = {pair->other_axis[axis][own], pair->other_axis[!axis][own]};
     BoxOverFace box = {.center = pair->offset[!axis][own],
                        .half = {pair->half[0][!own], pair->half[1][!own]},
@@ -124,7 +124,7 @@ static inline Separation box_face_separation(BoxOverFace box, double half_length
 // is used if `favours_b` is set. Swapping the boxes and that flag negates the normal exactly.
 __attribute__((always_inline)) static inline Separation
 boxes_measure(const Placed *a, const Placed *b, bool favours_b) {
-    BoxPair pair = boxes_compare(a, b);
+    BoxFrames pair = boxes_compare(a, b);
     double difference = boxes_gap(&pair, 1) - boxes_gap(&pair, 0);
     int own = difference == 0 ? favours_b : difference > 0;
     int axis = pair.gap[1][own] > pair.gap[0][own];

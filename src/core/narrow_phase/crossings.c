@@ -38,14 +38,14 @@ static bool report(const LocalSegment *segment, double distance, Vector normal, 
 }
 
 // Returns the linear map that takes the ellipse to the unit circle.
-static Affine onto_unit_circle(const Track *track) {
+static Affine onto_unit_circle(const ArcTrack *track) {
     Vector radii = track->part.radii;
     Affine map = affine_compose((Affine){1 / radii.x, 0, 0, 1 / radii.y, {0, 0}}, track->inverse);
     map.offset = (Vector){0, 0};
     return map;
 }
 
-static bool cross_ellipse(const LocalSegment *segment, const Track *track) {
+static bool cross_ellipse(const LocalSegment *segment, const ArcTrack *track) {
     Affine map = onto_unit_circle(track);
     Vector from = affine_apply(map, vector_subtract(segment->from, track->map.offset));
     Vector direction = affine_apply(map, segment->direction);
@@ -71,7 +71,7 @@ static bool cross_ellipse(const LocalSegment *segment, const Track *track) {
 
 // Finds the normal at a point of a track's edge. It returns false if the point is not on the
 // outline, as on the inner edges of a poly that crosses itself.
-static bool find_normal(const LocalSegment *segment, const Track *track, Edge edge, Vector point,
+static bool find_normal(const LocalSegment *segment, const ArcTrack *track, Edge edge, Vector point,
                         Vector *normal) {
     bool is_path = track->kind == TRACK_WRITTEN && !track->is_loop;
     if (!is_path) {
@@ -106,7 +106,7 @@ static int meeting_fractions(const LocalSegment *segment, Edge edge, double frac
     return count;
 }
 
-static bool cross_edges(const LocalSegment *segment, const Track *track) {
+static bool cross_edges(const LocalSegment *segment, const ArcTrack *track) {
     double before = 0;
     for (uint32_t index = 0; index < track->edge_count; index++) {
         Edge unmapped = track_edge(track, index);
@@ -132,7 +132,7 @@ static bool cross_edges(const LocalSegment *segment, const Track *track) {
     return work_budget_spend(segment->query->budget, track->edge_count);
 }
 
-static bool cross_track(const LocalSegment *segment, Track *track) {
+static bool cross_track(const LocalSegment *segment, ArcTrack *track) {
     if (track->kind == TRACK_ELLIPSE) {
         return cross_ellipse(segment, track);
     }
@@ -166,7 +166,7 @@ static bool cross_copy(const CrossingQuery *query, const Placed *copy, double to
                             .length = vector_length(displacement),
                             .tolerance = tolerance};
     EdgeTreeStorage storage;
-    Track track = track_of(GEOMETRY_TOKENS(geometry), edge_tree_of(geometry, &storage));
+    ArcTrack track = track_of(GEOMETRY_TOKENS(geometry), edge_tree_of(geometry, &storage));
     return cross_track(&segment, &track);
 }
 

@@ -2,11 +2,11 @@
 // power. So each point of the union is kept by some circle, as in a power diagram.
 #include "core/shape/circle_cover.h"
 
-static bool is_inside(Circle circle, Vector point) {
+static bool is_inside(CoverCircle circle, Vector point) {
     return vector_square(vector_subtract(point, circle.center)) < circle.radius * circle.radius;
 }
 
-static void drop_inside(Points *loop, Circle cover) {
+static void drop_inside(Points *loop, CoverCircle cover) {
     bool first = is_inside(cover, loop->items[0]);
     bool before = is_inside(cover, loop->items[loop->count - 1]);
     bool here = first;
@@ -22,10 +22,10 @@ static void drop_inside(Points *loop, Circle cover) {
     loop->count = kept;
 }
 
-void circle_drop_covered_points(Points *loop, Circle own, const Circles *covers) {
+void circle_drop_covered_points(Points *loop, CoverCircle own, const CoverCircles *covers) {
     for (size_t index = 0; index < covers->count && loop->count > 0; index++) {
-        Circle cover = covers->items[index];
-        Circle reach = {cover.center, cover.radius + own.radius};
+        CoverCircle cover = covers->items[index];
+        CoverCircle reach = {cover.center, cover.radius + own.radius};
         if (cover.radius > 0 && is_inside(reach, own.center)) {
             drop_inside(loop, cover);
         }

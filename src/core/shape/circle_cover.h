@@ -6,17 +6,17 @@
 typedef struct {
     Vector center;
     double radius;
-} Circle;
+} CoverCircle;
 
 // Each circle is tested against all the others, so a union offers no more than this many.
 enum { MOST_COVERING_CIRCLES = 256 };
 
 typedef struct {
-    Circle items[MOST_COVERING_CIRCLES];
+    CoverCircle items[MOST_COVERING_CIRCLES];
     size_t count;
-} Circles;
+} CoverCircles;
 
 // Replaces with a chord each run of points that is inside one of the covers. A loop that is all
 // inside one is emptied. Each cover must lie well inside a flattened circle of the union, about the
 // same centre. The union then stays the same, even when all its circles are treated so.
-void circle_drop_covered_points(Points *loop, Circle own, const Circles *covers);
+void circle_drop_covered_points(Points *loop, CoverCircle own, const CoverCircles *covers);

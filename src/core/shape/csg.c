@@ -39,7 +39,7 @@ typedef struct {
     const Token *first;
     uint32_t count;
     Affine map;
-    const Circles *circles; // those of the whole union, or NULL
+    const CoverCircles *circles; // those of the whole union, or NULL
 } Operands;
 
 static bool add_part(CsgBuilder *builder, const Token *tokens, Affine map, PendingUnion *result);
@@ -106,8 +106,8 @@ static bool add_convex(CsgBuilder *builder, Points *loop, PendingUnion *result) 
 }
 
 // `siblings` is NULL, or else the ellipse is a circle and these are the circles of its union.
-static bool add_ellipse(CsgBuilder *builder, const Part *part, Affine map, const Circles *siblings,
-                        PendingUnion *result) {
+static bool add_ellipse(CsgBuilder *builder, const Part *part, Affine map,
+                        const CoverCircles *siblings, PendingUnion *result) {
     Ellipse ellipse = ellipse_of(builder, part, map);
     if (ellipse.major_radius <= weld_distance(builder)) {
         builder->error = greater(builder->error, ellipse.major_radius);
@@ -119,7 +119,7 @@ static bool add_ellipse(CsgBuilder *builder, const Part *part, Affine map, const
     bool added = budget_add_input_edges(builder->budget, (size_t)ellipse.segments) &&
                  budget_allocated(builder->budget, ellipse_add_whole(&ellipse, map.offset, &own));
     if (added && siblings) {
-        circle_drop_covered_points(&own.points, (Circle){map.offset, ellipse.major_radius},
+        circle_drop_covered_points(&own.points, (CoverCircle){map.offset, ellipse.major_radius},
                                    siblings);
     }
     added = added && (own.points.count < 3 || add_convex(builder, &own.points, result));
@@ -279,7 +279,7 @@ static bool read_circle(const Token *tokens, Affine *map, Part *part) {
 }
 
 static void list_circles(const CsgBuilder *builder, const Part *part, Affine map,
-                         Circles *circles) {
+                         CoverCircles *circles) {
     const Token *child = part->rest;
     for (uint32_t index = 0; index < part->child_count && circles->count < MOST_COVERING_CIRCLES;
          index++) {
@@ -289,7 +289,7 @@ static void list_circles(const CsgBuilder *builder, const Part *part, Affine map
             Ellipse flattened = flattening_of(builder, part_axes(&leaf, own_map));
             double margin = 2 * (ellipse_error(&flattened) + weld_distance(builder));
             circles->items[circles->count++] =
-                (Circle){own_map.offset, flattened.major_radius - margin};
+                (CoverCircle){own_map.offset, flattened.major_radius - margin};
         }
         child = part_skip(child);
     }
@@ -366,7 +366,7 @@ static bool add_operands(CsgBuilder *builder, Operands operands, PendingUnion *r
 }
 
 static bool add_union(CsgBuilder *builder, const Part *part, Affine map, PendingUnion *result) {
-    Circles circles;
+    CoverCircles circles;
     circles.count = 0;
     list_circles(builder, part, map, &circles);
     bool added =

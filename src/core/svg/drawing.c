@@ -32,7 +32,7 @@ static bool add_name(SvgDrawing *drawing, const Figure *figure, SvgShape *shape)
     return true;
 }
 
-static bool add_shape(SvgDrawing *drawing, const Painter *painter, const Figure *figure) {
+static bool add_shape(SvgDrawing *drawing, const SvgPainter *painter, const Figure *figure) {
     const Description *description = &painter->description;
     SvgShape shape = {.id = NO_ID,
                       .pose = description->pose,
@@ -76,7 +76,7 @@ static bool assign_ids(SvgDrawing *drawing) {
     return true;
 }
 
-static void place_page(Painter *painter, const SvgOptions *options) {
+static void place_page(SvgPainter *painter, const SvgOptions *options) {
     Bounds page = painter->tree->page;
     Vector size = bounds_extent(page);
     double side = greater(size.x, size.y);
@@ -90,7 +90,7 @@ static void place_page(Painter *painter, const SvgOptions *options) {
     painter->tolerance = greater(greater(wanted, LEAST_TOLERANCE * side), LEAST_SIZE);
 }
 
-static bool paint_figures(SvgDrawing *drawing, Painter *painter) {
+static bool paint_figures(SvgDrawing *drawing, SvgPainter *painter) {
     const Figures *figures = &painter->tree->figures;
     for (size_t index = 0; index < figures->count; index++) {
         const Figure *figure = &figures->items[index];
@@ -132,10 +132,10 @@ bool svg_drawing_build(SvgDrawing *drawing, const SvgDocument *document, const S
                        Problem *problem) {
     WorkBudget work = {SVG_LIMIT_WORK};
     RenderTree tree = {0};
-    Painter painter = {.tree = &tree,
-                       .fills_outlines = options->fills_outlines,
-                       .work = &work,
-                       .problem = problem};
+    SvgPainter painter = {.tree = &tree,
+                          .fills_outlines = options->fills_outlines,
+                          .work = &work,
+                          .problem = problem};
     bool built = (!options->only || check_only(document, options->only, problem)) &&
                  render_tree_build(&tree, document, options->only, &work, problem);
     if (built) {

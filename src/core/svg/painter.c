@@ -18,7 +18,7 @@ enum { SHORT_LINE_POINTS = 80 };
 
 // One attempt at a figure or a clip.
 typedef struct {
-    Painter *painter;
+    SvgPainter *painter;
     double tolerance;
     double spacing;
     BuildBudget budget;
@@ -31,14 +31,14 @@ static bool fail_at_limit(Attempt *attempt) {
     return FAIL(attempt->painter->problem, "it has more than the limit of %d points", LIMIT_POINTS);
 }
 
-static bool count_points(Painter *painter, size_t count) {
+static bool count_points(SvgPainter *painter, size_t count) {
     painter->point_total += count;
     return painter->point_total <= SVG_LIMIT_POINTS || SVG_FAIL_WORK(painter->problem);
 }
 
 // Each attempt gets half the work that a geometry may take, so that one that succeeds here cannot
 // fail downstream, after its numbers have been rounded.
-static bool run_attempts(Painter *painter, Task task, const void *subject) {
+static bool run_attempts(SvgPainter *painter, Task task, const void *subject) {
     Attempt attempt = {painter, painter->tolerance, .spacing = painter->tolerance * LEAST_SPACING};
     for (int count = 0; count < MOST_ATTEMPTS; count++) {
         attempt.budget = (BuildBudget){.problem = painter->problem, .work = {BUILD_WORK / 2}};
@@ -56,7 +56,7 @@ static bool run_attempts(Painter *painter, Task task, const void *subject) {
     return FAIL(painter->problem, "this element is too intricate for one shape: split or hide it");
 }
 
-static bool check_range(const Painter *painter, Vector point, double margin) {
+static bool check_range(const SvgPainter *painter, Vector point, double margin) {
     return (fabs(point.x) + margin <= LIMIT_NUMBER / 2 &&
             fabs(point.y) + margin <= LIMIT_NUMBER / 2) ||
            FAIL(painter->problem, "this element reaches past the limit of 5e8");
@@ -84,7 +84,7 @@ static bool check_flattening(Attempt *attempt, const Flattener *flattener) {
 }
 
 static bool flatten_figure(Attempt *attempt, const Figure *figure, Contours *outline) {
-    Painter *painter = attempt->painter;
+    SvgPainter *painter = attempt->painter;
     if (!work_budget_spend(painter->work, (int64_t)figure->element->size * SVG_BYTE_WORK)) {
         return SVG_FAIL_WORK(painter->problem);
     }
@@ -94,7 +94,7 @@ static bool flatten_figure(Attempt *attempt, const Figure *figure, Contours *out
 }
 
 static bool apply_clips(Attempt *attempt, uint32_t clip, Contours *region) {
-    const Painter *painter = attempt->painter;
+    const SvgPainter *painter = attempt->painter;
     for (; clip != NO_INDEX && region->points.count > 0;
          clip = painter->tree->clips.items[clip].outer) {
         const Contours *other = &painter->clip_regions[clip].region;
@@ -116,7 +116,7 @@ static bool add_viewport(Attempt *attempt, Affine viewport, Contours *region) {
 }
 
 static bool add_clip_figure(Attempt *attempt, const Figure *figure, Contours *region) {
-    Painter *painter = attempt->painter;
+    SvgPainter *painter = attempt->painter;
     Contours *own = &painter->region;
     contours_clear(own);
     return flatten_figure(attempt, figure, &painter->outline) &&
@@ -145,7 +145,7 @@ static bool find_clip_region(Attempt *attempt, const void *subject) {
 }
 
 // Finds the region of a clip and of those round it, each after the clips that it depends on.
-static bool prepare_clips(Painter *painter, uint32_t index) {
+static bool prepare_clips(SvgPainter *painter, uint32_t index) {
     const RenderTree *tree = painter->tree;
     for (; index != NO_INDEX && !painter->clip_regions[index].is_known;
          index = tree->clips.items[index].outer) {
@@ -168,7 +168,7 @@ static bool prepare_clips(Painter *painter, uint32_t index) {
 
 // A clip that only shaves the bounds, by less than the tolerance, does not count.
 static bool is_clipped(const Attempt *attempt, uint32_t clip, Bounds bounds) {
-    const Painter *painter = attempt->painter;
+    const SvgPainter *painter = attempt->painter;
     for (; clip != NO_INDEX; clip = painter->tree->clips.items[clip].outer) {
         const Contours *region = &painter->clip_regions[clip].region;
         work_budget_spend(painter->work, (int64_t)region->points.count * POINT_WORK);
@@ -180,7 +180,7 @@ static bool is_clipped(const Attempt *attempt, uint32_t clip, Bounds bounds) {
 }
 
 // Returns the map that takes the unit circle to the tip of the figure's pen.
-static Affine pen_of(const Painter *painter, const Figure *figure) {
+static Affine pen_of(const SvgPainter *painter, const Figure *figure) {
     double radius = figure->stroke_width / 2;
     Affine map = figure->map;
     if (figure->has_unscaled_stroke) {
@@ -191,7 +191,7 @@ static Affine pen_of(const Painter *painter, const Figure *figure) {
 }
 
 // Sorts the outline's contours into those that are filled and those that are stroked.
-static bool sort_contours(Painter *painter, const Figure *figure, double tolerance) {
+static bool sort_contours(SvgPainter *painter, const Figure *figure, double tolerance) {
     contours_clear(&painter->filled);
     contours_clear(&painter->stroked);
     for (size_t index = 0; index < painter->outline.list.count; index++) {
@@ -233,7 +233,7 @@ static bool check_description(Attempt *attempt, bool was_allocated) {
 }
 
 static bool paint_region(Attempt *attempt, const Figure *figure, Affine pen) {
-    Painter *painter = attempt->painter;
+    SvgPainter *painter = attempt->painter;
     Contours *region = &painter->region;
     BuildBudget *budget = &attempt->budget;
     if (painter->stroked.points.count > 0 &&
@@ -247,7 +247,7 @@ static bool paint_region(Attempt *attempt, const Figure *figure, Affine pen) {
 }
 
 static bool paint_outline(Attempt *attempt, const Figure *figure, Affine pen, bool is_whole) {
-    Painter *painter = attempt->painter;
+    SvgPainter *painter = attempt->painter;
     Description *description = &painter->description;
     contours_clear(&painter->region);
     if (!region_add_fill(&painter->region, &painter->filled, figure->is_even_odd,
@@ -273,7 +273,7 @@ static bool paint_outline(Attempt *attempt, const Figure *figure, Affine pen, bo
 
 static bool paint_figure(Attempt *attempt, const void *subject) {
     const Figure *figure = subject;
-    Painter *painter = attempt->painter;
+    SvgPainter *painter = attempt->painter;
     painter->description.tokens.count = 0;
     painter->description.point_count = 0;
     if (!flatten_figure(attempt, figure, &painter->outline) ||
@@ -302,7 +302,7 @@ static bool paint_figure(Attempt *attempt, const void *subject) {
     return paint_outline(attempt, figure, pen, is_whole);
 }
 
-bool painter_paint(Painter *painter, const Figure *figure) {
+bool painter_paint(SvgPainter *painter, const Figure *figure) {
     if (!painter->clip_regions) {
         painter->clip_regions = calloc(painter->tree->clips.count + 1, sizeof(ClipRegion));
     }
@@ -315,7 +315,7 @@ bool painter_paint(Painter *painter, const Figure *figure) {
            svg_blame(figure->element, painter->problem);
 }
 
-void painter_free(Painter *painter) {
+void painter_free(SvgPainter *painter) {
     for (size_t index = 0; painter->clip_regions && index < painter->tree->clips.count; index++) {
         contours_free(&painter->clip_regions[index].region);
     }

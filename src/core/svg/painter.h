@@ -30,7 +30,7 @@ typedef struct {
     Contours filled;
     Contours stroked;
     Contours region;
-} Painter;
+} SvgPainter;
 
-bool painter_paint(Painter *painter, const Figure *figure);
-void painter_free(Painter *painter);
+bool painter_paint(SvgPainter *painter, const Figure *figure);
+void painter_free(SvgPainter *painter);

@@ -66,7 +66,7 @@ static void warn_if_missing(Collide *collide) {
     }
 }
 
-static void place(void *self, Side side, Shape shape) {
+static void place(void *self, PairSide side, Shape shape) {
     Collide *collide = self;
     PairEvents events = pair_tracker_set_shape(&collide->base.tracker, side, shape.key,
                                                shape.geometry, shape.pose, logical_now());

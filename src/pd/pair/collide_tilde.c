@@ -46,7 +46,7 @@ static void move_anchor(CollideTilde *collide, BodyKey key, TimedPose sample) {
     collide->anchor_is_fresh = true;
 }
 
-static void place(void *self, Side side, Shape shape) {
+static void place(void *self, PairSide side, Shape shape) {
     CollideTilde *collide = self;
     double now = logical_now();
     if (side == SIDE_A) {

@@ -1,24 +1,25 @@
 // The message handlers that [collide] and [collide~] share.
 #include "pd/pair/pair_object.h"
 
+#include "pd/runtime/setting_reader.h"
 #include "pd/runtime/shape_reader.h"
 
-static Side side_of(const Reader *reader) {
+static PairSide side_of(const Reader *reader) {
     return reader->at_right_inlet ? SIDE_B : SIDE_A;
 }
 
 // Returns the inlet's own side if the selector matches its body or any name, and else the other.
-static Side selected_side(const PairTracker *tracker, const Reader *reader, BodyKey selector) {
-    Side own = side_of(reader);
+static PairSide selected_side(const PairTracker *tracker, const Reader *reader, BodyKey selector) {
+    PairSide own = side_of(reader);
     const TrackedBody *body = &tracker->bodies[own];
     bool fits = body->geometry && key_selects(selector, body->key);
-    return fits || selector.name == ANY_NAME ? own : (Side)(SIDE_B - own);
+    return fits || selector.name == ANY_NAME ? own : (PairSide)(SIDE_B - own);
 }
 
 static bool on_shape(void *self, Reader *reader) {
     PairObject *pair = self;
     const Torus *torus = &pair->tracker.rules.torus;
-    Side side = side_of(reader);
+    PairSide side = side_of(reader);
     Shape shape;
     if (!read_shape(reader, &shape)) {
         return false;
@@ -44,7 +45,7 @@ static bool on_ghost(void *self, Reader *reader) {
     return true;
 }
 
-static bool remove_side(PairObject *pair, Side side, BodyKey selector) {
+static bool remove_side(PairObject *pair, PairSide side, BodyKey selector) {
     PairEvents events = pair_tracker_remove(&pair->tracker, side, selector, logical_now());
     pair->report(pair, &events);
     return true;
@@ -101,7 +102,7 @@ static bool on_wrap(void *self, Reader *reader) {
 
 static bool on_release(void *self, Reader *reader) {
     PairObject *pair = self;
-    return read_last_nonnegative(reader, "the distance", &pair->tracker.rules.release);
+    return read_nonnegative_setting(reader, "the distance", &pair->tracker.rules.release);
 }
 
 const Command pair_commands[] = {

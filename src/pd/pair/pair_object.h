@@ -9,7 +9,7 @@ typedef struct {
     Object object;
     PairTracker tracker;
     // Stores a shape that has been checked, and may test the pair.
-    void (*place)(void *self, Side side, Shape shape);
+    void (*place)(void *self, PairSide side, Shape shape);
     // Receives the end events that removals and `flush` cause.
     void (*report)(void *self, const PairEvents *events);
     bool warned_of_ghost;
