@@ -402,3 +402,17 @@ def test_a_stay_has_the_speed_of_a_move_that_no_step_has_tested_yet(pd):
     pd.wait(50)
     assert [(event[0], event[-1]) for event in world.send("bang")] == [("stay", 100)]
     assert [(event[0], event[-1]) for event in world.send("bang")] == [("stay", 0)]
+
+
+@pytest.mark.parametrize("velocity", [None, "velocity b 0 1 0"])
+def test_a_body_put_where_another_has_since_left_does_not_meet_it(pd, velocity):
+    world = pd.box("collide.world -rate 0 -sweep -wrap 100 100")
+    world.send("shape a 0 20 20 0 box 30 30")
+    world.send("bang")
+    pd.wait(10)
+    world.send("pos a 0 60 20")
+    world.send("shape b 0 20 20 0 box 30 30")
+    if velocity:
+        world.send(velocity)
+    pd.wait(10)
+    assert world.send("bang") == []

@@ -83,15 +83,21 @@ static bool sweep_interval(World *world, SweepInterval *interval, Problem *probl
     return true;
 }
 
+// A message moves a body by half a lap at most, so only the world's own moves count.
+static Path simulated_path(const World *world, uint32_t slot, const TrajectorySegment *segment,
+                           double from) {
+    return simulation_moves(&world->simulation, slot) ? trajectory_path(segment, from, 1)
+                                                      : (Path){0};
+}
+
 // A sweep finds one contact at most, so a body that laps a torus is swept in parts of a lap.
 static double longest_interval(const World *world, const SweepInterval *interval) {
     const Torus *torus = &world->settings.torus;
-    if (!torus_wraps(torus) || !(simulation_moves(&world->simulation, interval->pair.a) ||
-                                 simulation_moves(&world->simulation, interval->pair.b))) {
+    if (!torus_wraps(torus)) {
         return 1;
     }
-    Path a = trajectory_path(&interval->a, interval->from, 1);
-    Path b = trajectory_path(&interval->b, interval->from, 1);
+    Path a = simulated_path(world, interval->pair.a, &interval->a, interval->from);
+    Path b = simulated_path(world, interval->pair.b, &interval->b, interval->from);
     Vector route = vector_add(vector_absolute(vector_subtract(a.displacement, b.displacement)),
                               vector_absolute(vector_subtract(a.quadratic, b.quadratic)));
     double laps = greater(torus->size.x > 0 ? route.x / torus->size.x : 0,
