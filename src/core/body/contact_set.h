@@ -18,8 +18,8 @@ enum { REMEMBERED_POINTS = 6 };
 typedef struct {
     Vector place;
     Vector normal;
-    double normal_force;
-    double tangent_force;
+    double normal_impulse; // these two and the torque are per unit of mass and of time
+    double tangent_impulse;
 } RememberedPoint;
 
 // What a solid contact carries from one step to the next, so that the solver can start warm.

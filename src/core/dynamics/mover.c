@@ -12,9 +12,6 @@
 // The hand makes a body this many times as heavy.
 #define HAND_MASS 4.0
 
-// The fastest spin, in degrees per second, at which a step's angle can still be reduced exactly.
-#define FASTEST_SPIN LIMIT_NUMBER
-
 // The first move after a pause counts as made in one step, and not over the whole pause.
 static void start_kinematic(Mover *mover, const StepContext *step) {
     const Torus *torus = &step->rules.torus;
@@ -166,9 +163,9 @@ static Vector limited(Vector velocity, double limit) {
 
 void mover_limit_speed(Mover *mover) {
     if (mover->rank == RANK_FREE && !mover->is_held) {
-        double fastest = FASTEST_SPIN * RADIANS_PER_DEGREE;
+
         mover->velocity = limited(mover->velocity, mover->material->speed_limit);
-        mover->spin = clamp(mover->spin, -fastest, fastest);
+        mover_limit_spin(mover);
     }
 }
 

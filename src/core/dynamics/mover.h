@@ -78,6 +78,13 @@ void mover_apply_forces(Mover *mover, const StepContext *step, double until);
 // Brings a flowing surface to this time.
 void mover_place_surface(Mover *mover, const StepContext *step, double time);
 
+// Extreme masses and speeds could otherwise give angles too large to reduce to one turn.
+static inline void mover_limit_spin(Mover *mover) {
+    double fastest = LIMIT_NUMBER * RADIANS_PER_DEGREE;
+    mover->spin = clamp(mover->spin, -fastest, fastest);
+}
+
+// Limits the spin too.
 void mover_limit_speed(Mover *mover);
 
 // Whether mover_apply_forces must be called at each substep.

@@ -84,6 +84,7 @@ static Pair *add_pair(Simulation *simulation, Mover *first, Mover *second) {
     b->first_pair = pair;
     *simulation->pairs_end = pair;
     simulation->pairs_end = &pair->next;
+    simulation->pair_count++;
     simulation->work += PAIR_WORK;
     return pair;
 }
@@ -164,9 +165,26 @@ static bool stays_clear(Simulation *simulation, const Mover *small, const Mover 
     return is_clear;
 }
 
+// When a whole heap is thrown, every body is within the margin of very many others. Only those that
+// are on course to meet are then followed. Walls, containers and elastic bodies always are.
+static bool is_unlikely(Simulation *simulation, const Mover *a, const Mover *b) {
+    if (a->rank != b->rank || a->geometry->form == FORM_OUTLINE ||
+        b->geometry->form == FORM_OUTLINE ||
+        simulation_groups(simulation, (SlotPair){a->slot, b->slot})->rule.restitution == 1) {
+        return false;
+    }
+    double now = simulation->now;
+    Vector offset = torus_shortest(&simulation->step->rules.torus,
+                                   vector_subtract(mover_center(b, now), mover_center(a, now)));
+    Vector heading = vector_subtract(mover_heading(b, now), mover_heading(a, now));
+    Edge course = {offset, vector_add_scaled(offset, heading, simulation->step->seconds - now)};
+    double range = a->lever + a->radius + b->lever + b->radius + lesser(a->scale, b->scale) / 2;
+    return vector_square(edge_offset(course, (Vector){0, 0})) > range * range;
+}
+
 static Pair *add_flying_pair(Simulation *simulation, Mover *a, Mover *b) {
     bool a_is_smaller = a->geometry->size <= b->geometry->size;
-    if (is_empty(a) || is_empty(b) ||
+    if (is_empty(a) || is_empty(b) || (simulation->is_crowded && is_unlikely(simulation, a, b)) ||
         stays_clear(simulation, a_is_smaller ? a : b, a_is_smaller ? b : a)) {
         return NULL;
     }
@@ -244,6 +262,7 @@ void search_widen(Simulation *simulation, Mover *mover, double excursion) {
         simulation->has_failed = true;
         return;
     }
+    simulation_expect_pairs(simulation, simulation->pair_count);
     mover->stamp = ++simulation->stamp;
     for (const Pair *pair = mover->first_pair; pair; pair = pair_next_of(pair, mover)) {
         pair_partner(pair, mover)->stamp = simulation->stamp;
@@ -257,7 +276,8 @@ void search_widen(Simulation *simulation, Mover *mover, double excursion) {
             add_neighbor(simulation, mover, other->slot);
         }
     }
-    simulation->work += SEARCH_WORK + (int64_t)simulation->near.count;
+    simulation->work +=
+        SEARCH_WORK + 3 * (int64_t)(simulation->near.count + simulation->widened.count);
 }
 
 // The margin is widened for the whole rest of the step, so that this is seldom needed twice.

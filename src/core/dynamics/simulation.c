@@ -69,6 +69,8 @@ static void reset(Simulation *simulation, const StepContext *step, Problem *prob
     simulation->first_awake = NULL;
     simulation->first_stepped = NULL;
     simulation->first_pair = NULL;
+    simulation->pair_count = 0;
+    simulation->is_crowded = false;
     simulation->pairs_end = &simulation->first_pair;
     for (int list = 0; list < 2; list++) {
         simulation->lasting[list] = (ConstraintList){NULL, &simulation->lasting[list].first};
@@ -164,6 +166,7 @@ bool simulation_run(Simulation *simulation, SlotPairs *const candidates[2]) {
         return true;
     }
     if (simulation->step->filter->bounce_count > 0) {
+        simulation_expect_pairs(simulation, candidates[0]->count + candidates[1]->count);
         search_add_open_pairs(simulation);
         sort_out(simulation, candidates[0], true);
         sort_out(simulation, candidates[1], true);

@@ -49,6 +49,8 @@ struct Simulation {
     Mover *first_stepped;
     Pair *first_pair;
     Pair **pairs_end;
+    size_t pair_count;
+    bool is_crowded; // there are too many pairs to follow all those that a hit might bring together
     ConstraintList lasting[2]; // the second has the contacts with walls
     ARRAY(Impact) queue;       // a binary heap
     ARRAY(Mover *) widened;
@@ -107,6 +109,11 @@ static inline void simulation_step_mover(Simulation *simulation, Mover *mover) {
         mover->next_stepped = simulation->first_stepped;
         simulation->first_stepped = mover;
     }
+}
+
+static inline void simulation_expect_pairs(Simulation *simulation, size_t count) {
+    enum { FREE_PAIRS = 1000, PAIRS_PER_MOVER = 10 };
+    simulation->is_crowded |= count > FREE_PAIRS + PAIRS_PER_MOVER * simulation->movers.count;
 }
 
 static inline bool simulation_allows_hits(const Simulation *simulation) {

@@ -142,21 +142,21 @@ Constraint *pair_constraint(Simulation *simulation, Pair *pair) {
 
 // A wall whose poses come less often than steps moves in jumps, so a gap keeps opening under what
 // rides on it.
-static double jump_allowance(const Mover *mover, double seconds) {
+static double jump_allowance(const Mover *mover, const Mover *rider, double seconds) {
     if (!mover->is_drifting) {
         return 0;
     }
     double speed = vector_length(mover->velocity) + fabs(mover->spin) * mover->lever;
-    if (mover->morph) {
-        return 2 * mover->morph->longest_move;
-    }
-    return 2 * speed * greater(mover->pose_interval, seconds);
+    speed = mover->morph ? vector_length(rider->velocity) : speed;
+    double allowance = 2 * speed * greater(mover->pose_interval, seconds);
+    return mover->morph ? lesser(allowance, 2 * mover->morph->longest_move) : allowance;
 }
 
 double constraint_widest_gap(const Simulation *simulation, const Constraint *constraint) {
     double seconds = simulation->step->seconds;
-    return constraint->hold_gap + jump_allowance(constraint->a.mover, seconds) +
-           jump_allowance(constraint->b.mover, seconds);
+    return constraint->hold_gap +
+           jump_allowance(constraint->a.mover, constraint->b.mover, seconds) +
+           jump_allowance(constraint->b.mover, constraint->a.mover, seconds);
 }
 
 // The surface is placed only once in a substep, so its gaps are brought to the time that is wanted.
@@ -277,8 +277,8 @@ static void inherit(Constraint *constraint, const RememberedPoint *old, double f
         }
     }
     if (nearest) {
-        nearest->normal_impulse += old->normal_force * factor;
-        nearest->tangent_impulse += old->tangent_force * factor;
+        nearest->normal_impulse += old->normal_impulse * factor;
+        nearest->tangent_impulse += old->tangent_impulse * factor;
     }
 }
 
@@ -357,14 +357,15 @@ void constraint_make_lasting(Simulation *simulation, Constraint *constraint) {
     wall_guard_start(simulation, constraint);
 }
 
+// Impulses are kept as the accelerations that they give, since a message may change a mass.
 void constraint_recall(Simulation *simulation, Constraint *constraint,
                        const ContactMemory *memory) {
-    double substep = simulation->substep;
+    double factor = simulation->substep / (constraint->a.inverse_mass + constraint->b.inverse_mass);
     constraint_update(simulation, constraint, simulation->now, simulation->substep_end);
     for (int index = 0; index < memory->count; index++) {
-        inherit(constraint, &memory->points[index], substep);
+        inherit(constraint, &memory->points[index], factor);
     }
-    constraint->rolling_impulse = constraint->rolling_arm > 0 ? memory->torque * substep : 0;
+    constraint->rolling_impulse = constraint->rolling_arm > 0 ? memory->torque * factor : 0;
     constraint->load = memory->load;
     // An overlap that has grown between two steps comes from a message, and not from a hit.
     double expected = lesser(memory->gap, 0) - TOUCH_SHARE * constraint->scale;
@@ -374,17 +375,17 @@ void constraint_recall(Simulation *simulation, Constraint *constraint,
 
 void constraint_remember(const Simulation *simulation, const Constraint *constraint,
                          ContactMemory *memory) {
-    double per_second = 1 / simulation->substep;
+    double factor = (constraint->a.inverse_mass + constraint->b.inverse_mass) / simulation->substep;
     memory->is_lasting = constraint->is_lasting;
     memory->drifts = constraint->drifts;
     memory->count = constraint->is_lasting ? constraint->count : 0;
     memory->load = constraint->load;
     memory->gap = constraint->least_gap;
-    memory->torque = constraint->rolling_impulse * per_second;
+    memory->torque = constraint->rolling_impulse * factor;
     if (!step_is_instant(simulation->step)) {
         memory->force = constraint->total_impulse / simulation->step->seconds;
     }
     for (int index = 0; index < memory->count; index++) {
-        memory->points[index] = remembered(constraint, &constraint->points[index], per_second);
+        memory->points[index] = remembered(constraint, &constraint->points[index], factor);
     }
 }

@@ -12,7 +12,7 @@
 #include "core/dynamics/wall_guard.h"
 
 // Each substep may spend this much work on hits, and so many times the work of setting up the step.
-enum { LEAST_HIT_WORK = 150000, HIT_WORK_RATIO = 2 };
+enum { LEAST_HIT_WORK = 80000, HIT_WORK_RATIO = 1 };
 
 // How fast the hand speeds up against other bodies, in scales per second squared.
 #define HAND_ACCELERATION 60.0
@@ -95,6 +95,9 @@ static void start_substep(Simulation *simulation) {
         simulation->work += POINT_WORK;
     }
     solver_solve(simulation);
+    for (Mover *mover = simulation->first_stepped; mover; mover = mover->next_stepped) {
+        mover_limit_spin(mover);
+    }
     impact_loop_restart(simulation, simulation->first_stepped);
 }
 
