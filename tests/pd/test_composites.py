@@ -201,3 +201,17 @@ def test_a_part_that_waits_does_not_bring_another_object_s_end_forward(pd):
     pd.take()
     ball.send("id 1")
     assert [message[0] for message in pd.take()] == ["remove", "shape", "end"]
+
+
+def test_hundreds_of_composites_that_change_together_reach_their_world_in_order(pd):
+    world, part = pd.box("collide.world -rate 0"), pd.box("shape.circle 1")
+    for number in range(250):
+        union = pd.box("shape.or -id", number)
+        part.connect(union).connect(world)
+    part.send("bang")
+    order = [message[2] for message in world.send("dump")[1:]]
+    world.send("clear")
+    part.send("radius 2")
+    assert [message[2:] for message in world.send("dump")[1:]] == [
+        (number, 0, 0, 0, "or", 1, "circle", 2) for number in order]
+    assert len(order) == 250

@@ -409,10 +409,9 @@ def test_a_body_put_where_another_has_since_left_does_not_meet_it(pd, velocity):
     world = pd.box("collide.world -rate 0 -sweep -wrap 100 100")
     world.send("shape a 0 20 20 0 box 30 30")
     world.send("bang")
-    pd.wait(10)
-    world.send("pos a 0 60 20")
     world.send("shape b 0 20 20 0 box 30 30")
     if velocity:
         world.send(velocity)
     pd.wait(10)
+    world.send("pos a 0 60 20")
     assert world.send("bang") == []

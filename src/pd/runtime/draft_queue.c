@@ -4,6 +4,7 @@
 #include "pd/runtime/object.h"
 #include "pd/runtime/shape_reader.h"
 
+#include <assert.h>
 #include <string.h>
 
 static DraftQueue *queue_of(const Object *object) {
@@ -27,8 +28,8 @@ static void deliver(Object *object, DraftEntry *entry) {
     sources->current = interrupted;
 }
 
-// A delivery may come back here through object_receive. The inner call then finishes the queue.
 void draft_queue_run(DraftQueue *queue) {
+    assert(!draft_queue_is_running(queue));
     while (queue->next < queue->entries.count) {
         DraftEntry entry = queue->entries.items[queue->next++];
         Object *object = entry.object;
@@ -49,8 +50,8 @@ void draft_queue_run(DraftQueue *queue) {
 
 bool draft_queue_reserve(Object *object) {
     DraftQueue *queue = queue_of(object);
-    return !draft_queue_is_running(queue) &&
-           ARRAY_RESERVE(&queue->entries, queue->entries.count + 1);
+    assert(!draft_queue_is_running(queue));
+    return ARRAY_RESERVE(&queue->entries, queue->entries.count + 1);
 }
 
 static DraftEntry *add_entry(Object *object, DraftBuilder build) {
@@ -151,7 +152,8 @@ static bool must_run_first(const Object *object, bool is_shape) {
 bool draft_queue_intercept(Object *object, bool at_right_inlet, const char *name, int count,
                            const t_atom *atoms) {
     DraftQueue *queue = queue_of(object);
-    if (queue->entries.count == 0) {
+    // The queue's own deliveries pass through here too.
+    if (queue->entries.count == 0 || draft_queue_is_running(queue)) {
         return false;
     }
     Problem unused;
