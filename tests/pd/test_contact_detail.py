@@ -196,7 +196,7 @@ def test_a_wire_that_is_made_while_a_begin_waits_gets_its_numbers(pd):
     pd.send("pd-room", "connect 0 0 2 0")
     pd.wait(100)
     events = alone.take()
-    assert changes(events) == [("begin", "a", 1, "b", 2)] and events[0][5:9] == near(4, 0, 1, 0)
+    assert changes(events) == [("begin", "a", 1, "b", 2)] and events[0][5:9] == near(5, 0, 1, 0)
 
 
 def test_a_query_counts_the_same_without_its_hits(pd, world):

@@ -415,3 +415,18 @@ def test_a_body_put_where_another_has_since_left_does_not_meet_it(pd, velocity):
     pd.wait(10)
     world.send("pos a 0 60 20")
     assert world.send("bang") == []
+
+
+def test_a_watch_made_while_an_exact_begin_waits_hears_its_first_touch(pd):
+    pd.command("create", pd.address, "obj", "collide.world", "w", "-exact", "-rate", 0)  # no wires
+    ball = pd.box("shape.circle 5 -to w -name a -pos 0 0")
+    pd.box("shape.circle 5 -to w -name b -pos 20 0")
+    step = pd.message("bang")
+    step.connect(pd.boxes()[0])
+    step.send("bang")
+    pd.wait(10)
+    ball.send("pos 40 0")
+    step.send("bang")
+    watch = pd.box("collide.watch w a b")
+    pd.wait(10)
+    assert watch.take(2) == [pytest.approx((4000, 15, 0, 0, 0), abs=1e-3)]

@@ -41,7 +41,9 @@ static bool is_looping(const EventDispatcher *dispatcher) {
 
 static EventFields most_wanted_fields(void *context, EventKind kind, KeyPair keys) {
     const EventDispatcher *dispatcher = context;
-    EventFields most = FIELDS_KEYS;
+    // An exact begin is sent later, when a new wire or watch could no longer measure its moment.
+    bool is_delayed = kind == EVENT_BEGIN && world_settings(dispatcher->world)->exact;
+    EventFields most = is_delayed ? FIELDS_CONTACT : FIELDS_KEYS;
     for (const Listener *listener = dispatcher->first; listener; listener = listener->next) {
         if (listener->wanted_fields) {
             EventFields fields = listener->wanted_fields(listener->object, kind, keys);
