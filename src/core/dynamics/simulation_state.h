@@ -112,7 +112,7 @@ static inline void simulation_step_mover(Simulation *simulation, Mover *mover) {
 }
 
 static inline void simulation_expect_pairs(Simulation *simulation, size_t count) {
-    enum { FREE_PAIRS = 1000, PAIRS_PER_MOVER = 10 };
+    enum { FREE_PAIRS = 100, PAIRS_PER_MOVER = 8 };
     simulation->is_crowded |= count > FREE_PAIRS + PAIRS_PER_MOVER * simulation->movers.count;
 }
 
