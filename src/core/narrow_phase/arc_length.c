@@ -2,6 +2,8 @@
 // Gauss-Legendre quadrature.
 #include "core/narrow_phase/arc_length.h"
 
+#include "core/base/affine.h"
+#include "core/base/angle.h"
 #include "core/base/array.h"
 
 // A map that flattens more than this cannot be undone reliably.
@@ -10,22 +12,17 @@
 // This share of a loop's length is rounding error.
 #define LOOP_ROUNDING 1e-6
 
-enum { BOX_EDGES = 5, ARC_PANELS = 6, ARCTANGENT_HALVINGS = 4 };
+enum { BOX_EDGES = 5, ARC_PANELS = 6 };
 
 // Tracks
 
 static bool invert(Affine map, Affine *inverse) {
-    double determinant = map.a * map.d - map.b * map.c;
+    double determinant = affine_determinant(map);
     double square = map.a * map.a + map.b * map.b + map.c * map.c + map.d * map.d;
     if (!(fabs(determinant) > FLATTEST_MAP * square)) {
         return false;
     }
-    *inverse = (Affine){map.d / determinant,
-                        -map.b / determinant,
-                        -map.c / determinant,
-                        map.a / determinant,
-                        {0, 0}};
-    inverse->offset = vector_negate(affine_apply(*inverse, map.offset));
+    *inverse = affine_inverse(map);
     return true;
 }
 
@@ -138,18 +135,6 @@ double track_along(const ArcTrack *track, double length) {
 
 // Ellipses
 
-// Returns the angle in degrees of a vector with no negative component. It halves the angle until a
-// short Taylor series is enough, which gives the same bits on every platform.
-static double first_quadrant_angle(Vector vector) {
-    for (int halving = 0; halving < ARCTANGENT_HALVINGS; halving++) {
-        vector.x += vector_length(vector);
-    }
-    double slope = vector.x > 0 ? vector.y / vector.x : 0;
-    double square = slope * slope;
-    double radians = slope * (1 - square * (1.0 / 3 - square * (1.0 / 5 - square / 7)));
-    return radians * (1 << ARCTANGENT_HALVINGS) / RADIANS_PER_DEGREE;
-}
-
 // Returns a multiple of the arc length from the +x axis to an eccentric angle of up to 90 degrees.
 static double ellipse_arc(Vector radii, double degrees) {
     static const double nodes[] = {0.1127016653792583, 0.5, 0.8872983346207417};
@@ -169,7 +154,7 @@ static double ellipse_arc(Vector radii, double degrees) {
 
 double track_along_ellipse(const ArcTrack *track, Vector direction) {
     Vector radii = track->part.radii;
-    double angle = first_quadrant_angle(vector_absolute(direction));
+    double angle = vector_degrees(vector_absolute(direction));
     double share = ellipse_arc(radii, angle) / ellipse_arc(radii, 90) / 4;
     share = direction.x < 0 ? 0.5 - share : share;
     return wrap_share(direction.y < 0 ? -share : share);

@@ -5,6 +5,7 @@
 // dropped.
 #include "core/shape/crowded_stroke.h"
 
+#include "core/base/affine.h"
 #include "core/polygon/boolean.h"
 
 #include <assert.h>
@@ -193,11 +194,6 @@ static bool add_boundary(const CrowdedStroke *stroke, const Lattice *lattice, Co
     return true;
 }
 
-static Affine inverse_of(Affine axes) {
-    double area = axes.a * axes.d - axes.b * axes.c;
-    return (Affine){axes.d / area, -axes.b / area, -axes.c / area, axes.a / area, {0, 0}};
-}
-
 bool crowded_stroke_add(const Vector *path, size_t count, const Ellipse *pen, Contours *contours,
                         Lattice *lattice, BuildBudget *budget) {
     assert(count >= 2 && count <= MOST_CROWDED_POINTS);
@@ -206,7 +202,7 @@ bool crowded_stroke_add(const Vector *path, size_t count, const Ellipse *pen, Co
                             .unmapped = unmapped,
                             .count = count,
                             .pen = *pen,
-                            .unmap = inverse_of(pen->axes),
+                            .unmap = affine_inverse(pen->axes),
                             .budget = budget};
     stroke.pen.segments = pen->segments > FEWEST_SEGMENTS ? pen->segments : FEWEST_SEGMENTS;
     for (size_t index = 0; index < count; index++) {

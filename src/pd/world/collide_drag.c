@@ -2,6 +2,7 @@
 // `drop`, even if the body or the world is removed first.
 #include "core/world/world_dynamics.h"
 #include "pd/runtime/atom_writer.h"
+#include "pd/runtime/pointer.h"
 #include "pd/runtime/setting_reader.h"
 #include "pd/world/world_query.h"
 
@@ -137,60 +138,53 @@ static bool follow(const Drag *self, Grab *grab, Vector point, Problem *problem)
     return true;
 }
 
-static bool read_pointer(Reader *reader, double *pointer, Vector *point) {
-    return read_number(reader, "P", pointer) && read_vector(reader, "X", "Y", point) &&
-           read_end(reader);
-}
-
 static bool on_down(void *object, Reader *reader) {
     Drag *self = object;
-    double pointer = 0;
-    Vector point;
-    if (!read_pointer(reader, &pointer, &point) ||
-        !world_query_run_point(&self->query, point, self->radius, reader->problem)) {
+    Pointer pointer;
+    if (!pointer_read(reader, &pointer) ||
+        !world_query_run_point(&self->query, pointer.position, self->radius, reader->problem)) {
         return false;
     }
     if (!ARRAY_RESERVE(&self->grabs, self->grabs.count + 1)) {
         return FAIL_MEMORY(reader->problem);
     }
-    Grab *stale = find_grab(self, pointer); // If there is one, its `up` was lost.
+    Grab *stale = find_grab(self, pointer.number); // If there is one, its `up` was lost.
     if (stale) {
         drop(self, stale);
     } else if (self->grabs.count == LIMIT_GRABS) {
         return FAIL(reader->problem, "past the limit of %d pointers down at once", LIMIT_GRABS);
     }
     const Hit *hit = last_added(&self->query.hits);
-    return !hit || begin_grab(self, pointer, point, hit->key, reader->problem);
+    return !hit || begin_grab(self, pointer.number, pointer.position, hit->key, reader->problem);
 }
 
 static bool on_drag(void *object, Reader *reader) {
     Drag *self = object;
-    double pointer = 0;
-    Vector point;
-    if (!read_pointer(reader, &pointer, &point)) {
+    Pointer pointer;
+    if (!pointer_read(reader, &pointer)) {
         return false;
     }
-    Grab *grab = find_grab(self, pointer);
+    Grab *grab = find_grab(self, pointer.number);
     if (grab && !world_of(self, grab)) {
         drop(self, grab);
         return true;
     }
-    return !grab || follow(self, grab, point, reader->problem);
+    return !grab || follow(self, grab, pointer.position, reader->problem);
 }
 
 static bool on_up(void *object, Reader *reader) {
     Drag *self = object;
-    double pointer = 0;
-    Vector point;
-    if (!read_pointer(reader, &pointer, &point)) {
+    Pointer pointer;
+    if (!pointer_read(reader, &pointer)) {
         return false;
     }
-    Grab *grab = find_grab(self, pointer);
+    Grab *grab = find_grab(self, pointer.number);
     if (!grab) {
         return true;
     }
     // Repeating the last position would read as a stop, and spoil a throw.
-    if (!vector_equal(point, grab->last) && !follow(self, grab, point, reader->problem)) {
+    if (!vector_equal(pointer.position, grab->last) &&
+        !follow(self, grab, pointer.position, reader->problem)) {
         return false;
     }
     drop(self, grab);
