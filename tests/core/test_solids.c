@@ -276,6 +276,17 @@ TEST(a_light_body_holds_up_a_heavy_one) {
     }
 }
 
+TEST(momentum_is_kept_when_a_heavy_ball_squeezes_out_a_light_one) {
+    Arena arena =
+        open_scene(FLOOR "; bounce ball * 0.3; gravity 0 500; shape ball 0 0 -5 0 circle 5;"
+                         "shape ball 1 3 -80 0 circle 50; velocity ball * 0 0");
+    scene_run(&arena, 3);
+    double light = ball_velocity(&arena, 0).linear.x;
+    assert_true(light < -50);
+    assert_near(light + 100 * ball_velocity(&arena, 1).linear.x, 0, 1e-6);
+    arena_close(&arena);
+}
+
 TEST(a_stack_stands_under_strong_gravity) {
     Arena arena = open_scene(FLOOR "; bounce ball * 0.3; friction ball * 0.6; gravity 0 5000");
     scene_add_balls(&arena, 10, 1, (Vector){0, -5}, 10.2, "box 10 10");
@@ -438,6 +449,7 @@ int main(void) {
         cmocka_unit_test(energy_never_rises_in_a_still_container),
         cmocka_unit_test(a_heap_falls_still_and_silent),
         cmocka_unit_test(a_light_body_holds_up_a_heavy_one),
+        cmocka_unit_test(momentum_is_kept_when_a_heavy_ball_squeezes_out_a_light_one),
         cmocka_unit_test(a_stack_stands_under_strong_gravity),
         cmocka_unit_test(the_hand_cannot_press_a_stack_into_the_floor),
         cmocka_unit_test(curved_bodies_make_a_quiet_heap),

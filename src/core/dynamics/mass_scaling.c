@@ -32,12 +32,45 @@ static double scaled_mass(const Simulation *simulation, const Mover *mover) {
     return greater(mover->shape->mass, lesser(CARRIED_SHARE * carried, NEIGHBOR_SHARE * heaviest));
 }
 
+static bool is_scalable(const Mover *mover) {
+    return mover->rank == RANK_FREE && !mover->is_held;
+}
+
+// The added mass belongs to the heaviest neighbour, and so does the momentum that it has taken up.
+static void return_momentum(Mover *mover) {
+    double added = mover->mass - mover->shape->mass;
+    Vector change = vector_subtract(mover->velocity, mover->settled_velocity);
+    mover->settled_velocity = mover->velocity;
+    Mover *heaviest = mover;
+    for (const Pair *pair = mover->first_pair; pair && added > 0;
+         pair = pair_next_of(pair, mover)) {
+        Mover *other = pair_partner(pair, mover);
+        if (pair->constraint && other->is_stepped && other->rank == RANK_FREE &&
+            other->mass > heaviest->mass) {
+            heaviest = other;
+        }
+    }
+    if (heaviest != mover) {
+        heaviest->velocity = vector_add_scaled(heaviest->velocity, change, added / heaviest->mass);
+    }
+}
+
+void mass_scaling_settle(Simulation *simulation) {
+    for (Mover *mover = simulation->first_stepped; mover && simulation->has_unequal_masses;
+         mover = mover->next_stepped) {
+        if (is_scalable(mover)) {
+            return_momentum(mover);
+        }
+    }
+}
+
 void mass_scaling_update(Simulation *simulation) {
     if (!simulation->has_unequal_masses || step_is_instant(simulation->step)) {
         return;
     }
+    mass_scaling_settle(simulation);
     for (Mover *mover = simulation->first_stepped; mover; mover = mover->next_stepped) {
-        if (mover->rank == RANK_FREE && !mover->is_held) {
+        if (is_scalable(mover)) {
             mover->mass = scaled_mass(simulation, mover);
         }
     }

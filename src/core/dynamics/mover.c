@@ -103,6 +103,7 @@ static void start_dynamic(Mover *mover, const StepContext *step, uint32_t group)
         return;
     }
     mover->rank = RANK_FREE;
+    mover->settled_velocity = mover->velocity;
     mover->can_turn = materials_can_turn(step->materials, group);
     if (mover->can_turn && !vector_is_zero(dynamic->shape.centroid)) {
         mover->pivot = dynamic->shape.centroid;

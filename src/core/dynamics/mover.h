@@ -36,6 +36,7 @@ struct Mover {
     bool can_turn;
     bool is_held;
     double mass;
+    Vector settled_velocity; // when the momentum of its added mass was last passed on
 
     double angle; // in degrees
     double drift_spin;

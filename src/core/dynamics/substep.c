@@ -212,4 +212,5 @@ void substeps_run(Simulation *simulation) {
         impact_loop_run(simulation, simulation->substep_end);
         end_substep(simulation);
     }
+    mass_scaling_settle(simulation);
 }
