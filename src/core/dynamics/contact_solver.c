@@ -58,43 +58,102 @@ static void warm_start(const Constraint *constraint) {
     constraint_twist(constraint, constraint->rolling_impulse);
 }
 
+// The bodies' velocities are copied while a constraint is solved, so that they stay in registers.
+typedef struct {
+    Vector velocity;
+    double spin;
+    double inverse_mass;
+    double inverse_inertia;
+} SolverBody;
+
+static inline SolverBody solver_body(const Side *side) {
+    return (SolverBody){side->mover->velocity, side->mover->spin, side->inverse_mass,
+                        side->inverse_inertia};
+}
+
+// One direction at one point, with its lever arm on each body.
+typedef struct {
+    Vector direction;
+    double lever_a;
+    double lever_b;
+} Axis;
+
+static inline Axis axis_at(const ConstraintPoint *point, Vector direction) {
+    return (Axis){direction, vector_cross(point->arm_a, direction),
+                  vector_cross(point->arm_b, direction)};
+}
+
+static inline double axis_closing(const SolverBody *a, const SolverBody *b, Axis axis) {
+    return vector_dot(vector_subtract(a->velocity, b->velocity), axis.direction) +
+           (a->spin * axis.lever_a - b->spin * axis.lever_b);
+}
+
+static inline void axis_push(SolverBody *a, SolverBody *b, Axis axis, double impulse) {
+    a->velocity = vector_add_scaled(a->velocity, axis.direction, -a->inverse_mass * impulse);
+    a->spin -= a->inverse_inertia * axis.lever_a * impulse;
+    b->velocity = vector_add_scaled(b->velocity, axis.direction, b->inverse_mass * impulse);
+    b->spin += b->inverse_inertia * axis.lever_b * impulse;
+}
+
+// Changes `*total`, within its limit, so as to stop the motion along an axis.
+static inline void axis_resist(SolverBody *a, SolverBody *b, Axis axis, double mass, double *total,
+                               double limit) {
+    double before = *total;
+    *total = clamp(before + mass * axis_closing(a, b, axis), -limit, limit);
+    axis_push(a, b, axis, *total - before);
+}
+
 // A point that is still apart is speculative: it may close, but no faster than its gap allows.
-static inline void solve_normal(const Constraint *constraint, ConstraintPoint *point,
-                                const Softness *softness, double per_substep) {
-    double excess = point_closing(constraint, point);
-    double change = 0;
+static inline double normal_change(const ConstraintPoint *point, double closing,
+                                   const Softness *softness, double scale, double per_substep) {
     if (point->gap > 0) {
-        change = point->normal_mass * (excess - point->gap * per_substep);
-    } else {
-        excess += lesser(-point->gap * softness->bias_rate, softness->push_out * constraint->scale);
-        change = point->normal_mass * softness->mass_scale * excess -
-                 softness->impulse_scale * point->normal_impulse;
+        return point->normal_mass * (closing - point->gap * per_substep);
     }
-    change = greater(change, -point->normal_impulse);
-    point->normal_impulse += change;
-    point_push(constraint, point, vector_scale(point->normal, change));
+    closing += lesser(-point->gap * softness->bias_rate, softness->push_out * scale);
+    return point->normal_mass * softness->mass_scale * closing -
+           softness->impulse_scale * point->normal_impulse;
 }
 
 // Returns the sum of the normal impulses.
 static inline double solve_constraint(Constraint *constraint, const Softness *softness,
                                       double per_substep) {
+    SolverBody a = solver_body(&constraint->a);
+    SolverBody b = solver_body(&constraint->b);
+    if (constraint->count == 0) {
+        constraint->rolling_impulse = 0;
+        return 0;
+    }
+    ConstraintPoint *end = constraint->points + constraint->count;
     double total = 0;
-    for (int index = 0; index < constraint->count; index++) {
-        ConstraintPoint *point = &constraint->points[index];
+    for (ConstraintPoint *point = constraint->points; point < end; point++) {
         if (!point->will_bounce) {
-            solve_normal(constraint, point, softness, per_substep);
+            Axis axis = axis_at(point, point->normal);
+            double closing = axis_closing(&a, &b, axis) + point->flow;
+            double change =
+                greater(normal_change(point, closing, softness, constraint->scale, per_substep),
+                        -point->normal_impulse);
+            point->normal_impulse += change;
+            axis_push(&a, &b, axis, change);
         }
         total += point->normal_impulse;
     }
     if (constraint->rolling_arm > 0) {
-        constraint_resist_rolling(constraint, &constraint->rolling_impulse,
-                                  constraint->rolling_arm * total);
+        double limit = constraint->rolling_arm * total;
+        double before = constraint->rolling_impulse;
+        double inertia = 1 / (a.inverse_inertia + b.inverse_inertia);
+        constraint->rolling_impulse = clamp(before + (a.spin - b.spin) * inertia, -limit, limit);
+        a.spin -= a.inverse_inertia * (constraint->rolling_impulse - before);
+        b.spin += b.inverse_inertia * (constraint->rolling_impulse - before);
     }
-    for (int index = 0; constraint->friction > 0 && index < constraint->count; index++) {
-        ConstraintPoint *point = &constraint->points[index];
-        point_resist_sliding(constraint, point, &point->tangent_impulse,
-                             constraint->friction * point->normal_impulse);
+    for (ConstraintPoint *point = constraint->points; constraint->friction > 0 && point < end;
+         point++) {
+        axis_resist(&a, &b, axis_at(point, vector_left(point->normal)), point->tangent_mass,
+                    &point->tangent_impulse, constraint->friction * point->normal_impulse);
     }
+    constraint->a.mover->velocity = a.velocity;
+    constraint->a.mover->spin = a.spin;
+    constraint->b.mover->velocity = b.velocity;
+    constraint->b.mover->spin = b.spin;
     return total;
 }
 

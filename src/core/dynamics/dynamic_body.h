@@ -24,7 +24,6 @@ typedef struct {
     uint32_t slot;
     bool is_motor;
     bool is_asleep;
-    double motion_margin; // how far the broad phase assumes that any point of it moves in this step
     // A body that contacts can turn has the velocity of its centroid, and any other that of its
     // position.
     Velocity velocity;

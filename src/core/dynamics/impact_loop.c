@@ -55,6 +55,21 @@ void impact_loop_predict(Simulation *simulation, Pair *pair) {
     }
 }
 
+// Most pairs in a heap are too slow to bounce, or are discs too far apart to meet.
+static bool is_quiet(const Simulation *simulation, const Pair *pair, const Mover *mover,
+                     const Mover *other) {
+    double pace = mover->pace + other->pace;
+    double travel = pace * (mover->until - simulation->now);
+    if (pair_is_lasting(pair)) {
+        return travel <= pair->constraint->depth / 2 &&
+               !prediction_bounces(simulation, pair->constraint, pace);
+    }
+    double range = (mover->radius + other->radius) * (1 + 1e-6) + travel;
+    return pair_is_round(pair) && mover->time == other->time && mover->time == simulation->now &&
+           !torus_wraps(&simulation->step->rules.torus) &&
+           vector_square(vector_subtract(mover->center, other->center)) > range * range;
+}
+
 void impact_loop_restart(Simulation *simulation, Mover *first) {
     for (Mover *mover = first; mover; mover = mover->next_in_work) {
         search_follow(simulation, mover);
@@ -62,7 +77,15 @@ void impact_loop_restart(Simulation *simulation, Mover *first) {
     uint64_t done = ++simulation->stamp;
     for (Mover *mover = first; mover; mover = mover->next_in_work) {
         for (Pair *pair = mover->first_pair; pair; pair = pair_next_of(pair, mover)) {
-            if (pair_partner(pair, mover)->stamp != done) {
+            const Mover *other = pair_partner(pair, mover);
+            if (other->stamp == done) {
+                continue;
+            }
+            if (is_quiet(simulation, pair, mover, other)) {
+                pair->version++;
+                pair->predicted = INFINITY;
+                simulation->work += PREDICTION_WORK / 2;
+            } else {
                 impact_loop_predict(simulation, pair);
             }
         }

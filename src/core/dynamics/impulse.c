@@ -74,6 +74,25 @@ static double rebound_factor(const Rows *rows) {
     return stopped > 0 ? (1 + restitution / total) * clamp(offered / stopped, 0, 2) : 1;
 }
 
+// Changes `*total`, within its limit, so as to stop the surfaces sliding.
+static void point_resist_sliding(const Constraint *constraint, const ConstraintPoint *point,
+                                 double *total, double limit) {
+    Vector tangent = vector_left(point->normal);
+    double wanted = point->tangent_mass * vector_dot(point_approach(constraint, point), tangent);
+    double before = *total;
+    *total = clamp(before + wanted, -limit, limit);
+    point_push(constraint, point, vector_scale(tangent, *total - before));
+}
+
+// Changes `*total`, within its limit, so as to stop the bodies rolling on each other.
+static void constraint_resist_rolling(const Constraint *constraint, double *total, double limit) {
+    double wanted = (constraint->a.mover->spin - constraint->b.mover->spin) /
+                    (constraint->a.inverse_inertia + constraint->b.inverse_inertia);
+    double before = *total;
+    *total = clamp(before + wanted, -limit, limit);
+    constraint_twist(constraint, *total - before);
+}
+
 static void apply_friction(Rows *rows) {
     for (int round = 0; round < (rows->count > 1 ? FRICTION_ROUNDS : 1); round++) {
         for (Row *row = rows->rows; row < rows->rows + rows->count; row++) {

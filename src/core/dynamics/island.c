@@ -82,10 +82,12 @@ static bool has_rested(const Simulation *simulation, Mover *mover) {
     } else {
         rest->seconds += step->seconds;
     }
+    if (rest->seconds < REST_SECONDS) {
+        return false;
+    }
     double speed =
         vector_length(mover->velocity) + fabs(mover->spin) * mover->radius + mover_rim_speed(mover);
-    return rest->seconds >= REST_SECONDS &&
-           speed * REST_SECONDS <= 8 * rest_distance(simulation, mover);
+    return speed * REST_SECONDS <= 8 * rest_distance(simulation, mover);
 }
 
 static void join(const Pair *pair) {
@@ -103,15 +105,14 @@ static void join(const Pair *pair) {
     root->stamp |= pair->is_stuck ? IS_RESTLESS : 0;
 }
 
-void islands_find_sleepers(Simulation *simulation) {
-    bool may_sleep = false;
-    for (Mover *mover = simulation->first_awake; mover; mover = mover->next_awake) {
-        mover_advance(mover, simulation->step->seconds);
-        mover->island = mover;
-        mover->stamp = has_rested(simulation, mover) ? 0 : IS_RESTLESS;
-        may_sleep |= mover->stamp == 0;
-    }
-    if (!may_sleep) {
+bool island_start(const Simulation *simulation, Mover *mover) {
+    mover->island = mover;
+    mover->stamp = has_rested(simulation, mover) ? 0 : IS_RESTLESS;
+    return mover->stamp == 0;
+}
+
+void islands_find_sleepers(const Simulation *simulation, Mover *const *rested, size_t count) {
+    if (count == 0) {
         return;
     }
     for (const Pair *pair = simulation->first_pair; pair; pair = pair->next) {
@@ -119,7 +120,8 @@ void islands_find_sleepers(Simulation *simulation) {
             join(pair);
         }
     }
-    for (Mover *mover = simulation->first_awake; mover; mover = mover->next_awake) {
+    for (size_t index = 0; index < count; index++) {
+        Mover *mover = rested[index];
         uint64_t state = root_of(mover)->stamp;
         bool is_held_up = (state & TOUCHES_WALL) || simulation->gravity == 0;
         mover->is_asleep = !(state & IS_RESTLESS) && (is_held_up || mover->rank == RANK_IMMOVABLE);

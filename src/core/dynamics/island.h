@@ -7,6 +7,9 @@
 // Marks dirty, and so wakes, every sleeping body that touches a dirty one, directly or not.
 void islands_spread_waking(Simulation *simulation);
 
-// Updates how long each awake body has rested, and sets `is_asleep` in the movers of each island
-// that has rested long enough. It first brings the movers to the end of the step.
-void islands_find_sleepers(Simulation *simulation);
+// Updates how long an awake body has rested, and returns whether that is long enough. The mover
+// must be at the end of the step, and becomes an island of its own.
+bool island_start(const Simulation *simulation, Mover *mover);
+
+// Joins the islands, and sets `is_asleep` in those of these movers whose whole island has rested.
+void islands_find_sleepers(const Simulation *simulation, Mover *const *rested, size_t count);

@@ -114,7 +114,8 @@ static void start_dynamic(Mover *mover, const StepContext *step, uint32_t group)
 void mover_start(Mover *mover, const StepContext *step, uint32_t slot) {
     const Body *body = &step->bodies->records.items[slot];
     const Geometry *geometry = body->geometry;
-    *mover = (Mover){.until = step->seconds,
+    *mover = (Mover){.pace = INFINITY,
+                     .until = step->seconds,
                      .radius = geometry->radius,
                      .slot = slot,
                      .is_disturbed = bodies_have(step->bodies, slot, BODY_DIRTY),

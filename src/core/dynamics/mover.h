@@ -12,18 +12,22 @@ typedef struct TrajectorySegment TrajectorySegment;
 // that may be a container is a wall to the free ones.
 typedef enum { RANK_IMMOVABLE, RANK_HELD, RANK_FREE } Rank;
 
+// The fields that every pair reads come first, so that they share few cache lines.
 struct Mover {
     Vector velocity; // of the centre
     double spin;     // in radians per second
     double time;     // at which the velocity, centre and angle hold
     Vector center;   // the point that it turns about, never wrapped within a step
+    double pace;     // no point of its outline is faster before `until`; INFINITY if not known
+    double radius;   // if it is round
     Vector acceleration;
     // Drift moves a body but is no part of its velocity, so it gives no speed to what it pushes. It
     // removes overlaps, and makes up the difference when a wall's poses come less often than steps.
     Vector drift;
-    double until;  // its motion is known up to this time, unless it is hit
-    double radius; // if it is round
+    double until; // its motion is known up to this time, unless it is hit
     Pair *first_pair;
+    uint64_t stamp;
+    const Geometry *geometry;
     uint32_t slot;
     uint32_t lasting_count; // of its pairs
     Rank rank;
@@ -35,40 +39,47 @@ struct Mover {
     bool is_widened;   // the broad phase does not know its present margin yet
     bool can_turn;
     bool is_held;
-    double mass;
-    Vector settled_velocity; // when the momentum of its added mass was last passed on
+
+    // No point of it goes further than the margin from where it was at home.
+    Pose home; // of the centre
+    double margin;
+    Vector pivot;           // the centre, in the local frame
+    Rotation home_rotation; // not set for a round body
 
     double angle; // in degrees
     double drift_spin;
-    Vector pivot; // the centre, in the local frame
     double lever; // how far a turn of one radian may move its outline
     double scale;
-    const Geometry *geometry;
+    double mass;
+    Vector settled_velocity; // when the momentum of its added mass was last passed on
     const SolidShape *shape; // for a wall, NULL until it is needed
     const Material *material;
     DynamicBody *dynamic; // or NULL
     double pose_interval; // for a wall that messages move
     LastHit last_hit;
+
     // A wall whose surface flows stands still, and its geometry is the surface at `surface_time`.
     Morph *morph;
     double surface_time;
     double surface_speed; // the greatest, drift included
 
-    // No point of it goes further than the margin from where it was at home.
-    Pose home;              // of the centre
-    Rotation home_rotation; // not set for a round body
-    double margin;
-
     Rotation rotation; // a cache, for this angle
     double rotation_angle;
-    Mover *next_awake;
     Mover *next_stepped;
     Mover *next_in_work; // a list that one function at a time may use
     Mover *island;
-    uint64_t stamp;
     TrajectorySegment *first_segment; // recorded only if the world sweeps
     TrajectorySegment *last_segment;
 };
+
+enum { CACHE_LINE = 64, PAIRED_BYTES = 3 * CACHE_LINE, PREFETCH_DISTANCE = 6 };
+
+// With thousands of bodies, a step mostly waits for memory unless it asks ahead.
+static inline void prefetch(const void *start, size_t bytes) {
+    for (size_t offset = 0; start && offset < bytes + CACHE_LINE / 2; offset += CACHE_LINE) {
+        __builtin_prefetch((const char *)start + offset);
+    }
+}
 
 // Fills in a mover from its body, as that is at the start of the step.
 void mover_start(Mover *mover, const StepContext *step, uint32_t slot);
@@ -126,6 +137,14 @@ static inline double mover_angle(const Mover *mover, double time) {
 // The greatest speed that turning or flowing gives to its outline.
 static inline double mover_rim_speed(const Mover *mover) {
     return fabs(mover->spin + mover->drift_spin) * mover->lever + mover->surface_speed;
+}
+
+static inline double mover_pace(const Mover *mover) {
+    Vector heading = vector_absolute(vector_add(mover->velocity, mover->drift));
+    Vector speed =
+        vector_add_scaled(vector_absolute(mover->drift), vector_absolute(mover->acceleration),
+                          mover_elapsed(mover, mover->until));
+    return heading.x + heading.y + speed.x + speed.y + mover_rim_speed(mover);
 }
 
 static inline Rotation mover_rotation(Mover *mover, double time) {

@@ -20,10 +20,12 @@ Mover *search_mover(Simulation *simulation, uint32_t slot) {
     mover_start(mover, simulation->step, slot);
     mover->is_asleep = mover->rank == RANK_FREE;
     mover->margin = mover_excursion(mover);
+    mover->pace = mover->dynamic ? INFINITY : mover_pace(mover);
     if (mover->morph) {
         mover->margin = mover->morph->base ? mover->morph->longest_move : 0;
         simulation_step_mover(simulation, mover);
     }
+    prefetch(simulation->scratch.bytes_left > 3 * sizeof *mover ? mover + 2 : NULL, sizeof *mover);
     simulation->by_slot.items[slot] = mover;
     ARRAY_APPEND(&simulation->movers, slot);
     simulation->work += MOVER_WORK;
@@ -32,8 +34,7 @@ Mover *search_mover(Simulation *simulation, uint32_t slot) {
 
 void search_activate(Simulation *simulation, Mover *mover) {
     mover->is_asleep = false;
-    mover->next_awake = simulation->first_awake;
-    simulation->first_awake = mover;
+    ARRAY_APPEND(&simulation->awake, mover);
     if (mover_needs_substeps(mover)) {
         simulation_step_mover(simulation, mover);
     } else {
@@ -183,6 +184,9 @@ static bool is_unlikely(Simulation *simulation, const Mover *a, const Mover *b) 
 }
 
 static Pair *add_flying_pair(Simulation *simulation, Mover *a, Mover *b) {
+    if (a->is_round && b->is_round && !simulation->is_crowded) {
+        return add_pair(simulation, a, b);
+    }
     bool a_is_smaller = a->geometry->size <= b->geometry->size;
     if (is_empty(a) || is_empty(b) || (simulation->is_crowded && is_unlikely(simulation, a, b)) ||
         stays_clear(simulation, a_is_smaller ? a : b, a_is_smaller ? b : a)) {
@@ -233,7 +237,7 @@ static void list_as_widened(Simulation *simulation, Mover *mover) {
         simulation_run_out_of_memory(simulation);
     }
     mover->is_widened = true;
-    mover->dynamic->motion_margin = mover->margin;
+    simulation->margins.items[mover->slot] = mover->margin;
     bodies_mark_dirty(step->bodies, mover->slot);
     if (simulation->widened.count < MOST_WIDENED) {
         return;
@@ -286,12 +290,14 @@ void search_follow(Simulation *simulation, Mover *mover) {
     if (!mover->dynamic) {
         return;
     }
+    mover->pace = mover_pace(mover);
     if (step->rules.sweep) {
         trajectory_record(simulation, mover);
     }
     double excursion = mover_excursion(mover);
     if (excursion > mover->margin && step->filter->bounce_count == 0) {
-        mover->margin = mover->dynamic->motion_margin = search_margin(mover, 2 * excursion);
+        mover->margin = search_margin(mover, 2 * excursion);
+        simulation->margins.items[mover->slot] = mover->margin;
         bodies_mark_dirty(step->bodies, mover->slot);
         simulation->has_left_margins = true;
     } else if (excursion > mover->margin) {

@@ -6,8 +6,6 @@
 #include "core/dynamics/pair_search.h"
 #include "core/dynamics/substep.h"
 
-#include <string.h>
-
 // A substep is a share of the time in which gravity moves a typical body by its own scale, within
 // these limits in seconds. Contacts are as stiff as substeps of that length allow.
 #define SUBSTEP_SHARE 0.025
@@ -49,13 +47,14 @@ static void choose_substep(Simulation *simulation) {
 }
 
 static bool reserve_slots(Simulation *simulation, size_t count) {
-    size_t known = simulation->by_slot.count;
-    if (!ARRAY_RESERVE(&simulation->by_slot, count) || !ARRAY_RESERVE(&simulation->movers, count)) {
+
+    if (!ARRAY_RESERVE(&simulation->by_slot, count) || !ARRAY_RESERVE(&simulation->movers, count) ||
+        !ARRAY_RESERVE(&simulation->awake, count) || !ARRAY_RESERVE(&simulation->margins, count)) {
         return false;
     }
-    if (count > known) {
-        memset(simulation->by_slot.items + known, 0, (count - known) * sizeof(Mover *));
-        simulation->by_slot.count = count;
+    for (; simulation->by_slot.count < count; simulation->by_slot.count++) {
+        simulation->by_slot.items[simulation->by_slot.count] = NULL;
+        simulation->margins.items[simulation->by_slot.count] = NAN;
     }
     return true;
 }
@@ -66,7 +65,7 @@ static void reset(Simulation *simulation, const StepContext *step, Problem *prob
     simulation->has_failed = false;
     simulation->disturbed_count = step->bodies->dirty.count;
     scratch_reset(&simulation->scratch);
-    simulation->first_awake = NULL;
+    simulation->awake.count = 0;
     simulation->first_stepped = NULL;
     simulation->first_pair = NULL;
     simulation->pair_count = 0;
@@ -104,7 +103,7 @@ static void start_body(Simulation *simulation, DynamicBody *dynamic) {
     mover->until = step->seconds;
     mover->margin = search_margin(mover, mover_excursion(mover) + fall);
     mover->until = until;
-    dynamic->motion_margin = mover->margin;
+    simulation->margins.items[dynamic->slot] = mover->margin;
     if (step->rules.sweep) {
         trajectory_record(simulation, mover);
     }
@@ -118,6 +117,9 @@ static size_t start_bodies(Simulation *simulation, bool sleepers) {
     for (size_t index = 0; index < step->dynamic_bodies->count; index++) {
         DynamicBody *dynamic = &step->dynamic_bodies->items[index];
         asleep_count += dynamic->is_asleep;
+        if (!dynamic->is_asleep && index + PREFETCH_DISTANCE < step->dynamic_bodies->count) {
+            prefetch(dynamic + PREFETCH_DISTANCE, sizeof *dynamic);
+        }
         if (dynamic->is_asleep == sleepers &&
             bodies_have(step->bodies, dynamic->slot, BODY_DYNAMIC) &&
             (!sleepers || bodies_have(step->bodies, dynamic->slot, BODY_DIRTY))) {
@@ -148,6 +150,13 @@ static void sort_out(Simulation *simulation, SlotPairs *candidates, bool adds) {
     size_t kept = 0;
     for (size_t place = 0; place < candidates->count; place++) {
         SlotPair pair = candidates->items[place];
+        if (place + PREFETCH_DISTANCE < candidates->count) {
+            SlotPair coming = candidates->items[place + PREFETCH_DISTANCE];
+            prefetch(simulation->by_slot.items[coming.a], PAIRED_BYTES);
+            prefetch(simulation->by_slot.items[coming.b], PAIRED_BYTES);
+            __builtin_prefetch(&simulation->step->bodies->records.items[coming.a]);
+            __builtin_prefetch(&simulation->step->bodies->records.items[coming.b]);
+        }
         if (!search_owns(simulation, pair)) {
             candidates->items[kept++] = pair;
         } else if (adds) {
@@ -223,10 +232,26 @@ size_t simulation_commit(Simulation *simulation) {
     if (!simulation_is_running(simulation)) {
         return 0;
     }
-    islands_find_sleepers(simulation);
+    // A body that has not rested cannot fall asleep, so it is finished while it is in the cache.
+    Mover **awake = simulation->awake.items;
     size_t moved = 0;
-    for (Mover *mover = simulation->first_awake; mover; mover = mover->next_awake) {
-        moved += commit_body(simulation->step, mover);
+    size_t rested = 0;
+    for (size_t index = 0; index < simulation->awake.count; index++) {
+        Mover *mover = awake[index];
+        if (index + PREFETCH_DISTANCE < simulation->awake.count) {
+            prefetch(awake[index + PREFETCH_DISTANCE], sizeof *mover);
+            prefetch(awake[index + PREFETCH_DISTANCE / 2]->dynamic, offsetof(DynamicBody, coarse));
+        }
+        mover_advance(mover, simulation->step->seconds);
+        if (island_start(simulation, mover)) {
+            awake[rested++] = mover;
+        } else {
+            moved += commit_body(simulation->step, mover);
+        }
+    }
+    islands_find_sleepers(simulation, awake, rested);
+    for (size_t index = 0; index < rested; index++) {
+        moved += commit_body(simulation->step, awake[index]);
     }
     return moved;
 }
@@ -248,6 +273,7 @@ void simulation_commit_contacts(Simulation *simulation) {
 void simulation_stop(Simulation *simulation) {
     for (size_t index = 0; index < simulation->movers.count; index++) {
         simulation->by_slot.items[simulation->movers.items[index]] = NULL;
+        simulation->margins.items[simulation->movers.items[index]] = NAN;
     }
     simulation->movers.count = 0;
     simulation->step = NULL;
@@ -270,6 +296,8 @@ void simulation_free(Simulation *simulation) {
     coarse_shape_free(&simulation->latest_coarse);
     ARRAY_FREE(&simulation->by_slot);
     ARRAY_FREE(&simulation->movers);
+    ARRAY_FREE(&simulation->awake);
+    ARRAY_FREE(&simulation->margins);
     ARRAY_FREE(&simulation->queue);
     ARRAY_FREE(&simulation->widened);
     ARRAY_FREE(&simulation->near);

@@ -15,8 +15,7 @@ static inline bool simulation_is_running(const Simulation *simulation) {
 
 // Whether the body's proxy must cover its motion margin.
 static inline bool simulation_moves(const Simulation *simulation, uint32_t slot) {
-    const Mover *mover = simulation->step ? simulation->by_slot.items[slot] : NULL;
-    return mover && mover->dynamic && !mover->is_asleep;
+    return simulation->step && !isnan(simulation->margins.items[slot]);
 }
 
 // Takes the pairs that the simulation resolves out of the lists of candidates, and moves the bodies

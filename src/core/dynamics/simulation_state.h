@@ -44,8 +44,9 @@ struct Simulation {
     Scratch scratch;
 
     ARRAY(Mover *) by_slot; // NULL for the bodies that take no part
+    ARRAY(double) margins;  // by slot, those of the awake bodies; NaN for the others
     Slots movers;
-    Mover *first_awake; // of the bodies that the world moves
+    ARRAY(Mover *) awake; // of the bodies that the world moves
     Mover *first_stepped;
     Pair *first_pair;
     Pair **pairs_end;

@@ -195,29 +195,9 @@ static inline void point_push(const Constraint *constraint, const ConstraintPoin
     b->spin += constraint->b.inverse_inertia * vector_cross(point->arm_b, impulse);
 }
 
-// Changes `*total`, within its limit, so as to stop the surfaces sliding.
-static inline void point_resist_sliding(const Constraint *constraint, const ConstraintPoint *point,
-                                        double *total, double limit) {
-    Vector tangent = vector_left(point->normal);
-    double wanted = point->tangent_mass * vector_dot(point_approach(constraint, point), tangent);
-    double before = *total;
-    *total = clamp(before + wanted, -limit, limit);
-    point_push(constraint, point, vector_scale(tangent, *total - before));
-}
-
 static inline void constraint_twist(const Constraint *constraint, double impulse) {
     constraint->a.mover->spin -= constraint->a.inverse_inertia * impulse;
     constraint->b.mover->spin += constraint->b.inverse_inertia * impulse;
-}
-
-// Changes `*total`, within its limit, so as to stop the bodies rolling on each other.
-static inline void constraint_resist_rolling(const Constraint *constraint, double *total,
-                                             double limit) {
-    double wanted = (constraint->a.mover->spin - constraint->b.mover->spin) /
-                    (constraint->a.inverse_inertia + constraint->b.inverse_inertia);
-    double before = *total;
-    *total = clamp(before + wanted, -limit, limit);
-    constraint_twist(constraint, *total - before);
 }
 
 // The speed of a rebound that is too small to part a pair under this acceleration.

@@ -67,6 +67,10 @@ static void start_step(Simulation *simulation) {
         }
     }
     for (Pair *pair = simulation->first_pair; pair; pair = pair->next) {
+        if (pair->next && pair->next->next) {
+            prefetch(pair->next->next->a, PAIRED_BYTES);
+            prefetch(pair->next->next->b, PAIRED_BYTES);
+        }
         if (!pair->a->is_stepped && !pair->b->is_stepped) {
             impact_loop_predict(simulation, pair);
         }

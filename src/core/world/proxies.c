@@ -19,7 +19,7 @@ static void update_proxy(World *world, uint32_t slot) {
     double slop = 0;
     // Between steps the simulation is idle, and a dynamic body is treated like any other.
     if (simulation_moves(&world->simulation, slot)) {
-        slop = dynamic_bodies_at(&world->dynamic_bodies, &world->bodies, slot)->motion_margin;
+        slop = world->simulation.margins.items[slot];
     } else if (world_tracks_paths(world)) {
         Path path = bodies_path(&world->bodies, slot, &world->settings.torus);
         // The midpoint is measured back from the latest pose, which may lie far outside the area,
