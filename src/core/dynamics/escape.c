@@ -202,6 +202,7 @@ static bool find_way_out(const Escape *escape, Vector *move) {
 static void move_body(Simulation *simulation, Mover *body, Vector move) {
     body->center = vector_add(body->center, move);
     for (Pair *pair = body->first_pair; pair; pair = pair_next_of(pair, body)) {
+
         if (pair_is_lasting(pair)) {
             constraint_update(simulation, pair->constraint, simulation->now,
                               simulation->substep_end);

@@ -64,6 +64,9 @@ static bool is_quiet(const Simulation *simulation, const Pair *pair, const Mover
         return travel <= pair->constraint->depth / 2 &&
                !prediction_bounces(simulation, pair->constraint, pace);
     }
+    if (mover->excursion + other->excursion < pair->clearance) {
+        return true;
+    }
     double range = (mover->radius + other->radius) * (1 + 1e-6) + travel;
     return pair_is_round(pair) && mover->time == other->time && mover->time == simulation->now &&
            !torus_wraps(&simulation->step->rules.torus) &&

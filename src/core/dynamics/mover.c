@@ -115,6 +115,7 @@ void mover_start(Mover *mover, const StepContext *step, uint32_t slot) {
     const Body *body = &step->bodies->records.items[slot];
     const Geometry *geometry = body->geometry;
     *mover = (Mover){.pace = INFINITY,
+                     .excursion = INFINITY,
                      .until = step->seconds,
                      .radius = geometry->radius,
                      .slot = slot,

@@ -24,7 +24,8 @@ struct Mover {
     // Drift moves a body but is no part of its velocity, so it gives no speed to what it pushes. It
     // removes overlaps, and makes up the difference when a wall's poses come less often than steps.
     Vector drift;
-    double until; // its motion is known up to this time, unless it is hit
+    double until;     // its motion is known up to this time, unless it is hit
+    double excursion; // as mover_excursion last gave it; INFINITY if not known
     Pair *first_pair;
     uint64_t stamp;
     const Geometry *geometry;

@@ -20,6 +20,9 @@ Mover *search_mover(Simulation *simulation, uint32_t slot) {
     mover_start(mover, simulation->step, slot);
     mover->is_asleep = mover->rank == RANK_FREE;
     mover->margin = mover_excursion(mover);
+    if (!mover->dynamic && !mover->morph) {
+        mover->excursion = mover->margin;
+    }
     mover->pace = mover->dynamic ? INFINITY : mover_pace(mover);
     if (mover->morph) {
         mover->margin = mover->morph->base ? mover->morph->longest_move : 0;
@@ -295,6 +298,7 @@ void search_follow(Simulation *simulation, Mover *mover) {
         trajectory_record(simulation, mover);
     }
     double excursion = mover_excursion(mover);
+    mover->excursion = excursion;
     if (excursion > mover->margin && step->filter->bounce_count == 0) {
         mover->margin = search_margin(mover, 2 * excursion);
         simulation->margins.items[mover->slot] = mover->margin;

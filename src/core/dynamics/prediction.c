@@ -166,9 +166,24 @@ static Vector surface_heading(const Mover *mover, double time, Vector point) {
                              mover->spin + mover->drift_spin);
 }
 
+static bool is_at_home(const Mover *mover) {
+    return vector_equal(mover->center, mover->home.position);
+}
+
+// A gap at the start of the step spares later predictions, for as long as the bodies stay near
+// there.
+static void note_clearance(Pair *pair, double gap, double time) {
+    if (time == 0 && is_at_home(pair->a) && is_at_home(pair->b)) {
+        pair->clearance = gap;
+    }
+}
+
 static double predict_by_manifold(Simulation *simulation, Pair *pair, double from, double until) {
     Manifold manifold;
-    pair_find_manifold(simulation, pair, from, until, &manifold);
+    double reach =
+        pair_speed_bound(pair, from, until) * (until - from) + HOLD_SHARE * pair_scale(pair);
+    pair_find_manifold(simulation, pair, from, reach, &manifold);
+    double least_gap = reach;
     Vector pull = vector_subtract(pair->a->acceleration, pair->b->acceleration);
     double wait = INFINITY;
     for (int index = 0; index < manifold.count; index++) {
@@ -179,9 +194,11 @@ static double predict_by_manifold(Simulation *simulation, Pair *pair, double fro
         Clearance clearance = {greater(point->gap, 0),
                                vector_dot(parting, point->normal) - point->flow - point->flow_drift,
                                vector_dot(pull, point->normal)};
+        least_gap = lesser(least_gap, point->gap);
         bool touches = point->gap <= (clearance.rate > 0 ? -TOUCH_SHARE * pair_scale(pair) : 0);
         wait = lesser(wait, touches ? 0 : clearance_time(clearance, 0));
     }
+    note_clearance(pair, least_gap, from);
     pair->is_estimated = true;
     return from + wait;
 }
@@ -199,6 +216,7 @@ static double predict_flight(Simulation *simulation, Pair *pair, double from, do
     double travel =
         pair_speed_bound(pair, from, until) * (until - (wall ? wall->surface_time : from));
     if (is_out_of_reach(simulation, pair, from, travel)) {
+        note_clearance(pair, travel + HOLD_SHARE * pair_scale(pair), from);
         return INFINITY;
     }
     bool is_supported = pair->a->lasting_count + pair->b->lasting_count > 0;

@@ -10,6 +10,7 @@
 
 // These are shares of the scale.
 #define SKIN_SHARE 0.01
+#define STALE_SHARE 0.015
 #define LEAST_DEPTH_SHARE 0.02
 #define MOST_DEPTH_SHARE 0.12
 
@@ -176,7 +177,7 @@ static void add_flow(const StepContext *step, const Pair *pair, Mover *wall, dou
     point->gap -= sweep * (time - wall->surface_time);
 }
 
-static void find_within(Simulation *simulation, const Pair *pair, double time, double reach,
+void pair_find_manifold(Simulation *simulation, const Pair *pair, double time, double reach,
                         Manifold *manifold) {
     Placed a = pair_outline(pair, pair->a, time);
     Placed b = pair_outline(pair, pair->b, time);
@@ -193,12 +194,6 @@ static void find_within(Simulation *simulation, const Pair *pair, double time, d
 
 static double travel_of(const Pair *pair, double time, double until) {
     return pair_speed_bound(pair, time, until) * (until - time);
-}
-
-void pair_find_manifold(Simulation *simulation, const Pair *pair, double time, double until,
-                        Manifold *manifold) {
-    double reach = travel_of(pair, time, until) + TOUCH_SHARE * pair_scale(pair);
-    find_within(simulation, pair, time, reach, manifold);
 }
 
 static double inverse_mass_along(const Constraint *constraint, const ConstraintPoint *point,
@@ -303,16 +298,57 @@ static void set_points(Constraint *constraint, const Manifold *manifold, double 
     }
 }
 
+static Pose pose_at(const Mover *mover, double time) {
+    return (Pose){mover_center(mover, time), mover_angle(mover, time)};
+}
+
+// Between bodies that have hardly moved, the points stay and only their gaps change. It returns
+// false if the manifold must be found anew.
+static bool extrapolate(Constraint *constraint, double time, double reach) {
+    const Mover *a = constraint->a.mover;
+    const Mover *b = constraint->b.mover;
+    Pose poses[] = {pose_at(a, time), pose_at(b, time)};
+    Vector move =
+        vector_subtract(vector_subtract(poses[1].position, constraint->found[1].position),
+                        vector_subtract(poses[0].position, constraint->found[0].position));
+    double turn_a = (poses[0].angle - constraint->found[0].angle) * RADIANS_PER_DEGREE;
+    double turn_b = (poses[1].angle - constraint->found[1].angle) * RADIANS_PER_DEGREE;
+    constraint->found[0] = poses[0];
+    constraint->found[1] = poses[1];
+    constraint->staleness +=
+        fabs(move.x) + fabs(move.y) + fabs(turn_a) * a->lever + fabs(turn_b) * b->lever;
+    double limit = STALE_SHARE * constraint->scale;
+    if (constraint->count == 0 || !constraint->is_lasting || a->morph || b->morph ||
+        constraint->staleness > limit || reach > constraint->reach + limit) {
+        return false;
+    }
+    constraint->least_gap = INFINITY;
+    for (int index = 0; index < constraint->count; index++) {
+        ConstraintPoint *point = &constraint->points[index];
+        point->gap += vector_dot(move, point->normal) +
+                      turn_b * vector_cross(point->arm_b, point->normal) -
+                      turn_a * vector_cross(point->arm_a, point->normal);
+        constraint->least_gap = lesser(constraint->least_gap, point->gap);
+    }
+    return true;
+}
+
 void constraint_update(Simulation *simulation, Constraint *constraint, double time, double until) {
     constraint->time = time;
     if (simulation->has_unequal_masses) {
         bool has_changed = rescale(&constraint->a);
-        if ((rescale(&constraint->b) || has_changed) && constraint->count > 0) {
-            set_masses(constraint, constraint->points);
+        has_changed |= rescale(&constraint->b);
+        for (int index = 0; has_changed && index < constraint->count; index++) {
+            set_masses(constraint, &constraint->points[index]);
         }
     }
     if (pair_is_round(constraint->pair)) {
         update_round(simulation, constraint, time);
+        return;
+    }
+    double reach = travel_of(constraint->pair, time, until) + constraint->skin +
+                   constraint_widest_gap(simulation, constraint);
+    if (extrapolate(constraint, time, reach)) {
         return;
     }
     RememberedPoint old[MOST_MANIFOLD_POINTS];
@@ -321,9 +357,9 @@ void constraint_update(Simulation *simulation, Constraint *constraint, double ti
         old[index] = remembered(constraint, &constraint->points[index], 1);
     }
     Manifold manifold;
-    constraint->reach = travel_of(constraint->pair, time, until) + constraint->skin +
-                        constraint_widest_gap(simulation, constraint);
-    find_within(simulation, constraint->pair, time, constraint->reach, &manifold);
+    constraint->reach = reach;
+    constraint->staleness = 0;
+    pair_find_manifold(simulation, constraint->pair, time, constraint->reach, &manifold);
     if (!reserve_points(simulation, constraint, manifold.count)) {
         return;
     }

@@ -70,6 +70,8 @@ typedef struct Constraint {
     double depth;     // the deepest overlap that its manifold is sure to describe
     double skin;      // the gap at which shapes with no thickness rest
     double tolerance; // the gap that counts as a touch
+    Pose found[2];    // the centres and angles of A and B at which the gaps hold
+    double staleness; // how far the outlines have moved since the manifold was found
     double last_hit_time;
     double parting_time;  // when it came apart after that hit, if it did
     double last_fraction; // of its latest begin or end
@@ -85,6 +87,7 @@ struct Pair {
     Pair *next_of_b;
     Constraint *constraint; // or NULL
     double predicted;       // the time of its next event, or INFINITY
+    double clearance;       // it stays apart while its bodies' excursions add up to less
     uint32_t version;       // of that prediction
     bool is_open;
     bool is_coarse;    // both bodies use their coarse shapes, if they have them
@@ -209,8 +212,8 @@ static inline double constraint_settling_speed(const Constraint *constraint, dou
 const SolidShape *mover_shape(Simulation *simulation, Mover *mover);
 Constraint *pair_constraint(Simulation *simulation, Pair *pair);
 
-// Finds the manifold of a pair at a time, with the points that may touch before `until`.
-void pair_find_manifold(Simulation *simulation, const Pair *pair, double time, double until,
+// Finds the manifold of a pair at a time, with the points whose gaps are within reach.
+void pair_find_manifold(Simulation *simulation, const Pair *pair, double time, double reach,
                         Manifold *manifold);
 
 // Replaces the points with those at this time. The solver's impulses pass to the nearest new ones.
