@@ -150,6 +150,17 @@ TEST(whatever_disturbs_a_stack_wakes_it) {
     }
 }
 
+TEST(a_sleeper_that_is_hit_does_not_meet_a_body_that_was_removed) {
+    Arena arena = open_scene("bounce ball * 1; shape wall 0 0 30 0 box 50 50");
+    scene_add_balls(&arena, 20, 20, (Vector){0, -1}, 900, "circle 5");
+    scene_send(&arena, "shape ball 20 -105 -1 0 circle 5; velocity ball 20 100 0");
+    scene_run(&arena, 0.9);
+    scene_send(&arena, "remove wall 0");
+    scene_run(&arena, 0.5);
+    assert_near(ball_velocity(&arena, 0).linear.x, 100, 1e-9);
+    arena_close(&arena);
+}
+
 TEST(a_contact_carries_the_weight_above_it) {
     Arena arena = stack_of_ten();
     Event event;
@@ -442,6 +453,7 @@ int main(void) {
         cmocka_unit_test(a_body_with_friction_turns_about_its_centroid),
         cmocka_unit_test(a_stack_sleeps_with_its_contacts_open_until_its_support_goes),
         cmocka_unit_test(whatever_disturbs_a_stack_wakes_it),
+        cmocka_unit_test(a_sleeper_that_is_hit_does_not_meet_a_body_that_was_removed),
         cmocka_unit_test(a_contact_carries_the_weight_above_it),
         cmocka_unit_test(a_slow_body_that_nothing_slows_never_sleeps),
         cmocka_unit_test(momentum_is_kept_on_a_torus),

@@ -215,10 +215,12 @@ void search_add_candidate(Simulation *simulation, SlotPair slots) {
     }
 }
 
-// Movers that have a pair with this one already bear the current stamp.
+// Movers that have a pair with this one already bear the current stamp. The broad phase may still
+// list a body that has been removed.
 static void add_neighbor(Simulation *simulation, Mover *mover, uint32_t slot) {
     Mover *other = simulation->by_slot.items[slot];
-    if (other && other->stamp == simulation->stamp) {
+    if (other ? other->stamp == simulation->stamp
+              : !bodies_have(simulation->step->bodies, slot, BODY_PRESENT)) {
         return;
     }
     SlotPair slots = {mover->slot, slot};
