@@ -17,7 +17,13 @@
 // A manifold serves for flight while the bodies move by less than this share of the scale.
 #define SLOW_SHARE 0.25
 
-enum { MOST_HITS = 8, MOST_ELASTIC_HITS = 64, MOST_DISC_ADVANCES = 64, MOST_EDGE_WORK = 500 };
+enum {
+    MOST_HITS = 8,
+    MOST_ELASTIC_HITS = 64,
+    MOST_DISC_ADVANCES = 64,
+    MOST_EDGE_WORK = 500,
+    MOST_ABANDONED_SWEEPS = 3
+};
 
 // Perfectly elastic bodies do not collapse into endless hits, and must keep their energy.
 bool prediction_allows_hit(const Simulation *simulation, Constraint *constraint) {
@@ -141,13 +147,16 @@ static double predict_by_sweep(Simulation *simulation, Pair *pair, double from, 
     }
     Path a = pair_path(pair, pair->a, from, until);
     Path b = pair_path(pair, pair->b, from, until);
-    TimeOfImpact impact;
-    bool hits = time_of_impact(&a, &b, &simulation->step->rules.torus, 0, &impact);
+    TimeOfImpact impact = {0, {.approximate = true}};
+    bool hits = simulation->abandoned_sweeps < MOST_ABANDONED_SWEEPS &&
+                time_of_impact(&a, &b, &simulation->step->rules.torus, 0, &impact);
     uint32_t edges = geometry_edge_count(a.geometry) + geometry_edge_count(b.geometry);
     simulation->work += SWEEP_WORK + (edges < MOST_EDGE_WORK ? edges : MOST_EDGE_WORK);
     if (!hits && impact.contact.approximate) {
         // The sweep gave up, so the solver takes the pair from where it is known to be clear.
+        // Giving up takes milliseconds, so a step that has done it a few times sweeps no more.
         simulation->was_approximate = true;
+        simulation->abandoned_sweeps++;
         Constraint *made = pair_constraint(simulation, pair);
         if (made) {
             made->miss_count = MOST_ELASTIC_HITS;

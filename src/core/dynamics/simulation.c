@@ -69,6 +69,7 @@ static void reset(Simulation *simulation, const StepContext *step, Problem *prob
     simulation->first_stepped = NULL;
     simulation->first_pair = NULL;
     simulation->pair_count = 0;
+    simulation->abandoned_sweeps = 0;
     simulation->is_crowded = false;
     simulation->pairs_end = &simulation->first_pair;
     for (int list = 0; list < 2; list++) {

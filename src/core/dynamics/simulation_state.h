@@ -70,6 +70,7 @@ struct Simulation {
     bool has_unequal_masses; // in some lasting contact
     bool needs_drift;        // in this substep
     int64_t work;
+    int abandoned_sweeps;
     int64_t hit_work_limit; // past this, the solver takes over every pair that touches
     bool has_left_margins;  // the candidates among pairs that are not solid are incomplete
     bool has_crushed;       // these two stay set

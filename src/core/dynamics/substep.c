@@ -11,8 +11,8 @@
 #include "core/dynamics/pair_search.h"
 #include "core/dynamics/wall_guard.h"
 
-// Each substep may spend this much work on hits, and so many times the work of setting up the step.
-enum { LEAST_HIT_WORK = 80000, HIT_WORK_RATIO = 1 };
+// Each substep may spend this much work on hits, and as much again as setting up the step took.
+enum { LEAST_HIT_WORK = 80000 };
 
 // How fast the hand speeds up against other bodies, in scales per second squared.
 #define HAND_ACCELERATION 60.0
@@ -206,7 +206,7 @@ static void end_substep(Simulation *simulation) {
 void substeps_run(Simulation *simulation) {
     int count = simulation->substep_count;
     double seconds = simulation->step->seconds;
-    int64_t hit_work = LEAST_HIT_WORK + HIT_WORK_RATIO * simulation->work;
+    int64_t hit_work = LEAST_HIT_WORK + simulation->work;
     simulation->hit_work_limit = simulation->work + hit_work;
     start_step(simulation);
     for (int index = 1; index <= count && !simulation->has_failed; index++) {
