@@ -49,7 +49,7 @@ static Impact queue_take_earliest(Simulation *simulation) {
 void impact_loop_predict(Simulation *simulation, Pair *pair) {
     pair->version++;
     pair->predicted = prediction_of(simulation, pair);
-    simulation->work += PREDICTION_WORK;
+    simulation->work += 2 * (int64_t)PREDICTION_WORK;
     if (pair->predicted < INFINITY) {
         queue_add(simulation, (Impact){pair->predicted, pair, pair->version});
     }
@@ -87,7 +87,7 @@ void impact_loop_restart(Simulation *simulation, Mover *first) {
             if (is_quiet(simulation, pair, mover, other)) {
                 pair->version++;
                 pair->predicted = INFINITY;
-                simulation->work += PREDICTION_WORK / 2;
+                simulation->work += PREDICTION_WORK;
             } else {
                 impact_loop_predict(simulation, pair);
             }

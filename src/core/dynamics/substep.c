@@ -12,7 +12,7 @@
 #include "core/dynamics/wall_guard.h"
 
 // Each substep may spend this much work on hits, and as much again as setting up the step took.
-enum { LEAST_HIT_WORK = 80000 };
+enum { LEAST_HIT_WORK = 40000 };
 
 // How fast the hand speeds up against other bodies, in scales per second squared.
 #define HAND_ACCELERATION 60.0
@@ -213,6 +213,7 @@ void substeps_run(Simulation *simulation) {
         simulation->substep_end = index == count ? seconds : index * simulation->substep;
         simulation->hit_work_limit = simulation->work + hit_work;
         start_substep(simulation);
+        simulation->hit_work_limit = simulation->work + hit_work;
         impact_loop_run(simulation, simulation->substep_end);
         end_substep(simulation);
     }
