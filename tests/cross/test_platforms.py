@@ -66,7 +66,7 @@ def play_seeded_world(platform):
         for number in range(8):
             world.send("shape ball", number, *pose(), "circle", 4)
             world.send("velocity ball", number, *pose())
-        for _ in range(200):
+        for _ in range(400):
             world.send("jump wall", dice.randrange(24), *pose())
             pd.wait(50)
         world.send("write", "scène.txt")
