@@ -174,8 +174,8 @@ static void the_error_covers_the_true_curve(void **state) {
     (void)state;
     Geometry *ring = geometry_from_text("cut 2 circle 100 circle 7");
     assert_true(ring->error < 3.1e-6 * ring->size);
-    for (uint32_t index = 0; index < ring->outline->edge_count; index++) {
-        Edge edge = ring->outline->edges[index];
+    for (uint32_t index = 0; index < geometry_outline(ring)->edge_count; index++) {
+        Edge edge = geometry_outline(ring)->edges[index];
         double radius = vector_length(vector_midpoint(edge.from, edge.to));
         expect_near(radius, radius > 50 ? 100 : 7, ring->error, "a ring");
     }
@@ -387,8 +387,26 @@ static void random_geometry_is_sound_however_coarsely_drawn(void **state) {
     tessellation_free(&drawing);
 }
 
+static void an_upright_ellipse_is_flattened_only_when_read_and_within_its_bounds(void **state) {
+    (void)state;
+    static const Token tokens[] = {{"ellipse", 0}, {NULL, 80}, {NULL, 30}};
+    Problem problem;
+    Geometry *ellipse = geometry_build(tokens, COUNT_OF(tokens), &problem);
+    assert_true(ellipse->awaits_flattening);
+    expect_near(ellipse->bounds.high.x, 40, 0, "ellipse 80 30");
+    expect_near(ellipse->bounds.low.y, -15, 0, "ellipse 80 30");
+    expect_near(ellipse->bounding_radius, 40, 0, "ellipse 80 30");
+    expect_near(geometry_outline(ellipse)->nodes->bounds.high.x, 40, 0, "ellipse 80 30");
+    for (uint32_t index = 0; index < ellipse->point_count; index++) {
+        Vector point = geometry_points(ellipse)[index];
+        expect_near(vector_length((Vector){point.x / 40, point.y / 15}), 1, 1e-12, "ellipse 80 30");
+    }
+    geometry_release(ellipse);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
+        cmocka_unit_test(an_upright_ellipse_is_flattened_only_when_read_and_within_its_bounds),
         cmocka_unit_test(known_shapes_come_out_right),
         cmocka_unit_test(nothing_depends_on_scale),
         cmocka_unit_test(centroids_follow_area_then_strings_then_dots),

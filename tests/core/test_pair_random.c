@@ -54,7 +54,8 @@ static bool both_are_hulls(PosedShape a, PosedShape b) {
 }
 
 static double disc_gap(PosedShape disc, PosedShape other) {
-    Vector center = transform_apply(transform_from_pose(disc.pose), disc.geometry->points[0]);
+    Vector center =
+        transform_apply(transform_from_pose(disc.pose), geometry_points(disc.geometry)[0]);
     return brute_signed_distance(posed_shape_placed(other), center) - disc.geometry->radius;
 }
 

@@ -85,6 +85,32 @@ def test_a_seeded_world_has_the_same_events_as_on_amd64(name, platforms):
     assert (events, scene) == play_seeded_world(reference)
 
 
+@functools.cache
+def play_heap(platform):
+    """Balls and boxes fall into a bowl, go to sleep, and are woken by a removal."""
+    with Pd(platform=platform) as pd:
+        world = pd.box("collide.world heap -detail")
+        for text in ("gravity 0 500", "bounce toy * 0.3", "friction toy * 0.6 0.1",
+                     "shape bowl 0 0 0 0 line 4 2 -80 -90 -30 0 30 0 80 -90"):
+            world.send(text)
+        for number in range(24):
+            geometry = ("circle", 5) if number % 2 else ("box", 10, 8)
+            world.send("shape toy", number, number % 6 * 15 - 37, -30 - number * 4, 0, *geometry)
+        world.send("velocity toy * 0 0")
+        pd.wait(4000)
+        world.send("remove toy 2")
+        pd.wait(1000)
+        world.send("dump")
+        return [(message.time, *message) for message in world.take()]
+
+
+@pytest.mark.parametrize("name", PLATFORMS[2:])
+def test_a_heap_has_the_same_events_as_on_amd64(name, platforms):
+    events = play_heap(platforms[name])
+    assert sum(event[1] == "begin" for event in events) > 24
+    assert events == play_heap(platforms["linux-amd64" + name[-3:]])
+
+
 @pytest.mark.parametrize("name", PLATFORMS)
 def test_the_unpacked_demo_runs(name, platforms):
     platform = platforms[name]

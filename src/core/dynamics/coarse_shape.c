@@ -52,7 +52,7 @@ static bool build_coarse(const Geometry *source, Geometry **coarse) {
     Contours loops = {0};
     Contours simple = {0};
     Simplifier simplifier = {0};
-    bool succeeded = list_loops(source->outline, &loops) &&
+    bool succeeded = list_loops(geometry_outline(source), &loops) &&
                      simplify_loops(&simplifier, &loops, TOLERANCE_SHARE * source->size,
                                     loops.points.count, &simple) &&
                      build_loops(&simple, coarse);

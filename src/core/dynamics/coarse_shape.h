@@ -11,8 +11,9 @@ typedef struct {
 } CoarseShape;
 
 static inline bool coarse_shape_is_needed(const Geometry *geometry) {
-    return geometry->error > 0 && geometry->outline && geometry->outline->edge_count > 64 &&
-           geometry->outline->loop_edge_count == geometry->outline->edge_count;
+    return geometry->error > 0 && geometry_outline(geometry) &&
+           geometry_outline(geometry)->edge_count > 64 &&
+           geometry_outline(geometry)->loop_edge_count == geometry_outline(geometry)->edge_count;
 }
 
 // Makes the copy of a geometry, or shares that of `latest`, which then becomes this one. It returns

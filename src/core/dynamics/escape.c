@@ -88,7 +88,7 @@ static bool holds_body(const Pair *pair, const Mover *body) {
 static bool is_blocked(const Escape *escape, Vector move) {
     Simulation *simulation = escape->simulation;
     const Mover *body = escape->body;
-    Geometry point = {.form = FORM_DISC, .point_count = 1, .points = &(Vector){0, 0}};
+    Geometry point = {.form = FORM_DISC, .point_count = 1, .stored_points = &(Vector){0, 0}};
     Path path = {
         &point, {transform_apply(escape->start.transform, body->shape->core), 0}, move, {0, 0}, 0};
     for (const Pair *pair = body->first_pair; pair; pair = pair_next_of(pair, body)) {

@@ -28,7 +28,7 @@ static Vector hull_normal(const Geometry *geometry, uint32_t index) {
     static const Vector box_normals[] = {{0, -1}, {1, 0}, {0, 1}, {-1, 0}};
     return geometry->form == FORM_BOX
                ? box_normals[index]
-               : edge_outward(hull_edge(geometry->points, geometry->point_count, index));
+               : edge_outward(hull_edge(geometry_points(geometry), geometry->point_count, index));
 }
 
 static void find_axis(Axis *axis, const Placed *shape, const Placed *other) {
@@ -38,7 +38,7 @@ static void find_axis(Axis *axis, const Placed *shape, const Placed *other) {
     axis->edge = 0;
     axis->separation = -INFINITY;
     for (uint32_t index = 0; index < axis->other_count; index++) {
-        axis->other[index] = transform_apply(relative, other->geometry->points[index]);
+        axis->other[index] = transform_apply(relative, geometry_points(other->geometry)[index]);
     }
     for (uint32_t edge = 0; edge < shape->geometry->point_count; edge++) {
         Vector normal = hull_normal(shape->geometry, edge);
@@ -46,7 +46,7 @@ static void find_axis(Axis *axis, const Placed *shape, const Placed *other) {
         for (uint32_t index = 0; index < axis->other_count; index++) {
             least = lesser(least, vector_dot(axis->other[index], normal));
         }
-        least -= vector_dot(shape->geometry->points[edge], normal);
+        least -= vector_dot(geometry_points(shape->geometry)[edge], normal);
         axis->edge = least > axis->separation ? edge : axis->edge;
         axis->separation = greater(least, axis->separation);
     }
@@ -73,7 +73,7 @@ static Edge incident_edge(const Axis *axis, Vector normal) {
 
 static void add_clipped_ends(const ManifoldWriter *writer, const Axis *axis) {
     const ManifoldLimits *limits = &writer->manifold->limits;
-    Edge face = hull_edge(axis->geometry->points, axis->geometry->point_count, axis->edge);
+    Edge face = hull_edge(geometry_points(axis->geometry), axis->geometry->point_count, axis->edge);
     Vector normal = hull_normal(axis->geometry, axis->edge);
     Vector tangent = vector_left(normal);
     Edge incident = incident_edge(axis, normal);

@@ -330,7 +330,8 @@ void manifold_add_vertices(const ManifoldWriter *writer, const Geometry *referen
     search.depth = is_disc ? 0 : greater(limits->depth - search.radius, 0);
     search.range = greater(search.radius + limits->reach, search.depth);
     if (is_disc) {
-        Vertex center = {.point = transform_apply(search.transform, other->geometry->points[0])};
+        Vertex center = {
+            .point = transform_apply(search.transform, geometry_points(other->geometry)[0])};
         test_edges(&search, &center, search.edges->nodes);
         return;
     }

@@ -141,9 +141,9 @@ void morph_place(Morph *morph, const Geometry *geometry, double fraction) {
     bool has_core = geometry->point_count == 1 || geometry->point_count == 2;
     morph->swept = (Geometry){.form = has_core ? geometry->form : FORM_OUTLINE,
                               .point_count = has_core ? geometry->point_count : 0,
-                              .points = has_core ? morph->core : NULL,
+                              .stored_points = has_core ? morph->core : NULL,
                               .radius = geometry->radius,
-                              .outline = has_core ? NULL : &morph->outline,
+                              .stored_outline = has_core ? NULL : &morph->outline,
                               .bounds = bounds_grow(geometry->bounds, reach),
                               .size = geometry->size,
                               .bounding_radius = geometry->bounding_radius + reach,

@@ -152,7 +152,7 @@ static bool circles_overlap(const Simulation *simulation, const Mover *a, const 
 // Whether the smaller body stays clear of the larger one's edges. A container's bounding circle
 // holds everything inside it, so the broad phase cannot tell.
 static bool stays_clear(Simulation *simulation, const Mover *small, const Mover *large) {
-    const Outline *outline = large->geometry->outline;
+    const Outline *outline = geometry_outline(large->geometry);
     if (!outline || torus_wraps(&simulation->step->rules.torus)) {
         return false;
     }

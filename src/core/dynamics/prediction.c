@@ -129,7 +129,7 @@ static bool is_out_of_reach(Simulation *simulation, const Pair *pair, double fro
     if (vector_square(bounds_offset(bounds, point)) > range * range) {
         return true;
     }
-    const Outline *outline = large->geometry->outline;
+    const Outline *outline = geometry_outline(large->geometry);
     return outline && !outline_is_near(outline, point, range);
 }
 

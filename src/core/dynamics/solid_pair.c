@@ -85,8 +85,8 @@ static void set_materials(Simulation *simulation, Constraint *constraint) {
 }
 
 static bool has_no_thickness(const Geometry *geometry) {
-    bool has_loop =
-        geometry->outline ? geometry->outline->loop_count > 0 : geometry->point_count > 2;
+    bool has_loop = geometry_outline(geometry) ? geometry_outline(geometry)->loop_count > 0
+                                               : geometry->point_count > 2;
     return !has_loop && geometry->radius == 0;
 }
 

@@ -13,8 +13,8 @@ static bool is_thin(const Geometry *geometry, double radius) {
     const Token *tokens = GEOMETRY_TOKENS(geometry);
     Part part = part_read(tokens);
     Vector half = bounds_half(geometry->bounds);
-    bool has_area = geometry->outline ? geometry->outline->loop_count > 0
-                                      : geometry->radius > 0 || geometry->point_count > 2;
+    bool has_area = geometry_outline(geometry) ? geometry_outline(geometry)->loop_count > 0
+                                               : geometry->radius > 0 || geometry->point_count > 2;
     return !has_area || lesser(half.x, half.y) < radius / 2 ||
            (part.kind == PART_LINE && part.radii.x < radius / 2);
 }

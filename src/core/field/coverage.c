@@ -114,14 +114,15 @@ void coverage_add(Coverage *coverage, Placed shape) {
         return;
     }
     if (geometry->form == FORM_OUTLINE) {
-        add_loops(coverage, transform, geometry->outline);
+        add_loops(coverage, transform, geometry_outline(geometry));
     } else if (geometry->point_count == 1) {
-        add_disc(coverage, transform_apply(transform, geometry->points[0]), geometry->radius);
+        add_disc(coverage, transform_apply(transform, geometry_points(geometry)[0]),
+                 geometry->radius);
     } else if (geometry->point_count == 2) {
-        Edge core = {geometry->points[0], geometry->points[1]};
+        Edge core = {geometry_points(geometry)[0], geometry_points(geometry)[1]};
         add_capsule(coverage, transform, core, geometry->radius);
     } else {
-        add_polygon(coverage, transform, geometry->points, geometry->point_count);
+        add_polygon(coverage, transform, geometry_points(geometry), geometry->point_count);
     }
 }
 
@@ -262,13 +263,15 @@ static bool level_precedes(const void *a, const void *b, const void *context) {
 // Small parts have corners of their own, so they get bands however far apart they lie.
 static size_t find_levels(const Geometry *geometry, double *levels) {
     bool is_outline = geometry->form == FORM_OUTLINE;
-    size_t corners = is_outline ? geometry->outline->loop_edge_count : geometry->point_count;
+    size_t corners =
+        is_outline ? geometry_outline(geometry)->loop_edge_count : geometry->point_count;
     size_t stride = corners / SCANLINES + 1;
     size_t count = 2;
     levels[0] = INFINITY;
     levels[1] = -INFINITY;
     for (size_t index = 0; index < corners; index++) {
-        Vector corner = is_outline ? geometry->outline->edges[index].from : geometry->points[index];
+        Vector corner = is_outline ? geometry_outline(geometry)->edges[index].from
+                                   : geometry_points(geometry)[index];
         double level = transform_undo(SCAN_FRAME, corner).y;
         levels[0] = lesser(levels[0], level - geometry->radius);
         levels[1] = greater(levels[1], level + geometry->radius);

@@ -58,16 +58,17 @@ static Separation outline_separation(const PairQuery *query, Vector center) {
 
 static Separation disc_measure(const PairQuery *query) {
     const Geometry *a = query->a;
-    Vector center = transform_apply(query->transform, query->b->points[0]);
-    Separation cores = geometry_is_disc(a) ? point_separation(a->points[0], center, query->fallback)
-                                           : outline_separation(query, center);
+    Vector center = transform_apply(query->transform, geometry_points(query->b)[0]);
+    Separation cores = geometry_is_disc(a)
+                           ? point_separation(geometry_points(a)[0], center, query->fallback)
+                           : outline_separation(query, center);
     return separation_thickened(cores, a->radius, query->b->radius);
 }
 
 static bool disc_within(const PairQuery *query, double distance) {
-    assert(query->a->outline && geometry_is_disc(query->b));
-    const Outline *outline = query->a->outline;
-    Vector center = transform_apply(query->transform, query->b->points[0]);
+    assert(geometry_outline(query->a) && geometry_is_disc(query->b));
+    const Outline *outline = geometry_outline(query->a);
+    Vector center = transform_apply(query->transform, geometry_points(query->b)[0]);
     double range = distance + query->a->radius + query->b->radius;
     return edge_tree_contains(outline, center, query->budget) ||
            edge_tree_edge_near(outline, (Edge){center, center}, range, query->budget) != NO_EDGE;
@@ -86,10 +87,10 @@ bool dispatch_within(const Placed *a, const Placed *b, double distance, WorkBudg
         return false;
     }
     if (geometry_is_disc(query.b)) {
-        return query.a->outline ? disc_within(&query, distance)
-                                : dispatch_measure(a, b, budget).gap <= distance;
+        return geometry_outline(query.a) ? disc_within(&query, distance)
+                                         : dispatch_measure(a, b, budget).gap <= distance;
     }
-    if (query.a->outline || query.b->outline) {
+    if (geometry_outline(query.a) || geometry_outline(query.b)) {
         return concave_within(&query, distance);
     }
     return sat_within(&query, distance);

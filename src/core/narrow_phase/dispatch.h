@@ -39,8 +39,8 @@ dispatch_measure_in_order(const Placed *a, const Placed *b, WorkBudget *budget) 
     if (b->geometry->form == FORM_BOX) {
         return boxes_measure(a, b, false);
     }
-    Vector center =
-        transform_undo(a->transform, transform_apply(b->transform, b->geometry->points[0]));
+    Vector center = transform_undo(a->transform,
+                                   transform_apply(b->transform, geometry_points(b->geometry)[0]));
     Separation cores = box_point_separation(a->geometry->bounds.high, center);
     return separation_placed(a->transform, separation_thickened(cores, 0, b->geometry->radius));
 }

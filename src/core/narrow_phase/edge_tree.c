@@ -18,17 +18,18 @@ static EdgeNode node_over(const Edge *edges, uint32_t first, uint32_t count) {
 }
 
 const Outline *edge_tree_of(const Geometry *geometry, EdgeTreeStorage *storage) {
-    if (geometry->outline) {
-        return geometry->outline;
+    if (geometry_outline(geometry)) {
+        return geometry_outline(geometry);
     }
     uint32_t points = geometry->point_count;
     assert(points > 0 && points <= SMALL_HULL);
     uint32_t loops = points > 2;
     uint32_t count = loops ? points : 1;
-    storage->edges[0] = (Edge){geometry->points[0], geometry->points[points > 1]};
+    storage->edges[0] = (Edge){geometry_points(geometry)[0], geometry_points(geometry)[points > 1]};
     for (uint32_t edge = 1; edge < count; edge++) {
         uint32_t next = edge + 1 < points ? edge + 1 : 0;
-        storage->edges[edge] = (Edge){geometry->points[edge], geometry->points[next]};
+        storage->edges[edge] =
+            (Edge){geometry_points(geometry)[edge], geometry_points(geometry)[next]};
     }
     storage->nodes[0] = node_over(storage->edges, 0, count);
     if (count > LEAF_EDGES) {

@@ -26,7 +26,8 @@ static inline double signed_distance(const Geometry *geometry, Vector point) {
         return box_point_separation(geometry->bounds.high, point).gap;
     }
     if (geometry_is_disc(geometry)) {
-        return vector_length(vector_subtract(point, geometry->points[0])) - geometry->radius;
+        return vector_length(vector_subtract(point, geometry_points(geometry)[0])) -
+               geometry->radius;
     }
     EdgeTreeStorage storage;
     const Outline *outline = edge_tree_of(geometry, &storage);
@@ -88,14 +89,16 @@ static void add_crossings(const OutlinePair *pair, const EdgeNode *a, const Edge
 // The corners of a larger hull are left out: those of a flattened curve would outweigh the rest.
 static void add_covered_corners(const SharedPointSearch *search, PointMean *mean) {
     const OutlinePair *pair = &search->outlines;
-    for (uint32_t index = 0; !search->a->outline && index < search->a->point_count; index++) {
-        Vector corner = search->a->points[index];
+    for (uint32_t index = 0; !geometry_outline(search->a) && index < search->a->point_count;
+         index++) {
+        Vector corner = geometry_points(search->a)[index];
         if (edge_tree_contains(pair->b, transform_undo(pair->transform, corner), pair->budget)) {
             mean_add(mean, corner);
         }
     }
-    for (uint32_t index = 0; !search->b->outline && index < search->b->point_count; index++) {
-        Vector corner = transform_apply(pair->transform, search->b->points[index]);
+    for (uint32_t index = 0; !geometry_outline(search->b) && index < search->b->point_count;
+         index++) {
+        Vector corner = transform_apply(pair->transform, geometry_points(search->b)[index]);
         if (edge_tree_contains(pair->a, corner, pair->budget)) {
             mean_add(mean, corner);
         }

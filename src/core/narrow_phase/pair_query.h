@@ -23,10 +23,6 @@ typedef struct {
     double gap;
 } Separation;
 
-static inline uint32_t geometry_edge_count(const Geometry *geometry) {
-    return geometry->outline ? geometry->outline->edge_count : geometry->point_count;
-}
-
 // Returns the budget of one query, in units of about one box or edge test. It allows a few
 // milliseconds, plus several visits to every edge.
 static inline WorkBudget work_budget_for(const Geometry *a, const Geometry *b) {

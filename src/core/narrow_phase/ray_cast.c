@@ -4,7 +4,7 @@
 #include "core/narrow_phase/time_of_impact.h"
 
 static const Vector ORIGIN = {0, 0};
-static const Geometry POINT = {.form = FORM_DISC, .point_count = 1, .points = &ORIGIN};
+static const Geometry POINT = {.form = FORM_DISC, .point_count = 1, .stored_points = &ORIGIN};
 static const Torus PLANE = {{0, 0}, {0, 0}};
 
 typedef struct {

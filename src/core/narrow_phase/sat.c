@@ -21,7 +21,8 @@ typedef struct {
 } SeparatingAxis;
 
 static inline Edge hull_edge(const Geometry *hull, uint32_t from) {
-    return (Edge){hull->points[from], hull->points[from + 1 < hull->point_count ? from + 1 : 0]};
+    return (Edge){geometry_points(hull)[from],
+                  geometry_points(hull)[from + 1 < hull->point_count ? from + 1 : 0]};
 }
 
 typedef struct {
@@ -41,7 +42,7 @@ static inline uint32_t lowest_of_few(const Geometry *hull, Vector up) {
     uint32_t lowest = 0;
     double least = INFINITY;
     for (uint32_t point = 0; point < hull->point_count; point++) {
-        double height = vector_dot(hull->points[point], up);
+        double height = vector_dot(geometry_points(hull)[point], up);
         lowest = height < least ? point : lowest;
         least = lesser(height, least);
     }
@@ -85,7 +86,7 @@ static inline FaceTrial try_face(AxisSearch *search, uint32_t face, uint32_t low
     Vector up = rotation_undo(query->transform.rotation, outward);
     uint32_t vertex =
         b->point_count <= FEW_POINTS ? lowest_of_few(b, up) : lowest_between(b, up, low, high);
-    double height = vector_dot(b->points[wrapped(b, vertex)], up) +
+    double height = vector_dot(geometry_points(b)[wrapped(b, vertex)], up) +
                     vector_dot(vector_subtract(query->transform.position, edge.from), outward);
     double separation = height / vector_length(outward);
     if (separation > search->best.separation) {
@@ -108,8 +109,9 @@ static double run_bound(const PairQuery *query, const FaceTrial *first, const Fa
         return INFINITY; // the normals span half a turn or more
     }
     const Geometry *b = query->b;
-    Edge of_a = {query->a->points[first->face + 1], query->a->points[last->face]};
-    Edge of_b = {b->points[wrapped(b, first->vertex)], b->points[wrapped(b, last->vertex)]};
+    Edge of_a = {geometry_points(query->a)[first->face + 1], geometry_points(query->a)[last->face]};
+    Edge of_b = {geometry_points(b)[wrapped(b, first->vertex)],
+                 geometry_points(b)[wrapped(b, last->vertex)]};
     Vector chord = vector_subtract(rotation_apply(query->transform.rotation, edge_direction(of_b)),
                                    edge_direction(of_a));
     Vector start = vector_subtract(transform_apply(query->transform, of_b.from), of_a.from);
@@ -187,7 +189,7 @@ static Separation axis_separation(const Geometry *hull, const Geometry *other, T
     Vector normal = edge_outward(face);
     uint32_t before = (axis.vertex > 0 ? axis.vertex : other->point_count) - 1;
     Edge forward = edge_placed(transform, hull_edge(other, axis.vertex));
-    Edge backward = {forward.from, transform_apply(transform, other->points[before])};
+    Edge backward = {forward.from, transform_apply(transform, geometry_points(other)[before])};
     double forward_slope = fabs(vector_cross(edge_outward(forward), normal));
     double backward_slope = fabs(vector_cross(edge_outward(backward), normal));
     Edge incident = forward_slope <= backward_slope ? forward : backward;

@@ -21,7 +21,7 @@ static double tolerance_at(const Path *a, const Path *b, double fraction) {
 static Path simplified(const Path *path) {
     Path simple = *path;
     simple.start.angle = shorter_turn(path->start.angle);
-    if (geometry_is_disc(path->geometry) && vector_is_zero(path->geometry->points[0])) {
+    if (geometry_is_disc(path->geometry) && vector_is_zero(geometry_points(path->geometry)[0])) {
         simple.start.angle = 0;
         simple.rotation = 0;
     }

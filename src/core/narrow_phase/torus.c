@@ -52,8 +52,8 @@ bool tiling_shift(const Tiling *tiling, uint32_t index, Vector *shift) {
 }
 
 static bool has_area(const Geometry *geometry) {
-    return geometry->outline ? geometry->outline->loop_count > 0
-                             : geometry->radius > 0 || geometry->point_count > 2;
+    return geometry_outline(geometry) ? geometry_outline(geometry)->loop_count > 0
+                                      : geometry->radius > 0 || geometry->point_count > 2;
 }
 
 // Returns the window that a copy must overlap. It excludes an area that only touches a side, and a
@@ -97,7 +97,7 @@ static bool overlaps_window(Bounds window, const Placed *shape, Vector shift) {
     const Vector corners[] = {{-half.x, -half.y}, {half.x, -half.y}, half, {-half.x, half.y}};
     Geometry box = {.form = FORM_BOX,
                     .point_count = 4,
-                    .points = corners,
+                    .stored_points = corners,
                     .bounds = {corners[0], half},
                     .size = 2 * vector_length(half),
                     .bounding_radius = vector_length(half)};

@@ -12,8 +12,8 @@ static void measure(Geometry *geometry, const Vector *points, size_t count) {
     if (count == 0) {
         return;
     }
-    Bounds bounds =
-        geometry->outline ? geometry->outline->nodes->bounds : points_bounds(points, count);
+    Bounds bounds = geometry->stored_outline ? geometry->stored_outline->nodes->bounds
+                                             : points_bounds(points, count);
     geometry->bounds = bounds_grow(bounds, geometry->radius);
     geometry->size = vector_length(bounds_extent(geometry->bounds));
     Vector center = bounds_center(geometry->bounds);
@@ -31,7 +31,7 @@ static void copy_tokens(Token *copies, const Token *tokens, size_t count) {
     }
 }
 
-static Vector *stored_points(Geometry *geometry) {
+static Vector *point_storage(Geometry *geometry) {
     return (Vector *)(geometry + 1);
 }
 
@@ -51,14 +51,14 @@ static Geometry *allocate(size_t point_count, const Token *tokens, size_t count,
                            .token_count = (uint32_t)count,
                            .point_count = (uint16_t)point_count,
                            .stores_tokens = stores_tokens,
-                           .points = point_count > 0 ? stored_points(geometry) : NULL};
-    copy_tokens((Token *)(stored_points(geometry) + point_count), tokens, stored);
+                           .stored_points = point_count > 0 ? point_storage(geometry) : NULL};
+    copy_tokens((Token *)(point_storage(geometry) + point_count), tokens, stored);
     return geometry;
 }
 
 static void write_outline(Geometry *geometry, const Contours *contours) {
-    Token *tokens = (Token *)(stored_points(geometry) + geometry->point_count);
-    geometry->outline = outline_write(tokens + geometry->token_count, contours);
+    Token *tokens = (Token *)(point_storage(geometry) + geometry->point_count);
+    geometry->stored_outline = outline_write(tokens + geometry->token_count, contours);
 }
 
 static Geometry *assemble(const Token *tokens, size_t count, Hull hull, const Contours *contours,
@@ -73,7 +73,7 @@ static Geometry *assemble(const Token *tokens, size_t count, Hull hull, const Co
         return NULL;
     }
     if (point_count > 0) {
-        memcpy(stored_points(geometry), contours->points.items, point_count * sizeof(Vector));
+        memcpy(point_storage(geometry), contours->points.items, point_count * sizeof(Vector));
     }
     if (has_outline) {
         write_outline(geometry, contours);
@@ -97,32 +97,56 @@ static Geometry *build_box_or_circle(const Part *part, const Token *tokens, size
     }
     if (is_box) {
         geometry->form = FORM_BOX;
-        hull_box_corners(part->radii, stored_points(geometry));
+        hull_box_corners(part->radii, point_storage(geometry));
     } else {
         geometry->form = FORM_DISC;
         geometry->radius = part->radii.x;
-        stored_points(geometry)[0] = (Vector){0, 0};
+        point_storage(geometry)[0] = (Vector){0, 0};
     }
-    measure(geometry, geometry->points, geometry->point_count);
+    measure(geometry, geometry->stored_points, geometry->point_count);
     return geometry;
 }
 
-// An ellipse may change size at every step too, so it is written straight into its block.
+static void write_ellipse(Geometry *geometry, const Ellipse *ellipse, Vector center) {
+    Contour loop = {0, FINE_SEGMENTS, true};
+    Contours contours = {.points = {point_storage(geometry), FINE_SEGMENTS, FINE_SEGMENTS},
+                         .list = {&loop, 1, 1}};
+    ellipse_write_hull(ellipse, center, contours.points.items);
+    write_outline(geometry, &contours);
+}
+
+void geometry_flatten(const Geometry *geometry) {
+    Ellipse ellipse;
+    Vector center;
+    Geometry *unfinished = (Geometry *)geometry;
+    unfinished->awaits_flattening = false;
+    if (hull_read_ellipse(GEOMETRY_TOKENS(geometry), &ellipse, &center)) {
+        write_ellipse(unfinished, &ellipse, center);
+    }
+}
+
+// The four ends of an upright ellipse's axes give its bounds, so flattening it can wait.
 static Geometry *build_ellipse(const Ellipse *ellipse, Vector center, const Token *tokens,
                                size_t count, Problem *problem) {
     Contour loop = {0, FINE_SEGMENTS, true};
-    Contours contours = {.list = {&loop, 1, 1}};
-    Geometry *geometry =
-        allocate(FINE_SEGMENTS, tokens, count, true, outline_bytes(&contours), problem);
+    Geometry *geometry = allocate(FINE_SEGMENTS, tokens, count, true,
+                                  outline_bytes(&(Contours){.list = {&loop, 1, 1}}), problem);
     if (!geometry) {
         return NULL;
     }
-    contours.points = (Points){stored_points(geometry), FINE_SEGMENTS, FINE_SEGMENTS};
-    ellipse_write_hull(ellipse, center, contours.points.items);
-    write_outline(geometry, &contours);
     geometry->form = FORM_HULL;
     geometry->error = ellipse_error(ellipse);
-    measure(geometry, geometry->points, FINE_SEGMENTS);
+    geometry->awaits_flattening = ellipse->axes.b == 0;
+    if (geometry->awaits_flattening) {
+        Vector along = {ellipse->axes.a, 0};
+        Vector across = {0, ellipse->axes.d};
+        const Vector ends[] = {vector_add(center, along), vector_subtract(center, along),
+                               vector_add(center, across), vector_subtract(center, across)};
+        measure(geometry, ends, COUNT_OF(ends));
+    } else {
+        write_ellipse(geometry, ellipse, center);
+        measure(geometry, geometry->stored_points, FINE_SEGMENTS);
+    }
     return geometry;
 }
 

@@ -41,19 +41,44 @@ typedef struct Geometry {
     Form form;
     uint32_t token_count;
     uint16_t point_count;
-    bool stores_tokens;
-    bool is_draft;
+    bool stores_tokens : 1;
+    bool is_draft : 1;
+    bool awaits_flattening : 1; // The points and the outline have room, but are not written yet.
     // A hull is these points expanded by `radius`. There is one point, or two, or a strictly convex
     // loop of positive area that starts at its lowest y (then lowest x). FORM_OUTLINE has no points
     // and no radius.
-    const Vector *points;
+    const Vector *stored_points; // Read these through geometry_points.
     double radius;
-    const Outline *outline;
-    Bounds bounds;          // These include the radius. They are all zero for FORM_EMPTY.
-    double size;            // The diagonal of the bounds.
-    double bounding_radius; // The bounding circle is centred on the centre of the bounds.
-    double error;           // How far the true outline may lie from this flattened one.
+    const Outline *stored_outline; // Read this through geometry_outline.
+    Bounds bounds;                 // These include the radius. They are all zero for FORM_EMPTY.
+    double size;                   // The diagonal of the bounds.
+    double bounding_radius;        // The bounding circle is centred on the centre of the bounds.
+    double error;                  // How far the true outline may lie from this flattened one.
 } Geometry;
+
+// An ellipse may change size at every step and touch nothing. So it is flattened only when its
+// points are first read, which allocates nothing and changes no result.
+void geometry_flatten(const Geometry *geometry);
+
+static inline const Vector *geometry_points(const Geometry *geometry) {
+    if (geometry->awaits_flattening) {
+        geometry_flatten(geometry);
+    }
+    return geometry->stored_points;
+}
+
+// Returns NULL for a small hull.
+static inline const Outline *geometry_outline(const Geometry *geometry) {
+    if (geometry->awaits_flattening) {
+        geometry_flatten(geometry);
+    }
+    return geometry->stored_outline;
+}
+
+static inline uint32_t geometry_edge_count(const Geometry *geometry) {
+    return geometry->form == FORM_OUTLINE ? geometry->stored_outline->edge_count
+                                          : geometry->point_count;
+}
 
 // A geometry at a pose.
 typedef struct {

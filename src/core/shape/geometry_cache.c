@@ -98,7 +98,7 @@ static bool resize_buckets(GeometryCache *cache) {
 }
 
 static size_t weight_of(const Geometry *geometry) {
-    return geometry->token_count + (geometry->outline ? geometry->outline->edge_count : 0);
+    return geometry->token_count + geometry_edge_count(geometry);
 }
 
 static void release_oldest(GeometryCache *cache) {

@@ -16,15 +16,17 @@ static void add_mass(Mass *mass, double weight, Vector position) {
 // is far from its origin.
 static Edge centered_edge(const Geometry *geometry, uint32_t index) {
     Vector center = bounds_center(geometry->bounds);
-    Edge edge = geometry->outline ? geometry->outline->edges[index]
-                                  : (Edge){geometry->points[index],
-                                           geometry->points[(index + 1) % geometry->point_count]};
+    Edge edge = geometry_outline(geometry)
+                    ? geometry_outline(geometry)->edges[index]
+                    : (Edge){geometry_points(geometry)[index],
+                             geometry_points(geometry)[(index + 1) % geometry->point_count]};
     return (Edge){vector_subtract(edge.from, center), vector_subtract(edge.to, center)};
 }
 
 static Mass area_mass(const Geometry *geometry) {
     Mass mass = {0};
-    uint32_t count = geometry->outline ? geometry->outline->loop_edge_count : geometry->point_count;
+    uint32_t count = geometry_outline(geometry) ? geometry_outline(geometry)->loop_edge_count
+                                                : geometry->point_count;
     for (uint32_t index = 0; index < count; index++) {
         Edge edge = centered_edge(geometry, index);
         add_mass(&mass, vector_cross(edge.from, edge.to) / 2,
@@ -35,7 +37,7 @@ static Mass area_mass(const Geometry *geometry) {
 
 static Mass polyline_mass(const Geometry *geometry, bool by_length) {
     Mass mass = {0};
-    for (uint32_t index = 0; index < geometry->outline->edge_count; index++) {
+    for (uint32_t index = 0; index < geometry_outline(geometry)->edge_count; index++) {
         Edge edge = centered_edge(geometry, index);
         add_mass(&mass, by_length ? vector_length(vector_subtract(edge.to, edge.from)) : 1,
                  vector_midpoint(edge.from, edge.to));
@@ -52,8 +54,8 @@ double geometry_area(const Geometry *geometry) {
     if (!is_point_or_segment(geometry)) {
         return greater(area_mass(geometry).weight, 0);
     }
-    Vector along =
-        vector_subtract(geometry->points[geometry->point_count - 1], geometry->points[0]);
+    Vector along = vector_subtract(geometry_points(geometry)[geometry->point_count - 1],
+                                   geometry_points(geometry)[0]);
     return geometry->radius * (PI * geometry->radius + 2 * vector_length(along));
 }
 
@@ -63,7 +65,7 @@ Vector geometry_centroid(const Geometry *geometry) {
         return center;
     }
     Mass mass = area_mass(geometry);
-    if (mass.weight <= 0 && geometry->outline) {
+    if (mass.weight <= 0 && geometry_outline(geometry)) {
         mass = polyline_mass(geometry, true);
         mass = mass.weight > 0 ? mass : polyline_mass(geometry, false);
     }

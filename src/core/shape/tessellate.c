@@ -54,11 +54,11 @@ static bool flatten_outline(const Geometry *geometry, int segments, Contours *co
         }
         contours_clear(contours);
     }
-    return copy_outline(geometry->outline, contours) || FAIL_MEMORY(problem);
+    return copy_outline(geometry_outline(geometry), contours) || FAIL_MEMORY(problem);
 }
 
 static bool flatten_hull(const Geometry *geometry, int segments, Contours *contours) {
-    const Vector *points = geometry->points;
+    const Vector *points = geometry_points(geometry);
     uint32_t count = geometry->point_count;
     double radius = geometry->radius;
     if (radius > geometry->size * WELD_FRACTION / 2) {

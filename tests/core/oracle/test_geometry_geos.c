@@ -38,15 +38,15 @@ static double length_of(const GEOSGeometry *shape) {
 
 static double perimeter_of(const Geometry *geometry) {
     double length = 2 * PI * geometry->radius;
-    if (geometry->outline) {
-        for (uint32_t index = 0; index < geometry->outline->loop_edge_count; index++) {
-            Edge edge = geometry->outline->edges[index];
+    if (geometry_outline(geometry)) {
+        for (uint32_t index = 0; index < geometry_outline(geometry)->loop_edge_count; index++) {
+            Edge edge = geometry_outline(geometry)->edges[index];
             length += vector_length(vector_subtract(edge.to, edge.from));
         }
     } else if (geometry->point_count > 2 || geometry->radius > 0) {
         for (uint32_t index = 0; index < geometry->point_count; index++) {
-            Vector next = geometry->points[(index + 1) % geometry->point_count];
-            length += vector_length(vector_subtract(next, geometry->points[index]));
+            Vector next = geometry_points(geometry)[(index + 1) % geometry->point_count];
+            length += vector_length(vector_subtract(next, geometry_points(geometry)[index]));
         }
     }
     return length;
@@ -86,7 +86,7 @@ static void expect_on(const GEOSGeometry *shape, Vector point, double slack, con
 
 static void compare_places(const Geometry *geometry, const Tessellation *drawing,
                            const GEOSGeometry *shape, double slack, const char *text) {
-    const Outline *outline = geometry->outline;
+    const Outline *outline = geometry_outline(geometry);
     for (uint32_t index = 0; outline && index < outline->edge_count;
          index += 1 + outline->edge_count / 16) {
         Edge edge = outline->edges[index];
@@ -155,8 +155,8 @@ static void compare(const char *text, double scale, double accuracy, Thoroughnes
         compare_perimeters(geometry, areas, 1000 * slack, text);
         compare_places(geometry, &drawing, shape, 10 * slack, text);
     }
-    if (thoroughness == COMPARE_ALL && geometry->outline) {
-        expect_strings_kept(geometry->outline, shape, 10 * slack, text);
+    if (thoroughness == COMPARE_ALL && geometry_outline(geometry)) {
+        expect_strings_kept(geometry_outline(geometry), shape, 10 * slack, text);
     }
     GEOSGeom_destroy(areas);
     GEOSGeom_destroy(shape);

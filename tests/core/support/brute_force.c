@@ -2,19 +2,21 @@
 #include "brute_force.h"
 
 static uint32_t count_edges(const Geometry *geometry) {
-    return geometry->outline ? geometry->outline->edge_count : geometry->point_count;
+    return geometry_outline(geometry) ? geometry_outline(geometry)->edge_count
+                                      : geometry->point_count;
 }
 
 static bool bounds_area(const Geometry *geometry, uint32_t edge) {
-    return geometry->outline ? edge < geometry->outline->loop_edge_count
-                             : geometry->point_count > 2;
+    return geometry_outline(geometry) ? edge < geometry_outline(geometry)->loop_edge_count
+                                      : geometry->point_count > 2;
 }
 
 static Edge own_edge(const Geometry *geometry, uint32_t index) {
-    if (geometry->outline) {
-        return geometry->outline->edges[index];
+    if (geometry_outline(geometry)) {
+        return geometry_outline(geometry)->edges[index];
     }
-    return (Edge){geometry->points[index], geometry->points[(index + 1) % geometry->point_count]};
+    return (Edge){geometry_points(geometry)[index],
+                  geometry_points(geometry)[(index + 1) % geometry->point_count]};
 }
 
 static Edge posed_edge(Placed shape, uint32_t index) {

@@ -16,9 +16,9 @@ static bool holds(Bounds bounds, Vector point) {
 }
 
 static const char *hull_fault(const Geometry *geometry) {
-    const Vector *points = geometry->points;
+    const Vector *points = geometry_points(geometry);
     uint32_t count = geometry->point_count;
-    if (count == 0 || (count > SMALL_HULL) != (geometry->outline != NULL)) {
+    if (count == 0 || (count > SMALL_HULL) != (geometry_outline(geometry) != NULL)) {
         return "a hull has no points, or the wrong outline";
     }
     if (count == 2 && vector_equal(points[0], points[1])) {
@@ -133,10 +133,11 @@ static const char *extent_fault(const Geometry *geometry) {
         geometry->error < 0) {
         return "a measure is not finite";
     }
-    uint32_t count = geometry->outline ? geometry->outline->edge_count : geometry->point_count;
+    uint32_t count =
+        geometry_outline(geometry) ? geometry_outline(geometry)->edge_count : geometry->point_count;
     for (uint32_t index = 0; index < count; index++) {
-        Vector point =
-            geometry->outline ? geometry->outline->edges[index].to : geometry->points[index];
+        Vector point = geometry_outline(geometry) ? geometry_outline(geometry)->edges[index].to
+                                                  : geometry_points(geometry)[index];
         double distance = vector_length(vector_subtract(point, bounds_center(geometry->bounds)));
         if (!holds(geometry->bounds, point) ||
             distance + geometry->radius > geometry->bounding_radius) {
@@ -152,7 +153,7 @@ const char *geometry_fault(const Geometry *geometry) {
         fault = hull_fault(geometry);
     }
     if (!fault && geometry->form == FORM_OUTLINE) {
-        fault = outline_fault(geometry->outline);
+        fault = outline_fault(geometry_outline(geometry));
     }
     return fault;
 }
