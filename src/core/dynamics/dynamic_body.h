@@ -3,9 +3,9 @@
 #pragma once
 
 #include "core/body/bodies.h"
-#include "core/dynamics/coarse_shape.h"
 #include "core/dynamics/hand.h"
-#include "core/dynamics/solid_shape.h"
+#include "core/manifold/coarse_shape.h"
+#include "core/manifold/solid_shape.h"
 
 // A body's latest hit, by which a series of small hops is recognised.
 typedef struct {

@@ -2,7 +2,7 @@
 // vertices back along that flow and refitting the edge BVH.
 #include "core/dynamics/morph.h"
 
-#include "core/dynamics/outline_flow.h"
+#include "core/manifold/outline_flow.h"
 
 // A move is never averaged over more than this many milliseconds.
 #define LONGEST_INTERVAL 100.0

@@ -2,8 +2,8 @@
 // phase, so that a step never has to start again.
 #include "core/dynamics/pair_search.h"
 
-#include "core/dynamics/outline_range.h"
 #include "core/dynamics/trajectory.h"
+#include "core/manifold/outline_range.h"
 
 // Widened movers are searched one by one. When there are this many, the broad phase takes them in.
 enum { MOST_WIDENED = 256, SEARCH_WORK = 60 };

@@ -5,7 +5,7 @@
 #include "core/dynamics/prediction.h"
 
 #include "core/dynamics/escape.h"
-#include "core/dynamics/outline_range.h"
+#include "core/manifold/outline_range.h"
 #include "core/narrow_phase/motion_bounds.h"
 
 // Hits are counted over this many seconds.

@@ -2,8 +2,8 @@
 // and its hits are played at their exact times, or lasting, and the contact solver holds it.
 #pragma once
 
-#include "core/dynamics/manifold.h"
 #include "core/dynamics/mover.h"
+#include "core/manifold/manifold.h"
 
 // A lasting contact stays open up to a gap of this share of the scale.
 #define HOLD_SHARE 0.03

@@ -1,9 +1,9 @@
 // The manifold of any two shapes, from their vertex-edge pairs. A vertex gets a point at each local
 // minimum of its distance to the other outline, if it points toward that edge. Inner corners and
 // the seams between edges therefore give no false normals.
-#include "core/dynamics/manifold.h"
+#include "core/manifold/manifold.h"
 
-#include "core/dynamics/outline_range.h"
+#include "core/manifold/outline_range.h"
 
 // A vertex points toward an edge unless one of its own edges descends more steeply than this sine.
 #define STEEPEST_DESCENT 0.25

@@ -1,5 +1,5 @@
 // Simplifies an outline by the Douglas-Peucker algorithm, and builds a geometry from the result.
-#include "core/dynamics/coarse_shape.h"
+#include "core/manifold/coarse_shape.h"
 
 #include "core/polygon/simplify.h"
 

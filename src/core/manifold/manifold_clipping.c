@@ -1,6 +1,6 @@
 // The manifold of two small convex polygons. The separating axis test chooses a reference edge, and
 // the other polygon's facing edge is clipped to its span (Sutherland-Hodgman clipping).
-#include "core/dynamics/manifold.h"
+#include "core/manifold/manifold.h"
 
 // B's edge is the reference only if it is better by this share of the scale, so that the choice
 // does not flicker.

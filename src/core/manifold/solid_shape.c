@@ -1,5 +1,5 @@
 // The moment of inertia, as a sum over one signed triangle for each edge, and a shape's core.
-#include "core/dynamics/solid_shape.h"
+#include "core/manifold/solid_shape.h"
 
 #include "core/narrow_phase/edge_tree.h"
 #include "core/shape/mass.h"

@@ -1,6 +1,6 @@
 // Chooses the method for a pair's manifold, runs it on each periodic copy, and reduces the points
 // to a few that are far apart.
-#include "core/dynamics/manifold.h"
+#include "core/manifold/manifold.h"
 
 #include "core/narrow_phase/dispatch.h"
 
