@@ -11,8 +11,6 @@
 #include "pd/runtime/shape_reader.h"
 #include "pd/scene/file_name.h"
 
-#include <string.h>
-
 // The radius of a corner's handle, as a share of the quadrilateral's size.
 #define HANDLE_SHARE 0.02
 
@@ -91,11 +89,8 @@ static bool on_list(void *self, Reader *reader) {
 }
 
 static bool pass_on(Warp *warp, const char *selector, Reader message) {
-    size_t count = (size_t)message.count;
-    t_atom *atoms = outbox_add(&warp->object.outbox, warp->mapped, gensym(selector), count);
-    if (atoms && count > 0) {
-        memcpy(atoms, message.atoms, count * sizeof *atoms);
-    }
+    outbox_atoms(&warp->object.outbox, warp->mapped, selector, message.atoms,
+                 (size_t)message.count);
     return true;
 }
 

@@ -24,6 +24,14 @@ void outbox_float(Outbox *outbox, t_outlet *outlet, double value) {
     outbox_numbers(outbox, outlet, "float", &value, 1);
 }
 
+void outbox_atoms(Outbox *outbox, t_outlet *outlet, const char *selector, const t_atom *atoms,
+                  size_t count) {
+    t_atom *copies = outbox_add(outbox, outlet, gensym(selector), count);
+    for (size_t index = 0; copies && index < count; index++) {
+        copies[index] = atoms[index];
+    }
+}
+
 void outbox_numbers(Outbox *outbox, t_outlet *outlet, const char *selector, const double *numbers,
                     size_t count) {
     t_atom *atoms = outbox_add(outbox, outlet, gensym(selector), count);

@@ -56,6 +56,9 @@ void outbox_float(Outbox *outbox, t_outlet *outlet, double value);
 void outbox_numbers(Outbox *outbox, t_outlet *outlet, const char *selector, const double *numbers,
                     size_t count);
 
+void outbox_atoms(Outbox *outbox, t_outlet *outlet, const char *selector, const t_atom *atoms,
+                  size_t count);
+
 // Only object_flush calls this. It returns false when the output deleted the owner.
 bool outbox_flush(Outbox *outbox);
 

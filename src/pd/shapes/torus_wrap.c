@@ -3,8 +3,6 @@
 #include "pd/runtime/object.h"
 #include "pd/runtime/shape_reader.h"
 
-#include <string.h>
-
 typedef struct {
     Object object;
     t_outlet *shapes;
@@ -51,11 +49,8 @@ static bool on_list(void *self, Reader *reader) {
 }
 
 static bool pass_on(TorusWrap *wrap, const char *selector, Reader message) {
-    size_t count = (size_t)message.count;
-    t_atom *atoms = outbox_add(&wrap->object.outbox, wrap->shapes, gensym(selector), count);
-    if (atoms && count > 0) {
-        memcpy(atoms, message.atoms, count * sizeof *atoms);
-    }
+    outbox_atoms(&wrap->object.outbox, wrap->shapes, selector, message.atoms,
+                 (size_t)message.count);
     return true;
 }
 
