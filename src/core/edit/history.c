@@ -7,7 +7,7 @@ static size_t geometry_bytes(const Geometry *geometry) {
     if (!geometry) {
         return 0;
     }
-    size_t edges = geometry_outline(geometry) ? geometry_outline(geometry)->edge_count : 0;
+    size_t edges = geometry_edge_count(geometry);
     return sizeof *geometry + geometry->token_count * sizeof(Token) +
            geometry->point_count * sizeof(Vector) + edges * (sizeof(Edge) + sizeof(EdgeNode));
 }

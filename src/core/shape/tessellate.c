@@ -58,10 +58,10 @@ static bool flatten_outline(const Geometry *geometry, int segments, Contours *co
 }
 
 static bool flatten_hull(const Geometry *geometry, int segments, Contours *contours) {
-    const Vector *points = geometry_points(geometry);
     uint32_t count = geometry->point_count;
     double radius = geometry->radius;
     if (radius > geometry->size * WELD_FRACTION / 2) {
+        const Vector *points = geometry_points(geometry);
         Ellipse ellipse = ellipse_from_axes((Affine){radius, 0, 0, radius, {0, 0}}, segments);
         return ellipse_add_capsule(&ellipse, points[0], points[count - 1], contours) &&
                contours_end(contours, true);
@@ -75,7 +75,7 @@ static bool flatten_hull(const Geometry *geometry, int segments, Contours *conto
             return true;
         }
     }
-    return contours_add(contours, points, count, count > 2);
+    return contours_add(contours, geometry_points(geometry), count, count > 2);
 }
 
 static bool add_fan(const Points *loop, Points *triangles) {

@@ -31,7 +31,7 @@ static void weigh(OutlineObject *outline, CachedTessellation *cached) {
     size_t weight =
         WEIGHT_OF_AN_ENTRY + cached->drawing.points.count + cached->drawing.triangles.count;
     if (geometry->references == 1) {
-        size_t edges = geometry_outline(geometry) ? geometry_outline(geometry)->edge_count : 0;
+        size_t edges = geometry_edge_count(geometry);
         weight += geometry->token_count + geometry->point_count + WEIGHT_OF_AN_EDGE * edges;
     }
     outline->cached_weight += weight - cached->weight;
