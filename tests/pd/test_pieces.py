@@ -4,16 +4,10 @@ import numpy
 import pytest
 from pytest import approx
 
-from harness import ROOT, SAMPLE_RATE, Pd
+from harness import SAMPLE_RATE, Pd
 from listening import (SILENCE, click, excerpt, has_fallen_silent, level, phasor, pitch_of,
                        switch_on)
 from screen import BLUE, RED, Screen
-
-
-@pytest.fixture
-def examples(pd):
-    """An empty patch in which [parts/NAME] can be made."""
-    return pd.new_patch(ROOT / "examples")
 
 
 def record_stereo(box):
@@ -22,9 +16,9 @@ def record_stereo(box):
 
 # The shared parts
 
-def test_the_output_is_silent_until_switched_on_and_then_fades(pd, examples):
-    output = examples.box("parts/output~")
-    examples.box("osc~ 440").connect(output)
+def test_the_output_is_silent_until_switched_on_and_then_fades(pd):
+    output = pd.box("collide.output~")
+    pd.box("osc~ 440").connect(output)
     assert not pd.render(100).any()
     for message in ["sound 1", "volume 20", "sound 0"]:
         output.send(message, inlet=2)
@@ -36,24 +30,24 @@ def test_the_output_is_silent_until_switched_on_and_then_fades(pd, examples):
     assert click(sound) < 1e-4
 
 
-def test_the_output_never_passes_its_limit(pd, examples):
-    output = examples.box("parts/output~")
-    examples.box("osc~ 100").connect(examples.box("*~ 1000")).connect(output, inlet=1)
+def test_the_output_never_passes_its_limit(pd):
+    output = pd.box("collide.output~")
+    pd.box("osc~ 100").connect(pd.box("*~ 1000")).connect(output, inlet=1)
     pd.record()
     output.send("sound 1", inlet=2)
     pd.wait(200)
     assert abs(pd.recording()).max() == approx(0.9)
 
 
-def test_the_scale_is_pentatonic(examples):
-    plain, rooted = examples.box("parts/scale"), examples.box("parts/scale 50")
+def test_the_scale_is_pentatonic(pd):
+    plain, rooted = pd.box("collide.scale"), pd.box("collide.scale 50")
     for step in range(-7, 20):
         assert plain.send(step) == [(pitch_of(step, 60),)]
         assert rooted.send(step + 0.5) == [(pitch_of(step, 50),)]
 
 
-def test_a_note_starts_5_ms_late_with_its_pitch_loudness_and_pan(pd, examples):
-    note = examples.box("parts/note~ 1e6")
+def test_a_note_starts_5_ms_late_with_its_pitch_loudness_and_pan(pd):
+    note = pd.box("collide.note~ 1e6")
     record_stereo(note)
     pd.wait(10.5)
     note.send("69 0.5 0.25")
@@ -64,8 +58,8 @@ def test_a_note_starts_5_ms_late_with_its_pitch_loudness_and_pan(pd, examples):
     assert abs(phasor(sound, 69, 50, 200)) == approx(0.3 * 0.5 * numpy.array(sides), rel=0.01)
 
 
-def test_a_note_can_be_struck_again_at_any_moment_without_a_click(pd, examples):
-    note = examples.box("parts/note~ 500")
+def test_a_note_can_be_struck_again_at_any_moment_without_a_click(pd):
+    note = pd.box("collide.note~ 500")
     record_stereo(note)
     random = numpy.random.default_rng(1)
     for _ in range(300):
@@ -78,8 +72,8 @@ def test_a_note_can_be_struck_again_at_any_moment_without_a_click(pd, examples):
     assert not sound[-100:].any()
 
 
-def test_a_tone_holds_until_its_loudness_is_0(pd, examples):
-    tone = examples.box("parts/tone~")
+def test_a_tone_holds_until_its_loudness_is_0(pd):
+    tone = pd.box("collide.tone~")
     record_stereo(tone)
     for message, milliseconds in [("69 1 0", 2000), ("57 0.5 1", 500), ("57 0 1", 500)]:
         tone.send(message)
