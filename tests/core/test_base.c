@@ -1,5 +1,6 @@
 // The containers and arithmetic that everything else stands on, against plain arrays and libm.
 #include "core/base/array.h"
+#include "core/base/exponential.h"
 #include "core/base/hash_table.h"
 #include "core/base/sort.h"
 #include "core/base/vector.h"
@@ -18,6 +19,18 @@ TEST(rotations_agree_with_libm_and_are_exact_at_quarter_turns) {
         assert_near(rotation_from_degrees(90.0 * quarter).cosine, round(cos(quarter * PI / 2)), 0);
         assert_near(rotation_from_degrees(90.0 * quarter).sine, round(sin(quarter * PI / 2)), 0);
     }
+}
+
+TEST(exponentials_agree_with_libm) {
+    Random random = {4};
+    for (int trial = 0; trial < 20000; trial++) {
+        double x = ldexp(random_between(&random, -700, 700), -(trial % 60));
+        assert_near(exponential(x) / exp(x), 1, 1e-15);
+        assert_near(exponential_mean_decay(x) / (-expm1(-x) / x), 1, 2e-15);
+    }
+    assert_true(exponential(0) == 1 && exponential_mean_decay(0) == 1);
+    assert_true(exponential(-INFINITY) == 0 && exponential_mean_decay(INFINITY) == 0);
+    assert_true(exponential(1e9) == INFINITY);
 }
 
 TEST(a_table_remembers_what_an_array_would) {
@@ -73,6 +86,7 @@ TEST(sorting_orders_and_keeps_every_item) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(rotations_agree_with_libm_and_are_exact_at_quarter_turns),
+        cmocka_unit_test(exponentials_agree_with_libm),
         cmocka_unit_test(a_table_remembers_what_an_array_would),
         cmocka_unit_test(sorting_orders_and_keeps_every_item),
     };
