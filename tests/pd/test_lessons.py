@@ -15,6 +15,7 @@ from test_package import installed  # noqa: F401
 from test_patches import is_open, link_to, links, locate, plain_pd, records  # noqa: F401
 
 OVERVIEW, *LESSONS = sorted(ROOT.glob("examples/[0-9][0-9]*.pd"))
+DRAWINGS = ROOT / "examples/18-drawings-and-editing.pd"
 FRAME = 1000 / 60
 
 
@@ -62,7 +63,6 @@ class Lesson:
 
 
 def open_lesson(pd, number):
-    """The number is that in the lesson's title, such as 7 or "7b"."""
     [path] = [path for path in LESSONS if path.name.lstrip("0").startswith(f"{number}-")]
     patch = pd.open(path)
     pd.wait(0)
@@ -133,7 +133,7 @@ def test_faster_is_louder_and_higher_is_higher(pd, speed, y, pitch):
 
 
 def test_moving_and_turning(pd):
-    lesson = open_lesson(pd, 3)
+    lesson = open_lesson(pd, 6)
     wedge, outline = lesson.box("shape.poly"), lesson.patch.box("shape.outline")
     wedge.connect(outline)
 
@@ -163,7 +163,7 @@ def test_moving_and_turning(pd):
 
 
 def test_wrapping(pd):
-    lesson = open_lesson(pd, 4)
+    lesson = open_lesson(pd, 7)
     assert lesson.box("obb").send("bang") and not lesson.drawn("ghost", "obb")
     count = lesson.box("pd count")
 
@@ -193,7 +193,7 @@ def gaps(lesson):
 
 
 def test_a_cross_fools_the_corners_and_not_the_shadows(pd):
-    lesson = open_lesson(pd, 5)
+    lesson = open_lesson(pd, 8)
     for angle in range(0, 181, 15):
         lesson.control("wall").send(angle)
         assert lesson.box("pd shadows").take()[-1] == (0,)
@@ -207,7 +207,7 @@ def test_a_cross_fools_the_corners_and_not_the_shadows(pd):
 
 
 def test_four_shadows_always_agree_with_collide(pd):
-    lesson = open_lesson(pd, 5)
+    lesson = open_lesson(pd, 8)
     for x, y in numpy.random.default_rng(1).integers((100, 60), (300, 240), (30, 2)):
         lesson.point(x, y, pressed=True)
         gap = lesson.box("collide").take(3)[-1][0]
@@ -216,7 +216,7 @@ def test_four_shadows_always_agree_with_collide(pd):
 
 
 def test_dents_and_holes(pd):
-    lesson = open_lesson(pd, 6)
+    lesson = open_lesson(pd, 9)
 
     def lit_at(x, y):
         lesson.point(5, 5)
@@ -235,7 +235,7 @@ def test_dents_and_holes(pd):
 
 
 def test_many_bodies(pd):
-    lesson = open_lesson(pd, 7)
+    lesson = open_lesson(pd, 10)
     world = lesson.box("collide.world")
 
     def meetings():
@@ -265,8 +265,8 @@ def test_many_bodies(pd):
 
 
 def lines_to_type():
-    """The words on the yellow strips of lesson 7b."""
-    text = "\n".join(records(ROOT / "examples/07b-an-empty-window.pd"))
+    """The words on the yellow strips of lesson 5."""
+    text = "\n".join(records(ROOT / "examples/05-an-empty-window.pd"))
     strips = re.findall(r"cnv 4 438 20 empty empty (.*) 8 10 0", text)
     return [strip.replace("\\", "") for strip in strips]
 
@@ -316,13 +316,13 @@ def test_the_boxes_of_an_empty_window_are_typed_as_the_lesson_says(installed):  
 
 
 def test_the_finished_patch_beside_the_boxes_to_type_has_the_same_boxes(pd):
-    lesson = open_lesson(pd, "7b")
+    lesson = open_lesson(pd, 5)
     shown = {re.sub(r" -size.*|\$0-", "", box.text) for box in lesson.patch.boxes(deep=True)}
     assert set(lines_to_type()) <= shown
 
 
 def test_falling_and_bouncing(pd):
-    lesson = open_lesson(pd, "7c")
+    lesson = open_lesson(pd, 3)
     watch = lesson.box("collide.watch")
     switch_on(lesson.patch)
     pd.wait(500)
@@ -351,7 +351,7 @@ def test_falling_and_bouncing(pd):
 
 
 def test_zones_and_voices(pd):
-    lesson = open_lesson(pd, 8)
+    lesson = open_lesson(pd, 14)
     pd.wait(500)
     switch_on(lesson.patch)
     start = pd.now
@@ -377,7 +377,7 @@ def test_zones_and_voices(pd):
 
 
 def test_fast_things(pd):
-    lesson = open_lesson(pd, 9)
+    lesson = open_lesson(pd, 16)
     watch = lesson.box("collide.watch")
 
     def hits():
@@ -407,7 +407,7 @@ def test_fast_things(pd):
 
 
 def test_drawing_from_lists(pd, tmp_path):
-    lesson = open_lesson(pd, 10)
+    lesson = open_lesson(pd, 19)
 
     def paper():
         """A row of x1 y1 x2 y2 x3 y3 color for each triangle."""
@@ -436,7 +436,7 @@ def test_drawing_from_lists(pd, tmp_path):
 
 def test_drawing_with_gem():
     with Screen() as screen, screen.start_pd(gui=False, library=False) as pd:
-        lesson = open_lesson(pd, 11)
+        lesson = open_lesson(pd, 20)
         lesson.control("window").click()
         window = screen.window("^GEM$")
         color = window.color
@@ -455,8 +455,8 @@ def test_drawing_with_gem():
 
 
 def run_step(pd, number, seconds):
-    """Switches a step of lesson 12 on, and returns what its picture was sent."""
-    lesson = open_lesson(pd, 12)
+    """Switches a step of lesson 21 on, and returns what its picture was sent."""
+    lesson = open_lesson(pd, 21)
     lesson.control("run").click()
     [box] = [box for box in lesson.boxes if box.text.startswith(f"pd {number}-")]
     step = Lesson(box.inside(), f"$0-step{number}")
@@ -482,7 +482,7 @@ def test_each_step_adds_one_thing(pd, number):
 def test_the_last_steps_have_ten_rectangles_that_ring(pd):
     assert {message[3] for message in run_step(pd, 5, 0.1)} == set(range(10))
     pd.patches[-1].close()
-    lesson = open_lesson(pd, 12)
+    lesson = open_lesson(pd, 21)
     switch_on(lesson.patch)
     pd.wait(5000)
     assert lesson.control("hit").take()
@@ -490,7 +490,7 @@ def test_the_last_steps_have_ten_rectangles_that_ring(pd):
 
 
 def test_a_wheel_rolls_with_friction_and_slides_without(pd):
-    lesson = open_lesson(pd, 13)
+    lesson = open_lesson(pd, 11)
 
     def rim_speed_over_speed():
         lesson.control("a wheel").click()
@@ -506,7 +506,7 @@ def test_a_wheel_rolls_with_friction_and_slides_without(pd):
 
 
 def test_stones_pile_up_and_fall_silent_until_one_is_thrown(pd):
-    lesson = open_lesson(pd, 13)
+    lesson = open_lesson(pd, 11)
     switch_on(lesson.patch)
     for _ in range(4):
         lesson.control("ten stones").click()
@@ -530,7 +530,7 @@ def test_stones_pile_up_and_fall_silent_until_one_is_thrown(pd):
 
 
 def test_the_pond_swells_as_the_hand_comes_near(pd):
-    lesson = open_lesson(pd, 14)
+    lesson = open_lesson(pd, 15)
     switch_on(lesson.patch)
     start, here = pd.now, (320, 90)
     levels = []
@@ -548,7 +548,7 @@ def test_the_pond_swells_as_the_hand_comes_near(pd):
 
 @pytest.mark.parametrize("leaves", [False, True])
 def test_the_string_sounds_while_it_is_rubbed(pd, leaves):
-    lesson = open_lesson(pd, 14)
+    lesson = open_lesson(pd, 15)
     switch_on(lesson.patch)
     drag = lesson.box("collide.drag")
     lesson.point(320, 90, pressed=True)
@@ -566,7 +566,7 @@ def test_the_string_sounds_while_it_is_rubbed(pd, leaves):
 
 
 def test_a_camera_and_perspective(pd):
-    lesson = open_lesson(pd, 15)
+    lesson = open_lesson(pd, 17)
     warp = lesson.box("shape.warp")
 
     def drag_to(x, y):
@@ -595,7 +595,7 @@ def test_a_camera_and_perspective(pd):
 
 
 def test_drawings_and_editing(pd):
-    lesson = open_lesson(pd, 16)
+    lesson = open_lesson(pd, 18)
     switch_on(lesson.patch)
 
     def bells_that_ring():
@@ -619,7 +619,7 @@ def test_a_copy_of_the_drawing_takes_more_bells(installed, tmp_path):  # noqa: F
     shutil.copytree(installed / "examples/scenes", tmp_path / "scenes")
     drawing = tmp_path / "scenes/bells.svg"
     with plain_pd(flags=("-path", installed.parent)) as pd:
-        lesson = Lesson(pd.open(shutil.copy(LESSONS[-1], tmp_path)))
+        lesson = Lesson(pd.open(shutil.copy(DRAWINGS, tmp_path)))
         bell = '<circle inkscape:label="bell 9" cx="250" cy="40" r="9"/>'
         drawing.write_text(drawing.read_text().replace("</svg>", bell + "</svg>"))
         lesson.click("read scenes/bells.svg")
@@ -629,7 +629,7 @@ def test_a_copy_of_the_drawing_takes_more_bells(installed, tmp_path):  # noqa: F
 def test_a_copy_of_the_drawing_keeps_its_edits_in_a_file(installed, tmp_path):  # noqa: F811
     shutil.copytree(installed / "examples/scenes", tmp_path / "scenes")
     copy = tmp_path / "mine.pd"
-    copy.write_text(LESSONS[-1].read_text().replace("ramp bell;", "ramp bell -file edits.txt;"))
+    copy.write_text(DRAWINGS.read_text().replace("ramp bell;", "ramp bell -file edits.txt;"))
     with plain_pd(flags=("-path", installed.parent)) as pd:
         lesson = Lesson(pd.open(copy))
         pd.wait(FRAME)
