@@ -1,8 +1,9 @@
 # `make bench`: the library as it ships, inside a real Pd, beside Box2D, Chipmunk and GEOS.
 # Each tests/bench/bench_NAME.c is a program of its own (see bench.h), and may use the core and the
 # folder's other files. ONLY=NAME runs one, and CASE='10,000*' those of its cases that fit a pattern.
+# bench_messages.py is the exception: it drives Pd as the tests do.
 
-.PHONY: bench bench-programs
+.PHONY: bench bench-in-c bench-messages bench-programs
 
 bench.packages = libbox2d-dev libchipmunk-dev libgeos-dev g++ pkg-config
 bench.sources := $(sort $(wildcard tests/bench/bench_*.c))
@@ -30,7 +31,14 @@ $(bench.programs): %.pd_linux: %.o $(call bench.objects,tests/bench/main.c $(hos
 bench-programs: $(bench.programs)
 	$(call expect.chosen,tests/bench/bench)
 
-bench:
+bench: $(if $(filter messages,$(ONLY)),,bench-in-c) $(if $(filter-out messages,$(ONLY)),,bench-messages)
+
+bench-messages:
+	$(require) $(library.packages) puredata-core python3-pytest python3-numpy
+	+$(MAKE) all driver >/dev/null
+	CASE='$(CASE)' PYTHONPATH=tests/pd $(PYTHON) tests/bench/bench_messages.py
+
+bench-in-c:
 	$(require) $(library.packages) puredata-core libcmocka-dev $(bench.packages)
 	+$(MAKE) all >/dev/null
 	+$(parallel) bench-programs

@@ -10,6 +10,7 @@
 #include <s_stuff.h>
 #include <stdio.h>
 #include <string.h>
+#include <time.h>
 
 // A wait ends behind the other clocks of its last moment, and behind chains of [delay 0] this long.
 enum { SETTLING_ROUNDS = 8 };
@@ -211,6 +212,13 @@ static void wait_for(void) {
     driver.waiting = true;
 }
 
+// The processor time that Pd has used, in milliseconds.
+static void report_clock(void) {
+    protocol_begin("result");
+    protocol_put_number(1000.0 * (double)clock() / CLOCKS_PER_SEC);
+    protocol_end();
+}
+
 static void poll_sockets(void) {
     sys_pollgui();
 }
@@ -252,6 +260,7 @@ static const struct {
     {"click", click_box},
     {"array", report_array},
     {"wait", wait_for},
+    {"clock", report_clock},
     {"poll", poll_sockets},
     {"record", record},
     {"creators", list_creators},
