@@ -25,7 +25,7 @@ test-memory:
 DAYS = 7
 soak.sources := $(wildcard tests/soak/soak*.c)
 soak.support := $(filter-out $(soak.sources),$(wildcard tests/soak/*.c)) \
-    tests/core/support/random.c
+    src/core/base/random.c
 soak.objects = $(patsubst %.c,build/soak/%.o,$1)
 soak.programs = $(patsubst %.c,build/soak/%.pd_linux,$(call chosen,soak,$(soak.sources)))
 

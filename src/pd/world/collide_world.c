@@ -343,7 +343,6 @@ static const Command commands[] = {
     {"report", on_report, MESSAGE},
     {"ignore", on_ignore, MESSAGE},
     {"timeout", on_timeout, MESSAGE},
-    {"stay", on_stay, MESSAGE},
     {"flush", on_flush, MESSAGE},
     {"get", world_on_get, MESSAGE},
     {"status", world_on_status, MESSAGE},
@@ -355,6 +354,7 @@ static const Command commands[] = {
     {"release", on_release, FLAG(1)},
     {"sweep", on_sweep, SWITCH},
     {"exact", on_exact, SWITCH},
+    {"stay", on_stay, SWITCH},
     {"detail", on_detail, SWITCH},
     {0},
 };

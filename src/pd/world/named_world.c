@@ -104,6 +104,19 @@ void named_world_remove_removal_clock(NamedWorld *named, const RemovalClock *rem
     *link = removal->next;
 }
 
+void named_world_add_removal_listener(NamedWorld *named, RemovalListener *listener) {
+    listener->next = named->removal_listeners;
+    named->removal_listeners = listener;
+}
+
+void named_world_remove_removal_listener(NamedWorld *named, const RemovalListener *listener) {
+    RemovalListener **link = &named->removal_listeners;
+    while (*link != listener) {
+        link = &(*link)->next;
+    }
+    *link = listener->next;
+}
+
 static bool list_as_open(NamedWorld *named) {
     named->instance = instance_acquire();
     if (named->instance) {
@@ -126,6 +139,9 @@ static void on_body_removed(void *context, BodyKey key, Pose pose) {
     NamedWorld *named = context;
     if (named->observer) {
         named->observer->on_body_removed(named, key, pose);
+    }
+    for (RemovalListener *each = named->removal_listeners; each; each = each->next) {
+        each->on_removed(each->context, key, pose);
     }
     for (RemovalClock *each = named->removal_clocks; each; each = each->next) {
         clock_delay(each->clock, 0);

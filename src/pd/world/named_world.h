@@ -22,6 +22,13 @@ typedef struct RemovalClock {
     struct RemovalClock *next;
 } RemovalClock;
 
+// Is told at once of each body that is removed. The callback must not call the world.
+typedef struct RemovalListener {
+    BodyRemovedCallback on_removed;
+    void *context;
+    struct RemovalListener *next;
+} RemovalListener;
+
 struct NamedWorld {
     t_pd pd;
     t_symbol *name;
@@ -33,6 +40,7 @@ struct NamedWorld {
     Overlays overlays;
     WorldObserver *observer; // It is NULL until a body link subscribes.
     RemovalClock *removal_clocks;
+    RemovalListener *removal_listeners;
     Instance *instance; // It is held while the world is open.
     NamedWorld *next_open;
 };
@@ -67,6 +75,9 @@ double named_world_now(const NamedWorld *named);
 
 void named_world_add_removal_clock(NamedWorld *named, RemovalClock *removal);
 void named_world_remove_removal_clock(NamedWorld *named, const RemovalClock *removal);
+
+void named_world_add_removal_listener(NamedWorld *named, RemovalListener *listener);
+void named_world_remove_removal_listener(NamedWorld *named, const RemovalListener *listener);
 
 // Creates the world. Fails if the name already has one.
 bool named_world_open(NamedWorld *named, WorldSettings settings, Problem *problem);

@@ -1,6 +1,6 @@
-#include "random.h"
-
 // The SplitMix64 sequence.
+#include "core/base/random.h"
+
 static uint64_t next_bits(Random *random) {
     random->state += UINT64_C(0x9E3779B97F4A7C15);
     uint64_t bits = random->state;
