@@ -20,12 +20,6 @@ static void on_presence(void *context, bool any_is_present) {
     *was_present = any_is_present;
 }
 
-static void on_alive(void *context, TuioProfile profile, const int32_t *sessions, size_t count) {
-    (void)context;
-    (void)profile;
-    require(count == 0 || sessions, "a list of sessions is missing");
-}
-
 static void on_change(void *context, TuioChange change, TuioProfile profile,
                       const TuioSession *session) {
     (void)context;
@@ -44,8 +38,8 @@ static void on_change(void *context, TuioChange change, TuioProfile profile,
 // Each packet is preceded by one byte, which gives its length in words.
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     bool is_present = false;
-    TuioClient client = {.listener = {on_presence, on_alive, on_change, &is_present},
-                         .keeps_session_ids = size % 2};
+    TuioClient client = {.listener = {on_presence, on_change, &is_present},
+                         .timeout = size % 2 ? 700 : TIMEOUT_AUTOMATIC};
     double now = 0;
     for (size_t place = 0; place < size;) {
         size_t length = 4 * (size_t)data[place++];
@@ -57,11 +51,10 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
         require(is_taken || change_count == changes_before, "a refused packet changed a body");
         place += length;
         now += 200;
-        tuio_client_expire(&client, now - 700);
+        tuio_client_expire(&client, now);
     }
-    tuio_client_expire(&client, INFINITY);
+    tuio_client_clear(&client);
     require(bodies.count == 0 && !is_present, "something outlived its tracker");
-    tuio_client_free(&client);
     hash_table_free(&bodies);
     return 0;
 }

@@ -1,11 +1,11 @@
-"""[shape.tuio], and the example part that is built on it."""
+"""[shape.tuio]."""
 
 import math
 
 import pytest
 from tuio_packets import (BLOB, MARKER, free_port, osc_bundle, osc_message, transmit,
                           tuio_bundle)
-from world_helpers import changes, near, status
+from world_helpers import changes, near
 
 SHAPES, POINTERS, PRESENCE = range(3)
 MIDDLE, CORNER = (0.5, 0.5), (0.25, 0.75)
@@ -59,12 +59,24 @@ def test_ids_stay_small_and_each_tracker_has_its_own_list(tuio):
     assert hear(tuio, tuio_bundle(9, {})) == [("remove", "cursor", 0)]
 
 
-def test_two_markers_of_one_number_take_turns_at_the_body(tuio):
-    both = {1: (7, *MIDDLE, 0.0), 2: (7, *CORNER, 0.0)}
-    [shape] = hear(tuio, tuio_bundle(1, both, address=MARKER))
-    assert shape[3:5] == (300, 200)
-    removal, shape = hear(tuio, tuio_bundle(2, {}, alive=[2], address=MARKER))
-    assert (removal, shape[:5]) == (("remove", "marker", 7), ("shape", "marker", 7, 150, 300))
+def test_markers_of_one_number_get_ids_a_thousand_apart_and_keep_them(tuio):
+    def ids(number, moved, **others):
+        return words(hear(tuio, tuio_bundle(number, moved, address=MARKER, **others)))
+
+    seven = (7, *MIDDLE, 0.0)
+    assert ids(1, dict.fromkeys([1, 2, 3], seven)) == [
+        ("shape", "marker", 7), ("shape", "marker", 1007), ("shape", "marker", 2007)]
+    assert ids(2, {2: seven}, alive=[2, 3]) == [("remove", "marker", 7), ("shape", "marker", 1007)]
+    assert ids(3, {4: seven}, alive=[2, 3, 4]) == [("shape", "marker", 7)]
+    assert ids(1, {1: seven}, source="other") == [("shape", "marker", 3007)]
+
+
+def test_a_marker_keeps_its_number_when_its_tracker_restarts_under_a_new_name(pd, tuio):
+    tuio.send("timeout 100")
+    for source in ("first", "second"):
+        packet = tuio_bundle(1, {1: (7, *MIDDLE, 0.0)}, address=MARKER, source=source)
+        assert words(hear(tuio, packet)) == [("shape", "marker", 7)]
+        pd.wait(100)
 
 
 @pytest.mark.parametrize("numbers", [(1, 5, 4), (20000001, 20000005, 20000004),
@@ -99,6 +111,54 @@ def test_a_silent_tracker_loses_its_bodies_until_its_next_alive(pd, tuio):
         (1,), ("down", 0, 300, 200), ("shape", "cursor", 0, 300, 200, 0, "circle", 12)]
 
 
+def report(pd, tuio, interval, places):
+    """Sends a frame of one cursor for each place, where None is an `alive` with no `set`."""
+    for place in places:
+        pd.wait(interval)
+        hear(tuio, tuio_bundle(-1, {1: place} if place else {}, alive=[1]))
+    tuio.take()
+
+
+def silence_until_removal(pd, tuio):
+    start = pd.now
+    pd.wait(3_600_000)
+    return next((message.time - start for message in tuio.take(SHAPES)), None)
+
+
+WALK = [(step / 100, 0.5) for step in range(30)]
+
+
+@pytest.mark.parametrize("interval, allowed", [(20, 3000), (1000, 10000), (5000, 50000)])
+@pytest.mark.parametrize("still", [None, MIDDLE])
+def test_a_tracker_that_reports_while_nothing_moves_is_missed_when_it_dies(
+        pd, tuio, interval, allowed, still):
+    report(pd, tuio, interval, [MIDDLE, still, still, still])
+    report(pd, tuio, 20, WALK)
+    assert silence_until_removal(pd, tuio) == pytest.approx(allowed)
+
+
+def test_a_tracker_that_reports_only_changes_keeps_those_who_rest(pd, tuio):
+    for place in [*WALK, WALK[-1]]:
+        report(pd, tuio, 20, [place])
+        for address in (MARKER, BLOB):
+            pd.wait(1)
+            hear(tuio, tuio_bundle(-1, {}, address=address))
+    assert silence_until_removal(pd, tuio) is None
+
+
+def test_a_tracker_that_was_wrongly_taken_for_dead_is_not_again(pd, tuio):
+    report(pd, tuio, 20, [MIDDLE] * 4)
+    assert silence_until_removal(pd, tuio) == pytest.approx(3000)
+    report(pd, tuio, 20, WALK)
+    assert silence_until_removal(pd, tuio) is None
+
+
+def test_a_timeout_of_zero_is_never(pd):
+    tuio = pd.box("shape.tuio -timeout 0")
+    report(pd, tuio, 20, [MIDDLE] * 10)
+    assert silence_until_removal(pd, tuio) is None
+
+
 def test_trackers_that_restart_under_new_names_never_fill_the_list(pd, tuio):
     tuio.send("timeout 100")
     for restart in range(200):
@@ -127,7 +187,7 @@ def test_osc_that_is_not_tuio_is_ignored(tuio):
     assert tuio.send("list", *osc_bundle(*foreign)) == []
 
 
-@pytest.mark.parametrize("ending", ["clear", "names a b c", "sessions 1", None])
+@pytest.mark.parametrize("ending", ["clear", "names a b c", None])
 def test_no_note_is_left_on(pd, tuio, world, ending):
     tuio.connect(world)
     world.send("shape zone 0 300 200 0 box 50 50")
@@ -144,31 +204,3 @@ def test_it_hears_a_real_socket(pd, tuio):
     receiver.connect(tuio)
     transmit(receiver, port, tuio_bundle(1, {1: MIDDLE}))
     assert tuio.take(SHAPES) == [("shape", "cursor", 0, 300, 200, 0, "circle", 12)]
-
-
-class Part:
-    """[parts/tuio visitor 600 400 10], listening, and wired to a world."""
-
-    def __init__(self, pd):
-        self.port = free_port()
-        self.box = pd.open("examples/harp.pd").box("parts/tuio visitor 600 400 10", self.port)
-        self.world = self.box.connect(self.box.patch.box("collide.world tuio-test -rate 0"))
-        self.box.send("listen 1")
-        self.box.take()
-
-    def hear(self, packet):
-        transmit(self.box.inside().find("netreceive"), self.port, packet)
-        return self.box.take()
-
-
-def test_the_part_keeps_session_ids_and_sends_alive(pd):
-    part = Part(pd)
-    assert part.hear(tuio_bundle(20000001, {2**24 + 7: MIDDLE}, alive=[3, 2**24 + 7])) == [
-        ("alive", "visitor", 3, 7), ("shape", "visitor", 7, 300, 200, 0, "circle", 10)]
-    assert part.hear(tuio_bundle(20000005, {}, alive=[2**24 + 7])) == [("alive", "visitor", 7)]
-    for packet in (tuio_bundle(20000004, {}), b"hello", LEAVING[:30],
-                   tuio_bundle(1, {5: (42, *MIDDLE, 0.0)}, address=MARKER)):
-        assert part.hear(packet) == []
-    assert status(part.world) == (1, 0)
-    part.box.send("listen 0")
-    assert status(part.world) == (0, 0)

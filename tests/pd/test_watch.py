@@ -80,7 +80,7 @@ def test_the_least_gap_comes_while_open_or_near(pd, world):
     for x in (40, 25, 7, 40):
         disc(world, "b", 2, x)
         world.send("bang")
-    assert (plain.take(GAP), keen.take(GAP)) == ([near(-3)], [near(15), near(-3)])
+    assert (plain.take(GAP), keen.take(GAP)) == ([near(-3)], [near(15), near(-3), (20,)])
     plain.send("near 26")
     world.send("bang")
     assert plain.take(GAP) == [near(25)]
@@ -289,3 +289,9 @@ def test_closing_a_patch_with_events_pending(pd):
     other.close()
     pd.wait(1000)
     assert changes(watch.take()) == [BEGIN, END]
+
+
+def test_stay_is_a_flag_too(pd, world):
+    watch = pd.box("collide.watch w -stay")
+    touching_pair(world)
+    assert [event[0] for event in watch.take(EVENTS)] == ["begin", "count", "stay"]

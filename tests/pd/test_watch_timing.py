@@ -106,7 +106,8 @@ def test_a_flush_in_answer_to_an_event_still_restrikes(pd, world):
 
 @pytest.mark.parametrize("ending", ["pos b 2 90 0", "remove b", "deletion"])
 def test_far_sends_one_last_gap(pd, world, ending):
-    watch = pd.box("collide.watch w -near 20 -far")
+    watch, without = pd.box("collide.watch w -near 20"), pd.box("collide.watch w -near 20")
+    without.send("far 0")
     disc(world, "a", 1, 0)
     disc(world, "b", 2, 15)
     world.send("bang")
@@ -117,6 +118,7 @@ def test_far_sends_one_last_gap(pd, world, ending):
             world.send(text)
     pd.wait(0)
     assert watch.take(GAP) == [near(5), near(20)]
+    assert without.take(GAP) == [near(5)]
 
 
 def test_a_late_begin_may_delete_the_world_and_another_watch(pd):

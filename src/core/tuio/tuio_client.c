@@ -7,6 +7,9 @@
 // its tracker has restarted.
 enum { MOST_FRAMES_LATE = 100, MOST_MILLISECONDS_LATE = 500 };
 
+// Each further marker with one printed number gets an id that is this much higher.
+enum { REPEATED_MARKER_STEP = 1000 };
+
 static uint64_t body_key(TuioProfile profile, int32_t id) {
     return hash_key(profile, (uint32_t)id);
 }
@@ -16,14 +19,15 @@ static void tell(const TuioClient *client, TuioChange change, TuioProfile profil
     client->listener.on_change(client->listener.context, change, profile, session);
 }
 
-// Of two markers with the same number, the earlier has the body until it leaves.
+// A cursor or a blob gets the lowest free id, and a marker its printed number if that is free.
 static void add_body(TuioClient *client, TuioProfile profile, TuioSession *session) {
-    uint64_t key = body_key(profile, session->id);
-    if (hash_table_find(&client->bodies, key) == NO_INDEX) {
-        hash_table_put(&client->bodies, key, 0);
-        session->has_body = true;
-        tell(client, TUIO_ADDED, profile, session);
+    session->id = profile == TUIO_MARKER ? session->state.marker : 0;
+    while (hash_table_find(&client->bodies, body_key(profile, session->id)) != NO_INDEX) {
+        session->id += profile == TUIO_MARKER ? REPEATED_MARKER_STEP : 1;
     }
+    hash_table_put(&client->bodies, body_key(profile, session->id), 0);
+    session->has_body = true;
+    tell(client, TUIO_ADDED, profile, session);
 }
 
 static void remove_body(TuioClient *client, TuioProfile profile, TuioSession *session) {
@@ -55,13 +59,9 @@ static void expire_tracker(TuioClient *client, TuioTracker *tracker) {
     }
 }
 
-static void forget_tracker(TuioClient *client, TuioTracker *tracker) {
+static void free_tracker(TuioTracker *tracker) {
     for (TuioProfile profile = 0; profile < TUIO_PROFILES; profile++) {
-        TuioStream *stream = &tracker->streams[profile];
-        for (size_t index = 0; index < stream->sessions.count; index++) {
-            hash_table_remove(&client->ids, body_key(profile, stream->sessions.items[index].id));
-        }
-        ARRAY_FREE(&stream->sessions);
+        ARRAY_FREE(&tracker->streams[profile].sessions);
     }
 }
 
@@ -96,7 +96,7 @@ static bool drop_idle_tracker(TuioClient *client, double now, Problem *problem) 
         return FAIL(problem, "past the limit of %d trackers", LIMIT_TRACKERS);
     }
     set_presence(client, idlest, false);
-    forget_tracker(client, idlest);
+    free_tracker(idlest);
     *idlest = client->trackers.items[--client->trackers.count];
     return true;
 }
@@ -105,7 +105,7 @@ static bool add_tracker(TuioClient *client, const char *name, double now, Proble
     if (client->trackers.count == LIMIT_TRACKERS && !drop_idle_tracker(client, now, problem)) {
         return false;
     }
-    TuioTracker tracker = {.name_hash = hash_text(name)};
+    TuioTracker tracker = {.name_hash = hash_text(name), .allowed_silence = INFINITY};
     for (int profile = 0; profile < TUIO_PROFILES; profile++) {
         tracker.streams[profile].newest_frame_time = -INFINITY;
     }
@@ -135,8 +135,7 @@ static bool reserve_ids(TuioClient *client, Problem *problem) {
             most += client->trackers.items[index].streams[profile].sessions.count;
         }
     }
-    return (hash_table_reserve(&client->bodies, most) && hash_table_reserve(&client->ids, most)) ||
-           FAIL_MEMORY(problem);
+    return hash_table_reserve(&client->bodies, most) || FAIL_MEMORY(problem);
 }
 
 // Frame numbers are compared modulo 2^32. A large frame comes as several packets with one number.
@@ -171,49 +170,63 @@ static void remove_dead_sessions(TuioClient *client, TuioStream *stream, const T
             stream->sessions.items[kept++] = *session;
         } else {
             remove_body(client, frame->profile, session);
-            hash_table_remove(&client->ids, body_key(frame->profile, session->id));
         }
     }
     stream->sessions.count = kept;
 }
 
-static int32_t choose_id(TuioClient *client, TuioProfile profile, const TuioSet *set) {
-    if (profile == TUIO_MARKER) {
-        return set->marker;
-    }
-    if (client->keeps_session_ids) {
-        return tuio_session_id(set->session);
-    }
-    int32_t id = 0;
-    while (hash_table_find(&client->ids, body_key(profile, id)) != NO_INDEX) {
-        id++;
-    }
-    hash_table_put(&client->ids, body_key(profile, id), 0);
-    return id;
+static bool states_equal(const TuioSet *a, const TuioSet *b) {
+    return a->marker == b->marker && vector_equal(a->position, b->position) &&
+           a->radians == b->radians && vector_equal(a->size, b->size);
 }
 
-static void apply_set(TuioClient *client, TuioStream *stream, TuioProfile profile,
+// Returns whether the session is new or has changed.
+static bool apply_set(TuioClient *client, TuioStream *stream, TuioProfile profile,
                       const TuioSet *set) {
     size_t index = 0;
     while (index < stream->sessions.count &&
            stream->sessions.items[index].state.session != set->session) {
         index++;
     }
-    if (index == stream->sessions.count) {
-        ARRAY_APPEND(&stream->sessions,
-                     (TuioSession){*set, choose_id(client, profile, set), false});
+    bool is_new = index == stream->sessions.count;
+    if (is_new) {
+        ARRAY_APPEND(&stream->sessions, (TuioSession){.state = *set});
     }
     TuioSession *session = &stream->sessions.items[index];
+    bool has_changed = is_new || !states_equal(&session->state, set);
     // A tracker that has restarted may give an old session id to another marker.
     if (session->state.marker != set->marker) {
         remove_body(client, profile, session);
-        session->id = set->marker;
     }
     session->state = *set;
     if (session->has_body) {
         tell(client, TUIO_MOVED, profile, session);
     } else {
         add_body(client, profile, session);
+    }
+    return has_changed;
+}
+
+static bool has_timed_out_sessions(const TuioStream *stream) {
+    for (size_t index = 0; index < stream->sessions.count; index++) {
+        if (!stream->sessions.items[index].has_body) {
+            return true;
+        }
+    }
+    return false;
+}
+
+// Each profile is counted by itself, since a tracker may send an empty frame of the others with
+// every change.
+static void learn_stillness(TuioTracker *tracker, TuioStream *stream, bool has_changed,
+                            double now) {
+    for (int profile = 0; has_changed && profile < TUIO_PROFILES; profile++) {
+        tracker->streams[profile].stillness = (Silence){0};
+    }
+    silence_hear(&stream->stillness, now);
+    double allowed = silence_allowed(&stream->stillness, TIMEOUT_AUTOMATIC);
+    if (allowed < INFINITY) {
+        tracker->allowed_silence = allowed;
     }
 }
 
@@ -226,21 +239,27 @@ static void apply_frame(TuioClient *client, const TuioFrame *frame, double now) 
     if (!accept_frame_number(stream, frame->number, now)) {
         return;
     }
+    size_t count_before = stream->sessions.count;
     if (frame->has_alive) {
         remove_dead_sessions(client, stream, frame);
-        const int32_t *alive =
-            frame->alive_count > 0 ? packet->alive[profile].items + frame->first_alive : NULL;
-        client->listener.on_alive(client->listener.context, profile, alive, frame->alive_count);
     }
+    // A tracker whose sessions have outlived its timeout was not dead, and is judged afresh.
+    if (has_timed_out_sessions(stream)) {
+        tracker->allowed_silence = INFINITY;
+    }
+    bool has_changed = stream->sessions.count < count_before;
     for (size_t index = 0; index < frame->set_count; index++) {
         const TuioSet *set = &packet->sets[profile].items[frame->first_set + index];
         if (is_alive(packet, frame, set->session)) {
-            apply_set(client, stream, profile, set);
+            has_changed |= apply_set(client, stream, profile, set);
         }
     }
     for (size_t index = 0; frame->has_alive && index < stream->sessions.count; index++) {
-        add_body(client, profile, &stream->sessions.items[index]);
+        if (!stream->sessions.items[index].has_body) {
+            add_body(client, profile, &stream->sessions.items[index]);
+        }
     }
+    learn_stillness(tracker, stream, has_changed, now);
 }
 
 bool tuio_client_receive(TuioClient *client, OscBytes bytes, double now, Problem *problem) {
@@ -262,21 +281,34 @@ bool tuio_client_receive(TuioClient *client, OscBytes bytes, double now, Problem
     return true;
 }
 
-void tuio_client_expire(TuioClient *client, double time) {
+static double deadline(const TuioClient *client, const TuioTracker *tracker) {
+    if (!tracker->is_present || client->timeout == 0) {
+        return INFINITY;
+    }
+    return tracker->heard + (client->timeout > 0 ? client->timeout : tracker->allowed_silence);
+}
+
+void tuio_client_expire(TuioClient *client, double now) {
     for (size_t index = 0; index < client->trackers.count; index++) {
-        if (client->trackers.items[index].heard <= time) {
+        if (deadline(client, &client->trackers.items[index]) <= now) {
             expire_tracker(client, &client->trackers.items[index]);
         }
     }
 }
 
-double tuio_client_oldest_heard(const TuioClient *client) {
-    double oldest = INFINITY;
+double tuio_client_next_due(const TuioClient *client) {
+    double due = INFINITY;
     for (size_t index = 0; index < client->trackers.count; index++) {
-        const TuioTracker *tracker = &client->trackers.items[index];
-        oldest = tracker->is_present ? lesser(oldest, tracker->heard) : oldest;
+        due = lesser(due, deadline(client, &client->trackers.items[index]));
     }
-    return oldest;
+    return due;
+}
+
+void tuio_client_clear(TuioClient *client) {
+    for (size_t index = 0; index < client->trackers.count; index++) {
+        expire_tracker(client, &client->trackers.items[index]);
+    }
+    tuio_client_free(client);
 }
 
 void tuio_client_repeat(const TuioClient *client, TuioChange change) {
@@ -294,11 +326,10 @@ void tuio_client_repeat(const TuioClient *client, TuioChange change) {
 
 void tuio_client_free(TuioClient *client) {
     for (size_t index = 0; index < client->trackers.count; index++) {
-        forget_tracker(client, &client->trackers.items[index]);
+        free_tracker(&client->trackers.items[index]);
     }
     ARRAY_FREE(&client->trackers);
     client->present_count = 0;
     hash_table_free(&client->bodies);
-    hash_table_free(&client->ids);
     tuio_packet_free(&client->packet);
 }

@@ -23,7 +23,6 @@ typedef struct {
     double radius;
     bool has_radius;
     bool is_quiet;
-    double timeout;
     t_clock *clock;
 } ShapeTuio;
 
@@ -79,37 +78,22 @@ static void queue_change(void *object, TuioChange change, TuioProfile profile,
     geometry_release(geometry);
 }
 
-static void queue_alive(void *object, TuioProfile profile, const int32_t *sessions, size_t count) {
-    ShapeTuio *self = object;
-    if (!self->client.keeps_session_ids || profile == TUIO_MARKER) {
-        return;
-    }
-    t_atom *atoms = outbox_add(&self->object.outbox, self->shapes, gensym("alive"), 1 + count);
-    if (!atoms) {
-        return;
-    }
-    SETSYMBOL(atoms, gensym(self->names[profile]));
-    for (size_t index = 0; index < count; index++) {
-        outbox_set_number(&atoms[1 + index], tuio_session_id(sessions[index]));
-    }
-}
-
 static void queue_presence(void *object, bool any_is_present) {
     ShapeTuio *self = object;
     outbox_float(&self->object.outbox, self->presence, any_is_present);
 }
 
 static void set_clock(ShapeTuio *self) {
-    double heard = tuio_client_oldest_heard(&self->client);
-    if (self->timeout > 0 && heard < INFINITY) {
-        clock_delay(self->clock, greater(heard + self->timeout - logical_now(), 0));
+    double due = tuio_client_next_due(&self->client);
+    if (due < INFINITY) {
+        clock_delay(self->clock, greater(due - logical_now(), 0));
     } else {
         clock_unset(self->clock);
     }
 }
 
 static void on_clock(ShapeTuio *self) {
-    tuio_client_expire(&self->client, logical_now() - self->timeout + TIME_SLACK);
+    tuio_client_expire(&self->client, logical_now() + TIME_SLACK);
     set_clock(self);
     object_flush(&self->object);
 }
@@ -135,29 +119,11 @@ static bool on_packet(void *object, Reader *reader) {
     return true;
 }
 
-static void forget_trackers(ShapeTuio *self) {
-    tuio_client_expire(&self->client, INFINITY);
-    tuio_client_free(&self->client);
-}
-
 static bool on_clear(void *object, Reader *reader) {
     if (!read_end(reader)) {
         return false;
     }
-    forget_trackers(object);
-    return true;
-}
-
-static bool on_sessions(void *object, Reader *reader) {
-    ShapeTuio *self = object;
-    bool keeps_session_ids = false;
-    if (!read_switch(reader, &keeps_session_ids)) {
-        return false;
-    }
-    if (keeps_session_ids != self->client.keeps_session_ids) {
-        forget_trackers(self);
-        self->client.keeps_session_ids = keeps_session_ids;
-    }
+    tuio_client_clear(&((ShapeTuio *)object)->client);
     return true;
 }
 
@@ -198,7 +164,7 @@ static bool on_area(void *object, Reader *reader) {
 
 static bool on_timeout(void *object, Reader *reader) {
     ShapeTuio *self = object;
-    if (!read_nonnegative_setting(reader, "MS", &self->timeout)) {
+    if (!read_nonnegative_setting(reader, "MS", &self->client.timeout)) {
         return false;
     }
     set_clock(self);
@@ -220,7 +186,8 @@ static void init(void *object) {
     self->pointers = object_add_outlet(&self->object);
     self->presence = object_add_outlet(&self->object);
     self->object.outbox.keeps_order = true;
-    self->client.listener = (TuioListener){queue_presence, queue_alive, queue_change, self};
+    self->client.listener = (TuioListener){queue_presence, queue_change, self};
+    self->client.timeout = TIMEOUT_AUTOMATIC;
     self->area = (Bounds){{0, 0}, {1, 1}};
     self->clock = clock_new(self, (t_method)on_clock);
     for (int profile = 0; profile < TUIO_PROFILES; profile++) {
@@ -236,11 +203,15 @@ static void destroy(void *object) {
 }
 
 static const Command commands[] = {
-    {"list", on_packet, MESSAGE},     {"float", on_packet, MESSAGE},
-    {"clear", on_clear, MESSAGE},     {"area", on_area, FLAG_EITHER(2, 4)},
-    {"radius", on_radius, FLAG(1)},   {"names", on_names, FLAG(3)},
-    {"timeout", on_timeout, FLAG(1)}, {"sessions", on_sessions, SWITCH},
-    {"quiet", on_quiet, SWITCH},      {0},
+    {"list", on_packet, MESSAGE},
+    {"float", on_packet, MESSAGE},
+    {"clear", on_clear, MESSAGE},
+    {"area", on_area, FLAG_EITHER(2, 4)},
+    {"radius", on_radius, FLAG(1)},
+    {"names", on_names, FLAG(3)},
+    {"timeout", on_timeout, FLAG(1)},
+    {"quiet", on_quiet, SWITCH},
+    {0},
 };
 
 const ClassSpec shape_tuio_spec = {

@@ -13,7 +13,8 @@ typedef struct {
     NamedWorld *named;
     uint64_t generation; // of the world that the field has measured
     Listener listener;
-    RemovalClock removal;
+    RemovalListener removal;
+    t_clock *removal_clock;
     WorldHint hint;
     FieldSettings settings;
     Field field;
@@ -63,7 +64,13 @@ static bool on_event(void *object, const Event *event) {
 }
 
 // A body may be removed while nothing steps, as by a timeout.
-static void on_removal(FieldObject *self) {
+static void on_removed(void *object, BodyKey key, Pose pose) {
+    (void)key;
+    (void)pose;
+    clock_delay(((FieldObject *)object)->removal_clock, 0);
+}
+
+static void on_removal_clock(FieldObject *self) {
     forget_closed_world(self);
     field_drop_lost_bodies(&self->field, named_world_world(self->named));
     dispatcher_flush_listener(&self->named->dispatcher, &self->object);
@@ -93,7 +100,7 @@ static bool on_arguments(void *object, Reader *reader) {
         return FAIL_MEMORY(reader->problem);
     }
     dispatcher_add_listener(&self->named->dispatcher, &self->listener, false);
-    named_world_add_removal_clock(self->named, &self->removal);
+    named_world_add_removal_listener(self->named, &self->removal);
     world_hint_start_with_groups(&self->hint, &self->object, self->named, settings->zones,
                                  settings->visitors);
     return true;
@@ -105,7 +112,8 @@ static void init(void *object) {
     self->pairs = object_add_outlet(&self->object);
     self->object.outbox.keeps_order = true;
     self->field.listener = (FieldListener){queue_pair, queue_zone, self};
-    self->removal.clock = clock_new(self, (t_method)on_removal);
+    self->removal = (RemovalListener){.on_removed = on_removed, .context = self};
+    self->removal_clock = clock_new(self, (t_method)on_removal_clock);
     self->listener = (Listener){
         .object = &self->object, .on_event = on_event, .on_world_closed = forget_closed_world};
 }
@@ -114,11 +122,11 @@ static void destroy(void *object) {
     FieldObject *self = object;
     if (self->named) {
         dispatcher_remove_listener(&self->named->dispatcher, &self->listener);
-        named_world_remove_removal_clock(self->named, &self->removal);
+        named_world_remove_removal_listener(self->named, &self->removal);
     }
     world_hint_free(&self->hint);
     named_world_release(self->named);
-    clock_free(self->removal.clock);
+    clock_free(self->removal_clock);
     field_free(&self->field);
 }
 

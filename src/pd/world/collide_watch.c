@@ -224,6 +224,7 @@ static bool on_arguments(void *object, Reader *reader) {
 static void init(void *object) {
     Watch *self = object;
     contact_outlets_init(&self->outlets, &self->object);
+    self->sends_far = true;
     self->voices.outbox = &self->object.outbox;
     self->start_clock = clock_new(self, (t_method)report_open_contacts);
     self->timer = clock_new(self, (t_method)on_timer);
@@ -245,7 +246,7 @@ static void destroy(void *object) {
 }
 
 static const Command commands[] = {
-    {"stay", on_stay, MESSAGE},
+    {"stay", on_stay, SWITCH},
     {"near", on_near, FLAG(1)},
     {"far", on_far, SWITCH},
     {"detail", on_detail, SWITCH},

@@ -42,5 +42,6 @@ void watch_queue_report(Watch *self, const PairReport *report, bool with_gap);
 // Queues what follows the events of a step: the stays, and the GAP if no begin has brought it.
 void watch_queue_step(Watch *self);
 
-// With `-far`, queues the last GAP after a pair has been near. Returns whether it did.
+// Queues the last GAP after a pair has been near, unless `far` is off.
+// Returns whether it did.
 bool watch_queue_far(Watch *self);
