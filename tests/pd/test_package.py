@@ -17,7 +17,7 @@ RUNTIME_DATA = re.compile(r"completed\.\d+|__dso_handle|__TMC_END__")
 
 # Set once, as the library loads: the classes, the way Pd draws a class's box by default, and the
 # table of a circle's points.
-CLASS_DATA = re.compile(r"\w+_class|classes|class_count|plain_box|fine_circle")
+CLASS_DATA = re.compile(r"library_folder|\w+_class|classes|class_count|plain_box|fine_circle")
 
 
 def run(*command, **options):

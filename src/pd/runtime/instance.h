@@ -14,8 +14,10 @@ typedef struct {
     ShapeIds ids;
     ShapeSources sources;
     struct NamedWorld *open_worlds; // a linked list, newest first
+    struct Trace *traces;           // a linked list of every [shape.trace]
     DraftQueue drafts;
-    bool is_loading; // the output under way was caused by a -pos flag, as its patch loads
+    bool has_search_path; // the library's folder has been added to it
+    bool is_loading;      // the output under way was caused by a -pos flag, as its patch loads
 } Instance;
 
 void instance_setup(void);
