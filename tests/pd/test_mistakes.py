@@ -48,14 +48,15 @@ def test_a_group_that_never_had_a_body_is_named_once_with_those_that_did(pd, wor
     ("collide.world", "gravty 0 1", "'gravity'"), ("collide.world", "Bounce a b 1", "'bounce'"),
     ("obb", "szie 1 2", "'size'"), ("obb", "gravity 0 1", "[collide.world]"),
     ("obb", "gravty 0 1", "[collide.world]"), ("collide.world", "ray 0 0 1 1", "[collide.query]"),
-    ("collide.world", "%s%n" * 200, "help")])
+    ("collide.world", "%s%n" * 200, "help"), ("collide.world", "restitution 1", "'bounce'"),
+    ("collide.query", "joint", "help"), ("shape.trace", "mass 1", "help")])
 def test_an_unknown_message_names_the_nearest_or_its_object(pd, text, message, hint):
     pd.box(text).send(message)
     assert hint in pd.take_error()
 
 
 @pytest.mark.parametrize("text, hint", [("obb -anlge 3", "-angle"),
-                                        ("collide.world -gravity 0 1", "as a message")])
+                                        ("collide.world -bounce a b 1", "as a message")])
 def test_an_unknown_flag_names_the_nearest(pd, text, hint):
     assert not pd.try_box(text)
     assert hint in pd.take_error()

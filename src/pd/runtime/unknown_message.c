@@ -29,9 +29,38 @@ static bool is_basic_message(const char *name) {
            strcmp(name, "symbol") == 0;
 }
 
+// Words from other physics libraries and from everyday speech, with the messages that do the job.
+static const struct {
+    const char *words[4];
+    const char *first_message;
+    const char *advice;
+} synonyms[] = {
+    {{"mass", "weight"}, "density", "mass is area times 'density'"},
+    {{"force", "impulse", "kick"}, "push", "use 'push', or 'gravity', 'wind' or 'attract'"},
+    {{"joint", "hinge", "link", "join"}, "pin", "use 'pin', 'rod', 'rope' or 'spring'"},
+    {{"restitution", "elasticity"}, "bounce", "use 'bounce'"},
+};
+
+static const char *advice_for(const ClassSpec *spec, const char *name) {
+    for (size_t row = 0; row < COUNT_OF(synonyms); row++) {
+        for (size_t index = 0; index < COUNT_OF(synonyms[row].words); index++) {
+            const char *word = synonyms[row].words[index];
+            if (word && strcmp(word, name) == 0 &&
+                command_find(commands_of(spec), synonyms[row].first_message)) {
+                return synonyms[row].advice;
+            }
+        }
+    }
+    return NULL;
+}
+
 bool refuse_unknown_message(const ClassSpec *spec, const char *name, Problem *problem) {
     if (is_basic_message(name)) {
         return FAIL(problem, "no such message");
+    }
+    const char *advice = advice_for(spec, name);
+    if (advice) {
+        return FAIL(problem, "no such message: %s", advice);
     }
     char others[128];
     if (list_classes_taking(name, others, sizeof others) > 0) {
