@@ -14,6 +14,9 @@ $(all.objects): $(build.folder)/%.o: %.c Makefile src/make/settings.mk
 
 $(build.folder)/$(version.object): $(meta.patch)
 
+# GCC would copy each position through the stack in a way that stalls every `pos` message.
+$(build.folder)/src/core/world/body_poses.o: c.flags += -fno-tree-slp-vectorize
+
 -include $(wildcard $(all.objects:.o=.d))
 
 # `binary` links in the build folder, for a variant that must not replace the checkout's binary.

@@ -314,6 +314,20 @@ def test_endless_feedback_is_cut_with_one_error(pd, world):
     assert len(follow(set(), world.take())) == status(world)[1]
 
 
+def test_feedback_that_exact_events_spread_over_time_is_cut(pd, world):
+    world.send("exact 1")
+    world.send("stay 1")
+    world.send("rate 60")
+    touching_pair(world)
+    answer(world, "stay", "bang", world)
+    pd.wait(3000)
+    assert any("feedback loop" in error for error in pd.take_errors())
+    world.take()
+    pd.wait(1000)
+    pd.take_errors()
+    assert [event[0] for event in world.take()].count("stay") == pytest.approx(60, abs=1)
+
+
 @pytest.mark.parametrize("word, outlet", [("status", 0), ("clear", 1)])
 def test_a_reply_that_asks_again_is_cut(pd, world, word, outlet):
     disc(world, "a", 1, 0)

@@ -14,6 +14,16 @@ static inline char ascii_upper(char byte) {
     return byte >= 'a' && byte <= 'z' ? (char)(byte - 'a' + 'A') : byte;
 }
 
+// For words of a few letters, this is quicker than a call of strcmp.
+static inline bool words_equal(const char *a, const char *b) {
+    for (; *a == *b; a++, b++) {
+        if (*a == '\0') {
+            return true;
+        }
+    }
+    return false;
+}
+
 // Whether the byte is the second or a later one of a character.
 static inline bool utf8_is_continuation(char byte) {
     return ((unsigned char)byte & 0xC0) == 0x80;

@@ -6,9 +6,6 @@
 // On a 64-bit machine, each element of a Pd array is a float followed by four unused bytes.
 enum { WORD_STRIDE = 8 };
 
-// A body with any of these flags needs its proxy made anew. For the others, the pose is copied in.
-enum { NEEDS_NEW_PROXY = BODY_PROXY_STALE | BODY_OFF_CENTER | BODY_DYNAMIC };
-
 // Multiplying a byte by this repeats it for four bodies.
 #define EACH_BYTE UINT32_C(0x01010101)
 
@@ -68,26 +65,11 @@ typedef struct {
 
 // Marks a body whose new pose has been stored, and sees to its proxy.
 static inline void mark_one(const GroupMove *move, uint32_t slot) {
-    Bodies *bodies = &move->world->bodies;
-    uint8_t before = bodies->flags.items[slot];
-    if (before & move->remade) {
-        bodies_mark_moved(bodies, slot);
-        return;
-    }
-    Pose pose = bodies_pose(bodies, slot);
-    Proxy *proxy = &bodies->proxies.items[slot];
-    const Skins *skins = &move->world->broad.skins;
-    proxy->x = (float)pose.position.x;
-    proxy->y = (float)pose.position.y;
-    proxy->angle = (float)pose.angle;
-    if (!skin_holds(skins, slot, proxy->x - skins->x.items[slot],
-                    proxy->y - skins->y.items[slot])) {
+    if (bodies_have(&move->world->bodies, slot, move->remade)) {
+        bodies_mark_moved(&move->world->bodies, slot);
+    } else if (!world_move_proxy(move->world, slot)) {
         ARRAY_APPEND(move->escapees, slot);
     }
-    if (!(before & BODY_DIRTY)) {
-        ARRAY_APPEND(&bodies->dirty, slot);
-    }
-    bodies->flags.items[slot] = before | BODY_DIRTY | BODY_FRESH;
 }
 
 // A body with times of its own takes the group's as soon as the two are equal.
@@ -223,7 +205,7 @@ static void move_group(World *world, Group *group, const PoseColumns *columns) {
     GroupMove move = {world,
                       columns,
                       {columns->now, group->times.latest},
-                      world_tracks_paths(world) ? BODY_PRESENT : NEEDS_NEW_PROXY,
+                      world_flags_needing_new_proxy(world),
                       &world->bodies.selection};
     bool are_words = holds_words(columns->xs) && holds_words(columns->ys) &&
                      (!columns->angles.first || holds_words(columns->angles));

@@ -1,9 +1,10 @@
 // Reads and checks the atoms of a message: numbers, poses, areas, names, ids and arrays.
 #include "pd/runtime/atom_reader.h"
 
+#include "core/base/text.h"
+
 #include <assert.h>
 #include <stdio.h>
-#include <string.h>
 
 static const t_atom *take(Reader *reader) {
     assert(reader->count > 0);
@@ -15,7 +16,8 @@ static bool at_symbol(const Reader *reader) {
     return reader->count > 0 && reader->atoms->a_type == A_SYMBOL;
 }
 
-static bool fail_wrong_type(Reader *reader, const char *what, const char *wanted) {
+__attribute__((cold, noinline)) static bool fail_wrong_type(Reader *reader, const char *what,
+                                                            const char *wanted) {
     if (!reader_has_more(reader)) {
         return FAIL(reader->problem, "%s is missing", what);
     }
@@ -31,7 +33,7 @@ static bool fail_wrong_type(Reader *reader, const char *what, const char *wanted
 }
 
 bool reader_accept(Reader *reader, const char *word) {
-    if (!at_symbol(reader) || strcmp(reader->atoms->a_w.w_symbol->s_name, word) != 0) {
+    if (!at_symbol(reader) || !words_equal(reader->atoms->a_w.w_symbol->s_name, word)) {
         return false;
     }
     take(reader);
@@ -104,7 +106,7 @@ bool read_switch(Reader *reader, bool *value) {
     return true;
 }
 
-bool read_pose(Reader *reader, Pose *pose) {
+__attribute__((flatten)) bool read_pose(Reader *reader, Pose *pose) {
     return read_vector(reader, "X", "Y", &pose->position) &&
            (!reader_has_more(reader) || read_number(reader, "ANGLE", &pose->angle));
 }
@@ -181,7 +183,7 @@ bool read_id(Reader *reader, int32_t *id) {
     return true;
 }
 
-bool read_key(Reader *reader, BodyKey *key) {
+__attribute__((flatten)) bool read_key(Reader *reader, BodyKey *key) {
     return read_name(reader, &key->name) && read_id(reader, &key->id);
 }
 
@@ -195,7 +197,7 @@ bool read_id_selector(Reader *reader, int32_t *id) {
     return reader_accept(reader, "*") || read_id(reader, id);
 }
 
-bool read_selector(Reader *reader, BodyKey *selector) {
+__attribute__((flatten)) bool read_selector(Reader *reader, BodyKey *selector) {
     return read_name_selector(reader, &selector->name) && read_id_selector(reader, &selector->id);
 }
 

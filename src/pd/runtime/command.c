@@ -2,13 +2,14 @@
 #include "pd/runtime/command.h"
 
 #include "core/base/edit_distance.h"
+#include "core/base/text.h"
 
 #include <assert.h>
 #include <string.h>
 
 static const Command *find_in(const Command *table, const char *name) {
     for (; table && table->name; table++) {
-        if (table->name[0] == name[0] && strcmp(table->name, name) == 0) {
+        if (words_equal(table->name, name)) {
             return table;
         }
     }
@@ -23,12 +24,14 @@ const Command *command_find(Commands commands, const char *name) {
 const Command *command_find_nearest(Commands commands, const char *name, bool only_flags) {
     const Command *const tables[] = {commands.own, commands.shared};
     const Command *nearest = NULL;
-    // One mistake is allowed, and one more for every four letters.
-    size_t least = 2 + strlen(name) / 4;
+    // One mistake is allowed, and one more for every seven letters. A word that starts with another
+    // letter is seldom a slip, and more often another word: `joint` does not mean `point`.
+    size_t least = 2 + strlen(name) / 7;
     for (size_t index = 0; index < COUNT_OF(tables); index++) {
         for (const Command *each = tables[index]; each && each->name; each++) {
             size_t distance = edit_distance(name, each->name);
-            if (distance < least && (each->is_flag || !only_flags)) {
+            if (distance < least && ascii_lower(name[0]) == each->name[0] &&
+                (each->is_flag || !only_flags)) {
                 least = distance;
                 nearest = each;
             }

@@ -153,7 +153,7 @@ bool draft_queue_intercept(Object *object, bool at_right_inlet, const char *name
                            const t_atom *atoms) {
     DraftQueue *queue = queue_of(object);
     // The queue's own deliveries pass through here too.
-    if (queue->entries.count == 0 || draft_queue_is_running(queue)) {
+    if (draft_queue_is_running(queue)) {
         return false;
     }
     Problem unused;

@@ -36,8 +36,8 @@ void draft_queue_add_build(struct Object *composite, DraftBuilder build);
 // Drops the messages that hold a composite's draft, which could not be built.
 void draft_queue_drop_messages(const struct Object *composite);
 
-// Sees each message before its handler, and returns true when it has queued the message. Otherwise
-// it may run the queue.
+// While the queue has entries, this sees each message before its handler. It returns true when it
+// has queued the message, and otherwise it may run the queue.
 bool draft_queue_intercept(struct Object *object, bool at_right_inlet, const char *name, int count,
                            const t_atom *atoms);
 

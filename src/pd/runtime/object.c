@@ -1,18 +1,17 @@
 // Creates and destroys the objects of every class, and dispatches their messages.
 #include "pd/runtime/object.h"
 
+#include "core/base/text.h"
 #include "pd/runtime/class_registry.h"
 #include "pd/runtime/search_path.h"
 #include "pd/runtime/unknown_message.h"
-
-#include <string.h>
 
 static t_class *right_inlet_class;
 
 // Returns the name of the message inside a list. [text] sends a message as a list, and each [clone]
 // puts a number in front of that.
 static const char *unwrap_list(const Object *object, const char *selector, Reader *reader) {
-    if (strcmp(selector, "list") != 0 && strcmp(selector, "symbol") != 0) {
+    if (!words_equal(selector, "list") && !words_equal(selector, "symbol")) {
         return selector;
     }
     int numbers = 0;
@@ -34,9 +33,9 @@ static const char *unwrap_list(const Object *object, const char *selector, Reade
 }
 
 static void update_owner(Object *object, const char *name, Reader reader) {
-    bool is_shape = strcmp(name, "shape") == 0;
+    bool is_shape = words_equal(name, "shape");
     BodyKey key;
-    if ((!is_shape && strcmp(name, "remove") != 0) || !read_key(&reader, &key)) {
+    if ((!is_shape && !words_equal(name, "remove")) || !read_key(&reader, &key)) {
         return;
     }
     if (is_shape) {
@@ -54,7 +53,8 @@ static bool run_handler(Object *object, const char *name, Reader reader) {
     if (object->outbox.is_looping) {
         return FAIL(reader.problem, "feedback loop: the object's output keeps coming back to it");
     }
-    if (object->spec->keeps_shapes && !shape_owners_reserve(&object->owners)) {
+    if (object->spec->keeps_shapes && words_equal(name, "shape") &&
+        !shape_owners_reserve(&object->owners)) {
         return FAIL_MEMORY(reader.problem);
     }
     return command->handler(object, &reader);
@@ -68,6 +68,7 @@ bool object_receive(Object *object, bool at_right_inlet, t_symbol *selector, int
     ReentryGuard guard;
     outbox_enter(&object->outbox, &guard);
     bool is_queued =
+        object->instance->drafts.entries.count > 0 &&
         draft_queue_intercept(object, at_right_inlet, name, reader.count, reader.atoms);
     bool succeeded = is_queued || run_handler(object, name, reader);
     if (guard.owner_deleted) {
@@ -90,6 +91,9 @@ bool object_flush(Object *object) {
     if (object->outbox.out_of_memory) {
         object->outbox.out_of_memory = false;
         console_error(&object->console, "output", "out of memory");
+    }
+    if (object->outbox.waiting.messages.count == 0) {
+        return true;
     }
     ShapeSources *sources = &object->instance->sources;
     ShapeSource interrupted = sources->current;
@@ -204,7 +208,7 @@ bool object_setup(void) {
     right_inlet_class =
         class_new(gensym("collide inlet"), NULL, NULL, sizeof(RightInlet), CLASS_PD, A_NULL);
     class_addanything(right_inlet_class, on_right_inlet);
-    search_path_add(class_gethelpdir(right_inlet_class));
     instance_setup();
+    search_path_extend(class_gethelpdir(right_inlet_class));
     return true;
 }

@@ -1,8 +1,6 @@
 // A queue of outgoing messages, safe against reentry, feedback loops and deletion of its owner.
 #include "pd/runtime/outbox.h"
 
-#include <assert.h>
-
 t_atom *outbox_add(Outbox *outbox, t_outlet *outlet, t_symbol *selector, size_t count) {
     MessageBatch *batch = &outbox->waiting;
     // Reserving one extra atom gives a message without atoms a valid pointer too.
@@ -38,26 +36,6 @@ void outbox_numbers(Outbox *outbox, t_outlet *outlet, const char *selector, cons
     for (size_t index = 0; atoms && index < count; index++) {
         outbox_set_number(&atoms[index], numbers[index]);
     }
-}
-
-void outbox_enter(Outbox *outbox, ReentryGuard *guard) {
-    *guard = (ReentryGuard){outbox->guard, false};
-    outbox->guard = guard;
-    if (++outbox->depth > LOOP_DEPTH) {
-        outbox->is_looping = true;
-    }
-}
-
-bool outbox_leave(Outbox *outbox, const ReentryGuard *guard) {
-    if (guard->owner_deleted) {
-        return false;
-    }
-    assert(outbox->guard == guard && outbox->depth > 0);
-    outbox->guard = guard->outer;
-    if (--outbox->depth == 0) {
-        outbox->is_looping = false;
-    }
-    return true;
 }
 
 static void batch_free(MessageBatch *batch) {

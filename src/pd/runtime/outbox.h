@@ -64,7 +64,24 @@ bool outbox_flush(Outbox *outbox);
 
 // These enclose a call that may send output. If outbox_leave returns false, the owner has been
 // deleted and must not be touched.
-void outbox_enter(Outbox *outbox, ReentryGuard *guard);
-bool outbox_leave(Outbox *outbox, const ReentryGuard *guard);
+static inline void outbox_enter(Outbox *outbox, ReentryGuard *guard) {
+    *guard = (ReentryGuard){outbox->guard, false};
+    outbox->guard = guard;
+    if (++outbox->depth > LOOP_DEPTH) {
+        outbox->is_looping = true;
+    }
+}
+
+static inline bool outbox_leave(Outbox *outbox, const ReentryGuard *guard) {
+    if (guard->owner_deleted) {
+        return false;
+    }
+    assert(outbox->guard == guard && outbox->depth > 0);
+    outbox->guard = guard->outer;
+    if (--outbox->depth == 0) {
+        outbox->is_looping = false;
+    }
+    return true;
+}
 
 void outbox_free(Outbox *outbox);

@@ -4,7 +4,9 @@
 #include <assert.h>
 
 // Only a step begins contacts, so limiting the steps that events may cause limits all feedback.
-enum { MOST_NESTED_STEPS = 100 };
+// Exact events spread such a loop over many wake-ups, so the count lasts until a message comes from
+// outside. Once it is full, it lasts until the patch has stopped trying for a while.
+enum { MOST_NESTED_STEPS = 100, LOOP_REST_MILLISECONDS = 1000 };
 
 // Time must pass between two wake-ups, whatever the patch does in them.
 #define SHORTEST_SLEEP_MILLISECONDS 0.001
@@ -36,7 +38,21 @@ static bool is_looping(const EventDispatcher *dispatcher) {
             return true;
         }
     }
-    return dispatcher->nested_steps >= MOST_NESTED_STEPS;
+    return false;
+}
+
+// Counts a step that an event causes, unless there have been too many.
+static bool count_nested_step(EventDispatcher *dispatcher) {
+    double now = dispatcher_now(dispatcher);
+    if (now - dispatcher->last_nested > LOOP_REST_MILLISECONDS) {
+        dispatcher->nested_steps = 0;
+    }
+    dispatcher->last_nested = now;
+    if (dispatcher->nested_steps == MOST_NESTED_STEPS) {
+        return false;
+    }
+    dispatcher->nested_steps++;
+    return true;
 }
 
 static EventFields most_wanted_fields(void *context, EventKind kind, KeyPair keys) {
@@ -69,14 +85,10 @@ bool dispatcher_begin_step(EventDispatcher *dispatcher, Problem *problem) {
     if (dispatcher->is_in_step) {
         return FAIL(problem, "a step inside a step is refused");
     }
-    if (is_looping(dispatcher)) {
+    if (is_looping(dispatcher) || (dispatcher->is_sending && !count_nested_step(dispatcher))) {
         return FAIL(problem, "feedback loop: the world's events keep causing more steps");
     }
-    if (dispatcher->is_sending) {
-        dispatcher->nested_steps++;
-    } else {
-        dispatcher->is_in_step = true;
-    }
+    dispatcher->is_in_step = !dispatcher->is_sending;
     world_ask_fields(dispatcher->world, most_wanted_fields, dispatcher);
     return true;
 }
@@ -166,7 +178,6 @@ static void send_events(EventDispatcher *dispatcher, Object *sender) {
     dispatcher->is_sending = false;
     dispatcher->is_in_step = false;
     dispatcher->is_ending_all = false;
-    dispatcher->nested_steps = 0;
     if (dispatcher->world) {
         double earliest = dispatcher->woken + SHORTEST_SLEEP_MILLISECONDS;
         wake_by(dispatcher, greater(world_next_due(dispatcher->world), earliest));
@@ -175,15 +186,30 @@ static void send_events(EventDispatcher *dispatcher, Object *sender) {
 }
 
 // A queued `shape` is delivered in the middle of some other message, whose events must wait for it.
-void dispatcher_flush(EventDispatcher *dispatcher) {
-    if (dispatcher->is_sending) {
-        return;
-    }
+static void send_or_defer(EventDispatcher *dispatcher) {
     const DraftQueue *drafts = drafts_of(dispatcher);
     if (drafts && draft_queue_is_running(drafts)) {
         dispatcher_flush_soon(dispatcher);
     } else {
         send_events(dispatcher, NULL);
+    }
+}
+
+// Most messages only move a body, and leave nothing to send and no clock to set.
+static bool is_idle(const EventDispatcher *dispatcher) {
+    return dispatcher->world && !dispatcher->is_in_step && !dispatcher->has_closed_world &&
+           !dispatcher->has_untold_end_all && world_next_due(dispatcher->world) == INFINITY;
+}
+
+void dispatcher_flush(EventDispatcher *dispatcher) {
+    if (dispatcher->is_sending) {
+        return;
+    }
+    if (dispatcher->nested_steps < MOST_NESTED_STEPS) {
+        dispatcher->nested_steps = 0;
+    }
+    if (!is_idle(dispatcher)) {
+        send_or_defer(dispatcher);
     }
 }
 
@@ -203,7 +229,9 @@ static void on_due(EventDispatcher *dispatcher) {
     if (dispatcher->world) {
         world_expire(dispatcher->world, dispatcher->woken);
     }
-    dispatcher_flush(dispatcher);
+    if (!dispatcher->is_sending) {
+        send_or_defer(dispatcher);
+    }
 }
 
 void dispatcher_init(EventDispatcher *dispatcher, void (*on_idle)(void *owner), void *owner) {

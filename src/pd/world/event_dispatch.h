@@ -30,7 +30,8 @@ typedef struct {
     double due; // The clock is set for this time, or it is INFINITY.
     // The clock last fired for this time. Rounding may leave logical time just short.
     double woken;
-    int nested_steps;
+    int nested_steps;   // Events have caused this many steps.
+    double last_nested; // They last asked for one at this time.
     bool is_sending;
     bool is_in_step;
     bool has_closed_world;   // The world has closed, and the listeners have not been told yet.
