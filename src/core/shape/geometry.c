@@ -31,11 +31,13 @@ static void copy_tokens(Token *copies, const Token *tokens, size_t count) {
     }
 }
 
+// The tokens come first, so that an ellipse that awaits flattening touches one page of memory.
 static Vector *point_storage(Geometry *geometry) {
-    return (Vector *)(geometry + 1);
+    size_t stored = geometry->stores_tokens ? geometry->token_count : 0;
+    return (Vector *)((Token *)(geometry + 1) + stored);
 }
 
-// Allocates a block with room for the points and for `outline_bytes` after the tokens.
+// Allocates a block with room for the points, and for `outline_bytes` after them.
 static Geometry *allocate(size_t point_count, const Token *tokens, size_t count, bool stores_tokens,
                           size_t outline_bytes, Problem *problem) {
     static_assert(LIMIT_POINTS <= UINT16_MAX, "point_count must hold any hull");
@@ -50,15 +52,15 @@ static Geometry *allocate(size_t point_count, const Token *tokens, size_t count,
                            .form = FORM_EMPTY,
                            .token_count = (uint32_t)count,
                            .point_count = (uint16_t)point_count,
-                           .stores_tokens = stores_tokens,
-                           .stored_points = point_count > 0 ? point_storage(geometry) : NULL};
-    copy_tokens((Token *)(point_storage(geometry) + point_count), tokens, stored);
+                           .stores_tokens = stores_tokens};
+    geometry->stored_points = point_count > 0 ? point_storage(geometry) : NULL;
+    copy_tokens((Token *)(geometry + 1), tokens, stored);
     return geometry;
 }
 
 static void write_outline(Geometry *geometry, const Contours *contours) {
-    Token *tokens = (Token *)(point_storage(geometry) + geometry->point_count);
-    geometry->stored_outline = outline_write(tokens + geometry->token_count, contours);
+    geometry->stored_outline =
+        outline_write(point_storage(geometry) + geometry->point_count, contours);
 }
 
 static Geometry *assemble(const Token *tokens, size_t count, Hull hull, const Contours *contours,
@@ -193,7 +195,7 @@ Geometry *geometry_draft(const Token *tokens, size_t count, Problem *problem) {
 
 const Token *geometry_recall_tokens(const Geometry *geometry, Token spare[MOST_UNSTORED_TOKENS]) {
     if (geometry->stores_tokens) {
-        return (const Token *)((const Vector *)(geometry + 1) + geometry->point_count);
+        return (const Token *)(geometry + 1);
     }
     bool is_box = geometry->form == FORM_BOX;
     spare[0] = (Token){grammar_word(is_box ? PART_BOX : PART_CIRCLE), 0};

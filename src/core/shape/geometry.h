@@ -33,7 +33,7 @@ typedef struct CacheLink {
     struct CacheLink *next;
 } CacheLink;
 
-// One block holds this header, then the points, the tokens and the outline. A world may have a
+// One block holds this header, then the tokens, the points and the outline. A world may have a
 // million different boxes, so the header is kept small and a plain box or circle stores no tokens.
 typedef struct Geometry {
     CacheLink cache_link; // Its `next` is NULL outside a cache.
