@@ -88,22 +88,6 @@ static bool on_list(void *self, Reader *reader) {
     return true;
 }
 
-static bool pass_on(Warp *warp, const char *selector, Reader message) {
-    outbox_atoms(&warp->object.outbox, warp->mapped, selector, message.atoms,
-                 (size_t)message.count);
-    return true;
-}
-
-static bool on_remove(void *self, Reader *reader) {
-    Reader message = *reader;
-    BodyKey selector;
-    return read_removal(reader, &selector) && pass_on(self, "remove", message);
-}
-
-static bool on_clear(void *self, Reader *reader) {
-    return read_end(reader) && pass_on(self, "clear", *reader);
-}
-
 static bool on_alive(void *self, Reader *reader) {
     Reader message = *reader;
     BodyKey selector;
@@ -111,7 +95,7 @@ static bool on_alive(void *self, Reader *reader) {
     while (is_valid && reader_has_more(reader)) {
         is_valid = read_id_selector(reader, &selector.id);
     }
-    return is_valid && pass_on(self, "alive", message);
+    return is_valid && object_pass_on(self, "alive", message);
 }
 
 // A position is mapped. An angle is left out, since every mapped shape has the angle 0.
@@ -359,8 +343,8 @@ static const Command commands[] = {
     {"shape", on_shape, MESSAGE},
     {"ghost", on_ghost, MESSAGE},
     {"list", on_list, MESSAGE},
-    {"remove", on_remove, MESSAGE},
-    {"clear", on_clear, MESSAGE},
+    {"remove", object_pass_on_remove, MESSAGE},
+    {"clear", object_pass_on_clear, MESSAGE},
     {"jump", on_jump, MESSAGE},
     {"alive", on_alive, MESSAGE},
     {"down", on_down, MESSAGE},

@@ -3,7 +3,6 @@
 
 #include "core/base/text.h"
 #include "pd/runtime/class_registry.h"
-#include "pd/runtime/search_path.h"
 #include "pd/runtime/unknown_message.h"
 
 static t_class *right_inlet_class;
@@ -120,6 +119,22 @@ static bool remove_orphan(void *object, BodyKey key, bool at_right_inlet) {
     return object_receive(object, at_right_inlet, gensym("remove"), 2, atoms);
 }
 
+bool object_pass_on(Object *object, const char *selector, Reader message) {
+    outbox_atoms(&object->outbox, object->pd.ob_outlet, selector, message.atoms,
+                 (size_t)message.count);
+    return true;
+}
+
+bool object_pass_on_remove(void *self, Reader *reader) {
+    Reader message = *reader;
+    BodyKey selector;
+    return read_removal(reader, &selector) && object_pass_on(self, "remove", message);
+}
+
+bool object_pass_on_clear(void *self, Reader *reader) {
+    return read_end(reader) && object_pass_on(self, "clear", *reader);
+}
+
 void object_add_right_inlet(Object *object) {
     object->right_inlet = (RightInlet){right_inlet_class, object};
     inlet_new(&object->pd, &object->right_inlet.pd, NULL, NULL);
@@ -209,6 +224,5 @@ bool object_setup(void) {
         class_new(gensym("collide inlet"), NULL, NULL, sizeof(RightInlet), CLASS_PD, A_NULL);
     class_addanything(right_inlet_class, on_right_inlet);
     instance_setup();
-    search_path_extend(class_gethelpdir(right_inlet_class));
     return true;
 }

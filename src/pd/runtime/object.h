@@ -69,6 +69,14 @@ void object_register(const ClassSpec *spec);
 // The constructor of every class. With bad arguments, it prints one error and returns NULL.
 void *object_create(t_symbol *name, int count, t_atom *atoms);
 
+// Queues a message that has been checked, as it came, for the first outlet. Returns true.
+bool object_pass_on(Object *object, const char *selector, Reader message);
+
+// These handle `remove` and `clear` for an object that only changes the shapes that pass through
+// it.
+bool object_pass_on_remove(void *self, Reader *reader);
+bool object_pass_on_clear(void *self, Reader *reader);
+
 // Adds a second inlet for the class's messages. Their reader has `at_right_inlet` set.
 void object_add_right_inlet(Object *object);
 

@@ -48,26 +48,10 @@ static bool on_list(void *self, Reader *reader) {
     return true;
 }
 
-static bool pass_on(TorusWrap *wrap, const char *selector, Reader message) {
-    outbox_atoms(&wrap->object.outbox, wrap->shapes, selector, message.atoms,
-                 (size_t)message.count);
-    return true;
-}
-
-static bool on_remove(void *self, Reader *reader) {
-    Reader message = *reader;
-    BodyKey selector;
-    return read_removal(reader, &selector) && pass_on(self, "remove", message);
-}
-
-static bool on_clear(void *self, Reader *reader) {
-    return read_end(reader) && pass_on(self, "clear", *reader);
-}
-
 static bool on_jump(void *self, Reader *reader) {
     Reader message = *reader;
     Jump jump;
-    return read_jump(reader, &jump) && pass_on(self, "jump", message);
+    return read_jump(reader, &jump) && object_pass_on(self, "jump", message);
 }
 
 static bool on_area(void *self, Reader *reader) {
@@ -91,9 +75,15 @@ static void init(void *self) {
 }
 
 static const Command commands[] = {
-    {"shape", on_shape, MESSAGE},   {"ghost", on_ghost, MESSAGE}, {"list", on_list, MESSAGE},
-    {"remove", on_remove, MESSAGE}, {"clear", on_clear, MESSAGE}, {"jump", on_jump, MESSAGE},
-    {"area", on_area, MESSAGE},     {"loose", on_loose, SWITCH},  {0},
+    {"shape", on_shape, MESSAGE},
+    {"ghost", on_ghost, MESSAGE},
+    {"list", on_list, MESSAGE},
+    {"remove", object_pass_on_remove, MESSAGE},
+    {"clear", object_pass_on_clear, MESSAGE},
+    {"jump", on_jump, MESSAGE},
+    {"area", on_area, MESSAGE},
+    {"loose", on_loose, SWITCH},
+    {0},
 };
 
 const ClassSpec torus_wrap_spec = {

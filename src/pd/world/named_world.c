@@ -91,19 +91,6 @@ double named_world_now(const NamedWorld *named) {
     return dispatcher_now(&named->dispatcher);
 }
 
-void named_world_add_removal_clock(NamedWorld *named, RemovalClock *removal) {
-    removal->next = named->removal_clocks;
-    named->removal_clocks = removal;
-}
-
-void named_world_remove_removal_clock(NamedWorld *named, const RemovalClock *removal) {
-    RemovalClock **link = &named->removal_clocks;
-    while (*link != removal) {
-        link = &(*link)->next;
-    }
-    *link = removal->next;
-}
-
 void named_world_add_removal_listener(NamedWorld *named, RemovalListener *listener) {
     listener->next = named->removal_listeners;
     named->removal_listeners = listener;
@@ -142,9 +129,6 @@ static void on_body_removed(void *context, BodyKey key, Pose pose) {
     }
     for (RemovalListener *each = named->removal_listeners; each; each = each->next) {
         each->on_removed(each->context, key, pose);
-    }
-    for (RemovalClock *each = named->removal_clocks; each; each = each->next) {
-        clock_delay(each->clock, 0);
     }
 }
 

@@ -15,13 +15,6 @@ typedef struct {
     void (*destroy)(NamedWorld *named);
 } WorldObserver;
 
-// A clock that is set whenever a body is removed, for an object that follows bodies which may have
-// no open contact.
-typedef struct RemovalClock {
-    t_clock *clock;
-    struct RemovalClock *next;
-} RemovalClock;
-
 // Is told at once of each body that is removed. The callback must not call the world.
 typedef struct RemovalListener {
     BodyRemovedCallback on_removed;
@@ -39,7 +32,6 @@ struct NamedWorld {
     EventDispatcher dispatcher;
     Overlays overlays;
     WorldObserver *observer; // It is NULL until a body link subscribes.
-    RemovalClock *removal_clocks;
     RemovalListener *removal_listeners;
     Instance *instance; // It is held while the world is open.
     NamedWorld *next_open;
@@ -72,9 +64,6 @@ uint64_t named_world_generation(const NamedWorld *named);
 
 // Returns the logical time to give to the world.
 double named_world_now(const NamedWorld *named);
-
-void named_world_add_removal_clock(NamedWorld *named, RemovalClock *removal);
-void named_world_remove_removal_clock(NamedWorld *named, const RemovalClock *removal);
 
 void named_world_add_removal_listener(NamedWorld *named, RemovalListener *listener);
 void named_world_remove_removal_listener(NamedWorld *named, const RemovalListener *listener);
