@@ -53,6 +53,7 @@ PATIENCE_SECONDS = 900 if WRAPPER else 120
 NUMBER = re.compile(r"-?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?")
 WORD = re.compile(r"[,;]|[^\s,;]+")
 ERROR = re.compile(r"error: |verbose\([01]\): |(?=.*(connection failed|can't load library)$)")
+GUI_IS_UP = "harness-gui-is-up"  # nothing receives this, so Pd names it in an error
 BOX_KINDS = ("text", "obj", "msg", "atom")
 
 
@@ -247,6 +248,8 @@ class Pd(Patch):
                    "-stderr", "-gui" if gui else "-nogui", "-schedlib", platform.driver, *flags]
         if library:
             command += ["-path", platform.library, "-path", ROOT / "src/patches", "-lib", "collide"]
+        if gui:
+            command += ["-send", f"{GUI_IS_UP} bang"]
         self._log = open(Path(self._scratch.name, "log"), "w")
         # glibc then fills new and freed memory with rubbish, so that a stale pointer shows.
         environment = {**os.environ, "MALLOC_PERTURB_": "165"}
@@ -255,7 +258,15 @@ class Pd(Patch):
         self._read_replies()
         assert "can't load library" not in self._read_log(), self._obituary("lacks a library")
         if gui:
-            self.poll(10 if WRAPPER else 1)
+            self._await_gui()
+
+    def _await_gui(self):
+        """Pd loads its libraries and obeys -send only when its GUI has reported in."""
+        deadline = time.monotonic() + PATIENCE_SECONDS
+        while not (signs := [error for error in self.errors if GUI_IS_UP in error]):
+            assert time.monotonic() < deadline, self._obituary("has no GUI")
+            self.poll(0.01)
+        self.errors.remove(signs[0])
 
     def __enter__(self):
         return self
