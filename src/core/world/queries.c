@@ -62,6 +62,18 @@ bool world_find(const World *world, BodyKey key, BodyState *state) {
     return slot != NO_INDEX;
 }
 
+size_t world_slot_count(const World *world) {
+    return world->bodies.records.count;
+}
+
+bool world_body_in_slot(const World *world, size_t slot, BodyState *state) {
+    bool is_present = bodies_have(&world->bodies, slot, BODY_PRESENT);
+    if (is_present) {
+        *state = body_state(world, slot);
+    }
+    return is_present;
+}
+
 static bool is_older(const void *a, const void *b, const void *context) {
     (void)context;
     return ((const BodyState *)a)->serial < ((const BodyState *)b)->serial;

@@ -190,6 +190,11 @@ GroupState world_group(const World *world, const char *name);
 bool world_find(const World *world, BodyKey key, BodyState *state);
 Velocity world_velocity(const World *world, BodyKey key, double now);
 
+// These visit the bodies a few at a time. A body keeps its slot for life, and a vacant slot gives
+// false.
+size_t world_slot_count(const World *world);
+bool world_body_in_slot(const World *world, size_t slot, BodyState *state);
+
 // The functions that fill an array replace what it held, and fail only for want of memory or past
 // a limit. Bodies are listed in the order they were added.
 bool world_list(const World *world, Names names, BodyStates *states, Problem *problem);
