@@ -17,11 +17,6 @@ typedef struct {
     double now;
 } PoseColumns;
 
-static inline double column_at(Column column, size_t index) {
-    const void *element = (const char *)column.first + index * column.stride;
-    return column.is_double ? *(const double *)element : *(const float *)element;
-}
-
 static bool holds_words(Column column) {
     return !column.is_double && column.stride == WORD_STRIDE;
 }

@@ -57,6 +57,11 @@ typedef struct {
     bool is_double;
 } Column;
 
+static inline double column_at(Column column, size_t index) {
+    const void *element = (const char *)column.first + index * column.stride;
+    return column.is_double ? *(const double *)element : *(const float *)element;
+}
+
 // Adds or updates a body, and retains the geometry.
 bool world_set_shape(World *world, Shape shape, double now, Problem *problem);
 
