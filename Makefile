@@ -16,7 +16,7 @@ ldlibs = $(expat.libs)
 
 # The help patches in src/patches only lead to the real ones, for the sake of a checkout.
 # The deken package, which can be built again, has its help patches at the top.
-abstractions = $(filter-out %-help.pd,$(wildcard src/patches/*.pd))
+abstractions = $(filter-out %-help.pd,$(wildcard src/patches/*.*))
 datafiles = $(abstractions) $(wildcard help/*.* *.pd) README.md
 
 # These are installed with their subfolders, which pd-lib-builder's `datadirs` would leave out.

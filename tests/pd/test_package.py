@@ -100,7 +100,7 @@ def test_the_binary_can_load_into_a_host_with_several_instances_of_pd():
 
 
 def test_install_has_everything_in_its_place(installed):
-    flat = [*ROOT.glob("help/*.*"), *ROOT.glob("src/patches/*.pd"), BINARY, *ROOT.glob("*.md")]
+    flat = [*ROOT.glob("help/*.*"), *ROOT.glob("src/patches/*.*"), BINARY, *ROOT.glob("*.md")]
     nested = [*ROOT.glob("examples/**/*"), *ROOT.glob("help/manual/**/*")]
     expected = {installed / path.name for path in flat}
     expected |= {installed / path.relative_to(ROOT) for path in nested if path.is_file()}
