@@ -1,6 +1,5 @@
 // Shapes that must be quick to build: their counted work, and their outlines against brute force.
 #include "core/polygon/boolean.h"
-#include "core/polygon/simple_loops.h"
 #include "core/shape/csg.h"
 #include "core/shape/ellipse.h"
 #include "support/failing_allocation.h"
@@ -15,7 +14,7 @@
 
 #include <cmocka.h>
 
-enum { MOST_POINTS = 700 };
+enum { MOST_POINTS = 700, CROWD = 200 };
 
 // Points, and whether segments join them. The shape is whatever lies within `radius` of that.
 typedef struct {
@@ -131,13 +130,47 @@ static void a_jittery_ring_keeps_its_hole(void **state) {
     }
 }
 
+// The window of an `and` is smaller than the trail, and lies wholly inside it.
+static void a_trail_may_be_cut_down_to_a_part_of_itself(void **state) {
+    (void)state;
+    Random random = {5};
+    Skeleton trail = {.count = 100, .is_joined = true, .radius = 10};
+    scatter(&trail, &random, 3, false);
+    Text line = describe(&trail);
+    Text text = {0};
+    text_add(&text, "and 2 box 6 4 %s", line.items);
+    TokenList list = tokenize(text.items);
+    Problem problem;
+    BuildBudget budget = budget_full(&problem);
+    Contours contours = {0};
+    double error = 0;
+    assert_true(csg_build(list.tokens, SEGMENTS_TO_COLLIDE, &contours, &error, &budget));
+    assert_true(loop_area(contours.points.items, contours.points.count) == 6 * 4);
+    contours_free(&contours);
+    token_list_free(&list);
+    ARRAY_FREE(&text);
+    ARRAY_FREE(&line);
+}
+
+// A block of sound lasts 1.3 ms, and a unit of work is about a nanosecond.
+static void a_thick_star_costs_its_corners_and_not_its_arcs(void **state) {
+    (void)state;
+    Random random = {6};
+    Skeleton star = {.count = 101, .is_joined = true, .radius = 2};
+    for (int index = 0; index < star.count; index++) {
+        Rotation turn = rotation_from_degrees(3.6 * (index % 100));
+        star.points[index] = rotation_apply(turn, (Vector){index % 2 ? 50 : 100, 0});
+    }
+    assert_in_range(check_build(&star, SEGMENTS_TO_COLLIDE, &random), 0, 400000);
+}
+
 static void ten_circles_cost_their_outline_and_not_their_overlaps(void **state) {
     (void)state;
     Random random = {3};
     for (int trial = 0; trial < 24; trial++) {
         Skeleton circles = {.count = 10, .radius = 2};
         scatter(&circles, &random, 1 + trial % 6, trial % 4 == 0);
-        assert_in_range(check_build(&circles, SEGMENTS_TO_COLLIDE, &random), 0, BUILD_WORK / 70);
+        assert_in_range(check_build(&circles, SEGMENTS_TO_COLLIDE, &random), 0, BUILD_WORK / 300);
         check_build(&circles, 3 + trial, &random);
     }
 }
@@ -156,37 +189,44 @@ static void add_blob(Contours *contours, Random *random, double radius, bool on_
     assert_true(contours_end(contours, true));
 }
 
-// A lone point far from the loops is a polyline, which makes the general method run.
-static void the_shortcut_for_simple_loops_agrees_with_the_general_method(void **state) {
+// Far above the loops lies a star of polylines whose boxes all overlap. The search for clear edges
+// gives up on it, so every edge goes through noding and the sweep.
+static void add_crowd(Contours *contours) {
+    for (int index = 0; index < CROWD; index++) {
+        const Vector spoke[] = {{-20, 30}, {20, 35 + index / 64.0}};
+        assert_true(contours_add(contours, spoke, COUNT_OF(spoke), false));
+    }
+}
+
+static void the_shortcuts_for_clear_edges_agree_with_the_general_method(void **state) {
     (void)state;
     Random random = {4};
-    int taken = 0;
-    for (int trial = 0; trial < 3000; trial++) {
+    for (int trial = 0; trial < 300; trial++) {
         Contours quick = {0};
         Contours general = {0};
+        Contours loops = {0};
         for (int loop = 0; loop <= trial % 3; loop++) {
-            add_blob(&quick, &random, 16 >> loop, trial % 2);
+            add_blob(&quick, &random, 16 >> loop / (1 + trial % 5 / 3), trial % 2);
         }
-        assert_true(contours_append(&general, &quick, APPEND_ALL) &&
-                    contours_add(&general, &(Vector){20, 20}, 1, false));
+        assert_true(contours_append(&general, &quick, APPEND_ALL));
+        add_crowd(&general);
         Problem problem;
         BuildBudget budget = budget_full(&problem);
-        Lattice lattice = lattice_over((Bounds){{-20, -20}, {20, 20}}, WELD_FRACTION);
+        Lattice lattice = lattice_over((Bounds){{-20, -20}, {20, 40}}, WELD_FRACTION);
         int32_t rule = ODD_WINDING + (int32_t)random_below(&random, 4);
-        bool is_simple = false;
-        assert_true(simple_loops_resolve(&quick, rule, &lattice, &is_simple));
-        if (is_simple) {
-            taken++;
-            assert_true(boolean_resolve(&general, rule, &lattice, &budget));
-            assert_int_equal(general.list.count, quick.list.count + 1);
-            assert_int_equal(general.points.count, quick.points.count + 1);
-            assert_memory_equal(general.points.items + 1, quick.points.items,
-                                quick.points.count * sizeof(Vector));
+        assert_true(boolean_resolve(&quick, rule, &lattice, &budget) &&
+                    boolean_resolve(&general, rule, &lattice, &budget) &&
+                    contours_append(&loops, &general, APPEND_LOOPS));
+        assert_int_equal(loops.list.count, quick.list.count);
+        assert_int_equal(loops.points.count, quick.points.count);
+        for (size_t index = 0; index < quick.points.count && loops.points.items; index++) {
+            Vector offset = vector_subtract(loops.points.items[index], quick.points.items[index]);
+            assert_true(vector_length(offset) <= 2 * lattice.step);
         }
         contours_free(&quick);
         contours_free(&general);
+        contours_free(&loops);
     }
-    assert_in_range(taken, 1000, 2900);
 }
 
 static size_t allocations_of(const char *text) {
@@ -221,8 +261,10 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(the_trail_of_someone_standing_still_is_a_plain_blob),
         cmocka_unit_test(a_jittery_ring_keeps_its_hole),
+        cmocka_unit_test(a_trail_may_be_cut_down_to_a_part_of_itself),
+        cmocka_unit_test(a_thick_star_costs_its_corners_and_not_its_arcs),
         cmocka_unit_test(ten_circles_cost_their_outline_and_not_their_overlaps),
-        cmocka_unit_test(the_shortcut_for_simple_loops_agrees_with_the_general_method),
+        cmocka_unit_test(the_shortcuts_for_clear_edges_agree_with_the_general_method),
         cmocka_unit_test(shapes_that_change_at_every_frame_take_few_allocations),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -1,15 +1,19 @@
 // Polygon booleans by winding number. The contours are noded, a plane sweep finds the winding
 // number on each side of every edge, and the edges between inside and outside are joined into
-// loops.
+// loops. If no edges meet, each loop is instead kept, reversed or dropped whole, by the winding
+// numbers on its two sides, which ray casting finds.
 #include "core/polygon/boolean.h"
 
+#include "core/polygon/clearance.h"
 #include "core/polygon/noding.h"
-#include "core/polygon/simple_loops.h"
-#include "core/polygon/sweep_line.h"
 
 #include <assert.h>
+#include <string.h>
 
-enum { SHORTCUT_WORK = 20 };
+enum { POINT_WORK = 8 };
+
+// With more loops than this, the sweep is quicker than casting a ray from each against the others.
+enum { MOST_CAST_LOOPS = 16 };
 
 typedef enum {
     ROLE_NONE,     // It is not part of the result, or has already been written.
@@ -33,6 +37,13 @@ typedef struct {
     ARRAY(LatticePoint) path;
     Contours *contours;
 } Tracer;
+
+static bool winding_is_inside(int32_t winding, int32_t least_winding) {
+    if (least_winding == ODD_WINDING) {
+        return winding % 2 != 0;
+    }
+    return least_winding == ANY_WINDING ? winding != 0 : winding >= least_winding;
+}
 
 static bool is_inside(const Tracer *tracer, int32_t winding) {
     return winding_is_inside(winding, tracer->least_winding);
@@ -114,36 +125,63 @@ static bool classify(void *context, const SweepEvent *event) {
     return budget_allocated(graph->budget, contours_add(tracer->contours, &point, 1, false));
 }
 
-// Writes the path as a contour, leaving out collinear points.
-static bool write_path(Tracer *tracer, bool is_loop) {
-    const LatticePoint *path = tracer->path.items;
-    size_t count = tracer->path.count;
-    Points *points = &tracer->contours->points;
-    if (!ARRAY_RESERVE(points, points->count + count)) {
+// Adds a contour, leaving out collinear points. A loop may start at any of its points.
+static bool write_points(const Lattice *lattice, const LatticePoint *points, Contour shape,
+                         Contours *contours) {
+    if (!ARRAY_RESERVE(&contours->points, contours->points.count + shape.count)) {
         return false;
     }
-    for (size_t index = 0; index < count; index++) {
-        LatticePoint before = path[index > 0 ? index - 1 : count - 1];
-        LatticePoint after = path[index + 1 < count ? index + 1 : 0];
-        bool is_end = !is_loop && (index == 0 || index + 1 == count);
-        if (is_end || lattice_side(before, path[index], after) != 0) {
-            ARRAY_APPEND(points, lattice_point(tracer->graph->lattice, path[index]));
-        }
+    Lattice frame = *lattice;
+    Vector *written = contours->points.items + contours->points.count;
+    uint32_t place = shape.first;
+    LatticePoint before = points[place > 0 ? place - 1 : shape.count - 1];
+    for (uint32_t index = 0; index < shape.count; index++) {
+        LatticePoint point = points[place];
+        place = place + 1 < shape.count ? place + 1 : 0;
+        bool is_end = !shape.is_loop && (index == 0 || place == 0);
+        *written = lattice_point(&frame, point);
+        written += is_end || lattice_side(before, point, points[place]) != 0;
+        before = point;
     }
-    tracer->path.count = 0;
-    return contours_end(tracer->contours, is_loop);
+    contours->points.count = (size_t)(written - contours->points.items);
+    return contours_end(contours, shape.is_loop);
 }
 
-static bool write_loop(Tracer *tracer, uint32_t index) {
+static bool write_path(Tracer *tracer, uint32_t start, bool is_loop) {
+    Contour shape = {start, (uint32_t)tracer->path.count, is_loop};
+    tracer->path.count = 0;
+    return write_points(tracer->graph->lattice, tracer->path.items, shape, tracer->contours);
+}
+
+// Adds all the points of a boundary edge but its last. Returns which of them starts the straight
+// part that came first in the input.
+static uint32_t follow_edge(Tracer *tracer, uint32_t index) {
     const PlanarGraph *graph = tracer->graph;
-    for (; tracer->labels[index].role != ROLE_NONE; index = tracer->labels[index].next[0]) {
-        GraphEdge edge = graph->edges.items[index];
-        bool is_forward = tracer->labels[index].role == ROLE_FORWARD;
+    GraphEdge edge = graph->edges.items[index];
+    bool is_forward = tracer->labels[index].role == ROLE_FORWARD;
+    if (!graph_edge_is_chain(edge)) {
         ARRAY_APPEND(&tracer->path, graph_point(graph, is_forward ? edge.from : edge.to));
+        return 0;
+    }
+    const LatticePoint *first = graph->path_points + (is_forward ? edge.path_from : edge.path_to);
+    const LatticePoint *last = graph->path_points + (is_forward ? edge.path_to : edge.path_from);
+    for (const LatticePoint *point = first; point != last; point += first < last ? 1 : -1) {
+        ARRAY_APPEND(&tracer->path, *point);
+    }
+    return first < last ? 0 : (uint32_t)(first - last - 1);
+}
+
+// A loop starts with its first edge in the input, since places along an outline count from there.
+static bool write_loop(Tracer *tracer, uint32_t first) {
+    uint32_t start = 0;
+    for (uint32_t index = first; tracer->labels[index].role != ROLE_NONE;
+         index = tracer->labels[index].next[0]) {
+        uint32_t earliest = follow_edge(tracer, index);
+        start = index == first ? earliest : start;
         assert(tracer->labels[index].next[0] != NO_INDEX);
         tracer->labels[index].role = ROLE_NONE;
     }
-    return write_path(tracer, true);
+    return write_path(tracer, start, true);
 }
 
 static bool write_polyline(Tracer *tracer, uint32_t index, uint32_t vertex) {
@@ -157,7 +195,7 @@ static bool write_polyline(Tracer *tracer, uint32_t index, uint32_t vertex) {
         tracer->labels[index].role = ROLE_NONE;
         index = tracer->labels[index].next[is_forward];
     }
-    return write_path(tracer, false);
+    return write_path(tracer, 0, false);
 }
 
 // An open polyline must be written from one of its ends, so closed polylines are written last.
@@ -183,34 +221,114 @@ static bool write_contours(Tracer *tracer) {
     return written;
 }
 
-static bool trace(const PlanarGraph *graph, int32_t least_winding, Contours *contours) {
-    size_t room = graph->edges.count + 1;
-    Tracer tracer = {graph, least_winding, calloc(room, sizeof(EdgeLabel)), {0}, contours};
-    contours_clear(contours);
-    bool traced =
-        budget_allocated(graph->budget, tracer.labels && ARRAY_RESERVE(&tracer.path, room)) &&
-        sweep_line_run(graph, classify, &tracer) &&
-        budget_allocated(graph->budget, write_contours(&tracer));
+static bool resolve_by_sweep(const LatticePaths *paths, int32_t least_winding, Lattice *lattice,
+                             BuildBudget *budget, Contours *contours) {
+    PlanarGraph graph;
+    Tracer tracer = {&graph, least_winding, .contours = contours};
+    bool traced = noding_build_graph(&graph, paths, lattice, budget);
+    if (traced) {
+        tracer.labels = calloc(graph.edges.count + 1, sizeof(EdgeLabel));
+        size_t room = graph.edges.count + paths->points.count + 1;
+        traced = budget_allocated(budget, tracer.labels && ARRAY_RESERVE(&tracer.path, room)) &&
+                 graph_sweep(&graph, classify, &tracer) &&
+                 budget_allocated(budget, write_contours(&tracer));
+    }
     free(tracer.labels);
     ARRAY_FREE(&tracer.path);
+    graph_free(&graph);
     return traced;
+}
+
+// Returns 1 if the loop's inside is on its left, and otherwise -1. The sum may wrap round on the
+// way, but twice the area fits in 63 bits.
+static int32_t turn_of(const LatticePoint *points, uint32_t count) {
+    uint64_t doubled = 0;
+    for (uint32_t index = 2; index < count; index++) {
+        doubled += (uint64_t)lattice_side(points[0], points[index - 1], points[index]);
+    }
+    return doubled >> 63 ? -1 : 1;
+}
+
+static int32_t winding_round(const LatticePoint *loop, uint32_t count, LatticePoint point) {
+    int32_t winding = 0;
+    for (uint32_t index = 0; index < count; index++) {
+        bool rises = loop[index + 1].y > point.y;
+        if (rises != (loop[index].y > point.y) &&
+            rises == (lattice_side(loop[index], loop[index + 1], point) > 0)) {
+            winding += rises ? 1 : -1;
+        }
+    }
+    return winding;
+}
+
+// Returns 1 to keep a loop that meets no other, -1 to reverse it, and 0 to drop it.
+static int32_t fate_of_loop(const LatticePaths *paths, size_t index, int32_t least_winding) {
+    const LatticePoint *points = paths->points.items;
+    Contour own = paths->list.items[index];
+    int32_t outside = 0;
+    for (size_t other = 0; other < paths->list.count; other++) {
+        Contour loop = paths->list.items[other];
+        if (other != index) {
+            outside += winding_round(points + loop.first, loop.count, points[own.first]);
+        }
+    }
+    int32_t turn = turn_of(points + own.first, own.count);
+    return turn * (winding_is_inside(outside + turn, least_winding) -
+                   winding_is_inside(outside, least_winding));
+}
+
+// The first point stays in place, so the first edge comes to be the last.
+static void reverse_loop(LatticePoint *points, uint32_t count) {
+    for (uint32_t low = 1, high = count - 1; low < high; low++, high--) {
+        LatticePoint swapped = points[low];
+        points[low] = points[high];
+        points[high] = swapped;
+    }
+}
+
+static bool resolve_by_rays(LatticePaths *paths, int32_t least_winding, const Lattice *lattice,
+                            Contours *contours) {
+    size_t count = paths->list.count;
+    int32_t fates[MOST_CAST_LOOPS];
+    for (size_t index = 0; index < count; index++) {
+        fates[index] = fate_of_loop(paths, index, least_winding);
+    }
+    bool written = true;
+    for (size_t index = 0; written && index < count; index++) {
+        Contour loop = paths->list.items[index];
+        LatticePoint *points = paths->points.items + loop.first;
+        if (fates[index] < 0) {
+            reverse_loop(points, loop.count);
+        }
+        loop.first = fates[index] < 0 ? loop.count - 1 : 0;
+        written = fates[index] == 0 || write_points(lattice, points, loop, contours);
+    }
+    return written;
+}
+
+static bool are_few_and_clear(const LatticePaths *paths) {
+    bool are_clear = paths->list.count <= MOST_CAST_LOOPS;
+    for (size_t index = 0; are_clear && index < paths->list.count; index++) {
+        Contour loop = paths->list.items[index];
+        are_clear = !memchr(paths->is_clear + loop.first, false, loop.count);
+    }
+    return are_clear;
 }
 
 bool boolean_resolve(Contours *contours, int32_t least_winding, Lattice *lattice,
                      BuildBudget *budget) {
     assert(least_winding >= ODD_WINDING);
-    bool is_simple = false;
-    if (!budget_spend(budget, contours->points.count * SHORTCUT_WORK) ||
-        !budget_allocated(budget,
-                          simple_loops_resolve(contours, least_winding, lattice, &is_simple))) {
-        return false;
+    LatticePaths paths;
+    bool resolved = budget_allocated(budget, lattice_snap_contours(lattice, contours, &paths)) &&
+                    budget_spend(budget, contours->points.count * POINT_WORK) &&
+                    clearance_mark(&paths, lattice, budget);
+    if (resolved) {
+        contours_clear(contours);
+        resolved = are_few_and_clear(&paths)
+                       ? budget_allocated(budget,
+                                          resolve_by_rays(&paths, least_winding, lattice, contours))
+                       : resolve_by_sweep(&paths, least_winding, lattice, budget, contours);
     }
-    if (is_simple) {
-        return true;
-    }
-    PlanarGraph graph;
-    bool resolved = graph_from_contours(&graph, contours, lattice, budget) &&
-                    noding_split_edges(&graph) && trace(&graph, least_winding, contours);
-    graph_free(&graph);
+    lattice_paths_free(&paths);
     return resolved;
 }

@@ -7,13 +7,6 @@
 // As `least_winding`, these select the nonzero and the even-odd fill rule.
 enum { ANY_WINDING = 0, ODD_WINDING = -1 };
 
-static inline bool winding_is_inside(int32_t winding, int32_t least_winding) {
-    if (least_winding == ODD_WINDING) {
-        return winding % 2 != 0;
-    }
-    return least_winding == ANY_WINDING ? winding != 0 : winding >= least_winding;
-}
-
 // Replaces the contours with the boundary of the area whose winding number is at least
 // `least_winding`, and with the parts of the polylines that lie outside that area.
 bool boolean_resolve(Contours *contours, int32_t least_winding, Lattice *lattice,

@@ -1,114 +1,143 @@
-// Sweep and prune along the longer side of the boxes' bounds, after a counting sort.
+// Sweep and prune in strips. The bounds are cut into strips about twice as high as the mean box,
+// and a counting sort puts the boxes of each strip in order from left to right.
 #include "core/polygon/box_sweep.h"
+
+#include "core/polygon/bucket_sort.h"
 
 #include <string.h>
 
-// The most tests and pairs for each box, on average.
-enum { MOST_TESTS = 96, MOST_PAIRS = 5 };
+enum { ENTRY_WORK = 10, TEST_WORK = 1, PAIR_WORK = 8, PAIRS_IN_BATCH = 128 };
 
-// There are as many buckets as boxes, which share the sweep's range equally.
+// A box in one of the strips that it reaches.
 typedef struct {
-    int32_t low;
-    uint64_t scale;
-    bool along_y;
-} Buckets;
+    EdgeBox box;
+    uint32_t index;
+    uint32_t end; // The entries of its strip from here on lie further to the right.
+    bool starts_here;
+} Entry;
 
-// The arrays are in the sweep's order, and follow the pairs in one allocation.
+// A bucket is one column of one strip. The arrays share one allocation.
 typedef struct {
-    Buckets buckets;
-    EdgeBox *sorted;
-    uint32_t *indices;
+    Divisions strips;
+    Divisions columns;
+    uint32_t entry_count;
+    Entry *entries;
     uint32_t *bucket_ends;
-} Sweep;
+} Grid;
 
-static uint32_t bucket_of(Buckets buckets, LatticePoint point) {
-    int32_t coordinate = buckets.along_y ? point.y : point.x;
-    return (uint32_t)((uint64_t)(coordinate - buckets.low) * buckets.scale >> 32);
-}
+typedef struct {
+    uint32_t first;
+    uint32_t second;
+} BoxPair;
 
-static Buckets choose_buckets(const EdgeBox *boxes, uint32_t count) {
+static Grid choose_grid(const EdgeBox *boxes, uint32_t count) {
     EdgeBox all = boxes[0];
-    for (uint32_t index = 1; index < count; index++) {
+    uint64_t heights = 1;
+    for (uint32_t index = 0; index < count; index++) {
         all.low = edge_box(all.low, boxes[index].low, 0).low;
         all.high = edge_box(all.high, boxes[index].high, 0).high;
+        heights += (uint64_t)(boxes[index].high.y - boxes[index].low.y);
     }
-    LatticePoint extent = {all.high.x - all.low.x, all.high.y - all.low.y};
-    bool along_y = extent.y > extent.x;
-    uint64_t range = (uint64_t)(along_y ? extent.y : extent.x) + 1;
-    return (Buckets){along_y ? all.low.y : all.low.x, ((uint64_t)count << 32) / range, along_y};
+    uint64_t fitting = (uint64_t)(all.high.y - all.low.y) * count / (2 * heights);
+    uint32_t strip_count = 1 + (uint32_t)(fitting < count / 8 ? fitting : count / 8);
+    Grid grid = {.strips = divisions_over(all.low.y, all.high.y, strip_count)};
+    for (uint32_t index = 0; index < count; index++) {
+        grid.entry_count += 1 + division_of(grid.strips, boxes[index].high.y) -
+                            division_of(grid.strips, boxes[index].low.y);
+    }
+    grid.columns = divisions_over(all.low.x, all.high.x, grid.entry_count / strip_count);
+    return grid;
 }
 
-static void sort_boxes(Sweep sweep, const EdgeBox *boxes, uint32_t count) {
-    uint32_t *places = sweep.bucket_ends;
-    memset(places, 0, count * sizeof *places);
+// Leaves the start of each bucket in `bucket_ends`.
+static void find_bucket_starts(Grid grid, const EdgeBox *boxes, uint32_t count) {
+    uint32_t *places = grid.bucket_ends;
+    memset(places, 0, grid.entry_count * sizeof *places);
     for (uint32_t index = 0; index < count; index++) {
-        places[bucket_of(sweep.buckets, boxes[index].low)]++;
+        uint32_t column = division_of(grid.columns, boxes[index].low.x);
+        uint32_t last = division_of(grid.strips, boxes[index].high.y);
+        for (uint32_t strip = division_of(grid.strips, boxes[index].low.y); strip <= last;
+             strip++) {
+            places[strip * grid.columns.count + column]++;
+        }
     }
-    for (uint32_t bucket = 0, total = 0; bucket < count; bucket++) {
+    for (uint32_t bucket = 0, total = 0; bucket < grid.entry_count; bucket++) {
         uint32_t size = places[bucket];
         places[bucket] = total;
         total += size;
     }
+}
+
+// Sorts the boxes into entries, and returns how many tests the sweep will take.
+static uint64_t fill_grid(Grid grid, const EdgeBox *boxes, uint32_t count) {
+    find_bucket_starts(grid, boxes, count);
     for (uint32_t index = 0; index < count; index++) {
-        uint32_t place = places[bucket_of(sweep.buckets, boxes[index].low)]++;
-        sweep.sorted[place] = boxes[index];
-        sweep.indices[place] = index;
-    }
-}
-
-// Both coordinates of a point go into one word, so one subtraction compares them.
-static uint64_t packed(LatticePoint point) {
-    return (uint64_t)(uint32_t)point.y << 32 | (uint32_t)point.x;
-}
-
-// It has no branches, whose outcomes would be hard to predict. A negative difference sets its
-// half's top bit, and can borrow from the other half only when the answer is already no.
-static bool overlap(EdgeBox a, EdgeBox b) {
-    uint64_t gaps = (packed(a.high) - packed(b.low)) | (packed(b.high) - packed(a.low));
-    return (gaps & UINT64_C(0x8000000080000000)) == 0;
-}
-
-// Returns false at either limit. A box adds fewer than `count` pairs, which is the room to spare.
-static bool list_pairs(Sweep sweep, uint32_t count, BoxPairs *pairs) {
-    int64_t tests_left = MOST_TESTS * (int64_t)count;
-    BoxPair *next = pairs->items;
-    const BoxPair *limit = next + MOST_PAIRS * (size_t)count;
-    for (uint32_t place = 0; place < count; place++) {
-        EdgeBox box = sweep.sorted[place];
-        uint32_t index = sweep.indices[place];
-        uint32_t end = sweep.bucket_ends[bucket_of(sweep.buckets, box.high)];
-        for (uint32_t other = place + 1; other < end; other++) {
-            *next = (BoxPair){index, sweep.indices[other]};
-            next += overlap(box, sweep.sorted[other]);
-        }
-        tests_left -= end - place;
-        if (tests_left < 0 || next > limit) {
-            return false;
+        EdgeBox box = boxes[index];
+        uint32_t left = division_of(grid.columns, box.low.x);
+        uint32_t right = division_of(grid.columns, box.high.x);
+        uint32_t first = division_of(grid.strips, box.low.y);
+        for (uint32_t strip = first; strip <= division_of(grid.strips, box.high.y); strip++) {
+            uint32_t row = strip * grid.columns.count;
+            grid.entries[grid.bucket_ends[row + left]++] =
+                (Entry){box, index, row + right, strip == first};
         }
     }
-    pairs->count = (size_t)(next - pairs->items);
-    return true;
+    uint64_t tests = 0;
+    for (uint32_t place = 0; place < grid.entry_count; place++) {
+        grid.entries[place].end = grid.bucket_ends[grid.entries[place].end];
+        tests += grid.entries[place].end - place - 1;
+    }
+    return tests;
 }
 
-bool box_sweep(const EdgeBox *boxes, uint32_t count, BoxPairs *pairs) {
-    *pairs = (BoxPairs){0};
-    if (count == 0) {
+static bool visit_batch(const BoxSweep *sweep, const BoxPair *pairs, size_t count,
+                        BuildBudget *budget) {
+    bool visited = budget_spend(budget, count * PAIR_WORK);
+    for (size_t index = 0; visited && index < count; index++) {
+        uint32_t a = pairs[index].first;
+        uint32_t b = pairs[index].second;
+        visited = sweep->visit(sweep->context, a < b ? a : b, a < b ? b : a);
+    }
+    return visited;
+}
+
+// Two boxes may share several strips, and count only in the first. Pairs are gathered in batches,
+// so that the tests need no branch.
+static bool visit_pairs(const BoxSweep *sweep, Grid grid, BuildBudget *budget) {
+    BoxPair batch[PAIRS_IN_BATCH];
+    size_t count = 0;
+    for (uint32_t place = 0; place < grid.entry_count; place++) {
+        Entry entry = grid.entries[place];
+        for (const Entry *other = grid.entries + place + 1; other < grid.entries + entry.end;
+             other++) {
+            batch[count] = (BoxPair){entry.index, other->index};
+            count += edge_boxes_overlap(entry.box, other->box) &
+                     (entry.starts_here | other->starts_here);
+            if (count == PAIRS_IN_BATCH && !visit_batch(sweep, batch, count, budget)) {
+                return false;
+            }
+            count %= PAIRS_IN_BATCH;
+        }
+    }
+    return visit_batch(sweep, batch, count, budget);
+}
+
+bool box_sweep_run(BoxSweep *sweep, BuildBudget *budget) {
+    sweep->is_too_crowded = false;
+    if (sweep->count < 2) {
         return true;
     }
-    size_t room = (MOST_PAIRS + 1) * (size_t)count;
-    pairs->items =
-        malloc(room * sizeof(BoxPair) + count * (sizeof(EdgeBox) + 2 * sizeof(uint32_t)));
-    if (!pairs->items) {
-        return false;
+    Grid grid = choose_grid(sweep->boxes, sweep->count);
+    grid.entries = malloc(grid.entry_count * (sizeof(Entry) + sizeof(uint32_t)));
+    if (!grid.entries) {
+        return budget_allocated(budget, false);
     }
-    Sweep sweep = {.buckets = choose_buckets(boxes, count),
-                   .sorted = (EdgeBox *)(pairs->items + room)};
-    sweep.indices = (uint32_t *)(sweep.sorted + count);
-    sweep.bucket_ends = sweep.indices + count;
-    sort_boxes(sweep, boxes, count);
-    if (!list_pairs(sweep, count, pairs)) {
-        free(pairs->items);
-        pairs->items = NULL;
-    }
-    return true;
+    grid.bucket_ends = (uint32_t *)(grid.entries + grid.entry_count);
+    uint64_t tests = fill_grid(grid, sweep->boxes, sweep->count);
+    sweep->is_too_crowded = tests > sweep->most_tests;
+    bool swept = budget_spend(budget, (uint64_t)grid.entry_count * ENTRY_WORK) &&
+                 (sweep->is_too_crowded ||
+                  (budget_spend(budget, tests * TEST_WORK) && visit_pairs(sweep, grid, budget)));
+    free(grid.entries);
+    return swept;
 }

@@ -3,6 +3,8 @@
 
 #include "core/polygon/clip.h"
 
+#include <string.h>
+
 #define SPAN 0x1p30
 #define LEAST_WELD 4
 
@@ -31,34 +33,80 @@ LatticePoint lattice_round(Lattice *lattice, Vector steps) {
     return (LatticePoint){(int32_t)whole.x, (int32_t)whole.y};
 }
 
-LatticePoint lattice_snap(Lattice *lattice, Vector point) {
-    Vector offset = vector_subtract(point, lattice->window.low);
-    return lattice_round(lattice, vector_scale(offset, 1 / lattice->step));
+static bool same_point(LatticePoint a, LatticePoint b) {
+    return lattice_sort_key(a) == lattice_sort_key(b);
 }
 
-void lattice_snap_all(Lattice *lattice, const Vector *points, size_t count, LatticePoint *snapped) {
-    Vector origin = lattice->window.low;
-    double scale = 1 / lattice->step;
-    double rounding = lattice->rounding;
+// Leaves out each point that repeats the one before it.
+static void add_path(Lattice *lattice, const Vector *points, size_t count, bool is_loop,
+                     LatticePaths *paths) {
+    LatticePoint *snapped = paths->points.items + paths->points.count;
+    Lattice frame = *lattice;
+    double scale = 1 / frame.step;
+    uint32_t kept = 0;
+    LatticePoint before = {-1, -1};
     for (size_t index = 0; index < count; index++) {
-        Vector steps = vector_scale(vector_subtract(points[index], origin), scale);
-        Vector whole = {nearest_whole(steps.x), nearest_whole(steps.y)};
-        rounding = greater(greater(fabs(whole.x - steps.x), fabs(whole.y - steps.y)), rounding);
-        snapped[index] = (LatticePoint){(int32_t)whole.x, (int32_t)whole.y};
+        Vector steps = vector_scale(vector_subtract(points[index], frame.window.low), scale);
+        LatticePoint point = lattice_round(&frame, steps);
+        snapped[kept] = point;
+        kept += !same_point(point, before);
+        before = point;
     }
-    lattice->rounding = rounding;
+    lattice->rounding = frame.rounding;
+    kept -= is_loop && kept > 1 && same_point(before, snapped[0]);
+    snapped[kept] = is_loop ? snapped[0] : before;
+    ARRAY_APPEND(&paths->list, (Contour){(uint32_t)paths->points.count, kept, is_loop});
+    paths->points.count += kept + 1;
 }
 
-bool lattice_clip(const Lattice *lattice, Points *loop) {
-    Bounds window = lattice->window;
-    Bounds bounds = points_bounds(loop->items, loop->count);
+static bool snap_within(Lattice *lattice, const Contours *contours, LatticePaths *paths) {
+    size_t count = contours->list.count;
+    size_t room = contours->points.count + count + 1;
+    LatticePoint *points = malloc(room * (sizeof *points + sizeof(bool)) + count * sizeof(Contour));
+    if (!points) {
+        return false;
+    }
+    Contour *list = (Contour *)(points + room);
+    *paths = (LatticePaths){{points, 0, room}, {list, 0, count}, memset(list + count, false, room)};
+    for (size_t index = 0; index < count; index++) {
+        Contour contour = contours->list.items[index];
+        add_path(lattice, contours->points.items + contour.first, contour.count, contour.is_loop,
+                 paths);
+    }
+    return true;
+}
+
+static bool clip_contours(const Lattice *lattice, const Contours *contours, Contours *clipped) {
+    Contours one = {0};
     Points scratch = {0};
-    bool clipped =
-        (bounds.low.x >= window.low.x || clip_loop_at_side(loop, &scratch, window, CLIP_LOW_X)) &&
-        (bounds.low.y >= window.low.y || clip_loop_at_side(loop, &scratch, window, CLIP_LOW_Y)) &&
-        (bounds.high.x <= window.high.x ||
-         clip_loop_at_side(loop, &scratch, window, CLIP_HIGH_X)) &&
-        (bounds.high.y <= window.high.y || clip_loop_at_side(loop, &scratch, window, CLIP_HIGH_Y));
+    bool added = true;
+    for (size_t index = 0; added && index < contours->list.count; index++) {
+        Contour contour = contours->list.items[index];
+        const Vector *points = contours->points.items + contour.first;
+        bool sticks_out =
+            contour.is_loop && !lattice_holds(lattice, points_bounds(points, contour.count));
+        contours_clear(&one);
+        added = contours_add_points(&one, points, contour.count) &&
+                (!sticks_out || clip_loop(&one.points, &scratch, lattice->window)) &&
+                contours_add(clipped, one.points.items, one.points.count, contour.is_loop);
+    }
+    contours_free(&one);
     ARRAY_FREE(&scratch);
-    return clipped;
+    return added;
+}
+
+bool lattice_snap_contours(Lattice *lattice, const Contours *contours, LatticePaths *paths) {
+    *paths = (LatticePaths){0};
+    if (lattice_holds(lattice, points_bounds(contours->points.items, contours->points.count))) {
+        return snap_within(lattice, contours, paths);
+    }
+    Contours clipped = {0};
+    bool snapped =
+        clip_contours(lattice, contours, &clipped) && snap_within(lattice, &clipped, paths);
+    contours_free(&clipped);
+    return snapped;
+}
+
+void lattice_paths_free(LatticePaths *paths) {
+    free(paths->points.items);
 }

@@ -1,169 +1,299 @@
 // Iterated snap noding, a relative of snap rounding. Each pass finds crossings and near misses, and
-// splits the edges there.
+// splits the edges there. The candidates come from sweep and prune or, where the edges' boxes are
+// too crowded for that, from a partition of the plane.
 #include "core/polygon/noding.h"
 
-#include "core/base/sort.h"
-#include "core/polygon/crossing_search.h"
-
-#include <assert.h>
+#include "core/polygon/box_sweep.h"
+#include "core/polygon/bucket_sort.h"
+#include "core/polygon/partition_search.h"
 
 // Rerouted edges can make new crossings, so passes repeat. Where crossings are closer together than
 // the weld distance this might never end, so each later pass halves that distance.
 enum { FULL_WELD_PASSES = 4, MOST_PASSES = 40, FINEST_WELD = 2 };
-enum { CROSSING_WORK = 60, SPLIT_WORK = 150 };
+enum { LISTING_WORK = 6, MEETING_WORK = 25, SPLIT_WORK = 40, MOST_TESTS_PER_EDGE = 96 };
+
+// A bitmap of the lattice has this many rows and columns, each 2^MAP_SHIFT steps wide.
+enum { MAP_SIDE = 64, MAP_SHIFT = 24 };
 
 // A vertex that an edge must pass through.
 typedef struct {
-    int64_t along;
     uint32_t edge;
     uint32_t vertex;
-    GraphEdge before;
+    uint32_t
+        crosser; // The edge whose crossing made the vertex, or NO_INDEX if it was there before.
 } Split;
 
 typedef struct {
     PlanarGraph *graph;
     ARRAY(Split) splits;
-    HashTable seen;    // The pairs handled in this pass, since the search may repeat them.
-    size_t edge_count; // The original edges, plus one for each crossing or near miss.
+    ARRAY(KeyedIndex) order;   // of the splits, by edge and then along it
+    ARRAY(GraphEdge) replaced; // the edges that are being split, as they were
+    ARRAY(EdgeBox) boxes;
+    ARRAY(uint32_t) items; // For each box, an edge, or a vertex counted on from the last edge.
+    size_t edge_count;     // The original edges, plus one for each crossing.
+    int32_t margin;
 } Noder;
 
-static bool passes_near(const PlanarGraph *graph, GraphEdge edge, uint32_t vertex) {
-    LatticePoint from = graph_point(graph, edge.from);
-    LatticePoint to = graph_point(graph, edge.to);
+static bool passes_near(const PlanarGraph *graph, uint32_t index, uint32_t vertex) {
+    LatticePoint from = graph_point(graph, graph->edges.items[index].from);
+    LatticePoint to = graph_point(graph, graph->edges.items[index].to);
     LatticePoint point = graph_point(graph, vertex);
-    // Only an obtuse angle counts. Both new edges are then shorter, so rerouting terminates.
-    if (lattice_dot(point, from, to) >= 0) {
-        return false;
-    }
     double side = (double)lattice_side(from, to, point);
-    return side * side <= graph->weld * graph->weld * (double)lattice_dot(from, to, to);
+    // Only an obtuse angle counts. Both new edges are then shorter, so rerouting terminates.
+    return side * side <= graph->weld * graph->weld * (double)lattice_dot(from, to, to) &&
+           lattice_dot(point, from, to) < 0;
 }
 
-static bool add_split(Noder *noder, uint32_t index, uint32_t vertex) {
+static bool add_split(Noder *noder, Split split) {
     const PlanarGraph *graph = noder->graph;
-    GraphEdge edge = graph->edges.items[index];
-    if (vertex == edge.from || vertex == edge.to) {
-        return true;
-    }
-    int64_t along = lattice_dot(graph_point(graph, edge.from), graph_point(graph, edge.to),
-                                graph_point(graph, vertex));
-    return budget_allocated(graph->budget,
-                            ARRAY_PUSH(&noder->splits, (Split){along, index, vertex, edge}));
-}
-
-static bool record_pair(Noder *noder, uint64_t pair) {
-    BuildBudget *budget = noder->graph->budget;
-    if (!budget_allocated(budget, hash_table_reserve(&noder->seen, noder->seen.count + 1))) {
-        return false;
-    }
-    hash_table_put(&noder->seen, pair, 0);
-    return budget_spend(budget, CROSSING_WORK) && budget_check_edges(budget, ++noder->edge_count);
+    const GraphEdge *edge = &graph->edges.items[split.edge];
+    return split.vertex == edge->from || split.vertex == edge->to ||
+           (budget_spend(graph->budget, SPLIT_WORK) &&
+            budget_allocated(graph->budget, ARRAY_PUSH(&noder->splits, split)));
 }
 
 static bool check_edge_and_vertex(void *context, uint32_t edge, uint32_t vertex) {
     Noder *noder = context;
-    uint64_t pair = hash_key(edge, ~vertex);
-    if (!passes_near(noder->graph, noder->graph->edges.items[edge], vertex) ||
-        hash_table_find(&noder->seen, pair) != NO_INDEX) {
-        return true;
+    return !passes_near(noder->graph, edge, vertex) ||
+           add_split(noder, (Split){edge, vertex, NO_INDEX});
+}
+
+// Tests whether two edges cross, with each end more than the margin from the other edge's line.
+static bool cross_beyond(const LatticePoint ends[4], int32_t margin) {
+    return lattice_straddles(ends[0], ends[1], ends[2], ends[3], margin) &&
+           lattice_straddles(ends[2], ends[3], ends[0], ends[1], margin);
+}
+
+static bool add_crossing(Noder *noder, uint32_t first, uint32_t second,
+                         const LatticePoint ends[4]) {
+    PlanarGraph *graph = noder->graph;
+    double start = (double)lattice_side(ends[2], ends[3], ends[0]);
+    double end = (double)lattice_side(ends[2], ends[3], ends[1]);
+    Edge edge = {lattice_vector(ends[0]), lattice_vector(ends[1])};
+    if (!graph_reserve(graph, 1, 0)) {
+        return false;
     }
-    return record_pair(noder, pair) && add_split(noder, edge, vertex);
+    size_t count = graph->vertices.count;
+    uint32_t vertex =
+        graph_vertex(graph, lattice_round(graph->lattice, edge_point(edge, start / (start - end))));
+    bool is_new = vertex == count;
+    noder->edge_count += is_new;
+    return budget_check_edges(graph->budget, noder->edge_count) &&
+           add_split(noder, (Split){first, vertex, is_new ? second : NO_INDEX}) &&
+           add_split(noder, (Split){second, vertex, is_new ? first : NO_INDEX});
 }
 
-static bool straddles(const PlanarGraph *graph, GraphEdge edge, GraphEdge line) {
-    LatticePoint from = graph_point(graph, line.from);
-    LatticePoint to = graph_point(graph, line.to);
-    int64_t start = lattice_side(from, to, graph_point(graph, edge.from));
-    int64_t end = lattice_side(from, to, graph_point(graph, edge.to));
-    return (start < 0 && end > 0) || (start > 0 && end < 0);
-}
-
-// Tests for a proper crossing. Edges that pass close to each other's ends are left for the next
-// pass, because they may no longer cross once they are rerouted.
-static bool cross_properly(const PlanarGraph *graph, GraphEdge a, GraphEdge b) {
-    return straddles(graph, a, b) && straddles(graph, b, a) && !passes_near(graph, a, b.from) &&
-           !passes_near(graph, a, b.to) && !passes_near(graph, b, a.from) &&
-           !passes_near(graph, b, a.to);
-}
-
-static LatticePoint crossing_of(const PlanarGraph *graph, GraphEdge a, GraphEdge b) {
-    LatticePoint from = graph_point(graph, a.from);
-    LatticePoint to = graph_point(graph, a.to);
-    double start = (double)lattice_side(graph_point(graph, b.from), graph_point(graph, b.to), from);
-    double end = (double)lattice_side(graph_point(graph, b.from), graph_point(graph, b.to), to);
-    assert((start < 0) != (end < 0));
-    Vector along = vector_subtract(lattice_vector(to), lattice_vector(from));
-    return lattice_round(graph->lattice,
-                         vector_add_scaled(lattice_vector(from), along, start / (start - end)));
-}
-
+// If an edge passes close to the other's end, their crossing is left for the next pass, because
+// they may no longer cross once it is rerouted.
 static bool check_two_edges(void *context, uint32_t first, uint32_t second) {
     Noder *noder = context;
-    PlanarGraph *graph = noder->graph;
-    GraphEdge a = graph->edges.items[first];
-    GraphEdge b = graph->edges.items[second];
-    uint64_t pair = hash_key(first, second);
-    if (!cross_properly(graph, a, b) || hash_table_find(&noder->seen, pair) != NO_INDEX) {
+    const PlanarGraph *graph = noder->graph;
+    const GraphEdge *a = &graph->edges.items[first];
+    const GraphEdge *b = &graph->edges.items[second];
+    const uint32_t vertices[] = {a->from, a->to, b->from, b->to};
+    const LatticePoint ends[] = {graph_point(graph, a->from), graph_point(graph, a->to),
+                                 graph_point(graph, b->from), graph_point(graph, b->to)};
+    // Edges that follow each other from left to right cannot fold back.
+    if (!(a->is_unchecked || b->is_unchecked) || a->to == b->from || b->to == a->from ||
+        !lattice_edges_may_meet(ends[0], ends[1], ends[2], ends[3], noder->margin)) {
         return true;
     }
-    if (!record_pair(noder, pair) || !graph_reserve(graph, 1, 0)) {
-        return false;
-    }
-    uint32_t vertex = graph_vertex(graph, crossing_of(graph, a, b));
-    return add_split(noder, first, vertex) && add_split(noder, second, vertex);
-}
-
-static bool split_precedes(const void *first, const void *second, const void *context) {
-    (void)context;
-    const Split *a = first;
-    const Split *b = second;
-    if (a->edge != b->edge) {
-        return a->edge < b->edge;
-    }
-    return a->along != b->along ? a->along < b->along : a->vertex < b->vertex;
-}
-
-static bool apply_splits(Noder *noder) {
-    PlanarGraph *graph = noder->graph;
-    Split *splits = noder->splits.items;
+    graph->budget->work.left -= MEETING_WORK;
     size_t count = noder->splits.count;
-    if (!budget_spend(graph->budget, count * SPLIT_WORK) || !graph_reserve(graph, 0, 2 * count)) {
-        return false;
-    }
-    sort_items(splits, count, sizeof *splits, split_precedes, NULL);
-    for (size_t index = 0; index < graph->edges.count; index++) {
-        graph->edges.items[index].is_unchecked = false;
-    }
-    for (size_t index = 0; index < count; index++) {
-        graph->edges.items[splits[index].edge].weight = 0;
-        graph->edges.items[splits[index].edge].is_polyline = false;
-    }
-    for (size_t index = 0; index < count; index++) {
-        Split split = splits[index];
-        bool is_first = index == 0 || splits[index - 1].edge != split.edge;
-        graph_join(graph, is_first ? split.before.from : splits[index - 1].vertex, split.vertex,
-                   split.before);
-        if (index + 1 == count || splits[index + 1].edge != split.edge) {
-            graph_join(graph, split.vertex, split.before.to, split.before);
+    bool cross_clearly = cross_beyond(ends, noder->margin);
+    for (size_t end = 0; !cross_clearly && end < COUNT_OF(vertices); end++) {
+        if (!check_edge_and_vertex(noder, end < 2 ? second : first, vertices[end])) {
+            return false;
         }
     }
-    return true;
+    bool cross = cross_clearly || (noder->splits.count == count && cross_beyond(ends, 0));
+    return !cross || add_crossing(noder, first, second, ends);
+}
+
+static bool check_items(void *context, uint32_t first_box, uint32_t second_box) {
+    Noder *noder = context;
+    uint32_t edge_count = (uint32_t)noder->graph->edges.count;
+    uint32_t first = noder->items.items[first_box];
+    uint32_t second = noder->items.items[second_box];
+    if (second < edge_count) {
+        return check_two_edges(noder, first, second);
+    }
+    return first >= edge_count || check_edge_and_vertex(noder, first, second - edge_count);
+}
+
+static int map_cell(int32_t coordinate) {
+    return coordinate >> MAP_SHIFT < MAP_SIDE ? coordinate >> MAP_SHIFT : MAP_SIDE - 1;
+}
+
+// Returns whether the box touches a marked cell, after marking all its cells if it is asked to.
+static bool map_touches(uint64_t map[MAP_SIDE], EdgeBox box, bool marks) {
+    uint64_t columns = (UINT64_C(2) << map_cell(box.high.x)) - (UINT64_C(1) << map_cell(box.low.x));
+    uint64_t touched = 0;
+    for (int row = map_cell(box.low.y); row <= map_cell(box.high.y); row++) {
+        map[row] |= marks ? columns : 0;
+        touched |= map[row] & columns;
+    }
+    return touched != 0;
+}
+
+static void list_item(Noder *noder, size_t item, uint32_t from, uint32_t to) {
+    const PlanarGraph *graph = noder->graph;
+    ARRAY_APPEND(&noder->items, (uint32_t)item);
+    ARRAY_APPEND(&noder->boxes,
+                 edge_box(graph_point(graph, from), graph_point(graph, to), noder->margin));
+}
+
+// Lists the edges, and then the vertices of polylines, which may have no edge.
+static void list_items(Noder *noder) {
+    const PlanarGraph *graph = noder->graph;
+    noder->items.count = 0;
+    noder->boxes.count = 0;
+    for (size_t index = 0; index < graph->edges.count; index++) {
+        GraphEdge edge = graph->edges.items[index];
+        if (graph_edge_is_noded(edge)) {
+            list_item(noder, index, edge.from, edge.to);
+        }
+    }
+    for (uint32_t index = 0; index < graph->vertices.count; index++) {
+        if (graph->vertices.items[index].is_on_polyline) {
+            list_item(noder, graph->edges.count + index, index, index);
+        }
+    }
+}
+
+// After the first pass few edges are unchecked, and a coarse bitmap shows what lies near them.
+static void keep_items_near_unchecked(Noder *noder) {
+    const PlanarGraph *graph = noder->graph;
+    uint64_t map[MAP_SIDE] = {0};
+    for (size_t index = 0; index < noder->items.count; index++) {
+        uint32_t item = noder->items.items[index];
+        if (item < graph->edges.count && graph->edges.items[item].is_unchecked) {
+            map_touches(map, noder->boxes.items[index], true);
+        }
+    }
+    size_t kept = 0;
+    for (size_t index = 0; index < noder->items.count; index++) {
+        noder->items.items[kept] = noder->items.items[index];
+        noder->boxes.items[kept] = noder->boxes.items[index];
+        kept += map_touches(map, noder->boxes.items[index], false);
+    }
+    noder->items.count = kept;
+    noder->boxes.count = kept;
+}
+
+static bool find_splits(Noder *noder, bool is_first_pass) {
+    PlanarGraph *graph = noder->graph;
+    size_t room = graph->edges.count + graph->vertices.count;
+    noder->splits.count = 0;
+    noder->margin = (int32_t)graph->weld + 1;
+    if (!budget_spend(graph->budget, room * LISTING_WORK) ||
+        !budget_allocated(graph->budget, ARRAY_RESERVE(&noder->boxes, room) &&
+                                             ARRAY_RESERVE(&noder->items, room))) {
+        return false;
+    }
+    list_items(noder);
+    if (!is_first_pass) {
+        keep_items_near_unchecked(noder);
+    }
+    BoxSweep sweep = {noder->boxes.items, (uint32_t)noder->boxes.count,
+                      MOST_TESTS_PER_EDGE * (uint64_t)graph->edges.count, check_items,
+                      .context = noder};
+    CrossingVisitor visitor = {check_two_edges, check_edge_and_vertex, noder};
+    return box_sweep_run(&sweep, graph->budget) &&
+           (!sweep.is_too_crowded || partition_search(graph, visitor));
+}
+
+// The key of a split is its distance along its edge. Adding 2^63 makes it unsigned.
+static bool sort_splits(Noder *noder) {
+    const PlanarGraph *graph = noder->graph;
+    size_t count = noder->splits.count;
+    if (!ARRAY_RESERVE(&noder->order, count)) {
+        return false;
+    }
+    for (uint32_t index = 0; index < count; index++) {
+        Split split = noder->splits.items[index];
+        const GraphEdge *edge = &graph->edges.items[split.edge];
+        int64_t along = lattice_dot(graph_point(graph, edge->from), graph_point(graph, edge->to),
+                                    graph_point(graph, split.vertex));
+        noder->order.items[index] =
+            (KeyedIndex){(uint64_t)along + (UINT64_C(1) << 63), split.edge, index};
+    }
+    return bucket_sort(noder->order.items, count, graph->edges.count);
+}
+
+static Split split_at(const Noder *noder, size_t place) {
+    return noder->splits.items[noder->order.items[place].index];
+}
+
+// Rounding a crossing moves an edge by less than a step, so its pieces can meet nothing new unless
+// a third edge passes close to that crossing. Such an edge either gives a near miss or crosses this
+// one as well, and then two neighbouring crossings are close to each other's edges.
+static bool is_disturbed(const Noder *noder, size_t place) {
+    Split split = split_at(noder, place);
+    if (split.crosser == NO_INDEX) {
+        return true;
+    }
+    Split before = place > 0 ? split_at(noder, place - 1) : (Split){NO_INDEX, 0, NO_INDEX};
+    return before.edge == split.edge && before.crosser != NO_INDEX &&
+           (passes_near(noder->graph, before.crosser, split.vertex) ||
+            passes_near(noder->graph, split.crosser, before.vertex));
+}
+
+// All the old edges go before any piece is added, since a piece may lie on one of them.
+static void take_out_split_edges(Noder *noder, bool is_first_pass) {
+    GraphEdge *edges = noder->graph->edges.items;
+    for (size_t index = 0; index < noder->graph->edges.count; index++) {
+        edges[index].is_unchecked = false;
+    }
+    noder->replaced.count = 0;
+    for (size_t place = 0; place < noder->splits.count; place++) {
+        GraphEdge *edge = &edges[split_at(noder, place).edge];
+        if (graph_edge_is_live(*edge)) {
+            ARRAY_APPEND(&noder->replaced, *edge);
+            edge->weight = 0;
+            edge->is_polyline = false;
+        }
+        noder->replaced.items[noder->replaced.count - 1].is_unchecked |=
+            !is_first_pass || is_disturbed(noder, place);
+    }
+}
+
+// Returns whether any of the pieces is unchecked.
+static bool add_pieces(Noder *noder) {
+    bool has_unchecked = false;
+    size_t place = 0;
+    for (size_t index = 0; index < noder->replaced.count; index++) {
+        GraphEdge whole = noder->replaced.items[index];
+        uint32_t edge = split_at(noder, place).edge;
+        uint32_t from = whole.from;
+        for (; place < noder->splits.count && split_at(noder, place).edge == edge; place++) {
+            graph_join(noder->graph, from, split_at(noder, place).vertex, whole);
+            from = split_at(noder, place).vertex;
+        }
+        graph_join(noder->graph, from, whole.to, whole);
+        has_unchecked |= whole.is_unchecked;
+    }
+    return has_unchecked;
 }
 
 static bool run_passes(Noder *noder) {
     PlanarGraph *graph = noder->graph;
     for (int pass = 1; pass <= MOST_PASSES; pass++) {
-        noder->splits.count = 0;
-        hash_table_clear(&noder->seen);
-        if (!crossing_search(graph,
-                             (CrossingVisitor){check_two_edges, check_edge_and_vertex, noder})) {
+        if (!find_splits(noder, pass == 1)) {
             return false;
         }
-        if (noder->splits.count == 0) {
+        size_t count = noder->splits.count;
+        if (count == 0) {
             return true;
         }
-        if (!apply_splits(noder)) {
+        if (!graph_reserve(graph, 0, 2 * count) ||
+            !budget_allocated(graph->budget,
+                              sort_splits(noder) && ARRAY_RESERVE(&noder->replaced, count))) {
             return false;
+        }
+        take_out_split_edges(noder, pass == 1);
+        if (!add_pieces(noder)) {
+            return true;
         }
         if (pass >= FULL_WELD_PASSES) {
             graph->weld = greater(graph->weld / 2, FINEST_WELD);
@@ -173,10 +303,17 @@ static bool run_passes(Noder *noder) {
     return budget_spend(graph->budget, BUILD_WORK);
 }
 
-bool noding_split_edges(PlanarGraph *graph) {
-    Noder noder = {.graph = graph, .edge_count = graph->edges.count};
+bool noding_build_graph(PlanarGraph *graph, const LatticePaths *paths, Lattice *lattice,
+                        BuildBudget *budget) {
+    if (!graph_from_paths(graph, paths, lattice, budget)) {
+        return false;
+    }
+    Noder noder = {.graph = graph, .edge_count = paths->points.count - paths->list.count};
     bool noded = run_passes(&noder);
     ARRAY_FREE(&noder.splits);
-    hash_table_free(&noder.seen);
+    ARRAY_FREE(&noder.order);
+    ARRAY_FREE(&noder.replaced);
+    ARRAY_FREE(&noder.boxes);
+    ARRAY_FREE(&noder.items);
     return noded;
 }

@@ -1,9 +1,46 @@
-// Building a planar graph from contours. Nearby vertices are welded through a spatial hash.
+// Building a planar graph from paths, and sweeping it. Nearby vertices are welded through a spatial
+// hash. The edges that the sweep line crosses are kept in a sorted array and found by binary
+// search. The graph is noded by then, so their order never changes between events.
 #include "core/polygon/planar_graph.h"
 
-#include <assert.h>
+#include "core/base/sort.h"
+#include "core/polygon/bucket_sort.h"
 
-enum { VERTEX_WORK = 60, EDGE_WORK = 40, WELD_TEST_WORK = 4 };
+#include <assert.h>
+#include <string.h>
+
+enum { VERTEX_WORK = 35, EDGE_WORK = 10, WELD_TEST_WORK = 4, MERGE_TEST_WORK = 2 };
+enum { EVENT_WORK = 100, EDGES_MOVED_PER_WORK = 8 };
+
+// Edges enter and leave the sweep line in pairs, so the others shift by even numbers of places.
+enum { MOST_SHIFT = 8 };
+
+// Most points are then further than the weld distance from the sides of their cell.
+enum { WELDS_PER_CELL = 12 };
+
+// The straight part of an edge that the sweep line has reached.
+typedef struct {
+    LatticePoint from;
+    LatticePoint to;
+    uint32_t path_next; // For a chain, the index of `to` among the points of the paths.
+    uint32_t path_end;
+    uint32_t end_vertex;
+} Segment;
+
+// The edges that end at a vertex.
+typedef struct {
+    uint32_t count;
+    uint32_t place; // Where the last of them was put in the sweep line. It has seldom moved far.
+} Ending;
+
+typedef struct {
+    const PlanarGraph *graph;
+    ARRAY(KeyedIndex) order;
+    ARRAY(Ending) endings;   // one for each vertex
+    ARRAY(Segment) segments; // one for each edge
+    ARRAY(uint32_t) starting;
+    ARRAY(uint32_t) active; // The edges that the sweep line crosses, from bottom to top.
+} SweepLine;
 
 bool graph_reserve(PlanarGraph *graph, size_t vertex_count, size_t edge_count) {
     size_t vertices = graph->vertices.count + vertex_count;
@@ -12,8 +49,7 @@ bool graph_reserve(PlanarGraph *graph, size_t vertex_count, size_t edge_count) {
            budget_allocated(graph->budget,
                             ARRAY_RESERVE(&graph->vertices, vertices) &&
                                 ARRAY_RESERVE(&graph->edges, edges) &&
-                                hash_table_reserve(&graph->vertex_by_cell, vertices) &&
-                                hash_table_reserve(&graph->edge_by_ends, edges));
+                                hash_table_reserve(&graph->vertex_by_cell, vertices));
 }
 
 static uint32_t cell_of(const PlanarGraph *graph, int32_t coordinate) {
@@ -46,11 +82,34 @@ uint32_t graph_vertex(PlanarGraph *graph, LatticePoint point) {
     if (vertex == NO_INDEX) {
         vertex = (uint32_t)graph->vertices.count;
         uint64_t cell = hash_key(cell_of(graph, point.x), cell_of(graph, point.y));
-        ARRAY_APPEND(&graph->vertices,
-                     (GraphVertex){point, hash_table_find(&graph->vertex_by_cell, cell), false});
+        uint32_t next = hash_table_find(&graph->vertex_by_cell, cell);
+        ARRAY_APPEND(&graph->vertices, (GraphVertex){point, next, NO_INDEX, false});
         hash_table_put(&graph->vertex_by_cell, cell, vertex);
     }
     return vertex;
+}
+
+static GraphEdge *add_edge(PlanarGraph *graph, uint32_t from, uint32_t to) {
+    uint32_t *first = &graph->vertices.items[from].first_starting;
+    ARRAY_APPEND(&graph->edges, (GraphEdge){.from = from, .to = to, .next_starting = *first});
+    *first = (uint32_t)graph->edges.count - 1;
+    return &graph->edges.items[*first];
+}
+
+static GraphEdge *straight_edge(PlanarGraph *graph, uint32_t from, uint32_t to) {
+    for (uint32_t index = graph->vertices.items[from].first_starting; index != NO_INDEX;) {
+        GraphEdge *edge = &graph->edges.items[index];
+        if (edge->to == to && !graph_edge_is_chain(*edge)) {
+            return edge;
+        }
+        index = edge->next_starting;
+        graph->budget->work.left -= MERGE_TEST_WORK;
+    }
+    return add_edge(graph, from, to);
+}
+
+static bool precedes(LatticePoint a, LatticePoint b) {
+    return lattice_sort_key(a) < lattice_sort_key(b);
 }
 
 void graph_join(PlanarGraph *graph, uint32_t from, uint32_t to, GraphEdge kind) {
@@ -58,65 +117,82 @@ void graph_join(PlanarGraph *graph, uint32_t from, uint32_t to, GraphEdge kind) 
         return;
     }
     assert(from < graph->vertices.count && to < graph->vertices.count);
-    bool is_forward =
-        lattice_sort_key(graph_point(graph, from)) < lattice_sort_key(graph_point(graph, to));
-    GraphEdge ends = {.from = is_forward ? from : to, .to = is_forward ? to : from};
-    uint64_t key = hash_key(ends.from, ends.to);
-    uint32_t index = hash_table_find(&graph->edge_by_ends, key);
-    if (index == NO_INDEX) {
-        index = (uint32_t)graph->edges.count;
-        ARRAY_APPEND(&graph->edges, ends);
-        hash_table_put(&graph->edge_by_ends, key, index);
-    }
-    GraphEdge *edge = &graph->edges.items[index];
-    edge->is_unchecked |= !graph_edge_is_live(*edge);
+    bool is_forward = precedes(graph_point(graph, from), graph_point(graph, to));
+    GraphEdge *edge = straight_edge(graph, is_forward ? from : to, is_forward ? to : from);
+    edge->is_unchecked |= kind.is_unchecked;
     edge->weight += is_forward ? kind.weight : -kind.weight;
     edge->is_polyline |= kind.is_polyline;
 }
 
-static void add_path(PlanarGraph *graph, const Points *path, bool is_loop) {
-    GraphEdge kind = {.weight = is_loop ? 1 : 0, .is_polyline = !is_loop};
-    uint32_t first = NO_INDEX;
-    uint32_t last = NO_INDEX;
-    for (size_t index = 0; index < path->count; index++) {
-        uint32_t vertex = graph_vertex(graph, lattice_snap(graph->lattice, path->items[index]));
-        graph->vertices.items[vertex].is_on_polyline |= !is_loop;
-        if (index == 0) {
-            first = vertex;
+// Returns the index of the point at which the graph's edge from `first` ends.
+static uint32_t end_of_edge(const LatticePaths *paths, uint32_t first) {
+    const LatticePoint *points = paths->points.items;
+    bool is_forward = precedes(points[first], points[first + 1]);
+    uint32_t end = first + 1;
+    // The point that follows a contour starts no edge, so it is never marked as clear.
+    while (paths->is_clear[first] && paths->is_clear[end] &&
+           precedes(points[end], points[end + 1]) == is_forward) {
+        end++;
+    }
+    return end;
+}
+
+static void add_chain(PlanarGraph *graph, uint32_t from, uint32_t to, uint32_t first,
+                      uint32_t last) {
+    const LatticePoint *points = graph->path_points;
+    assert(lattice_taxicab(graph_point(graph, from), points[first]) == 0 &&
+           lattice_taxicab(graph_point(graph, to), points[last]) == 0);
+    bool is_forward = precedes(points[first], points[last]);
+    GraphEdge *edge = add_edge(graph, is_forward ? from : to, is_forward ? to : from);
+    edge->path_from = is_forward ? first : last;
+    edge->path_to = is_forward ? last : first;
+    edge->weight = is_forward ? 1 : -1;
+}
+
+static void add_path(PlanarGraph *graph, const LatticePaths *paths, Contour contour) {
+    GraphEdge kind = {
+        .weight = contour.is_loop, .is_polyline = !contour.is_loop, .is_unchecked = true};
+    uint32_t stop = contour.first + contour.count;
+    uint32_t start = graph_vertex(graph, paths->points.items[contour.first]);
+    uint32_t from = start;
+    for (uint32_t place = contour.first; place < stop;) {
+        uint32_t end = end_of_edge(paths, place);
+        uint32_t to = end < stop ? graph_vertex(graph, paths->points.items[end])
+                                 : (contour.is_loop ? start : from);
+        graph->vertices.items[from].is_on_polyline |= kind.is_polyline;
+        if (paths->is_clear[place]) {
+            add_chain(graph, from, to, place, end);
         } else {
-            graph_join(graph, last, vertex, kind);
+            graph_join(graph, from, to, kind);
         }
-        last = vertex;
-    }
-    if (is_loop) {
-        graph_join(graph, last, first, kind);
+        from = to;
+        place = end;
     }
 }
 
-static bool add_contour(PlanarGraph *graph, const Vector *points, Contour contour, Contours *copy) {
-    contours_clear(copy);
-    bool copied = contours_add_points(copy, points + contour.first, contour.count) &&
-                  (!contour.is_loop || lattice_clip(graph->lattice, &copy->points));
-    if (!budget_allocated(graph->budget, copied) ||
-        !graph_reserve(graph, copy->points.count, copy->points.count)) {
-        return false;
+static size_t count_edges(const LatticePaths *paths) {
+    size_t count = 0;
+    for (size_t index = 0; index < paths->list.count; index++) {
+        Contour contour = paths->list.items[index];
+        for (uint32_t place = contour.first; place < contour.first + contour.count; count++) {
+            place = end_of_edge(paths, place);
+        }
     }
-    add_path(graph, &copy->points, contour.is_loop);
-    return true;
+    return count;
 }
 
-bool graph_from_contours(PlanarGraph *graph, const Contours *contours, Lattice *lattice,
-                         BuildBudget *budget) {
-    *graph = (PlanarGraph){.lattice = lattice, .budget = budget, .weld = lattice->weld};
-    while ((1 << graph->cell_shift) < 6 * graph->weld) {
+bool graph_from_paths(PlanarGraph *graph, const LatticePaths *paths, Lattice *lattice,
+                      BuildBudget *budget) {
+    *graph = (PlanarGraph){paths->points.items, lattice, budget, .weld = lattice->weld};
+    while ((1 << graph->cell_shift) < WELDS_PER_CELL * graph->weld) {
         graph->cell_shift++;
     }
-    Contours copy = {0};
-    bool added = true;
-    for (size_t index = 0; added && index < contours->list.count; index++) {
-        added = add_contour(graph, contours->points.items, contours->list.items[index], &copy);
+    size_t count = count_edges(paths);
+    bool added = graph_reserve(graph, count, count);
+    for (size_t index = 0; added && index < paths->list.count; index++) {
+        add_path(graph, paths, paths->list.items[index]);
+        added = budget_spend(budget, 0);
     }
-    contours_free(&copy);
     return added;
 }
 
@@ -124,5 +200,160 @@ void graph_free(PlanarGraph *graph) {
     ARRAY_FREE(&graph->vertices);
     ARRAY_FREE(&graph->edges);
     hash_table_free(&graph->vertex_by_cell);
-    hash_table_free(&graph->edge_by_ends);
+}
+
+static void advance_segment(const PlanarGraph *graph, Segment *segment) {
+    segment->path_next += segment->path_next < segment->path_end ? 1 : UINT32_MAX;
+    segment->from = segment->to;
+    segment->to = graph->path_points[segment->path_next];
+}
+
+static Segment first_segment(const PlanarGraph *graph, GraphEdge edge) {
+    LatticePoint from = graph_point(graph, edge.from);
+    Segment segment = {from, graph_point(graph, edge.to), edge.path_from, edge.path_to, edge.to};
+    if (graph_edge_is_chain(edge)) {
+        segment.to = from;
+        advance_segment(graph, &segment);
+    }
+    return segment;
+}
+
+// The sweep only moves on, so a chain is followed once from end to end.
+static bool passes_under(const SweepLine *sweep, uint32_t edge, LatticePoint point) {
+    Segment *segment = &sweep->segments.items[edge];
+    while (precedes(segment->to, point)) {
+        assert(segment->path_next != segment->path_end);
+        advance_segment(sweep->graph, segment);
+    }
+    return lattice_side(segment->from, segment->to, point) > 0;
+}
+
+static bool starts_lower(const void *first, const void *second, const void *context) {
+    const Segment *segments = context;
+    const Segment *a = &segments[*(const uint32_t *)first];
+    return lattice_side(a->from, a->to, segments[*(const uint32_t *)second].to) > 0;
+}
+
+// The vertices are dealt into as many buckets by their x.
+static bool sort_vertices(SweepLine *sweep) {
+    const PlanarGraph *graph = sweep->graph;
+    size_t count = graph->vertices.count;
+    int32_t low = INT32_MAX;
+    int32_t high = 0;
+    for (uint32_t vertex = 0; vertex < count; vertex++) {
+        int32_t x = graph_point(graph, vertex).x;
+        low = x < low ? x : low;
+        high = x > high ? x : high;
+    }
+    Divisions columns = divisions_over(low, high, (uint32_t)count);
+    for (uint32_t vertex = 0; vertex < count; vertex++) {
+        LatticePoint point = graph_point(graph, vertex);
+        ARRAY_APPEND(&sweep->order,
+                     (KeyedIndex){lattice_sort_key(point), division_of(columns, point.x), vertex});
+    }
+    return bucket_sort(sweep->order.items, count, count);
+}
+
+static bool prepare(SweepLine *sweep) {
+    size_t vertices = sweep->graph->vertices.count;
+    size_t edges = sweep->graph->edges.count + 1;
+    if (!ARRAY_RESERVE(&sweep->order, vertices) || !ARRAY_RESERVE(&sweep->endings, vertices) ||
+        !ARRAY_RESERVE(&sweep->segments, edges) || !ARRAY_RESERVE(&sweep->starting, edges) ||
+        !ARRAY_RESERVE(&sweep->active, edges)) {
+        return false;
+    }
+    memset(sweep->endings.items, 0, vertices * sizeof(Ending));
+    return sort_vertices(sweep);
+}
+
+static size_t count_under(const SweepLine *sweep, LatticePoint point) {
+    size_t low = 0;
+    for (size_t span = sweep->active.count; span > 0; span /= 2) {
+        bool is_under = passes_under(sweep, sweep->active.items[low + span / 2], point);
+        low += (span - span / 2) & -(size_t)is_under;
+    }
+    return low;
+}
+
+static bool ends_at(const SweepLine *sweep, size_t place, uint32_t vertex) {
+    return place < sweep->active.count &&
+           sweep->segments.items[sweep->active.items[place]].end_vertex == vertex;
+}
+
+// Returns how many of the active edges pass under a vertex.
+static size_t find_place(const SweepLine *sweep, uint32_t vertex) {
+    Ending ending = sweep->endings.items[vertex];
+    for (size_t shift = 0; ending.count > 0 && shift <= MOST_SHIFT; shift += 2) {
+        size_t place =
+            ending.place + (ends_at(sweep, ending.place + shift, vertex) ? shift : -shift);
+        if (ends_at(sweep, place, vertex)) {
+            while (ends_at(sweep, place - 1, vertex)) {
+                place--;
+            }
+            return place;
+        }
+    }
+    return count_under(sweep, graph_point(sweep->graph, vertex));
+}
+
+static void list_starting(SweepLine *sweep, uint32_t vertex) {
+    const PlanarGraph *graph = sweep->graph;
+    sweep->starting.count = 0;
+    for (uint32_t index = graph->vertices.items[vertex].first_starting; index != NO_INDEX;
+         index = graph->edges.items[index].next_starting) {
+        GraphEdge edge = graph->edges.items[index];
+        if (graph_edge_is_live(edge)) {
+            sweep->segments.items[index] = first_segment(graph, edge);
+            ARRAY_APPEND(&sweep->starting, index);
+        }
+    }
+    sort_items(sweep->starting.items, sweep->starting.count, sizeof(uint32_t), starts_lower,
+               sweep->segments.items);
+}
+
+static bool handle_event(SweepLine *sweep, uint32_t vertex, SweepVisitor visit, void *context) {
+    list_starting(sweep, vertex);
+    size_t under = find_place(sweep, vertex);
+    uint32_t *here = sweep->active.items + under;
+    SweepEvent event = {.vertex = vertex,
+                        .edge_below = under > 0 ? here[-1] : NO_INDEX,
+                        .ending = here,
+                        .starting = sweep->starting.items,
+                        .ending_count = sweep->endings.items[vertex].count,
+                        .starting_count = sweep->starting.count};
+    assert(under + event.ending_count <= sweep->active.count);
+    if (!visit(context, &event)) {
+        return false;
+    }
+    size_t over = sweep->active.count - under - event.ending_count;
+    size_t moved = event.starting_count != event.ending_count ? over : 0;
+    if (moved > 0) {
+        memmove(here + event.starting_count, here + event.ending_count, moved * sizeof *here);
+    }
+    for (size_t place = 0; place < event.starting_count; place++) {
+        here[place] = event.starting[place];
+        Ending *ending = &sweep->endings.items[sweep->segments.items[here[place]].end_vertex];
+        *ending = (Ending){ending->count + 1, (uint32_t)(under + place)};
+    }
+    sweep->active.count = under + event.starting_count + over;
+    return budget_spend(sweep->graph->budget, moved / EDGES_MOVED_PER_WORK);
+}
+
+bool graph_sweep(const PlanarGraph *graph, SweepVisitor visit, void *context) {
+    if (graph->vertices.count == 0) {
+        return true;
+    }
+    SweepLine sweep = {.graph = graph};
+    bool swept = budget_spend(graph->budget, graph->vertices.count * EVENT_WORK) &&
+                 budget_allocated(graph->budget, prepare(&sweep));
+    for (size_t index = 0; swept && index < sweep.order.count; index++) {
+        swept = handle_event(&sweep, sweep.order.items[index].index, visit, context);
+    }
+    assert(!swept || sweep.active.count == 0);
+    ARRAY_FREE(&sweep.order);
+    ARRAY_FREE(&sweep.endings);
+    ARRAY_FREE(&sweep.segments);
+    ARRAY_FREE(&sweep.starting);
+    ARRAY_FREE(&sweep.active);
+    return swept;
 }

@@ -1,5 +1,8 @@
 // A planar graph with its vertices on a lattice. A point within the weld distance of a vertex
 // merges with that vertex, and edges with the same ends merge into one edge. Vertices never move.
+//
+// A stretch of clear edges that runs one way in the order of lattice_sort_key is a single edge of
+// the graph, called a chain. Noding passes it by, and the sweep has no events along it.
 #pragma once
 
 #include "core/base/hash_table.h"
@@ -9,6 +12,7 @@
 typedef struct {
     LatticePoint point;
     uint32_t next_in_cell;
+    uint32_t first_starting; // The head of a list of edges that continues through `next_starting`.
     bool is_on_polyline;
 } GraphVertex;
 
@@ -16,12 +20,17 @@ typedef struct {
 typedef struct {
     uint32_t from;
     uint32_t to;
+    uint32_t next_starting;
+    // For a chain, the indices of its ends among the points of the paths. Otherwise they are equal.
+    uint32_t path_from;
+    uint32_t path_to;
     int32_t weight; // The winding number on its left minus that on its right.
     bool is_polyline;
     bool is_unchecked; // It may still cross another edge or pass close to a vertex.
 } GraphEdge;
 
 typedef struct {
+    const LatticePoint *path_points;
     Lattice *lattice;
     BuildBudget *budget;
     double weld;
@@ -29,13 +38,24 @@ typedef struct {
     ARRAY(GraphVertex) vertices;
     ARRAY(GraphEdge) edges;
     HashTable vertex_by_cell;
-    HashTable edge_by_ends;
 } PlanarGraph;
 
-// Builds the graph of the contours. Loops are clipped to the lattice's window, and polylines must
-// already lie inside it. The caller frees the graph even if this fails.
-bool graph_from_contours(PlanarGraph *graph, const Contours *contours, Lattice *lattice,
-                         BuildBudget *budget);
+// The live edges that meet at one vertex. Both lists run from bottom to top.
+typedef struct {
+    uint32_t vertex;
+    uint32_t edge_below; // The nearest edge that passes under the vertex, or NO_INDEX.
+    const uint32_t *ending;
+    const uint32_t *starting;
+    size_t ending_count;
+    size_t starting_count;
+} SweepEvent;
+
+// A visitor returns false to stop the sweep, after it has described the problem.
+typedef bool (*SweepVisitor)(void *context, const SweepEvent *event);
+
+// The graph is not noded yet. The caller frees it even if this fails.
+bool graph_from_paths(PlanarGraph *graph, const LatticePaths *paths, Lattice *lattice,
+                      BuildBudget *budget);
 void graph_free(PlanarGraph *graph);
 
 // Makes room for this many more calls of graph_vertex and of graph_join.
@@ -44,9 +64,12 @@ bool graph_reserve(PlanarGraph *graph, size_t vertex_count, size_t edge_count);
 // Returns the nearest vertex within the weld distance, or else adds a new one.
 uint32_t graph_vertex(PlanarGraph *graph, LatticePoint point);
 
-// Adds the weight and the polyline flag of `kind` to the edge between two vertices, creating the
+// Adds the weight and the flags of `kind` to the straight edge between two vertices, creating the
 // edge if necessary.
 void graph_join(PlanarGraph *graph, uint32_t from, uint32_t to, GraphEdge kind);
+
+// Sweeps a noded graph from left to right, with one event at each vertex.
+bool graph_sweep(const PlanarGraph *graph, SweepVisitor visit, void *context);
 
 static inline LatticePoint graph_point(const PlanarGraph *graph, uint32_t vertex) {
     return graph->vertices.items[vertex].point;
@@ -55,4 +78,13 @@ static inline LatticePoint graph_point(const PlanarGraph *graph, uint32_t vertex
 // An edge that was split, or cancelled by an opposite edge, stays in the array but is ignored.
 static inline bool graph_edge_is_live(GraphEdge edge) {
     return edge.weight != 0 || edge.is_polyline;
+}
+
+static inline bool graph_edge_is_chain(GraphEdge edge) {
+    return edge.path_from != edge.path_to;
+}
+
+// Whether noding has to look at the edge.
+static inline bool graph_edge_is_noded(GraphEdge edge) {
+    return graph_edge_is_live(edge) && !graph_edge_is_chain(edge);
 }

@@ -3,7 +3,6 @@
 #include "core/polygon/triangulate.h"
 
 #include "core/polygon/noding.h"
-#include "core/polygon/sweep_line.h"
 
 #include <assert.h>
 
@@ -141,7 +140,7 @@ static bool triangulate_graph(const PlanarGraph *graph, Points *triangles) {
                     ARRAY_RESERVE(&triangulator.corners, 2 * (edges + vertices)) &&
                     ARRAY_RESERVE(triangles, triangles->count + 6 * vertices);
     bool succeeded = budget_allocated(graph->budget, reserved) &&
-                     sweep_line_run(graph, triangulate_event, &triangulator);
+                     graph_sweep(graph, triangulate_event, &triangulator);
     free(triangulator.front_above);
     ARRAY_FREE(&triangulator.corners);
     return succeeded;
@@ -152,10 +151,13 @@ bool triangulate(const Contours *contours, Points *triangles, BuildBudget *budge
     bool succeeded = budget_allocated(budget, contours_append(&loops, contours, APPEND_LOOPS));
     if (succeeded && loops.points.count > 0) {
         Lattice lattice = lattice_over(points_bounds(loops.points.items, loops.points.count), 0);
-        PlanarGraph graph;
-        succeeded = graph_from_contours(&graph, &loops, &lattice, budget) &&
-                    noding_split_edges(&graph) && triangulate_graph(&graph, triangles);
+        LatticePaths paths;
+        PlanarGraph graph = {0};
+        succeeded = budget_allocated(budget, lattice_snap_contours(&lattice, &loops, &paths)) &&
+                    noding_build_graph(&graph, &paths, &lattice, budget) &&
+                    triangulate_graph(&graph, triangles);
         graph_free(&graph);
+        lattice_paths_free(&paths);
     }
     contours_free(&loops);
     return succeeded;

@@ -208,6 +208,10 @@ bool crowded_stroke_add(const Vector *path, size_t count, const Ellipse *pen, Co
     for (size_t index = 0; index < count; index++) {
         unmapped[index] = unmapped_point(&stroke, path[index]);
     }
+    // A loop that the window had cut would have vertices inside the stroke, and would be dropped.
+    Bounds bounds = bounds_grow(points_bounds(path, count), pen->major_radius);
+    Lattice whole = lattice_over(bounds, WELD_FRACTION);
+    lattice = lattice_holds(lattice, bounds) ? lattice : &whole;
     bool added = add_pieces(&stroke) && boolean_resolve(&stroke.pieces, 1, lattice, budget) &&
                  add_boundary(&stroke, lattice, contours);
     contours_free(&stroke.pieces);

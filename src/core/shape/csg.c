@@ -197,7 +197,7 @@ static bool add_line(CsgBuilder *builder, const Part *part, Affine map, Points *
         // A lone polyline needs no resolving, because it is allowed to cross itself.
         result->is_resolved = result->contours.points.count == 0;
         builder->error = greater(builder->error, ellipse.major_radius);
-    } else if (!stroke_path(path, &ellipse, &result->contours, &builder->lattice,
+    } else if (!stroke_path(path, &ellipse, (StrokeStyle){0}, &result->contours, &builder->lattice,
                             builder->budget)) {
         return false;
     }

@@ -68,7 +68,7 @@ bool region_add_stroke(Contours *region, const Contours *outline, Affine pen, do
     for (size_t index = 0; added && index < outline->list.count; index++) {
         added =
             budget_allocated(budget, copy_as_path(&path, outline, outline->list.items[index])) &&
-            stroke_path(&path, &tip, region, &lattice, budget);
+            stroke_path(&path, &tip, (StrokeStyle){0}, region, &lattice, budget);
     }
     ARRAY_FREE(&path);
     return added;

@@ -1,5 +1,5 @@
-// Finds the edges of a planar graph that may cross each other or pass close to a vertex, without
-// testing every pair.
+// Finds the edges of a planar graph that may cross each other or pass close to a vertex, where
+// their bounding boxes are too crowded to tell.
 #pragma once
 
 #include "core/polygon/planar_graph.h"
@@ -14,4 +14,4 @@ typedef struct {
 // Reports every vertex within the weld distance of an edge, and every two edges that cross away
 // from their ends. It may report other pairs too, and may report a pair twice. It skips pairs that
 // involve neither an unchecked edge nor an end of one.
-bool crossing_search(const PlanarGraph *graph, CrossingVisitor suspects);
+bool partition_search(const PlanarGraph *graph, CrossingVisitor visitor);

@@ -1,10 +1,7 @@
-// Finds candidate crossings by sweep and prune or, where the edges' boxes are too crowded for that,
-// by binary space partitioning (BSP). Cells are split along an axis where that works, and otherwise
-// along one of their own edges. The second kind of split handles shapes such as spiky stars, in
-// which the bounding boxes of all the edges overlap.
-#include "core/polygon/crossing_search.h"
-
-#include "core/polygon/box_sweep.h"
+// Finds candidate crossings by binary space partitioning (BSP). Cells are split along an axis where
+// that works, and otherwise along one of their own edges. The second kind of split handles shapes
+// such as spiky stars, in which the bounding boxes of all the edges overlap.
+#include "core/polygon/partition_search.h"
 
 #include <assert.h>
 
@@ -223,7 +220,7 @@ static bool search_cell(CrossingSearch *search, BspCell cell) {
 static void push_edges(CrossingSearch *search, const PlanarGraph *graph, Fragment *vertices) {
     for (uint32_t index = 0; index < graph->edges.count; index++) {
         GraphEdge edge = graph->edges.items[index];
-        if (!graph_edge_is_live(edge)) {
+        if (!graph_edge_is_noded(edge)) {
             continue;
         }
         Fragment *from = &vertices[edge.from];
@@ -257,10 +254,11 @@ static void push_fragments(CrossingSearch *search, const PlanarGraph *graph) {
     }
 }
 
-static bool search_by_partition(const PlanarGraph *graph, CrossingVisitor visitor) {
+bool partition_search(const PlanarGraph *graph, CrossingVisitor visitor) {
     CrossingSearch search = {
         .visitor = visitor, .budget = graph->budget, .vertex_margin = 1.25 * graph->weld};
     size_t count = graph->edges.count + graph->vertices.count;
+    assert(count > 0);
     if (!budget_spend(graph->budget, 2 * count * SPLIT_WORK) ||
         !budget_allocated(graph->budget, ARRAY_RESERVE(&search.stack, count))) {
         return false;
@@ -268,89 +266,5 @@ static bool search_by_partition(const PlanarGraph *graph, CrossingVisitor visito
     push_fragments(&search, graph);
     bool searched = search_cell(&search, (BspCell){0});
     ARRAY_FREE(&search.stack);
-    return searched;
-}
-
-// An index past the edges stands for a vertex of a polyline, which may have no edge.
-static bool is_vertex_item(const PlanarGraph *graph, uint32_t item) {
-    return item >= graph->edges.count;
-}
-
-static bool report_vertex(const PlanarGraph *graph, CrossingVisitor visitor, uint32_t edge,
-                          uint32_t vertex) {
-    GraphEdge ends = graph->edges.items[edge];
-    return vertex == ends.from || vertex == ends.to ||
-           visitor.edge_and_vertex(visitor.context, edge, vertex);
-}
-
-static bool report_items(const PlanarGraph *graph, CrossingVisitor visitor, uint32_t first,
-                         uint32_t second) {
-    if (is_vertex_item(graph, first)) {
-        return true;
-    }
-    GraphEdge a = graph->edges.items[first];
-    if (is_vertex_item(graph, second)) {
-        return report_vertex(graph, visitor, first, second - (uint32_t)graph->edges.count);
-    }
-    GraphEdge b = graph->edges.items[second];
-    bool are_joined = a.from == b.from || a.from == b.to || a.to == b.from || a.to == b.to;
-    return (!a.is_unchecked && !b.is_unchecked) ||
-           ((are_joined || visitor.two_edges(visitor.context, first, second)) &&
-            report_vertex(graph, visitor, first, b.from) &&
-            report_vertex(graph, visitor, first, b.to) &&
-            report_vertex(graph, visitor, second, a.from) &&
-            report_vertex(graph, visitor, second, a.to));
-}
-
-// Lists the live edges and then the vertices of polylines, and returns how many there are.
-static uint32_t list_items(const PlanarGraph *graph, EdgeBox *boxes, uint32_t *items) {
-    int32_t margin = (int32_t)graph->weld + 1;
-    uint32_t count = 0;
-    for (uint32_t index = 0; index < graph->edges.count; index++) {
-        GraphEdge edge = graph->edges.items[index];
-        if (graph_edge_is_live(edge)) {
-            boxes[count] =
-                edge_box(graph_point(graph, edge.from), graph_point(graph, edge.to), margin);
-            items[count++] = index;
-        }
-    }
-    for (uint32_t index = 0; index < graph->vertices.count; index++) {
-        if (graph->vertices.items[index].is_on_polyline) {
-            boxes[count] = edge_box(graph_point(graph, index), graph_point(graph, index), margin);
-            items[count++] = (uint32_t)graph->edges.count + index;
-        }
-    }
-    return count;
-}
-
-static bool report_pairs(const PlanarGraph *graph, CrossingVisitor visitor, BoxPairs pairs,
-                         const uint32_t *items) {
-    bool reported = budget_spend(graph->budget, pairs.count * CANDIDATE_WORK);
-    for (size_t index = 0; reported && index < pairs.count; index++) {
-        uint32_t a = items[pairs.items[index].first];
-        uint32_t b = items[pairs.items[index].second];
-        reported = report_items(graph, visitor, a < b ? a : b, a < b ? b : a);
-    }
-    return reported;
-}
-
-bool crossing_search(const PlanarGraph *graph, CrossingVisitor visitor) {
-    size_t room = graph->edges.count + graph->vertices.count;
-    if (room == 0) {
-        return true;
-    }
-    EdgeBox *boxes = malloc(room * (sizeof(EdgeBox) + sizeof(uint32_t)));
-    if (!boxes) {
-        return budget_allocated(graph->budget, false);
-    }
-    uint32_t *items = (uint32_t *)(boxes + room);
-    uint32_t count = list_items(graph, boxes, items);
-    BoxPairs pairs;
-    bool searched = budget_allocated(graph->budget, box_sweep(boxes, count, &pairs)) &&
-                    budget_spend(graph->budget, room * SPLIT_WORK) &&
-                    (pairs.items ? report_pairs(graph, visitor, pairs, items)
-                                 : search_by_partition(graph, visitor));
-    free(pairs.items);
-    free(boxes);
     return searched;
 }
