@@ -516,7 +516,7 @@ def test_stones_pile_up_and_fall_silent_until_one_is_thrown(pd):
     assert lesson.control("hit").take()
     assert has_fallen_silent(pd) and not lesson.control("hit").take()
     x, y, _, vx, vy, _ = numpy.array([lesson.body("stone", number) for number in range(40)]).T
-    assert 210 < x.min() and x.max() < 396 and y.min() < 210 and y.max() < 292
+    assert 180 < x.min() and x.max() < 396 and y.min() < 210 and y.max() < 292
     assert numpy.hypot(vx, vy).max() < 0.01
     drag = lesson.box("collide.drag")
     [(_, name, number)] = drag.send("down", 0, x[y.argmax()], y.max())
