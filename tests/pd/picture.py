@@ -1,6 +1,7 @@
 """Looks at one picture in a window, and works it with the mouse."""
 
 import numpy
+from pytest import approx
 
 # Where a view stands in its patch, and how large pictures are.
 CORNER = (20, 30)
@@ -28,12 +29,16 @@ class Picture:
     def where(self, color):
         return (self.pixels() == color).all(axis=2)
 
+    def mostly(self, color):
+        """The same, with the pixels of a smooth edge that the colour covers by more than half."""
+        return (abs(self.pixels().astype(int) - color) < 128).all(axis=2)
+
     def count(self, color):
         return self.where(color).sum()
 
     def extent(self, color):
-        """Left, top, right and bottom of the pixels of a colour."""
-        rows, columns = numpy.nonzero(self.where(color))
+        """Left, top, right and bottom of the pixels that are at least half of a colour."""
+        rows, columns = numpy.nonzero(self.mostly(color))
         return columns.min(), rows.min(), columns.max() + 1, rows.max() + 1
 
     def wait_for(self, color, *points):
@@ -48,7 +53,11 @@ class Picture:
     def drag(self, *points):
         self.window.drag(*map(self.in_window, points))
 
+    def await_message(self, message):
+        self.screen.wait_for(lambda: any(sent == approx(message, abs=1e-3)
+                                         for sent in self.pd.messages))
+
     def take_until(self, message):
         """All that the picture has sent, once that includes this message."""
-        self.screen.wait_for(lambda: message in self.pd.messages)
+        self.await_message(message)
         return self.box.take()

@@ -131,11 +131,16 @@ class Screen:
             time.sleep(TICK_MILLISECONDS / 1000)
 
     def wait_for(self, condition, seconds=PATIENCE_SECONDS / 6):
-        """Runs until the function returns something true, and returns that."""
+        """Runs until the function returns something true, and returns that.
+
+        A picture that the function has seen a part of is then whole on the screen.
+        """
         deadline = time.monotonic() + seconds
         while not (result := condition()):
             assert time.monotonic() < deadline, f"it never came about: {self.pd.console[-10:]}"
             self.run(0.015)
+        # The X server answers only once it has finished the drawing that it was in the middle of.
+        self.output("xdotool", "getmouselocation")
         return result
 
     def window(self, title):

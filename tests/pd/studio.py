@@ -11,8 +11,8 @@ from picture import CORNER, SIZE, Picture
 from screen import BLACK, Screen
 
 # Pd's GUI loads this from the path. It reports Tcl's errors, which Pd itself never hears of,
-# answers `labels WINDOW_TITLE` with the text of each label on show, in hexadecimal, and after
-# `frames` reports each frame that it is sent.
+# answers `labels WINDOW_TITLE` with the text of each label on show, in hexadecimal, answers
+# `idle` once it has handled all that came before, and after `frames` reports each frame it is sent.
 PLUGIN = r"""
 proc ::pdwindow::fatal {text} {pdsend "gui-error [regsub -all {[^\w ]} $text _]"}
 proc bgerror {text} {::pdwindow::fatal $text}
@@ -30,6 +30,11 @@ proc report_labels {title} {
     pdsend "gui-labels labels $texts"
 }
 ::pd_connect::register_plugin_dispatch_receiver labels report_labels
+proc report_idle {ignored} {
+    winfo pointerxy .
+    after 1 {after idle {pdsend "gui-idle bang"}}
+}
+::pd_connect::register_plugin_dispatch_receiver idle report_idle
 proc report_frames {ignored} {
     trace add execution ::collide::show_view enter {apply {args {pdsend "gui-frames bang"}}}
 }
@@ -44,6 +49,7 @@ class Studio:
         self.pd = screen.start_pd(folder, flags=("-path", folder, "-lib", "Gem"))
         self.gui_errors = self.pd.receive("gui-error")
         self.gui_labels = self.pd.receive("gui-labels")
+        self.gui_idle = self.pd.receive("gui-idle")
         self.gemwin = self.pd.box("gemwin 50")
         self.gem_window = None
         self.titles = (f"picture-{number}.pd" for number in itertools.count())
@@ -77,6 +83,8 @@ class Studio:
             picture = Picture(patch, patch.box(text), self.open_gem_window(), (0, 0))
             self.pd.wait(20)
         self.screen.wait_for(lambda: picture.count(BLACK) > 0.99 * SIZE[0] * SIZE[1])
+        # A later move must be a change, or X reports none.
+        self.screen.output("xdotool", "mousemove", 999, 699)
         return picture
 
     def labels(self):
@@ -84,6 +92,16 @@ class Studio:
         self.pd.send("pd", "plugin-dispatch labels", self.title)
         [reply] = self.screen.wait_for(self.gui_labels.take)
         return [bytes.fromhex(word[1:]).decode() for word in reply[1:]]
+
+    def settle(self):
+        """Waits until the mouse's events have reached Pd, and what Pd then draws is on the screen.
+
+        Pd holds a frame back until the GUI has caught up, so this takes several round trips.
+        """
+        for _ in range(3):
+            self.screen.run(0.02)
+            self.pd.send("pd", "plugin-dispatch idle all")
+            self.screen.wait_for(self.gui_idle.take)
 
     def count_frames(self):
         """A box that sends a bang for each frame of a view, until another view is opened."""

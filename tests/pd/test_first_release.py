@@ -358,7 +358,8 @@ def gem(pd, log):
     """The object inside [shape.gem] runs without GEM, when a patch stands in for the window."""
     (pd.folder / "window.pd").write_text(
         "#N canvas 0 0 300 300 12;\n#X obj 0 0 shape.gem.feed;\n"
-        "#X obj 0 50 array define \\$0-positions;\n#X obj 0 90 array define \\$0-colors;\n")
+        + "".join(f"#X obj 0 50 array define \\$0-{name};\n"
+                  for name in ("position", "texture", "normal", "color")))
     feed = pd.box("window 8 4").inside().find("shape.gem.feed")
     log.send(feed, "shape a 0 2 2 0 box 2 2", "color a 0 1 0 0 0.5", "labels 1")
     for message in ("frame 200 100", "motion 50 25", "button 1", "motion 100 50", "button 0"):

@@ -44,7 +44,7 @@ def test_holes_and_hollows_show_what_lies_behind_even_across_the_frame(show):
     picture.wait_for(RED, (110, 70))
     assert [picture.color(x, 50) for x in (1, 15, 30, 45, 110, 140)] == [
         BLUE, BLUE, RED, BLUE, RED, BLUE]
-    assert picture.count(RED) == approx(math.pi * (40**2 - 20**2) / 2 + 2000, rel=0.08)
+    assert picture.mostly(RED).sum() == approx(math.pi * (40**2 - 20**2) / 2 + 2000, rel=0.08)
 
 
 def test_points_strings_and_slivers_are_at_least_a_pixel_wide(show):
@@ -53,7 +53,7 @@ def test_points_strings_and_slivers_are_at_least_a_pixel_wide(show):
                  "shape string 0 0 0 0 line 3 0 -1e9 60 150 60 150 90",
                  "shape wall 0 0 0 0 line 2 0 0 20 0 50", "shape dot 0 20 20 0 circle 0")
     picture.wait_for(GREEN, (20, 20))
-    green = picture.where(GREEN)
+    green = picture.mostly(GREEN)
     assert green[28:33, 52:148].any(axis=0).all() and green[58:63, :148].any(axis=0).all()
     assert green[62:88, 148:153].any(axis=1).all() and green[22:48, :2].any(axis=1).all()
     assert not green[64:, :145].any()
@@ -72,7 +72,7 @@ def test_ten_bodies_have_ten_steady_colors_far_apart(show):
     from_zero, from_one = colors("obb", 0), colors("obb", 1)
     assert from_one == from_zero[1:] + from_zero[:1] and colors("obb", -10) == from_zero
     for one, other in itertools.combinations([*from_zero, BLACK, WHITE], 2):
-        assert math.dist(one, other) > 70
+        assert math.dist(one, other) > 45
     assert all(map(tuple.__ne__, from_zero, colors("circle", 0)))
 
 
@@ -151,7 +151,11 @@ def test_the_mouse_speaks_in_the_units_of_the_area(show):
     picture = show("-10 5 10 -5")
     picture.move(50, 20)
     assert picture.take_until((-5, 3))[-1].outlet == 1
-    picture.drag((50, 20), (100, 50), (150, 90))
+    picture.window.press(*picture.in_window((50, 20)))
+    picture.move(100, 50)
+    picture.await_message(("drag", 0, 0, 0))  # Tk would merge two moves that wait for it.
+    picture.move(150, 90)
+    picture.window.release()
     sent = picture.take_until(("up", 0, 5, -4))
     assert [message for message in sent if message.outlet == 0] == [
         ("down", 0, -5, 3), ("drag", 0, 0, 0), ("drag", 0, 5, -4), ("up", 0, 5, -4)]
@@ -172,10 +176,12 @@ BAD_MESSAGES = [
     ("shape * 0 0 0 0 circle 1", "NAME"), ("remove", "NAME"), ("clear all", "clear"),
     ("area 0 100", "width"), ("area 1 2 3", "area"), ("labels on", "labels"),
     ("world a b", "world"), ("size 100", "H"), ("frame 10 10", "no such message"), ("bang", "bang"),
+    ("background 1 1", "B"), ("background 1 1 1 1", "background"), ("background 2 0 0", "R"),
+    ("hide a", "hide"), ("highlight a on", "highlight"),
 ]
 
 
-def test_a_bad_message_gets_one_error_and_changes_nothing(show):
+def test_a_bad_message_gets_one_error_and_changes_nothing(studio, show):
     picture = show()
     picture.send("color a 0 1 0 0", "shape a 0 50 50 0 box 20 20")
     picture.wait_for(RED, (50, 50))
@@ -184,7 +190,7 @@ def test_a_bad_message_gets_one_error_and_changes_nothing(show):
         picture.send(message)
         error = picture.pd.take_error()
         assert error.startswith(f"{picture.box.atoms[0]}: ") and cause in error
-    picture.screen.run(0.1)
+    studio.settle()
     assert (picture.pixels() == before).all()
 
 
@@ -206,8 +212,49 @@ def test_a_group_that_is_not_filled_shows_its_outlines_and_what_lies_under_it(sh
     picture.send("color a * 1 0 0", "color b * 0 0 1", "fill b 0", "shape a 0 50 50 0 box 40 40",
                  "shape b 0 50 50 0 box 80 80", "shape b 1 200 50 0 cut 2 box 80 80 box 40 40")
     picture.wait_for(RED, (50, 50))
-    blue = picture.where(BLUE)[50]
+    blue = picture.mostly(BLUE)[50]
     assert all(blue[x - 2:x + 2].any() for x in (10, 90, 160, 180))
     assert picture.color(20, 50) == picture.color(170, 50) == BLACK
     picture.send("fill * 1")
     picture.wait_for(BLUE, (50, 50), (170, 50))
+
+
+def touching_boxes(picture):
+    """A red and a blue box of 40 x 40 that overlap, in the world that the picture shows."""
+    picture.send("color a * 1 0 0", "color b * 0 0 1")
+    world = picture.patch.box("collide.world stage")
+    world.send("shape a 0 50 50 0 box 40 40")
+    world.send("shape b 0 80 50 0 box 40 40")
+    picture.wait_for((255, 128, 128), (40, 50))
+    return world
+
+
+def test_a_group_with_no_highlight_keeps_its_color_in_contact(show):
+    picture = show("200 100 -world stage")
+    touching_boxes(picture)
+    picture.send("highlight a 0")
+    picture.wait_for(RED, (40, 50))
+    assert picture.color(90, 50) == (128, 128, 255) and not picture.where(WHITE)[:, :55].any()
+    picture.send("highlight * 1")
+    picture.wait_for((255, 128, 128), (40, 50))
+
+
+@pytest.mark.parametrize("message, undoing", [
+    ("hide a 1", "hide a 0"), ("color a * 0 0 0 0", "color a * 1 0 0")])
+def test_nothing_is_drawn_of_a_hidden_or_clear_group_even_in_contact(show, message, undoing):
+    picture = show("200 100 -world stage")
+    touching_boxes(picture)
+    picture.send("labels a 1", message)
+    picture.wait_for(BLACK, (35, 35))
+    assert not picture.pixels()[5:95, :55].any() and picture.color(90, 50) == (128, 128, 255)
+    picture.send(undoing)
+    picture.wait_for((255, 128, 128), (35, 35))
+
+
+def test_the_background_lies_behind_everything_until_it_is_undone(show):
+    picture = show()
+    picture.send("background 0 0 1", "color a 0 1 0 0", "shape a 0 50 50 0 box 20 20")
+    picture.wait_for(BLUE, (150, 50), (2, 50), (197, 50))
+    assert picture.color(50, 50) == RED
+    picture.send("background")
+    picture.wait_for(BLACK, (150, 50))

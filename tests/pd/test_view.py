@@ -60,6 +60,7 @@ def test_nothing_is_drawn_outside_the_frame(studio):
     world.send("shape dot 0 200 100 0 circle 0")
     world.send("shape ring 0 200 100 0 or 2 circle 5 cut 2 circle 220 circle 170")
     picture.screen.wait_for(lambda: picture.count(WHITE) > 500)
+    studio.settle()
     assert (picture.window.pixels()[:200, :400][outside] == WHITE).all()
 
 
@@ -68,6 +69,7 @@ def test_labels_are_plain_text(studio):
     names = ["[exit]", "{", "}", "%s%n", "$x", "a;b", "back\\", "\\n", '"', "a b", "é→ü", "-fill"]
     for number, name in enumerate(names):
         picture.box.send("shape", name, 16777200 + number, 100, 50, 0, "circle", 5)
+    studio.settle()
     assert studio.screen.wait_for(studio.labels) == [
         f"{name} {16777200 + number}" for number, name in enumerate(names)]
 
@@ -81,9 +83,9 @@ def test_it_is_edited_like_any_box(studio, view):
     view.patch.tell("editmode 1")
     view.drag((100, 50), (110, 55), (130, 70))
     view.corner = (CORNER[0] + 30, CORNER[1] + 20)
+    studio.settle()
     view.wait_for(BLUE, (100, 99))
     assert view.extent(RED) == approx((40, 40, 60, 60), abs=1) and view.box.take(0) == []
-    view.screen.run(0.1)
     view.patch.tell("duplicate")
     view.patch.tell("menusave")
     saved = (studio.folder / studio.title).read_text()
@@ -97,7 +99,8 @@ def test_it_is_edited_like_any_box(studio, view):
 def test_it_can_be_retyped(studio, view):
     view.patch.tell("editmode 1")
     view.drag((100, 70))
-    view.screen.wait_for(lambda: view.color(100, 3) != BLACK)
+    studio.settle()
+    assert view.color(100, 3) != BLACK
     for key in b"shape.view 300 50":
         view.patch.tell("key", 1, key, 0)
     view.drag((300, 200))
@@ -105,8 +108,9 @@ def test_it_can_be_retyped(studio, view):
     assert view.color(50, 70) == WHITE
 
 
-def test_zoom_doubles_the_picture_and_not_the_units(view):
+def test_zoom_doubles_the_picture_and_not_the_units(studio, view):
     view.patch.tell("zoom 2")
+    studio.settle()
     view.corner, view.size = (2 * CORNER[0], 2 * CORNER[1]), (400, 200)
     view.wait_for(RED, (100, 100))
     assert view.extent(RED) == approx((80, 80, 120, 120), abs=1)
@@ -114,8 +118,9 @@ def test_zoom_doubles_the_picture_and_not_the_units(view):
     assert ("down", 0, 50, 50) in view.take_until(("up", 0, 150, 20))
 
 
-def test_size_changes_the_frame(view):
+def test_size_changes_the_frame(studio, view):
     view.send("size 100 50")
+    studio.settle()
     view.wait_for(RED, (25, 25))
     assert view.color(150, 75) == WHITE
 
@@ -132,12 +137,13 @@ def test_closing_the_window_lets_go_and_reopening_shows_what_came_meanwhile(stud
     view.wait_for(GREEN, (50, 50))
 
 
-def test_another_click_that_takes_the_mouse_away_lets_go(view):
+def test_another_click_that_takes_the_mouse_away_lets_go(studio, view):
     view.window.press(*view.in_window((50, 50)))
     view.take_until(("down", 0, 50, 50))
     view.patch.tell("mouse 400 300 2 0")
     assert view.take_until(("up", 0, 50, 50)) == [("up", 0, 50, 50)]
     view.window.release()
+    studio.settle()
     assert view.box.take(0) == []
 
 
@@ -147,13 +153,13 @@ def test_a_frame_is_sent_only_when_something_has_changed(studio, view):
     world.send("shape a 1 155 50 0 circle 9")
     frames = studio.count_frames()
     view.send(RED_BOX[1], "remove nobody")
-    studio.screen.run(0.1)
+    studio.settle()
     assert frames.take() == []
     view.send("world stage")
     view.wait_for((255, 128, 128), (144, 50))
-    studio.screen.run(0.1)
+    studio.settle()
     assert frames.take()
-    studio.screen.run(0.1)
+    studio.settle()
     assert frames.take() == []
 
 
@@ -166,7 +172,7 @@ def test_a_world_too_large_to_show_is_named_once(studio, view):
     studio.screen.wait_for(lambda: studio.pd.errors)
     world.send("pos a 0 5 5")
     studio.pd.wait(10000)
-    studio.screen.run()
+    studio.settle()
     assert "20000" in studio.pd.take_error()
     world.send("alive a 0")
     view.wait_for(RED, (5, 5))

@@ -9,6 +9,9 @@
 // Lines and points are drawn wider than they are, so they show from a little outside the frame.
 #define OVERHANG_PIXELS 1.0
 
+// The fill of a body in contact is this share of the way to white.
+#define CONTACT_LIGHTNESS 0.5F
+
 static void release_bodies(FrameSnapshot *snapshot) {
     for (size_t i = 0; i < snapshot->bodies.count; i++) {
         geometry_release(snapshot->bodies.items[i].shape.geometry);
@@ -18,53 +21,81 @@ static void release_bodies(FrameSnapshot *snapshot) {
 
 static bool lies_under(const void *first, const void *second, const void *context) {
     (void)context;
-    const StyledBody *a = first;
-    const StyledBody *b = second;
-    return a->style.layer != b->style.layer ? a->style.layer < b->style.layer : a->body < b->body;
+    const PaintTask *a = first;
+    const PaintTask *b = second;
+    return a->style.layer != b->style.layer ? a->style.layer < b->style.layer : a->index < b->index;
 }
 
-static bool order_by_layer(FrameSnapshot *snapshot, const GroupStyles *styles) {
-    size_t count = snapshot->bodies.count;
-    snapshot->order.count = 0;
-    if (!ARRAY_RESERVE(&snapshot->order, count)) {
+static void plan_bodies(FrameSnapshot *snapshot, const GroupStyles *styles) {
+    const char *name = NULL;
+    GroupStyle style = {0};
+    double top_layer = -INFINITY;
+    bool is_sorted = true;
+    for (uint32_t i = 0; i < snapshot->bodies.count; i++) {
+        if (snapshot->bodies.items[i].shape.key.name != name) {
+            name = snapshot->bodies.items[i].shape.key.name;
+            style = group_style(styles, name);
+        }
+        if (!(style.flags & STYLE_HIDDEN)) {
+            is_sorted = is_sorted && top_layer <= style.layer;
+            top_layer = style.layer;
+            ARRAY_APPEND(&snapshot->tasks, (PaintTask){style, TASK_BODY, i});
+        }
+    }
+    if (!is_sorted) {
+        sort_items(snapshot->tasks.items, snapshot->tasks.count, sizeof(PaintTask), lies_under,
+                   NULL);
+    }
+}
+
+static void plan_labels(FrameSnapshot *snapshot) {
+    size_t count = snapshot->tasks.count;
+    for (size_t i = 0; i < count; i++) {
+        PaintTask task = snapshot->tasks.items[i];
+        if (task.style.flags & STYLE_LABELED) {
+            ARRAY_APPEND(&snapshot->tasks, (PaintTask){task.style, TASK_LABEL, task.index});
+        }
+    }
+}
+
+static void plan_each(FrameSnapshot *snapshot, TaskKind kind, size_t count) {
+    for (uint32_t i = 0; i < count; i++) {
+        ARRAY_APPEND(&snapshot->tasks, (PaintTask){.kind = kind, .index = i});
+    }
+}
+
+static bool plan_tasks(FrameSnapshot *snapshot, const GroupStyles *styles) {
+    size_t handle_count = snapshot->handles.count;
+    if (!ARRAY_RESERVE(&snapshot->tasks, 2 * (snapshot->bodies.count + handle_count))) {
         return FAIL_MEMORY(&snapshot->problem);
     }
-    bool is_sorted = true;
-    bool has_labels = false;
-    for (size_t i = 0; i < count; i++) {
-        GroupStyle style = group_style(styles, snapshot->bodies.items[i].shape.key.name);
-        is_sorted =
-            is_sorted && (i == 0 || snapshot->order.items[i - 1].style.layer <= style.layer);
-        has_labels = has_labels || style.has_labels;
-        ARRAY_APPEND(&snapshot->order, (StyledBody){style, i});
-    }
-    snapshot->body_task_count = has_labels ? 2 * count : count;
-    if (!is_sorted) {
-        sort_items(snapshot->order.items, count, sizeof(StyledBody), lies_under, NULL);
-    }
+    plan_bodies(snapshot, styles);
+    plan_labels(snapshot);
+    plan_each(snapshot, TASK_GUIDE_SHADOW, handle_count);
+    plan_each(snapshot, TASK_HANDLE, handle_count);
     return true;
 }
 
 void snapshot_take(FrameSnapshot *snapshot, const Viewer *viewer, Viewport viewport) {
     release_bodies(snapshot);
     tessellation_cache_evict(&snapshot->tessellations);
+    snapshot->tasks.count = 0;
     snapshot->has_problem =
         !viewer_list(viewer, &snapshot->bodies, &snapshot->torus, &snapshot->problem) ||
-        !order_by_layer(snapshot, &viewer->styles) ||
-        !viewer_list_handles(viewer, &snapshot->handles, &snapshot->problem);
+        !viewer_list_handles(viewer, &snapshot->handles, &snapshot->problem) ||
+        !plan_tasks(snapshot, &viewer->styles);
     if (snapshot->has_problem) {
-        snapshot->handles.count = 0;
-        snapshot->body_task_count = 0;
         snapshot->bodies.count = 0;
     }
     for (size_t i = 0; i < snapshot->bodies.count; i++) {
         geometry_retain(snapshot->bodies.items[i].shape.geometry);
     }
     snapshot->viewport = viewport;
+    snapshot->to_pixels = viewport_to_pixels(viewport);
+    snapshot->background = viewer->background;
     snapshot->revision = viewer_revision(viewer);
     snapshot->copies_done = 0;
-    snapshot->task = 0;
-    snapshot->task_count = snapshot->body_task_count + 2 * snapshot->handles.count;
+    snapshot->tasks_done = 0;
 }
 
 bool snapshot_is_current(const FrameSnapshot *snapshot, const Viewer *viewer, Viewport viewport) {
@@ -79,7 +110,7 @@ void snapshot_outdate(FrameSnapshot *snapshot) {
 }
 
 bool snapshot_is_painted(const FrameSnapshot *snapshot) {
-    return snapshot->task >= snapshot->task_count;
+    return snapshot->tasks_done >= snapshot->tasks.count;
 }
 
 static Bounds pixel_bounds(const Geometry *geometry, Affine map, double greatest_scale) {
@@ -102,64 +133,79 @@ static int segments_for(double radius_in_pixels) {
     return 4 * (int)clamp(1.2 * sqrt(radius_in_pixels) + 1, 2, 64);
 }
 
-// When a body crosses a wrapped edge, only the copy whose centre is in the frame gets a label.
-static bool call_painter(const FrameSnapshot *snapshot, const Sprite *sprite,
-                         const Painter *painter, void *context) {
-    if (snapshot->task < snapshot->bodies.count) {
-        return painter->sprite(context, sprite);
-    }
-    Vector middle = bounds_center(sprite->bounds);
-    return !overlaps_frame((Bounds){middle, middle}, snapshot->viewport.size) ||
-           painter->label(context, sprite);
+static double greatest_scale(const FrameSnapshot *snapshot) {
+    return greater(fabs(snapshot->to_pixels.a), fabs(snapshot->to_pixels.d));
 }
 
-static bool paint_copy(FrameSnapshot *snapshot, const StyledBody *styled, Transform frame,
+// A patch that draws a body itself starts with white, so that a texture keeps its own colours.
+static void color_sprite(Sprite *sprite, const BodyState *body, const Palette *palette) {
+    Color usual = sprite->style & STYLE_DRAWN_BY_PATCH ? COLOR_WHITE : automatic_color(sprite->key);
+    Color color = palette_color(palette, sprite->key, usual);
+    sprite->in_contact = body->in_contact && !(sprite->style & STYLE_UNLIT);
+    sprite->fill = sprite->in_contact ? color_lightened(color, CONTACT_LIGHTNESS) : color;
+    sprite->outline = sprite->in_contact ? color_lightened(color, 1) : color;
+}
+
+static bool paint_sprite(FrameSnapshot *snapshot, Sprite *sprite, Geometry *geometry,
+                         const Painter *painter, void *context) {
+    PaintResult result =
+        painter->primitive ? painter->primitive(context, sprite) : PAINT_NEEDS_DRAWING;
+    if (result != PAINT_NEEDS_DRAWING) {
+        return result == PAINT_DONE || FAIL_MEMORY(&snapshot->problem);
+    }
+    int segments = segments_for(geometry->bounding_radius * greatest_scale(snapshot));
+    const CachedTessellation *cached =
+        tessellation_cache_get(&snapshot->tessellations, geometry, segments, &snapshot->problem);
+    if (!cached) {
+        return false;
+    }
+    sprite->drawing = &cached->drawing;
+    return painter->sprite(context, sprite) || FAIL_MEMORY(&snapshot->problem);
+}
+
+// When a body crosses a wrapped edge, only the copy whose centre is in the frame gets a label.
+static bool paint_label(FrameSnapshot *snapshot, const Sprite *sprite, const Painter *painter,
+                        void *context) {
+    Vector middle = bounds_center(sprite->bounds);
+    return !overlaps_frame((Bounds){middle, middle}, snapshot->viewport.size) ||
+           painter->label(context, sprite) || FAIL_MEMORY(&snapshot->problem);
+}
+
+static bool paint_copy(FrameSnapshot *snapshot, const PaintTask *task, Transform frame,
                        const Palette *palette, const Painter *painter, void *context) {
-    Problem *problem = &snapshot->problem;
-    const BodyState *body = &snapshot->bodies.items[styled->body];
+    const BodyState *body = &snapshot->bodies.items[task->index];
     Geometry *geometry = body->shape.geometry;
-    Affine view = viewport_to_pixels(snapshot->viewport);
-    double greatest_scale = greater(fabs(view.a), fabs(view.d));
     Sprite sprite = {.key = body->shape.key,
-                     .to_pixels = affine_compose(view, affine_from_transform(frame)),
-                     .scale = lesser(fabs(view.a), fabs(view.d)),
-                     .in_contact = body->in_contact,
-                     .is_hollow = styled->style.is_hollow};
-    sprite.bounds = pixel_bounds(geometry, sprite.to_pixels, greatest_scale);
-    if (geometry->form == FORM_EMPTY || !overlaps_frame(sprite.bounds, snapshot->viewport.size)) {
+                     .geometry = geometry,
+                     .to_pixels = affine_compose(snapshot->to_pixels, affine_from_transform(frame)),
+                     .style = task->style.flags};
+    sprite.bounds = pixel_bounds(geometry, sprite.to_pixels, greatest_scale(snapshot));
+    color_sprite(&sprite, body, palette);
+    if (geometry->form == FORM_EMPTY || sprite.fill.alpha == 0 ||
+        !overlaps_frame(sprite.bounds, snapshot->viewport.size)) {
         tessellation_cache_keep(&snapshot->tessellations, geometry);
         return true;
     }
-    sprite.color = palette_color(palette, sprite.key);
-    sprite.cached =
-        tessellation_cache_get(&snapshot->tessellations, geometry,
-                               segments_for(geometry->bounding_radius * greatest_scale), problem);
-    return sprite.cached &&
-           (call_painter(snapshot, &sprite, painter, context) || FAIL_MEMORY(problem));
+    return task->kind == TASK_LABEL ? paint_label(snapshot, &sprite, painter, context)
+                                    : paint_sprite(snapshot, &sprite, geometry, painter, context);
 }
 
-static void paint_next_copy(FrameSnapshot *snapshot, const Palette *palette, const Painter *painter,
-                            void *context) {
-    const StyledBody *styled = &snapshot->order.items[snapshot->task % snapshot->bodies.count];
-    const BodyState *body = &snapshot->bodies.items[styled->body];
-    if (snapshot->task >= snapshot->bodies.count && !styled->style.has_labels) {
-        snapshot->task++;
-        return;
-    }
-    Placed placed = placed_at(body->shape.geometry, body->shape.pose);
+// Paints the next of a body's copies on the torus. The count of copies done returns to 0 after the
+// last.
+static bool paint_next_copy(FrameSnapshot *snapshot, const PaintTask *task, const Palette *palette,
+                            const Painter *painter, void *context) {
+    const Shape *shape = &snapshot->bodies.items[task->index].shape;
+    Placed placed = placed_at(shape->geometry, shape->pose);
     if (snapshot->copies_done == 0 &&
         !torus_copies(&snapshot->torus, placed, false, &snapshot->copies, &snapshot->problem)) {
-        snapshot->has_problem = true;
-        snapshot->task++;
-        return;
+        return false;
     }
     Transform frame = placed.transform;
     frame.position = vector_add(frame.position, snapshot->copies.shifts[snapshot->copies_done++]);
-    snapshot->has_problem |= !paint_copy(snapshot, styled, frame, palette, painter, context);
     if (snapshot->copies_done >= snapshot->copies.count) {
         snapshot->copies_done = 0;
-        snapshot->task++;
     }
+    return paint_copy(snapshot, task, frame, palette, painter, context);
 }
 
 static bool paint_icon(HandleKind kind, Vector place, const Painter *painter, void *context) {
@@ -174,7 +220,7 @@ static bool paint_icon(HandleKind kind, Vector place, const Painter *painter, vo
 // Paints each of the handle's copies on the torus that is in sight.
 static bool paint_handle(const FrameSnapshot *snapshot, Handle handle, bool is_shadow,
                          const Painter *painter, void *context) {
-    Affine view = viewport_to_pixels(snapshot->viewport);
+    Affine view = snapshot->to_pixels;
     Tiling tiling = tiling_near(&snapshot->torus, viewport_bounds(snapshot->viewport),
                                 edge_bounds(handle.place), (Vector){0, 0});
     bool painted = true;
@@ -183,8 +229,8 @@ static bool paint_handle(const FrameSnapshot *snapshot, Handle handle, bool is_s
         Edge edge = {affine_apply(view, vector_add(handle.place.from, shift)),
                      affine_apply(view, vector_add(handle.place.to, shift))};
         if (handle.kind == HANDLE_GUIDE) {
-            painted = is_shadow ? painter->line(context, edge, COLOR_BLACK, GUIDE_SHADOW_WIDTH)
-                                : painter->line(context, edge, GUIDE_COLOR, GUIDE_WIDTH);
+            painted = is_shadow ? painter->guide(context, edge, COLOR_BLACK, GUIDE_SHADOW_WIDTH)
+                                : painter->guide(context, edge, GUIDE_COLOR, GUIDE_WIDTH);
         } else if (!is_shadow && overlaps_frame(edge_bounds(edge), snapshot->viewport.size)) {
             painted = paint_icon(handle.kind, edge.from, painter, context);
         }
@@ -195,17 +241,22 @@ static bool paint_handle(const FrameSnapshot *snapshot, Handle handle, bool is_s
 void snapshot_paint_next(FrameSnapshot *snapshot, const Palette *palette, const Painter *painter,
                          void *context) {
     assert(!snapshot_is_painted(snapshot));
-    if (snapshot->task < snapshot->body_task_count) {
-        paint_next_copy(snapshot, palette, painter, context);
-        return;
+    const PaintTask *task = &snapshot->tasks.items[snapshot->tasks_done];
+    bool painted = false;
+    switch (task->kind) {
+    case TASK_BODY:
+    case TASK_LABEL:
+        painted = paint_next_copy(snapshot, task, palette, painter, context);
+        break;
+    case TASK_GUIDE_SHADOW:
+    case TASK_HANDLE:
+        painted = paint_handle(snapshot, snapshot->handles.items[task->index],
+                               task->kind == TASK_GUIDE_SHADOW, painter, context) ||
+                  FAIL_MEMORY(&snapshot->problem);
+        break;
     }
-    size_t index = snapshot->task++ - snapshot->body_task_count;
-    size_t count = snapshot->handles.count;
-    if (!paint_handle(snapshot, snapshot->handles.items[index % count], index < count, painter,
-                      context)) {
-        (void)FAIL_MEMORY(&snapshot->problem);
-        snapshot->has_problem = true;
-    }
+    snapshot->has_problem |= !painted;
+    snapshot->tasks_done += snapshot->copies_done == 0;
 }
 
 const Problem *snapshot_problem(const FrameSnapshot *snapshot) {
@@ -215,8 +266,7 @@ const Problem *snapshot_problem(const FrameSnapshot *snapshot) {
 void snapshot_free(FrameSnapshot *snapshot) {
     release_bodies(snapshot);
     ARRAY_FREE(&snapshot->bodies);
-    ARRAY_FREE(&snapshot->order);
+    ARRAY_FREE(&snapshot->tasks);
     ARRAY_FREE(&snapshot->handles);
     tessellation_cache_free(&snapshot->tessellations);
-    snapshot->task_count = 0;
 }

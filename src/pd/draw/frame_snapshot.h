@@ -3,54 +3,43 @@
 #pragma once
 
 #include "pd/draw/handle_icons.h"
+#include "pd/draw/sprite.h"
 #include "pd/draw/tessellation_cache.h"
 #include "pd/draw/viewer.h"
 
-// A sprite is one copy of a body that overlaps the frame.
-typedef struct {
-    BodyKey key;
-    const CachedTessellation *cached;
-    Affine to_pixels;
-    Bounds bounds; // They are in pixels, and may be loose.
-    double scale;  // A unit covers at least this many pixels in any direction.
-    Color color;
-    bool in_contact;
-    bool is_hollow; // Only its outline is drawn.
-} Sprite;
+typedef enum { PAINT_DONE, PAINT_FAILED, PAINT_NEEDS_DRAWING } PaintResult;
 
-static inline bool sprite_is_one_loop(const Sprite *sprite) {
-    const ContourList *strokes = &sprite->cached->drawing.contours;
-    return strokes->count == 1 && strokes->items[0].is_loop;
-}
-
-// A painter draws in the frame's pixels. Its functions return false when memory runs out.
+// A painter draws in the frame's pixels. Its functions fail only when memory runs out.
 typedef struct {
+    // Paints a sprite without a tessellation, if it can. It may be NULL.
+    PaintResult (*primitive)(void *context, const Sprite *sprite);
     bool (*sprite)(void *context, const Sprite *sprite);
     bool (*label)(void *context, const Sprite *sprite);
-    bool (*line)(void *context, Edge edge, Color color, int width);
+    bool (*guide)(void *context, Edge edge, Color color, int width);
     bool (*icon_part)(void *context, Vector place, const IconPart *part);
 } Painter;
 
-typedef struct {
-    GroupStyle style;
-    size_t body; // This is an index into the snapshot's bodies.
-} StyledBody;
+typedef enum { TASK_BODY, TASK_LABEL, TASK_GUIDE_SHADOW, TASK_HANDLE } TaskKind;
 
 typedef struct {
-    BodyStates bodies;       // Their geometries are retained.
-    ARRAY(StyledBody) order; // They run back to front.
+    GroupStyle style;
+    TaskKind kind;
+    uint32_t index; // This is an index into the snapshot's bodies or handles.
+} PaintTask;
+
+typedef struct {
+    BodyStates bodies;      // Their geometries are retained.
+    ARRAY(PaintTask) tasks; // They run back to front.
     Handles handles;
     TessellationCache tessellations;
     Viewport viewport;
+    Affine to_pixels;
+    Color background;
     Revision revision;
     Torus torus;
     Copies copies; // These belong to the body that is being painted.
     int copies_done;
-    // There is one task for each body's sprites, then one for each body's labels, and then two for
-    // each handle, so that all the guides' shadows lie under all the guides.
-    size_t task;
-    size_t body_task_count;
-    size_t task_count;
+    size_t tasks_done;
     Problem problem;
     bool has_problem;
 } FrameSnapshot;

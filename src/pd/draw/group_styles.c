@@ -1,4 +1,4 @@
-// Stores the settings of `layer`, `fill` and `labels` in a hash table of group names.
+// Stores the styles of groups in a hash table of group names.
 #include "pd/draw/group_styles.h"
 
 static KeyPair group_key(const char *name) {
@@ -24,8 +24,7 @@ static GroupStyle *own_style(GroupStyles *styles, const char *name) {
 
 static void copy_field(GroupStyle *style, StyleField field, GroupStyle value) {
     style->layer = field == STYLE_LAYER ? value.layer : style->layer;
-    style->is_hollow = field == STYLE_FILL ? value.is_hollow : style->is_hollow;
-    style->has_labels = field == STYLE_LABELS ? value.has_labels : style->has_labels;
+    style->flags = (style->flags & ~field) | (value.flags & field);
 }
 
 bool group_styles_set(GroupStyles *styles, const char *name, StyleField field, GroupStyle value,

@@ -1,17 +1,23 @@
-// Keeps each group's layer, and whether it is filled and labelled. Zeroed, it has every group
-// filled, in layer 0, with no labels.
+// Keeps how each group is drawn. Zeroed, it has every group shown and filled, in layer 0, lit by
+// its contacts, with no labels.
 #pragma once
 
 #include "core/base/problem.h"
 #include "core/contact/body_key_map.h"
 
+typedef enum {
+    STYLE_LAYER = 1, // This selects the layer in group_styles_set, and is never among the flags.
+    STYLE_HOLLOW = 2,
+    STYLE_LABELED = 4,
+    STYLE_UNLIT = 8,
+    STYLE_HIDDEN = 16,
+    STYLE_DRAWN_BY_PATCH = 32,
+} StyleField;
+
 typedef struct {
     double layer;
-    bool is_hollow;
-    bool has_labels;
+    unsigned flags;
 } GroupStyle;
-
-typedef enum { STYLE_LAYER, STYLE_FILL, STYLE_LABELS } StyleField;
 
 typedef struct {
     GroupStyle usual; // The groups that have none of their own take this style.

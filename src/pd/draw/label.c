@@ -23,12 +23,20 @@ bool label_format(Label *label, BodyKey key, int room) {
     return name_room > 0;
 }
 
+static bool is_one_loop(const Geometry *geometry) {
+    if (geometry_is_hull(geometry)) {
+        return geometry->point_count > 2 || geometry->radius > 0;
+    }
+    const Outline *outline = geometry_outline(geometry);
+    return outline->chain_count == 1 && outline->loop_count == 1;
+}
+
 Bounds label_place(const Sprite *sprite, Vector label_size, Vector frame_size) {
     Vector extent = bounds_extent(sprite->bounds);
     Vector corner = vector_add_scaled(bounds_center(sprite->bounds), label_size, -0.5);
     bool would_hide_it = extent.y < 2 * label_size.y ||
                          (extent.x < label_size.x + label_size.y && extent.y < 6 * label_size.y);
-    if (would_hide_it || !sprite_is_one_loop(sprite)) {
+    if (would_hide_it || !is_one_loop(sprite->geometry)) {
         double margin = label_size.y / 4;
         double above = sprite->bounds.low.y - margin - label_size.y;
         corner.y = above >= 0 ? above : sprite->bounds.high.y + margin;

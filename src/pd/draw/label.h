@@ -1,7 +1,7 @@
 // Gives the text and position of a body's label.
 #pragma once
 
-#include "pd/draw/frame_snapshot.h"
+#include "pd/draw/sprite.h"
 
 enum { LABEL_LETTERS = 48, LETTER_BYTES = 4 };
 

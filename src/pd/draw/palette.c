@@ -4,10 +4,10 @@
 #include "core/base/limits.h"
 #include "core/base/vector.h"
 
-// Neighbours differ most, since consecutive ids are often seen together. None is near white, which
-// means contact.
-static const unsigned ROTATION[] = {0xF0453A, 0x22C3E6, 0xFFD21F, 0x9B5CF6, 0x1FB84F,
-                                    0xFF6FB5, 0x2F6BFF, 0xFF8A1F, 0x0B8A8F, 0xA6E22E};
+// Warm and cool colours alternate, since consecutive ids are often seen together. None is near
+// white, which means contact. help/manual/pictures.md lists them.
+static const unsigned ROTATION[] = {0xE8604C, 0x2FA6A3, 0xF4C45E, 0x3F69B0, 0xF2A590,
+                                    0x1B7280, 0xEE8E3B, 0x96D4BE, 0xB04460, 0x7AA6DC};
 
 // The multiplier gives the default names of the eight shape objects eight different colours.
 static uint32_t name_hash(const char *name) {
@@ -18,7 +18,7 @@ static uint32_t name_hash(const char *name) {
     return hash;
 }
 
-static Color rotation_color(BodyKey key) {
+Color automatic_color(BodyKey key) {
     const int64_t count = COUNT_OF(ROTATION);
     unsigned packed = ROTATION[(name_hash(key.name) % count + key.id % count + count) % count];
     return (Color){(float)(packed >> 16) / 255, (float)(packed >> 8 & 0xFF) / 255,
@@ -60,9 +60,9 @@ void palette_forget(Palette *palette, BodyKey selector) {
     }
 }
 
-Color palette_color(const Palette *palette, BodyKey key) {
+Color palette_color(const Palette *palette, BodyKey key, Color fallback) {
     const BodyKey selectors[] = {key, {key.name, ANY_ID}, {ANY_NAME, key.id}, ANY_BODY};
-    ColorChoice latest = {rotation_color(key), 0};
+    ColorChoice latest = {fallback, 0};
     for (size_t i = 0; i < COUNT_OF(selectors) && palette->selectors.count > 0; i++) {
         uint32_t slot = key_map_find(&palette->selectors, key_alone(selectors[i]));
         if (slot != NO_INDEX && palette->choices.items[slot].serial > latest.serial) {
@@ -77,8 +77,9 @@ void palette_free(Palette *palette) {
     ARRAY_FREE(&palette->choices);
 }
 
-Color color_highlighted(Color color) {
-    return (Color){(color.red + 1) / 2, (color.green + 1) / 2, (color.blue + 1) / 2, color.alpha};
+Color color_lightened(Color color, float share) {
+    return (Color){color.red + (1 - color.red) * share, color.green + (1 - color.green) * share,
+                   color.blue + (1 - color.blue) * share, color.alpha};
 }
 
 static unsigned channel_byte(float channel) {

@@ -32,11 +32,15 @@ bool palette_choose(Palette *palette, BodyKey selector, Color color, Problem *pr
 // Undoes the choices made for these bodies. One made for a wider selection still holds.
 void palette_forget(Palette *palette, BodyKey selector);
 
-Color palette_color(const Palette *palette, BodyKey key);
+// Returns the colour that the patch has chosen for the body, or else the fallback.
+Color palette_color(const Palette *palette, BodyKey key, Color fallback);
+
 void palette_free(Palette *palette);
 
-// Returns the paler colour that marks a body in contact.
-Color color_highlighted(Color color);
+Color automatic_color(BodyKey key);
+
+// Moves a colour this share of the way to white, and keeps its opacity.
+Color color_lightened(Color color, float share);
 
 // Returns the colour as 0xRRGGBB.
 unsigned color_packed(Color color);

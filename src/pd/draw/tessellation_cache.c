@@ -7,20 +7,6 @@ static uint64_t address_key(const Geometry *geometry) {
     return (uintptr_t)geometry;
 }
 
-static double loops_thickness(const Tessellation *drawing) {
-    double area = 0;
-    double perimeter = 0;
-    for (size_t i = 0; i < drawing->contours.count; i++) {
-        Contour stroke = drawing->contours.items[i];
-        const Vector *points = drawing->points.items + stroke.first;
-        area += stroke.is_loop ? loop_area(points, stroke.count) : 0;
-        for (uint32_t k = 0; stroke.is_loop && k < stroke.count; k++) {
-            perimeter += vector_length(vector_subtract(points[(k + 1) % stroke.count], points[k]));
-        }
-    }
-    return perimeter > 0 ? 2 * area / perimeter : 0;
-}
-
 static CachedTessellation *find_or_add(TessellationCache *cache, Geometry *geometry) {
     uint32_t index = hash_table_find(&cache->by_geometry, address_key(geometry));
     if (index != NO_INDEX) {
@@ -54,7 +40,6 @@ const CachedTessellation *tessellation_cache_get(TessellationCache *cache, Geome
             return NULL;
         }
         cached->segments = segments;
-        cached->thickness = loops_thickness(&cached->drawing);
     }
     return cached;
 }

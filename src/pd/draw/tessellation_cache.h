@@ -8,9 +8,8 @@
 typedef struct {
     Geometry *geometry; // It is retained, so that its address stays unique.
     Tessellation drawing;
-    double thickness; // Twice the area over the perimeter gives the width of a thin shape.
-    int segments;     // It is 0 until the drawing is built.
-    size_t weight;    // An owner that limits the cache's memory keeps its estimate here.
+    int segments;  // It is 0 until the drawing is built.
+    size_t weight; // An owner that limits the cache's memory keeps its estimate here.
     bool is_used;
 } CachedTessellation;
 

@@ -50,18 +50,30 @@ static bool on_jump(void *self, Reader *reader) {
     return read_jump(reader, &jump);
 }
 
-static bool read_color(Reader *reader, Color *color) {
+static bool read_color(Reader *reader, bool takes_alpha, Color *color) {
     double red = 0;
     double green = 0;
     double blue = 0;
     double alpha = 1;
     if (!read_between(reader, "R", 0, 1, &red) || !read_between(reader, "G", 0, 1, &green) ||
         !read_between(reader, "B", 0, 1, &blue) ||
-        (reader_has_more(reader) && !read_between(reader, "A", 0, 1, &alpha))) {
+        (takes_alpha && reader_has_more(reader) && !read_between(reader, "A", 0, 1, &alpha)) ||
+        !read_end(reader)) {
         return false;
     }
     *color = (Color){(float)red, (float)green, (float)blue, (float)alpha};
-    return read_end(reader);
+    return true;
+}
+
+// The message without a colour takes the background away.
+static bool on_background(void *self, Reader *reader) {
+    Viewer *viewer = self;
+    Color color = {0};
+    if (reader_has_more(reader) && !read_color(reader, false, &color)) {
+        return false;
+    }
+    viewer->background = color;
+    return changed(viewer);
 }
 
 static bool on_color(void *self, Reader *reader) {
@@ -75,7 +87,7 @@ static bool on_color(void *self, Reader *reader) {
         return changed(viewer);
     }
     Color color;
-    return read_color(reader, &color) &&
+    return read_color(reader, true, &color) &&
            palette_choose(&viewer->palette, selector, color, reader->problem) && changed(viewer);
 }
 
@@ -91,20 +103,44 @@ static bool on_layer(void *self, Reader *reader) {
            read_end(reader) && set_style(self, name, STYLE_LAYER, style, reader->problem);
 }
 
-static bool on_fill(void *self, Reader *reader) {
+bool viewer_switch_style(Viewer *viewer, Reader *reader, StyleField flag, bool is_inverted) {
     const char *name = NULL;
-    bool is_filled = true;
-    return read_name_selector(reader, &name) && read_switch(reader, &is_filled) &&
-           set_style(self, name, STYLE_FILL, (GroupStyle){.is_hollow = !is_filled},
+    bool is_on = false;
+    return read_name_selector(reader, &name) && read_switch(reader, &is_on) &&
+           set_style(viewer, name, flag, (GroupStyle){.flags = is_on != is_inverted ? flag : 0},
                      reader->problem);
 }
 
+static bool on_fill(void *self, Reader *reader) {
+    return viewer_switch_style(self, reader, STYLE_HOLLOW, true);
+}
+
+static bool on_highlight(void *self, Reader *reader) {
+    return viewer_switch_style(self, reader, STYLE_UNLIT, true);
+}
+
+static bool on_hide(void *self, Reader *reader) {
+    return viewer_switch_style(self, reader, STYLE_HIDDEN, false);
+}
+
+static bool on_joints(void *self, Reader *reader) {
+    Viewer *viewer = self;
+    bool is_shown = true;
+    if (!read_switch(reader, &is_shown)) {
+        return false;
+    }
+    viewer->hides_joints = !is_shown;
+    return changed(viewer);
+}
+
 static bool on_labels(void *self, Reader *reader) {
-    const char *name = ANY_NAME;
-    GroupStyle style = {0};
-    return (reader->count < 2 || reader_at_number(reader) || read_name_selector(reader, &name)) &&
-           read_switch(reader, &style.has_labels) &&
-           set_style(self, name, STYLE_LABELS, style, reader->problem);
+    if (reader->count >= 2 && !reader_at_number(reader)) {
+        return viewer_switch_style(self, reader, STYLE_LABELED, false);
+    }
+    bool is_on = false;
+    return read_switch(reader, &is_on) &&
+           set_style(self, ANY_NAME, STYLE_LABELED,
+                     (GroupStyle){.flags = is_on ? STYLE_LABELED : 0}, reader->problem);
 }
 
 // The message without a name goes back to the shapes that were sent.
@@ -148,6 +184,10 @@ const Command viewer_commands[] = {
     {"color", on_color, MESSAGE},
     {"layer", on_layer, MESSAGE},
     {"fill", on_fill, MESSAGE},
+    {"highlight", on_highlight, MESSAGE},
+    {"hide", on_hide, MESSAGE},
+    {"joints", on_joints, MESSAGE},
+    {"background", on_background, MESSAGE},
     {"area", on_area, MESSAGE},
     {"labels", on_labels, SWITCH},
     {"world", on_world, FLAG(1)},

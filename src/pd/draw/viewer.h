@@ -1,5 +1,5 @@
 // Holds what [shape.view] and [shape.gem] have in common: the shapes or world to draw, their
-// colours, layers and labels, and the area. The struct of each starts with a Viewer.
+// colours and styles, and the area. The struct of each starts with a Viewer.
 #pragma once
 
 #include "pd/draw/display_list.h"
@@ -14,10 +14,12 @@ typedef struct {
     DisplayList display_list;
     Palette palette;
     GroupStyles styles;
+    Color background;  // It has no opacity until the patch chooses one.
     NamedWorld *world; // Unless it is NULL, it is drawn instead of the display list.
     WorldHint hint;
     ShownArea area;
     bool has_area;
+    bool hides_joints;
     bool is_failing; // The last frame had a problem.
     uint64_t revision;
 } Viewer;
@@ -32,6 +34,9 @@ extern const Command viewer_commands[];
 
 // Handles the creation arguments, [AREA].
 bool viewer_on_arguments(void *self, Reader *reader);
+
+// Handles NAME 0/1. A 1 sets the flag for that group or, if `is_inverted`, clears it.
+bool viewer_switch_style(Viewer *viewer, Reader *reader, StyleField flag, bool is_inverted);
 
 // Returns the area that was set, or else the one that the world wraps, or else the fallback.
 ShownArea viewer_area(const Viewer *viewer, ShownArea fallback);

@@ -21,6 +21,10 @@ bool keystone_set(Keystone *keystone, const Quad *corners, Problem *problem) {
     return true;
 }
 
+Quad keystone_corners(const Keystone *keystone) {
+    return keystone->is_set ? keystone->corners : quad_from_area((Bounds){{0, 0}, {1, 1}});
+}
+
 Vector keystone_apply(const Keystone *keystone, Vector pixel, Vector size) {
     if (!keystone->is_set) {
         return pixel;

@@ -1,167 +1,201 @@
-// Builds the triangle mesh of a frame: fills, strokes as thin rectangles, label backgrounds and
-// handles.
+// Turns sprites, labels and handles into the quadrilaterals of a mesh.
 #include "pd/gem/painter.h"
 
+#include "core/base/affine.h"
 #include "core/polygon/clip.h"
+#include "core/shape/hull.h"
 #include "pd/draw/label.h"
 
-// Widths are in pixels. A shape thinner than THIN_WIDTH may miss every pixel, so it is outlined.
-enum { PLAIN_WIDTH = 2, CONTACT_WIDTH = 4, THIN_WIDTH = 2 };
+// Widths are in points. No disc or box is drawn thinner than a plain line.
+enum { PLAIN_WIDTH = 2, CONTACT_WIDTH = 4 };
+
+// Single floats place a point to a hundredth of a pixel within this many pixels of the frame.
+#define PRECISE_PIXELS 16384.0
+
+// The shader's distance to an ellipse is an estimate, which gets too rough for a narrower one.
+#define MOST_ELLIPSE_RATIO 6.0
 
 // These approximate the font that [shape.gem] sets.
 #define LETTER_WIDTH 7.0
 #define LETTER_HEIGHT 16.0
 
-// Adds the rectangle that extends `along` beyond each end of an edge, and `across` to each side.
-static bool add_rectangle(GemMesh *mesh, Edge edge, Vector along, Vector across, Color color) {
-    Vector from = vector_subtract(edge.from, along);
-    Vector to = vector_add(edge.to, along);
-    const Vector corners[] = {vector_add(from, across), vector_subtract(from, across),
-                              vector_subtract(to, across), vector_add(to, across)};
-    const int order[] = {0, 1, 2, 0, 2, 3};
-    if (!ARRAY_RESERVE(&mesh->vertices, mesh->vertices.count + COUNT_OF(order))) {
+// The scene
+
+static Pen scene_pen(const GemFrame *frame, Color color, double width) {
+    return (Pen){color, width * frame->zoom, keystone_shrinkage(&frame->keystone)};
+}
+
+static Pen outline_pen(const GemFrame *frame, const Sprite *sprite) {
+    return scene_pen(frame, sprite->outline, sprite->in_contact ? CONTACT_WIDTH : PLAIN_WIDTH);
+}
+
+static bool is_outlined(const Sprite *sprite) {
+    return sprite->in_contact || sprite->style & STYLE_HOLLOW;
+}
+
+static bool is_precise(const GemFrame *frame, const Sprite *sprite) {
+    return bounds_inside_frame(sprite->bounds, frame->size, PRECISE_PIXELS);
+}
+
+static bool add_patch_body(GemFrame *frame, const Sprite *sprite) {
+    Bounds bounds = sprite->geometry->bounds;
+    Vector half = bounds_half(bounds);
+    Affine square = {half.x * frame->upright.x, 0, 0, half.y * frame->upright.y,
+                     bounds_center(bounds)};
+    return ARRAY_PUSH(&frame->patch_bodies, (PatchBody){sprite->key, bounds_extent(bounds),
+                                                        affine_compose(sprite->to_pixels, square),
+                                                        sprite->fill, frame->mesh.quads.count});
+}
+
+static MeshBox capsule_box(const Geometry *geometry) {
+    const Vector *ends = geometry_points(geometry);
+    Vector span = vector_subtract(ends[1], ends[0]);
+    Vector along = vector_unit(span, (Vector){1, 0});
+    Transform frame = {vector_midpoint(ends[0], ends[1]), {along.x, along.y}};
+    double radius = geometry->radius;
+    return (MeshBox){
+        affine_from_transform(frame), {vector_length(span) / 2 + radius, radius}, radius};
+}
+
+// Describes a geometry as a rounded box in its own frame, if it is one.
+static bool find_rounded_box(const Geometry *geometry, MeshBox *box) {
+    if (geometry->form == FORM_DISC || geometry->form == FORM_BOX) {
+        *box = (MeshBox){affine_translation(bounds_center(geometry->bounds)),
+                         bounds_half(geometry->bounds), geometry->radius};
+        return true;
+    }
+    if (geometry->form != FORM_HULL) {
         return false;
     }
-    for (size_t i = 0; i < COUNT_OF(order); i++) {
-        ARRAY_APPEND(&mesh->vertices, (ColoredVertex){corners[order[i]], color});
+    if (geometry->point_count == 2) {
+        *box = capsule_box(geometry);
+        return true;
     }
-    return true;
-}
-
-static Vector corrected(const GemMesh *mesh, Vector pixel) {
-    return keystone_apply(&mesh->keystone, pixel, mesh->size);
-}
-
-// Adds an edge that is already in the window's own pixels.
-static bool add_thick_edge(GemMesh *mesh, Edge edge, Color color, double width) {
-    Vector along = vector_scale(vector_unit(edge_direction(edge), (Vector){1, 0}), width / 2);
-    return add_rectangle(mesh, edge, along, vector_left(along), color);
-}
-
-// A line is widened after the keystone correction, so that it never becomes too thin to see.
-static bool paint_line(void *context, Edge edge, Color color, int width) {
-    GemMesh *mesh = context;
-    // GEM's single floats could not hold the width of an edge that ends far outside.
-    return !clip_edge(&edge, bounds_grow((Bounds){{0, 0}, mesh->size}, width / 2.0)) ||
-           add_thick_edge(mesh, (Edge){corrected(mesh, edge.from), corrected(mesh, edge.to)}, color,
-                          width * mesh->zoom);
-}
-
-static bool add_stroke(GemMesh *mesh, const Sprite *sprite, Contour stroke) {
-    const Vector *points = sprite->cached->drawing.points.items + stroke.first;
-    Color color = sprite->in_contact ? COLOR_WHITE : sprite->color;
-    for (uint32_t i = 0; i < contour_edge_count(stroke); i++) {
-        Edge edge = {affine_apply(sprite->to_pixels, points[i]),
-                     affine_apply(sprite->to_pixels, points[(i + 1) % stroke.count])};
-        if (!paint_line(mesh, edge, color, sprite->in_contact ? CONTACT_WIDTH : PLAIN_WIDTH)) {
-            return false;
-        }
-    }
-    return true;
-}
-
-// Adds a convex polygon as a fan of triangles.
-static bool add_fan(GemMesh *mesh, const Vector *corners, size_t count, Color color) {
-    if (!ARRAY_RESERVE(&mesh->vertices, mesh->vertices.count + 3 * count)) {
+    Ellipse ellipse;
+    Vector center;
+    if (!hull_read_ellipse(GEOMETRY_TOKENS(geometry), &ellipse, &center) ||
+        ellipse.major_radius > MOST_ELLIPSE_RATIO * ellipse.minor_radius) {
         return false;
     }
-    for (size_t i = 2; i < count; i++) {
-        ARRAY_APPEND(&mesh->vertices, (ColoredVertex){corners[0], color});
-        ARRAY_APPEND(&mesh->vertices, (ColoredVertex){corners[i - 1], color});
-        ARRAY_APPEND(&mesh->vertices, (ColoredVertex){corners[i], color});
-    }
+    *box = (MeshBox){affine_compose(affine_translation(center), ellipse.axes), {1, 1}, 1};
     return true;
 }
 
-// With keystone correction the picture no longer ends at the window's edge, so it is clipped here.
-static bool add_triangle(GemMesh *mesh, const Vector corners[3], Color color) {
-    if (!mesh->keystone.is_set) {
-        return add_fan(mesh, corners, 3, color);
-    }
-    Points *clipped = &mesh->clipped;
-    clipped->count = 0;
-    if (!ARRAY_PUSH(clipped, corners[0]) || !ARRAY_PUSH(clipped, corners[1]) ||
-        !ARRAY_PUSH(clipped, corners[2]) ||
-        !clip_loop(clipped, &mesh->scratch, (Bounds){{0, 0}, mesh->size})) {
-        return false;
-    }
-    for (size_t i = 0; i < clipped->count; i++) {
-        clipped->items[i] = corrected(mesh, clipped->items[i]);
-    }
-    return add_fan(mesh, clipped->items, clipped->count, color);
+static bool add_rounded_box(GemFrame *frame, const Sprite *sprite, MeshBox *box) {
+    box->to_pixels = affine_compose(sprite->to_pixels, box->to_pixels);
+    Pen fill = scene_pen(frame, sprite->fill, PLAIN_WIDTH);
+    Pen outline = outline_pen(frame, sprite);
+    return (sprite->style & STYLE_HOLLOW || mesh_fill_box(&frame->mesh, box, &fill)) &&
+           (!is_outlined(sprite) || mesh_outline_box(&frame->mesh, box, &outline));
 }
 
-static bool add_area(GemMesh *mesh, const Sprite *sprite) {
-    const Points *triangles = &sprite->cached->drawing.triangles;
-    Color fill = sprite->in_contact ? color_highlighted(sprite->color) : sprite->color;
-    for (size_t i = 0; i < triangles->count; i += 3) {
-        const Vector corners[] = {affine_apply(sprite->to_pixels, triangles->items[i]),
-                                  affine_apply(sprite->to_pixels, triangles->items[i + 1]),
-                                  affine_apply(sprite->to_pixels, triangles->items[i + 2])};
-        if (!add_triangle(mesh, corners, fill)) {
-            return false;
-        }
+static PaintResult paint_primitive(void *context, const Sprite *sprite) {
+    GemFrame *frame = context;
+    MeshBox box;
+    bool painted = false;
+    if (sprite->style & STYLE_DRAWN_BY_PATCH) {
+        painted = add_patch_body(frame, sprite);
+    } else if (is_precise(frame, sprite) && find_rounded_box(sprite->geometry, &box)) {
+        painted = add_rounded_box(frame, sprite, &box);
+    } else {
+        return PAINT_NEEDS_DRAWING;
     }
-    return true;
+    frame->scene_quads = frame->mesh.quads.count;
+    return painted ? PAINT_DONE : PAINT_FAILED;
+}
+
+// What is clipped to these bounds is cut well outside the frame.
+static Bounds clipping_frame(const GemFrame *frame) {
+    return bounds_grow((Bounds){{0, 0}, frame->size}, frame->size.x + frame->size.y);
 }
 
 static bool paint_sprite(void *context, const Sprite *sprite) {
-    GemMesh *mesh = context;
-    const Tessellation *drawing = &sprite->cached->drawing;
-    if (!sprite->is_hollow && !add_area(mesh, sprite)) {
-        return false;
+    GemFrame *frame = context;
+    const Tessellation *drawing = sprite->drawing;
+    Bounds clip = clipping_frame(frame);
+    MeshPath path = {drawing->triangles.items, drawing->triangles.count, sprite->to_pixels,
+                     is_precise(frame, sprite) ? NULL : &clip};
+    bool painted =
+        sprite->style & STYLE_HOLLOW || mesh_fill_triangles(&frame->mesh, &path, sprite->fill);
+    Pen pen = outline_pen(frame, sprite);
+    for (size_t i = 0; painted && i < drawing->contours.count; i++) {
+        Contour contour = drawing->contours.items[i];
+        path.points = drawing->points.items + contour.first;
+        path.count = contour.count;
+        painted = is_outlined(sprite) || !contour.is_loop
+                      ? mesh_add_stroke(&frame->mesh, &path, contour.is_loop, &pen)
+                      : mesh_add_fringe(&frame->mesh, &path, &pen);
     }
-    double scale = sprite->scale * (mesh->keystone.is_set ? mesh->keystone.least_scale : 1);
-    bool is_outlined =
-        sprite->is_hollow || sprite->in_contact || sprite->cached->thickness * scale < THIN_WIDTH;
-    for (size_t i = 0; i < drawing->contours.count; i++) {
-        Contour stroke = drawing->contours.items[i];
-        if ((is_outlined || !stroke.is_loop) && !add_stroke(mesh, sprite, stroke)) {
-            return false;
-        }
-    }
-    return true;
-}
-
-// An icon is moved by the keystone correction, but keeps its shape. It is centred on a pixel, so
-// that its thin lines are sharp.
-static bool paint_icon_part(void *context, Vector place, const IconPart *part) {
-    GemMesh *mesh = context;
-    Vector pixel = corrected(mesh, place);
-    pixel = (Vector){floor(pixel.x) + 0.5, floor(pixel.y) + 0.5};
-    Vector corners[ICON_POINTS] = {0};
-    for (int i = 0; i < part->count; i++) {
-        corners[i] = vector_add_scaled(pixel, part->points[i], mesh->zoom);
-    }
-    bool painted = part->is_open || add_fan(mesh, corners, (size_t)part->count, part->fill);
-    for (int i = part->is_open ? 1 : 0; painted && i < part->count; i++) {
-        Edge edge = {corners[i > 0 ? i - 1 : part->count - 1], corners[i]};
-        painted = add_thick_edge(mesh, edge, part->edge, mesh->zoom);
-    }
+    frame->scene_quads = frame->mesh.quads.count;
     return painted;
 }
 
-static bool paint_label(void *context, const Sprite *sprite) {
-    GemMesh *mesh = context;
+// The overlay
+
+static Vector corrected(const GemFrame *frame, Vector pixel) {
+    return keystone_apply(&frame->keystone, pixel, frame->size);
+}
+
+static bool paint_guide(void *context, Edge edge, Color color, int width) {
+    GemFrame *frame = context;
+    return !clip_edge(&edge, bounds_grow((Bounds){{0, 0}, frame->size}, width / 2.0)) ||
+           mesh_add_line(&frame->mesh,
+                         (Edge){corrected(frame, edge.from), corrected(frame, edge.to)},
+                         &(Pen){color, width * frame->zoom, 1});
+}
+
+// An icon is centred on a pixel, so that its thin lines are sharp.
+static bool paint_icon_part(void *context, Vector place, const IconPart *part) {
+    GemFrame *frame = context;
+    Vector pixel = corrected(frame, place);
+    pixel = (Vector){floor(pixel.x) + 0.5, floor(pixel.y) + 0.5};
+    Vector corners[ICON_POINTS] = {0};
+    for (int i = 0; i < part->count; i++) {
+        corners[i] = vector_add_scaled(pixel, part->points[i], frame->zoom);
+    }
+    MeshPath path = {corners, (size_t)part->count, affine_identity(), NULL};
+    return (part->is_open || mesh_fill_convex(&frame->mesh, corners, path.count, part->fill)) &&
+           mesh_add_stroke(&frame->mesh, &path, !part->is_open, &(Pen){part->edge, frame->zoom, 1});
+}
+
+static Vector label_size(BodyKey key) {
     Label label;
-    label_format(&label, sprite->key, LABEL_LETTERS);
-    Vector size = {(label.letter_count + 1) * LETTER_WIDTH, LETTER_HEIGHT};
-    Vector middle = corrected(mesh, bounds_center(label_place(sprite, size, mesh->size)));
-    return add_rectangle(mesh, (Edge){middle, middle}, (Vector){size.x / 2, 0},
-                         (Vector){0, size.y / 2}, COLOR_BLACK) &&
-           ARRAY_PUSH(&mesh->labels, (MeshLabel){sprite->key, middle});
+    label_format(&label, key, LABEL_LETTERS);
+    return (Vector){(label.letter_count + 1) * LETTER_WIDTH, LETTER_HEIGHT};
 }
 
-const Painter GEM_PAINTER = {paint_sprite, paint_label, paint_line, paint_icon_part};
-
-void gem_mesh_clear(GemMesh *mesh) {
-    mesh->vertices.count = 0;
-    mesh->labels.count = 0;
+static bool add_label(GemFrame *frame, BodyKey key, Vector pixel, Vector size) {
+    MeshBox ground = {affine_translation(pixel), vector_scale(size, 0.5), 0};
+    return mesh_fill_box(&frame->mesh, &ground, &(Pen){COLOR_BLACK, 0, 1}) &&
+           ARRAY_PUSH(&frame->labels, (GemLabel){key, pixel});
 }
 
-void gem_mesh_free(GemMesh *mesh) {
-    ARRAY_FREE(&mesh->vertices);
-    ARRAY_FREE(&mesh->labels);
-    ARRAY_FREE(&mesh->clipped);
-    ARRAY_FREE(&mesh->scratch);
+bool gem_frame_add_label(GemFrame *frame, BodyKey key, Vector pixel) {
+    return add_label(frame, key, pixel, label_size(key));
+}
+
+static bool paint_label(void *context, const Sprite *sprite) {
+    GemFrame *frame = context;
+    Vector size = label_size(sprite->key);
+    Vector middle = bounds_center(label_place(sprite, size, frame->size));
+    return add_label(frame, sprite->key, corrected(frame, middle), size);
+}
+
+const Painter GEM_PAINTER = {.primitive = paint_primitive,
+                             .sprite = paint_sprite,
+                             .label = paint_label,
+                             .guide = paint_guide,
+                             .icon_part = paint_icon_part};
+
+void gem_frame_clear(GemFrame *frame) {
+    frame->mesh.quads.count = 0;
+    frame->scene_quads = 0;
+    frame->patch_bodies.count = 0;
+    frame->labels.count = 0;
+}
+
+void gem_frame_free(GemFrame *frame) {
+    mesh_free(&frame->mesh);
+    ARRAY_FREE(&frame->patch_bodies);
+    ARRAY_FREE(&frame->labels);
 }

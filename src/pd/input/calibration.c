@@ -1,5 +1,5 @@
-// Reads corners from atoms, and writes and parses calibration files. A file holds the two messages
-// that set the corners, so a patch can also play it with [textfile].
+// Reads corners from atoms, and writes and parses calibration files. A file holds the messages that
+// set the corners, so a patch can also play it with [textfile].
 #include "pd/input/calibration.h"
 
 #include "core/base/text.h"
@@ -8,10 +8,27 @@
 
 #include <string.h>
 
-#define FAIL_FOREIGN(problem)                                                                      \
-    FAIL(problem, "not a calibration, which is 'from' and 'onto' with 8 numbers each, in UTF-8")
+enum { CORNER_NUMBERS = 8, MOST_FILE_BYTES = 65536, MOST_QUADS = 2 };
 
-enum { CORNER_NUMBERS = 8, MOST_FILE_BYTES = 65536 };
+// A file has each of these words once, in any order, and four corners after each.
+typedef struct {
+    const char *words[MOST_QUADS];
+    size_t count;
+    const char *refusal; // This is the error for any other file.
+} FileFormat;
+
+typedef struct {
+    const FileFormat *format;
+    Quad quads[MOST_QUADS];
+} QuadFile;
+
+static const FileFormat CALIBRATION_FORMAT = {
+    {"from", "onto"},
+    2,
+    "not a calibration, which is 'from' and 'onto' with 8 numbers each, in UTF-8"};
+
+static const FileFormat CORNERS_FORMAT = {
+    {"corners"}, 1, "not a corners file, which is 'corners' and 8 numbers, in UTF-8"};
 
 bool read_quad(Reader *reader, Quad *quad) {
     if (reader->count == 2 || reader->count == 4) {
@@ -43,16 +60,23 @@ static void put_quad(FILE *file, const char *word, const Quad *quad) {
     (void)fputs(";\n", file);
 }
 
-static bool put_calibration(FILE *file, const void *context, Problem *problem) {
+static bool put_quads(FILE *file, const void *context, Problem *problem) {
     (void)problem;
-    const Calibration *calibration = context;
-    put_quad(file, "from", &calibration->from);
-    put_quad(file, "onto", &calibration->onto);
+    const QuadFile *contents = context;
+    for (size_t index = 0; index < contents->format->count; index++) {
+        put_quad(file, contents->format->words[index], &contents->quads[index]);
+    }
     return true;
 }
 
 bool calibration_write(const char *path, const Calibration *calibration, Problem *problem) {
-    return file_replace_atomically(path, put_calibration, calibration, problem);
+    QuadFile contents = {&CALIBRATION_FORMAT, {calibration->from, calibration->onto}};
+    return file_replace_atomically(path, put_quads, &contents, problem);
+}
+
+bool corners_write(const char *path, const Quad *corners, Problem *problem) {
+    QuadFile contents = {&CORNERS_FORMAT, {*corners}};
+    return file_replace_atomically(path, put_quads, &contents, problem);
 }
 
 // Turns a byte order mark, comments and semicolons into spaces.
@@ -87,45 +111,61 @@ static bool take_corners(Reader *file, const char *word, Quad *quad) {
     return read_quad(&numbers, quad) || FAIL(file->problem, "%s: %s", word, cause.text);
 }
 
-static bool parse_atoms(Reader *file, Calibration *calibration) {
-    bool has_from = false;
-    bool has_onto = false;
-    bool is_parsed = true;
-    while (is_parsed && reader_has_more(file)) {
-        if (!has_from && reader_accept(file, "from")) {
-            has_from = true;
-            is_parsed = take_corners(file, "from", &calibration->from);
-        } else if (!has_onto && reader_accept(file, "onto")) {
-            has_onto = true;
-            is_parsed = take_corners(file, "onto", &calibration->onto);
-        } else {
-            return FAIL_FOREIGN(file->problem);
+static bool parse_atoms(Reader *file, QuadFile *contents) {
+    const FileFormat *format = contents->format;
+    bool is_found[MOST_QUADS] = {false};
+    for (size_t taken = 0; taken < format->count; taken++) {
+        size_t index = 0;
+        while (index < format->count &&
+               (is_found[index] || !reader_accept(file, format->words[index]))) {
+            index++;
+        }
+        if (index == format->count) {
+            return FAIL(file->problem, "%s", format->refusal);
+        }
+        is_found[index] = true;
+        if (!take_corners(file, format->words[index], &contents->quads[index])) {
+            return false;
         }
     }
-    return is_parsed && ((has_from && has_onto) || FAIL_FOREIGN(file->problem));
+    return !reader_has_more(file) || FAIL(file->problem, "%s", format->refusal);
 }
 
-static bool parse_text(Bytes *text, Calibration *calibration, Problem *problem) {
+static bool parse_text(Bytes *text, QuadFile *contents, Problem *problem) {
     if (text->count > MOST_FILE_BYTES || memchr(text->items, '\0', text->count)) {
-        return FAIL_FOREIGN(problem);
+        return FAIL(problem, "%s", contents->format->refusal);
     }
     blank_punctuation(text);
     t_binbuf *binbuf = binbuf_new();
     binbuf_text(binbuf, text->items, text->count);
     Reader file = {
         .atoms = binbuf_getvec(binbuf), .count = binbuf_getnatom(binbuf), .problem = problem};
-    bool is_parsed = parse_atoms(&file, calibration);
+    bool is_parsed = parse_atoms(&file, contents);
     binbuf_free(binbuf);
     return is_parsed;
 }
 
-bool calibration_read(const char *path, Calibration *calibration, Problem *problem) {
+static bool read_quads(const char *path, QuadFile *contents, Problem *problem) {
     Bytes text = {0};
-    Calibration parsed;
-    bool is_read = file_read_all(path, &text, problem) && parse_text(&text, &parsed, problem);
+    bool is_read = file_read_all(path, &text, problem) && parse_text(&text, contents, problem);
     ARRAY_FREE(&text);
-    if (is_read) {
-        *calibration = parsed;
-    }
     return is_read;
+}
+
+bool calibration_read(const char *path, Calibration *calibration, Problem *problem) {
+    QuadFile contents = {.format = &CALIBRATION_FORMAT};
+    if (!read_quads(path, &contents, problem)) {
+        return false;
+    }
+    *calibration = (Calibration){contents.quads[0], contents.quads[1]};
+    return true;
+}
+
+bool corners_read(const char *path, Quad *corners, Problem *problem) {
+    QuadFile contents = {.format = &CORNERS_FORMAT};
+    if (!read_quads(path, &contents, problem)) {
+        return false;
+    }
+    *corners = contents.quads[0];
+    return true;
 }

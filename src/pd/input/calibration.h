@@ -1,5 +1,5 @@
-// The two sets of corners of [shape.warp], in messages and in files. help/manual/camera.md has the
-// format of the files.
+// Sets of four corners, in messages and in files: the two of [shape.warp], and the one of
+// [shape.gem]. help/manual/camera.md and pictures.md have the formats of the files.
 #pragma once
 
 #include "core/base/homography.h"
@@ -18,3 +18,7 @@ bool calibration_write(const char *path, const Calibration *calibration, Problem
 
 // On failure the calibration is untouched.
 bool calibration_read(const char *path, Calibration *calibration, Problem *problem);
+
+// The same two for a projector's file, which holds the message `corners`.
+bool corners_write(const char *path, const Quad *corners, Problem *problem);
+bool corners_read(const char *path, Quad *corners, Problem *problem);

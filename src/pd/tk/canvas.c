@@ -51,8 +51,11 @@ static const char SCRIPT[] =
     "  }\n"
     "  proc begin_view {view} {set ::collide::${view}(next) {}}\n"
     "  proc add_marks {view text} {append ::collide::${view}(next) $text}\n"
-    "  proc show_view {canvas view} {\n"
+    "  proc show_view {canvas view ground} {\n"
     "    if {![winfo exists $canvas]} return\n"
+    "    if {[$canvas itemcget ground$view -fill] ne $ground} {\n"
+    "      $canvas itemconfigure ground$view -fill $ground\n"
+    "    }\n"
     "    array set marks {polygon {} text {}}\n"
     "    foreach {kind style at} [set ::collide::${view}(next)] {\n"
     "      lappend marks($kind) $style $at\n"
@@ -131,6 +134,7 @@ void tk_canvas_send(TkCanvas canvas, const char *text) {
     pdgui_vmess("::collide::add_marks", "orrr", canvas.owner, "\"", text, "\"");
 }
 
-void tk_canvas_show(TkCanvas canvas) {
-    pdgui_vmess("::collide::show_view", "co", canvas.window, canvas.owner);
+void tk_canvas_show(TkCanvas canvas, Color background) {
+    pdgui_vmess("::collide::show_view", "cok", canvas.window, canvas.owner,
+                (int)color_packed(background));
 }

@@ -32,4 +32,4 @@ void tk_canvas_begin(TkCanvas canvas);
 
 // Sends a piece of TkMarks' text.
 void tk_canvas_send(TkCanvas canvas, const char *text);
-void tk_canvas_show(TkCanvas canvas);
+void tk_canvas_show(TkCanvas canvas, Color background);

@@ -106,7 +106,7 @@ static bool write_path(TkMarks *marks, MarkStyle style, bool is_open) {
 }
 
 static bool place_stroke(const Sprite *sprite, Contour stroke, Points *path) {
-    const Vector *points = sprite->cached->drawing.points.items + stroke.first;
+    const Vector *points = sprite->drawing->points.items + stroke.first;
     path->count = 0;
     if (!ARRAY_RESERVE(path, stroke.count)) {
         return false;
@@ -140,7 +140,7 @@ static bool bridge_to_loop(Points *path, const Points *loop) {
 }
 
 static bool write_area(TkMarks *marks, const Sprite *sprite, MarkStyle style) {
-    const Tessellation *drawing = &sprite->cached->drawing;
+    const Tessellation *drawing = sprite->drawing;
     for (size_t i = 0; i < drawing->contours.count; i++) {
         Contour stroke = drawing->contours.items[i];
         if (stroke.is_loop && !(place_stroke(sprite, stroke, &marks->loop) &&
@@ -176,25 +176,21 @@ static bool write_stroke(TkMarks *marks, const Sprite *sprite, Contour stroke, M
     return write_path(marks, style, !is_closed);
 }
 
-static bool lies_inside(Bounds bounds, Vector frame_size) {
-    return bounds.low.x >= 0 && bounds.low.y >= 0 && bounds.high.x <= frame_size.x &&
-           bounds.high.y <= frame_size.y;
-}
-
 static bool paint_sprite(void *context, const Sprite *sprite) {
     TkMarks *marks = context;
-    const Tessellation *drawing = &sprite->cached->drawing;
-    Color fill = sprite->in_contact ? color_highlighted(sprite->color) : sprite->color;
-    Color outline = sprite->in_contact ? COLOR_WHITE : sprite->color;
-    int plain_width = sprite->is_hollow ? HOLLOW_WIDTH : PLAIN_WIDTH;
+    const Tessellation *drawing = sprite->drawing;
+    bool is_hollow = sprite->style & STYLE_HOLLOW;
+    int plain_width = is_hollow ? HOLLOW_WIDTH : PLAIN_WIDTH;
     int width = sprite->in_contact ? CONTACT_WIDTH : plain_width;
-    MarkStyle style = {sprite->is_hollow ? NULL : &fill, &outline, width * marks->layout.zoom};
+    MarkStyle style = {is_hollow ? NULL : &sprite->fill, &sprite->outline,
+                       width * marks->layout.zoom};
+    bool is_one_loop = drawing->contours.count == 1 && drawing->contours.items[0].is_loop;
     marks->path.count = 0;
-    if (sprite_is_one_loop(sprite) && lies_inside(sprite->bounds, marks->layout.size)) {
+    if (is_one_loop && bounds_inside_frame(sprite->bounds, marks->layout.size, 0)) {
         return place_stroke(sprite, drawing->contours.items[0], &marks->path) &&
                write_path(marks, style, false);
     }
-    bool written = sprite->is_hollow || write_area(marks, sprite, style);
+    bool written = is_hollow || write_area(marks, sprite, style);
     for (size_t i = 0; written && i < drawing->contours.count; i++) {
         written = write_stroke(marks, sprite, drawing->contours.items[i], style);
     }
@@ -257,7 +253,10 @@ static bool paint_icon_part(void *context, Vector place, const IconPart *part) {
     return write_path(marks, style, part->is_open);
 }
 
-const Painter TK_PAINTER = {paint_sprite, paint_label, paint_line, paint_icon_part};
+const Painter TK_PAINTER = {.sprite = paint_sprite,
+                            .label = paint_label,
+                            .guide = paint_line,
+                            .icon_part = paint_icon_part};
 
 void tk_marks_free(TkMarks *marks) {
     ARRAY_FREE(&marks->text);

@@ -60,7 +60,7 @@ void tk_stream_send(TkStream *stream, Viewer *viewer) {
     }
     if (stream->marks.text.count == 0 && snapshot_is_painted(&stream->snapshot)) {
         stream->is_under_way = false;
-        tk_canvas_show(stream->canvas);
+        tk_canvas_show(stream->canvas, stream->snapshot.background);
         viewer_report(viewer, snapshot_problem(&stream->snapshot));
     }
 }
