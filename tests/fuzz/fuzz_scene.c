@@ -15,9 +15,13 @@ static void require(bool holds, const char *what) {
     }
 }
 
-static bool shapes_equal(Shape a, Shape b) {
-    return key_equal(a.key, b.key) && pose_equal(a.pose, b.pose) &&
-           geometry_matches(a.geometry, GEOMETRY_TOKENS(b.geometry), b.geometry->token_count);
+static bool bodies_equal(SavedBody a, SavedBody b) {
+    return key_equal(a.shape.key, b.shape.key) && pose_equal(a.shape.pose, b.shape.pose) &&
+           (a.shape.geometry && b.shape.geometry
+                ? geometry_equal(a.shape.geometry, b.shape.geometry)
+                : a.shape.geometry == b.shape.geometry) &&
+           a.kind == b.kind && a.base == b.base && a.box.text == b.box.text &&
+           a.box.place == b.box.place;
 }
 
 static void check_round_trip(const Scene *scene) {
@@ -28,9 +32,10 @@ static void check_round_trip(const Scene *scene) {
     Scene again = {0};
     require(scene_write(path, &plane, scene, &problem), problem.text);
     require(scene_read(path, &plane, &again, &problem), problem.text);
-    require(again.count == scene->count, "the number of bodies changed");
-    for (size_t index = 0; index < scene->count; index++) {
-        require(shapes_equal(scene->items[index], again.items[index]), "a body changed");
+    require(again.bodies.count == scene->bodies.count, "the number of bodies changed");
+    for (size_t index = 0; index < scene->bodies.count; index++) {
+        require(bodies_equal(scene->bodies.items[index], again.bodies.items[index]),
+                "a body changed");
     }
     scene_free(&again);
     (void)remove(path);
@@ -43,7 +48,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     Scene scene = {0};
     if (!scene_parse((const char *)data, size, &torus, &scene, &problem)) {
         require(strncmp(problem.text, "line ", 5) == 0, problem.text);
-    } else if (scene.count > 0) {
+    } else if (scene.bodies.count > 0) {
         check_round_trip(&scene);
     }
     scene_free(&scene);

@@ -7,14 +7,15 @@ from pathlib import Path
 import numpy
 import pytest
 from harness import Pd
-from world_helpers import changes, disc, shapes, status, touching_pair, warnings
+from tuio_packets import tuio_bundle
+from world_helpers import answer, changes, disc, shapes, status, touching_pair, warnings
 
 FIRST_RELEASE = Path(__file__).parent / "scenes/first-release.txt"
 PLAIN = "shape a 1 10 20.5 0 circle 5;\nshape Zoné 2 -30 40 90 poly 3 0 0 4 0 0 3;\n"
 PLAIN_SHAPES = [("a", 1, 10, 20.5, 0, "circle", 5),
                 ("Zoné", 2, -30, 40, 90, "poly", 3, 0, 0, 4, 0, 0, 3)]
 ODD_NAMES = ["front door", "a;b", ";", "$1", "$0-x", "a$", "a,b", ",", "a\\b", "\\", "a\\", "café",
-             "日本", "12", "-1.5", "1e5", ".5", "3d", "#", "#1", "a # b", "shape", "Circle", "%s%n",
+             "日本", "12", "-1.5", "1e5", ".5", "3d", "#", "#1", "a # b", "shape", "deleted", "Circle", "%s%n",
              "[exit]", "{", '"', "a\tb", "a\nshape b 0 0 0 0 circle 1", "a\r", " ", "x" * 999]
 
 
@@ -37,6 +38,15 @@ def test_a_file_of_the_first_release_opens_and_is_written_the_same(pd, world):
         ("café", 0, 0, 0, 0, "cut", 2, "circle", 10, "circle", 8)]
     world.send("write again.txt")
     assert (pd.folder / "again.txt").read_bytes() == FIRST_RELEASE.read_bytes()
+
+
+def test_a_file_of_the_second_release_opens_and_is_written_the_same(pd, world):
+    path = FIRST_RELEASE.with_name("second-release.txt")
+    world.send("read", path)
+    assert [shape[0] for shape in shapes(world)] == [
+        "zone", "zone", "zone", "frame", "version", "changed", "Tür 4"]
+    world.send("write again.txt")
+    assert (pd.folder / "again.txt").read_bytes() == path.read_bytes()
 
 
 def test_numbers_come_back_to_the_last_bit(world):
@@ -129,6 +139,7 @@ def test_a_bad_file_names_its_line_and_changes_nothing(pd):
             (b"shape b 2 0 0 0 circle 5 5", ""), (b"pos a 1 0 0;", "'pos'"), (b"5 5", "'5'"),
             (b"shape b 2 0,5 0 0 circle 5;", "comma"), (b"shape $1 2 0 0 0 circle 5;", "$"),
             (b"shape a 1 0 0 0 circle 5;", "already on line 3"), (b"shape b\\", "backslash"),
+            (b"changed a 1 x12;", "checksum"), (b"added a *;", "ID"), (b"object a 1;", "CHECKSUM"),
             (b"shape b 2 1e40 0 0 circle 5;", "X"), (b"shape b 2 0 0 0 circle 1e6;", "256"),
             (b"shape caf\xe9 2 0 0 0 circle 5;", "UTF-8"), ("shape".encode("utf-16"), "UTF-8"),
             ("shape b 2 0\xa00 0 circle 5;".encode(), "no-break space"),
@@ -229,27 +240,32 @@ def test_a_full_disk_leaves_the_old_file(tmp_path, bodies):
     assert (tmp_path / "scene.txt").read_text() == PLAIN
 
 
-def test_write_warns_when_it_saves_a_default_id(pd, world):
-    pd.box("obb 1 1 -name fixed -id 0 -pos 0 0 -to w")
-    loose = pd.box("obb 1 1 -name loose -pos 0 0 -to w")
-    world.send("write scene.txt fixed")
-    assert warnings(pd) == []
-    world.send("write scene.txt")
-    assert len(warnings(pd)) == 1 and "loose 0" in warnings(pd)[0]
-    loose.send("id 0")
-    world.send("write scene.txt")
-    assert len(warnings(pd)) == 1
+def test_write_refuses_a_group_that_the_world_has_never_had(pd, world):
+    read(world, PLAIN)
+    world.send("bounce zoen a 1")
+    for names in ("zoen", "a zoen"):
+        world.send(f"write scene.txt {names}")
+        assert "'zoen'" in pd.take_error() and (pd.folder / "scene.txt").read_text() == PLAIN
+    world.send("remove a")
+    world.send("write scene.txt a")
+    assert (pd.folder / "scene.txt").read_text() == ""
 
 
-def test_write_warns_of_the_default_id_of_a_wired_object_too(pd, world):
-    fixed, loose = pd.box("obb -name fixed -id 0"), pd.box("obb -name loose")
-    for shape in (fixed, loose):
-        shape.connect(world)
-        shape.send("bang")
-    world.send("write scene.txt fixed")
-    assert warnings(pd) == []
+def test_write_leaves_out_a_trackers_bodies_but_not_what_the_patch_makes_of_them(pd, world):
+    tuio = pd.box("shape.tuio")
+    tuio.connect(pd.box("shape.warp")).connect(world)
+    answer(tuio, "down", "shape mark 0 1 2 0 circle 3", world, 1)
+    tuio.send("list", *tuio_bundle(1, {1: (0.5, 0.5)}))
     world.send("write scene.txt")
-    assert len(warnings(pd)) == 1 and "loose 0" in warnings(pd)[0]
-    disc(world, "loose", 0, 0)
-    world.send("write scene.txt")
-    assert len(warnings(pd)) == 1
+    world.send("write scene.txt cursor")
+    assert "never saved" in pd.take_error() and status(world)[0] == 2
+    assert (pd.folder / "scene.txt").read_text() == "shape mark 0 1 2 0 circle 3;\n"
+    tuio.send("clear")
+    disc(world, "cursor", 0, 0)
+    world.send("write scene.txt cursor")
+    assert (pd.folder / "scene.txt").read_text() == "shape cursor 0 0 0 0 circle 5;\n"
+
+
+def test_a_later_version_is_refused(pd, world):
+    read(world, "version 3;\n" + PLAIN)
+    assert "later release" in pd.take_error() and status(world) == (0, 0)

@@ -1,52 +1,8 @@
-// Keeps the editor's selection, and carries out its commands, undo and redo.
-#include "core/edit/editor_internal.h"
-
-// With no radius given, a handle's is this share of the diagonal of all the edited bodies.
-#define SCENE_FRACTION 0.02
+// Carries out the editor's commands, undo and redo.
+#include "core/edit/editor.h"
 
 // A duplicate lies this many radii of a handle from its original, along each axis.
 enum { DUPLICATE_OFFSET = 2 };
-
-double editor_radius(const Editor *editor) {
-    return editor->settings.radius > 0 ? editor->settings.radius : editor->scene_radius;
-}
-
-bool editor_survey(Editor *editor, Problem *problem) {
-    if (!world_list(editor->settings.world, editor->settings.groups, &editor->bodies, problem)) {
-        return false;
-    }
-    Bounds bounds = bounds_empty();
-    for (size_t i = 0; i < editor->bodies.count; i++) {
-        Shape shape = editor->bodies.items[i].shape;
-        Placed placed = placed_at(shape.geometry, shape.pose);
-        bounds = bounds_merge(bounds, placed_bounds(&placed));
-    }
-    editor->scene_radius =
-        editor->bodies.count > 0 ? SCENE_FRACTION * vector_length(bounds_extent(bounds)) : 0;
-    return true;
-}
-
-bool editor_is_rigid(const Editor *editor, BodyKey key) {
-    return editor->settings.is_rigid && editor->settings.is_rigid(editor->settings.context, key);
-}
-
-bool editor_find_selected(const Editor *editor, BodyState *body) {
-    return editor->selection.has_body &&
-           world_find(editor->settings.world, editor->selection.key, body);
-}
-
-void editor_select(Editor *editor, BodyKey key) {
-    editor->news.has_selected |=
-        !editor->selection.has_body || !key_equal(editor->selection.key, key);
-    editor->selection = (Selection){.has_body = true, .key = key};
-}
-
-bool editor_lay_out(Editor *editor, Shape shape, Problem *problem) {
-    LayoutRequest request = {shape, world_settings(editor->settings.world)->torus,
-                             editor_radius(editor), editor->settings.view_area,
-                             editor_is_rigid(editor, shape.key)};
-    return layout_build(&editor->layout, request, problem);
-}
 
 bool editor_list_handles(Editor *editor, Handles *handles) {
     const Selection *selection = &editor->selection;
@@ -57,47 +13,17 @@ bool editor_list_handles(Editor *editor, Handles *handles) {
             layout_list(&editor->layout, selection->has_point ? &selection->point : NULL, handles));
 }
 
-static bool pose_check(Pose pose, Problem *problem) {
-    Vector size = vector_absolute(pose.position);
-    return (size.x <= LIMIT_NUMBER && size.y <= LIMIT_NUMBER && fabs(pose.angle) <= LIMIT_NUMBER) ||
-           FAIL(problem, "the body would be past the limit of %g", LIMIT_NUMBER);
-}
-
-bool editor_move_body(const Editor *editor, BodyKey key, Pose pose, Problem *problem) {
-    return pose_check(pose, problem) && world_move(editor->settings.world, key, pose.position,
-                                                   &pose.angle, editor->settings.now, problem);
-}
-
-bool editor_put_body(const Editor *editor, Shape shape, Problem *problem) {
-    if (!pose_check(shape.pose, problem)) {
-        return false;
-    }
-    world_jump(editor->settings.world, shape.key);
-    return world_set_shape(editor->settings.world, shape, editor->settings.now, problem);
-}
-
-static void announce(Editor *editor, BodyKey key) {
-    editor->news.has_changed = true;
-    editor->news.changed = key;
-}
-
-void editor_record(Editor *editor, Edit edit) {
-    history_add(&editor->history, edit);
-    announce(editor, edit.after.key);
-}
-
 // Commands
 
 // A move keeps whatever geometry the body has by now.
 static bool apply(Editor *editor, Shape from, Shape to, Problem *problem) {
-    World *world = editor->settings.world;
     BodyState body;
-    if (!to.geometry) {
-        world_remove(world, to.key, editor->settings.now);
-        editor->selection.has_body &= !key_equal(editor->selection.key, to.key);
-        return true;
+    if (!record_table_reserve(&editor->records.table)) {
+        return FAIL_MEMORY(problem);
     }
-    if (from.geometry == to.geometry && world_find(world, to.key, &body)) {
+    editor->selection.has_body &= to.geometry || !key_equal(editor->selection.key, to.key);
+    if (to.geometry && from.geometry == to.geometry &&
+        world_find(editor->settings.world, to.key, &body)) {
         to.geometry = body.shape.geometry;
     }
     return editor_put_body(editor, to, problem);
@@ -115,19 +41,12 @@ static bool perform(Editor *editor, Shape before, Shape after, Problem *problem)
     return done;
 }
 
-bool is_edited_group(Names groups, const char *name) {
-    bool found = groups.count == 0;
-    for (size_t i = 0; i < groups.count; i++) {
-        found = found || groups.names[i] == ANY_NAME || groups.names[i] == name;
-    }
-    return found;
-}
-
 // A world holds fewer bodies than there are ids, so the search ends.
 static BodyKey lowest_free_key(const Editor *editor, const char *name) {
     BodyKey key = {name, 0};
     BodyState body;
-    while (world_find(editor->settings.world, key, &body) || editor_is_rigid(editor, key)) {
+    while (world_find(editor->settings.world, key, &body) || editor_is_rigid(editor, key) ||
+           records_reserve_key(&editor->records, key)) {
         key.id++;
     }
     return key;
@@ -215,13 +134,33 @@ bool editor_nudge(Editor *editor, Vector shift, Problem *problem) {
     return perform(editor, body.shape, after, problem);
 }
 
+bool editor_revert(Editor *editor, BodyKey key, Problem *problem) {
+    const BodyRecord *record = record_table_find(&editor->records.table, key);
+    if (!record_is_change(record)) {
+        return true;
+    }
+    Shape original = record->original;
+    if (!original.geometry && record->saved.kind != RECORD_ADDED) {
+        return FAIL(problem, "the patch has not sent a body %.80s %d to go back to", key.name,
+                    key.id);
+    }
+    BodyState body = {.shape.key = key};
+    if (world_find(editor->settings.world, key, &body) && editor_is_rigid(editor, key)) {
+        original.geometry = body.shape.geometry;
+    }
+    editor->selection.has_point = false;
+    return perform(editor, body.shape, original, problem);
+}
+
 // Undo and redo
 
 // An edit no longer applies once the patch has removed its body, taken its key for another, or
 // given it to a shape object.
 static bool still_applies(const Editor *editor, Shape from, Shape to) {
     BodyState body;
-    return world_find(editor->settings.world, from.key, &body) == (from.geometry != NULL) &&
+    bool exists = world_find(editor->settings.world, from.key, &body);
+    return (from.geometry ? exists : !exists && !records_reserve_key(&editor->records, from.key)) &&
+           (!exists || settings_origin(&editor->settings, from.key) != ORIGIN_TRANSIENT) &&
            (from.geometry == to.geometry || !editor_is_rigid(editor, from.key));
 }
 
@@ -241,7 +180,7 @@ static bool step_history(Editor *editor, bool is_forward, Problem *problem) {
         }
         history->done = done;
         editor->selection.has_point = false;
-        announce(editor, to.key);
+        editor_announce(editor, (Edit){from, to});
         break;
     }
     return true;
@@ -263,6 +202,7 @@ void editor_forget(Editor *editor) {
 
 void editor_free(Editor *editor) {
     editor_forget(editor);
+    record_table_free(&editor->records.table);
     layout_free(&editor->layout);
     ARRAY_FREE(&editor->bodies);
     ARRAY_FREE(&editor->hits);

@@ -1,5 +1,6 @@
 // Turns the presses and drags of a pointer into selections and edits.
-#include "core/edit/editor_internal.h"
+#include "core/edit/gesture.h"
+
 #include "core/edit/transform.h"
 #include "core/shape/grammar.h"
 
@@ -63,6 +64,14 @@ static bool find_hits(Editor *editor, Vector point, Problem *problem) {
         disc && world_query_shape(editor->settings.world, editor->settings.groups,
                                   placed_at(disc, (Pose){point, 0}), &editor->hits, problem);
     geometry_release(disc);
+    size_t kept = 0;
+    for (size_t i = 0; found && i < editor->hits.count; i++) {
+        Hit hit = editor->hits.items[i];
+        if (settings_origin(&editor->settings, hit.key) != ORIGIN_TRANSIENT) {
+            editor->hits.items[kept++] = hit;
+        }
+    }
+    editor->hits.count = kept;
     return found;
 }
 
@@ -98,6 +107,9 @@ static void begin_gesture(Editor *editor, BodyState body, const Grip *grip, Vect
 
 bool editor_press(Editor *editor, Vector point, Problem *problem) {
     assert(!editor->gesture.is_active);
+    if (!record_table_reserve(&editor->records.table)) {
+        return FAIL_MEMORY(problem);
+    }
     BodyState body;
     if (editor_find_selected(editor, &body)) {
         if (!editor_lay_out(editor, body.shape, problem)) {

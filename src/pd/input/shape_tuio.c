@@ -18,8 +18,8 @@ typedef struct {
     t_outlet *presence;
     TuioClient client;
     ARRAY(uint8_t) bytes;
-    const char *names[TUIO_PROFILES];
-    Bounds area; // its corners as given, so either axis may be mirrored
+    const char **names; // one for each profile, kept in the object's source
+    Bounds area;        // its corners as given, so either axis may be mirrored
     double radius;
     bool has_radius;
     bool is_quiet;
@@ -188,6 +188,8 @@ static void init(void *object) {
     self->object.outbox.keeps_order = true;
     self->client.listener = (TuioListener){queue_presence, queue_change, self};
     self->client.timeout = TIMEOUT_AUTOMATIC;
+    static_assert(COUNT_OF(self->object.source.transient_names) == TUIO_PROFILES, "one name each");
+    self->names = self->object.source.transient_names;
     self->area = (Bounds){{0, 0}, {1, 1}};
     self->clock = clock_new(self, (t_method)on_clock);
     for (int profile = 0; profile < TUIO_PROFILES; profile++) {

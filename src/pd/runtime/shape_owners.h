@@ -16,6 +16,8 @@ typedef struct {
     uint32_t serial;
     BodyKey key;      // selects the bodies that it owns: ANY_BODY for an object that sends many
     bool sends_draft; // its geometry is not built yet (see draft_queue.h)
+    // A tracker or a camera lists the groups that it sends, whose bodies are never saved.
+    const char *transient_names[3];
 } ShapeSource;
 
 // All the shape objects of one Pd instance.

@@ -3,23 +3,36 @@
 
 #include "core/base/text.h"
 
+const char *const SCENE_MARKS[] = {[RECORD_DRAWN] = "drawn",
+                                   [RECORD_SENT] = "sent",
+                                   [RECORD_CHANGED] = "changed",
+                                   [RECORD_ADDED] = "added",
+                                   [RECORD_DELETED] = "deleted"};
+
+bool scene_add(Scene *scene, SavedBody body) {
+    if (!ARRAY_PUSH(&scene->bodies, body)) {
+        return false;
+    }
+    geometry_retain(body.shape.geometry);
+    return true;
+}
+
 bool scene_capture(const World *world, Names names, Scene *scene, Problem *problem) {
     BodyStates states = {0};
-    bool done = world_list(world, names, &states, problem) &&
-                (ARRAY_RESERVE(scene, states.count) || FAIL_MEMORY(problem));
+    bool done = world_list(world, names, &states, problem);
     for (size_t index = 0; done && index < states.count; index++) {
-        geometry_retain(states.items[index].shape.geometry);
-        ARRAY_APPEND(scene, states.items[index].shape);
+        done = scene_add(scene, (SavedBody){.shape = states.items[index].shape}) ||
+               FAIL_MEMORY(problem);
     }
     ARRAY_FREE(&states);
     return done;
 }
 
 void scene_free(Scene *scene) {
-    for (size_t index = 0; index < scene->count; index++) {
-        geometry_release(scene->items[index].geometry);
+    for (size_t index = 0; index < scene->bodies.count; index++) {
+        geometry_release(scene->bodies.items[index].shape.geometry);
     }
-    ARRAY_FREE(scene);
+    ARRAY_FREE(&scene->bodies);
 }
 
 bool scene_name_is_valid(const char *name) {

@@ -1,10 +1,8 @@
 // The scene file parser. Pd's binbuf makes the atoms, but knows nothing of lines or comments, so it
 // is given one chunk at a time: a line without its comment, or a part of a very long line.
 #include "core/base/text.h"
-#include "core/contact/body_key_map.h"
-#include "pd/runtime/shape_reader.h"
 #include "pd/scene/atomic_file.h"
-#include "pd/scene/scene.h"
+#include "pd/scene/scene_statement.h"
 
 #include <assert.h>
 #include <string.h>
@@ -23,13 +21,11 @@ typedef struct {
     int line;
     bool is_mid_message; // there is a word since the last line break or semicolon
     t_binbuf *binbuf;
-    ARRAY(t_atom) atoms; // of the body being gathered, after its `shape`
-    int body_line;       // where that body started, or 0 between bodies
-    BodyKeyMap keys;
-    ARRAY(int) lines; // of each body in the scene
-    const Torus *torus;
+    const char *word;    // that started the statement being gathered
+    ARRAY(t_atom) atoms; // of that statement, after its word
+    int start_line;      // where it started, or 0 between statements
+    SceneBuilder builder;
     Instance *instance;
-    Scene *scene;
     Problem *problem;
 } Parser;
 
@@ -37,45 +33,25 @@ static bool fail_at_line(const Parser *parser, int line, const char *cause) {
     return FAIL(parser->problem, "line %d: %s", line, cause);
 }
 
-// From atoms to bodies
+// From atoms to statements
 
-static bool check_body(Parser *parser, Shape shape, Problem *cause) {
-    if (!scene_name_is_valid(shape.key.name)) {
-        return FAIL(cause, "NAME is not UTF-8 text: save the file as UTF-8");
-    }
-    uint32_t earlier = key_map_find(&parser->keys, key_alone(shape.key));
-    if (earlier != NO_INDEX) {
-        return FAIL(cause, "the body %.60s %d is already on line %d", shape.key.name, shape.key.id,
-                    parser->lines.items[earlier]);
-    }
-    if (parser->scene->count == LIMIT_BODIES) {
-        return FAIL(cause, "past the limit of %d bodies", LIMIT_BODIES);
-    }
-    return world_check_size(parser->torus, shape.geometry, cause);
-}
-
-static bool add_body(Parser *parser, Shape shape, Problem *cause) {
-    return (key_map_add(&parser->keys, key_alone(shape.key)) != NO_INDEX &&
-            ARRAY_PUSH(&parser->lines, parser->body_line) && ARRAY_PUSH(parser->scene, shape)) ||
-           FAIL_MEMORY(cause);
-}
-
-static bool finish_body(Parser *parser) {
-    if (parser->body_line == 0) {
+static bool finish_statement(Parser *parser) {
+    if (parser->start_line == 0) {
         return true;
     }
     Problem cause;
     Reader reader = {parser->atoms.items, (int)parser->atoms.count, &cause, false, false,
                      parser->instance};
-    Shape shape = {0};
-    if (!read_shape(&reader, &shape) || !check_body(parser, shape, &cause) ||
-        !add_body(parser, shape, &cause)) {
-        geometry_release(shape.geometry);
-        return fail_at_line(parser, parser->body_line, cause.text);
+    if (!statement_take(&parser->builder, parser->word, &reader, parser->start_line)) {
+        return fail_at_line(parser, parser->start_line, cause.text);
     }
     parser->atoms.count = 0;
-    parser->body_line = 0;
+    parser->start_line = 0;
     return true;
+}
+
+static bool is_at_name(const Parser *parser) {
+    return parser->start_line != 0 && parser->atoms.count == 0;
 }
 
 // A word that is too long to be a keyword stays as it is.
@@ -90,11 +66,12 @@ static t_symbol *lower_case(t_symbol *word) {
     return gensym(text);
 }
 
-static bool start_body(Parser *parser) {
-    if (!finish_body(parser)) {
+static bool start_statement(Parser *parser, const char *word) {
+    if (!finish_statement(parser)) {
         return false;
     }
-    parser->body_line = parser->line;
+    parser->word = word;
+    parser->start_line = parser->line;
     return true;
 }
 
@@ -105,13 +82,12 @@ static bool fail_bad_start(const Parser *parser, const t_atom *atom) {
                 strlen(word) <= LONGEST_QUOTE ? word : "...");
 }
 
-// Any word but the name is a keyword, and `shape` starts a body even without a semicolon before it.
+// Any word but the name is a keyword, and a statement may start without a semicolon before it.
 static bool take_value(Parser *parser, t_atom atom) {
-    bool is_name = parser->body_line != 0 && parser->atoms.count == 0;
-    if (atom.a_type == A_SYMBOL && !is_name) {
+    if (atom.a_type == A_SYMBOL && !is_at_name(parser)) {
         atom.a_w.w_symbol = lower_case(atom.a_w.w_symbol);
-        if (strcmp(atom.a_w.w_symbol->s_name, "shape") == 0) {
-            return start_body(parser);
+        if (statement_starts_with(atom.a_w.w_symbol->s_name)) {
+            return start_statement(parser, atom.a_w.w_symbol->s_name);
         }
         if (strstr(atom.a_w.w_symbol->s_name, BYTE_ORDER_MARK)) {
             return fail_at_line(parser, parser->line,
@@ -123,11 +99,11 @@ static bool take_value(Parser *parser, t_atom atom) {
             return fail_at_line(parser, parser->line, "a no-break space: type an ordinary one");
         }
     }
-    if (parser->body_line == 0) {
+    if (parser->start_line == 0) {
         return fail_bad_start(parser, &atom);
     }
     if (parser->atoms.count == MOST_ATOMS) {
-        return fail_at_line(parser, parser->body_line, "past the limit of points in one geometry");
+        return fail_at_line(parser, parser->start_line, "past the limit of points in one geometry");
     }
     return ARRAY_PUSH(&parser->atoms, atom) || fail_at_line(parser, parser->line, "out of memory");
 }
@@ -135,7 +111,7 @@ static bool take_value(Parser *parser, t_atom atom) {
 static bool take_atom(Parser *parser, t_atom atom) {
     switch (atom.a_type) {
     case A_SEMI:
-        return finish_body(parser);
+        return finish_statement(parser);
     case A_COMMA:
         return fail_at_line(parser, parser->line,
                             "a comma: write decimals with a point, and \\, for a comma in a name");
@@ -247,8 +223,7 @@ static bool take_chunk(Parser *parser) {
 
 static bool take_text(Parser *parser) {
     while (parser->at < parser->end) {
-        bool is_at_name = parser->body_line != 0 && parser->atoms.count == 0;
-        if (at_byte_order_mark(parser) && !is_at_name) {
+        if (at_byte_order_mark(parser) && !is_at_name(parser)) {
             parser->at += strlen(BYTE_ORDER_MARK);
         } else if (at_line_end(parser)) {
             skip_to_next_line(parser);
@@ -256,7 +231,7 @@ static bool take_text(Parser *parser) {
             return false;
         }
     }
-    return finish_body(parser);
+    return finish_statement(parser);
 }
 
 bool scene_parse(const char *text, size_t length, const Torus *torus, Scene *scene,
@@ -265,20 +240,19 @@ bool scene_parse(const char *text, size_t length, const Torus *torus, Scene *sce
     if (!instance) {
         return FAIL(problem, "line 1: out of memory");
     }
-    assert(scene->count == 0);
+    assert(scene->bodies.count == 0);
+    scene->version = 1;
     Parser parser = {.at = text,
                      .end = text + length,
                      .line = 1,
                      .binbuf = binbuf_new(),
-                     .torus = torus,
                      .instance = instance,
-                     .scene = scene,
+                     .builder = {.scene = scene, .torus = torus},
                      .problem = problem};
     bool done = take_text(&parser);
     binbuf_free(parser.binbuf);
     ARRAY_FREE(&parser.atoms);
-    ARRAY_FREE(&parser.lines);
-    key_map_free(&parser.keys);
+    scene_builder_free(&parser.builder);
     instance_release(instance);
     return done;
 }

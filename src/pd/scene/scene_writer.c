@@ -1,10 +1,12 @@
 // Writes a scene file, in which every name and number reads back unchanged.
+#include "core/edit/matching.h"
 #include "pd/runtime/atom_reader.h"
 #include "pd/runtime/atom_writer.h"
 #include "pd/scene/atomic_file.h"
 #include "pd/scene/number_writer.h"
 #include "pd/scene/scene.h"
 
+#include <inttypes.h>
 #include <string.h>
 
 typedef struct {
@@ -48,6 +50,21 @@ static void put_shape(FILE *file, Shape shape, const Torus *torus) {
     (void)fputs(";\n", file);
 }
 
+static void put_mark(FILE *file, const char *word, BodyKey key, uint64_t first, uint64_t second) {
+    (void)fprintf(file, "%s ", word);
+    put_name(file, key.name);
+    if (key.id == ANY_ID) {
+        (void)fputs(" *", file);
+    } else {
+        file_put_number(file, key.id);
+    }
+    const uint64_t checksums[] = {first, second};
+    for (size_t index = 0; index < COUNT_OF(checksums) && checksums[index] != 0; index++) {
+        (void)fprintf(file, " %c%0*" PRIx64, CHECKSUM_LETTER, CHECKSUM_DIGITS, checksums[index]);
+    }
+    (void)fputs(";\n", file);
+}
+
 static bool check_readable(Shape shape, Problem *problem) {
     if (!scene_name_is_valid(shape.key.name)) {
         return FAIL(problem, "the name of a body with id %d is not UTF-8 text", shape.key.id);
@@ -66,11 +83,24 @@ static bool check_readable(Shape shape, Problem *problem) {
 // Stops early after a write error or past the size limit. file_replace_atomically reports both.
 static bool put_scene(FILE *file, const void *context, Problem *problem) {
     const WriteContext *writing = context;
-    for (size_t index = 0; index < writing->scene->count; index++) {
-        if (!check_readable(writing->scene->items[index], problem)) {
+    const Scene *scene = writing->scene;
+    if (scene->version > 1) {
+        (void)fprintf(file, "version %d;\n", scene->version);
+    }
+    for (size_t index = 0; index < scene->bodies.count; index++) {
+        const SavedBody *body = &scene->bodies.items[index];
+        if (!check_readable(body->shape, problem)) {
             return false;
         }
-        put_shape(file, writing->scene->items[index], writing->torus);
+        if (body->shape.geometry) {
+            put_shape(file, body->shape, writing->torus);
+        }
+        if (body->kind != RECORD_NONE) {
+            put_mark(file, SCENE_MARKS[body->kind], body->shape.key, body->base, 0);
+        }
+        if (body->box.text != 0) {
+            put_mark(file, "object", body->shape.key, body->box.text, body->box.place);
+        }
         if (ferror(file) || (index % 256 == 0 && ftell(file) > LIMIT_FILE_BYTES)) {
             break;
         }

@@ -2,6 +2,7 @@
 #include "pd/shapes/shape_object.h"
 
 #include "pd/runtime/atom_writer.h"
+#include "pd/world/saved_objects.h"
 
 #include <assert.h>
 #include <g_canvas.h>
@@ -80,6 +81,7 @@ void shape_destroy(void *self) {
 
 Pose shape_pose(const ShapeObject *shape) {
     Pose pose = shape->pose;
+    saved_objects_claim(shape->link);
     body_link_pose(shape->link, &pose);
     return pose;
 }

@@ -23,6 +23,16 @@ BodyLink *body_links_find(const NamedWorld *named, BodyKey key) {
     return slot == NO_INDEX ? NULL : table->links.items[slot];
 }
 
+BodyLinks body_links_all(const NamedWorld *named) {
+    const LinkTable *table = table_of(named);
+    return table ? (BodyLinks){table->links.items, table->links.count} : (BodyLinks){0};
+}
+
+bool body_link_has_default_id(const BodyLink *link) {
+    return shape_sources_has_default_id(&link->owner->instance->sources,
+                                        link->owner->source.serial);
+}
+
 static bool find_body(const BodyLink *link, BodyState *state) {
     World *world = named_world_world(link->named);
     return world && world_find(world, link->shape.key, state);
@@ -80,8 +90,8 @@ static bool add_pending_body(BodyLink *link, Problem *problem) {
            (link->drive.kind == DRIVE_NONE || send_drive(link, link->drive, problem));
 }
 
-// A body that `read` brought before the object was made takes the object's geometry.
-static bool adopt_body(BodyLink *link, Problem *problem) {
+bool body_link_adopt(BodyLink *link, Problem *problem) {
+    link->is_newcomer = false;
     save_body_state(link);
     return add_pending_body(link, problem);
 }
@@ -108,7 +118,7 @@ static void on_closing(NamedWorld *named) {
 
 static void on_body_removed(NamedWorld *named, BodyKey key, Pose pose) {
     BodyLink *link = body_links_find(named, key);
-    if (link) {
+    if (link && !link->is_newcomer) {
         link->shape.pose = pose;
         link->has_pose = true;
         link->drive = (Drive){.kind = DRIVE_NONE};
@@ -183,7 +193,12 @@ bool body_link_attach(BodyLink *link, Object *owner, t_symbol *world, Geometry *
     *link = (BodyLink){.named = named,
                        .owner = owner,
                        .shape = {.key = key, .geometry = geometry_retain(geometry)}};
-    if (!adopt_body(link, problem)) {
+    // Pd gives a box its text only once the object has been made.
+    bool is_being_made = !owner->pd.te_binbuf;
+    link->patch = is_being_made ? canvas_getcurrent() : NULL;
+    link->is_newcomer =
+        is_being_made && body_link_has_default_id(link) && named->origins.unclaimed.list.count > 0;
+    if (!link->is_newcomer && !body_link_adopt(link, problem)) {
         detach(link);
         return false;
     }

@@ -18,11 +18,14 @@ typedef struct {
 typedef struct {
     NamedWorld *named;
     Object *owner;
+    const t_canvas *patch; // It is NULL if a message made the link.
     // This is as last sent, or as the body was when removed. It retains its geometry.
     Shape shape;
     Drive drive;
     bool has_pose;
-    bool is_pending; // The body is added as soon as there is a world.
+    bool is_newcomer; // It has yet to look for its body among those that were read before it was
+                      // made.
+    bool is_pending;  // The body is added as soon as there is a world.
 } BodyLink;
 
 // Claims the owner's body without making it appear, and fails when another object has. The
@@ -30,6 +33,10 @@ typedef struct {
 // body_link_send.
 bool body_link_attach(BodyLink *link, Object *owner, t_symbol *world, Geometry *geometry,
                       Problem *problem);
+
+// Takes the pose of a body that is already in the world, and gives it the link's geometry. A
+// newcomer does this later than at attaching.
+bool body_link_adopt(BodyLink *link, Problem *problem);
 
 // Removes the body and gives up the claim. The free method calls this.
 void body_link_release(BodyLink *link);
@@ -61,3 +68,13 @@ void body_link_flush(const BodyLink *link);
 
 // Returns the link that has claimed a body, or NULL.
 BodyLink *body_links_find(const NamedWorld *named, BodyKey key);
+
+// The links of one world. Some of the items are NULL.
+typedef struct {
+    BodyLink *const *items;
+    size_t count;
+} BodyLinks;
+
+BodyLinks body_links_all(const NamedWorld *named);
+
+bool body_link_has_default_id(const BodyLink *link);

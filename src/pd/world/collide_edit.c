@@ -6,8 +6,9 @@
 #include "pd/runtime/pointer.h"
 #include "pd/runtime/setting_reader.h"
 #include "pd/runtime/shape_reader.h"
-#include "pd/world/body_link.h"
+#include "pd/world/body_intake.h"
 #include "pd/world/edit_file.h"
+#include "pd/world/saved_objects.h"
 #include "pd/world/world_hint.h"
 
 // With no -radius, a handle can be picked from this many pixels away in the view that has the
@@ -26,6 +27,9 @@ typedef struct {
     Listener listener;
     WorldHint hint;
     EditFile file;
+    BodyKeeper keeper;
+    t_clock *merge_clock;
+    bool is_merge_set;
     t_clock *load_clock;
     bool has_yielded; // The clock has let the other clocks of its instant go first.
     bool is_loaded;   // The file has been read into this world.
@@ -34,8 +38,8 @@ typedef struct {
     double pointer; // This is the one that drags.
 } EditObject;
 
-static bool is_linked(void *named, BodyKey key) {
-    return body_links_find(named, key) != NULL;
+static BodyOrigin origin_of(void *named, BodyKey key) {
+    return named_world_origin(named, key);
 }
 
 // Brings the editor's settings up to date, and tells whether there is a world.
@@ -45,15 +49,18 @@ static bool follow_world(EditObject *self) {
         self->generation = named_world_generation(named);
         self->editor.settings.world = NULL;
         editor_forget(&self->editor);
+        record_table_free(&self->editor.records.table);
+        self->editor.records = (BodyRecords){0};
         self->is_loaded = false;
     }
+    self->editor.records.holds_changes = self->file.name.as_given != NULL;
     self->editor.settings = (EditSettings){
         .world = named_world_world(named),
         .now = named_world_now(named),
         .groups = names_of(&self->groups),
         .radius = self->radius > 0 ? self->radius : RADIUS_PIXELS * named->overlays.pixel_size,
         .view_area = named->overlays.view_area,
-        .is_rigid = is_linked,
+        .origin_of = origin_of,
         .context = named};
     return self->editor.settings.world != NULL;
 }
@@ -65,17 +72,59 @@ static bool list_handles(void *object, Handles *handles) {
 
 // The file
 
+static EditedBodies edited_bodies(EditObject *self) {
+    return (EditedBodies){self->named, &self->editor.settings, &self->editor.records};
+}
+
+// A change that could not be saved still stands, and the next one tries again.
+static void finish_merge(EditObject *self, MergeNews news, bool must_save) {
+    if (news.has_renumbered) {
+        editor_forget(&self->editor);
+    }
+    self->named->overlays.revision++;
+    bool is_quiet = news.evicted.name == NULL;
+    console_warn_once(&self->object.console, &is_quiet,
+                      "the patch has taken the id of a body that was added on site, which is now "
+                      "%.80s %d",
+                      is_quiet ? "" : news.evicted.name, news.evicted.id);
+    Problem problem;
+    if ((must_save || (news.has_outdated_file && self->file.has_marks)) &&
+        !edit_file_save(&self->file, edited_bodies(self), &problem)) {
+        console_error(&self->object.console, "file", problem.text);
+    }
+}
+
+static void merge(EditObject *self, bool must_save) {
+    if (!self->is_loaded || !self->file.name.as_given) {
+        return;
+    }
+    MergeNews news;
+    Problem problem;
+    if (!records_merge(&self->editor.records, &self->editor.settings, &news, &problem)) {
+        console_error(&self->object.console, "file", problem.text);
+    }
+    finish_merge(self, news, must_save);
+}
+
+static void merge_if_due(EditObject *self) {
+    if (self->editor.records.is_merge_due) {
+        merge(self, false);
+    }
+}
+
 static void load_if_due(EditObject *self) {
     if (self->is_loaded) {
         return;
     }
     self->is_loaded = true;
     editor_forget(&self->editor);
-    self->named->overlays.revision++;
+    MergeNews news = {0};
     Problem problem;
-    if (!edit_file_load(&self->file, self->named, names_of(&self->groups), &problem)) {
+    if (self->file.name.as_given &&
+        !edit_file_load(&self->file, edited_bodies(self), &news, &problem)) {
         console_error(&self->object.console, "file", problem.text);
     }
+    finish_merge(self, news, false);
 }
 
 // Clocks of one instant run in the order in which they were set. Setting this one again puts it
@@ -104,24 +153,119 @@ static bool on_event(void *object, const Event *event) {
     return false;
 }
 
+// What comes to the world
+
+// A drawing comes as many messages, so it is merged at the end of their instant.
+static void merge_soon(EditObject *self) {
+    if (self->editor.records.is_merge_due && !self->is_merge_set) {
+        self->is_merge_set = true;
+        clock_delay(self->merge_clock, 0);
+    }
+}
+
+static void on_merge_clock(EditObject *self) {
+    self->is_merge_set = false;
+    if (follow_world(self)) {
+        merge_if_due(self);
+        dispatcher_flush(&self->named->dispatcher);
+    }
+}
+
+// Any shape of a drawing tells that the drawing has come, whatever its group.
+static bool is_concerned(EditObject *self, BodyKey selector, BodyOrigin origin) {
+    return (origin == ORIGIN_DRAWING || selector.name == ANY_NAME ||
+            is_edited_group(names_of(&self->groups), selector.name)) &&
+           follow_world(self);
+}
+
+static const BodyRecord *on_shape(void *object, Shape shape, BodyOrigin origin) {
+    EditObject *self = object;
+    if (!is_concerned(self, shape.key, origin)) {
+        return NULL;
+    }
+    const BodyRecord *change =
+        records_offer_shape(&self->editor.records, &self->editor.settings, shape, origin);
+    merge_soon(self);
+    return change;
+}
+
+// A drawing that has just come is merged while its bodies are still there.
+static bool on_removal(void *object, BodyKey selector, BodyOrigin origin) {
+    EditObject *self = object;
+    if (!is_concerned(self, selector, origin)) {
+        return true;
+    }
+    if (selector.name == ANY_NAME || selector.id == ANY_ID) {
+        merge_if_due(self);
+    }
+    bool removes =
+        records_offer_removal(&self->editor.records, &self->editor.settings, selector, origin);
+    merge_soon(self);
+    return removes;
+}
+
+static void on_read(void *object, Names replaced_groups) {
+    EditObject *self = object;
+    follow_world(self);
+    records_take_originals(&self->editor.records, &self->editor.settings, replaced_groups);
+    merge_if_due(self);
+}
+
+// What is known of a shape object's body does not pass to another object that gets its id.
+static bool note_edit(EditObject *self, Edit edit) {
+    BodyRecords *records = &self->editor.records;
+    BoxIdentity box = saved_objects_identify(self->named, edit.after.key);
+    BodyRecord *record = record_table_make(&records->table, edit.after.key);
+    if (!record) {
+        return false;
+    }
+    BoxIdentity old = record->saved.box;
+    if (old.text != 0 && old.text != box.text && old.place != box.place && box.text != 0) {
+        record_forget(record);
+    }
+    record->saved.box = box;
+    return records_note_edit(records, &self->editor.settings, edit);
+}
+
+static void on_edit(void *object, Edit edit) {
+    EditObject *self = object;
+    if (!is_concerned(self, edit.after.key, ORIGIN_MESSAGE)) {
+        return;
+    }
+    if (note_edit(self, edit)) {
+        merge(self, true);
+    } else {
+        console_error(&self->object.console, "file", "out of memory");
+    }
+}
+
 // Editing
 
-// An edit that could not be saved still stands, and the next one tries again.
+// Saving may renumber the bodies and so clear the history, which holds the edit's geometries.
+static void tell_editors(const NamedWorld *named, Edit edit) {
+    geometry_retain(edit.before.geometry);
+    geometry_retain(edit.after.geometry);
+    for (const BodyKeeper *each = named->origins.keepers; each; each = each->next) {
+        each->on_edit(each->owner, edit);
+    }
+    geometry_release(edit.before.geometry);
+    geometry_release(edit.after.geometry);
+}
+
 static bool report_news(EditObject *self, bool succeeded) {
     EditNews news = self->editor.news;
+    BodyKey selected = self->editor.selection.key;
     Outbox *outbox = &self->object.outbox;
-    Problem problem;
     self->editor.news = (EditNews){0};
     self->named->overlays.revision++;
-    if (news.has_changed &&
-        !edit_file_save(&self->file, self->named, names_of(&self->groups), &problem)) {
-        console_error(&self->object.console, "file", problem.text);
+    if (news.has_changed) {
+        tell_editors(self->named, news.change);
     }
     if (news.has_selected) {
-        write_keyed(outbox, self->outlet, "select", self->editor.selection.key, NULL, 0);
+        write_keyed(outbox, self->outlet, "select", selected, NULL, 0);
     }
     if (news.has_changed) {
-        write_keyed(outbox, self->outlet, "changed", news.changed, NULL, 0);
+        write_keyed(outbox, self->outlet, "changed", news.change.after.key, NULL, 0);
     }
     return succeeded;
 }
@@ -141,6 +285,7 @@ static bool begin_edit(EditObject *self) {
     }
     finish_drag(self);
     load_if_due(self);
+    merge_if_due(self);
     return true;
 }
 
@@ -225,6 +370,21 @@ static bool on_nudge(void *object, Reader *reader) {
             report_news(self, editor_nudge(&self->editor, shift, reader->problem)));
 }
 
+static bool on_revert(void *object, Reader *reader) {
+    EditObject *self = object;
+    BodyKey key = ANY_BODY;
+    if ((reader_has_more(reader) && !read_key(reader, &key)) || !read_end(reader)) {
+        return false;
+    }
+    if ((key.name == ANY_NAME && self->is_locked) || !begin_edit(self)) {
+        return true;
+    }
+    const Selection *selection = &self->editor.selection;
+    key = key.name == ANY_NAME && selection->has_body ? selection->key : key;
+    return key.name == ANY_NAME ||
+           report_news(self, editor_revert(&self->editor, key, reader->problem));
+}
+
 static bool on_undo(void *object, Reader *reader) {
     return read_end(reader) && run_command(object, reader, editor_undo);
 }
@@ -265,7 +425,6 @@ static bool on_file(void *object, Reader *reader) {
         return false;
     }
     finish_drag(self);
-    edit_file_free(&self->file);
     self->file = file;
     if (file.name.as_given) {
         self->is_loaded = false;
@@ -285,6 +444,7 @@ static void init(void *object) {
     self->patch = canvas_getcurrent();
     self->outlet = object_add_outlet(&self->object);
     self->load_clock = clock_new(self, (t_method)on_load_clock);
+    self->merge_clock = clock_new(self, (t_method)on_merge_clock);
     self->object.outbox.keeps_order = true;
 }
 
@@ -301,6 +461,8 @@ static bool on_arguments(void *object, Reader *reader) {
     }
     self->overlay = (Overlay){.list = list_handles, .owner = self};
     overlays_add(&self->named->overlays, &self->overlay);
+    self->keeper = (BodyKeeper){on_shape, on_removal, on_read, on_edit, self, NULL};
+    body_origins_add_keeper(&self->named->origins, &self->keeper);
     self->listener = (Listener){.object = &self->object, .on_event = on_event};
     dispatcher_add_listener(&self->named->dispatcher, &self->listener, false);
     world_hint_start(&self->hint, &self->object, self->named);
@@ -312,10 +474,11 @@ static void destroy(void *object) {
     if (self->named) {
         follow_world(self);
         overlays_remove(&self->named->overlays, &self->overlay);
+        body_origins_remove_keeper(&self->named->origins, &self->keeper);
         dispatcher_remove_listener(&self->named->dispatcher, &self->listener);
     }
     editor_free(&self->editor);
-    edit_file_free(&self->file);
+    clock_free(self->merge_clock);
     world_hint_free(&self->hint);
     clock_free(self->load_clock);
     named_world_release(self->named);
@@ -333,6 +496,7 @@ static const Command commands[] = {
     {"nudge", on_nudge, MESSAGE},
     {"undo", on_undo, MESSAGE},
     {"redo", on_redo, MESSAGE},
+    {"revert", on_revert, MESSAGE},
     {"lock", on_lock, SWITCH},
     {"radius", on_radius, FLAG(1)},
     {"file", on_file, FLAG(1)},

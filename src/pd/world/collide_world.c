@@ -6,6 +6,7 @@
 #include "pd/runtime/atom_writer.h"
 #include "pd/runtime/shape_reader.h"
 #include "pd/runtime/wiring.h"
+#include "pd/world/body_intake.h"
 #include "pd/world/collide_world_dynamics.h"
 #include "pd/world/collide_world_io.h"
 
@@ -19,7 +20,7 @@ static bool on_shape(void *object, Reader *reader) {
     if (!read_shape(reader, &shape)) {
         return false;
     }
-    bool succeeded = world_set_shape(self->world, shape, now_in(self), reader->problem);
+    bool succeeded = named_world_take_shape(self->named, shape, reader->problem);
     geometry_release(shape.geometry);
     return succeeded;
 }
@@ -95,7 +96,8 @@ static bool on_alive(void *object, Reader *reader) {
         return false;
     }
     size_t count = (size_t)reader->count;
-    if (!ARRAY_RESERVE(&self->alive_ids, count)) {
+    if (!ARRAY_RESERVE(&self->alive_ids, count) ||
+        !body_origins_set(&self->named->origins, (BodyKey){name, ANY_ID}, ORIGIN_TRANSIENT)) {
         return FAIL_MEMORY(reader->problem);
     }
     for (size_t index = 0; index < count; index++) {
@@ -113,7 +115,7 @@ static bool on_remove(void *object, Reader *reader) {
     if (!read_removal(reader, &selector)) {
         return false;
     }
-    world_remove(self->world, selector, now_in(self));
+    named_world_take_removal(self->named, selector);
     return true;
 }
 
@@ -122,7 +124,7 @@ static bool on_clear(void *object, Reader *reader) {
     if (!read_end(reader)) {
         return false;
     }
-    world_remove(self->world, ANY_BODY, now_in(self));
+    named_world_take_removal(self->named, ANY_BODY);
     dispatcher_end_all(&self->named->dispatcher);
     return true;
 }

@@ -4,24 +4,39 @@
 #include "pd/runtime/atom_reader.h"
 #include "pd/runtime/atom_writer.h"
 #include "pd/scene/file_name.h"
-#include "pd/scene/scene.h"
-#include "pd/world/body_link.h"
+#include "pd/world/body_intake.h"
 #include "pd/world/collide_world.h"
+#include "pd/world/saved_objects.h"
 
-static void warn_of_default_ids(const NamedWorld *named, const Scene *scene, const Object *object) {
-    bool warned = false;
-    for (size_t index = 0; index < scene->count && !warned; index++) {
-        BodyKey key = scene->items[index].key;
-        const BodyLink *link = body_links_find(named, key);
-        uint32_t serial =
-            link ? link->owner->source.serial : shape_owners_find(&object->owners, key);
-        if (shape_sources_has_default_id(&object->instance->sources, serial)) {
-            console_warn_once(&object->console, &warned,
-                              "write: %.60s %d has a default id, which depends on the order in "
-                              "which objects were made: give it an -id",
-                              key.name, key.id);
+// A misspelt name must not replace a good file with an empty one.
+static bool check_groups(const World *world, Names groups, Problem *problem) {
+    for (size_t index = 0; index < groups.count; index++) {
+        const char *name = groups.names[index];
+        if (name != ANY_NAME && world_group(world, name).revision == 0) {
+            return FAIL(problem,
+                        "the world has never had a body named '%.80s', so nothing is written",
+                        name);
         }
     }
+    return true;
+}
+
+// Leaves out the transient bodies, and refuses named groups that have no others.
+static bool capture_lasting(const NamedWorld *named, Names groups, Scene *scene, Problem *problem) {
+    BodyStates states = {0};
+    bool done = world_list(named_world_world(named), groups, &states, problem);
+    for (size_t index = 0; done && index < states.count; index++) {
+        Shape shape = states.items[index].shape;
+        SavedBody body = {.shape = shape, .box = saved_objects_identify(named, shape.key)};
+        scene->version = body.box.text != 0 ? SCENE_VERSION : scene->version;
+        done = named_world_origin(named, shape.key) == ORIGIN_TRANSIENT || scene_add(scene, body) ||
+               FAIL_MEMORY(problem);
+    }
+    if (done && groups.count > 0 && states.count > 0 && scene->bodies.count == 0) {
+        done = FAIL(problem, "the bodies of a tracker, a camera or an emitter are never saved");
+    }
+    ARRAY_FREE(&states);
+    return done;
 }
 
 bool world_on_write(void *object, Reader *reader) {
@@ -31,28 +46,22 @@ bool world_on_write(void *object, Reader *reader) {
     Scene scene = {0};
     Problem cause;
     bool done = read_file_name(reader, self->patch, &name) && read_name_list(reader, &groups) &&
-                scene_capture(self->world, names_of(&groups), &scene, reader->problem) &&
+                check_groups(self->world, names_of(&groups), reader->problem) &&
+                capture_lasting(self->named, names_of(&groups), &scene, reader->problem) &&
                 (scene_write(name.whole, &world_settings(self->world)->torus, &scene, &cause) ||
                  refuse_file(&name, &cause, reader->problem));
-    if (done) {
-        warn_of_default_ids(self->named, &scene, &self->object);
-    }
     scene_free(&scene);
     ARRAY_FREE(&groups);
     return done;
 }
 
-bool named_world_take_scene(const NamedWorld *named, Scene *scene, Problem *problem) {
-    for (size_t index = 0; index < scene->count; index++) {
-        Shape *shape = &scene->items[index];
-        const BodyLink *link = body_links_find(named, shape->key);
-        if (link && link->shape.geometry) {
-            geometry_release(shape->geometry);
-            shape->geometry = geometry_retain(link->shape.geometry);
+static bool has_shapes(const Scene *scene) {
+    for (size_t index = 0; index < scene->bodies.count; index++) {
+        if (scene->bodies.items[index].shape.geometry) {
+            return true;
         }
     }
-    return world_replace_groups(named_world_world(named), scene->items, scene->count,
-                                named_world_now(named), problem);
+    return false;
 }
 
 bool world_on_read(void *object, Reader *reader) {
@@ -64,7 +73,7 @@ bool world_on_read(void *object, Reader *reader) {
     Scene scene = {0};
     Problem cause;
     bool done = scene_read(name.whole, &world_settings(self->world)->torus, &scene, &cause);
-    if (done && scene.count == 0) {
+    if (done && !has_shapes(&scene)) {
         bool warned = false;
         console_warn_once(&self->object.console, &warned, "read: %s holds no bodies",
                           name.as_given);
@@ -126,8 +135,8 @@ bool world_on_dump(void *object, Reader *reader) {
         return false;
     }
     outbox_numbers(&self->object.outbox, self->shapes, "clear", NULL, 0);
-    for (size_t index = 0; index < scene.count && object_flush(&self->object); index++) {
-        write_with_ghosts(&self->object, self->shapes, scene.items[index], &torus);
+    for (size_t index = 0; index < scene.bodies.count && object_flush(&self->object); index++) {
+        write_with_ghosts(&self->object, self->shapes, scene.bodies.items[index].shape, &torus);
     }
     scene_free(&scene);
     return true;

@@ -2,12 +2,6 @@
 #pragma once
 
 #include "pd/runtime/atom_reader.h"
-#include "pd/scene/scene.h"
-#include "pd/world/named_world.h"
-
-// Replaces the scene's groups in the world, which must exist. The body of a shape object with -to
-// keeps that object's geometry. Events wait for the caller to flush them.
-bool named_world_take_scene(const NamedWorld *named, Scene *scene, Problem *problem);
 
 // `write FILE [NAME...]` and `read FILE` take a path that is relative to the patch.
 bool world_on_write(void *object, Reader *reader);

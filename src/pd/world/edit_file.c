@@ -1,111 +1,198 @@
-// Reads and writes the scene file of [collide.edit].
+// Turns the scene file of [collide.edit] into the editor's records, and back.
 #include "pd/world/edit_file.h"
 
-#include "core/edit/editor.h"
 #include "pd/scene/atomic_file.h"
-#include "pd/world/body_link.h"
-#include "pd/world/collide_world_io.h"
+#include "pd/world/body_intake.h"
+#include "pd/world/saved_objects.h"
 
-static Shape *find_shape(const Scene *scene, BodyKey key) {
-    for (size_t i = 0; i < scene->count; i++) {
-        if (key_equal(scene->items[i].key, key)) {
-            return &scene->items[i];
-        }
+// Loading
+
+// The body and its checksum count for more than the word of its mark, so that a file can be edited
+// by hand. A body with no mark is a change of whatever the patch sends under its id.
+static RecordKind kind_of(const World *world, SavedBody body) {
+    if (!body.shape.geometry) {
+        return body.base != 0 || body.kind == RECORD_DELETED ? RECORD_DELETED : RECORD_NONE;
     }
-    return NULL;
+    bool says_unchanged = body.kind == RECORD_DRAWN || body.kind == RECORD_SENT;
+    return body.kind == RECORD_ADDED ||
+                   (says_unchanged && body.base == shape_checksum(world, body.shape))
+               ? body.kind
+               : RECORD_CHANGED;
 }
 
-// The body of a shape object stays even if the file lacks it.
-static bool keep_linked_bodies(const NamedWorld *named, const BodyStates *bodies, Scene *scene) {
-    for (size_t i = 0; i < bodies->count; i++) {
-        Shape shape = bodies->items[i].shape;
-        if (body_links_find(named, shape.key) && !find_shape(scene, shape.key)) {
-            if (!ARRAY_PUSH(scene, shape)) {
-                return false;
-            }
-            geometry_retain(shape.geometry);
-        }
-    }
-    return true;
+// A shape object's body cannot be deleted, and an unchanged one is left to its object.
+static bool add_record(EditedBodies bodies, SavedBody body, RecordTable *table) {
+    body.kind = kind_of(bodies.settings->world, body);
+    BodyRecord record = {.saved = body, .is_displaced = true};
+    bool is_linked = body_links_find(bodies.named, body.shape.key) != NULL;
+    bool is_left_out = body.kind == RECORD_NONE || (body.kind == RECORD_DELETED && is_linked) ||
+                       (!record_is_change(&record) && body.box.text != 0);
+    return is_left_out || record_table_add(table, record);
 }
 
-static bool has_group(const Scene *scene, const char *name) {
-    for (size_t i = 0; i < scene->count; i++) {
-        if (scene->items[i].key.name == name) {
+static bool add_group(BodyKeyMap *groups, const char *name) {
+    KeyPair group = key_alone((BodyKey){name, ANY_ID});
+    return key_map_find(groups, group) != NO_INDEX || key_map_add(groups, group) != NO_INDEX;
+}
+
+static bool has_group(const BodyKeyMap *groups, const char *name) {
+    return key_map_find(groups, key_alone((BodyKey){name, ANY_ID})) != NO_INDEX;
+}
+
+// A group with no marks is whole as it stands in the file, so the bodies that it lacks were
+// deleted. In version 1 that holds for a group which the editor names and the file lacks, too.
+static bool infer_deletions(EditedBodies bodies, const Scene *scene, Problem *problem) {
+    Names named_groups = bodies.settings->groups;
+    RecordTable *table = &bodies.records->table;
+    BodyKeyMap held = {0};
+    BodyKeyMap marked = {0};
+    BodyStates states = {0};
+    bool done = world_list(bodies.settings->world, named_groups, &states, problem);
+    for (size_t i = 0; done && i < scene->bodies.count; i++) {
+        SavedBody body = scene->bodies.items[i];
+        done = add_group(body.kind == RECORD_NONE ? &held : &marked, body.shape.key.name);
+    }
+    for (size_t i = 0; done && scene->version == 1 && i < named_groups.count; i++) {
+        done = add_group(&held, named_groups.names[i]);
+    }
+    for (size_t i = 0; done && i < states.count; i++) {
+        BodyKey key = states.items[i].shape.key;
+        bool is_deleted = has_group(&held, key.name) && !has_group(&marked, key.name) &&
+                          !record_table_find(table, key) &&
+                          named_world_origin(bodies.named, key) != ORIGIN_TRANSIENT;
+        done = !is_deleted ||
+               add_record(bodies, (SavedBody){.shape.key = key, .kind = RECORD_DELETED}, table);
+    }
+    key_map_free(&held);
+    key_map_free(&marked);
+    ARRAY_FREE(&states);
+    return done || FAIL_MEMORY(problem);
+}
+
+static bool has_drawing(const RecordTable *table) {
+    for (size_t i = 0; i < table->list.count; i++) {
+        if (table->list.items[i].saved.kind == RECORD_DRAWN && !table->list.items[i].is_displaced) {
             return true;
         }
     }
     return false;
 }
 
-// A group that is named but not in the file had its last body deleted, so a drawing must not bring
-// that back.
-static bool replace_groups(NamedWorld *named, Names groups, Scene *scene, Problem *problem) {
-    World *world = named_world_world(named);
-    double now = named_world_now(named);
-    BodyStates bodies = {0};
-    bool done = world_list(world, groups, &bodies, problem) &&
-                (keep_linked_bodies(named, &bodies, scene) || FAIL_MEMORY(problem)) &&
-                (scene->count == 0 || named_world_take_scene(named, scene, problem));
-    for (size_t i = 0; done && i < groups.count; i++) {
-        if (groups.names[i] != ANY_NAME && !has_group(scene, groups.names[i])) {
-            world_remove(world, (BodyKey){groups.names[i], ANY_ID}, now);
+// The file stands in for what the patch has not sent, but not for shapes that its drawing has lost.
+static bool restore_unchanged(EditedBodies bodies, Problem *problem) {
+    bool is_drawn = has_drawing(&bodies.records->table);
+    bool done = true;
+    for (size_t i = 0; i < bodies.records->table.list.count; i++) {
+        BodyRecord *record = &bodies.records->table.list.items[i];
+        Shape shape = record->saved.shape;
+        if (record_is_change(record) || !record->is_displaced ||
+            (is_drawn && record->saved.kind == RECORD_DRAWN)) {
+            continue;
         }
+        BodyOrigin origin = record->saved.kind == RECORD_DRAWN ? ORIGIN_DRAWING : ORIGIN_MESSAGE;
+        record->is_restored =
+            (body_origins_set(&bodies.named->origins, shape.key, origin) || FAIL_MEMORY(problem)) &&
+            settings_put_body(bodies.settings, shape, problem);
+        record->is_displaced = !record->is_restored;
+        done &= record->is_restored;
     }
-    ARRAY_FREE(&bodies);
     return done;
 }
 
-// Appends the shapes of `from` that are in none of the groups.
-static bool copy_other_groups(const Scene *from, Names groups, Scene *to, Problem *problem) {
-    for (size_t i = 0; i < from->count; i++) {
-        Shape shape = from->items[i];
-        if (is_edited_group(groups, shape.key.name)) {
-            continue;
-        }
-        if (!ARRAY_PUSH(to, shape)) {
-            return FAIL_MEMORY(problem);
-        }
-        geometry_retain(shape.geometry);
+static bool take_scene(EditedBodies bodies, Scene *scene, MergeNews *news, Problem *problem) {
+    bool done = records_withdraw(bodies.records, bodies.settings, problem) &&
+                (saved_objects_match(bodies.named, scene, true) || FAIL_MEMORY(problem));
+    for (size_t i = 0; done && i < scene->bodies.count; i++) {
+        SavedBody body = scene->bodies.items[i];
+        done = !is_edited_group(bodies.settings->groups, body.shape.key.name) ||
+               add_record(bodies, body, &bodies.records->table) || FAIL_MEMORY(problem);
     }
-    return true;
+    if (!done || !infer_deletions(bodies, scene, problem)) {
+        return false;
+    }
+    records_take_originals(bodies.records, bodies.settings, bodies.settings->groups);
+    return records_merge(bodies.records, bodies.settings, news, problem) &&
+           restore_unchanged(bodies, problem);
 }
 
-bool edit_file_load(EditFile *file, NamedWorld *named, Names groups, Problem *problem) {
+bool edit_file_load(EditFile *file, EditedBodies bodies, MergeNews *news, Problem *problem) {
+    *news = (MergeNews){0};
     file->is_unreadable = false;
-    scene_free(&file->other_groups);
-    if (!file->name.as_given || file_is_missing(file->name.whole)) {
+    file->has_marks = false;
+    if (file_is_missing(file->name.whole)) {
         return true;
     }
     Scene scene = {0};
     Problem cause;
-    file->is_unreadable = !scene_read(file->name.whole, named_world_torus(named), &scene, &cause) ||
-                          !copy_other_groups(&scene, groups, &file->other_groups, &cause) ||
-                          !replace_groups(named, groups, &scene, &cause);
+    file->is_unreadable =
+        !scene_read(file->name.whole, named_world_torus(bodies.named), &scene, &cause) ||
+        !take_scene(bodies, &scene, news, &cause);
+    file->has_marks = !file->is_unreadable && scene.version > 1;
     scene_free(&scene);
     return !file->is_unreadable || refuse_file(&file->name, &cause, problem);
 }
 
-bool edit_file_save(EditFile *file, const NamedWorld *named, Names groups, Problem *problem) {
-    if (!file->name.as_given) {
+// Saving
+
+// An editor of every group leaves out the visitors that some tracker lists with `alive`.
+static bool add_saved(EditedBodies bodies, const BodyRecord *record, Scene *scene) {
+    SavedBody body = record->saved;
+    BodyKey group = {body.shape.key.name, ANY_ID};
+    if (record_is_change(record)) {
+        return scene_add(scene, body);
+    }
+    body.box = saved_objects_identify(bodies.named, body.shape.key);
+    return body.kind == RECORD_NONE ||
+           (is_edited_group(bodies.settings->groups, ANY_NAME) &&
+            body_origins_find(&bodies.named->origins, group) == ORIGIN_TRANSIENT) ||
+           scene_add(scene, body);
+}
+
+// The bodies that are in the world come first, in its order.
+static bool add_records(EditedBodies bodies, Scene *scene, Problem *problem) {
+    const RecordTable *table = &bodies.records->table;
+    const World *world = bodies.settings->world;
+    BodyStates states = {0};
+    bool done = world_list(world, bodies.settings->groups, &states, problem);
+    for (size_t i = 0; done && i < states.count; i++) {
+        const BodyRecord *record = record_table_find(table, states.items[i].shape.key);
+        done = !record || add_saved(bodies, record, scene);
+    }
+    for (size_t i = 0; done && i < table->list.count; i++) {
+        BodyState body;
+        done = world_find(world, table->list.items[i].saved.shape.key, &body) ||
+               add_saved(bodies, &table->list.items[i], scene);
+    }
+    ARRAY_FREE(&states);
+    return done || FAIL_MEMORY(problem);
+}
+
+// The file is read afresh, since another editor may be keeping its own groups in it.
+static bool add_other_groups(const EditFile *file, Names groups, Scene *scene, Problem *problem) {
+    if (is_edited_group(groups, ANY_NAME) || file_is_missing(file->name.whole)) {
         return true;
     }
-    Scene scene = {0};
-    Problem cause;
-    if (file_is_missing(file->name.whole)) {
-        file->is_unreadable = false;
-        scene_free(&file->other_groups);
+    Scene old = {0};
+    bool done = scene_read(file->name.whole, &(Torus){0}, &old, problem);
+    for (size_t i = 0; done && i < old.bodies.count; i++) {
+        done = is_edited_group(groups, old.bodies.items[i].shape.key.name) ||
+               scene_add(scene, old.bodies.items[i]) || FAIL_MEMORY(problem);
     }
+    scene_free(&old);
+    return done;
+}
+
+bool edit_file_save(EditFile *file, EditedBodies bodies, Problem *problem) {
+    Scene scene = {.version = SCENE_VERSION};
+    Problem cause;
+    file->is_unreadable = file->is_unreadable && !file_is_missing(file->name.whole);
     bool done = (!file->is_unreadable ||
                  FAIL(&cause, "the edit is not saved, since this file could not be read: remove "
                               "it, or correct it and open the patch again")) &&
-                scene_capture(named_world_world(named), groups, &scene, &cause) &&
-                copy_other_groups(&file->other_groups, groups, &scene, &cause) &&
-                scene_write(file->name.whole, named_world_torus(named), &scene, &cause);
+                add_records(bodies, &scene, &cause) &&
+                add_other_groups(file, bodies.settings->groups, &scene, &cause) &&
+                scene_write(file->name.whole, named_world_torus(bodies.named), &scene, &cause);
+    file->has_marks |= done;
     scene_free(&scene);
     return done || refuse_file(&file->name, &cause, problem);
-}
-
-void edit_file_free(EditFile *file) {
-    scene_free(&file->other_groups);
 }

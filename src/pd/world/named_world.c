@@ -124,6 +124,7 @@ static void unlist_as_open(NamedWorld *named) {
 
 static void on_body_removed(void *context, BodyKey key, Pose pose) {
     NamedWorld *named = context;
+    body_origins_on_removed(&named->origins, key);
     if (named->observer) {
         named->observer->on_body_removed(named, key, pose);
     }
@@ -164,4 +165,5 @@ void named_world_close(NamedWorld *named) {
     unlist_as_open(named);
     dispatcher_close_world(&named->dispatcher);
     world_destroy(world);
+    body_origins_clear(&named->origins);
 }

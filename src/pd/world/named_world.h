@@ -2,6 +2,7 @@
 // [collide.world] of that name exists, so the order in which objects are created does not matter.
 #pragma once
 
+#include "pd/world/body_origins.h"
 #include "pd/world/event_dispatch.h"
 #include "pd/world/overlays.h"
 
@@ -31,6 +32,7 @@ struct NamedWorld {
     uint64_t past_revision; // This keeps named_world_revision from repeating a value.
     EventDispatcher dispatcher;
     Overlays overlays;
+    BodyOrigins origins;
     WorldObserver *observer; // It is NULL until a body link subscribes.
     RemovalListener *removal_listeners;
     Instance *instance; // It is held while the world is open.
