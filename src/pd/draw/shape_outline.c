@@ -15,6 +15,7 @@ typedef struct {
     t_outlet *lists;
     t_outlet *placement;
     TessellationCache cache;
+    Tessellation uncached;
     size_t cached_weight;
     uint64_t random; // the state of a linear congruential generator
     int segments;
@@ -67,6 +68,13 @@ static void trim_cache(OutlineObject *outline) {
 // Returns NULL on a problem.
 static const Tessellation *tessellate(OutlineObject *outline, Geometry *geometry,
                                       Problem *problem) {
+    // Such an ellipse is built and tessellated faster than the system can supply the memory that
+    // keeping it would take.
+    if (geometry->awaits_flattening) {
+        bool built = tessellation_build(&outline->uncached, geometry, outline->segments,
+                                        outline->cache.with_triangles, problem);
+        return built ? &outline->uncached : NULL;
+    }
     trim_cache(outline);
     size_t count_before = outline->cache.live_count;
     const CachedTessellation *cached =
@@ -176,7 +184,9 @@ static void outline_init(void *self) {
 }
 
 static void outline_destroy(void *self) {
-    empty_cache(self);
+    OutlineObject *outline = self;
+    empty_cache(outline);
+    tessellation_free(&outline->uncached);
 }
 
 // clang-format off
