@@ -97,6 +97,17 @@ def test_past_max_the_oldest_goes_and_the_ids_stay_below_max(pd, world):
     assert places(world).tolist() == [[7, 0]]
 
 
+def test_its_bodies_are_never_saved(pd, world):
+    emitter = pd.box("collide.emit w b circle 1 -from 0 0 99 99 -rate 100")
+    emitter.send("fill 3")
+    pd.wait(50)
+    world.send("remove b 1")
+    disc(world, "b", 1, 0)
+    for message in ("write scene.txt", "clear", "read scene.txt"):
+        world.send(message)
+    assert ids(world) == [1]
+
+
 def test_the_default_max_is_a_thousand(pd, world):
     pd.box("collide.emit w b circle 1 -rate 20000")
     pd.wait(100)

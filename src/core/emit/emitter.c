@@ -87,20 +87,20 @@ static bool add_body(Emitter *emitter, World *world, Shape *shape, double now, P
     return true;
 }
 
-// Removes the first `count` of the planned bodies again, and returns false.
-static bool take_back(Emitter *emitter, World *world, size_t count, double now) {
-    for (size_t index = 0; index < count; index++) {
+void emitter_take_back(Emitter *emitter, World *world, double now) {
+    for (size_t index = 0; index < emitter->made.count; index++) {
         world_remove(world, emitter->made.items[index].key, now);
     }
     emitter->made.count = 0;
-    return false;
 }
 
 static bool add_planned(Emitter *emitter, World *world, double now, Problem *problem) {
     assert(emitter->made.count <= emitter->most);
     for (size_t index = 0; index < emitter->made.count; index++) {
         if (!add_body(emitter, world, &emitter->made.items[index], now, problem)) {
-            return take_back(emitter, world, index, now);
+            emitter->made.count = index;
+            emitter_take_back(emitter, world, now);
+            return false;
         }
     }
     return true;
@@ -130,7 +130,8 @@ bool emitter_fill(Emitter *emitter, World *world, size_t count, Names containers
     }
     PackingRegion region = {containers, emitter->from};
     if (count > 0 && !pack_shapes(world, region, &emitter->made, &emitter->random, problem)) {
-        return take_back(emitter, world, 0, now);
+        emitter->made.count = 0;
+        return false;
     }
     return add_planned(emitter, world, now, problem);
 }

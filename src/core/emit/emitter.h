@@ -51,6 +51,9 @@ bool emitter_advance(Emitter *emitter, World *world, double now, Problem *proble
 // When to call emitter_advance next if the timescale stays as it is, or INFINITY.
 double emitter_next_due(const Emitter *emitter, const World *world);
 
+// Removes the bodies in `made` again, and empties it.
+void emitter_take_back(Emitter *emitter, World *world, double now);
+
 void emitter_clear(Emitter *emitter, World *world, double now);
 
 // The caller reports every body that leaves the world, also those that the emitter itself removes.

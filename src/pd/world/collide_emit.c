@@ -58,13 +58,20 @@ static void schedule(EmitObject *self, const World *world) {
     }
 }
 
-// Queues the ids of the bodies that the emitter has just made, and passes its result on.
-static bool announce(EmitObject *self, const World *world, bool succeeded) {
-    for (size_t index = 0; index < self->emitter.made.count; index++) {
-        outbox_float(&self->object.outbox, self->outlet, self->emitter.made.items[index].key.id);
+// Keeps the bodies that the emitter has just made out of saved files, and queues their ids.
+static bool announce(EmitObject *self, World *world, Problem *problem) {
+    const Shapes *made = &self->emitter.made;
+    for (size_t index = 0; index < made->count; index++) {
+        if (!body_origins_set(&self->named->origins, made->items[index].key, ORIGIN_TRANSIENT)) {
+            emitter_take_back(&self->emitter, world, now_in(self));
+            return FAIL_MEMORY(problem);
+        }
+    }
+    for (size_t index = 0; index < made->count; index++) {
+        outbox_float(&self->object.outbox, self->outlet, made->items[index].key.id);
     }
     schedule(self, world);
-    return succeeded;
+    return true;
 }
 
 // Time
@@ -72,9 +79,10 @@ static bool announce(EmitObject *self, const World *world, bool succeeded) {
 static void advance(EmitObject *self) {
     World *world = current_world(self);
     Problem problem;
-    if (world &&
-        !announce(self, world, emitter_advance(&self->emitter, world, now_in(self), &problem))) {
+    if (world && !(emitter_advance(&self->emitter, world, now_in(self), &problem) &&
+                   announce(self, world, &problem))) {
         console_error(&self->object.console, "rate", problem.text);
+        schedule(self, world);
     }
 }
 
@@ -103,8 +111,8 @@ static void on_removed(void *object, BodyKey key, Pose pose) {
 
 static bool emit_one(EmitObject *self, const Vector *position, Problem *problem) {
     World *world = required_world(self);
-    return !world || announce(self, world,
-                              emitter_emit(&self->emitter, world, position, now_in(self), problem));
+    return !world || (emitter_emit(&self->emitter, world, position, now_in(self), problem) &&
+                      announce(self, world, problem));
 }
 
 static bool on_bang(void *object, Reader *reader) {
@@ -147,11 +155,12 @@ static bool on_fill(void *object, Reader *reader) {
         return true;
     }
     if (!emitter_fill(&self->emitter, world, count, (Names){&container, has_container},
-                      now_in(self), reader->problem)) {
+                      now_in(self), reader->problem) ||
+        !announce(self, world, reader->problem)) {
         return false;
     }
     warn_of_shortfall(self, count);
-    return announce(self, world, true);
+    return true;
 }
 
 static void remove_bodies(EmitObject *self) {
