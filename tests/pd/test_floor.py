@@ -93,10 +93,17 @@ def test_standing_still_keeps_the_note_and_a_dead_tracker_leaves_none(floor):
         floor.track({}, alive=[7])
     assert len(floor.watch.take(0)) == 1 and floor.held() == ["lounge"]
     assert level(floor.pd.recording(), pitch_of(3, 50), 4800) > 0.03
-    floor.pd.wait(3000)
+    floor.pd.wait(10500)
     assert floor.held() == []
     assert has_fallen_silent(floor.pd)
     assert click(floor.pd.recording()) < 1e-3
+
+
+def test_a_visitor_stays_while_a_tracker_that_reports_only_changes_is_silent(floor):
+    for step in range(10):
+        floor.track({7: (LOUNGE[0] + step, LOUNGE[1])})
+    floor.pd.wait(60000)
+    assert floor.held() == ["lounge"]
 
 
 def test_a_crowd_larger_than_the_voices_does_not_clip_or_hang(floor):
@@ -133,4 +140,10 @@ def test_zones_are_edited_only_when_unlocked_and_come_back_as_they_were_left(idl
     edited = floor.bodies()
     assert edited["lounge", 3][:2] == approx((LOUNGE[0] + 20, LOUNGE[1]))
     floor.patch.close()
-    assert Floor(floor.pd).bodies() == edited
+    floor = Floor(floor.pd)
+    assert floor.bodies() == edited
+    floor.control("edit").send(1)
+    for word in ("down", "up"):
+        floor.mouse(word, LOUNGE)
+    floor.patch.find("revert", "msg").click()
+    assert floor.bodies() == drawn
