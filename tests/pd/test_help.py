@@ -62,6 +62,14 @@ def test_the_reference_lists_every_message_and_flag(library_class):
 
 
 @each(HELP)
+def test_no_entry_only_points_at_a_flag(path):
+    """A reader who looks up a message should find its meaning there."""
+    pointer = re.compile(
+        r"#X text \S+ \S+ (as|like|see|(the )?same as) the (\S+ )?flags?\W*(, f \d+)?$", re.I)
+    assert [record for record in records(path) if pointer.match(record)] == []
+
+
+@each(HELP)
 def test_every_message_can_be_clicked(path):
     with plain_pd(needs_gem(path)) as pd:
         boxes = list(message_boxes(pd.open(path)))
