@@ -221,17 +221,20 @@ bool read_name_list(Reader *reader, NameList *list) {
     return true;
 }
 
-bool read_array(Reader *reader, const char *what, PdArray *array) {
-    t_symbol *name = NULL;
-    if (!read_symbol(reader, what, &name)) {
-        return false;
-    }
+bool pd_array_find(t_symbol *name, PdArray *array) {
     t_garray *found = (t_garray *)pd_findbyclass(name, garray_class);
     int count = 0;
     t_word *words = NULL;
     if (!found || !garray_getfloatwords(found, &count, &words)) {
-        return FAIL(reader->problem, "there is no array named '%.80s'", name->s_name);
+        return false;
     }
     *array = (PdArray){words, (size_t)count};
     return true;
+}
+
+bool read_array(Reader *reader, const char *what, PdArray *array) {
+    t_symbol *name = NULL;
+    return read_symbol(reader, what, &name) &&
+           (pd_array_find(name, array) ||
+            FAIL(reader->problem, "there is no array named '%.80s'", name->s_name));
 }

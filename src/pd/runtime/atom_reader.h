@@ -90,6 +90,7 @@ static inline Names names_of(const NameList *list) {
     return (Names){list->items, list->count};
 }
 
+bool pd_array_find(t_symbol *name, PdArray *array);
 bool read_array(Reader *reader, const char *what, PdArray *array);
 
 static inline Column pd_array_column(PdArray array) {

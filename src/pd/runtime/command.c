@@ -103,6 +103,9 @@ static int count_values(const Command *flag, const CreationLine *line) {
     while (numbers < rest->count && rest->atoms[numbers].a_type == A_FLOAT) {
         numbers++;
     }
+    if (flag->most == INT_MAX) {
+        return numbers;
+    }
     if (numbers == flag->most || (numbers > flag->most && !line->takes_fewest)) {
         return flag->most;
     }

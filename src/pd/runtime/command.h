@@ -11,6 +11,8 @@
 
 #include "pd/runtime/atom_reader.h"
 
+#include <limits.h>
+
 // Reads every atom, then changes the object and queues its output. On a problem it returns false,
 // having changed nothing. The caller reports the problem, and flushes.
 typedef bool (*Handler)(void *self, Reader *reader);
@@ -27,6 +29,9 @@ typedef struct {
 #define MESSAGE false, 0, 0
 #define FLAG(count) true, count, count
 #define FLAG_EITHER(fewest, most) true, fewest, most
+
+// This flag takes all the numbers that follow it.
+#define FLAG_LIST FLAG_EITHER(0, INT_MAX)
 
 // A switch takes no value as a flag: -sweep means the message `sweep 1`.
 #define SWITCH FLAG(0)
