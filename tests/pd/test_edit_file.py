@@ -210,6 +210,7 @@ def test_a_file_of_the_second_release_means_what_it_meant_and_then_follows_the_d
     room = Room(pd)
     shutil.copy(SCENES / "second-release-edits.txt", room.file)
     assert room.open() == EDITED
+    assert "lacks 2 of the patch's bodies" in warnings(pd)[0]
     assert room.file.read_bytes() == (SCENES / "second-release-edits.txt").read_bytes()
     room.svg.send("bang")
     drag(room.edit, (50, 350))

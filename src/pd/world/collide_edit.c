@@ -124,6 +124,10 @@ static void load_if_due(EditObject *self) {
         !edit_file_load(&self->file, edited_bodies(self), &news, &problem)) {
         console_error(&self->object.console, "file", problem.text);
     }
+    bool is_quiet = self->file.lacking_count == 0;
+    console_warn_once(&self->object.console, &is_quiet,
+                      "%.200s lacks %d of the patch's bodies, which therefore count as deleted",
+                      self->file.name.as_given, (int)self->file.lacking_count);
     finish_merge(self, news, false);
 }
 
@@ -157,7 +161,8 @@ static bool on_event(void *object, const Event *event) {
 
 // A drawing comes as many messages, so it is merged at the end of their instant.
 static void merge_soon(EditObject *self) {
-    if (self->editor.records.is_merge_due && !self->is_merge_set) {
+    const BodyRecords *records = &self->editor.records;
+    if (records->is_merge_due && records->holds_changes && !self->is_merge_set) {
         self->is_merge_set = true;
         clock_delay(self->merge_clock, 0);
     }

@@ -99,7 +99,8 @@ static bool restore_unchanged(EditedBodies bodies, Problem *problem) {
     return done;
 }
 
-static bool take_scene(EditedBodies bodies, Scene *scene, MergeNews *news, Problem *problem) {
+static bool take_scene(EditFile *file, EditedBodies bodies, Scene *scene, MergeNews *news,
+                       Problem *problem) {
     bool done = records_withdraw(bodies.records, bodies.settings, problem) &&
                 (saved_objects_match(bodies.named, scene, true) || FAIL_MEMORY(problem));
     for (size_t i = 0; done && i < scene->bodies.count; i++) {
@@ -107,9 +108,11 @@ static bool take_scene(EditedBodies bodies, Scene *scene, MergeNews *news, Probl
         done = !is_edited_group(bodies.settings->groups, body.shape.key.name) ||
                add_record(bodies, body, &bodies.records->table) || FAIL_MEMORY(problem);
     }
+    size_t count = bodies.records->table.list.count;
     if (!done || !infer_deletions(bodies, scene, problem)) {
         return false;
     }
+    file->lacking_count = bodies.records->table.list.count - count;
     records_take_originals(bodies.records, bodies.settings, bodies.settings->groups);
     return records_merge(bodies.records, bodies.settings, news, problem) &&
            restore_unchanged(bodies, problem);
@@ -117,8 +120,7 @@ static bool take_scene(EditedBodies bodies, Scene *scene, MergeNews *news, Probl
 
 bool edit_file_load(EditFile *file, EditedBodies bodies, MergeNews *news, Problem *problem) {
     *news = (MergeNews){0};
-    file->is_unreadable = false;
-    file->has_marks = false;
+    *file = (EditFile){.name = file->name};
     if (file_is_missing(file->name.whole)) {
         return true;
     }
@@ -126,7 +128,7 @@ bool edit_file_load(EditFile *file, EditedBodies bodies, MergeNews *news, Proble
     Problem cause;
     file->is_unreadable =
         !scene_read(file->name.whole, named_world_torus(bodies.named), &scene, &cause) ||
-        !take_scene(bodies, &scene, news, &cause);
+        !take_scene(file, bodies, &scene, news, &cause);
     file->has_marks = !file->is_unreadable && scene.version > 1;
     scene_free(&scene);
     return !file->is_unreadable || refuse_file(&file->name, &cause, problem);

@@ -8,8 +8,9 @@
 
 typedef struct {
     FileName name;
-    bool is_unreadable; // It is there, but the last attempt to load it failed.
-    bool has_marks;     // It has been loaded or saved with marks, so it is not of version 1.
+    bool is_unreadable;   // It is there, but the last attempt to load it failed.
+    bool has_marks;       // It has been loaded or saved with marks, so it is not of version 1.
+    size_t lacking_count; // So many bodies of the patch counted as deleted only by their absence.
 } EditFile;
 
 // What the file is loaded into and saved from. The world must exist.
