@@ -152,16 +152,17 @@ static Geometry *build_ellipse(const Ellipse *ellipse, Vector center, const Toke
     return geometry;
 }
 
-static bool build_contours(const Token *tokens, Contours *contours, Hull *hull, Problem *problem) {
+static bool build_contours(const Token *tokens, Contours *contours, Hull *hull,
+                           BuildBudget *budget) {
     if (!hull_build(tokens, FINE_SEGMENTS, contours, hull)) {
-        return FAIL_MEMORY(problem);
+        return FAIL_MEMORY(budget->problem);
     }
-    BuildBudget budget = budget_full(problem);
     return hull->form != FORM_OUTLINE ||
-           csg_build(tokens, SEGMENTS_TO_COLLIDE, contours, &hull->error, &budget);
+           csg_build(tokens, SEGMENTS_TO_COLLIDE, contours, &hull->error, budget);
 }
 
-Geometry *geometry_build(const Token *tokens, size_t count, Problem *problem) {
+Geometry *geometry_build_within(const Token *tokens, size_t count, BuildBudget *budget) {
+    Problem *problem = budget->problem;
     if (!grammar_check(tokens, count, problem)) {
         return NULL;
     }
@@ -177,11 +178,16 @@ Geometry *geometry_build(const Token *tokens, size_t count, Problem *problem) {
     }
     Contours contours = {0};
     Hull hull;
-    Geometry *geometry = build_contours(tokens, &contours, &hull, problem)
+    Geometry *geometry = build_contours(tokens, &contours, &hull, budget)
                              ? assemble(tokens, count, hull, &contours, problem)
                              : NULL;
     contours_free(&contours);
     return geometry;
+}
+
+Geometry *geometry_build(const Token *tokens, size_t count, Problem *problem) {
+    BuildBudget budget = budget_full(problem);
+    return geometry_build_within(tokens, count, &budget);
 }
 
 Geometry *geometry_draft(const Token *tokens, size_t count, Problem *problem) {

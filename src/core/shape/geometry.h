@@ -4,6 +4,7 @@
 
 #include "core/base/problem.h"
 #include "core/base/vector.h"
+#include "core/polygon/budget.h"
 #include "core/shape/outline.h"
 
 #include <stddef.h>
@@ -100,6 +101,9 @@ const Token *geometry_recall_tokens(const Geometry *geometry, Token spare[MOST_U
 
 // Builds the geometry that the tokens describe, with one reference. Returns NULL on failure.
 Geometry *geometry_build(const Token *tokens, size_t count, Problem *problem);
+
+// The same, with the work charged to a budget.
+Geometry *geometry_build_within(const Token *tokens, size_t count, BuildBudget *budget);
 
 // Checks the tokens and keeps them, without building anything. The draft has FORM_EMPTY, and serves
 // only to pass the tokens on. Returns NULL on failure.

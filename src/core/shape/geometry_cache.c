@@ -134,18 +134,18 @@ static Geometry *find(CacheLink *bucket, const Token *tokens, size_t count) {
     return NULL;
 }
 
-Geometry *geometry_cache_get(GeometryCache *cache, const Token *tokens, size_t count,
-                             Problem *problem) {
+Geometry *geometry_cache_get_within(GeometryCache *cache, const Token *tokens, size_t count,
+                                    BuildBudget *budget) {
     uint64_t hash = hash_tokens(tokens, count);
     Geometry *found = cache->buckets ? find(bucket_of(cache, hash), tokens, count) : NULL;
     if (found) {
         return geometry_retain(found);
     }
     if (cache->additions_left == 0 && !resize_buckets(cache)) {
-        (void)FAIL_MEMORY(problem);
+        (void)FAIL_MEMORY(budget->problem);
         return NULL;
     }
-    Geometry *built = geometry_build(tokens, count, problem);
+    Geometry *built = geometry_build_within(tokens, count, budget);
     cache->build_count++;
     if (built) {
         cache->additions_left--;
@@ -155,6 +155,12 @@ Geometry *geometry_cache_get(GeometryCache *cache, const Token *tokens, size_t c
         }
     }
     return built;
+}
+
+Geometry *geometry_cache_get(GeometryCache *cache, const Token *tokens, size_t count,
+                             Problem *problem) {
+    BuildBudget budget = budget_full(problem);
+    return geometry_cache_get_within(cache, tokens, count, &budget);
 }
 
 Geometry *geometry_cache_get_draft(GeometryCache *cache, const Token *tokens, size_t count,

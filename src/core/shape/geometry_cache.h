@@ -24,7 +24,11 @@ typedef struct {
 Geometry *geometry_cache_get(GeometryCache *cache, const Token *tokens, size_t count,
                              Problem *problem);
 
-// The same, but gives a draft (see geometry_draft) where that would build. Drafts are not cached.
+// The same, with any work charged to a budget.
+Geometry *geometry_cache_get_within(GeometryCache *cache, const Token *tokens, size_t count,
+                                    BuildBudget *budget);
+
+// Gives a draft (see geometry_draft) where geometry_cache_get would build. Drafts are not cached.
 Geometry *geometry_cache_get_draft(GeometryCache *cache, const Token *tokens, size_t count,
                                    Problem *problem);
 
