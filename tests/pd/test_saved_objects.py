@@ -16,7 +16,7 @@ PATCHES = {
     "a twin is added": (TWINS, [("new", PAD, 40)] + TWINS),
     "a twin is replaced": (TWINS, [("new", SMALL, 40)] + TWINS[1:]),
     "the twins are moved": (TWINS, [(label, text, y + 5) for label, text, y in TWINS]),
-    "all are made again elsewhere": (UNLIKE, [(label, text, 90) for label, text, _ in UNLIKE[::-1]]),
+    "all are remade elsewhere": (UNLIKE, [(label, text, 90) for label, text, _ in UNLIKE[::-1]]),
     "one is retyped": (TWINS, TWINS[1:] + [("a", SMALL, 10)]),
     "one is moved and given its id": (UNLIKE, [("a", SMALL + " -id 0", 70)] + UNLIKE[:0:-1]),
 }

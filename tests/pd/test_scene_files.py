@@ -15,8 +15,9 @@ PLAIN = "shape a 1 10 20.5 0 circle 5;\nshape Zoné 2 -30 40 90 poly 3 0 0 4 0 0
 PLAIN_SHAPES = [("a", 1, 10, 20.5, 0, "circle", 5),
                 ("Zoné", 2, -30, 40, 90, "poly", 3, 0, 0, 4, 0, 0, 3)]
 ODD_NAMES = ["front door", "a;b", ";", "$1", "$0-x", "a$", "a,b", ",", "a\\b", "\\", "a\\", "café",
-             "日本", "12", "-1.5", "1e5", ".5", "3d", "#", "#1", "a # b", "shape", "deleted", "Circle", "%s%n",
-             "[exit]", "{", '"', "a\tb", "a\nshape b 0 0 0 0 circle 1", "a\r", " ", "x" * 999]
+             "日本", "12", "-1.5", "1e5", ".5", "3d", "#", "#1", "a # b", "shape", "Circle", "%s%n",
+             "deleted", "[exit]", "{", '"', "a\tb", "a\nshape b 0 0 0 0 circle 1", "a\r", " ",
+             "x" * 999]
 
 
 def read(world, contents):

@@ -153,8 +153,9 @@ static bool carry_original(Merge *merge, const Original *original, const BodyRec
         !(old && old->saved.base == original->checksum && key_equal(old->saved.shape.key, key));
     if (!record_is_change(old)) {
         RecordKind kind = original->origin == ORIGIN_DRAWING ? RECORD_DRAWN : RECORD_SENT;
-        BodyRecord record = {.saved = {original->shape, kind, original->checksum},
-                             .is_restored = old && old->is_restored};
+        BodyRecord record = {
+            .saved = {.shape = original->shape, .kind = kind, .base = original->checksum},
+            .is_restored = old && old->is_restored};
         return record_table_add(&merge->merged, record);
     }
     BodyRecord record = *old;

@@ -221,6 +221,7 @@ static bool hand_out_unclaimed(NamedWorld *named, Problem *problem) {
              .named = named, .scene = &after, .avoids_world = true, .is_for_newcomers = true})) ||
         FAIL_MEMORY(problem);
     size_t count = done ? after.bodies.count : 0;
+    assert(count <= before.bodies.count);
     for (size_t index = 0; index < count; index++) {
         BodyKey key = before.bodies.items[index].shape.key;
         if (!key_equal(key, after.bodies.items[index].shape.key)) {
