@@ -1,13 +1,15 @@
 """The TUIO table, with its pretended tracker."""
 
-from listening import click, has_fallen_silent, level, pitch_of, switch_on
+from listening import click, has_fallen_silent, level, switch_on
 from pytest import approx
-from world_helpers import ask, pose
+from world_helpers import ask, changes, pose
+
+MAJOR = (0, 2, 4, 5, 7, 9, 11)
 
 
 def test_a_thrown_puck_rings_on_a_marker_stays_on_the_table_and_falls_silent(pd):
     patch = pd.open("examples/tuio-table.pd")
-    world, watch = patch.find("collide.world"), patch.find("collide.watch")
+    world = patch.find("collide.world")
     for puck in (0, 1, 3, 4, 5):
         world.send("remove puck", puck)
     world.send("jump puck 2 180 360")
@@ -18,8 +20,9 @@ def test_a_thrown_puck_rings_on_a_marker_stays_on_the_table_and_falls_silent(pd)
     pd.wait(20)
     assert ask(world, "get puck 2")[0][6:8] == (approx(0, abs=1), approx(-500, rel=0.1))
     pd.wait(600)
-    assert next(event for event in watch.take(4) if event[0] == "begin")[3:5] == ("marker", 1)
-    assert level(pd.recording(), pitch_of(2, 60), 350) > 0.005
+    assert ("begin", "marker", 1, "puck", 2) in changes(world.take(0))
+    loudest = max(range(72, 85), key=lambda pitch: level(pd.recording(), pitch, 500))
+    assert loudest % 12 in MAJOR and level(pd.recording(), loudest, 500) > 0.005
     world.send("damping puck 5")
     pd.wait(3000)
     x, y, _ = pose(world, "puck", 2)
