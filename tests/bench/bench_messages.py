@@ -117,7 +117,7 @@ class Stage:
 def time_scene(lines, size, repeats, sent):
     """The least time of each line in several runs, less that of a frame with nothing to do."""
     runs = []
-    with Pd(flags=["-path", ROOT / "examples"]) as pd:
+    with Pd(flags=["-path", ROOT / "examples", "-path", ROOT / "help"]) as pd:
         for _ in range(repeats):
             stage = Stage(pd, size, sent)
             idle = min(stage.play_frame("pd dsp 0") for _ in range(FRAMES))

@@ -15,7 +15,6 @@ WIDEST, TALLEST = 1200, 640
 
 PATCHES = sorted([*ROOT.glob("help/*.pd"), *ROOT.glob("examples/*.pd")])
 PARTS = sorted(ROOT.glob("examples/*/**/*.pd"))
-KEPT_FOR_OLD_PATCHES = {"hexagon-wall", "osc-messages", "tuio"}
 
 
 def each(paths):
@@ -133,10 +132,9 @@ def test_the_patches_that_it_links_to_exist(path):
     assert links(path) - {patch.name for patch in PATCHES} == set()
 
 
-@each([part for part in PARTS if part.stem not in KEPT_FOR_OLD_PATCHES])
+@each(PARTS)
 def test_a_part_is_used_and_so_gets_opened(path):
-    """A part that is another name for [collide.NAME] counts as used if that is."""
-    name = rf"(\S+/|collide\.)?{re.escape(path.stem)}"
+    name = rf"(\S+/)?{re.escape(path.stem)}"
     use = re.compile(rf"#X obj \S+ \S+ (clone (\S+ )*|(\S+/)?on-demand )?{name}(,| |$)")
     assert any(use.match(record) for user in PATCHES + PARTS for record in records(user))
 
