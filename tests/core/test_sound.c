@@ -37,7 +37,7 @@ static const AcousticMaterial *material(const char *name) {
 static Recording find_clip(void *context, const char *name) {
     const Rig *rig = context;
     assert_ptr_equal(name, CLIP);
-    return (Recording){{rig->clip.items, sizeof(float), false}, rig->clip.count};
+    return (Recording){{rig->clip.items, sizeof(float), false}, rig->clip.count, NULL};
 }
 
 static void set_shape(Rig *rig, const char *text) {

@@ -70,6 +70,7 @@ struct Mixer {
     size_t voice_count;
     size_t waiting_count;
     size_t strike_count;
+    SamplerFilters filters;
     Voice voices[MOST_VOICES];
     Excitation waiting[MOST_WAITING];
     Strike strikes[MOST_WAITING];
@@ -308,6 +309,7 @@ static bool play_body(Mixer *mixer, Voice *voice, const ChunkPlan *plan, Chunk *
 
 static bool play_sample(Mixer *mixer, Voice *voice, const ChunkPlan *plan, Chunk *sound) {
     Recording recording = mixer->recordings.find(mixer->recordings.context, voice->sample);
+    recording.filters = &mixer->filters;
     *sound = (Chunk){0};
     bool goes_on = sampler_run(&voice->sampler, recording, mixer->sample_rate, voice->first_sample,
                                plan->count, sound);

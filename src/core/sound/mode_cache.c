@@ -10,7 +10,7 @@
 enum { MOST_SHAPES = 2048, MOST_PLATES = 512 };
 
 // The work of one call. A piece of analysis takes a few microseconds.
-enum { SLOTS_AT_A_TIME = 64, PIECES_AT_A_TIME = 24 };
+enum { SLOTS_AT_A_TIME = 64, PIECES_AT_A_TIME = 48 };
 
 // A body that has been given a new shape must keep it for this many milliseconds before that is
 // analysed, so that the outlines from a camera cost no analysis at all.

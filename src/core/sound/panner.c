@@ -9,7 +9,7 @@
 #define BLUR 0.05F
 
 // A glide ends when it is this near to its goal, in radii or in level.
-#define ARRIVED 1e-5
+#define ARRIVED 1e-3
 
 void speakers_place(Speakers *speakers, const Vector *places, int count) {
     assert(count > 0 && count <= MOST_SPEAKERS);

@@ -9,8 +9,9 @@
 #define HIGHEST_HERTZ 20000.0
 #define HIGHEST_SHARE_OF_RATE 0.45
 
-// The decay at each sample. The least keeps rounding from making a resonator unstable. The most
-// keeps one that is above NEGLIGIBLE from becoming denormal within a chunk.
+// The decay at each sample. The least, which rises with the frequency, keeps rounding from making a
+// resonator unstable. The most keeps one that is above NEGLIGIBLE from becoming denormal within a
+// chunk.
 #define LEAST_DECAY 1e-6F
 #define MOST_DECAY 0.25F
 #define NEGLIGIBLE 1e-9F
@@ -43,7 +44,8 @@ void resonators_tune(Resonators *bank, const Partials *hertz, const Partials *da
         Masks is_heard = (wanted > 0) & (wanted < highest);
         Floats half_sine =
             sine(lanes_select(is_heard, wanted * ((float)PI * interval), lanes_all(1)));
-        Floats decay = lanes_greater(damping->vectors[vector] * interval, lanes_all(LEAST_DECAY));
+        Floats least = LEAST_DECAY * (1 + 8 * half_sine * half_sine);
+        Floats decay = lanes_greater(damping->vectors[vector] * interval, least);
         Floats loss = one_less_exponential(lanes_at_most(decay, MOST_DECAY));
         Floats radius = 1 - loss;
         Floats stiffness = loss * loss + 4 * radius * half_sine * half_sine;
@@ -61,41 +63,70 @@ void resonators_tune(Resonators *bank, const Partials *hertz, const Partials *da
     }
 }
 
-// It is inlined once with a drive and once without, and keeps the whole bank in registers.
-static inline __attribute__((always_inline)) Floats
-step(Partials *positions, Partials *velocities, const Resonators *bank, const Partials *drive) {
-    for (int vector = 0; vector < PARTIAL_VECTORS; vector++) {
-        Floats position = positions->vectors[vector];
-        Floats velocity = velocities->vectors[vector];
-        if (drive) {
-            velocity += drive->vectors[vector];
-        }
-        positions->vectors[vector] = position + velocity;
-        velocities->vectors[vector] =
-            bank->retention.vectors[vector] * velocity - bank->stiffness.vectors[vector] * position;
-    }
+static inline Floats sum_of(const Partials *partials) {
     _Static_assert(PARTIAL_VECTORS == 3, "all the vectors are summed");
-    return positions->vectors[0] + positions->vectors[1] + positions->vectors[2];
+    return partials->vectors[0] + partials->vectors[1] + partials->vectors[2];
 }
 
-static inline __attribute__((always_inline)) void
-run(Resonators *restrict bank, const ResonatorDrive *drive, int count, Chunk *restrict output) {
-    Partials positions = bank->positions;
-    Partials velocities = bank->velocities;
-    int sample = 0;
-    for (; sample + LANES <= count; sample += LANES) {
+// Adds up the lanes of each of four vectors.
+static inline Floats totals_of(const Floats sums[LANES]) {
+    Columns lanes = lanes_transpose(sums[0], sums[1], sums[2], sums[3]);
+    return (lanes.column[0] + lanes.column[1]) + (lanes.column[2] + lanes.column[3]);
+}
+
+static inline Floats step(Resonators *bank, const Partials *drive) {
+    for (int vector = 0; vector < PARTIAL_VECTORS; vector++) {
+        Floats position = bank->positions.vectors[vector];
+        Floats velocity = bank->velocities.vectors[vector] + drive->vectors[vector];
+        bank->positions.vectors[vector] = position + velocity;
+        bank->velocities.vectors[vector] =
+            bank->retention.vectors[vector] * velocity - bank->stiffness.vectors[vector] * position;
+    }
+    return sum_of(&bank->positions);
+}
+
+// Runs the whole vectors of a chunk. Here and below, the copy lets the state stay in registers.
+static void run_driven(Resonators *bank, const ResonatorDrive *drive, int count, Chunk *output) {
+    Resonators copy = *bank;
+    for (int vector = 0; vector < count / LANES; vector++) {
         Floats sums[LANES];
         for (int lane = 0; lane < LANES; lane++) {
-            sums[lane] =
-                step(&positions, &velocities, bank, drive ? &drive->at[sample + lane] : NULL);
+            sums[lane] = step(&copy, &drive->at[vector * LANES + lane]);
         }
-        Columns lanes = lanes_transpose(sums[0], sums[1], sums[2], sums[3]);
-        output->vectors[sample / LANES] =
-            (lanes.column[0] + lanes.column[1]) + (lanes.column[2] + lanes.column[3]);
+        output->vectors[vector] = totals_of(sums);
     }
-    for (; sample < count; sample++) {
-        output->samples[sample] =
-            lanes_total(step(&positions, &velocities, bank, drive ? &drive->at[sample] : NULL));
+    bank->positions = copy.positions;
+    bank->velocities = copy.velocities;
+}
+
+// With no drive, the square of the recurrence takes two samples at a time. That halves the chain of
+// operations that wait for each other, and the sample in between is only a sum.
+static void run_free(Resonators *bank, int count, Chunk *output) {
+    Floats square[PARTIAL_VECTORS][4];
+    for (int vector = 0; vector < PARTIAL_VECTORS; vector++) {
+        Floats stiffness = bank->stiffness.vectors[vector];
+        Floats retention = bank->retention.vectors[vector];
+        square[vector][0] = 1 - stiffness;
+        square[vector][1] = 1 + retention;
+        square[vector][2] = -stiffness * (1 + retention);
+        square[vector][3] = retention * retention - stiffness;
+    }
+    Partials positions = bank->positions;
+    Partials velocities = bank->velocities;
+    Floats latest = sum_of(&positions);
+    for (int four = 0; four < count / LANES; four++) {
+        Floats sums[LANES];
+        for (int lane = 0; lane < LANES; lane += 2) {
+            sums[lane] = latest + sum_of(&velocities);
+            for (int vector = 0; vector < PARTIAL_VECTORS; vector++) {
+                Floats y = positions.vectors[vector];
+                Floats v = velocities.vectors[vector];
+                positions.vectors[vector] = square[vector][0] * y + square[vector][1] * v;
+                velocities.vectors[vector] = square[vector][2] * y + square[vector][3] * v;
+            }
+            sums[lane + 1] = latest = sum_of(&positions);
+        }
+        output->vectors[four] = totals_of(sums);
     }
     bank->positions = positions;
     bank->velocities = velocities;
@@ -121,9 +152,13 @@ static float settle(Resonators *bank) {
 
 float resonators_run(Resonators *bank, const ResonatorDrive *drive, int count, Chunk *output) {
     if (drive) {
-        run(bank, drive, count, output);
+        run_driven(bank, drive, count, output);
     } else {
-        run(bank, NULL, count, output);
+        run_free(bank, count, output);
+    }
+    for (int sample = count - count % LANES; sample < count; sample++) {
+        output->samples[sample] =
+            lanes_total(step(bank, drive ? &drive->at[sample] : &(Partials){0}));
     }
     return settle(bank);
 }

@@ -1,18 +1,16 @@
-// Band-limited interpolation. The kernel is like a windowed sinc, and is widened in proportion to
-// the speed. It is a polynomial, so it needs no table and suits SIMD.
+// Band-limited interpolation, by a polyphase filter whose kernel widens with the speed.
 #include "core/sound/sampler.h"
 
-// The kernel has its zeros at 1, 2, 3 and 4 of its units, and is negligible beyond REACH of them.
-// With units of WIDENING samples it passes half of the band, and is 52 dB down at the top.
+// The kernel is like a windowed sinc, with zeros at 1, 2, 3 and 4, and is cut off at REACH. Over
+// FEWEST_TAPS it loses 1 dB at 0.29 of the sample rate, and about 50 dB at half of it.
 #define WINDOW_REACH 6.85F
-#define REACH 6.0
-#define WIDENING 1.4
+#define REACH 5.6
 
 #define REMAINDER_SECONDS 0.002
 #define NEGLIGIBLE 1e-7F
 #define LOUDEST_SAMPLE 1e4
 
-enum { MOST_SPAN = (CHUNK + 20) * (int)FASTEST_PLAYBACK };
+enum { MOST_SPAN = (CHUNK + FEWEST_TAPS) * FASTEST_PLAYBACK };
 
 // Gives 0 before the start, and for a number that is no sound, such as NaN. The last sample is
 // held, so that the kernel meets no step at the end.
@@ -35,32 +33,50 @@ static Floats kernel(Floats x) {
     return window * ((1 - square) * (4 - square)) * ((9 - square) * (16 - square));
 }
 
+// Returns the rows of the filter that has this many vectors of taps, and makes them on first use.
+static const Floats *filter_rows(SamplerFilters *filters, int width) {
+    Floats *rows = &filters->rows[(PHASES + 1) * width * (width - 1) / 2];
+    float step = (float)(2 * REACH / (width * LANES));
+    for (int phase = 0; phase <= PHASES && !filters->is_made[width]; phase++) {
+        Floats *row = &rows[phase * width];
+        Floats sum = {0};
+        for (int vector = 0; vector < width; vector++) {
+            float first = (float)(LANES * (vector - width / 2.0) - (double)phase / PHASES);
+            row[vector] = kernel(((Floats){1, 2, 3, 4} + first) * step);
+            sum += row[vector];
+        }
+        for (int vector = 0; vector < width; vector++) {
+            row[vector] /= lanes_total(sum);
+        }
+    }
+    filters->is_made[width] = true;
+    return rows;
+}
+
 static void interpolate(Recording recording, double position, double speed, int count,
                         float *output) {
-    double unit = WIDENING * greater(speed, 1);
-    int taps = vectors_for((int)(2 * REACH * unit) + 1) * LANES;
-    int64_t start = (int64_t)floor(position) - taps / 2 + 1;
+    int width = (int)ceil(FEWEST_TAPS * greater(speed, 1) / LANES);
+    const Floats *rows = filter_rows(recording.filters, width);
+    int64_t start = (int64_t)floor(position) - width * LANES / 2 + 1;
     double offset = position - floor(position);
-    int span_count = (int)(offset + (count - 1) * speed) + taps;
+    int span_count = (int)(offset + (count - 1) * speed) + width * LANES;
     assert(span_count <= MOST_SPAN);
     float span[MOST_SPAN];
     for (int index = 0; index < span_count; index++) {
         span[index] = sample_at(recording, start + index);
     }
-    float step = (float)(1 / unit);
     for (int sample = 0; sample < count; sample++) {
-        double place = offset + sample * speed;
-        int whole = (int)place;
-        Floats x = ((Floats){1, 2, 3, 4} - (float)(place - whole + taps / 2.0)) * step;
-        Floats sum = {0};
-        Floats weights = {0};
-        for (int tap = 0; tap < taps; tap += LANES) {
-            Floats weight = kernel(x);
-            sum += weight * lanes_load(&span[whole + tap]);
-            weights += weight;
-            x += LANES * step;
+        double place = (offset + sample * speed) * PHASES;
+        unsigned phases = (unsigned)place;
+        const Floats *row = &rows[phases % PHASES * width];
+        Floats before = {0};
+        Floats after = {0};
+        for (int vector = 0; vector < width; vector++) {
+            Floats samples = lanes_load(&span[phases / PHASES + vector * LANES]);
+            before += samples * row[vector];
+            after += samples * row[width + vector];
         }
-        output[sample] = lanes_total(sum) / lanes_total(weights);
+        output[sample] = lanes_total(before + (after - before) * (float)(place - phases));
     }
 }
 

@@ -6,12 +6,21 @@
 #include "core/world/world.h"
 
 // Speeds are limited, since the work for each sample grows with them.
-#define FASTEST_PLAYBACK 16.0
+enum { FASTEST_PLAYBACK = 16 };
+
+enum { PHASES = 32, FEWEST_TAPS = 16, WIDEST_FILTER = FEWEST_TAPS * FASTEST_PLAYBACK / LANES };
+
+// The interpolation filters of every width, which are made as they are needed. It starts zeroed.
+typedef struct {
+    bool is_made[WIDEST_FILTER + 1];
+    Floats rows[(PHASES + 1) * WIDEST_FILTER * (WIDEST_FILTER + 1) / 2];
+} SamplerFilters;
 
 // One that is missing has no samples.
 typedef struct {
     Column samples;
     size_t count;
+    SamplerFilters *filters; // The player supplies these.
 } Recording;
 
 // Writes up to a chunk of samples, from `position` on, where `speed` is the distance between them.

@@ -25,6 +25,7 @@ typedef struct {
     double position;
     double goal;
     double level;
+    SamplerFilters filters;
 } Loop;
 
 static void play_chunk(Loop *self, int count, Chunk sides[SIDES]) {
@@ -37,6 +38,7 @@ static void play_chunk(Loop *self, int count, Chunk sides[SIDES]) {
     for (int side = 0; side <= self->is_stereo; side++) {
         Recording recording;
         recording_find(self->arrays[side], &recording);
+        recording.filters = &self->filters;
         self->position = looper_run(recording, self->file_rate, start, speed, count, &sides[side]);
         for (int sample = 0; sample < count; sample++) {
             sides[side].samples[sample] *=

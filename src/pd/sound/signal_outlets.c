@@ -30,6 +30,6 @@ void signal_outlets_write(const SignalOutlets *outlets, int first, const Chunk *
 bool recording_find(t_symbol *name, Recording *recording) {
     PdArray array = {0};
     bool is_found = pd_array_find(name, &array);
-    *recording = (Recording){pd_array_column(array), array.count};
+    *recording = (Recording){pd_array_column(array), array.count, NULL};
     return is_found;
 }
