@@ -242,7 +242,10 @@ def test_a_full_disk_leaves_the_old_file(tmp_path, bodies):
 
 
 def test_write_refuses_a_group_that_the_world_has_never_had(pd, world):
-    read(world, PLAIN)
+    (pd.folder / "scene.txt").write_text(PLAIN)
+    world.send("write scene.txt")
+    assert "never had a body" in pd.take_error()
+    world.send("read scene.txt")
     world.send("bounce zoen a 1")
     for names in ("zoen", "a zoen"):
         world.send(f"write scene.txt {names}")

@@ -3,6 +3,7 @@
 
 #include "pd/runtime/atom_reader.h"
 #include "pd/runtime/atom_writer.h"
+#include "pd/scene/atomic_file.h"
 #include "pd/scene/file_name.h"
 #include "pd/world/body_intake.h"
 #include "pd/world/collide_world.h"
@@ -19,6 +20,16 @@ static bool check_groups(const World *world, Names groups, Problem *problem) {
         }
     }
     return true;
+}
+
+// Nor must a world that has never had a body, as when its `read` failed or has not come yet.
+static bool check_not_blank(const World *world, const FileName *name, Problem *problem) {
+    Bytes old = {0};
+    Problem unused;
+    bool wipes = world_group(world, ANY_NAME).revision == 0 &&
+                 file_read_all(name->whole, &old, &unused) && old.count > 0;
+    ARRAY_FREE(&old);
+    return !wipes || FAIL(problem, "the world has never had a body, so the file is not replaced");
 }
 
 // Leaves out the transient bodies, and refuses named groups that have no others.
@@ -47,6 +58,7 @@ bool world_on_write(void *object, Reader *reader) {
     Problem cause;
     bool done = read_file_name(reader, self->patch, &name) && read_name_list(reader, &groups) &&
                 check_groups(self->world, names_of(&groups), reader->problem) &&
+                check_not_blank(self->world, &name, reader->problem) &&
                 capture_lasting(self->named, names_of(&groups), &scene, reader->problem) &&
                 (scene_write(name.whole, &world_settings(self->world)->torus, &scene, &cause) ||
                  refuse_file(&name, &cause, reader->problem));
