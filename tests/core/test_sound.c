@@ -3,8 +3,10 @@
 #include "core/sound/plate.h"
 #include "core/sound/world_sound.h"
 #include "support/expect.h"
+#include "support/failing_allocation.h"
 #include "support/tokenize.h"
 
+#include <fenv.h>
 #include <stdio.h>
 
 #define STAGE 600.0
@@ -541,6 +543,62 @@ TEST(a_recording_may_be_rewritten_shortened_or_spoilt_while_it_plays) {
     }
 }
 
+// Anything at all
+
+static double any_size(Random *random, double low, double high) {
+    return low * pow(high / low, random_between(random, 0, 1));
+}
+
+static void change_any_setting(Rig *rig, Random *random) {
+    const char *const kinds[] = {"wood", "metal", "glass", "stone", "plastic", "rubber", "none"};
+    SET(rig, BODY, material, material(kinds[random_below(random, COUNT_OF(kinds))]));
+    SET(rig, BODY, decay, random_below(random, 2) ? any_size(random, 1, 60000) : 0);
+    SET(rig, BODY, gain,
+        random_below(random, 3) ? any_size(random, 0.1, 100) : any_size(random, 1e-30, 1));
+    SET(rig, BODY, sample, random_below(random, 4) ? NULL : CLIP);
+    tune(rig, (int)random_below(random, 4), random_between(random, 0, 135));
+}
+
+// Every denormal that arithmetic makes raises the processor's flag for underflow.
+TEST(nothing_overflows_underflows_or_allocates_whatever_is_played) {
+    Random random = {9};
+    Rig *rig = rig_open("poly 3 0 0 90 0 20 40", 44100);
+    for (int sample = 0; sample < 3000; sample++) {
+        assert_true(ARRAY_PUSH(&rig->clip, (float)any_size(&random, 1e-37, 1e6)));
+    }
+    assert_true(ARRAY_RESERVE(&rig->played, 1000000));
+    for (int round = 0; round < 150; round++) {
+        change_any_setting(rig, &random);
+        Vector place = {any_size(&random, 1e-9, 1e5), any_size(&random, 1e-9, 1e5)};
+        double speed = any_size(&random, 1e-6, 1e9);
+        RecordedContact contact = {.force = any_size(&random, 1e-3, 1e15),
+                                   .sliding = any_size(&random, 1e-3, 1e6)};
+        size_t allocations = allocation_count();
+        (void)feclearexcept(FE_ALL_EXCEPT);
+        strike_later(rig, (int)random_below(&random, 6), place, speed, 3);
+        rub(rig, contact, 1, round % 3 ? 0 : 30);
+        play_until(rig, now(rig) + (round % 30 ? 10 : 900));
+        assert_false(fetestexcept(FE_UNDERFLOW | FE_OVERFLOW | FE_INVALID));
+        assert_int_equal(allocation_count(), allocations);
+    }
+    rig_close(rig);
+}
+
+TEST(a_sound_that_cannot_be_made_leaves_nothing_behind) {
+    Speakers speakers;
+    speakers_place_stereo(&speakers, 0, 1);
+    ptrdiff_t blocks = allocation_live_count();
+    for (size_t nth = 0, has_failed = true; has_failed; nth++) {
+        WorldSound sound;
+        allocation_fail_at(nth);
+        bool is_made = world_sound_init(&sound, 1, &speakers, (RecordingSource){0});
+        has_failed = allocation_stop_failing();
+        assert_true(is_made != has_failed);
+        world_sound_free(&sound);
+        assert_int_equal(allocation_live_count(), blocks);
+    }
+}
+
 // Panning and pitches
 
 TEST(gains_fall_with_distance_and_keep_their_power) {
@@ -617,6 +675,8 @@ int main(void) {
         cmocka_unit_test(rubbing_follows_speed_and_force_with_no_buzz_and_stops),
         cmocka_unit_test(a_sample_is_transposed_at_one_level_and_without_aliases),
         cmocka_unit_test(a_recording_may_be_rewritten_shortened_or_spoilt_while_it_plays),
+        cmocka_unit_test(nothing_overflows_underflows_or_allocates_whatever_is_played),
+        cmocka_unit_test(a_sound_that_cannot_be_made_leaves_nothing_behind),
         cmocka_unit_test(gains_fall_with_distance_and_keep_their_power),
         cmocka_unit_test(pitches_convert_both_ways_and_round_to_the_nearest_of_a_scale),
         cmocka_unit_test(the_latest_pitch_that_selects_a_body_holds),

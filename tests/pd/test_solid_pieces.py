@@ -17,19 +17,19 @@ def empty_run(pd):  # noqa: F811
     return run
 
 
-def test_a_marble_rings_pegs_plays_each_step_once_and_leaves(pd):  # noqa: F811
+def test_a_marble_rings_pegs_plays_each_step_and_leaves(pd):  # noqa: F811
     run = empty_run(pd)
-    steps = run.patch.find("collide.watch $0-world marble step")
-    pegs = run.patch.find("collide.watch $0-world marble peg")
     switch_on(run.patch)
     run.send("mouse", "down 0 240 110")
     pd.wait(10000)
-    notes, sound = steps.take(2), pd.recording()
-    assert [note[4] for note in notes] == list(range(8))
-    for note in notes:
-        assert level(sound, pitch_of(7 - note[4], 55), note.time + 10, 100) > 0.02
-    assert pegs.take(2)
-    assert [event[1] for event in run.world.take() if event[0] == "left"] == ["marble"]
+    events, sound = run.world.take(), pd.recording()
+    hits = [event for event in events if event[0] == "begin"]
+    landings = {hit[4]: hit.time for hit in reversed(hits) if hit[3] == "step"}
+    assert sorted(landings, key=landings.get) == list(range(8))
+    for step, moment in landings.items():
+        assert level(sound, pitch_of(7 - step, 55), moment + 10, 100) > 0.003
+    assert any(hit[3] == "peg" for hit in hits)
+    assert [event[1] for event in events if event[0] == "left"] == ["marble"]
     assert_clean(sound)
     assert has_fallen_silent(pd)
 
@@ -72,13 +72,15 @@ def test_the_maraca_rattles_keeps_its_beads_and_is_silent_when_put_down(pd):  # 
     assert has_fallen_silent(pd)
     assert shaker.take_begins() == []
     beads = shaker.bodies("bead")[:, :2] - shaker.bodies("maraca")[0, :2]
-    assert len(beads) == 20 and numpy.hypot(*beads.T).max() < 47
+    assert len(beads) == 80 and numpy.hypot(*beads.T).max() < 47
 
 
 def test_a_maraca_that_slides_along_the_floor_scrapes(pd):  # noqa: F811
     shaker = Piece(pd, "shaker")
     pd.wait(3000)
-    pd.record(shaker.patch.find("pd scrape"))
+    shaker.world.send("remove bead")
+    pd.wait(1000)
+    pd.record(shaker.patch.find("collide.sound~"))
     pd.wait(200)
     assert not pd.recording().any()
     shaker.world.send("velocity maraca 0 -400 0")

@@ -128,10 +128,6 @@ static Voice *voice_at(Mixer *mixer, size_t place) {
     return &mixer->voices[mixer->order[place]];
 }
 
-static double gain_of(const GroupSound *group) {
-    return group->material->is_silent ? 0 : group->gain;
-}
-
 static void tune(const Mixer *mixer, Voice *voice, const GroupSound *group) {
     voice->material = group->material;
     voice->decay = group->decay;
@@ -148,7 +144,8 @@ static Voice *start_voice(Mixer *mixer, const Excitation *excitation) {
     Voice *voice = &mixer->voices[index];
     *voice = (Voice){excitation->body, excitation->group, .fade = 1, .first_strike = NO_INDEX};
     const GroupSound *group = sound_settings_group(mixer->settings, voice->group);
-    panner_start(&voice->panner, &mixer->speakers, (Placement){excitation->point, gain_of(group)});
+    panner_start(&voice->panner, &mixer->speakers,
+                 (Placement){excitation->point, group_sound_level(group)});
     if (excitation->kind != EXCITE_SAMPLE) {
         voice->hertz = excitation->hertz;
         tune(mixer, voice, group);
@@ -192,7 +189,7 @@ static void follow_settings(Mixer *mixer, double sample_rate) {
     for (size_t place = 0; place < mixer->voice_count; place++) {
         Voice *voice = voice_at(mixer, place);
         const GroupSound *group = sound_settings_group(mixer->settings, voice->group);
-        voice->panner.goal.level = gain_of(group);
+        voice->panner.goal.level = group_sound_level(group);
         if (!voice->sample &&
             (is_new_rate || group->material != voice->material || group->decay != voice->decay)) {
             tune(mixer, voice, group);

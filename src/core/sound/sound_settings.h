@@ -15,6 +15,11 @@ typedef struct {
     Scale scale;
 } GroupSound;
 
+// A gain that is too small to hear counts as 0, since it would make denormal numbers.
+static inline double group_sound_level(const GroupSound *group) {
+    return group->material->is_silent || group->gain < 1e-5 ? 0 : group->gain;
+}
+
 typedef struct {
     double pitch;    // NAN stands for the natural pitch.
     uint64_t serial; // Where selectors overlap, the latest wins.

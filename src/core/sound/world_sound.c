@@ -10,6 +10,11 @@
 #define LOWEST_HERTZ 50.0
 #define HIGHEST_HERTZ 8000.0
 
+// A body radiates poorly below the first of these, in hertz, so a large one is heard by its upper
+// partials. No force is so sharp that its spectrum is flat beyond the second.
+#define RADIATION_HERTZ 150.0F
+#define HIGHEST_CORNER 7000.0
+
 // Bodies differ by up to this share, so that equal ones do not sound as one.
 #define DETUNING 0.003
 
@@ -55,10 +60,6 @@ static const GroupSound *group_of(const WorldSound *sound, const RecordedBody *b
     return sound_settings_group(&sound->settings, body->key.name);
 }
 
-static bool is_muted(const GroupSound *group) {
-    return group->material->is_silent || group->gain == 0;
-}
-
 static double due_time(const StepRecord *record, double time) {
     double step = record->step_end - record->step_start;
     return record->step_end +
@@ -97,17 +98,19 @@ static double lowest_hertz(const WorldSound *sound, const RecordedBody *body,
 // It moves half as far as the body's pitch does, so that large and small bodies both answer to it.
 static void share_out(const Response *response, double hertz, double brightness,
                       Excitation *excitation) {
-    float lowest_over_corner = (float)(sqrt(hertz * 1000) / greater(brightness, 1));
+    double corner = clamp(brightness * sqrt(hertz / 1000), 1, HIGHEST_CORNER);
+    float lowest_over_corner = (float)(hertz / corner);
     Floats flat_power = {0};
     Floats power = {0};
     for (int vector = 0; vector < PARTIAL_VECTORS; vector++) {
         Floats ratios = lanes_at_most(response->ratios.vectors[vector], 1e4F);
         Floats relative = ratios * lowest_over_corner;
         Floats spectrum = (1 + lowest_over_corner * lowest_over_corner) / (1 + relative * relative);
-        spectrum = lanes_keep(ratios > 0, spectrum);
+        Floats frequencies = ratios * (float)hertz;
+        spectrum *= frequencies / (frequencies + RADIATION_HERTZ);
         Floats share = spectrum * response->amplitudes.vectors[vector];
         share = lanes_keep(share > 1e-6F, share);
-        excitation->hertz.vectors[vector] = ratios * (float)hertz;
+        excitation->hertz.vectors[vector] = frequencies;
         excitation->shares.vectors[vector] = share;
         flat_power += spectrum * spectrum;
         power += share * share;
@@ -122,7 +125,7 @@ static void share_out(const Response *response, double hertz, double brightness,
 // Completes an excitation that has its kind, time, point and level, and schedules it for one body.
 static void excite(WorldSound *sound, const RecordedBody *body, const GroupSound *group,
                    double brightness, Excitation *excitation) {
-    if (is_muted(group) || !(excitation->level > FAINTEST_LEVEL)) {
+    if (group_sound_level(group) == 0 || !(excitation->level > FAINTEST_LEVEL)) {
         return;
     }
     excitation->body = body->serial;
@@ -192,7 +195,8 @@ static Rub measure_rub(const WorldSound *sound, const RecordedContact *contact, 
         const GroupSound *a = group_of(sound, &contact->a);
         const GroupSound *b = group_of(sound, &contact->b);
         double motion = sliding + rolling / 4;
-        double roughness = is_muted(a) && is_muted(b) ? 0 : a->roughness * b->roughness;
+        double roughness =
+            group_sound_level(a) + group_sound_level(b) > 0 ? a->roughness * b->roughness : 0;
         rub.power =
             RUB_LEVEL * RUB_LEVEL * roughness * motion / (1 + motion) * load / (1 + load / 16);
     }
