@@ -86,9 +86,94 @@ TEST(a_parabola_stays_within_the_tolerance) {
     for (size_t index = 1; index < (size_t)drawing.tokens.items[1].number; index++) {
         Vector middle =
             vector_midpoint(poly_point(&drawing, index - 1), poly_point(&drawing, index));
-        assert_near(middle.y, middle.x * middle.x, 0.05);
+        double slope = 2 * middle.x;
+        assert_near((middle.y - middle.x * middle.x) / sqrt(1 + slope * slope), 0, 0.05);
     }
     svg_drawing_free(&drawing);
+}
+
+static double distance_to_poly(const SvgDrawing *drawing, Vector point) {
+    double least = INFINITY;
+    for (size_t index = 1; index < (size_t)drawing->tokens.items[1].number; index++) {
+        Edge edge = {poly_point(drawing, index - 1), poly_point(drawing, index)};
+        least = lesser(least, edge_distance(edge, point));
+    }
+    return least;
+}
+
+TEST(a_cubic_stays_within_the_tolerance) {
+    Random random = {2};
+    for (int trial = 0; trial < 50; trial++) {
+        Vector controls[4] = {{0, 0}};
+        Text text = {0};
+        text_add(&text, "<svg><path d='M0 0C");
+        for (int index = 1; index < 4; index++) {
+            controls[index] =
+                (Vector){random_between(&random, -99, 99), random_between(&random, -99, 99)};
+            text_add_pair(&text, controls[index].x, controls[index].y);
+        }
+        text_add(&text, "L500 500'/></svg>");
+        SvgDrawing drawing = read_drawing(text.items, (SvgOptions){.tolerance = 0.05});
+        for (int step = 0; step <= 200; step++) {
+            double along = step / 200.0;
+            double rest = 1 - along;
+            Vector point = vector_scale(controls[1], 3 * rest * rest * along);
+            point = vector_add_scaled(point, controls[2], 3 * rest * along * along);
+            point = vector_add_scaled(point, controls[3], along * along * along);
+            assert_near(distance_to_poly(&drawing, point), 0, 0.05);
+        }
+        svg_drawing_free(&drawing);
+        ARRAY_FREE(&text);
+    }
+}
+
+static void add_scribble(Text *text, Random *random, int curves, const char *attributes) {
+    text_add(text, "<path %s fill='none' stroke='red' d='M0 0C", attributes);
+    for (int index = 0; index < 6 * curves; index++) {
+        text_add(text, "%d ", (int)random_below(random, 1000));
+    }
+    text_add(text, "'/>");
+}
+
+// Clones that are only moved are built once. Turned ones are each built, which is out of all
+// proportion to the file, so it is refused after a sample of them.
+TEST(the_work_of_a_drawing_is_in_proportion_to_its_file) {
+    for (int turn = 0; turn < 2; turn++) {
+        Random random = {3};
+        Text text = {0};
+        text_add(&text, "<svg viewBox='0 0 1000 1000'><defs>");
+        add_scribble(&text, &random, 30, "id='n0' stroke-width='5'");
+        for (int level = 1; level <= 3; level++) {
+            text_add(&text, "<g id='n%d'>", level);
+            for (int copy = 0; copy < 10; copy++) {
+                text_add(&text, "<use href='#n%d' x='%d' transform='rotate(%d)'/>", level - 1, copy,
+                         turn * copy * level * level);
+            }
+            text_add(&text, "</g>");
+        }
+        text_add(&text, "</defs><use href='#n3'/></svg>");
+        SvgDrawing drawing = {0};
+        Problem problem;
+        assert_int_equal(
+            svg_text_read(text.items, strlen(text.items), (SvgOptions){0}, &drawing, &problem),
+            !turn);
+        assert_true(turn ? strstr(problem.text, "as a whole") != NULL
+                         : drawing.shapes.count == 1000);
+        svg_drawing_free(&drawing);
+        ARRAY_FREE(&text);
+    }
+}
+
+TEST(a_thick_scribble_with_mitres_is_made_coarser_and_not_refused) {
+    Random random = {4};
+    Text text = {0};
+    text_add(&text, "<svg viewBox='0 0 1000 1000'>");
+    add_scribble(&text, &random, 300, "stroke-width='60'");
+    text_add(&text, "</svg>");
+    SvgDrawing drawing = read_drawing(text.items, (SvgOptions){0});
+    assert_int_equal(drawing.shapes.count, 1);
+    svg_drawing_free(&drawing);
+    ARRAY_FREE(&text);
 }
 
 TEST(colours_are_read_in_every_form) {
@@ -108,17 +193,12 @@ TEST(colours_are_read_in_every_form) {
     }
 }
 
-static size_t load_features(char *bytes, size_t room) {
-    FILE *file = fopen("tests/fuzz/corpus/svg/features.svg", "rb");
-    assert_non_null(file);
-    size_t length = fread(bytes, 1, room, file);
-    (void)fclose(file);
-    return length;
-}
-
-TEST(every_allocation_may_fail) {
+static void fail_each_allocation(const char *path, size_t shape_count) {
     char bytes[2048];
-    size_t length = load_features(bytes, sizeof bytes);
+    FILE *file = fopen(path, "rb");
+    assert_non_null(file);
+    size_t length = fread(bytes, 1, sizeof bytes, file);
+    (void)fclose(file);
     ptrdiff_t blocks = allocation_live_count();
     bool has_failed = true;
     for (size_t successes = 0; has_failed; successes++) {
@@ -127,11 +207,16 @@ TEST(every_allocation_may_fail) {
         allocation_fail_at(successes);
         bool done = svg_text_read(bytes, length, (SvgOptions){0}, &drawing, &problem);
         has_failed = allocation_stop_failing();
-        assert_true(done ? drawing.shapes.count == 3 : has_failed);
+        assert_true(done ? drawing.shapes.count == shape_count : has_failed);
         assert_true(done || strstr(problem.text, "out of memory"));
         svg_drawing_free(&drawing);
         assert_int_equal(allocation_live_count(), blocks);
     }
+}
+
+TEST(every_allocation_may_fail) {
+    fail_each_allocation("tests/fuzz/corpus/svg/features.svg", 3);
+    fail_each_allocation("tests/fuzz/corpus/svg/masks.svg", 2);
 }
 
 int main(void) {
@@ -141,6 +226,9 @@ int main(void) {
         cmocka_unit_test(a_turned_rectangle_keeps_its_angle),
         cmocka_unit_test(arcs_stay_within_the_tolerance_at_any_scale),
         cmocka_unit_test(a_parabola_stays_within_the_tolerance),
+        cmocka_unit_test(a_cubic_stays_within_the_tolerance),
+        cmocka_unit_test(the_work_of_a_drawing_is_in_proportion_to_its_file),
+        cmocka_unit_test(a_thick_scribble_with_mitres_is_made_coarser_and_not_refused),
         cmocka_unit_test(colours_are_read_in_every_form),
         cmocka_unit_test(every_allocation_may_fail),
     };

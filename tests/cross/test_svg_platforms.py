@@ -6,7 +6,7 @@ from harness import ROOT, Pd
 from test_platforms import PLATFORMS, platforms  # noqa: F401
 
 DRAWINGS = [*sorted(ROOT.glob("tests/pd/drawings/*.svg")),
-            ROOT / "tests/fuzz/corpus/svg/features.svg"]
+            *sorted(ROOT.glob("tests/fuzz/corpus/svg/*.svg"))]
 
 
 def read_all(platform):

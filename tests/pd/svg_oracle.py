@@ -12,11 +12,10 @@ MARGIN = 2  # pixels between a sampled point and the nearest edge
 
 # What [shape.svg] promises to do differently from a renderer.
 DIFFERENCES = """
-* { stroke-linecap: round !important; stroke-linejoin: round !important;
-    stroke-dasharray: none !important; marker: none !important; mask: none !important;
-    filter: none !important; }
+* { stroke-dasharray: none !important; marker: none !important; filter: none !important; }
 text, image { display: none !important; }
 """
+ROUND = "* { stroke-linecap: round !important; stroke-linejoin: round !important; }"
 
 
 def _predict(method, left, above, corner):
@@ -69,10 +68,10 @@ def _is_clear_of_edges(picture, margin):
     return least == most
 
 
-def samples(picture, count):
+def samples(picture, is_certain, count):
     """Yields (x, y, is painted). Half of them lie as near to an edge as the margin allows."""
     dice = numpy.random.default_rng(1)
-    clear = _is_clear_of_edges(picture, MARGIN)
+    clear = _is_clear_of_edges(picture, MARGIN) & is_certain
     near = clear & ~_is_clear_of_edges(picture, MARGIN + 1)
     for is_painted in (True, False):
         for zone in (clear, near):
@@ -81,16 +80,23 @@ def samples(picture, count):
                 yield column + 0.5, row + 0.5, is_painted
 
 
-def disagreements(pd, path, width=400, count=400, differences=DIFFERENCES):
-    """Returns the sampled points that [collide.query] gets wrong, and how many were painted."""
-    picture = painted(path, width, differences)
+def disagreements(pd, path, width=400, count=400, has_thin_lines=False):
+    """Returns the sampled points that [collide.query] gets wrong, and how many were painted.
+
+    A thin line gets round ends and corners, so with those the points where that matters are spared.
+    """
+    picture = painted(path, width)
+    is_certain = numpy.full(picture.shape, True)
+    if has_thin_lines:
+        rounded = painted(path, width, DIFFERENCES + ROUND) > 0
+        is_certain = (rounded == (picture > 0)) & _is_clear_of_edges(rounded, MARGIN)
     patch = pd.new_patch()
     drawing = patch.box("shape.svg -fit", picture.shape[1], picture.shape[0])
     drawing.connect(patch.box("collide.world drawing -rate 0"))
     query = patch.box("collide.query drawing")
     drawing.send("read", path)
     wrong, painted_count = [], 0
-    for x, y, is_painted in samples(picture, count):
+    for x, y, is_painted in samples(picture, is_certain, count):
         painted_count += is_painted
         if (query.send("point", x, y)[0][0] > 0) != is_painted:
             wrong.append((x, y, is_painted))

@@ -23,7 +23,7 @@ BAD_SHAPES = {
     "too many crossings": (star(16383, 8000), "65536"),
     "too many curves": (["or", 5000] + [atom for place in range(5000) for atom in
                                         ("map", 1, 0, 0, 1, place, 0, "circle", 1000)], "65536"),
-    "too thick a scribble": (["line", 16383, 1, *star(16383, 8000)[2:]], "65536"),
+    "too thick a scribble": (["line", 16383, 1, *star(16383, 8000)[2:]], "limit of work"),
     "too many copies": (["box", 1e6, 1e6], "256"),
 }
 

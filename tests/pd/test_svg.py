@@ -1,6 +1,8 @@
 """[shape.svg]: what it covers, its names and messages, and the files that it must refuse."""
 
+import gzip
 import os
+import re
 import shutil
 
 import numpy
@@ -27,7 +29,14 @@ FEATURES = {
                   f'<path d="{STAR}" fill-rule="evenodd" transform="translate(99)"/>',
     "basic shapes": '<rect x="5" y="5" width="60" height="40" rx="99" ry="9"/><circle cx="99" '
                     'cy="30" r="22"/><ellipse cx="160" cy="60" rx="30" ry="15"/>',
-    "strokes": '<g stroke="red" stroke-width="12"><path d="M10 10L50 80 70 20" fill="none"/>'
+    "caps": '<g stroke="red" stroke-width="16"><path d="M10 10L50 30M60 20h0"/><path '
+            'stroke-linecap="square" d="M20 60L50 80M90 20h0"/><path stroke-linecap="round" '
+            'd="M120 20L150 30M180 20z"/><path d="M90 70H190"/></g>',
+    "joins": '<g stroke="red" stroke-width="12" fill="none"><path d="M10 90L25 40 40 90"/><path '
+             'd="M55 90L65 30 75 90"/><path d="M90 90L105 40 120 90z" stroke-linejoin="bevel"/>'
+             '<path d="M140 85L155 40 170 85z" stroke-miterlimit="10" fill="red"/></g>',
+    "strokes": '<g stroke="red" stroke-width="12" stroke-linecap="round" stroke-linejoin="round">'
+               '<path d="M10 10L50 80 70 20" fill="none"/>'
                '<rect x="95" y="15" width="30" height="50"/><circle cx="165" cy="30" r="16"/>'
                '<path d="M160 80z M180 80h0"/></g>',
     "stretched pen": '<circle r="12" fill="none" stroke="red" stroke-width="6" '
@@ -66,6 +75,18 @@ FEATURES = {
                   '<g clip-path="url(#c)"><path d="M0 50H99" stroke="red" stroke-width="70" '
                   'clip-path="url(#a)"/><g clip-path="url(#b)"><rect x="110" y="9" width="30" '
                   'height="80"/><rect x="150" y="9" width="40" height="80"/></g></g>',
+    "inside and outside strokes": (
+        f'<mask id="a" fill="white"><path d="{STAR}"/></mask><path d="{STAR}" fill="none" '
+        'stroke="red" stroke-width="14" mask="url(#a)"/><mask id="b" maskUnits="userSpaceOnUse" '
+        'x="100" y="0" width="100" height="80" fill="black"><rect x="100" width="100" height="100" '
+        'fill="white"/><circle cx="150" cy="50" r="30"/></mask><circle cx="150" cy="50" r="30" '
+        'fill="none" stroke="red" stroke-width="24" mask="url(#b)"/>'),
+    "masks": '<mask id="a"><g fill="white"><rect width="90" height="99"/><circle cx="45" cy="50" '
+             'r="35" fill="black"/><circle cx="45" cy="50" r="20" stroke="black" stroke-width="9"/>'
+             '<circle cx="9" cy="9" r="15" fill="black" opacity=".5"/></g></mask><mask id="b" '
+             'maskContentUnits="objectBoundingBox"><path d="M-1 .5H2" stroke="white" '
+             'stroke-width=".5"/></mask><rect width="99" height="99" mask="url(#a)"/><path '
+             'd="M130 20h40v60h-40z" stroke="red" stroke-width="30" mask="url(#b)"/>',
 }
 
 NAMES = {
@@ -75,6 +96,8 @@ NAMES = {
     "figma": [("svg", 0), ("strings", 2), ("strings", 3), ("pad", 1), ("pad", 4)],
     "affinity": [("pad", 5), ("2nd-room", 0)],
     "coreldraw": [("Layer-1", 0), ("Layer-1", 1)],
+    "figma-names": [("pad", 1), ("pad", 2), ("pad", 3), ("Tür", 4), ("pad", 0)],
+    "illustrator-names": [("walls", 0), ("walls", 1), ("walls", 2), ("walls", 3)],
 }
 
 
@@ -105,7 +128,7 @@ def test_svg_covers_what_a_renderer_paints(pd, feature):
 def test_svg_reads_a_file_as_each_editor_writes_it(pd, editor):
     path = pd.folder / "a.svg"
     shutil.copy(DRAWINGS / f"{editor}.svg", path)
-    assert disagreements(pd, path) == ([], 200)
+    assert disagreements(pd, path, has_thin_lines=True) == ([], 200)
     pd.box("shape.svg a.svg")
     assert [message[1:3] for message in pd.take(outlet=0)] == NAMES[editor]
 
@@ -127,6 +150,79 @@ def test_svg_clips_by_the_union_of_children_that_may_be_clipped_themselves(pd):
                        'clip-path="url(#a)"/></clipPath><rect width="99" height="99" '
                        'clip-path="url(#b)"/>')
     assert shape[2:7] == (15, 5, 0, "poly", 4)
+
+
+def test_svg_clips_by_a_group_as_inkscape_does(pd, world):
+    """The clip is two circles of radius 20, at 30 30 and at 70 70."""
+    box = pd.box("shape.svg")
+    box.connect(world)
+    box.send("read", DRAWINGS / "clipped-by-group.svg")
+    world.send("shape hand 0 0 0 0 circle 0.1")
+    for x, y, count in [(30, 49, 1), (50, 50, 0), (70, 51, 1), (70, 30, 0), (89, 70, 1)]:
+        world.send(f"jump hand 0 {x} {y}")
+        world.send("bang")
+        assert world.send("status") == [("status", 2, count)]
+
+
+def test_svg_takes_black_in_an_alpha_mask_as_opaque(pd):
+    [shape] = read(pd, '<mask id="a" style="mask-type:alpha"><rect width="20" height="10"/></mask>'
+                       '<rect width="99" height="99" mask="url(#a)"/>')
+    assert shape[2:7] == (10, 5, 0, "poly", 4)
+
+
+@pytest.mark.parametrize("paint, color", [
+    ('fill="url(#mesh)"', (1, 0, 0)), ('fill="url(#linked)"', (1, 0, 0)),
+    ('fill="url(#hatch)"', (0.5, 0.5, 0.5)), ('fill="var(--ink, blue)"', (0, 0, 1)),
+    ('fill="oklch(0.7 0.1 20)"', (0.5, 0.5, 0.5)), ('data-figma-gradient-fill="{}"', (0.5,) * 3),
+    ('style="fill:#0f0;fill:color(display-p3 0 1 0)"', (0, 1, 0))])
+def test_svg_makes_a_shape_whatever_it_is_painted_with(pd, paint, color):
+    body = ('<meshgradient id="mesh"><meshrow><meshpatch><stop stop-color="red"/></meshpatch>'
+            '</meshrow></meshgradient><meshgradient id="linked" href="#mesh"/><hatch id="hatch"/>'
+            f'<g fill="none"><rect width="8" height="6" {paint}/></g>')
+    assert pd.box("shape.svg").send("read", write(pd, body)) == [
+        (1,), ("color", "svg", 0, *color), ("shape", "svg", 0, 4, 3, 0, "box", 8, 6)]
+
+
+@pytest.mark.parametrize("style, place", [
+    ("transform:rotate(90deg)", (-45, 50)),
+    ("transform:rotate(90deg);transform-origin:50% 50%;transform-box:fill-box", (50, 45)),
+    ("transform:rotate(90deg);transform-box:fill-box", (35, 50)),
+    ("transform:rotate(90deg);transform-origin:bottom right;transform-box:fill-box", (65, 40)),
+    ("transform:rotate(90deg);transform-origin:center", (105, 0)),
+    ("transform:rotate(90deg);transform-origin:top", (55, -50)),
+    ("transform:rotate(90deg);transform-origin:10px 20px", (-15, 60)),
+    ("transform:translate(10%,10%)", (70, 55)),
+    ("transform:translate(10%,10%);transform-box:fill-box", (52, 46))])
+@pytest.mark.parametrize("form", [
+    '<rect x="40" y="40" width="20" height="10" style="{}"/>',
+    '<g style="{}"><rect width="10" height="5" transform="translate(40 40)scale(2)"/></g>',
+    '<defs><rect id="rect1" width="20" height="10"/></defs>'
+    '<use href="#rect1" x="40" y="40" style="{}"/>'])
+def test_svg_transforms_about_the_origin_that_is_asked_for(pd, form, style, place):
+    """The box starts at 50 45, on a page of 200 by 100. rsvg-convert 2.54 has no origins."""
+    [shape] = read(pd, form.format(style))
+    assert shape[2:4] == approx(place, abs=1e-4)
+
+
+@pytest.mark.parametrize("overflow, user, geometry", [
+    ("inherit", "", "circle"), ("initial", "", "circle"), ("visible", "", "circle"),
+    ("inherit", 'overflow="hidden"', "poly"), ("", "", "poly")])
+def test_svg_clips_a_symbol_only_if_its_overflow_is_hidden(pd, overflow, user, geometry):
+    [shape] = read(pd, f'<symbol id="a" viewBox="0 0 9 9" overflow="{overflow}"><circle r="3"/>'
+                       f'</symbol><use href="#a" width="9" height="9" {user}/>')
+    assert shape[5] == geometry
+
+
+def test_svg_keeps_a_thin_stroke_as_a_line_and_a_mitred_rectangle_as_a_box(pd):
+    shapes = read(pd, '<g stroke="red" stroke-width="7"><path d="M0 0h80"/><path d="M0 0h0"/>'
+                      '<path d="M0 0h80" stroke-width="9"/><rect width="10" height="20"/></g>')
+    assert [shape[5:7] for shape in shapes] == [("line", 2), ("poly", 4), ("box", 17)]
+    assert set(shapes[1][7:]) == {-40, 40, -4.5, 4.5}
+
+
+def test_svg_fits_a_stretched_page_as_it_is_shown(pd):
+    root = '<svg width="200" height="100" viewBox="0 0 50 50" preserveAspectRatio="none">'
+    assert read(pd, SQUARE, "-fit 400 200", root)[0][2:] == (40, 20, 0, "box", 80, 40)
 
 
 def test_svg_has_css_pixels_without_a_view_box(pd):
@@ -157,6 +253,49 @@ def test_svg_flattens_an_intricate_element_more_coarsely_and_says_so(pd):
 
 
 # Names and messages
+
+OUTLINE = '<rect width="10" height="10" fill="none" stroke="red" stroke-width="2"/>'
+APART = SQUARE + '<rect x="20" width="10" height="10"/>'
+
+
+@pytest.mark.parametrize("body, keys", [
+    (f'<g id="pad 1"><g opacity=".5">{SQUARE}</g><text>1</text></g>', "pad 1"),
+    ('<g id="g1" inkscape:label="pad 5"><circle id="path2" r="1"/></g>', "pad 5"),
+    (f'<g id="pad_3">{SQUARE}{OUTLINE}</g>', "pad 3"),
+    (f'<g id="floor_2">{APART}</g>', "floor_2 0 floor_2 1"),
+    ('<g id="floor 2"><circle id="Ellipse 1" r="2"/><circle id="Ellipse 2" r="2"/></g>',
+     "floor-2 0 floor-2 1"),
+    (f'<g inkscape:label="floor 2" inkscape:groupmode="layer">{SQUARE}</g>', "floor-2 0"),
+    (f'<g id="Ebene_1">{SQUARE}</g>', "Ebene_1 0"),
+    ('<g id="room 1"><circle id="pad 4" r="1"/></g>', "pad 4"),
+    ('<circle id="pad 1" r="1"/><circle id="door 1" r="1"/><circle r="1"/><circle r="1"/>',
+     "pad 1 door 1 svg 0 svg 2"),
+    ('<circle id="pad" r="1"/><circle id="pad_2" r="1"/>', "pad 0 pad 2"),
+    (f'<g id="my walls">{SQUARE}</g><g id="my walls_2">{SQUARE}</g>', "my-walls 0 my-walls 1"),
+    ('<circle id="voil&#195;&#160; &#230;&#176;&#180;&#240;&#159;&#142;&#181;" r="1"/>',
+     "voilà-水🎵 0"),
+    ('<circle id="Tür" r="1"/><circle id="Ãt" r="1"/><circle id="É水" r="1"/>', "Tür 0 Ãt 1 É水 2"),
+    (f'<g id="a"><g id="container-id1"><g id="id1"><g id="id3">{SQUARE}</g></g></g></g>', "a 0"),
+    ('<g id="a"><circle data-name="&lt;Pfad&gt;" r="1"/><circle id="Tracé_2" r="1"/>'
+     '<circle id="_x3C_Compound_Path_x3E__1_" r="1"/><circle data-name="Group 3" r="1"/></g>',
+     "a 0 a 1 a 2 a 3"),
+    ('<circle inkscape:label="Star 2" r="1"/>', "Star 2")])
+def test_svg_gives_the_names_that_the_designer_typed(pd, body, keys):
+    assert " ".join(f"{shape[0]} {shape[1]:g}" for shape in read(pd, body)) == keys
+
+
+def test_svg_joins_the_pieces_of_an_object_in_one_shape(pd):
+    inside = '<rect x="1" y="1" width="8" height="8" fill="none" stroke="red" stroke-width="2"/>'
+    body = f'<g id="pad 1">{SQUARE}{inside}</g><g id="pad 2">{SQUARE}{OUTLINE}</g>'
+    plain, wider = read(pd, body)
+    assert plain == ("pad", 1, 5, 5, 0, "box", 10, 10)
+    assert wider[:7] == ("pad", 2, 5, 5, 0, "poly", 4) and set(wider[7:]) == {-6, 6}
+
+
+def test_svg_gives_different_ids_to_shapes_that_are_put_in_one_group(pd):
+    body = '<circle id="pad 1" r="1"/><circle id="door 1" r="1"/>'
+    assert [shape[:2] for shape in read(pd, body, "-name zone")] == [("zone", 1), ("zone", 0)]
+
 
 def test_svg_sends_its_count_then_colours_then_shapes(pd):
     shutil.copy(DRAWINGS / "inkscape.svg", pd.folder)
@@ -196,10 +335,22 @@ def test_svg_keeps_a_name_as_text_through_a_scene_file(pd, world):
 
 def test_svg_counts_what_it_leaves_out_in_one_line(pd):
     body = ('<text>a</text><text>b</text><text display="none">c</text><image href="x.png"/>'
-            '<mask id="m"><circle r="3"/></mask><rect width="9" height="9" mask="url(#m)"/>')
-    assert [shape[5] for shape in read(pd, body)] == ["box"]
+            '<foreignObject/><use href="other.svg#a"/><mask id="m"><image href="x.png"/></mask>'
+            '<rect width="9" height="9" mask="url(#m)" filter="url(#f)"/><g stroke="red" '
+            'style="marker:url(#k)"><path d="M0 0h9" stroke-dasharray="1 1"/><path d="M0 0h9" '
+            'style="marker:none;stroke-dasharray:1 0"/><circle r="1" clip-path="inset(0)"/></g>')
+    assert [shape[5] for shape in read(pd, body)] == ["box", "line", "line", "circle"]
     [line] = said(pd)
-    assert all(words in line for words in ("2 texts", "1 image ", "1 mask ", "to paths"))
+    assert re.findall(r"[:;] (\d \w+)", line) == [
+        "3 texts", "1 image", "1 link", "1 path", "1 filter", "1 dashed", "2 masks"]
+
+
+def test_svg_counts_what_a_new_setting_leaves_out(pd):
+    box = pd.box("shape.svg -only a")
+    box.send("read", write(pd, f'<g id="a">{SQUARE}</g><text>b</text>'))
+    assert said(pd) == []
+    box.send("only")
+    assert "1 text" in said(pd)[0]
 
 
 def test_svg_ends_its_contacts_when_it_is_deleted(pd, world):
@@ -254,9 +405,9 @@ def entity_bomb(use):
 
 
 BAD_FILES = {
-    "empty": (lambda: "", "line 1: no element found"),
+    "empty": (lambda: "", "line 1: the file is empty"),
     "cut short": (lambda: "<svg>\n<g>\n</svg>", "line 3: mismatched tag"),
-    "encoding": (lambda: '<?xml version="1.0" encoding="x"?><svg/>', "line 1: unknown encoding"),
+    "encoding": (lambda: '<?xml version="1.0" encoding="x"?><svg/>', "encoding: save it again"),
     "not svg": (lambda: "<html/>", "line 1: not an SVG drawing"),
     "recursive": (lambda: '<svg><g id="a">\n<use href="#a"/></g></svg>', "line 2: this use is rec"),
     "use bomb": (lambda: doubling(40, f'<path d="{STAR}" stroke="red"/>'), "100000 elements"),
@@ -284,6 +435,12 @@ def test_svg_refuses_a_bad_file_and_keeps_the_old_one(tmp_path, case):
         assert cause in pd.take_error()
         assert box.send("bang") == before
     (tmp_path / "bad.svg").unlink()
+
+
+def test_svg_says_that_a_compressed_file_is_compressed(pd):
+    (pd.folder / "a.svgz").write_bytes(gzip.compress(b"<svg/>"))
+    assert pd.box("shape.svg").send("read a.svgz") == []
+    assert "without compression" in pd.take_error()
 
 
 def test_svg_opens_no_other_file(pd):

@@ -14,7 +14,10 @@ enum { DRIFT_WELDS = 8, DRIFT_STEPS = 80 };
 // grid with a cell for each edge.
 enum { RUN_CELLS = 2 };
 
-enum { MOST_TESTS_PER_EDGE = 24, EDGE_WORK = 3, BISECTION_WORK = 6 };
+// Where the runs are more crowded than this, most edges meet others, and the search does not pay.
+enum { MOST_TESTS_PER_EDGE = 3, FREE_TESTS = 4096 };
+
+enum { EDGE_WORK = 3, BISECTION_WORK = 6 };
 
 // The edges that start at the points from `first` up to, but not including, `end`.
 typedef struct {
@@ -168,8 +171,9 @@ bool clearance_mark(LatticePaths *paths, const Lattice *lattice, BuildBudget *bu
     for (uint32_t index = 0; index < paths->list.count; index++) {
         add_runs(&search, index);
     }
-    BoxSweep sweep = {search.boxes, search.run_count, MOST_TESTS_PER_EDGE * (uint64_t)count,
-                      test_runs, .context = &search};
+    BoxSweep sweep = {search.boxes, search.run_count,
+                      FREE_TESTS + MOST_TESTS_PER_EDGE * (uint64_t)count, test_runs,
+                      .context = &search};
     bool marked = budget_spend(budget, count * EDGE_WORK) && box_sweep_run(&sweep, budget);
     if (sweep.is_too_crowded) {
         memset(paths->is_clear, false, count);

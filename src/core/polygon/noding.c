@@ -7,6 +7,8 @@
 #include "core/polygon/bucket_sort.h"
 #include "core/polygon/partition_search.h"
 
+#include <string.h>
+
 // Rerouted edges can make new crossings, so passes repeat. Where crossings are closer together than
 // the weld distance this might never end, so each later pass halves that distance.
 enum { FULL_WELD_PASSES = 4, MOST_PASSES = 40, FINEST_WELD = 2 };
@@ -32,6 +34,8 @@ typedef struct {
     ARRAY(uint32_t) items; // For each box, an edge, or a vertex counted on from the last edge.
     size_t edge_count;     // The original edges, plus one for each crossing.
     int32_t margin;
+    // A coarse bitmap of where the unchecked edges lie. After the first pass they are few.
+    uint64_t unchecked_map[MAP_SIDE];
 } Noder;
 
 static bool passes_near(const PlanarGraph *graph, uint32_t index, uint32_t vertex) {
@@ -125,63 +129,51 @@ static int map_cell(int32_t coordinate) {
     return coordinate >> MAP_SHIFT < MAP_SIDE ? coordinate >> MAP_SHIFT : MAP_SIDE - 1;
 }
 
-// Returns whether the box touches a marked cell, after marking all its cells if it is asked to.
-static bool map_touches(uint64_t map[MAP_SIDE], EdgeBox box, bool marks) {
-    uint64_t columns = (UINT64_C(2) << map_cell(box.high.x)) - (UINT64_C(1) << map_cell(box.low.x));
-    uint64_t touched = 0;
-    for (int row = map_cell(box.low.y); row <= map_cell(box.high.y); row++) {
-        map[row] |= marks ? columns : 0;
-        touched |= map[row] & columns;
-    }
-    return touched != 0;
+static uint64_t map_columns(EdgeBox box) {
+    return (UINT64_C(2) << map_cell(box.high.x)) - (UINT64_C(1) << map_cell(box.low.x));
 }
 
-static void list_item(Noder *noder, size_t item, uint32_t from, uint32_t to) {
-    const PlanarGraph *graph = noder->graph;
-    ARRAY_APPEND(&noder->items, (uint32_t)item);
-    ARRAY_APPEND(&noder->boxes,
-                 edge_box(graph_point(graph, from), graph_point(graph, to), noder->margin));
+static EdgeBox box_between(const Noder *noder, uint32_t from, uint32_t to) {
+    return edge_box(graph_point(noder->graph, from), graph_point(noder->graph, to), noder->margin);
+}
+
+static void map_as_unchecked(Noder *noder, EdgeBox box) {
+    for (int row = map_cell(box.low.y); row <= map_cell(box.high.y); row++) {
+        noder->unchecked_map[row] |= map_columns(box);
+    }
+}
+
+static void list_if_near_unchecked(Noder *noder, size_t item, EdgeBox box) {
+    int low = map_cell(box.low.y);
+    int high = map_cell(box.high.y);
+    uint64_t columns = noder->unchecked_map[low] | noder->unchecked_map[high];
+    for (int row = low + 1; row < high; row++) {
+        columns |= noder->unchecked_map[row];
+    }
+    noder->items.items[noder->items.count] = (uint32_t)item;
+    noder->boxes.items[noder->items.count] = box;
+    noder->items.count += (columns & map_columns(box)) != 0;
 }
 
 // Lists the edges, and then the vertices of polylines, which may have no edge.
 static void list_items(Noder *noder) {
     const PlanarGraph *graph = noder->graph;
     noder->items.count = 0;
-    noder->boxes.count = 0;
     for (size_t index = 0; index < graph->edges.count; index++) {
         GraphEdge edge = graph->edges.items[index];
         if (graph_edge_is_noded(edge)) {
-            list_item(noder, index, edge.from, edge.to);
+            list_if_near_unchecked(noder, index, box_between(noder, edge.from, edge.to));
         }
     }
     for (uint32_t index = 0; index < graph->vertices.count; index++) {
         if (graph->vertices.items[index].is_on_polyline) {
-            list_item(noder, graph->edges.count + index, index, index);
+            list_if_near_unchecked(noder, graph->edges.count + index,
+                                   box_between(noder, index, index));
         }
     }
 }
 
-// After the first pass few edges are unchecked, and a coarse bitmap shows what lies near them.
-static void keep_items_near_unchecked(Noder *noder) {
-    const PlanarGraph *graph = noder->graph;
-    uint64_t map[MAP_SIDE] = {0};
-    for (size_t index = 0; index < noder->items.count; index++) {
-        uint32_t item = noder->items.items[index];
-        if (item < graph->edges.count && graph->edges.items[item].is_unchecked) {
-            map_touches(map, noder->boxes.items[index], true);
-        }
-    }
-    size_t kept = 0;
-    for (size_t index = 0; index < noder->items.count; index++) {
-        noder->items.items[kept] = noder->items.items[index];
-        noder->boxes.items[kept] = noder->boxes.items[index];
-        kept += map_touches(map, noder->boxes.items[index], false);
-    }
-    noder->items.count = kept;
-    noder->boxes.count = kept;
-}
-
-static bool find_splits(Noder *noder, bool is_first_pass) {
+static bool find_splits(Noder *noder) {
     PlanarGraph *graph = noder->graph;
     size_t room = graph->edges.count + graph->vertices.count;
     noder->splits.count = 0;
@@ -192,10 +184,7 @@ static bool find_splits(Noder *noder, bool is_first_pass) {
         return false;
     }
     list_items(noder);
-    if (!is_first_pass) {
-        keep_items_near_unchecked(noder);
-    }
-    BoxSweep sweep = {noder->boxes.items, (uint32_t)noder->boxes.count,
+    BoxSweep sweep = {noder->boxes.items, (uint32_t)noder->items.count,
                       MOST_TESTS_PER_EDGE * (uint64_t)graph->edges.count, check_items,
                       .context = noder};
     CrossingVisitor visitor = {check_two_edges, check_edge_and_vertex, noder};
@@ -258,19 +247,27 @@ static void take_out_split_edges(Noder *noder, bool is_first_pass) {
     }
 }
 
+static void add_piece(Noder *noder, uint32_t from, uint32_t to, GraphEdge whole) {
+    graph_join(noder->graph, from, to, whole);
+    if (whole.is_unchecked) {
+        map_as_unchecked(noder, box_between(noder, from, to));
+    }
+}
+
 // Returns whether any of the pieces is unchecked.
 static bool add_pieces(Noder *noder) {
     bool has_unchecked = false;
+    memset(noder->unchecked_map, 0, sizeof noder->unchecked_map);
     size_t place = 0;
     for (size_t index = 0; index < noder->replaced.count; index++) {
         GraphEdge whole = noder->replaced.items[index];
         uint32_t edge = split_at(noder, place).edge;
         uint32_t from = whole.from;
         for (; place < noder->splits.count && split_at(noder, place).edge == edge; place++) {
-            graph_join(noder->graph, from, split_at(noder, place).vertex, whole);
+            add_piece(noder, from, split_at(noder, place).vertex, whole);
             from = split_at(noder, place).vertex;
         }
-        graph_join(noder->graph, from, whole.to, whole);
+        add_piece(noder, from, whole.to, whole);
         has_unchecked |= whole.is_unchecked;
     }
     return has_unchecked;
@@ -279,7 +276,7 @@ static bool add_pieces(Noder *noder) {
 static bool run_passes(Noder *noder) {
     PlanarGraph *graph = noder->graph;
     for (int pass = 1; pass <= MOST_PASSES; pass++) {
-        if (!find_splits(noder, pass == 1)) {
+        if (!find_splits(noder)) {
             return false;
         }
         size_t count = noder->splits.count;
@@ -309,6 +306,7 @@ bool noding_build_graph(PlanarGraph *graph, const LatticePaths *paths, Lattice *
         return false;
     }
     Noder noder = {.graph = graph, .edge_count = paths->points.count - paths->list.count};
+    memset(noder.unchecked_map, 0xFF, sizeof noder.unchecked_map);
     bool noded = run_passes(&noder);
     ARRAY_FREE(&noder.splits);
     ARRAY_FREE(&noder.order);

@@ -9,7 +9,7 @@
 #include <assert.h>
 #include <string.h>
 
-enum { VERTEX_WORK = 35, EDGE_WORK = 10, WELD_TEST_WORK = 4, MERGE_TEST_WORK = 2 };
+enum { VERTEX_WORK = 35, EDGE_WORK = 10, WELD_TEST_WORK = 4, MERGE_TEST_WORK = 3 };
 enum { EVENT_WORK = 100, EDGES_MOVED_PER_WORK = 8 };
 
 // Edges enter and leave the sweep line in pairs, so the others shift by even numbers of places.
@@ -83,26 +83,36 @@ uint32_t graph_vertex(PlanarGraph *graph, LatticePoint point) {
         vertex = (uint32_t)graph->vertices.count;
         uint64_t cell = hash_key(cell_of(graph, point.x), cell_of(graph, point.y));
         uint32_t next = hash_table_find(&graph->vertex_by_cell, cell);
-        ARRAY_APPEND(&graph->vertices, (GraphVertex){point, next, NO_INDEX, false});
+        ARRAY_APPEND(&graph->vertices, (GraphVertex){point, next, NO_INDEX, NO_INDEX, false});
         hash_table_put(&graph->vertex_by_cell, cell, vertex);
     }
     return vertex;
 }
 
 static GraphEdge *add_edge(PlanarGraph *graph, uint32_t from, uint32_t to) {
-    uint32_t *first = &graph->vertices.items[from].first_starting;
-    ARRAY_APPEND(&graph->edges, (GraphEdge){.from = from, .to = to, .next_starting = *first});
-    *first = (uint32_t)graph->edges.count - 1;
-    return &graph->edges.items[*first];
+    GraphVertex *start = &graph->vertices.items[from];
+    GraphVertex *end = &graph->vertices.items[to];
+    ARRAY_APPEND(&graph->edges,
+                 (GraphEdge){from, to, start->first_starting, .next_ending = end->first_ending});
+    start->first_starting = (uint32_t)graph->edges.count - 1;
+    end->first_ending = start->first_starting;
+    return &graph->edges.items[start->first_starting];
 }
 
+// An edge is in the lists of both its ends, so the search stops with the shorter list.
 static GraphEdge *straight_edge(PlanarGraph *graph, uint32_t from, uint32_t to) {
-    for (uint32_t index = graph->vertices.items[from].first_starting; index != NO_INDEX;) {
-        GraphEdge *edge = &graph->edges.items[index];
-        if (edge->to == to && !graph_edge_is_chain(*edge)) {
-            return edge;
+    GraphEdge *edges = graph->edges.items;
+    uint32_t starting = graph->vertices.items[from].first_starting;
+    uint32_t ending = graph->vertices.items[to].first_ending;
+    while (starting != NO_INDEX && ending != NO_INDEX) {
+        if (edges[starting].to == to && !graph_edge_is_chain(edges[starting])) {
+            return &edges[starting];
         }
-        index = edge->next_starting;
+        if (edges[ending].from == from && !graph_edge_is_chain(edges[ending])) {
+            return &edges[ending];
+        }
+        starting = edges[starting].next_starting;
+        ending = edges[ending].next_ending;
         graph->budget->work.left -= MERGE_TEST_WORK;
     }
     return add_edge(graph, from, to);

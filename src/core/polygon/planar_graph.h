@@ -12,7 +12,9 @@
 typedef struct {
     LatticePoint point;
     uint32_t next_in_cell;
-    uint32_t first_starting; // The head of a list of edges that continues through `next_starting`.
+    // The heads of two lists of edges, which continue through `next_starting` and `next_ending`.
+    uint32_t first_starting;
+    uint32_t first_ending;
     bool is_on_polyline;
 } GraphVertex;
 
@@ -21,6 +23,7 @@ typedef struct {
     uint32_t from;
     uint32_t to;
     uint32_t next_starting;
+    uint32_t next_ending;
     // For a chain, the indices of its ends among the points of the paths. Otherwise they are equal.
     uint32_t path_from;
     uint32_t path_to;

@@ -48,6 +48,10 @@ enum {
     MOST_RADII_ACROSS = 18
 };
 
+// A turn of less than this, divided by the segments of the pen, is mitred. Its tip is then no
+// further from the true arc than the flattened pen is.
+#define SLIGHT_TURN (1.5 * PI)
+
 static void measure_segments(const Stroker *stroker) {
     const Ellipse *ellipse = stroker->ellipse;
     const Vector *points = stroker->path->items;
@@ -100,7 +104,7 @@ static bool add_mitre(const Stroker *stroker, Join join, Contours *contours) {
 static bool add_join(const Stroker *stroker, Join join, Contours *contours) {
     double limit = stroker->style.mitre_limit;
     bool is_inner = join.sine < 0;
-    bool is_slight = join.cosine > 0 && join.sine * stroker->ellipse->segments < PI;
+    bool is_slight = join.cosine > 0 && join.sine * stroker->ellipse->segments < SLIGHT_TURN;
     if (is_inner ? overlap_of(join) <= 1 : is_slight || limit * limit * (1 + join.cosine) >= 2) {
         return add_mitre(stroker, join, contours);
     }
@@ -196,19 +200,19 @@ static bool add_resolved(const Stroker *stroker, PathRange range, Contours *cont
 }
 
 // A crowded range is stroked without its hidden pieces. One that is too long for that, or crowded
-// only in places, is divided into shorter ones, which are resolved separately. Neighbouring ranges
-// share a segment, so that no join is lost.
+// only in places, or that covers itself in many layers, is divided into shorter ones, which are
+// resolved separately. Neighbouring ranges share a segment, so that no join is lost.
 static bool add_range(const Stroker *stroker, PathRange range, Contours *contours) {
     size_t length = range.last - range.first;
     double crossings = length > SHORT_RANGE ? count_crossings(stroker, range) : 0;
-    bool is_crowded = length > SHORT_RANGE && has_wide_pen(stroker, range) &&
-                      (crossings > (double)length || is_scribble(stroker, range));
+    bool is_layered = length > SHORT_RANGE && is_scribble(stroker, range);
+    bool is_crowded = (is_layered || crossings > (double)length) && has_wide_pen(stroker, range);
     if (is_crowded && length < MOST_CROWDED_POINTS) {
         return crowded_stroke_add(stroker->path->items + range.first, length + 1, stroker->ellipse,
                                   contours, stroker->lattice, stroker->budget);
     }
     double most_crossings = clamp(FEW_CROSSINGS, (double)length / 2, (double)length);
-    if (!is_crowded && crossings <= most_crossings) {
+    if (!is_layered && crossings <= most_crossings) {
         return add_side(stroker, range.first, range.last, contours) &&
                add_side(stroker, range.last, range.first, contours) &&
                budget_allocated(stroker->budget, contours_end(contours, true));

@@ -55,12 +55,12 @@ static Vector mapped_half(RoundedBox box, Affine map) {
                     box.half.y * vector_length(y_axis(map))};
 }
 
-bool is_primitive(RoundedBox box, Affine map, double margin, double tolerance) {
+bool is_primitive(RoundedBox box, Affine map, double margin, StrokeStyle style, double tolerance) {
     if (!keeps_right_angles(map)) {
         return false;
     }
     if (vector_is_zero(box.corner)) {
-        return (sqrt(2) - 1) * margin <= tolerance;
+        return style.mitre_limit >= sqrt(2) || (sqrt(2) - 1) * margin <= tolerance;
     }
     // The outline of a stroked ellipse is not an ellipse, but it is near one if the stroke is thin.
     Vector half = mapped_half(box, map);
@@ -141,5 +141,10 @@ bool describe_line(Description *description, const Contours *outline, double rad
     put_number(description, (double)count);
     put_number(description, radius);
     put_points(description, outline, contour, count);
+    for (size_t index = 1; index < description->tokens.count; index++) {
+        // Volatile, because GCC 12 skips this rounding when it vectorises.
+        volatile float rounded = (float)description->tokens.items[index].number;
+        description->tokens.items[index].number = rounded;
+    }
     return true;
 }

@@ -12,6 +12,7 @@
 #include <string.h>
 
 #define SVG_NAMESPACE "http://www.w3.org/2000/svg"
+#define GZIP_SIGNATURE "\x1F\x8B"
 
 typedef struct {
     SvgDocument *document;
@@ -44,12 +45,19 @@ static const struct {
     {"switch", TAG_SWITCH},
     {"style", TAG_STYLE},
     {"clipPath", TAG_CLIP_PATH},
+    {"mask", TAG_MASK},
     {"linearGradient", TAG_GRADIENT},
     {"radialGradient", TAG_GRADIENT},
+    {"meshgradient", TAG_MESH},
+    {"meshGradient", TAG_MESH},
     {"stop", TAG_STOP},
     {"pattern", TAG_PATTERN},
+    {"hatch", TAG_PATTERN},
+    {"solidcolor", TAG_PATTERN},
+    {"solidColor", TAG_PATTERN},
     {"text", TAG_TEXT},
     {"flowRoot", TAG_TEXT},
+    {"foreignObject", TAG_FOREIGN_OBJECT},
     {"image", TAG_IMAGE},
 };
 
@@ -67,6 +75,23 @@ double svg_length(const SvgElement *element, const char *name, LengthBasis basis
     double length = otherwise;
     text_to_length(svg_attribute(element, name), basis, axis, &length);
     return length;
+}
+
+// No extension is supported. The language is always English, so that every machine reads alike.
+// Figma marks the HTML with which it imitates an effect, and draws the shape itself as well.
+bool svg_meets_conditions(const SvgElement *element) {
+    if (svg_attribute(element, "requiredExtensions").at ||
+        svg_attribute(element, "data-figma-skip-parse").at) {
+        return false;
+    }
+    TextSpan languages = svg_attribute(element, "systemLanguage");
+    bool is_met = !languages.at;
+    while (!is_met && !text_is_empty(languages)) {
+        TextSpan language = scan_until(&languages, ",");
+        is_met = text_is_keyword(scan_until(&language, "-"), "en");
+        scan_byte(&languages, ',');
+    }
+    return is_met;
 }
 
 static bool blame_line(unsigned long line, Problem *problem) {
@@ -262,9 +287,14 @@ static bool run_parser(TreeBuilder *builder, const char *bytes, size_t length) {
     if (XML_Parse(parser, bytes, (int)length, XML_TRUE) == XML_STATUS_OK) {
         return true;
     }
+    enum XML_Error error = XML_GetErrorCode(parser);
+    bool may_be_encoding = error == XML_ERROR_UNKNOWN_ENCODING ||
+                           error == XML_ERROR_INVALID_TOKEN ||
+                           error == XML_ERROR_INCORRECT_ENCODING;
     return !builder->has_failed &&
-           FAIL(builder->problem, "line %lu: %s", (unsigned long)XML_GetCurrentLineNumber(parser),
-                XML_ErrorString(XML_GetErrorCode(parser)));
+           FAIL(builder->problem, "line %lu: %s%s", (unsigned long)XML_GetCurrentLineNumber(parser),
+                length > 0 ? XML_ErrorString(error) : "the file is empty",
+                may_be_encoding ? ": save it again as SVG, in UTF-8" : "");
 }
 
 // Of several elements with one id, the first in the file is the one that is found.
@@ -280,6 +310,10 @@ bool svg_document_parse(SvgDocument *document, const char *bytes, size_t length,
     if (length > SVG_LIMIT_BYTES) {
         return FAIL(problem, "larger than the limit of %d MB", SVG_LIMIT_MEGABYTES);
     }
+    if (length >= 2 && memcmp(bytes, GZIP_SIGNATURE, 2) == 0) {
+        return FAIL(problem, "line 1: it is compressed: save it as SVG without compression");
+    }
+    document->size = length;
     TreeBuilder builder = {document, XML_ParserCreate(NULL), .problem = problem};
     if (!builder.parser) {
         return FAIL_MEMORY(problem);
@@ -303,25 +337,26 @@ void svg_document_free(SvgDocument *document) {
     ARRAY_FREE(&document->style_sheets);
 }
 
-const SvgElement *svg_document_find(const SvgDocument *document, TextSpan address) {
-    if (!scan_byte(&address, '#')) {
-        return NULL;
-    }
+const SvgElement *svg_document_find_id(const SvgDocument *document, TextSpan id) {
     size_t low = 0;
     size_t high = document->by_id.count;
     while (low < high) {
         size_t middle = (low + high) / 2;
-        if (text_compare(document->by_id.items[middle]->id, address) < 0) {
+        if (text_compare(document->by_id.items[middle]->id, id) < 0) {
             low = middle + 1;
         } else {
             high = middle;
         }
     }
     const SvgElement *found = low < document->by_id.count ? document->by_id.items[low] : NULL;
-    return found && text_compare(found->id, address) == 0 ? found : NULL;
+    return found && text_compare(found->id, id) == 0 ? found : NULL;
 }
 
-const SvgElement *svg_document_follow(const SvgDocument *document, const SvgElement *element) {
+const SvgElement *svg_document_find(const SvgDocument *document, TextSpan address) {
+    return scan_byte(&address, '#') ? svg_document_find_id(document, address) : NULL;
+}
+
+TextSpan svg_address(const SvgElement *element) {
     TextSpan address = svg_attribute(element, "href");
     for (size_t index = 0; !address.at && index < element->attribute_count; index++) {
         SvgAttribute attribute = element->attributes[index];
@@ -330,5 +365,9 @@ const SvgElement *svg_document_follow(const SvgDocument *document, const SvgElem
             address = attribute.value;
         }
     }
-    return svg_document_find(document, address);
+    return address;
+}
+
+const SvgElement *svg_document_follow(const SvgDocument *document, const SvgElement *element) {
+    return svg_document_find(document, svg_address(element));
 }

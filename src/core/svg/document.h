@@ -12,15 +12,18 @@ typedef enum {
     TAG_OTHER,
     TAG_STYLE,
     TAG_CLIP_PATH,
+    TAG_MASK,
     TAG_GRADIENT,
+    TAG_MESH,
     TAG_STOP,
-    TAG_PATTERN,
+    TAG_PATTERN, // also any other paint whose colour is not read
     TAG_SYMBOL,
     TAG_SVG,
     TAG_GROUP,
     TAG_SWITCH,
     TAG_USE,
     TAG_TEXT,
+    TAG_FOREIGN_OBJECT,
     TAG_IMAGE,
     TAG_PATH,
     TAG_RECT,
@@ -57,6 +60,7 @@ typedef struct {
     ARRAY(SvgElement *) elements;    // in the file's order, so the root is first
     ARRAY(const SvgElement *) by_id; // those that have an id, sorted by it
     ARRAY(char) style_sheets;        // the contents of all `style` elements
+    size_t size;                     // that of the file, in bytes
 } SvgDocument;
 
 // Fills a zeroed document, which the caller frees in any case.
@@ -65,6 +69,12 @@ void svg_document_free(SvgDocument *document);
 
 // Returns the element that `#id` names. Any other address, such as another file's, gives NULL.
 const SvgElement *svg_document_find(const SvgDocument *document, TextSpan address);
+
+// Returns the element with this id, or NULL.
+const SvgElement *svg_document_find_id(const SvgDocument *document, TextSpan id);
+
+// Returns the `href` attribute, whatever its prefix.
+TextSpan svg_address(const SvgElement *element);
 
 // Returns the element that an `href` attribute names, or NULL.
 const SvgElement *svg_document_follow(const SvgDocument *document, const SvgElement *element);
@@ -75,6 +85,9 @@ TextSpan svg_attribute(const SvgElement *element, const char *name);
 // Returns an attribute in user units, or `otherwise` if it is absent or is not a length.
 double svg_length(const SvgElement *element, const char *name, LengthBasis basis, LengthAxis axis,
                   double otherwise);
+
+// Whether the attributes that a `switch` tests allow the element to be drawn.
+bool svg_meets_conditions(const SvgElement *element);
 
 // Puts the element's line in front of the problem's cause, and returns false.
 bool svg_blame(const SvgElement *element, Problem *problem);

@@ -1,6 +1,7 @@
 // Builds the render tree, paints each of its figures, and gives the shapes their names and ids.
 #include "core/svg/drawing.h"
 
+#include "core/base/hash.h"
 #include "core/svg/limits.h"
 #include "core/svg/names.h"
 #include "core/svg/painter.h"
@@ -12,12 +13,23 @@
 #define DEFAULT_TOLERANCE 2e-4
 #define LEAST_TOLERANCE 1e-7
 
-enum { NO_ID = -1, LISTED_NAME_BYTES = 90 };
+enum { NO_ID = -1, ID_BITS = 25, LISTED_NAME_BYTES = 90 };
+static_assert(LIMIT_ID < 1 << ID_BITS, "ID_BITS must hold any id");
 
-static bool add_name(SvgDrawing *drawing, const Figure *figure, SvgShape *shape) {
+// The work of parsing one byte, and of sending one point and reading it into a world.
+enum { PARSE_WORK = 5, DELIVERY_WORK = 70 };
+
+// What the objects that have been painted so far have used, of work or of points.
+typedef struct {
+    double total;
+    double greatest;
+} Tally;
+
+static bool add_name(SvgDrawing *drawing, const SvgDocument *document, const Figure *figure,
+                     SvgShape *shape) {
     SvgName name = {"svg"};
     if (figure->group_name) {
-        svg_name_of(figure->group_name, &name);
+        svg_name_of(document, figure->group_name, &name);
     }
     if (figure->own_name) {
         svg_name_split(&name, &shape->id);
@@ -32,37 +44,46 @@ static bool add_name(SvgDrawing *drawing, const Figure *figure, SvgShape *shape)
     return true;
 }
 
-static bool add_shape(SvgDrawing *drawing, const SvgPainter *painter, const Figure *figure) {
+// Takes the painter's result.
+static bool write_shape(SvgDrawing *drawing, SvgPainter *painter, SvgShape *shape) {
     const Description *description = &painter->description;
-    SvgShape shape = {.id = NO_ID,
-                      .pose = description->pose,
-                      .color = painter->color,
-                      .first_token = drawing->tokens.count,
-                      .token_count = description->tokens.count};
-    if (!ARRAY_RESERVE(&drawing->tokens, shape.first_token + shape.token_count)) {
-        return false;
+    size_t first = drawing->tokens.count;
+    size_t count = description->tokens.count;
+    if (count == 0 || !ARRAY_RESERVE(&drawing->tokens, first + count)) {
+        return count == 0;
     }
-    memcpy(drawing->tokens.items + shape.first_token, description->tokens.items,
-           shape.token_count * sizeof(Token));
-    drawing->tokens.count += shape.token_count;
+    *shape =
+        (SvgShape){0, NO_ID, description->pose, painter->color, first, count, painter->geometry};
+    painter->geometry = NULL;
+    memcpy(drawing->tokens.items + first, description->tokens.items, count * sizeof(Token));
+    drawing->tokens.count += count;
     drawing->coarsened_count += painter->was_coarsened;
-    return add_name(drawing, figure, &shape) && ARRAY_PUSH(&drawing->shapes, shape);
+    return true;
+}
+
+// A shape keeps the number in its name, unless an earlier one of its group has it. The table then
+// holds each number, alone and together with the hash of each name that has it.
+static void claim_numbers(SvgDrawing *drawing, bool is_one_group, HashTable *taken) {
+    for (size_t index = 0; index < drawing->shapes.count; index++) {
+        SvgShape *shape = &drawing->shapes.items[index];
+        uint64_t group =
+            is_one_group ? 0 : (hash_text(svg_shape_name(drawing, shape)) | 1) << ID_BITS;
+        if (shape->id != NO_ID && hash_table_find(taken, group | (uint64_t)shape->id) == NO_INDEX) {
+            hash_table_put(taken, group | (uint64_t)shape->id, 0);
+            hash_table_put(taken, (uint64_t)shape->id, 0);
+        } else {
+            shape->id = NO_ID;
+        }
+    }
 }
 
 // The numbers in names are served first. The other shapes then get the lowest ids that are left.
-static bool assign_ids(SvgDrawing *drawing) {
+static bool assign_ids(SvgDrawing *drawing, bool is_one_group) {
     HashTable taken = {0};
-    if (!hash_table_reserve(&taken, drawing->shapes.count)) {
+    if (!hash_table_reserve(&taken, 2 * drawing->shapes.count)) {
         return false;
     }
-    for (size_t index = 0; index < drawing->shapes.count; index++) {
-        int32_t *id = &drawing->shapes.items[index].id;
-        if (*id != NO_ID && hash_table_find(&taken, (uint64_t)*id) == NO_INDEX) {
-            hash_table_put(&taken, (uint64_t)*id, 0);
-        } else {
-            *id = NO_ID;
-        }
-    }
+    claim_numbers(drawing, is_one_group, &taken);
     int32_t next = 0;
     for (size_t index = 0; index < drawing->shapes.count; index++) {
         while (hash_table_find(&taken, (uint64_t)next) != NO_INDEX) {
@@ -77,34 +98,127 @@ static bool assign_ids(SvgDrawing *drawing) {
 }
 
 static void place_page(SvgPainter *painter, const SvgOptions *options) {
-    Bounds page = painter->tree->page;
+    double stretch = options->has_area ? painter->tree->stretch : 1;
+    Affine shown = {1, 0, 0, stretch, {0, 0}};
+    Bounds page = {affine_apply(shown, painter->tree->page.low),
+                   affine_apply(shown, painter->tree->page.high)};
     Vector size = bounds_extent(page);
     double side = greater(size.x, size.y);
     bool has_size = side > 0 && isfinite(side);
     painter->page_map = affine_identity();
     if (options->has_area && has_size) {
-        painter->page_map = svg_view_map(page, options->area, (TextSpan){0});
+        painter->page_map = affine_compose(svg_view_map(page, options->area, (TextSpan){0}), shown);
     }
     side = has_size ? side * fabs(painter->page_map.a) : 1;
+    painter->page_side = side;
     double wanted = options->tolerance > 0 ? options->tolerance : DEFAULT_TOLERANCE * side;
     painter->tolerance = greater(greater(wanted, LEAST_TOLERANCE * side), LEAST_SIZE);
 }
 
-static bool paint_figures(SvgDrawing *drawing, SvgPainter *painter) {
+static bool is_object(const Figure *figure) {
+    return figure->is_selected && figure_is_painted(figure) && !figure->is_piece;
+}
+
+// Notes a new total, and returns what it will be in the end if the `left` objects are like the
+// `done` ones. The dearest is left out of their mean, since it may be the only one of its kind.
+static double forecast(Tally *tally, double total, size_t done, size_t left) {
+    tally->greatest = greater(tally->greatest, total - tally->total);
+    tally->total = total;
+    return total + (total - tally->greatest) * (double)left / (double)done;
+}
+
+// Returns a step that visits each of `count` places once, and spreads the visits evenly.
+static size_t golden_stride(size_t count) {
+    for (size_t stride = (size_t)(0.618 * (double)count) + 1;; stride++) {
+        size_t a = count;
+        for (size_t b = stride; b > 0;) {
+            size_t rest = a % b;
+            a = b;
+            b = rest;
+        }
+        if (a == 1) {
+            return stride;
+        }
+    }
+}
+
+// Gives each figure a shape, which may have no tokens. The figures are taken in a scattered order,
+// so that those which are done are a fair sample. A drawing that is on course to pass a limit is
+// then refused as soon as it has used `sample_work`.
+static bool paint_figures(SvgDrawing *drawing, SvgPainter *painter, double sample_work) {
     const Figures *figures = &painter->tree->figures;
-    for (size_t index = 0; index < figures->count; index++) {
+    Tally work = {0};
+    Tally points = {0};
+    int64_t allowance = painter->work->left;
+    size_t stride = golden_stride(figures->count);
+    for (size_t done = 1, index = 0; done <= figures->count;
+         done++, index = (index + stride) % figures->count) {
         const Figure *figure = &figures->items[index];
-        if (!figure->is_selected || !(figure->has_fill || figure->stroke_width > 0)) {
+        if (!is_object(figure)) {
             continue;
         }
         if (!painter_paint(painter, figure)) {
             return false;
         }
-        if (painter->description.tokens.count > 0 && !add_shape(drawing, painter, figure)) {
+        if (!write_shape(drawing, painter, &drawing->shapes.items[index])) {
             return FAIL_MEMORY(painter->problem);
         }
+        work_budget_spend(painter->work, (int64_t)painter->description.point_count * DELIVERY_WORK);
+        size_t left = figures->count - done;
+        double all_work = forecast(&work, (double)(allowance - painter->work->left), done, left);
+        double all_points = forecast(&points, (double)painter->point_total, done, left);
+        if (work.total > sample_work &&
+            (all_work > (double)allowance || all_points > SVG_LIMIT_POINTS)) {
+            return SVG_FAIL_WORK(painter->problem) || svg_blame(figure->element, painter->problem);
+        }
     }
-    return assign_ids(drawing) || FAIL_MEMORY(painter->problem);
+    return true;
+}
+
+// Drops the shapes that have no tokens, and names the others.
+static bool name_shapes(SvgDrawing *drawing, const SvgDocument *document, const Figures *figures) {
+    size_t kept = 0;
+    bool named = true;
+    for (size_t index = 0; index < figures->count; index++) {
+        SvgShape shape = drawing->shapes.items[index];
+        if (shape.token_count > 0) {
+            named = named && add_name(drawing, document, &figures->items[index], &shape);
+            drawing->shapes.items[kept++] = shape;
+        }
+    }
+    drawing->shapes.count = kept;
+    return named;
+}
+
+static WorkBudget allowance_for(const SvgDocument *document, int64_t work_per_byte) {
+    int64_t work = SVG_FREE_WORK + (int64_t)document->size * work_per_byte;
+    return (WorkBudget){work < SVG_LIMIT_WORK ? work : SVG_LIMIT_WORK};
+}
+
+static bool paint_tree(SvgDrawing *drawing, const SvgDocument *document, const RenderTree *tree,
+                       const SvgOptions *options, GeometryCache *cache, Problem *problem) {
+    size_t count = tree->figures.count;
+    if (!ARRAY_RESERVE(&drawing->shapes, count + 1)) {
+        return FAIL_MEMORY(problem);
+    }
+    memset(drawing->shapes.items, 0, count * sizeof(SvgShape));
+    drawing->shapes.count = count;
+    memcpy(drawing->omissions, tree->omissions, sizeof drawing->omissions);
+    WorkBudget work = allowance_for(document, SVG_PAINT_WORK_PER_BYTE);
+    SvgPainter painter = {.tree = tree,
+                          .fills_outlines = options->fills_outlines,
+                          .cache = cache,
+                          .work = &work,
+                          .problem = problem};
+    place_page(&painter, options);
+    // Parsing a large file has already used some of the time that a refusal may take.
+    double sample_work = greater((double)SVG_FREE_WORK - (double)document->size * PARSE_WORK,
+                                 (double)SVG_FREE_WORK / 4);
+    bool painted = paint_figures(drawing, &painter, sample_work);
+    painter_free(&painter);
+    return painted && ((name_shapes(drawing, document, &tree->figures) &&
+                        assign_ids(drawing, options->is_one_group)) ||
+                       FAIL_MEMORY(problem));
 }
 
 // A layer that exists but is hidden or empty gives no shapes. A name that is nowhere is a mistake.
@@ -113,7 +227,7 @@ static bool check_only(const SvgDocument *document, const char *only, Problem *p
     for (size_t index = 1; index < document->elements.count; index++) {
         const SvgElement *element = document->elements.items[index];
         SvgName name;
-        if (element->tag < TAG_SYMBOL || !svg_name_of(element, &name)) {
+        if (element->tag < TAG_SYMBOL || !svg_name_of(document, element, &name)) {
             continue;
         }
         if (svg_name_matches(name, only)) {
@@ -129,26 +243,20 @@ static bool check_only(const SvgDocument *document, const char *only, Problem *p
 }
 
 bool svg_drawing_build(SvgDrawing *drawing, const SvgDocument *document, const SvgOptions *options,
-                       Problem *problem) {
-    WorkBudget work = {SVG_LIMIT_WORK};
+                       GeometryCache *cache, Problem *problem) {
+    WorkBudget work = allowance_for(document, SVG_WALK_WORK_PER_BYTE);
     RenderTree tree = {0};
-    SvgPainter painter = {.tree = &tree,
-                          .fills_outlines = options->fills_outlines,
-                          .work = &work,
-                          .problem = problem};
     bool built = (!options->only || check_only(document, options->only, problem)) &&
-                 render_tree_build(&tree, document, options->only, &work, problem);
-    if (built) {
-        place_page(&painter, options);
-        drawing->omissions = tree.omissions;
-        built = paint_figures(drawing, &painter);
-    }
-    painter_free(&painter);
+                 render_tree_build(&tree, document, options->only, &work, problem) &&
+                 paint_tree(drawing, document, &tree, options, cache, problem);
     render_tree_free(&tree);
     return built;
 }
 
 void svg_drawing_free(SvgDrawing *drawing) {
+    for (size_t index = 0; index < drawing->shapes.count; index++) {
+        geometry_release(drawing->shapes.items[index].geometry);
+    }
     ARRAY_FREE(&drawing->shapes);
     ARRAY_FREE(&drawing->tokens);
     ARRAY_FREE(&drawing->names);

@@ -1,11 +1,12 @@
-// Curve flattening. A Bezier curve is cut into equal steps, as many as Wang's formula asks for. An
-// arc is bisected until its sagitta is small enough, which needs no inverse trigonometry.
+// Curve flattening. A Bezier curve is subdivided until each piece is close to its chord. An arc is
+// bisected until its sagitta is small enough, which needs no inverse trigonometry.
 #include "core/svg/flatten.h"
 
+#include "core/base/limits.h"
 #include "core/shape/ellipse.h"
 #include "core/svg/limits.h"
 
-enum { FIXED_STEPS = 64, MOST_STEPS = 4096, MOST_BISECTIONS = 12 };
+enum { FIXED_STEPS = 64, MOST_STEPS = 4096, MOST_BISECTIONS = 12, MOST_EQUAL_STEPS = 8 };
 
 // The sagitta of one of FIXED_STEPS equal arcs of the unit circle.
 #define FIXED_SAGITTA 1.21e-3
@@ -31,7 +32,8 @@ static bool is_near(const Flattener *flattener, Vector a, Vector b) {
 
 static void add_point(Flattener *flattener, Vector mapped) {
     Points *points = &flattener->contours->points;
-    flattener->has_too_many_points = ++flattener->step_count > SVG_LIMIT_POINTS;
+    flattener->has_too_many_points = ++flattener->step_count > SVG_LIMIT_POINTS ||
+                                     (flattener->tolerance > 0 && points->count > LIMIT_EDGES);
     if (is_stopped(flattener) || (points->count > flattener->first &&
                                   is_near(flattener, points->items[points->count - 1], mapped))) {
         return;
@@ -85,41 +87,61 @@ void flatten_line(Flattener *flattener, Vector to) {
     flattener->current = to;
 }
 
-static double second_difference(const Vector *points) {
-    return vector_length(vector_add_scaled(vector_add(points[0], points[2]), points[1], -2));
+typedef struct {
+    Vector controls[4];
+} Cubic;
+
+static Vector between(Vector from, Vector to, double share) {
+    return edge_point((Edge){from, to}, share);
 }
 
-static int cubic_steps(const Vector controls[4], double tolerance) {
-    if (tolerance == 0) {
-        return FIXED_STEPS;
+// De Casteljau's algorithm. Returns the first part, and leaves the rest in `curve`.
+static Cubic take_front(Cubic *curve, double share) {
+    Cubic front = {{curve->controls[0]}};
+    for (int level = 1; level < 4; level++) {
+        for (int index = 0; index < 4 - level; index++) {
+            curve->controls[index] =
+                between(curve->controls[index], curve->controls[index + 1], share);
+        }
+        front.controls[level] = curve->controls[0];
     }
-    // Editors write straight edges as curves too. A curve lies within the hull of its controls.
-    Edge chord = {controls[0], controls[3]};
-    if (greater(edge_distance(chord, controls[1]), edge_distance(chord, controls[2])) <=
-        tolerance) {
+    return front;
+}
+
+// The two inner controls together never weigh more than three quarters, which bounds how far the
+// curve is from its chord. That distance falls with the square of the number of steps.
+static int steps_for(const Cubic *curve, double tolerance) {
+    Edge chord = {curve->controls[0], curve->controls[3]};
+    double square = greater(vector_square(edge_offset(chord, curve->controls[1])),
+                            vector_square(edge_offset(chord, curve->controls[2])));
+    double excess = 0.75 * sqrt(square) / tolerance;
+    if (!(excess > 1)) {
         return 1;
     }
-    double bend = greater(second_difference(controls), second_difference(controls + 1));
-    return (int)ceil(clamp(sqrt(0.75 * bend / tolerance), 1, MOST_STEPS));
+    // A long curve bends unevenly, so its halves are judged separately. Steps that are nearly too
+    // long would have to be halved, so a few more are taken.
+    double steps = ceil(1.1 * sqrt(excess));
+    return steps > MOST_EQUAL_STEPS ? 2 : (int)steps;
 }
 
-static Vector cubic_point(const Vector controls[4], double along) {
-    double rest = 1 - along;
-    Vector point = vector_scale(controls[0], rest * rest * rest);
-    point = vector_add_scaled(point, controls[1], 3 * rest * rest * along);
-    point = vector_add_scaled(point, controls[2], 3 * rest * along * along);
-    return vector_add_scaled(point, controls[3], along * along * along);
+// Adds the points between the ends of a curve, which may be cut into `most` pieces.
+static void subdivide(Flattener *flattener, Cubic curve, int most) {
+    int steps = flattener->tolerance > 0 ? steps_for(&curve, flattener->tolerance) : most;
+    for (int left = steps; steps > 1 && steps <= most && left > 0 && !is_stopped(flattener);
+         left--) {
+        subdivide(flattener, take_front(&curve, 1.0 / left), most / steps);
+        if (left > 1) {
+            add_point(flattener, curve.controls[0]);
+        }
+    }
 }
 
 void flatten_cubic(Flattener *flattener, Vector first_control, Vector second_control, Vector to) {
     Affine map = flattener->map;
-    Vector controls[] = {affine_apply(map, flattener->current), affine_apply(map, first_control),
-                         affine_apply(map, second_control), affine_apply(map, to)};
-    int steps = cubic_steps(controls, flattener->tolerance);
+    Cubic curve = {{affine_apply(map, flattener->current), affine_apply(map, first_control),
+                    affine_apply(map, second_control), affine_apply(map, to)}};
     begin_drawing(flattener);
-    for (int step = 1; step < steps && !is_stopped(flattener); step++) {
-        add_point(flattener, cubic_point(controls, (double)step / steps));
-    }
+    subdivide(flattener, curve, flattener->tolerance > 0 ? MOST_STEPS : FIXED_STEPS);
     flatten_line(flattener, to);
 }
 

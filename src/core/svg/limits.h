@@ -12,8 +12,11 @@ enum {
     SVG_LIMIT_POINTS = 4000000, // in all the shapes and clip paths together
 };
 
-// The work that one drawing may take. One unit is roughly a nanosecond, as in BuildBudget.
+// One unit of work is roughly a nanosecond, as in BuildBudget. Any drawing may take SVG_FREE_WORK.
+// Beyond that its work must be in proportion to the size of its file, up to SVG_LIMIT_WORK.
+#define SVG_FREE_WORK INT64_C(160000000)
 #define SVG_LIMIT_WORK INT64_C(3000000000)
+enum { SVG_WALK_WORK_PER_BYTE = 60, SVG_PAINT_WORK_PER_BYTE = 6000 };
 
 // The work of reading one byte of an attribute or a style.
 enum { SVG_BYTE_WORK = 15 };

@@ -11,7 +11,10 @@ typedef struct {
 } SvgName;
 
 // Returns false if the element has no name, or only one that its editor made up.
-bool svg_name_of(const SvgElement *element, SvgName *name);
+bool svg_name_of(const SvgDocument *document, const SvgElement *element, SvgName *name);
+
+// Whether a group has a name such as `pad 3`, and is not known to be a layer.
+bool svg_name_may_be_object(const SvgElement *group, SvgName name);
 
 // Turns `pad-3` or `pad_3` into `pad` and 3. Returns false, changing nothing, for any other name.
 bool svg_name_split(SvgName *name, int32_t *number);

@@ -1,7 +1,7 @@
 // Finds the geometry that a figure paints, in the plainest form that is within the tolerance.
 #pragma once
 
-#include "core/polygon/budget.h"
+#include "core/shape/geometry_cache.h"
 #include "core/svg/description.h"
 #include "core/svg/render_tree.h"
 
@@ -13,14 +13,17 @@ typedef struct {
 // Set the fields up to `problem`, and zero the rest.
 typedef struct {
     const RenderTree *tree;
-    Affine page_map; // From the root's units to those of the output.
+    Affine page_map;  // From the root's units to those of the output.
+    double page_side; // the longer one, in the units of the output
     double tolerance;
     bool fills_outlines;
+    GeometryCache *cache;
     WorkBudget *work;
     Problem *problem;
 
     // The result for the last figure. It has no tokens if the figure paints nothing.
     Description description;
+    Geometry *geometry; // A reference for the caller to take, if it had to be built, or else NULL.
     SvgColor color;
     bool was_coarsened;
 
@@ -30,7 +33,9 @@ typedef struct {
     Contours filled;
     Contours stroked;
     Contours region;
+    Contours united;
 } SvgPainter;
 
+// Paints a figure together with the other pieces of its object.
 bool painter_paint(SvgPainter *painter, const Figure *figure);
 void painter_free(SvgPainter *painter);

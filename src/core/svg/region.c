@@ -40,9 +40,12 @@ bool region_add_fill(Contours *region, const Contours *outline, bool is_even_odd
     return added;
 }
 
-// Copies a contour as a polyline. A loop gets its first point again at the end.
-static bool copy_as_path(Points *path, const Contours *outline, Contour contour) {
-    size_t count = contour.count + (contour.is_loop && contour.count > 2);
+// Copies a contour as a polyline. A loop gets its first point again at the end. Unless its caps are
+// round, and so look like a join, it also gets its second.
+static bool copy_as_path(Points *path, const Contours *outline, Contour contour,
+                         StrokeStyle style) {
+    size_t repeats = stroke_style_is_round(style) ? contour.count > 2 : 2 * (contour.count > 1);
+    size_t count = contour.count + (contour.is_loop ? repeats : 0);
     path->count = 0;
     if (!ARRAY_RESERVE(path, count)) {
         return false;
@@ -53,25 +56,53 @@ static bool copy_as_path(Points *path, const Contours *outline, Contour contour)
     return true;
 }
 
-bool region_add_stroke(Contours *region, const Contours *outline, Affine pen, double tolerance,
-                       BuildBudget *budget) {
+// A lone point with a square cap is an upright square, which a level path as long as the pen is
+// wide gives.
+static bool stroke_contour(Points *path, Contour contour, const Ellipse *tip, StrokeStyle style,
+                           Contours *region, Lattice *lattice, BuildBudget *budget) {
+    if (path->count == 1 && style.cap == CAP_SQUARE) {
+        Vector along = affine_apply(tip->axes, (Vector){1, 0});
+        Vector middle = path->items[0];
+        path->items[0] = vector_subtract(middle, along);
+        style.cap = CAP_BUTT;
+        if (!budget_allocated(budget, ARRAY_PUSH(path, vector_add(middle, along)))) {
+            return false;
+        }
+    } else if (contour.is_loop && contour.count > 1 && !stroke_style_is_round(style)) {
+        style.cap = CAP_BUTT;
+    }
+    return stroke_path(path, tip, style, region, lattice, budget);
+}
+
+bool region_add_stroke(Contours *region, const Contours *outline, Affine pen, StrokeStyle style,
+                       double tolerance, BuildBudget *budget) {
     Ellipse tip = ellipse_from_axes(pen, FINE_SEGMENTS);
     double wanted = clamp(PI * sqrt(tip.major_radius / (2 * tolerance)), 1, FINE_SEGMENTS);
     tip.segments = FEWEST_PEN_SEGMENTS * (int)ceil(wanted / FEWEST_PEN_SEGMENTS);
     if (!(tip.minor_radius > LEAST_SIZE)) {
         return true;
     }
-    Bounds window = bounds_grow(contours_bounds(outline), tip.major_radius);
+    Bounds window = bounds_grow(contours_bounds(outline),
+                                tip.major_radius * greater(style.mitre_limit, sqrt(2)));
     Lattice lattice = lattice_over(window, WELD_FRACTION);
     Points path = {0};
     bool added = true;
     for (size_t index = 0; added && index < outline->list.count; index++) {
-        added =
-            budget_allocated(budget, copy_as_path(&path, outline, outline->list.items[index])) &&
-            stroke_path(&path, &tip, (StrokeStyle){0}, region, &lattice, budget);
+        Contour contour = outline->list.items[index];
+        added = budget_allocated(budget, copy_as_path(&path, outline, contour, style)) &&
+                stroke_contour(&path, contour, &tip, style, region, &lattice, budget);
     }
     ARRAY_FREE(&path);
     return added;
+}
+
+double region_area(const Contours *region) {
+    double area = 0;
+    for (size_t index = 0; index < region->list.count; index++) {
+        Contour loop = region->list.items[index];
+        area += loop_area(region->points.items + loop.first, loop.count);
+    }
+    return area;
 }
 
 bool region_intersect(Contours *region, const Contours *other, BuildBudget *budget) {

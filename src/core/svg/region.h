@@ -2,19 +2,20 @@
 // loops that neither cross nor overlap, so each point is wound round once or not at all.
 #pragma once
 
-#include "core/polygon/budget.h"
-#include "core/polygon/contours.h"
+#include "core/shape/stroke.h"
 
 // Adds the area that the contours enclose to a region. Open contours are filled as if closed.
 bool region_add_fill(Contours *region, const Contours *outline, bool is_even_odd,
                      BuildBudget *budget);
 
 // Adds the area that a pen covers along the contours. `pen` maps the unit circle to its tip.
-bool region_add_stroke(Contours *region, const Contours *outline, Affine pen, double tolerance,
-                       BuildBudget *budget);
+bool region_add_stroke(Contours *region, const Contours *outline, Affine pen, StrokeStyle style,
+                       double tolerance, BuildBudget *budget);
 
 // Adding leaves overlaps. This merges them, and so makes a region again.
 bool region_merge(Contours *region, BuildBudget *budget);
+
+double region_area(const Contours *region);
 
 bool region_intersect(Contours *region, const Contours *other, BuildBudget *budget);
 

@@ -14,14 +14,18 @@ typedef struct {
     size_t count;
 } TransformCall;
 
-static bool scan_call(TextSpan *text, TransformCall *call) {
+static bool scan_call(TextSpan *text, LengthBasis basis, TransformCall *call) {
     *call = (TransformCall){.name = scan_word(text)};
     if (!scan_byte(text, '(')) {
         return false;
     }
+    if (text_is_keyword(call->name, "scale")) {
+        basis.viewport = (Vector){1, 1};
+    }
     for (; call->count < MOST_ARGUMENTS; call->count++) {
         double *value = &call->values[call->count];
-        if (!scan_angle(text, value) && !scan_length(text, (LengthBasis){0}, AXIS_X, value)) {
+        bool is_y = call->count == 1 || text_is_keyword(call->name, "translatey");
+        if (!scan_angle(text, value) && !scan_length(text, basis, is_y ? AXIS_Y : AXIS_X, value)) {
             break;
         }
         scan_separator(text);
@@ -76,13 +80,13 @@ static bool call_to_map(const TransformCall *call, Affine *map) {
     return true;
 }
 
-bool svg_transform_parse(TextSpan text, Affine *map) {
+bool svg_transform_parse(TextSpan text, LengthBasis basis, Affine *map) {
     Affine whole = affine_identity();
     if (!text_is_keyword(text, "none")) {
         for (scan_spaces(&text); !text_is_empty(text); scan_separator(&text)) {
             TransformCall call;
             Affine step;
-            if (!scan_call(&text, &call) || !call_to_map(&call, &step)) {
+            if (!scan_call(&text, basis, &call) || !call_to_map(&call, &step)) {
                 return false;
             }
             whole = affine_compose(whole, step);
@@ -90,6 +94,65 @@ bool svg_transform_parse(TextSpan text, Affine *map) {
     }
     *map = whole;
     return true;
+}
+
+static TextSpan next_word(TextSpan *text) {
+    scan_spaces(text);
+    return scan_word(text);
+}
+
+// Takes a length or a keyword. A keyword may belong to the other axis, and then changes `axis`.
+static bool scan_position(TextSpan *text, LengthBasis basis, LengthAxis *axis, double *position) {
+    if (scan_length(text, basis, *axis, position)) {
+        return true;
+    }
+    TextSpan word = next_word(text);
+    bool is_x = text_is_keyword(word, "left") || text_is_keyword(word, "right");
+    bool is_y = text_is_keyword(word, "top") || text_is_keyword(word, "bottom");
+    bool is_far = text_is_keyword(word, "right") || text_is_keyword(word, "bottom");
+    if (is_x || is_y) {
+        *axis = is_x ? AXIS_X : AXIS_Y;
+        *position = is_far * (is_x ? basis.viewport.x : basis.viewport.y);
+        return true;
+    }
+    *position = NAN;
+    return text_is_keyword(word, "center");
+}
+
+// An axis for which nothing is given has its centre.
+bool svg_origin_parse(TextSpan text, LengthBasis basis, Vector *origin) {
+    Vector found = vector_scale(basis.viewport, 0.5);
+    for (int place = 0; place < 2 && (place == 0 || !text_is_blank(text)); place++) {
+        LengthAxis axis = place == 0 ? AXIS_X : AXIS_Y;
+        double position = 0;
+        if (!scan_position(&text, basis, &axis, &position)) {
+            return false;
+        }
+        if (!isnan(position)) {
+            *(axis == AXIS_X ? &found.x : &found.y) = position;
+        }
+    }
+    *origin = found;
+    return true;
+}
+
+Affine svg_transform_in_box(TextSpan transform, TextSpan origin, Bounds box, double font_size) {
+    LengthBasis basis = {bounds_extent(box), font_size};
+    Affine map = affine_identity();
+    Vector pivot = {0, 0};
+    svg_transform_parse(transform, basis, &map);
+    svg_origin_parse(origin, basis, &pivot);
+    pivot = vector_add(pivot, box.low);
+    return affine_compose(affine_translation(pivot),
+                          affine_compose(map, affine_translation(vector_negate(pivot))));
+}
+
+Bounds svg_mask_rectangle(const SvgElement *mask, LengthBasis basis) {
+    Vector corner = {svg_length(mask, "x", basis, AXIS_X, -0.1 * basis.viewport.x),
+                     svg_length(mask, "y", basis, AXIS_Y, -0.1 * basis.viewport.y)};
+    Vector size = {greater(svg_length(mask, "width", basis, AXIS_X, 1.2 * basis.viewport.x), 0),
+                   greater(svg_length(mask, "height", basis, AXIS_Y, 1.2 * basis.viewport.y), 0)};
+    return (Bounds){corner, vector_add(corner, size)};
 }
 
 bool svg_view_box(const SvgElement *element, Bounds *view_box) {
@@ -109,11 +172,6 @@ static double alignment_share(const char *word) {
         return 0;
     }
     return memcmp(word, "Max", 3) == 0 ? 1 : 0.5;
-}
-
-static TextSpan next_word(TextSpan *text) {
-    scan_spaces(text);
-    return scan_word(text);
 }
 
 Affine svg_view_map(Bounds view_box, Bounds viewport, TextSpan aspect) {

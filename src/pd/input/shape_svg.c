@@ -8,6 +8,24 @@
 #include "pd/scene/file_name.h"
 
 #include <g_canvas.h>
+#include <stdio.h>
+#include <string.h>
+
+enum { NOTES_BYTES = 440 };
+
+// What the console says after the count of each kind of omission.
+static const struct {
+    const char *noun;
+    const char *advice;
+} omission_notes[OMISSION_KINDS] = {
+    [OMITTED_TEXT] = {"text", "skipped (convert text to paths)"},
+    [OMITTED_IMAGE] = {"image", "skipped (trace images)"},
+    [OMITTED_LINK] = {"link", "to another file skipped"},
+    [OMITTED_MARKERS] = {"path", "without arrowheads or markers (convert strokes to paths)"},
+    [OMITTED_FILTER] = {"filter", "ignored (shadows and blurs)"},
+    [OMITTED_DASHES] = {"dashed stroke", "left unbroken"},
+    [OMITTED_CLIP] = {"mask", "ignored (use only plain shapes in masks and clips)"},
+};
 
 typedef struct {
     SvgOptions options;
@@ -81,7 +99,9 @@ static bool show(SvgObject *self, const SvgDocument *document, Settings settings
                  Problem *problem) {
     Output output = {0};
     BodyKeyMap present = {0};
-    bool built = svg_drawing_build(&output.drawing, document, &settings.options, problem) &&
+    settings.options.is_one_group = settings.name != NULL;
+    bool built = svg_drawing_build(&output.drawing, document, &settings.options,
+                                   &self->object.instance->geometries, problem) &&
                  (name_shapes(&output, settings.name, &present) || FAIL_MEMORY(problem));
     if (built) {
         Output earlier = self->output;
@@ -94,24 +114,33 @@ static bool show(SvgObject *self, const SvgDocument *document, Settings settings
     return built;
 }
 
-static void add_note(Problem *line, size_t count, const char *noun, const char *advice) {
+static void add_note(char line[NOTES_BYTES], size_t count, const char *noun, const char *advice) {
+    size_t length = strlen(line);
     if (count > 0) {
-        problem_describe(line, "%s%s%lu %s%s %s", line->text, line->text[0] ? "; " : "",
-                         (unsigned long)count, noun, count == 1 ? "" : "s", advice);
+        (void)snprintf(line + length, NOTES_BYTES - length, "%s%lu %s%s %s", length > 0 ? "; " : "",
+                       (unsigned long)count, noun, count == 1 ? "" : "s", advice);
     }
 }
 
 static void report_omissions(const SvgObject *self) {
     const SvgDrawing *drawing = &self->output.drawing;
-    Problem line = {""};
-    add_note(&line, drawing->omissions.texts, "text", "skipped (convert text to paths)");
-    add_note(&line, drawing->omissions.images, "image", "skipped (trace images)");
-    add_note(&line, drawing->omissions.masks, "mask", "ignored (use clip paths instead)");
-    add_note(&line, drawing->coarsened_count, "intricate element",
-             "flattened more coarsely (split or simplify them)");
-    bool is_silent = line.text[0] == '\0';
-    console_warn_once(&self->object.console, &is_silent, "%.200s: %s", self->file.as_given,
-                      line.text);
+    char line[NOTES_BYTES] = "";
+    for (size_t kind = 0; kind < OMISSION_KINDS; kind++) {
+        add_note(line, drawing->omissions[kind], omission_notes[kind].noun,
+                 omission_notes[kind].advice);
+    }
+    add_note(line, drawing->coarsened_count, "intricate element",
+             "made coarser (split or simplify them)");
+    bool is_silent = line[0] == '\0';
+    console_warn_once(&self->object.console, &is_silent, "%.100s: %s", self->file.as_given, line);
+}
+
+static bool leaves_out_more(const SvgDrawing *drawing, const SvgDrawing *earlier) {
+    bool is_more = drawing->coarsened_count > earlier->coarsened_count;
+    for (size_t kind = 0; kind < OMISSION_KINDS; kind++) {
+        is_more |= drawing->omissions[kind] > earlier->omissions[kind];
+    }
+    return is_more;
 }
 
 static bool load(SvgObject *self, const FileName *file, Problem *problem) {
@@ -168,13 +197,13 @@ static bool on_bang(void *object, Reader *reader) {
 }
 
 static bool change_settings(SvgObject *self, Reader *reader, Settings settings) {
-    size_t coarsened_before = self->output.drawing.coarsened_count;
+    SvgDrawing earlier = self->output.drawing; // Only its counts outlive the change.
     if (!read_end(reader) ||
         (has_document(self) && !show(self, &self->document, settings, reader->problem))) {
         return false;
     }
     self->settings = settings;
-    if (self->output.drawing.coarsened_count > coarsened_before) {
+    if (leaves_out_more(&self->output.drawing, &earlier)) {
         report_omissions(self);
     }
     return true;

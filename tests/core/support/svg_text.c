@@ -1,6 +1,7 @@
 // The steps that the tests and the fuzzer of core/svg share.
 #include "svg_text.h"
 
+#include "core/base/hash.h"
 #include "core/base/limits.h"
 
 #include <string.h>
@@ -8,8 +9,14 @@
 bool svg_text_read(const char *bytes, size_t length, SvgOptions options, SvgDrawing *drawing,
                    Problem *problem) {
     SvgDocument document = {0};
+    GeometryCache *cache = calloc(1, sizeof *cache);
+    if (!cache) {
+        return FAIL_MEMORY(problem);
+    }
     bool done = svg_document_parse(&document, bytes, length, problem) &&
-                svg_drawing_build(drawing, &document, &options, problem);
+                svg_drawing_build(drawing, &document, &options, cache, problem);
+    geometry_cache_free(cache);
+    free(cache);
     svg_document_free(&document);
     return done;
 }
@@ -47,8 +54,11 @@ bool svg_text_check(const SvgDrawing *drawing, Problem *problem) {
     HashTable ids = {0};
     bool is_sound = hash_table_reserve(&ids, drawing->shapes.count) || FAIL_MEMORY(problem);
     for (size_t index = 0; is_sound && index < drawing->shapes.count; index++) {
-        hash_table_put(&ids, (uint64_t)drawing->shapes.items[index].id, 0);
-        is_sound = check_shape(drawing, &drawing->shapes.items[index], problem) &&
+        const SvgShape *shape = &drawing->shapes.items[index];
+        hash_table_put(
+            &ids,
+            hash_key((uint32_t)hash_text(svg_shape_name(drawing, shape)), (uint32_t)shape->id), 0);
+        is_sound = check_shape(drawing, shape, problem) &&
                    (ids.count == index + 1 || FAIL(problem, "an id is repeated"));
     }
     hash_table_free(&ids);

@@ -7,6 +7,6 @@
 bool svg_text_read(const char *bytes, size_t length, SvgOptions options, SvgDrawing *drawing,
                    Problem *problem);
 
-// Fails unless the ids differ, the names are single words, and every geometry can be built from
-// its numbers once they are rounded as Pd rounds them.
+// Fails unless the ids in each group differ, the names are single words, and every geometry can be
+// built from its numbers once they are rounded as Pd rounds them.
 bool svg_text_check(const SvgDrawing *drawing, Problem *problem);
