@@ -9,6 +9,7 @@ import math
 import os
 import random
 import re
+import shutil
 import sys
 from pathlib import Path
 
@@ -117,7 +118,8 @@ class Stage:
 def time_scene(lines, size, repeats, sent):
     """The least time of each line in several runs, less that of a frame with nothing to do."""
     runs = []
-    with Pd(flags=["-path", ROOT / "examples", "-path", ROOT / "help"]) as pd:
+    with Pd(flags=["-path", ROOT / "examples"]) as pd:
+        shutil.copy(ROOT / "help/brook.wav", pd.folder)
         for _ in range(repeats):
             stage = Stage(pd, size, sent)
             idle = min(stage.play_frame("pd dsp 0") for _ in range(FRAMES))
