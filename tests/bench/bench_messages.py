@@ -145,7 +145,7 @@ def main():
         if size > 0 and fnmatch.fnmatch(name, pattern or "*"):
             report_scene(name, size, lines, bool(pattern), sent)
     untimed = [f"[{each.name}] {message}" for each in CLASSES for message in each.messages
-               if (each.creator, message) not in sent]
+               if not sent & {(each.name, message), (each.creator, message)}]
     sys.exit(f"No scene sends {', '.join(untimed)}" if untimed and not pattern else None)
 
 
