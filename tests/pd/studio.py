@@ -8,7 +8,7 @@ import itertools
 import pytest
 
 from picture import CORNER, SIZE, Picture
-from screen import BLACK, Screen
+from screen import BLACK, WHITE, Screen
 
 # Pd's GUI loads this from the path. It reports Tcl's errors, which Pd itself never hears of,
 # answers `labels WINDOW_TITLE` with the text of each label on show, in hexadecimal, answers
@@ -77,6 +77,9 @@ class Studio:
         text = "{} {} -size {} {}".format(name, arguments, *SIZE)
         if name == "shape.view":
             patch, window = self.open("#X obj {} {} {}".format(*CORNER, text))
+            # Pd would draw the wires of taps that are added before it first draws the window.
+            self.screen.wait_for(lambda: window.color(CORNER[0] + 20, CORNER[1] + 20) == BLACK
+                                 and window.color(515, 5) == WHITE)
             picture = Picture(patch, patch.find(name), window, CORNER)
         else:
             patch = self.pd.new_patch()
