@@ -39,6 +39,15 @@ static void replace_shape(Shape *held, Shape shape) {
     *held = shape;
 }
 
+bool group_set_has(const BodyKeyMap *groups, const char *name) {
+    return key_map_find(groups, key_alone((BodyKey){name, ANY_ID})) != NO_INDEX;
+}
+
+bool group_set_add(BodyKeyMap *groups, const char *name) {
+    return group_set_has(groups, name) ||
+           key_map_add(groups, key_alone((BodyKey){name, ANY_ID})) != NO_INDEX;
+}
+
 // The table
 
 BodyRecord *record_table_find(const RecordTable *table, BodyKey key) {

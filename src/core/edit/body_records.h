@@ -58,6 +58,10 @@ static inline KeyPair key_of_saved(BodyKey key, size_t index) {
     return (KeyPair){key, {ANY_NAME, key.id == ANY_ID ? (int32_t)index : ANY_ID}};
 }
 
+// These two use a map as a set of groups. The second returns false when memory runs out.
+bool group_set_has(const BodyKeyMap *groups, const char *name);
+bool group_set_add(BodyKeyMap *groups, const char *name);
+
 // Covers the pose and the geometry, as exactly as a file holds them. It is 0 with no geometry.
 uint64_t shape_checksum(const World *world, Shape shape);
 

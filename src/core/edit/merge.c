@@ -28,14 +28,6 @@ static BodyRecord *record_at(const Merge *merge, size_t index) {
     return &merge->records->table.list.items[index];
 }
 
-static KeyPair group_of(BodyKey key) {
-    return key_alone((BodyKey){key.name, ANY_ID});
-}
-
-static bool is_in_new_drawing(const Merge *merge, BodyKey key) {
-    return key_map_find(&merge->drawn, group_of(key)) != NO_INDEX;
-}
-
 // Gathering
 
 // Bodies from the file stood in for a drawing that had not come. Those that it lacks now go.
@@ -57,11 +49,10 @@ static void drop_stand_ins(const Merge *merge) {
 
 static bool add_original(Merge *merge, Shape shape, BodyOrigin origin) {
     Original original = {shape, shape_checksum(merge->settings->world, shape), origin};
-    bool adds_group = origin == ORIGIN_DRAWING && merge->records->has_new_drawing &&
-                      !is_in_new_drawing(merge, shape.key);
+    bool adds_group = origin == ORIGIN_DRAWING && merge->records->has_new_drawing;
     return ARRAY_PUSH(&merge->originals, original) &&
            ARRAY_PUSH(&merge->after, (MatchItem){.key = shape.key, .partner = NO_INDEX}) &&
-           (!adds_group || key_map_add(&merge->drawn, group_of(shape.key)) != NO_INDEX);
+           (!adds_group || group_set_add(&merge->drawn, shape.key.name));
 }
 
 static bool gather(Merge *merge) {
@@ -149,7 +140,7 @@ static bool carry_original(Merge *merge, const Original *original, const BodyRec
     BodyKey key = original->shape.key;
     merge->news->has_renumbered |= old && !key_equal(old->saved.shape.key, key);
     merge->news->has_outdated_file |=
-        is_in_new_drawing(merge, key) && original->origin == ORIGIN_DRAWING &&
+        group_set_has(&merge->drawn, key.name) && original->origin == ORIGIN_DRAWING &&
         !(old && old->saved.base == original->checksum && key_equal(old->saved.shape.key, key));
     if (!record_is_change(old)) {
         RecordKind kind = original->origin == ORIGIN_DRAWING ? RECORD_DRAWN : RECORD_SENT;
@@ -180,7 +171,7 @@ static bool carry_unpaired_change(Merge *merge, const BodyRecord *old, BodyKey *
     BodyRecord record = {.saved = old->saved, .is_displaced = old->is_displaced};
     BodyKey *key = &record.saved.shape.key;
     bool is_taken = record_table_find(&merge->merged, *key) != NULL;
-    if (!is_taken && !is_in_new_drawing(merge, *key)) {
+    if (!is_taken && !group_set_has(&merge->drawn, key->name)) {
         return carry_change(merge, old, record);
     }
     if (record.saved.kind == RECORD_DELETED) {

@@ -57,11 +57,11 @@ static bool list_groups(const Scene *scene, Groups *groups) {
     bool done = true;
     for (size_t index = 0; done && index < scene->bodies.count; index++) {
         Shape shape = scene->bodies.items[index].shape;
-        KeyPair group = key_alone((BodyKey){shape.key.name, ANY_ID});
-        done = !shape.geometry || (ARRAY_PUSH(&groups->shapes, shape) &&
-                                   (key_map_find(&groups->seen, group) != NO_INDEX ||
-                                    (key_map_add(&groups->seen, group) != NO_INDEX &&
-                                     ARRAY_PUSH(&groups->names, shape.key.name))));
+        const char *name = shape.key.name;
+        done = !shape.geometry ||
+               (ARRAY_PUSH(&groups->shapes, shape) &&
+                (group_set_has(&groups->seen, name) || ARRAY_PUSH(&groups->names, name)) &&
+                group_set_add(&groups->seen, name));
     }
     return done;
 }

@@ -30,15 +30,6 @@ static bool add_record(EditedBodies bodies, SavedBody body, RecordTable *table) 
     return is_left_out || record_table_add(table, record);
 }
 
-static bool add_group(BodyKeyMap *groups, const char *name) {
-    KeyPair group = key_alone((BodyKey){name, ANY_ID});
-    return key_map_find(groups, group) != NO_INDEX || key_map_add(groups, group) != NO_INDEX;
-}
-
-static bool has_group(const BodyKeyMap *groups, const char *name) {
-    return key_map_find(groups, key_alone((BodyKey){name, ANY_ID})) != NO_INDEX;
-}
-
 // A group with no marks is whole as it stands in the file, so the bodies that it lacks were
 // deleted. In version 1 that holds for a group which the editor names and the file lacks, too.
 static bool infer_deletions(EditedBodies bodies, const Scene *scene, Problem *problem) {
@@ -50,14 +41,14 @@ static bool infer_deletions(EditedBodies bodies, const Scene *scene, Problem *pr
     bool done = world_list(bodies.settings->world, named_groups, &states, problem);
     for (size_t i = 0; done && i < scene->bodies.count; i++) {
         SavedBody body = scene->bodies.items[i];
-        done = add_group(body.kind == RECORD_NONE ? &held : &marked, body.shape.key.name);
+        done = group_set_add(body.kind == RECORD_NONE ? &held : &marked, body.shape.key.name);
     }
     for (size_t i = 0; done && scene->version == 1 && i < named_groups.count; i++) {
-        done = add_group(&held, named_groups.names[i]);
+        done = group_set_add(&held, named_groups.names[i]);
     }
     for (size_t i = 0; done && i < states.count; i++) {
         BodyKey key = states.items[i].shape.key;
-        bool is_deleted = has_group(&held, key.name) && !has_group(&marked, key.name) &&
+        bool is_deleted = group_set_has(&held, key.name) && !group_set_has(&marked, key.name) &&
                           !record_table_find(table, key) &&
                           named_world_origin(bodies.named, key) != ORIGIN_TRANSIENT;
         done = !is_deleted ||
