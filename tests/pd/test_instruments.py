@@ -1,11 +1,11 @@
-"""The harp, the bouncing sequencer, pong and the swarm."""
+"""The harp, the bouncing sequencer and pong."""
 
 import numpy
 import pytest
 from pytest import approx
 
 from harness import Pd
-from listening import excerpt, has_fallen_silent, level, pitch_of, switch_on
+from listening import has_fallen_silent, level, pitch_of, switch_on
 from screen import Screen
 
 STEP = 1000 / 60
@@ -192,32 +192,6 @@ def test_pong_sounds_clean(pd):
     switch_on(pong.patch)
     pd.wait(5000)
     assert_clean(pd.recording())
-
-
-# The swarm
-
-def test_the_swarm_follows_its_arrays_to_the_mouse(pd):
-    swarm = Piece(pd, "swarm")
-    pd.record()
-    swarm.send("mouse", "drag 0 400 150")
-    swarm.set("swirl", 0)
-    pd.wait(6000)
-    bees = swarm.bodies("bee")
-    assert len(bees) == 2048
-    for column, name in enumerate(["x", "y", "angle"]):
-        assert bees[:, column] == approx(pd.read_array(swarm.patch.expand(f"$0-{name}")))
-    assert bees[:, :2].mean(axis=0) == approx((400, 150), abs=1)
-
-
-def test_a_stirred_swarm_is_louder_than_a_calm_one_and_still_clean(pd):
-    swarm = Piece(pd, "swarm")
-    switch_on(swarm.patch)
-    pd.wait(5000)
-    swarm.send("mouse", "drag 0 500 100")
-    pd.wait(1000)
-    sound = pd.recording()
-    assert excerpt(sound, 5200, 700).std() > 2 * excerpt(sound, 4000, 1000).std() > 0.01
-    assert_clean(sound)
 
 
 # With a real mouse

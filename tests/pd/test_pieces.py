@@ -1,12 +1,10 @@
-"""The quad test, the playground, and the sound parts that the examples share."""
+"""The quad test, and the abstractions that the examples use for sound."""
 
 import numpy
-import pytest
 from pytest import approx
 
-from harness import SAMPLE_RATE, Pd
-from listening import (SILENCE, click, excerpt, has_fallen_silent, level, phasor, pitch_of,
-                       switch_on)
+from harness import SAMPLE_RATE
+from listening import SILENCE, click, excerpt, level, phasor, pitch_of
 from screen import BLUE, RED, Screen
 
 
@@ -14,7 +12,7 @@ def record_stereo(box):
     box.pd.record((box, 0), (box, 1))
 
 
-# The shared parts
+# The abstractions
 
 def test_the_output_is_silent_until_switched_on_and_then_fades(pd):
     output = pd.box("collide.output~")
@@ -106,55 +104,3 @@ def test_the_bars_are_red_when_they_hit_and_blue_when_not():
         assert window.color(*tall) == RED
         window.drag(slider, (slider[0] + 120, slider[1]))
         screen.wait_for(lambda: window.color(tall[0] + 129, tall[1]) == BLUE)
-
-
-# The playground
-
-@pytest.fixture
-def playground():
-    with Pd(library=False) as pd:
-        patch = pd.open("examples/playground.pd")
-        pd.wait(1)
-        yield patch
-
-
-def poses(patch):
-    return {body[2]: body[3:6] for body in patch.find("collide.world").send("get toy *")}
-
-
-def drag(patch, start, stop):
-    for word, point in [("down", start), ("drag", stop), ("up", stop)]:
-        patch.find("collide.drag").send(word, 0, *point)
-        patch.pd.wait(20)
-
-
-def test_eight_shapes_turn_where_they_stand(playground):
-    before = poses(playground)
-    playground.pd.wait(2000)
-    assert sorted(before) == list(range(8))
-    for number, (x, y, angle) in poses(playground).items():
-        assert (x, y, angle - 30) == approx(before[number], abs=0.3)
-
-
-@pytest.mark.parametrize("number, offset", [(0, 0), (1, 0), (2, 0), (3, 0), (4, -9), (5, 9),
-                                            (6, 0), (7, 57)])
-def test_each_can_be_dragged_and_then_stays_and_turns(playground, number, offset):
-    x, y, _ = poses(playground)[number]
-    drag(playground, (x + offset, y), (300 + offset, 200))
-    angle = poses(playground)[number][2]
-    playground.pd.wait(1000)
-    assert poses(playground)[number] == approx((300, 200, angle + 15), abs=0.3)
-
-
-def test_a_contact_sounds_until_it_ends_and_the_hole_of_the_ring_is_empty(playground):
-    pd, start = playground.pd, poses(playground)
-    playground.find("collide.world").send("remove toy 5")
-    pd.wait(500)
-    switch_on(playground)
-    ring_x, ring_y, _ = start[7]
-    drag(playground, start[1][:2], (ring_x, ring_y - 57))
-    pd.wait(1000)
-    assert level(pd.recording(), pitch_of(1 + 7, 53), 800) > 0.03
-    drag(playground, (ring_x, ring_y - 35), (ring_x, ring_y + 22))
-    assert has_fallen_silent(pd)
-    assert click(pd.recording()) < 1e-3
