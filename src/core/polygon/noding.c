@@ -94,12 +94,14 @@ static bool check_two_edges(void *context, uint32_t first, uint32_t second) {
     const PlanarGraph *graph = noder->graph;
     const GraphEdge *a = &graph->edges.items[first];
     const GraphEdge *b = &graph->edges.items[second];
+    // Edges that follow each other from left to right cannot fold back.
+    if (!(a->is_unchecked || b->is_unchecked) || a->to == b->from || b->to == a->from) {
+        return true;
+    }
     const uint32_t vertices[] = {a->from, a->to, b->from, b->to};
     const LatticePoint ends[] = {graph_point(graph, a->from), graph_point(graph, a->to),
                                  graph_point(graph, b->from), graph_point(graph, b->to)};
-    // Edges that follow each other from left to right cannot fold back.
-    if (!(a->is_unchecked || b->is_unchecked) || a->to == b->from || b->to == a->from ||
-        !lattice_edges_may_meet(ends[0], ends[1], ends[2], ends[3], noder->margin)) {
+    if (!lattice_edges_may_meet(ends[0], ends[1], ends[2], ends[3], noder->margin)) {
         return true;
     }
     graph->budget->work.left -= MEETING_WORK;

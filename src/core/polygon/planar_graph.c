@@ -16,15 +16,12 @@ enum { EVENT_WORK = 100, EDGES_MOVED_PER_WORK = 8 };
 enum { MOST_SHIFT = 8 };
 
 // Most points are then further than the weld distance from the sides of their cell.
-enum { WELDS_PER_CELL = 12 };
+enum { WELDS_PER_CELL = 12, BUCKETS_PER_VERTEX = 4 };
 
-// The straight part of an edge that the sweep line has reached.
+// A straight part of an edge.
 typedef struct {
     LatticePoint from;
     LatticePoint to;
-    uint32_t path_next; // For a chain, the index of `to` among the points of the paths.
-    uint32_t path_end;
-    uint32_t end_vertex;
 } Segment;
 
 // The edges that end at a vertex.
@@ -36,24 +33,52 @@ typedef struct {
 typedef struct {
     const PlanarGraph *graph;
     ARRAY(KeyedIndex) order;
-    ARRAY(Ending) endings;   // one for each vertex
-    ARRAY(Segment) segments; // one for each edge
+    ARRAY(Ending) endings;  // one for each vertex
+    ARRAY(uint32_t) passed; // For each edge, how many of its straight parts are behind the line.
     ARRAY(uint32_t) starting;
     ARRAY(uint32_t) active; // The edges that the sweep line crosses, from bottom to top.
 } SweepLine;
 
+static uint32_t cell_of(const PlanarGraph *graph, int32_t coordinate) {
+    return coordinate > 0 ? (uint32_t)coordinate >> graph->cell_shift : 0;
+}
+
+static uint32_t *bucket_of(const PlanarGraph *graph, uint32_t x, uint32_t y) {
+    HashTable sized = {.capacity = graph->buckets.count};
+    return &graph->buckets.items[hash_table_home(&sized, hash_key(x, y))];
+}
+
+static void link_vertex(const PlanarGraph *graph, uint32_t vertex) {
+    LatticePoint point = graph_point(graph, vertex);
+    uint32_t *first = bucket_of(graph, cell_of(graph, point.x), cell_of(graph, point.y));
+    graph->vertices.items[vertex].next_in_bucket = *first;
+    *first = vertex;
+}
+
+static bool grow_buckets(PlanarGraph *graph, size_t vertex_count) {
+    size_t count = 16;
+    while (count < BUCKETS_PER_VERTEX * vertex_count) {
+        count *= 2;
+    }
+    if (!ARRAY_RESERVE(&graph->buckets, count)) {
+        return false;
+    }
+    graph->buckets.count = count;
+    memset(graph->buckets.items, 0xFF, count * sizeof(uint32_t));
+    for (uint32_t vertex = 0; vertex < graph->vertices.count; vertex++) {
+        link_vertex(graph, vertex);
+    }
+    return true;
+}
+
 bool graph_reserve(PlanarGraph *graph, size_t vertex_count, size_t edge_count) {
     size_t vertices = graph->vertices.count + vertex_count;
-    size_t edges = graph->edges.count + edge_count;
+    bool has_buckets = vertices < graph->buckets.count / 2;
     return budget_spend(graph->budget, vertex_count * VERTEX_WORK + edge_count * EDGE_WORK) &&
            budget_allocated(graph->budget,
                             ARRAY_RESERVE(&graph->vertices, vertices) &&
-                                ARRAY_RESERVE(&graph->edges, edges) &&
-                                hash_table_reserve(&graph->vertex_by_cell, vertices));
-}
-
-static uint32_t cell_of(const PlanarGraph *graph, int32_t coordinate) {
-    return coordinate > 0 ? (uint32_t)coordinate >> graph->cell_shift : 0;
+                                ARRAY_RESERVE(&graph->edges, graph->edges.count + edge_count) &&
+                                (has_buckets || grow_buckets(graph, vertices)));
 }
 
 static uint32_t nearest_vertex(const PlanarGraph *graph, LatticePoint point) {
@@ -64,8 +89,8 @@ static uint32_t nearest_vertex(const PlanarGraph *graph, LatticePoint point) {
          x++) {
         for (uint32_t y = cell_of(graph, point.y - radius); y <= cell_of(graph, point.y + radius);
              y++) {
-            uint32_t vertex = hash_table_find(&graph->vertex_by_cell, hash_key(x, y));
-            for (; vertex != NO_INDEX; vertex = graph->vertices.items[vertex].next_in_cell) {
+            uint32_t vertex = *bucket_of(graph, x, y);
+            for (; vertex != NO_INDEX; vertex = graph->vertices.items[vertex].next_in_bucket) {
                 int64_t square =
                     lattice_dot(point, graph_point(graph, vertex), graph_point(graph, vertex));
                 nearest = square <= least ? vertex : nearest;
@@ -81,10 +106,8 @@ uint32_t graph_vertex(PlanarGraph *graph, LatticePoint point) {
     uint32_t vertex = nearest_vertex(graph, point);
     if (vertex == NO_INDEX) {
         vertex = (uint32_t)graph->vertices.count;
-        uint64_t cell = hash_key(cell_of(graph, point.x), cell_of(graph, point.y));
-        uint32_t next = hash_table_find(&graph->vertex_by_cell, cell);
-        ARRAY_APPEND(&graph->vertices, (GraphVertex){point, next, NO_INDEX, NO_INDEX, false});
-        hash_table_put(&graph->vertex_by_cell, cell, vertex);
+        ARRAY_APPEND(&graph->vertices, (GraphVertex){point, NO_INDEX, NO_INDEX, NO_INDEX, false});
+        link_vertex(graph, vertex);
     }
     return vertex;
 }
@@ -209,39 +232,36 @@ bool graph_from_paths(PlanarGraph *graph, const LatticePaths *paths, Lattice *la
 void graph_free(PlanarGraph *graph) {
     ARRAY_FREE(&graph->vertices);
     ARRAY_FREE(&graph->edges);
-    hash_table_free(&graph->vertex_by_cell);
+    ARRAY_FREE(&graph->buckets);
 }
 
-static void advance_segment(const PlanarGraph *graph, Segment *segment) {
-    segment->path_next += segment->path_next < segment->path_end ? 1 : UINT32_MAX;
-    segment->from = segment->to;
-    segment->to = graph->path_points[segment->path_next];
-}
-
-static Segment first_segment(const PlanarGraph *graph, GraphEdge edge) {
-    LatticePoint from = graph_point(graph, edge.from);
-    Segment segment = {from, graph_point(graph, edge.to), edge.path_from, edge.path_to, edge.to};
-    if (graph_edge_is_chain(edge)) {
-        segment.to = from;
-        advance_segment(graph, &segment);
+// Returns the straight part of an edge that the sweep line has reached.
+static Segment segment_of(const SweepLine *sweep, uint32_t index) {
+    const PlanarGraph *graph = sweep->graph;
+    const GraphEdge *edge = &graph->edges.items[index];
+    if (!graph_edge_is_chain(*edge)) {
+        return (Segment){graph_point(graph, edge->from), graph_point(graph, edge->to)};
     }
-    return segment;
+    ptrdiff_t step = edge->path_from < edge->path_to ? 1 : -1;
+    const LatticePoint *from =
+        graph->path_points + edge->path_from + step * (ptrdiff_t)sweep->passed.items[index];
+    return (Segment){from[0], from[step]};
 }
 
 // The sweep only moves on, so a chain is followed once from end to end.
 static bool passes_under(const SweepLine *sweep, uint32_t edge, LatticePoint point) {
-    Segment *segment = &sweep->segments.items[edge];
-    while (precedes(segment->to, point)) {
-        assert(segment->path_next != segment->path_end);
-        advance_segment(sweep->graph, segment);
+    assert(!precedes(graph_point(sweep->graph, sweep->graph->edges.items[edge].to), point));
+    Segment segment = segment_of(sweep, edge);
+    while (precedes(segment.to, point)) {
+        sweep->passed.items[edge]++;
+        segment = segment_of(sweep, edge);
     }
-    return lattice_side(segment->from, segment->to, point) > 0;
+    return lattice_side(segment.from, segment.to, point) > 0;
 }
 
 static bool starts_lower(const void *first, const void *second, const void *context) {
-    const Segment *segments = context;
-    const Segment *a = &segments[*(const uint32_t *)first];
-    return lattice_side(a->from, a->to, segments[*(const uint32_t *)second].to) > 0;
+    Segment a = segment_of(context, *(const uint32_t *)first);
+    return lattice_side(a.from, a.to, segment_of(context, *(const uint32_t *)second).to) > 0;
 }
 
 // The vertices are dealt into as many buckets by their x.
@@ -268,7 +288,7 @@ static bool prepare(SweepLine *sweep) {
     size_t vertices = sweep->graph->vertices.count;
     size_t edges = sweep->graph->edges.count + 1;
     if (!ARRAY_RESERVE(&sweep->order, vertices) || !ARRAY_RESERVE(&sweep->endings, vertices) ||
-        !ARRAY_RESERVE(&sweep->segments, edges) || !ARRAY_RESERVE(&sweep->starting, edges) ||
+        !ARRAY_RESERVE(&sweep->passed, edges) || !ARRAY_RESERVE(&sweep->starting, edges) ||
         !ARRAY_RESERVE(&sweep->active, edges)) {
         return false;
     }
@@ -287,7 +307,7 @@ static size_t count_under(const SweepLine *sweep, LatticePoint point) {
 
 static bool ends_at(const SweepLine *sweep, size_t place, uint32_t vertex) {
     return place < sweep->active.count &&
-           sweep->segments.items[sweep->active.items[place]].end_vertex == vertex;
+           sweep->graph->edges.items[sweep->active.items[place]].to == vertex;
 }
 
 // Returns how many of the active edges pass under a vertex.
@@ -313,12 +333,11 @@ static void list_starting(SweepLine *sweep, uint32_t vertex) {
          index = graph->edges.items[index].next_starting) {
         GraphEdge edge = graph->edges.items[index];
         if (graph_edge_is_live(edge)) {
-            sweep->segments.items[index] = first_segment(graph, edge);
+            sweep->passed.items[index] = 0;
             ARRAY_APPEND(&sweep->starting, index);
         }
     }
-    sort_items(sweep->starting.items, sweep->starting.count, sizeof(uint32_t), starts_lower,
-               sweep->segments.items);
+    sort_items(sweep->starting.items, sweep->starting.count, sizeof(uint32_t), starts_lower, sweep);
 }
 
 static bool handle_event(SweepLine *sweep, uint32_t vertex, SweepVisitor visit, void *context) {
@@ -342,7 +361,7 @@ static bool handle_event(SweepLine *sweep, uint32_t vertex, SweepVisitor visit, 
     }
     for (size_t place = 0; place < event.starting_count; place++) {
         here[place] = event.starting[place];
-        Ending *ending = &sweep->endings.items[sweep->segments.items[here[place]].end_vertex];
+        Ending *ending = &sweep->endings.items[sweep->graph->edges.items[here[place]].to];
         *ending = (Ending){ending->count + 1, (uint32_t)(under + place)};
     }
     sweep->active.count = under + event.starting_count + over;
@@ -362,7 +381,7 @@ bool graph_sweep(const PlanarGraph *graph, SweepVisitor visit, void *context) {
     assert(!swept || sweep.active.count == 0);
     ARRAY_FREE(&sweep.order);
     ARRAY_FREE(&sweep.endings);
-    ARRAY_FREE(&sweep.segments);
+    ARRAY_FREE(&sweep.passed);
     ARRAY_FREE(&sweep.starting);
     ARRAY_FREE(&sweep.active);
     return swept;

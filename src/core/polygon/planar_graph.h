@@ -11,7 +11,7 @@
 
 typedef struct {
     LatticePoint point;
-    uint32_t next_in_cell;
+    uint32_t next_in_bucket;
     // The heads of two lists of edges, which continue through `next_starting` and `next_ending`.
     uint32_t first_starting;
     uint32_t first_ending;
@@ -40,7 +40,8 @@ typedef struct {
     int cell_shift;
     ARRAY(GraphVertex) vertices;
     ARRAY(GraphEdge) edges;
-    HashTable vertex_by_cell;
+    // A chained hash table of the vertices by their cells. Its count is a power of two.
+    ARRAY(uint32_t) buckets;
 } PlanarGraph;
 
 // The live edges that meet at one vertex. Both lists run from bottom to top.
