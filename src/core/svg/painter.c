@@ -43,20 +43,24 @@ static bool count_points(SvgPainter *painter, size_t count) {
 }
 
 // Each attempt gets half the work that a geometry may take, so that one that succeeds here cannot
-// fail downstream, after its numbers have been rounded.
+// fail downstream, after its numbers have been rounded. A costly failure counts as two, and skips a
+// level, so that a refusal comes quickly.
 static bool run_attempts(SvgPainter *painter, Task task, const void *subject) {
     Attempt attempt = {painter, painter->tolerance, .spacing = painter->tolerance * LEAST_SPACING};
     for (int count = 0; count < MOST_ATTEMPTS; count++) {
         attempt.budget = (BuildBudget){.problem = painter->problem, .work = {BUILD_WORK / 2}};
         bool succeeded = task(&attempt, subject);
-        if (!work_budget_spend(painter->work, BUILD_WORK / 2 - attempt.budget.work.left)) {
+        int64_t spent = BUILD_WORK / 2 - attempt.budget.work.left;
+        if (!work_budget_spend(painter->work, spent)) {
             return SVG_FAIL_WORK(painter->problem);
         }
         if (succeeded || !attempt.budget.past_limit) {
             return succeeded;
         }
         painter->was_coarsened = true;
-        attempt.tolerance *= COARSENING;
+        bool was_costly = spent > BUILD_WORK / 4;
+        count += was_costly;
+        attempt.tolerance *= was_costly ? COARSENING * COARSENING : COARSENING;
         attempt.spacing = attempt.tolerance;
     }
     return FAIL(painter->problem, "this element is too intricate for one shape: split or hide it");
