@@ -1,72 +1,112 @@
-// The time that [shape.trace] takes to bring one picture from an array into a world.
+// The time that [shape.trace] takes to bring one picture from an array into a world, beside the
+// time that OpenCV's MOG2 takes only to subtract its background. Python runs that, so that nothing
+// has to be built against OpenCV.
 #include "bench.h"
-#include "core/base/sort.h"
+#include "core/base/array.h"
 #include "core/support/random.h"
 #include "core/support/test_picture.h"
 #include "support/host.h"
 
 #include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
 
-enum { WIDTH = 320, HEIGHT = 240, PEOPLE = 8, PICTURES = 301 };
+enum { PEOPLE = 8, WARM_UP = 30, PICTURES = 330, RGBA = 4 };
 
-typedef void (*Painter)(Picture picture, int number, Random *random);
+typedef enum { SCENE_ON_BLACK, SCENE_ROOM, SCENE_COLOUR, SCENE_DEPTH, SCENE_NOISE } Scene;
 
-static void paint_people(Picture picture, int number, Random *random) {
-    picture_fill(picture, 0);
-    for (int person = 0; person < PEOPLE; person++) {
+typedef struct {
+    const char *name;
+    Scene scene;
+    int width;
+    const char *flags;
+    bool learns;
+} Case;
+
+static const Case cases[] = {
+    {"eight people on black", SCENE_ON_BLACK, 320, "", false},
+    {"eight people in a room", SCENE_ROOM, 320, "-adapt 120000", true},
+    {"eight people in colour", SCENE_COLOUR, 320, "-adapt 120000", true},
+    {"eight people in depth", SCENE_DEPTH, 320, "-adapt 120000 -depth 500 5000", true},
+    {"eight people in a larger picture", SCENE_ROOM, 640, "-adapt 120000", true},
+    {"pure noise", SCENE_NOISE, 320, "", false},
+    {"pure noise in a room", SCENE_NOISE, 320, "", true},
+};
+
+// Paints the people as 1 on 0. They sway to and fro. The first picture is of the empty room.
+static void paint_people(Picture people, int number) {
+    double scale = people.width / 320.0;
+    picture_fill(people, 0);
+    for (int person = 0; number > 0 && person < PEOPLE; person++) {
         int row = person / 4;
         double phase = 0.11 * number + person;
         Vector hips = {40 + 80 * (person % 4) + 4 * sin(phase / 3), 62 + 118 * row};
-        picture_person(picture, hips, 100, sin(phase));
-    }
-    for (size_t index = 0; index < picture_pixel_count(picture); index++) {
-        picture.levels[index] += (float)random_between(random, -0.03, 0.03);
+        picture_person(people, vector_scale(hips, scale), 100 * scale, sin(phase));
     }
 }
 
-static void paint_noise(Picture picture, int number, Random *random) {
-    (void)number;
-    for (size_t index = 0; index < picture_pixel_count(picture); index++) {
-        picture.levels[index] = (float)random_between(random, 0, 1);
+// The room has a tiled floor, over which a cloud passes. A depth camera misses one pixel in fifty.
+static double level_of(Scene scene, double person, Vector place, int channel, int number,
+                       Random *random) {
+    double noise = random_between(random, -0.03, 0.03);
+    double tile = ((int)(16 * place.x) + (int)(12 * place.y)) % 2;
+    double room = 0.55 + 0.15 * tile - 0.05 * channel;
+    double light = 0.9 + 0.1 * sin(4 * place.x + 0.03 * number);
+    switch (scene) {
+    case SCENE_ON_BLACK:
+        return person + noise;
+    case SCENE_DEPTH:
+        return random_below(random, 50) == 0 ? 0
+                                             : 4000 - 500 * place.y - 1200 * person + 500 * noise;
+    case SCENE_NOISE:
+        return random_between(random, 0, 1);
+    default:
+        return light * (room + person * (0.1 + 0.05 * channel - room)) + noise;
     }
 }
 
-static void copy_to_array(Picture picture) {
+typedef ARRAY(unsigned char) Bytes;
+
+static void fill_array(Case test, Picture people, int number, Random *random, Bytes *bytes) {
     int count = 0;
     t_word *words = NULL;
     garray_getfloatwords((t_garray *)pd_findbyclass(gensym("picture"), garray_class), &count,
                          &words);
+    int stride = test.scene == SCENE_COLOUR ? RGBA : 1;
     for (int index = 0; index < count; index++) {
-        words[index].w_float = picture.levels[index];
+        int pixel = index / stride;
+        int row = pixel / people.width;
+        Vector place = {(double)(pixel % people.width) / people.width, (double)row / people.height};
+        double level =
+            level_of(test.scene, people.levels[pixel], place, index % stride, number, random);
+        words[index].w_float = (t_float)level;
+        if (index % stride < COLOURS) {
+            ARRAY_APPEND(bytes, (unsigned char)(255 * clamp(level, 0, 1)));
+        }
     }
 }
 
-static bool is_less(const void *a, const void *b, const void *context) {
-    (void)context;
-    return *(const double *)a < *(const double *)b;
-}
+typedef struct {
+    double mean; // in milliseconds
+    double worst;
+} Timing;
 
-// Returns the median, in milliseconds.
-static double time_pictures(t_object *trace, Painter paint) {
-    Picture picture = picture_new(WIDTH, HEIGHT);
+// The mean counts, since some of the work is done only in every few pictures.
+static Timing time_pictures(t_object *trace, Case test, Picture people, Bytes *bytes) {
     Random random = {1};
-    double seconds[PICTURES];
+    Timing timing = {0};
     for (int number = 0; number < PICTURES; number++) {
-        paint(picture, number, &random);
-        copy_to_array(picture);
+        paint_people(people, number);
+        fill_array(test, people, number, &random, bytes);
         double start = stopwatch_start();
         host_send(trace, 0, "array picture");
-        seconds[number] = stopwatch_seconds(start);
+        double time = number < WARM_UP ? 0 : 1000 * stopwatch_seconds(start);
+        timing = (Timing){timing.mean + time / (PICTURES - WARM_UP), greater(timing.worst, time)};
         host_wait(33);
     }
-    free(picture.levels);
-    sort_items(seconds, PICTURES, sizeof *seconds, is_less, NULL);
-    return 1000 * seconds[PICTURES / 2];
+    return timing;
 }
 
-// The boxes are not tapped, since listening would be timed too.
+// The box is not tapped, since listening would be timed too.
 static t_object *create_untapped(t_canvas *patch, const char *text) {
     t_binbuf *binbuf = binbuf_new();
     binbuf_text(binbuf, text, strlen(text));
@@ -75,23 +115,78 @@ static t_object *create_untapped(t_canvas *patch, const char *text) {
     return box;
 }
 
-static void measure(const char *name, Painter paint) {
-    if (!is_wanted(name)) {
-        return;
+static bool compare_with_mog2(Picture size, int channels, const Bytes *bytes, double own_time) {
+    char command[128];
+    (void)snprintf(command, sizeof command, "/usr/bin/python3 tests/bench/mog2.py %d %d %d %g",
+                   size.width, size.height, channels, own_time);
+    FILE *pipe = popen(command, "w");
+    if (!pipe) {
+        return false;
     }
+    bool is_written = fwrite(bytes->items, 1, bytes->count, pipe) == bytes->count;
+    return pclose(pipe) == 0 && is_written;
+}
+
+static int body_count;
+
+static void hear_status(t_object *box, int outlet, t_symbol *selector, int count,
+                        const t_atom *atoms) {
+    (void)box;
+    (void)outlet;
+    if (selector == gensym("status") && count > 0) {
+        body_count = (int)atom_getfloat(atoms);
+    }
+}
+
+static void show_console(const char *text) {
+    (void)fputs(text, stderr);
+}
+
+// A quick result is worthless unless it has the people in it.
+static int count_bodies(t_object *world) {
+    body_count = -1;
+    host_listen((HostListener){.outlet = hear_status, .console = show_console});
+    host_send(world, 0, "status");
+    return body_count;
+}
+
+static bool measure(Case test) {
+    Picture people = picture_new(test.width, test.width * 3 / 4);
+    bool is_colour = test.scene == SCENE_COLOUR;
+    int channels = is_colour ? COLOURS : 1;
+    Bytes bytes = {0};
+    if (!ARRAY_RESERVE(&bytes, PICTURES * picture_pixel_count(people) * channels)) {
+        free(people.levels);
+        return false;
+    }
+    char text[128];
     t_canvas *patch = host_new_patch(".");
-    host_create(patch, "array define picture 76800");
-    t_object *trace = create_untapped(patch, "shape.trace 320 240");
-    double alone = time_pictures(trace, paint);
-    host_send(trace, 0, "clear");
-    host_connect(patch, trace, 0, host_create(patch, "collide.world room"), 0);
-    double whole = time_pictures(trace, paint);
-    printf("tracing 320 x 240, %s: %.3f ms into a world, %.3f ms alone\n", name, whole, alone);
+    (void)snprintf(text, sizeof text, "array define picture %zu",
+                   picture_pixel_count(people) * (is_colour ? RGBA : 1));
+    host_create(patch, text);
+    (void)snprintf(text, sizeof text, "shape.trace %d %d %s", people.width, people.height,
+                   test.flags);
+    t_object *trace = create_untapped(patch, text);
+    t_object *world = host_create(patch, "collide.world room");
+    host_connect(patch, trace, 0, world, 0);
+    host_send(trace, 0, test.learns ? "learn" : "forget");
+    Timing timing = time_pictures(trace, test, people, &bytes);
+    printf("tracing %d x %d, %s: %.3f ms into a world, and %.3f ms at worst\n", people.width,
+           people.height, test.name, timing.mean, timing.worst);
+    bool is_right = test.scene == SCENE_NOISE || count_bodies(world) == PEOPLE;
+    if (test.scene == SCENE_ROOM || is_colour) {
+        is_right &= compare_with_mog2(people, channels, &bytes, timing.mean);
+    }
     host_close_patch(patch);
+    ARRAY_FREE(&bytes);
+    free(people.levels);
+    return is_right;
 }
 
 bool bench_run(void) {
-    measure("eight people", paint_people);
-    measure("pure noise", paint_noise);
-    return true;
+    bool is_right = true;
+    for (size_t index = 0; index < COUNT_OF(cases); index++) {
+        is_right &= !is_wanted(cases[index].name) || measure(cases[index]);
+    }
+    return is_right;
 }

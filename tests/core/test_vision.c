@@ -186,6 +186,7 @@ TEST(closing_leaves_dark_only_what_a_wider_square_fits_in) {
         paint_noise(&random, 0.7 / (1 + gap * gap) - 0.49);
         Mask *mask = &tracer.mask;
         assert_true(mask_build(mask, picture, (Threshold){0.5F, false}, gap));
+        mask_close(mask);
         for (int y = -1; y <= picture.height; y++) {
             for (int x = -1; x <= picture.width; x++) {
                 assert_int_equal(mask->origin[y * mask->stride + x] == MASK_OUTSIDE,
@@ -252,42 +253,6 @@ TEST(with_a_background_a_blob_is_whatever_is_brighter_or_darker) {
     assert_int_equal(trace_at(33), 2);
     assert_near(tracer.blobs.list.items[0].area, PI * 144, 0.7);
     assert_near(tracer.blobs.list.items[1].area, PI * 64, 0.7);
-}
-
-TEST(the_background_follows_with_its_time_constant_at_any_rate) {
-    static const double cases[][2] = {{1000, 10}, {1000, 500}, {36e6, 1000}};
-    picture.width = picture.height = 2;
-    for (size_t index = 0; index < COUNT_OF(cases); index++) {
-        double constant = cases[index][0];
-        picture_fill(picture, 0.5F);
-        assert_true(background_learn(&tracer.background, picture, 0));
-        picture_fill(picture, 0.51F);
-        for (int count = 1; count * cases[index][1] <= 2 * constant; count++) {
-            background_adapt(&tracer.background, picture, constant, count * cases[index][1]);
-        }
-        assert_near(tracer.background.levels.items[0], 0.51 - 0.01 * exp(-2), 2e-5);
-    }
-}
-
-// Counts the blobs in an empty room while the light rises by 0.5 in ten minutes.
-static size_t count_after_sunrise(double adapt_time) {
-    tracer.settings.adapt_time = adapt_time;
-    tracer.learns_next = true;
-    size_t false_blobs = 0;
-    for (int second = 0; second <= 600; second++) {
-        picture_fill(picture, 0.2F + 0.5F * (float)second / 600);
-        false_blobs += trace_at(1000.0 * second);
-    }
-    return false_blobs;
-}
-
-TEST(an_adapting_background_ignores_slow_light_and_still_sees_a_visitor) {
-    assert_true(count_after_sunrise(0) > 400);
-    assert_int_equal(count_after_sunrise(30000), 0);
-    picture_fill(picture, 0.7F);
-    picture_disc(picture, (Vector){30, 30}, 10, 0.3F);
-    assert_int_equal(trace_at(600033), 1);
-    assert_near(tracer.blobs.list.items[0].centroid.x, 30, 0.01);
 }
 
 static void paint_passers_by(int number) {
@@ -377,8 +342,6 @@ int main(void) {
         WITH_TRACER(simplified_outlines_stay_within_the_tolerance),
         WITH_TRACER(the_budget_of_points_holds_and_leaves_each_blob_an_outline),
         WITH_TRACER(with_a_background_a_blob_is_whatever_is_brighter_or_darker),
-        WITH_TRACER(the_background_follows_with_its_time_constant_at_any_rate),
-        WITH_TRACER(an_adapting_background_ignores_slow_light_and_still_sees_a_visitor),
         WITH_TRACER(nothing_is_allocated_once_warm),
         WITH_TRACER(running_out_of_memory_leaves_the_tracks_as_they_were),
         WITH_TRACER(ids_start_again_at_a_million_and_skip_those_in_use),

@@ -38,12 +38,13 @@ static TraceSettings take_settings(Input *input) {
     settings.blobs.most_points = 3 + 4 * take(input);
     settings.reach = take(input) / 8.0 - 1;
     settings.hold = take(input);
+    settings.depth = (DepthRange){0.1F, take(input) % 4 == 3 ? 0.9F : 0};
     return settings;
 }
 
 static void take_picture(Input *input, Picture picture) {
     static const float extremes[] = {-LIMIT_NUMBER, LIMIT_NUMBER, FLT_TRUE_MIN, 1};
-    for (size_t index = 0; index < picture_pixel_count(picture); index++) {
+    for (size_t index = 0; index < picture_level_count(picture); index++) {
         uint8_t byte = take(input);
         picture.levels[index] = byte >= 252 ? extremes[byte - 252] : (float)(byte / 254.0);
     }
@@ -92,10 +93,15 @@ static void apply_shapes(const PictureTracer *tracer, bool *has_body) {
 static void run_action(PictureTracer *tracer, Input *input, uint8_t action, bool *has_body) {
     if (action == 1) {
         tracer->learns_next = true;
+        tracer->learn_time = take(input) % 4 * 200;
     } else if (action == 2) {
         background_forget(&tracer->background);
     } else if (action == 3) {
+        bool was_depth = depth_is_on(tracer->settings.depth);
         tracer->settings = take_settings(input);
+        if (depth_is_on(tracer->settings.depth) != was_depth) {
+            background_forget(&tracer->background);
+        }
     } else if (action == 4) {
         tracker_clear(&tracer->tracker);
         apply_removals(&tracer->tracker, has_body);
@@ -106,13 +112,16 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     ptrdiff_t blocks = allocation_live_count();
     Input input = {data, data + size};
     int width = 1 + take(&input) % MOST_SIDE;
-    Picture picture = picture_new(width, 1 + take(&input) % MOST_SIDE);
+    int height = 1 + take(&input) % MOST_SIDE;
+    Picture picture = picture_new(width, COLOURS * height);
+    picture.height = height;
     PictureTracer tracer = {.settings = take_settings(&input)};
     bool has_body[MOST_IDS] = {false};
     double now = 0;
     for (int count = 0; count < MOST_PICTURES && input.next < input.end; count++) {
         run_action(&tracer, &input, take(&input) % 16, has_body);
-        now += take(&input);
+        now += 4 * take(&input);
+        picture.is_colour = take(&input) >= 128;
         tracker_expire(&tracer.tracker, tracer.settings.hold, now);
         apply_removals(&tracer.tracker, has_body);
         take_picture(&input, picture);

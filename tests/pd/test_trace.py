@@ -55,11 +55,12 @@ def test_a_picture_gives_a_count_then_measures_then_shapes(pd):
 def test_grey_lists_rgba_lists_and_arrays_give_the_same(pd):
     picture = discs((30, 20, 10), (60, 10, 5))
     rgba = numpy.dstack([picture, picture, picture, numpy.ones_like(picture)])
-    expected = show(tracer(pd), picture)
-    assert show(tracer(pd), rgba) == expected
+    box = tracer(pd)
+    expected = show(box, picture)
+    assert show(box, rgba) == expected
     for name, values in (("grey", picture), ("rgba", rgba)):
         pd.array(name, values.ravel())
-        assert tracer(pd).send("array", name) == expected
+        assert box.send("array", name) == expected
 
 
 def test_a_ring_keeps_its_hole_in_a_world(pd):
@@ -108,12 +109,136 @@ def test_learn_and_forget(pd):
     assert list(places(show(box, visited)).values()) == approx([60])
 
 
-def test_adapt_takes_a_still_visitor_into_the_background_on_time(pd):
-    box = tracer(pd, "-adapt 300")
+def test_a_change_of_exposure_is_no_blob_even_in_a_tiny_picture(pd):
+    box = pd.box("shape.trace 8 8 -min 2")
     box.send("learn")
-    show(box, discs())
-    counts = [show(box, discs((20, 20, 10)))[0][0] for _ in range(30)]
-    assert 30 * sum(counts) == approx(300 * math.log(1 / 0.12), abs=30)
+    assert [box.send("list", *[level] * 64) for level in (0.6, 0.45)] == [[(0,)], [(0,)]]
+
+
+def test_a_visitor_who_stands_plays_one_note_which_ends_when_they_leave(pd):
+    box, world = tracer(pd, "-adapt 2000"), pd.box("collide.world w")
+    box.connect(world)
+    world.send("shape zone 0 40 20 0 box 80 40")
+    watch = pd.box("collide.watch w zone")
+    room = 0.4 + 0.2 * discs((60, 20, 12))
+    pd.array("room", room.ravel())
+    pd.array("visited", (room - 0.3 * discs((20, 20, 8))).ravel())
+    box.send("learn")
+    for name in ["room", *["visited"] * 240]:
+        box.send("array", name)
+        pd.wait(1000)
+    assert watch.take(1) == [(1,)]
+    box.send("array room")
+    pd.wait(400)
+    assert watch.take(1) == [(0,)]
+
+
+def test_learn_with_a_time_sees_the_room_behind_those_who_walk_through_it(pd):
+    box = tracer(pd)
+    box.send("learn 600")
+    walk = [show(box, 0.6 - 0.4 * discs((x, 20, 6)))[0] for x in range(6, 75, 3)]
+    assert walk[:20] == [(0,)] * 20 and walk[-1] == (1,)
+    assert show(box, 0.6 - discs())[0] == (0,)
+
+
+def test_colour_shows_a_coat_as_bright_as_the_floor_and_leaves_out_its_shadow(pd):
+    box = tracer(pd)
+    floor = numpy.full((HEIGHT, WIDTH, 4), 0.5)
+    visited = floor.copy()
+    visited[10:30, 20:30, :3] = 0.8, 0.347, 0.5
+    visited[24:30, 30:55, :3] *= 0.6
+    box.send("learn")
+    show(box, floor)
+    assert show(box, visited)[:2] == [(1,), approx((0, 25, 20, 200), rel=0.15)]
+    assert show(box, floor[..., 0])[0] == (0,)
+
+
+def test_a_region_is_in_the_units_of_the_area_and_follows_it(pd):
+    box = tracer(pd, "-area 800 400 -hold 0 -close 8")
+    picture = numpy.ones((HEIGHT, WIDTH))
+    box.send("region cut 2 poly 4 0 0 600 0 600 400 0 400 map 1 0 0 1 400 0 box 40 900")
+    assert [measure[1:] for measure in show(box, picture)[1:3]] == [
+        approx((190, 200, 380 * 400)), approx((510, 200, 180 * 400))]
+    box.send("area 400 400")
+    assert show(box, picture)[:2] == [(1,), approx((0, 190, 200, 380 * 400))]
+    box.send("region")
+    assert show(box, picture)[1][1:] == approx((200, 200, 400 * 400))
+
+
+def test_feet_are_a_disc_between_the_legs_of_someone_who_leans(pd):
+    box = tracer(pd, "-area 800 400 -feet 15")
+    picture = numpy.zeros((HEIGHT, WIDTH))
+    picture[2:20, 20:50] = picture[20:34, 20:23] = picture[20:34, 27:30] = 1
+    _, measures, shape = show(box, picture)
+    assert shape == ("shape", "blob", 0, 250, 340, 0, "circle", 15)
+    assert measures[:3] == (0, 250, 340)
+    box.send("feet 0")
+    assert bodies(show(box, picture)) == [("jump", 0), ("shape", 0)]
+
+
+def test_depth_takes_what_is_in_range_and_nearer_than_the_room(pd):
+    box = tracer(pd, "-threshold 200 -depth 500 3500 -hold 0")
+    room = numpy.full((HEIGHT, WIDTH), 4000.0)
+    room[5:15, 60:70] = 3000
+    visited = room.copy()
+    visited[10:30, 20:30] = 2000
+    visited[18:21, 18:32] = 0
+    visited[5:15, 60:70] = 2850
+    visited[25:35, 40:50] = 300
+    assert sorted(places(show(box, visited)).values()) == approx([25, 65])
+    box.send("learn")
+    show(box, room)
+    assert show(box, visited)[:2] == [(1,), approx((2, 25, 20, 200), abs=1)]
+    box.send("depth")
+    assert show(box, discs((20, 20, 5)))[0] == (1,)
+
+
+@pytest.mark.parametrize("spacing, runners", [(24, 2), (20, 4)])
+def test_people_who_run_in_file_keep_their_ids(pd, spacing, runners):
+    box = pd.box("shape.trace 160 120")
+    for step in range(5):
+        picture = numpy.zeros((120, 160))
+        lefts = [10 + spacing * runner + 14 * step for runner in range(runners)]
+        for left in lefts:
+            picture[50:62, left:left + 12] = 1
+        assert places(show(box, picture)) == {id: left + 6 for id, left in enumerate(lefts)}
+
+
+def test_two_cameras_feed_one_group(pd):
+    world = pd.box("collide.world w")
+    first, second, other = (tracer(pd, f"-name {name}") for name in ("visitor", "visitor", "cat"))
+    for box, id in ((first, 0), (second, 1), (other, 0)):
+        box.connect(world)
+        assert bodies(show(box, discs((20, 20, 5)))) == [("shape", id)]
+    other.send("name visitor")
+    assert bodies(show(other, discs((20, 20, 5)))) == [("shape", 2)]
+    first.delete()
+    assert places(show(second, discs((20, 20, 5), (60, 20, 4)))) == approx({1: 20, 3: 60})
+    assert sorted(body[2] for body in world.send("get visitor *")) == [1, 2, 3]
+
+
+@pytest.mark.parametrize("flags, pictures, interval, silence", [
+    ("", 10, 30, 3000), ("", 10, 1000, 10000), ("", 1, 30, None), ("-timeout 0", 10, 30, None),
+    ("-timeout 500", 1, 30, 500),
+])
+def test_a_camera_that_falls_silent_loses_its_bodies(pd, flags, pictures, interval, silence):
+    box = tracer(pd, flags)
+    pd.array("picture", discs((20, 20, 5)).ravel())
+    for _ in range(pictures):
+        pd.wait(interval)
+        box.send("array picture")
+    last = box.take()[-1].time
+    pd.wait(60000)
+    output = box.take()
+    assert output == ([(0,), ("remove", "blob", 0)] if silence else [])
+    assert all(message.time == approx(last + silence) for message in output)
+
+
+def test_a_large_picture_of_noise_gives_one_warning_and_no_blobs(pd):
+    box = pd.box("shape.trace 320 240 -close 2")
+    pd.array("noise", numpy.random.default_rng(1).random(320 * 240))
+    assert [box.send("array noise") for _ in range(3)] == [[(0,)]] * 3
+    assert sum("mostly noise" in line for line in pd.console) == 1
 
 
 def test_ids_follow_people_who_pass_each_other(pd):
@@ -221,7 +346,10 @@ def test_bad_input_gets_one_error_and_the_visitors_stay(pd):
         (["array short"], "3199"), (["array infinite"], "finite"), (["array none"], "no array"),
         (["size 1921 10"], "1920"), (["size 10 1201"], "1200"), (["size 10 0"], "H must"),
         (["threshold 128"], "from 0 to 1"), (["area 0 10"], "width"), (["points 2"], "from 3"),
-        (["max 0"], "from 1"), (["hold -1"], "from 0"), (["min 100 2"], "too many"),
+        (["list", *black[1:], 255], "this has 255: divide bytes by 255"),
+        (["depth 5 5"], "less than FAR"), (["depth 5"], "FAR"), (["feet -1"], "negative"),
+        (["region circle 0"], "no area"), (["region blob 3"], "blob"), (["learn -1"], "negative"),
+        (["timeout -1"], "negative"), (["max 0"], "from 1"), (["hold -1"], "from 0"), (["min 100 2"], "too many"),
     ]:
         assert box.send(*message) == []
         assert cause in pd.take_error()

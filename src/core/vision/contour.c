@@ -40,14 +40,14 @@ static bool is_at_border(const Walk *walk, Crossing at) {
 }
 
 // Returns how far the outline lies from the inside pixel's centre. It is halfway beside a pixel
-// that only the closing has set.
+// that only the closing has set, or only the region has cleared.
 static inline double crossing_fraction(const Walk *walk, Crossing at) {
     const float *inside = walk->picture.levels + at.y * walk->picture.width + at.x;
     double excess = *inside - walk->threshold;
-    if (excess * walk->sign <= 0) {
+    double drop = (double)*inside - inside[walk->level_steps[at.side]];
+    if (excess * walk->sign <= 0 || (excess - drop) * walk->sign > 0) {
         return 0.5;
     }
-    double drop = (double)*inside - inside[walk->level_steps[at.side]];
     return clamp(excess / drop, LEAST_FRACTION, 1 - LEAST_FRACTION);
 }
 

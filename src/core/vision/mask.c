@@ -64,13 +64,30 @@ bool mask_build(Mask *mask, Picture picture, Threshold threshold, int gap) {
     mask->stride = (ptrdiff_t)stride;
     mask->picture = picture;
     mask->threshold = threshold;
+    mask->gap = gap;
     for (size_t row = 0; row < (size_t)picture.height; row++) {
         threshold_row(picture.levels + row * (size_t)picture.width, mask->origin + row * stride,
                       picture.width, threshold);
     }
-    apply_square(mask, (size_t)gap, dilate);
-    apply_square(mask, (size_t)gap, erode);
     return true;
+}
+
+void mask_close(Mask *mask) {
+    apply_square(mask, (size_t)mask->gap, dilate);
+    apply_square(mask, (size_t)mask->gap, erode);
+}
+
+size_t mask_count_runs(const Mask *mask) {
+    size_t count = 0;
+    for (int row = 0; row < mask->picture.height; row++) {
+        const uint8_t *bytes = mask->origin + row * mask->stride;
+        uint16_t starts = 0;
+        for (int column = 0; column < mask->picture.width; column++) {
+            starts += (uint8_t)(bytes[column] & ~bytes[column - 1]);
+        }
+        count += starts;
+    }
+    return count;
 }
 
 void mask_free(Mask *mask) {

@@ -22,10 +22,17 @@ typedef struct {
     ptrdiff_t stride;
     Picture picture;
     Threshold threshold;
+    int gap;
 } Mask;
 
-// Thresholds the picture, and bridges gaps up to `gap` pixels wide. The mask refers to the
-// picture's levels. Returns false when memory runs out.
+// Thresholds a grey picture, to whose levels the mask then refers. Returns false when memory runs
+// out.
 bool mask_build(Mask *mask, Picture picture, Threshold threshold, int gap);
+
+// Bridges the gaps that are at most as wide as the `gap` with which the mask was built.
+void mask_close(Mask *mask);
+
+// Returns the number of stretches of inside pixels in all the rows.
+size_t mask_count_runs(const Mask *mask);
 
 void mask_free(Mask *mask);

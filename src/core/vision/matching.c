@@ -1,5 +1,5 @@
-// Greedy data association: first by overlap with the last picture, then by the distance from where
-// a constant velocity would have taken each track.
+// Data association. A constant velocity predicts where each track is. Blobs are matched greedily by
+// their overlap with that, then by their distance from it, and last along augmenting paths.
 #include "core/vision/matching.h"
 
 #include "core/base/sort.h"
@@ -8,6 +8,9 @@
 
 // Two parts of a split are the same size if the smaller has this share of the larger one's area.
 #define SAME_SIZE 0.9
+
+// A match is firm if the overlap is this share of the smaller of the two areas.
+#define FIRM_OVERLAP 0.6
 
 // Only so many tracks are considered for each blob, which bounds the time that a crowd takes.
 enum { CANDIDATES_PER_BLOB = 8 };
@@ -21,14 +24,15 @@ static bool reset_pairings(Tracker *tracker, size_t blob_count) {
     if (!ARRAY_RESERVE(&tracker->of_tracks, tracker->tracks.count) ||
         !ARRAY_RESERVE(&tracker->of_blobs, blob_count) ||
         !ARRAY_RESERVE(&tracker->candidates, blob_count * CANDIDATES_PER_BLOB) ||
+        !ARRAY_RESERVE(&tracker->predictions, tracker->blob_count) ||
         !ARRAY_RESERVE(&tracker->overlaps, tracker->blob_count * blob_count + 1)) {
         return false;
     }
     for (size_t track = 0; track < tracker->tracks.count; track++) {
-        tracker->of_tracks.items[track] = (Pairing){UNPAIRED, UNPAIRED};
+        tracker->of_tracks.items[track] = (Pairing){UNPAIRED, UNPAIRED, UNPAIRED};
     }
     for (size_t blob = 0; blob < blob_count; blob++) {
-        tracker->of_blobs.items[blob] = (Pairing){UNPAIRED, UNPAIRED};
+        tracker->of_blobs.items[blob] = (Pairing){UNPAIRED, UNPAIRED, UNPAIRED};
     }
     tracker->of_blobs.count = blob_count;
     return true;
@@ -42,10 +46,28 @@ static uint32_t overlap_of(const Tracker *tracker, uint32_t track, uint32_t blob
     return tracker->overlaps.items[row * tracker->of_blobs.count + blob];
 }
 
-static void find_greatest_overlaps(Tracker *tracker, const Blobs *blobs) {
+// Moves each blob of the last picture by its velocity, and counts what it then shares with each new
+// blob.
+static void count_overlaps(Tracker *tracker, const Blobs *blobs) {
+    for (size_t index = 0; index < tracker->tracks.count; index++) {
+        const Track *track = &tracker->tracks.items[index];
+        if (track->state == TRACK_VISIBLE) {
+            tracker->predictions.items[track->blob] = (Prediction){
+                (int)nearest_whole(track->velocity.x), (int)nearest_whole(track->velocity.y), 0};
+        }
+    }
     size_t columns = blobs->list.count;
     memset(tracker->overlaps.items, 0, tracker->blob_count * columns * sizeof(uint32_t));
-    runs_count_overlaps(&tracker->runs, &blobs->runs, tracker->overlaps.items, columns);
+    for (size_t index = 0; index < tracker->runs.count; index++) {
+        Run run = tracker->runs.items[index];
+        Prediction *moved = &tracker->predictions.items[run.label];
+        moved->hint = runs_count_overlaps(&blobs->runs, moved->hint, run.row + moved->shift_y,
+                                          run.start + moved->shift_x, run.end + moved->shift_x,
+                                          tracker->overlaps.items + run.label * columns);
+    }
+}
+
+static void find_greatest_overlaps(Tracker *tracker, size_t columns) {
     for (uint32_t track = 0; track < tracker->tracks.count; track++) {
         bool is_visible = tracker->tracks.items[track].state == TRACK_VISIBLE;
         for (uint32_t blob = 0; is_visible && blob < columns; blob++) {
@@ -181,12 +203,69 @@ static void match_by_distance(Tracker *tracker, const Blobs *blobs, double reach
     }
 }
 
+static bool is_firm(const Tracker *tracker, const Blobs *blobs, uint32_t track) {
+    uint32_t blob = tracker->of_tracks.items[track].partner;
+    return blob != UNPAIRED && overlap_of(tracker, track, blob) >=
+                                   FIRM_OVERLAP * lesser(tracker->tracks.items[track].area,
+                                                         blobs->list.items[blob].area);
+}
+
+// Returns the nearest visible track in reach that no blob has asked for, and that could be taken.
+static uint32_t nearest_loose_track(const Tracker *tracker, const Blobs *blobs, uint32_t blob,
+                                    double reach) {
+    uint32_t nearest = UNPAIRED;
+    double least = reach * reach;
+    for (uint32_t index = 0; index < tracker->tracks.count; index++) {
+        const Track *track = &tracker->tracks.items[index];
+        double square =
+            vector_square(vector_subtract(blobs->list.items[blob].centroid, track->position));
+        if (square <= least && track->state == TRACK_VISIBLE &&
+            tracker->of_tracks.items[index].wanted_by == UNPAIRED &&
+            !is_firm(tracker, blobs, index)) {
+            nearest = index;
+            least = square;
+        }
+    }
+    return nearest;
+}
+
+// When people run in file, each may land near the last place of the one ahead, and take that track.
+// The leader then has none, and the last track has no blob. A depth-first search finds such a
+// chain, and moves every match in it along by one. Each track is tried once for the whole picture.
+static void match_by_moving_along(Tracker *tracker, const Blobs *blobs, uint32_t blob,
+                                  double reach) {
+    Pairing *of_tracks = tracker->of_tracks.items;
+    uint32_t track = UNPAIRED;
+    while (blob != UNPAIRED) {
+        track = nearest_loose_track(tracker, blobs, blob, reach);
+        if (track != UNPAIRED) {
+            of_tracks[track].wanted_by = blob;
+            blob = of_tracks[track].partner;
+        } else {
+            uint32_t own = tracker->of_blobs.items[blob].partner;
+            blob = own == UNPAIRED ? UNPAIRED : of_tracks[own].wanted_by;
+        }
+    }
+    while (track != UNPAIRED) {
+        blob = of_tracks[track].wanted_by;
+        uint32_t released = tracker->of_blobs.items[blob].partner;
+        pair_up(tracker, track, blob);
+        track = released;
+    }
+}
+
 bool match_blobs(Tracker *tracker, const Blobs *blobs, double reach) {
     if (!reset_pairings(tracker, blobs->list.count)) {
         return false;
     }
-    find_greatest_overlaps(tracker, blobs);
+    count_overlaps(tracker, blobs);
+    find_greatest_overlaps(tracker, blobs->list.count);
     match_by_overlap(tracker);
     match_by_distance(tracker, blobs, reach);
+    for (uint32_t blob = 0; blob < blobs->list.count; blob++) {
+        if (tracker->of_blobs.items[blob].partner == UNPAIRED) {
+            match_by_moving_along(tracker, blobs, blob, reach);
+        }
+    }
     return true;
 }

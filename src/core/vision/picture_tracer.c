@@ -1,8 +1,12 @@
 // Runs the stages that turn a picture into blobs with ids, and holds their defaults.
 #include "core/vision/picture_tracer.h"
 
+#include "core/vision/background_update.h"
+
 #define DEFAULT_BRIGHTNESS 0.5
-#define DEFAULT_DIFFERENCE 0.12
+
+// A mask is noise if it has a run for every ten pixels. A small one is quick to trace in any case.
+enum { PIXELS_PER_RUN_OF_NOISE = 10, FEWEST_RUNS_OF_NOISE = 4096 };
 
 TraceSettings trace_settings_default(void) {
     return (TraceSettings){
@@ -13,33 +17,101 @@ TraceSettings trace_settings_default(void) {
     };
 }
 
-static Threshold threshold_of(const TraceSettings *settings, bool has_background) {
-    double usual = has_background ? DEFAULT_DIFFERENCE : DEFAULT_BRIGHTNESS;
-    return (Threshold){(float)(settings->threshold < 0 ? usual : settings->threshold),
-                       settings->is_inverted && !has_background};
+static bool threshold_in_region(PictureTracer *tracer, Picture picture, Threshold threshold) {
+    if (!mask_build(&tracer->mask, picture, threshold, tracer->settings.gap)) {
+        return false;
+    }
+    runs_erase(&tracer->region.outside, &tracer->mask);
+    return true;
+}
+
+// Makes the mask, and finds out whether it is noise.
+static bool start_mask(PictureTracer *tracer, Picture picture, Threshold threshold) {
+    if (!threshold_in_region(tracer, picture, threshold)) {
+        return false;
+    }
+    size_t runs = mask_count_runs(&tracer->mask);
+    tracer->is_noise = runs > FEWEST_RUNS_OF_NOISE &&
+                       runs > picture_pixel_count(picture) / PIXELS_PER_RUN_OF_NOISE;
+    return true;
+}
+
+static bool find_blobs(PictureTracer *tracer) {
+    if (tracer->is_noise) {
+        blobs_clear(&tracer->blobs);
+        return true;
+    }
+    mask_close(&tracer->mask);
+    runs_erase(&tracer->region.outside, &tracer->mask);
+    return blobs_find(&tracer->blobs, &tracer->mask, tracer->settings.blobs);
+}
+
+static bool find_by_level(PictureTracer *tracer, Picture picture) {
+    const TraceSettings *settings = &tracer->settings;
+    Threshold threshold = {DEFAULT_BRIGHTNESS, false};
+    picture_make_grey(&picture);
+    if (depth_is_on(settings->depth)) {
+        depth_select(picture, settings->depth);
+    } else {
+        threshold.level = settings->threshold < 0 ? threshold.level : (float)settings->threshold;
+        threshold.is_inverted = settings->is_inverted;
+    }
+    return start_mask(tracer, picture, threshold) && find_blobs(tracer);
+}
+
+static bool find_in_difference(PictureTracer *tracer, Picture picture) {
+    const Threshold threshold = {1, false};
+    Background *background = &tracer->background;
+    if (!start_mask(tracer, background->difference, threshold)) {
+        return false;
+    }
+    if (picture.is_colour && !tracer->is_noise &&
+        (!shadows_remove(&tracer->shadows, background, picture, &tracer->mask) ||
+         !threshold_in_region(tracer, background->difference, threshold))) {
+        return false;
+    }
+    return find_blobs(tracer);
+}
+
+static bool find_by_background(PictureTracer *tracer, Picture picture, double now) {
+    Background *background = &tracer->background;
+    BackgroundSettings settings = {tracer->settings.threshold, tracer->settings.adapt_time,
+                                   tracer->settings.depth};
+    if (!background_subtract(background, &picture, settings, &tracer->region.outside, now)) {
+        return false;
+    }
+    if (background_is_learning(background)) {
+        blobs_clear(&tracer->blobs);
+    } else if (!find_in_difference(tracer, picture)) {
+        return false;
+    }
+    background_update(background, picture, settings, &tracer->blobs, tracer->is_noise);
+    return true;
 }
 
 bool picture_tracer_run(PictureTracer *tracer, Picture picture, double now) {
     const TraceSettings *settings = &tracer->settings;
-    if (tracer->learns_next && !background_learn(&tracer->background, picture, now)) {
+    if (depth_is_on(settings->depth)) {
+        picture_make_grey(&picture);
+        depth_fill_holes(picture);
+    }
+    if (tracer->learns_next &&
+        !background_learn(&tracer->background, picture, tracer->learn_time, now)) {
         return false;
     }
     tracer->learns_next = false;
-    bool has_background = background_exists(&tracer->background);
-    if (has_background) {
-        background_adapt(&tracer->background, picture, settings->adapt_time, now);
-        background_subtract(&tracer->background, picture);
-    }
+    tracer->is_noise = false;
     TrackerSettings tracking = {settings->reach < 0 ? picture.width / 10.0 : settings->reach,
                                 settings->hold};
-    return mask_build(&tracer->mask, picture, threshold_of(settings, has_background),
-                      settings->gap) &&
-           blobs_find(&tracer->blobs, &tracer->mask, settings->blobs) &&
+    return (background_exists(&tracer->background) ? find_by_background(tracer, picture, now)
+                                                   : find_by_level(tracer, picture)) &&
            tracker_update(&tracer->tracker, &tracer->blobs, tracking, now);
 }
 
 void picture_tracer_free(PictureTracer *tracer) {
+    region_clear(&tracer->region);
     background_forget(&tracer->background);
+    shadows_free(&tracer->shadows);
     mask_free(&tracer->mask);
     blobs_free(&tracer->blobs);
     tracker_free(&tracer->tracker);

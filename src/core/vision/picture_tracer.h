@@ -1,13 +1,15 @@
 // The whole way from a picture to blobs with ids: background, mask, blobs and tracker.
 #pragma once
 
-#include "core/vision/background.h"
+#include "core/vision/region.h"
+#include "core/vision/shadows.h"
 #include "core/vision/tracker.h"
 
 typedef struct {
     double threshold;  // If negative, it depends on whether there is a background.
-    bool is_inverted;  // This has no effect while there is a background.
+    bool is_inverted;  // This has no effect on depth, or while there is a background.
     double adapt_time; // in milliseconds, or 0 for never
+    DepthRange depth;  // Forget the background when this is switched on or off.
     int gap;
     BlobSettings blobs;
     double reach; // If negative, it is a tenth of the picture's width.
@@ -17,8 +19,12 @@ typedef struct {
 // A zeroed value with settings is ready for use.
 typedef struct {
     TraceSettings settings;
-    bool learns_next; // The next picture becomes the background.
+    bool learns_next;  // The room is learnt from the next picture,
+    double learn_time; // and from those of so many milliseconds after it.
+    bool is_noise;     // The latest picture was too noisy to trace, and so has no blobs.
+    Region region;     // Fit it to each picture before that is traced.
     Background background;
+    Shadows shadows;
     Mask mask;
     Blobs blobs;
     Tracker tracker;

@@ -20,17 +20,36 @@ static void unite(Run *runs, uint32_t a, uint32_t b) {
     runs[root_b].label = root;
 }
 
+enum { MASK_BLOCK = 16 };
+
+// Bit n of the result is set when byte n is inside. The multiplication gathers the lowest bit of
+// each of eight bytes in the highest byte. A mask can be read for a block past its last pixel.
+static unsigned mask_block_bits(const uint8_t *bytes) {
+    _Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "the first byte must be the lowest");
+    uint64_t words[2];
+    memcpy(words, bytes, sizeof words);
+    const uint64_t gather = 0x0102040810204080;
+    return (unsigned)(words[0] * gather >> 56 | words[1] * gather >> 56 << 8);
+}
+
 static void add_row(Runs *runs, const Mask *mask, int row) {
-    const uint8_t *first = mask->origin + row * mask->stride;
-    const uint8_t *last = first + mask->picture.width;
-    const uint8_t *start = memchr(first, MASK_INSIDE, (size_t)(last - first));
-    while (start) {
-        // The margin ends a run that reaches the right side.
-        const uint8_t *end = memchr(start, MASK_OUTSIDE, (size_t)(last - start) + 1);
-        Run run = {(uint32_t)runs->count, (uint16_t)row, (uint16_t)(start - first),
-                   (uint16_t)(end - first)};
+    const uint8_t *bytes = mask->origin + row * mask->stride;
+    int width = mask->picture.width;
+    uint16_t changes[LIMIT_PICTURE_WIDTH + 1]; // the columns at which runs start and end, in turn
+    size_t count = 0;
+    unsigned carry = 0;
+    for (int column = 0; column <= width; column += MASK_BLOCK) {
+        unsigned bits = mask_block_bits(bytes + column);
+        bits &= width - column < MASK_BLOCK ? (1U << (width - column)) - 1 : ~0U;
+        unsigned edges = (bits ^ (bits << 1 | carry)) & ((1U << MASK_BLOCK) - 1);
+        carry = bits >> (MASK_BLOCK - 1);
+        for (; edges != 0; edges &= edges - 1) {
+            changes[count++] = (uint16_t)(column + __builtin_ctz(edges));
+        }
+    }
+    for (size_t index = 0; index + 1 < count; index += 2) {
+        Run run = {(uint32_t)runs->count, (uint16_t)row, changes[index], changes[index + 1]};
         ARRAY_APPEND(runs, run);
-        start = memchr(end, MASK_INSIDE, (size_t)(last - end));
     }
 }
 
@@ -73,20 +92,33 @@ bool runs_find(Runs *runs, const Mask *mask, size_t *label_count) {
     return true;
 }
 
-void runs_count_overlaps(const Runs *a, const Runs *b, uint32_t *overlaps, size_t columns) {
-    size_t index_a = 0;
-    size_t index_b = 0;
-    while (index_a < a->count && index_b < b->count) {
-        Run first = a->items[index_a];
-        Run second = b->items[index_b];
-        int start = first.start > second.start ? first.start : second.start;
-        int end = first.end < second.end ? first.end : second.end;
-        if (first.row == second.row && start < end) {
-            overlaps[first.label * columns + second.label] += (uint32_t)(end - start);
-        }
-        bool a_ends_first =
-            first.row < second.row || (first.row == second.row && first.end < second.end);
-        index_a += a_ends_first;
-        index_b += !a_ends_first;
+void runs_erase(const Runs *runs, Mask *mask) {
+    for (size_t index = 0; index < runs->count; index++) {
+        Run run = runs->items[index];
+        memset(mask->origin + run.row * mask->stride + run.start, MASK_OUTSIDE,
+               (size_t)(run.end - run.start));
     }
+}
+
+static bool ends_before(Run run, int row, int column) {
+    return run.row < row || (run.row == row && run.end <= column);
+}
+
+size_t runs_count_overlaps(const Runs *runs, size_t hint, int row, int start, int end,
+                           uint32_t *overlaps) {
+    while (hint > 0 && !ends_before(runs->items[hint - 1], row, start)) {
+        hint--;
+    }
+    while (hint < runs->count && ends_before(runs->items[hint], row, start)) {
+        hint++;
+    }
+    for (size_t index = hint; index < runs->count; index++) {
+        Run run = runs->items[index];
+        if (run.row != row || run.start >= end) {
+            break;
+        }
+        int first = run.start > start ? run.start : start;
+        overlaps[run.label] += (uint32_t)((run.end < end ? run.end : end) - first);
+    }
+    return hint;
 }

@@ -17,6 +17,11 @@ typedef ARRAY(Run) Runs;
 // Labels count from 0 in reading order. Returns false when memory runs out.
 bool runs_find(Runs *runs, const Mask *mask, size_t *label_count);
 
-// Adds the pixels that each label of `a` shares with each label of `b` to the element
-// `overlaps[label of a * columns + label of b]`.
-void runs_count_overlaps(const Runs *a, const Runs *b, uint32_t *overlaps, size_t columns);
+// Clears the pixels of the runs in the mask.
+void runs_erase(const Runs *runs, Mask *mask);
+
+// Adds the pixels of a stretch of one row, which may lie outside the picture, to the elements of
+// `overlaps` for the labels that they have in the runs. The search starts at the index `hint`,
+// which may be 0. Returns a hint for a stretch nearby.
+size_t runs_count_overlaps(const Runs *runs, size_t hint, int row, int start, int end,
+                           uint32_t *overlaps);

@@ -4,8 +4,6 @@
 
 #include "core/vision/matching.h"
 
-#include <string.h>
-
 // The weight of the latest move in a track's velocity, which is an exponential moving average.
 #define VELOCITY_WEIGHT 0.5
 
@@ -66,7 +64,9 @@ static void follow_blob(Track *track, const Blobs *blobs, uint32_t index) {
         Vector move = vector_subtract(blob->centroid, track->position);
         Vector change =
             vector_add_scaled(vector_negate(track->velocity), move, 1 / (track->missed + 1));
-        track->velocity = vector_add_scaled(track->velocity, change, VELOCITY_WEIGHT);
+        double weight = track->has_velocity ? VELOCITY_WEIGHT : 1;
+        track->velocity = vector_add_scaled(track->velocity, change, weight);
+        track->has_velocity = true;
     }
     track->state = TRACK_VISIBLE;
     track->blob = index;
@@ -75,19 +75,39 @@ static void follow_blob(Track *track, const Blobs *blobs, uint32_t index) {
     track->missed = 0;
 }
 
+static Tracker *next_sibling(Tracker *tracker) {
+    return tracker->sibling ? tracker->sibling : tracker;
+}
+
+static bool is_id_taken(Tracker *tracker, int32_t id) {
+    Tracker *other = tracker;
+    do {
+        if (find_track(other, id)) {
+            return true;
+        }
+        other = next_sibling(other);
+    } while (other != tracker);
+    return false;
+}
+
 // There are far fewer tracks than ids, so a free one is soon found.
 static int32_t take_id(Tracker *tracker) {
     int32_t id = tracker->next_id;
-    while (find_track(tracker, id)) {
+    while (is_id_taken(tracker, id)) {
         id = (id + 1) % TRACK_ID_COUNT;
     }
-    tracker->next_id = (id + 1) % TRACK_ID_COUNT;
+    Tracker *other = tracker;
+    do {
+        other->next_id = (id + 1) % TRACK_ID_COUNT;
+        other = next_sibling(other);
+    } while (other != tracker);
     return id;
 }
 
 static void start_track(Tracker *tracker, const Blobs *blobs, uint32_t index) {
     Track track = {.id = take_id(tracker), .position = blobs->list.items[index].centroid};
     follow_blob(&track, blobs, index);
+    track.has_velocity = false;
     ARRAY_APPEND(&tracker->tracks, track);
 }
 
@@ -131,15 +151,17 @@ bool tracker_update(Tracker *tracker, const Blobs *blobs, TrackerSettings settin
     size_t most_tracks = tracker->tracks.count + blobs->list.count;
     if (!ARRAY_RESERVE(&tracker->tracks, most_tracks) ||
         !ARRAY_RESERVE(&tracker->removed, most_tracks) ||
-        !ARRAY_RESERVE(&tracker->runs, blobs->runs.count + 1) ||
+        !ARRAY_RESERVE(&tracker->runs, blobs->runs.count) ||
         !match_blobs(tracker, blobs, settings.reach)) {
         return false;
     }
     tracker->removed.count = 0;
     apply_pairings(tracker, blobs, now);
     end_expired_tracks(tracker, settings.hold, now);
-    memcpy(tracker->runs.items, blobs->runs.items, blobs->runs.count * sizeof(Run));
-    tracker->runs.count = blobs->runs.count;
+    tracker->runs.count = 0;
+    for (size_t index = 0; index < blobs->runs.count; index++) {
+        ARRAY_APPEND(&tracker->runs, blobs->runs.items[index]);
+    }
     tracker->blob_count = blobs->list.count;
     return true;
 }
@@ -172,7 +194,29 @@ void tracker_clear(Tracker *tracker) {
     tracker->blob_count = 0;
 }
 
+static void leave_ring(Tracker *tracker) {
+    Tracker *before = tracker;
+    while (next_sibling(before) != tracker) {
+        before = next_sibling(before);
+    }
+    before->sibling = tracker->sibling;
+    tracker->sibling = NULL;
+}
+
+void tracker_share_ids(Tracker *tracker, Tracker *other) {
+    assert(other != tracker);
+    leave_ring(tracker);
+    if (other) {
+        assert(tracker->tracks.count == 0);
+        tracker->sibling = next_sibling(other);
+        tracker->next_id = other->next_id;
+        other->sibling = tracker;
+    }
+}
+
 void tracker_free(Tracker *tracker) {
+    leave_ring(tracker);
+    ARRAY_FREE(&tracker->predictions);
     ARRAY_FREE(&tracker->tracks);
     ARRAY_FREE(&tracker->removed);
     ARRAY_FREE(&tracker->runs);

@@ -28,7 +28,8 @@ typedef struct {
     double area;
     Vector position;
     Vector velocity; // in pixels for each picture
-    double missed;   // the number of pictures since it was visible
+    bool has_velocity;
+    double missed; // the number of pictures since it was visible
     double lost_at;
 } Track;
 
@@ -36,7 +37,15 @@ typedef struct {
 typedef struct {
     uint32_t most_overlapped;
     uint32_t partner;
+    uint32_t wanted_by; // for a track, the blob that would take it, while others are moved along
 } Pairing;
+
+// Where one blob of the last picture is expected, and where the search for its next run starts.
+typedef struct {
+    int shift_x;
+    int shift_y;
+    size_t hint;
+} Prediction;
 
 typedef struct {
     bool is_reunion; // The blob has split from the track's host.
@@ -46,14 +55,16 @@ typedef struct {
 } MatchCandidate;
 
 // A zeroed value is empty.
-typedef struct {
+typedef struct Tracker {
     ARRAY(Track) tracks;    // The oldest comes first.
     ARRAY(int32_t) removed; // the ids that lost their bodies in the latest call
     int32_t next_id;
-    Runs runs; // those of the latest picture
+    struct Tracker *sibling; // the next in a ring of those that share their ids, or NULL
+    Runs runs;               // those of the latest picture
     size_t blob_count;
 
     // The rest is working memory.
+    ARRAY(Prediction) predictions;
     ARRAY(uint32_t) overlaps;
     ARRAY(Pairing) of_tracks;
     ARRAY(Pairing) of_blobs;
@@ -71,5 +82,9 @@ void tracker_expire(Tracker *tracker, double hold, double now);
 
 // Ends all tracks. The ids go on counting.
 void tracker_clear(Tracker *tracker);
+
+// From now on the tracker gives out no id that `other` has, or any that shares ids with that. It
+// must have no tracks. With NULL it shares with none. Neither tracker may move in memory meanwhile.
+void tracker_share_ids(Tracker *tracker, Tracker *other);
 
 void tracker_free(Tracker *tracker);

@@ -1,25 +1,33 @@
 // [shape.trace] turns camera pictures into shapes that keep their ids.
+#include "core/base/affine.h"
 #include "core/base/limits.h"
+#include "core/base/silence.h"
 #include "core/vision/picture_tracer.h"
 #include "pd/input/outline_writer.h"
 #include "pd/input/picture_reader.h"
 #include "pd/runtime/atom_writer.h"
 #include "pd/runtime/object.h"
 #include "pd/runtime/setting_reader.h"
+#include "pd/runtime/shape_reader.h"
 
 enum { DEFAULT_WIDTH = 320, DEFAULT_HEIGHT = 240 };
 
-typedef struct {
+typedef struct Trace {
     Object object;
+    struct Trace *next; // in the instance's list
     t_outlet *shapes;
     t_outlet *measures;
     t_outlet *count;
     t_clock *expiry_clock;
     const char *name;
-    Picture picture;
+    PictureReader input;
     Bounds area;
     bool has_area;
-    bool area_changed; // The bodies' next moves are no real motion.
+    bool mapping_changed; // The bodies' next moves are no real motion.
+    double feet_radius;   // If it is 0, the outlines are sent.
+    double timeout;
+    Silence silence;
+    bool has_warned_of_noise;
     PictureTracer tracer;
 } Trace;
 
@@ -36,36 +44,55 @@ static Affine pixels_to_area(const Trace *trace) {
         return affine_identity();
     }
     Vector extent = bounds_extent(trace->area);
-    return (Affine){extent.x / trace->picture.width, 0, 0, extent.y / trace->picture.height,
-                    trace->area.low};
+    return (Affine){extent.x / trace->input.picture.width, 0, 0,
+                    extent.y / trace->input.picture.height, trace->area.low};
 }
 
 // Output
 
+static const Blob *blob_of(const Trace *trace, const Track *track) {
+    return &trace->tracer.blobs.list.items[track->blob];
+}
+
+static Vector position_of(const Trace *trace, const Blob *blob) {
+    return affine_apply(pixels_to_area(trace),
+                        trace->feet_radius > 0 ? blob->feet : blob->centroid);
+}
+
 static void queue_measures(Trace *trace, const Track *track) {
     Affine map = pixels_to_area(trace);
-    Vector position = affine_apply(map, track->position);
+    Vector position = position_of(trace, blob_of(trace, track));
     double numbers[] = {track->id, position.x, position.y, track->area * fabs(map.a * map.d)};
     outbox_numbers(&trace->object.outbox, trace->measures, "list", numbers, COUNT_OF(numbers));
 }
 
-static void queue_shape(Trace *trace, const Track *track) {
+static void queue_outline(Trace *trace, BodyKey key, const Blob *blob) {
     const Blobs *blobs = &trace->tracer.blobs;
-    const Blob *blob = &blobs->list.items[track->blob];
     Affine map = pixels_to_area(trace);
     OutlineShape shape = {
-        .key = key_of(trace, track->id),
-        .position = affine_apply(map, blob->centroid),
+        .key = key,
+        .position = position_of(trace, blob),
         .points = blobs->outlines.points.items,
         .contours = blobs->outlines.list.items + blob->first_loop,
         .contour_count = blob->loop_count,
         .to_local = map,
     };
     shape.to_local.offset = vector_subtract(map.offset, shape.position);
-    if (track->jumps || trace->area_changed) {
-        write_keyed(&trace->object.outbox, trace->shapes, "jump", shape.key, NULL, 0);
-    }
     write_outline_shape(&trace->object.outbox, trace->shapes, "shape", &shape);
+}
+
+static void queue_feet(Trace *trace, BodyKey key, const Blob *blob) {
+    Token disc[] = {{"circle", 0}, {NULL, trace->feet_radius}};
+    write_shape_tokens(&trace->object.outbox, trace->shapes, "shape", key,
+                       (Pose){position_of(trace, blob), 0}, disc, COUNT_OF(disc));
+}
+
+static void queue_shape(Trace *trace, const Track *track) {
+    BodyKey key = key_of(trace, track->id);
+    if (track->jumps || trace->mapping_changed) {
+        write_keyed(&trace->object.outbox, trace->shapes, "jump", key, NULL, 0);
+    }
+    (trace->feet_radius > 0 ? queue_feet : queue_outline)(trace, key, blob_of(trace, track));
 }
 
 static void queue_visible_tracks(Trace *trace, void (*queue)(Trace *, const Track *)) {
@@ -85,24 +112,25 @@ static void queue_removals(Trace *trace) {
     }
 }
 
-// A blob that has vanished is removed on time, even if no more pictures come.
+static double next_expiry(const Trace *trace) {
+    return tracker_next_expiry(&trace->tracer.tracker, trace->tracer.settings.hold);
+}
+
+// Returns the time at which the camera counts as dead, if it has any bodies to lose.
+static double next_timeout(const Trace *trace) {
+    return trace->tracer.tracker.tracks.count > 0
+               ? silence_deadline(&trace->silence, trace->timeout)
+               : INFINITY;
+}
+
+// Bodies are removed on time, even if no more pictures come.
 static void schedule_expiry(Trace *trace) {
-    double next = tracker_next_expiry(&trace->tracer.tracker, trace->tracer.settings.hold);
+    double next = lesser(next_expiry(trace), next_timeout(trace));
     if (isfinite(next)) {
-        clock_delay(trace->expiry_clock, next - logical_now());
+        clock_delay(trace->expiry_clock, greater(next - logical_now(), 0));
     } else {
         clock_unset(trace->expiry_clock);
     }
-}
-
-static void on_expiry(Trace *trace) {
-    Tracker *tracker = &trace->tracer.tracker;
-    double hold = trace->tracer.settings.hold;
-    // Rounding may leave Pd's time just short of the moment that the clock was set for.
-    tracker_expire(tracker, hold, greater(logical_now(), tracker_next_expiry(tracker, hold)));
-    queue_removals(trace);
-    schedule_expiry(trace);
-    object_flush(&trace->object);
 }
 
 static void remove_all(Trace *trace) {
@@ -114,51 +142,71 @@ static void remove_all(Trace *trace) {
     schedule_expiry(trace);
 }
 
+static void on_expiry(Trace *trace) {
+    if (next_timeout(trace) <= next_expiry(trace)) {
+        remove_all(trace);
+    } else {
+        // Rounding may leave Pd's time just short of the moment that the clock was set for.
+        tracker_expire(&trace->tracer.tracker, trace->tracer.settings.hold,
+                       greater(logical_now(), next_expiry(trace)));
+        queue_removals(trace);
+        schedule_expiry(trace);
+    }
+    object_flush(&trace->object);
+}
+
 // Pictures
 
 static bool trace_picture(Trace *trace, Problem *problem) {
-    if (!picture_tracer_run(&trace->tracer, trace->picture, logical_now())) {
+    Picture picture = trace->input.picture;
+    if (!region_fit(&trace->tracer.region, picture, affine_inverse(pixels_to_area(trace))) ||
+        !picture_tracer_run(&trace->tracer, picture, logical_now())) {
         return FAIL_MEMORY(problem);
+    }
+    if (trace->tracer.is_noise) {
+        console_warn_once(&trace->object.console, &trace->has_warned_of_noise,
+                          "the picture is mostly noise, so it gives no blobs: check the camera and "
+                          "the light, or raise the threshold");
     }
     outbox_float(&trace->object.outbox, trace->count, (double)trace->tracer.blobs.list.count);
     queue_visible_tracks(trace, queue_measures);
     queue_visible_tracks(trace, queue_shape);
     queue_removals(trace);
-    trace->area_changed = false;
+    trace->mapping_changed = false;
+    silence_hear(&trace->silence, logical_now());
     schedule_expiry(trace);
     return true;
 }
 
+static bool is_depth(const Trace *trace) {
+    return depth_is_on(trace->tracer.settings.depth);
+}
+
 static bool on_list(void *self, Reader *reader) {
     Trace *trace = self;
-    return read_picture_list(reader, trace->picture) && trace_picture(trace, reader->problem);
+    return read_picture_list(reader, &trace->input, is_depth(trace)) &&
+           trace_picture(trace, reader->problem);
 }
 
 static bool on_array(void *self, Reader *reader) {
     Trace *trace = self;
-    return read_picture_array(reader, trace->picture) && trace_picture(trace, reader->problem);
-}
-
-static bool resize(Trace *trace, Picture picture, Problem *problem) {
-    if (picture.width == trace->picture.width && picture.height == trace->picture.height) {
-        return true;
-    }
-    picture.levels = malloc(picture_pixel_count(picture) * sizeof(float));
-    if (!picture.levels) {
-        return FAIL_MEMORY(problem);
-    }
-    free(trace->picture.levels);
-    trace->picture = picture;
-    background_forget(&trace->tracer.background);
-    remove_all(trace);
-    return true;
+    return read_picture_array(reader, &trace->input, is_depth(trace)) &&
+           trace_picture(trace, reader->problem);
 }
 
 static bool on_size(void *self, Reader *reader) {
-    Picture picture = {0};
-    return read_whole(reader, "W", 1, LIMIT_PICTURE_WIDTH, &picture.width) &&
-           read_whole(reader, "H", 1, LIMIT_PICTURE_HEIGHT, &picture.height) && read_end(reader) &&
-           resize(self, picture, reader->problem);
+    Trace *trace = self;
+    Picture size = {0};
+    if (!read_whole(reader, "W", 1, LIMIT_PICTURE_WIDTH, &size.width) ||
+        !read_whole(reader, "H", 1, LIMIT_PICTURE_HEIGHT, &size.height) || !read_end(reader)) {
+        return false;
+    }
+    if (size.width != trace->input.picture.width || size.height != trace->input.picture.height) {
+        trace->input.picture = size;
+        background_forget(&trace->tracer.background);
+        remove_all(trace);
+    }
+    return true;
 }
 
 static bool on_clear(void *self, Reader *reader) {
@@ -170,10 +218,13 @@ static bool on_clear(void *self, Reader *reader) {
 }
 
 static bool on_learn(void *self, Reader *reader) {
-    if (!read_end(reader)) {
+    PictureTracer *tracer = &((Trace *)self)->tracer;
+    double duration = 0;
+    if (reader_has_more(reader) && !read_nonnegative_setting(reader, "MS", &duration)) {
         return false;
     }
-    ((Trace *)self)->tracer.learns_next = true;
+    tracer->learns_next = true;
+    tracer->learn_time = duration;
     return true;
 }
 
@@ -189,6 +240,17 @@ static bool on_forget(void *self, Reader *reader) {
 
 // Settings
 
+// Traces with one name share their ids, so that two cameras can feed one group.
+static void set_name(Trace *trace, const char *name) {
+    Trace *other = trace->object.instance->traces;
+    while (other && (other == trace || other->name != name)) {
+        other = other->next;
+    }
+    tracker_share_ids(&trace->tracer.tracker, other ? &other->tracer.tracker : NULL);
+    trace->name = name;
+    trace->object.source.transient_names[0] = name;
+}
+
 static bool on_name(void *self, Reader *reader) {
     Trace *trace = self;
     const char *name = NULL;
@@ -197,7 +259,7 @@ static bool on_name(void *self, Reader *reader) {
     }
     if (name != trace->name) {
         remove_all(trace);
-        trace->name = name;
+        set_name(trace, name);
     }
     return true;
 }
@@ -210,14 +272,79 @@ static bool on_area(void *self, Reader *reader) {
     }
     bool is_same = trace->has_area && vector_equal(area.low, trace->area.low) &&
                    vector_equal(area.high, trace->area.high);
-    trace->area_changed |= !is_same && trace->tracer.tracker.tracks.count > 0;
+    trace->mapping_changed |= !is_same && trace->tracer.tracker.tracks.count > 0;
     trace->area = area;
     trace->has_area = true;
     return true;
 }
 
+static bool on_region(void *self, Reader *reader) {
+    Region *region = &((Trace *)self)->tracer.region;
+    if (!reader_has_more(reader)) {
+        region_clear(region);
+        return true;
+    }
+    Geometry *geometry = NULL;
+    bool is_set =
+        read_built_geometry(reader, &geometry) && region_set(region, geometry, reader->problem);
+    geometry_release(geometry);
+    return is_set;
+}
+
+static bool on_feet(void *self, Reader *reader) {
+    Trace *trace = self;
+    bool had_feet = trace->feet_radius > 0;
+    if (!read_nonnegative_setting(reader, "R", &trace->feet_radius)) {
+        return false;
+    }
+    trace->mapping_changed |=
+        had_feet != (trace->feet_radius > 0) && trace->tracer.tracker.tracks.count > 0;
+    return true;
+}
+
+static bool check_threshold(const Trace *trace, double threshold, Problem *problem) {
+    return threshold <= 1 || is_depth(trace) ||
+           FAIL(problem, "the threshold must be from 0 to 1 unless -depth is on, but is %g",
+                threshold);
+}
+
+// Flags come in any order, so a threshold among them is checked at the start.
 static bool on_threshold(void *self, Reader *reader) {
-    return read_bounded_setting(reader, "T", 1, &settings_of(self)->threshold);
+    double threshold = 0;
+    if (!read_nonnegative_setting(reader, "T", &threshold) ||
+        (!reader->is_creating && !check_threshold(self, threshold, reader->problem))) {
+        return false;
+    }
+    settings_of(self)->threshold = threshold;
+    return true;
+}
+
+static bool read_depth_range(Reader *reader, DepthRange *range) {
+    double nearest = 0;
+    double farthest = 0;
+    if (!read_nonnegative(reader, "NEAR", &nearest) ||
+        !read_nonnegative(reader, "FAR", &farthest) || !read_end(reader)) {
+        return false;
+    }
+    *range = (DepthRange){(float)nearest, (float)farthest};
+    return range->nearest < range->farthest || FAIL(reader->problem, "NEAR must be less than FAR");
+}
+
+// A background or a threshold of distances means nothing for a picture of light.
+static bool on_depth(void *self, Reader *reader) {
+    Trace *trace = self;
+    DepthRange range = {0};
+    if ((reader_has_more(reader) || reader->is_creating) && !read_depth_range(reader, &range)) {
+        return false;
+    }
+    if (depth_is_on(range) != is_depth(trace)) {
+        background_forget(&trace->tracer.background);
+    }
+    if (is_depth(trace) && !depth_is_on(range)) {
+        settings_of(trace)->threshold = trace_settings_default().threshold;
+    }
+    settings_of(trace)->depth = range;
+    return true;
 }
 
 static bool on_invert(void *self, Reader *reader) {
@@ -267,6 +394,15 @@ static bool on_hold(void *self, Reader *reader) {
     return true;
 }
 
+static bool on_timeout(void *self, Reader *reader) {
+    Trace *trace = self;
+    if (!read_nonnegative_setting(reader, "MS", &trace->timeout)) {
+        return false;
+    }
+    schedule_expiry(trace);
+    return true;
+}
+
 // Lifetime
 
 static void init(void *self) {
@@ -276,23 +412,35 @@ static void init(void *self) {
     trace->count = object_add_outlet(&trace->object);
     trace->expiry_clock = clock_new(trace, (t_method)on_expiry);
     trace->tracer.settings = trace_settings_default();
+    trace->input.picture = (Picture){.width = DEFAULT_WIDTH, .height = DEFAULT_HEIGHT};
+    trace->timeout = TIMEOUT_AUTOMATIC;
     trace->name = gensym("blob")->s_name;
     // A shape must never follow its own `remove`, whatever the patch feeds back.
     trace->object.outbox.keeps_order = true;
 }
 
 static bool on_arguments(void *self, Reader *reader) {
-    if (reader_has_more(reader)) {
-        return on_size(self, reader);
-    }
-    return resize(self, (Picture){NULL, DEFAULT_WIDTH, DEFAULT_HEIGHT}, reader->problem);
+    return !reader_has_more(reader) || on_size(self, reader);
+}
+
+static bool start(void *self, Problem *problem) {
+    Trace *trace = self;
+    set_name(trace, trace->name);
+    trace->next = trace->object.instance->traces;
+    trace->object.instance->traces = trace;
+    return check_threshold(trace, settings_of(trace)->threshold, problem);
 }
 
 static void destroy(void *self) {
     Trace *trace = self;
+    Trace **link = &trace->object.instance->traces;
+    while (*link && *link != trace) {
+        link = &(*link)->next;
+    }
+    *link = trace->next;
     clock_free(trace->expiry_clock);
     picture_tracer_free(&trace->tracer);
-    free(trace->picture.levels);
+    ARRAY_FREE(&trace->input.levels);
 }
 
 // clang-format off
@@ -304,8 +452,11 @@ static const Command commands[] = {
     {"clear", on_clear, MESSAGE},
     {"learn", on_learn, MESSAGE},
     {"forget", on_forget, MESSAGE},
+    {"region", on_region, MESSAGE},
     {"name", on_name, FLAG(1)},
     {"area", on_area, FLAG_EITHER(2, 4)},
+    {"feet", on_feet, FLAG(1)},
+    {"depth", on_depth, FLAG(2)},
     {"threshold", on_threshold, FLAG(1)},
     {"invert", on_invert, SWITCH},
     {"adapt", on_adapt, FLAG(1)},
@@ -316,6 +467,7 @@ static const Command commands[] = {
     {"points", on_points, FLAG(1)},
     {"reach", on_reach, FLAG(1)},
     {"hold", on_hold, FLAG(1)},
+    {"timeout", on_timeout, FLAG(1)},
     {0},
 };
 // clang-format on
@@ -327,5 +479,6 @@ const ClassSpec shape_trace_spec = {
     .sends_shapes = true,
     .init = init,
     .on_arguments = on_arguments,
+    .start = start,
     .destroy = destroy,
 };

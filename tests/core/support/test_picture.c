@@ -4,11 +4,7 @@
 #include <stdlib.h>
 
 Picture picture_new(int width, int height) {
-    return (Picture){calloc((size_t)width * (size_t)height, sizeof(float)), width, height};
-}
-
-void picture_fill(Picture picture, float level) {
-    picture_box(picture, 0, 0, picture.width, picture.height, level);
+    return (Picture){calloc((size_t)width * (size_t)height, sizeof(float)), width, height, false};
 }
 
 void picture_stroke(Picture picture, Edge segment, double radius, float level) {

@@ -7,8 +7,6 @@
 // The picture is black. The caller frees its levels.
 Picture picture_new(int width, int height);
 
-void picture_fill(Picture picture, float level);
-
 // Paints every pixel whose centre is within `radius` of the segment. The edge is a linear ramp two
 // pixels wide, so the level halfway to what was there before lies on the true outline.
 void picture_stroke(Picture picture, Edge segment, double radius, float level);

@@ -1,0 +1,236 @@
+// The selective update of a background. A few times a second, a review learns what flickers, takes
+// in ghosts and furniture, and adapts where nobody is.
+#include "core/vision/background_update.h"
+
+#include "core/base/exponential.h"
+#include "core/vision/filters.h"
+#include "core/vision/flicker.h"
+#include "core/vision/stationary.h"
+
+// Reviews come early and late in turn, or they would miss a flicker that repeats every few
+// pictures.
+#define EARLY_REVIEW 175.0
+#define LATE_REVIEW 215.0
+
+// A pause in the pictures says nothing about what stood still in it, beyond so many milliseconds.
+#define LONGEST_AGEING 60000.0
+
+// A step of less than this many time constants waits for later pictures. Single precision would
+// round much smaller steps away, and a slow background would never move.
+#define LEAST_STEP (1.0 / 256)
+
+// A brighter background under a weaker light looks the same, so nothing else keeps the two from
+// drifting apart over months. The anchor pulls this share as hard as the picture.
+#define ANCHOR_PULL 0.05F
+
+// A pixel whose difference is below this looks like the background.
+#define MATCHING_DIFFERENCE 0.35F
+
+// While the room is learnt, a difference below this is a vote for the pixel's level.
+#define AGREEING_DIFFERENCE 0.75F
+
+// A blob is solid if this share of its pixels differ on all four sides too.
+#define SOLID_SHARE 0.22
+
+// Dividing by a lower gain would only magnify noise.
+#define LEAST_GAIN 0.05F
+
+// Choosing the pixels
+
+static bool is_visitor(const Component *component) {
+    return component->fate == FATE_VISITOR;
+}
+
+static bool is_absorbed(const Component *component) {
+    return component->fate == FATE_ABSORBED;
+}
+
+// A dancer changes the pixels under them as often as leaves do, but leaves are thin or speckled.
+static bool is_solid(const Component *component) {
+    return component->pixels.interior > SOLID_SHARE * component->pixels.differing;
+}
+
+// Sets the grid above 0 on the components that pass the test, and one square further all round.
+static void mark_components(const Background *background, Picture grid, const Blobs *blobs,
+                            bool (*passes)(const Component *)) {
+    picture_fill(grid, 0);
+    for (size_t index = 0; index < blobs->all_runs.count; index++) {
+        Run run = blobs->all_runs.items[index];
+        if (passes(&blobs->components.items[run.label])) {
+            light_grid_paint(&background->light.grid, grid, run, 1);
+        }
+    }
+    filter_box(grid, grid, 1, background->light.grid.scratch[3]);
+}
+
+// Returns a scratch grid that has `share` in the squares that are not marked, and 0 in the others.
+static Picture shares_beside(const Background *background, Picture marks, float share) {
+    Picture shares = background->light.grid.scratch[1];
+    for (size_t index = 0; index < picture_pixel_count(marks); index++) {
+        shares.levels[index] = marks.levels[index] > 0 ? 0 : share;
+    }
+    return shares;
+}
+
+// Changing the levels
+
+// Moves each level by its share of the way to the picture, as that would look in the learnt light.
+// A gradual move also heeds the anchor, and trusts a dim picture less.
+static void blend_row(Background *background, Picture picture, int channel, int row,
+                      bool is_gradual) {
+    LightRow gains = illumination_row(&background->light, background->light.gains, channel, row);
+    const float *levels = picture_row(picture_channel(picture, channel), row);
+    const float *shares = picture_row(background->difference, row);
+    float *anchors = picture_row(picture_channel(background->anchor, channel), row);
+    float *learnt_levels = picture_row(picture_channel(background->levels, channel), row);
+    FOR_LANES(at, picture.width) {
+        Floats level = pixels_load(levels, at);
+        Floats learnt = pixels_load(learnt_levels, at);
+        Floats anchor = pixels_load(anchors, at);
+        Floats share = pixels_load(shares, at);
+        Floats gain = lanes_greater(light_row_load(gains, at), pixels_all(LEAST_GAIN));
+        Floats error = level - learnt * gain;
+        // A pixel that more light has clipped says only that its level is at least so high.
+        Masks is_clipped = (level >= SATURATED_LEVEL) & (gain > 1);
+        Floats move =
+            pixels_where(~(is_gradual ? is_clipped : is_clipped & (error < 0)), error) / gain;
+        if (is_gradual) {
+            move = (move + ANCHOR_PULL * (anchor - learnt)) * pixels_clamp(gain * gain, 0, 1);
+        }
+        // Adding and subtracting 1 keeps a level that fades to black from becoming a subnormal
+        // number, with which arithmetic is very slow.
+        Floats raised =
+            pixels_lesser(learnt + move * share, lanes_greater(level, pixels_all(1))) + 1;
+        pixels_store(learnt_levels, at, raised - 1);
+        if (!is_gradual) {
+            pixels_store(anchors, at, lanes_select(share > 0, raised - 1, anchor));
+        }
+    }
+}
+
+// The shares are in `difference`.
+static void blend(Background *background, Picture picture, BackgroundSettings settings,
+                  bool is_gradual) {
+    if (depth_is_on(settings.depth)) {
+        depth_blend(background->levels, picture, background->difference);
+        return;
+    }
+    for (int channel = 0; channel < picture_channel_count(picture); channel++) {
+        for (int row = 0; row < picture.height; row++) {
+            blend_row(background, picture, channel, row, is_gradual);
+        }
+    }
+    light_grid_set_background(&background->light.grid, background->levels);
+}
+
+// Boyer-Moore majority voting: each pixel ends with the mean of the level that it showed most.
+static void learn_by_vote(Background *background, Picture picture, BackgroundSettings settings) {
+    float *votes = background->votes.levels;
+    float *differences = background->difference.levels;
+    FOR_LANES(at, picture_pixel_count(picture)) {
+        Masks agrees = lanes_absolute(pixels_load(differences, at)) < AGREEING_DIFFERENCE;
+        Floats vote = lanes_select(agrees, pixels_all(1), pixels_all(-1));
+        Floats lead = pixels_load(votes, at) + vote;
+        Floats share = pixels_where(agrees | (lead < 0), 1 / lanes_greater(lead, pixels_all(1)));
+        pixels_store(votes, at, lanes_absolute(lead));
+        pixels_store(differences, at, share);
+    }
+    blend(background, picture, settings, false);
+    background->mean_distance = 0;
+}
+
+// Copies the picture into the background round the absorbed components, but not near other blobs.
+static void absorb(Background *background, Picture picture, BackgroundSettings settings,
+                   const Blobs *blobs) {
+    const LightGrid *grid = &background->light.grid;
+    Picture absorbed = grid->scratch[0];
+    mark_components(background, absorbed, blobs, is_absorbed);
+    filter_box(absorbed, absorbed, 1, grid->scratch[3]);
+    mark_components(background, background->occupied, blobs, is_visitor);
+    Picture shares = shares_beside(background, background->occupied, 1);
+    for (size_t index = 0; index < picture_pixel_count(shares); index++) {
+        shares.levels[index] = absorbed.levels[index] > 0 ? shares.levels[index] : 0;
+    }
+    filter_enlarge(background->difference, shares, grid->side);
+    blend(background, picture, settings, false);
+}
+
+// An exponential moving average, where nobody is.
+static void adapt(Background *background, Picture picture, BackgroundSettings settings) {
+    double elapsed = background->last_seen - background->last_adapted;
+    if (elapsed < settings.adapt_time * LEAST_STEP) {
+        return;
+    }
+    background->last_adapted = background->last_seen;
+    if (settings.adapt_time > 0) {
+        float share = (float)(1 - exponential(-elapsed / settings.adapt_time));
+        Picture shares = shares_beside(background, background->occupied, share);
+        const float *covered = background->light.room.covered.levels;
+        for (size_t index = 0; index < picture_pixel_count(shares); index++) {
+            shares.levels[index] = covered[index] == COVERED_BY_VISITOR ? 0 : shares.levels[index];
+        }
+        filter_enlarge(background->difference, shares, background->light.grid.side);
+        blend(background, picture, settings, true);
+    }
+}
+
+// Reviews
+
+static void add_age(Background *background, float elapsed) {
+    float *ages = background->ages.levels;
+    const float *differences = background->difference.levels;
+    FOR_LANES(at, picture_pixel_count(background->ages)) {
+        Floats older = pixels_lesser(pixels_load(ages, at) + elapsed, pixels_all(FURNITURE_AGE));
+        Masks differs = lanes_absolute(pixels_load(differences, at)) >= MATCHING_DIFFERENCE;
+        pixels_store(ages, at, pixels_where(differs, older));
+    }
+}
+
+static void learn_flicker(Background *background, Picture picture, const Blobs *blobs,
+                          double elapsed) {
+    const LightGrid *grid = &background->light.grid;
+    mark_components(background, grid->scratch[0], blobs, is_solid);
+    FlickerReview review = {
+        .picture = picture,
+        .earlier = background->reviewed,
+        .difference = background->difference,
+        .may_learn = shares_beside(background, grid->scratch[0], 1),
+        .side = grid->side,
+        .threshold = background->threshold,
+        .elapsed = elapsed,
+    };
+    flicker_learn(background->flicker, &review);
+    picture_copy(background->reviewed, picture);
+}
+
+static void review_levels(Background *background, Picture picture, BackgroundSettings settings,
+                          Blobs *blobs) {
+    if (depth_is_on(settings.depth)) {
+        depth_uncover(background->levels, picture, background->difference, background->ages,
+                      GHOST_AGE);
+    }
+    if (stationary_find(blobs, background, picture, settings.adapt_time > 0)) {
+        absorb(background, picture, settings, blobs);
+    }
+    adapt(background, picture, settings);
+}
+
+void background_update(Background *background, Picture picture, BackgroundSettings settings,
+                       Blobs *blobs, bool is_noise) {
+    bool is_learning = background_is_learning(background);
+    mark_components(background, background->occupied, blobs, is_visitor);
+    double elapsed = background->last_seen - background->last_reviewed;
+    if (elapsed >= (background->review_is_late ? LATE_REVIEW : EARLY_REVIEW)) {
+        background->last_reviewed = background->last_seen;
+        background->review_is_late = !background->review_is_late;
+        add_age(background, (float)lesser(elapsed, LONGEST_AGEING));
+        stationary_count(blobs, background);
+        learn_flicker(background, picture, blobs, elapsed);
+        if (!is_learning && !is_noise) {
+            review_levels(background, picture, settings, blobs);
+        }
+    }
+    if (is_learning) {
+        learn_by_vote(background, picture, settings);
+    }
+}
