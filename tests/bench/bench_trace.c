@@ -12,7 +12,14 @@
 
 enum { PEOPLE = 8, WARM_UP = 30, PICTURES = 330, RGBA = 4 };
 
-typedef enum { SCENE_ON_BLACK, SCENE_ROOM, SCENE_COLOUR, SCENE_DEPTH, SCENE_NOISE } Scene;
+typedef enum {
+    SCENE_ON_BLACK,
+    SCENE_ROOM,
+    SCENE_COLOUR,
+    SCENE_DEPTH,
+    SCENE_NOISE,
+    SCENE_HALF_NOISE
+} Scene;
 
 typedef struct {
     const char *name;
@@ -30,6 +37,7 @@ static const Case cases[] = {
     {"eight people in a larger picture", SCENE_ROOM, 640, "-adapt 120000", true},
     {"pure noise", SCENE_NOISE, 320, "", false},
     {"pure noise in a room", SCENE_NOISE, 320, "", true},
+    {"as much noise as is still traced", SCENE_HALF_NOISE, 320, "", false},
 };
 
 // Paints the people as 1 on 0. They sway to and fro. The first picture is of the empty room.
@@ -59,6 +67,8 @@ static double level_of(Scene scene, double person, Vector place, int channel, in
                                              : 4000 - 500 * place.y - 1200 * person + 500 * noise;
     case SCENE_NOISE:
         return random_between(random, 0, 1);
+    case SCENE_HALF_NOISE:
+        return place.x < 0.55 ? random_between(random, 0, 1) : 0;
     default:
         return light * (room + person * (0.1 + 0.05 * channel - room)) + noise;
     }
@@ -173,7 +183,7 @@ static bool measure(Case test) {
     Timing timing = time_pictures(trace, test, people, &bytes);
     printf("tracing %d x %d, %s: %.3f ms into a world, and %.3f ms at worst\n", people.width,
            people.height, test.name, timing.mean, timing.worst);
-    bool is_right = test.scene == SCENE_NOISE || count_bodies(world) == PEOPLE;
+    bool is_right = test.scene >= SCENE_NOISE || count_bodies(world) == PEOPLE;
     if (test.scene == SCENE_ROOM || is_colour) {
         is_right &= compare_with_mog2(people, channels, &bytes, timing.mean);
     }

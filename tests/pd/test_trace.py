@@ -349,7 +349,8 @@ def test_bad_input_gets_one_error_and_the_visitors_stay(pd):
         (["list", *black[1:], 255], "this has 255: divide bytes by 255"),
         (["depth 5 5"], "less than FAR"), (["depth 5"], "FAR"), (["feet -1"], "negative"),
         (["region circle 0"], "no area"), (["region blob 3"], "blob"), (["learn -1"], "negative"),
-        (["timeout -1"], "negative"), (["max 0"], "from 1"), (["hold -1"], "from 0"), (["min 100 2"], "too many"),
+        (["timeout -1"], "negative"), (["max 0"], "from 1"),
+        (["hold -1"], "from 0"), (["min 100 2"], "too many"),
     ]:
         assert box.send(*message) == []
         assert cause in pd.take_error()

@@ -3,6 +3,7 @@
 
 #include "core/base/vector.h"
 #include "core/vision/filters.h"
+#include "core/vision/flicker.h"
 
 #define DEFAULT_THRESHOLD 0.12
 #define DEFAULT_SHARE_OF_DISTANCE 0.03
@@ -43,7 +44,7 @@ bool background_learn(Background *background, Picture picture, double duration, 
     picture_copy(background->levels, picture);
     picture_copy(background->anchor, picture);
     picture_copy(background->reviewed, picture);
-    picture_fill(background->flicker, 1);
+    picture_fill(background->flicker, FIRST_FLICKER);
     picture_fill(background->ages, 0);
     picture_fill(background->votes, 0);
     picture_fill(background->occupied, 0);

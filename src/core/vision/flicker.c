@@ -14,7 +14,8 @@
 #define FALL 0.1
 #define LONGEST_INTERVAL 250.0
 
-// Whatever flickers, a strong contrast is still a visitor.
+// The least factor lets the threshold fall in dim light. With the greatest, a strong contrast is
+// still a visitor.
 #define LEAST_FLICKER 0.5F
 #define MOST_FLICKER 4.0F
 

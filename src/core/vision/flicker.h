@@ -4,6 +4,9 @@
 
 #include "core/vision/picture.h"
 
+// A room that has just been learnt has this factor, which is safe for an ordinary camera.
+#define FIRST_FLICKER 0.75F
+
 typedef struct {
     Picture picture;
     Picture earlier;    // the picture at the last review

@@ -5,8 +5,9 @@
 
 #define DEFAULT_BRIGHTNESS 0.5
 
-// A mask is noise if it has a run for every ten pixels. A small one is quick to trace in any case.
-enum { PIXELS_PER_RUN_OF_NOISE = 10, FEWEST_RUNS_OF_NOISE = 4096 };
+// Pure noise has a run for every four pixels, and a speckled visitor who fills half the picture has
+// one for every eight. A small mask is quick to trace in any case.
+enum { PIXELS_PER_RUN_OF_NOISE = 7, FEWEST_RUNS_OF_NOISE = 4096 };
 
 TraceSettings trace_settings_default(void) {
     return (TraceSettings){

@@ -16,7 +16,7 @@ typedef struct {
 } LanePlace;
 
 #define FOR_LANES(at, total)                                                                       \
-    for (LanePlace at = {0, (size_t)(total)}; at.index < at.count; at.index += LANES)
+    for (LanePlace at = {0, (size_t)(total)}; (at).index < (at).count; (at).index += LANES)
 
 // Past the end of the stretch, the lanes repeat its last pixel.
 static inline Floats pixels_load(const float *levels, LanePlace at) {
