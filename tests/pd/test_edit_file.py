@@ -188,7 +188,7 @@ def test_editors_share_their_edits_and_can_share_a_file(pd, world):
         ["zone", "0"], ["zone", "1"], ["door", "0"]]
 
 
-@pytest.mark.parametrize("source", ["shape.tuio", "collide.emit", "alive"])
+@pytest.mark.parametrize("source", ["shape.tuio", "shape.trace", "collide.emit", "alive"])
 def test_what_comes_and_goes_is_not_saved(pd, world, source):
     edit = pd.box("collide.edit w -radius 0.1 -file plan.txt")
     text, message = {
