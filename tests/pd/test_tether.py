@@ -1,5 +1,7 @@
 """Shape objects with -to: the object and its body are one."""
 
+import itertools
+
 import pytest
 from world_helpers import ask, changes, disc, near, pose, shapes, status
 
@@ -238,3 +240,12 @@ def test_the_body_comes_back_when_retyping_is_undone_and_redone(pd, world):
         patch.tell(edit)
         pd.wait(0)
         assert shapes(world) == [expected]
+
+
+@pytest.mark.parametrize("order", itertools.permutations(range(3)))
+def test_a_loadbang_finds_the_body_whichever_box_was_made_first(pd, order):
+    texts = ["loadbang", "collide.world w -rate 0", "obb 4 2 -name bar -id 0 -pos 5 6 -to w"]
+    boxes = {index: pd.box(texts[index], loadbang=False) for index in order}
+    boxes[0].connect(pd.message("motor bar 0 7 0")).connect(boxes[1])
+    pd.loadbang()
+    assert ask(boxes[1], "get bar 0") == [near("body", "bar", 0, 5, 6, 0, 7, 0, 0)]

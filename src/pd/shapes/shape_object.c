@@ -42,6 +42,16 @@ static void expect_loadbang(ShapeObject *shape) {
     }
 }
 
+// Loadbangs come in an order that a patch does not show. So that any of them can name the body, it
+// joins its world before them all. The object's own loadbang sends it again, and reports any
+// problem.
+static void add_body_before_loadbangs(ShapeObject *shape) {
+    if (shape->outputs_at_load && shape->geometry && !shape->link->is_newcomer) {
+        Problem unused;
+        (void)body_link_send(shape->link, shape->geometry, shape_pose(shape), &unused);
+    }
+}
+
 bool shape_start(void *self, Problem *problem) {
     ShapeObject *shape = self;
     Object *object = &shape->object;
@@ -58,6 +68,7 @@ bool shape_start(void *self, Problem *problem) {
     if (shape->world && !link_to_world(shape, shape->link, shape->world, problem)) {
         return false;
     }
+    add_body_before_loadbangs(shape);
     world_hint_start(&shape->hint, object, shape->link->named);
     return true;
 }
