@@ -42,9 +42,9 @@ def test_the_puppet_goes_where_it_is_led_and_sounds_only_on_the_floor(pd, exampl
     patch = pd.open(example)
     pd.wait(100)
     pd.send(patch.expand("$0-sound"), "sound 1")
-    zones = patch.find("collide.watch $0-world zone")
+    zones = pd.box(patch.expand("collide.watch $0-world zone"))
     mouse(patch, 600, (500, 320))
-    assert visitors(patch) == [approx((500, 320), abs=12)]
+    assert visitors(patch) == [approx((500, 320), abs=8)]
     assert {message[4] for message in zones.take(2)} == {0}
     assert 0.02 < abs(pd.render(300)).max() < 0.9
     mouse(patch, 320, (20, 20))
@@ -116,7 +116,7 @@ def test_a_film_comes_through_gem_and_is_back_after_a_power_cut(example, tmp_pat
         assert trace.take(2)[-1] == (0,)
         trace.send("forget")
         trace.send("threshold 0.5")
-        assert screen.wait_for(lambda: trace.take(1))[-1][1:] == approx((120, 80, 1600), rel=0.05)
+        assert screen.wait_for(lambda: trace.take(1))[-1][1:] == approx((120, 100, 1600), rel=0.05)
         window = screen.window("G[Ee][Mm]")
         [(x, y)] = visitors(patch)
         screen.wait_for(lambda: min(window.color(int(1.5 * x), int(1.5 * y))) > 200)
