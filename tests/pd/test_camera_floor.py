@@ -62,6 +62,39 @@ def test_learning_the_room_keeps_the_puppet_and_its_id(pd, example):
     assert len(visitors(patch)) == 1
 
 
+def test_a_visitor_plays_only_the_zone_under_their_feet_and_none_behind_the_door(pd, example):
+    patch = pd.open(example)
+    pd.wait(100)
+    mouse(patch, 600, (372, 200))
+    touched = pd.box(patch.expand("collide.query $0-world zone"))
+    assert touched.send("point", *visitors(patch)[0])[0] == (1,)
+    assert patch.find("collide.world").send("status")[0][2] == 2  # that zone and the floor
+    mouse(patch, 320, (312, 45))
+    assert visitors(patch) == []
+
+
+def test_a_cameras_picture_lies_under_the_corners_only_while_they_are_dragged(pd, example):
+    patch = pd.open(example)
+    pd.wait(100)
+    pd.send(patch.expand("$0-source"), "source 1")
+    patch.find("parts/camera").delete()
+    seen = pd.box(patch.expand("r $0-seen"))
+    ramp = numpy.tile(numpy.linspace(0, 1, 40), 30)
+
+    def greys():
+        pd.send(patch.expand("$0-picture"), "size 40 30")
+        for _ in range(7):
+            pd.send(patch.expand("$0-picture"), "list", *ramp)
+        return {message[1]: message[3] for message in seen.take() if message[0] == "shape"}
+
+    assert greys() == {}
+    control(patch, "drag the corners").send(1)
+    # What is brighter than a share T of the ramp has its centre at (1 + T) / 2 of the width.
+    assert greys() == {f"grey{n}": approx(160 + 20 * (n + 1), abs=2) for n in range(7)}
+    control(patch, "drag the corners").send(0)
+    assert sum(message[0] == "remove" for message in seen.take()) == 7
+
+
 @pytest.mark.parametrize("starts", [False, True])
 def test_after_a_power_cut_it_is_calibrated_and_starts_if_it_was_told_to(pd, example, starts):
     patch = pd.open(example)
@@ -141,7 +174,21 @@ def test_the_help_of_shape_trace_tells_a_visitor_from_the_room(pd):
     pd.send(patch.expand("$0-visitor"), "down 0 100 120")
     pd.wait(100)
     assert trace.take(1)[-1][1:3] == approx((100, 120), abs=1)
-    assert trace.take(2)[-1] == (1,)
+    pd.send(patch.expand("$0-lamp"), 1)
+    pd.wait(100)
+    assert set(trace.take(2)[-3:]) == {(1,)}
+
+
+def test_the_help_of_shape_trace_finds_feet_and_a_head(pd):
+    patch = pd.open("help/shape.trace-help.pd")
+    feet, depth = (patch.find(f"pd {name}").inside() for name in ("feet", "depth"))
+    traces = [topic.find("shape.trace") for topic in (feet, depth)]
+    feet.find("feet 12", kind="msg").click()
+    depth.find("depth 500 1400", kind="msg").click()
+    pd.send(patch.expand("$0-guest"), "down 0 100 120")
+    pd.wait(100)
+    assert [trace.take(1)[-1][1:3] for trace in traces] == [(200, 180), approx((100, 120), abs=1)]
+    assert traces[1].take(2)[-1] == (1,)
 
 
 def test_the_help_of_shape_warp_maps_again_when_a_corner_moves(pd):
