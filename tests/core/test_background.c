@@ -158,6 +158,21 @@ TEST(a_shadow_over_most_of_a_wall_is_a_visitor_even_through_a_blackout) {
     }
 }
 
+TEST(a_room_that_was_learnt_in_the_dark_is_learnt_again_when_it_is_lit) {
+    for (int steps = 1; steps <= 30; steps += 29) {
+        tracer.learns_next = true;
+        for (int step = 0; step <= steps; step++) {
+            paint_room();
+            dim((double)step / steps);
+            assert_int_equal(film_after(100), 0);
+        }
+        paint_room();
+        paint_visitor(30);
+        film_after(100);
+        expect_visitor();
+    }
+}
+
 TEST(a_visitor_who_was_learnt_leaves_no_ghost_and_is_seen_on_coming_back) {
     paint_room();
     paint_visitor(30);
@@ -356,6 +371,7 @@ int main(void) {
         IN_ROOM(no_change_of_light_is_a_blob_whether_it_is_sudden_or_slow),
         IN_ROOM(a_visitor_stays_whole_for_ten_minutes_of_changing_light_and_leaves_nothing),
         IN_ROOM(a_shadow_over_most_of_a_wall_is_a_visitor_even_through_a_blackout),
+        IN_ROOM(a_room_that_was_learnt_in_the_dark_is_learnt_again_when_it_is_lit),
         IN_ROOM(a_visitor_who_was_learnt_leaves_no_ghost_and_is_seen_on_coming_back),
         IN_ROOM(with_adapt_what_has_not_stirred_for_half_an_hour_is_learnt_at_once),
         IN_ROOM(the_background_follows_a_faint_mark_with_its_time_constant),

@@ -113,6 +113,11 @@ static bool subtract_in_light(Background *background, Picture picture, const Run
     if (!illumination_measure(&background->light, &scene, background->last_seen)) {
         return false;
     }
+    // An installation that restarts at night learns nothing of its room until the lights come on.
+    if (illumination_has_dawned(&background->light) &&
+        !background_learn(background, picture, 0, background->last_seen)) {
+        return false;
+    }
     for (int row = 0; row < picture.height; row++) {
         for (int channel = 0; channel < picture_channel_count(picture); channel++) {
             subtract_row(background, picture, channel, row);

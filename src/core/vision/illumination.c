@@ -3,6 +3,13 @@
 
 #include "core/vision/filters.h"
 
+// More light magnifies the noise in a background that is below this mean level. The room counts as
+// lit once most of it has risen by this many times that mean, and by more than noise.
+#define UNLIT_LEVEL 0.1F
+#define DAWN_RISE 2.0F
+#define LEAST_RISE 0.04F
+#define DAWN_SHARE 0.6
+
 // While blobs hide the whole room, the light is held for this many milliseconds.
 #define LONGEST_HOLD 5000
 
@@ -48,16 +55,7 @@ static void add_change(const Illumination *light, int channel, Picture change) {
 }
 
 static bool is_dark(const LightGrid *grid) {
-    Floats excess = {0};
-    FOR_LANES(at, picture_pixel_count(grid->seen)) {
-        excess +=
-            pixels_load(grid->seen.levels, at) - DARK_GAIN * pixels_load(grid->learnt.levels, at);
-    }
-    float sum = 0;
-    for (int lane = 0; lane < LANES; lane++) {
-        sum += excess[lane];
-    }
-    return sum < 0;
+    return picture_mean(grid->seen) < DARK_GAIN * picture_mean(grid->learnt);
 }
 
 // Interpolates linearly between the centres of the cells, which are `side` pixels wide.
@@ -133,6 +131,22 @@ bool illumination_measure(Illumination *light, const LightScene *scene, double n
         light->last_measured = now;
     }
     return true;
+}
+
+bool illumination_has_dawned(const Illumination *light) {
+    const LightGrid *grid = &light->grid;
+    float learnt = picture_mean(grid->learnt);
+    if (learnt >= UNLIT_LEVEL) {
+        return false;
+    }
+    size_t count = picture_pixel_count(grid->seen);
+    float rise = level_greater(DAWN_RISE * learnt, LEAST_RISE);
+    int lit = 0;
+    for (size_t index = 0; index < count; index++) {
+        lit += (grid->seen.levels[index] - grid->learnt.levels[index] > rise) &
+               (light->room.covered.levels[index] == 0);
+    }
+    return lit > DAWN_SHARE * (double)count;
 }
 
 LightRow illumination_row(const Illumination *light, Picture plane, int channel, int row) {

@@ -53,6 +53,9 @@ void illumination_reset(Illumination *light, double now);
 // Returns false when memory runs out, with the light as it was.
 bool illumination_measure(Illumination *light, const LightScene *scene, double now);
 
+// Whether the background is too dark to show the room, which is lit now.
+bool illumination_has_dawned(const Illumination *light);
+
 // `plane` is the light's gains or offsets.
 LightRow illumination_row(const Illumination *light, Picture plane, int channel, int row);
 

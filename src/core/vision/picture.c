@@ -1,6 +1,8 @@
 // Whole pictures: their memory, copies, and luma by the weights of ITU-R BT.601.
 #include "core/vision/picture.h"
 
+#include "core/base/simd.h"
+
 #include <assert.h>
 #include <stdlib.h>
 #include <string.h>
@@ -10,6 +12,20 @@ void picture_fill(Picture picture, float level) {
     for (size_t index = 0; index < count; index++) {
         picture.levels[index] = level;
     }
+}
+
+float picture_mean(Picture picture) {
+    size_t count = picture_pixel_count(picture);
+    Floats sums = {0};
+    size_t index = 0;
+    for (; index + LANES <= count; index += LANES) {
+        sums += lanes_load(picture.levels + index);
+    }
+    float sum = 0;
+    for (int lane = 0; lane < LANES; lane++) {
+        sum += sums[lane] + (index < count ? picture.levels[index++] : 0);
+    }
+    return sum / (float)count;
 }
 
 void picture_copy(Picture to, Picture from) {

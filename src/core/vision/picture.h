@@ -49,6 +49,9 @@ static inline float level_clamp(float level, float low, float high) {
 // Sets every level.
 void picture_fill(Picture picture, float level);
 
+// Returns the mean level of the first channel.
+float picture_mean(Picture picture);
+
 // Both pictures must have the same size and channels.
 void picture_copy(Picture to, Picture from);
 
