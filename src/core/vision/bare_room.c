@@ -33,6 +33,9 @@ enum { NOISE_STEPS = 10 };
 // then taken to stay where they were.
 #define RELIT_SHARE 0.15
 
+// So much of the picture may change through noise alone.
+#define STRAY_SHARE 0.003
+
 // A piece needs this share of the picture to be the room alone, or to add to another piece.
 #define LEAST_ROOM_SHARE 0.02
 #define LEAST_OTHER_SHARE 0.04
@@ -197,6 +200,17 @@ static void choose_room(BareRoom *room, const RoomEvidence *evidence) {
                      (!has_changed(*patch) || has_changed(*best));
         patch->mark = patch == best || joins ? 1 : 0;
     }
+}
+
+bool bare_room_is_unchanged(const RoomEvidence *evidence) {
+    size_t count = picture_pixel_count(evidence->change);
+    float tolerance = CHANGED_SHARE * evidence->threshold;
+    int changed = 0;
+    for (size_t index = 0; index < count; index++) {
+        changed +=
+            (evidence->change.levels[index] > tolerance) & (evidence->occupied.levels[index] <= 0);
+    }
+    return changed <= STRAY_SHARE * (double)count;
 }
 
 bool bare_room_find(BareRoom *room, const RoomEvidence *evidence) {

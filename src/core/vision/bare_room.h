@@ -40,6 +40,10 @@ typedef struct {
     ARRAY(GridPatch) patches;
 } BareRoom;
 
+// Whether the last picture's light still fits nearly everywhere but at the blobs. It does not need
+// the roughness.
+bool bare_room_is_unchanged(const RoomEvidence *evidence);
+
 // The caller provides the levels of the two pictures. Returns false when memory runs out.
 bool bare_room_find(BareRoom *room, const RoomEvidence *evidence);
 

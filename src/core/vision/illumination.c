@@ -10,6 +10,9 @@
 #define LEAST_RISE 0.04F
 #define DAWN_SHARE 0.6
 
+// While the room looks the same, its light is measured only after so many milliseconds.
+#define LONGEST_REUSE 90
+
 // While blobs hide the whole room, the light is held for this many milliseconds.
 #define LONGEST_HOLD 5000
 
@@ -17,7 +20,7 @@ bool illumination_allocate(Illumination *light, Picture picture) {
     if (!light_grid_allocate(&light->grid, picture)) {
         return false;
     }
-    light->room.squares = light->room.covered = light->grid.roughness;
+    light->room.squares = light->room.covered = light->change = light->grid.roughness;
     Picture cells = picture_grid(light->grid.roughness, 2);
     light->cell_gains = light->cell_offsets = light->cell_weights = cells;
     light->cell_gains.is_colour = light->cell_offsets.is_colour = picture.is_colour;
@@ -25,7 +28,7 @@ bool illumination_allocate(Illumination *light, Picture picture) {
     light->fill_scratch = filter_fill_scratch(cells);
     Picture *all[] = {&light->room.squares, &light->room.covered, &light->gains,
                       &light->offsets,      &light->cell_gains,   &light->cell_offsets,
-                      &light->cell_weights, &light->fill_scratch};
+                      &light->cell_weights, &light->fill_scratch, &light->change};
     return picture_block_allocate(&light->block, all, COUNT_OF(all));
 }
 
@@ -109,10 +112,10 @@ static void measure_channel(Illumination *light, int channel) {
 
 bool illumination_measure(Illumination *light, const LightScene *scene, double now) {
     int channel_count = picture_channel_count(scene->picture);
-    light_grid_compare(&light->grid, scene->picture);
+    light_grid_set_picture(&light->grid, scene->picture);
     RoomEvidence evidence = {
         .roughness = light->grid.roughness,
-        .change = light->grid.scratch[0],
+        .change = light->change,
         .occupied = scene->occupied,
         .counted = scene->counted,
         .threshold = scene->threshold,
@@ -123,6 +126,10 @@ bool illumination_measure(Illumination *light, const LightScene *scene, double n
     for (int channel = 0; channel < channel_count; channel++) {
         add_change(light, channel, evidence.change);
     }
+    if (now - light->last_measured < LONGEST_REUSE && bare_room_is_unchanged(&evidence)) {
+        return true;
+    }
+    light_grid_compare(&light->grid, channel_count);
     if (!bare_room_find(&light->room, &evidence)) {
         return false;
     }

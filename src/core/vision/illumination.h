@@ -24,6 +24,7 @@ typedef struct {
     Picture cell_offsets;
 
     // The rest is working memory.
+    Picture change; // on the grid, as in RoomEvidence
     Picture cell_weights;
     Picture fill_scratch;
     PictureBlock block;

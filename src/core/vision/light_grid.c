@@ -139,21 +139,25 @@ static void add_roughness(LightGrid *grid, int channel) {
     }
 }
 
-void light_grid_set_background(LightGrid *grid, Picture background) {
-    for (int channel = 0; channel < picture_channel_count(background); channel++) {
-        filter_shrink(picture_channel(grid->learnt, channel), picture_channel(background, channel),
-                      grid->side);
+static void shrink_channels(Picture squares, Picture picture, int side) {
+    for (int channel = 0; channel < picture_channel_count(picture); channel++) {
+        filter_shrink(picture_channel(squares, channel), picture_channel(picture, channel), side);
     }
 }
 
-void light_grid_compare(LightGrid *grid, Picture picture) {
+void light_grid_set_background(LightGrid *grid, Picture background) {
+    shrink_channels(grid->learnt, background, grid->side);
+}
+
+void light_grid_set_picture(LightGrid *grid, Picture picture) {
+    shrink_channels(grid->seen, picture, grid->side);
+}
+
+void light_grid_compare(LightGrid *grid, int channel_count) {
     picture_fill(grid->roughness, 0);
-    for (int channel = 0; channel < picture_channel_count(picture); channel++) {
-        Picture seen = picture_channel(grid->seen, channel);
-        Picture learnt = picture_channel(grid->learnt, channel);
-        filter_shrink(seen, picture_channel(picture, channel), grid->side);
+    for (int channel = 0; channel < channel_count; channel++) {
         find_ratios(picture_channel(grid->weights, channel), picture_channel(grid->ratios, channel),
-                    seen, learnt);
+                    picture_channel(grid->seen, channel), picture_channel(grid->learnt, channel));
         add_roughness(grid, channel);
     }
 }

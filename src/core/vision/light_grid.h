@@ -71,4 +71,7 @@ bool light_grid_allocate(LightGrid *grid, Picture picture);
 // Call this whenever the background's levels have changed.
 void light_grid_set_background(LightGrid *grid, Picture background);
 
-void light_grid_compare(LightGrid *grid, Picture picture);
+void light_grid_set_picture(LightGrid *grid, Picture picture);
+
+// Finds the ratios and the roughness of the first so many channels. It uses all the scratch.
+void light_grid_compare(LightGrid *grid, int channel_count);
