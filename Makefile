@@ -26,7 +26,8 @@ datatrees = examples help/manual
 shared.parts = examples/parts
 
 # The examples write these as they are used, so a checkout may have them. They are not installed.
-saved.files = examples/floor-edits.txt
+saved.files = examples/floor-edits.txt examples/projector-corners.txt \
+    examples/scenes/camera-settings.txt
 
 PDLIBBUILDER_DIR ?= /usr/share/pd-lib-builder
 

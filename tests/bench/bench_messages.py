@@ -6,6 +6,7 @@ faster than their size. With CASE, it lists every job of the scenes that fit tha
 
 import fnmatch
 import math
+import mmap
 import os
 import random
 import re
@@ -138,8 +139,23 @@ def report_scene(name, size, lines, lists_all, sent):
                   f"{name}, n = {size}: {line[:90]}", flush=True)
 
 
+def report_memory(bodies=100000, batch=1000):
+    """The growth of Pd's resident memory. Small batches keep the messages themselves out of it."""
+    with Pd() as pd:
+        stage, status = Stage(pd, batch, set()), Path(f"/proc/{pd.process.pid}/statm")
+        stage.play("w = collide.world w -rate 0")
+        before = int(status.read_text().split()[1])
+        for first in range(0, bodies, batch):
+            stage.play(f"- n w shape b {{{first}+i}} {{60*i}} {first / 10} 0 box 40 20")
+        stage.play("- w bang")
+        pages = int(status.read_text().split()[1]) - before
+    print(f"{bodies} equal boxes take {pages * mmap.PAGESIZE // bodies} bytes each")
+
+
 def main():
     pattern, sent = os.environ.get("CASE"), set()
+    if fnmatch.fnmatch("memory", pattern or "*"):
+        report_memory()
     print("    at n  at 10 n, in milliseconds of processor time")
     for name, (size, lines) in read_scenes().items():
         if size > 0 and fnmatch.fnmatch(name, pattern or "*"):

@@ -105,7 +105,8 @@ def test_install_has_everything_in_its_place(installed):
     expected = {installed / path.name for path in flat}
     expected |= {installed / path.relative_to(ROOT) for path in nested if path.is_file()}
     expected |= {installed / "parts" / path.name for path in ROOT.glob("examples/parts/*")}
-    expected -= {installed / "examples/floor-edits.txt"}
+    saved = ["floor-edits.txt", "projector-corners.txt", "scenes/camera-settings.txt"]
+    expected -= {installed / "examples" / name for name in saved}
     assert {path for path in installed.rglob("*") if path.is_file()} == expected
     for path in ROOT.glob("help/*.pd"):
         assert (installed / path.name).read_bytes() == path.read_bytes()
