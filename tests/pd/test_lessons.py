@@ -592,6 +592,12 @@ def test_a_camera_and_perspective(pd):
         lesson.box("pd mouse").send(action, 0, x, 40)
     pd.wait(100)
     assert lesson.body("visitor", 1)[0] > 230
+    trace = lesson.box("shape.trace")
+    middle = trace.take(0)[-1][4]
+    lesson.control("only the feet").click()
+    pd.wait(100)
+    feet = trace.take(0)[-1]
+    assert feet[6:] == ("circle", 8) and feet[4] > middle + 20
 
 
 def test_drawings_and_editing(pd):
