@@ -65,7 +65,7 @@ static void act(Arena *arena, Random *random) {
         world_flush(arena->world, arena->now);
         break;
     case 9:
-        assert_true(world_grasp(arena->world, key, arena->now, &problem));
+        assert_true(world_grasp(arena->world, key, (Vector){x, y}, arena->now, &problem));
         break;
     case 10:
         world_pull(arena->world, key, (Vector){x, y}, arena->now);

@@ -7,12 +7,6 @@
 
 #define FLOOR "shape wall 0 0 10 0 box 4000 20"
 
-static Arena open_scene(const char *messages) {
-    Arena arena = arena_open((WorldSettings){0});
-    scene_send(&arena, "%s", messages);
-    return arena;
-}
-
 static double speed_of(const Arena *arena, int id) {
     return vector_length(ball_velocity(arena, id).linear);
 }
@@ -20,7 +14,7 @@ static double speed_of(const Arena *arena, int id) {
 // Returns the acceleration down a slope of a body that starts on it at rest.
 static double slope_acceleration(const char *geometry, double degrees, double friction,
                                  double scale, double rate) {
-    Arena arena = open_scene("bounce ball wall 0.3");
+    Arena arena = scene_open("bounce ball wall 0.3");
     Vector start = rotation_apply(rotation_from_degrees(degrees), (Vector){0, -20 * scale});
     scene_send(&arena,
                "shape wall 0 0 0 %g box %g %g; shape ball 0 %.17g %.17g %g map %g 0 0 %g 0 0 %s;"
@@ -54,7 +48,7 @@ TEST(inertia_follows_the_shape) {
 }
 
 TEST(a_box_holds_on_a_slope_without_creeping) {
-    Arena arena = open_scene("shape wall 0 0 0 0 box 400 20; shape ball 0 0 -20 0 box 40 20;"
+    Arena arena = scene_open("shape wall 0 0 0 0 box 400 20; shape ball 0 0 -20 0 box 40 20;"
                              "bounce ball wall 0; friction ball wall 0.6; velocity ball 0 0 0;"
                              "gravity 250 433");
     scene_run(&arena, 10);
@@ -64,7 +58,7 @@ TEST(a_box_holds_on_a_slope_without_creeping) {
 }
 
 TEST(rolling_resistance_stops_a_ball) {
-    Arena arena = open_scene(FLOOR "; shape ball 0 0 -10 0 circle 10; bounce ball wall 0;"
+    Arena arena = scene_open(FLOOR "; shape ball 0 0 -10 0 circle 10; bounce ball wall 0;"
                                    "friction ball wall 1 0.03; gravity 0 500");
     scene_send(&arena, "velocity ball 0 50 0 %g", 5 / RADIANS_PER_DEGREE);
     scene_run(&arena, 7);
@@ -80,7 +74,7 @@ TEST(a_tilted_body_tumbles_flat_if_it_has_friction) {
                                       "poly 5 -20 -10 0 -5 20 -10 20 10 -20 10"};
     for (size_t run = 0; run < COUNT_OF(geometries); run++) {
         Arena arena =
-            open_scene(FLOOR "; bounce ball wall 0.2; friction ball wall 0.5 0.2; gravity 0 500");
+            scene_open(FLOOR "; bounce ball wall 0.2; friction ball wall 0.5 0.2; gravity 0 500");
         scene_send(&arena, "shape ball 0 0 -70 30 %s; velocity ball 0 0 0", geometries[run]);
         scene_run(&arena, 8);
         assert_near(shorter_turn(2 * arena_pose(&arena, arena_key(BALL, 0)).angle), 0, 4);
@@ -92,7 +86,7 @@ TEST(a_tilted_body_tumbles_flat_if_it_has_friction) {
 
 TEST(without_friction_a_contact_changes_no_spin) {
     Arena arena =
-        open_scene(FLOOR "; shape ball 0 0 -70 30 box 40 20; shape ball 1 99 -30 0 circle 9;"
+        scene_open(FLOOR "; shape ball 0 0 -70 30 box 40 20; shape ball 1 99 -30 0 circle 9;"
                          "bounce ball wall 0.2; gravity 0 500; velocity ball 0 0 0;"
                          "velocity ball 1 0 0 1");
     scene_run(&arena, 3);
@@ -102,7 +96,7 @@ TEST(without_friction_a_contact_changes_no_spin) {
 }
 
 TEST(a_body_with_friction_turns_about_its_centroid) {
-    Arena arena = open_scene("shape ball 0 0 0 0 map 1 0 0 1 50 0 box 10 10; friction ball * 0;"
+    Arena arena = scene_open("shape ball 0 0 0 0 map 1 0 0 1 50 0 box 10 10; friction ball * 0;"
                              "velocity ball 0 0 0 90");
     scene_run(&arena, 1);
     assert_near(ball_position(&arena, 0).x, 50, 1e-9);
@@ -111,7 +105,7 @@ TEST(a_body_with_friction_turns_about_its_centroid) {
 }
 
 static Arena stack_of_ten(void) {
-    Arena arena = open_scene(FLOOR "; bounce ball * 0.2; friction ball * 0.6; gravity 0 500");
+    Arena arena = scene_open(FLOOR "; bounce ball * 0.2; friction ball * 0.6; gravity 0 500");
     scene_add_balls(&arena, 10, 1, (Vector){0, -10}, 20, "box 20 20");
     scene_run(&arena, 2);
     assert_true(scene_is_still(&arena));
@@ -151,7 +145,7 @@ TEST(whatever_disturbs_a_stack_wakes_it) {
 }
 
 TEST(a_sleeper_that_is_hit_does_not_meet_a_body_that_was_removed) {
-    Arena arena = open_scene("bounce ball * 1; shape wall 0 0 30 0 box 50 50");
+    Arena arena = scene_open("bounce ball * 1; shape wall 0 0 30 0 box 50 50");
     scene_add_balls(&arena, 20, 20, (Vector){0, -1}, 900, "circle 5");
     scene_send(&arena, "shape ball 20 -105 -1 0 circle 5; velocity ball 20 100 0");
     scene_run(&arena, 0.9);
@@ -171,7 +165,7 @@ TEST(a_contact_carries_the_weight_above_it) {
 }
 
 TEST(a_slow_body_that_nothing_slows_never_sleeps) {
-    Arena arena = open_scene(FLOOR "; shape ball 0 0 -10 0 circle 10; bounce ball wall 0;"
+    Arena arena = scene_open(FLOOR "; shape ball 0 0 -10 0 circle 10; bounce ball wall 0;"
                                    "gravity 0 500; velocity ball 0 0.1 0");
     scene_run(&arena, 10);
     assert_near(ball_position(&arena, 0).x, 1, 1e-6);
@@ -226,7 +220,7 @@ TEST(momentum_is_kept_on_a_torus) {
 TEST(an_elastic_gas_keeps_its_energy) {
     const char *const settings[] = {"gravity 0 0", "gravity 0 0; friction ball * 0"};
     for (size_t run = 0; run < COUNT_OF(settings); run++) {
-        Arena arena = open_scene(BOX_CAGE "; bounce ball * 1");
+        Arena arena = scene_open(BOX_CAGE "; bounce ball * 1");
         scene_send(&arena, "%s", settings[run]);
         add_mixture(&arena, 30);
         double before = totals_of(&arena, 30, 0).energy;
@@ -238,7 +232,7 @@ TEST(an_elastic_gas_keeps_its_energy) {
 
 TEST(energy_never_rises_in_a_still_container) {
     Arena arena =
-        open_scene(BOX_CAGE "; bounce ball * 0.7; friction ball * 0.4 0.05; gravity 0 500");
+        scene_open(BOX_CAGE "; bounce ball * 0.7; friction ball * 0.4 0.05; gravity 0 500");
     add_mixture(&arena, 36);
     double start = totals_of(&arena, 36, 500).energy;
     double least = start;
@@ -258,7 +252,7 @@ TEST(a_heap_falls_still_and_silent) {
                                    {"circle 5", "gravity 0 500; friction ball * 0.6 0.1"},
                                    {"box 10 10", "gravity 0 500; friction ball * 0.6 0.1"}};
     for (size_t run = 0; run < COUNT_OF(runs); run++) {
-        Arena arena = open_scene("bounce ball * 0.3; shape wall 0 0 0 0 line 6 2 -90 -200 -90 -60 "
+        Arena arena = scene_open("bounce ball * 0.3; shape wall 0 0 0 0 line 6 2 -90 -200 -90 -60 "
                                  "-40 0 40 0 90 -60 90 -200");
         scene_send(&arena, "%s", runs[run][1]);
         scene_add_balls(&arena, 100, 10, (Vector){-57, -70}, 13, runs[run][0]);
@@ -277,7 +271,7 @@ TEST(a_light_body_holds_up_a_heavy_one) {
     const char *const runs[][2] = {
         {"box 10 10", "box 100 100"}, {"box 10 10", "box 900 100"}, {"circle 5", "box 100 100"}};
     for (size_t run = 0; run < COUNT_OF(runs); run++) {
-        Arena arena = open_scene(FLOOR "; bounce ball * 0.3; gravity 0 500");
+        Arena arena = scene_open(FLOOR "; bounce ball * 0.3; gravity 0 500");
         scene_send(&arena, "shape ball 0 0 -5 0 %s; shape ball 1 0 -80 0 %s; velocity ball * 0 0",
                    runs[run][0], runs[run][1]);
         scene_run(&arena, 3);
@@ -289,7 +283,7 @@ TEST(a_light_body_holds_up_a_heavy_one) {
 
 TEST(momentum_is_kept_when_a_heavy_ball_squeezes_out_a_light_one) {
     Arena arena =
-        open_scene(FLOOR "; bounce ball * 0.3; gravity 0 500; shape ball 0 0 -5 0 circle 5;"
+        scene_open(FLOOR "; bounce ball * 0.3; gravity 0 500; shape ball 0 0 -5 0 circle 5;"
                          "shape ball 1 3 -80 0 circle 50; velocity ball * 0 0");
     scene_run(&arena, 3);
     double light = ball_velocity(&arena, 0).linear.x;
@@ -299,7 +293,7 @@ TEST(momentum_is_kept_when_a_heavy_ball_squeezes_out_a_light_one) {
 }
 
 TEST(a_stack_stands_under_strong_gravity) {
-    Arena arena = open_scene(FLOOR "; bounce ball * 0.3; friction ball * 0.6; gravity 0 5000");
+    Arena arena = scene_open(FLOOR "; bounce ball * 0.3; friction ball * 0.6; gravity 0 5000");
     scene_add_balls(&arena, 10, 1, (Vector){0, -5}, 10.2, "box 10 10");
     scene_run(&arena, 2);
     assert_near(ball_position(&arena, 9).y, -95, 1);
@@ -308,11 +302,10 @@ TEST(a_stack_stands_under_strong_gravity) {
 }
 
 TEST(the_hand_cannot_press_a_stack_into_the_floor) {
-    Arena arena = open_scene(FLOOR "; bounce ball * 0.3; friction ball * 0.6; gravity 0 500");
+    Arena arena = scene_open(FLOOR "; bounce ball * 0.3; friction ball * 0.6; gravity 0 500");
     scene_add_balls(&arena, 5, 1, (Vector){0, -10}, 20, "box 20 20");
     scene_run(&arena, 1);
-    Problem problem;
-    assert_true(world_grasp(arena.world, arena_key(BALL, 4), arena.now, &problem));
+    scene_send(&arena, "grasp ball 4");
     for (int step = 1; step <= 60; step++) {
         world_pull(arena.world, arena_key(BALL, 4), (Vector){0, 2 * step - 90}, arena.now);
         arena_run(&arena, 1, FRAME);
@@ -324,7 +317,7 @@ TEST(the_hand_cannot_press_a_stack_into_the_floor) {
 
 TEST(curved_bodies_make_a_quiet_heap) {
     Arena arena =
-        open_scene(BOX_CAGE "; bounce ball * 0.3; friction ball * 0.6 0.2; gravity 0 500");
+        scene_open(BOX_CAGE "; bounce ball * 0.3; friction ball * 0.6 0.2; gravity 0 500");
     scene_add_balls(&arena, 4, 1, (Vector){0, -10}, 30, "ellipse 50 20");
     scene_run(&arena, 4);
     assert_true(scene_is_still(&arena));
@@ -332,7 +325,7 @@ TEST(curved_bodies_make_a_quiet_heap) {
 }
 
 TEST(a_ball_bounces_off_one_that_sleeps_on_the_floor) {
-    Arena arena = open_scene(FLOOR "; bounce ball * 1; gravity 0 500");
+    Arena arena = scene_open(FLOOR "; bounce ball * 1; gravity 0 500");
     scene_add_balls(&arena, 3, 1, (Vector){0, -5}, 10, "circle 5");
     scene_run(&arena, 2);
     scene_send(&arena, "shape ball 3 0 -135 0 circle 5; velocity ball 3 0 0");
@@ -344,7 +337,7 @@ TEST(a_ball_bounces_off_one_that_sleeps_on_the_floor) {
 TEST(a_cradle_passes_the_hit_along) {
     const char *const settings[] = {"gravity 0 0", FLOOR "; gravity 0 500"};
     for (size_t run = 0; run < COUNT_OF(settings); run++) {
-        Arena arena = open_scene("bounce ball * 1");
+        Arena arena = scene_open("bounce ball * 1");
         scene_send(&arena, "%s", settings[run]);
         scene_add_balls(&arena, 5, 5, (Vector){0, -10}, 20, "circle 10");
         scene_send(&arena, "shape ball 5 -330 -10 0 circle 10; velocity ball 5 300 0");
@@ -357,7 +350,7 @@ TEST(a_cradle_passes_the_hit_along) {
 }
 
 TEST(damping_and_the_speed_limit_hold_for_later_bodies) {
-    Arena arena = open_scene("damping ball 2 0.5; maxspeed bat 40; gravity 0 100;"
+    Arena arena = scene_open("damping ball 2 0.5; maxspeed bat 40; gravity 0 100;"
                              "shape ball 0 0 0 0 circle 1; velocity ball 0 100 0 90;"
                              "shape bat 0 0 0 0 circle 1; velocity bat 0 0 0");
     scene_run(&arena, 1);
@@ -370,7 +363,7 @@ TEST(damping_and_the_speed_limit_hold_for_later_bodies) {
 }
 
 TEST(a_motor_keeps_its_pace_and_carries_what_lies_on_it) {
-    Arena arena = open_scene(FLOOR "; shape ball 0 0 -10 0 box 40 20; bounce ball wall 0;"
+    Arena arena = scene_open(FLOOR "; shape ball 0 0 -10 0 box 40 20; bounce ball wall 0;"
                                    "friction ball wall 1; gravity 0 500; velocity ball 0 0 0;"
                                    "motor wall 0 50 -10");
     assert_int_equal(scene_run(&arena, 2), 1);
@@ -382,7 +375,7 @@ TEST(a_motor_keeps_its_pace_and_carries_what_lies_on_it) {
 }
 
 TEST(the_timescale_slows_and_pauses_the_world) {
-    Arena arena = open_scene("shape ball 0 0 0 0 circle 5; velocity ball 0 0 0; gravity 0 100;"
+    Arena arena = scene_open("shape ball 0 0 0 0 circle 5; velocity ball 0 0 0; gravity 0 100;"
                              "shape wall 0 -50 0 0 box 2 400; bounce ball wall 1");
     world_set_timescale(arena.world, 0.5);
     scene_run(&arena, 2);
@@ -402,7 +395,7 @@ TEST(the_timescale_slows_and_pauses_the_world) {
 }
 
 TEST(a_body_that_leaves_the_bounds_is_removed) {
-    Arena arena = open_scene("shape ball 7 0 0 0 circle 5; velocity ball 7 60 0;"
+    Arena arena = scene_open("shape ball 7 0 0 0 circle 5; velocity ball 7 60 0;"
                              "shape wall 0 50 0 0 box 20 20; shape wall 1 999 0 0 box 1 1");
     world_set_bounds(arena.world, &(Bounds){{-50, -50}, {50.5, 50}});
     BodyKey key;
@@ -418,11 +411,10 @@ TEST(a_body_that_leaves_the_bounds_is_removed) {
 
 TEST(a_grasped_body_stays_out_of_walls_and_is_thrown) {
     Arena arena =
-        open_scene("shape ball 0 0 0 0 circle 5; shape wall 0 50 0 0 line 2 0 0 -999 0 999;"
+        scene_open("shape ball 0 0 0 0 circle 5; shape wall 0 50 0 0 line 2 0 0 -999 0 999;"
                    "bounce ball wall 1");
     BodyKey key = arena_key(BALL, 0);
-    Problem problem;
-    assert_true(world_grasp(arena.world, key, arena.now, &problem));
+    scene_send(&arena, "grasp ball 0");
     for (int step = 1; step <= 30; step++) {
         arena_wait(&arena, FRAME);
         world_pull(arena.world, key, (Vector){40 * step, 2 * step}, arena.now);

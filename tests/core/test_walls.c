@@ -7,12 +7,6 @@
 
 #include <stdio.h>
 
-static Arena open_scene(const char *messages) {
-    Arena arena = arena_open((WorldSettings){0});
-    scene_send(&arena, "%s", messages);
-    return arena;
-}
-
 static void move_wall_and_step(Arena *arena, Pose pose, double interval) {
     arena_wait(arena, interval);
     arena_move(arena, arena_key(WALL, 0), pose);
@@ -30,7 +24,7 @@ static int count_outside(const Arena *arena, int count, Vector half) {
 
 TEST(balls_stay_in_a_turning_cage) {
     Arena arena =
-        open_scene("shape wall 0 0 0 0 line 5 2 -198 -198 198 -198 198 198 -198 198 -198 -198;"
+        scene_open("shape wall 0 0 0 0 line 5 2 -198 -198 198 -198 198 198 -198 198 -198 -198;"
                    "bounce ball * 0.3; gravity 0 980");
     scene_add_balls(&arena, 15, 4, (Vector){-40, 0}, 25, "circle 10");
     for (int step = 1; step <= 900; step++) {
@@ -41,7 +35,7 @@ TEST(balls_stay_in_a_turning_cage) {
 }
 
 TEST(a_maraca_keeps_its_beads_and_rattles_until_it_is_put_down) {
-    Arena arena = open_scene("shape wall 0 0 0 0 line 5 3 -50 -60 50 -60 50 60 -50 60 -50 -60;"
+    Arena arena = scene_open("shape wall 0 0 0 0 line 5 3 -50 -60 50 -60 50 60 -50 60 -50 -60;"
                              "bounce ball * 0.5; gravity 0 1000");
     scene_add_balls(&arena, 30, 6, (Vector){-33, 40}, 13, "circle 5");
     for (int step = 1; step <= 240; step++) {
@@ -74,7 +68,7 @@ TEST(nothing_gets_out_of_random_cages) {
 }
 
 TEST(a_thrown_container_keeps_its_beads) {
-    Arena arena = open_scene("shape wall 0 0 0 0 line 5 2 -30 -30 30 -30 30 30 -30 30 -30 -30;"
+    Arena arena = scene_open("shape wall 0 0 0 0 line 5 2 -30 -30 30 -30 30 30 -30 30 -30 -30;"
                              "shape bat 0 0 0 0 cut 2 box 700 500 box 600 400; bounce * * 0.4;"
                              "friction * * 0.5 0.1; gravity 0 1000; velocity wall 0 2000 -900 300");
     scene_add_balls(&arena, 12, 4, (Vector){-16, 16}, 11, "circle 4");
@@ -88,7 +82,7 @@ TEST(a_thrown_container_keeps_its_beads) {
 
 TEST(a_heavy_body_cannot_push_a_light_one_through_a_string) {
     Arena arena =
-        open_scene("shape wall 0 0 0 0 line 2 0 -400 0 400 0; shape ball 0 0 -1 0 circle 1;"
+        scene_open("shape wall 0 0 0 0 line 2 0 -400 0 400 0; shape ball 0 0 -1 0 circle 1;"
                    "shape ball 1 0 -300 0 box 300 300; bounce ball * 0.1; gravity 0 1000;"
                    "velocity ball 0 0 0; velocity ball 1 0 5000");
     for (int step = 0; step < 120; step++) {
@@ -100,7 +94,7 @@ TEST(a_heavy_body_cannot_push_a_light_one_through_a_string) {
 
 TEST(a_ball_that_is_flung_into_a_corner_is_silent) {
     Arena arena =
-        open_scene("shape wall 0 0 0 0 cut 2 box 300 300 box 290 290; bounce ball wall 0.8;"
+        scene_open("shape wall 0 0 0 0 cut 2 box 300 300 box 290 290; bounce ball wall 0.8;"
                    "shape ball 0 10 20 0 circle 10; velocity ball 0 200 0");
     size_t heard = 0;
     for (int step = 1; step <= 1200; step++) {
@@ -114,7 +108,7 @@ TEST(a_ball_that_is_flung_into_a_corner_is_silent) {
 
 TEST(the_first_move_of_a_bat_is_not_averaged_over_its_pause) {
     Arena arena =
-        open_scene("shape wall 0 0 0 0 line 2 3 0 0 200 0; shape ball 0 149 13 0 circle 5;"
+        scene_open("shape wall 0 0 0 0 line 2 3 0 0 200 0; shape ball 0 149 13 0 circle 5;"
                    "velocity ball 0 0 0; bounce ball wall 1");
     scene_run(&arena, 2);
     for (int step = 1; step <= 3; step++) {
@@ -135,7 +129,7 @@ static void add_tiles(Arena *arena, int count) {
 TEST(a_buried_body_comes_out_of_tiles_as_if_they_were_one) {
     const char *const geometries[] = {"circle 10", "box 20 20", "line 3 2 -9 8 0 -8 9 8"};
     for (size_t run = 0; run < COUNT_OF(geometries); run++) {
-        Arena arena = open_scene("bounce ball wall 0.5");
+        Arena arena = scene_open("bounce ball wall 0.5");
         add_tiles(&arena, 6);
         scene_add_balls(&arena, 1, 1, (Vector){40, 12}, 0, geometries[run]);
         scene_run(&arena, 1);
@@ -167,7 +161,7 @@ TEST(a_body_slides_over_the_seams_of_tiles_and_of_a_torus) {
 #define RING "shape wall 0 0 0 0 cut 2 circle 205 circle 200; bounce ball wall 1"
 
 TEST(a_turning_ring_gives_a_ball_no_speed) {
-    Arena arena = open_scene(RING "; shape ball 0 0 100 0 circle 10; velocity ball 0 500 0");
+    Arena arena = scene_open(RING "; shape ball 0 0 100 0 circle 10; velocity ball 0 500 0");
     for (int step = 1; step <= 900; step++) {
         move_wall_and_step(&arena, (Pose){{0, 0}, 12 * step}, FRAME);
     }
@@ -176,7 +170,7 @@ TEST(a_turning_ring_gives_a_ball_no_speed) {
 }
 
 TEST(a_ball_slides_round_a_ring_silently_and_keeps_its_speed) {
-    Arena arena = open_scene(RING "; shape ball 0 0 189.9 0 circle 10; velocity ball 0 500 0");
+    Arena arena = scene_open(RING "; shape ball 0 0 189.9 0 circle 10; velocity ball 0 500 0");
     scene_run(&arena, 1);
     assert_int_equal(scene_run(&arena, 10), 0);
     assert_near(vector_length(ball_velocity(&arena, 0).linear), 500, 5);
@@ -184,7 +178,7 @@ TEST(a_ball_slides_round_a_ring_silently_and_keeps_its_speed) {
 }
 
 TEST(a_ball_that_meets_two_pegs_at_once_comes_straight_back) {
-    Arena arena = open_scene("shape wall 0 -9 0 0 circle 4; shape wall 1 9 0 0 circle 4;"
+    Arena arena = scene_open("shape wall 0 -9 0 0 circle 4; shape wall 1 9 0 0 circle 4;"
                              "shape ball 0 0 -112 0 circle 11; velocity ball 0 0 0; gravity 0 800;"
                              "bounce ball wall 1");
     scene_run(&arena, 1);
@@ -195,7 +189,7 @@ TEST(a_ball_that_meets_two_pegs_at_once_comes_straight_back) {
 }
 
 static uint64_t work_of_a_step(bool has_faller) {
-    Arena arena = open_scene("shape wall 0 0 0 0 cut 2 box 420 420 box 400 400; bounce ball * 1");
+    Arena arena = scene_open("shape wall 0 0 0 0 cut 2 box 420 420 box 400 400; bounce ball * 1");
     Random random = {3};
     scene_add_balls(&arena, 300, 18, (Vector){-170, 170}, 20, "circle 4");
     for (int id = 0; id < 300; id++) {
@@ -205,7 +199,7 @@ static uint64_t work_of_a_step(bool has_faller) {
         scene_send(&arena, "shape ball 300 0 1e8 0 circle 4; velocity ball 300 0 3.6e6");
     }
     scene_run(&arena, 0.2);
-    uint64_t work = world_dynamics_work(arena.world);
+    uint64_t work = world_dynamics_work(arena.world).units;
     arena_close(&arena);
     return work;
 }
@@ -215,7 +209,7 @@ TEST(one_fast_body_does_not_slow_the_others) {
 }
 
 TEST(a_jam_does_not_slow_a_free_ball) {
-    Arena arena = open_scene("shape wall 0 0 0 0 cut 2 box 60 60 box 40 40; bounce ball * 1");
+    Arena arena = scene_open("shape wall 0 0 0 0 cut 2 box 60 60 box 40 40; bounce ball * 1");
     scene_add_balls(&arena, 60, 8, (Vector){-14, 14}, 4, "circle 5");
     scene_send(&arena, "shape ball 60 500 0 0 circle 5; shape wall 1 600 0 0 box 10 99;"
                        "velocity ball * 600 0");
@@ -225,7 +219,7 @@ TEST(a_jam_does_not_slow_a_free_ball) {
 }
 
 TEST(a_long_step_is_played_in_full) {
-    Arena arena = open_scene("shape wall 0 0 10 0 box 400 20; shape ball 0 0 -110 0 circle 10;"
+    Arena arena = scene_open("shape wall 0 0 10 0 box 400 20; shape ball 0 0 -110 0 circle 10;"
                              "bounce ball wall 1; gravity 0 800; velocity ball 0 0 0");
     arena_run(&arena, 1, 60000);
     assert_int_equal(arena.begin_count, 60);
@@ -265,7 +259,7 @@ TEST(every_lap_of_a_fast_body_counts) {
 }
 
 TEST(a_crushed_body_comes_out_nearby) {
-    Arena arena = open_scene("shape wall 0 0 10 0 box 4000 20; shape wall 1 0 -100 0 box 60 20;"
+    Arena arena = scene_open("shape wall 0 0 10 0 box 4000 20; shape wall 1 0 -100 0 box 60 20;"
                              "shape ball 0 6 -5 0 circle 5; gravity 0 500; bounce ball * 0.3;"
                              "motor wall 1 0 30; velocity ball 0 0 0");
     scene_run(&arena, 3.5);
@@ -275,7 +269,7 @@ TEST(a_crushed_body_comes_out_nearby) {
 
 TEST(a_crushed_body_is_noticed_once) {
     Arena arena =
-        open_scene("shape wall 0 -20 0 0 line 2 0 0 -99 0 99; shape ball 0 0 0 0 circle 5;"
+        scene_open("shape wall 0 -20 0 0 line 2 0 0 -99 0 99; shape ball 0 0 0 0 circle 5;"
                    "shape wall 1 20 0 0 line 2 0 0 -99 0 99; bounce ball wall 0;"
                    "velocity ball 0 0 0; motor wall 0 60 0");
     scene_run(&arena, 0.45);

@@ -61,7 +61,6 @@ uint32_t bodies_add(Bodies *bodies, uint32_t group, int32_t id, TimedPose sample
                    .serial = ++bodies->serial,
                    .refreshed = sample.time,
                    .place_in_group = (uint32_t)home->members.count,
-                   .dynamic_index = NO_INDEX,
                    .first_link = NO_INDEX};
     pose_store_start(&bodies->poses, slot, sample);
     bodies->proxies.items[slot] = (Proxy){.x = NAN}; // NaN: not in the broad phase yet
@@ -93,7 +92,7 @@ void bodies_remove(Bodies *bodies, uint32_t slot) {
     Body *body = &bodies->records.items[slot];
     Group *home = &bodies->groups.items[body->group];
     assert(bodies_have(bodies, slot, BODY_PRESENT));
-    assert(body->first_link == NO_INDEX && body->dynamic_index == NO_INDEX);
+    assert(body->first_link == NO_INDEX && !body->has_rigid_body);
     uint32_t last = home->members.items[--home->members.count];
     home->members.items[body->place_in_group] = last;
     bodies->records.items[last].place_in_group = body->place_in_group;

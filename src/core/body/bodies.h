@@ -27,9 +27,10 @@ typedef struct {
     uint64_t serial;
     double refreshed;
     uint32_t place_in_group; // in a vacant slot, the next vacant one
-    uint32_t dynamic_index;  // in the world's DynamicBodies, or NO_INDEX
     uint32_t first_link;     // of its open contacts, or NO_INDEX
     uint32_t grab_count;
+    bool has_velocity;   // The world moves it, whenever it is not grabbed.
+    bool has_rigid_body; // The simulation has an entry for it.
 } Body;
 
 // When a body will time out, unless it is refreshed first.
@@ -179,11 +180,23 @@ static inline void bodies_mark_proxy_stale(Bodies *bodies, uint32_t slot) {
     }
 }
 
-static inline void bodies_mark_dirty(Bodies *bodies, uint32_t slot) {
+// The caller sees to the body's proxy.
+static inline void bodies_mark_for_test(Bodies *bodies, uint32_t slot) {
     if (!(bodies->flags.items[slot] & BODY_DIRTY)) {
         ARRAY_APPEND(&bodies->dirty, slot);
         bodies->flags.items[slot] |= BODY_DIRTY;
     }
+}
+
+// Takes back the marks that were made after the first so many.
+static inline void bodies_unmark_from(Bodies *bodies, size_t count) {
+    while (bodies->dirty.count > count) {
+        bodies->flags.items[bodies->dirty.items[--bodies->dirty.count]] &= (uint8_t)~BODY_DIRTY;
+    }
+}
+
+static inline void bodies_mark_dirty(Bodies *bodies, uint32_t slot) {
+    bodies_mark_for_test(bodies, slot);
     bodies_mark_proxy_stale(bodies, slot);
 }
 
@@ -193,7 +206,7 @@ static inline void bodies_mark_moved(Bodies *bodies, uint32_t slot) {
 }
 
 // Stores a pose that the dynamics computed, and keeps a pending jump. It returns whether the body
-// moved.
+// moved. The caller sees to the body's proxy.
 static inline bool bodies_set_simulated_pose(Bodies *bodies, uint32_t slot, TimedPose sample) {
     if (pose_equal(sample.pose, bodies_pose(bodies, slot))) {
         return false;
@@ -204,7 +217,6 @@ static inline bool bodies_set_simulated_pose(Bodies *bodies, uint32_t slot, Time
         motion_jump(&motion);
     }
     pose_store_set(&bodies->poses, slot, &motion);
-    bodies_mark_proxy_stale(bodies, slot);
     bodies_group_of(bodies, slot)->revision++;
     return true;
 }

@@ -6,7 +6,7 @@
 void changes_clear(ContactChanges *changes) {
     changes->list.count = 0;
     changes->first_touches.count = 0;
-    changes->begin_count = 0;
+    changes->begin_count = changes->renewal_count = 0;
 }
 
 bool changes_check(size_t open_contacts, Problem *problem) {
@@ -15,23 +15,30 @@ bool changes_check(size_t open_contacts, Problem *problem) {
                 LIMIT_CONTACTS);
 }
 
+bool changes_add(ContactChanges *changes, PendingChange change, Problem *problem) {
+    if (!ARRAY_PUSH(&changes->list, change)) {
+        return FAIL_MEMORY(problem);
+    }
+    changes->renewal_count += change.renews;
+    return change.kind == EVENT_END || change.renews ||
+           changes_check(++changes->begin_count, problem);
+}
+
 bool changes_record(ContactChanges *changes, SlotPair pair, bool *is_open, bool touches,
                     double fraction, const ContactSnapshot *first, Problem *problem) {
     EventKind kind = contact_transition(is_open, touches);
     if (kind != EVENT_BEGIN && kind != EVENT_END) {
         return true;
     }
-    PendingChange change = {fraction, pair, kind, NO_INDEX};
+    PendingChange change = {
+        .fraction = fraction, .pair = pair, .kind = kind, .first_touch = NO_INDEX};
     if (first) {
         change.first_touch = (uint32_t)changes->first_touches.count;
         if (!ARRAY_PUSH(&changes->first_touches, *first)) {
             return FAIL_MEMORY(problem);
         }
     }
-    if (!ARRAY_PUSH(&changes->list, change)) {
-        return FAIL_MEMORY(problem);
-    }
-    return kind == EVENT_END || changes_check(++changes->begin_count, problem);
+    return changes_add(changes, change, problem);
 }
 
 static bool change_precedes(const void *a, const void *b, const void *context) {

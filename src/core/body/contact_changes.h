@@ -10,16 +10,25 @@ typedef struct {
     double fraction; // of the step, or SUDDEN
     SlotPair pair;   // A first
     EventKind kind;
-    uint32_t first_touch; // or NO_INDEX to measure the pair at its latest poses
+    // This is one of `first_touches` or, for a solid pair, one of the simulation's hits. With
+    // NO_INDEX the pair is measured at its latest poses.
+    uint32_t first_touch;
+    bool is_solid;
+    bool renews;   // This begin is a new hit of a contact that is open, and an end comes before it.
+    bool is_brief; // This begin and its end come at one moment, or this is that end.
 } PendingChange;
 
 typedef struct {
     ARRAY(PendingChange) list;
     ARRAY(ContactSnapshot) first_touches; // swept begins, at the time of impact
-    size_t begin_count;
+    size_t begin_count;                   // These do not count the renewals.
+    size_t renewal_count;
 } ContactChanges;
 
 void changes_clear(ContactChanges *changes);
+
+// Fails when memory runs out or too many contacts begin.
+bool changes_add(ContactChanges *changes, PendingChange change, Problem *problem);
 
 // Applies contact_transition to the caller's `is_open`, and records the begin or end if there is
 // one. `first` describes a swept begin and is otherwise NULL. It fails when memory runs out or too

@@ -62,10 +62,11 @@ static void unlink_contact(ContactSet *contacts, Bodies *bodies, const Contact *
     }
 }
 
-void contacts_open(ContactSet *contacts, Bodies *bodies, SlotPair pair, double began) {
+Contact *contacts_open(ContactSet *contacts, Bodies *bodies, SlotPair pair, double began) {
     assert(pair.a != pair.b && !contacts_find(contacts, pair));
     ARRAY_APPEND(&contacts->list, (Contact){.pair = pair, .began = began});
     link_contact(contacts, bodies, (uint32_t)contacts->list.count - 1);
+    return &contacts->list.items[contacts->list.count - 1];
 }
 
 void contacts_close(ContactSet *contacts, Bodies *bodies, Contact *contact) {

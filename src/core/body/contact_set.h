@@ -3,6 +3,7 @@
 #pragma once
 
 #include "core/body/bodies.h"
+#include "core/manifold/manifold.h"
 
 // A link is twice a contact's index, plus 0 for its A or 1 for its B.
 typedef struct {
@@ -11,27 +12,33 @@ typedef struct {
     uint32_t previous_link[2];
     double began;
     uint64_t examined; // the last search that tested it
+    bool is_solid;
+    bool is_awake; // The simulation has it in its table, and will find its end.
 } Contact;
 
-enum { REMEMBERED_POINTS = 6 };
-
+// The forces of one manifold, from which the solver starts.
 typedef struct {
-    Vector place;
-    Vector normal;
-    double normal_impulse; // these two and the torque are per unit of mass and of time
-    double tangent_impulse;
-} RememberedPoint;
+    float normal[2];
+    float tangent;
+    float rolling;
+} WarmStart;
 
-// What a solid contact carries from one step to the next, so that the solver can start warm.
+// What one manifold carries from one epoch to the next. Two discs need only the first two fields.
 typedef struct {
-    bool is_lasting;
-    bool drifts;
+    WarmStart warm;
+    uint32_t row;       // in the solver
+    bool touches[2];    // for each point
+    float direction[2]; // from A toward B
+    float arms[2][2];   // from A's pivot to each point
+} ManifoldMemory;
+
+// What a solid contact keeps while it sleeps.
+typedef struct {
+    uint32_t a; // the slot of the body that its manifolds call A
+    bool is_discs;
     int count;
-    double force; // its mean over the last step
-    double load;
-    double gap;
-    double torque;
-    RememberedPoint points[REMEMBERED_POINTS];
+    float force;
+    ManifoldMemory manifolds[MOST_MANIFOLDS];
 } ContactMemory;
 
 typedef struct {
@@ -74,7 +81,7 @@ bool contacts_reserve_memories(ContactSet *contacts, size_t total);
 ContactMemory *contacts_make_memory(ContactSet *contacts, const Contact *contact);
 
 // Adds a contact in reserved room.
-void contacts_open(ContactSet *contacts, Bodies *bodies, SlotPair pair, double began);
+Contact *contacts_open(ContactSet *contacts, Bodies *bodies, SlotPair pair, double began);
 
 // Removes a contact, and moves the last one of the list into its place.
 void contacts_close(ContactSet *contacts, Bodies *bodies, Contact *contact);

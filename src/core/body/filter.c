@@ -12,21 +12,21 @@ bool rules_set(Rules *rules, uint32_t group_a, uint32_t group_b, PairResponse re
     if (index == NO_INDEX) {
         index = (uint32_t)rules->list.count;
         if (!hash_table_reserve(&rules->by_groups, index + 1) ||
-            !ARRAY_PUSH(&rules->list, (Rule){RESPONSE_REPORT, 0, 0})) {
+            !ARRAY_PUSH(&rules->list, (Rule){.response = RESPONSE_REPORT})) {
             return false;
         }
         hash_table_put(&rules->by_groups, key, index);
     }
     rules->bounce_count -= rules->list.items[index].response == RESPONSE_BOUNCE;
     rules->bounce_count += response == RESPONSE_BOUNCE;
-    rules->list.items[index] = (Rule){response, restitution, ++rules->given};
+    rules->list.items[index] = (Rule){response, restitution, ++rules->given, {group_a, group_b}};
     return true;
 }
 
 Rule rules_find(const Rules *rules, uint32_t group_a, uint32_t group_b) {
     const uint64_t keys[] = {groups_key(group_a, group_b), groups_key(group_a, ANY_GROUP),
                              groups_key(group_b, ANY_GROUP), groups_key(ANY_GROUP, ANY_GROUP)};
-    Rule latest = {RESPONSE_REPORT, 0, 0};
+    Rule latest = {.response = RESPONSE_REPORT};
     for (size_t place = 0; place < COUNT_OF(keys); place++) {
         uint32_t index = hash_table_find(&rules->by_groups, keys[place]);
         if (index != NO_INDEX && rules->list.items[index].order > latest.order) {
@@ -34,6 +34,19 @@ Rule rules_find(const Rules *rules, uint32_t group_a, uint32_t group_b) {
         }
     }
     return latest;
+}
+
+bool rules_have_bounce(const Rules *rules, uint32_t group) {
+    for (size_t index = 0; index < rules->list.count && rules->bounce_count > 0; index++) {
+        const Rule *rule = &rules->list.items[index];
+        for (int side = 0; side < 2 && rule->response == RESPONSE_BOUNCE; side++) {
+            if ((rule->groups[side] == group || rule->groups[side] == ANY_GROUP) &&
+                rules_find(rules, group, rule->groups[1 - side]).response == RESPONSE_BOUNCE) {
+                return true;
+            }
+        }
+    }
+    return false;
 }
 
 void rules_free(Rules *rules) {

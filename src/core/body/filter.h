@@ -13,6 +13,7 @@ typedef struct {
     PairResponse response;
     double restitution;
     uint64_t order;
+    uint32_t groups[2];
 } Rule;
 
 typedef struct {
@@ -33,5 +34,8 @@ bool rules_set(Rules *rules, uint32_t group_a, uint32_t group_b, PairResponse re
                double restitution);
 
 Rule rules_find(const Rules *rules, uint32_t group_a, uint32_t group_b);
+
+// Whether the group is solid to some group, which need not exist yet.
+bool rules_have_bounce(const Rules *rules, uint32_t group);
 
 void rules_free(Rules *rules);

@@ -12,9 +12,9 @@ static Placed placed_of(const BodySnapshot *body) {
 
 // A tiny step toward the other body decides between places that are equally near, as all of a
 // circle's are to its centre.
-static double along_body(const BodySnapshot *body, Vector arm, Vector toward_other) {
-    Vector point = vector_add_scaled(arm, toward_other, 1e-8 * body->geometry->size);
-    return along_nearest(body->geometry, rotation_undo(body->transform.rotation, point));
+double contact_along(const Geometry *geometry, Rotation rotation, Vector arm, Vector toward_other) {
+    Vector point = vector_add_scaled(arm, toward_other, 1e-8 * geometry->size);
+    return along_nearest(geometry, rotation_undo(rotation, point));
 }
 
 Event contact_report(EventKind kind, KeyPair keys, const ContactSnapshot *snapshot,
@@ -33,8 +33,10 @@ Event contact_report(EventKind kind, KeyPair keys, const ContactSnapshot *snapsh
     if (fields == FIELDS_DETAIL) {
         event.slide = fabs(vector_cross(approach, touch.normal));
         event.impulse = snapshot->impulse;
-        event.along_a = along_body(&snapshot->a, touch.arm_a, touch.normal);
-        event.along_b = along_body(&snapshot->b, touch.arm_b, vector_negate(touch.normal));
+        event.along_a = contact_along(snapshot->a.geometry, snapshot->a.transform.rotation,
+                                      touch.arm_a, touch.normal);
+        event.along_b = contact_along(snapshot->b.geometry, snapshot->b.transform.rotation,
+                                      touch.arm_b, vector_negate(touch.normal));
     }
     return event;
 }

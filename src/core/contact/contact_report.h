@@ -25,3 +25,6 @@ static inline BodySnapshot body_snapshot(Placed shape, Velocity velocity) {
 // Fills in only the fields that are asked for. `snapshot` may be NULL for FIELDS_KEYS.
 Event contact_report(EventKind kind, KeyPair keys, const ContactSnapshot *snapshot,
                      const Torus *torus, EventFields fields);
+
+// Where a contact is along a body, from 0 to 1. The arm runs from the body's position.
+double contact_along(const Geometry *geometry, Rotation rotation, Vector arm, Vector toward_other);

@@ -24,6 +24,9 @@ typedef enum {
 typedef struct {
     EventKind kind;
     EventFields fields;
+    // This begin is a new hit of a contact that was open, or this end comes directly before such a
+    // begin and has its speed.
+    bool renews;
     BodyKey a;
     BodyKey b;
     Vector point;

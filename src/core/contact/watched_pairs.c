@@ -100,9 +100,21 @@ static void hold_end(WatchedPairs *watched, uint32_t slot, double duration, doub
     index_queue_append(&watched->held, slot);
 }
 
+// Whether the begin of a new hit would not be reported at once, if the contact ended for it.
+static bool would_keep_back(WatchedPairs *watched, uint32_t slot, double speed, double now) {
+    ReportRules rules = watched->rules;
+    expire_holdoffs(watched, now);
+    return speed < rules.least_speed || !has_passed(now + greater(rules.dwell, rules.hold), now) ||
+           index_queue_has(&watched->held_off, slot);
+}
+
 bool watched_pairs_end(WatchedPairs *watched, const Event *end, double now, PairReport *report) {
     uint32_t slot = key_map_find(&watched->map, (KeyPair){end->a, end->b});
     if (slot == NO_INDEX || !is_touching(watched, slot)) {
+        return false;
+    }
+    if (end->renews && would_keep_back(watched, slot, end->speed, now)) {
+        watched->pairs.items[slot].has_met_again = true;
         return false;
     }
     // The world's own duration is the more exact, but covers only the latest touch.

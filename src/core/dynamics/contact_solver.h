@@ -1,14 +1,136 @@
-// The solver for lasting contacts. It only sets velocities and drifts, and flight moves the bodies.
+// The SIMD contact solver for crowds: sequential impulses with soft, speculative constraints (Erin
+// Catto's "soft step"). It works in floats, on positions that are measured from where each body
+// stood at the start of the epoch, so its precision does not depend on where the bodies are.
+//
+// Rows come sorted by graph colour, and each colour is padded to whole batches. No free body is in
+// two rows of one colour, so the result is the same to the last bit at every SIMD width.
 #pragma once
 
-#include "core/dynamics/simulation_state.h"
+#include "core/base/simd.h"
+#include "core/body/contact_set.h"
 
-// Chooses the points that will bounce, which the solver then leaves to the impact loop.
-void solver_mark_bounces(const Simulation *simulation, Constraint *constraint);
+#include <float.h>
+#include <stdbool.h>
+#include <stddef.h>
 
-// Starts a substep, once the bodies have been given gravity.
-void solver_solve(Simulation *simulation);
+// GCC does not align the stack for wide vectors on Windows.
+#if defined __x86_64__ && (defined __clang__ || !defined _WIN32)
+#define HAS_AVX2_KERNEL 1
+#else
+#define HAS_AVX2_KERNEL 0
+#endif
 
-// Ends a substep, once the points have been found anew. It takes back the speed that only served to
-// push overlapping bodies apart.
-void solver_relax(Simulation *simulation);
+// A hop that would last less than twice this many seconds does not bounce.
+#define HOP_SECONDS 0.015
+
+// Nor does a hit at less than this many times a body's scale in a second.
+#define LEAST_HIT_RATE 1e-3
+
+// Body 0 is a placeholder for the rows that pad a batch.
+typedef struct {
+    Floats *velocities; // x, y and spin; and the angle by which the body has turned
+    // A pseudo-velocity moves a body for one substep, but gives it no momentum.
+    Floats *pseudo_velocities;
+    Floats *moves;      // x, y, the cosine less 1, and the sine
+    Floats *properties; // 1 / mass, mass / inertia, the scale, and the size of its acceleration
+    Floats *forces;     // the change of x and y in a substep, and the decay of velocity and of spin
+    size_t free_count;  // The free bodies come first. This is a multiple of the widest batch.
+    size_t count;       // So is this.
+} SolverBodies;
+
+typedef struct {
+    float restitution;
+    float friction;
+    float rolling;
+    float belt_speed;
+} RowMaterial;
+
+typedef struct {
+    float gap;
+    float force; // the mean over the epoch
+    float hit_speed;
+    float hit_time;
+    // These describe the hardest hit, if its speed is not 0.
+    float hit_impulse;
+    float hit_slide;
+    float hit_point;
+    float other_gap;
+} RowResult;
+
+// Two free discs need neither lever arms nor rotations. The normal leads from B to A.
+typedef struct {
+    union {
+        struct {
+            float offset[2]; // from B to A
+            int32_t a;
+            int32_t b;
+            RowMaterial material;
+        };
+        RowResult result;
+    };
+    WarmStart warm; // On the way in, `normal[1]` is an overlap that is not to be pushed apart.
+} DiscRow;
+
+// A Manifold, in floats.
+typedef struct {
+    union {
+        struct {
+            float offset[2]; // from the reference body to the incident one
+            int32_t incident;
+            int32_t reference;
+            RowMaterial material;
+        };
+        RowResult result;
+    };
+    WarmStart warm;
+    float anchors[2][2]; // from the incident body
+    float face_normal[2];
+    float low;
+    float high;
+    float height;
+    float standoff;   // the distance less the gap
+    float second_gap; // or NO_SECOND_POINT
+    float radius;
+    float flow_speed;  // at which a morphing surface pushes
+    float sweep_speed; // at which it closes the gap
+    float scale;
+    float side; // -1 for a concave circle, and otherwise 1
+} ManifoldRow;
+
+#define NO_SECOND_POINT 1e25F
+
+typedef struct {
+    SolverBodies bodies;
+    // Each count is a multiple of the width.
+    DiscRow *disc_rows;
+    size_t disc_count;
+    ManifoldRow *manifold_rows;
+    size_t free_count; // Rows with two free bodies come first, and those with a wall last.
+    size_t manifold_count;
+    void *batches; // This is aligned to BATCH_ALIGNMENT.
+    float substep; // in seconds
+    float elapsed;
+    bool has_drifting_walls;
+    bool has_bounced; // in this substep
+} SolverData;
+
+enum { WIDEST_BATCH = 8, BATCH_ALIGNMENT = 64 };
+
+typedef struct {
+    size_t width;
+    size_t disc_lane_bytes;
+    size_t manifold_lane_bytes;
+    void (*prepare)(SolverData *data);
+    // Plays the hits of the coming substep, in at most this many passes over the rows.
+    void (*bounce)(SolverData *data, int most_passes);
+    void (*apply_forces)(SolverData *data);
+    void (*solve)(SolverData *data); // Walls come last, so that they have the last word.
+    void (*integrate)(SolverData *data);
+    void (*relax)(SolverData *data); // Takes back the velocity that undoing overlaps has added.
+    void (*finish)(SolverData *data);
+} SolverKernel;
+
+// Returns the widest kernel that this processor runs.
+const SolverKernel *solver_kernel(void);
+
+extern const SolverKernel solver_kernel_4;

@@ -9,21 +9,25 @@ typedef struct {
     double time;
 } HandSample;
 
-// A zeroed hand holds nothing.
 typedef struct {
     uint32_t grasp_count;
-    HandSample target;
-    double interval; // between the last two targets
-    HandSample older;
+    uint32_t row;      // among the solver's hands
+    Vector grip;       // The hand holds this point of the geometry,
+    Vector reach;      // which was this far from the body's position when it took hold.
+    Vector due;        // The body's position should be here at the end of the present step.
+    HandSample target; // the latest
+    HandSample previous;
+    double interval;  // between the last two targets, even across a pause
+    double delay;     // The body follows the targets this much later, so that it never runs out.
+    HandSample older; // These two give the velocity of a throw.
     HandSample newer;
 } Hand;
 
-void hand_grasp(Hand *hand, HandSample body);
+// `point` is where the hand takes hold.
+void hand_grasp(Hand *hand, Pose body, Vector point, double now);
 void hand_pull(Hand *hand, HandSample target);
 
-// The time by which the body should reach the target, which is when the next one is expected.
-static inline double hand_arrival(const Hand *hand) {
-    return hand->target.time + hand->interval;
-}
+// Sets `due` for a step that ends at this time.
+void hand_advance(Hand *hand, const Torus *torus, double end);
 
 Vector hand_velocity(const Hand *hand, const Torus *torus, double now);

@@ -1,129 +1,103 @@
-// Finds islands by union-find over the open solid pairs, and wakes them by flood fill.
+// Islands are found by union-find over the table of pairs and the joints, a few times a second.
 #include "core/dynamics/island.h"
 
-// A body rests if it stays within a share of its scale for this many seconds.
-#define REST_SECONDS 0.5
-#define REST_SHARE 0.025
+#include "core/dynamics/pair_events.h"
 
-// A body that nothing slows must keep even a small speed, so it gets a much smaller share.
-#define COASTING_SHARE 5e-4
+#define CHECK_SECONDS 0.25
 
-// Under weak gravity, a body that rests must also move far less than it would fall.
-#define FALL_SHARE 0.02
+// The forces on a body are in balance if they leave less than this share of its acceleration.
+#define IMBALANCE 0.004
 
-// The stamp of an island's root holds these bits.
-enum { IS_RESTLESS = 1, TOUCHES_WALL = 2 };
+// A body coasts if its velocity explains its move to within this share.
+#define COASTING 0.02
 
-void islands_spread_waking(Simulation *simulation) {
-    const StepContext *step = simulation->step;
-    Bodies *bodies = step->bodies;
-    for (size_t place = 0; place < bodies->dirty.count; place++) {
-        uint32_t slot = bodies->dirty.items[place];
-        uint32_t link = bodies_have(bodies, slot, BODY_PRESENT)
-                            ? bodies->records.items[slot].first_link
-                            : NO_INDEX;
-        for (; link != NO_INDEX; link = contacts_next_link(step->contacts, link)) {
-            SlotPair pair = contacts_at_link(step->contacts, link)->pair;
-            uint32_t other = link % 2 ? pair.a : pair.b;
-            const DynamicBody *dynamic = dynamic_bodies_find(step->dynamic_bodies, bodies, other);
-            if (dynamic && dynamic->is_asleep && !dynamic->is_motor &&
-                simulation_groups(simulation, pair)->rule.response == RESPONSE_BOUNCE) {
-                bodies_mark_dirty(bodies, other);
-            }
+// A body that carries a load does not count as coasting below this share of its scale in a check.
+#define LEAST_COASTING 1e-3
+
+enum { QUIET_CHECKS = 2 };
+
+void rest_restart(RigidBody *body) {
+    body->rest = (Rest){body->position, body->angle, body->given, 0, false};
+}
+
+// A body that is slow is not at rest if it is turning round, or if nothing is stopping it.
+static bool is_at_rest(const RigidBody *body, double seconds) {
+    const Rest *rest = &body->rest;
+    if (!body->is_free) {
+        return vector_is_zero(body->given.linear) && body->given.angular == 0;
+    }
+    Vector move = vector_subtract(body->position, rest->position);
+    double turn = (body->angle - rest->angle) * RADIANS_PER_DEGREE;
+    double moved = vector_length(move) + fabs(turn) * body->radius;
+    double unexplained = vector_length(vector_add_scaled(move, body->given.linear, -seconds)) +
+                         fabs(turn - body->given.angular * seconds) * body->radius;
+    double change = vector_length(vector_subtract(body->given.linear, rest->velocity.linear));
+    double force = vector_length(body->force);
+    bool is_coasting = moved > (body->was_crowded ? LEAST_COASTING * body->scale : 0) &&
+                       unexplained < COASTING * moved;
+    bool is_spinning_point = body->radius == 0 && body->given.angular != 0;
+    return !rest->has_strayed && !body->hand && !is_coasting && !is_spinning_point &&
+           (force == 0 || change <= IMBALANCE * force * seconds);
+}
+
+static void unite(const Simulation *simulation, uint32_t first, uint32_t second) {
+    RigidBody *a = rigid_at(simulation, first);
+    RigidBody *b = rigid_at(simulation, second);
+    if (a->is_free && b->is_free && !a->is_asleep && !b->is_asleep) {
+        a = set_root(simulation, a);
+        b = set_root(simulation, b);
+        b->index = a->index;
+        a->is_waiting |= b->is_waiting;
+    }
+}
+
+// Here `is_waiting` marks a body, and then the root of an island, that must stay awake.
+static void find_islands(Simulation *simulation) {
+    const PairTable *table = simulation->committed;
+    for (size_t place = 0; place < table->pairs.count; place++) {
+        const SolidPair *pair = &table->pairs.items[place];
+        if (pair->count > 0 || pair->is_open) {
+            unite(simulation, pair->a, pair->b);
+        }
+    }
+    for (size_t place = 0; place < simulation->joints.list.count; place++) {
+        const Joint *joint = &simulation->joints.list.items[place];
+        if (joint->slots[1] != NO_INDEX) {
+            unite(simulation, joint->slots[0], joint->slots[1]);
         }
     }
 }
 
-static Mover *root_of(Mover *mover) {
-    while (mover->island != mover) {
-        mover->island = mover->island->island;
-        mover = mover->island;
-    }
-    return mover;
-}
-
-static bool is_still(const Mover *mover) {
-    return vector_is_zero(mover->velocity) && mover->spin == 0;
-}
-
-static bool is_slowed(const Mover *mover) {
-    const Pair *pair = mover->first_pair;
-    while (pair && !pair_is_lasting(pair)) {
-        pair = pair_next_of(pair, mover);
-    }
-    return mover->lasting_count > 1 || (pair && pair->constraint->friction > 0);
-}
-
-static double rest_distance(const Simulation *simulation, const Mover *mover) {
-    if (simulation->gravity == 0) {
-        return mover->material->linear_damping > 0 ? COASTING_SHARE * mover->scale : 0;
-    }
-    double fall = simulation->gravity * REST_SECONDS * REST_SECONDS / 2;
-    double share = is_slowed(mover) ? REST_SHARE : COASTING_SHARE;
-    return lesser(mover->scale > 0 ? share * mover->scale : 1e-6 * fall, FALL_SHARE * fall);
-}
-
-// Spin that no contact and no damping can stop must go on, however slow it is.
-static bool has_rested(const Simulation *simulation, Mover *mover) {
-    const StepContext *step = simulation->step;
-    if (mover->rank != RANK_FREE || mover->is_held) {
-        return mover->rank == RANK_IMMOVABLE && is_still(mover);
-    }
-    Rest *rest = &mover->dynamic->rest;
-    Vector offset = vector_subtract(mover->center, rest->pose.position);
-    double turn = fabs(shorter_turn(mover->angle - rest->pose.angle)) * RADIANS_PER_DEGREE;
-    double distance = rest_distance(simulation, mover);
-    offset = torus_shortest(&step->rules.torus, offset);
-    distance -= turn * mover->geometry->bounding_radius;
-    bool spins_on = mover->spin != 0 && !mover->can_turn && mover->material->spin_damping == 0;
-    if (mover->is_disturbed || spins_on || distance < 0 ||
-        vector_square(offset) > distance * distance) {
-        *rest = (Rest){{mover->center, mover->angle}, 0};
-    } else {
-        rest->seconds += step->seconds;
-    }
-    if (rest->seconds < REST_SECONDS) {
-        return false;
-    }
-    double speed =
-        vector_length(mover->velocity) + fabs(mover->spin) * mover->radius + mover_rim_speed(mover);
-    return speed * REST_SECONDS <= 8 * rest_distance(simulation, mover);
-}
-
-static void join(const Pair *pair) {
-    Mover *body = pair_can_move(pair, pair->a) ? pair->a : pair->b;
-    Mover *other = pair_partner(pair, body);
-    Mover *root = root_of(body);
-    if (other->rank == body->rank) {
-        Mover *other_root = root_of(other);
-        root->stamp |= other_root->stamp;
-        other_root->island = root;
-    } else {
-        bool moves = other->rank == RANK_HELD || other->is_drifting || !is_still(other);
-        root->stamp |= moves ? IS_RESTLESS : TOUCHES_WALL;
-    }
-    root->stamp |= pair->is_stuck ? IS_RESTLESS : 0;
-}
-
-bool island_start(const Simulation *simulation, Mover *mover) {
-    mover->island = mover;
-    mover->stamp = has_rested(simulation, mover) ? 0 : IS_RESTLESS;
-    return mover->stamp == 0;
-}
-
-void islands_find_sleepers(const Simulation *simulation, Mover *const *rested, size_t count) {
-    if (count == 0) {
+void islands_sleep(Simulation *simulation) {
+    simulation->since_sleep_check += simulation->step.seconds;
+    if (simulation->since_sleep_check < CHECK_SECONDS - 1e-6) {
         return;
     }
-    for (const Pair *pair = simulation->first_pair; pair; pair = pair->next) {
-        if (pair->is_open) {
-            join(pair);
+    bool has_quiet = false;
+    for (size_t place = 0; place < simulation->awake.count; place++) {
+        RigidBody *body = rigid_at(simulation, simulation->awake.items[place].slot);
+        int checks =
+            is_at_rest(body, simulation->since_sleep_check) ? body->rest.quiet_checks + 1 : 0;
+        rest_restart(body);
+        body->rest.quiet_checks = checks;
+        body->index = slot_of(simulation, body);
+        body->is_waiting = checks < QUIET_CHECKS;
+        has_quiet |= !body->is_waiting;
+    }
+    simulation->since_sleep_check = 0;
+    if (!has_quiet) {
+        return;
+    }
+    find_islands(simulation);
+    for (size_t place = simulation->awake.count; place-- > 0;) {
+        RigidBody *body = rigid_at(simulation, simulation->awake.items[place].slot);
+        if (!set_root(simulation, body)->is_waiting) {
+            body->given = (Twist){{0, 0}, 0};
+            body->velocity = body->acceleration = (Vector){0, 0};
+            body->spin = body->agitation = 0;
+            body->is_drifting = false;
+            store_remove_awake(simulation, body);
         }
     }
-    for (size_t index = 0; index < count; index++) {
-        Mover *mover = rested[index];
-        uint64_t state = root_of(mover)->stamp;
-        bool is_held_up = (state & TOUCHES_WALL) || simulation->gravity == 0;
-        mover->is_asleep = !(state & IS_RESTLESS) && (is_held_up || mover->rank == RANK_IMMOVABLE);
-    }
+    table_park(simulation, false);
 }

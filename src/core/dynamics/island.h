@@ -1,15 +1,23 @@
-// Sleep. An island is a set of movable bodies that touch each other. It falls asleep and wakes as a
-// whole, and while it sleeps it costs nothing and its contacts stay open.
+// Puts islands of bodies to sleep. An island is a set of free bodies that are near or joined to
+// each other, and it sleeps when all of them have been at rest for two checks in a row.
 #pragma once
 
 #include "core/dynamics/simulation_state.h"
 
-// Marks dirty, and so wakes, every sleeping body that touches a dirty one, directly or not.
-void islands_spread_waking(Simulation *simulation);
+// A body that has moved by this share of its scale since the last check is not at rest.
+#define REST_TOLERANCE 0.04
 
-// Updates how long an awake body has rested, and returns whether that is long enough. The mover
-// must be at the end of the step, and becomes an island of its own.
-bool island_start(const Simulation *simulation, Mover *mover);
+// Starts watching a body for rest.
+void rest_restart(RigidBody *body);
 
-// Joins the islands, and sets `is_asleep` in those of these movers whose whole island has rested.
-void islands_find_sleepers(const Simulation *simulation, Mover *const *rested, size_t count);
+// Call this after each step, so that a body that swings back to its place is not taken to rest.
+static inline void rest_follow(RigidBody *body) {
+    double turn = (body->angle - body->rest.angle) * RADIANS_PER_DEGREE * body->radius;
+    double tolerance = REST_TOLERANCE * body->scale;
+    body->rest.has_strayed |=
+        vector_square(vector_subtract(body->position, body->rest.position)) + turn * turn >
+        tolerance * tolerance;
+}
+
+// Call this after each step too. It checks for sleep when that is due.
+void islands_sleep(Simulation *simulation);

@@ -1,77 +1,118 @@
-// Mass scaling. A body's squeeze is the part of its contact impulses that cancels, so one that is
-// only being pushed along keeps its own mass, and so does one among its equals.
+// The push of each heavy body is followed from contact to contact, as in shock propagation. The
+// light bodies on a way that ends at a wall, or at another heavy body, are the squeezed ones.
 #include "core/dynamics/mass_scaling.h"
 
-// A squeezed body weighs at least this share of what it carries, but no more than the second share
-// of its heaviest neighbour.
-#define CARRIED_SHARE 0.2
-#define NEIGHBOR_SHARE 0.125
+#include <string.h>
 
-// With less gravity than this many scales per second squared, weights are taken at that.
-#define LEAST_GRAVITY 10.0
+// The solver copes with this ratio of masses.
+#define MASS_RATIO 6.0F
 
-static double scaled_mass(const Simulation *simulation, const Mover *mover) {
-    Vector sum = {0, 0};
-    double total = 0;
-    double heaviest = 0;
-    for (const Pair *pair = mover->first_pair; pair; pair = pair_next_of(pair, mover)) {
-        if (!pair_is_lasting(pair)) {
-            continue;
-        }
-        const Constraint *constraint = pair->constraint;
-        heaviest = greater(heaviest, constraint->has_wall ? 0 : pair_partner(pair, mover)->mass);
-        for (int index = 0; index < constraint->count; index++) {
-            const ConstraintPoint *point = &constraint->points[index];
-            double impulse = mover == pair->a ? -point->normal_impulse : point->normal_impulse;
-            sum = vector_add_scaled(sum, point->normal, impulse);
-            total += point->normal_impulse;
-        }
-    }
-    double gravity = greater(simulation->gravity, LEAST_GRAVITY * mover->scale) + DBL_MIN;
-    double carried = greater(total - vector_length(sum), 0) / 2 / simulation->substep / gravity;
-    return greater(mover->shape->mass, lesser(CARRIED_SHARE * carried, NEIGHBOR_SHARE * heaviest));
+// A push is passed on through a contact whose normal has at least this cosine with it.
+#define LEAST_COSINE 0.4F
+
+enum { MOST_LAYERS = 8 };
+
+typedef bool (*LinkVisitor)(Simulation *simulation, uint32_t from, uint32_t to,
+                            const float direction[2]);
+
+static float mass_of(const Simulation *simulation, uint32_t index) {
+    return 1 / simulation->solver.bodies.properties[index][0];
 }
 
-static bool is_scalable(const Mover *mover) {
-    return mover->rank == RANK_FREE && !mover->is_held;
+static bool is_aligned(const Squeeze *squeeze, const float direction[2]) {
+    return squeeze->direction[0] * direction[0] + squeeze->direction[1] * direction[1] >
+           LEAST_COSINE;
 }
 
-// The added mass belongs to the heaviest neighbour, and so does the momentum that it has taken up.
-static void return_momentum(Mover *mover) {
-    double added = mover->mass - mover->shape->mass;
-    Vector change = vector_subtract(mover->velocity, mover->settled_velocity);
-    mover->settled_velocity = mover->velocity;
-    Mover *heaviest = mover;
-    for (const Pair *pair = mover->first_pair; pair && added > 0;
-         pair = pair_next_of(pair, mover)) {
-        Mover *other = pair_partner(pair, mover);
-        if (pair->constraint && other->is_stepped && other->rank == RANK_FREE &&
-            other->mass > heaviest->mass) {
-            heaviest = other;
-        }
+static bool pass_push_on(Simulation *simulation, uint32_t from, uint32_t to,
+                         const float direction[2]) {
+    size_t free_count = simulation->solver.bodies.free_count;
+    if (from >= free_count || to >= free_count) {
+        return false;
     }
-    if (heaviest != mover) {
-        heaviest->velocity = vector_add_scaled(heaviest->velocity, change, added / heaviest->mass);
+    Squeeze *squeezes = simulation->squeezes.items;
+    float push =
+        is_aligned(&squeezes[from], direction) ? squeezes[from].push : mass_of(simulation, from);
+    if (push <= MASS_RATIO * mass_of(simulation, to) || push <= squeezes[to].push) {
+        return false;
+    }
+    squeezes[to] = (Squeeze){push, {direction[0], direction[1]}, false};
+    return true;
+}
+
+static bool find_support(Simulation *simulation, uint32_t from, uint32_t to,
+                         const float direction[2]) {
+    size_t free_count = simulation->solver.bodies.free_count;
+    Squeeze *squeezes = simulation->squeezes.items;
+    if (from >= free_count || squeezes[from].is_supported ||
+        !is_aligned(&squeezes[from], direction)) {
+        return false;
+    }
+    squeezes[from].is_supported = to >= free_count || squeezes[to].is_supported ||
+                                  MASS_RATIO * mass_of(simulation, to) >= squeezes[from].push;
+    return squeezes[from].is_supported;
+}
+
+static bool visit_pair(Simulation *simulation, const SolidPair *pair, LinkVisitor visit) {
+    const ManifoldMemory *memories = &simulation->table->memories.items[pair->first_memory];
+    bool has_changed = false;
+    for (int index = 0; index < pair->count; index++) {
+        Vector direction = pair_direction(pair, &memories[index]);
+        const float forward[] = {(float)direction.x, (float)direction.y};
+        has_changed |= visit(simulation, pair->indexes[0], pair->indexes[1], forward);
+        has_changed |= visit(simulation, pair->indexes[1], pair->indexes[0],
+                             (float[]){-forward[0], -forward[1]});
+    }
+    return has_changed;
+}
+
+static void visit_until_settled(Simulation *simulation, LinkVisitor visit) {
+    const PairTable *table = simulation->table;
+    bool has_changed = true;
+    for (int layer = 0; layer < MOST_LAYERS && has_changed; layer++) {
+        has_changed = false;
+        for (size_t place = 0; place < table->pairs.count; place++) {
+            if (table->pairs.items[place].is_crowded) {
+                has_changed |= visit_pair(simulation, &table->pairs.items[place], visit);
+            }
+        }
+        simulation->budget.left -= 4 * (int64_t)table->pairs.count;
     }
 }
 
-void mass_scaling_settle(Simulation *simulation) {
-    for (Mover *mover = simulation->first_stepped; mover && simulation->has_unequal_masses;
-         mover = mover->next_stepped) {
-        if (is_scalable(mover)) {
-            return_momentum(mover);
-        }
+static void raise_mass(SolverBodies *bodies, uint32_t index, float mass) {
+    float share = 1 / (mass * bodies->properties[index][0]);
+    if (share < 1) {
+        bodies->properties[index][0] *= share;
+        bodies->forces[index] *= (Floats){share, share, 1, 1};
     }
 }
 
-void mass_scaling_update(Simulation *simulation) {
-    if (!simulation->has_unequal_masses || step_is_instant(simulation->step)) {
-        return;
+static bool has_large_ratio(const Simulation *simulation) {
+    Floats least = simulation->solver.bodies.properties[1];
+    Floats most = least;
+    for (size_t index = 2; index <= simulation->crowd.count; index++) {
+        least = -lanes_greater(-least, -simulation->solver.bodies.properties[index]);
+        most = lanes_greater(most, simulation->solver.bodies.properties[index]);
     }
-    mass_scaling_settle(simulation);
-    for (Mover *mover = simulation->first_stepped; mover; mover = mover->next_stepped) {
-        if (is_scalable(mover)) {
-            mover->mass = scaled_mass(simulation, mover);
+    return most[0] > MASS_RATIO * least[0];
+}
+
+bool scale_masses(Simulation *simulation) {
+    size_t count = simulation->crowd.count + 1;
+    if (!has_large_ratio(simulation)) {
+        return true;
+    }
+    if (!ARRAY_RESERVE(&simulation->squeezes, count)) {
+        return false;
+    }
+    const Squeeze *squeezes = memset(simulation->squeezes.items, 0, count * sizeof(Squeeze));
+    visit_until_settled(simulation, pass_push_on);
+    visit_until_settled(simulation, find_support);
+    for (uint32_t index = 1; index < count; index++) {
+        if (squeezes[index].is_supported) {
+            raise_mass(&simulation->solver.bodies, index, squeezes[index].push / MASS_RATIO);
         }
     }
+    return true;
 }

@@ -1,11 +1,8 @@
-// An iterative solver cannot hold a heavy body up on a much lighter one. A body that is squeezed is
-// therefore given more mass for as long as that lasts.
+// An iterative solver cannot make a light body hold up a far heavier one. So a body that is
+// squeezed between a heavy one and a wall is given more inertia, but no more weight, for one epoch.
 #pragma once
 
 #include "core/dynamics/simulation_state.h"
 
-// Passes on the momentum that added masses have taken up, so that the total is kept.
-void mass_scaling_settle(Simulation *simulation);
-
-// Settles, and then sets each stepped mover's mass from the impulses of this substep.
-void mass_scaling_update(Simulation *simulation);
+// Changes the solver's bodies. Returns false when memory runs out.
+bool scale_masses(Simulation *simulation);

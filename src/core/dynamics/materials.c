@@ -1,23 +1,26 @@
 // Keeps each group's material in an array, and the friction rules in a list by age.
 #include "core/dynamics/materials.h"
 
-bool materials_change(Materials *materials, uint32_t group, MaterialChange change,
-                      Material wanted) {
-    if (group == ANY_GROUP) {
-        change(&materials->fallback, &wanted);
-        for (size_t index = 0; index < materials->by_group.count; index++) {
-            change(&materials->by_group.items[index], &wanted);
-        }
-        return true;
-    }
-    if (!ARRAY_RESERVE(&materials->by_group, (size_t)group + 1)) {
+#include <string.h>
+
+bool materials_reserve(Materials *materials, size_t group_count) {
+    if (!ARRAY_RESERVE(&materials->by_group, group_count)) {
         return false;
     }
-    while (materials->by_group.count <= group) {
+    while (materials->by_group.count < group_count) {
         ARRAY_APPEND(&materials->by_group, materials->fallback);
     }
-    change(&materials->by_group.items[group], &wanted);
     return true;
+}
+
+bool materials_change(Materials *materials, uint32_t group, MaterialChange change) {
+    assert(group == ANY_GROUP || group < materials->by_group.count);
+    Material *material =
+        group == ANY_GROUP ? &materials->fallback : &materials->by_group.items[group];
+    char *field = (char *)material + change.offset;
+    bool is_new = memcmp(field, change.value, change.size) != 0;
+    memcpy(field, change.value, change.size);
+    return is_new;
 }
 
 static bool covers(uint32_t pattern, uint32_t group) {
@@ -55,7 +58,7 @@ const Friction *materials_friction(const Materials *materials, uint32_t a, uint3
     return NULL;
 }
 
-bool materials_can_turn(const Materials *materials, uint32_t group) {
+bool materials_have_friction(const Materials *materials, uint32_t group) {
     for (size_t index = 0; index < materials->frictions.count; index++) {
         const FrictionRule *rule = &materials->frictions.items[index];
         if ((covers(rule->a, group) && materials_friction(materials, group, rule->b)) ||

@@ -1,22 +1,13 @@
-// Keeps the flow of each morphing body, and builds its surface within a sweep by moving the
-// vertices back along that flow and refitting the edge BVH.
+// Keeps the flow of each morphing body.
 #include "core/dynamics/morph.h"
 
-#include "core/manifold/outline_flow.h"
+#include "core/dynamics/outline_flow.h"
 
 // A move is never averaged over more than this many milliseconds.
 #define LONGEST_INTERVAL 100.0
 
 // A move of less than this share of a body's radius is a tremor to it.
 #define TREMOR_SHARE 0.25
-
-static uint32_t node_count(const Outline *outline) {
-    const EdgeNode *last = outline->nodes;
-    while (!node_is_leaf(last)) {
-        last += last->second_child;
-    }
-    return (uint32_t)(last - outline->nodes) + 1;
-}
 
 static Morph *find_or_add(Morphs *morphs, uint32_t slot) {
     Morph *morph = morphs_find(morphs, slot);
@@ -37,9 +28,7 @@ Morph *morphs_prepare(Morphs *morphs, const Bodies *bodies, uint32_t slot, Pose 
     EdgeTreeStorage storage;
     const Outline *outline = edge_tree_of(geometry, &storage);
     Morph *morph = find_or_add(morphs, slot);
-    if (!morph || !ARRAY_RESERVE(&morph->moves, outline->edge_count) ||
-        !ARRAY_RESERVE(&morph->edges, outline->edge_count) ||
-        !ARRAY_RESERVE(&morph->nodes, node_count(outline))) {
+    if (!morph || !ARRAY_RESERVE(&morph->moves, outline->edge_count)) {
         return NULL;
     }
     if (!morph->base) {
@@ -84,8 +73,6 @@ void morphs_mark_swept(Morphs *morphs, const Bodies *bodies) {
 static void free_morph(Morph *morph) {
     geometry_release(morph->base);
     ARRAY_FREE(&morph->moves);
-    ARRAY_FREE(&morph->edges);
-    ARRAY_FREE(&morph->nodes);
 }
 
 void morphs_remove(Morphs *morphs, uint32_t slot) {
@@ -105,51 +92,6 @@ void morphs_free(Morphs *morphs) {
     }
     ARRAY_FREE(&morphs->list);
     hash_table_free(&morphs->by_slot);
-}
-
-// Children come after their parents, so going backward refits them first.
-static void refit(Morph *morph, const Outline *outline) {
-    for (uint32_t index = node_count(outline); index-- > 0;) {
-        EdgeNode *node = &morph->nodes.items[index];
-        *node = outline->nodes[index];
-        if (!node_is_leaf(node)) {
-            node->bounds = bounds_merge(node[1].bounds, node[node->second_child].bounds);
-            continue;
-        }
-        node->bounds = bounds_empty();
-        for (uint32_t edge = node->first; edge < node->first + node->count; edge++) {
-            node->bounds = bounds_merge(node->bounds, edge_bounds(morph->edges.items[edge]));
-        }
-    }
-}
-
-void morph_place(Morph *morph, const Geometry *geometry, double fraction) {
-    const Outline *outline = edge_tree_of(geometry, &morph->storage);
-    double back = morph->base ? fraction - 1 : 0;
-    for (uint32_t index = 0; index < outline->edge_count; index++) {
-        Edge edge = outline->edges[index];
-        Edge move = morph->moves.items[index];
-        morph->edges.items[index] = (Edge){vector_add_scaled(edge.from, move.from, back),
-                                           vector_add_scaled(edge.to, move.to, back)};
-    }
-    refit(morph, outline);
-    morph->outline = *outline;
-    morph->outline.edges = morph->edges.items;
-    morph->outline.nodes = morph->nodes.items;
-    // The bounds cover the whole sweep. A disc or a capsule stays one, because it has a radius.
-    double reach = morph->base ? morph->longest_move : 0;
-    bool has_core = geometry->point_count == 1 || geometry->point_count == 2;
-    morph->swept = (Geometry){.form = has_core ? geometry->form : FORM_OUTLINE,
-                              .point_count = has_core ? geometry->point_count : 0,
-                              .stored_points = has_core ? morph->core : NULL,
-                              .radius = geometry->radius,
-                              .stored_outline = has_core ? NULL : &morph->outline,
-                              .bounds = bounds_grow(geometry->bounds, reach),
-                              .size = geometry->size,
-                              .bounding_radius = geometry->bounding_radius + reach,
-                              .error = geometry->error};
-    morph->core[0] = morph->edges.items[0].from;
-    morph->core[1] = morph->edges.items[0].to;
 }
 
 Vector morph_move_at(const Morph *morph, const Geometry *shape, Vector point) {

@@ -15,14 +15,6 @@ typedef struct {
     double interval; // over which it moved, or 0 if it has no speed
     double longest_move;
     ARRAY(Edge) moves; // of each edge's ends, in the body's frame
-
-    // The surface part of the way through a sweep.
-    Geometry swept;
-    Vector core[2];
-    Outline outline;
-    ARRAY(Edge) edges;
-    ARRAY(EdgeNode) nodes;
-    EdgeTreeStorage storage;
 } Morph;
 
 // A zeroed set is empty.
@@ -55,11 +47,8 @@ void morphs_mark_swept(Morphs *morphs, const Bodies *bodies);
 void morphs_remove(Morphs *morphs, uint32_t slot);
 void morphs_free(Morphs *morphs);
 
-// Sets `swept` to the surface at a fraction of the way from the old outline to the body's own.
-void morph_place(Morph *morph, const Geometry *geometry, double fraction);
-
-// The move of the surface at the place of `shape` that is nearest to a point. The shape is the
-// body's geometry or `swept`, and both the point and the move are in the body's frame.
+// The move of the surface at the place of the body's geometry that is nearest to a point. Both the
+// point and the move are in the body's frame.
 Vector morph_move_at(const Morph *morph, const Geometry *shape, Vector point);
 
 // The speed, per second of the caller's time, that a move along a normal has for a body that rests

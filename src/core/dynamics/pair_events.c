@@ -1,126 +1,273 @@
-// Turns the touches and partings of solid pairs into contact changes, in a strict order of time for
-// each pair.
+// A pair's begins and ends are recorded as changes, which the world applies after the step.
 #include "core/dynamics/pair_events.h"
 
-static SlotPair reporting_order(const Simulation *simulation, const Pair *pair) {
-    return bodies_order(simulation->step->bodies, pair_slots(pair));
+// These are shares of the pair's scale.
+#define BEGIN_GAP 1e-4
+#define END_GAP 0.03
+#define TREMOR_GAP 0.3
+
+SolidHit hit_at(const Simulation *simulation, const PairFrame *frame, Vector arm_a, Vector arm_b,
+                Vector normal, double gap) {
+    const RigidBody *a = frame->a;
+    const RigidBody *b = frame->b;
+    SolidHit hit = {.pair = {slot_of(simulation, a), slot_of(simulation, b)},
+                    .time = frame->time,
+                    .point = vector_add(body_position_at(a, frame->time), arm_a),
+                    .normal = normal,
+                    .gap = gap,
+                    .arms = {arm_a, arm_b},
+                    .angles = {body_angle_at(a, frame->time), body_angle_at(b, frame->time)}};
+    if (!vector_is_zero(a->pivot)) {
+        hit.arms[0] = vector_add(arm_a, rotation_apply(body_rotation_at(a, frame->time), a->pivot));
+    }
+    if (!vector_is_zero(b->pivot)) {
+        hit.arms[1] = vector_add(arm_b, rotation_apply(body_rotation_at(b, frame->time), b->pivot));
+    }
+    return hit;
 }
 
-static BodySnapshot snapshot_of(const Simulation *simulation, Mover *mover) {
-    Placed placed = mover_placed(mover, simulation->now);
-    placed.geometry = simulation->step->bodies->records.items[mover->slot].geometry;
-    return body_snapshot(placed, mover_position_velocity(mover, simulation->now));
+// A pair's changes are sorted by their fractions, so each must come after the last. In a crowd it
+// is enough that it comes after the start of the epoch. In flight, the last one cannot be later
+// than the latest change of either body.
+static double next_fraction(Simulation *simulation, const SolidPair *pair, double time) {
+    double length = step_length(simulation);
+    double fraction =
+        clamp(time, simulation->epoch_start * (1 + 1e-9), simulation->epoch_end) / length;
+    if (pair->is_crowded) {
+        return fraction;
+    }
+    RigidBody *a = rigid_at(simulation, pair->a);
+    RigidBody *b = rigid_at(simulation, pair->b);
+    double latest = lesser(a->latest_event, b->latest_event);
+    fraction = fraction > latest ? fraction : latest * (1 + DBL_EPSILON) + DBL_MIN;
+    a->latest_event = greater(a->latest_event, fraction);
+    b->latest_event = greater(b->latest_event, fraction);
+    return fraction;
 }
 
-// A flowing surface is between two geometries, so the deepest point of the manifold describes it.
-static void describe_flowing(const Simulation *simulation, const Constraint *constraint,
-                             bool is_swapped, ContactSnapshot *snapshot) {
-    const ConstraintPoint *point = constraint->points;
-    while (point + 1 < constraint->points + constraint->count &&
-           point->gap > constraint->least_gap) {
-        point++;
+PointMotion contact_motion(const Simulation *simulation, const PairFrame *frame,
+                           const Manifold *manifold, int point) {
+    PointMotion motion = point_motion(simulation, frame, manifold, point);
+    if (manifold->count == 2 &&
+        fabs(manifold->gaps[0] - manifold->gaps[1]) <= BEGIN_GAP * frame->scale) {
+        Vector across = vector_subtract(manifold->anchors[!point], manifold->anchors[point]);
+        motion.arm_a = vector_add_scaled(motion.arm_a, across, 0.5);
+        motion.arm_b = vector_add_scaled(motion.arm_b, across, 0.5);
     }
-    const Pair *pair = constraint->pair;
-    Vector on_a = vector_add(mover_center(pair->a, simulation->now), point->arm_a);
-    Vector on_b = vector_add(mover_center(pair->b, simulation->now), point->arm_b);
-    Vector normal =
-        vector_add((Vector){0, 0}, is_swapped ? vector_negate(point->normal) : point->normal);
-    snapshot->touch =
-        (ContactPoint){torus_wrap(&simulation->step->rules.torus, on_a),
-                       normal,
-                       point->gap + constraint->skin,
-                       vector_subtract(is_swapped ? on_b : on_a, snapshot->a.transform.position),
-                       vector_subtract(is_swapped ? on_a : on_b, snapshot->b.transform.position),
-                       false};
-    bool is_first = (pair_flowing_wall(pair) == pair->a) != is_swapped;
-    BodySnapshot *wall = is_first ? &snapshot->a : &snapshot->b;
-    wall->velocity.linear = vector_scale(normal, is_first ? point->flow : -point->flow);
+    return motion;
 }
 
-ContactSnapshot pair_snapshot(Simulation *simulation, const Pair *pair) {
-    bool is_swapped = reporting_order(simulation, pair).a != pair->a->slot;
-    Mover *first = is_swapped ? pair->b : pair->a;
-    Mover *second = pair_partner(pair, first);
-    ContactSnapshot snapshot = {.a = snapshot_of(simulation, first),
-                                .b = snapshot_of(simulation, second)};
-    if (pair_flowing_wall(pair) && pair->constraint->count > 0) {
-        describe_flowing(simulation, pair->constraint, is_swapped, &snapshot);
-        return snapshot;
-    }
-    snapshot.touch =
-        pair_measure((Placed){pair->is_coarse ? pair_geometry(pair, first) : snapshot.a.geometry,
-                              snapshot.a.transform},
-                     (Placed){pair->is_coarse ? pair_geometry(pair, second) : snapshot.b.geometry,
-                              snapshot.b.transform},
-                     &simulation->step->rules.torus);
-    simulation->was_approximate |= snapshot.touch.approximate;
-    return snapshot;
-}
-
-// Changes at the same fraction are sorted with begins first, so a begin must be later than the end
-// before it.
-static void record(Simulation *simulation, Pair *pair, double time,
-                   const ContactSnapshot *snapshot) {
-    const StepContext *step = simulation->step;
-    double fraction = time > 0 ? lesser(time / step->seconds, 1) : SUDDEN;
-    double last = pair->constraint->last_fraction;
-    if (fraction <= last) {
-        fraction = !snapshot ? last : last == SUDDEN ? 0 : nextafter(last, INFINITY);
-    }
-    pair->constraint->last_fraction = fraction;
-    if (!simulation->has_failed &&
-        !changes_record(step->changes, reporting_order(simulation, pair), &pair->is_open, snapshot,
-                        fraction, snapshot, simulation->problem)) {
-        simulation->has_failed = true;
-    }
-}
-
-void pair_begin(Simulation *simulation, Pair *pair, const ContactSnapshot *snapshot) {
-    if (!pair->is_open) {
-        record(simulation, pair, simulation->now, snapshot);
-    }
-}
-
-void pair_end(Simulation *simulation, Pair *pair, double time) {
-    if (pair->is_open) {
-        record(simulation, pair, time, NULL);
-    }
-}
-
-// A pair that comes straight back has had no time to get further than the release distance.
-void pair_end_if_parted(Simulation *simulation, Pair *pair) {
-    const Constraint *constraint = pair->constraint;
-    double parting = constraint->parting_time - constraint->last_hit_time;
-    if (simulation->now - constraint->last_hit_time > 2 * parting) {
-        pair_end(simulation, pair, constraint->parting_time);
-    }
-}
-
-static void end_if_apart(Simulation *simulation, Pair *pair) {
-    const StepContext *step = simulation->step;
-    const Constraint *constraint = pair->constraint;
-    if (pair_within(pair_outline(pair, pair->a, step->seconds),
-                    pair_outline(pair, pair->b, step->seconds), &step->rules.torus,
-                    step->rules.release)) {
-        return;
-    }
-    if (step->rules.release == 0) {
-        pair_end(simulation, pair, constraint->last_hit_time);
-        return;
-    }
-    double from = greater(pair->a->time, pair->b->time);
-    Path a = pair_path(pair, pair->a, from, step->seconds);
-    Path b = pair_path(pair, pair->b, from, step->seconds);
-    double fraction = contact_follow(&step->rules, &a, &b, true).end_fraction;
-    double estimate = constraint->parting_time < from ? constraint->parting_time : from;
-    pair_end(simulation, pair,
-             fraction == SUDDEN ? estimate : from + fraction * (step->seconds - from));
-}
-
-void pairs_end_flying(Simulation *simulation) {
-    for (Pair *pair = simulation->first_pair; pair; pair = pair->next) {
-        if (pair->is_open && !pair_is_lasting(pair)) {
-            end_if_apart(simulation, pair);
+bool is_touching_place(const ManifoldMemory *memories, int count, Vector arm, Vector direction,
+                       double scale) {
+    for (const ManifoldMemory *memory = memories; memory < memories + count; memory++) {
+        if (memory->direction[0] * direction.x + memory->direction[1] * direction.y <
+            SAME_DIRECTION) {
+            continue;
+        }
+        for (int point = 0; point < 2; point++) {
+            Vector offset = {memory->arms[point][0] - arm.x, memory->arms[point][1] - arm.y};
+            if (memory->touches[point] && vector_square(offset) < scale * scale) {
+                return true;
+            }
         }
     }
+    return false;
+}
+
+static uint32_t add_change(Simulation *simulation, const SolidPair *pair, PendingChange change) {
+    change.pair = bodies_order(simulation->bodies, (SlotPair){pair->a, pair->b});
+    simulation->has_failed =
+        simulation->has_failed || !changes_add(simulation->changes, change, simulation->problem);
+    return simulation->has_failed ? NO_INDEX : (uint32_t)simulation->changes->list.count - 1;
+}
+
+static uint32_t add_hit(Simulation *simulation, const SolidHit *hit) {
+    return allocated(simulation, ARRAY_PUSH(&simulation->hits, *hit))
+               ? (uint32_t)simulation->hits.count - 1
+               : NO_INDEX;
+}
+
+static void begin(Simulation *simulation, SolidPair *pair, uint32_t hit, double fraction) {
+    PendingChange change = {.fraction = fraction,
+                            .kind = EVENT_BEGIN,
+                            .first_touch = hit,
+                            .is_solid = true,
+                            .renews = pair->is_open};
+    pair->begin = add_change(simulation, pair, change);
+    pair->is_open = true;
+}
+
+void pair_hit(Simulation *simulation, SolidPair *pair, const SolidHit *hit, HitPlace place,
+              bool may_be_replaced) {
+    PendingChange *earlier = may_be_replaced && pair->begin != NO_INDEX
+                                 ? &simulation->changes->list.items[pair->begin]
+                                 : NULL;
+    bool counts = earlier ? hit->speed > simulation->hits.items[earlier->first_touch].speed
+                          : !pair->is_open || place == HIT_ELSEWHERE;
+    uint32_t index =
+        counts || simulation->step.lists_all_hits ? add_hit(simulation, hit) : NO_INDEX;
+    if (!counts || index == NO_INDEX) {
+        return;
+    }
+    double fraction = next_fraction(simulation, pair, hit->time);
+    if (earlier) {
+        earlier->first_touch = index;
+        earlier->fraction = fraction;
+    } else {
+        begin(simulation, pair, index, fraction);
+    }
+}
+
+void pair_begin_at_rest(Simulation *simulation, SolidPair *pair, const PairFrame *frame,
+                        const Manifold *manifold) {
+    int nearer = manifold->count == 2 && manifold->gaps[1] < manifold->gaps[0];
+    PointMotion motion = contact_motion(simulation, frame, manifold, nearer);
+    SolidHit hit =
+        hit_at(simulation, frame, motion.arm_a, motion.arm_b, motion.normal, lesser(motion.gap, 0));
+    hit.speed = is_paused(simulation) ? 0 : greater(motion.speed, 0);
+    hit.slide = fabs(motion.slip);
+    uint32_t index = add_hit(simulation, &hit);
+    if (index != NO_INDEX) {
+        begin(simulation, pair, index,
+              frame->time == 0 ? SUDDEN : next_fraction(simulation, pair, frame->time));
+    }
+}
+
+// A contact that begins and ends at one moment need not enter the world's set.
+void pair_end(Simulation *simulation, SolidPair *pair, double time) {
+    assert(pair->is_open);
+    PendingChange end = {.kind = EVENT_END, .first_touch = NO_INDEX, .is_solid = true};
+    if (pair->begin != NO_INDEX) {
+        PendingChange *begun = &simulation->changes->list.items[pair->begin];
+        end.fraction = begun->fraction;
+        end.is_brief = begun->is_brief = true;
+    } else {
+        end.fraction = next_fraction(simulation, pair, time);
+    }
+    add_change(simulation, pair, end);
+    pair->is_open = pair->touches = false;
+    pair->begin = NO_INDEX;
+}
+
+// A contact that is awake, or was adopted earlier in the step, has an entry for as long as it is
+// open. So if it has none, it has ended in this step.
+SolidPair pair_start(Simulation *simulation, SlotPair slots, const ContactMemory **memory) {
+    SolidPair pair = {.key = pair_key(slots), .a = slots.a, .b = slots.b, .begin = NO_INDEX};
+    ContactSet *contacts = simulation->contacts;
+    Contact *contact = contacts_find(contacts, slots);
+    *memory = NULL;
+    if (contact && !contact->is_awake && contact->examined != contacts->search) {
+        contact->examined = contacts->search;
+        allocated(simulation,
+                  ARRAY_PUSH(&simulation->adopted, (uint32_t)(contact - contacts->list.items)));
+        *memory = contacts_memory(contacts, contact);
+        pair.is_open = pair.touches = true;
+    }
+    return pair;
+}
+
+size_t table_place(const PairTable *table, uint64_t key) {
+    size_t low = 0;
+    for (size_t high = table->pairs.count; low < high;) {
+        size_t middle = (low + high) / 2;
+        bool is_before = table->pairs.items[middle].key < key;
+        low = is_before ? middle + 1 : low;
+        high = is_before ? high : middle;
+    }
+    return low;
+}
+
+SolidPair *table_find(const PairTable *table, SlotPair slots) {
+    size_t place = table_place(table, pair_key(slots));
+    return place < table->pairs.count && table->pairs.items[place].key == pair_key(slots)
+               ? &table->pairs.items[place]
+               : NULL;
+}
+
+static void park(Simulation *simulation, const SolidPair *pair) {
+    Contact *contact = contacts_find(simulation->contacts, (SlotPair){pair->a, pair->b});
+    assert(contact && contact->is_awake);
+    ContactMemory *memory = contacts_make_memory(simulation->contacts, contact);
+    *memory = (ContactMemory){
+        .a = pair->a, .is_discs = pair->is_discs, .count = pair->count, .force = pair->force};
+    for (int index = 0; index < pair->count; index++) {
+        memory->manifolds[index] =
+            simulation->committed->memories.items[pair->first_memory + index];
+    }
+    contact->is_awake = false;
+}
+
+static bool is_awake_and_free(const Simulation *simulation, uint32_t slot) {
+    return bodies_have(simulation->bodies, slot, BODY_DYNAMIC) &&
+           rigid_at(simulation, slot)->is_free && !rigid_at(simulation, slot)->is_asleep;
+}
+
+void table_park(Simulation *simulation, bool parks_all) {
+    PairTable *table = simulation->committed;
+    size_t kept = 0;
+    for (size_t place = 0; place < table->pairs.count; place++) {
+        const SolidPair *pair = &table->pairs.items[place];
+        if (!parks_all && pair->a != NO_INDEX &&
+            (is_awake_and_free(simulation, pair->a) || is_awake_and_free(simulation, pair->b))) {
+            table->pairs.items[kept++] = *pair;
+        } else if (pair->is_open) {
+            park(simulation, pair);
+        }
+    }
+    table->pairs.count = kept;
+}
+
+double touching_gap(const Simulation *simulation, const SolidPair *pair, double scale) {
+    if (!pair->is_open) {
+        return BEGIN_GAP * scale;
+    }
+    bool trembles = !pair->is_discs && rigid_at(simulation, pair->b)->material->morphs;
+    return greater((trembles ? TREMOR_GAP : END_GAP) * scale, simulation->step.rules.release);
+}
+
+bool pair_measure_touch(Simulation *simulation, SolidPair *pair, double time) {
+    SlotPair slots = pair_order(simulation, (SlotPair){pair->a, pair->b});
+    if (simulation->has_failed) {
+        return false;
+    }
+    PairFrame frame =
+        pair_frame(simulation, rigid_at(simulation, slots.a), rigid_at(simulation, slots.b), time);
+    double limit = touching_gap(simulation, pair, frame.scale);
+    Manifolds found;
+    pair_manifolds(simulation, &frame, 0, limit, &found);
+    const Manifold *nearest = manifolds_nearest(&found);
+    pair->touches = nearest && manifold_gap(nearest) <= limit;
+    if (pair->touches && !pair->is_open) {
+        pair_begin_at_rest(simulation, pair, &frame, nearest);
+    }
+    return pair->touches;
+}
+
+SolidHit pair_persistent_contact(const Simulation *simulation, const SolidPair *pair,
+                                 double *rolling) {
+    PairFrame frame = pair_frame(simulation, rigid_at(simulation, pair->a),
+                                 rigid_at(simulation, pair->b), simulation->epoch_end);
+    const ManifoldMemory *heaviest = &simulation->table->memories.items[pair->first_memory];
+    for (const ManifoldMemory *other = heaviest + 1, *end = heaviest + pair->count; other < end;
+         other++) {
+        float load = other->warm.normal[0] + other->warm.normal[1];
+        heaviest = load > heaviest->warm.normal[0] + heaviest->warm.normal[1] ? other : heaviest;
+    }
+    Vector normal =
+        pair->is_discs ? vector_unit(frame.offset, (Vector){1, 0}) : pair_direction(pair, heaviest);
+    const float *remembered = heaviest->arms[heaviest->warm.normal[1] > heaviest->warm.normal[0]];
+    Vector arm = pair->is_discs ? vector_scale(normal, frame.a->radius)
+                                : (Vector){remembered[0], remembered[1]};
+    Vector arm_b = vector_subtract(arm, frame.offset);
+    Twist of_a = body_surface_twist(frame.a, frame.time);
+    Twist of_b = body_surface_twist(frame.b, frame.time);
+    SolidHit hit = hit_at(simulation, &frame, arm, arm_b, normal, 0);
+    hit.slide =
+        fabs(vector_cross(normal, vector_subtract(twist_at(of_a, arm), twist_at(of_b, arm_b))) +
+             pair->material.belt_speed);
+    double radius = pair->is_discs
+                        ? frame.a->radius * frame.b->radius / (frame.a->radius + frame.b->radius)
+                        : frame.scale;
+    *rolling = fabs(of_a.angular - of_b.angular) * radius;
+    return hit;
 }

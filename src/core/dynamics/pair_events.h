@@ -1,17 +1,63 @@
-// Records the begins and ends of solid pairs.
+// Turns the hits of solid pairs into begins and ends, and moves their contacts between the world's
+// set and the table of awake pairs.
 #pragma once
 
-#include "core/dynamics/simulation_state.h"
+#include "core/dynamics/pair_geometry.h"
 
-// Describes a pair at the present time, with A first in reporting order.
-ContactSnapshot pair_snapshot(Simulation *simulation, const Pair *pair);
+typedef enum {
+    HIT_AGAIN,     // It is at a place where the pair already touches.
+    HIT_ELSEWHERE, // It renews a contact that is open.
+} HitPlace;
 
-// Ends a pair in flight that has been apart since its last hit, so that the next hit begins anew.
-void pair_end_if_parted(Simulation *simulation, Pair *pair);
+// Two places whose normals have at least this cosine may be the same.
+#define SAME_DIRECTION 0.94
 
-// These do nothing if the pair is in that state already. The pair must have a constraint.
-void pair_begin(Simulation *simulation, Pair *pair, const ContactSnapshot *snapshot);
-void pair_end(Simulation *simulation, Pair *pair, double time);
+// Whether a point of A, with a normal toward B, is near one that is remembered as touching.
+bool is_touching_place(const ManifoldMemory *memories, int count, Vector arm, Vector direction,
+                       double scale);
 
-// Ends the open pairs that are in flight and apart at the end of the step.
-void pairs_end_flying(Simulation *simulation);
+// This is point_motion, but for parallel faces its place is the middle of their span.
+PointMotion contact_motion(const Simulation *simulation, const PairFrame *frame,
+                           const Manifold *manifold, int point);
+
+// Describes a hit at a point, which is given from A's pivot.
+SolidHit hit_at(const Simulation *simulation, const PairFrame *frame, Vector arm_a, Vector arm_b,
+                Vector normal, double gap);
+
+// Reports a hit. If it `may_be_replaced`, a harder one in the same step takes its place.
+void pair_hit(Simulation *simulation, SolidPair *pair, const SolidHit *hit, HitPlace place,
+              bool may_be_replaced);
+
+// Reports that the pair touches, although no motion led to that.
+void pair_begin_at_rest(Simulation *simulation, SolidPair *pair, const PairFrame *frame,
+                        const Manifold *manifold);
+
+// Ends the pair's contact, at the moment of its begin if that may still be replaced.
+void pair_end(Simulation *simulation, SolidPair *pair, double time);
+
+// Starts an entry for a pair that was not in the table. Its contact may be open already, and then
+// `*memory` is set to what it remembers, if anything.
+SolidPair pair_start(Simulation *simulation, SlotPair slots, const ContactMemory **memory);
+
+// Returns the place of the first pair whose key is not less than this.
+size_t table_place(const PairTable *table, uint64_t key);
+
+// Returns NULL if the pair is not in the table.
+SolidPair *table_find(const PairTable *table, SlotPair slots);
+
+// Takes pairs out of the committed table, and leaves their open contacts to the world's set: all of
+// them, or those whose bodies have fallen asleep.
+void table_park(Simulation *simulation, bool parks_all);
+
+// A contact counts as touching up to this gap. An open one gets more room, so that a body that
+// rolls, rides or trembles is silent.
+double touching_gap(const Simulation *simulation, const SolidPair *pair, double scale);
+
+// Whether the pair has a point, in a manifold that has just been found, that is touching by that
+// measure.
+bool pair_measure_touch(Simulation *simulation, SolidPair *pair, double time);
+
+// Describes where a pair that carries a force touches at the end of the step, and how fast it
+// slides and rolls there.
+SolidHit pair_persistent_contact(const Simulation *simulation, const SolidPair *pair,
+                                 double *rolling);

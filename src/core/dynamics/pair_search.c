@@ -1,353 +1,292 @@
-// Builds the graph of movers and solid pairs, and extends it during the step by querying the broad
-// phase, so that a step never has to start again.
+// Gives each awake body a proxy that covers its way through the epoch, and sifts the broad phase's
+// candidates. The near ones are sorted by a radix sort, for pair_table.c to merge with the pairs of
+// the last epoch.
 #include "core/dynamics/pair_search.h"
 
-#include "core/dynamics/trajectory.h"
-#include "core/manifold/outline_range.h"
+#include "core/broad_phase/pair_filter.h"
+#include "core/dynamics/pair_geometry.h"
+#include "core/dynamics/pair_table.h"
 
-// Widened movers are searched one by one. When there are this many, the broad phase takes them in.
-enum { MOST_WIDENED = 256, SEARCH_WORK = 60 };
+#include <string.h>
 
-Mover *search_mover(Simulation *simulation, uint32_t slot) {
-    Mover *mover = simulation->by_slot.items[slot];
-    if (mover) {
-        return mover;
+// Waking an island may bring further ones near. After this many rounds they wait for an epoch.
+enum { WAKING_ROUNDS = 4, MOST_DIGIT_BITS = 11, CANDIDATE_WORK = 2 };
+
+static void wake_body(Simulation *simulation, uint32_t slot, double time) {
+    Bodies *bodies = simulation->bodies;
+    if (!bodies_have(bodies, slot, BODY_DYNAMIC) || !rigid_at(simulation, slot)->is_asleep) {
+        return;
     }
-    mover = simulation_take(simulation, sizeof *mover);
-    if (!mover) {
-        return NULL;
-    }
-    mover_start(mover, simulation->step, slot);
-    mover->is_asleep = mover->rank == RANK_FREE;
-    mover->margin = mover_excursion(mover);
-    if (!mover->dynamic && !mover->morph) {
-        mover->excursion = mover->margin;
-    }
-    mover->pace = mover->dynamic ? INFINITY : mover_pace(mover);
-    if (mover->morph) {
-        mover->margin = mover->morph->base ? mover->morph->longest_move : 0;
-        simulation_step_mover(simulation, mover);
-    }
-    prefetch(simulation->scratch.bytes_left > 3 * sizeof *mover ? mover + 2 : NULL, sizeof *mover);
-    simulation->by_slot.items[slot] = mover;
-    ARRAY_APPEND(&simulation->movers, slot);
-    simulation->work += MOVER_WORK;
-    return mover;
+    store_add_awake(simulation, slot);
+    store_start_step(simulation, &simulation->awake.items[simulation->awake.count - 1], time);
+    bodies_mark_for_test(bodies, slot);
 }
 
-void search_activate(Simulation *simulation, Mover *mover) {
-    mover->is_asleep = false;
-    ARRAY_APPEND(&simulation->awake, mover);
-    if (mover_needs_substeps(mover)) {
-        simulation_step_mover(simulation, mover);
-    } else {
-        mover_apply_forces(mover, simulation->step, mover->until);
+static void wake_partners(Simulation *simulation, uint32_t slot, double time) {
+    const ContactSet *contacts = simulation->contacts;
+    const Joints *joints = &simulation->joints;
+    for (uint32_t link = simulation->bodies->records.items[slot].first_link; link != NO_INDEX;
+         link = contacts_next_link(contacts, link)) {
+        const Contact *contact = contacts_at_link(contacts, link);
+        if (contact->is_solid) {
+            wake_body(simulation, link % 2 ? contact->pair.a : contact->pair.b, time);
+        }
+    }
+    for (uint32_t link = joints_first_link(joints, slot); link != NO_INDEX;
+         link = joints_next_link(joints, link)) {
+        if (joints_partner(joints, link) != NO_INDEX) {
+            wake_body(simulation, joints_partner(joints, link), time);
+        }
     }
 }
 
-static bool is_movable(const StepContext *step, uint32_t slot) {
-    const DynamicBody *dynamic = dynamic_bodies_find(step->dynamic_bodies, step->bodies, slot);
-    return dynamic && (!dynamic->is_motor || dynamic->hand.grasp_count > 0);
+// The list of awake bodies is also the queue of this breadth-first search.
+void wake_island(Simulation *simulation, uint32_t slot, double time) {
+    size_t next = simulation->awake.count;
+    wake_body(simulation, slot, time);
+    wake_partners(simulation, slot, time);
+    for (; next < simulation->awake.count; next++) {
+        uint32_t woken = simulation->awake.items[next].slot;
+        if (rigid_at(simulation, woken)->is_free && woken != slot) {
+            wake_partners(simulation, woken, time);
+        }
+    }
 }
 
-static bool takes_part(const Simulation *simulation, uint32_t slot) {
-    const Mover *mover = simulation->by_slot.items[slot];
-    return mover ? mover->rank != RANK_IMMOVABLE : is_movable(simulation->step, slot);
+void start_epoch_of(Simulation *simulation, RigidBody *body) {
+    double span = simulation->epoch_end - body->time;
+    body->epoch = simulation->epoch;
+    body->degree = body->hit_count = body->index = 0;
+    body->settled_on = NO_INDEX;
+    body->is_crowded = body->is_waiting = body->is_near_wall = false;
+    if (!body->is_free) {
+        body->margin = body->leeway = 0;
+        body->expected = body_position_at(body, simulation->epoch_end);
+        return;
+    }
+    store_aim(simulation, body);
+    body->expected = body_position_at(body, simulation->epoch_end);
+    double delay =
+        body->is_changed ? clamp(store_delay(simulation, body) - body->time, 0, span) : 0;
+    double sag = (fabs(body->acceleration.x) + fabs(body->acceleration.y)) * span * span / 2;
+    body->margin = (float)(MARGIN * body->scale + sag +
+                           (fabs(body->velocity.x) + fabs(body->velocity.y)) * delay);
+    body->leeway = body->margin + body->agitation * (float)span;
 }
 
-bool search_owns(Simulation *simulation, SlotPair pair) {
-    return simulation_groups(simulation, pair)->rule.response == RESPONSE_BOUNCE &&
-           (takes_part(simulation, pair.a) || takes_part(simulation, pair.b));
+// A body that turns little gets a box, which is tighter than its circle.
+static Proxy proxy_of(const Simulation *simulation, const RigidBody *body) {
+    Vector travel = vector_subtract(body->expected, body->position);
+    bool needs_path = body->is_solid || simulation->step.rules.sweep || body->is_crowded;
+    Vector middle = needs_path ? vector_add_scaled(body->position, travel, 0.5) : body->expected;
+    float slop = needs_path ? sqrtf((float)vector_square(travel)) / 2 : 0;
+    double half_span = (simulation->epoch_end - body->time) / 2;
+    double turning = fabs(body->spin) * half_span * body->radius;
+    float reach = (body->radius + body->leeway) * (1 + PROXY_RELATIVE_MARGIN);
+    if (!body->is_disc && turning < body->radius / 4) {
+        Vector arm = vector_subtract(bounds_center(body->geometry->bounds), body->pivot);
+        Pose center = {vector_add(middle, rotation_apply(body->rotation, arm)), body->angle};
+        double slack = slop + 2 * turning + body->leeway + 2 * PROXY_ROUNDING * body->radius;
+        Proxy proxy = proxy_from(body->geometry, center, slack);
+        proxy.radius = vector_is_zero(arm) ? reach + slop : proxy.radius;
+        proxy.sure_depth = INFINITY;
+        return proxy;
+    }
+    return (Proxy){(float)middle.x, (float)middle.y, 0, reach + slop, reach, reach, slop, INFINITY};
 }
 
-// Returns whether the mover has a coarse shape to offer.
-static bool prepare_coarse(Simulation *simulation, Mover *mover) {
-    if (!coarse_shape_is_needed(mover->geometry)) {
+static void place_proxies(Simulation *simulation, size_t first) {
+    for (size_t place = first; place < simulation->awake.count; place++) {
+        uint32_t slot = simulation->awake.items[place].slot;
+        RigidBody *body = rigid_at(simulation, slot);
+        start_epoch_of(simulation, body);
+        if (needs_solver(simulation, body)) {
+            store_make_crowded(simulation, body);
+        }
+        Proxy proxy = proxy_of(simulation, body);
+        broad_phase_place(simulation->broad, simulation->bodies, simulation->space, slot, &proxy);
+    }
+}
+
+// The square of the distance is at least this much at any time in the epoch.
+static bool circles_are_near(const Simulation *simulation, const RigidBody *a, const RigidBody *b) {
+    Vector offset = offset_between(simulation, a->position, b->position);
+    Vector velocity = vector_subtract(b->velocity, a->velocity);
+    double span = simulation->epoch_end - simulation->epoch_start;
+    double reach = a->radius + b->radius + a->margin + b->margin;
+    double square = vector_square(offset) + 2 * span * lesser(vector_dot(offset, velocity), 0);
+    if (torus_wraps(torus_of(simulation))) {
+        double travel = (fabs(velocity.x) + fabs(velocity.y)) * span;
+        Vector inverse = simulation->space->inverse;
+        return square < reach * reach || (reach + travel) * greater(inverse.x, inverse.y) >= 0.5;
+    }
+    return square < reach * reach;
+}
+
+static bool guarded_pair_is_near(Simulation *simulation, RigidBody *a, RigidBody *b) {
+    double time = simulation->epoch_start;
+    double least_gap = pair_least_gap(simulation, a, b, time);
+    double travel = pair_travel(simulation, a, b, time, simulation->epoch_end - time);
+    if (least_gap > travel + a->leeway + b->leeway) {
         return false;
     }
-    Geometry *source = simulation->step->bodies->records.items[mover->slot].geometry;
-    if (!coarse_shape_update(&mover->dynamic->coarse, source, &simulation->latest_coarse)) {
-        simulation_run_out_of_memory(simulation);
-    }
+    RigidBody *mover = pair_mover(a, b);
+    mover->is_near_wall = true;
+    mover->is_buried |= least_gap < -a->shape->core_reach;
+    allocated(simulation, ARRAY_PUSH(&simulation->guarded,
+                                     (SlotPair){slot_of(simulation, a), slot_of(simulation, b)}));
     return true;
 }
 
-static Pair *add_pair(Simulation *simulation, Mover *first, Mover *second) {
-    Pair *pair = simulation_take(simulation, sizeof *pair);
-    if (!pair) {
-        return NULL;
-    }
-    Mover *a = first->slot < second->slot ? first : second;
-    Mover *b = first->slot < second->slot ? second : first;
-    *pair = (Pair){a, b, a->first_pair, b->first_pair, .predicted = INFINITY};
-    if (!a->is_round && !b->is_round && a->rank != RANK_IMMOVABLE && b->rank != RANK_IMMOVABLE) {
-        pair->is_coarse = prepare_coarse(simulation, a);
-        pair->is_coarse |= prepare_coarse(simulation, b);
-    }
-    a->first_pair = pair;
-    b->first_pair = pair;
-    *simulation->pairs_end = pair;
-    simulation->pairs_end = &pair->next;
-    simulation->pair_count++;
-    simulation->work += PAIR_WORK;
-    return pair;
+static bool has_manifolds(Simulation *simulation, RigidBody *a, RigidBody *b) {
+    Manifolds found;
+    PairFrame frame = pair_frame(simulation, a, b, simulation->epoch_start);
+    pair_manifolds(simulation, &frame, simulation->epoch_end - frame.time, a->margin + b->margin,
+                   &found);
+    return found.count > 0;
 }
 
-static bool is_empty(const Mover *mover) {
-    return mover->geometry->form == FORM_EMPTY;
-}
-
-// A pair with a body that starts later in the step, as after a jump, starts in flight.
-static void add_open_pair(Simulation *simulation, Contact *contact) {
-    ContactSet *contacts = simulation->step->contacts;
-    Mover *a = search_mover(simulation, contact->pair.a);
-    Mover *b = search_mover(simulation, contact->pair.b);
-    Pair *pair = a && b && !is_empty(a) && !is_empty(b) ? add_pair(simulation, a, b) : NULL;
-    Constraint *constraint = pair ? pair_constraint(simulation, pair) : NULL;
-    if (!constraint) {
+// A sleeping body is noted in `stack`, and its pair is listed in the next round.
+static void sift_solid_pair(Simulation *simulation, SlotPair pair) {
+    pair = pair_order(simulation, pair);
+    RigidBody *a = rigid_at(simulation, pair.a);
+    RigidBody *b = rigid_at(simulation, pair.b);
+    if (simulation->has_failed || !(pair_is_guarded(a, b) ? guarded_pair_is_near(simulation, a, b)
+                                                          : circles_are_near(simulation, a, b))) {
         return;
     }
-    contact->examined = contacts->search;
-    pair->is_open = true;
-    const ContactMemory *memory = contacts_memory(contacts, contact);
-    if (memory && memory->is_lasting && greater(a->time, b->time) <= simulation->now) {
-        constraint_recall(simulation, constraint, memory);
+    RigidBody *sleeper = a->is_asleep && a->is_free ? a : b->is_asleep && b->is_free ? b : NULL;
+    if (!sleeper) {
+        ARRAY_APPEND(simulation->keys, pair_key(pair));
+    } else if (!sleeper->is_waiting && (sleeper->is_buried || has_manifolds(simulation, a, b))) {
+        sleeper->is_waiting = true;
+        ARRAY_APPEND(&simulation->stack, slot_of(simulation, sleeper));
     }
 }
 
-static bool is_awake(const Simulation *simulation, uint32_t slot) {
-    const Mover *mover = simulation->by_slot.items[slot];
-    return mover && mover->rank != RANK_IMMOVABLE && !mover->is_asleep;
-}
-
-void search_add_open_pairs(Simulation *simulation) {
-    ContactSet *contacts = simulation->step->contacts;
-    for (size_t index = 0; index < contacts->list.count; index++) {
-        Contact *contact = &contacts->list.items[index];
-        if ((is_awake(simulation, contact->pair.a) || is_awake(simulation, contact->pair.b)) &&
-            search_owns(simulation, contact->pair)) {
-            add_open_pair(simulation, contact);
+static void sift_pairs(Simulation *simulation, const SlotPairs *pairs) {
+    for (size_t place = 0; place < pairs->count && !simulation->has_failed; place++) {
+        SlotPair pair = pairs->items[place];
+        if (pair_is_solid(simulation, pair)) {
+            sift_solid_pair(simulation, pair);
+        } else if (pair_rule(simulation, pair)->response != RESPONSE_IGNORE) {
+            ARRAY_APPEND(&simulation->others, pair);
         }
     }
 }
 
-// The centre of its bounds at home.
-static Vector home_middle(const Mover *mover) {
-    Vector middle = vector_subtract(bounds_center(mover->geometry->bounds), mover->pivot);
-    return vector_is_zero(middle)
-               ? mover->home.position
-               : transform_apply((Transform){mover->home.position, mover->home_rotation}, middle);
+// Decides the pairs of awake discs, and leaves the others in the list.
+static void sift_discs(Simulation *simulation, SlotPairs *pairs) {
+    const uint8_t *flags = simulation->bodies->flags.items;
+    const RigidBody *rigid = simulation->rigid.items;
+    uint64_t *keys = simulation->keys->items;
+    size_t key_count = 0;
+    size_t kept = 0;
+    for (size_t place = 0; place < pairs->count; place++) {
+        SlotPair pair = pairs->items[place];
+        const RigidBody *a = &rigid[pair.a];
+        const RigidBody *b = &rigid[pair.b];
+        if (flags[pair.a] & flags[pair.b] & BODY_DYNAMIC && a->is_disc & b->is_disc &&
+            !(a->is_asleep | b->is_asleep) && a->hole_size + b->hole_size == 0 &&
+            pair_rule(simulation, pair)->response == RESPONSE_BOUNCE) {
+            keys[key_count] = pair_key(pair);
+            key_count += circles_are_near(simulation, a, b);
+        } else {
+            pairs->items[kept++] = pair;
+        }
+    }
+    simulation->keys->count = key_count;
+    pairs->count = kept;
 }
 
-static double home_radius(const Mover *mover) {
-    return mover->geometry->bounding_radius + mover->geometry->error + mover->margin;
-}
-
-static bool circles_overlap(const Simulation *simulation, const Mover *a, const Mover *b) {
-    Vector offset = vector_subtract(home_middle(a), home_middle(b));
-    double range = home_radius(a) + home_radius(b);
-    return vector_square(torus_shortest(&simulation->step->rules.torus, offset)) <= range * range;
-}
-
-// Whether the smaller body stays clear of the larger one's edges. A container's bounding circle
-// holds everything inside it, so the broad phase cannot tell.
-static bool stays_clear(Simulation *simulation, const Mover *small, const Mover *large) {
-    const Outline *outline = geometry_outline(large->geometry);
-    if (!outline || torus_wraps(&simulation->step->rules.torus)) {
-        return false;
-    }
-    Vector point =
-        transform_undo((Transform){large->home.position, large->home_rotation}, home_middle(small));
-    point = vector_add(point, large->pivot);
-    double range = home_radius(small) + large->margin + large->geometry->error;
-    WorkBudget budget = {0};
-    bool is_clear = !outline_is_near(outline, point, range);
-    if (is_clear && (small->is_disturbed || large->is_disturbed)) {
-        is_clear = !edge_tree_contains(outline, point, &budget);
-    }
-    simulation->work += PAIR_WORK - budget.left;
-    return is_clear;
-}
-
-// When a whole heap is thrown, every body is within the margin of very many others. Only those that
-// are on course to meet are then followed. Walls, containers and elastic bodies always are.
-static bool is_unlikely(Simulation *simulation, const Mover *a, const Mover *b) {
-    if (a->rank != b->rank || a->geometry->form == FORM_OUTLINE ||
-        b->geometry->form == FORM_OUTLINE ||
-        simulation_groups(simulation, (SlotPair){a->slot, b->slot})->rule.restitution == 1) {
-        return false;
-    }
-    double now = simulation->now;
-    Vector offset = torus_shortest(&simulation->step->rules.torus,
-                                   vector_subtract(mover_center(b, now), mover_center(a, now)));
-    Vector heading = vector_subtract(mover_heading(b, now), mover_heading(a, now));
-    Edge course = {offset, vector_add_scaled(offset, heading, simulation->step->seconds - now)};
-    double range = a->lever + a->radius + b->lever + b->radius + lesser(a->scale, b->scale) / 2;
-    return vector_square(edge_offset(course, (Vector){0, 0})) > range * range;
-}
-
-static Pair *add_flying_pair(Simulation *simulation, Mover *a, Mover *b) {
-    if (a->is_round && b->is_round && !simulation->is_crowded) {
-        return add_pair(simulation, a, b);
-    }
-    bool a_is_smaller = a->geometry->size <= b->geometry->size;
-    if (is_empty(a) || is_empty(b) || (simulation->is_crowded && is_unlikely(simulation, a, b)) ||
-        stays_clear(simulation, a_is_smaller ? a : b, a_is_smaller ? b : a)) {
-        return NULL;
-    }
-    return add_pair(simulation, a, b);
-}
-
-static bool is_open(const Simulation *simulation, SlotPair slots) {
-    const Body *records = simulation->step->bodies->records.items;
-    return records[slots.a].first_link != NO_INDEX && records[slots.b].first_link != NO_INDEX &&
-           contacts_find(simulation->step->contacts, slots);
-}
-
-void search_add_candidate(Simulation *simulation, SlotPair slots) {
-    if (is_open(simulation, slots)) {
-        return;
-    }
-    Mover *a = search_mover(simulation, slots.a);
-    Mover *b = search_mover(simulation, slots.b);
-    if (a && b) {
-        add_flying_pair(simulation, a, b);
-    }
-}
-
-// Movers that have a pair with this one already bear the current stamp. The broad phase may still
-// list a body that has been removed.
-static void add_neighbor(Simulation *simulation, Mover *mover, uint32_t slot) {
-    Mover *other = simulation->by_slot.items[slot];
-    if (other ? other->stamp == simulation->stamp
-              : !bodies_have(simulation->step->bodies, slot, BODY_PRESENT)) {
-        return;
-    }
-    SlotPair slots = {mover->slot, slot};
-    if (!search_owns(simulation, slots)) {
-        PairResponse response = simulation_groups(simulation, slots)->rule.response;
-        simulation->has_left_margins |= response != RESPONSE_IGNORE;
-        return;
-    }
-    other = search_mover(simulation, slot);
-    if (other && circles_overlap(simulation, mover, other) && !is_open(simulation, slots)) {
-        other->stamp = simulation->stamp;
-        add_flying_pair(simulation, mover, other);
-    }
-}
-
-static void list_as_widened(Simulation *simulation, Mover *mover) {
-    const StepContext *step = simulation->step;
-    if (!mover->is_widened && !ARRAY_PUSH(&simulation->widened, mover)) {
-        simulation_run_out_of_memory(simulation);
-    }
-    mover->is_widened = true;
-    simulation->margins.items[mover->slot] = mover->margin;
-    bodies_mark_dirty(step->bodies, mover->slot);
-    if (simulation->widened.count < MOST_WIDENED) {
-        return;
-    }
-    simulation->has_failed |= !step->update_proxies(step->world, simulation->problem);
-    while (simulation->widened.count > 0) {
-        simulation->widened.items[--simulation->widened.count]->is_widened = false;
-    }
-}
-
-static Circle search_circle(const Simulation *simulation, const Mover *mover) {
-    Vector middle = home_middle(mover);
-    float radius = (float)home_radius(mover) * (1 + PROXY_RELATIVE_MARGIN);
-    Circle circle = {(float)middle.x, (float)middle.y, radius, mover->slot};
-    circle.radius += rounding_at(circle.x, circle.y) + simulation->step->space->padding;
-    return circle;
-}
-
-void search_widen(Simulation *simulation, Mover *mover, double excursion) {
-    const StepContext *step = simulation->step;
-    mover->margin = greater(mover->margin, search_margin(mover, excursion));
-    list_as_widened(simulation, mover);
-    if (simulation->has_failed ||
-        !broad_phase_near(step->broad, step->bodies, step->space, search_circle(simulation, mover),
-                          &simulation->near, simulation->problem)) {
+static bool find_candidates(Simulation *simulation) {
+    SlotPairs *close = &simulation->candidates[0];
+    SlotPairs *sure = &simulation->candidates[1];
+    if (!broad_phase_update(simulation->broad, simulation->bodies, simulation->filter,
+                            simulation->space, simulation->problem) ||
+        !broad_phase_close_pairs(simulation->broad, simulation->bodies, simulation->space, close,
+                                 simulation->problem)) {
         simulation->has_failed = true;
-        return;
+        return false;
     }
-    simulation_expect_pairs(simulation, simulation->pair_count);
-    mover->stamp = ++simulation->stamp;
-    for (const Pair *pair = mover->first_pair; pair; pair = pair_next_of(pair, mover)) {
-        pair_partner(pair, mover)->stamp = simulation->stamp;
+    simulation->work.candidates += close->count;
+    simulation->budget.left -= CANDIDATE_WORK * (int64_t)close->count;
+    if (!allocated(simulation, ARRAY_RESERVE(&simulation->keys[0], close->count + 1) &&
+                                   ARRAY_RESERVE(&simulation->keys[1], close->count + 1))) {
+        return false;
     }
-    for (size_t index = 0; index < simulation->near.count; index++) {
-        add_neighbor(simulation, mover, simulation->near.items[index].b);
+    sift_discs(simulation, close);
+    sure->count = 0;
+    if (!allocated(simulation,
+                   ARRAY_RESERVE(&simulation->others, simulation->others.count + close->count) &&
+                       pair_filter_boxes(simulation->bodies->proxies.items, simulation->space,
+                                         close, sure))) {
+        return false;
     }
-    for (size_t index = 0; index < simulation->widened.count; index++) {
-        const Mover *other = simulation->widened.items[index];
-        if (circles_overlap(simulation, mover, other)) {
-            add_neighbor(simulation, mover, other->slot);
-        }
-    }
-    simulation->work +=
-        SEARCH_WORK + 3 * (int64_t)(simulation->near.count + simulation->widened.count);
+    sift_pairs(simulation, close);
+    sift_pairs(simulation, sure);
+    return !simulation->has_failed;
 }
 
-// The margin is widened for the whole rest of the step, so that this is seldom needed twice.
-void search_follow(Simulation *simulation, Mover *mover) {
-    const StepContext *step = simulation->step;
-    if (!mover->dynamic) {
-        return;
+static void sort_by_digit(PairKeys keys[2], int shift, int bits) {
+    uint32_t starts[1 << MOST_DIGIT_BITS];
+    const uint32_t mask = (1U << bits) - 1;
+    const uint64_t *from = keys[0].items;
+    size_t count = keys[0].count;
+    memset(starts, 0, (mask + 1) * sizeof *starts);
+    for (size_t place = 0; place < count; place++) {
+        starts[from[place] >> shift & mask]++;
     }
-    mover->pace = mover_pace(mover);
-    if (step->rules.sweep) {
-        trajectory_record(simulation, mover);
+    for (uint32_t digit = 0, total = 0; digit <= mask; digit++) {
+        uint32_t size = starts[digit];
+        starts[digit] = total;
+        total += size;
     }
-    double excursion = mover_excursion(mover);
-    mover->excursion = excursion;
-    if (excursion > mover->margin && step->filter->bounce_count == 0) {
-        mover->margin = search_margin(mover, 2 * excursion);
-        simulation->margins.items[mover->slot] = mover->margin;
-        bodies_mark_dirty(step->bodies, mover->slot);
-        simulation->has_left_margins = true;
-    } else if (excursion > mover->margin) {
-        double speed = vector_length(mover->velocity) + mover_rim_speed(mover);
-        search_widen(simulation, mover, excursion + speed * (step->seconds - mover->until));
+    for (size_t place = 0; place < count; place++) {
+        keys[1].items[starts[from[place] >> shift & mask]++] = from[place];
     }
+    PairKeys sorted = {keys[1].items, count, keys[1].capacity};
+    keys[1] = keys[0];
+    keys[0] = sorted;
 }
 
-// Adds a woken mover's open pairs, and puts its sleeping partners next in the list.
-static void wake_partners(Simulation *simulation, Mover *mover, Mover **last) {
-    ContactSet *contacts = simulation->step->contacts;
-    uint32_t link = simulation->step->bodies->records.items[mover->slot].first_link;
-    for (; link != NO_INDEX; link = contacts_next_link(contacts, link)) {
-        Contact *contact = contacts_at_link(contacts, link);
-        if (contact->examined == contacts->search || !search_owns(simulation, contact->pair)) {
-            continue;
-        }
-        Mover *other = search_mover(simulation, link % 2 ? contact->pair.a : contact->pair.b);
-        if (other && other->is_asleep) {
-            other->is_asleep = false;
-            other->next_in_work = NULL;
-            (*last)->next_in_work = other;
-            *last = other;
-        }
-        add_open_pair(simulation, contact);
+static void sort_keys(Simulation *simulation) {
+    int bits = 32 - __builtin_clz((uint32_t)simulation->bodies->records.count);
+    int digits = (bits + MOST_DIGIT_BITS - 1) / MOST_DIGIT_BITS;
+    int digit_bits = (bits + digits - 1) / digits;
+    for (int pass = 0; pass < 2 * digits && simulation->keys->count > 1; pass++) {
+        sort_by_digit(simulation->keys, 32 * (pass / digits) + digit_bits * (pass % digits),
+                      digit_bits);
     }
 }
 
-// The island gets no gravity until the next substep, in which the solver holds it up again.
-void search_wake(Simulation *simulation, Mover *mover) {
-    if (!mover->is_asleep) {
-        return;
+void search_pairs(Simulation *simulation) {
+    size_t placed = 0;
+    size_t earlier_others = simulation->others.count;
+    simulation->crowd.count = 0;
+    for (int round = 1;; round++) {
+        place_proxies(simulation, placed);
+        placed = simulation->awake.count;
+        simulation->others.count = earlier_others;
+        simulation->guarded.count = 0;
+        simulation->stack.count = 0;
+        if (!find_candidates(simulation)) {
+            return;
+        }
+        for (size_t place = 0; place < simulation->stack.count; place++) {
+            rigid_at(simulation, simulation->stack.items[place])->is_waiting = false;
+            if (round < WAKING_ROUNDS) {
+                wake_island(simulation, simulation->stack.items[place], simulation->epoch_start);
+            }
+        }
+        if (simulation->awake.count == placed) {
+            break;
+        }
     }
-    mover->is_asleep = false;
-    mover->next_in_work = NULL;
-    Mover *last = mover;
-    for (Mover *woken = mover; woken; woken = woken->next_in_work) {
-        wake_partners(simulation, woken, &last);
+    if (simulation->epoch == simulation->first_epoch) {
+        simulation->unique_others = simulation->others.count;
     }
-    for (Mover *woken = mover; woken; woken = woken->next_in_work) {
-        search_activate(simulation, woken);
-        woken->acceleration = (Vector){0, 0};
-        simulation_step_mover(simulation, woken);
-        search_follow(simulation, woken);
-        search_widen(simulation, woken, 0);
-    }
+    sort_keys(simulation);
+    table_merge(simulation);
+    table_classify(simulation);
 }

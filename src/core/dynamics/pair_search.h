@@ -1,35 +1,20 @@
-// Brings bodies and their solid pairs into the simulation: at the start of a step, when a sleeping
-// island is hit, and when a body leaves the margin that the broad phase assumed.
+// The first phase of an epoch. It finds the solid pairs that may touch, wakes the sleeping bodies
+// among them, and decides which bodies are crowded.
 #pragma once
 
 #include "core/dynamics/simulation_state.h"
 
-// Returns a body's mover, which is made if it has none, or NULL when memory runs out. A body that
-// the world moves comes in asleep.
-Mover *search_mover(Simulation *simulation, uint32_t slot);
+// Replaces `table` with this epoch's, and fills `manifolds`, `guarded` and `crowd`.
+void search_pairs(Simulation *simulation);
 
-// Lists a mover among those that the step moves, and gives it its forces.
-void search_activate(Simulation *simulation, Mover *mover);
+// Wakes a body if it sleeps, and all that it touches or is joined to, from a time in the step.
+void wake_island(Simulation *simulation, uint32_t slot, double time);
 
-// Whether the pair is solid and contacts can move one of its bodies.
-bool search_owns(Simulation *simulation, SlotPair pair);
+// Gets an awake body ready for the rest of the epoch.
+void start_epoch_of(Simulation *simulation, RigidBody *body);
 
-// Adds the solid pairs that are open and have a body that is awake.
-void search_add_open_pairs(Simulation *simulation);
-
-// Adds a candidate from the broad phase, unless it is open or clearly stays apart.
-void search_add_candidate(Simulation *simulation, SlotPair slots);
-
-// Adds the pairs that a mover needs in order to go this far from home.
-void search_widen(Simulation *simulation, Mover *mover, double excursion);
-
-// Wakes a mover and its island.
-void search_wake(Simulation *simulation, Mover *mover);
-
-// Call this whenever a mover's motion has changed.
-void search_follow(Simulation *simulation, Mover *mover);
-
-// The margin for a mover that is expected to go this far from home.
-static inline double search_margin(const Mover *mover, double excursion) {
-    return lesser(1.25 * excursion + 2 * HOLD_SHARE * mover->scale, 1e3 * LIMIT_NUMBER);
+// Whether the body is crowded whatever is near it.
+static inline bool needs_solver(const Simulation *simulation, const RigidBody *body) {
+    return body->was_crowded || (simulation->hand_count > 0 && body->hand) ||
+           is_jointed(simulation, slot_of(simulation, body));
 }

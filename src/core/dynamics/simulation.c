@@ -1,305 +1,445 @@
-// Starts, runs and commits the simulation of one step.
+// A step is one or more epochs. In each, the near pairs are found once, the sparse bodies fly from
+// hit to hit, the crowded ones go through the solver's substeps, and the walls are guarded.
 #include "core/dynamics/simulation.h"
 
+#include "core/base/exponential.h"
+#include "core/base/sort.h"
+#include "core/dynamics/crowd.h"
+#include "core/dynamics/depenetration.h"
+#include "core/dynamics/flight.h"
+#include "core/dynamics/force_fields.h"
 #include "core/dynamics/island.h"
 #include "core/dynamics/pair_events.h"
 #include "core/dynamics/pair_search.h"
-#include "core/dynamics/substep.h"
+#include "core/dynamics/wall_guard.h"
 
-// A substep is a share of the time in which gravity moves a typical body by its own scale, within
-// these limits in seconds. Contacts are as stiff as substeps of that length allow.
-#define SUBSTEP_SHARE 0.025
-#define SHORTEST_SUBSTEP (1.0 / 960)
-#define LONGEST_SUBSTEP (1.0 / 240)
-#define PERIODS_PER_SUBSTEP 0.25
+#include <string.h>
 
-// Only a world with no solid pairs has steps so long that they need more.
-enum { MOST_SUBSTEPS = 128, SCALE_SAMPLES = 16 };
+#define SUBSTEP_RATE 240.0
 
-// Stacks of flat bodies buckle, so they need shorter substeps than heaps of balls do.
-static double substep_for(const Geometry *geometry, double gravity) {
-    double scale = solid_shape_scale(geometry);
-    double fall_time = gravity > 0 && scale > 0 ? sqrt(scale / gravity) : INFINITY;
-    double share = geometry->point_count == 1 ? 2 * SUBSTEP_SHARE : SUBSTEP_SHARE;
-    return clamp(share * fall_time, SHORTEST_SUBSTEP, LONGEST_SUBSTEP);
+// An epoch is halved while a crowded body would move further than this many times its scale in it.
+#define LONGEST_CROWD_MOVE 1.0
+
+// The budget is in units of about two nanoseconds on a fast desktop machine.
+enum {
+    EPOCH_SUBSTEPS = 4,
+    MOST_SUBSTEPS = 128,
+    STEP_WORK = 450000,
+    BODY_WORK = 400,
+    EPOCH_WORK = 100,
+    FLYING_WORK = 15
+};
+
+void simulation_init(Simulation *simulation) {
+    simulation->committed = simulation->tables;
+    simulation->kernel = solver_kernel();
 }
 
-// The mean over a sample of the bodies.
-static double typical_substep(const StepContext *step, double gravity) {
-    const DynamicBodies *list = step->dynamic_bodies;
-    double total = 0;
-    double count = 0;
-    for (size_t index = 0; index < list->count; index += list->count / SCALE_SAMPLES + 1) {
-        total +=
-            substep_for(step->bodies->records.items[list->items[index].slot].geometry, gravity);
-        count++;
-    }
-    return total / count;
+bool simulation_is_busy(const Simulation *simulation) {
+    return simulation->awake.count > 0 ||
+           (simulation->dynamic_count > 0 &&
+            (simulation->bodies->dirty.count > 0 || fields_have_changed(simulation)));
 }
 
-static void choose_substep(Simulation *simulation) {
-    const StepContext *step = simulation->step;
-    double wanted = typical_substep(step, simulation->gravity);
-    simulation->substep_count = (int)clamp(ceil(step->seconds / wanted - 0.1), 1, MOST_SUBSTEPS);
-    simulation->substep = step->seconds / simulation->substep_count;
-    simulation->substep_end = simulation->substep;
-    simulation->stiffness = PERIODS_PER_SUBSTEP / wanted;
+bool simulation_has_interactions(const Simulation *simulation) {
+    return simulation->filter->bounce_count > 0 || simulation->joints.list.count > 0 ||
+           simulation->hand_count > 0 || simulation->forces.rules.count > 0;
 }
 
-static bool reserve_slots(Simulation *simulation, size_t count) {
-
-    if (!ARRAY_RESERVE(&simulation->by_slot, count) || !ARRAY_RESERVE(&simulation->movers, count) ||
-        !ARRAY_RESERVE(&simulation->awake, count) || !ARRAY_RESERVE(&simulation->margins, count)) {
-        return false;
-    }
-    for (; simulation->by_slot.count < count; simulation->by_slot.count++) {
-        simulation->by_slot.items[simulation->by_slot.count] = NULL;
-        simulation->margins.items[simulation->by_slot.count] = NAN;
-    }
-    return true;
+void simulation_forget_materials(Simulation *simulation) {
+    memset(simulation->rules, 0, sizeof simulation->rules);
 }
 
-static void reset(Simulation *simulation, const StepContext *step, Problem *problem) {
-    simulation->step = step;
-    simulation->problem = problem;
-    simulation->has_failed = false;
-    simulation->disturbed_count = step->bodies->dirty.count;
-    scratch_reset(&simulation->scratch);
-    simulation->awake.count = 0;
-    simulation->first_stepped = NULL;
-    simulation->first_pair = NULL;
-    simulation->pair_count = 0;
-    simulation->abandoned_sweeps = 0;
-    simulation->is_crowded = false;
-    simulation->pairs_end = &simulation->first_pair;
-    for (int list = 0; list < 2; list++) {
-        simulation->lasting[list] = (ConstraintList){NULL, &simulation->lasting[list].first};
-    }
-    simulation->queue.count = 0;
-    simulation->widened.count = 0;
-    simulation->groups = (GroupPair){.a = NO_INDEX, .b = NO_INDEX};
-    simulation->stamp = 0;
-    simulation->now = 0;
-    simulation->gravity = vector_length(step->gravity);
-    choose_substep(simulation);
-    simulation->has_unequal_masses = false;
-    simulation->has_left_margins = false;
+void simulation_forget_rules(Simulation *simulation) {
+    simulation_forget_materials(simulation);
+    simulation->has_new_roles = true;
+    simulation->can_bounce = false;
 }
 
-// A message that changes a body's geometry marks it dirty.
-static void start_body(Simulation *simulation, DynamicBody *dynamic) {
-    const StepContext *step = simulation->step;
-    if (bodies_have(step->bodies, dynamic->slot, BODY_DIRTY) &&
-        (!dynamic->is_motor || dynamic->hand.grasp_count > 0)) {
-        dynamic->shape = solid_shape_of(step->bodies->records.items[dynamic->slot].geometry);
-        dynamic->mass = dynamic->shape.mass;
+static void update_roles(Simulation *simulation) {
+    ContactSet *contacts = simulation->contacts;
+    table_park(simulation, true);
+    for (size_t place = 0; place < contacts->list.count; place++) {
+        Contact *contact = &contacts->list.items[place];
+        contact->is_solid = contact->is_solid && pair_is_solid(simulation, contact->pair);
     }
-    Mover *mover = search_mover(simulation, dynamic->slot);
-    if (!mover) {
+    simulation->has_new_roles = false;
+}
+
+static void start_bodies(Simulation *simulation) {
+    Bodies *bodies = simulation->bodies;
+    simulation->dirty_by_messages = bodies->dirty.count;
+    simulation->awake_before = simulation->awake.count;
+    for (size_t place = 0; place < simulation->dirty_by_messages; place++) {
+        if (bodies_have(bodies, bodies->dirty.items[place], BODY_DYNAMIC)) {
+            store_load(simulation, bodies->dirty.items[place]);
+        }
+    }
+    fields_apply(simulation);
+    simulation->agility = 0;
+    for (size_t place = 0; place < simulation->awake_before; place++) {
+        AwakeBody *awake = &simulation->awake.items[place];
+        awake->was_asleep = false;
+        store_start_step(simulation, awake, 0);
+        bodies_mark_for_test(bodies, awake->slot);
+    }
+    for (size_t place = 0; place < simulation->awake_before && simulation->joints.list.count > 0;
+         place++) {
+        uint32_t slot = simulation->awake.items[place].slot;
+        if (!rigid_at(simulation, slot)->is_free && is_jointed(simulation, slot)) {
+            wake_island(simulation, slot, 0);
+        }
+    }
+    for (size_t place = 0; place < simulation->stack.count; place++) {
+        wake_island(simulation, simulation->stack.items[place], 0);
+    }
+    for (size_t place = 0; place < simulation->dirty_by_messages; place++) {
+        uint32_t slot = bodies->dirty.items[place];
+        if (bodies_have(bodies, slot, BODY_PRESENT) && bodies->records.items[slot].has_rigid_body) {
+            wake_island(simulation, slot, 0);
+        }
+    }
+}
+
+static void measure_agility(Simulation *simulation) {
+    for (size_t place = 0; place < simulation->awake.count; place++) {
+        const RigidBody *body = rigid_at(simulation, simulation->awake.items[place].slot);
+        if (body->was_crowded && body->is_free) {
+            simulation->agility = greater(simulation->agility, agility_of(body));
+        }
+    }
+}
+
+// A body that a message has started during the step waits for that moment, unless it is crowded.
+static void start_flight(Simulation *simulation) {
+    for (size_t place = 0; place < simulation->crowd.count; place++) {
+        RigidBody *body = rigid_at(simulation, simulation->crowd.items[place]);
+        body->acceleration = (Vector){0, 0};
+        body->was_crowded = false;
+    }
+    for (size_t place = 0; place < simulation->dirty_by_messages; place++) {
+        uint32_t slot = simulation->bodies->dirty.items[place];
+        RigidBody *body = simulation_moves(simulation, slot) ? rigid_at(simulation, slot) : NULL;
+        if (body && body->is_free && !body->is_crowded &&
+            store_delay(simulation, body) > body->time) {
+            body->start_time = body->time =
+                lesser(store_delay(simulation, body), simulation->epoch_end);
+            body->is_waiting = body->time == simulation->epoch_end;
+            store_aim(simulation, body);
+        }
+    }
+}
+
+static void finish_flight(Simulation *simulation) {
+    for (size_t place = 0; place < simulation->awake.count; place++) {
+        RigidBody *body = rigid_at(simulation, simulation->awake.items[place].slot);
+        if (body->is_crowded) {
+            continue;
+        }
+        double decay =
+            body->is_free ? body->material->damping.spin * (simulation->epoch_end - body->time) : 0;
+        double spin = body->spin;
+        body->spin *= decay > 0 ? exponential_mean_decay(decay) : 1;
+        body_advance(body, simulation->epoch_end);
+        body->spin = decay > 0 ? spin * exponential(-decay) : spin;
+        body->agitation = 0;
+    }
+    simulation->budget.left -= FLYING_WORK * (int64_t)simulation->awake.count;
+}
+
+// The pairs that the solver did not have are measured, if they may touch.
+static void measure_sparse_pairs(Simulation *simulation) {
+    const PairTable *table = simulation->table;
+    for (size_t place = 0; place < table->pairs.count; place++) {
+        SolidPair *pair = &table->pairs.items[place];
+        if (pair->is_crowded) {
+            continue;
+        }
+        const RigidBody *a = rigid_at(simulation, pair->a);
+        bool may_touch = pair->count > 0 && (pair->gap < a->margin / 64 || is_paused(simulation));
+        pair->touches = (pair->is_open || may_touch) &&
+                        pair_measure_touch(simulation, pair, simulation->epoch_end);
+        if (is_paused(simulation)) {
+            continue;
+        }
+        pair->force = 0;
+        for (int index = 0; index < pair->count; index++) {
+            ManifoldMemory *memory = &table->memories.items[pair->first_memory + index];
+            memory->warm = (WarmStart){{0, 0}, 0, 0};
+        }
+    }
+}
+
+// While the world is paused, walls move what is in their way but give it no speed.
+static void bury_near_walls(Simulation *simulation) {
+    for (size_t place = 0; place < simulation->guarded.count; place++) {
+        RigidBody *a = rigid_at(simulation, simulation->guarded.items[place].a);
+        RigidBody *b = rigid_at(simulation, simulation->guarded.items[place].b);
+        pair_mover(a, b)->is_buried |= a->is_changed || b->is_changed;
+    }
+}
+
+static void play_epoch(Simulation *simulation, bool is_last) {
+    simulation->work.epochs++;
+    simulation->budget.left -= EPOCH_WORK;
+    simulation->agility = 0;
+    search_pairs(simulation);
+    if (simulation->has_failed) {
         return;
     }
-    search_activate(simulation, mover);
-    double fall = mover->is_stepped ? simulation->gravity * step->seconds * step->seconds / 2 : 0;
-    double until = mover->until;
-    mover->until = step->seconds;
-    mover->margin = search_margin(mover, mover_excursion(mover) + fall);
-    mover->until = until;
-    simulation->margins.items[dynamic->slot] = mover->margin;
-    if (step->rules.sweep) {
-        trajectory_record(simulation, mover);
+    start_flight(simulation);
+    if (is_paused(simulation)) {
+        bury_near_walls(simulation);
+    } else {
+        flight_play_hits(simulation);
     }
-    bodies_mark_dirty(step->bodies, dynamic->slot);
+    if (simulation->crowd.count > 0 && !simulation->has_failed) {
+        crowd_solve(simulation);
+    }
+    finish_flight(simulation);
+    guard_all(simulation);
+    for (size_t place = 0; place < simulation->awake.count; place++) {
+        RigidBody *body = rigid_at(simulation, simulation->awake.items[place].slot);
+        trajectory_continue(simulation, body);
+        body->has_escaped = is_last && (body->has_escaped || body->hit_count > 0);
+    }
+    if (is_last && !simulation->has_failed) {
+        depenetrate_all(simulation);
+    }
+    if (!simulation->has_failed) {
+        measure_sparse_pairs(simulation);
+    }
 }
 
-// Starts the bodies of one kind that are awake, and returns how many are asleep.
-static size_t start_bodies(Simulation *simulation, bool sleepers) {
-    const StepContext *step = simulation->step;
-    size_t asleep_count = 0;
-    for (size_t index = 0; index < step->dynamic_bodies->count; index++) {
-        DynamicBody *dynamic = &step->dynamic_bodies->items[index];
-        asleep_count += dynamic->is_asleep;
-        if (!dynamic->is_asleep && index + PREFETCH_DISTANCE < step->dynamic_bodies->count) {
-            prefetch(dynamic + PREFETCH_DISTANCE, sizeof *dynamic);
-        }
-        if (dynamic->is_asleep == sleepers &&
-            bodies_have(step->bodies, dynamic->slot, BODY_DYNAMIC) &&
-            (!sleepers || bodies_have(step->bodies, dynamic->slot, BODY_DIRTY))) {
-            start_body(simulation, dynamic);
-        }
+// Shorter epochs are given up when the budget would not last for them.
+static int substeps_of_epoch(const Simulation *simulation, int left, double substep,
+                             int64_t last_cost) {
+    int count = EPOCH_SUBSTEPS;
+    while (count > 1 &&
+           simulation->agility * count * substep > LONGEST_CROWD_MOVE * (count > 2 ? 1 : 2) &&
+           last_cost * ((2 * left + count - 1) / count) < simulation->budget.left) {
+        count /= 2;
     }
-    return asleep_count;
+    return left <= count + count / 4 ? left : count;
 }
 
-bool simulation_start(const StepContext *step, Problem *problem) {
-    Simulation *simulation = step->simulation;
-    simulation->work = 0;
-    if (step->dynamic_bodies->count == 0) {
+static void play_epochs(Simulation *simulation) {
+    double length = step_length(simulation);
+    int total =
+        (int)clamp(ceil(simulation->step.seconds * SUBSTEP_RATE - 0.25), 1,
+                   simulation_has_interactions(simulation) ? MOST_SUBSTEPS : EPOCH_SUBSTEPS);
+    simulation->epoch_end = 0;
+    for (int done = 0; done < total && !simulation->has_failed; done += simulation->substeps) {
+        int64_t before = simulation->budget.left;
+        simulation->substeps =
+            substeps_of_epoch(simulation, total - done, length / total, simulation->epoch_cost);
+        bool is_last = done + simulation->substeps == total;
+        simulation->epoch += done > 0;
+        simulation->epoch_start = simulation->epoch_end;
+        simulation->epoch_end = is_last ? length : length * (done + simulation->substeps) / total;
+        play_epoch(simulation, is_last);
+        simulation->epoch_cost = before - simulation->budget.left;
+    }
+}
+
+static void end_contacts(Simulation *simulation) {
+    const PairTable *table = simulation->table;
+    for (size_t place = 0; place < table->pairs.count && !simulation->has_failed; place++) {
+        SolidPair *pair = &table->pairs.items[place];
+        if (pair->is_open && !pair->touches) {
+            pair->is_crowded = false;
+            pair_end(simulation, pair, simulation->epoch_end);
+        }
+    }
+}
+
+static bool pair_precedes(const void *a, const void *b, const void *context) {
+    (void)context;
+    return pair_key(*(const SlotPair *)a) < pair_key(*(const SlotPair *)b);
+}
+
+// A pair may have been listed in several epochs, or by several searches.
+static void drop_repeated(SlotPairs *pairs) {
+    sort_items(pairs->items, pairs->count, sizeof(SlotPair), pair_precedes, NULL);
+    size_t kept = 0;
+    for (size_t place = 0; place < pairs->count; place++) {
+        if (kept == 0 || pair_key(pairs->items[kept - 1]) != pair_key(pairs->items[place])) {
+            pairs->items[kept++] = pairs->items[place];
+        }
+    }
+    pairs->count = kept;
+}
+
+bool simulation_run(Simulation *simulation, const StepContext *step, Problem *problem) {
+    simulation->hits.count = 0;
+    simulation->step = *step;
+    if (simulation->has_new_roles) {
+        update_roles(simulation);
+    }
+    if (!simulation_is_busy(simulation) ||
+        (is_paused(simulation) && simulation->bodies->dirty.count == 0)) {
         return true;
     }
-    if (!reserve_slots(simulation, step->bodies->records.count)) {
+    if (!store_reserve(simulation, 0)) {
         return FAIL_MEMORY(problem);
     }
-    reset(simulation, step, problem);
-    if (start_bodies(simulation, false) > 0 && step->bodies->dirty.count > 0) {
-        islands_spread_waking(simulation);
-        start_bodies(simulation, true);
+    simulation->problem = problem;
+    simulation->is_running = true;
+    simulation->has_failed = false;
+    simulation->first_epoch = ++simulation->epoch;
+    simulation->epoch_start = 0;
+    simulation->table = simulation->committed;
+    simulation->adopted.count = simulation->others.count = simulation->segments.count = 0;
+    simulation->saved_epoch_cost = simulation->epoch_cost;
+    simulation->budget.left = 0;
+    start_bodies(simulation);
+    measure_agility(simulation);
+    int64_t budget = STEP_WORK + BODY_WORK * (int64_t)simulation->awake.count;
+    simulation->budget.left += budget;
+    play_epochs(simulation);
+    end_contacts(simulation);
+    if (simulation->others.count > simulation->unique_others) {
+        drop_repeated(&simulation->others);
     }
+    simulation->step_cost = budget - simulation->budget.left;
+    simulation->work.units += (uint64_t)simulation->step_cost;
     return !simulation->has_failed;
 }
 
-static void sort_out(Simulation *simulation, SlotPairs *candidates, bool adds) {
-    size_t kept = 0;
-    for (size_t place = 0; place < candidates->count; place++) {
-        SlotPair pair = candidates->items[place];
-        if (place + PREFETCH_DISTANCE < candidates->count) {
-            SlotPair coming = candidates->items[place + PREFETCH_DISTANCE];
-            prefetch(simulation->by_slot.items[coming.a], PAIRED_BYTES);
-            prefetch(simulation->by_slot.items[coming.b], PAIRED_BYTES);
-            __builtin_prefetch(&simulation->step->bodies->records.items[coming.a]);
-            __builtin_prefetch(&simulation->step->bodies->records.items[coming.b]);
-        }
-        if (!search_owns(simulation, pair)) {
-            candidates->items[kept++] = pair;
-        } else if (adds) {
-            search_add_candidate(simulation, pair);
-        }
+static bool commit_body(Simulation *simulation, const AwakeBody *awake) {
+    RigidBody *body = rigid_at(simulation, awake->slot);
+    if (body->is_free && !is_paused(simulation) && !body->is_motor) {
+        body->given = (Twist){body->velocity, body->spin};
     }
-    candidates->count = kept;
-}
-
-void simulation_drop_solid_pairs(Simulation *simulation, SlotPairs *candidates) {
-    sort_out(simulation, candidates, false);
-}
-
-bool simulation_run(Simulation *simulation, SlotPairs *const candidates[2]) {
-    if (!simulation_is_running(simulation)) {
-        return true;
+    if (body->is_changed || awake->was_asleep) {
+        rest_restart(body);
+        body->rest.has_strayed = true;
     }
-    if (simulation->step->filter->bounce_count > 0) {
-        simulation_expect_pairs(simulation, candidates[0]->count + candidates[1]->count);
-        search_add_open_pairs(simulation);
-        sort_out(simulation, candidates[0], true);
-        sort_out(simulation, candidates[1], true);
+    rest_follow(body);
+    body->is_changed = false;
+    Vector position = vector_is_zero(body->pivot)
+                          ? body->position
+                          : body_frame(body, body->position, body->rotation).position;
+    if (torus_wraps(torus_of(simulation))) {
+        Vector wrapped = torus_wrap(torus_of(simulation), position);
+        Vector shift = vector_subtract(wrapped, position);
+        body->position = vector_add(body->position, shift);
+        body->rest.position = vector_add(body->rest.position, shift);
+        position = wrapped;
     }
-    substeps_run(simulation);
-    pairs_end_flying(simulation);
-    return !simulation->has_failed;
-}
-
-// A body that falls for months must still have a pose that can be sent and saved.
-static double within_limit(double number) {
-    return isnan(number) ? 0 : clamp(number, -LIMIT_NUMBER, LIMIT_NUMBER);
-}
-
-static Vector within_limits(Vector vector) {
-    return (Vector){within_limit(vector.x), within_limit(vector.y)};
-}
-
-// In an instant, a body moves only if it was pushed aside.
-static Pose final_pose(const StepContext *step, Mover *mover) {
-    Pose pose = bodies_pose(step->bodies, mover->slot);
-    Vector move = vector_subtract(mover->center, mover->home.position);
-    if (step_is_instant(step)) {
-        bool is_pushed = vector_length(move) > 1e3 * INSTANT * LIMIT_NUMBER;
-        pose.position = is_pushed ? vector_add(pose.position, move) : pose.position;
-    } else {
-        pose = mover_path(mover, mover->time, 0).start;
-        pose.angle = fabs(pose.angle) < 360 ? pose.angle : within_limit(fmod(pose.angle, 360));
+    if (body->has_escaped) {
+        bodies_mark_proxy_stale(simulation->bodies, awake->slot);
     }
-    pose.position = within_limits(torus_wrap(&step->rules.torus, pose.position));
-    return pose;
-}
-
-// Returns whether the body moved.
-static bool commit_body(const StepContext *step, Mover *mover) {
-    DynamicBody *dynamic = mover->dynamic;
-    mover_limit_speed(mover);
-    if (mover->is_asleep) {
-        dynamic->velocity = (Velocity){{0, 0}, 0};
-        dynamic->rest.seconds = 0;
-    } else if (!dynamic->is_motor) {
-        dynamic->velocity = (Velocity){within_limits(mover->velocity),
-                                       within_limit(mover->spin / RADIANS_PER_DEGREE)};
-    }
-    dynamic->is_asleep = mover->is_asleep;
-    dynamic->mass = mover->lasting_count > 0 && !mover->is_held ? mover->mass : dynamic->shape.mass;
-    dynamic->last_hit = mover->last_hit;
-    dynamic->last_hit.time -= step->seconds;
-    TimedPose sample = {final_pose(step, mover), step->now};
-    return bodies_set_simulated_pose(step->bodies, mover->slot, sample);
+    return bodies_set_simulated_pose(simulation->bodies, awake->slot,
+                                     (TimedPose){{position, body->angle}, simulation->step.end});
 }
 
 size_t simulation_commit(Simulation *simulation) {
-    if (!simulation_is_running(simulation)) {
+    if (!simulation->is_running) {
         return 0;
     }
-    // A body that has not rested cannot fall asleep, so it is finished while it is in the cache.
-    Mover **awake = simulation->awake.items;
     size_t moved = 0;
-    size_t rested = 0;
-    for (size_t index = 0; index < simulation->awake.count; index++) {
-        Mover *mover = awake[index];
-        if (index + PREFETCH_DISTANCE < simulation->awake.count) {
-            prefetch(awake[index + PREFETCH_DISTANCE], sizeof *mover);
-            prefetch(awake[index + PREFETCH_DISTANCE / 2]->dynamic, offsetof(DynamicBody, coarse));
-        }
-        mover_advance(mover, simulation->step->seconds);
-        if (island_start(simulation, mover)) {
-            awake[rested++] = mover;
-        } else {
-            moved += commit_body(simulation->step, mover);
-        }
+    for (size_t place = 0; place < simulation->awake.count; place++) {
+        moved += commit_body(simulation, &simulation->awake.items[place]);
     }
-    islands_find_sleepers(simulation, awake, rested);
-    for (size_t index = 0; index < rested; index++) {
-        moved += commit_body(simulation->step, awake[index]);
+    for (size_t place = 0; place < simulation->adopted.count; place++) {
+        Contact *contact = &simulation->contacts->list.items[simulation->adopted.items[place]];
+        contact->is_awake = contact->is_solid = true;
     }
+    simulation->committed = simulation->table;
+    for (size_t place = 0; place < simulation->joints.list.count && simulation->awake.count > 0;
+         place++) {
+        Joint *joint = &simulation->joints.list.items[place];
+        joint->committed =
+            joint->step == simulation->first_epoch ? joint->working : joint->committed;
+    }
+    simulation->forces.revision = simulation->forces.next_revision;
+    simulation->forces.has_changed = false;
     return moved;
 }
 
-void simulation_commit_contacts(Simulation *simulation) {
-    if (!simulation_is_running(simulation)) {
+void simulation_stop(Simulation *simulation) {
+    if (simulation->is_running) {
+        islands_sleep(simulation);
+        simulation->step_count++;
+        simulation->is_running = false;
+    }
+}
+
+void simulation_abandon(Simulation *simulation) {
+    if (!simulation->is_running) {
         return;
     }
-    ContactSet *contacts = simulation->step->contacts;
-    for (const Pair *pair = simulation->first_pair; pair; pair = pair->next) {
-        if (pair->is_open) {
-            const Contact *contact = contacts_find(contacts, pair_slots(pair));
-            constraint_remember(simulation, pair->constraint,
-                                contacts_make_memory(contacts, contact));
+    for (size_t place = simulation->awake.count; place-- > 0;) {
+        const AwakeBody *awake = &simulation->awake.items[place];
+        RigidBody *body = rigid_at(simulation, awake->slot);
+        body->position = awake->position;
+        body->angle = awake->angle;
+        body->rotation = body->is_symmetric ? body->rotation : rotation_from_degrees(body->angle);
+        body->was_crowded = awake->was_crowded;
+        body->is_buried = awake->was_buried;
+        body->agitation = awake->agitation;
+        bodies_mark_proxy_stale(simulation->bodies, awake->slot);
+        if (place >= simulation->awake_before) {
+            body->velocity = body->acceleration = (Vector){0, 0};
+            body->spin = 0;
+            store_remove_awake(simulation, body);
         }
     }
+    bodies_unmark_from(simulation->bodies, simulation->dirty_by_messages);
+    simulation->epoch_cost = simulation->saved_epoch_cost;
+    simulation->is_running = false;
 }
 
-void simulation_stop(Simulation *simulation) {
-    for (size_t index = 0; index < simulation->movers.count; index++) {
-        simulation->by_slot.items[simulation->movers.items[index]] = NULL;
-        simulation->margins.items[simulation->movers.items[index]] = NAN;
+double simulation_force(const Simulation *simulation, const Contact *contact) {
+    if (contact->is_awake) {
+        return table_find(simulation->committed, contact->pair)->force;
     }
-    simulation->movers.count = 0;
-    simulation->step = NULL;
+    const ContactMemory *memory = contacts_memory(simulation->contacts, contact);
+    return memory && contact->is_solid ? memory->force : 0;
 }
 
-// The next attempt must not take the bodies that this one marked dirty for ones that were
-// disturbed.
-void simulation_abandon(Simulation *simulation) {
-    Bodies *bodies = simulation->step ? simulation->step->bodies : NULL;
-    while (bodies && bodies->dirty.count > simulation->disturbed_count) {
-        uint32_t slot = bodies->dirty.items[--bodies->dirty.count];
-        bodies->flags.items[slot] &= (uint8_t)~BODY_DIRTY;
-        bodies_mark_proxy_stale(bodies, slot);
+// Either body may have been lying on the other.
+void simulation_forget_contact(Simulation *simulation, const Contact *contact) {
+    if (contact->is_awake) {
+        SolidPair *pair = table_find(simulation->committed, contact->pair);
+        *pair = (SolidPair){.key = pair->key, .a = NO_INDEX};
+    } else if (contact->is_solid) {
+        store_disturb(simulation, contact->pair.a);
+        store_disturb(simulation, contact->pair.b);
     }
-    simulation_stop(simulation);
 }
 
 void simulation_free(Simulation *simulation) {
-    scratch_free(&simulation->scratch);
-    coarse_shape_free(&simulation->latest_coarse);
-    ARRAY_FREE(&simulation->by_slot);
-    ARRAY_FREE(&simulation->movers);
-    ARRAY_FREE(&simulation->awake);
-    ARRAY_FREE(&simulation->margins);
-    ARRAY_FREE(&simulation->queue);
-    ARRAY_FREE(&simulation->widened);
-    ARRAY_FREE(&simulation->near);
+    store_free(simulation);
+    joints_free(&simulation->joints);
+    fields_free(&simulation->forces);
+    for (int index = 0; index < PAIR_TABLES; index++) {
+        ARRAY_FREE(&simulation->tables[index].pairs);
+        ARRAY_FREE(&simulation->tables[index].memories);
+    }
+    for (int index = 0; index < 2; index++) {
+        ARRAY_FREE(&simulation->candidates[index]);
+        ARRAY_FREE(&simulation->keys[index]);
+    }
+    ARRAY_FREE(&simulation->manifolds);
+    ARRAY_FREE(&simulation->hits);
+    ARRAY_FREE(&simulation->adopted);
+    ARRAY_FREE(&simulation->others);
+    ARRAY_FREE(&simulation->guarded);
+    ARRAY_FREE(&simulation->segments);
+    ARRAY_FREE(&simulation->nearby);
+    ARRAY_FREE(&simulation->impacts);
+    ARRAY_FREE(&simulation->colours);
+    ARRAY_FREE(&simulation->squeezes);
+    ARRAY_FREE(&simulation->overlaps);
+    ARRAY_FREE(&simulation->solver_bodies);
+    ARRAY_FREE(&simulation->disc_rows);
+    ARRAY_FREE(&simulation->manifold_rows);
+    ARRAY_FREE(&simulation->joint_rows.nodes);
+    ARRAY_FREE(&simulation->joint_rows.used_nodes);
+    ARRAY_FREE(&simulation->joint_rows.rows);
+    ARRAY_FREE(&simulation->joint_rows.unsorted);
+    ARRAY_FREE(&simulation->hand_rows);
+    ARRAY_FREE(&simulation->batches);
 }

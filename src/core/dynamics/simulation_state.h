@@ -1,123 +1,270 @@
-// The working data of the dynamics during one step, which the files of this folder share. Nothing
-// outside it changes until the step is sure to succeed. A zeroed Simulation is idle.
+// The data that the phases of the simulation share. simulation.c says how they fit together.
 #pragma once
 
-#include "core/base/scratch.h"
-#include "core/dynamics/solid_pair.h"
+#include "core/body/contact_changes.h"
+#include "core/body/contact_set.h"
+#include "core/broad_phase/neighbor_list.h"
+#include "core/dynamics/contact_solver.h"
+#include "core/dynamics/joint_rows.h"
+#include "core/dynamics/rigid_body.h"
+#include "core/dynamics/work.h"
+#include "core/manifold/manifold.h"
 
-// Work is counted in units of about ten nanoseconds.
-enum {
-    MOVER_WORK = 40,
-    PAIR_WORK = 10,
-    POINT_WORK = 20,
-    PREDICTION_WORK = 5,
-    MANIFOLD_WORK = 10,
-    HIT_WORK = 100,
-    SWEEP_WORK = 300
-};
+// What the world tells the simulation about one step. A long step is played in several pieces.
+typedef struct {
+    ContactRules rules;
+    Vector gravity;
+    // These three are in the caller's milliseconds.
+    double start;
+    double end;
+    double now;     // the end of the whole step
+    double seconds; // from `start` to `end`, in the world's own time; 0 during a pause
+    double timescale;
+    // Converts the velocity of a body that messages move to the world's time. It is 0 while the
+    // world is paused, and in the later pieces of a long step.
+    double pose_speed_factor;
+    bool lists_all_hits; // Otherwise `hits` has only those that begin a contact.
+} StepContext;
 
-// A predicted event. It is out of date unless its version is still the pair's.
+typedef struct {
+    uint64_t groups;
+    bool is_known;
+    PairResponse response;
+    RowMaterial material;
+} PairRule;
+
+// A solid pair with an awake body that is near enough to matter, or whose contact is open.
+typedef struct {
+    uint64_t key;
+    uint32_t a; // This is the smaller body.
+    uint32_t b;
+    uint32_t first_memory;   // The pair has `count` memories,
+    uint32_t first_manifold; // and as many manifolds, unless it is one of two discs.
+    uint32_t indexes[2];     // of A and B among the solver's bodies
+    uint32_t begin;          // This is its change in this step, which a harder hit may replace.
+    RowMaterial material;
+    float offset[2]; // from B to A
+    float gap;
+    float force;
+    uint8_t count;
+    bool is_discs;
+    bool is_crowded;
+    bool is_open;
+    bool touches;
+    bool is_separating; // It overlaps, and is being moved apart with no speed added.
+} SolidPair;
+
+// The pairs are sorted by key, so no result depends on the order that the broad phase gives.
+typedef struct {
+    ARRAY(SolidPair) pairs;
+    ARRAY(ManifoldMemory) memories;
+} PairTable;
+
+typedef struct {
+    SlotPair pair;
+    double time;
+    Vector point;
+    Vector normal; // from A toward B
+    double gap;
+    double speed;
+    double slide;
+    double impulse;
+    Vector arms[2]; // from each body's position to the point
+    double angles[2];
+} SolidHit;
+
+// A predicted hit in free flight.
 typedef struct {
     double time;
-    Pair *pair;
-    uint32_t version;
+    SlotPair pair;
+    uint32_t hit_counts[2];
 } Impact;
 
+// A segment's path starts at fraction `from` of the step, and its unit of time is the whole step.
 typedef struct {
-    Constraint *first;
-    Constraint **end;
-} ConstraintList;
+    double from;
+    double until;
+    Path path;
+    Velocity velocity; // at `from`
+    Vector acceleration;
+    uint32_t previous;
+} TrajectorySegment;
 
-// What two groups do on meeting.
+// An awake body as it was at the start of the step.
 typedef struct {
-    uint32_t a;
-    uint32_t b;
-    Rule rule;
-    const Friction *friction;
-} GroupPair;
+    uint32_t slot;
+    bool was_asleep;
+    bool was_crowded;
+    bool was_buried;
+    float agitation;
+    Vector position;
+    double angle;
+} AwakeBody;
 
-struct Simulation {
-    const StepContext *step; // or NULL between steps
+// The colours of a body's rows, for each kind of row.
+typedef struct {
+    uint32_t used[3];
+} Colours;
+
+// The push of a heavy body that reaches a light one.
+typedef struct {
+    float push; // the heavy body's mass
+    float direction[2];
+    bool is_supported;
+} Squeeze;
+
+// A deep overlap of two of the solver's bodies. The gap is as if neither had moved.
+typedef struct {
+    uint32_t indexes[2];
+    float direction[2];
+    float gap;
+} DeepOverlap;
+
+enum { MOST_OBSTACLES = 8 };
+
+typedef struct {
+    uint32_t index; // among the solver's bodies
+    Vector arm;
+    Vector way;   // to the target
+    double limit; // an acceleration
+    bool is_jointed;
+    int obstacle_count;
+    Vector obstacles[MOST_OBSTACLES]; // the directions in which the body touches something
+} HandRow;
+
+enum { CACHED_RULES = 64, PAIR_TABLES = 3 };
+
+typedef ARRAY(uint64_t) PairKeys;
+
+typedef struct {
+    // These belong to the world.
+    Bodies *bodies;
+    ContactSet *contacts;
+    ContactChanges *changes;
+    const Rules *filter;
+    const Materials *materials;
+    Morphs *morphs;
+    BroadPhase *broad;
+    const Space *space;
+
+    // These last from step to step.
+    ARRAY(RigidBody) rigid; // An entry is valid if its body `has_rigid_body`.
+    ARRAY(AwakeBody) awake;
+    size_t dynamic_count;
+    PairTable tables[PAIR_TABLES];
+    PairTable *committed; // A step works in the other two, so that it can fail.
+    PairRule rules[CACHED_RULES];
+    const SolverKernel *kernel;
+    uint32_t epoch;
+    uint32_t version;
+    size_t step_count;
+    bool has_new_roles; // A pair may have ceased to be solid.
+    double since_sleep_check;
+    int64_t epoch_cost; // of the latest
+    int64_t step_cost;
+    size_t hand_count;
+    Joints joints;
+    ForceRules forces;
+    bool can_bounce; // Some pair has had a restitution.
+    DynamicsWork work;
+    bool has_crushed;
+
+    // These last for one step.
+    StepContext step;
     Problem *problem;
+    bool is_running;
     bool has_failed;
-    size_t disturbed_count; // of the bodies that were dirty before the step
-    Scratch scratch;
+    WorkBudget budget;
+    uint32_t first_epoch;
+    double epoch_start;
+    double epoch_end;
+    int substeps; // in this epoch
+    size_t dirty_by_messages;
+    size_t awake_before;
+    int64_t saved_epoch_cost;
+    size_t unique_others; // So many of `others` come from one listing, and cannot repeat.
+    size_t row_count;
+    double excursion; // How far a body in flight has gone beyond its proxy.
+    double agility;   // The most times its own size that a crowded body moves in a second.
+    PairTable *table;
+    ARRAY(Manifold) manifolds;
+    ARRAY(SolidHit) hits;
+    Slots adopted;     // These contacts were open, and have joined the table.
+    SlotPairs others;  // These candidates are not solid.
+    SlotPairs guarded; // The A of these may reach the outline of the B.
+    ARRAY(TrajectorySegment) segments;
+    Slots crowd;
 
-    ARRAY(Mover *) by_slot; // NULL for the bodies that take no part
-    ARRAY(double) margins;  // by slot, those of the awake bodies; NaN for the others
-    Slots movers;
-    ARRAY(Mover *) awake; // of the bodies that the world moves
-    Mover *first_stepped;
-    Pair *first_pair;
-    Pair **pairs_end;
-    size_t pair_count;
-    bool is_crowded; // there are too many pairs to follow all those that a hit might bring together
-    ConstraintList lasting[2]; // the second has the contacts with walls
-    ARRAY(Impact) queue;       // a binary heap
-    ARRAY(Mover *) widened;
-    SlotPairs near;
-    GroupPair groups; // the pair last looked up
-    CoarseShape latest_coarse;
-    uint64_t stamp;
+    // These are scratch.
+    SlotPairs candidates[2];
+    SlotPairs nearby;
+    PairKeys keys[2];
+    ARRAY(Impact) impacts;
+    Slots stack;
+    ARRAY(Colours) colours;
+    ARRAY(Squeeze) squeezes;
+    ARRAY(DeepOverlap) overlaps;
+    ARRAY(HandRow) hand_rows;
+    JointRows joint_rows;
+    ARRAY(Floats) solver_bodies;
+    ARRAY(DiscRow) disc_rows;
+    ARRAY(ManifoldRow) manifold_rows;
+    ARRAY(char) batches;
+    SolverData solver;
+} Simulation;
 
-    double now;
-    double substep; // its length
-    double substep_end;
-    int substep_count;
-    double stiffness; // of contacts between bodies, in hertz
-    double gravity;   // its strength
-
-    bool has_unequal_masses; // in some lasting contact
-    bool needs_drift;        // in this substep
-    int64_t work;
-    int abandoned_sweeps;
-    int64_t hit_work_limit; // past this, the solver takes over every pair that touches
-    bool has_left_margins;  // the candidates among pairs that are not solid are incomplete
-    bool has_crushed;       // these two stay set
-    bool was_approximate;
-};
-
-static inline void simulation_run_out_of_memory(Simulation *simulation) {
-    simulation->has_failed = !FAIL_MEMORY(simulation->problem);
-}
-
-// Returns room that lasts for the step. When memory runs out it returns NULL, and the step fails.
-static inline void *simulation_take(Simulation *simulation, size_t bytes) {
-    void *room = scratch_take(&simulation->scratch, bytes);
-    if (!room) {
-        simulation_run_out_of_memory(simulation);
+// Passes on the result of an allocation. Once one has failed, the step is abandoned at its end.
+static inline bool allocated(Simulation *simulation, bool succeeded) {
+    if (!succeeded && !simulation->has_failed) {
+        simulation->has_failed = !FAIL_MEMORY(simulation->problem);
     }
-    return room;
+    return succeeded;
 }
 
-// The result is valid until the next call.
-static inline const GroupPair *simulation_groups(Simulation *simulation, SlotPair pair) {
-    const StepContext *step = simulation->step;
-    uint32_t a = step->bodies->records.items[pair.a].group;
-    uint32_t b = step->bodies->records.items[pair.b].group;
-    GroupPair *groups = &simulation->groups;
-    if ((a != groups->a || b != groups->b) && (a != groups->b || b != groups->a)) {
-        *groups = (GroupPair){a, b, rules_find(step->filter, a, b),
-                              materials_friction(step->materials, a, b)};
+static inline RigidBody *rigid_at(const Simulation *simulation, uint32_t slot) {
+    assert(simulation->bodies->records.items[slot].has_rigid_body);
+    return &simulation->rigid.items[slot];
+}
+
+static inline uint32_t slot_of(const Simulation *simulation, const RigidBody *body) {
+    return (uint32_t)(body - simulation->rigid.items);
+}
+
+static inline const Torus *torus_of(const Simulation *simulation) {
+    return &simulation->step.rules.torus;
+}
+
+// The offset from one point to the nearest copy of another.
+static inline Vector offset_between(const Simulation *simulation, Vector from, Vector to) {
+    return torus_shortest(torus_of(simulation), vector_subtract(to, from));
+}
+
+// A pause is played as a step of one second in which only the bodies that messages moved travel.
+static inline bool is_paused(const Simulation *simulation) {
+    return simulation->step.seconds == 0;
+}
+
+static inline double step_length(const Simulation *simulation) {
+    return is_paused(simulation) ? 1 : simulation->step.seconds;
+}
+
+static inline bool is_jointed(const Simulation *simulation, uint32_t slot) {
+    return joints_first_link(&simulation->joints, slot) != NO_INDEX;
+}
+
+// The normal from A toward B, of one of a pair's manifolds.
+static inline Vector pair_direction(const SolidPair *pair, const ManifoldMemory *memory) {
+    return pair->is_discs
+               ? vector_unit((Vector){-pair->offset[0], -pair->offset[1]}, (Vector){1, 0})
+               : (Vector){memory->direction[0], memory->direction[1]};
+}
+
+// Finds the root of a body's disjoint set, by path halving. The parents are in `index`.
+static inline RigidBody *set_root(const Simulation *simulation, RigidBody *body) {
+    RigidBody *all = simulation->rigid.items;
+    while (&all[body->index] != body) {
+        body->index = all[body->index].index;
+        body = &all[body->index];
     }
-    return groups;
-}
-
-// From now on the mover's velocity is set at each substep.
-static inline void simulation_step_mover(Simulation *simulation, Mover *mover) {
-    if (!mover->is_stepped) {
-        mover->is_stepped = true;
-        mover->until = simulation->substep_end;
-        mover->next_stepped = simulation->first_stepped;
-        simulation->first_stepped = mover;
-    }
-}
-
-static inline void simulation_expect_pairs(Simulation *simulation, size_t count) {
-    enum { FREE_PAIRS = 100, PAIRS_PER_MOVER = 8 };
-    simulation->is_crowded |= count > FREE_PAIRS + PAIRS_PER_MOVER * simulation->movers.count;
-}
-
-static inline bool simulation_allows_hits(const Simulation *simulation) {
-    return simulation->work < simulation->hit_work_limit;
+    return body;
 }

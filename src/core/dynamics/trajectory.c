@@ -1,73 +1,80 @@
-// Keeps each mover's trajectory as a linked list of segments.
+// Keeps each awake body's segments as a linked list, the latest first.
 #include "core/dynamics/trajectory.h"
 
-#include "core/dynamics/simulation_state.h"
-
-static TrajectorySegment present_segment(const StepContext *step, Mover *mover) {
-    return (TrajectorySegment){lesser(mover->time / step->seconds, 1),
-                               1,
-                               mover_path(mover, mover->time, step->seconds),
-                               mover_position_velocity(mover, mover->time),
-                               mover->acceleration,
-                               NULL};
+static Pose pose_of(const RigidBody *body) {
+    return (Pose){body_frame(body, body->position, body->rotation).position, body->angle};
 }
 
-void trajectory_record(Simulation *simulation, Mover *mover) {
-    TrajectorySegment segment = present_segment(simulation->step, mover);
-    TrajectorySegment *last = mover->last_segment;
-    if (last && last->from == segment.from) {
-        *last = segment;
+// The parabola runs through the poses at both ends, so it includes any correction of the position.
+void trajectory_add_segment(Simulation *simulation, RigidBody *body) {
+    double length = step_length(simulation);
+    double seconds = body->time - body->start_time;
+    if (seconds <= 0) {
         return;
     }
-    TrajectorySegment *added = simulation_take(simulation, sizeof *added);
-    if (!added) {
-        return;
+    Pose end = pose_of(body);
+    double span = seconds / length;
+    Vector quadratic = vector_scale(body->acceleration, length * length / 2);
+    Vector chord = vector_scale(vector_subtract(end.position, body->start.position), 1 / span);
+    Twist twist = {vector_subtract(body_velocity_at(body, body->start_time), body->drift.linear),
+                   body->spin - body->drift.angular};
+    twist.linear =
+        twist_at(twist, vector_negate(rotation_apply(body->start.rotation, body->pivot)));
+    TrajectorySegment segment = {body->start_time / length,
+                                 body->time / length,
+                                 {body->geometry,
+                                  {body->start.position, body->start_angle},
+                                  vector_add_scaled(chord, quadratic, -span),
+                                  quadratic,
+                                  (end.angle - body->start_angle) / span},
+                                 twist_velocity(twist),
+                                 body->acceleration,
+                                 body->last_segment};
+    if (allocated(simulation, ARRAY_PUSH(&simulation->segments, segment))) {
+        body->last_segment = (uint32_t)simulation->segments.count - 1;
     }
-    *added = segment;
-    if (last) {
-        last->until = segment.from;
-        last->next = added;
-    } else {
-        mover->first_segment = added;
-    }
-    mover->last_segment = added;
 }
 
-// Returns NULL unless the world moves the body in this step.
-static Mover *awake_mover(const StepContext *step, uint32_t slot) {
-    const Simulation *simulation = step->simulation;
-    if (!simulation->step || !bodies_have(step->bodies, slot, BODY_DYNAMIC)) {
-        return NULL;
-    }
-    Mover *mover = simulation->by_slot.items[slot];
-    return mover && !mover->is_asleep ? mover : NULL;
-}
-
-static TrajectorySegment kinematic_segment(const StepContext *step, uint32_t slot) {
-    const Torus *torus = &step->rules.torus;
-    Velocity velocity = bodies_estimated_velocity(step->bodies, slot, torus, step->now);
-    double factor = bodies_have(step->bodies, slot, BODY_DYNAMIC) ? 0 : step->pose_speed_factor;
+static TrajectorySegment kinematic_segment(const Simulation *simulation, uint32_t slot) {
+    const StepContext *step = &simulation->step;
+    const Bodies *bodies = simulation->bodies;
+    Velocity velocity = bodies_estimated_velocity(bodies, slot, torus_of(simulation), step->now);
+    double factor = bodies_have(bodies, slot, BODY_DYNAMIC) ? 0 : step->pose_speed_factor;
     velocity = (Velocity){vector_scale(velocity.linear, factor), velocity.spin * factor};
-    return (TrajectorySegment){0,        1,      bodies_path(step->bodies, slot, torus),
-                               velocity, {0, 0}, NULL};
+    return (TrajectorySegment){0,        1,      bodies_path(bodies, slot, torus_of(simulation)),
+                               velocity, {0, 0}, NO_INDEX};
 }
 
-TrajectorySegment trajectory_segment(const StepContext *step, uint32_t slot, double fraction) {
-    Mover *mover = awake_mover(step, slot);
-    if (!mover) {
-        return kinematic_segment(step, slot);
+TrajectorySegment trajectory_segment(const Simulation *simulation, uint32_t slot, double fraction) {
+    if (!simulation_moves(simulation, slot)) {
+        return kinematic_segment(simulation, slot);
     }
-    const TrajectorySegment *segment = mover->first_segment;
-    if (!segment) {
-        return present_segment(step, mover);
+    const RigidBody *body = rigid_at(simulation, slot);
+    if (body->last_segment == NO_INDEX) {
+        Velocity velocity = twist_velocity((Twist){body->velocity, body->spin});
+        return (TrajectorySegment){
+            0, 1, {.geometry = body->geometry, .start = pose_of(body)}, velocity, {0, 0}, NO_INDEX};
     }
-    while (segment->next && segment->until <= fraction) {
-        segment = segment->next;
+    const TrajectorySegment *segment = &simulation->segments.items[body->last_segment];
+    while (segment->from > fraction && segment->previous != NO_INDEX) {
+        segment = &simulation->segments.items[segment->previous];
     }
-    return *segment;
+    TrajectorySegment found = *segment;
+    // A body that was woken during the step stood still until then.
+    if (found.from > fraction && simulation->awake.items[body->awake_place].was_asleep &&
+        !body->is_changed) {
+        return (TrajectorySegment){
+            0,           found.from, {.geometry = body->geometry, .start = found.path.start},
+            {{0, 0}, 0}, {0, 0},     NO_INDEX};
+    }
+    assert(found.until > fraction || found.until == 1);
+    return found;
 }
 
-Placed trajectory_end(const StepContext *step, uint32_t slot) {
-    Mover *mover = awake_mover(step, slot);
-    return mover ? mover_placed(mover, step->seconds) : bodies_placed(step->bodies, slot);
+Placed trajectory_end(const Simulation *simulation, uint32_t slot) {
+    if (!simulation_moves(simulation, slot)) {
+        return bodies_placed(simulation->bodies, slot);
+    }
+    const RigidBody *body = rigid_at(simulation, slot);
+    return (Placed){body->geometry, body_frame(body, body->position, body->rotation)};
 }

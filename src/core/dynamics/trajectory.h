@@ -1,29 +1,34 @@
 // The trajectory of each body during one step, for testing the pairs that are not solid. A body
-// that the world moves follows parabolic segments, with a new one after each change of velocity.
-// Any other body moves straight from its last tested pose to its latest pose.
+// that the world moves follows parabolic segments. Any other body moves straight from its last
+// tested pose to its latest pose.
 #pragma once
 
-#include "core/dynamics/mover.h"
+#include "core/dynamics/simulation_state.h"
 
-// A segment's path starts at fraction `from` of the step, and its unit of time is the whole step.
-struct TrajectorySegment {
-    double from;
-    double until;
-    Path path;
-    Velocity velocity; // at `from`; the path may also include drift
-    Vector acceleration;
-    TrajectorySegment *next;
-};
+void trajectory_add_segment(Simulation *simulation, RigidBody *body);
 
-// Starts a new segment from a mover's present motion. Only a world that sweeps needs them.
-void trajectory_record(Simulation *simulation, Mover *mover);
+// Ends a body's present segment where it is now, and starts the next.
+static inline void trajectory_continue(Simulation *simulation, RigidBody *body) {
+    if (simulation->step.rules.sweep || !body->is_free) {
+        trajectory_add_segment(simulation, body);
+    }
+    body->start = body_frame(body, body->position, body->rotation);
+    body->start_angle = body->angle;
+    body->start_time = greater(body->time, body->start_time);
+}
+
+// Whether the world moves the body in this step.
+static inline bool simulation_moves(const Simulation *simulation, uint32_t slot) {
+    return simulation->is_running && bodies_have(simulation->bodies, slot, BODY_DYNAMIC) &&
+           !rigid_at(simulation, slot)->is_asleep;
+}
 
 // The segment that a body is on just after a fraction of the step, or its first if that starts
 // later.
-TrajectorySegment trajectory_segment(const StepContext *step, uint32_t slot, double fraction);
+TrajectorySegment trajectory_segment(const Simulation *simulation, uint32_t slot, double fraction);
 
 // Where a body is at the end of the step.
-Placed trajectory_end(const StepContext *step, uint32_t slot);
+Placed trajectory_end(const Simulation *simulation, uint32_t slot);
 
 static inline Path trajectory_path(const TrajectorySegment *segment, double from, double to) {
     return path_between(&segment->path, from - segment->from, to - segment->from);

@@ -1,223 +1,282 @@
-// Sweeps the core of a pair's smaller body along a straight line, in the frame of the larger one.
-// If it crosses an edge or sinks close to one, the movable body goes back to where it was in that
-// frame, and loses its closing speed.
+// Continuous collision detection for the centres of a body's convex pieces. The straight path of
+// each centre, in the frame of the other body, is tested against that body's edges. A closed
+// outline therefore keeps what is inside it, however thin it is and however it moves.
 #include "core/dynamics/wall_guard.h"
 
-#include "core/dynamics/pair_search.h"
-#include "core/narrow_phase/edge_tree.h"
+#include "core/dynamics/pair_geometry.h"
+#include "core/manifold/edge_cursor.h"
 
-// A core's centre may come no nearer to an edge than this share of its radius.
-#define CLEARANCE_SHARE 0.25
+// A piece that is thinner than this share of the thickest is not guarded, since an ordinary overlap
+// would reach its centre.
+#define THIN_PIECE 0.3
 
-// A container is at least this many times the size of what it holds.
-#define CONTAINER_RATIO 1.4
+// An edge is lengthened by this share at each end, so that nothing slips between two of them.
+#define OVERHANG 1e-6
 
-enum { MOST_ROUNDS = 4, MOST_COPIES = 64 };
+enum { CORRECTIONS = 4, GUARD_WORK = 20 };
 
-// A pair's poses at the start and the end of the sweep.
 typedef struct {
-    Mover *small;
-    Mover *large;
-    Transform small_from;
-    Transform large_from;
-    Transform small_to;
-    Transform large_to;
-    double margin;     // the gap at the start, if it is known
-    double flow_share; // of a flowing surface's move, that was made during the sweep
+    double fraction; // of the path, or INFINITY if there is no crossing
+    SlotPair pair;
+    Vector correction; // This moves the free body back, in the world's frame.
+} Crossing;
+
+// One centre against one copy of B, in B's frame.
+typedef struct {
+    Edge path;
+    double clearance; // It is put back this far from the edge, unless it started nearer,
+    double least;     // but no nearer than this.
+    double fraction;
+    Vector correction;
+} CenterPath;
+
+static void test_edge(CenterPath *center, Edge before, Edge after, bool is_two_sided) {
+    double from =
+        vector_cross(vector_subtract(center->path.from, before.from), edge_direction(before));
+    double to = vector_cross(vector_subtract(center->path.to, after.from), edge_direction(after));
+    double side = is_two_sided && from < 0 ? -1 : 1;
+    if (side * from < 0 || side * to >= 0) {
+        return;
+    }
+    double fraction = from / (from - to);
+    Edge edge = {edge_point((Edge){before.from, after.from}, fraction),
+                 edge_point((Edge){before.to, after.to}, fraction)};
+    Vector offset = vector_subtract(edge_point(center->path, fraction), edge.from);
+    double along = vector_dot(offset, edge_direction(edge)) / vector_square(edge_direction(edge));
+    if (fraction < center->fraction && along >= -OVERHANG && along <= 1 + OVERHANG) {
+        double started = side * from / vector_length(edge_direction(before));
+        double ended = side * to / vector_length(edge_direction(after));
+        center->fraction = fraction;
+        center->correction = vector_scale(
+            edge_outward(after),
+            side * (greater(lesser(started, center->clearance), center->least) - ended));
+    }
+}
+
+// A disc is guarded by the diameter that lies across the path.
+static void test_core(CenterPath *center, const Geometry *geometry, Edge before, Edge after) {
+    if (geometry->point_count == 1) {
+        Vector across = vector_scale(edge_outward(center->path), geometry->radius);
+        before = (Edge){vector_add(before.from, across), vector_subtract(before.from, across)};
+        after = (Edge){vector_add(after.from, across), vector_subtract(after.from, across)};
+    }
+    test_edge(center, before, after, true);
+}
+
+static void test_outline(Simulation *simulation, CenterPath *center, const RigidBody *b,
+                         const Outline *outline, const double phases[2]) {
+    const Edge *moves = b->morph && b->morph->base ? b->morph->moves.items : NULL;
+    if (b->geometry->point_count == 1 || b->geometry->point_count == 2) {
+        test_core(center, b->geometry, edge_displaced(outline, moves, 0, phases[0]),
+                  edge_displaced(outline, moves, 0, phases[1]));
+        return;
+    }
+    EdgeCursor cursor;
+    cursor_start(&cursor, outline,
+                 bounds_grow(edge_bounds(center->path), moves ? b->morph->longest_move : 0));
+    for (const EdgeNode *leaf = cursor_next_leaf(&cursor); leaf; leaf = cursor_next_leaf(&cursor)) {
+        for (uint32_t index = leaf->first; index < leaf->first + leaf->count; index++) {
+            test_edge(center, edge_displaced(outline, moves, index, phases[0]),
+                      edge_displaced(outline, moves, index, phases[1]),
+                      !edge_tree_is_loop_edge(outline, index));
+        }
+    }
+    simulation->budget.left -= 2 * cursor.visits;
+}
+
+// Where a body was when the mover was last guarded.
+static Transform start_of(const RigidBody *body, const RigidBody *mover) {
+    return body->is_free && !body->is_asleep ? body->start
+                                             : body_transform_at(body, mover->start_time);
+}
+
+// The poses of both bodies at the two ends of the path.
+typedef struct {
+    Transform a[2];
+    Transform b[2];
+    double phases[2];
 } Sweep;
 
-typedef struct {
-    Vector move;   // that puts the smaller body back
-    Vector normal; // out of the larger one
-} Breach;
-
-// Two movable bodies need a guard only if the larger may be a container, or a thin plank.
-static bool needs_guard(const Constraint *constraint) {
-    const Geometry *small = pair_smaller(constraint->pair)->geometry;
-    const Geometry *large =
-        pair_partner(constraint->pair, pair_smaller(constraint->pair))->geometry;
-    bool may_hold = large->form == FORM_OUTLINE || large->point_count == 2;
-    return constraint->has_wall || (may_hold && large->size > CONTAINER_RATIO * small->size);
-}
-
-void wall_guard_start(Simulation *simulation, Constraint *constraint) {
-    constraint->is_guarded = needs_guard(constraint);
-    if (constraint->is_guarded) {
-        constraint->guarded[0] = mover_outline(constraint->a.mover, simulation->now).transform;
-        constraint->guarded[1] = mover_outline(constraint->b.mover, simulation->now).transform;
-        constraint->guarded_time = simulation->now;
-        // Only a disc's manifold is sure to show its deepest overlap.
-        bool is_sure = constraint->count > 0 && pair_smaller(constraint->pair)->is_round;
-        constraint->guarded_margin = is_sure ? constraint->least_gap : -INFINITY;
-    }
-}
-
-static bool copy_breaches(const Sweep *sweep, Vector shift, Breach *breach) {
-    const SolidShape *shape = sweep->small->shape;
-    Vector from = vector_add(transform_apply(sweep->small_from, shape->core), shift);
-    Vector to = vector_add(transform_apply(sweep->small_to, shape->core), shift);
-    Edge path = {transform_undo(sweep->large_from, from), transform_undo(sweep->large_to, to)};
-    if (sweep->flow_share > 0) {
-        Vector move = morph_move_at(sweep->large->morph, sweep->large->geometry, path.from);
-        path.from = vector_add_scaled(path.from, move, sweep->flow_share);
-    }
-    double radius = shape->core_radius + sweep->large->geometry->radius;
-    double clearance = CLEARANCE_SHARE * radius;
-    if (vector_length(edge_direction(path)) < sweep->margin + radius - clearance) {
-        return false;
-    }
-    EdgeTreeStorage storage;
-    WorkBudget budget = {0};
-    const Outline *outline = edge_tree_of(sweep->large->geometry, &storage);
-    if (edge_tree_edge_near(outline, path, clearance, &budget) == NO_EDGE) {
-        return false;
-    }
-    // A core that starts too close may stay so, or move away. One that starts inside must come out.
-    double distance = edge_tree_closest(outline, path.from, &budget).distance;
-    clearance = lesser(clearance, distance * (1 - 1e-6));
-    uint32_t edge = distance > 0 ? edge_tree_edge_near(outline, path, clearance, &budget) : NO_EDGE;
-    if (edge == NO_EDGE) {
-        return false;
-    }
-    Vector normal = vector_unit(edge_offset(outline->edges[edge], path.from), (Vector){1, 0});
-    *breach = (Breach){vector_subtract(transform_apply(sweep->large_to, path.from), to),
-                       rotation_apply(sweep->large_to.rotation, normal)};
-    return true;
-}
-
-static Bounds swept_bounds(const Mover *mover, Transform from, Transform to) {
-    return bounds_merge(placed_bounds(&(Placed){mover->geometry, from}),
-                        placed_bounds(&(Placed){mover->geometry, to}));
-}
-
-static bool sweep_breaches(const Torus *torus, const Sweep *sweep, Breach *breach) {
-    Vector shift = {0, 0};
-    if (!torus_wraps(torus)) {
-        return copy_breaches(sweep, shift, breach);
-    }
-    Tiling tiling =
-        tiling_near(torus, swept_bounds(sweep->large, sweep->large_from, sweep->large_to),
-                    swept_bounds(sweep->small, sweep->small_from, sweep->small_to), shift);
-    for (uint32_t index = 0; index < MOST_COPIES && tiling_shift(&tiling, index, &shift); index++) {
-        if (copy_breaches(sweep, shift, breach)) {
-            return true;
-        }
-    }
-    return false;
-}
-
-// Of two movable bodies, the smaller goes back.
-static Mover *body_to_move(const Pair *pair) {
-    Mover *small = pair_smaller(pair);
-    return pair_can_move(pair, small) ? small : pair_partner(pair, small);
-}
-
-static void put_back(const Pair *pair, Breach breach) {
-    Mover *body = body_to_move(pair);
-    const Mover *wall = pair_partner(pair, body);
-    double sign = body == pair_smaller(pair) ? 1 : -1;
-    Vector out = vector_scale(breach.normal, sign);
-    body->center = vector_add_scaled(body->center, breach.move, sign);
-    Vector arm = vector_subtract(body->center, mover_center(wall, body->time));
-    Vector surface = vector_add_scaled(wall->velocity, vector_left(arm), wall->spin);
-    double closing = vector_dot(vector_subtract(surface, body->velocity), out);
-    body->velocity = vector_add_scaled(body->velocity, out, greater(closing, 0));
-}
-
-static bool guard_pair(Simulation *simulation, const Pair *pair, const Transform from[2],
-                       double since, double margin) {
-    Mover *small = pair_smaller(pair);
-    Mover *large = pair_partner(pair, small);
-    Sweep sweep = {small,
-                   large,
-                   from[small == pair->b],
-                   from[large == pair->b],
-                   mover_outline(small, simulation->now).transform,
-                   mover_outline(large, simulation->now).transform,
-                   margin,
-                   0};
-    if (large->morph && large->morph->base) {
-        sweep.flow_share = (large->surface_time - since) / simulation->step->seconds;
-    }
-    Breach breach;
-    if (!mover_shape(simulation, small) ||
-        !sweep_breaches(&simulation->step->rules.torus, &sweep, &breach)) {
-        return false;
-    }
-    put_back(pair, breach);
-    return true;
-}
-
-static void hold_pair(Simulation *simulation, Pair *pair) {
-    Constraint *constraint = pair_constraint(simulation, pair);
-    if (constraint) {
-        constraint->count = 0;
-        constraint->drifts = true;
-        constraint_make_lasting(simulation, constraint);
-    }
-}
-
-// Putting a body back may itself take it across another wall, one that it was in flight from.
-static void guard_other_walls(Simulation *simulation, Mover *body, Vector center_before) {
-    Vector center = body->center;
-    body->center = center_before;
-    Transform before = mover_outline(body, simulation->now).transform;
-    body->center = center;
-    search_follow(simulation, body);
-    for (Pair *pair = body->first_pair; pair; pair = pair_next_of(pair, body)) {
-        Mover *wall = pair_partner(pair, body);
-        if (wall->rank >= body->rank || pair_is_lasting(pair) || pair->is_stuck) {
+static void test_copy(Simulation *simulation, SlotPair pair, const Sweep *sweep, Vector shift,
+                      const Outline *outline, Crossing *first) {
+    RigidBody *a = rigid_at(simulation, pair.a);
+    RigidBody *b = rigid_at(simulation, pair.b);
+    Pieces pieces = pair_pieces(a, b);
+    double skin = pair_skin(a, b);
+    for (const Convex *piece = pieces.items; piece < pieces.items + pieces.count; piece++) {
+        if (piece->inner_radius < THIN_PIECE * a->shape->core_radius) {
             continue;
         }
-        Transform from[2];
-        from[body == pair->b] = before;
-        from[wall == pair->b] = mover_outline(wall, simulation->now).transform;
-        bool has_crossed = guard_pair(simulation, pair, from, simulation->now, -INFINITY);
-        if (has_crossed ||
-            pair_within(mover_outline(body, simulation->now), mover_outline(wall, simulation->now),
-                        &simulation->step->rules.torus, 0)) {
-            hold_pair(simulation, pair);
+        Vector ends[2];
+        for (int end = 0; end < 2; end++) {
+            Vector place = vector_subtract(transform_apply(sweep->a[end], piece->center), shift);
+            ends[end] = transform_undo(sweep->b[end], place);
+        }
+        double clearance = piece->inner_radius + b->geometry->radius + skin;
+        CenterPath center = {{ends[0], ends[1]}, clearance, clearance / 2, INFINITY, {0, 0}};
+        center.least = lesser(center.least, skin + piece->inner_radius / 16);
+        test_outline(simulation, &center, b, outline, sweep->phases);
+        if (center.fraction < first->fraction ||
+            (center.fraction == first->fraction && pair_key(pair) < pair_key(first->pair))) {
+            Vector correction = rotation_apply(sweep->b[1].rotation, center.correction);
+            *first = (Crossing){center.fraction, pair,
+                                a->is_free ? correction : vector_negate(correction)};
         }
     }
 }
 
-static bool guard_constraint(Simulation *simulation, const Constraint *constraint) {
-    const Pair *pair = constraint->pair;
-    Mover *body = body_to_move(pair);
-    Vector center = body->center;
-    if (pair->is_stuck || !guard_pair(simulation, pair, constraint->guarded,
-                                      constraint->guarded_time, constraint->guarded_margin)) {
-        return false;
+// Keeps the earlier of `first` and the pair's own first crossing.
+static void test_pair(Simulation *simulation, SlotPair pair, Crossing *first) {
+    RigidBody *a = rigid_at(simulation, pair.a);
+    RigidBody *b = rigid_at(simulation, pair.b);
+    const RigidBody *mover = pair_mover(a, b);
+    if (mover->is_asleep || (a->is_free && b->is_free && !b->is_asleep &&
+                             (a->start_time != b->start_time || a->time != b->time))) {
+        return;
     }
-    guard_other_walls(simulation, body, center);
-    return true;
+    Sweep sweep = {
+        {start_of(a, mover), body_transform_at(a, mover->time)},
+        {start_of(b, mover), body_transform_at(b, mover->time)},
+        {morph_phase(simulation, b, mover->start_time), morph_phase(simulation, b, mover->time)}};
+    EdgeTreeStorage storage;
+    const Outline *outline = edge_tree_of(b->geometry, &storage);
+    simulation->budget.left -= GUARD_WORK;
+    if (!torus_wraps(torus_of(simulation))) {
+        test_copy(simulation, pair, &sweep, (Vector){0, 0}, outline, first);
+        return;
+    }
+    Bounds of_a = bounds_empty();
+    Bounds of_b = bounds_empty();
+    for (int end = 0; end < 2; end++) {
+        of_a = bounds_merge(of_a, placed_bounds(&(Placed){a->geometry, sweep.a[end]}));
+        of_b = bounds_merge(of_b, placed_bounds(&(Placed){b->geometry, sweep.b[end]}));
+    }
+    double flow = b->morph && b->morph->base ? b->morph->longest_move : 0;
+    Tiling copies = tiling_near(torus_of(simulation), of_a, of_b, (Vector){flow, flow});
+    Vector shift;
+    for (uint32_t index = 0; index < 2 * LIMIT_COPIES && tiling_shift(&copies, index, &shift);
+         index++) {
+        test_copy(simulation, pair, &sweep, shift, outline, first);
+    }
 }
 
-void wall_guard_check_body(Simulation *simulation, Mover *body) {
-    for (int walls = 0; walls < 2; walls++) {
-        for (const Pair *pair = body->first_pair; pair; pair = pair_next_of(pair, body)) {
-            if (pair_is_lasting(pair) && pair->constraint->is_guarded &&
-                pair->constraint->has_wall == walls && body_to_move(pair) == body) {
-                guard_constraint(simulation, pair->constraint);
-            }
+// Lists the guarded pairs along the body's path in `nearby`, each with the smaller body first.
+static void find_guarded(Simulation *simulation, const RigidBody *body) {
+    Vector from = transform_apply(body->start, body->pivot);
+    find_nearby(simulation, slot_of(simulation, body), vector_midpoint(from, body->position),
+                vector_length(vector_subtract(body->position, from)) / 2 + body->radius);
+    SlotPairs *nearby = &simulation->nearby;
+    size_t kept = 0;
+    for (size_t place = 0; place < nearby->count; place++) {
+        SlotPair pair = pair_order(simulation, nearby->items[place]);
+        if (!simulation->has_failed &&
+            pair_is_guarded(rigid_at(simulation, pair.a), rigid_at(simulation, pair.b))) {
+            nearby->items[kept++] = pair;
         }
+    }
+    nearby->count = kept;
+}
+
+static Crossing first_crossing(Simulation *simulation, const RigidBody *body, bool of_walls_only) {
+    Crossing first = {INFINITY, {0, 0}, {0, 0}};
+    find_guarded(simulation, body);
+    for (size_t place = 0; place < simulation->nearby.count; place++) {
+        SlotPair pair = simulation->nearby.items[place];
+        RigidBody *a = rigid_at(simulation, pair.a);
+        RigidBody *b = rigid_at(simulation, pair.b);
+        if (pair_mover(a, b) == body && !(of_walls_only && a->is_free && b->is_free)) {
+            test_pair(simulation, pair, &first);
+        }
+    }
+    return first;
+}
+
+bool guard_is_crossed(Simulation *simulation, RigidBody *body) {
+    return first_crossing(simulation, body, false).fraction < INFINITY;
+}
+
+// Gives the body the pose that it had at its start, relative to the other body of a pair. No edge
+// of that one can then have been crossed.
+static void carry_along(Simulation *simulation, RigidBody *body, SlotPair pair) {
+    const RigidBody *other =
+        rigid_at(simulation, pair.a == slot_of(simulation, body) ? pair.b : pair.a);
+    Transform before = start_of(other, body);
+    Transform after = body_transform_at(other, body->time);
+    Vector shift = torus_shortest(torus_of(simulation),
+                                  vector_subtract(body->start.position, before.position));
+    Vector pivot = vector_add(shift, rotation_apply(body->start.rotation, body->pivot));
+    Vector moved = vector_subtract(after.position, before.position);
+    Vector turned = rotation_apply(after.rotation, rotation_undo(before.rotation, pivot));
+    body->position = vector_add(transform_apply(body->start, body->pivot),
+                                vector_add(moved, vector_subtract(turned, pivot)));
+    if (!body->is_symmetric && body->inverse_gyration > 0) {
+        double turn = other->is_free ? other->angle - other->start_angle
+                                     : body_angle_at(other, body->time) -
+                                           body_angle_at(other, body->start_time);
+        body->angle = body->start_angle + (other->is_symmetric ? 0 : turn);
+        body->rotation = rotation_from_degrees(body->angle);
     }
 }
 
-// A body that is put back may have others in it, or be between two walls, so this goes round until
-// nothing changes. If that never happens, some body is being crushed.
-void wall_guard_check(Simulation *simulation) {
-    for (int round = 0; round < MOST_ROUNDS; round++) {
-        bool has_moved[2] = {false, false};
-        for (int list = 0; list < 2; list++) {
-            for (Constraint *each = simulation->lasting[list].first; each;
-                 each = each->next_lasting) {
-                has_moved[list] |= each->is_guarded && guard_constraint(simulation, each);
-            }
-        }
-        if (!has_moved[0] && !has_moved[1]) {
+// The body is moved straight back from each edge in turn, which keeps its travel along the wall. If
+// that does not settle it, it is carried along. A wall has the last word over a free body.
+void guard_body(Simulation *simulation, RigidBody *body) {
+    simulation->work.guarded_bodies++;
+    for (int round = 0; round <= 2 * CORRECTIONS + 1; round++) {
+        Crossing crossing = first_crossing(simulation, body, round > CORRECTIONS);
+        if (crossing.fraction == INFINITY) {
             return;
         }
-        simulation->has_crushed |= round == MOST_ROUNDS - 1 && has_moved[1] && !has_moved[0];
+        if (round % (CORRECTIONS + 1) == CORRECTIONS) {
+            carry_along(simulation, body, crossing.pair);
+        } else {
+            body->position = vector_add(body->position, crossing.correction);
+        }
+        body->has_escaped = body->is_buried = true;
     }
+}
+
+static bool has_crossed(Simulation *simulation, SlotPair pair) {
+    Crossing crossing = {INFINITY, {0, 0}, {0, 0}};
+    test_pair(simulation, pair, &crossing);
+    return crossing.fraction < INFINITY;
+}
+
+// Bodies that are large enough to hold others are put right first, and then the rest.
+static void guard_listed(Simulation *simulation) {
+    for (int round = 0; round < 2; round++) {
+        Slots *crossed = &simulation->stack;
+        crossed->count = 0;
+        for (size_t place = 0; place < simulation->guarded.count; place++) {
+            SlotPair pair = simulation->guarded.items[place];
+            RigidBody *a = rigid_at(simulation, pair.a);
+            RigidBody *b = rigid_at(simulation, pair.b);
+            RigidBody *mover = pair_mover(a, b);
+            if ((a->is_free && b->is_free) == round && mover->index != NO_INDEX &&
+                has_crossed(simulation, pair)) {
+                mover->index = NO_INDEX;
+                ARRAY_APPEND(crossed, slot_of(simulation, mover));
+            }
+        }
+        sort_slots(crossed);
+        for (size_t place = 0; place < crossed->count; place++) {
+            RigidBody *body = rigid_at(simulation, crossed->items[place]);
+            body->index = 0;
+            guard_body(simulation, body);
+        }
+    }
+}
+
+void guard_all(Simulation *simulation) {
+    for (size_t place = 0; place < simulation->awake.count && !simulation->has_failed; place++) {
+        RigidBody *body = rigid_at(simulation, simulation->awake.items[place].slot);
+        if (body->has_escaped) {
+            find_guarded(simulation, body);
+            for (size_t index = 0; index < simulation->nearby.count; index++) {
+                allocated(simulation,
+                          ARRAY_PUSH(&simulation->guarded, simulation->nearby.items[index]));
+            }
+        }
+    }
+    guard_listed(simulation);
 }

@@ -1,14 +1,13 @@
-// The last safeguard of a lasting contact, which makes a wall hold. The solver can be outrun, so
-// after each substep a body that has been pushed too far is put back.
+// Makes sure that walls hold, whatever the solver or the flight has done.
 #pragma once
 
 #include "core/dynamics/simulation_state.h"
 
-// Notes the present poses of a lasting pair as ones at which neither has crossed the other.
-void wall_guard_start(Simulation *simulation, Constraint *constraint);
+// Puts a body back on its own side of any wall that it has crossed since its `start`.
+void guard_body(Simulation *simulation, RigidBody *body);
 
-// Puts back each body that has crossed a wall, or a container that it is in, since then.
-void wall_guard_check(Simulation *simulation);
+// Does so for every awake body that may need it, at the end of an epoch.
+void guard_all(Simulation *simulation);
 
-// Does the same for one body, which must have been advanced to the present.
-void wall_guard_check_body(Simulation *simulation, Mover *body);
+// Whether the body has crossed a wall since its `start`.
+bool guard_is_crossed(Simulation *simulation, RigidBody *body);

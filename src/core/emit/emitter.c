@@ -1,7 +1,6 @@
 // Each call first plans its bodies in `made`, which does not touch the world, and then adds them.
 #include "core/emit/emitter.h"
 
-#include "core/world/dynamics_queries.h"
 #include "core/world/world_dynamics.h"
 
 // A body or an expiry that is due within this many milliseconds counts as due, in spite of

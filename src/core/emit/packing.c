@@ -5,7 +5,7 @@
 
 #include "core/emit/enclosure.h"
 #include "core/narrow_phase/pair.h"
-#include "core/world/dynamics_queries.h"
+#include "core/world/world_dynamics.h"
 
 enum { MOST_MISSES = 100, SITES_PER_SHAPE = 64, SPARE_SITES = 4096, MOST_CELLS_ACROSS = 1 << 20 };
 

@@ -1,93 +1,300 @@
-// Chooses the method for a pair's manifold, runs it on each periodic copy, and reduces the points
-// to a few that are far apart.
+// Tests each convex piece of A against B's pieces or against the edges of B's outline, for each
+// periodic copy of B, and keeps the most useful manifolds. The work is done in B's frame.
 #include "core/manifold/manifold.h"
 
-#include "core/narrow_phase/dispatch.h"
+#include "core/manifold/convex_manifold.h"
+#include "core/manifold/edge_cursor.h"
 
-// Points that are closer than this share of the scale, and face the same way, count as one.
-#define MERGE_SHARE 0.02
+// These are shares of the scale.
+#define SLOP 0.02
+#define CURVE_TOLERANCE 0.002
+#define LARGEST_CURVE_RADIUS 1000.0 // A flatter curve would be too imprecise in the solver.
 
-enum { MOST_COPIES = 64 };
+// An overlap of more than this share of a piece's inner radius is deep.
+#define DEEP 0.3
 
-// A squared distance that also grows as the normals differ.
-static double difference(const ManifoldPoint *a, const ManifoldPoint *b, double scale) {
-    return vector_square(vector_subtract(a->point, b->point)) +
-           vector_square(vector_subtract(a->normal, b->normal)) * scale * scale / 16;
+// Work is counted in about the time of one test of a box.
+enum { TEST_WORK = 8, CORNER_WORK = 3, PAIR_WORK_LIMIT = 20000 };
+
+typedef struct {
+    const ManifoldQuery *query;
+    Manifolds *found;
+    ConvexQuery convex;
+    Transform a_in_b;
+    Vector shift;
+    int work;
+    // This is the piece of A that is being tested, in B's frame.
+    Convex piece;
+    Vector points[MOST_CORNERS];
+    Vector normals[MOST_CORNERS];
+} Search;
+
+static void place_piece(Search *search, const Convex *piece) {
+    search->piece = (Convex){search->points,
+                             search->normals,
+                             piece->count,
+                             piece->radius,
+                             transform_apply(search->a_in_b, piece->center),
+                             piece->inner_radius,
+                             piece->outer_radius};
+    search->points[0] = search->piece.center;
+    for (int index = 0; index < piece->count && piece->count > 1; index++) {
+        search->points[index] = transform_apply(search->a_in_b, piece->points[index]);
+        search->normals[index] = rotation_apply(search->a_in_b.rotation, piece->normals[index]);
+    }
+    search->work += piece->count;
 }
 
-// Of the two points that are most alike, keeps the deeper.
-static void drop_one_point(Manifold *manifold) {
-    ManifoldPoint *points = manifold->points;
+static Vector middle_of(const Manifold *manifold) {
+    return vector_midpoint(manifold_point(manifold, 0),
+                           manifold_point(manifold, manifold->count - 1));
+}
+
+// Drops the manifold that is most like a nearer one, or much the furthest.
+static void drop_least_useful(Search *search) {
+    Manifolds *found = search->found;
+    double scale = search->query->scale;
+    double gaps[MOST_MANIFOLDS + 1];
+    Vector places[MOST_MANIFOLDS + 1];
+    Vector directions[MOST_MANIFOLDS + 1];
+    for (int index = 0; index < found->count; index++) {
+        gaps[index] = greater(manifold_gap(&found->items[index]), -scale);
+        places[index] = vector_scale(middle_of(&found->items[index]), 0.5 / scale);
+        directions[index] = manifold_direction(&found->items[index]);
+    }
+    int worst = 0;
     double least = INFINITY;
-    int dropped = 0;
-    for (int first = 0; first < manifold->count; first++) {
+    for (int first = 1; first < found->count; first++) {
         for (int second = 0; second < first; second++) {
-            double apart = difference(&points[first], &points[second], manifold->limits.scale);
-            if (apart < least) {
-                least = apart;
-                dropped = points[first].gap < points[second].gap ? second : first;
+            int further = gaps[first] >= gaps[second] ? first : second;
+            double difference =
+                vector_square(vector_subtract(directions[first], directions[second])) +
+                lesser(vector_square(vector_subtract(places[first], places[second])), 1);
+            double use = difference / (greater(gaps[further], 0) + SLOP * scale);
+            worst = use < least ? further : worst;
+            least = lesser(use, least);
+        }
+    }
+    found->items[worst] = found->items[--found->count];
+    search->work += 2 * TEST_WORK;
+}
+
+static Manifold *next_manifold(const Search *search) {
+    return &search->found->items[search->found->count];
+}
+
+// Takes the manifold that has just been written, and moves it from B's frame to the query's.
+static void keep_manifold(Search *search, Vector flow) {
+    const ManifoldQuery *query = search->query;
+    Manifold *manifold = next_manifold(search);
+    Transform frame = {vector_add(query->b.transform.position, search->shift),
+                       query->b.transform.rotation};
+    double thickness = greater(search->piece.inner_radius, DEEP * query->scale);
+    search->found->is_deep |= manifold_gap(manifold) < -DEEP * thickness;
+    manifold->normal = rotation_apply(frame.rotation, manifold->normal);
+    manifold->face_normal = rotation_apply(frame.rotation, manifold->face_normal);
+    manifold->flow = rotation_apply(frame.rotation, flow);
+    manifold->shift = search->shift;
+    for (int index = 0; index < 2; index++) {
+        manifold->anchors[index] = transform_apply(frame, manifold->anchors[index]);
+        manifold->gaps[index] -= query->skin;
+    }
+    if (++search->found->count > MOST_MANIFOLDS) {
+        drop_least_useful(search);
+    }
+}
+
+static void test_pieces(Search *search, const Convex *piece, Pieces others) {
+    const ConvexQuery *query = &search->convex;
+    Edge path = {transform_apply(search->a_in_b, piece->center), {0, 0}};
+    path.to = vector_add(path.from, query->travel);
+    bool is_placed = false;
+    search->work += others.count;
+    for (const Convex *other = others.items; other < others.items + others.count; other++) {
+        double reach = piece->outer_radius + other->outer_radius + query->margin;
+        if (others.count > 1 && vector_square(edge_offset(path, other->center)) > reach * reach) {
+            continue;
+        }
+        if (!is_placed) {
+            place_piece(search, piece);
+            is_placed = true;
+        }
+        search->work += TEST_WORK + CORNER_WORK * (piece->count + other->count);
+        if (convex_manifold(&search->piece, other, query, next_manifold(search))) {
+            keep_manifold(search, (Vector){0, 0});
+        }
+    }
+}
+
+// An edge of a loop is met only from outside, and one of a polyline from the side of the piece.
+static void test_edge(Search *search, Edge edge, bool is_two_sided, const Edge *move) {
+    const Convex *piece = &search->piece;
+    Vector offset = vector_subtract(piece->center, edge.from);
+    bool is_behind = vector_cross(edge_direction(edge), offset) > 0;
+    if (is_behind && !is_two_sided) {
+        return;
+    }
+    ConvexQuery query = search->convex;
+    Vector flow = {0, 0};
+    if (move) {
+        flow = edge_point(*move, edge_fraction(edge, piece->center));
+        query.travel = vector_add_scaled(query.travel, flow, -search->query->flow_share);
+    }
+    edge = is_behind ? (Edge){edge.to, edge.from} : edge;
+    Vector normal =
+        vector_equal(edge.from, edge.to) ? vector_unit(offset, (Vector){1, 0}) : edge_outward(edge);
+    search->work += TEST_WORK + CORNER_WORK * piece->count;
+    if (edge_manifold(piece, edge, normal, &query, next_manifold(search))) {
+        keep_manifold(search, flow);
+    }
+}
+
+// A flattened curve has hundreds of short edges. Where all those of a BVH node lie on a shallow
+// circular arc, a disc meets that arc, and any other piece its chord. Returns whether they did.
+static bool test_curve(Search *search, const Outline *outline, const EdgeNode *node) {
+    const Edge *edges = outline->edges + node->first;
+    if (node->count < 3 || node->first + node->count > outline->loop_edge_count) {
+        return false;
+    }
+    Edge chord = {edges->from, edges[node->count - 1].to};
+    Vector direction = edge_direction(chord);
+    double square = vector_square(direction);
+    double evenly = vector_square(edge_direction(*edges)) * node->count * node->count;
+    if (!(fabs(evenly - square) < square / 4)) {
+        return false;
+    }
+    double length = sqrt(square);
+    double bends[2];
+    for (uint32_t side = 0; side < 2; side++) {
+        Vector offset = vector_subtract(edges[node->count * (side + 1) / 3].from, chord.from);
+        double along = vector_dot(offset, direction) / square;
+        bends[side] = vector_cross(direction, offset) / (4 * length * along * (1 - along));
+    }
+    double tolerance = CURVE_TOLERANCE * search->query->scale;
+    double sagitta = greater(fabs(bends[0]), fabs(bends[1]));
+    bool is_round = search->piece.count == 1 && sagitta < length / 16 &&
+                    fabs(bends[0] - bends[1]) < lesser(tolerance, sagitta / 2) &&
+                    square < 8 * sagitta * LARGEST_CURVE_RADIUS * search->query->scale;
+    if (is_round) {
+        search->work += 2 * TEST_WORK;
+        if (arc_manifold(&search->piece, chord, edges[node->count / 2].from, &search->convex,
+                         next_manifold(search))) {
+            keep_manifold(search, (Vector){0, 0});
+        }
+    } else if (sagitta < tolerance) {
+        test_edge(search, chord, false, NULL);
+    }
+    return is_round || sagitta < tolerance;
+}
+
+static Bounds swept_bounds(const Search *search) {
+    const Convex *piece = &search->piece;
+    Bounds bounds = points_bounds(piece->points, (size_t)piece->count);
+    bounds = bounds_merge(bounds, bounds_shifted(bounds, search->convex.travel));
+    return bounds_grow(bounds, piece->radius + search->convex.margin);
+}
+
+static void test_outline(Search *search, const Convex *piece, const Outline *outline) {
+    const Collider *b = &search->query->b;
+    place_piece(search, piece);
+    Bounds box = swept_bounds(search);
+    bool has_curves = b->geometry->error > 0 && !b->moves;
+    EdgeCursor cursor;
+    cursor_start(&cursor, outline, bounds_grow(box, b->longest_move));
+    for (const EdgeNode *node = cursor_next(&cursor);
+         node && search->work + cursor.visits < PAIR_WORK_LIMIT; node = cursor_next(&cursor)) {
+        if (has_curves && test_curve(search, outline, node)) {
+            continue;
+        }
+        if (!node_is_leaf(node)) {
+            cursor_descend(&cursor, node);
+            continue;
+        }
+        for (uint32_t index = node->first; index < node->first + node->count; index++) {
+            Edge edge = edge_displaced(outline, b->moves, index, b->phase);
+            Edge later =
+                edge_displaced(outline, b->moves, index, b->phase + search->query->flow_share);
+            if (bounds_overlap(bounds_merge(edge_bounds(edge), edge_bounds(later)), box)) {
+                test_edge(search, edge, !edge_tree_is_loop_edge(outline, index),
+                          b->moves ? &b->moves[index] : NULL);
             }
         }
     }
-    points[dropped] = points[--manifold->count];
+    search->work += 2 * cursor.visits;
 }
 
-void manifold_add(const ManifoldWriter *writer, Vector point, Vector normal, double gap) {
-    Manifold *manifold = writer->manifold;
-    double scale = manifold->limits.scale;
-    normal = rotation_apply(writer->frame.rotation, normal);
-    ManifoldPoint added = {transform_apply(writer->frame, point),
-                           writer->is_b ? vector_negate(normal) : normal,
-                           gap,
-                           writer->shift,
-                           0,
-                           0};
-    for (int index = 0; index < manifold->count; index++) {
-        ManifoldPoint *other = &manifold->points[index];
-        if (difference(other, &added, scale) < MERGE_SHARE * MERGE_SHARE * scale * scale) {
-            *other = gap < other->gap ? added : *other;
-            return;
+// A morphing disc or capsule keeps its radius, so it is met as a piece and not as an outline.
+static void test_morphing_core(Search *search, const Convex *piece, const Outline *outline) {
+    const Collider *b = &search->query->b;
+    Edge core = edge_displaced(outline, b->moves, 0, b->phase);
+    const Vector points[] = {core.from, core.to};
+    const Vector normals[] = {edge_outward(core), vector_negate(edge_outward(core))};
+    double radius = b->geometry->radius;
+    Convex other = {points, normals, b->geometry->point_count, radius, edge_point(core, 0.5),
+                    radius, 0};
+    place_piece(search, piece);
+    Vector flow = edge_point(b->moves[0], edge_fraction(core, search->piece.center));
+    ConvexQuery query = search->convex;
+    query.travel = vector_add_scaled(query.travel, flow, -search->query->flow_share);
+    if (convex_manifold(&search->piece, &other, &query, next_manifold(search))) {
+        keep_manifold(search, flow);
+    }
+}
+
+static void test_copy(Search *search, Pieces of_a, Pieces of_b) {
+    const ManifoldQuery *query = search->query;
+    Transform b = {vector_add(query->b.transform.position, search->shift),
+                   query->b.transform.rotation};
+    search->a_in_b = transform_relative(b, query->a.transform);
+    EdgeTreeStorage storage;
+    const Outline *outline = query->b.shape ? NULL : edge_tree_of(query->b.geometry, &storage);
+    for (const Convex *piece = of_a.items;
+         piece < of_a.items + of_a.count && search->work < PAIR_WORK_LIMIT; piece++) {
+        if (!outline) {
+            test_pieces(search, piece, of_b);
+        } else if (query->b.geometry->radius > 0) {
+            test_morphing_core(search, piece, outline);
+        } else {
+            test_outline(search, piece, outline);
         }
     }
-    manifold->points[manifold->count++] = added;
-    if (manifold->count > MOST_MANIFOLD_POINTS) {
-        drop_one_point(manifold);
-    }
 }
 
-static void add_copy(Manifold *manifold, const Placed *a, const Placed *original, Vector shift) {
-    Placed b = placed_shifted(original, shift);
-    if (manifold_clips(a->geometry, b.geometry)) {
-        manifold_add_clipped(manifold, a, &b, shift);
-        return;
+static void search_copies(const ManifoldQuery *query, Pieces of_a, Pieces of_b, Manifolds *found) {
+    Search search;
+    search.query = query;
+    search.found = found;
+    search.convex = (ConvexQuery){rotation_undo(query->b.transform.rotation, query->travel),
+                                  query->margin + query->skin, SLOP * query->scale};
+    search.shift = (Vector){0, 0};
+    search.work = TEST_WORK;
+    found->count = 0;
+    found->is_deep = false;
+    if (!torus_wraps(query->torus)) {
+        test_copy(&search, of_a, of_b);
+    } else {
+        double reach = search.convex.margin + query->b.longest_move;
+        Bounds a = placed_bounds(&(Placed){query->a.geometry, query->a.transform});
+        Tiling copies = tiling_near(query->torus, bounds_merge(a, bounds_shifted(a, query->travel)),
+                                    placed_bounds(&(Placed){query->b.geometry, query->b.transform}),
+                                    (Vector){reach, reach});
+        for (uint32_t index = 0;
+             search.work < PAIR_WORK_LIMIT && tiling_shift(&copies, index, &search.shift);
+             index++) {
+            search.work += TEST_WORK;
+            test_copy(&search, of_a, of_b);
+        }
     }
-    // A disc's centre is tested against whole edges, ends included, so it needs no second pass.
-    if (geometry_is_disc(b.geometry) || !geometry_is_disc(a->geometry)) {
-        ManifoldWriter writer = {manifold, a->transform, false, shift};
-        manifold_add_vertices(&writer, a->geometry, &b);
-    }
-    if (!geometry_is_disc(b.geometry)) {
-        ManifoldWriter writer = {manifold, b.transform, true, shift};
-        manifold_add_vertices(&writer, b.geometry, a);
-    }
+    query->budget->left -= search.work;
 }
 
-void manifold_find(Manifold *manifold, const Placed *a, const Placed *b, const Torus *torus,
-                   ManifoldLimits limits) {
-    manifold->limits = limits;
-    manifold->count = 0;
-    manifold->is_curved = false;
-    manifold->work = 0;
-    Vector shift = {0, 0};
-    if (!torus_wraps(torus)) {
-        add_copy(manifold, a, b, shift);
-        return;
-    }
-    // A copy that is clear by more than half a side is further away than the next one inward.
-    Vector margin = {torus->size.x > 0 ? lesser(limits.reach, torus->size.x / 2) : limits.reach,
-                     torus->size.y > 0 ? lesser(limits.reach, torus->size.y / 2) : limits.reach};
-    Tiling tiling = tiling_near(torus, placed_bounds(a), placed_bounds(b), margin);
-    for (uint32_t index = 0; index < MOST_COPIES && tiling_shift(&tiling, index, &shift); index++) {
-        add_copy(manifold, a, b, shift);
-    }
+void manifolds_find(const ManifoldQuery *query, Manifolds *found) {
+    const SolidShape *b = query->b.shape;
+    search_copies(query, solid_shape_pieces(query->a.shape, query->b.smallest_part),
+                  b ? solid_shape_pieces(b, query->a.smallest_part) : (Pieces){NULL, 0}, found);
+}
+
+void manifolds_find_of_hulls(const ManifoldQuery *query, Manifolds *found) {
+    search_copies(query, (Pieces){&query->a.shape->hull, 1}, (Pieces){&query->b.shape->hull, 1},
+                  found);
 }

@@ -1,59 +1,96 @@
-// A contact manifold: the few points at which two shapes touch, or are about to.
+// Contact manifolds: the few places at which two solid bodies touch, or may touch while one of them
+// travels a given way. Nothing here allocates.
 #pragma once
 
+#include "core/base/work_budget.h"
+#include "core/manifold/solid_shape.h"
 #include "core/narrow_phase/torus.h"
 
-enum { MOST_MANIFOLD_POINTS = 6 };
+enum { MOST_MANIFOLDS = 4 };
 
+// One or two points of one body, the incident one, against one face of the other, the reference.
+// Vectors are in the frame of the query.
 typedef struct {
-    Vector point;  // midway between the surfaces, on A's own copy
-    Vector normal; // from A toward B
-    double gap;
-    Vector shift; // to the copy of B that it is on
-    // How fast a flowing surface closes the gap by its velocity, and by drift. The search leaves
-    // them 0.
-    double flow;
-    double flow_drift;
-} ManifoldPoint;
-
-typedef struct {
-    double reach; // points with a larger gap are left out
-    double depth; // a vertex that is further than this behind an edge does not belong to that edge
-    double scale; // the length of which the other tolerances are shares
-} ManifoldLimits;
-
-typedef struct {
-    ManifoldLimits limits;
+    Vector normal;     // It points from the reference body toward the incident one.
+    Vector anchors[2]; // These are the centres of the incident body's surface, if that is round.
+    double gaps[2];
+    double radius; // The incident surface is this far from the anchors.
+    // The face lies `height` behind the first anchor along `face_normal`, and runs from `low` to
+    // `high` along the left of that. With this the solver follows the contact round a corner or a
+    // curve. A face of no length is the centre of a circle, which is concave if it lies in front.
+    Vector face_normal;
+    double height;
+    double low;
+    double high;
+    double distance; // This is from the face to the first anchor, and negative if it is concave.
+    Vector shift;    // This leads to the copy of B that is touched, on a torus.
+    Vector flow;     // A morphing surface moves this far during the whole step.
     int count;
-    bool is_curved; // a point lies on a flattened curve
-    int work;       // in units of about one edge test
-    ManifoldPoint points[MOST_MANIFOLD_POINTS + 1];
+    bool a_is_reference;
 } Manifold;
 
-// Neither geometry may be empty. Shapes that overlap by more than the limits' depth may have no
-// points, unless both are small polygons or both are discs.
-void manifold_find(Manifold *manifold, const Placed *a, const Placed *b, const Torus *torus,
-                   ManifoldLimits limits);
+typedef struct {
+    int count;
+    bool is_deep; // The overlap is too deep for the solver to undo.
+    Manifold items[MOST_MANIFOLDS + 1];
+} Manifolds;
 
-static inline bool manifold_clips(const Geometry *a, const Geometry *b) {
-    return a->point_count > 2 && a->point_count <= SMALL_HULL && b->point_count > 2 &&
-           b->point_count <= SMALL_HULL;
+// One of the two bodies.
+typedef struct {
+    const Geometry *geometry;
+    const SolidShape *shape; // This is NULL for a body that is met by the edges of its outline.
+    Transform transform;
+    double smallest_part; // This is needed only if the other body has holes.
+    // If the surface morphs, each edge is displaced by `phase` times its move.
+    const Edge *moves;
+    double phase;
+    double longest_move;
+} Collider;
+
+typedef struct {
+    Collider a; // This is the smaller body, and always has a shape.
+    Collider b;
+    const Torus *torus;
+    Vector travel;     // A moves this far relative to B.
+    double flow_share; // A morphing B makes this share of its moves meanwhile.
+    double margin;     // A place is listed if it comes this near.
+    double scale;      // Tolerances are shares of this length.
+    double skin;       // Bodies with no thickness keep this far apart, so that each has a side.
+    WorkBudget *budget;
+} ManifoldQuery;
+
+void manifolds_find(const ManifoldQuery *query, Manifolds *found);
+
+// Finds the one manifold that parts the convex hulls. Both bodies must have shapes.
+void manifolds_find_of_hulls(const ManifoldQuery *query, Manifolds *found);
+
+static inline double manifold_gap(const Manifold *manifold) {
+    return manifold->count == 2 ? lesser(manifold->gaps[0], manifold->gaps[1]) : manifold->gaps[0];
 }
 
-// What follows is shared by the files that find the points. They work in the frame of one shape,
-// the reference, with normals that point out of it.
-typedef struct {
-    Manifold *manifold;
-    Transform frame;
-    bool is_b;
-    Vector shift;
-} ManifoldWriter;
+// Returns NULL if there is none.
+static inline const Manifold *manifolds_nearest(const Manifolds *found) {
+    const Manifold *nearest = NULL;
+    for (const Manifold *each = found->items; each < found->items + found->count; each++) {
+        nearest = !nearest || manifold_gap(each) < manifold_gap(nearest) ? each : nearest;
+    }
+    return nearest;
+}
 
-void manifold_add(const ManifoldWriter *writer, Vector point, Vector normal, double gap);
+// The point that is midway between the surfaces.
+static inline Vector manifold_point(const Manifold *manifold, int index) {
+    return vector_add_scaled(manifold->anchors[index], manifold->normal,
+                             -(manifold->radius + manifold->gaps[index] / 2));
+}
 
-// Adds the points of two small convex polygons.
-void manifold_add_clipped(Manifold *manifold, const Placed *a, const Placed *b, Vector shift);
+// The unit normal from A toward B.
+static inline Vector manifold_direction(const Manifold *manifold) {
+    return manifold->a_is_reference ? manifold->normal : vector_negate(manifold->normal);
+}
 
-// Adds a point for each vertex of `other` that faces an edge of the reference shape.
-void manifold_add_vertices(const ManifoldWriter *writer, const Geometry *reference,
-                           const Placed *other);
+// The curvature of the path on which the first anchor would keep its gap. It is positive round a
+// corner or a convex curve.
+static inline double manifold_curvature(const Manifold *manifold) {
+    bool is_flat = manifold->low < manifold->high && manifold->low <= 0 && manifold->high >= 0;
+    return is_flat || manifold->distance == 0 ? 0 : 1 / manifold->distance;
+}

@@ -249,6 +249,7 @@ void geometry_release(Geometry *geometry) {
     assert(!geometry || geometry->references > 0);
     if (geometry && --geometry->references == 0) {
         unlink_from_cache(geometry);
+        free(geometry->solid_shape);
         free(geometry);
     }
 }

@@ -55,6 +55,8 @@ typedef struct Geometry {
     double size;                   // The diagonal of the bounds.
     double bounding_radius;        // The bounding circle is centred on the centre of the bounds.
     double error;                  // How far the true outline may lie from this flattened one.
+    // The form for solid contact is made at first use, and freed with the geometry.
+    struct SolidShape *solid_shape;
 } Geometry;
 
 // An ellipse may change size at every step and touch nothing. So it is flattened only when its

@@ -1,5 +1,10 @@
-// Area and centroid by the shoelace formula, which sums one signed triangle for each edge.
+// Area, centroid and inertia by the shoelace formula, which sums one signed triangle for each edge.
 #include "core/shape/mass.h"
+
+#include "core/shape/hull.h"
+
+// A string weighs this share of the square of its size.
+#define LEAST_FILL 1e-3
 
 // The sum of some weights, and the sum of their positions times those weights.
 typedef struct {
@@ -70,4 +75,54 @@ Vector geometry_centroid(const Geometry *geometry) {
         mass = mass.weight > 0 ? mass : polyline_mass(geometry, false);
     }
     return mass.weight > 0 ? vector_add_scaled(center, mass.moment, 1 / mass.weight) : center;
+}
+
+// A capsule is a rectangle and two half discs. A disc is a capsule of no length.
+static double capsule_moment(double radius, double length) {
+    double rectangle = radius * length * (4 * radius * radius + length * length) / 6;
+    double offset = length * length / 4 + 4 * radius * length / (3 * PI);
+    return rectangle + PI * radius * radius * (radius * radius / 2 + offset);
+}
+
+// The mean of the squared distance from the centroid, over the area or else along the edges.
+static double outline_gyration(const Geometry *geometry, Vector centroid, bool by_area) {
+    const Outline *outline = geometry_outline(geometry);
+    uint32_t count = !outline  ? geometry->point_count
+                     : by_area ? outline->loop_edge_count
+                               : outline->edge_count;
+    Vector shift = vector_subtract(bounds_center(geometry->bounds), centroid);
+    double weights = 0;
+    double moment = 0;
+    for (uint32_t index = 0; index < count; index++) {
+        Edge edge = centered_edge(geometry, index);
+        Vector from = vector_add(edge.from, shift);
+        Vector to = vector_add(edge.to, shift);
+        double weight = by_area ? vector_cross(from, to) : vector_length(edge_direction(edge));
+        weights += weight;
+        moment += weight * (vector_square(from) + vector_dot(from, to) + vector_square(to));
+    }
+    return weights > 0 ? moment / (weights * (by_area ? 6 : 3)) : 0;
+}
+
+MassProperties geometry_mass(const Geometry *geometry) {
+    double least = LEAST_FILL * geometry->size * geometry->size;
+    Ellipse ellipse;
+    Vector center;
+    if (geometry->form == FORM_HULL &&
+        hull_read_ellipse(GEOMETRY_TOKENS(geometry), &ellipse, &center)) {
+        Vector radii = {ellipse.major_radius, ellipse.minor_radius};
+        return (MassProperties){greater(PI * radii.x * radii.y, least), vector_square(radii) / 4,
+                                center};
+    }
+    double area = geometry_area(geometry);
+    MassProperties mass = {greater(area, least), 0, geometry_centroid(geometry)};
+    if (geometry->radius > 0 && area > 0) {
+        const Vector *points = geometry_points(geometry);
+        double length =
+            vector_length(vector_subtract(points[geometry->point_count - 1], points[0]));
+        mass.gyration = capsule_moment(geometry->radius, length) / area;
+    } else {
+        mass.gyration = outline_gyration(geometry, mass.centroid, area >= least);
+    }
+    return mass;
 }

@@ -1,6 +1,7 @@
 // Adds and removes a world's bodies: single shapes, `alive` lists and whole scenes.
 #include "core/world/body_lifecycle.h"
 
+#include "core/dynamics/body_store.h"
 #include "core/world/body_poses.h"
 
 static bool make_room(World *world, size_t total, Problem *problem) {
@@ -11,9 +12,19 @@ static bool make_room(World *world, size_t total, Problem *problem) {
            FAIL_MEMORY(problem);
 }
 
+// Makes what a body needs if its group is free.
+static bool prepare_if_free(World *world, uint32_t group, const Geometry *geometry, size_t total) {
+    return !materials_of(&world->materials, group)->is_free ||
+           (store_reserve(&world->simulation, total) &&
+            (geometry->form == FORM_EMPTY || solid_shape_of(geometry)));
+}
+
 static void add_body(World *world, uint32_t group, const Shape *shape, double now) {
     uint32_t slot = bodies_add(&world->bodies, group, shape->key.id, (TimedPose){shape->pose, now});
     bodies_set_geometry(&world->bodies, slot, shape->geometry);
+    if (materials_of(&world->materials, group)->is_free) {
+        world_start_slot(world, slot, (Velocity){{0, 0}, 0}, false, now);
+    }
     Group *home = &world->bodies.groups.items[group];
     if (home->timeout > 0) {
         home->next_scan = lesser(home->next_scan, now + home->timeout);
@@ -38,7 +49,8 @@ bool world_set_shape(World *world, Shape shape, double now, Problem *problem) {
         return FAIL_MEMORY(problem);
     }
     Slots *members = &world->bodies.groups.items[group].members;
-    if (!ARRAY_RESERVE(members, members->count + 1)) {
+    if (!ARRAY_RESERVE(members, members->count + 1) ||
+        !prepare_if_free(world, group, shape.geometry, world->bodies.count + 1)) {
         return FAIL_MEMORY(problem);
     }
     add_body(world, group, &shape, now);
@@ -54,7 +66,8 @@ void world_remove_slot(World *world, uint32_t slot, double now) {
         world->on_removed(world->on_removed_context, bodies_key(&world->bodies, slot),
                           world_wrapped_pose(world, slot));
     }
-    dynamic_bodies_remove(&world->dynamic_bodies, &world->bodies, slot);
+    world_unjoin_slot(world, slot, NULL);
+    store_remove(&world->simulation, slot);
     morphs_remove(&world->morphs, slot);
     queue_pick_body(&world->queue, bodies_key(&world->bodies, slot));
     bodies_remove(&world->bodies, slot);
@@ -105,7 +118,8 @@ static bool count_incoming(World *world, const Shape *shapes, size_t count, Prob
             return FAIL(problem, "%s %d: %s", shape->key.name, (int)shape->key.id, problem->text);
         }
         uint32_t group = bodies_make_group(&world->bodies, shape->key.name);
-        if (group == NO_INDEX) {
+        if (group == NO_INDEX ||
+            !prepare_if_free(world, group, shape->geometry, world->bodies.count + count)) {
             return FAIL_MEMORY(problem);
         }
         world->bodies.groups.items[group].incoming++;

@@ -7,8 +7,12 @@ static inline void world_move_slot(World *world, uint32_t slot, TimedPose sample
     Bodies *bodies = &world->bodies;
     // Only a jump resets the time from which a dynamic body is integrated, so an ordinary move
     // loses no travel.
-    if (bodies_have(bodies, slot, BODY_DYNAMIC) && bodies_will_jump(bodies, slot)) {
-        dynamic_bodies_at(&world->dynamic_bodies, bodies, slot)->since = sample.time;
+    if (bodies_have(bodies, slot, BODY_DYNAMIC)) {
+        bodies->records.items[slot].refreshed = sample.time;
+        if (bodies_will_jump(bodies, slot)) {
+            rigid_at(&world->simulation, slot)->since = sample.time;
+            bodies_mark_dirty(bodies, slot);
+        }
     }
     bodies_move(bodies, slot, sample);
 }

@@ -17,10 +17,7 @@ static void update_proxy(World *world, uint32_t slot) {
     const Body *body = &world->bodies.records.items[slot];
     Pose pose = bodies_pose(&world->bodies, slot);
     double slop = 0;
-    // Between steps the simulation is idle, and a dynamic body is treated like any other.
-    if (simulation_moves(&world->simulation, slot)) {
-        slop = world->simulation.margins.items[slot];
-    } else if (world_tracks_paths(world)) {
+    if (world_tracks_paths(world)) {
         Path path = bodies_path(&world->bodies, slot, &world->settings.torus);
         // The midpoint is measured back from the latest pose, which may lie far outside the area,
         // where rounding is coarser.
@@ -41,7 +38,7 @@ static void update_proxy(World *world, uint32_t slot) {
     broad_phase_place(&world->broad, &world->bodies, &world->space, slot, &proxy);
 }
 
-static void update_stale_proxies(World *world) {
+void world_update_proxies(World *world) {
     Bodies *bodies = &world->bodies;
     for (size_t place = 0; place < bodies->stale_proxies.count; place++) {
         uint32_t slot = bodies->stale_proxies.items[place];
@@ -53,13 +50,8 @@ static void update_stale_proxies(World *world) {
     bodies->stale_proxies.count = 0;
 }
 
-bool world_update_proxies(World *world, Problem *problem) {
-    update_stale_proxies(world);
-    return broad_phase_update(&world->broad, &world->bodies, &world->rules, &world->space, problem);
-}
-
 bool world_prepare_search(World *world, Problem *problem) {
-    update_stale_proxies(world);
+    world_update_proxies(world);
     return broad_phase_prepare_search(&world->broad, &world->bodies, &world->rules, &world->space,
                                       problem);
 }

@@ -50,8 +50,16 @@ static BodyState body_state(const World *world, uint32_t slot) {
     const Body *body = &world->bodies.records.items[slot];
     Shape shape = {bodies_key(&world->bodies, slot), body->geometry,
                    world_wrapped_pose(world, slot)};
-    return (BodyState){shape, body->serial, body->first_link != NO_INDEX,
-                       body->dynamic_index != NO_INDEX};
+    BodyState state = {shape, body->serial, false, body->has_velocity, -INFINITY, 0};
+    for (uint32_t link = body->first_link; link != NO_INDEX && !state.in_contact;
+         link = contacts_next_link(&world->contacts, link)) {
+        state.in_contact = !contacts_at_link(&world->contacts, link)->is_solid;
+    }
+    if (body->has_rigid_body) {
+        state.hit_time = rigid_at(&world->simulation, slot)->hit_time;
+        state.hit_speed = rigid_at(&world->simulation, slot)->hit_speed;
+    }
+    return state;
 }
 
 bool world_find(const World *world, BodyKey key, BodyState *state) {

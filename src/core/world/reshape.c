@@ -3,9 +3,8 @@
 
 static bool morphs_into(const World *world, uint32_t slot, const Geometry *geometry) {
     const Body *body = &world->bodies.records.items[slot];
-    return materials_of(&world->materials, body->group)->morphs &&
-           body->dynamic_index == NO_INDEX && body->geometry->form != FORM_EMPTY &&
-           geometry->form != FORM_EMPTY;
+    return materials_of(&world->materials, body->group)->morphs && !body->has_velocity &&
+           body->geometry->form != FORM_EMPTY && geometry->form != FORM_EMPTY;
 }
 
 // Paths are not kept up to date unless some pair is swept.
@@ -42,6 +41,11 @@ bool world_reshape(World *world, uint32_t slot, const Shape *shape, double now, 
         morphs_remove(&world->morphs, slot);
         bodies_set_geometry(bodies, slot, shape->geometry);
     }
+    // An empty body is solid to nothing, and a point not to another point.
+    world->simulation.has_new_roles |= shape->geometry->size == 0 &&
+                                       bodies_have(bodies, slot, BODY_DIRTY) &&
+                                       bodies->records.items[slot].first_link != NO_INDEX &&
+                                       bodies->records.items[slot].has_rigid_body;
     world_move_slot(world, slot, (TimedPose){shape->pose, now});
     if (morph) {
         morph_follow(morph, bodies, &world->settings.torus, now);

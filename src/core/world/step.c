@@ -3,11 +3,18 @@
 #include "core/world/world_internal.h"
 
 // With solid bodies in motion, a step of more seconds than the first is played in pieces of the
-// second length. The pieces stop once they have done about 50 ms of work.
+// second length. The pieces stop once they have done about 20 ms of work.
 #define LONG_STEP 0.125
 #define PIECE 0.05
 
-enum { LONG_STEP_WORK = 4000000, PIECE_WORK = 200, CHANGE_WORK = 100 };
+// A step of fewer seconds than this counts as taking no time.
+#define SHORTEST_STEP 1e-9
+
+// A soft hit does not replace a harder one that a view is still showing, for this many
+// milliseconds.
+#define FLASH 300.0
+
+enum { LONG_STEP_WORK = 8000000, PIECE_WORK = 200, CHANGE_WORK = 100 };
 
 static KeyPair keys_of(const World *world, SlotPair pair) {
     return (KeyPair){bodies_key(&world->bodies, pair.a), bodies_key(&world->bodies, pair.b)};
@@ -23,13 +30,15 @@ void world_ask_fields(World *world, WantedFieldsCallback callback, void *context
     world->wanted_fields_context = context;
 }
 
-static double force_of(const World *world, SlotPair pair) {
-    const Contact *contact = contacts_find(&world->contacts, pair);
-    const ContactMemory *memory = contact ? contacts_memory(&world->contacts, contact) : NULL;
-    bool is_solid = world_rule(world, pair).response == RESPONSE_BOUNCE &&
-                    (bodies_have(&world->bodies, pair.a, BODY_DYNAMIC) ||
-                     bodies_have(&world->bodies, pair.b, BODY_DYNAMIC));
-    return memory && is_solid ? memory->force : 0;
+static ContactSnapshot latest_snapshot(World *world, SlotPair pair, double now) {
+    Placed a = bodies_placed(&world->bodies, pair.a);
+    Placed b = bodies_placed(&world->bodies, pair.b);
+    ContactSnapshot snapshot = {body_snapshot(a, world_slot_velocity(world, pair.a, now)),
+                                body_snapshot(b, world_slot_velocity(world, pair.b, now)),
+                                pair_measure(a, b, &world->settings.torus), 0};
+    world_add_surface_speeds(world, pair, now, &snapshot);
+    world->notices |= snapshot.touch.approximate ? NOTICE_APPROXIMATE : 0;
+    return snapshot;
 }
 
 Event world_describe(World *world, EventKind kind, SlotPair pair, EventFields fields, double now) {
@@ -37,56 +46,110 @@ Event world_describe(World *world, EventKind kind, SlotPair pair, EventFields fi
     if (fields == FIELDS_KEYS) {
         return contact_report(kind, keys_of(world, pair), NULL, torus, fields);
     }
-    Placed a = bodies_placed(&world->bodies, pair.a);
-    Placed b = bodies_placed(&world->bodies, pair.b);
-    ContactSnapshot snapshot = {body_snapshot(a, world_slot_velocity(world, pair.a, now)),
-                                body_snapshot(b, world_slot_velocity(world, pair.b, now)),
-                                pair_measure(a, b, torus), 0};
-    world_add_surface_speeds(world, pair, now, &snapshot);
-    if (kind == EVENT_STAY && fields == FIELDS_DETAIL) {
-        snapshot.impulse = force_of(world, pair);
-    }
-    world->notices |= snapshot.touch.approximate ? NOTICE_APPROXIMATE : 0;
+    ContactSnapshot snapshot = latest_snapshot(world, pair, now);
+    const Contact *contact = kind == EVENT_STAY && fields == FIELDS_DETAIL
+                                 ? contacts_find(&world->contacts, pair)
+                                 : NULL;
+    snapshot.impulse = contact ? simulation_force(&world->simulation, contact) : 0;
     return contact_report(kind, keys_of(world, pair), &snapshot, torus, fields);
 }
 
 static bool make_room(World *world, Problem *problem) {
     ContactChanges *changes = &world->changes;
     size_t most_open = world->contacts.list.count + changes->begin_count;
-    size_t left_open = most_open - (changes->list.count - changes->begin_count);
+    size_t left_open =
+        most_open - (changes->list.count - changes->begin_count - changes->renewal_count);
     size_t stays = world->settings.stay ? left_open : 0;
     if (!changes_check(left_open, problem)) {
         return false;
     }
+    const Simulation *simulation = &world->simulation;
+    bool has_solid = simulation->is_running && simulation->table->pairs.count > 0;
+    size_t most_departures =
+        world->has_bounds ? world->departures.count + simulation->awake.count : 0;
     return (contacts_reserve(&world->contacts, most_open) && ARRAY_RESERVE(&changes->list, stays) &&
-            world_reserve_dynamics(world, most_open) &&
-            queue_reserve(&world->queue, changes->list.count + stays + 1, left_open)) ||
+            contacts_reserve_memories(&world->contacts, has_solid ? most_open : 0) &&
+            ARRAY_RESERVE(&world->departures, most_departures) && world_reserve_record(world) &&
+            queue_reserve(&world->queue, changes->list.count + changes->renewal_count + stays + 1,
+                          left_open)) ||
            FAIL_MEMORY(problem);
 }
 
-static Event apply_change(World *world, const PendingChange *change, double now) {
+static void flash(World *world, uint32_t slot, double time, double speed) {
+    RigidBody *body = rigid_at(&world->simulation, slot);
+    if (time >= body->hit_time + FLASH ||
+        speed >= body->hit_speed * (1 - (time - body->hit_time) / FLASH)) {
+        body->hit_time = time;
+        body->hit_speed = speed;
+    }
+}
+
+// The simulation has measured the hit already.
+static Event solid_begin(World *world, const PendingChange *change, KeyPair keys) {
+    const SolidHit *hit = &world->simulation.hits.items[change->first_touch];
+    int first = hit->pair.a != change->pair.a;
+    Event event = {.kind = EVENT_BEGIN,
+                   .fields = FIELDS_CONTACT,
+                   .renews = change->renews,
+                   .a = keys.a,
+                   .b = keys.b,
+                   .point = torus_wrap(&world->settings.torus, hit->point),
+                   .normal = first ? vector_negate(hit->normal) : hit->normal,
+                   .gap = hit->gap,
+                   .speed = hit->speed};
+    if (wanted_fields(world, EVENT_BEGIN, keys) == FIELDS_DETAIL) {
+        const Body *records = world->bodies.records.items;
+        event.fields = FIELDS_DETAIL;
+        event.slide = hit->slide;
+        event.impulse = hit->impulse;
+        event.along_a = contact_along(records[change->pair.a].geometry,
+                                      rotation_from_degrees(hit->angles[first]), hit->arms[first],
+                                      event.normal);
+        event.along_b = contact_along(records[change->pair.b].geometry,
+                                      rotation_from_degrees(hit->angles[!first]), hit->arms[!first],
+                                      vector_negate(event.normal));
+    }
+    flash(world, hit->pair.a, world->simulation.step.now, hit->speed);
+    flash(world, hit->pair.b, world->simulation.step.now, hit->speed);
+    return event;
+}
+
+static Event begin_of(World *world, const PendingChange *change, double moment, double now) {
     KeyPair keys = keys_of(world, change->pair);
-    double moment = contact_moment(world->step.start, world->step.end, change->fraction);
-    if (change->kind == EVENT_END) {
-        Contact *contact = contacts_find(&world->contacts, change->pair);
-        Event end = contact_end_event(keys.a, keys.b, moment - contact->began);
-        contacts_close(&world->contacts, &world->bodies, contact);
-        return end;
+    if (!change->is_brief) {
+        Contact *contact = contacts_open(&world->contacts, &world->bodies, change->pair, moment);
+        contact->is_solid = contact->is_awake = change->is_solid;
     }
-    if (change->kind == EVENT_BEGIN) {
-        contacts_open(&world->contacts, &world->bodies, change->pair, moment);
+    if (change->is_solid) {
+        return solid_begin(world, change, keys);
     }
-    EventFields fields = wanted_fields(world, change->kind, keys);
-    if (change->first_touch == NO_INDEX) {
-        return world_describe(world, change->kind, change->pair, fields, now);
+    EventFields fields = wanted_fields(world, EVENT_BEGIN, keys);
+    bool is_swept = change->first_touch != NO_INDEX;
+    if (!is_swept && !world->observers) {
+        return world_describe(world, EVENT_BEGIN, change->pair, fields, now);
     }
-    const ContactSnapshot *first = &world->changes.first_touches.items[change->first_touch];
-    return contact_report(EVENT_BEGIN, keys, first, &world->settings.torus, fields);
+    ContactSnapshot first = is_swept ? world->changes.first_touches.items[change->first_touch]
+                                     : latest_snapshot(world, change->pair, now);
+    if (world->observers) {
+        world_record_begin(world, change->pair, &first, moment, is_swept);
+    }
+    return contact_report(EVENT_BEGIN, keys, &first, &world->settings.torus, fields);
+}
+
+static Event end_of(World *world, SlotPair pair, bool is_brief, double moment) {
+    KeyPair keys = keys_of(world, pair);
+    if (is_brief) {
+        return contact_end_event(keys.a, keys.b, 0);
+    }
+    Contact *contact = contacts_find(&world->contacts, pair);
+    Event end = contact_end_event(keys.a, keys.b, moment - contact->began);
+    contacts_close(&world->contacts, &world->bodies, contact);
+    return end;
 }
 
 // An exact event waits for as long as its moment was after the previous step.
 static double delay_of(const World *world, const PendingChange *change) {
-    const StepContext *step = &world->step;
+    const StepContext *step = &world->simulation.step;
     if (!world->settings.exact) {
         return 0;
     }
@@ -95,11 +158,26 @@ static double delay_of(const World *world, const PendingChange *change) {
 }
 
 static void apply_changes(World *world, double now) {
+    const StepContext *step = &world->simulation.step;
     changes_sort(&world->changes, &world->bodies);
     for (size_t place = 0; place < world->changes.list.count; place++) {
         const PendingChange *change = &world->changes.list.items[place];
-        Event event = apply_change(world, change, now);
-        queue_schedule(&world->queue, &event, now + delay_of(world, change));
+        double moment = contact_moment(step->start, step->end, change->fraction);
+        double due = now + delay_of(world, change);
+        if (change->renews) {
+            Event end = end_of(world, change->pair, false, moment);
+            end.renews = true;
+            end.speed = world->simulation.hits.items[change->first_touch].speed;
+            queue_schedule(&world->queue, &end, due);
+        }
+        Event event =
+            change->kind == EVENT_BEGIN ? begin_of(world, change, moment, now)
+            : change->kind == EVENT_END
+                ? end_of(world, change->pair, change->is_brief, moment)
+                : world_describe(world, EVENT_STAY, change->pair,
+                                 wanted_fields(world, EVENT_STAY, keys_of(world, change->pair)),
+                                 now);
+        queue_schedule(&world->queue, &event, due);
     }
 }
 
@@ -107,24 +185,40 @@ static void send_stays(World *world, double now) {
     changes_clear(&world->changes);
     for (size_t index = 0; index < world->contacts.list.count; index++) {
         SlotPair pair = world->contacts.list.items[index].pair;
-        ARRAY_APPEND(&world->changes.list, (PendingChange){1, pair, EVENT_STAY, NO_INDEX});
+        ARRAY_APPEND(&world->changes.list,
+                     (PendingChange){.fraction = 1, .pair = pair, .kind = EVENT_STAY});
     }
     apply_changes(world, now);
+}
+
+static StepContext context_of(const World *world, double start, double end, double now) {
+    double seconds = (end - start) * world->timescale / 1000;
+    bool has_pose_speeds = world->timescale > 0 && start == world->stepped;
+    return (StepContext){
+        .rules = {world->settings.torus, world->settings.release, world_sweeps(world)},
+        .gravity = world->settings.gravity,
+        .start = start,
+        .end = end,
+        .now = now,
+        .seconds = seconds < SHORTEST_STEP ? 0 : seconds,
+        .timescale = world->timescale,
+        .pose_speed_factor = has_pose_speeds ? 1 / world->timescale : 0,
+        .lists_all_hits = world->observers};
 }
 
 // Stays come before the bodies count as tested, which may take away the speed of their last move.
 static bool play_piece(World *world, double start, double end, double now, bool with_stays,
                        Problem *problem) {
     Simulation *simulation = &world->simulation;
-    if (!world_start_piece(world, start, end, now, problem) ||
-        !world_find_changes(world, problem) || !make_room(world, problem)) {
+    StepContext step = context_of(world, start, end, now);
+    if (!world_find_changes(world, &step, problem) || !make_room(world, problem)) {
         simulation_abandon(simulation);
         return false;
     }
     world->revision += simulation_commit(simulation);
     world->revision += world->changes.list.count > 0;
     apply_changes(world, now);
-    simulation_commit_contacts(simulation);
+    world_send_record(world);
     simulation_stop(simulation);
     morphs_mark_swept(&world->morphs, &world->bodies);
     if (with_stays) {
@@ -133,16 +227,6 @@ static bool play_piece(World *world, double start, double end, double now, bool 
     bodies_mark_tested(&world->bodies, world_tracks_paths(world));
     world_remove_strays(world, now);
     return true;
-}
-
-static bool has_awake_bodies(const World *world) {
-    for (size_t index = 0; index < world->dynamic_bodies.count; index++) {
-        const DynamicBody *dynamic = &world->dynamic_bodies.items[index];
-        if (!dynamic->is_asleep || bodies_have(&world->bodies, dynamic->slot, BODY_DIRTY)) {
-            return true;
-        }
-    }
-    return false;
 }
 
 // Bodies that messages have moved make their whole move in the first piece. Once that has
@@ -157,16 +241,17 @@ static bool play_long_step(World *world, double now, Problem *problem) {
             world->notices |= work > 0 ? NOTICE_DROPPED_TIME : 0;
             return work > 0;
         }
-        work += world->simulation.work + PIECE_WORK + (int64_t)world->contacts.list.count +
-                CHANGE_WORK * (int64_t)(world->changes.list.count + world->unsure.count);
+        work += world->simulation.step_cost + PIECE_WORK + (int64_t)world->contacts.list.count +
+                CHANGE_WORK * (int64_t)(world->changes.list.count + world->simulation.others.count);
         start = end;
-    } while (start < now && has_awake_bodies(world));
+    } while (start < now && simulation_is_busy(&world->simulation));
     return true;
 }
 
 bool world_step(World *world, double now, Problem *problem) {
     bool is_long = (now - world->stepped) * world->timescale > 1000 * LONG_STEP &&
-                   world->rules.bounce_count > 0 && has_awake_bodies(world);
+                   simulation_has_interactions(&world->simulation) &&
+                   simulation_is_busy(&world->simulation);
     if (!(is_long ? play_long_step(world, now, problem)
                   : play_piece(world, world->stepped, now, now, world->settings.stay, problem))) {
         return false;

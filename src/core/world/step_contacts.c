@@ -5,9 +5,9 @@
 
 enum { PARTS_OF_A_LAP = 4, MOST_PARTS = 1024 };
 
-bool world_find_candidates(World *world, Problem *problem) {
-    world->hits.count = 0;
-    if (!world_update_proxies(world, problem) ||
+// Fills `hits` and `unsure` with the pairs that may touch during this step.
+static bool find_candidates(World *world, Problem *problem) {
+    if (!broad_phase_update(&world->broad, &world->bodies, &world->rules, &world->space, problem) ||
         !broad_phase_close_pairs(&world->broad, &world->bodies, &world->space, &world->unsure,
                                  problem)) {
         return false;
@@ -19,9 +19,9 @@ bool world_find_candidates(World *world, Problem *problem) {
 
 static bool test_discrete(World *world, SlotPair pair, bool was_open, bool is_sure,
                           Problem *problem) {
-    const ContactRules *rules = &world->step.rules;
-    bool touches = is_sure || pair_within(trajectory_end(&world->step, pair.a),
-                                          trajectory_end(&world->step, pair.b), &rules->torus,
+    const ContactRules *rules = &world->simulation.step.rules;
+    bool touches = is_sure || pair_within(trajectory_end(&world->simulation, pair.a),
+                                          trajectory_end(&world->simulation, pair.b), &rules->torus,
                                           contact_threshold(rules, was_open));
     // Ordering a pair compares names, so it is done only for the few pairs that change.
     if (touches == was_open) {
@@ -52,7 +52,7 @@ static double next_fraction(SweepInterval *interval, double fraction) {
 static BodySnapshot snapshot_at(const World *world, const TrajectorySegment *segment,
                                 double fraction) {
     return body_snapshot(trajectory_placed(segment, fraction),
-                         trajectory_velocity(segment, fraction, world->step.seconds));
+                         trajectory_velocity(segment, fraction, world->simulation.step.seconds));
 }
 
 static bool add_swept_begin(World *world, SweepInterval *interval, const TimeOfImpact *impact,
@@ -61,13 +61,13 @@ static bool add_swept_begin(World *world, SweepInterval *interval, const TimeOfI
     double moment = greater(fraction, interval->from);
     ContactSnapshot first = {snapshot_at(world, &interval->a, moment),
                              snapshot_at(world, &interval->b, moment), impact->contact, 0};
-    world_add_surface_speeds(world, interval->pair, world->step.now, &first);
+    world_add_surface_speeds(world, interval->pair, world->simulation.step.now, &first);
     return changes_record(&world->changes, interval->pair, &interval->is_open, true, fraction,
                           &first, problem);
 }
 
 static bool sweep_interval(World *world, SweepInterval *interval, Problem *problem) {
-    const ContactRules *rules = &world->step.rules;
+    const ContactRules *rules = &world->simulation.step.rules;
     Path a = trajectory_path(&interval->a, interval->from, interval->until);
     Path b = trajectory_path(&interval->b, interval->from, interval->until);
     ContactChange change = contact_follow(rules, &a, &b, interval->is_open);
@@ -111,8 +111,8 @@ static bool test_swept(World *world, SlotPair pair, bool was_open, Problem *prob
     SweepInterval interval = {
         .pair = bodies_order(&world->bodies, pair), .is_open = was_open, .earliest = SUDDEN};
     do {
-        interval.a = trajectory_segment(&world->step, interval.pair.a, interval.until);
-        interval.b = trajectory_segment(&world->step, interval.pair.b, interval.until);
+        interval.a = trajectory_segment(&world->simulation, interval.pair.a, interval.until);
+        interval.b = trajectory_segment(&world->simulation, interval.pair.b, interval.until);
         interval.from = greater(interval.until, greater(interval.a.from, interval.b.from));
         interval.until = greater(interval.from, lesser(interval.a.until, interval.b.until));
         interval.until = lesser(interval.until, interval.from + longest_interval(world, &interval));
@@ -141,6 +141,7 @@ static bool test_pairs(World *world, const SlotPairs *pairs, bool are_sure, Prob
         if (contact) {
             contact->examined = world->contacts.search;
         }
+        assert(!contact || !contact->is_awake);
         if (!(contact && are_sure) && !test_pair(world, pair, contact, are_sure, problem)) {
             return false;
         }
@@ -156,7 +157,7 @@ static bool end_unexamined_contacts(World *world, Problem *problem) {
     const Contact *contact = world->contacts.list.items;
     for (size_t left = world->contacts.list.count; left > 0; left--, contact++) {
         // This makes one branch that is nearly always false, instead of two unpredictable ones.
-        unsigned missed = contact->examined == search ? 0 : BODY_DIRTY;
+        unsigned missed = contact->examined == search || contact->is_awake ? 0 : BODY_DIRTY;
         if (((flags[contact->pair.a] | flags[contact->pair.b]) & missed) &&
             !changes_record(&world->changes, contact->pair, &(bool){true}, false, fraction, NULL,
                             problem)) {
@@ -166,12 +167,22 @@ static bool end_unexamined_contacts(World *world, Problem *problem) {
     return true;
 }
 
-bool world_find_changes(World *world, Problem *problem) {
-    if (world->bodies.dirty.count == 0) {
-        changes_clear(&world->changes);
-        return true;
+// The simulation finds its own candidates, and leaves those that are not solid.
+bool world_find_changes(World *world, const StepContext *step, Problem *problem) {
+    Simulation *simulation = &world->simulation;
+    changes_clear(&world->changes);
+    world->contacts.search++;
+    world_update_proxies(world);
+    if (!simulation_run(simulation, step, problem)) {
+        return false;
     }
-    return world_simulate(world, problem) && test_pairs(world, &world->hits, true, problem) &&
-           test_pairs(world, &world->unsure, false, problem) &&
-           end_unexamined_contacts(world, problem);
+    if (simulation->is_running) {
+        return test_pairs(world, &simulation->others, false, problem) &&
+               end_unexamined_contacts(world, problem);
+    }
+    world->hits.count = 0;
+    return world->bodies.dirty.count == 0 ||
+           (find_candidates(world, problem) && test_pairs(world, &world->hits, true, problem) &&
+            test_pairs(world, &world->unsure, false, problem) &&
+            end_unexamined_contacts(world, problem));
 }

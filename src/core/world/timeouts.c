@@ -35,8 +35,12 @@ bool world_set_timeout(World *world, const char *name, double timeout, double no
 
 static double expiry_of(World *world, const Group *group, uint32_t slot) {
     world->work.bodies_examined++;
-    double last_update = greater(world->bodies.records.items[slot].refreshed,
-                                 bodies_pose_times(&world->bodies, slot).latest);
+    const Bodies *bodies = &world->bodies;
+    double last_update = bodies->records.items[slot].refreshed;
+    // A pose that the world itself has given to a body is no sign of life.
+    if (!bodies_have(bodies, slot, BODY_DYNAMIC) || bodies->poses.shares_times.items[slot]) {
+        last_update = greater(last_update, bodies_pose_times(bodies, slot).latest);
+    }
     return greater(last_update, group->timeout_since) + group->timeout;
 }
 

@@ -1,4 +1,5 @@
 // Creates and configures a world, hands out its events, and ends contacts between steps.
+#include "core/dynamics/body_store.h"
 #include "core/world/world_internal.h"
 
 World *world_create(double now, BodyRemovedCallback on_removed, void *context) {
@@ -9,6 +10,16 @@ World *world_create(double now, BodyRemovedCallback on_removed, void *context) {
         world->next_expiry = INFINITY;
         world->on_removed = on_removed;
         world->on_removed_context = context;
+        world->materials = materials_default();
+        world->simulation = (Simulation){.bodies = &world->bodies,
+                                         .contacts = &world->contacts,
+                                         .changes = &world->changes,
+                                         .filter = &world->rules,
+                                         .materials = &world->materials,
+                                         .morphs = &world->morphs,
+                                         .broad = &world->broad,
+                                         .space = &world->space};
+        simulation_init(&world->simulation);
     }
     return world;
 }
@@ -17,18 +28,19 @@ void world_destroy(World *world) {
     if (!world) {
         return;
     }
+    simulation_free(&world->simulation);
     bodies_free(&world->bodies);
     rules_free(&world->rules);
     materials_free(&world->materials);
     morphs_free(&world->morphs);
     contacts_free(&world->contacts);
-    dynamic_bodies_free(&world->dynamic_bodies);
     ARRAY_FREE(&world->departures);
     broad_phase_free(&world->broad);
     queue_free(&world->queue);
     ARRAY_FREE(&world->unsure);
     ARRAY_FREE(&world->hits);
-    simulation_free(&world->simulation);
+    ARRAY_FREE(&world->recorded_hits);
+    ARRAY_FREE(&world->recorded_contacts);
     changes_free(&world->changes);
     free(world);
 }
@@ -63,6 +75,17 @@ static bool check_all_copies(const World *world, const Torus *torus, Problem *pr
     return true;
 }
 
+// A group that has its own gravity sleeps on.
+static void wake_falling_bodies(World *world) {
+    for (uint32_t slot = 0; slot < world->bodies.records.count; slot++) {
+        if (bodies_have(&world->bodies, slot, BODY_DYNAMIC) &&
+            isnan(materials_of(&world->materials, world->bodies.records.items[slot].group)
+                      ->gravity.x)) {
+            store_disturb(&world->simulation, slot);
+        }
+    }
+}
+
 bool world_configure(World *world, WorldSettings settings, Problem *problem) {
     WorldSettings before = world->settings;
     bool tracked_paths = world_tracks_paths(world);
@@ -79,7 +102,7 @@ bool world_configure(World *world, WorldSettings settings, Problem *problem) {
     }
     world->revision += rewraps;
     if (!vector_equal(settings.gravity, before.gravity)) {
-        world_wake_all(world);
+        wake_falling_bodies(world);
     }
     if (changes_space || tracked_paths != world_tracks_paths(world)) {
         world_retest_all(world, tracked_paths);
@@ -87,26 +110,8 @@ bool world_configure(World *world, WorldSettings settings, Problem *problem) {
     return true;
 }
 
-static void wake(World *world, uint32_t slot) {
-    const DynamicBody *dynamic = dynamic_bodies_find(&world->dynamic_bodies, &world->bodies, slot);
-    if (dynamic && dynamic->is_asleep) {
-        bodies_mark_dirty(&world->bodies, slot);
-    }
-}
-
-void world_wake_all(World *world) {
-    for (size_t index = 0; index < world->dynamic_bodies.count; index++) {
-        wake(world, world->dynamic_bodies.items[index].slot);
-    }
-}
-
-// Either body may have been lying on the other.
 void world_force_end(World *world, Contact *contact, double now) {
-    const ContactMemory *memory = contacts_memory(&world->contacts, contact);
-    if (memory && memory->is_lasting) {
-        wake(world, contact->pair.a);
-        wake(world, contact->pair.b);
-    }
+    simulation_forget_contact(&world->simulation, contact);
     ARRAY_APPEND(&world->queue.forced,
                  contact_end_event(bodies_key(&world->bodies, contact->pair.a),
                                    bodies_key(&world->bodies, contact->pair.b),
@@ -143,7 +148,6 @@ void world_flush(World *world, double now) {
 
 unsigned world_take_notices(World *world) {
     world->notices |= world->simulation.has_crushed ? NOTICE_CRUSHED : 0;
-    world->notices |= world->simulation.was_approximate ? NOTICE_APPROXIMATE : 0;
     unsigned fresh = world->notices & ~world->notices_taken;
     world->notices_taken |= fresh;
     return fresh;

@@ -139,8 +139,10 @@ double world_next_due(const World *world);
 typedef struct {
     Shape shape;     // the geometry is borrowed, and the position is wrapped
     uint64_t serial; // rises with each body added
-    bool in_contact;
+    bool in_contact; // it has an open contact that is not solid
     bool is_dynamic; // it has a velocity of its own, held or not
+    double hit_time; // of its latest solid hit, or -INFINITY
+    double hit_speed;
 } BodyState;
 
 typedef struct {

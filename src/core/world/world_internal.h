@@ -16,7 +16,6 @@ struct World {
     Bodies bodies;
     Rules rules;
     ContactSet contacts;
-    DynamicBodies dynamic_bodies;
     Materials materials;
     Morphs morphs;
     double timescale;
@@ -28,11 +27,14 @@ struct World {
     EventQueue queue;
 
     // The working data of a step. Nothing else changes until the step is sure to succeed.
-    StepContext step;
     Simulation simulation;
     SlotPairs unsure; // candidate pairs that need the narrow phase
     SlotPairs hits;   // candidate pairs whose proxies prove that they touch
     ContactChanges changes;
+
+    StepObserver *observers;
+    ARRAY(RecordedHit) recorded_hits;
+    ARRAY(RecordedContact) recorded_contacts;
 
     WorldWork work;
     double stepped; // the time of the last step
@@ -56,8 +58,11 @@ static inline bool world_tracks_paths(const World *world) {
 }
 
 static inline Rule world_rule(const World *world, SlotPair pair) {
+    if (joints_are_pinned(&world->simulation.joints, pair)) {
+        return (Rule){.response = RESPONSE_IGNORE};
+    }
     if (world->rules.list.count == 0) {
-        return (Rule){RESPONSE_REPORT, 0, 0};
+        return (Rule){.response = RESPONSE_REPORT};
     }
     const Body *records = world->bodies.records.items;
     return rules_find(&world->rules, records[pair.a].group, records[pair.b].group);
@@ -78,23 +83,38 @@ Velocity world_slot_velocity(const World *world, uint32_t slot, double now);
 // Makes a `begin` or `stay` event for a pair at its latest poses.
 Event world_describe(World *world, EventKind kind, SlotPair pair, EventFields fields, double now);
 
-// Updates the broad phase. Each moved body's proxy covers its whole path.
-bool world_update_proxies(World *world, Problem *problem);
+// Gives each body that messages have moved a proxy that covers its whole path.
+void world_update_proxies(World *world);
 
 // Updates as much of the broad phase as one search between steps needs.
 bool world_prepare_search(World *world, Problem *problem);
 
-// Fills `hits` and `unsure` with the pairs that may touch during this step.
-bool world_find_candidates(World *world, Problem *problem);
+static inline bool world_slot_is_motor(const World *world, uint32_t slot) {
+    return world->bodies.records.items[slot].has_velocity &&
+           rigid_at(&world->simulation, slot)->is_motor;
+}
 
-// Fills in the step context for one piece of a step, and starts the simulation.
-bool world_start_piece(World *world, double start, double end, double now, Problem *problem);
+// This must succeed before world_start_slot is called for these bodies.
+bool world_prepare_to_move(World *world, const Slots *slots, Problem *problem);
 
-// Finds the candidate pairs and resolves the solid ones. The others stay in `hits` and `unsure`.
-bool world_simulate(World *world, Problem *problem);
+// The world starts or stops moving a body.
+void world_start_slot(World *world, uint32_t slot, Velocity velocity, bool is_motor, double now);
+void world_stop_slot(World *world, uint32_t slot);
 
-// Makes room for what the dynamics commit, with this many contacts open at most.
-bool world_reserve_dynamics(World *world, size_t most_open);
+// Removes a body's joints with the bodies that `other` selects or, if that is NULL, all of them.
+void world_unjoin_slot(World *world, uint32_t slot, const BodyKey *other);
+
+// The moment of a solid hit, in the caller's milliseconds.
+static inline double world_time_of_hit(const World *world, const SolidHit *hit) {
+    const StepContext *step = &world->simulation.step;
+    return contact_moment(step->start, step->end, hit->time / step_length(&world->simulation));
+}
+
+// These make the record of a step for the observers, in this order.
+bool world_reserve_record(World *world);
+void world_record_begin(World *world, SlotPair pair, const ContactSnapshot *snapshot, double time,
+                        bool is_swept);
+void world_send_record(World *world);
 
 // Removes the bodies that the world has moved out of its bounds.
 void world_remove_strays(World *world, double now);
@@ -106,8 +126,5 @@ bool world_reshape(World *world, uint32_t slot, const Shape *shape, double now, 
 void world_add_surface_speeds(const World *world, SlotPair pair, double now,
                               ContactSnapshot *snapshot);
 
-// Wakes every sleeping body.
-void world_wake_all(World *world);
-
 // Fills `changes` with this step's begins and ends.
-bool world_find_changes(World *world, Problem *problem);
+bool world_find_changes(World *world, const StepContext *step, Problem *problem);

@@ -135,14 +135,16 @@ static bool on_to(void *self, Reader *reader) {
            shape_set_world(self, reader, world);
 }
 
+static bool check_has_world(const ShapeObject *shape, const Reader *reader) {
+    return shape->world ||
+           FAIL(reader->problem, "only a world moves a body: give this object -to WORLD");
+}
+
 static bool set_drive(ShapeObject *shape, Reader *reader, Drive drive) {
     if (!read_end(reader)) {
         return false;
     }
-    if (!shape->world) {
-        return FAIL(reader->problem, "only a world moves a body: give this object -to WORLD");
-    }
-    return place(shape, reader, shape_pose(shape)) &&
+    return check_has_world(shape, reader) && place(shape, reader, shape_pose(shape)) &&
            body_link_set_drive(shape->link, drive, reader->problem);
 }
 
@@ -154,6 +156,13 @@ static bool on_velocity(void *self, Reader *reader) {
 static bool on_motor(void *self, Reader *reader) {
     Drive drive = {.kind = DRIVE_MOTOR};
     return read_velocity(reader, &drive.velocity) && set_drive(self, reader, drive);
+}
+
+static bool on_push(void *self, Reader *reader) {
+    const ShapeObject *shape = self;
+    Velocity change;
+    return read_velocity(reader, &change) && read_end(reader) && check_has_world(shape, reader) &&
+           body_link_push(shape->link, change, reader->problem);
 }
 
 static bool on_fix(void *self, Reader *reader) {
@@ -178,6 +187,7 @@ const Command shape_commands[] = {
     {"to", on_to, FLAG(1)},
     {"velocity", on_velocity, MESSAGE},
     {"motor", on_motor, MESSAGE},
+    {"push", on_push, MESSAGE},
     {"fix", on_fix, MESSAGE},
     {0},
 };

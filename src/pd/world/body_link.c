@@ -262,6 +262,15 @@ bool body_link_set_drive(BodyLink *link, Drive drive, Problem *problem) {
     return true;
 }
 
+bool body_link_push(BodyLink *link, Velocity change, Problem *problem) {
+    World *world = named_world_world(link->named);
+    if (!world) {
+        return FAIL(problem, "there is no [collide.world] of that name yet");
+    }
+    return add_pending_body(link, problem) &&
+           world_push(world, link->shape.key, change, named_world_now(link->named), problem);
+}
+
 bool body_link_copy_drive(BodyLink *link, const BodyLink *other, Problem *problem) {
     BodyLink present = *other;
     if (present.named) {

@@ -56,6 +56,9 @@ void body_link_jump(BodyLink *link, Pose pose);
 // Call body_link_send first. An object with no points or parts yet keeps the drive until it has.
 bool body_link_set_drive(BodyLink *link, Drive drive, Problem *problem);
 
+// Adds to the velocity of the body, which must be free.
+bool body_link_push(BodyLink *link, Velocity change, Problem *problem);
+
 // Gives the body the present drive of another link's body, if that has one.
 bool body_link_copy_drive(BodyLink *link, const BodyLink *other, Problem *problem);
 

@@ -104,7 +104,7 @@ static bool begin_grab(Drag *self, double pointer, Vector point, BodyKey key, Pr
     }
     if (!self->throws) {
         world_hold(world, key, true, named_world_now(named));
-    } else if (!world_grasp(world, key, named_world_now(named), problem)) {
+    } else if (!world_grasp(world, key, point, named_world_now(named), problem)) {
         return false;
     }
     Vector offset = torus_shortest(&world_settings(world)->torus,

@@ -314,6 +314,7 @@ static bool start(void *object, Problem *problem) {
     }
     self->world = named_world_world(self->named);
     world_set_timescale(self->world, self->timescale);
+    world_set_bounds(self->world, self->has_bounds ? &self->bounds : NULL);
     self->listener =
         (Listener){.object = &self->object, .on_event = on_event, .wanted_fields = wanted_fields};
     dispatcher_add_listener(&self->named->dispatcher, &self->listener, true);

@@ -13,6 +13,8 @@ typedef struct {
     World *world; // It is NULL until the flags have been read.
     WorldSettings settings;
     double timescale;
+    Bounds bounds;
+    bool has_bounds;
     Listener listener;
     StepClock step_clock;
     ARRAY(int32_t) alive_ids;

@@ -4,3 +4,13 @@
 #include "pd/runtime/command.h"
 
 extern const Command world_dynamics_commands[];
+
+// These are in collide_world_joints.c.
+bool world_on_pin(void *object, Reader *reader);
+bool world_on_rod(void *object, Reader *reader);
+bool world_on_rope(void *object, Reader *reader);
+bool world_on_spring(void *object, Reader *reader);
+bool world_on_unjoin(void *object, Reader *reader);
+bool world_on_attract(void *object, Reader *reader);
+bool world_on_orbit(void *object, Reader *reader);
+bool world_on_wind(void *object, Reader *reader);

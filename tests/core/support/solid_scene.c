@@ -45,66 +45,147 @@ static Pose take_pose(Message *message) {
     return (Pose){{x, y}, take_number(message)};
 }
 
+static bool is(const char *verb, const char *word) {
+    return strcmp(verb, word) == 0;
+}
+
+static bool is_among(const char *verb, const char *words) {
+    char spaced[32];
+    (void)snprintf(spaced, sizeof spaced, " %s ", verb);
+    return strstr(words, spaced);
+}
+
+static bool has_more(const Message *message) {
+    return message->rest[strspn(message->rest, " ")] != '\0';
+}
+
+static Vector take_vector(Message *message) {
+    double x = take_number(message);
+    return (Vector){x, take_number(message)};
+}
+
+// `grasp`, `pull` and `throw` do what [collide.drag -throw] does.
+static bool send_to_hand(Message *message, const char *verb) {
+    Arena *arena = message->arena;
+    BodyKey key = take_key(message);
+    if (is(verb, "pull")) {
+        world_pull(arena->world, key, take_vector(message), arena->now);
+    } else if (is(verb, "throw")) {
+        world_throw(arena->world, key, arena->now);
+    } else {
+        Vector point = has_more(message) ? take_vector(message) : arena_pose(arena, key).position;
+        return world_grasp(arena->world, key, point, arena->now, &message->problem);
+    }
+    return true;
+}
+
 static bool send_to_body(Message *message, const char *verb) {
     Arena *arena = message->arena;
     BodyKey key = take_key(message);
     Pose pose = take_pose(message);
     Velocity velocity = {pose.position, pose.angle};
-    if (strcmp(verb, "shape") == 0) {
+    if (is(verb, "shape")) {
         arena_put(arena, key, pose, message->rest);
-    } else if (strcmp(verb, "pos") == 0) {
+    } else if (is(verb, "pos")) {
         arena_move(arena, key, pose);
-    } else if (strcmp(verb, "velocity") == 0) {
+    } else if (is(verb, "velocity")) {
         arena_launch(arena, key, velocity);
-    } else if (strcmp(verb, "jump") == 0) {
+    } else if (is(verb, "jump")) {
         world_jump(arena->world, key);
-    } else if (strcmp(verb, "remove") == 0) {
+    } else if (is(verb, "remove")) {
         world_remove(arena->world, key, arena->now);
+    } else if (is(verb, "fix")) {
+        return world_set_velocity(arena->world, key, NULL, arena->now, &message->problem);
+    } else if (is(verb, "push")) {
+        return world_push(arena->world, key, velocity, arena->now, &message->problem);
+    } else if (is(verb, "unjoin")) {
+        return world_unjoin(arena->world, key, NULL, &message->problem);
     } else {
-        return strcmp(verb, "motor") == 0 &&
+        return is(verb, "motor") &&
                world_set_motor(arena->world, key, velocity, arena->now, &message->problem);
     }
     return true;
+}
+
+static bool send_joint(Message *message, const char *verb) {
+    JointSpec spec = {.kind = is(verb, "pin")    ? JOINT_PIN
+                              : is(verb, "rod")  ? JOINT_ROD
+                              : is(verb, "rope") ? JOINT_ROPE
+                                                 : JOINT_SPRING};
+    spec.a = take_key(message);
+    spec.anchor_a = take_vector(message);
+    spec.anchor_b = spec.kind == JOINT_PIN ? spec.anchor_a : take_vector(message);
+    if (spec.kind == JOINT_SPRING) {
+        spec.hertz = take_number(message);
+        spec.damping = take_number(message);
+    }
+    if (has_more(message)) {
+        spec.b = take_key(message);
+    }
+    return world_add_joint(message->arena->world, &spec, message->arena->now, &message->problem);
 }
 
 static bool send_to_pair(Message *message, const char *verb) {
     World *world = message->arena->world;
     const char *a = take_name(message);
     const char *b = take_name(message);
-    Vector numbers = take_pose(message).position;
-    if (strcmp(verb, "friction") == 0) {
+    bool is_on = has_more(message);
+    Vector numbers = take_vector(message);
+    if (is(verb, "friction")) {
         return world_set_friction(world, a, b, &(Friction){numbers.x, numbers.y},
                                   &message->problem);
     }
-    return world_set_rule(world, a, b, RESPONSE_BOUNCE, numbers.x, message->arena->now,
-                          &message->problem);
+    if (is_among(verb, " attract orbit wind ")) {
+        Force force = {
+            is(verb, "orbit") ? FORCE_ORBIT : FORCE_ATTRACT, numbers.x, numbers.y, {0, 0}};
+        force = is(verb, "wind") ? (Force){FORCE_WIND, take_number(message), 0, numbers} : force;
+        return world_set_force(world, a, b, force, is_on, &message->problem);
+    }
+    PairResponse response = is(verb, "bounce")   ? RESPONSE_BOUNCE
+                            : is(verb, "ignore") ? RESPONSE_IGNORE
+                                                 : RESPONSE_REPORT;
+    return world_set_rule(world, a, b, response, numbers.x, message->arena->now, &message->problem);
 }
 
 static bool send_to_group(Message *message, const char *verb) {
     World *world = message->arena->world;
+    Problem *problem = &message->problem;
     const char *name = take_name(message);
-    Vector numbers = take_pose(message).position;
-    if (strcmp(verb, "damping") == 0) {
-        return world_set_damping(world, name, numbers.x, numbers.y, &message->problem);
-    }
-    if (strcmp(verb, "morph") == 0) {
-        return world_set_morph(world, name, numbers.x != 0, &message->problem);
-    }
-    return world_set_speed_limit(world, name, numbers.x, &message->problem);
+    Vector numbers = take_vector(message);
+    return is(verb, "damping")    ? world_set_damping(world, name, numbers.x, numbers.y, problem)
+           : is(verb, "morph")    ? world_set_morph(world, name, numbers.x != 0, problem)
+           : is(verb, "upright")  ? world_set_upright(world, name, numbers.x != 0, problem)
+           : is(verb, "density")  ? world_set_density(world, name, numbers.x, problem)
+           : is(verb, "conveyor") ? world_set_conveyor(world, name, numbers.x, problem)
+           : is(verb, "free")
+               ? world_set_free(world, name, numbers.x != 0, message->arena->now, problem)
+               : world_set_speed_limit(world, name, numbers.x, problem);
 }
 
 static bool send_message(Message *message) {
     const char *verb = take_word(message);
-    if (strcmp(verb, "gravity") == 0) {
+    if (is_among(verb, " gravity wrap ")) {
         WorldSettings settings = *world_settings(message->arena->world);
-        settings.gravity = take_pose(message).position;
+        *(is(verb, "wrap") ? &settings.torus.size : &settings.gravity) = take_vector(message);
         return world_configure(message->arena->world, settings, &message->problem);
     }
-    if (strstr("bounce friction", verb)) {
+    if (is_among(verb, " bounce report ignore friction attract orbit wind ")) {
         return send_to_pair(message, verb);
     }
-    return strstr("damping maxspeed morph", verb) ? send_to_group(message, verb)
-                                                  : send_to_body(message, verb);
+    if (is_among(verb, " damping maxspeed morph upright density conveyor free ")) {
+        return send_to_group(message, verb);
+    }
+    if (is_among(verb, " pin rod rope spring ")) {
+        return send_joint(message, verb);
+    }
+    return is_among(verb, " grasp pull throw ") ? send_to_hand(message, verb)
+                                                : send_to_body(message, verb);
+}
+
+Arena scene_open(const char *messages) {
+    Arena arena = arena_open((WorldSettings){0});
+    scene_send(&arena, "%s", messages);
+    return arena;
 }
 
 void scene_send(Arena *arena, const char *format, ...) {

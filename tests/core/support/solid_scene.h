@@ -10,6 +10,9 @@
 // Carries out messages that are separated by semicolons.
 void scene_send(Arena *arena, const char *format, ...) __attribute__((format(printf, 2, 3)));
 
+// Opens an arena with the default settings, and sends it these messages.
+Arena scene_open(const char *messages);
+
 // Adds balls 0 to count - 1 at rest, in rows that go toward -y from the first one.
 void scene_add_balls(Arena *arena, int count, int columns, Vector first, double pitch,
                      const char *geometry);

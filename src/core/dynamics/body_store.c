@@ -1,0 +1,361 @@
+// Loads rigid bodies from the world's store. A dynamic body is loaded only when a message has
+// touched it, and a wall only when a free body comes near.
+#include "core/dynamics/body_store.h"
+
+#include "core/base/exponential.h"
+#include "core/base/sort.h"
+
+// Poses that come further apart than this many milliseconds say nothing about a body's speed.
+#define LONGEST_POSE_INTERVAL 250.0
+
+// The solver's floats can hold these inverse masses, and the forces that go with them.
+#define LEAST_INVERSE_MASS 1e-27
+#define MOST_INVERSE_MASS 1e30
+
+// Below this share of its size, an offset is taken to be the rounding of a flattened curve.
+#define NEGLIGIBLE 1e-6
+
+bool store_reserve(Simulation *simulation, size_t body_count) {
+    size_t count = simulation->bodies->records.count;
+    count = body_count > count ? body_count : count;
+    return ARRAY_RESERVE(&simulation->rigid, count) && ARRAY_RESERVE(&simulation->awake, count) &&
+           ARRAY_RESERVE(&simulation->stack, count) && ARRAY_RESERVE(&simulation->crowd, count);
+}
+
+RigidBody *store_entry(Simulation *simulation, uint32_t slot) {
+    Body *record = &simulation->bodies->records.items[slot];
+    assert(slot < simulation->rigid.capacity);
+    if (!record->has_rigid_body) {
+        record->has_rigid_body = true;
+        simulation->rigid.items[slot] = (RigidBody){
+            .awake_place = NO_INDEX, .epoch = simulation->first_epoch - 1, .hit_time = -INFINITY};
+    }
+    return rigid_at(simulation, slot);
+}
+
+RigidBody *store_make_dynamic(Simulation *simulation, uint32_t slot, double now) {
+    Bodies *bodies = simulation->bodies;
+    Body *record = &bodies->records.items[slot];
+    RigidBody *body = store_entry(simulation, slot);
+    record->has_velocity = true;
+    record->refreshed = now;
+    if (record->grab_count == 0 && !bodies_have(bodies, slot, BODY_DYNAMIC)) {
+        bodies->flags.items[slot] |= BODY_DYNAMIC;
+        simulation->dynamic_count++;
+        body->since = now;
+        body->is_asleep = true;
+    }
+    bodies_mark_dirty(bodies, slot);
+    return body;
+}
+
+void store_drop_hand(Simulation *simulation, RigidBody *body) {
+    simulation->hand_count -= body->hand != NULL;
+    free(body->hand);
+    body->hand = NULL;
+}
+
+void store_disturb(Simulation *simulation, uint32_t slot) {
+    if (bodies_have(simulation->bodies, slot, BODY_DYNAMIC) &&
+        rigid_at(simulation, slot)->is_asleep) {
+        bodies_mark_dirty(simulation->bodies, slot);
+    }
+}
+
+void store_stop(Simulation *simulation, uint32_t slot, bool forgets) {
+    Bodies *bodies = simulation->bodies;
+    Body *record = &bodies->records.items[slot];
+    if (bodies_have(bodies, slot, BODY_DYNAMIC)) {
+        store_remove_awake(simulation, rigid_at(simulation, slot));
+        bodies->flags.items[slot] &= (uint8_t)~BODY_DYNAMIC;
+        simulation->dynamic_count--;
+        bodies_mark_dirty(bodies, slot);
+    }
+    if (forgets && record->has_velocity) {
+        RigidBody *body = rigid_at(simulation, slot);
+        record->has_velocity = false;
+        body->given = (Twist){{0, 0}, 0};
+        body->is_motor = false;
+        store_drop_hand(simulation, body);
+    }
+}
+
+void store_remove(Simulation *simulation, uint32_t slot) {
+    Body *record = &simulation->bodies->records.items[slot];
+    if (record->has_rigid_body) {
+        store_stop(simulation, slot, true);
+        geometry_release(rigid_at(simulation, slot)->geometry);
+        record->has_rigid_body = false;
+    }
+}
+
+void store_add_awake(Simulation *simulation, uint32_t slot) {
+    RigidBody *body = rigid_at(simulation, slot);
+    assert(body->is_asleep && body->awake_place == NO_INDEX);
+    body->is_asleep = false;
+    body->awake_place = (uint32_t)simulation->awake.count;
+    ARRAY_APPEND(&simulation->awake, (AwakeBody){.slot = slot, .was_asleep = true});
+}
+
+void store_remove_awake(Simulation *simulation, RigidBody *body) {
+    if (body->awake_place != NO_INDEX) {
+        AwakeBody last = simulation->awake.items[--simulation->awake.count];
+        simulation->awake.items[body->awake_place] = last;
+        rigid_at(simulation, last.slot)->awake_place = body->awake_place;
+        body->awake_place = NO_INDEX;
+    }
+    body->is_asleep = true;
+}
+
+static void take_geometry(Simulation *simulation, RigidBody *body, Geometry *geometry) {
+    if (body->geometry != geometry) {
+        geometry_release(body->geometry);
+        body->geometry = geometry_retain(geometry);
+        body->version = ++simulation->version;
+        body->smallest_part = NAN;
+    }
+    body->shape = geometry->solid_shape;
+}
+
+static bool can_turn(const Simulation *simulation, uint32_t slot) {
+    const RigidBody *body = rigid_at(simulation, slot);
+    uint32_t group = simulation->bodies->records.items[slot].group;
+    return !body->is_motor && !materials_of(simulation->materials, group)->is_upright &&
+           (is_jointed(simulation, slot) || rules_have_bounce(simulation->filter, group) ||
+            materials_have_friction(simulation->materials, group));
+}
+
+Vector store_pivot(const Simulation *simulation, uint32_t slot) {
+    const Geometry *geometry = simulation->bodies->records.items[slot].geometry;
+    if (geometry->form == FORM_EMPTY || !can_turn(simulation, slot)) {
+        return (Vector){0, 0};
+    }
+    Vector centroid =
+        geometry->solid_shape ? geometry->solid_shape->mass.centroid : geometry_centroid(geometry);
+    return vector_length(centroid) > NEGLIGIBLE * geometry->size ? centroid : (Vector){0, 0};
+}
+
+static void load_shape(RigidBody *body) {
+    const SolidShape *shape = body->shape;
+    const Convex *first = shape->filled.items;
+    double off_center = vector_length(vector_subtract(shape->mass.centroid, body->pivot));
+    bool is_round = shape->filled.count == 1 && first->count == 1 &&
+                    vector_length(first->center) + vector_length(body->pivot) <=
+                        NEGLIGIBLE * body->geometry->size;
+    body->is_disc = is_round && body->is_free && first->radius > 0;
+    body->is_symmetric = is_round && shape->hole_size == 0;
+    body->radius = (float)(is_round ? first->radius : shape->outer_radius + off_center);
+    body->hole_size = (float)shape->hole_size;
+    body->scale = (float)shape->scale;
+}
+
+static void load_mass(RigidBody *body, bool turns) {
+    double mass = body->shape ? body->shape->mass.mass * body->material->density : 0;
+    double gyration = body->shape ? body->shape->mass.gyration : 0;
+    body->inverse_mass =
+        body->is_free ? clamp(1 / greater(mass, DBL_MIN), LEAST_INVERSE_MASS, MOST_INVERSE_MASS)
+                      : 0;
+    body->inverse_gyration = turns && gyration > 1 / MOST_INVERSE_MASS ? 1 / gyration : 0;
+}
+
+static void load_pose(RigidBody *body, Pose pose) {
+    body->angle = pose.angle;
+    body->rotation = body->is_symmetric ? (Rotation){1, 0} : rotation_from_degrees(pose.angle);
+    body->position = vector_add(pose.position, rotation_apply(body->rotation, body->pivot));
+}
+
+static void load_common(Simulation *simulation, RigidBody *body, uint32_t slot) {
+    const Body *record = &simulation->bodies->records.items[slot];
+    take_geometry(simulation, body, record->geometry);
+    body->material = materials_of(simulation->materials, record->group);
+    body->is_disc = body->is_symmetric = body->is_drifting = body->is_crowded = false;
+    body->radius = (float)(record->geometry->bounding_radius +
+                           vector_length(bounds_center(record->geometry->bounds)));
+    body->hole_size = body->scale = 0;
+    body->drift = (Twist){{0, 0}, 0};
+    body->acceleration = (Vector){0, 0};
+    body->morph = NULL;
+    body->lag = 0;
+}
+
+void store_load(Simulation *simulation, uint32_t slot) {
+    RigidBody *body = rigid_at(simulation, slot);
+    const Geometry *geometry = simulation->bodies->records.items[slot].geometry;
+    if (geometry->form != FORM_EMPTY) {
+        allocated(simulation, solid_shape_of(geometry));
+    }
+    load_common(simulation, body, slot);
+    body->is_free = !body->is_motor || body->hand;
+    body->is_solid =
+        rules_have_bounce(simulation->filter, simulation->bodies->records.items[slot].group);
+    body->pivot = store_pivot(simulation, slot);
+    if (body->shape) {
+        load_shape(body);
+    }
+    // A body in a hand keeps its angle, unless it is jointed.
+    load_mass(body, can_turn(simulation, slot) && (!body->hand || is_jointed(simulation, slot)));
+    load_pose(body, bodies_pose(simulation->bodies, slot));
+    body->is_changed = true;
+}
+
+// A motor that was started, or has jumped, during the step has less far to go.
+static void start_motor(RigidBody *body, double share) {
+    body->velocity = vector_scale(body->given.linear, share);
+    body->spin = body->given.angular * share;
+    body->drift = (Twist){vector_subtract(body->velocity, body->given.linear),
+                          body->spin - body->given.angular};
+    body->is_drifting = share < 1;
+}
+
+// A free body that a message has moved is guarded from where it was at the last step.
+static void start_guard(const Simulation *simulation, RigidBody *body, uint32_t slot) {
+    body->start = body_frame(body, body->position, body->rotation);
+    body->start_angle = body->angle;
+    if (body->is_changed && body->is_free) {
+        Path path = bodies_path(simulation->bodies, slot, torus_of(simulation));
+        body->start.position = vector_subtract(body->start.position, path.displacement);
+        body->start_angle -= path.rotation;
+        body->has_escaped = !vector_is_zero(path.displacement) || path.rotation != 0;
+        if (!body->is_symmetric && path.rotation != 0) {
+            body->start.rotation = rotation_from_degrees(path.start.angle);
+        }
+    }
+}
+
+// A motor in a hand is free, and starts from rest. During a pause the body goes straight to its
+// target, and only the guard stops it.
+static void start_hand(const Simulation *simulation, RigidBody *body) {
+    hand_advance(body->hand, torus_of(simulation), simulation->step.end);
+    body->velocity = body->is_motor ? (Vector){0, 0} : body->velocity;
+    body->spin = body->inverse_gyration > 0 ? body->spin : 0;
+    if (is_paused(simulation)) {
+        body->velocity =
+            offset_between(simulation, body->start.position, body->hand->target.position);
+    }
+}
+
+void store_start_step(Simulation *simulation, AwakeBody *awake, double time) {
+    const StepContext *step = &simulation->step;
+    RigidBody *body = rigid_at(simulation, awake->slot);
+    awake->was_crowded = body->was_crowded;
+    awake->was_buried = body->is_buried;
+    awake->agitation = body->agitation;
+    awake->position = body->position;
+    awake->angle = body->angle;
+    body->material =
+        materials_of(simulation->materials, simulation->bodies->records.items[awake->slot].group);
+    body->time = time;
+    body->start_time = time;
+    body->latest_event = -INFINITY;
+    body->last_segment = NO_INDEX;
+    body->has_escaped = false;
+    body->force =
+        vector_add(isnan(body->material->gravity.x) ? step->gravity : body->material->gravity,
+                   body->field.acceleration);
+    body->drag = body->material->damping.linear + body->field.drag;
+    if (is_paused(simulation)) {
+        body->velocity = body->force = (Vector){0, 0};
+        body->spin = body->drag = 0;
+    } else if (body->is_free) {
+        body->velocity = limited(body->given.linear, speed_limit_of(body));
+        body->spin = body->given.angular;
+    } else {
+        start_motor(body, 1 - store_delay(simulation, body) / step->seconds);
+    }
+    start_guard(simulation, body, awake->slot);
+    if (body->hand) {
+        start_hand(simulation, body);
+    }
+}
+
+// A wall moves from its last tested pose to its latest one within this step. Its surface has the
+// velocity that its poses suggest, which differs if they come more seldom than the steps.
+static void start_wall(Simulation *simulation, RigidBody *body, uint32_t slot) {
+    const StepContext *step = &simulation->step;
+    const Bodies *bodies = simulation->bodies;
+    load_common(simulation, body, slot);
+    Path path = bodies_path(bodies, slot, torus_of(simulation));
+    body->is_free = body->is_asleep = false;
+    body->is_changed = bodies_have(bodies, slot, BODY_DIRTY);
+    body->is_symmetric =
+        body->geometry->form == FORM_DISC && vector_is_zero(geometry_points(body->geometry)[0]);
+    body->pivot = (Vector){0, 0};
+    body->inverse_mass = body->inverse_gyration = 0;
+    load_pose(body, path.start);
+    body->velocity = vector_scale(path.displacement, 1 / step_length(simulation));
+    body->spin = path.rotation * RADIANS_PER_DEGREE / step_length(simulation);
+    double interval = bodies_pose_interval(bodies, slot);
+    Twist surface =
+        twist_from(bodies_estimated_velocity(bodies, slot, torus_of(simulation), step->now));
+    surface = (Twist){vector_scale(surface.linear, step->pose_speed_factor),
+                      surface.angular * step->pose_speed_factor};
+    Morph *morph = morphs_find(simulation->morphs, slot);
+    if (morph && morph_is_moving(morph, step->now)) {
+        body->morph = morph;
+        surface = (Twist){{0, 0}, 0};
+        interval = morph->interval;
+    } else if (interval > LONGEST_POSE_INTERVAL && !is_paused(simulation)) {
+        surface = (Twist){body->velocity, body->spin};
+        interval = 0;
+    }
+    body->drift =
+        (Twist){vector_subtract(body->velocity, surface.linear), body->spin - surface.angular};
+    double speed = vector_length(body->velocity) + fabs(body->spin) * body->radius;
+    double drift = vector_length(body->drift.linear) + fabs(body->drift.angular) * body->radius;
+    body->is_drifting = drift > NEGLIGIBLE * speed || body->morph;
+    body->lag = body->is_drifting ? interval * step->timescale / 1000 : 0;
+}
+
+void store_refresh(Simulation *simulation, uint32_t slot) {
+    RigidBody *body = store_entry(simulation, slot);
+    // The subtraction keeps the comparison right when the count of epochs wraps round.
+    if (body->epoch - simulation->first_epoch > simulation->epoch - simulation->first_epoch) {
+        body->material =
+            materials_of(simulation->materials, simulation->bodies->records.items[slot].group);
+        body->time = 0;
+        body->latest_event = -INFINITY;
+        if (!bodies_have(simulation->bodies, slot, BODY_DYNAMIC)) {
+            start_wall(simulation, body, slot);
+        }
+    }
+    body_advance(body, simulation->epoch_start);
+    body->epoch = simulation->epoch;
+    body->index = body->hit_count = 0;
+    body->leeway = 0;
+    body->is_waiting = body->is_crowded = false;
+    body->margin = body->is_free ? (float)MARGIN * body->scale : 0;
+}
+
+void store_aim(const Simulation *simulation, RigidBody *body) {
+    body->acceleration = body->force;
+    if (body->drag == 0 && body->material->speed_limit == 0) {
+        return;
+    }
+    double span = simulation->epoch_end - body->time;
+    double mean_decay = exponential_mean_decay(body->drag * span);
+    Vector change = vector_add_scaled(body->force, body->velocity, -body->drag);
+    Vector last = vector_add_scaled(body->velocity, change, mean_decay * span);
+    if (span > 0) {
+        last = limited(last, speed_limit_of(body));
+        body->acceleration = vector_scale(vector_subtract(last, body->velocity), 1 / span);
+    }
+}
+
+static bool is_lower(const void *a, const void *b, const void *context) {
+    (void)context;
+    return *(const uint32_t *)a < *(const uint32_t *)b;
+}
+
+void sort_slots(Slots *slots) {
+    sort_items(slots->items, slots->count, sizeof *slots->items, is_lower, NULL);
+}
+
+void store_free(Simulation *simulation) {
+    for (uint32_t slot = 0; slot < simulation->bodies->records.count; slot++) {
+        store_remove(simulation, slot);
+    }
+    ARRAY_FREE(&simulation->rigid);
+    ARRAY_FREE(&simulation->awake);
+    ARRAY_FREE(&simulation->stack);
+    ARRAY_FREE(&simulation->crowd);
+}

@@ -1,0 +1,84 @@
+// Keeps the rigid bodies in agreement with the world's bodies, and keeps the list of those awake.
+#pragma once
+
+#include "core/dynamics/simulation_state.h"
+
+// A free body's pairs are listed if they may come within this share of its scale.
+#define MARGIN 0.2
+
+// Makes room for a rigid body in every slot, or for so many bodies if they are more.
+bool store_reserve(Simulation *simulation, size_t body_count);
+
+// Returns the body's entry, which is added in reserved room if it has none.
+RigidBody *store_entry(Simulation *simulation, uint32_t slot);
+
+// The world moves the body from now on, unless it is grabbed.
+RigidBody *store_make_dynamic(Simulation *simulation, uint32_t slot, double now);
+
+// The world stops moving the body. With `forgets`, it also loses its velocity.
+void store_stop(Simulation *simulation, uint32_t slot, bool forgets);
+
+void store_drop_hand(Simulation *simulation, RigidBody *body);
+
+// Has the next step wake the body, if it sleeps.
+void store_disturb(Simulation *simulation, uint32_t slot);
+
+// The time in the step at which a message started the body, or 0.
+static inline double store_delay(const Simulation *simulation, const RigidBody *body) {
+    const StepContext *step = &simulation->step;
+    return body->since > step->start && step->seconds > 0
+               ? lesser((body->since - step->start) / (step->end - step->start), 1) * step->seconds
+               : 0;
+}
+
+void store_remove(Simulation *simulation, uint32_t slot);
+
+// Lists a dynamic body as awake, and takes its state from the world.
+void store_add_awake(Simulation *simulation, uint32_t slot);
+void store_remove_awake(Simulation *simulation, RigidBody *body);
+
+// Reads a dynamic body's pose, geometry and material, after a message has touched it.
+void store_load(Simulation *simulation, uint32_t slot);
+
+// Gets an awake body ready for a step, from the time given.
+void store_start_step(Simulation *simulation, AwakeBody *awake, double time);
+
+// Brings a sleeping body, or one that messages move, to the start of the epoch.
+void store_refresh(Simulation *simulation, uint32_t slot);
+
+// Returns any body's entry, brought up to date for this epoch.
+static inline RigidBody *store_meet(Simulation *simulation, uint32_t slot) {
+    if (!simulation->bodies->records.items[slot].has_rigid_body ||
+        simulation->rigid.items[slot].epoch != simulation->epoch) {
+        store_refresh(simulation, slot);
+    }
+    return rigid_at(simulation, slot);
+}
+
+// The solver will move this free body in this epoch.
+static inline void store_make_crowded(Simulation *simulation, RigidBody *body) {
+    if (body->is_free && !body->is_crowded) {
+        body->is_crowded = true;
+        ARRAY_APPEND(&simulation->crowd, slot_of(simulation, body));
+    }
+}
+
+// The point about which a dynamic body turns, in its geometry's frame.
+Vector store_pivot(const Simulation *simulation, uint32_t slot);
+
+// Sets a free body's acceleration so that it has the right velocity at the end of the epoch, with
+// drag and its speed limit.
+void store_aim(const Simulation *simulation, RigidBody *body);
+
+static inline Vector limited(Vector vector, double limit) {
+    double square = vector_square(vector);
+    return square > limit * limit ? vector_scale(vector, limit / sqrt(square)) : vector;
+}
+
+static inline double speed_limit_of(const RigidBody *body) {
+    return body->material->speed_limit > 0 ? body->material->speed_limit : LIMIT_NUMBER;
+}
+
+void sort_slots(Slots *slots);
+
+void store_free(Simulation *simulation);

@@ -1,0 +1,160 @@
+// The passes of the contact solver. A source file defines WIDTH and KERNEL, and includes this.
+#pragma once
+
+#include "core/dynamics/solver_disc_rows.h"
+#include "core/dynamics/solver_manifold_rows.h"
+
+#define FREE_SOFTNESS(data) softness_of(60, 4, (data)->substep)
+#define WALL_SOFTNESS(data) softness_of(300, 16, (data)->substep)
+
+typedef struct {
+    DiscBatch *discs;
+    DiscBatch *discs_end;
+    ManifoldBatch *free;
+    ManifoldBatch *walls;
+    ManifoldBatch *end;
+} Batches;
+
+// The passes work on a copy of the data, which the compiler knows that no store can change.
+WIDE_INLINE Batches batches_of(const SolverData *data) {
+    DiscBatch *discs = data->batches;
+    DiscBatch *discs_end = discs + data->disc_count / WIDTH;
+    ManifoldBatch *free = (ManifoldBatch *)discs_end;
+    return (Batches){discs, discs_end, free, free + data->free_count / WIDTH,
+                     free + data->manifold_count / WIDTH};
+}
+
+static inline void kernel_prepare(SolverData *shared) {
+    SolverData data = *shared;
+    Batches all = batches_of(&data);
+    for (size_t first = 0; first < data.disc_count; first += WIDTH) {
+        discs_prepare(&data, all.discs + first / WIDTH, data.disc_rows + first);
+    }
+    for (size_t first = 0; first < data.manifold_count; first += WIDTH) {
+        manifolds_prepare(&data, all.free + first / WIDTH, data.manifold_rows + first);
+    }
+}
+
+static inline bool bounce_manifolds(const SolverData *shared, ManifoldBatch *from,
+                                    const ManifoldBatch *to) {
+    SolverData data = *shared;
+    bool has_bounced = false;
+    for (ManifoldBatch *batch = from; batch < to; batch++) {
+        has_bounced |= manifolds_bounce(&data, batch);
+    }
+    return has_bounced;
+}
+
+static inline void kernel_bounce(SolverData *shared, int most_passes) {
+    SolverData data = *shared;
+    Batches all = batches_of(&data);
+    bool has_bounced = true;
+    for (int pass = 0; pass < most_passes && has_bounced; pass++) {
+        has_bounced = bounce_manifolds(shared, all.walls, all.end);
+        for (DiscBatch *batch = all.discs; batch < all.discs_end; batch++) {
+            has_bounced |= discs_bounce(&data, batch);
+        }
+        has_bounced |= bounce_manifolds(shared, all.free, all.walls);
+        shared->has_bounced |= has_bounced;
+    }
+    if (has_bounced) {
+        shared->has_bounced |= bounce_manifolds(shared, all.walls, all.end);
+    }
+}
+
+static inline void kernel_apply_forces(SolverData *shared) {
+    SolverData data = *shared;
+    Batches all = batches_of(&data);
+    const Floats ones = {1, 1, 1, 1};
+    const Masks linear = {-1, -1, 0, 0};
+    for (size_t index = 0; index < data.bodies.free_count; index++) {
+        Floats force = data.bodies.forces[index];
+        data.bodies.velocities[index] =
+            data.bodies.velocities[index] * SHUFFLE(force, ones, 2, 2, 3, 7) +
+            (Floats)((Masks)force & linear);
+    }
+    for (DiscBatch *batch = all.discs; batch < all.discs_end; batch++) {
+        discs_warm_start(&data, batch);
+    }
+    for (ManifoldBatch *batch = all.free; batch < all.end; batch++) {
+        manifolds_warm_start(&data, batch, batch >= all.walls);
+    }
+}
+
+static inline void kernel_solve(SolverData *shared) {
+    SolverData data = *shared;
+    Batches all = batches_of(&data);
+    Softness softness = FREE_SOFTNESS(&data);
+    for (DiscBatch *batch = all.discs; batch < all.discs_end; batch++) {
+        discs_solve(&data, batch, softness);
+    }
+    for (ManifoldBatch *batch = all.free; batch < all.walls; batch++) {
+        manifolds_solve(&data, batch, softness, false);
+    }
+    softness = WALL_SOFTNESS(&data);
+    for (ManifoldBatch *batch = all.walls; batch < all.end; batch++) {
+        manifolds_solve(&data, batch, softness, true);
+    }
+}
+
+// The rotation is found from a series for the tangent of half the angle, so it is a true rotation
+// even where the series is poor.
+static inline void kernel_integrate(SolverData *shared) {
+    SolverData data = *shared;
+    for (size_t first = 0; first < data.bodies.count; first += WIDTH) {
+        WideRecords velocity = wide_gather(data.bodies.velocities + first, NULL);
+        WideRecords pseudo = wide_gather(data.bodies.pseudo_velocities + first, NULL);
+        WideRecords move = wide_gather(data.bodies.moves + first, NULL);
+        velocity.w += (velocity.z + pseudo.z) * data.substep;
+        Wide half = wide_within(velocity.w * 0.5F, wide_all(4));
+        Wide square = half * half;
+        Wide tangent =
+            half * (1 + square * (1 / 3.0F + square * (2 / 15.0F + square * (17 / 315.0F))));
+        Wide sine = 2 * tangent / (1 + tangent * tangent);
+        wide_scatter(data.bodies.moves + first, NULL,
+                     (WideRecords){move.x + (velocity.x + pseudo.x) * data.substep,
+                                   move.y + (velocity.y + pseudo.y) * data.substep, -sine * tangent,
+                                   sine});
+        wide_scatter(data.bodies.velocities + first, NULL, velocity);
+    }
+    if (data.has_bounced) {
+        __builtin_memset(data.bodies.pseudo_velocities, 0, data.bodies.free_count * sizeof(Floats));
+    }
+    shared->has_bounced = false;
+    shared->elapsed += data.substep;
+}
+
+static inline void kernel_relax(SolverData *shared) {
+    SolverData data = *shared;
+    Batches all = batches_of(&data);
+    for (DiscBatch *batch = all.discs; batch < all.discs_end; batch++) {
+        discs_relax(&data, batch);
+    }
+    for (ManifoldBatch *batch = all.free; batch < all.end; batch++) {
+        manifolds_relax(&data, batch);
+    }
+}
+
+static inline void kernel_finish(SolverData *shared) {
+    SolverData data = *shared;
+    Batches all = batches_of(&data);
+    for (size_t first = 0; first < data.disc_count; first += WIDTH) {
+        discs_finish(&data, all.discs + first / WIDTH, data.disc_rows + first);
+    }
+    for (size_t first = 0; first < data.manifold_count; first += WIDTH) {
+        manifolds_finish(&data, all.free + first / WIDTH, data.manifold_rows + first);
+    }
+}
+
+#ifdef KERNEL
+const SolverKernel KERNEL = {WIDTH,
+                             sizeof(DiscBatch) / WIDTH,
+                             sizeof(ManifoldBatch) / WIDTH,
+                             kernel_prepare,
+                             kernel_bounce,
+                             kernel_apply_forces,
+                             kernel_solve,
+                             kernel_integrate,
+                             kernel_relax,
+                             kernel_finish};
+#endif

@@ -1,0 +1,287 @@
+// Runs the solver's substeps, and reads its results back into the pairs and the bodies.
+#include "core/dynamics/crowd.h"
+
+#include "core/dynamics/hand_solver.h"
+#include "core/dynamics/joint_graph.h"
+#include "core/dynamics/joint_solver.h"
+#include "core/dynamics/pair_events.h"
+#include "core/dynamics/solver_input.h"
+
+// A small crowd gets more bounce passes, so that a hit can run through a row of resting balls.
+enum { LEAST_PASSES = 2, MOST_PASSES = 48, PASS_ROWS = 1024 };
+
+enum { ROW_WORK = 4, BODY_WORK = 10, SEPARATION_SWEEPS = 12 };
+
+static int bounce_passes(const Simulation *simulation) {
+    if (work_budget_is_spent(&simulation->budget) || !simulation->can_bounce) {
+        return 0;
+    }
+    return (int)clamp((double)PASS_ROWS / (double)(simulation->row_count + 1), LEAST_PASSES,
+                      MOST_PASSES);
+}
+
+static void run_substeps(Simulation *simulation) {
+    const SolverKernel *kernel = simulation->kernel;
+    SolverData *solver = &simulation->solver;
+    int passes = bounce_passes(simulation);
+    joints_prepare(simulation);
+    solver->bodies.count = (solver->bodies.count + WIDEST_BATCH - 1) / WIDEST_BATCH * WIDEST_BATCH;
+    kernel->prepare(solver);
+    for (int substep = 0; substep < simulation->substeps; substep++) {
+        hands_pull(simulation);
+        kernel->bounce(solver, passes);
+        kernel->apply_forces(solver);
+        joints_solve(simulation);
+        kernel->solve(solver);
+        kernel->integrate(solver);
+        joints_relax(simulation);
+        kernel->relax(solver);
+    }
+    kernel->finish(solver);
+    joints_finish(simulation);
+    int64_t rows = (int64_t)simulation->row_count * simulation->substeps;
+    simulation->work.solver_rows += (uint64_t)rows;
+    simulation->budget.left -= ROW_WORK * rows + BODY_WORK * (int64_t)simulation->crowd.count;
+}
+
+// The solver keeps no places, so that of a hit is found from the motion at the start of the epoch.
+static PairFrame frame_of_hit(const Simulation *simulation, const SolidPair *pair,
+                              const RowResult *result) {
+    double time = lesser(simulation->epoch_start + result->hit_time, simulation->epoch_end);
+    return pair_frame(simulation, rigid_at(simulation, pair->a), rigid_at(simulation, pair->b),
+                      time);
+}
+
+static void report_hit(Simulation *simulation, SolidPair *pair, SolidHit *hit,
+                       const RowResult *result, HitPlace place) {
+    hit->speed = result->hit_speed;
+    hit->slide = fabsf(result->hit_slide);
+    hit->impulse = result->hit_impulse;
+    pair_hit(simulation, pair, hit, place, true);
+}
+
+static void report_disc_hit(Simulation *simulation, SolidPair *pair, const RowResult *result) {
+    if (pair->is_open && pair->begin == NO_INDEX && !simulation->step.lists_all_hits) {
+        return;
+    }
+    PairFrame frame = frame_of_hit(simulation, pair, result);
+    Vector normal = vector_unit(frame.offset, (Vector){1, 0});
+    SolidHit hit = hit_at(simulation, &frame, vector_scale(normal, frame.a->radius),
+                          vector_scale(normal, -frame.b->radius), normal, 0);
+    report_hit(simulation, pair, &hit, result, HIT_AGAIN);
+}
+
+// The point is put on the reference body's surface.
+static void report_manifold_hit(Simulation *simulation, SolidPair *pair, const Manifold *manifold,
+                                const ManifoldMemory *memory, const RowResult *result) {
+    int point = result->hit_point > 0;
+    PairFrame frame = pair_frame(simulation, rigid_at(simulation, pair->a),
+                                 rigid_at(simulation, pair->b), simulation->epoch_start);
+    bool is_faceted = frame.a->geometry->error + frame.b->geometry->error > 0;
+    if (memory->touches[point] && (is_faceted || (pair->is_open && pair->begin == NO_INDEX &&
+                                                  !simulation->step.lists_all_hits))) {
+        return;
+    }
+    PointMotion motion = contact_motion(simulation, &frame, manifold, point);
+    PairFrame later = frame_of_hit(simulation, pair, result);
+    Vector moved = vector_subtract(body_position_at(frame.b, later.time), frame.b->position);
+    moved = vector_subtract(
+        moved, vector_subtract(body_position_at(frame.a, later.time), frame.a->position));
+    double half_gap = manifold->a_is_reference ? -motion.gap / 2 : motion.gap / 2;
+    Vector arm_a = vector_add_scaled(motion.arm_a, motion.normal, half_gap);
+    Vector arm_b = vector_add_scaled(motion.arm_b, motion.normal, half_gap);
+    Vector across = vector_scale(motion.normal, vector_dot(moved, motion.normal));
+    Vector along = vector_subtract(moved, across);
+    arm_a = vector_add(arm_a, manifold->a_is_reference ? along : across);
+    arm_b = vector_subtract(arm_b, manifold->a_is_reference ? across : along);
+    SolidHit hit = hit_at(simulation, &later, arm_a, arm_b, motion.normal, 0);
+    report_hit(simulation, pair, &hit, result, memory->touches[point] ? HIT_AGAIN : HIT_ELSEWHERE);
+}
+
+static void keep_loaded(Simulation *simulation, const SolidPair *pair) {
+    rigid_at(simulation, pair->a)->was_crowded = true;
+    rigid_at(simulation, pair->b)->was_crowded = true;
+}
+
+static void add_overlap(Simulation *simulation, const SolidPair *pair, Vector direction,
+                        double gap) {
+    if (gap < 0 && pair->indexes[0] < simulation->solver.bodies.free_count &&
+        pair->indexes[1] < simulation->solver.bodies.free_count) {
+        const Floats *moves = simulation->solver.bodies.moves;
+        Floats apart = moves[pair->indexes[1]] - moves[pair->indexes[0]];
+        DeepOverlap overlap = {{pair->indexes[0], pair->indexes[1]},
+                               {(float)direction.x, (float)direction.y},
+                               (float)(gap - vector_dot(direction, (Vector){apart[0], apart[1]}))};
+        allocated(simulation, ARRAY_PUSH(&simulation->overlaps, overlap));
+        keep_loaded(simulation, pair);
+    }
+}
+
+// Discs on one spot have no normal, so each pair takes one from its key.
+static Vector direction_of_discs(const SolidPair *pair) {
+    Rotation turn = rotation_from_degrees((double)(pair->key * UINT64_C(0x9E3779B97F4A7C15) >> 48));
+    return vector_unit((Vector){-pair->offset[0], -pair->offset[1]},
+                       (Vector){turn.cosine, turn.sine});
+}
+
+static void read_discs(Simulation *simulation, SolidPair *pair) {
+    ManifoldMemory *memory = &simulation->table->memories.items[pair->first_memory];
+    const DiscRow *row = &simulation->solver.disc_rows[memory->row];
+    const Floats *properties = simulation->solver.bodies.properties;
+    float scale = lesser(properties[pair->indexes[0]][2], properties[pair->indexes[1]][2]);
+    memory->warm = row->warm;
+    pair->force = row->result.force;
+    if (row->result.hit_speed > 0) {
+        report_disc_hit(simulation, pair, &row->result);
+    }
+    pair->touches = row->result.gap <= touching_gap(simulation, pair, scale);
+    if (row->warm.normal[0] > 0) {
+        keep_loaded(simulation, pair);
+    }
+    if (pair->is_separating) {
+        add_overlap(simulation, pair, direction_of_discs(pair), row->result.gap);
+    }
+    if (pair->touches && !pair->is_open) {
+        PairFrame frame = pair_frame(simulation, rigid_at(simulation, pair->a),
+                                     rigid_at(simulation, pair->b), simulation->epoch_start);
+        Vector normal = vector_unit(frame.offset, (Vector){1, 0});
+        Manifold manifold = {.normal = vector_negate(normal),
+                             .gaps = {pair->gap},
+                             .radius = frame.a->radius,
+                             .count = 1};
+        pair_begin_at_rest(simulation, pair, &frame, &manifold);
+    }
+}
+
+// A wall whose poses come seldom falls behind a body that rides on it, and then catches up.
+static double lag_gap(const Simulation *simulation, const SolidPair *pair, const PairFrame *frame,
+                      const Manifold *manifold) {
+    double lag = frame->a->lag + frame->b->lag;
+    if (lag == 0 || !pair->is_open) {
+        return 0;
+    }
+    PointMotion motion = point_motion(simulation, frame, manifold, 0);
+    const RigidBody *mover = pair_mover(frame->a, frame->b);
+    double sign = mover == frame->a ? 1 : -1;
+    Floats velocity = simulation->solver.bodies.velocities[mover->index];
+    double wall_speed = motion.speed - sign * vector_dot(mover->velocity, motion.normal);
+    double parting =
+        -(wall_speed + sign * vector_dot((Vector){velocity[0], velocity[1]}, motion.normal));
+    return parting < HOP_SECONDS * vector_length(mover->force) + fabs(wall_speed) / 8
+               ? fabs(wall_speed) * lag
+               : 0;
+}
+
+static void read_manifolds(Simulation *simulation, SolidPair *pair) {
+    ManifoldMemory *memories = &simulation->table->memories.items[pair->first_memory];
+    const Manifold *manifolds = &simulation->manifolds.items[pair->first_manifold];
+    PairFrame frame = pair_frame(simulation, rigid_at(simulation, pair->a),
+                                 rigid_at(simulation, pair->b), simulation->epoch_start);
+    const Manifold *touching = NULL;
+    pair->force = 0;
+    for (int index = 0; index < pair->count; index++) {
+        const Manifold *manifold = &manifolds[index];
+        ManifoldMemory *memory = &memories[index];
+        const ManifoldRow *row = &simulation->solver.manifold_rows[memory->row];
+        if (row->result.hit_speed > 0) {
+            report_manifold_hit(simulation, pair, manifold, memory, &row->result);
+        }
+        double overlap = pair->is_separating ? greater(-manifold_gap(manifold), 0) : 0;
+        double limit = touching_gap(simulation, pair, frame.scale) +
+                       lag_gap(simulation, pair, &frame, manifold);
+        memory->warm = row->warm;
+        memory->warm.rolling = manifold->a_is_reference ? -row->warm.rolling : row->warm.rolling;
+        memory->touches[0] = row->result.gap - overlap <= limit;
+        memory->touches[1] = row->result.other_gap - overlap <= limit;
+        touching = memory->touches[0] || memory->touches[1] ? manifold : touching;
+        pair->force += row->result.force;
+        if (row->warm.normal[0] + row->warm.normal[1] > 0) {
+            keep_loaded(simulation, pair);
+        }
+        if (pair->is_separating) {
+            add_overlap(simulation, pair, manifold_direction(manifold),
+                        lesser(row->result.gap, row->result.other_gap) - overlap);
+        }
+    }
+    pair->touches = touching;
+    if (touching && !pair->is_open) {
+        pair_begin_at_rest(simulation, pair, &frame, touching);
+    }
+}
+
+// Gauss-Seidel on the positions alone, so that undoing a deep overlap adds no speed.
+static void separate(Simulation *simulation) {
+    Floats *moves = simulation->solver.bodies.moves;
+    const Floats *properties = simulation->solver.bodies.properties;
+    bool has_moved = true;
+    for (int sweep = 0; sweep < SEPARATION_SWEEPS && has_moved; sweep++) {
+        has_moved = false;
+        for (size_t place = 0; place < simulation->overlaps.count; place++) {
+            const DeepOverlap *overlap = &simulation->overlaps.items[place];
+            uint32_t a = overlap->indexes[0];
+            uint32_t b = overlap->indexes[1];
+            Floats direction = {overlap->direction[0], overlap->direction[1]};
+            Floats apart = (moves[b] - moves[a]) * direction;
+            float depth = -(overlap->gap + apart[0] + apart[1]);
+            if (depth > (float)LEAST_HIT_RATE * lesser(properties[a][2], properties[b][2]) / 16) {
+                float share = properties[a][0] / (properties[a][0] + properties[b][0]);
+                moves[a] -= direction * (depth * share);
+                moves[b] += direction * (depth * (1 - share));
+                has_moved = true;
+            }
+        }
+        simulation->budget.left -= 2 * (int64_t)simulation->overlaps.count;
+    }
+}
+
+// A result that is not finite can only come from absurd numbers, and stops the body where it was.
+static void read_body(Simulation *simulation, RigidBody *body) {
+    Floats velocity = simulation->solver.bodies.velocities[body->index];
+    Floats move = simulation->solver.bodies.moves[body->index];
+    float check = velocity[0] + velocity[1] + velocity[2] + velocity[3] + move[0] + move[1];
+    if (!(fabsf(check) < FLT_MAX)) {
+        velocity = move = (Floats){0};
+    }
+    double span = simulation->epoch_end - simulation->epoch_start;
+    Vector before = body->velocity;
+    double turning = body->is_disc ? 0 : body->radius;
+    double surprise = fabs(velocity[3] - body->spin * span) * turning;
+    body->position = vector_add(body->position, (Vector){move[0], move[1]});
+    body->velocity = limited((Vector){velocity[0], velocity[1]}, speed_limit_of(body));
+    body->spin =
+        clamp(velocity[2], -LIMIT_NUMBER * RADIANS_PER_DEGREE, LIMIT_NUMBER * RADIANS_PER_DEGREE);
+    body->time = simulation->epoch_end;
+    if (velocity[3] != 0) {
+        body->angle += velocity[3] * (1 / RADIANS_PER_DEGREE);
+        body->rotation = body->is_symmetric ? body->rotation : rotation_from_degrees(body->angle);
+    }
+    Vector change = vector_absolute(vector_subtract(body->velocity, before));
+    body->agitation = (float)greater(greater(change.x, change.y), 0.75 * body->agitation);
+    double leeway = body->leeway - lesser(surprise, 2 * turning);
+    body->has_escaped |=
+        leeway < 0 ||
+        vector_square(vector_subtract(body->position, body->expected)) > leeway * leeway;
+    if (body->was_crowded) {
+        simulation->agility = greater(simulation->agility, agility_of(body));
+    }
+}
+
+void crowd_solve(Simulation *simulation) {
+    const PairTable *table = simulation->table;
+    if (!allocated(simulation, solver_pack(simulation) && joint_graph_build(simulation) &&
+                                   hands_prepare(simulation))) {
+        return;
+    }
+    run_substeps(simulation);
+    simulation->overlaps.count = 0;
+    for (size_t place = 0; place < table->pairs.count; place++) {
+        SolidPair *pair = &table->pairs.items[place];
+        if (pair->is_crowded) {
+            (pair->is_discs ? read_discs : read_manifolds)(simulation, pair);
+        }
+    }
+    separate(simulation);
+    for (size_t place = 0; place < simulation->crowd.count; place++) {
+        read_body(simulation, rigid_at(simulation, simulation->crowd.items[place]));
+    }
+}

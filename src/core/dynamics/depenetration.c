@@ -1,0 +1,208 @@
+// First the body is pushed out along the normals. If that leads into another wall, as in a tiled
+// floor, places are tried on ever wider circles round it, and the nearest is found by bisection.
+#include "core/dynamics/depenetration.h"
+
+#include "core/dynamics/pair_geometry.h"
+#include "core/dynamics/wall_guard.h"
+#include "core/narrow_phase/edge_tree.h"
+
+// An overlap of less than this share of the scale counts as none.
+#define TOLERANCE 1e-4
+
+// Each circle is this much wider than the last.
+#define WIDENING 1.5
+
+enum {
+    PUSHES = 8,
+    DIRECTIONS = 16,
+    BISECTIONS = 14,
+    NEAR_CIRCLES = 8, // These reach several times the body's size.
+    MOST_CIRCLES = 32,
+    DEPENETRATION_WORK = 150000,
+};
+
+typedef struct {
+    double depth;     // 0 if the place is free
+    Vector direction; // in which to move the body
+    uint64_t key;
+    bool is_inside;  // The body is past a surface, and not only touching it.
+    bool is_pressed; // A wall that it overlaps has moved or changed.
+} Overlap;
+
+static void add_overlap(Overlap *overlap, SlotPair pair, double depth, Vector direction) {
+    if (depth > overlap->depth || (depth == overlap->depth && pair_key(pair) < overlap->key)) {
+        overlap->depth = depth;
+        overlap->direction = direction;
+        overlap->key = pair_key(pair);
+    }
+}
+
+// The direction from A's core to the nearest place on B's outline.
+static Vector way_out(Simulation *simulation, const PairFrame *frame) {
+    const RigidBody *a = frame->a;
+    const RigidBody *b = frame->b;
+    Transform of_b = body_frame(b, frame->offset, body_rotation_at(b, frame->time));
+    Transform of_a = body_frame(a, (Vector){0, 0}, body_rotation_at(a, frame->time));
+    Vector center = transform_apply(of_b, bounds_center(b->geometry->bounds));
+    Vector core = vector_add(
+        center, offset_between(simulation, center, transform_apply(of_a, a->shape->core)));
+    Vector place = transform_undo(of_b, core);
+    EdgeTreeStorage storage;
+    const Outline *outline = edge_tree_of(b->geometry, &storage);
+    ClosestEdge closest = edge_tree_closest(outline, place, &simulation->budget);
+    Separation separation = edge_tree_separation(outline, place, closest, TOLERANCE * frame->scale);
+    return rotation_apply(of_b.rotation, separation.normal);
+}
+
+// Of the free bodies, only one that is met by its edges can hold another inside.
+static void measure_pair(Simulation *simulation, const RigidBody *body, SlotPair pair,
+                         Overlap *overlap) {
+    RigidBody *a = rigid_at(simulation, pair.a);
+    RigidBody *b = rigid_at(simulation, pair.b);
+    bool has_wall = !a->is_free || !b->is_free;
+    if (pair_mover(a, b) != body || !(has_wall || pair_uses_edges(a, b))) {
+        return;
+    }
+    PairFrame frame = pair_frame(simulation, a, b, body->time);
+    double sign = a == body ? 1 : -1;
+    double distance = pair_core_distance(simulation, a, b, frame.time);
+    if (distance < 0 && b->geometry->radius == 0) {
+        overlap->is_inside = true;
+        add_overlap(overlap, pair, a->shape->core_radius + pair_skin(a, b) - distance,
+                    vector_scale(way_out(simulation, &frame), sign));
+        return;
+    }
+    Manifolds found;
+    pair_manifolds(simulation, &frame, 0, 0, &found);
+    const Manifold *nearest = manifolds_nearest(&found);
+    if (nearest && manifold_gap(nearest) < -TOLERANCE * frame.scale &&
+        (has_wall || found.is_deep)) {
+        const RigidBody *wall = a == body ? b : a;
+        overlap->is_inside |= manifold_gap(nearest) < -(a->shape->core_radius + frame.scale / 16) &&
+                              !pair_uses_edges(a, b);
+        overlap->is_pressed |= !wall->is_free && (wall->is_changed || wall->spin != 0 ||
+                                                  !vector_is_zero(wall->velocity));
+        add_overlap(overlap, pair, -manifold_gap(nearest),
+                    vector_scale(manifold_direction(nearest), -sign));
+    }
+}
+
+static Overlap overlap_at(Simulation *simulation, RigidBody *body, Vector position) {
+    Overlap overlap = {0, {0, 0}, 0, false, false};
+    body->position = position;
+    find_nearby(simulation, slot_of(simulation, body), position, body->radius);
+    for (size_t place = 0; place < simulation->nearby.count; place++) {
+        SlotPair pair = pair_order(simulation, simulation->nearby.items[place]);
+        if (!simulation->has_failed) {
+            measure_pair(simulation, body, pair, &overlap);
+        }
+    }
+    return overlap;
+}
+
+static bool push_out(Simulation *simulation, RigidBody *body, Overlap overlap, bool *is_pressed) {
+    bool may_cross = overlap.is_inside;
+    for (int push = 0; push < PUSHES; push++) {
+        overlap = overlap_at(simulation, body,
+                             vector_add_scaled(body->position, overlap.direction, overlap.depth));
+        *is_pressed |= overlap.is_pressed;
+        if (overlap.depth == 0 || overlap.is_inside) {
+            break;
+        }
+    }
+    return overlap.depth == 0 && (may_cross || !guard_is_crossed(simulation, body));
+}
+
+typedef struct {
+    Simulation *simulation;
+    RigidBody *body;
+    Vector center;
+    bool may_cross;
+} PlaceSearch;
+
+static bool is_free_place(const PlaceSearch *search, Vector direction, double distance) {
+    Vector position = vector_add_scaled(search->center, direction, distance);
+    return overlap_at(search->simulation, search->body, position).depth == 0 &&
+           (search->may_cross || !guard_is_crossed(search->simulation, search->body));
+}
+
+static double bisect(const PlaceSearch *search, Vector direction, double blocked, double free) {
+    for (int round = 0; round < BISECTIONS; round++) {
+        double middle = (blocked + free) / 2;
+        *(is_free_place(search, direction, middle) ? &free : &blocked) = middle;
+    }
+    return free;
+}
+
+static bool search_place(const PlaceSearch *search, double radius, int circles) {
+    for (int circle = 0; circle < circles && !work_budget_is_spent(&search->simulation->budget);
+         circle++) {
+        double blocked = circle > 0 ? radius / WIDENING : 0;
+        double nearest = radius;
+        Vector best = {0, 0};
+        for (int index = 0; index < DIRECTIONS; index++) {
+            Rotation turn = rotation_from_degrees(360.0 * index / DIRECTIONS - 90);
+            Vector direction = {turn.cosine, turn.sine};
+            if (is_free_place(search, direction, nearest)) {
+                nearest = bisect(search, direction, blocked, nearest);
+                best = direction;
+            }
+        }
+        if (!vector_is_zero(best)) {
+            search->body->position = vector_add_scaled(search->center, best, nearest);
+            return true;
+        }
+        radius *= WIDENING;
+    }
+    return false;
+}
+
+// Only a body that is inside a wall, or is crushed by one that moves, may pass through a surface.
+static void depenetrate(Simulation *simulation, RigidBody *body) {
+    PlaceSearch search = {simulation, body, body->position, false};
+    Overlap overlap = overlap_at(simulation, body, search.center);
+    bool is_pressed = overlap.is_pressed;
+    if (overlap.depth == 0 || push_out(simulation, body, overlap, &is_pressed)) {
+        return;
+    }
+    double radius = greater(body->scale / 2, overlap.depth);
+    if (!overlap.is_inside && search_place(&search, radius, NEAR_CIRCLES)) {
+        return;
+    }
+    search.may_cross = true;
+    if ((overlap.is_inside || is_pressed || body->is_changed) &&
+        search_place(&search, radius, MOST_CIRCLES)) {
+        simulation->has_crushed |= is_pressed && !overlap.is_inside && !body->is_changed;
+        return;
+    }
+    body->position = search.center;
+}
+
+// This phase has a budget of its own, so that a busy step still frees some bodies.
+void depenetrate_all(Simulation *simulation) {
+    Slots *buried = &simulation->stack;
+    buried->count = 0;
+    for (size_t place = 0; place < simulation->awake.count; place++) {
+        uint32_t slot = simulation->awake.items[place].slot;
+        if (rigid_at(simulation, slot)->is_buried) {
+            ARRAY_APPEND(buried, slot);
+        }
+    }
+    sort_slots(buried);
+    int64_t left = simulation->budget.left;
+    simulation->budget.left = DEPENETRATION_WORK;
+    // The first in line changes from step to step, so a hopeless case cannot hold up the others.
+    for (size_t place = 0; place < buried->count && !work_budget_is_spent(&simulation->budget);
+         place++) {
+        RigidBody *body =
+            rigid_at(simulation, buried->items[(place + simulation->step_count) % buried->count]);
+        Vector position = body->position;
+        body->is_buried = false;
+        simulation->work.depenetrations++;
+        if (body->is_free && body->shape) {
+            depenetrate(simulation, body);
+        }
+        body->has_escaped |= !vector_equal(position, body->position);
+    }
+    simulation->budget.left += left - DEPENETRATION_WORK;
+}

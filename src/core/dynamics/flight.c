@@ -1,0 +1,461 @@
+// An event-driven simulation with a binary heap of predicted impacts. Those of one body at one
+// moment are solved together by projected Gauss-Seidel, and Poisson's law gives the rebound, so an
+// elastic hit keeps its energy however many points it has.
+#include "core/dynamics/flight.h"
+
+#include "core/dynamics/pair_events.h"
+#include "core/dynamics/pair_search.h"
+#include "core/dynamics/time_of_hit.h"
+#include "core/dynamics/trajectory.h"
+#include "core/dynamics/wall_guard.h"
+
+#include <string.h>
+
+// Points that are this near, as a share of the scale, and impacts that are this near, as a share of
+// the epoch, count as simultaneous.
+#define SIMULTANEOUS_GAP 1e-6
+#define SIMULTANEOUS_TIME 1e-8
+
+enum {
+    MOST_HITS = 64, // of one body in an epoch
+    MOST_JOINT_IMPACTS = 4,
+    MOST_POINTS = 16,
+    SWEEPS = 32,
+    HIT_WORK = 100,
+};
+
+typedef struct {
+    const PairFrame *frame;
+    PointMotion motion;
+    double mass;
+    double impulse;
+} HitPoint;
+
+// The pairs that hit at one moment.
+typedef struct {
+    int count;
+    PairFrame frames[MOST_JOINT_IMPACTS];
+    int point_count;
+    HitPoint points[MOST_POINTS];
+} Collision;
+
+static bool is_sooner(const Impact *first, const Impact *second) {
+    return first->time != second->time ? first->time < second->time
+                                       : pair_key(first->pair) < pair_key(second->pair);
+}
+
+static void push_impact(Simulation *simulation, Impact impact) {
+    if (!allocated(simulation, ARRAY_PUSH(&simulation->impacts, impact))) {
+        return;
+    }
+    Impact *heap = simulation->impacts.items;
+    size_t place = simulation->impacts.count - 1;
+    for (; place > 0 && is_sooner(&impact, &heap[(place - 1) / 2]); place = (place - 1) / 2) {
+        heap[place] = heap[(place - 1) / 2];
+    }
+    heap[place] = impact;
+}
+
+static Impact pop_impact(Simulation *simulation) {
+    Impact *heap = simulation->impacts.items;
+    Impact first = heap[0];
+    size_t count = --simulation->impacts.count;
+    size_t place = 0;
+    for (size_t child = 1; child < count; place = child, child = 2 * child + 1) {
+        child += child + 1 < count && is_sooner(&heap[child + 1], &heap[child]);
+        if (!is_sooner(&heap[child], &heap[count])) {
+            break;
+        }
+        heap[place] = heap[child];
+    }
+    heap[place] = heap[count];
+    return first;
+}
+
+static void predict(Simulation *simulation, SlotPair pair, double from) {
+    RigidBody *a = rigid_at(simulation, pair.a);
+    RigidBody *b = rigid_at(simulation, pair.b);
+    if (a->is_waiting || b->is_waiting) {
+        return;
+    }
+    double time = time_of_hit(simulation, a, b, greater(from, greater(a->time, b->time)));
+    if (time < INFINITY) {
+        push_impact(simulation, (Impact){time, pair, {a->hit_count, b->hit_count}});
+    }
+}
+
+static bool is_current(const Simulation *simulation, const Impact *impact) {
+    return rigid_at(simulation, impact->pair.a)->hit_count == impact->hit_counts[0] &&
+           rigid_at(simulation, impact->pair.b)->hit_count == impact->hit_counts[1];
+}
+
+// Others that have been deflected may have left their proxies too, so the search is wider by the
+// furthest that one has, up to this body's own reach.
+static void predict_anew(Simulation *simulation, RigidBody *body) {
+    double span = simulation->epoch_end - body->time;
+    Vector end = body_position_at(body, simulation->epoch_end);
+    double sag = (fabs(body->acceleration.x) + fabs(body->acceleration.y)) * span * span / 8;
+    double reach = vector_length(vector_subtract(end, body->position)) / 2 + sag + body->radius;
+    double deviation = vector_length(vector_subtract(end, body->expected));
+    simulation->excursion = greater(simulation->excursion, deviation - body->leeway);
+    find_nearby(simulation, slot_of(simulation, body), vector_midpoint(body->position, end),
+                reach + lesser(simulation->excursion, 2 * reach));
+    body->is_near_wall = false;
+    for (size_t place = 0; place < simulation->nearby.count; place++) {
+        SlotPair pair = pair_order(simulation, simulation->nearby.items[place]);
+        RigidBody *a = rigid_at(simulation, pair.a);
+        RigidBody *b = rigid_at(simulation, pair.b);
+        if (simulation->has_failed) {
+            return;
+        }
+        if (pair_is_guarded(a, b)) {
+            if (pair_least_gap(simulation, a, b, body->time) >
+                pair_travel(simulation, a, b, body->time, span)) {
+                continue;
+            }
+            body->is_near_wall = true;
+        }
+        predict(simulation, pair, body->time);
+    }
+    body->has_escaped = body->is_near_wall;
+}
+
+static bool is_flying(const RigidBody *body) {
+    return body->is_free && !body->is_asleep && !body->is_crowded;
+}
+
+static void arrive(Simulation *simulation, RigidBody *body, double time) {
+    if (!is_flying(body) || time <= body->time) {
+        return;
+    }
+    body_advance(body, time);
+    if (body->is_near_wall || body->has_escaped) {
+        guard_body(simulation, body);
+    }
+    trajectory_continue(simulation, body);
+}
+
+// The body stands still for the rest of the epoch, and then the solver takes it.
+static void make_wait(Simulation *simulation, RigidBody *body) {
+    if (is_flying(body)) {
+        body->is_waiting = body->was_crowded = body->has_escaped = true;
+        body->acceleration = (Vector){0, 0};
+        body->time = simulation->epoch_end;
+        body->hit_count++;
+    }
+}
+
+// Whether flight can play a hit on this body. A sleeper that carries no load is woken to take part.
+static bool can_be_hit(Simulation *simulation, RigidBody *body, double time) {
+    if (body->is_asleep && body->is_free && !needs_solver(simulation, body)) {
+        size_t first = simulation->awake.count;
+        wake_island(simulation, slot_of(simulation, body), time);
+        for (size_t place = first; place < simulation->awake.count; place++) {
+            RigidBody *woken = rigid_at(simulation, simulation->awake.items[place].slot);
+            start_epoch_of(simulation, woken);
+            if (needs_solver(simulation, woken)) {
+                make_wait(simulation, woken);
+            }
+        }
+    }
+    return body->is_free ? !body->is_asleep && !body->is_crowded : !body->is_drifting;
+}
+
+static void add_pair(Simulation *simulation, Collision *collision, SlotPair pair, double time) {
+    RigidBody *a = rigid_at(simulation, pair.a);
+    RigidBody *b = rigid_at(simulation, pair.b);
+    arrive(simulation, a, time);
+    arrive(simulation, b, time);
+    PairFrame *frame = &collision->frames[collision->count++];
+    *frame = pair_frame(simulation, a, b, time);
+    double limit = SIMULTANEOUS_GAP * frame->scale + 2 * hit_tolerance(frame);
+    Manifolds found;
+    pair_manifolds(simulation, frame, 0, limit, &found);
+    for (const Manifold *manifold = found.items; manifold < found.items + found.count; manifold++) {
+        for (int point = 0; point < manifold->count && collision->point_count < MOST_POINTS;
+             point++) {
+            if (manifold->gaps[point] > limit) {
+                continue;
+            }
+            PointMotion motion = point_motion(simulation, frame, manifold, point);
+            double lever_a = vector_cross(motion.arm_a, motion.normal);
+            double lever_b = vector_cross(motion.arm_b, motion.normal);
+            double inverse = a->inverse_mass * (1 + a->inverse_gyration * lever_a * lever_a) +
+                             b->inverse_mass * (1 + b->inverse_gyration * lever_b * lever_b);
+            collision->points[collision->point_count++] = (HitPoint){frame, motion, 1 / inverse, 0};
+        }
+    }
+}
+
+static bool shares_free_body(const Simulation *simulation, SlotPair first, SlotPair second) {
+    bool has_a =
+        (first.a == second.a || first.a == second.b) && rigid_at(simulation, first.a)->is_free;
+    bool has_b =
+        (first.b == second.a || first.b == second.b) && rigid_at(simulation, first.b)->is_free;
+    return has_a || has_b;
+}
+
+// Takes the other impacts of the same moment that share a free body with the first.
+static void add_simultaneous(Simulation *simulation, Collision *collision, Impact first) {
+    double until =
+        first.time + SIMULTANEOUS_TIME * (simulation->epoch_end - simulation->epoch_start);
+    Impact unrelated[MOST_POINTS];
+    int unrelated_count = 0;
+    uint64_t keys[MOST_JOINT_IMPACTS] = {pair_key(first.pair)};
+    while (simulation->impacts.count > 0 && simulation->impacts.items->time <= until &&
+           unrelated_count < MOST_POINTS && collision->count < MOST_JOINT_IMPACTS) {
+        Impact next = pop_impact(simulation);
+        bool is_known = !is_current(simulation, &next);
+        for (int index = 0; index < collision->count; index++) {
+            is_known |= keys[index] == pair_key(next.pair);
+        }
+        if (is_known) {
+            continue;
+        }
+        const RigidBody *a = rigid_at(simulation, next.pair.a);
+        const RigidBody *b = rigid_at(simulation, next.pair.b);
+        if (shares_free_body(simulation, first.pair, next.pair) &&
+            (a->is_free ? is_flying(a) : !a->is_drifting) &&
+            (b->is_free ? is_flying(b) : !b->is_drifting)) {
+            keys[collision->count] = pair_key(next.pair);
+            add_pair(simulation, collision, next.pair, first.time);
+        } else {
+            unrelated[unrelated_count++] = next;
+        }
+    }
+    while (unrelated_count > 0) {
+        push_impact(simulation, unrelated[--unrelated_count]);
+    }
+}
+
+static Vector approach_at(const HitPoint *point) {
+    const PairFrame *frame = point->frame;
+    Twist a = {body_velocity_at(frame->a, frame->time), frame->a->spin};
+    Twist b = {body_velocity_at(frame->b, frame->time), frame->b->spin};
+    return vector_subtract(twist_at(a, point->motion.arm_a), twist_at(b, point->motion.arm_b));
+}
+
+// The impulse pushes B, and its opposite pushes A.
+static void apply_impulse(const HitPoint *point, Vector impulse) {
+    RigidBody *a = point->frame->a;
+    RigidBody *b = point->frame->b;
+    a->velocity = vector_add_scaled(a->velocity, impulse, -a->inverse_mass);
+    a->spin -= a->inverse_mass * a->inverse_gyration * vector_cross(point->motion.arm_a, impulse);
+    b->velocity = vector_add_scaled(b->velocity, impulse, b->inverse_mass);
+    b->spin += b->inverse_mass * b->inverse_gyration * vector_cross(point->motion.arm_b, impulse);
+}
+
+// Adds the impulses that stop every point from closing, and keeps them in `added`.
+static void compress(Collision *collision, double added[MOST_POINTS]) {
+    memset(added, 0, (size_t)collision->point_count * sizeof *added);
+    for (int sweep = 0; sweep < (collision->point_count > 1 ? SWEEPS : 1); sweep++) {
+        bool has_changed = false;
+        for (int index = 0; index < collision->point_count; index++) {
+            HitPoint *point = &collision->points[index];
+            double change = greater(
+                vector_dot(approach_at(point), point->motion.normal) * point->mass, -added[index]);
+            apply_impulse(point, vector_scale(point->motion.normal, change));
+            added[index] += change;
+            point->impulse += change;
+            has_changed |= fabs(change) > 4 * DBL_EPSILON * point->impulse;
+        }
+        if (!has_changed) {
+            return;
+        }
+    }
+}
+
+static RowMaterial material_of(Simulation *simulation, const PairFrame *frame) {
+    return pair_rule(simulation,
+                     (SlotPair){slot_of(simulation, frame->a), slot_of(simulation, frame->b)})
+        ->material;
+}
+
+static double restitution_at(Simulation *simulation, const HitPoint *point) {
+    double restitution = material_of(simulation, point->frame).restitution;
+    return restitution * point->motion.speed > HOP_SECONDS * point->motion.pressing ? restitution
+                                                                                    : 0;
+}
+
+// The points of one pair, as one point.
+static HitPoint combined_point(const Collision *collision, const PairFrame *frame) {
+    HitPoint sum = {frame, {.speed = -INFINITY}, 0, 0};
+    Vector arm_a = {0, 0};
+    for (const HitPoint *point = collision->points;
+         point < collision->points + collision->point_count; point++) {
+        if (point->frame == frame) {
+            sum.motion = point->motion.speed > sum.motion.speed ? point->motion : sum.motion;
+            sum.impulse += point->impulse;
+            bool is_parallel = vector_equal(point->motion.normal, sum.motion.normal);
+            arm_a = is_parallel && sum.mass > 0 ? vector_midpoint(arm_a, point->motion.arm_a)
+                                                : sum.motion.arm_a;
+            sum.mass = point->mass;
+        }
+    }
+    sum.motion.arm_b = vector_add(sum.motion.arm_b, vector_subtract(arm_a, sum.motion.arm_a));
+    sum.motion.arm_a = arm_a;
+    return sum;
+}
+
+// Returns whether there was any friction.
+static bool rub(Simulation *simulation, const HitPoint *point) {
+    const RigidBody *a = point->frame->a;
+    const RigidBody *b = point->frame->b;
+    RowMaterial material = material_of(simulation, point->frame);
+    double limit = material.friction * point->impulse;
+    if (limit == 0) {
+        return false;
+    }
+    Vector tangent = vector_left(point->motion.normal);
+    double lever_a = vector_cross(point->motion.arm_a, tangent);
+    double lever_b = vector_cross(point->motion.arm_b, tangent);
+    double inverse = a->inverse_mass * (1 + a->inverse_gyration * lever_a * lever_a) +
+                     b->inverse_mass * (1 + b->inverse_gyration * lever_b * lever_b);
+    double slip = vector_dot(approach_at(point), tangent) + material.belt_speed;
+    apply_impulse(point, vector_scale(tangent, clamp(slip / inverse, -limit, limit)));
+    return true;
+}
+
+static void resolve(Simulation *simulation, Collision *collision) {
+    double added[MOST_POINTS];
+    compress(collision, added);
+    for (int index = 0; index < collision->point_count; index++) {
+        HitPoint *point = &collision->points[index];
+        double rebound = restitution_at(simulation, point) * added[index];
+        apply_impulse(point, vector_scale(point->motion.normal, rebound));
+        point->impulse += rebound;
+    }
+    bool has_rubbed = false;
+    for (int index = 0; index < collision->count; index++) {
+        HitPoint point = combined_point(collision, &collision->frames[index]);
+        has_rubbed |= rub(simulation, &point);
+    }
+    if (has_rubbed || collision->point_count > 1) {
+        compress(collision, added);
+    }
+}
+
+// A pair that was found during the flight gets an entry only if its contact is left open.
+static void insert_entry(Simulation *simulation, SolidPair entry) {
+    PairTable *table = simulation->table;
+    size_t place = table_place(table, entry.key);
+    if (allocated(simulation, ARRAY_PUSH(&table->pairs, entry))) {
+        size_t moved = table->pairs.count - 1 - place;
+        memmove(table->pairs.items + place + 1, table->pairs.items + place, moved * sizeof entry);
+        table->pairs.items[place] = entry;
+        simulation->budget.left -= (int64_t)moved;
+    }
+}
+
+static void report(Simulation *simulation, const HitPoint *point, bool bounces) {
+    const PairFrame *frame = point->frame;
+    SlotPair slots = {slot_of(simulation, frame->a), slot_of(simulation, frame->b)};
+    const ContactMemory *parked = NULL;
+    SolidPair *found = table_find(simulation->table, slots);
+    SolidPair fresh = found ? *found : pair_start(simulation, slots, &parked);
+    SolidPair *pair = found ? found : &fresh;
+    SolidHit hit = hit_at(simulation, frame, point->motion.arm_a, point->motion.arm_b,
+                          point->motion.normal, 0);
+    hit.speed = greater(point->motion.speed, 0);
+    hit.slide = fabs(point->motion.slip);
+    hit.impulse = point->impulse;
+    bool is_elsewhere =
+        pair->count > 0 && !pair->is_discs && pair->a == slots.a &&
+        hit.speed > HOP_SECONDS * vector_length(pair_mover(frame->a, frame->b)->force) &&
+        !is_touching_place(&simulation->table->memories.items[pair->first_memory], pair->count,
+                           point->motion.arm_a, point->motion.normal, frame->scale);
+    pair->begin = NO_INDEX;
+    pair_hit(simulation, pair, &hit, is_elsewhere ? HIT_ELSEWHERE : HIT_AGAIN, false);
+    if (bounces && pair->is_open) {
+        pair_end(simulation, pair, frame->time);
+    }
+    pair->begin = NO_INDEX;
+    if (!found && pair->is_open) {
+        insert_entry(simulation, fresh);
+    }
+}
+
+// A pair that does not bounce slides on for the rest of the epoch.
+static void settle(Simulation *simulation, const HitPoint *point) {
+    RigidBody *a = point->frame->a;
+    RigidBody *b = point->frame->b;
+    Vector normal = point->motion.normal;
+    double pressing = vector_dot(vector_subtract(a->acceleration, b->acceleration), normal) +
+                      point->motion.bending;
+    double force = greater(pressing, 0) / (a->inverse_mass + b->inverse_mass);
+    a->acceleration = vector_add_scaled(a->acceleration, normal, -force * a->inverse_mass);
+    b->acceleration = vector_add_scaled(b->acceleration, normal, force * b->inverse_mass);
+    pair_mover(a, b)->settled_on = slot_of(simulation, a->is_free ? b : a);
+}
+
+static void collide(Simulation *simulation, Impact impact) {
+    Collision collision;
+    collision.count = collision.point_count = 0;
+    add_pair(simulation, &collision, impact.pair, impact.time);
+    add_simultaneous(simulation, &collision, impact);
+    resolve(simulation, &collision);
+    RigidBody *deflected[2 * MOST_JOINT_IMPACTS];
+    int count = 0;
+    for (int side = 0; side < 2 * collision.count; side++) {
+        RigidBody *body = side % 2 ? collision.frames[side / 2].b : collision.frames[side / 2].a;
+        bool is_listed = !body->is_free;
+        for (int index = 0; index < count; index++) {
+            is_listed |= deflected[index] == body;
+        }
+        if (!is_listed) {
+            deflected[count++] = body;
+            body->hit_count++;
+            body->velocity = limited(body->velocity, speed_limit_of(body));
+            store_aim(simulation, body);
+        }
+    }
+    for (int index = 0; index < collision.count; index++) {
+        HitPoint point = combined_point(&collision, &collision.frames[index]);
+        bool bounces = point.impulse > 0 && restitution_at(simulation, &point) > 0;
+        if (point.mass > 0 && point.motion.speed > -hit_tolerance(point.frame)) {
+            report(simulation, &point, bounces);
+        }
+        if (point.mass > 0 && !bounces) {
+            settle(simulation, &point);
+        }
+    }
+    for (int index = 0; index < count; index++) {
+        predict_anew(simulation, deflected[index]);
+    }
+}
+
+static void play(Simulation *simulation, Impact impact) {
+    RigidBody *a = rigid_at(simulation, impact.pair.a);
+    RigidBody *b = rigid_at(simulation, impact.pair.b);
+    bool is_exact = !work_budget_is_spent(&simulation->budget) && a->hit_count < MOST_HITS &&
+                    b->hit_count < MOST_HITS && can_be_hit(simulation, a, impact.time) &&
+                    can_be_hit(simulation, b, impact.time);
+    if (is_exact) {
+        simulation->work.flight_hits++;
+        simulation->budget.left -= HIT_WORK;
+        collide(simulation, impact);
+        return;
+    }
+    arrive(simulation, a, impact.time);
+    arrive(simulation, b, impact.time);
+    make_wait(simulation, a);
+    make_wait(simulation, b);
+}
+
+void flight_play_hits(Simulation *simulation) {
+    const PairTable *table = simulation->table;
+    simulation->impacts.count = 0;
+    simulation->excursion = 0;
+    for (size_t place = 0; place < table->pairs.count; place++) {
+        const SolidPair *pair = &table->pairs.items[place];
+        if (pair->count > 0 && !pair->is_crowded) {
+            predict(simulation, (SlotPair){pair->a, pair->b}, simulation->epoch_start);
+        }
+    }
+    while (simulation->impacts.count > 0 && !simulation->has_failed) {
+        Impact impact = pop_impact(simulation);
+        if (is_current(simulation, &impact)) {
+            play(simulation, impact);
+        }
+    }
+}

@@ -1,0 +1,49 @@
+// The rules by which the bodies of one group act on the free bodies of another, from a distance.
+#pragma once
+
+#include "core/broad_phase/multilevel_grid.h"
+#include "core/shape/geometry.h"
+
+typedef enum { FORCE_ATTRACT, FORCE_ORBIT, FORCE_WIND } ForceKind;
+
+typedef struct {
+    ForceKind kind;
+    double strength; // G, GM, or the rate of a wind
+    double range;
+    Vector velocity; // of a wind
+} Force;
+
+typedef struct {
+    uint32_t target; // These are groups, or ANY_GROUP.
+    uint32_t source;
+    bool is_on; // A rule that is off makes an exception to an earlier and wider one.
+    Force force;
+} ForceRule;
+
+// What the rules add to a body's acceleration and to its drag.
+typedef struct {
+    Vector acceleration;
+    double drag;
+} Field;
+
+typedef struct {
+    Placed placed;
+    Vector center;
+    uint32_t slot;
+} ForceSource;
+
+// A zeroed value has no rules.
+typedef struct {
+    ARRAY(ForceRule) rules; // oldest first
+    uint64_t revision;      // of the sources, when the sleeping bodies were last checked
+    uint64_t next_revision;
+    bool has_changed; // The rules have.
+
+    // These are scratch.
+    ARRAY(Field) sums; // by slot
+    ARRAY(ForceSource) sources;
+    ARRAY(Circle) source_circles;
+    ARRAY(Circle) targets;
+    MultilevelGrid grid;
+    SlotPairs pairs;
+} ForceRules;

@@ -1,0 +1,316 @@
+// Sets up the manifold queries of rigid bodies, and bounds their relative motion.
+#include "core/dynamics/pair_geometry.h"
+
+#include "core/manifold/edge_cursor.h"
+
+// A point has no size of its own, so it takes this share of the other body's.
+#define POINT_SCALE 1e-4
+
+// Two bodies are at least this share of the scale thick, together.
+#define LEAST_THICKNESS 0.02
+
+enum { QUERY_WORK = 60, CANDIDATE_WORK = 4 };
+
+const PairRule *pair_rule_find(Simulation *simulation, uint32_t group_a, uint32_t group_b) {
+    const Materials *materials = simulation->materials;
+    Rule rule = rules_find(simulation->filter, group_a, group_b);
+    const Friction *friction = materials_friction(materials, group_a, group_b);
+    double belt_speed =
+        materials_of(materials, group_a)->belt_speed + materials_of(materials, group_b)->belt_speed;
+    PairRule *cached = &simulation->rules[(group_a * 9 + group_b) % CACHED_RULES];
+    *cached = (PairRule){hash_key(group_a, group_b),
+                         true,
+                         rule.response,
+                         {(float)rule.restitution, friction ? (float)friction->sliding : 0,
+                          friction ? (float)friction->rolling : 0, (float)belt_speed}};
+    simulation->can_bounce |= rule.restitution > 0;
+    return cached;
+}
+
+static bool is_free(const Simulation *simulation, uint32_t slot) {
+    if (!bodies_have(simulation->bodies, slot, BODY_DYNAMIC)) {
+        return false;
+    }
+    const RigidBody *body = rigid_at(simulation, slot);
+    return !body->is_motor || body->hand;
+}
+
+bool pair_is_solid(Simulation *simulation, SlotPair pair) {
+    const Geometry *a = simulation->bodies->records.items[pair.a].geometry;
+    const Geometry *b = simulation->bodies->records.items[pair.b].geometry;
+    return pair_rule(simulation, pair)->response == RESPONSE_BOUNCE &&
+           (is_free(simulation, pair.a) || is_free(simulation, pair.b)) && a->form != FORM_EMPTY &&
+           b->form != FORM_EMPTY && a->size + b->size > 0;
+}
+
+// A wall counts for more, since its outline can be used as it is.
+static double bulk_of(const RigidBody *body) {
+    return body->morph ? INFINITY : body->geometry->size * (body->is_free ? 1 : 2);
+}
+
+static void need_shape(Simulation *simulation, RigidBody *body) {
+    if (!body->shape) {
+        body->shape = solid_shape_of(body->geometry);
+        allocated(simulation, body->shape);
+    }
+}
+
+SlotPair pair_order(Simulation *simulation, SlotPair pair) {
+    double first = bulk_of(store_meet(simulation, pair.a));
+    double second = bulk_of(store_meet(simulation, pair.b));
+    if (first > second || (first == second && pair.a > pair.b)) {
+        pair = (SlotPair){pair.b, pair.a};
+    }
+    RigidBody *a = rigid_at(simulation, pair.a);
+    RigidBody *b = rigid_at(simulation, pair.b);
+    need_shape(simulation, a);
+    if (!b->shape && !pair_uses_edges(a, b)) {
+        need_shape(simulation, b);
+    }
+    return pair;
+}
+
+// Only a body with holes asks about the other's parts.
+static double smallest_part_of(RigidBody *body, const RigidBody *asker) {
+    if (!asker->shape || asker->shape->hole_size == 0) {
+        return INFINITY;
+    }
+    if (isnan(body->smallest_part)) {
+        body->smallest_part = geometry_smallest_part(body->geometry);
+    }
+    return body->smallest_part;
+}
+
+Pieces pair_pieces(RigidBody *a, RigidBody *b) {
+    return solid_shape_pieces(a->shape, smallest_part_of(b, a));
+}
+
+// Where the smaller body is a thin wall, it is the free one whose motion matters.
+double pair_scale(const RigidBody *a, const RigidBody *b) {
+    double scale = a->shape->scale;
+    if (b->is_free) {
+        scale = a->is_free ? lesser(scale, b->shape->scale) : greater(scale, b->shape->scale / 4);
+    }
+    return greater(scale, POINT_SCALE * b->geometry->size);
+}
+
+double pair_skin(const RigidBody *a, const RigidBody *b) {
+    return greater(LEAST_THICKNESS * pair_scale(a, b) - a->shape->core_radius - b->geometry->radius,
+                   0);
+}
+
+// The velocity of A's centroid in the frame that turns with B.
+static Vector relative_velocity(const PairFrame *frame, Vector centroid) {
+    const RigidBody *a = frame->a;
+    const RigidBody *b = frame->b;
+    Twist of_a = {body_velocity_at(a, frame->time), body_visible_spin(a)};
+    Twist of_b = {body_velocity_at(b, frame->time), body_visible_spin(b)};
+    return vector_subtract(twist_at(of_a, centroid),
+                           twist_at(of_b, vector_subtract(centroid, frame->offset)));
+}
+
+// How far A may stray from a straight line in B's frame, through acceleration and rotation.
+static double straying(const RigidBody *a, const RigidBody *b, double travel, double span) {
+    Vector acceleration = vector_absolute(vector_subtract(a->acceleration, b->acceleration));
+    double turn = fabs(body_visible_spin(b)) * span;
+    double own_turn = a->is_symmetric ? 0 : fabs(a->spin - body_visible_spin(b)) * span;
+    return (acceleration.x + acceleration.y) * span * span / 2 + lesser(turn, 2) * travel +
+           lesser(own_turn, 2) * a->radius;
+}
+
+double pair_travel(const Simulation *simulation, const RigidBody *a, const RigidBody *b,
+                   double time, double span) {
+    Vector velocity = vector_subtract(body_velocity_at(a, time), body_velocity_at(b, time));
+    double speed = vector_length(velocity);
+    if (body_visible_spin(b) != 0) {
+        Vector offset =
+            offset_between(simulation, body_position_at(a, time), body_position_at(b, time));
+        speed +=
+            fabs(b->spin) * (torus_wraps(torus_of(simulation)) ? b->radius : vector_length(offset));
+    }
+    return speed * span + straying(a, b, speed * span, span);
+}
+
+static double outline_distance(Simulation *simulation, RigidBody *a, const RigidBody *b,
+                               Vector place) {
+    WallDistance *known = &a->walls[slot_of(simulation, b) % 2];
+    if (known->version == b->version) {
+        double square = vector_square(vector_subtract(place, known->place));
+        if (known->distance > 0 && 4 * square < known->distance * known->distance) {
+            return known->distance * (1 - FLT_EPSILON) - sqrt(square);
+        }
+    }
+    EdgeTreeStorage storage;
+    const Outline *outline = edge_tree_of(b->geometry, &storage);
+    double distance = edge_tree_closest(outline, place, &simulation->budget).distance;
+    *known = (WallDistance){place, (float)(distance - b->geometry->radius), b->version};
+    return distance - b->geometry->radius;
+}
+
+static double local_distance(Simulation *simulation, RigidBody *a, const RigidBody *b,
+                             Vector place) {
+    double to_bounds = vector_length(bounds_offset(b->geometry->bounds, place));
+    return pair_uses_edges(a, b) && to_bounds < b->geometry->size / 8
+               ? outline_distance(simulation, a, b, place)
+               : to_bounds;
+}
+
+double pair_core_distance(Simulation *simulation, RigidBody *a, RigidBody *b, double time) {
+    Transform frame = body_transform_at(b, time);
+    Vector core = a->is_symmetric ? body_position_at(a, time)
+                                  : transform_apply(body_transform_at(a, time), a->shape->core);
+    const Torus *torus = torus_of(simulation);
+    if (!torus_wraps(torus)) {
+        return local_distance(simulation, a, b, transform_undo(frame, core));
+    }
+    // The copies that are left out are further away than `reach`.
+    double reach = 0.25 / greater(simulation->space->inverse.x, simulation->space->inverse.y);
+    Tiling copies =
+        tiling_near(torus, (Bounds){core, core}, placed_bounds(&(Placed){b->geometry, frame}),
+                    (Vector){reach, reach});
+    double least = reach;
+    Vector shift;
+    for (uint32_t index = 0; index < 2 * LIMIT_COPIES && tiling_shift(&copies, index, &shift);
+         index++) {
+        Vector place = transform_undo(frame, vector_subtract(core, shift));
+        least = lesser(least, local_distance(simulation, a, b, place));
+    }
+    return least;
+}
+
+PairFrame pair_frame(const Simulation *simulation, RigidBody *a, RigidBody *b, double time) {
+    Vector offset =
+        offset_between(simulation, body_position_at(a, time), body_position_at(b, time));
+    return (PairFrame){a, b, time, offset, pair_scale(a, b)};
+}
+
+// Concave bodies that overlap deeply could interlock, so their convex hulls are parted instead.
+// The hulls also stand in once the step's budget is spent.
+void pair_manifolds(Simulation *simulation, const PairFrame *frame, double span, double margin,
+                    Manifolds *found) {
+    RigidBody *a = frame->a;
+    RigidBody *b = frame->b;
+    bool uses_edges = pair_uses_edges(a, b);
+    ManifoldQuery query = {.a = {a->geometry, a->shape,
+                                 body_frame(a, (Vector){0, 0}, body_rotation_at(a, frame->time)),
+                                 smallest_part_of(a, b), NULL, 0, 0},
+                           .b = {b->geometry, uses_edges ? NULL : b->shape,
+                                 body_frame(b, frame->offset, body_rotation_at(b, frame->time)),
+                                 smallest_part_of(b, a), NULL, 0, 0},
+                           .torus = torus_of(simulation),
+                           .scale = frame->scale,
+                           .skin = pair_skin(a, b),
+                           .budget = &simulation->budget};
+    if (b->morph) {
+        query.b.moves = b->morph->moves.items;
+        query.b.phase = morph_phase(simulation, b, frame->time);
+        query.b.longest_move = b->morph->base ? b->morph->longest_move : 0;
+        query.flow_share = b->morph->base ? span / step_length(simulation) : 0;
+    }
+    Vector centroid = transform_apply(query.a.transform, a->shape->mass.centroid);
+    query.travel = vector_scale(relative_velocity(frame, centroid), span);
+    query.margin = margin + straying(a, b, fabs(query.travel.x) + fabs(query.travel.y), span);
+    simulation->work.manifolds++;
+    bool has_hulls = !pair_is_guarded(a, b) && a->shape->pieces.count + b->shape->pieces.count > 2;
+    if (!has_hulls || !work_budget_is_spent(&simulation->budget)) {
+        manifolds_find(&query, found);
+        has_hulls = has_hulls && found->is_deep;
+    }
+    if (has_hulls) {
+        manifolds_find_of_hulls(&query, found);
+    }
+}
+
+double manifold_sweep_speed(const Simulation *simulation, const RigidBody *b,
+                            const Manifold *manifold) {
+    return b->morph && b->morph->base
+               ? -vector_dot(manifold->flow, manifold_direction(manifold)) / step_length(simulation)
+               : 0;
+}
+
+double manifold_flow_speed(const Simulation *simulation, const PairFrame *frame,
+                           const Manifold *manifold) {
+    if (!frame->b->morph) {
+        return 0;
+    }
+    double advance = -vector_dot(manifold->flow, manifold_direction(manifold));
+    return morph_speed(frame->b->morph, advance, frame->a->geometry) *
+           simulation->step.pose_speed_factor;
+}
+
+// The gap is that of the anchor in the frame of the reference body, so its second derivative has
+// centripetal and Coriolis terms.
+static void add_gap_motion(const PairFrame *frame, const Manifold *manifold, int point,
+                           PointMotion *motion) {
+    const RigidBody *incident = manifold->a_is_reference ? frame->b : frame->a;
+    const RigidBody *reference = manifold->a_is_reference ? frame->a : frame->b;
+    Vector from_b =
+        vector_subtract(manifold->anchors[point], vector_add(frame->offset, manifold->shift));
+    Vector arm = manifold->a_is_reference ? from_b : manifold->anchors[point];
+    Vector reach = manifold->a_is_reference ? manifold->anchors[point] : from_b;
+    double spin = body_visible_spin(incident);
+    double frame_spin = body_visible_spin(reference);
+    Vector velocity = vector_subtract(
+        twist_at((Twist){body_velocity_at(incident, frame->time), spin}, arm),
+        twist_at((Twist){body_velocity_at(reference, frame->time), frame_spin}, reach));
+    Vector acceleration = vector_subtract(
+        vector_add_scaled(incident->acceleration, arm, -spin * spin),
+        vector_add_scaled(reference->acceleration, reach, -frame_spin * frame_spin));
+    acceleration = vector_add_scaled(acceleration, vector_left(velocity), -2 * frame_spin);
+    double passing = vector_cross(manifold->normal, velocity);
+    motion->closing = -vector_dot(velocity, manifold->normal);
+    motion->bending = point == 0 ? -manifold_curvature(manifold) * passing * passing : 0;
+    motion->pressing = motion->bending - vector_dot(acceleration, manifold->normal);
+}
+
+PointMotion point_motion(const Simulation *simulation, const PairFrame *frame,
+                         const Manifold *manifold, int point) {
+    PointMotion motion = {.normal = manifold_direction(manifold),
+                          .arm_a = manifold_point(manifold, point),
+                          .gap = manifold->gaps[point]};
+    motion.arm_b = vector_subtract(motion.arm_a, vector_add(frame->offset, manifold->shift));
+    add_gap_motion(frame, manifold, point, &motion);
+    Vector approach =
+        vector_subtract(twist_at(body_surface_twist(frame->a, frame->time), motion.arm_a),
+                        twist_at(body_surface_twist(frame->b, frame->time), motion.arm_b));
+    motion.closing += manifold_sweep_speed(simulation, frame->b, manifold);
+    motion.speed =
+        vector_dot(approach, motion.normal) + manifold_flow_speed(simulation, frame, manifold);
+    motion.slip = vector_cross(motion.normal, approach) + frame->a->material->belt_speed +
+                  frame->b->material->belt_speed;
+    return motion;
+}
+
+// The grids give more than was asked for, and what they add depends on their history. So the
+// proxies decide.
+void find_nearby(Simulation *simulation, uint32_t slot, Vector center, double reach) {
+    SlotPairs *nearby = &simulation->nearby;
+    const Bodies *bodies = simulation->bodies;
+    const Space *space = simulation->space;
+    Circle circle = {(float)center.x, (float)center.y, (float)reach * (1 + PROXY_RELATIVE_MARGIN),
+                     slot};
+    circle.radius += rounding_at(circle.x, circle.y) + space->padding;
+    nearby->count = 0;
+    simulation->has_failed =
+        simulation->has_failed ||
+        !broad_phase_near(simulation->broad, bodies, space, circle, nearby, simulation->problem);
+    size_t kept = 0;
+    for (size_t place = 0; place < nearby->count && !simulation->has_failed; place++) {
+        SlotPair pair = nearby->items[place];
+        const Proxy *proxy = &bodies->proxies.items[pair.b];
+        Vector offset = space_shortest(space, (Vector){proxy->x - circle.x, proxy->y - circle.y});
+        double distance = circle.radius + proxy->radius + proxy_padding(proxy, space);
+        if (pair.b == slot || vector_square(offset) > distance * distance ||
+            !bodies_have(bodies, pair.b, BODY_PRESENT)) {
+            continue;
+        }
+        simulation->budget.left -= CANDIDATE_WORK;
+        if (pair_is_solid(simulation, pair)) {
+            nearby->items[kept++] = pair;
+        } else if (pair_rule(simulation, pair)->response != RESPONSE_IGNORE) {
+            allocated(simulation, ARRAY_PUSH(&simulation->others, pair));
+        }
+    }
+    nearby->count = kept;
+    simulation->budget.left -= QUERY_WORK;
+}

@@ -1,0 +1,122 @@
+// Questions about two rigid bodies, which the phases of the simulation share: which rule they
+// follow, where they touch, and how they move there.
+#pragma once
+
+#include "core/dynamics/body_store.h"
+
+// The manifolds of a pair at one time. Their frame has the world's axes, and its origin at A's
+// pivot.
+typedef struct {
+    RigidBody *a;
+    RigidBody *b;
+    double time;
+    Vector offset; // from A's pivot to B's
+    double scale;
+} PairFrame;
+
+// How a pair moves at one point of a manifold.
+typedef struct {
+    Vector normal; // from A toward B
+    Vector arm_a;  // from each pivot
+    Vector arm_b;
+    double gap;
+    double closing;  // the rate at which the gap closes
+    double pressing; // the rate at which that grows
+    double bending;  // the part of that which is due to the curvature
+    double speed;    // at which the surfaces close, which differs for a wall that drifts
+    double slip;     // of A's surface along the left of the normal
+} PointMotion;
+
+const PairRule *pair_rule_find(Simulation *simulation, uint32_t group_a, uint32_t group_b);
+
+static inline const PairRule *pair_rule(Simulation *simulation, SlotPair pair) {
+    static const PairRule pinned = {.response = RESPONSE_IGNORE};
+    if (joints_are_pinned(&simulation->joints, pair)) {
+        return &pinned;
+    }
+    const Body *records = simulation->bodies->records.items;
+    uint32_t a = records[pair.a].group;
+    uint32_t b = records[pair.b].group;
+    const PairRule *rule = &simulation->rules[(a * 9 + b) % CACHED_RULES];
+    return rule->is_known && rule->groups == hash_key(a, b) ? rule
+                                                            : pair_rule_find(simulation, a, b);
+}
+
+// Whether the rule is to bounce, a body is free, and neither is empty.
+bool pair_is_solid(Simulation *simulation, SlotPair pair);
+
+// Meets both bodies of a solid pair, and puts the smaller first.
+SlotPair pair_order(Simulation *simulation, SlotPair pair);
+
+// Whether both are discs that cannot meet in any other way, which is the commonest kind of pair.
+static inline bool pair_is_discs(const Simulation *simulation, const RigidBody *a,
+                                 const RigidBody *b, double travel) {
+    double reach = a->radius + b->radius + a->margin + b->margin + travel;
+    Vector inverse = simulation->space->inverse;
+    return a->is_disc & b->is_disc && a->hole_size <= 2 * b->radius &&
+           b->hole_size <= 2 * a->radius && reach * greater(inverse.x, inverse.y) < 0.5;
+}
+
+// Whether A must never cross B's outline. That holds for walls and for much larger free bodies.
+static inline bool pair_is_guarded(const RigidBody *a, const RigidBody *b) {
+    return !a->is_free || !b->is_free || b->geometry->size >= 2 * a->geometry->size;
+}
+
+// The body that gives way if a guarded pair has crossed.
+static inline RigidBody *pair_mover(RigidBody *a, RigidBody *b) {
+    return a->is_free ? a : b;
+}
+
+// Whether B is met by the edges of its outline, and not as convex pieces.
+static inline bool pair_uses_edges(const RigidBody *a, const RigidBody *b) {
+    const Geometry *geometry = b->geometry;
+    return b->morph ||
+           (b->is_free ? geometry->form == FORM_OUTLINE && pair_is_guarded(a, b)
+                       : geometry->form == FORM_OUTLINE || geometry->point_count > SMALL_HULL);
+}
+
+// The pieces of A that meet B.
+Pieces pair_pieces(RigidBody *a, RigidBody *b);
+
+double pair_scale(const RigidBody *a, const RigidBody *b);
+double pair_skin(const RigidBody *a, const RigidBody *b);
+
+// The share of its moves by which a morphing surface trails its latest outline, negated.
+static inline double morph_phase(const Simulation *simulation, const RigidBody *body, double time) {
+    return body->morph && body->morph->base ? time / step_length(simulation) - 1 : 0;
+}
+
+// An upper bound on how far A moves relative to B, within `span` seconds of a time.
+double pair_travel(const Simulation *simulation, const RigidBody *a, const RigidBody *b,
+                   double time, double span);
+
+// A lower bound on the distance from A's core to B's outline. It is negative only if the core is
+// inside B, and then it is exact.
+double pair_core_distance(Simulation *simulation, RigidBody *a, RigidBody *b, double time);
+
+// A lower bound on the gap.
+static inline double pair_least_gap(Simulation *simulation, RigidBody *a, RigidBody *b,
+                                    double time) {
+    double flow = b->morph && b->morph->base ? b->morph->longest_move : 0;
+    return pair_core_distance(simulation, a, b, time) - a->shape->core_reach - flow -
+           pair_skin(a, b);
+}
+
+PairFrame pair_frame(const Simulation *simulation, RigidBody *a, RigidBody *b, double time);
+
+// Finds the places that may come within `margin` in the next `span` seconds.
+void pair_manifolds(Simulation *simulation, const PairFrame *frame, double span, double margin,
+                    Manifolds *found);
+
+// The speeds at which a morphing B closes the gap of a manifold, and at which it pushes.
+double manifold_sweep_speed(const Simulation *simulation, const RigidBody *b,
+                            const Manifold *manifold);
+double manifold_flow_speed(const Simulation *simulation, const PairFrame *frame,
+                           const Manifold *manifold);
+
+PointMotion point_motion(const Simulation *simulation, const PairFrame *frame,
+                         const Manifold *manifold, int point);
+
+// Lists in `nearby`, as B, the bodies that are solid to this one and whose proxies are within
+// `reach` of a point. The pairs that are not solid go to `others`.
+void find_nearby(Simulation *simulation, uint32_t slot, Vector center, double reach);

@@ -1,0 +1,305 @@
+// A merge join of two sorted lists of pairs. Impulses pass from the old manifolds to the nearest
+// points of the new ones, for warm starting.
+#include "core/dynamics/pair_table.h"
+
+#include "core/dynamics/pair_events.h"
+
+// These are shares of the pair's scale.
+#define CROWDING_OVERLAP 1e-3 // Flight cannot start from a deeper overlap.
+#define RESTING_OVERLAP 0.02  // A deeper one that a message has made is undone with no speed.
+#define CRUSHING_OVERLAP 0.25 // So is a deeper one of any cause.
+
+enum {
+    CROWDING_DEGREE = 4,
+    // Bodies that are made on one spot are parted a few pairs at a time, to bound the work.
+    MOST_DEGREE = 24,
+    PAIR_WORK = 12,
+};
+
+// What a pair remembers from the last epoch, or from before it slept.
+typedef struct {
+    const ManifoldMemory *items;
+    int count;
+} Memories;
+
+static void update_separating(SolidPair *pair, const RigidBody *a, const RigidBody *b,
+                              double scale) {
+    double depth = a->is_changed || b->is_changed
+                       ? (pair->is_open ? CRUSHING_OVERLAP : RESTING_OVERLAP)
+                       : CRUSHING_OVERLAP;
+    pair->is_separating = pair->gap < -(pair->is_separating ? CROWDING_OVERLAP : depth) * scale;
+}
+
+static void count_neighbours(Simulation *simulation, RigidBody *a, RigidBody *b, bool is_crowding) {
+    if (++a->degree >= CROWDING_DEGREE || is_crowding) {
+        store_make_crowded(simulation, a);
+    }
+    if (++b->degree >= CROWDING_DEGREE || is_crowding) {
+        store_make_crowded(simulation, b);
+    }
+}
+
+static void add_discs(Simulation *simulation, SolidPair *pair, RigidBody *a, RigidBody *b,
+                      Memories old) {
+    Vector offset = offset_between(simulation, b->position, a->position);
+    float scale = a->radius < b->radius ? a->radius : b->radius;
+    pair->offset[0] = (float)offset.x;
+    pair->offset[1] = (float)offset.y;
+    pair->gap = sqrtf(pair->offset[0] * pair->offset[0] + pair->offset[1] * pair->offset[1]) -
+                (a->radius + b->radius);
+    pair->count = 1;
+    PairTable *table = simulation->table;
+    table->memories.items[table->memories.count++].warm =
+        old.count == 1 ? old.items->warm : (WarmStart){{0, 0}, 0, 0};
+    update_separating(pair, a, b, scale);
+    count_neighbours(simulation, a, b, pair->gap < -CROWDING_OVERLAP * scale);
+}
+
+// Adds an old point's impulse to the nearest new point that faces the same way, and returns the
+// memory that holds that.
+static ManifoldMemory *pass_on(const ManifoldMemory *old, int old_point, ManifoldMemory *memories,
+                               const Manifolds *found) {
+    ManifoldMemory *nearest = NULL;
+    int nearest_point = 0;
+    float least = INFINITY;
+    for (int index = 0; index < found->count; index++) {
+        ManifoldMemory *memory = &memories[index];
+        float cosine =
+            memory->direction[0] * old->direction[0] + memory->direction[1] * old->direction[1];
+        for (int point = 0; point < found->items[index].count && cosine >= SAME_DIRECTION;
+             point++) {
+            float x = memory->arms[point][0] - old->arms[old_point][0];
+            float y = memory->arms[point][1] - old->arms[old_point][1];
+            if (x * x + y * y < least) {
+                least = x * x + y * y;
+                nearest = memory;
+                nearest_point = point;
+            }
+        }
+    }
+    if (nearest) {
+        nearest->warm.normal[nearest_point] += old->warm.normal[old_point];
+    }
+    return nearest;
+}
+
+static void remember(ManifoldMemory *memories, const Manifolds *found, Memories old, double scale) {
+    for (int index = 0; index < found->count; index++) {
+        const Manifold *manifold = &found->items[index];
+        Vector direction = manifold_direction(manifold);
+        memories[index] = (ManifoldMemory){.direction = {(float)direction.x, (float)direction.y}};
+        for (int point = 0; point < manifold->count; point++) {
+            Vector arm = manifold_point(manifold, point);
+            memories[index].arms[point][0] = (float)arm.x;
+            memories[index].arms[point][1] = (float)arm.y;
+            memories[index].touches[point] =
+                is_touching_place(old.items, old.count, arm, direction, scale);
+        }
+    }
+    for (const ManifoldMemory *each = old.items; old.count > 0 && each < old.items + old.count;
+         each++) {
+        int heavier = each->warm.normal[1] > each->warm.normal[0];
+        ManifoldMemory *heir =
+            each->warm.normal[heavier] > 0 ? pass_on(each, heavier, memories, found) : NULL;
+        if (heir) {
+            heir->warm.tangent += each->warm.tangent;
+            heir->warm.rolling += each->warm.rolling;
+        }
+        if (each->warm.normal[!heavier] > 0) {
+            pass_on(each, !heavier, memories, found);
+        }
+    }
+}
+
+// Whether some point is pressed against the other body, and could only hop too briefly to bounce.
+static bool is_settling(const Simulation *simulation, const PairFrame *frame,
+                        const Manifolds *found) {
+    for (const Manifold *manifold = found->items; manifold < found->items + found->count;
+         manifold++) {
+        for (int point = 0; point < manifold->count; point++) {
+            PointMotion motion = point_motion(simulation, frame, manifold, point);
+            double hop_speed = HOP_SECONDS * motion.pressing;
+            if (motion.pressing > 0 &&
+                motion.closing * motion.closing + 2 * motion.pressing * greater(motion.gap, 0) <
+                    hop_speed * hop_speed) {
+                return true;
+            }
+        }
+    }
+    return false;
+}
+
+static void add_manifolds(Simulation *simulation, SolidPair *pair, RigidBody *a, RigidBody *b,
+                          Memories old) {
+    PairFrame frame = pair_frame(simulation, a, b, simulation->epoch_start);
+    bool has_wall = !a->is_free || !b->is_free;
+    double margin =
+        has_wall ? a->leeway + b->leeway + pair_mover(a, b)->margin : a->margin + b->margin;
+    Manifolds found;
+    pair_manifolds(simulation, &frame, simulation->epoch_end - frame.time,
+                   greater(margin, MARGIN * frame.scale), &found);
+    if (found.count == 0) {
+        return;
+    }
+    PairTable *table = simulation->table;
+    remember(table->memories.items + table->memories.count, &found, old, frame.scale);
+    table->memories.count += (size_t)found.count;
+    pair->first_manifold = (uint32_t)simulation->manifolds.count;
+    for (int index = 0; index < found.count; index++) {
+        ARRAY_APPEND(&simulation->manifolds, found.items[index]);
+    }
+    pair->count = (uint8_t)found.count;
+    pair->offset[0] = (float)-frame.offset.x;
+    pair->offset[1] = (float)-frame.offset.y;
+    pair->gap = (float)manifold_gap(manifolds_nearest(&found));
+    update_separating(pair, a, b, frame.scale);
+    pair_mover(a, b)->is_buried |= has_wall && (found.is_deep || pair->is_separating);
+    count_neighbours(simulation, a, b,
+                     a->is_crowded || b->is_crowded || a->is_drifting || b->is_drifting ||
+                         pair->gap < -CROWDING_OVERLAP * frame.scale ||
+                         is_settling(simulation, &frame, &found));
+}
+
+static bool make_room(Simulation *simulation) {
+    PairTable *table = simulation->table;
+    return allocated(
+        simulation,
+        ARRAY_RESERVE(&table->memories, table->memories.count + MOST_MANIFOLDS) &&
+            ARRAY_RESERVE(&simulation->manifolds, simulation->manifolds.count + MOST_MANIFOLDS));
+}
+
+static SolidPair *add_entry(Simulation *simulation, SolidPair from) {
+    PairTable *table = simulation->table;
+    SolidPair *pair = &table->pairs.items[table->pairs.count++];
+    *pair = from;
+    pair->first_memory = (uint32_t)table->memories.count;
+    pair->begin = simulation->epoch == simulation->first_epoch ? NO_INDEX : pair->begin;
+    pair->count = 0;
+    pair->is_crowded = false;
+    return pair;
+}
+
+// Two discs keep the order of their slots, and any other pair that of their sizes.
+static void add_near_pair(Simulation *simulation, uint64_t key, const SolidPair *previous,
+                          const PairTable *last) {
+    SlotPair slots = {(uint32_t)(key >> 32), (uint32_t)key};
+    RigidBody *a = rigid_at(simulation, slots.a);
+    RigidBody *b = rigid_at(simulation, slots.b);
+    Vector velocity = vector_subtract(a->velocity, b->velocity);
+    bool is_discs = pair_is_discs(simulation, a, b,
+                                  (fabs(velocity.x) + fabs(velocity.y)) *
+                                      (simulation->epoch_end - simulation->epoch_start));
+    slots = is_discs ? slots : pair_order(simulation, slots);
+    const ContactMemory *parked = NULL;
+    SolidPair *pair =
+        add_entry(simulation, previous ? *previous : pair_start(simulation, slots, &parked));
+    Memories old = {NULL, 0};
+    if (previous && previous->a == slots.a && previous->is_discs == is_discs &&
+        previous->count > 0) {
+        old = (Memories){last->memories.items + previous->first_memory, previous->count};
+    } else if (parked && parked->a == slots.a && parked->is_discs == is_discs) {
+        old = (Memories){parked->manifolds, parked->count};
+        pair->force = parked->force;
+    }
+    pair->a = slots.a;
+    pair->b = slots.b;
+    pair->is_discs = is_discs;
+    pair->material = pair_rule(simulation, slots)->material;
+    a = rigid_at(simulation, slots.a);
+    b = rigid_at(simulation, slots.b);
+    if (!pair_is_guarded(a, b) && a->degree >= MOST_DEGREE && b->degree >= MOST_DEGREE / 2) {
+        return;
+    }
+    if (is_discs) {
+        add_discs(simulation, pair, a, b, old);
+    } else {
+        add_manifolds(simulation, pair, a, b, old);
+    }
+}
+
+// An open contact stays in the table even if it is not near, until the step decides its end.
+void table_merge(Simulation *simulation) {
+    const PairTable *last = simulation->table;
+    const PairKeys *keys = simulation->keys;
+    PairTable *table = simulation->tables;
+    while (table == last || table == simulation->committed) {
+        table++;
+    }
+    simulation->table = table;
+    table->pairs.count = table->memories.count = simulation->manifolds.count = 0;
+    if (!allocated(simulation, ARRAY_RESERVE(&table->pairs, keys->count + last->pairs.count))) {
+        return;
+    }
+    size_t old = 0;
+    for (size_t place = 0; place <= keys->count && make_room(simulation); place++) {
+        uint64_t key = place < keys->count ? keys->items[place] : UINT64_MAX;
+        for (; old < last->pairs.count && last->pairs.items[old].key < key; old++) {
+            if (last->pairs.items[old].is_open) {
+                add_entry(simulation, last->pairs.items[old]);
+            }
+        }
+        bool is_old = old < last->pairs.count && last->pairs.items[old].key == key;
+        const SolidPair *previous = is_old ? &last->pairs.items[old++] : NULL;
+        if (place < keys->count) {
+            add_near_pair(simulation, key, previous && previous->a != NO_INDEX ? previous : NULL,
+                          last);
+        }
+    }
+    simulation->budget.left -= PAIR_WORK * (int64_t)table->pairs.count;
+}
+
+static bool is_undecided(const Simulation *simulation, const SolidPair *pair) {
+    const RigidBody *a = rigid_at(simulation, pair->a);
+    const RigidBody *b = rigid_at(simulation, pair->b);
+    return pair->count > 0 && a->is_free && b->is_free && !(a->is_crowded && b->is_crowded);
+}
+
+// The pairs that do not have two crowded bodies yet are joined into disjoint sets, whose roots are
+// crowded if any member is.
+static void spread_crowding(Simulation *simulation) {
+    const PairTable *table = simulation->table;
+    PairKeys *undecided = &simulation->keys[1];
+    undecided->count = 0;
+    for (size_t place = 0; place < table->pairs.count; place++) {
+        const SolidPair *pair = &table->pairs.items[place];
+        if (is_undecided(simulation, pair)) {
+            ARRAY_APPEND(undecided, pair->key);
+            rigid_at(simulation, pair->a)->index = pair->a;
+            rigid_at(simulation, pair->b)->index = pair->b;
+        }
+    }
+    for (size_t place = 0; place < undecided->count; place++) {
+        RigidBody *a =
+            set_root(simulation, rigid_at(simulation, (uint32_t)(undecided->items[place] >> 32)));
+        RigidBody *b =
+            set_root(simulation, rigid_at(simulation, (uint32_t)undecided->items[place]));
+        (a->is_crowded ? b : a)->index = a->is_crowded ? a->index : b->index;
+    }
+    for (size_t place = 0; place < undecided->count; place++) {
+        RigidBody *a = rigid_at(simulation, (uint32_t)(undecided->items[place] >> 32));
+        if (set_root(simulation, a)->is_crowded) {
+            store_make_crowded(simulation, a);
+            store_make_crowded(simulation, rigid_at(simulation, (uint32_t)undecided->items[place]));
+        }
+    }
+}
+
+void table_classify(Simulation *simulation) {
+    PairTable *table = simulation->table;
+    if (simulation->crowd.count == 0 || simulation->has_failed) {
+        return;
+    }
+    if (is_paused(simulation)) {
+        for (size_t place = 0; place < simulation->crowd.count; place++) {
+            rigid_at(simulation, simulation->crowd.items[place])->is_crowded = false;
+        }
+        simulation->crowd.count = 0;
+        return;
+    }
+    spread_crowding(simulation);
+    for (size_t place = 0; place < table->pairs.count; place++) {
+        SolidPair *pair = &table->pairs.items[place];
+        pair->is_crowded = pair->count > 0 && (rigid_at(simulation, pair->a)->is_crowded ||
+                                               rigid_at(simulation, pair->b)->is_crowded);
+    }
+}

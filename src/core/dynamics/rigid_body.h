@@ -1,0 +1,180 @@
+// The state of each body that the world moves, and of each wall that such a body has come near. It
+// is kept in double precision from step to step, in an array that is indexed by slot. Times are in
+// seconds of the world's own time, from the start of the step.
+#pragma once
+
+#include "core/body/bodies.h"
+#include "core/dynamics/force_rules.h"
+#include "core/dynamics/hand.h"
+#include "core/dynamics/materials.h"
+#include "core/dynamics/morph.h"
+#include "core/manifold/solid_shape.h"
+
+typedef struct {
+    Vector linear;
+    double angular; // in radians per second
+} Twist;
+
+// The signed distance from a body's core to a wall, when that core was at `place` in the wall's
+// frame. It spares most bodies in a container any test against its edges.
+typedef struct {
+    Vector place;
+    float distance;
+    uint32_t version; // the wall's, or 0
+} WallDistance;
+
+// How a body has moved since the last check for sleep.
+typedef struct {
+    Vector position;
+    double angle;
+    Twist velocity;
+    int quiet_checks; // in a row
+    bool has_strayed;
+} Rest;
+
+typedef struct {
+    // These describe the body's pivot at `time`. The pivot is the centroid of a body that contacts
+    // can turn, and otherwise its position.
+    Vector position;
+    Vector velocity;
+    double time;
+    float radius; // A disc of this radius round the pivot contains the body.
+    float margin; // Its pairs are listed if they may come this near in the epoch.
+    float hole_size;
+    bool is_free;      // Contacts can push it. Any other body is a wall to those that are free.
+    bool is_disc;      // It is free, and but for any holes it is a disc round its pivot.
+    bool is_symmetric; // It is a whole disc round its pivot, so `rotation` is not kept up to date.
+    bool is_solid;     // Its group is solid to some group.
+    bool is_asleep;
+    bool is_crowded;   // In this epoch, the solver moves it.
+    bool was_crowded;  // The solver will move it in the next epoch too.
+    bool is_waiting;   // Its flight was cut short, and it stands still until the epoch ends.
+    bool is_near_wall; // Its path must be tested against a wall in this epoch.
+    bool has_escaped;  // It has left the region for which its pairs were listed.
+    bool is_buried;    // It may be deep inside a wall.
+    bool is_changed;   // A message has touched it since the last step.
+    bool is_drifting;  // Its surface does not have the velocity at which it moves.
+    uint32_t degree;   // The number of its near pairs, in this epoch.
+    uint32_t index;    // Its place among the solver's bodies, or its parent in a disjoint set.
+
+    Vector acceleration; // in flight
+    double angle;        // in degrees
+    double spin;         // in radians per second
+    Vector force;        // The acceleration from gravity and fields, before drag.
+    double drag;
+    const Material *material;
+    Field field;
+
+    Vector expected; // The broad phase has its pairs, if it ends the epoch within `leeway` of here.
+    float leeway;
+    float scale;
+    float agitation; // The largest recent change of its velocity in one epoch.
+    double inverse_mass;
+    double inverse_gyration; // This is the mass over the inertia, or 0 if contacts cannot turn it.
+    uint32_t epoch;          // A wall is brought up to date once in each.
+    uint32_t hit_count;      // In this epoch. A change of it voids the predicted impacts.
+    uint32_t settled_on;     // The slot of a body on which its flight has come to rest.
+    uint32_t last_segment;   // of its trajectory
+    double latest_event;     // As a fraction of the step.
+
+    Rotation rotation;
+    Vector pivot;    // in the geometry's frame
+    Transform start; // The pose from which the walls have yet to be guarded, at `start_time`.
+    double start_angle;
+    double start_time;
+
+    Rest rest;
+    const SolidShape *shape; // A wall has none until it needs one.
+
+    WallDistance walls[2];
+    Geometry *geometry; // This holds a reference.
+    uint32_t version;   // This changes with the geometry.
+    uint32_t awake_place;
+    double smallest_part;
+    Twist drift; // A wall moves this much faster than its surface.
+    Morph *morph;
+    double lag; // A wall's poses may trail its surface by this many seconds.
+
+    // Messages set these.
+    Twist given;  // The velocity between steps, or a motor's own.
+    double since; // Its motion counts from this time, in the caller's milliseconds.
+    bool is_motor;
+    Hand *hand;
+
+    // These describe its latest hit, for drawing.
+    double hit_time;
+    double hit_speed;
+} RigidBody;
+
+static inline Vector body_velocity_at(const RigidBody *body, double time) {
+    return vector_add_scaled(body->velocity, body->acceleration, time - body->time);
+}
+
+static inline Vector body_position_at(const RigidBody *body, double time) {
+    double span = time - body->time;
+    return vector_add_scaled(body->position,
+                             vector_add_scaled(body->velocity, body->acceleration, span / 2), span);
+}
+
+static inline double body_angle_at(const RigidBody *body, double time) {
+    return body->angle + body->spin * (time - body->time) * (1 / RADIANS_PER_DEGREE);
+}
+
+static inline Rotation body_rotation_at(const RigidBody *body, double time) {
+    return body->is_symmetric || body->spin == 0 || time == body->time
+               ? body->rotation
+               : rotation_from_degrees(body_angle_at(body, time));
+}
+
+// The geometry's frame, for a body whose pivot is at `position`.
+static inline Transform body_frame(const RigidBody *body, Vector position, Rotation rotation) {
+    return (Transform){vector_subtract(position, rotation_apply(rotation, body->pivot)), rotation};
+}
+
+static inline Transform body_transform_at(const RigidBody *body, double time) {
+    return body_frame(body, body_position_at(body, time), body_rotation_at(body, time));
+}
+
+static inline Pose body_pose_at(const RigidBody *body, double time) {
+    return (Pose){body_transform_at(body, time).position, body_angle_at(body, time)};
+}
+
+// Moves the body along its present path.
+static inline void body_advance(RigidBody *body, double time) {
+    body->rotation = body_rotation_at(body, time);
+    body->angle = body_angle_at(body, time);
+    body->position = body_position_at(body, time);
+    body->velocity = body_velocity_at(body, time);
+    body->time = time;
+}
+
+// The spin that moves the body's outline.
+static inline double body_visible_spin(const RigidBody *body) {
+    return body->is_symmetric ? 0 : body->spin;
+}
+
+static inline Twist twist_from(Velocity velocity) {
+    return (Twist){velocity.linear, velocity.spin * RADIANS_PER_DEGREE};
+}
+
+static inline Velocity twist_velocity(Twist twist) {
+    return (Velocity){twist.linear, twist.angular / RADIANS_PER_DEGREE};
+}
+
+// The velocity of the point that lies at `arm` from the pivot.
+static inline Vector twist_at(Twist twist, Vector arm) {
+    return vector_add_scaled(twist.linear, vector_left(arm), twist.angular);
+}
+
+// How many times its own scale the body moves in a second.
+static inline double agility_of(const RigidBody *body) {
+    double turning = body->is_disc ? 0 : fabs(body->spin) * body->radius;
+    return body->scale > 0
+               ? (greater(fabs(body->velocity.x), fabs(body->velocity.y)) + turning) / body->scale
+               : 0;
+}
+
+static inline Twist body_surface_twist(const RigidBody *body, double time) {
+    return (Twist){vector_subtract(body_velocity_at(body, time), body->drift.linear),
+                   body->spin - body->drift.angular};
+}

@@ -1,0 +1,167 @@
+// The rows of two free discs. Their normal and tangent do not affect each other.
+#pragma once
+
+#include "core/dynamics/solver_rows.h"
+
+typedef struct {
+    RowBatch row;
+    Wide normal;
+    Wide gap;
+    Wide pseudo_closing;
+    Wide radius_a;
+    Wide radius_b;
+    Wide tangent_mass;
+    Wide offset_x;
+    Wide offset_y;
+    Wide standoff; // the distance at which the gap counts as 0
+} DiscBatch;
+
+WIDE_INLINE void discs_measure(DiscBatch *batch, Wide x, Wide y) {
+    Wide distance = wide_sqrt(x * x + y * y + TINY);
+    Wide inverse = 1 / distance;
+    batch->row.normal_x = x * inverse;
+    batch->row.normal_y = y * inverse;
+    batch->gap = distance - batch->standoff;
+}
+
+WIDE_INLINE void discs_prepare(const SolverData *data, DiscBatch *batch, const DiscRow *rows) {
+    RowBatch *row = &batch->row;
+    WideRecords head = WIDE_LOAD(rows, offset);
+    WideRecords warm = WIDE_LOAD(rows, warm);
+    Velocities properties = prepare_row(data, row, head, WIDE_LOAD(rows, material));
+    batch->radius_a = properties.a.z;
+    batch->radius_b = properties.b.z;
+    scale_row(row, &properties, wide_lesser(batch->radius_a, batch->radius_b));
+    Wide per_force = data->substep * (properties.a.x + properties.b.x);
+    batch->normal = warm.x * per_force;
+    row->tangent = warm.z * per_force;
+    row->rolling = warm.w * per_force;
+    batch->tangent_mass = 1 / (1 + row->turn_a * batch->radius_a * batch->radius_a +
+                               row->turn_b * batch->radius_b * batch->radius_b);
+    batch->offset_x = head.x;
+    batch->offset_y = head.y;
+    batch->standoff = batch->radius_a + batch->radius_b - warm.y;
+    discs_measure(batch, head.x, head.y);
+}
+
+WIDE_INLINE Wide discs_slip(const DiscBatch *batch, const Velocities *both, Wide passing) {
+    return passing - both->a.z * batch->radius_a - both->b.z * batch->radius_b -
+           batch->row.belt_speed;
+}
+
+WIDE_INLINE void discs_rub(const DiscBatch *batch, Velocities *both, Wide tangent, Wide rolling) {
+    apply_torques(&batch->row, both, rolling - tangent * batch->radius_a,
+                  rolling + tangent * batch->radius_b);
+}
+
+// Finds the moment of each hit in closed form. Returns whether any row bounced.
+WIDE_INLINE bool discs_bounce(const SolverData *data, DiscBatch *batch) {
+    RowBatch *row = &batch->row;
+    Velocities before = gather_both(data->bodies.velocities, row);
+    Wide closing = closing_of(row, &before);
+    WideMask is_hit =
+        would_bounce(data, row, closing, batch->normal) & (batch->gap < closing * data->substep);
+    if (!wide_any(is_hit)) {
+        return false;
+    }
+    Velocities pseudo = gather_both(data->bodies.pseudo_velocities, row);
+    Wide distance = batch->gap + batch->standoff;
+    Wide x = row->normal_x * distance + (pseudo.a.x - pseudo.b.x) * data->substep;
+    Wide y = row->normal_y * distance + (pseudo.a.y - pseudo.b.y) * data->substep;
+    Wide speed_x = before.a.x - before.b.x;
+    Wide speed_y = before.a.y - before.b.y;
+    Wide approach = -(x * speed_x + y * speed_y);
+    Wide excess = x * x + y * y - batch->standoff * batch->standoff;
+    Wide discriminant = approach * approach - (speed_x * speed_x + speed_y * speed_y) * excess;
+    is_hit &= (discriminant > 0) & (approach > 0);
+    Wide time = wide_keep(is_hit, wide_positive(excess) /
+                                      (approach + wide_sqrt(wide_positive(discriminant))));
+    x += speed_x * time;
+    y += speed_y * time;
+    Wide inverse = 1 / wide_sqrt(x * x + y * y + TINY);
+    x *= inverse;
+    y *= inverse;
+    closing = -(speed_x * x + speed_y * y);
+    is_hit &= (time < data->substep) & would_bounce(data, row, closing, batch->normal);
+    Wide normal = wide_keep(is_hit, (1 + row->restitution) * closing);
+    Wide slip = discs_slip(batch, &before, speed_y * x - speed_x * y);
+    Wide tangent = wide_within(-slip * batch->tangent_mass, row->friction * normal);
+    Velocities after = before;
+    apply_linear(row, &after, normal * x - tangent * y, normal * y + tangent * x);
+    discs_rub(batch, &after, tangent, (Wide){0});
+    take_back(data, &pseudo, &before, &after, wide_keep(is_hit, time));
+    scatter_both(data->bodies.velocities, row, &after);
+    scatter_both(data->bodies.pseudo_velocities, row, &pseudo);
+    record_hit(data, row, is_hit, closing, time, normal, slip);
+    return wide_any(is_hit);
+}
+
+WIDE_INLINE void discs_warm_start(const SolverData *data, DiscBatch *batch) {
+    RowBatch *row = &batch->row;
+    batch->pseudo_closing = (Wide){0};
+    if (data->has_bounced) {
+        Velocities pseudo = gather_both(data->bodies.pseudo_velocities, row);
+        batch->pseudo_closing = closing_of(row, &pseudo);
+    }
+    Velocities both = gather_both(data->bodies.velocities, row);
+    apply_along(row, &both, batch->normal, row->tangent);
+    discs_rub(batch, &both, row->tangent, row->rolling);
+    scatter_both(data->bodies.velocities, row, &both);
+}
+
+// Takes a new normal impulse, and solves the friction that it allows.
+WIDE_INLINE void discs_apply(const SolverData *data, DiscBatch *batch, Velocities *both,
+                             Wide normal) {
+    RowBatch *row = &batch->row;
+    resist_rolling(row, both, normal);
+    Wide slip = discs_slip(batch, both, passing_of(row, both));
+    Wide tangent = wide_within(row->tangent - slip * batch->tangent_mass, row->friction * normal);
+    Wide change = tangent - row->tangent;
+    apply_along(row, both, normal - batch->normal, change);
+    apply_torques(row, both, -change * batch->radius_a, change * batch->radius_b);
+    batch->normal = normal;
+    row->tangent = tangent;
+    scatter_both(data->bodies.velocities, row, both);
+}
+
+WIDE_INLINE void discs_solve(const SolverData *data, DiscBatch *batch, Softness softness) {
+    RowBatch *row = &batch->row;
+    Velocities both = gather_both(data->bodies.velocities, row);
+    Wide closing = closing_of(row, &both);
+    WideMask is_unloaded = batch->normal == 0;
+    WideMask is_late = is_unloaded & (row->restitution * closing > row->least_speed);
+    Wide gap = batch->gap + wide_keep(is_late, LATE_DEPTH * row->scale);
+    Wide normal = wide_positive(batch->normal + closing + batch->pseudo_closing -
+                                allowed_closing(data, row, softness, gap));
+    normal /= 1 + wide_keep(gap <= 0, softness.compliance * row->compliance);
+    WideMask arrives = is_unloaded & (normal > 0) & (closing > row->least_speed);
+    if (wide_any(arrives)) {
+        record_hit(data, row, arrives, closing, arrival_time(data, batch->gap, closing), closing,
+                   discs_slip(batch, &both, passing_of(row, &both)));
+    }
+    discs_apply(data, batch, &both, normal);
+}
+
+WIDE_INLINE void discs_relax(const SolverData *data, DiscBatch *batch) {
+    RowBatch *row = &batch->row;
+    Velocities moves = gather_both(data->bodies.moves, row);
+    discs_measure(batch, batch->offset_x + (moves.a.x - moves.b.x),
+                  batch->offset_y + (moves.a.y - moves.b.y));
+    Velocities both = gather_both(data->bodies.velocities, row);
+    Wide excess = closing_of(row, &both) - wide_positive(batch->gap) * (1 / data->substep);
+    Wide normal = wide_keep(batch->normal > 0, wide_positive(batch->normal + excess));
+    row->total += normal;
+    discs_apply(data, batch, &both, normal);
+}
+
+WIDE_INLINE void discs_finish(const SolverData *data, const DiscBatch *batch, DiscRow *rows) {
+    const RowBatch *row = &batch->row;
+    Wide to_force = row->mass * (1 / data->substep);
+    Wide gap = batch->gap + (batch->standoff - (batch->radius_a + batch->radius_b));
+    WIDE_STORE(rows, warm, batch->normal * to_force, (Wide){0}, row->tangent * to_force,
+               row->rolling * to_force);
+    WIDE_STORE(rows, result.gap, gap, row->total * row->mass * (1 / data->elapsed), row->hit_speed,
+               row->hit_time);
+    WIDE_STORE(rows, result.hit_impulse, row->hit_impulse * row->mass, row->hit_slide, (Wide){0},
+               gap);
+}

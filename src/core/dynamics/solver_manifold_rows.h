@@ -1,0 +1,365 @@
+// The rows of every other pair. The two points of a manifold are solved together, as a linear
+// complementarity problem of 2 by 2, so that a body that lands flat stays flat.
+#pragma once
+
+#include "core/dynamics/solver_rows.h"
+
+// A second point takes part in a bounce if it is within this share of the scale by then.
+#define SIMULTANEOUS 1e-3F
+
+#define INACTIVE (-1e25F)
+
+typedef struct {
+    Wide values[2];
+} Two;
+
+typedef struct {
+    RowBatch row;
+    Two normals;
+    Two gaps;
+    Two pseudo_closings;
+    Two levers_a; // of each point's normal impulse
+    Two levers_b;
+    Wide coupling[3]; // the effective inverse masses of the two points, and the term between them
+    Wide tangent_lever_a;
+    Wide tangent_lever_b;
+    Wide tangent_mass;
+    Wide curvature;
+    Wide hit_point;
+    // The rest is the ManifoldRow.
+    Wide offset_x;
+    Wide offset_y;
+    WideRecords anchors;
+    WideRecords face;    // its normal, and its two ends
+    WideRecords lengths; // the height, the standoff, the second gap and the radius
+    Wide flow_speed;
+    Wide sweep_speed;
+    Wide side;
+} ManifoldBatch;
+
+// Where an anchor is now.
+typedef struct {
+    Wide arm_x; // from the incident body
+    Wide arm_y;
+    Wide reach_x; // from the reference body
+    Wide reach_y;
+    Wide moved_x; // since the start of the epoch, in the reference body's frame at that time
+    Wide moved_y;
+} AnchorPlace;
+
+WIDE_INLINE AnchorPlace place_anchor(const ManifoldBatch *batch, const Velocities *moves, Wide x,
+                                     Wide y) {
+    Wide turned_x = moves->a.z * x - moves->a.w * y;
+    Wide turned_y = moves->a.w * x + moves->a.z * y;
+    Wide moved_x = moves->a.x - moves->b.x + turned_x;
+    Wide moved_y = moves->a.y - moves->b.y + turned_y;
+    Wide reach_x = batch->offset_x + x + moved_x;
+    Wide reach_y = batch->offset_y + y + moved_y;
+    return (AnchorPlace){x + turned_x,
+                         y + turned_y,
+                         reach_x,
+                         reach_y,
+                         moved_x + (moves->b.z * reach_x + moves->b.w * reach_y),
+                         moved_y + (moves->b.z * reach_y - moves->b.w * reach_x)};
+}
+
+WIDE_INLINE void set_levers(ManifoldBatch *batch, const AnchorPlace places[2]) {
+    const RowBatch *row = &batch->row;
+    Wide *of_a = batch->levers_a.values;
+    Wide *of_b = batch->levers_b.values;
+    for (int point = 0; point < 2; point++) {
+        of_a[point] = places[point].arm_x * row->normal_y - places[point].arm_y * row->normal_x;
+        of_b[point] = places[point].reach_x * row->normal_y - places[point].reach_y * row->normal_x;
+        batch->coupling[point] =
+            1 + row->turn_a * of_a[point] * of_a[point] + row->turn_b * of_b[point] * of_b[point];
+    }
+    batch->coupling[2] = 1 + row->turn_a * of_a[0] * of_a[1] + row->turn_b * of_b[0] * of_b[1];
+    // Friction acts at the nearer point.
+    Wide lower =
+        wide_lesser(batch->gaps.values[1] - batch->gaps.values[0], (Wide){0}) - batch->lengths.w;
+    Wide lever_a = places->arm_x * row->normal_x + places->arm_y * row->normal_y + lower;
+    Wide lever_b = places->reach_x * row->normal_x + places->reach_y * row->normal_y + lower;
+    batch->tangent_lever_a = lever_a;
+    batch->tangent_lever_b = lever_b;
+    batch->tangent_mass =
+        1 / (1 + row->turn_a * lever_a * lever_a + row->turn_b * lever_b * lever_b);
+}
+
+// The first anchor is measured against the face as a segment or circle, and the second against its
+// line.
+WIDE_INLINE void manifolds_measure(const SolverData *data, ManifoldBatch *batch,
+                                   const Velocities *moves) {
+    const WideRecords *face = &batch->face;
+    AnchorPlace places[] = {place_anchor(batch, moves, batch->anchors.x, batch->anchors.y),
+                            place_anchor(batch, moves, batch->anchors.z, batch->anchors.w)};
+    Wide swept = batch->sweep_speed * data->elapsed;
+    Wide height = batch->lengths.x + places->moved_x * face->x + places->moved_y * face->y - swept;
+    Wide along = places->moved_y * face->x - places->moved_x * face->y;
+    Wide beyond = along - wide_lesser(wide_greater(along, face->z), face->w);
+    WideMask is_round = (beyond != 0) | (face->z == face->w);
+    Wide distance = height;
+    Wide x = face->x;
+    Wide y = face->y;
+    batch->curvature = (Wide){0};
+    if (wide_any(is_round)) {
+        Wide round = wide_signed(wide_sqrt(height * height + beyond * beyond + TINY), batch->side);
+        distance = wide_select(is_round, round, height);
+        batch->curvature = wide_keep(is_round, 1 / round);
+        x = wide_select(is_round, (height * face->x - beyond * face->y) * batch->curvature, x);
+        y = wide_select(is_round, (height * face->y + beyond * face->x) * batch->curvature, y);
+    }
+    batch->row.normal_x = x + (moves->b.z * x - moves->b.w * y);
+    batch->row.normal_y = y + (moves->b.w * x + moves->b.z * y);
+    batch->gaps.values[0] = distance - batch->lengths.y;
+    batch->gaps.values[1] =
+        batch->lengths.z + places[1].moved_x * face->x + places[1].moved_y * face->y - swept;
+    set_levers(batch, places);
+}
+
+WIDE_INLINE void manifolds_prepare(const SolverData *data, ManifoldBatch *batch,
+                                   const ManifoldRow *rows) {
+    RowBatch *row = &batch->row;
+    WideRecords head = WIDE_LOAD(rows, offset);
+    WideRecords warm = WIDE_LOAD(rows, warm);
+    WideRecords rest = WIDE_LOAD(rows, flow_speed);
+    Velocities properties = prepare_row(data, row, head, WIDE_LOAD(rows, material));
+    scale_row(row, &properties, rest.z);
+    Wide per_force = data->substep * (properties.a.x + properties.b.x);
+    batch->normals = (Two){{warm.x * per_force, warm.y * per_force}};
+    row->tangent = warm.z * per_force;
+    row->rolling = warm.w * per_force;
+    batch->offset_x = head.x;
+    batch->offset_y = head.y;
+    batch->anchors = WIDE_LOAD(rows, anchors);
+    batch->face = WIDE_LOAD(rows, face_normal);
+    batch->lengths = WIDE_LOAD(rows, height);
+    batch->flow_speed = rest.x;
+    batch->sweep_speed = rest.y;
+    batch->side = rest.w;
+    batch->hit_point = (Wide){0};
+    manifolds_measure(data, batch, &(Velocities){0});
+}
+
+WIDE_INLINE Two closings_of(const ManifoldBatch *batch, const Velocities *both, Wide added) {
+    Wide linear = closing_of(&batch->row, both) + added;
+    const Wide *of_a = batch->levers_a.values;
+    const Wide *of_b = batch->levers_b.values;
+    return (Two){{linear - both->a.z * of_a[0] + both->b.z * of_b[0],
+                  linear - both->a.z * of_a[1] + both->b.z * of_b[1]}};
+}
+
+WIDE_INLINE Wide manifolds_slip(const ManifoldBatch *batch, const Velocities *both) {
+    return passing_of(&batch->row, both) + both->a.z * batch->tangent_lever_a -
+           both->b.z * batch->tangent_lever_b - batch->row.belt_speed;
+}
+
+// How much less the gap closes in a substep because the first anchor passes round a curve, as a
+// speed. Without it a ball would trip over a corner that it clears, and slow down in a ring.
+WIDE_INLINE Wide curve_clearance(const SolverData *data, const ManifoldBatch *batch,
+                                 const Velocities *both) {
+    Wide passing = passing_of(&batch->row, both) +
+                   both->a.z * (batch->tangent_lever_a + batch->lengths.w) -
+                   both->b.z * (batch->tangent_lever_b + batch->lengths.w -
+                                (batch->gaps.values[0] + batch->lengths.y));
+    Wide turn = batch->curvature * wide_absolute(passing) * data->substep;
+    return wide_greater(turn, wide_all(-1)) * wide_absolute(passing) / (2 + wide_positive(turn));
+}
+
+// Finds the impulses, neither negative, that remove the closing speeds `wanted` or leave less.
+WIDE_INLINE Two solve_two(const ManifoldBatch *batch, Two wanted, Two compliances) {
+    Wide first = batch->coupling[0] * (1 + compliances.values[0]);
+    Wide second = batch->coupling[1] * (1 + compliances.values[1]);
+    Wide between = batch->coupling[2];
+    // The small term keeps the determinant positive for bodies that cannot turn.
+    Wide determinant = wide_greater(first * second - between * between, 1e-5F * first * second);
+    Wide guess = (first * wanted.values[1] - between * wanted.values[0]) / determinant;
+    guess = wide_keep(wanted.values[1] > INACTIVE / 2, wide_positive(guess));
+    Wide at_first = wide_keep(wanted.values[0] > INACTIVE / 2,
+                              wide_positive((wanted.values[0] - between * guess) / first));
+    return (Two){{at_first, wide_positive((wanted.values[1] - between * at_first) / second)}};
+}
+
+WIDE_INLINE void push_apart(const ManifoldBatch *batch, Velocities *both, Two normals) {
+    const RowBatch *row = &batch->row;
+    const Wide *of_a = batch->levers_a.values;
+    const Wide *of_b = batch->levers_b.values;
+    Wide sum = normals.values[0] + normals.values[1];
+    apply_linear(row, both, sum * row->normal_x, sum * row->normal_y);
+    apply_torques(row, both, normals.values[0] * of_a[0] + normals.values[1] * of_a[1],
+                  normals.values[0] * of_b[0] + normals.values[1] * of_b[1]);
+}
+
+WIDE_INLINE void manifolds_rub(const ManifoldBatch *batch, Velocities *both, Wide tangent) {
+    const RowBatch *row = &batch->row;
+    apply_linear(row, both, -tangent * row->normal_y, tangent * row->normal_x);
+    apply_torques(row, both, tangent * batch->tangent_lever_a, tangent * batch->tangent_lever_b);
+}
+
+WIDE_INLINE void record_manifold_hit(const SolverData *data, ManifoldBatch *batch, WideMask is_hit,
+                                     WideMask is_second, Two closings, Wide time, Wide impulse,
+                                     Wide slip) {
+    Wide speed = wide_select(is_second, closings.values[1], closings.values[0]);
+    WideMask is_hardest = record_hit(data, &batch->row, is_hit, speed, time, impulse, slip);
+    batch->hit_point = wide_select(is_hardest, wide_keep(is_second, wide_all(1)), batch->hit_point);
+}
+
+// Returns whether any row bounced.
+WIDE_INLINE bool manifolds_bounce(const SolverData *data, ManifoldBatch *batch) {
+    RowBatch *row = &batch->row;
+    Velocities before = gather_both(data->bodies.velocities, row);
+    Two closings = closings_of(batch, &before, batch->flow_speed);
+    Wide load = batch->normals.values[0] + batch->normals.values[1];
+    WideMask are_fast[] = {would_bounce(data, row, closings.values[0], load),
+                           would_bounce(data, row, closings.values[1], load)};
+    if (!wide_any(are_fast[0] | are_fast[1])) {
+        return false;
+    }
+    Velocities pseudo = gather_both(data->bodies.pseudo_velocities, row);
+    Two shifts = closings_of(batch, &pseudo, batch->sweep_speed - batch->flow_speed);
+    shifts.values[0] -= curve_clearance(data, batch, &before);
+    Wide rates[2];
+    Wide times[2];
+    for (int point = 0; point < 2; point++) {
+        rates[point] = closings.values[point] + shifts.values[point];
+        are_fast[point] &= batch->gaps.values[point] < wide_positive(rates[point]) * data->substep;
+        times[point] = wide_select(are_fast[point],
+                                   arrival_time(data, batch->gaps.values[point], rates[point]),
+                                   wide_all(FLT_MAX));
+    }
+    WideMask is_hit = are_fast[0] | are_fast[1];
+    if (!wide_any(is_hit)) {
+        return false;
+    }
+    Wide time = wide_keep(is_hit, wide_lesser(times[0], times[1]));
+    Two wanted;
+    for (int point = 0; point < 2; point++) {
+        Wide gap = batch->gaps.values[point] - rates[point] * time;
+        wanted.values[point] = wide_select(is_hit & (gap < SIMULTANEOUS * row->scale),
+                                           closings.values[point], wide_all(INACTIVE));
+    }
+    Two normals = solve_two(batch, wanted, (Two){0});
+    normals.values[0] *= 1 + row->restitution;
+    normals.values[1] *= 1 + row->restitution;
+    Wide impulse = normals.values[0] + normals.values[1];
+    Velocities after = before;
+    push_apart(batch, &after, normals);
+    Wide slip = manifolds_slip(batch, &after);
+    manifolds_rub(batch, &after, wide_within(-slip * batch->tangent_mass, row->friction * impulse));
+    take_back(data, &pseudo, &before, &after, time);
+    scatter_both(data->bodies.velocities, row, &after);
+    scatter_both(data->bodies.pseudo_velocities, row, &pseudo);
+    record_manifold_hit(data, batch, is_hit, times[1] < times[0], closings, time, impulse,
+                        manifolds_slip(batch, &before));
+    return true;
+}
+
+WIDE_INLINE void manifolds_warm_start(const SolverData *data, ManifoldBatch *batch, bool at_wall) {
+    RowBatch *row = &batch->row;
+    Wide flow = batch->sweep_speed - batch->flow_speed;
+    batch->pseudo_closings = (Two){{flow, flow}};
+    if (data->has_bounced || (at_wall && data->has_drifting_walls)) {
+        Velocities pseudo = gather_both(data->bodies.pseudo_velocities, row);
+        batch->pseudo_closings = closings_of(batch, &pseudo, flow);
+    }
+    Velocities both = gather_both(data->bodies.velocities, row);
+    push_apart(batch, &both, batch->normals);
+    manifolds_rub(batch, &both, row->tangent);
+    apply_torques(row, &both, row->rolling, row->rolling);
+    scatter_both(data->bodies.velocities, row, &both);
+}
+
+// The closing speeds that there would be without the impulses that the points already have.
+WIDE_INLINE Two without_impulses(const ManifoldBatch *batch, Two closings) {
+    const Wide *normals = batch->normals.values;
+    return (Two){
+        {closings.values[0] + batch->coupling[0] * normals[0] + batch->coupling[2] * normals[1],
+         closings.values[1] + batch->coupling[2] * normals[0] + batch->coupling[1] * normals[1]}};
+}
+
+// Takes new normal impulses, and solves the friction that they allow.
+WIDE_INLINE void manifolds_apply(const SolverData *data, ManifoldBatch *batch, Velocities *both,
+                                 Two normals) {
+    RowBatch *row = &batch->row;
+    push_apart(batch, both,
+               (Two){{normals.values[0] - batch->normals.values[0],
+                      normals.values[1] - batch->normals.values[1]}});
+    batch->normals = normals;
+    Wide load = normals.values[0] + normals.values[1];
+    resist_rolling(row, both, load);
+    Wide tangent = wide_within(row->tangent - manifolds_slip(batch, both) * batch->tangent_mass,
+                               row->friction * load);
+    manifolds_rub(batch, both, tangent - row->tangent);
+    row->tangent = tangent;
+    scatter_both(data->bodies.velocities, row, both);
+}
+
+WIDE_INLINE void manifolds_solve(const SolverData *data, ManifoldBatch *batch, Softness softness,
+                                 bool at_wall) {
+    RowBatch *row = &batch->row;
+    Velocities both = gather_both(data->bodies.velocities, row);
+    Two closings = closings_of(batch, &both, batch->flow_speed);
+    Two wanted = without_impulses(batch, closings);
+    if (wide_any(batch->curvature != 0)) {
+        wanted.values[0] -= curve_clearance(data, batch, &both);
+    }
+    Two compliances;
+    WideMask are_new[2];
+    for (int point = 0; point < 2; point++) {
+        Wide closing = closings.values[point];
+        Wide gap = batch->gaps.values[point];
+        are_new[point] = (batch->normals.values[point] == 0) & (closing > row->least_speed);
+        if (!at_wall) {
+            gap += wide_keep(are_new[point] & (row->restitution * closing > row->least_speed),
+                             LATE_DEPTH * row->scale);
+        }
+        Wide compliance = wide_keep(gap <= 0, softness.compliance * row->compliance);
+        compliances.values[point] = compliance;
+        wanted.values[point] += batch->pseudo_closings.values[point] * (1 + compliance) -
+                                allowed_closing(data, row, softness, gap);
+    }
+    Two normals = solve_two(batch, wanted, compliances);
+    are_new[0] &= normals.values[0] > 0;
+    are_new[1] &= normals.values[1] > 0;
+    if (wide_any(are_new[0] | are_new[1])) {
+        WideMask is_second = are_new[1] & ~(are_new[0] & (closings.values[0] > closings.values[1]));
+        Wide time =
+            arrival_time(data, wide_select(is_second, batch->gaps.values[1], batch->gaps.values[0]),
+                         wide_select(is_second, closings.values[1], closings.values[0]));
+        Two stopping =
+            solve_two(batch,
+                      (Two){{wide_select(are_new[0], closings.values[0], wide_all(INACTIVE)),
+                             wide_select(are_new[1], closings.values[1], wide_all(INACTIVE))}},
+                      (Two){0});
+        record_manifold_hit(data, batch, are_new[0] | are_new[1], is_second, closings, time,
+                            stopping.values[0] + stopping.values[1], manifolds_slip(batch, &both));
+    }
+    manifolds_apply(data, batch, &both, normals);
+}
+
+WIDE_INLINE void manifolds_relax(const SolverData *data, ManifoldBatch *batch) {
+    RowBatch *row = &batch->row;
+    Velocities moves = gather_both(data->bodies.moves, row);
+    manifolds_measure(data, batch, &moves);
+    Velocities both = gather_both(data->bodies.velocities, row);
+    Two wanted = without_impulses(batch, closings_of(batch, &both, batch->flow_speed));
+    for (int point = 0; point < 2; point++) {
+        Wide allowed = wide_positive(batch->gaps.values[point]) * (1 / data->substep);
+        wanted.values[point] = wide_select(batch->normals.values[point] > 0,
+                                           wanted.values[point] - allowed, wide_all(INACTIVE));
+    }
+    Two normals = solve_two(batch, wanted, (Two){0});
+    row->total += normals.values[0] + normals.values[1];
+    manifolds_apply(data, batch, &both, normals);
+}
+
+WIDE_INLINE void manifolds_finish(const SolverData *data, const ManifoldBatch *batch,
+                                  ManifoldRow *rows) {
+    const RowBatch *row = &batch->row;
+    Wide to_force = row->mass * (1 / data->substep);
+    WIDE_STORE(rows, warm, batch->normals.values[0] * to_force, batch->normals.values[1] * to_force,
+               row->tangent * to_force, row->rolling * to_force);
+    WIDE_STORE(rows, result.gap, batch->gaps.values[0],
+               row->total * row->mass * (1 / data->elapsed), row->hit_speed, row->hit_time);
+    WIDE_STORE(rows, result.hit_impulse, row->hit_impulse * row->mass, row->hit_slide,
+               batch->hit_point, batch->gaps.values[1]);
+}

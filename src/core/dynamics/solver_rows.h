@@ -1,0 +1,176 @@
+// What the solver's two kinds of row share, for WIDTH rows at a time. A is the incident body and B
+// the reference, and the normal leads from B to A. An impulse is measured by the change that it
+// makes to their relative velocity, so no mass can overflow a float.
+#pragma once
+
+#include "core/dynamics/contact_solver.h"
+#include "core/dynamics/wide_lanes.h"
+
+// A hit that should bounce, but came too late for the bounce passes, may sink in by this share of
+// the scale, so that it keeps its speed for those of the next substep.
+#define LATE_DEPTH 0.2F
+
+// Contacts get stiffer once a body's acceleration exceeds this many times its scale.
+#define STIFFENING_RATE 50.0F
+
+#define TINY 1e-30F
+
+// A contact is a spring and damper that are integrated implicitly.
+typedef struct {
+    float bias_rate;  // An overlap is pushed apart at this rate, per second.
+    float compliance; // This is added to the inverse mass, as a share of it.
+    float push_limit; // The push is at most this many times the scale in a second.
+} Softness;
+
+typedef struct {
+    int32_t a[WIDTH];
+    int32_t b[WIDTH];
+    Wide normal_x;
+    Wide normal_y;
+    Wide share_a; // its inverse mass over the sum of both
+    Wide share_b;
+    Wide turn_a; // its inverse inertia over that sum
+    Wide turn_b;
+    Wide tangent;
+    Wide rolling;
+    Wide friction;
+    Wide rolling_friction; // This is a length.
+    Wide rolling_mass;
+    Wide belt_speed;
+    Wide restitution;
+    Wide least_speed; // for a bounce, with no load
+    Wide scale;
+    Wide compliance; // as a share of the softness's
+    Wide total;
+    Wide mass;
+    Wide hit_speed;
+    Wide hit_time;
+    Wide hit_impulse;
+    Wide hit_slide;
+} RowBatch;
+
+// The velocities of both bodies.
+typedef struct {
+    WideRecords a;
+    WideRecords b;
+} Velocities;
+
+WIDE_INLINE Softness softness_of(float hertz, float push_limit, float substep) {
+    const float damping_ratio = 10;
+    float frequency = 2 * 3.14159265F * hertz;
+    float damping = 2 * damping_ratio + substep * frequency;
+    return (Softness){frequency / damping, 1 / (substep * frequency * damping), push_limit};
+}
+
+WIDE_INLINE Velocities gather_both(Floats *records, const RowBatch *row) {
+    return (Velocities){wide_gather(records, row->a), wide_gather(records, row->b)};
+}
+
+WIDE_INLINE void scatter_both(Floats *records, const RowBatch *row, const Velocities *both) {
+    wide_scatter(records, row->a, both->a);
+    wide_scatter(records, row->b, both->b);
+}
+
+// `head` has the offset and the two bodies. Returns the bodies' properties.
+WIDE_INLINE Velocities prepare_row(const SolverData *data, RowBatch *row, WideRecords head,
+                                   WideRecords material) {
+    __builtin_memcpy(row->a, &head.z, sizeof row->a);
+    __builtin_memcpy(row->b, &head.w, sizeof row->b);
+    Velocities both = gather_both(data->bodies.properties, row);
+    row->mass = 1 / (both.a.x + both.b.x);
+    row->share_a = both.a.x * row->mass;
+    row->share_b = both.b.x * row->mass;
+    row->turn_a = row->share_a * both.a.y;
+    row->turn_b = row->share_b * both.b.y;
+    row->rolling_mass = wide_keep(row->turn_a + row->turn_b > 0, 1 / (row->turn_a + row->turn_b));
+    row->restitution = material.x;
+    row->friction = material.y;
+    row->rolling_friction = material.z;
+    row->belt_speed = material.w;
+    row->total = row->hit_speed = row->hit_time = row->hit_impulse = row->hit_slide = (Wide){0};
+    return both;
+}
+
+WIDE_INLINE void scale_row(RowBatch *row, const Velocities *properties, Wide scale) {
+    Wide acceleration = wide_greater(properties->a.w, properties->b.w);
+    row->scale = scale;
+    row->rolling_friction *= scale;
+    row->least_speed = (float)HOP_SECONDS * acceleration + (float)LEAST_HIT_RATE * scale;
+    row->compliance = wide_lesser(STIFFENING_RATE * scale / (acceleration + TINY), wide_all(1));
+}
+
+WIDE_INLINE Wide closing_of(const RowBatch *row, const Velocities *both) {
+    return (both->b.x - both->a.x) * row->normal_x + (both->b.y - both->a.y) * row->normal_y;
+}
+
+WIDE_INLINE Wide passing_of(const RowBatch *row, const Velocities *both) {
+    return (both->a.y - both->b.y) * row->normal_x - (both->a.x - both->b.x) * row->normal_y;
+}
+
+WIDE_INLINE void apply_linear(const RowBatch *row, Velocities *both, Wide x, Wide y) {
+    both->a.x += row->share_a * x;
+    both->a.y += row->share_a * y;
+    both->b.x -= row->share_b * x;
+    both->b.y -= row->share_b * y;
+}
+
+WIDE_INLINE void apply_along(const RowBatch *row, Velocities *both, Wide normal, Wide tangent) {
+    apply_linear(row, both, normal * row->normal_x - tangent * row->normal_y,
+                 normal * row->normal_y + tangent * row->normal_x);
+}
+
+WIDE_INLINE void apply_torques(const RowBatch *row, Velocities *both, Wide on_a, Wide on_b) {
+    both->a.z += row->turn_a * on_a;
+    both->b.z -= row->turn_b * on_b;
+}
+
+// A contact that carries a load needs a harder hit to make it bounce.
+WIDE_INLINE WideMask would_bounce(const SolverData *data, const RowBatch *row, Wide closing,
+                                  Wide load) {
+    return row->restitution * closing >
+           row->least_speed + load * ((float)HOP_SECONDS / data->substep);
+}
+
+// The speed at which the gap should close in this substep. It is negative for an overlap.
+WIDE_INLINE Wide allowed_closing(const SolverData *data, const RowBatch *row, Softness softness,
+                                 Wide gap) {
+    return wide_select(gap > 0, gap * (1 / data->substep),
+                       wide_greater(gap * softness.bias_rate, -softness.push_limit * row->scale));
+}
+
+WIDE_INLINE void resist_rolling(RowBatch *row, Velocities *both, Wide load) {
+    Wide rolling = wide_within(row->rolling - (both->a.z - both->b.z) * row->rolling_mass,
+                               row->rolling_friction * load);
+    apply_torques(row, both, rolling - row->rolling, rolling - row->rolling);
+    row->rolling = rolling;
+}
+
+// Keeps the hardest hit of each row, and returns the rows for which that is this one.
+WIDE_INLINE WideMask record_hit(const SolverData *data, RowBatch *row, WideMask is_hit, Wide speed,
+                                Wide time, Wide impulse, Wide slide) {
+    WideMask is_hardest = is_hit & (speed > row->hit_speed);
+    row->hit_speed = wide_select(is_hardest, speed, row->hit_speed);
+    row->hit_time = wide_select(is_hardest, data->elapsed + time, row->hit_time);
+    row->hit_impulse = wide_select(is_hardest, impulse, row->hit_impulse);
+    row->hit_slide = wide_select(is_hardest, slide, row->hit_slide);
+    return is_hardest;
+}
+
+// When, in the substep, a gap closes.
+WIDE_INLINE Wide arrival_time(const SolverData *data, Wide gap, Wide closing) {
+    return wide_lesser(wide_positive(gap) / wide_greater(closing, wide_all(TINY)),
+                       wide_all(data->substep));
+}
+
+// A bounce happens `time` into the substep, but its new velocity will act for all of it. A
+// pseudo-velocity takes back the part from before the bounce.
+WIDE_INLINE void take_back(const SolverData *data, Velocities *pseudo, const Velocities *before,
+                           const Velocities *after, Wide time) {
+    Wide share = time * (1 / data->substep);
+    pseudo->a.x -= (after->a.x - before->a.x) * share;
+    pseudo->a.y -= (after->a.y - before->a.y) * share;
+    pseudo->a.z -= (after->a.z - before->a.z) * share;
+    pseudo->b.x -= (after->b.x - before->b.x) * share;
+    pseudo->b.y -= (after->b.y - before->b.y) * share;
+    pseudo->b.z -= (after->b.z - before->b.z) * share;
+}

@@ -1,0 +1,160 @@
+// Vectors of WIDTH floats, which is 4 or 8, for code that is compiled once for each width. Every
+// operation rounds as its scalar counterpart does.
+#pragma once
+
+#include "core/base/simd.h"
+
+#ifndef WIDTH
+#define WIDTH 4
+#endif
+
+#define WIDE_INLINE static inline __attribute__((always_inline))
+
+typedef float Wide __attribute__((vector_size(4 * WIDTH)));
+typedef int32_t WideMask __attribute__((vector_size(4 * WIDTH)));
+
+// The four fields of WIDTH records.
+typedef struct {
+    Wide x;
+    Wide y;
+    Wide z;
+    Wide w;
+} WideRecords;
+
+#if WIDTH == 8
+#ifdef __clang__
+#define WIDE_SHUFFLE __builtin_shufflevector
+#define WIDE_JOIN(low, high) __builtin_shufflevector(low, high, 0, 1, 2, 3, 4, 5, 6, 7)
+#else
+#define WIDE_SHUFFLE(a, b, ...) __builtin_shuffle(a, b, (WideMask){__VA_ARGS__})
+#define WIDE_JOIN(low, high) __builtin_ia32_vinsertf128_ps256(__builtin_ia32_ps256_ps(low), high, 1)
+#endif
+// This shuffles each half as SHUFFLE would.
+#define HALF_SHUFFLE(a, b, i, j, k, l)                                                             \
+    WIDE_SHUFFLE(a, b, (i) + ((i)&4), (j) + ((j)&4), (k) + ((k)&4), (l) + ((l)&4),                 \
+                 (i) + ((i)&4) + 4, (j) + ((j)&4) + 4, (k) + ((k)&4) + 4, (l) + ((l)&4) + 4)
+#define X86(name) __builtin_ia32_##name##256
+#else
+#define HALF_SHUFFLE SHUFFLE
+#define X86(name) __builtin_ia32_##name
+#endif
+
+WIDE_INLINE Wide wide_all(float value) {
+    return value - (Wide){0};
+}
+
+WIDE_INLINE Wide wide_keep(WideMask which, Wide values) {
+    return (Wide)(which & (WideMask)values);
+}
+
+WIDE_INLINE Wide wide_select(WideMask which, Wide if_true, Wide if_false) {
+    return (Wide)((which & (WideMask)if_true) | (~which & (WideMask)if_false));
+}
+
+WIDE_INLINE Wide wide_absolute(Wide values) {
+    return (Wide)((WideMask)values & INT32_MAX);
+}
+
+// Negates the values whose `signs` are negative.
+WIDE_INLINE Wide wide_signed(Wide values, Wide signs) {
+    return (Wide)((WideMask)values ^ ((WideMask)signs & INT32_MIN));
+}
+
+#ifdef __SSE__
+#define wide_greater X86(maxps)
+#define wide_lesser X86(minps)
+#define wide_sqrt X86(sqrtps)
+#define wide_any(masks) (X86(movmskps)((Wide)(masks)) != 0)
+#else
+#define wide_greater lanes_greater
+#define wide_any(masks) (lanes_bits(masks) != 0)
+
+WIDE_INLINE Wide wide_lesser(Wide a, Wide b) {
+    return wide_select(a < b, a, b);
+}
+
+WIDE_INLINE Wide wide_sqrt(Wide values) {
+    return (Wide){__builtin_sqrtf(values[0]), __builtin_sqrtf(values[1]),
+                  __builtin_sqrtf(values[2]), __builtin_sqrtf(values[3])};
+}
+#endif
+
+WIDE_INLINE Wide wide_positive(Wide values) {
+    return wide_greater(values, (Wide){0});
+}
+
+WIDE_INLINE Wide wide_within(Wide values, Wide limit) {
+    return wide_lesser(wide_greater(values, -limit), limit);
+}
+
+WIDE_INLINE WideRecords wide_transpose(Wide a, Wide b, Wide c, Wide d) {
+    Wide front_ab = HALF_SHUFFLE(a, b, 0, 4, 1, 5);
+    Wide front_cd = HALF_SHUFFLE(c, d, 0, 4, 1, 5);
+    Wide back_ab = HALF_SHUFFLE(a, b, 2, 6, 3, 7);
+    Wide back_cd = HALF_SHUFFLE(c, d, 2, 6, 3, 7);
+    return (WideRecords){
+        HALF_SHUFFLE(front_ab, front_cd, 0, 1, 4, 5), HALF_SHUFFLE(front_ab, front_cd, 2, 3, 6, 7),
+        HALF_SHUFFLE(back_ab, back_cd, 0, 1, 4, 5), HALF_SHUFFLE(back_ab, back_cd, 2, 3, 6, 7)};
+}
+
+// A lane's record is `stride` bytes after the previous one's, or at `places[lane]` times that.
+typedef struct {
+    char *first;
+    size_t stride;
+    const int32_t *places;
+} RecordPlaces;
+
+WIDE_INLINE char *record_of(RecordPlaces records, int lane) {
+    return records.first +
+           records.stride * (uint32_t)(records.places ? records.places[lane] : lane);
+}
+
+// With eight lanes, one vector holds the records of `lane` and of the lane four further on.
+WIDE_INLINE Wide load_record(RecordPlaces records, int lane) {
+    Floats low;
+    __builtin_memcpy(&low, record_of(records, lane), sizeof low);
+#if WIDTH == 8
+    Floats high;
+    __builtin_memcpy(&high, record_of(records, lane + 4), sizeof high);
+    return WIDE_JOIN(low, high);
+#else
+    return low;
+#endif
+}
+
+WIDE_INLINE void store_record(RecordPlaces records, int lane, Wide values) {
+    Floats low = {values[0], values[1], values[2], values[3]};
+    __builtin_memcpy(record_of(records, lane), &low, sizeof low);
+#if WIDTH == 8
+    Floats high = __builtin_ia32_vextractf128_ps256(values, 1);
+    __builtin_memcpy(record_of(records, lane + 4), &high, sizeof high);
+#endif
+}
+
+WIDE_INLINE WideRecords load_records(RecordPlaces records) {
+    return wide_transpose(load_record(records, 0), load_record(records, 1), load_record(records, 2),
+                          load_record(records, 3));
+}
+
+WIDE_INLINE void store_records(RecordPlaces records, WideRecords fields) {
+    WideRecords rows = wide_transpose(fields.x, fields.y, fields.z, fields.w);
+    store_record(records, 0, rows.x);
+    store_record(records, 1, rows.y);
+    store_record(records, 2, rows.z);
+    store_record(records, 3, rows.w);
+}
+
+WIDE_INLINE WideRecords wide_gather(Floats *records, const int32_t *places) {
+    return load_records((RecordPlaces){(char *)records, sizeof *records, places});
+}
+
+WIDE_INLINE void wide_scatter(Floats *records, const int32_t *places, WideRecords fields) {
+    store_records((RecordPlaces){(char *)records, sizeof *records, places}, fields);
+}
+
+// These read and write four floats, starting at a field, of each of WIDTH consecutive structs.
+#define WIDE_LOAD(structs, field)                                                                  \
+    load_records((RecordPlaces){(char *)&(structs)->field, sizeof *(structs), NULL})
+#define WIDE_STORE(structs, field, ...)                                                            \
+    store_records((RecordPlaces){(char *)&(structs)->field, sizeof *(structs), NULL},              \
+                  (WideRecords){__VA_ARGS__})
