@@ -1,5 +1,4 @@
 // [collide.sound~] plays the hits, the rolling and the scraping of a world.
-#include "core/shape/mass.h"
 #include "core/sound/world_sound.h"
 #include "pd/runtime/setting_reader.h"
 #include "pd/sound/signal_outlets.h"
@@ -27,7 +26,7 @@ typedef struct {
     Object object;
     NamedWorld *named;
     WorldHint hint;
-    Listener listener;
+    StepObserver observer;
     Bounds area;
     Speakers speakers;
     WorldSound sound;
@@ -40,36 +39,9 @@ typedef struct {
     int samples_since_tick;
 } SoundObject;
 
-static bool record_body(World *world, BodyKey key, Vector point, RecordedBody *body) {
-    BodyState state;
-    if (!world || !world_find(world, key, &state)) {
-        return false;
-    }
-    *body = (RecordedBody){key, state.serial, state.shape.geometry,
-                           transform_undo(transform_from_pose(state.shape.pose), point),
-                           state.is_dynamic ? geometry_area(state.shape.geometry) : INFINITY};
-    return true;
-}
-
-// The world makes no record of its steps yet, so each `begin` is heard when it is sent.
-static bool on_event(void *object, const Event *event) {
+static void on_step(void *object, const StepRecord *record) {
     SoundObject *self = object;
-    World *world = named_world_world(self->named);
-    double now = logical_now();
-    RecordedHit hit = {.point = event->point, .time = now, .speed = event->speed};
-    if (event->kind == EVENT_BEGIN && record_body(world, event->a, event->point, &hit.a) &&
-        record_body(world, event->b, event->point, &hit.b)) {
-        double inverse_mass = 1 / hit.a.mass + 1 / hit.b.mass;
-        hit.impulse = inverse_mass > 0 ? 1.5 * hit.speed / inverse_mass : 0;
-        world_sound_hear(&self->sound, &(StepRecord){now, now, now, now, 1, &hit, 1, NULL, 0});
-    }
-    return false;
-}
-
-static EventFields wanted_fields(void *object, EventKind kind, KeyPair keys) {
-    (void)object;
-    (void)keys;
-    return kind == EVENT_BEGIN ? FIELDS_CONTACT : FIELDS_KEYS;
+    world_sound_hear(&self->sound, record);
 }
 
 static void analyse_shapes(SoundObject *self) {
@@ -240,7 +212,7 @@ static bool on_arguments(void *object, Reader *reader) {
     if (!self->named) {
         return FAIL_MEMORY(reader->problem);
     }
-    dispatcher_add_listener(&self->named->dispatcher, &self->listener, false);
+    named_world_add_step_observer(self->named, &self->observer);
     world_hint_start(&self->hint, &self->object, self->named);
     return true;
 }
@@ -258,8 +230,7 @@ static bool start(void *object, Problem *problem) {
 static void init(void *object) {
     SoundObject *self = object;
     self->area.high = (Vector){DEFAULT_SIDE, DEFAULT_SIDE};
-    self->listener =
-        (Listener){.object = &self->object, .on_event = on_event, .wanted_fields = wanted_fields};
+    self->observer = (StepObserver){.on_step = on_step, .context = self};
     self->analysis_clock = clock_new(self, (t_method)analyse_shapes);
     self->report_clock = clock_new(self, (t_method)report_missing_arrays);
 }
@@ -267,7 +238,7 @@ static void init(void *object) {
 static void destroy(void *object) {
     SoundObject *self = object;
     if (self->named) {
-        dispatcher_remove_listener(&self->named->dispatcher, &self->listener);
+        named_world_remove_step_observer(self->named, &self->observer);
     }
     world_hint_free(&self->hint);
     named_world_release(self->named);

@@ -1,6 +1,8 @@
 // Keeps the reference-counted registry of named worlds, in Pd's table of bound symbols.
 #include "pd/world/named_world.h"
 
+#include "core/world/world_dynamics.h"
+
 #include <assert.h>
 #include <stdio.h>
 
@@ -104,6 +106,39 @@ void named_world_remove_removal_listener(NamedWorld *named, const RemovalListene
     *link = listener->next;
 }
 
+static void relay_step(void *context, const StepRecord *record) {
+    const NamedWorld *named = context;
+    for (const StepObserver *each = named->step_observers; each; each = each->next) {
+        each->on_step(each->context, record);
+    }
+}
+
+static void start_relay(NamedWorld *named) {
+    if (named->dispatcher.world && named->step_observers) {
+        named->relay = (StepObserver){.on_step = relay_step, .context = named};
+        world_add_observer(named->dispatcher.world, &named->relay);
+    }
+}
+
+void named_world_add_step_observer(NamedWorld *named, StepObserver *observer) {
+    observer->next = named->step_observers;
+    named->step_observers = observer;
+    if (!observer->next) {
+        start_relay(named);
+    }
+}
+
+void named_world_remove_step_observer(NamedWorld *named, const StepObserver *observer) {
+    StepObserver **link = &named->step_observers;
+    while (*link != observer) {
+        link = &(*link)->next;
+    }
+    *link = observer->next;
+    if (named->dispatcher.world && !named->step_observers) {
+        world_remove_observer(named->dispatcher.world, &named->relay);
+    }
+}
+
 static bool list_as_open(NamedWorld *named) {
     named->instance = instance_acquire();
     if (named->instance) {
@@ -147,6 +182,7 @@ bool named_world_open(NamedWorld *named, WorldSettings settings, Problem *proble
         return false;
     }
     named->dispatcher.world = world;
+    start_relay(named);
     named->generation++;
     if (named->observer) {
         named->observer->on_opened(named);

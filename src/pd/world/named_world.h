@@ -2,6 +2,7 @@
 // [collide.world] of that name exists, so the order in which objects are created does not matter.
 #pragma once
 
+#include "core/world/step_record.h"
 #include "pd/world/body_origins.h"
 #include "pd/world/event_dispatch.h"
 #include "pd/world/overlays.h"
@@ -35,6 +36,8 @@ struct NamedWorld {
     BodyOrigins origins;
     WorldObserver *observer; // It is NULL until a body link subscribes.
     RemovalListener *removal_listeners;
+    StepObserver *step_observers;
+    StepObserver relay; // The open world has this observer while the list above has any.
     Instance *instance; // It is held while the world is open.
     NamedWorld *next_open;
 };
@@ -69,6 +72,10 @@ double named_world_now(const NamedWorld *named);
 
 void named_world_add_removal_listener(NamedWorld *named, RemovalListener *listener);
 void named_world_remove_removal_listener(NamedWorld *named, const RemovalListener *listener);
+
+// The observer gets the record of each step of every world that has this name, now or later.
+void named_world_add_step_observer(NamedWorld *named, StepObserver *observer);
+void named_world_remove_step_observer(NamedWorld *named, const StepObserver *observer);
 
 // Creates the world. Fails if the name already has one.
 bool named_world_open(NamedWorld *named, WorldSettings settings, Problem *problem);
