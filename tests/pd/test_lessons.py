@@ -500,7 +500,7 @@ def test_a_wheel_rolls_with_friction_and_slides_without(pd):
 
     assert rim_speed_over_speed() == approx(1, abs=0.1)
     lesson.click("friction * *")
-    assert rim_speed_over_speed() == 0
+    assert abs(rim_speed_over_speed()) < 0.2  # its hole unbalances it a little
     lesson.click("friction * * 0.6 0.05")
     assert rim_speed_over_speed() == approx(1, abs=0.1)
 
