@@ -74,13 +74,10 @@ static bool try_with_failure(const char *action, size_t successes) {
 static void an_action_without_memory_changes_nothing(void **state) {
     (void)state;
     static const char *const actions[] = {
-        "emit < bang",
-        "emit < fill 20",
-        "emit < fill 20 jar",
-        "emit < vary 0.5",
-        "emit < rate 100 | wait 12",
-        "other = collide.emit",
-        "other = collide.emit v b box 1 2 -vary 1",
+        "emit < bang",          "emit < fill 20",
+        "emit < fill 20 jar",   "emit < chain 20 0 0 0 200",
+        "emit < vary 0.5",      "emit < rate 100 | wait 12",
+        "other = collide.emit", "other = collide.emit v b box 1 2 -vary 1",
     };
     for (size_t index = 0; index < COUNT_OF(actions); index++) {
         size_t successes = 0;

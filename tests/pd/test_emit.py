@@ -309,7 +309,8 @@ def test_bad_messages_change_nothing(pd, world):
     for message, cause in [
         ("1", "no such message"), ("1 2 3", "too many"), ("1 x", "Y"), ("fill", "N"),
         ("fill -1", "N"), ("fill 1.5", "whole"), ("fill 2e6", "N"), ("fill 1 2", "NAME"),
-        ("fill 2 nowhere", "no bodies"), ("fill 1 a b", "too many"), ("from 1", "2 or 4"),
+        ("fill 2 nowhere", "no bodies"), ("fill 1 a b", "too many"), ("chain 2 0 0 1", "Y1"),
+        ("chain 2 1 1 1 1", "no length"), ("chain 3 0 0 9 9", "max"), ("from 1", "2 or 4"),
         ("from 1 2 3", "2 or 4"), ("from 1 2 3 x", "Y1"), ("rate -1", "N"), ("rate 1e6", "100000"),
         ("velocity 1", "VY"), ("velocity 1 2 3", "too many"), ("spread -1", "S"),
         ("vary 1.5", "F"), ("life -1", "MS"), ("max 0", "N"), ("seed 0.5", "whole"),

@@ -135,6 +135,42 @@ bool emitter_fill(Emitter *emitter, World *world, size_t count, Names containers
     return add_planned(emitter, world, now, problem);
 }
 
+static bool join_made(Emitter *emitter, World *world, Vector start, double now, Problem *problem) {
+    JointSpec rod = {.kind = JOINT_ROD, .anchor_a = start};
+    for (size_t index = 0; index < emitter->made.count; index++) {
+        const Shape *link = &emitter->made.items[index];
+        rod.b = rod.a;
+        rod.anchor_b = rod.anchor_a;
+        rod.a = link->key;
+        rod.anchor_a = link->pose.position;
+        if (!world_add_joint(world, &rod, now, problem)) {
+            emitter_take_back(emitter, world, now);
+            return false;
+        }
+    }
+    return true;
+}
+
+bool emitter_chain(Emitter *emitter, World *world, size_t count, Edge line, double now,
+                   Problem *problem) {
+    if (count > emitter->most) {
+        return FAIL(problem, "N is %d, but max allows only %d bodies", (int)count,
+                    (int)emitter->most);
+    }
+    if (vector_equal(line.from, line.to)) {
+        return FAIL(problem, "the chain has no length: X1 Y1 must differ from X0 Y0");
+    }
+    if (!plan(emitter, world, count, problem)) {
+        return false;
+    }
+    for (size_t index = 0; index < count; index++) {
+        double fraction = (double)(index + 1) / (double)count;
+        emitter->made.items[index].pose.position = edge_point(line, fraction);
+    }
+    return add_planned(emitter, world, now, problem) &&
+           join_made(emitter, world, line.from, now, problem);
+}
+
 // In the time of `clock`.
 static double next_expiry(const Emitter *emitter) {
     return emitter->life > 0 && emitter->count > 0

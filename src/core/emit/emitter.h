@@ -24,7 +24,7 @@ typedef struct {
     size_t most; // at least 1
     Random random;
 
-    // The bodies that the latest call made. If that failed, there are none.
+    // The bodies that the latest call made, if it succeeded.
     Shapes made;
 
     IdSearch ids;
@@ -44,6 +44,11 @@ bool emitter_emit(Emitter *emitter, World *world, const Vector *position, double
 // named, in the space that they enclose.
 bool emitter_fill(Emitter *emitter, World *world, size_t count, Names containers, double now,
                   Problem *problem);
+
+// Makes bodies at equal distances along the line, the last one at its end. Rods join each to the
+// next, and the first to the background at the line's start.
+bool emitter_chain(Emitter *emitter, World *world, size_t count, Edge line, double now,
+                   Problem *problem);
 
 // Lets time pass: removes the bodies that are too old or too many, and makes those that are due.
 bool emitter_advance(Emitter *emitter, World *world, double now, Problem *problem);

@@ -163,6 +163,21 @@ static bool on_fill(void *object, Reader *reader) {
     return true;
 }
 
+static bool on_chain(void *object, Reader *reader) {
+    EmitObject *self = object;
+    int count = 0;
+    Edge line;
+    if (!read_whole(reader, "N", 0, LIMIT_BODIES, &count) ||
+        !read_vector(reader, "X0", "Y0", &line.from) ||
+        !read_vector(reader, "X1", "Y1", &line.to) || !read_end(reader)) {
+        return false;
+    }
+    World *world = required_world(self);
+    return !world ||
+           (emitter_chain(&self->emitter, world, count, line, now_in(self), reader->problem) &&
+            announce(self, world, reader->problem));
+}
+
 static void remove_bodies(EmitObject *self) {
     World *world = current_world(self);
     if (world) {
@@ -346,6 +361,7 @@ static const Command commands[] = {
     {"bang", on_bang, MESSAGE},
     {"list", on_list, MESSAGE},
     {"fill", on_fill, MESSAGE},
+    {"chain", on_chain, MESSAGE},
     {"clear", on_clear, MESSAGE},
     {"from", on_from, FLAG_EITHER(2, 4)},
     {"rate", on_rate, FLAG(1)},
