@@ -1,7 +1,11 @@
 """Looks at one picture in a window, and works it with the mouse."""
 
+import time
+
 import numpy
 from pytest import approx
+
+from harness import PATIENCE_SECONDS
 
 # Where a view stands in its patch, and how large pictures are.
 CORNER = (20, 30)
@@ -43,6 +47,18 @@ class Picture:
 
     def wait_for(self, color, *points):
         self.screen.wait_for(lambda: all(self.color(*point) == color for point in points))
+
+    def await_frame(self, condition):
+        """Waits with logical time all but stopped, for what soon fades."""
+        for _ in range(4):
+            self.pd.wait(5)
+            self.pd.poll(0.005)
+        deadline = time.monotonic() + PATIENCE_SECONDS
+        while not condition():
+            assert time.monotonic() < deadline
+            self.pd.wait(0.5)
+            self.pd.poll(0.05)
+        self.screen.wait_for(condition)
 
     def in_window(self, point):
         return point[0] + self.corner[0], point[1] + self.corner[1]

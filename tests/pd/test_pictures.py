@@ -258,3 +258,43 @@ def test_the_background_lies_behind_everything_until_it_is_undone(show):
     assert picture.color(50, 50) == RED
     picture.send("background")
     picture.wait_for(BLACK, (150, 50))
+
+
+def test_a_solid_hit_flashes_as_brightly_as_it_was_hard_and_fades(studio, show):
+    """Both balls meet the wall after 400 ms. The flash is full at a speed of 100."""
+    picture = show("200 100 -world stage")
+    picture.send("color * * 0 0 1", "highlight wall 0")
+    world = picture.pd.new_patch().box("collide.world stage -rate 0")
+    for message in ["bounce ball wall 0", "shape wall 0 160 50 0 box 20 100",
+                    "shape ball 0 90 25 0 circle 20", "shape ball 1 120 75 0 circle 20",
+                    "velocity ball 0 100 0", "velocity ball 1 25 0", "bang"]:
+        world.send(message)
+    for _ in range(21):
+        studio.pd.wait(20)
+        world.send("bang")
+    picture.await_frame(lambda: picture.color(140, 25)[0])
+    hard, soft, wall = (picture.color(*at)[0] for at in [(140, 25), (140, 75), (160, 50)])
+    assert 0 < hard <= 204 and hard == approx(4 * soft, abs=3) and wall == 0
+    assert picture.count(WHITE) == 0
+    picture.wait_for(BLUE, (140, 25), (140, 75))
+
+
+def test_joints_are_drawn_between_their_anchors_until_they_are_switched_off(show):
+    picture = show("200 100 -world stage")
+    picture.send("color * * 0 1 0")
+    world = picture.pd.new_patch().box("collide.world stage -rate 0")
+    for row, joint in enumerate(["rod a 0 180 10.5 20 10.5", "spring a 1 180 30.5 20 30.5 1 0",
+                                 "rope a 2 180 50.5 20 50.5", "pin a 3 100 92"]):
+        world.send(f"shape a {row} 180 {10.5 + 20 * row} 0 circle 3")
+        world.send(joint)
+    world.send("pos a 2 160 50.5")
+    world.send("bang")
+    picture.screen.wait_for(lambda: picture.color(100, 92) != BLACK)
+    drawn = picture.pixels()[:88, :, 1] > 50
+    assert drawn[9:13, 21:175].any(axis=0).all() and not drawn[14:20, 21:170].any()
+    assert drawn[21:26, 21:170].any() and drawn[35:40, 21:170].any()
+    # A parabola with a span of 140 is 160 long at a depth of 34.
+    assert numpy.nonzero(drawn[:, 90])[0].max() == approx(50.5 + 34, abs=2)
+    picture.send("joints 0")
+    picture.wait_for(BLACK, (100, 92))
+    assert not picture.pixels()[5:95, 5:150].any()

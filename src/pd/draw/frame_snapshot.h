@@ -3,6 +3,7 @@
 #pragma once
 
 #include "pd/draw/handle_icons.h"
+#include "pd/draw/joint_figure.h"
 #include "pd/draw/sprite.h"
 #include "pd/draw/tessellation_cache.h"
 #include "pd/draw/viewer.h"
@@ -14,27 +15,31 @@ typedef struct {
     // Paints a sprite without a tessellation, if it can. It may be NULL.
     PaintResult (*primitive)(void *context, const Sprite *sprite);
     bool (*sprite)(void *context, const Sprite *sprite);
+    bool (*joint)(void *context, const JointFigure *figure);
     bool (*label)(void *context, const Sprite *sprite);
     bool (*guide)(void *context, Edge edge, Color color, int width);
     bool (*icon_part)(void *context, Vector place, const IconPart *part);
 } Painter;
 
-typedef enum { TASK_BODY, TASK_LABEL, TASK_GUIDE_SHADOW, TASK_HANDLE } TaskKind;
+typedef enum { TASK_BODY, TASK_JOINT, TASK_LABEL, TASK_GUIDE_SHADOW, TASK_HANDLE } TaskKind;
 
 typedef struct {
     GroupStyle style;
     TaskKind kind;
-    uint32_t index; // This is an index into the snapshot's bodies or handles.
+    uint32_t index; // This is an index into the snapshot's bodies, joints or handles.
 } PaintTask;
 
 typedef struct {
     BodyStates bodies;      // Their geometries are retained.
     ARRAY(PaintTask) tasks; // They run back to front.
+    JointStates joints;
     Handles handles;
     TessellationCache tessellations;
     Viewport viewport;
     Affine to_pixels;
     Color background;
+    double time;
+    bool is_flashing; // A flash has been painted, so a later frame will differ.
     Revision revision;
     Torus torus;
     Copies copies; // These belong to the body that is being painted.
@@ -52,7 +57,8 @@ void snapshot_outdate(FrameSnapshot *snapshot);
 
 bool snapshot_is_painted(const FrameSnapshot *snapshot);
 
-// Paints the next sprite, label or handle, back to front, or passes over one that is out of sight.
+// Paints the next sprite, joint, label or handle, back to front, or passes over one that is out of
+// sight.
 void snapshot_paint_next(FrameSnapshot *snapshot, const Palette *palette, const Painter *painter,
                          void *context);
 

@@ -232,6 +232,22 @@ bool viewer_list(const Viewer *viewer, BodyStates *bodies, Torus *torus, Problem
     return world_list(world, (Names){0}, bodies, problem);
 }
 
+bool viewer_list_joints(const Viewer *viewer, JointStates *joints, Problem *problem) {
+    const World *world = shown_world(viewer);
+    size_t count = world && !viewer->hides_joints ? world_joint_count(world) : 0;
+    joints->count = 0;
+    if (count > LIMIT_SHOWN) {
+        return FAIL(problem, "more than %d joints cannot be shown: send 'joints 0'", LIMIT_SHOWN);
+    }
+    if (!ARRAY_RESERVE(joints, count)) {
+        return FAIL_MEMORY(problem);
+    }
+    for (size_t index = 0; index < count; index++) {
+        ARRAY_APPEND(joints, world_joint_at(world, index));
+    }
+    return true;
+}
+
 bool viewer_list_handles(const Viewer *viewer, Handles *handles, Problem *problem) {
     handles->count = 0;
     return !shown_world(viewer) || overlays_list(&viewer->world->overlays, handles) ||

@@ -2,6 +2,7 @@
 // colours and styles, and the area. The struct of each starts with a Viewer.
 #pragma once
 
+#include "core/world/world_dynamics.h"
 #include "pd/draw/display_list.h"
 #include "pd/draw/group_styles.h"
 #include "pd/draw/palette.h"
@@ -46,6 +47,11 @@ Revision viewer_revision(const Viewer *viewer);
 // Lists the bodies to draw, back to front, and the torus that repeats them. The geometries are
 // borrowed.
 bool viewer_list(const Viewer *viewer, BodyStates *bodies, Torus *torus, Problem *problem);
+
+typedef ARRAY(JointState) JointStates;
+
+// Lists the joints of the world that is shown, unless they are switched off.
+bool viewer_list_joints(const Viewer *viewer, JointStates *joints, Problem *problem);
 
 // Lists the handles of the editors of the world that is shown.
 bool viewer_list_handles(const Viewer *viewer, Handles *handles, Problem *problem);

@@ -130,6 +130,19 @@ static bool paint_sprite(void *context, const Sprite *sprite) {
     return painted;
 }
 
+static bool paint_joint(void *context, const JointFigure *figure) {
+    GemFrame *frame = context;
+    Bounds clip = clipping_frame(frame);
+    MeshPath path = {figure->points, figure->count, affine_identity(), &clip};
+    Pen pen = scene_pen(frame, figure->color, figure->width);
+    double radius = pen.width * pen.pixel / 2;
+    MeshBox dot = {affine_translation(figure->points[0]), {radius, radius}, radius};
+    bool painted = figure->count == 1 ? mesh_fill_box(&frame->mesh, &dot, &pen)
+                                      : mesh_add_stroke(&frame->mesh, &path, false, &pen);
+    frame->scene_quads = frame->mesh.quads.count;
+    return painted;
+}
+
 // The overlay
 
 static Vector corrected(const GemFrame *frame, Vector pixel) {
@@ -183,6 +196,7 @@ static bool paint_label(void *context, const Sprite *sprite) {
 
 const Painter GEM_PAINTER = {.primitive = paint_primitive,
                              .sprite = paint_sprite,
+                             .joint = paint_joint,
                              .label = paint_label,
                              .guide = paint_guide,
                              .icon_part = paint_icon_part};

@@ -152,15 +152,13 @@ static bool write_area(TkMarks *marks, const Sprite *sprite, MarkStyle style) {
     return write_path(marks, (MarkStyle){.fill = style.fill}, false);
 }
 
-// Writes one mark for each part of the stroke that lies inside the frame.
-static bool write_stroke(TkMarks *marks, const Sprite *sprite, Contour stroke, MarkStyle style) {
+// Writes one mark for each part of a contour of pixels that lies inside the frame.
+static bool write_stroke(TkMarks *marks, const Vector *pixels, Contour stroke, MarkStyle style) {
     Points *path = &marks->path;
     style.fill = NULL;
-    if (!place_stroke(sprite, stroke, &marks->loop)) {
-        return false;
-    }
+    path->count = 0;
     for (uint32_t i = 0; i < contour_edge_count(stroke); i++) {
-        Edge edge = {marks->loop.items[i], marks->loop.items[(i + 1) % stroke.count]};
+        Edge edge = {pixels[i], pixels[(i + 1) % stroke.count]};
         if (!clip_edge(&edge, clipping_frame(marks))) {
             continue;
         }
@@ -192,9 +190,17 @@ static bool paint_sprite(void *context, const Sprite *sprite) {
     }
     bool written = is_hollow || write_area(marks, sprite, style);
     for (size_t i = 0; written && i < drawing->contours.count; i++) {
-        written = write_stroke(marks, sprite, drawing->contours.items[i], style);
+        Contour stroke = drawing->contours.items[i];
+        written = place_stroke(sprite, stroke, &marks->loop) &&
+                  write_stroke(marks, marks->loop.items, stroke, style);
     }
     return written;
+}
+
+static bool paint_joint(void *context, const JointFigure *figure) {
+    TkMarks *marks = context;
+    MarkStyle style = {NULL, &figure->color, figure->width * marks->layout.zoom};
+    return write_stroke(marks, figure->points, (Contour){0, (uint32_t)figure->count, false}, style);
 }
 
 // Control characters would break the line, so they show as spaces.
@@ -254,6 +260,7 @@ static bool paint_icon_part(void *context, Vector place, const IconPart *part) {
 }
 
 const Painter TK_PAINTER = {.sprite = paint_sprite,
+                            .joint = paint_joint,
                             .label = paint_label,
                             .guide = paint_line,
                             .icon_part = paint_icon_part};
