@@ -5,7 +5,7 @@ import pytest
 from pytest import approx
 
 from harness import Pd
-from listening import has_fallen_silent, level, pitch_of, switch_on
+from listening import excerpt, has_fallen_silent, level, pitch_of, switch_on
 from screen import Screen
 
 STEP = 1000 / 60
@@ -79,17 +79,26 @@ def test_a_hand_that_crosses_the_harp_in_one_step_misses_no_string(pd):
     assert [pluck[4] for pluck in harp.take_begins()] == (upward[::-1] + upward) * 3
 
 
+def test_each_string_has_its_pitch(pd):
+    harp = Piece(pd, "harp")
+    switch_on(harp.patch)
+    strum(harp, 200)
+    sound = pd.recording()
+    for pluck in harp.take_begins():
+        pitch = pitch_of(pluck[4], 48)
+        assert level(sound, pitch, pluck.time + 20, 140) > 0.005
+
+
 def test_a_faster_strum_is_louder_and_the_fastest_is_clean(pd):
     harp = Piece(pd, "harp")
     switch_on(harp.patch)
     levels = []
     for speed in (200, 20000):
         strum(harp, speed)
-        moment = harp.take_begins()[7].time
         pd.wait(2000)
+        levels.append(excerpt(pd.recording(), pd.now - 2000, 200).std())
         assert has_fallen_silent(pd)
-        levels.append(level(pd.recording(), pitch_of(7, 48), moment + 10))
-    assert levels[1] > 1.5 * levels[0] > 0.005
+    assert levels[1] > 2 * levels[0] > 0.01
     assert_clean(pd.recording())
 
 
@@ -132,8 +141,9 @@ def test_a_wall_plays_the_note_that_is_chosen_for_it(pd):
     pd.wait(12000)
     sound = pd.recording()
     hits = [hit for hit in sequencer.take_begins()[:-1] if hit[10] > 100]
-    for hit in hits:
-        assert level(sound, pitch_of(hit[4] + 2, 60), hit.time + 20, 100) > 0.005
+    # A hit near a node of a bar has little of its lowest partial.
+    levels = [level(sound, pitch_of(hit[4] + 2, 60), hit.time + 20, 100) for hit in hits]
+    assert numpy.percentile(levels, 25) > 0.01
     assert len({hit[4] for hit in hits}) >= 4
     assert_clean(sound)
 

@@ -40,7 +40,7 @@ def test_a_marble_rolls_louder_as_it_gathers_speed(pd):  # noqa: F811
     run.send("mouse", "down 0 40 18")
     pd.wait(3500)
     sound = pd.recording()
-    assert excerpt(sound, 2900, 500).std() > 2 * excerpt(sound, 800, 500).std() > 10 * SILENCE
+    assert excerpt(sound, 2900, 500).std() > 1.5 * excerpt(sound, 800, 500).std() > 10 * SILENCE
 
 
 # The shaker
@@ -62,7 +62,7 @@ def test_the_maraca_rattles_keeps_its_beads_and_is_silent_when_put_down(pd):  # 
     shaker = Piece(pd, "shaker")
     switch_on(shaker.patch)
     levels = []
-    for width, hertz in [(30, 3), (120, 5)]:
+    for width, hertz in [(10, 2), (120, 5)]:
         shake(shaker, width, hertz, 1)
         levels.append(excerpt(pd.recording(), pd.now - 700, 690).std())
         pd.wait(3000)

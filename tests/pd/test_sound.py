@@ -100,8 +100,7 @@ def test_an_elastic_ball_sounds_on_its_exact_samples(pd, flags, block):
     moments = (290 + 580 * numpy.arange(4)) / 577 * 1000 + step
     # A larger block is heard only once all of it has been made.
     expected = numpy.floor(moments * SAMPLE_RATE / 1000) + max(block - BLOCK, 0)
-    assert list(onsets(sound)[:1]) == list(expected[:1])
-    assert set(expected) <= set(onsets(sound))
+    assert list(onsets(sound)) == list(expected)
     assert not sound[-2000:].any()
 
 
@@ -193,7 +192,7 @@ def test_a_shaker_of_300_beads_is_a_hiss_with_a_grain(pd):
     assert power[3000:].sum() > 0.5 * power.sum()
     assert 0.02 < sound.std() and abs(sound).max() < 1 and abs(sound.mean()) < 1e-3
     envelope = abs(numpy.fft.rfft(sound ** 2))
-    assert max(envelope[4], envelope[8]) > 0.2 * envelope[0]
+    assert max(envelope[4], envelope[8]) > 0.2 * envelope[0] > envelope[240]
 
 
 def test_the_lesson_s_disc_is_lower_when_it_is_larger(pd):

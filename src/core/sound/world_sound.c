@@ -35,15 +35,21 @@
 // Slower rubbing is only the solver's rounding.
 #define SLOWEST_RUB 0.002
 
-// Only the loudest contacts of a step are played, and they take on the power of the others.
+// Only the loudest contacts of a step are played. Together they have the root of the sum of the
+// squares of all the powers, since the plain sum in a heap would drown its hits.
 enum { MOST_RUBS = 24 };
+
+// Hits with one time are found in a table of this size, and each widens their scatter by this many
+// milliseconds.
+enum { COINCIDENCES = 128 };
+#define SCATTER_PER_HIT 2.0
 
 // The hits of a longer step, in milliseconds, are pressed together into this time.
 #define LONGEST_DELAY 1000.0
 
 bool world_sound_init(WorldSound *sound, double stage, const Speakers *speakers,
                       RecordingSource recordings) {
-    sound->stage = stage;
+    *sound = (WorldSound){.stage = stage};
     sound_settings_init(&sound->settings);
     sound->modes = mode_cache_create();
     sound->mixer = mixer_create(speakers, &sound->settings, recordings);
@@ -146,16 +152,46 @@ static void excite(WorldSound *sound, const RecordedBody *body, const GroupSound
 
 // Hits
 
-// `heft` is 1 for the marble, and goes as the radius. Something light sounds more of itself than of
+// `heft` is 1 for the marble, and goes as the radius. The level falls with it, which leaves room
+// for a crowd of small things, and rises only slowly. Something light sounds more of itself than of
 // the large thing that it hits, so a shaker is heard as its beads and not as its box.
 static double share_of_level(double heft, const RecordedBody *body, const RecordedBody *other) {
-    double lightness = 1 - lesser(heft, 1);
+    double lightness = 1 - lesser(1.5 * heft * heft, 1);
     double excess = 1 - other->geometry->size / greater(body->geometry->size, DBL_MIN);
-    return sqrt(sqrt(heft)) * (1 - lightness * greater(excess, 0));
+    return lesser(heft, sqrt(sqrt(heft))) * (1 - lightness * greater(excess, 0));
+}
+
+static bool is_solid_hit(const RecordedHit *hit) {
+    return isfinite(hit->a.mass) || isfinite(hit->b.mass);
+}
+
+// The hits of one record that have one time.
+typedef struct {
+    double time;
+    double first_speed;
+    int others; // with another speed
+} Coincidence;
+
+// In a crowd, the solver gives many hits the start of a substep for their time, and played so they
+// would buzz. They are told by having one time to the last bit but different speeds, which true
+// moments never do. The more there are, the wider they are scattered, up to the length of the step.
+static double scatter(WorldSound *sound, const StepRecord *record, const RecordedHit *hit,
+                      Coincidence table[COINCIDENCES]) {
+    double length = record->end - record->start;
+    double share = clamp((hit->time - record->start) / greater(length, DBL_MIN), 0, 1);
+    Coincidence *same = &table[(int)(share * (COINCIDENCES - 1))];
+    if (same->time != hit->time || same->first_speed == 0) {
+        *same = same->others > 0 ? *same : (Coincidence){hit->time, hit->speed, 0};
+        return 0;
+    }
+    if (fabs(hit->speed - same->first_speed) <= 1e-3 * hit->speed) {
+        return 0;
+    }
+    return random_between(&sound->random, 0, lesser(++same->others * SCATTER_PER_HIT, length));
 }
 
 static void hear_hit(WorldSound *sound, const RecordedHit *hit, double due) {
-    bool is_solid = hit->impulse > 0 && hit->speed > 0;
+    bool is_solid = is_solid_hit(hit);
     double speed = clamp(hit->speed / sound->stage, 0, 1e3) + (is_solid ? 0 : TOUCH_SPEED);
     double mass =
         is_solid ? hit->impulse / hit->speed / (sound->stage * sound->stage) : MARBLE_MASS;
@@ -216,11 +252,11 @@ static void keep_if_loud(Rub rubs[MOST_RUBS + 1], int *count, Rub rub) {
 static void hear_contacts(WorldSound *sound, const StepRecord *record) {
     Rub rubs[MOST_RUBS + 1];
     int count = 0;
-    double total = 0;
+    double squares = 0;
     for (size_t index = 0; index < record->contact_count; index++) {
         Rub rub = measure_rub(sound, &record->contacts[index], record->timescale);
         if (rub.power > 0) {
-            total += rub.power;
+            squares += rub.power * rub.power;
             keep_if_loud(rubs, &count, rub);
         }
     }
@@ -234,7 +270,7 @@ static void hear_contacts(WorldSound *sound, const StepRecord *record) {
         Excitation excitation = {due,
                                  EXCITE_RUB,
                                  .point = contact->point,
-                                 .level = (float)sqrt(rub->power * total / kept),
+                                 .level = (float)sqrt(rub->power * sqrt(squares) / kept),
                                  .bandwidth = (float)rub->bandwidth,
                                  .duration = (float)(due_time(record, record->end) - due)};
         excite(sound, &contact->a, group_of(sound, &contact->a), rub->bandwidth, &excitation);
@@ -246,7 +282,14 @@ void world_sound_hear(WorldSound *sound, const StepRecord *record) {
     // While no sound is being made, nothing else takes the excitations away.
     mixer_drop_overdue(sound->mixer, record->step_end - LONGEST_DELAY / 2);
     hear_contacts(sound, record);
+    Coincidence coincidences[COINCIDENCES] = {{0}};
     for (size_t index = 0; index < record->hit_count && mixer_room(sound->mixer) > 0; index++) {
-        hear_hit(sound, &record->hits[index], due_time(record, record->hits[index].time));
+        const RecordedHit *hit = &record->hits[index];
+        if (!is_solid_hit(hit)) {
+            hear_hit(sound, hit, due_time(record, hit->time));
+        } else if (hit->speed > 0 && hit->impulse > 0) {
+            hear_hit(sound, hit,
+                     due_time(record, hit->time + scatter(sound, record, hit, coincidences)));
+        }
     }
 }

@@ -6,6 +6,7 @@
 //     the world's shapes -> mode_cache_prepare
 #pragma once
 
+#include "core/base/random.h"
 #include "core/sound/mixer.h"
 #include "core/sound/mode_cache.h"
 #include "core/world/step_record.h"
@@ -16,6 +17,7 @@ typedef struct {
     SoundSettings settings;
     ModeCache *modes;
     Mixer *mixer;
+    Random random;
 } WorldSound;
 
 // Returns false when memory runs out. Free it in either case.
