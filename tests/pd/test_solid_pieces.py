@@ -68,6 +68,7 @@ def test_the_maraca_rattles_keeps_its_beads_and_is_silent_when_put_down(pd):  # 
         pd.wait(3000)
     assert levels[1] > 1.5 * levels[0] > 0.005
     assert abs(pd.recording()).max() < 0.6
+    pd.wait(3000)
     pd.take()
     assert has_fallen_silent(pd)
     assert shaker.take_begins() == []
