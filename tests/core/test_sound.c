@@ -484,6 +484,25 @@ TEST(no_change_of_a_setting_clicks) {
     rig_close(rig);
 }
 
+TEST(a_note_keeps_its_pitch_and_level_when_the_sample_rate_changes) {
+    Rig *rig = rig_open("box 200 10", 48000);
+    SET(rig, BODY, decay, 60000);
+    tune(rig, 0, 69);
+    strike(rig, (Vector){0, 0}, 30);
+    play_until(rig, 100);
+    float later[150 * CHUNK];
+    for (int chunk = 0; chunk < 150; chunk++) {
+        double start = now(rig) + chunk * CHUNK / 96.0;
+        memcpy(&later[chunk * CHUNK], mixer_render(rig->sound.mixer, start, 96000, CHUNK),
+               sizeof(Chunk));
+    }
+    Excerpt before = excerpt(rig, 0, 100);
+    double level = amplitude(before, 440);
+    assert_near(amplitude((Excerpt){later, COUNT_OF(later), 96000}, 440), level, 0.04 * level);
+    assert_near(later[0], rig->played.items[rig->played.count - 1], roughness(before, 1));
+    rig_close(rig);
+}
+
 TEST(sound_that_was_off_starts_again_from_silence) {
     Rig *rig = rig_open("circle 50", 48000);
     strike(rig, (Vector){50, 0}, 300);
@@ -697,6 +716,7 @@ int main(void) {
         cmocka_unit_test(partials_above_the_band_are_dropped_and_do_not_fold_back),
         cmocka_unit_test(a_thousand_bodies_do_not_clip_keep_the_loudest_and_end_in_exact_silence),
         cmocka_unit_test(no_change_of_a_setting_clicks),
+        cmocka_unit_test(a_note_keeps_its_pitch_and_level_when_the_sample_rate_changes),
         cmocka_unit_test(sound_that_was_off_starts_again_from_silence),
         cmocka_unit_test(rubbing_follows_speed_and_force_with_no_buzz_and_stops),
         cmocka_unit_test(a_sample_is_transposed_at_one_level_and_without_aliases),
