@@ -50,13 +50,13 @@ double scale_pitch_of_step(const Scale *scale, double step) {
 
 double scale_round(const Scale *scale, double pitch) {
     assert(scale->count > 0);
-    double least = INFINITY;
+    double nearest = INFINITY;
     for (int index = 0; index < scale->count; index++) {
-        double offset = scale->root + scale->degrees[index] - pitch;
-        offset -= 12 * nearest_whole(offset / 12);
-        least = fabs(offset) < fabs(least) ? offset : least;
+        double degree = scale->root + scale->degrees[index];
+        degree += 12 * nearest_whole((pitch - degree) / 12);
+        nearest = fabs(degree - pitch) < fabs(nearest - pitch) ? degree : nearest;
     }
-    return pitch + least;
+    return nearest;
 }
 
 double pitch_to_hertz(double pitch) {

@@ -29,7 +29,9 @@
 // This is added to the speed of a pair that is not solid, so that a slow step onto a pad is heard.
 #define TOUCH_SPEED 0.15
 
+// About the RMS level of the marble as it scrapes fast, at a roughness of 1.
 #define RUB_LEVEL 0.06
+
 #define FAINTEST_LEVEL 1e-5
 
 // Slower rubbing is only the solver's rounding.
@@ -87,11 +89,10 @@ static double lowest_hertz(const WorldSound *sound, const RecordedBody *body,
         return pitch_to_hertz(pitch);
     }
     double hertz = fold_into_range(lesser(HERTZ_PER_UNIT * sound->stage * response->lowest, 1e30));
-    // Rounding also lets an outline that keeps changing stay on one voice.
     if (group->scale.count > 0) {
-        return pitch_to_hertz(
-            nearest_whole(1e4 * scale_round(&group->scale, hertz_to_pitch(hertz))) / 1e4);
+        return pitch_to_hertz(scale_round(&group->scale, hertz_to_pitch(hertz)));
     }
+    // Rounding to semitones lets an outline that keeps changing stay on one voice.
     if (response->is_stand_in) {
         hertz = pitch_to_hertz(nearest_whole(hertz_to_pitch(hertz)));
     }
@@ -172,9 +173,9 @@ typedef struct {
     int others; // with another speed
 } Coincidence;
 
-// In a crowd, the solver gives many hits the start of a substep for their time, and played so they
-// would buzz. They are told by having one time to the last bit but different speeds, which true
-// moments never do. The more there are, the wider they are scattered, up to the length of the step.
+// Returns a delay for the hit. In a crowd, the solver dates many hits at the start of a substep,
+// and played so they would buzz. They are known by having the same time to the last bit, but
+// different speeds. The more there are, the wider they are scattered, up to the length of the step.
 static double scatter(WorldSound *sound, const StepRecord *record, const RecordedHit *hit,
                       Coincidence table[COINCIDENCES]) {
     double length = record->end - record->start;
