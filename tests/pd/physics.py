@@ -7,6 +7,12 @@ from world_helpers import ask
 X, Y, ANGLE, VX, VY, SPIN = range(6)  # the columns of a body's state
 
 
+def states_of(world, name, body_id="*"):
+    """A row for each body, in order of name and id."""
+    replies = sorted(ask(world, "get", name, body_id))
+    return numpy.array([reply[3:] for reply in replies], dtype=float)
+
+
 class Stage:
     """A world named `w`. The script is messages with commas between them."""
 
@@ -31,9 +37,7 @@ class Stage:
         return emitter
 
     def states(self, name, body_id="*"):
-        """A row for each body, in order of name and id."""
-        replies = sorted(ask(self.world, "get", name, body_id))
-        return numpy.array([reply[3:] for reply in replies], dtype=float)
+        return states_of(self.world, name, body_id)
 
     def state(self, name, body_id=0):
         return self.states(name, body_id)[0]

@@ -7,6 +7,7 @@ import numpy
 import pytest
 from pytest import approx
 
+from physics import states_of
 from world_helpers import answer, ask, changes, disc, shapes, status, warnings
 
 RING = "cut 2 circle 60 circle 50"
@@ -23,13 +24,8 @@ def ids(world, name="b"):
     return sorted(shape[1] for shape in shapes(world) if shape[0] == name)
 
 
-def states(world, name="b"):
-    """X Y ANGLE VX VY SPIN, a row for each body."""
-    return numpy.array([reply[3:] for reply in ask(world, "get", name, "*")], dtype=float)
-
-
 def places(world, name="b"):
-    return states(world, name)[:, :2]
+    return states_of(world, name)[:, :2]
 
 
 def is_free_of_contacts(world):
@@ -46,7 +42,7 @@ def test_a_bang_and_a_list_each_make_one_free_body(pd, world):
     for _ in range(60):
         pd.wait(1000 / 60)
         world.send("bang")
-    assert states(world)[0] == approx([13, 20 - 4 + 50, 0, 3, 96, 0], abs=0.3)
+    assert states_of(world, "b")[0] == approx([13, 20 - 4 + 50, 0, 3, 96, 0], abs=0.3)
 
 
 def test_with_no_arguments_it_makes_balls_in_the_world_with_no_name(pd):
@@ -194,7 +190,7 @@ def test_places_velocities_and_sizes_are_spread_evenly(pd, world):
     pd.box("collide.emit w b box 10 20 -from 30 0 10 50 -velocity 100 0 -spread 8 -vary 0.5"
            " -rate 100000 -max 2000 -seed 3")
     pd.wait(21)
-    x, y, _, vx, vy, _ = states(world).T
+    x, y, _, vx, vy, _ = states_of(world, "b").T
     width, height = numpy.array([shape[6:] for shape in shapes(world)]).T
     assert height == approx(2 * width)
     for share in [(x - 10) / 20, y / 50, ((vx - 100) ** 2 + vy ** 2) / 64, (width - 5) / 10,
@@ -321,7 +317,7 @@ def test_bad_messages_change_nothing(pd, world):
         pd.wait(5000)
     emitter.send("bang")
     assert shapes(world) == [("b", 0, 5, 5, 0, "circle", 1)]
-    assert states(world).tolist() == [[5, 5, 0, 0, 0, 0]]
+    assert states_of(world, "b").tolist() == [[5, 5, 0, 0, 0, 0]]
 
 
 def test_bad_arguments_give_one_error_and_no_object(pd):
@@ -349,7 +345,7 @@ def test_the_patch_can_answer_an_id_and_an_event(pd, world):
     emitter.send("50 50")
     pd.wait(10)
     world.send("bang")
-    assert states(world).tolist() == [[5, 5, 0, 0, 0, 90]]
+    assert states_of(world, "b").tolist() == [[5, 5, 0, 0, 0, 90]]
 
 
 def test_an_id_that_makes_another_body_is_stopped_as_a_loop(pd, world):
