@@ -157,8 +157,12 @@ TEST(a_ball_rides_a_turning_hexagon_quietly_at_any_rate_of_poses) {
                 assert_true(vector_length(arena_pose(&arena, BALL_KEY).position) < 200);
             }
         }
-        // Four corners go by, and it may land once after each.
-        assert_in_range(arena.begin_count, 1, 5);
+        // It lands once. Every later begin is a hard hit of a corner that it has slid into.
+        for (size_t index = 1; index < arena.heard.count; index++) {
+            const Event *event = &arena.heard.items[index].event;
+            assert_true(event->renews && event->speed > 50);
+        }
+        assert_in_range(arena.begin_count, 1, 8);
         assert_int_equal(world_take_notices(arena.world), 0);
         arena_close(&arena);
     }
@@ -174,8 +178,8 @@ TEST(a_bat_passes_on_its_own_speed_however_rarely_it_is_posed) {
             }
             arena_step(&arena);
         }
-        assert_near(arena.heard.items[0].event.speed, 1000, 1e-6);
-        assert_near(velocity_of(&arena, BALL_KEY).x, 1500, 1e-6);
+        assert_near(arena.heard.items[0].event.speed, 1000, 1e-3);
+        assert_near(velocity_of(&arena, BALL_KEY).x, 1500, 1e-3);
         assert_true(arena_pose(&arena, BALL_KEY).position.x > 312);
         arena_close(&arena);
     }

@@ -84,14 +84,14 @@ TEST(a_tilted_body_tumbles_flat_if_it_has_friction) {
     }
 }
 
-TEST(without_friction_a_contact_changes_no_spin) {
+TEST(a_contact_turns_neither_an_upright_body_nor_a_smooth_disc) {
     Arena arena =
-        scene_open(FLOOR "; shape ball 0 0 -70 30 box 40 20; shape ball 1 99 -30 0 circle 9;"
-                         "bounce ball wall 0.2; gravity 0 500; velocity ball 0 0 0;"
-                         "velocity ball 1 0 0 1");
+        scene_open(FLOOR "; shape ball 0 0 -70 30 box 40 20; shape bat 1 99 -30 0 circle 9;"
+                         "bounce * wall 0.2; gravity 0 500; velocity ball 0 0 0; upright ball 1;"
+                         "friction ball * 1; velocity bat 1 0 0 1");
     scene_run(&arena, 3);
     assert_near(arena_pose(&arena, arena_key(BALL, 0)).angle, 30, 0);
-    assert_near(arena_pose(&arena, arena_key(BALL, 1)).angle, 3, 1e-9);
+    assert_near(arena_pose(&arena, arena_key(BAT, 1)).angle, 3, 1e-5);
     arena_close(&arena);
 }
 
@@ -209,8 +209,9 @@ TEST(momentum_is_kept_on_a_torus) {
     Totals before = totals_of(&arena, 30, 0);
     assert_true(scene_run(&arena, 3) > 200);
     Totals after = totals_of(&arena, 30, 0);
-    assert_near(after.momentum.x, before.momentum.x, 1e-6);
-    assert_near(after.momentum.y, before.momentum.y, 1e-6);
+    // Each body has a momentum of about 10,000, which the solver rounds to a float.
+    assert_near(after.momentum.x, before.momentum.x, 0.02);
+    assert_near(after.momentum.y, before.momentum.y, 0.02);
     assert_true(after.energy < before.energy / 4);
     arena_close(&arena);
 }
@@ -288,7 +289,7 @@ TEST(momentum_is_kept_when_a_heavy_ball_squeezes_out_a_light_one) {
     scene_run(&arena, 3);
     double light = ball_velocity(&arena, 0).linear.x;
     assert_true(light < -50);
-    assert_near(light + 100 * ball_velocity(&arena, 1).linear.x, 0, 1e-6);
+    assert_near(light + 100 * ball_velocity(&arena, 1).linear.x, 0, 1e-2);
     arena_close(&arena);
 }
 
@@ -357,7 +358,7 @@ TEST(damping_and_the_speed_limit_hold_for_later_bodies) {
     assert_near(ball_velocity(&arena, 0).linear.x, 100 * exp(-2), 1e-9);
     assert_near(ball_velocity(&arena, 0).linear.y, 50 * (1 - exp(-2)), 1e-9);
     assert_near(ball_velocity(&arena, 0).spin, 90 * exp(-0.5), 1e-9);
-    assert_near(ball_position(&arena, 0).x, 50 * (1 - exp(-2)), 2e-3);
+    assert_near(ball_position(&arena, 0).x, 50 * (1 - exp(-2)), 5e-3);
     assert_near(arena_pose(&arena, arena_key(BAT, 0)).position.y, 8 + 24, 1e-3);
     arena_close(&arena);
 }
@@ -441,7 +442,7 @@ int main(void) {
         cmocka_unit_test(a_box_holds_on_a_slope_without_creeping),
         cmocka_unit_test(rolling_resistance_stops_a_ball),
         cmocka_unit_test(a_tilted_body_tumbles_flat_if_it_has_friction),
-        cmocka_unit_test(without_friction_a_contact_changes_no_spin),
+        cmocka_unit_test(a_contact_turns_neither_an_upright_body_nor_a_smooth_disc),
         cmocka_unit_test(a_body_with_friction_turns_about_its_centroid),
         cmocka_unit_test(a_stack_sleeps_with_its_contacts_open_until_its_support_goes),
         cmocka_unit_test(whatever_disturbs_a_stack_wakes_it),

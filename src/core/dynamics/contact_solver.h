@@ -107,11 +107,12 @@ typedef struct {
     ManifoldRow *manifold_rows;
     size_t free_count; // Rows with two free bodies come first, and those with a wall last.
     size_t manifold_count;
-    void *batches; // This is aligned to BATCH_ALIGNMENT.
-    float substep; // in seconds
+    void *batches;    // This is aligned to BATCH_ALIGNMENT.
+    float substep;    // in seconds
+    float stiffening; // The contacts' frequencies are this many times the usual.
     float elapsed;
     bool has_drifting_walls;
-    bool has_bounced; // in this substep
+    bool has_pseudo_velocities; // in this substep
 } SolverData;
 
 enum { WIDEST_BATCH = 8, BATCH_ALIGNMENT = 64 };

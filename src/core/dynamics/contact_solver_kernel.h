@@ -4,8 +4,10 @@
 #include "core/dynamics/solver_disc_rows.h"
 #include "core/dynamics/solver_manifold_rows.h"
 
-#define FREE_SOFTNESS(data) softness_of(60, 4, (data)->substep)
-#define WALL_SOFTNESS(data) softness_of(300, 16, (data)->substep)
+#define FREE_SOFTNESS(data) softness_of(60 * (data)->stiffening, 4, (data)->substep)
+#define WALL_SOFTNESS(data) softness_of(300 * (data)->stiffening, 16, (data)->substep)
+
+enum { DISPLACING_PASSES = 2 };
 
 typedef struct {
     DiscBatch *discs;
@@ -55,14 +57,38 @@ static inline void kernel_bounce(SolverData *shared, int most_passes) {
             has_bounced |= discs_bounce(&data, batch);
         }
         has_bounced |= bounce_manifolds(shared, all.free, all.walls);
-        shared->has_bounced |= has_bounced;
+        shared->has_pseudo_velocities |= has_bounced;
     }
     if (has_bounced) {
-        shared->has_bounced |= bounce_manifolds(shared, all.walls, all.end);
+        shared->has_pseudo_velocities |= bounce_manifolds(shared, all.walls, all.end);
     }
 }
 
+// A wall that moves further than its surface's velocity would take it displaces what is in its way,
+// but gives it no speed for that. This is the method of split impulses.
+static inline void displace(SolverData *shared) {
+    SolverData data = *shared;
+    Batches all = batches_of(&data);
+    for (int pass = 0; pass <= DISPLACING_PASSES; pass++) {
+        for (const ManifoldBatch *batch = all.walls; batch < all.end; batch++) {
+            manifolds_displace(&data, batch);
+        }
+        for (const DiscBatch *batch = all.discs; batch < all.discs_end && pass < DISPLACING_PASSES;
+             batch++) {
+            discs_displace(&data, batch);
+        }
+        for (const ManifoldBatch *batch = all.free; batch < all.walls && pass < DISPLACING_PASSES;
+             batch++) {
+            manifolds_displace(&data, batch);
+        }
+    }
+    shared->has_pseudo_velocities = true;
+}
+
 static inline void kernel_apply_forces(SolverData *shared) {
+    if (shared->has_drifting_walls) {
+        displace(shared);
+    }
     SolverData data = *shared;
     Batches all = batches_of(&data);
     const Floats ones = {1, 1, 1, 1};
@@ -77,7 +103,7 @@ static inline void kernel_apply_forces(SolverData *shared) {
         discs_warm_start(&data, batch);
     }
     for (ManifoldBatch *batch = all.free; batch < all.end; batch++) {
-        manifolds_warm_start(&data, batch, batch >= all.walls);
+        manifolds_warm_start(&data, batch);
     }
 }
 
@@ -117,10 +143,10 @@ static inline void kernel_integrate(SolverData *shared) {
                                    sine});
         wide_scatter(data.bodies.velocities + first, NULL, velocity);
     }
-    if (data.has_bounced) {
+    if (data.has_pseudo_velocities) {
         __builtin_memset(data.bodies.pseudo_velocities, 0, data.bodies.free_count * sizeof(Floats));
     }
-    shared->has_bounced = false;
+    shared->has_pseudo_velocities = false;
     shared->elapsed += data.substep;
 }
 

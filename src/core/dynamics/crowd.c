@@ -4,6 +4,7 @@
 #include "core/dynamics/hand_solver.h"
 #include "core/dynamics/joint_graph.h"
 #include "core/dynamics/joint_solver.h"
+#include "core/dynamics/mass_scaling.h"
 #include "core/dynamics/pair_events.h"
 #include "core/dynamics/solver_input.h"
 
@@ -39,6 +40,7 @@ static void run_substeps(Simulation *simulation) {
     }
     kernel->finish(solver);
     joints_finish(simulation);
+    return_momentum(simulation);
     int64_t rows = (int64_t)simulation->row_count * simulation->substeps;
     simulation->work.solver_rows += (uint64_t)rows;
     simulation->budget.left -= ROW_WORK * rows + BODY_WORK * (int64_t)simulation->crowd.count;
@@ -87,13 +89,14 @@ static void report_manifold_hit(Simulation *simulation, SolidPair *pair, const M
     Vector moved = vector_subtract(body_position_at(frame.b, later.time), frame.b->position);
     moved = vector_subtract(
         moved, vector_subtract(body_position_at(frame.a, later.time), frame.a->position));
-    double half_gap = manifold->a_is_reference ? -motion.gap / 2 : motion.gap / 2;
-    Vector arm_a = vector_add_scaled(motion.arm_a, motion.normal, half_gap);
-    Vector arm_b = vector_add_scaled(motion.arm_b, motion.normal, half_gap);
-    Vector across = vector_scale(motion.normal, vector_dot(moved, motion.normal));
-    Vector along = vector_subtract(moved, across);
-    arm_a = vector_add(arm_a, manifold->a_is_reference ? along : across);
-    arm_b = vector_subtract(arm_b, manifold->a_is_reference ? across : along);
+    Vector across = vector_scale(motion.normal, motion.gap / 2);
+    Vector along = vector_add_scaled(moved, motion.normal, -vector_dot(moved, motion.normal));
+    Vector arm_a =
+        manifold->a_is_reference
+            ? vector_add(vector_subtract(motion.arm_a, across), along)
+            : vector_add(vector_add(motion.arm_a, across), vector_subtract(moved, along));
+    Vector arm_b =
+        vector_subtract(arm_a, vector_add(vector_add(frame.offset, manifold->shift), moved));
     SolidHit hit = hit_at(simulation, &later, arm_a, arm_b, motion.normal, 0);
     report_hit(simulation, pair, &hit, result, memory->touches[point] ? HIT_AGAIN : HIT_ELSEWHERE);
 }

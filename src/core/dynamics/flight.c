@@ -271,10 +271,17 @@ static RowMaterial material_of(Simulation *simulation, const PairFrame *frame) {
         ->material;
 }
 
-static double restitution_at(Simulation *simulation, const HitPoint *point) {
-    double restitution = material_of(simulation, point->frame).restitution;
-    return restitution * point->motion.speed > HOP_SECONDS * point->motion.pressing ? restitution
-                                                                                    : 0;
+// The points of one collision bounce together or not at all, since that alone keeps the energy.
+static double restitution_of(Simulation *simulation, const Collision *collision,
+                             const PairFrame *frame) {
+    double restitution = material_of(simulation, frame).restitution;
+    for (int index = 0; index < collision->point_count; index++) {
+        const PointMotion *motion = &collision->points[index].motion;
+        if (restitution * motion->speed > motion->least_hop) {
+            return restitution;
+        }
+    }
+    return 0;
 }
 
 // The points of one pair, as one point.
@@ -321,7 +328,7 @@ static void resolve(Simulation *simulation, Collision *collision) {
     compress(collision, added);
     for (int index = 0; index < collision->point_count; index++) {
         HitPoint *point = &collision->points[index];
-        double rebound = restitution_at(simulation, point) * added[index];
+        double rebound = restitution_of(simulation, collision, point->frame) * added[index];
         apply_impulse(point, vector_scale(point->motion.normal, rebound));
         point->impulse += rebound;
     }
@@ -330,7 +337,7 @@ static void resolve(Simulation *simulation, Collision *collision) {
         HitPoint point = combined_point(collision, &collision->frames[index]);
         has_rubbed |= rub(simulation, &point);
     }
-    if (has_rubbed || collision->point_count > 1) {
+    if (has_rubbed) {
         compress(collision, added);
     }
 }
@@ -411,7 +418,7 @@ static void collide(Simulation *simulation, Impact impact) {
     }
     for (int index = 0; index < collision.count; index++) {
         HitPoint point = combined_point(&collision, &collision.frames[index]);
-        bool bounces = point.impulse > 0 && restitution_at(simulation, &point) > 0;
+        bool bounces = point.impulse > 0 && restitution_of(simulation, &collision, point.frame) > 0;
         if (point.mass > 0 && point.motion.speed > -hit_tolerance(point.frame)) {
             report(simulation, &point, bounces);
         }

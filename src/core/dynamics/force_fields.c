@@ -191,7 +191,7 @@ static Vector orbit_acceleration(const Force *force, const ForceSource *source,
 static void add_field(Simulation *simulation, const Force *force, const ForceSource *source,
                       uint32_t slot, double weight) {
     const RigidBody *body = rigid_at(simulation, slot);
-    Field *sum = &simulation->forces.sums.items[slot];
+    ForceSum *sum = &simulation->forces.sums.items[slot];
     Vector offset = offset_between(simulation, source->center,
                                    vector_add(body->position, half_way(simulation, slot)));
     if (source->slot == slot) {
@@ -275,7 +275,7 @@ static void apply_rule(Simulation *simulation, const ForceRule *rule, bool with_
     }
 }
 
-static bool differs(Field a, Field b) {
+static bool differs(ForceSum a, ForceSum b) {
     return vector_square(vector_subtract(a.acceleration, b.acceleration)) >
                NOTICEABLE * NOTICEABLE * vector_square(a.acceleration) ||
            a.drag != b.drag;
@@ -295,7 +295,7 @@ void fields_apply(Simulation *simulation) {
                                    ARRAY_RESERVE(&forces->targets, count))) {
         return;
     }
-    memset(forces->sums.items, 0, count * sizeof(Field));
+    memset(forces->sums.items, 0, count * sizeof(ForceSum));
     for (size_t index = 0; index < forces->rules.count; index++) {
         apply_rule(simulation, &forces->rules.items[index], with_sleepers);
     }

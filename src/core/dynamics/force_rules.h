@@ -24,7 +24,7 @@ typedef struct {
 typedef struct {
     Vector acceleration;
     double drag;
-} Field;
+} ForceSum;
 
 typedef struct {
     Placed placed;
@@ -40,7 +40,7 @@ typedef struct {
     bool has_changed; // The rules have.
 
     // These are scratch.
-    ARRAY(Field) sums; // by slot
+    ARRAY(ForceSum) sums; // by slot
     ARRAY(ForceSource) sources;
     ARRAY(Circle) source_circles;
     ARRAY(Circle) targets;

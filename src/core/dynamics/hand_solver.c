@@ -9,6 +9,9 @@
 #define MOST_WEIGHTS 20.0
 #define MOST_SCALES 500.0
 
+// A body touches what is within this share of its scale.
+#define TOUCHING 0.05
+
 // Joints may be pulled this many times harder than contacts may be pressed.
 #define JOINT_STRENGTH 20.0
 
@@ -17,11 +20,12 @@ static void add_obstacles(Simulation *simulation, const SolidPair *pair, const R
     HandRow *row = &simulation->hand_rows.items[body->hand->row];
     const ManifoldMemory *memories = &simulation->table->memories.items[pair->first_memory];
     for (int index = 0; index < pair->count && row->obstacle_count < MOST_OBSTACLES; index++) {
-        const ManifoldMemory *memory = &memories[index];
-        if (pair->is_discs || memory->touches[0] || memory->touches[1]) {
-            row->obstacles[row->obstacle_count++] =
-                vector_scale(pair_direction(pair, memory), sign);
-        }
+        double gap = pair->is_discs
+                         ? pair->gap
+                         : manifold_gap(&simulation->manifolds.items[pair->first_manifold + index]);
+        row->obstacles[row->obstacle_count] =
+            vector_scale(pair_direction(pair, &memories[index]), sign);
+        row->gaps[row->obstacle_count++] = gap - TOUCHING * body->scale;
     }
 }
 
@@ -55,7 +59,7 @@ bool hands_prepare(Simulation *simulation) {
     }
     for (size_t place = 0; place < simulation->table->pairs.count; place++) {
         const SolidPair *pair = &simulation->table->pairs.items[place];
-        for (int side = 0; side < 2 && pair->is_crowded && pair->is_open; side++) {
+        for (int side = 0; side < 2 && pair->is_crowded; side++) {
             const RigidBody *body = rigid_at(simulation, side ? pair->b : pair->a);
             if (body->hand && body->is_crowded) {
                 add_obstacles(simulation, pair, body, side ? -1 : 1);
@@ -66,7 +70,8 @@ bool hands_prepare(Simulation *simulation) {
 }
 
 // The hand may always stop the body, but may not press on with more than its limit.
-static Vector limit_change(const HandRow *row, Vector change, Vector velocity, double substep) {
+static Vector limit_change(const HandRow *row, Vector change, Vector velocity, Vector moved,
+                           double substep) {
     double limit = row->limit * substep;
     if (row->is_jointed) {
         change = limited(change, JOINT_STRENGTH * limit);
@@ -76,7 +81,9 @@ static Vector limit_change(const HandRow *row, Vector change, Vector velocity, d
             Vector normal = row->obstacles[index];
             double excess =
                 vector_dot(change, normal) - limit - greater(-vector_dot(velocity, normal), 0);
-            change = vector_add_scaled(change, normal, -greater(excess, 0));
+            if (excess > 0 && vector_dot(moved, normal) > row->gaps[index]) {
+                change = vector_add_scaled(change, normal, -excess);
+            }
         }
     }
     return change;
@@ -95,7 +102,8 @@ void hands_pull(Simulation *simulation) {
         Vector now =
             vector_add_scaled((Vector){(*velocity)[0], (*velocity)[1]}, lever, (*velocity)[2]);
         Vector wanted = vector_scale(way, 1 / greater(left, solver->substep));
-        Vector change = limit_change(row, vector_subtract(wanted, now), now, solver->substep);
+        Vector change = limit_change(row, vector_subtract(wanted, now), now,
+                                     (Vector){move[0], move[1]}, solver->substep);
         // The Sherman-Morrison formula inverts the effective mass at the grip.
         double gyration = solver->bodies.properties[row->index][1];
         double turn = gyration * vector_dot(lever, change) / (1 + gyration * vector_square(lever));

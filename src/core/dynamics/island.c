@@ -59,6 +59,12 @@ static void find_islands(Simulation *simulation) {
         if (pair->count > 0 || pair->is_open) {
             unite(simulation, pair->a, pair->b);
         }
+        // A body that is held back on a conveyor goes on rubbing.
+        if (pair->force > 0 && pair->material.belt_speed * pair->material.friction != 0) {
+            set_root(simulation,
+                     pair_mover(rigid_at(simulation, pair->a), rigid_at(simulation, pair->b)))
+                ->is_waiting = true;
+        }
     }
     for (size_t place = 0; place < simulation->joints.list.count; place++) {
         const Joint *joint = &simulation->joints.list.items[place];

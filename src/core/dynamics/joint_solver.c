@@ -305,8 +305,7 @@ INLINE void aim(const Simulation *simulation, JointRow *row, int dimension) {
                 fabs(vector_cross(direction, vector_subtract(velocities[1], velocities[0])));
             target -= passing * lesser(passing * substep * row->inverse_distance, 1) / 2;
         }
-        for (int side = 0; side < 2 && (solver->has_bounced || solver->has_drifting_walls);
-             side++) {
+        for (int side = 0; side < 2 && solver->has_pseudo_velocities; side++) {
             Floats pseudo = solver->bodies.pseudo_velocities[row->nodes[side]];
             target -=
                 triple_dot(row->jacobians[side][index], (Triple){pseudo[0], pseudo[1], pseudo[2]});

@@ -31,12 +31,14 @@ static bool pass_push_on(Simulation *simulation, uint32_t from, uint32_t to,
         return false;
     }
     Squeeze *squeezes = simulation->squeezes.items;
-    float push =
-        is_aligned(&squeezes[from], direction) ? squeezes[from].push : mass_of(simulation, from);
+    bool is_passed_on = is_aligned(&squeezes[from], direction);
+    float push = is_passed_on ? squeezes[from].push : mass_of(simulation, from);
     if (push <= MASS_RATIO * mass_of(simulation, to) || push <= squeezes[to].push) {
         return false;
     }
-    squeezes[to] = (Squeeze){push, {direction[0], direction[1]}, false};
+    squeezes[to] = (Squeeze){.push = push,
+                             .direction = {direction[0], direction[1]},
+                             .source = is_passed_on ? squeezes[from].source : from};
     return true;
 }
 
@@ -80,11 +82,26 @@ static void visit_until_settled(Simulation *simulation, LinkVisitor visit) {
     }
 }
 
-static void raise_mass(SolverBodies *bodies, uint32_t index, float mass) {
+static void raise_mass(SolverBodies *bodies, uint32_t index, Squeeze *squeeze) {
+    float mass = squeeze->push / MASS_RATIO;
     float share = 1 / (mass * bodies->properties[index][0]);
-    if (share < 1) {
-        bodies->properties[index][0] *= share;
-        bodies->forces[index] *= (Floats){share, share, 1, 1};
+    bodies->properties[index][0] *= share;
+    bodies->forces[index] *= (Floats){share, share, 1, 1};
+    squeeze->added_mass = mass * (1 - share);
+    squeeze->velocity[0] = bodies->velocities[index][0];
+    squeeze->velocity[1] = bodies->velocities[index][1];
+}
+
+void return_momentum(Simulation *simulation) {
+    const SolverBodies *bodies = &simulation->solver.bodies;
+    for (size_t index = 1; index < simulation->squeezes.count; index++) {
+        const Squeeze *squeeze = &simulation->squeezes.items[index];
+        if (squeeze->is_supported) {
+            Floats change =
+                bodies->velocities[index] - (Floats){squeeze->velocity[0], squeeze->velocity[1]};
+            float share = squeeze->added_mass * bodies->properties[squeeze->source][0];
+            bodies->velocities[squeeze->source] += change * (Floats){share, share, 0, 0};
+        }
     }
 }
 
@@ -100,18 +117,20 @@ static bool has_large_ratio(const Simulation *simulation) {
 
 bool scale_masses(Simulation *simulation) {
     size_t count = simulation->crowd.count + 1;
+    simulation->squeezes.count = 0;
     if (!has_large_ratio(simulation)) {
         return true;
     }
     if (!ARRAY_RESERVE(&simulation->squeezes, count)) {
         return false;
     }
-    const Squeeze *squeezes = memset(simulation->squeezes.items, 0, count * sizeof(Squeeze));
+    simulation->squeezes.count = count;
+    Squeeze *squeezes = memset(simulation->squeezes.items, 0, count * sizeof(Squeeze));
     visit_until_settled(simulation, pass_push_on);
     visit_until_settled(simulation, find_support);
     for (uint32_t index = 1; index < count; index++) {
         if (squeezes[index].is_supported) {
-            raise_mass(&simulation->solver.bodies, index, squeezes[index].push / MASS_RATIO);
+            raise_mass(&simulation->solver.bodies, index, &squeezes[index]);
         }
     }
     return true;

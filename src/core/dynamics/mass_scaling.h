@@ -6,3 +6,7 @@
 
 // Changes the solver's bodies. Returns false when memory runs out.
 bool scale_masses(Simulation *simulation);
+
+// The added inertia is borrowed from the heavy body, which gets back the momentum that it took up.
+// Call this after the last substep.
+void return_momentum(Simulation *simulation);

@@ -9,6 +9,9 @@
 // Two bodies are at least this share of the scale thick, together.
 #define LEAST_THICKNESS 0.02
 
+// A hop of less than this share of the scale is low.
+#define LOW_HOP 0.1
+
 enum { QUERY_WORK = 60, CANDIDATE_WORK = 4 };
 
 const PairRule *pair_rule_find(Simulation *simulation, uint32_t group_a, uint32_t group_b) {
@@ -263,6 +266,20 @@ static void add_gap_motion(const PairFrame *frame, const Manifold *manifold, int
     motion->pressing = motion->bending - vector_dot(acceleration, manifold->normal);
 }
 
+// Besides gravity, a concave or a turning wall can keep pressing on a body. That stops only a hop
+// that would also be low, or a fast ball could not bounce about in a ring.
+static double least_hop(const PairFrame *frame, const PointMotion *motion) {
+    const RigidBody *wall = frame->a->is_free ? frame->b : frame->a;
+    double weight =
+        vector_dot(vector_subtract(frame->a->acceleration, frame->b->acceleration), motion->normal);
+    double pressing = !wall->is_free && body_visible_spin(wall) != 0 ? motion->pressing
+                                                                     : weight + motion->bending;
+    double low = pressing > weight && pressing > 0
+                     ? lesser(HOP_SECONDS * pressing, sqrt(2 * pressing * LOW_HOP * frame->scale))
+                     : 0;
+    return greater(HOP_SECONDS * lesser(weight, pressing), low);
+}
+
 PointMotion point_motion(const Simulation *simulation, const PairFrame *frame,
                          const Manifold *manifold, int point) {
     PointMotion motion = {.normal = manifold_direction(manifold),
@@ -270,6 +287,7 @@ PointMotion point_motion(const Simulation *simulation, const PairFrame *frame,
                           .gap = manifold->gaps[point]};
     motion.arm_b = vector_subtract(motion.arm_a, vector_add(frame->offset, manifold->shift));
     add_gap_motion(frame, manifold, point, &motion);
+    motion.least_hop = least_hop(frame, &motion);
     Vector approach =
         vector_subtract(twist_at(body_surface_twist(frame->a, frame->time), motion.arm_a),
                         twist_at(body_surface_twist(frame->b, frame->time), motion.arm_b));

@@ -20,11 +20,12 @@ typedef struct {
     Vector arm_a;  // from each pivot
     Vector arm_b;
     double gap;
-    double closing;  // the rate at which the gap closes
-    double pressing; // the rate at which that grows
-    double bending;  // the part of that which is due to the curvature
-    double speed;    // at which the surfaces close, which differs for a wall that drifts
-    double slip;     // of A's surface along the left of the normal
+    double closing;   // the rate at which the gap closes
+    double pressing;  // the rate at which that grows
+    double bending;   // the part of that which is due to the curvature
+    double least_hop; // A slower rebound would end too soon to count as a bounce.
+    double speed;     // at which the surfaces close, which differs for a wall that drifts
+    double slip;      // of A's surface along the left of the normal
 } PointMotion;
 
 const PairRule *pair_rule_find(Simulation *simulation, uint32_t group_a, uint32_t group_b);

@@ -30,11 +30,14 @@ static void update_separating(SolidPair *pair, const RigidBody *a, const RigidBo
     pair->is_separating = pair->gap < -(pair->is_separating ? CROWDING_OVERLAP : depth) * scale;
 }
 
-static void count_neighbours(Simulation *simulation, RigidBody *a, RigidBody *b, bool is_crowding) {
-    if (++a->degree >= CROWDING_DEGREE || is_crowding) {
+// An elastic pair does not count, since a gas never jams and keeps its energy best in flight.
+static void count_neighbours(Simulation *simulation, const SolidPair *pair, RigidBody *a,
+                             RigidBody *b, bool is_crowding) {
+    uint32_t least = pair->material.restitution < 1 ? CROWDING_DEGREE : MOST_DEGREE / 2;
+    if (++a->degree >= least || is_crowding) {
         store_make_crowded(simulation, a);
     }
-    if (++b->degree >= CROWDING_DEGREE || is_crowding) {
+    if (++b->degree >= least || is_crowding) {
         store_make_crowded(simulation, b);
     }
 }
@@ -52,7 +55,7 @@ static void add_discs(Simulation *simulation, SolidPair *pair, RigidBody *a, Rig
     table->memories.items[table->memories.count++].warm =
         old.count == 1 ? old.items->warm : (WarmStart){{0, 0}, 0, 0};
     update_separating(pair, a, b, scale);
-    count_neighbours(simulation, a, b, pair->gap < -CROWDING_OVERLAP * scale);
+    count_neighbours(simulation, pair, a, b, pair->gap < -CROWDING_OVERLAP * scale);
 }
 
 // Adds an old point's impulse to the nearest new point that faces the same way, and returns the
@@ -118,10 +121,9 @@ static bool is_settling(const Simulation *simulation, const PairFrame *frame,
          manifold++) {
         for (int point = 0; point < manifold->count; point++) {
             PointMotion motion = point_motion(simulation, frame, manifold, point);
-            double hop_speed = HOP_SECONDS * motion.pressing;
-            if (motion.pressing > 0 &&
-                motion.closing * motion.closing + 2 * motion.pressing * greater(motion.gap, 0) <
-                    hop_speed * hop_speed) {
+            double square = motion.closing * motion.closing +
+                            2 * greater(motion.pressing, 0) * greater(motion.gap, 0);
+            if (square < motion.least_hop * motion.least_hop) {
                 return true;
             }
         }
@@ -154,7 +156,7 @@ static void add_manifolds(Simulation *simulation, SolidPair *pair, RigidBody *a,
     pair->gap = (float)manifold_gap(manifolds_nearest(&found));
     update_separating(pair, a, b, frame.scale);
     pair_mover(a, b)->is_buried |= has_wall && (found.is_deep || pair->is_separating);
-    count_neighbours(simulation, a, b,
+    count_neighbours(simulation, pair, a, b,
                      a->is_crowded || b->is_crowded || a->is_drifting || b->is_drifting ||
                          pair->gap < -CROWDING_OVERLAP * frame.scale ||
                          is_settling(simulation, &frame, &found));

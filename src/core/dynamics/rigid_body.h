@@ -63,7 +63,7 @@ typedef struct {
     Vector force;        // The acceleration from gravity and fields, before drag.
     double drag;
     const Material *material;
-    Field field;
+    ForceSum field;
 
     Vector expected; // The broad phase has its pairs, if it ends the epoch within `leeway` of here.
     float leeway;

@@ -20,6 +20,11 @@
 // An epoch is halved while a crowded body would move further than this many times its scale in it.
 #define LONGEST_CROWD_MOVE 1.0
 
+// Bodies whose acceleration is up to this many times their scale need no shorter substeps.
+#define USUAL_WEIGHT 220.0
+
+enum { MOST_STIFFENING = 4, SMALL_WORLD = 64, STIFFENED_BODIES = 2000 };
+
 // The budget is in units of about two nanoseconds on a fast desktop machine.
 enum {
     EPOCH_SUBSTEPS = 4,
@@ -101,13 +106,28 @@ static void start_bodies(Simulation *simulation) {
     }
 }
 
-static void measure_agility(Simulation *simulation) {
+// Contacts yield in proportion to the weight on them and to the square of the substep. So a strong
+// gravity gets shorter substeps, and so does a small world, which can afford them.
+static void measure_crowd(Simulation *simulation) {
+    int64_t squares = 0;
+    int64_t count = 0;
     for (size_t place = 0; place < simulation->awake.count; place++) {
         const RigidBody *body = rigid_at(simulation, simulation->awake.items[place].slot);
-        if (body->was_crowded && body->is_free) {
+        if (body->was_crowded && body->is_free && body->scale > 0) {
             simulation->agility = greater(simulation->agility, agility_of(body));
+            double force = greater(fabs(body->force.x), fabs(body->force.y));
+            squares += (int64_t)lesser(force / body->scale,
+                                       USUAL_WEIGHT * MOST_STIFFENING * MOST_STIFFENING);
+            count++;
         }
     }
+    int stiffening = simulation->dynamic_count <= SMALL_WORLD ? 2 : 1;
+    while (stiffening < MOST_STIFFENING &&
+           (double)squares > USUAL_WEIGHT * stiffening * stiffening * (double)count &&
+           count * (stiffening + 1) <= STIFFENED_BODIES) {
+        stiffening++;
+    }
+    simulation->stiffening = stiffening;
 }
 
 // A body that a message has started during the step waits for that moment, unless it is crowded.
@@ -229,7 +249,8 @@ static void play_epochs(Simulation *simulation) {
         (int)clamp(ceil(simulation->step.seconds * SUBSTEP_RATE - 0.25), 1,
                    simulation_has_interactions(simulation) ? MOST_SUBSTEPS : EPOCH_SUBSTEPS);
     simulation->epoch_end = 0;
-    for (int done = 0; done < total && !simulation->has_failed; done += simulation->substeps) {
+    for (int done = 0; done < total && !simulation->has_failed;
+         done += simulation->substeps / simulation->stiffening) {
         int64_t before = simulation->budget.left;
         simulation->substeps =
             substeps_of_epoch(simulation, total - done, length / total, simulation->epoch_cost);
@@ -237,6 +258,7 @@ static void play_epochs(Simulation *simulation) {
         simulation->epoch += done > 0;
         simulation->epoch_start = simulation->epoch_end;
         simulation->epoch_end = is_last ? length : length * (done + simulation->substeps) / total;
+        simulation->substeps *= simulation->stiffening;
         play_epoch(simulation, is_last);
         simulation->epoch_cost = before - simulation->budget.left;
     }
@@ -293,7 +315,7 @@ bool simulation_run(Simulation *simulation, const StepContext *step, Problem *pr
     simulation->saved_epoch_cost = simulation->epoch_cost;
     simulation->budget.left = 0;
     start_bodies(simulation);
-    measure_agility(simulation);
+    measure_crowd(simulation);
     int64_t budget = STEP_WORK + BODY_WORK * (int64_t)simulation->awake.count;
     simulation->budget.left += budget;
     play_epochs(simulation);

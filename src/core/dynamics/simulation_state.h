@@ -110,7 +110,10 @@ typedef struct {
 typedef struct {
     float push; // the heavy body's mass
     float direction[2];
+    uint32_t source; // the heavy body
     bool is_supported;
+    float added_mass;
+    float velocity[2]; // at the start of the epoch
 } Squeeze;
 
 // A deep overlap of two of the solver's bodies. The gap is as if neither had moved.
@@ -120,7 +123,7 @@ typedef struct {
     float gap;
 } DeepOverlap;
 
-enum { MOST_OBSTACLES = 8 };
+enum { MOST_OBSTACLES = 16 };
 
 typedef struct {
     uint32_t index; // among the solver's bodies
@@ -129,7 +132,8 @@ typedef struct {
     double limit; // an acceleration
     bool is_jointed;
     int obstacle_count;
-    Vector obstacles[MOST_OBSTACLES]; // the directions in which the body touches something
+    Vector obstacles[MOST_OBSTACLES]; // the directions in which something is near
+    double gaps[MOST_OBSTACLES];
 } HandRow;
 
 enum { CACHED_RULES = 64, PAIR_TABLES = 3 };
@@ -178,7 +182,8 @@ typedef struct {
     uint32_t first_epoch;
     double epoch_start;
     double epoch_end;
-    int substeps; // in this epoch
+    int stiffening; // Each substep is divided into so many.
+    int substeps;   // in this epoch
     size_t dirty_by_messages;
     size_t awake_before;
     int64_t saved_epoch_cost;

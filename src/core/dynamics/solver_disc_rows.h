@@ -96,10 +96,20 @@ WIDE_INLINE bool discs_bounce(const SolverData *data, DiscBatch *batch) {
     return wide_any(is_hit);
 }
 
+// Passes on the pseudo-velocity that would close the gap.
+WIDE_INLINE void discs_displace(const SolverData *data, const DiscBatch *batch) {
+    const RowBatch *row = &batch->row;
+    Velocities both = gather_both(data->bodies.velocities, row);
+    Velocities pseudo = gather_both(data->bodies.pseudo_velocities, row);
+    Wide room = room_for_displacement(data, batch->gap, closing_of(row, &both));
+    apply_along(row, &pseudo, wide_positive(closing_of(row, &pseudo) - room), (Wide){0});
+    scatter_both(data->bodies.pseudo_velocities, row, &pseudo);
+}
+
 WIDE_INLINE void discs_warm_start(const SolverData *data, DiscBatch *batch) {
     RowBatch *row = &batch->row;
     batch->pseudo_closing = (Wide){0};
-    if (data->has_bounced) {
+    if (data->has_pseudo_velocities) {
         Velocities pseudo = gather_both(data->bodies.pseudo_velocities, row);
         batch->pseudo_closing = closing_of(row, &pseudo);
     }
@@ -133,7 +143,7 @@ WIDE_INLINE void discs_solve(const SolverData *data, DiscBatch *batch, Softness 
     Wide gap = batch->gap + wide_keep(is_late, LATE_DEPTH * row->scale);
     Wide normal = wide_positive(batch->normal + closing + batch->pseudo_closing -
                                 allowed_closing(data, row, softness, gap));
-    normal /= 1 + wide_keep(gap <= 0, softness.compliance * row->compliance);
+    normal /= 1 + wide_keep(gap <= 0, wide_all(softness.compliance));
     WideMask arrives = is_unloaded & (normal > 0) & (closing > row->least_speed);
     if (wide_any(arrives)) {
         record_hit(data, row, arrives, closing, arrival_time(data, batch->gap, closing), closing,

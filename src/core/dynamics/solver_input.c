@@ -258,7 +258,8 @@ bool solver_pack(Simulation *simulation) {
     PairTable *table = simulation->table;
     SolverData *solver = &simulation->solver;
     *solver = (SolverData){.substep = (float)((simulation->epoch_end - simulation->epoch_start) /
-                                              simulation->substeps)};
+                                              simulation->substeps),
+                           .stiffening = (float)simulation->stiffening};
     if (!pack_bodies(simulation)) {
         return false;
     }

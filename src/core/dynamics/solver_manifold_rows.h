@@ -161,8 +161,11 @@ WIDE_INLINE Wide curve_clearance(const SolverData *data, const ManifoldBatch *ba
                    both->a.z * (batch->tangent_lever_a + batch->lengths.w) -
                    both->b.z * (batch->tangent_lever_b + batch->lengths.w -
                                 (batch->gaps.values[0] + batch->lengths.y));
-    Wide turn = batch->curvature * wide_absolute(passing) * data->substep;
-    return wide_greater(turn, wide_all(-1)) * wide_absolute(passing) / (2 + wide_positive(turn));
+    Wide radius = wide_absolute(batch->lengths.y);
+    Wide passed = wide_lesser(wide_absolute(passing) * data->substep, radius);
+    Wide clearance =
+        passed * passed / (radius + wide_sqrt(radius * radius - passed * passed) + TINY);
+    return wide_keep(batch->curvature != 0, clearance * batch->side * (1 / data->substep));
 }
 
 // Finds the impulses, neither negative, that remove the closing speeds `wanted` or leave less.
@@ -177,6 +180,11 @@ WIDE_INLINE Two solve_two(const ManifoldBatch *batch, Two wanted, Two compliance
     Wide at_first = wide_keep(wanted.values[0] > INACTIVE / 2,
                               wide_positive((wanted.values[0] - between * guess) / first));
     return (Two){{at_first, wide_positive((wanted.values[1] - between * at_first) / second)}};
+}
+
+WIDE_INLINE Two only_at(const WideMask points[2], Two wanted) {
+    return (Two){{wide_select(points[0], wanted.values[0], wide_all(INACTIVE)),
+                  wide_select(points[1], wanted.values[1], wide_all(INACTIVE))}};
 }
 
 WIDE_INLINE void push_apart(const ManifoldBatch *batch, Velocities *both, Two normals) {
@@ -201,6 +209,33 @@ WIDE_INLINE void record_manifold_hit(const SolverData *data, ManifoldBatch *batc
     Wide speed = wide_select(is_second, closings.values[1], closings.values[0]);
     WideMask is_hardest = record_hit(data, &batch->row, is_hit, speed, time, impulse, slip);
     batch->hit_point = wide_select(is_hardest, wide_keep(is_second, wide_all(1)), batch->hit_point);
+}
+
+// On a curve the normal turns before the hit, so a copy of the batch is measured at that time.
+WIDE_INLINE void measure_later(const SolverData *data, const ManifoldBatch *batch,
+                               const Velocities *both, const Velocities *pseudo, Wide time,
+                               ManifoldBatch *later) {
+    Velocities moves = gather_both(data->bodies.moves, &batch->row);
+    moves.a.x += (both->a.x + pseudo->a.x) * time;
+    moves.a.y += (both->a.y + pseudo->a.y) * time;
+    moves.b.x += (both->b.x + pseudo->b.x) * time;
+    moves.b.y += (both->b.y + pseudo->b.y) * time;
+    *later = *batch;
+    manifolds_measure(data, later, &moves);
+}
+
+// Applies the impulses of a bounce at the points that touch, and returns their sum.
+WIDE_INLINE Wide rebound(const ManifoldBatch *batch, Velocities *both, Two closings,
+                         const WideMask touch[2]) {
+    Two normals = solve_two(batch, only_at(touch, closings), (Two){0});
+    normals.values[0] *= 1 + batch->row.restitution;
+    normals.values[1] *= 1 + batch->row.restitution;
+    Wide impulse = normals.values[0] + normals.values[1];
+    push_apart(batch, both, normals);
+    manifolds_rub(batch, both,
+                  wide_within(-manifolds_slip(batch, both) * batch->tangent_mass,
+                              batch->row.friction * impulse));
+    return impulse;
 }
 
 // Returns whether any row bounced.
@@ -231,33 +266,50 @@ WIDE_INLINE bool manifolds_bounce(const SolverData *data, ManifoldBatch *batch) 
         return false;
     }
     Wide time = wide_keep(is_hit, wide_lesser(times[0], times[1]));
-    Two wanted;
+    WideMask touch[2];
     for (int point = 0; point < 2; point++) {
-        Wide gap = batch->gaps.values[point] - rates[point] * time;
-        wanted.values[point] = wide_select(is_hit & (gap < SIMULTANEOUS * row->scale),
-                                           closings.values[point], wide_all(INACTIVE));
+        touch[point] =
+            is_hit & (batch->gaps.values[point] - rates[point] * time < SIMULTANEOUS * row->scale);
     }
-    Two normals = solve_two(batch, wanted, (Two){0});
-    normals.values[0] *= 1 + row->restitution;
-    normals.values[1] *= 1 + row->restitution;
-    Wide impulse = normals.values[0] + normals.values[1];
+    const ManifoldBatch *at_hit = batch;
+    ManifoldBatch turned;
+    if (wide_any(is_hit & (batch->curvature != 0))) {
+        measure_later(data, batch, &before, &pseudo, wide_keep(batch->curvature != 0, time),
+                      &turned);
+        at_hit = &turned;
+        closings = closings_of(at_hit, &before, batch->flow_speed);
+        touch[0] &= would_bounce(data, row, closings.values[0], load) | (batch->curvature == 0);
+    }
+    is_hit &= touch[0] | touch[1];
     Velocities after = before;
-    push_apart(batch, &after, normals);
-    Wide slip = manifolds_slip(batch, &after);
-    manifolds_rub(batch, &after, wide_within(-slip * batch->tangent_mass, row->friction * impulse));
+    Wide impulse = rebound(at_hit, &after, closings, touch);
     take_back(data, &pseudo, &before, &after, time);
     scatter_both(data->bodies.velocities, row, &after);
     scatter_both(data->bodies.pseudo_velocities, row, &pseudo);
     record_manifold_hit(data, batch, is_hit, times[1] < times[0], closings, time, impulse,
-                        manifolds_slip(batch, &before));
-    return true;
+                        manifolds_slip(at_hit, &before));
+    return wide_any(is_hit);
 }
 
-WIDE_INLINE void manifolds_warm_start(const SolverData *data, ManifoldBatch *batch, bool at_wall) {
+// Passes on the pseudo-velocity that would close the gap.
+WIDE_INLINE void manifolds_displace(const SolverData *data, const ManifoldBatch *batch) {
+    Velocities both = gather_both(data->bodies.velocities, &batch->row);
+    Velocities pseudo = gather_both(data->bodies.pseudo_velocities, &batch->row);
+    Two closings = closings_of(batch, &both, batch->flow_speed);
+    Two wanted = closings_of(batch, &pseudo, batch->sweep_speed - batch->flow_speed);
+    for (int point = 0; point < 2; point++) {
+        wanted.values[point] -=
+            room_for_displacement(data, batch->gaps.values[point], closings.values[point]);
+    }
+    push_apart(batch, &pseudo, solve_two(batch, wanted, (Two){0}));
+    scatter_both(data->bodies.pseudo_velocities, &batch->row, &pseudo);
+}
+
+WIDE_INLINE void manifolds_warm_start(const SolverData *data, ManifoldBatch *batch) {
     RowBatch *row = &batch->row;
     Wide flow = batch->sweep_speed - batch->flow_speed;
     batch->pseudo_closings = (Two){{flow, flow}};
-    if (data->has_bounced || (at_wall && data->has_drifting_walls)) {
+    if (data->has_pseudo_velocities) {
         Velocities pseudo = gather_both(data->bodies.pseudo_velocities, row);
         batch->pseudo_closings = closings_of(batch, &pseudo, flow);
     }
@@ -312,7 +364,7 @@ WIDE_INLINE void manifolds_solve(const SolverData *data, ManifoldBatch *batch, S
             gap += wide_keep(are_new[point] & (row->restitution * closing > row->least_speed),
                              LATE_DEPTH * row->scale);
         }
-        Wide compliance = wide_keep(gap <= 0, softness.compliance * row->compliance);
+        Wide compliance = wide_keep(gap <= 0, wide_all(softness.compliance));
         compliances.values[point] = compliance;
         wanted.values[point] += batch->pseudo_closings.values[point] * (1 + compliance) -
                                 allowed_closing(data, row, softness, gap);
@@ -325,11 +377,7 @@ WIDE_INLINE void manifolds_solve(const SolverData *data, ManifoldBatch *batch, S
         Wide time =
             arrival_time(data, wide_select(is_second, batch->gaps.values[1], batch->gaps.values[0]),
                          wide_select(is_second, closings.values[1], closings.values[0]));
-        Two stopping =
-            solve_two(batch,
-                      (Two){{wide_select(are_new[0], closings.values[0], wide_all(INACTIVE)),
-                             wide_select(are_new[1], closings.values[1], wide_all(INACTIVE))}},
-                      (Two){0});
+        Two stopping = solve_two(batch, only_at(are_new, closings), (Two){0});
         record_manifold_hit(data, batch, are_new[0] | are_new[1], is_second, closings, time,
                             stopping.values[0] + stopping.values[1], manifolds_slip(batch, &both));
     }

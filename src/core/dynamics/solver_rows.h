@@ -10,9 +10,6 @@
 // the scale, so that it keeps its speed for those of the next substep.
 #define LATE_DEPTH 0.2F
 
-// Contacts get stiffer once a body's acceleration exceeds this many times its scale.
-#define STIFFENING_RATE 50.0F
-
 #define TINY 1e-30F
 
 // A contact is a spring and damper that are integrated implicitly.
@@ -40,7 +37,6 @@ typedef struct {
     Wide restitution;
     Wide least_speed; // for a bounce, with no load
     Wide scale;
-    Wide compliance; // as a share of the softness's
     Wide total;
     Wide mass;
     Wide hit_speed;
@@ -96,7 +92,6 @@ WIDE_INLINE void scale_row(RowBatch *row, const Velocities *properties, Wide sca
     row->scale = scale;
     row->rolling_friction *= scale;
     row->least_speed = (float)HOP_SECONDS * acceleration + (float)LEAST_HIT_RATE * scale;
-    row->compliance = wide_lesser(STIFFENING_RATE * scale / (acceleration + TINY), wide_all(1));
 }
 
 WIDE_INLINE Wide closing_of(const RowBatch *row, const Velocities *both) {
@@ -136,6 +131,11 @@ WIDE_INLINE Wide allowed_closing(const SolverData *data, const RowBatch *row, So
                                  Wide gap) {
     return wide_select(gap > 0, gap * (1 / data->substep),
                        wide_greater(gap * softness.bias_rate, -softness.push_limit * row->scale));
+}
+
+// The pseudo-velocity with which a pair may close without overlapping.
+WIDE_INLINE Wide room_for_displacement(const SolverData *data, Wide gap, Wide closing) {
+    return wide_positive(gap) * (1 / data->substep) + wide_positive(-closing);
 }
 
 WIDE_INLINE void resist_rolling(RowBatch *row, Velocities *both, Wide load) {

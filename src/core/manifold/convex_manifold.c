@@ -18,6 +18,8 @@ static double axis_score(double separation, double closing, const ConvexQuery *q
     if (room < 0) {
         return room;
     }
+    // An axis that closes counts for a little less, so a body slides onto a tile of its own level.
+    closing += clamp(16 * closing, 0, query->slop / 2);
     return room < closing ? room / closing : 1 + (room - greater(closing, 0)) / query->slop;
 }
 

@@ -149,6 +149,11 @@ static void test_edge(Search *search, Edge edge, bool is_two_sided, const Edge *
     }
 }
 
+static bool bounds_contain(Bounds outer, Bounds inner) {
+    return vector_is_zero(bounds_offset(outer, inner.low)) &&
+           vector_is_zero(bounds_offset(outer, inner.high));
+}
+
 // A flattened curve has hundreds of short edges. Where all those of a BVH node lie on a shallow
 // circular arc, a disc meets that arc, and any other piece its chord. Returns whether they did.
 static bool test_curve(Search *search, const Outline *outline, const EdgeNode *node) {
@@ -166,12 +171,21 @@ static bool test_curve(Search *search, const Outline *outline, const EdgeNode *n
     double length = sqrt(square);
     double bends[2];
     for (uint32_t side = 0; side < 2; side++) {
-        Vector offset = vector_subtract(edges[node->count * (side + 1) / 3].from, chord.from);
+        uint32_t index = node->count * (side + 1) / 3;
+        Vector offset = vector_subtract(edges[index].from, chord.from);
         double along = vector_dot(offset, direction) / square;
+        if (!(fabs(along * node->count - index) < 0.05 * node->count)) {
+            return false;
+        }
         bends[side] = vector_cross(direction, offset) / (4 * length * along * (1 - along));
     }
     double tolerance = CURVE_TOLERANCE * search->query->scale;
     double sagitta = greater(fabs(bends[0]), fabs(bends[1]));
+    Chain chain = edge_tree_chain_of(outline, node->first);
+    if (node->first + node->count > chain.first + chain.count ||
+        !bounds_contain(bounds_grow(edge_bounds(chord), sagitta + tolerance), node->bounds)) {
+        return false;
+    }
     bool is_round = search->piece.count == 1 && sagitta < length / 16 &&
                     fabs(bends[0] - bends[1]) < lesser(tolerance, sagitta / 2) &&
                     square < 8 * sagitta * LARGEST_CURVE_RADIUS * search->query->scale;
