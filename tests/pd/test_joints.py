@@ -223,6 +223,73 @@ def test_a_chain_that_is_yanked_follows_and_calms_down(pd):
     assert speeds(links).max() < 5
 
 
+def test_a_chain_that_hangs_from_a_tracked_hand_keeps_its_length(pd):
+    stage = Stage(pd, f"gravity 0 {G}, damping link 0.5")
+    stage.hang_chain(16, (0, -10), (0, 150))
+    stage.send("unjoin link 0, fix link 0, rod link 1 0 10 0 0 link 0")
+    for seconds in stage.steps(6):
+        if round(60 * seconds) % 3 == 0:  # The tracker reports 20 times a second.
+            stage.send(f"pos link 0 {200 * math.sin(4 * seconds)} {50 * math.sin(7 * seconds)}")
+        links = stage.states("link")
+        assert distances(links, links[0, :2]).max() < 1.5 * 150
+
+
+def test_a_chain_that_is_whirled_by_the_mouse_keeps_its_length(pd):
+    stage = Stage(pd, f"gravity 0 {G}, damping link 0.5, bounce link link 0.3")
+    stage.hang_chain(20, (0, 0), (0, 200), "circle 4")
+    drag = pd.box("collide.drag w -throw")
+    drag.send("down 0 0 200")
+    for seconds in stage.steps(5):
+        drag.send("drag 0", 400 * math.sin(12 * seconds), 90 + 300 * math.cos(7 * seconds))
+        assert distances(stage.states("link")).max() < 1.2 * 200
+
+
+def test_a_chain_of_solid_beads_that_overlap_comes_to_rest(pd):
+    stage = Stage(pd, f"gravity 0 {G}, damping link 1, bounce link link 0.3")
+    stage.hang_chain(20, (0, 0), (100, 100), "circle 5")
+    film = stage.film(12, "link")
+    assert distances(film).max() < 210 and speeds(film[-1]).max() < 10
+
+
+def test_a_ball_rolls_over_a_bridge_of_planks_which_then_lies_still(pd):
+    stage = Stage(pd, f"gravity 0 {G}, bounce * * 0.1, friction * * 0.6, damping * 0.3")
+    for index in range(15):
+        stage.add("plank", index, 10 + 20 * index, 0, "box 20 4")
+        stage.send(f"pin plank {index} {20 * index} 0" + (index > 0) * f" plank {index - 1}")
+    stage.send("pin plank 14 300 0")
+    stage.add("ball", 0, 150, -100, "circle 20")
+    film = stage.film(15, "plank")
+    assert film[:, :, Y].max() < 20 and speeds(film[240:]).max() < 30
+
+
+def test_two_pins_weld_two_bodies_together(pd):
+    stage = Stage(pd, f"gravity 0 {G}")
+    for index in range(2):
+        stage.add("beam", index, 50 + 100 * index, 0, "box 100 10")
+    stage.send("pin beam 0 0 0, pin beam 0 20 0, pin beam 1 95 0 beam 0, pin beam 1 105 0 beam 0")
+    assert abs(stage.film(3, "beam")[:, :, ANGLE]).max() < 2
+
+
+def test_a_hit_passes_through_newtons_cradle(pd):
+    stage = Stage(pd, f"gravity 0 {G}, bounce * * 1")
+    for index, (x, y) in enumerate([(-60, 80), *((20.01 * each, 100) for each in range(1, 5))]):
+        stage.add("ball", index, x, y, "circle 10")
+        stage.send(f"rod ball {index} {x} {y} {20.01 * index} 0")
+    swings = abs(stage.film(10, "ball")[-180:, :, X] - 20.01 * numpy.arange(5)).max(axis=0)
+    assert swings == approx([60, 0, 0, 0, 60], abs=1)
+
+
+def test_a_car_rolls_downhill_as_its_wheels_inertia_allows(pd):
+    stage = Stage(pd, f"gravity 0 {G}, bounce * * 0, friction * * 0.9, free car 1,"
+                      "shape hill 0 0 0 10 box 9000 10, shape car 0 0 -50 0 box 80 16")
+    for index, x in [(1, -30), (2, 30)]:
+        stage.send(f"shape car {index} {x} -36 0 circle 14, pin car {index} {x} -36 car 0")
+    speed = speeds(stage.follow(3, "car"))
+    wheels = 2 * math.pi * 14**2
+    share = (80 * 16 + wheels) / (80 * 16 + 1.5 * wheels)
+    assert speed[-1] - speed[-61] == approx(share * G * math.sin(math.radians(10)), rel=0.01)
+
+
 def test_a_chain_that_is_pulled_far_past_its_length_does_not_explode(pd):
     stage = Stage(pd, f"gravity 0 {G}, damping link 1")
     stage.hang_chain(10, (0, 0), (0, 100))
@@ -299,6 +366,13 @@ def test_a_jointed_pair_crosses_the_seam_of_a_torus(pd):
     apart = (film[:, 1, :2] - film[:, 0, :2] + 100) % 200 - 100
     assert distances(apart) == approx(20, rel=0.01)
     assert film[:, :, VX].mean(axis=1) == approx(150, rel=1e-3)
+
+
+def test_a_pendulum_may_be_longer_than_half_of_its_torus(pd):
+    stage = pendulum(pd, 0)
+    stage.send("unjoin bob 0, wrap -100 -50 100 150, rod bob 0 0 100 0 -40, push bob 0 30 0")
+    period = stage.period(stage.follow(10, "bob")[:, X])
+    assert period == approx(pendulum_period(140, 6.5), rel=0.005)
 
 
 def test_a_chain_at_rest_is_woken_as_a_whole(pd):
