@@ -144,6 +144,8 @@ def test_gem_shows_a_rectangle_in_all_four_corners_beside_the_plain_patch():
         patch.find("metro").send(0)
         picture = patch.find("shape.gem")
         picture.send("clear")
+        picture.send("background")
+        screen.wait_for(lambda: not window.pixels().any())
         wrap = patch.box("torus.wrap", SIDE, SIDE)
         wrap.connect(picture)
         wrap.send("shape rectangle 0 0 0 30 box 40 20")
