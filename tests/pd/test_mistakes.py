@@ -49,8 +49,9 @@ def test_a_group_that_never_had_a_body_is_named_once_with_those_that_did(pd, wor
     ("obb", "szie 1 2", "'size'"), ("obb", "gravity 0 1", "[collide.world]"),
     ("obb", "gravty 0 1", "[collide.world]"), ("collide.world", "ray 0 0 1 1", "[collide.query]"),
     ("collide.world", "%s%n" * 200, "help"), ("collide.world", "restitution 1", "'bounce'"),
-    ("collide.world", "mass a 1", "'density'"), ("collide.world", "force", "'push'"),
-    ("collide.world", "joint", "'rod'"), ("shape.trace", "force", "help"), ("shape.trace", "mass 1", "help")])
+    ("collide.world", "mass a 1", "'density'"),
+    ("collide.world", "force", "'push'"), ("collide.world", "joint", "'rod'"),
+    ("shape.trace", "force", "help"), ("shape.trace", "mass 1", "help")])
 def test_an_unknown_message_names_the_nearest_or_its_object(pd, text, message, hint):
     pd.box(text).send(message)
     assert hint in pd.take_error()

@@ -244,27 +244,13 @@ static const struct {
     const char *name;
     void (*run)(void);
 } commands[] = {
-    {"new", new_patch},
-    {"open", open_patch},
-    {"close", close_patch},
-    {"expand", expand},
-    {"boxes", list_boxes},
-    {"create", create_box},
-    {"tap", tap_box},
-    {"delete", delete_box},
-    {"loadbang", loadbang},
-    {"wire", wire},
-    {"send", send_to_inlet},
-    {"tell", send_to_object},
-    {"name", send_to_name},
-    {"click", click_box},
-    {"array", report_array},
-    {"wait", wait_for},
-    {"clock", report_clock},
-    {"poll", poll_sockets},
-    {"record", record},
-    {"creators", list_creators},
-    {"describe", describe_class},
+    {"new", new_patch},     {"open", open_patch},        {"close", close_patch},
+    {"expand", expand},     {"boxes", list_boxes},       {"create", create_box},
+    {"tap", tap_box},       {"delete", delete_box},      {"loadbang", loadbang},
+    {"wire", wire},         {"send", send_to_inlet},     {"tell", send_to_object},
+    {"name", send_to_name}, {"click", click_box},        {"array", report_array},
+    {"wait", wait_for},     {"clock", report_clock},     {"poll", poll_sockets},
+    {"record", record},     {"creators", list_creators}, {"describe", describe_class},
 };
 
 static void run_command(void) {
