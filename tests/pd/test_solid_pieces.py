@@ -1,4 +1,4 @@
-"""The marble run, the shaker and the shadow wall."""
+"""The marble run and the shaker, and the shadow wall under a real mouse."""
 
 import numpy
 from pytest import approx
@@ -87,33 +87,6 @@ def test_a_maraca_that_slides_along_the_floor_scrapes(pd):  # noqa: F811
     shaker.world.send("velocity maraca 0 -400 0")
     pd.wait(200)
     assert abs(pd.recording()).max() > 0.01
-
-
-# The shadow wall
-
-def test_the_puppet_catches_balls_and_they_roll_off_when_it_lowers_its_arms(pd):  # noqa: F811
-    wall = Piece(pd, "shadow-wall")
-
-    def count_held(mouse_y):
-        wall.send("mouse", "drag 0 280", mouse_y)
-        pd.wait(4000)
-        balls = wall.bodies("ball")
-        assert 290 < len(balls) <= 300  # with -exact, a ball is back one step after it left
-        pd.take()
-        return (numpy.hypot(balls[:, 3], balls[:, 4]) < 20).sum()
-
-    switch_on(wall.patch)
-    assert count_held(100) > 50
-    assert count_held(420) < 20
-    assert_clean(pd.recording())
-
-
-def test_the_rain_is_silent_with_nobody_in_it(pd):  # noqa: F811
-    wall = Piece(pd, "shadow-wall")
-    wall.world.send("ignore ball visitor")
-    switch_on(wall.patch)
-    pd.wait(4000)
-    assert not pd.recording().any()
 
 
 # With a real mouse
