@@ -3,7 +3,6 @@
 #include "support/random.h"
 #include "support/solid_scene.h"
 #include "support/text.h"
-#include <stdio.h> //DBG
 
 enum { BALLS = 20 };
 

@@ -125,6 +125,9 @@ static bool is_flying(const RigidBody *body) {
 }
 
 static void arrive(Simulation *simulation, RigidBody *body, double time) {
+    if (body->hit_count == 0 && (body->time < time || body->start_time == simulation->epoch_start)) {
+        body->first_start = body->start;
+    }
     if (!is_flying(body) || time <= body->time) {
         return;
     }
@@ -323,12 +326,25 @@ static bool rub(Simulation *simulation, const HitPoint *point) {
     return true;
 }
 
+// The factor that would make the impulses remove the most energy. It is 1 if they have converged,
+// and otherwise it keeps an elastic hit exact all the same.
+static double best_factor(const Collision *collision) {
+    double work = 0;
+    double change = 0;
+    for (const HitPoint *point = collision->points; point < collision->points + collision->point_count; point++) {
+        work += point->impulse * point->motion.speed;
+        change += point->impulse * (point->motion.speed - vector_dot(approach_at(point), point->motion.normal));
+    }
+    return collision->point_count > 1 && change > 0 && work > 0 ? work / change : 1;
+}
+
 static void resolve(Simulation *simulation, Collision *collision) {
     double added[MOST_POINTS];
     compress(collision, added);
+    double factor = best_factor(collision);
     for (int index = 0; index < collision->point_count; index++) {
         HitPoint *point = &collision->points[index];
-        double rebound = restitution_of(simulation, collision, point->frame) * added[index];
+        double rebound = ((1 + restitution_of(simulation, collision, point->frame)) * factor - 1) * added[index];
         apply_impulse(point, vector_scale(point->motion.normal, rebound));
         point->impulse += rebound;
     }

@@ -30,7 +30,12 @@ static void update_separating(SolidPair *pair, const RigidBody *a, const RigidBo
     pair->is_separating = pair->gap < -(pair->is_separating ? CROWDING_OVERLAP : depth) * scale;
 }
 
-// An elastic pair does not count, since a gas never jams and keeps its energy best in flight.
+// An elastic pair bounces out of a slight overlap by itself.
+static bool is_overlapping(const SolidPair *pair, double scale) {
+    return pair->material.restitution < 1 ? pair->gap < -CROWDING_OVERLAP * scale : pair->is_separating;
+}
+
+// An elastic pair needs far more neighbours, since a gas never jams and keeps its energy best in flight.
 static void count_neighbours(Simulation *simulation, const SolidPair *pair, RigidBody *a,
                              RigidBody *b, bool is_crowding) {
     uint32_t least = pair->material.restitution < 1 ? CROWDING_DEGREE : MOST_DEGREE / 2;
@@ -55,7 +60,7 @@ static void add_discs(Simulation *simulation, SolidPair *pair, RigidBody *a, Rig
     table->memories.items[table->memories.count++].warm =
         old.count == 1 ? old.items->warm : (WarmStart){{0, 0}, 0, 0};
     update_separating(pair, a, b, scale);
-    count_neighbours(simulation, pair, a, b, pair->gap < -CROWDING_OVERLAP * scale);
+    count_neighbours(simulation, pair, a, b, is_overlapping(pair, scale));
 }
 
 // Adds an old point's impulse to the nearest new point that faces the same way, and returns the
@@ -158,7 +163,7 @@ static void add_manifolds(Simulation *simulation, SolidPair *pair, RigidBody *a,
     pair_mover(a, b)->is_buried |= has_wall && (found.is_deep || pair->is_separating);
     count_neighbours(simulation, pair, a, b,
                      a->is_crowded || b->is_crowded || a->is_drifting || b->is_drifting ||
-                         pair->gap < -CROWDING_OVERLAP * frame.scale ||
+                         is_overlapping(pair, frame.scale) ||
                          is_settling(simulation, &frame, &found));
 }
 

@@ -86,6 +86,7 @@ typedef struct {
     Rest rest;
     const SolidShape *shape; // A wall has none until it needs one.
 
+    Transform first_start; // Once it has had a hit in flight, this is its start in the epoch.
     WallDistance walls[2];
     Geometry *geometry; // This holds a reference.
     uint32_t version;   // This changes with the geometry.

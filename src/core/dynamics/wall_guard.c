@@ -84,10 +84,13 @@ static void test_outline(Simulation *simulation, CenterPath *center, const Rigid
     simulation->budget.left -= 2 * cursor.visits;
 }
 
-// Where a body was when the mover was last guarded.
-static Transform start_of(const RigidBody *body, const RigidBody *mover) {
-    return body->is_free && !body->is_asleep ? body->start
-                                             : body_transform_at(body, mover->start_time);
+// Where a body was when the pair was last guarded. Two free bodies have their hits at different
+// times, so they are guarded over whole epochs.
+static Transform start_of(const Simulation *simulation, const RigidBody *body, const RigidBody *other) {
+    if (!body->is_free || body->is_asleep) {
+        return body_transform_at(body, other->start_time);
+    }
+    return other->is_free && !other->is_asleep && body->start_time > simulation->epoch_start && body->hit_count > 0 ? body->first_start : body->start;
 }
 
 // The poses of both bodies at the two ends of the path.
@@ -130,13 +133,12 @@ static void test_pair(Simulation *simulation, SlotPair pair, Crossing *first) {
     RigidBody *a = rigid_at(simulation, pair.a);
     RigidBody *b = rigid_at(simulation, pair.b);
     const RigidBody *mover = pair_mover(a, b);
-    if (mover->is_asleep || (a->is_free && b->is_free && !b->is_asleep &&
-                             (a->start_time != b->start_time || a->time != b->time))) {
+    if (mover->is_asleep || (a->is_free && b->is_free && !b->is_asleep && a->time != b->time)) {
         return;
     }
     Sweep sweep = {
-        {start_of(a, mover), body_transform_at(a, mover->time)},
-        {start_of(b, mover), body_transform_at(b, mover->time)},
+        {start_of(simulation, a, b), body_transform_at(a, mover->time)},
+        {start_of(simulation, b, a), body_transform_at(b, mover->time)},
         {morph_phase(simulation, b, mover->start_time), morph_phase(simulation, b, mover->time)}};
     EdgeTreeStorage storage;
     const Outline *outline = edge_tree_of(b->geometry, &storage);
@@ -200,14 +202,14 @@ bool guard_is_crossed(Simulation *simulation, RigidBody *body) {
 static void carry_along(Simulation *simulation, RigidBody *body, SlotPair pair) {
     const RigidBody *other =
         rigid_at(simulation, pair.a == slot_of(simulation, body) ? pair.b : pair.a);
-    Transform before = start_of(other, body);
+    Transform start = start_of(simulation, body, other);
+    Transform before = start_of(simulation, other, body);
     Transform after = body_transform_at(other, body->time);
-    Vector shift = torus_shortest(torus_of(simulation),
-                                  vector_subtract(body->start.position, before.position));
-    Vector pivot = vector_add(shift, rotation_apply(body->start.rotation, body->pivot));
+    Vector shift = offset_between(simulation, before.position, start.position);
+    Vector pivot = vector_add(shift, rotation_apply(start.rotation, body->pivot));
     Vector moved = vector_subtract(after.position, before.position);
     Vector turned = rotation_apply(after.rotation, rotation_undo(before.rotation, pivot));
-    body->position = vector_add(transform_apply(body->start, body->pivot),
+    body->position = vector_add(transform_apply(start, body->pivot),
                                 vector_add(moved, vector_subtract(turned, pivot)));
     if (!body->is_symmetric && body->inverse_gyration > 0) {
         double turn = other->is_free ? other->angle - other->start_angle
