@@ -42,7 +42,7 @@ static void play_frame(Arena *arena, Random *random, Arm arm, int steps) {
 
 static Arena balls_on_an_arm(Random *random, const char *geometry, double restitution) {
     Arena arena = arena_open((WorldSettings){.gravity = {0, 1000}});
-    scene_send(&arena, "morph wall 1; bounce ball wall %g", restitution);
+    scene_send(&arena, "morph wall 1; upright ball 1; bounce ball wall %g", restitution);
     send_arm(&arena, random, (Arm){0, 300, 0, false});
     scene_add_balls(&arena, BALLS, BALLS, (Vector){-266, -5}, 28, geometry);
     for (int frame = 0; frame < 30; frame++) {
@@ -66,9 +66,7 @@ TEST(a_rising_arm_carries_every_ball_and_tosses_it_at_its_own_speed) {
             }
         }
         for (int id = 0; id < BALLS; id++) {
-            if (fabs(ball_velocity(&arena, id).linear.y + 850) > 90)
-                printf("run %zu id %d v %g %g\n", run, id, ball_velocity(&arena, id).linear.x,
-                       ball_velocity(&arena, id).linear.y); // DBG
+            assert_near(ball_velocity(&arena, id).linear.y, -850, 90);
         }
         assert_int_equal(world_take_notices(arena.world), 0);
         arena_close(&arena);

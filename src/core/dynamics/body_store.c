@@ -321,6 +321,7 @@ void store_refresh(Simulation *simulation, uint32_t slot) {
     body_advance(body, simulation->epoch_start);
     body->epoch = simulation->epoch;
     body->index = body->hit_count = 0;
+    body->settled_on = NO_INDEX;
     body->leeway = 0;
     body->is_waiting = body->is_crowded = false;
     body->margin = body->is_free ? (float)MARGIN * body->scale : 0;

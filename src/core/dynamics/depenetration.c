@@ -189,6 +189,7 @@ void depenetrate_all(Simulation *simulation) {
         }
     }
     sort_slots(buried);
+    simulation->guarded.count = 0;
     int64_t left = simulation->budget.left;
     simulation->budget.left = DEPENETRATION_WORK;
     // The first in line changes from step to step, so a hopeless case cannot hold up the others.
@@ -202,7 +203,11 @@ void depenetrate_all(Simulation *simulation) {
         if (body->is_free && body->shape) {
             depenetrate(simulation, body);
         }
-        body->has_escaped |= !vector_equal(position, body->position);
+        if (!vector_equal(position, body->position)) {
+            body->has_escaped = true;
+            guard_list_pairs(simulation, body, true);
+        }
     }
+    guard_listed(simulation); // A container that has been moved takes its contents along.
     simulation->budget.left += left - DEPENETRATION_WORK;
 }

@@ -125,7 +125,8 @@ static bool is_flying(const RigidBody *body) {
 }
 
 static void arrive(Simulation *simulation, RigidBody *body, double time) {
-    if (body->hit_count == 0 && (body->time < time || body->start_time == simulation->epoch_start)) {
+    if (body->hit_count == 0 &&
+        (body->time < time || body->start_time == simulation->epoch_start)) {
         body->first_start = body->start;
     }
     if (!is_flying(body) || time <= body->time) {
@@ -331,9 +332,11 @@ static bool rub(Simulation *simulation, const HitPoint *point) {
 static double best_factor(const Collision *collision) {
     double work = 0;
     double change = 0;
-    for (const HitPoint *point = collision->points; point < collision->points + collision->point_count; point++) {
+    for (const HitPoint *point = collision->points;
+         point < collision->points + collision->point_count; point++) {
         work += point->impulse * point->motion.speed;
-        change += point->impulse * (point->motion.speed - vector_dot(approach_at(point), point->motion.normal));
+        change += point->impulse *
+                  (point->motion.speed - vector_dot(approach_at(point), point->motion.normal));
     }
     return collision->point_count > 1 && change > 0 && work > 0 ? work / change : 1;
 }
@@ -344,7 +347,8 @@ static void resolve(Simulation *simulation, Collision *collision) {
     double factor = best_factor(collision);
     for (int index = 0; index < collision->point_count; index++) {
         HitPoint *point = &collision->points[index];
-        double rebound = ((1 + restitution_of(simulation, collision, point->frame)) * factor - 1) * added[index];
+        double rebound =
+            ((1 + restitution_of(simulation, collision, point->frame)) * factor - 1) * added[index];
         apply_impulse(point, vector_scale(point->motion.normal, rebound));
         point->impulse += rebound;
     }

@@ -32,10 +32,12 @@ static void update_separating(SolidPair *pair, const RigidBody *a, const RigidBo
 
 // An elastic pair bounces out of a slight overlap by itself.
 static bool is_overlapping(const SolidPair *pair, double scale) {
-    return pair->material.restitution < 1 ? pair->gap < -CROWDING_OVERLAP * scale : pair->is_separating;
+    return pair->material.restitution < 1 ? pair->gap < -CROWDING_OVERLAP * scale
+                                          : pair->is_separating;
 }
 
-// An elastic pair needs far more neighbours, since a gas never jams and keeps its energy best in flight.
+// An elastic pair needs far more neighbours, since a gas never jams and keeps its energy best in
+// flight.
 static void count_neighbours(Simulation *simulation, const SolidPair *pair, RigidBody *a,
                              RigidBody *b, bool is_crowding) {
     uint32_t least = pair->material.restitution < 1 ? CROWDING_DEGREE : MOST_DEGREE / 2;

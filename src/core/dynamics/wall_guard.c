@@ -86,11 +86,15 @@ static void test_outline(Simulation *simulation, CenterPath *center, const Rigid
 
 // Where a body was when the pair was last guarded. Two free bodies have their hits at different
 // times, so they are guarded over whole epochs.
-static Transform start_of(const Simulation *simulation, const RigidBody *body, const RigidBody *other) {
+static Transform start_of(const Simulation *simulation, const RigidBody *body,
+                          const RigidBody *other) {
     if (!body->is_free || body->is_asleep) {
         return body_transform_at(body, other->start_time);
     }
-    return other->is_free && !other->is_asleep && body->start_time > simulation->epoch_start && body->hit_count > 0 ? body->first_start : body->start;
+    return other->is_free && !other->is_asleep && body->start_time > simulation->epoch_start &&
+                   body->hit_count > 0
+               ? body->first_start
+               : body->start;
 }
 
 // The poses of both bodies at the two ends of the path.
@@ -245,7 +249,7 @@ static bool has_crossed(Simulation *simulation, SlotPair pair) {
 }
 
 // Bodies that are large enough to hold others are put right first, and then the rest.
-static void guard_listed(Simulation *simulation) {
+void guard_listed(Simulation *simulation) {
     for (int round = 0; round < 2; round++) {
         Slots *crossed = &simulation->stack;
         crossed->count = 0;
@@ -269,15 +273,22 @@ static void guard_listed(Simulation *simulation) {
     }
 }
 
+void guard_list_pairs(Simulation *simulation, RigidBody *body, bool only_smaller) {
+    find_guarded(simulation, body);
+    for (size_t place = 0; place < simulation->nearby.count; place++) {
+        SlotPair pair = simulation->nearby.items[place];
+        if (!only_smaller ||
+            pair_mover(rigid_at(simulation, pair.a), rigid_at(simulation, pair.b)) != body) {
+            allocated(simulation, ARRAY_PUSH(&simulation->guarded, pair));
+        }
+    }
+}
+
 void guard_all(Simulation *simulation) {
     for (size_t place = 0; place < simulation->awake.count && !simulation->has_failed; place++) {
         RigidBody *body = rigid_at(simulation, simulation->awake.items[place].slot);
         if (body->has_escaped) {
-            find_guarded(simulation, body);
-            for (size_t index = 0; index < simulation->nearby.count; index++) {
-                allocated(simulation,
-                          ARRAY_PUSH(&simulation->guarded, simulation->nearby.items[index]));
-            }
+            guard_list_pairs(simulation, body, false);
         }
     }
     guard_listed(simulation);

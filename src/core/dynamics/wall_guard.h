@@ -11,3 +11,10 @@ void guard_all(Simulation *simulation);
 
 // Whether the body has crossed a wall since its `start`.
 bool guard_is_crossed(Simulation *simulation, RigidBody *body);
+
+// Adds the guarded pairs along a body's path to `guarded`: all, or those in which it does not give
+// way.
+void guard_list_pairs(Simulation *simulation, RigidBody *body, bool only_smaller);
+
+// Puts right the pairs in `guarded`.
+void guard_listed(Simulation *simulation);

@@ -3,7 +3,7 @@
 
 static bool morphs_into(const World *world, uint32_t slot, const Geometry *geometry) {
     const Body *body = &world->bodies.records.items[slot];
-    return materials_of(&world->materials, body->group)->morphs && !body->has_velocity &&
+    return materials_of(world->simulation.materials, body->group)->morphs && !body->has_velocity &&
            body->geometry->form != FORM_EMPTY && geometry->form != FORM_EMPTY;
 }
 
@@ -66,10 +66,8 @@ static void add_surface_speed(const World *world, const Morph *morph, BodySnapsh
 
 void world_add_surface_speeds(const World *world, SlotPair pair, double now,
                               ContactSnapshot *snapshot) {
-    if (world->morphs.list.count == 0) {
-        return;
-    }
-    bool is_solid = world_rule(world, pair).response == RESPONSE_BOUNCE;
+    bool is_solid = world->simulation.filter->bounce_count > 0 &&
+                    world_rule(world, pair).response == RESPONSE_BOUNCE;
     const ContactPoint *touch = &snapshot->touch;
     const Morph *a = morphs_find(&world->morphs, pair.a);
     const Morph *b = morphs_find(&world->morphs, pair.b);
@@ -80,5 +78,13 @@ void world_add_surface_speeds(const World *world, SlotPair pair, double now,
     if (b && morph_is_moving(b, now)) {
         add_surface_speed(world, b, &snapshot->b, touch->arm_b, touch->normal,
                           is_solid ? snapshot->a.geometry : NULL);
+    }
+    if (is_solid) {
+        const Body *records = world->bodies.records.items;
+        double belt_speed =
+            materials_of(world->simulation.materials, records[pair.a].group)->belt_speed +
+            materials_of(world->simulation.materials, records[pair.b].group)->belt_speed;
+        snapshot->a.velocity.linear =
+            vector_add_scaled(snapshot->a.velocity.linear, vector_left(touch->normal), belt_speed);
     }
 }

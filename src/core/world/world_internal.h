@@ -122,7 +122,8 @@ void world_remove_strays(World *world, double now);
 // Gives a body a shape's geometry and pose, and follows its surface if its group morphs.
 bool world_reshape(World *world, uint32_t slot, const Shape *shape, double now, Problem *problem);
 
-// Gives each body of the snapshot whose surface flows the velocity that it has at the contact.
+// Gives each body of the snapshot whose surface morphs, or is a conveyor, the velocity that it has
+// at the contact.
 void world_add_surface_speeds(const World *world, SlotPair pair, double now,
                               ContactSnapshot *snapshot);
 
