@@ -58,3 +58,10 @@ typedef struct {
     size_t tree_count;
     size_t loop_end;
 } JointRows;
+
+static inline void joint_rows_free(JointRows *rows) {
+    ARRAY_FREE(&rows->nodes);
+    ARRAY_FREE(&rows->used_nodes);
+    ARRAY_FREE(&rows->rows);
+    ARRAY_FREE(&rows->unsorted);
+}
