@@ -6,8 +6,8 @@
 
 // These are shares of the pair's scale.
 #define CROWDING_OVERLAP 1e-3 // Flight cannot start from a deeper overlap.
-#define RESTING_OVERLAP 0.02  // A deeper one that a message has made is undone with no speed.
-#define CRUSHING_OVERLAP 0.25 // So is a deeper one of any cause.
+#define RESTING_OVERLAP 0.02  // Bodies at rest overlap by less.
+#define CRUSHING_OVERLAP 0.25 // So do bodies under a load.
 
 enum {
     CROWDING_DEGREE = 4,
@@ -22,12 +22,15 @@ typedef struct {
     int count;
 } Memories;
 
+// An overlap that a message has made is undone with no speed, unless the pair comes to carry a
+// load. Any other is left to the soft contact, since a heap whose contacts gave way would collapse.
 static void update_separating(SolidPair *pair, const RigidBody *a, const RigidBody *b,
                               double scale) {
-    double depth = a->is_changed || b->is_changed
-                       ? (pair->is_open ? CRUSHING_OVERLAP : RESTING_OVERLAP)
-                       : CRUSHING_OVERLAP;
-    pair->is_separating = pair->gap < -(pair->is_separating ? CROWDING_OVERLAP : depth) * scale;
+    double depth = pair->is_separating ? CROWDING_OVERLAP
+                   : pair->is_open     ? CRUSHING_OVERLAP
+                                       : RESTING_OVERLAP;
+    pair->is_separating = pair->gap < -depth * scale &&
+                          (pair->is_separating ? pair->force == 0 : a->is_changed || b->is_changed);
 }
 
 // An elastic pair bounces out of a slight overlap by itself.
@@ -162,7 +165,8 @@ static void add_manifolds(Simulation *simulation, SolidPair *pair, RigidBody *a,
     pair->offset[1] = (float)-frame.offset.y;
     pair->gap = (float)manifold_gap(manifolds_nearest(&found));
     update_separating(pair, a, b, frame.scale);
-    pair_mover(a, b)->is_buried |= has_wall && (found.is_deep || pair->is_separating);
+    pair_mover(a, b)->is_buried |= has_wall && (found.is_deep || pair->is_separating ||
+                                                pair->gap < -CRUSHING_OVERLAP * frame.scale);
     count_neighbours(simulation, pair, a, b,
                      a->is_crowded || b->is_crowded || a->is_drifting || b->is_drifting ||
                          is_overlapping(pair, frame.scale) ||
