@@ -1,289 +1,334 @@
-// Solid bodies through Pd and in Box2D: heaps in a bowl, a gas, and rain on a changing outline.
-// The engines take each step in turn, so that both meet the same load on the machine.
+// Solid bodies through Pd and in Box2D, as tables in Markdown. Each engine plays a scene once to be
+// observed, and then three times to be timed. The plays are identical, so each step is given its
+// least time. With REPEAT=N, collide alone plays each scene N times, for a profiler.
 #include "bench.h"
 #include "solid_scene.h"
 #include "workload.h"
 
-#include "core/base/array.h"
-#include "core/support/random.h"
-
-#include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 
-enum { ENGINES = 2, MOST_STEPS = 480, STEPS_PER_SECOND = 60, BOWL_POINTS = 35 };
+enum { OURS, THEIRS, ENGINES, TIMED_PLAYS = 3, MOST_CASES = 64 };
 
-#define HALF_TURN 3.14159265358979323846
-#define HEAP_PITCH 15.0
-#define GAS_PITCH 40.0
-#define GAS_SPEED 100.0
-#define RAIN_HEIGHT 700.0
+static const SolidEngine *const engines[ENGINES] = {&collide_solids, &box2d_solids};
 
-typedef enum { HEAP_OF_BALLS, HEAP_OF_BOXES, GAS, RAIN } SceneKind;
+// What one engine did in one scene. A measure that does not apply to the scene is NAN.
+typedef struct {
+    double milliseconds[MOST_STEPS];
+    bool is_awake[MOST_STEPS];
+    double events;      // a step
+    double escapes;     // the most at one time
+    double still_after; // in seconds, from the start or the throw
+    double overlap;     // These three are percentages.
+    double energy;
+    double stretch;
+} Record;
 
 typedef struct {
     const char *name;
-    SceneKind kind;
-    size_t count;
     int steps;
-} Case;
+    bool has_peer;
+    Record records[ENGINES];
+    DynamicsWork work;
+} Result;
 
-// What one engine did in one case.
-typedef struct {
-    double milliseconds[MOST_STEPS];
-    size_t events;
-    int steps_until_silent;
-    int steps_until_still;
-    ScenePoint *positions;
-} Record;
+// Quality
 
-static const Case cases[] = {
-    {"heap of 300 balls", HEAP_OF_BALLS, 300, MOST_STEPS},
-    {"heap of 300 boxes", HEAP_OF_BOXES, 300, MOST_STEPS},
-    {"heap of 1,000 balls", HEAP_OF_BALLS, 1000, MOST_STEPS},
-    {"gas of 10,000", GAS, 10000, 120},
-    {"rain of 500", RAIN, 500, MOST_STEPS},
-};
-
-static const SolidEngine *const engines[ENGINES] = {&collide_solids, &box2d_solids};
-static const char *const engine_names[ENGINES] = {"collide", "Box2D"};
-
-// A loose square of bodies, centred on the origin.
-static void scatter(SolidScene *scene, double pitch, double jitter, double speed) {
-    Random random = {12};
-    size_t columns = (size_t)ceil(sqrt((double)scene->count));
-    double middle = (double)(columns - 1) / 2;
-    for (size_t index = 0; index < scene->count; index++) {
-        SceneBody *body = &scene->bodies[index];
-        size_t row = index / columns;
-        body->position.x = ((double)(index % columns) - middle) * pitch;
-        body->position.x += random_between(&random, -jitter, jitter);
-        body->position.y = ((double)row - middle) * pitch;
-        body->position.y += random_between(&random, -jitter, jitter);
-        double heading = random_between(&random, 0, 2 * HALF_TURN);
-        body->velocity = (ScenePoint){speed * cos(heading), speed * sin(heading)};
+// By the even-odd rule.
+static bool contains(const Piece *polygon, Vector point) {
+    bool is_inside = false;
+    for (int index = 0; index < polygon->count; index++) {
+        Vector from = polygon->points[index];
+        Vector to = polygon->points[(index + 1) % polygon->count];
+        is_inside ^= (from.y > point.y) != (to.y > point.y) &&
+                     point.x < from.x + (point.y - from.y) * (to.x - from.x) / (to.y - from.y);
     }
+    return is_inside;
 }
 
-static double half_width(const SolidScene *scene, double pitch) {
-    return ceil(sqrt((double)scene->count)) * pitch / 2;
-}
-
-// Half a circle with upright sides, round the square of bodies.
-static void build_heap(SolidScene *scene) {
-    double radius = 1.5 * half_width(scene, HEAP_PITCH);
-    scatter(scene, HEAP_PITCH, 2, 0);
-    scene->friction = 0.6;
-    scene->rolling = 0.1;
-    scene->wall_count = BOWL_POINTS;
-    scene->wall[0] = (ScenePoint){-radius, -2 * radius};
-    scene->wall[BOWL_POINTS - 1] = (ScenePoint){radius, -2 * radius};
-    for (int index = 1; index < BOWL_POINTS - 1; index++) {
-        double angle = HALF_TURN * (index - 1) / (BOWL_POINTS - 3);
-        scene->wall[index] = (ScenePoint){-radius * cos(angle), radius * sin(angle)};
+// Counts the bodies that are outside the container, or inside an outline that changes.
+static double count_escapes(const SolidScene *scene, const BodyMotion *bodies, int step) {
+    if (!scene->reshape && scene->container.count == 0) {
+        return NAN;
     }
-}
-
-static void build_gas(SolidScene *scene) {
-    double side = half_width(scene, GAS_PITCH);
-    const ScenePoint corners[] = {
-        {-side, -side}, {-side, side}, {side, side}, {side, -side}, {-side, -side}};
-    scatter(scene, GAS_PITCH, 10, GAS_SPEED);
-    scene->gravity = 0;
-    scene->restitution = 1;
-    scene->wall_count = COUNT_OF(corners);
-    for (size_t index = 0; index < COUNT_OF(corners); index++) {
-        scene->wall[index] = corners[index];
+    Transform wall = transform_from_pose(wall_pose(scene, 0, step_end(step)));
+    int escapes = 0;
+    for (int index = 0; index < scene->count; index++) {
+        Vector point = transform_undo(wall, bodies[index].position);
+        escapes += scene->reshape ? contains(&scene->walls[0].figure->outline, point)
+                                  : !contains(&scene->container, point);
     }
+    return escapes;
 }
 
-// An outline about 400 across, whose five lobes travel round it.
-static void reshape_outline(SolidScene *scene, int step) {
-    scene->wall_count = MOST_WALL_POINTS;
-    for (int index = 0; index < MOST_WALL_POINTS; index++) {
-        double angle = 2 * HALF_TURN * index / MOST_WALL_POINTS;
-        double radius = 170 + 30 * sin(5 * angle + 3 * step * SOLID_STEP_SECONDS);
-        scene->wall[index] = (ScenePoint){radius * cos(angle), 500 + radius * sin(angle)};
-    }
-}
-
-static void build_rain(SolidScene *scene) {
-    scatter(scene, 22, 5, 0);
-    scene->morphs = true;
-    reshape_outline(scene, 0);
-}
-
-static SolidScene build_scene(const Case *chosen) {
-    SolidScene scene = {.count = chosen->count,
-                        .bodies = allocate_zeroed(chosen->count, sizeof(SceneBody)),
-                        .has_boxes = chosen->kind == HEAP_OF_BOXES,
-                        .gravity = 500,
-                        .restitution = 0.3};
-    if (chosen->kind == GAS) {
-        build_gas(&scene);
-    } else if (chosen->kind == RAIN) {
-        build_rain(&scene);
-    } else {
-        build_heap(&scene);
-    }
-    return scene;
-}
-
-// Notes whether anything has moved, and starts the raindrops that have fallen past again.
-static void follow_bodies(const SolidEngine *engine, void *player, const SolidScene *scene,
-                          int step, Record *record) {
-    for (size_t body = 0; body < scene->count; body++) {
-        ScenePoint position = engine->position(player, body);
-        if (position.x != record->positions[body].x || position.y != record->positions[body].y) {
-            record->steps_until_still = step + 1;
+// The mean over the pairs of balls that overlap, as a share of the smaller diameter.
+static double mean_overlap(const SolidScene *scene, const BodyMotion *bodies) {
+    double sum = 0;
+    int pairs = 0;
+    for (int first = 0; first < scene->count; first++) {
+        const Piece *a = scene->bodies[first].figure->pieces;
+        if (a->count != 1) {
+            return NAN;
         }
-        record->positions[body] = position;
-        if (scene->morphs && position.y > RAIN_HEIGHT) {
-            engine->restart(player, body);
+        for (int second = 0; second < first; second++) {
+            const Piece *b = scene->bodies[second].figure->pieces;
+            Vector offset = vector_subtract(bodies[first].position, bodies[second].position);
+            double depth = a->radius + b->radius - vector_length(offset);
+            sum += greater(depth, 0) / (2 * lesser(a->radius, b->radius));
+            pairs += depth > 0;
         }
     }
+    return pairs > 0 ? 100 * sum / pairs : 0;
 }
 
-static void time_step(const SolidEngine *engine, void *player, int step, Record *record) {
-    if (engine->wait) {
-        engine->wait(player);
+// The bodies of a gas have equal masses.
+static double energy_kept(const SolidScene *scene, const BodyMotion *bodies) {
+    double before = 0;
+    double after = 0;
+    for (int index = 0; index < scene->count; index++) {
+        before += vector_square(scene->bodies[index].velocity);
+        after += vector_square(bodies[index].velocity);
+    }
+    return 100 * after / before;
+}
+
+// That of the chain that is stretched the most.
+static double chain_stretch(const SolidScene *scene, const BodyMotion *bodies) {
+    double longest = 0;
+    for (int top = 0; top < scene->count; top += scene->chain_length) {
+        Vector above = chain_anchor(scene, top);
+        double length = 0;
+        for (int index = top; index < top + scene->chain_length; index++) {
+            length += vector_length(vector_subtract(bodies[index].position, above));
+            above = bodies[index].position;
+        }
+        longest = greater(longest, length);
+    }
+    return 100 * (longest / (scene->chain_length * vector_length(scene->chain_top)) - 1);
+}
+
+// Playing
+
+// Returns the number of events, and lowers the step's time to this one's.
+static size_t play_step(const SolidEngine *engine, SolidScene *scene, int step, double *least) {
+    for (int index = 0; scene->restart_depth > 0 && index < scene->count; index++) {
+        if (engine->motion(index).position.y > scene->restart_depth) {
+            engine->restart(index);
+        }
+    }
+    if (scene->reshape) {
+        scene->reshape(&scene->figures[scene->figure_count - 1].outline, step_end(step));
     }
     double start = stopwatch_start();
-    size_t events = engine->step(player);
-    record->milliseconds[step] = 1000 * stopwatch_seconds(start);
-    record->events += events;
-    if (events > 0) {
-        record->steps_until_silent = step + 1;
+    if (step > 0 && step == scene->throw_step) {
+        engine->set_velocities(scene->throw_velocity);
+    }
+    size_t events = engine->step(step);
+    *least = lesser(*least, 1000 * stopwatch_seconds(start));
+    return events;
+}
+
+// Returns the mean number of events in a step.
+static double time_play(const SolidEngine *engine, const SolidCase *chosen, Record *record) {
+    SolidScene *scene = solid_scene_build(chosen);
+    engine->create(scene);
+    size_t events = 0;
+    for (int step = 0; step < scene->steps; step++) {
+        events += play_step(engine, scene, step, &record->milliseconds[step]);
+    }
+    engine->destroy();
+    double mean = (double)events / scene->steps;
+    solid_scene_free(scene);
+    return mean;
+}
+
+static void observe_step(const SolidEngine *engine, const SolidScene *scene, int step,
+                         BodyMotion *bodies, Record *record) {
+    for (int index = 0; index < scene->count; index++) {
+        BodyMotion motion = engine->motion(index);
+        record->is_awake[step] |= !vector_equal(motion.position, bodies[index].position);
+        bodies[index] = motion;
+    }
+    if (record->is_awake[step]) {
+        record->still_after = step + 1 < scene->steps ? step_end(step - scene->throw_step) : NAN;
+    }
+    record->escapes = fmax(record->escapes, count_escapes(scene, bodies, step));
+    if (scene->chain_length) {
+        record->stretch = fmax(record->stretch, chain_stretch(scene, bodies));
     }
 }
 
-static void play(const Case *chosen, SolidScene *scene, Record *records) {
-    void *players[ENGINES];
-    for (int side = 0; side < ENGINES; side++) {
-        players[side] = engines[side]->create(scene);
+static void observe_play(int side, const SolidCase *chosen, Result *result) {
+    SolidScene *scene = solid_scene_build(chosen);
+    BodyMotion *bodies = allocate_zeroed(scene->count, sizeof *bodies);
+    Record *record = &result->records[side];
+    *record = (Record){.escapes = NAN, .stretch = NAN};
+    engines[side]->create(scene);
+    for (int step = 0; step < scene->steps; step++) {
+        double unused = 0;
+        record->events += (double)play_step(engines[side], scene, step, &unused);
+        record->milliseconds[step] = INFINITY;
+        observe_step(engines[side], scene, step, bodies, record);
     }
-    for (int step = 0; step < chosen->steps; step++) {
-        if (scene->morphs) {
-            reshape_outline(scene, step);
-        }
-        for (int side = 0; side < ENGINES; side++) {
-            time_step(engines[side], players[side], step, &records[side]);
-            if (chosen->kind != GAS || step == chosen->steps - 1) {
-                follow_bodies(engines[side], players[side], scene, step, &records[side]);
-            }
-        }
+    record->events /= scene->steps;
+    record->overlap = isnan(record->still_after) ? NAN : mean_overlap(scene, bodies);
+    record->energy = scene->gravity == 0 ? energy_kept(scene, bodies) : NAN;
+    if (side == OURS) {
+        result->work = collide_solids_work();
+        result->steps = scene->steps;
+        result->has_peer &= scene->torus == 0;
     }
-    for (int side = 0; side < ENGINES; side++) {
-        engines[side]->destroy(players[side]);
-    }
+    engines[side]->destroy();
+    free(bodies);
+    solid_scene_free(scene);
 }
 
-static double mean_time(const Record *record, int first, int end) {
+// Returns false if a play differed from the first one.
+static bool measure(const SolidCase *chosen, int repeats, Result *result) {
+    *result = (Result){.name = chosen->name, .has_peer = repeats == 0};
+    for (int side = 0; side <= result->has_peer; side++) {
+        observe_play(side, chosen, result);
+    }
+    bool repeats_itself = true;
+    for (int play = 0; play < (repeats ? repeats : TIMED_PLAYS); play++) {
+        for (int side = 0; side <= result->has_peer; side++) {
+            Record *record = &result->records[side];
+            repeats_itself &= time_play(engines[side], chosen, record) == record->events;
+        }
+    }
+    if (!repeats_itself) {
+        (void)fprintf(stderr, "%s: the plays differ\n", chosen->name);
+    }
+    return repeats_itself;
+}
+
+// Tables
+
+// The mean is over the steps in which both engines are awake.
+static double mean_time(const Result *result, int side) {
     double sum = 0;
-    for (int step = first; step < end; step++) {
-        sum += record->milliseconds[step];
-    }
-    return sum / (end - first);
-}
-
-static double slowest_time(const Record *record) {
-    double slowest = 0;
-    for (int step = 0; step < MOST_STEPS; step++) {
-        slowest = fmax(slowest, record->milliseconds[step]);
-    }
-    return slowest;
-}
-
-// Over the pairs of balls that overlap, as a share of a diameter.
-static double mean_overlap(const ScenePoint *positions, size_t count) {
-    double sum = 0;
-    double pairs = 0;
-    for (size_t first = 0; first < count; first++) {
-        for (size_t second = 0; second < first; second++) {
-            double distance = hypot(positions[first].x - positions[second].x,
-                                    positions[first].y - positions[second].y);
-            sum += fmax(0, 1 - distance / (2 * SOLID_RADIUS));
-            pairs += distance < 2 * SOLID_RADIUS;
+    int count = 0;
+    for (int step = 0; step < result->steps; step++) {
+        if (result->records[OURS].is_awake[step] &&
+            result->records[result->has_peer].is_awake[step]) {
+            sum += result->records[side].milliseconds[step];
+            count++;
         }
     }
-    return pairs > 0 ? sum / pairs : 0;
+    return sum / count;
 }
 
-// Counts the bodies that are outside a container or inside the outline, by the even-odd rule.
-static size_t count_strays(const SolidScene *scene, const ScenePoint *positions) {
-    size_t strays = 0;
-    for (size_t body = 0; body < scene->count; body++) {
-        ScenePoint point = positions[body];
-        bool is_inside = false;
-        for (int index = 0; index < scene->wall_count; index++) {
-            ScenePoint from = scene->wall[index];
-            ScenePoint to = scene->wall[(index + 1) % scene->wall_count];
-            is_inside ^= (from.y > point.y) != (to.y > point.y) &&
-                         point.x < from.x + (point.y - from.y) * (to.x - from.x) / (to.y - from.y);
-        }
-        strays += is_inside == scene->morphs;
+static int worst_step(const Result *result, int side) {
+    const double *times = result->records[side].milliseconds;
+    int worst = 0;
+    for (int step = 0; step < result->steps; step++) {
+        worst = times[step] > times[worst] ? step : worst;
     }
-    return strays;
+    return worst;
 }
 
-static void print_moment(const char *state, int steps) {
-    if (steps == MOST_STEPS) {
-        printf(", not %s in %d s", state, MOST_STEPS / STEPS_PER_SECOND);
+static double worst_time(const Result *result, int side) {
+    return result->records[side].milliseconds[worst_step(result, side)];
+}
+
+static void print_heading(const char *columns) {
+    printf("\n| Scene | %s |\n| --- | --- |", columns);
+    for (const char *bar = strchr(columns, '|'); bar; bar = strchr(bar + 1, '|')) {
+        printf(" --- |");
+    }
+    putchar('\n');
+}
+
+static void print_speed(const Result *result) {
+    double mean = mean_time(result, OURS);
+    double worst = worst_time(result, OURS);
+    printf("| %s | %.3f, %.2f |", result->name, mean, worst);
+    if (result->has_peer) {
+        printf(" %.3f, %.2f | %.1f, %.1f |\n", mean_time(result, THEIRS),
+               worst_time(result, THEIRS), mean_time(result, THEIRS) / mean,
+               worst_time(result, THEIRS) / worst);
     } else {
-        printf(", %s at %.1f s", state, steps * SOLID_STEP_SECONDS);
+        printf(" | |\n");
     }
 }
 
-static void print_rest(const SolidScene *scene, const Record *record) {
-    print_moment("silent", record->steps_until_silent);
-    print_moment("still", record->steps_until_still);
-    printf(", last second %.3f ms a step",
-           mean_time(record, MOST_STEPS - STEPS_PER_SECOND, MOST_STEPS));
-    if (!scene->has_boxes) {
-        printf(", mean overlap %.1f%%", 100 * mean_overlap(record->positions, scene->count));
+// A cell with collide's figure, and Box2D's in brackets.
+static void print_pair(const Result *result, int decimals, const char *unit, double ours,
+                       double theirs) {
+    bool has_theirs = result->has_peer && !isnan(theirs);
+    if (!isnan(ours)) {
+        printf(" %.*f%s", decimals, ours, unit);
+    } else if (has_theirs) {
+        printf(" none");
     }
+    if (has_theirs) {
+        printf(" (%.*f%s)", decimals, theirs, unit);
+    }
+    printf(" |");
 }
 
-// The means are over the steps in which both engines are awake.
-static void print_case(const Case *chosen, const SolidScene *scene, const Record *records) {
-    int awake = (int)fmin(records[0].steps_until_still, records[1].steps_until_still);
-    printf("%s: %.2f times as fast as Box2D\n", chosen->name,
-           mean_time(&records[1], 0, awake) / mean_time(&records[0], 0, awake));
-    for (int side = 0; side < ENGINES; side++) {
-        const Record *record = &records[side];
-        printf("  %-7s %.3f ms a step, slowest %.2f, %zu events, %zu through the wall",
-               engine_names[side], mean_time(record, 0, awake), slowest_time(record),
-               record->events, count_strays(scene, record->positions));
-        if (chosen->kind == HEAP_OF_BALLS || chosen->kind == HEAP_OF_BOXES) {
-            print_rest(scene, record);
-        }
-        putchar('\n');
-    }
+static void print_quality(const Result *result) {
+    const Record *ours = &result->records[OURS];
+    const Record *theirs = &result->records[THEIRS];
+    printf("| %s |", result->name);
+    print_pair(result, 0, "", ours->escapes, theirs->escapes);
+    print_pair(result, 1, " s", ours->still_after, theirs->still_after);
+    print_pair(result, 2, "%", ours->overlap, theirs->overlap);
+    print_pair(result, 1, "%", ours->energy, theirs->energy);
+    print_pair(result, 2, "%", ours->stretch, theirs->stretch);
+    print_pair(result, 0, "", ours->events, theirs->events);
+    putchar('\n');
 }
 
-// False if a body of ours has gone through the wall.
-static bool measure(const Case *chosen) {
-    SolidScene scene = build_scene(chosen);
-    Record records[ENGINES] = {0};
-    for (int side = 0; side < ENGINES; side++) {
-        records[side].positions = allocate_zeroed(scene.count, sizeof(ScenePoint));
+static void print_work(const Result *result) {
+    const Record *record = &result->records[OURS];
+    double awake = 0;
+    for (int step = 0; step < result->steps; step++) {
+        awake += record->is_awake[step];
     }
-    play(chosen, &scene, records);
-    print_case(chosen, &scene, records);
-    bool holds = count_strays(&scene, records[0].positions) == 0;
-    for (int side = 0; side < ENGINES; side++) {
-        free(records[side].positions);
+    DynamicsWork work = result->work;
+    printf("| %s | %.1f | %.0f | %.0f | %.0f | %.0f | %.0f | %.1f | %.0f | %d | %.3f |\n",
+           result->name, work.epochs / awake, work.candidates / awake, work.manifolds / awake,
+           work.flight_hits / awake, work.solver_rows / awake, work.guarded_bodies / awake,
+           work.depenetrations / awake, work.units / awake, worst_step(result, OURS),
+           record->milliseconds[result->steps - 1]);
+}
+
+static void print_details(const Result *results, int count) {
+    printf("\nQuality, with %s in brackets:\n", box2d_solids.name());
+    print_heading(
+        "Escapes | Still after | Overlap at rest | Energy kept | Stretch | Events a step");
+    for (int index = 0; index < count; index++) {
+        print_quality(&results[index]);
     }
-    free(scene.bodies);
-    return holds;
+    printf("\nThe work of collide in a mean step while it is awake:\n");
+    print_heading("Epochs | Candidates | Manifolds | Flight hits | Solver rows | Guarded bodies | "
+                  "Depenetrations | Budget units | Number of the worst step | Last step, ms");
+    for (int index = 0; index < count; index++) {
+        print_work(&results[index]);
+    }
 }
 
 bool bench_run(void) {
+    static Result results[MOST_CASES];
+    const char *setting = getenv("REPEAT");
+    int repeats = setting ? (int)strtol(setting, NULL, 10) : 0;
+    char columns[160];
+    (void)snprintf(columns, sizeof columns,
+                   "collide: mean and worst, ms | %s: mean and worst, ms | Times as fast",
+                   box2d_solids.name());
+    print_heading(columns);
     bool holds = true;
-    for (size_t index = 0; index < COUNT_OF(cases); index++) {
-        if (is_wanted(cases[index].name)) {
-            holds = measure(&cases[index]) && holds;
+    int count = 0;
+    for (const SolidCase *chosen = solid_cases; chosen->name; chosen++) {
+        if (is_wanted(chosen->name)) {
+            Result *result = &results[count++];
+            holds &= measure(chosen, repeats, result);
+            holds &= !(result->records[OURS].escapes > 0);
+            print_speed(result);
         }
     }
+    print_details(results, count);
     return holds;
 }

@@ -1,22 +1,24 @@
-// Box2D on a scene of solid bodies, with the iterations that its manual suggests and sleep allowed.
+// Box2D 2.4 on a scene of solid bodies, with the iterations that its manual suggests and sleep
+// allowed. It has no rolling resistance.
+#include <box2d/box2d.h>
+#include <cmath>
+#include <memory>
+#include <string>
+#include <vector>
+
 extern "C" {
 #include "solid_scene.h"
 }
 
-#include <box2d/box2d.h>
-#include <vector>
-
 namespace {
 
-// A ball is then half a metre across, in the range of sizes that Box2D is tuned for.
-const double METRES_PER_UNIT = 1.0 / 20;
 const int VELOCITY_ITERATIONS = 8;
 const int POSITION_ITERATIONS = 3;
 
 struct Player : b2ContactListener {
     const SolidScene *scene = nullptr;
     b2World world{b2Vec2_zero};
-    b2Body *wall = nullptr;
+    std::vector<b2Body *> walls;
     std::vector<b2Body *> bodies;
     size_t events = 0;
 
@@ -29,91 +31,141 @@ struct Player : b2ContactListener {
     }
 };
 
-b2Vec2 in_metres(ScenePoint point) {
-    return {static_cast<float>(point.x * METRES_PER_UNIT),
-            static_cast<float>(point.y * METRES_PER_UNIT)};
+std::unique_ptr<Player> player;
+
+const char *name() {
+    static const std::string text = "Box2D " + std::to_string(b2_version.major) + "." +
+                                    std::to_string(b2_version.minor) + "." +
+                                    std::to_string(b2_version.revision);
+    return text.c_str();
 }
 
-void add_fixture(const SolidScene *scene, b2Body *body, const b2Shape &shape) {
+b2Vec2 in_metres(Vector point) {
+    return b2Vec2(point.x / UNITS_PER_METRE, point.y / UNITS_PER_METRE);
+}
+
+Vector in_units(b2Vec2 point) {
+    return {point.x * UNITS_PER_METRE, point.y * UNITS_PER_METRE};
+}
+
+void add_fixture(b2Body *body, const b2Shape &shape) {
     b2FixtureDef fixture;
     fixture.shape = &shape;
     fixture.density = 1;
-    fixture.friction = static_cast<float>(scene->friction);
-    fixture.restitution = static_cast<float>(scene->restitution);
-    if (scene->restitution == 1) {
+    fixture.friction = player->scene->friction;
+    fixture.restitution = player->scene->restitution;
+    if (player->scene->restitution == 1) {
         fixture.restitutionThreshold = 0;
     }
     body->CreateFixture(&fixture);
 }
 
-void build_wall(Player *player) {
-    const SolidScene *scene = player->scene;
-    b2Vec2 points[MOST_WALL_POINTS];
-    for (int index = 0; index < scene->wall_count; index++) {
-        points[index] = in_metres(scene->wall[index]);
+// This version has no capsules, so one that lies along x is two circles and a box.
+void add_piece(b2Body *body, const Piece &piece) {
+    b2Vec2 points[MOST_POINTS];
+    for (int index = 0; index < piece.count; index++) {
+        points[index] = in_metres(piece.points[index]);
     }
-    b2ChainShape chain;
-    if (scene->morphs) {
-        chain.CreateLoop(points, scene->wall_count);
-    } else {
-        chain.CreateChain(points, scene->wall_count, points[0], points[scene->wall_count - 1]);
+    b2CircleShape circle;
+    circle.m_radius = piece.radius / UNITS_PER_METRE;
+    for (int index = 0; piece.radius > 0 && index < piece.count; index++) {
+        circle.m_p = points[index];
+        add_fixture(body, circle);
     }
-    add_fixture(scene, player->wall, chain);
+    b2PolygonShape polygon;
+    if (piece.is_loop) {
+        b2ChainShape chain;
+        chain.CreateLoop(points, piece.count);
+        add_fixture(body, chain);
+    } else if (piece.count == 2) {
+        polygon.SetAsBox(points[1].x, circle.m_radius);
+        add_fixture(body, polygon);
+    } else if (piece.count > 2) {
+        polygon.Set(points, piece.count);
+        add_fixture(body, polygon);
+    }
 }
 
-void restart(void *engine, size_t index) {
-    Player *player = static_cast<Player *>(engine);
-    SceneBody start = player->scene->bodies[index];
-    player->bodies[index]->SetTransform(in_metres(start.position), 0);
-    player->bodies[index]->SetLinearVelocity(in_metres(start.velocity));
-    player->bodies[index]->SetAwake(true);
+b2Body *add_body(b2BodyDef definition, const SceneBody &start) {
+    definition.position = in_metres(start.position);
+    definition.linearVelocity = in_metres(start.velocity);
+    b2Body *body = player->world.CreateBody(&definition);
+    for (int index = 0; index < start.figure->piece_count; index++) {
+        add_piece(body, start.figure->pieces[index]);
+    }
+    return body;
 }
 
-void *create(const SolidScene *scene) {
-    Player *player = new Player;
+void hang(int index, b2Body *background) {
+    b2Body *bead = player->bodies[index];
+    b2DistanceJointDef rod;
+    rod.Initialize(index % player->scene->chain_length ? player->bodies[index - 1] : background,
+                   bead, in_metres(chain_anchor(player->scene, index)), bead->GetPosition());
+    player->world.CreateJoint(&rod);
+}
+
+void create(const SolidScene *scene) {
+    player = std::make_unique<Player>();
     player->scene = scene;
-    player->world.SetContactListener(player);
+    player->world.SetContactListener(player.get());
     player->world.SetGravity(in_metres({0, scene->gravity}));
-    b2BodyDef definition;
-    player->wall = player->world.CreateBody(&definition);
-    build_wall(player);
-    b2CircleShape ball;
-    ball.m_radius = static_cast<float>(SOLID_RADIUS * METRES_PER_UNIT);
-    b2PolygonShape box;
-    box.SetAsBox(ball.m_radius, ball.m_radius);
-    definition.type = b2_dynamicBody;
-    definition.fixedRotation = scene->friction == 0;
-    for (size_t index = 0; index < scene->count; index++) {
-        definition.position = in_metres(scene->bodies[index].position);
-        definition.linearVelocity = in_metres(scene->bodies[index].velocity);
-        b2Body *body = player->world.CreateBody(&definition);
-        add_fixture(scene, body, scene->has_boxes ? static_cast<const b2Shape &>(box) : ball);
-        player->bodies.push_back(body);
+    b2BodyDef body;
+    b2Body *background = player->world.CreateBody(&body);
+    body.angularVelocity = scene->wall_spin * RADIANS_PER_DEGREE;
+    for (int index = 0; index < scene->wall_count; index++) {
+        body.type = wall_moves(scene, index) ? b2_kinematicBody : b2_staticBody;
+        player->walls.push_back(add_body(body, scene->walls[index]));
     }
-    return player;
+    body.type = b2_dynamicBody;
+    body.angularVelocity = 0;
+    body.fixedRotation = scene->friction == 0;
+    for (int index = 0; index < scene->count; index++) {
+        player->bodies.push_back(add_body(body, scene->bodies[index]));
+        if (scene->chain_length) {
+            hang(index, background);
+        }
+    }
 }
 
-size_t step(void *engine) {
-    Player *player = static_cast<Player *>(engine);
+size_t step(int number) {
+    const SolidScene *scene = player->scene;
     player->events = 0;
-    if (player->scene->morphs) {
-        player->wall->DestroyFixture(player->wall->GetFixtureList());
-        build_wall(player);
+    if (scene->reshape) {
+        player->walls[0]->DestroyFixture(player->walls[0]->GetFixtureList());
+        add_piece(player->walls[0], scene->walls[0].figure->outline);
     }
-    player->world.Step(static_cast<float>(SOLID_STEP_SECONDS), VELOCITY_ITERATIONS,
-                       POSITION_ITERATIONS);
+    for (int index = 0; scene->steer && index < scene->wall_count; index++) {
+        Velocity velocity = wall_velocity(scene, index, number);
+        player->walls[index]->SetLinearVelocity(in_metres(velocity.linear));
+        player->walls[index]->SetAngularVelocity(velocity.spin * RADIANS_PER_DEGREE);
+    }
+    player->world.Step(1.0F / STEPS_PER_SECOND, VELOCITY_ITERATIONS, POSITION_ITERATIONS);
     return player->events;
 }
 
-ScenePoint position(void *engine, size_t index) {
-    b2Vec2 metres = static_cast<Player *>(engine)->bodies[index]->GetPosition();
-    return {metres.x / METRES_PER_UNIT, metres.y / METRES_PER_UNIT};
+BodyMotion motion(int index) {
+    const b2Body *body = player->bodies[index];
+    return {in_units(body->GetPosition()), in_units(body->GetLinearVelocity())};
 }
 
-void destroy(void *engine) {
-    delete static_cast<Player *>(engine);
+void set_velocities(Vector velocity) {
+    for (b2Body *body : player->bodies) {
+        body->SetLinearVelocity(in_metres(velocity));
+        body->SetAngularVelocity(0);
+    }
+}
+
+void restart(int index) {
+    SceneBody start = player->scene->bodies[index];
+    player->bodies[index]->SetTransform(in_metres(start.position), 0);
+    player->bodies[index]->SetLinearVelocity(in_metres(start.velocity));
+    player->bodies[index]->SetAngularVelocity(0);
+}
+
+void destroy() {
+    player.reset();
 }
 
 } // namespace
 
-const SolidEngine box2d_solids = {create, nullptr, step, position, restart, destroy};
+const SolidEngine box2d_solids = {name, create, step, motion, set_velocities, restart, destroy};
