@@ -20,6 +20,8 @@
 #define HAS_AVX2_KERNEL 0
 #endif
 
+#define SUBSTEP_RATE 240.0
+
 // A hop that would last less than twice this many seconds does not bounce.
 #define HOP_SECONDS 0.015
 

@@ -4,8 +4,11 @@
 #include "core/dynamics/solver_disc_rows.h"
 #include "core/dynamics/solver_manifold_rows.h"
 
-#define FREE_SOFTNESS(data) softness_of(60 * (data)->stiffening, 4, (data)->substep)
-#define WALL_SOFTNESS(data) softness_of(300 * (data)->stiffening, 16, (data)->substep)
+// With two passes in a substep, a tall heap oscillates by itself unless the contacts' frequency is
+// below 0.225 over the substep. Stacks of boxes need more damping than balls do.
+#define DISC_HERTZ 54.0F
+#define MANIFOLD_HERTZ 40.0F
+#define WALL_HERTZ 300.0F
 
 enum { DISPLACING_PASSES = 2 };
 
@@ -110,14 +113,16 @@ static inline void kernel_apply_forces(SolverData *shared) {
 static inline void kernel_solve(SolverData *shared) {
     SolverData data = *shared;
     Batches all = batches_of(&data);
-    Softness softness = FREE_SOFTNESS(&data);
+    float factor = (float)lesser(data.stiffening, 1 / (SUBSTEP_RATE * data.substep));
+    Softness softness = softness_of(DISC_HERTZ * factor, 4, data.substep);
     for (DiscBatch *batch = all.discs; batch < all.discs_end; batch++) {
         discs_solve(&data, batch, softness);
     }
+    softness = softness_of(MANIFOLD_HERTZ * factor, 4, data.substep);
     for (ManifoldBatch *batch = all.free; batch < all.walls; batch++) {
         manifolds_solve(&data, batch, softness, false);
     }
-    softness = WALL_SOFTNESS(&data);
+    softness = softness_of(WALL_HERTZ * factor, 16, data.substep);
     for (ManifoldBatch *batch = all.walls; batch < all.end; batch++) {
         manifolds_solve(&data, batch, softness, true);
     }

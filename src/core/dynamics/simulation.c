@@ -15,8 +15,6 @@
 
 #include <string.h>
 
-#define SUBSTEP_RATE 240.0
-
 // An epoch is halved while a crowded body would move further than this many times its scale in it.
 #define LONGEST_CROWD_MOVE 1.0
 
