@@ -15,3 +15,6 @@ double stopwatch_seconds(double start);
 
 // Whether a case of this name is to run: it fits the shell pattern in CASE, or there is none.
 bool is_wanted(const char *name);
+
+// The listener that copies Pd's console to the standard error.
+void show_console(const char *text);

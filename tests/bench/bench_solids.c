@@ -2,7 +2,8 @@
 // observed, and then three times to be timed. The plays are identical, so each step is given its
 // least time. With REPEAT=N, collide alone plays each scene N times, for a profiler.
 #include "bench.h"
-#include "solid_scene.h"
+#include "solid_examples.h"
+#include "solid_quality.h"
 #include "workload.h"
 
 #include <stdio.h>
@@ -19,7 +20,7 @@ typedef struct {
     bool is_awake[MOST_STEPS];
     double events;      // a step
     double escapes;     // the most at one time
-    double still_after; // in seconds, from the start or the throw
+    double still_after; // in seconds, from the start or the throw, or INFINITY
     double overlap;     // These three are percentages.
     double energy;
     double stretch;
@@ -27,86 +28,12 @@ typedef struct {
 
 typedef struct {
     const char *name;
+    int body_count;
     int steps;
     bool has_peer;
     Record records[ENGINES];
     DynamicsWork work;
 } Result;
-
-// Quality
-
-// By the even-odd rule.
-static bool contains(const Piece *polygon, Vector point) {
-    bool is_inside = false;
-    for (int index = 0; index < polygon->count; index++) {
-        Vector from = polygon->points[index];
-        Vector to = polygon->points[(index + 1) % polygon->count];
-        is_inside ^= (from.y > point.y) != (to.y > point.y) &&
-                     point.x < from.x + (point.y - from.y) * (to.x - from.x) / (to.y - from.y);
-    }
-    return is_inside;
-}
-
-// Counts the bodies that are outside the container, or inside an outline that changes.
-static double count_escapes(const SolidScene *scene, const BodyMotion *bodies, int step) {
-    if (!scene->reshape && scene->container.count == 0) {
-        return NAN;
-    }
-    Transform wall = transform_from_pose(wall_pose(scene, 0, step_end(step)));
-    int escapes = 0;
-    for (int index = 0; index < scene->count; index++) {
-        Vector point = transform_undo(wall, bodies[index].position);
-        escapes += scene->reshape ? contains(&scene->walls[0].figure->outline, point)
-                                  : !contains(&scene->container, point);
-    }
-    return escapes;
-}
-
-// The mean over the pairs of balls that overlap, as a share of the smaller diameter.
-static double mean_overlap(const SolidScene *scene, const BodyMotion *bodies) {
-    double sum = 0;
-    int pairs = 0;
-    for (int first = 0; first < scene->count; first++) {
-        const Piece *a = scene->bodies[first].figure->pieces;
-        if (a->count != 1) {
-            return NAN;
-        }
-        for (int second = 0; second < first; second++) {
-            const Piece *b = scene->bodies[second].figure->pieces;
-            Vector offset = vector_subtract(bodies[first].position, bodies[second].position);
-            double depth = a->radius + b->radius - vector_length(offset);
-            sum += greater(depth, 0) / (2 * lesser(a->radius, b->radius));
-            pairs += depth > 0;
-        }
-    }
-    return pairs > 0 ? 100 * sum / pairs : 0;
-}
-
-// The bodies of a gas have equal masses.
-static double energy_kept(const SolidScene *scene, const BodyMotion *bodies) {
-    double before = 0;
-    double after = 0;
-    for (int index = 0; index < scene->count; index++) {
-        before += vector_square(scene->bodies[index].velocity);
-        after += vector_square(bodies[index].velocity);
-    }
-    return 100 * after / before;
-}
-
-// That of the chain that is stretched the most.
-static double chain_stretch(const SolidScene *scene, const BodyMotion *bodies) {
-    double longest = 0;
-    for (int top = 0; top < scene->count; top += scene->chain_length) {
-        Vector above = chain_anchor(scene, top);
-        double length = 0;
-        for (int index = top; index < top + scene->chain_length; index++) {
-            length += vector_length(vector_subtract(bodies[index].position, above));
-            above = bodies[index].position;
-        }
-        longest = greater(longest, length);
-    }
-    return 100 * (longest / (scene->chain_length * vector_length(scene->chain_top)) - 1);
-}
 
 // Playing
 
@@ -151,7 +78,8 @@ static void observe_step(const SolidEngine *engine, const SolidScene *scene, int
         bodies[index] = motion;
     }
     if (record->is_awake[step]) {
-        record->still_after = step + 1 < scene->steps ? step_end(step - scene->throw_step) : NAN;
+        record->still_after =
+            step + 1 < scene->steps ? step_end(step - scene->throw_step) : INFINITY;
     }
     record->escapes = fmax(record->escapes, count_escapes(scene, bodies, step));
     if (scene->chain_length) {
@@ -172,6 +100,9 @@ static void observe_play(int side, const SolidCase *chosen, Result *result) {
         observe_step(engines[side], scene, step, bodies, record);
     }
     record->events /= scene->steps;
+    if (scene->gravity == 0 || scene->steer || scene->reshape || scene->wall_spin != 0) {
+        record->still_after = NAN;
+    }
     record->overlap = isnan(record->still_after) ? NAN : mean_overlap(scene, bodies);
     record->energy = scene->gravity == 0 ? energy_kept(scene, bodies) : NAN;
     if (side == OURS) {
@@ -186,7 +117,7 @@ static void observe_play(int side, const SolidCase *chosen, Result *result) {
 
 // Returns false if a play differed from the first one.
 static bool measure(const SolidCase *chosen, int repeats, Result *result) {
-    *result = (Result){.name = chosen->name, .has_peer = repeats == 0};
+    *result = (Result){.name = chosen->name, .body_count = chosen->count, .has_peer = repeats == 0};
     for (int side = 0; side <= result->has_peer; side++) {
         observe_play(side, chosen, result);
     }
@@ -253,17 +184,25 @@ static void print_speed(const Result *result) {
     }
 }
 
+static void print_figure(double figure, int decimals, const char *unit) {
+    if (isinf(figure)) {
+        printf("not yet");
+    } else {
+        printf("%.*f%s", decimals, figure, unit);
+    }
+}
+
 // A cell with collide's figure, and Box2D's in brackets.
 static void print_pair(const Result *result, int decimals, const char *unit, double ours,
                        double theirs) {
-    bool has_theirs = result->has_peer && !isnan(theirs);
     if (!isnan(ours)) {
-        printf(" %.*f%s", decimals, ours, unit);
-    } else if (has_theirs) {
-        printf(" none");
+        putchar(' ');
+        print_figure(ours, decimals, unit);
     }
-    if (has_theirs) {
-        printf(" (%.*f%s)", decimals, theirs, unit);
+    if (result->has_peer && !isnan(theirs)) {
+        printf(" (");
+        print_figure(theirs, decimals, unit);
+        putchar(')');
     }
     printf(" |");
 }
@@ -288,11 +227,11 @@ static void print_work(const Result *result) {
         awake += record->is_awake[step];
     }
     DynamicsWork work = result->work;
-    printf("| %s | %.1f | %.0f | %.0f | %.0f | %.0f | %.0f | %.1f | %.0f | %d | %.3f |\n",
+    printf("| %s | %.1f | %.0f | %.0f | %.0f | %.0f | %.0f | %.1f | %.0f | %d | %.1f |\n",
            result->name, work.epochs / awake, work.candidates / awake, work.manifolds / awake,
            work.flight_hits / awake, work.solver_rows / awake, work.guarded_bodies / awake,
            work.depenetrations / awake, work.units / awake, worst_step(result, OURS),
-           record->milliseconds[result->steps - 1]);
+           1000 * record->milliseconds[result->steps - 1]);
 }
 
 static void print_details(const Result *results, int count) {
@@ -304,9 +243,25 @@ static void print_details(const Result *results, int count) {
     }
     printf("\nThe work of collide in a mean step while it is awake:\n");
     print_heading("Epochs | Candidates | Manifolds | Flight hits | Solver rows | Guarded bodies | "
-                  "Depenetrations | Budget units | Number of the worst step | Last step, ms");
+                  "Depenetrations | Budget units | Number of the worst step | Last step, µs");
     for (int index = 0; index < count; index++) {
         print_work(&results[index]);
+    }
+}
+
+// With up to 200 bodies, no step should take more than seven of Box2D's in the reference case.
+static void print_limit(const Result *results, int count) {
+    double limit = INFINITY;
+    for (int index = 0; index < count; index++) {
+        if (results[index].has_peer && strcmp(results[index].name, REFERENCE_CASE) == 0) {
+            limit = 7 * mean_time(&results[index], THEIRS);
+            printf("\nThe limit for a step of up to 200 bodies is %.2f ms.\n", limit);
+        }
+    }
+    for (int index = 0; index < count; index++) {
+        if (results[index].body_count <= 200 && worst_time(&results[index], OURS) > limit) {
+            printf("Over the limit: %s.\n", results[index].name);
+        }
     }
 }
 
@@ -329,6 +284,7 @@ bool bench_run(void) {
             print_speed(result);
         }
     }
+    print_limit(results, count);
     print_details(results, count);
-    return holds;
+    return time_examples(repeats ? repeats : TIMED_PLAYS) && holds;
 }

@@ -33,7 +33,7 @@ bool is_wanted(const char *name) {
     return !pattern || !*pattern || fnmatch(pattern, name, 0) == 0;
 }
 
-static void show_console(const char *text) {
+void show_console(const char *text) {
     (void)fputs(text, stderr);
 }
 

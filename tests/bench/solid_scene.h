@@ -98,7 +98,7 @@ extern const SolidEngine box2d_solids;
 // The list ends with a case that has no name.
 extern const SolidCase solid_cases[];
 
-// The worst steps are also given as multiples of Box2D's mean step in this case.
+// The limit for a worst step is a multiple of Box2D's mean step in this case.
 #define REFERENCE_CASE "1,000 balls fall into a bowl"
 
 SolidScene *solid_scene_build(const SolidCase *chosen);

@@ -1,135 +1,19 @@
 // The scenes of the benchmark of solid bodies.
-#include "solid_scene.h"
+#include "solid_figures.h"
 
 #include "core/base/random.h"
 #include "workload.h"
 
 #include <assert.h>
-#include <stdarg.h>
-#include <stdio.h>
 #include <stdlib.h>
 
 #define BALL_RADIUS 5.0
+#define SLAB_DEPTH 100.0
 
 static Random random_numbers;
 
 static double jitter(double reach) {
     return random_between(&random_numbers, -reach, reach);
-}
-
-static Vector polar(double radius, double turns) {
-    return (Vector){radius * cos(2 * PI * turns), radius * sin(2 * PI * turns)};
-}
-
-// Figures
-
-__attribute__((format(printf, 2, 3))) static Figure *new_figure(SolidScene *scene,
-                                                                const char *format, ...) {
-    assert(scene->figure_count < MOST_FIGURES);
-    Figure *figure = &scene->figures[scene->figure_count++];
-    va_list arguments;
-    va_start(arguments, format);
-    (void)vsnprintf(figure->text, sizeof figure->text, format, arguments);
-    va_end(arguments);
-    return figure;
-}
-
-static Piece *add_piece(Figure *figure, Piece piece) {
-    assert(figure->piece_count < MOST_PIECES);
-    figure->pieces[figure->piece_count] = piece;
-    return &figure->pieces[figure->piece_count++];
-}
-
-static void add_point(Piece *piece, Vector point) {
-    assert(piece->count < MOST_POINTS);
-    piece->points[piece->count++] = point;
-}
-
-static Piece rectangle(double left, double top, double right, double bottom) {
-    return (Piece){4, .points = {{left, top}, {right, top}, {right, bottom}, {left, bottom}}};
-}
-
-static Figure *polygon(SolidScene *scene, Piece piece) {
-    Figure *figure = new_figure(scene, "%s", "");
-    figure->outline = piece;
-    add_piece(figure, piece);
-    return figure;
-}
-
-static Figure *circle(SolidScene *scene, double radius) {
-    Figure *figure = new_figure(scene, "circle %g", radius);
-    add_piece(figure, (Piece){.count = 1, .radius = radius});
-    return figure;
-}
-
-static Figure *box(SolidScene *scene, double width, double height) {
-    Figure *figure = new_figure(scene, "box %g %g", width, height);
-    add_piece(figure, rectangle(-width / 2, -height / 2, width / 2, height / 2));
-    return figure;
-}
-
-// The next five figures reach `size` from their centres.
-static Figure *capsule(SolidScene *scene, double size) {
-    double half = 0.6 * size;
-    Figure *figure = new_figure(scene, "line 2 %g %g 0 %g 0", size - half, -half, half);
-    add_piece(figure, (Piece){2, size - half, .points = {{-half, 0}, {half, 0}}});
-    return figure;
-}
-
-// Box2D gets an octagon, since its polygons have no more corners than that.
-static Figure *ellipse(SolidScene *scene, double size, double half_height) {
-    Figure *figure = new_figure(scene, "ellipse %g %g", 2 * size, 2 * half_height);
-    Piece *piece = add_piece(figure, (Piece){0});
-    for (int corner = 0; corner < 8; corner++) {
-        Vector point = polar(1, corner / 8.0);
-        add_point(piece, (Vector){size * point.x, half_height * point.y});
-    }
-    return figure;
-}
-
-static Figure *ring(SolidScene *scene, double size) {
-    double hole = size * 2 / 3;
-    Figure *figure = new_figure(scene, "cut 2 circle %g circle %g", size, hole);
-    for (int side = 0; side < 8; side++) {
-        double from = side / 8.0;
-        double to = (side + 1) / 8.0;
-        add_piece(figure, (Piece){4, .points = {polar(hole, from), polar(size, from),
-                                                polar(size, to), polar(hole, to)}});
-    }
-    return figure;
-}
-
-static Figure *star(SolidScene *scene, double size) {
-    Figure *figure = new_figure(scene, "poly 10");
-    char *end = figure->text + sizeof "poly 10" - 1;
-    for (int arm = 0; arm < 5; arm++) {
-        Vector notch = polar(0.45 * size, (arm - 0.5) / 5);
-        Vector tip = polar(size, arm / 5.0);
-        end += sprintf(end, " %.4f %.4f %.4f %.4f", notch.x, notch.y, tip.x, tip.y);
-        Vector next_notch = polar(0.45 * size, (arm + 0.5) / 5);
-        add_piece(figure, (Piece){4, .points = {{0, 0}, notch, tip, next_notch}});
-    }
-    return figure;
-}
-
-// An L has one arm, a C has two, and an E has three.
-static Figure *letter(SolidScene *scene, double size, int arms) {
-    double unit = size / 3;
-    Figure *figure = new_figure(scene, "or %d", arms + 1);
-    add_piece(figure, rectangle(-1.6 * unit, -2.5 * unit, -0.6 * unit, 2.5 * unit));
-    const double tops[] = {1.5, -2.5, -0.5};
-    for (int arm = 0; arm < arms; arm++) {
-        double top = tops[arm] * unit;
-        add_piece(figure, rectangle(-0.6 * unit, top, 1.6 * unit, top + unit));
-    }
-    char *end = figure->text + sizeof "or 2" - 1;
-    for (int index = 0; index <= arms; index++) {
-        Bounds bar = {figure->pieces[index].points[0], figure->pieces[index].points[2]};
-        bar.low.x = -1.6 * unit; // The arms overlap the stem, so that rounding leaves no crack.
-        end += sprintf(end, " map 1 0 0 1 %g %g box %g %g", bounds_center(bar).x,
-                       bounds_center(bar).y, bounds_extent(bar).x, bounds_extent(bar).y);
-    }
-    return figure;
 }
 
 // Walls and bodies
@@ -145,20 +29,36 @@ static void add_slabs(SolidScene *scene, double x, double y) {
                            rectangle(-x - 20, y, x + 20, y + 20), rectangle(-x - 20, -y, -x, y),
                            rectangle(x, -y, x + 20, y)};
     for (int side = 0; side < 4; side++) {
-        add_wall(scene, polygon(scene, slabs[side]), (Vector){0, 0});
+        add_wall(scene, new_polygon(scene, slabs[side]), (Vector){0, 0});
     }
     scene->container = rectangle(-x, -y, x, y);
 }
 
-// One wall whose inner side is the container. Box2D gets a slab behind each edge, because its
-// moving chains let bodies through.
+// Returns the end of the edge, or a point beyond it if the polygon is convex there.
+static Vector slab_end(Edge edge, bool is_convex) {
+    Vector along = vector_unit(edge_direction(edge), (Vector){0, 0});
+    return vector_add_scaled(edge.to, along, is_convex ? SLAB_DEPTH : 0);
+}
+
+static bool is_convex_at(const Piece *polygon, int index) {
+    Vector corner = polygon->points[index];
+    Vector before = polygon->points[(index + polygon->count - 1) % polygon->count];
+    Vector after = polygon->points[(index + 1) % polygon->count];
+    return vector_cross(vector_subtract(corner, before), vector_subtract(after, corner)) > 0;
+}
+
+// One wall whose inner side is the container. Box2D's moving chains let bodies through, so it gets
+// a thick slab behind each edge, and the slabs overlap at the corners.
 static void add_vessel(SolidScene *scene, Figure *figure, Piece inside) {
     scene->container = inside;
     for (int index = 0; index < inside.count; index++) {
-        Edge edge = {inside.points[index], inside.points[(index + 1) % inside.count]};
-        Vector depth = vector_scale(edge_outward(edge), 40);
-        add_piece(figure, (Piece){4, .points = {edge.from, vector_add(edge.from, depth),
-                                                vector_add(edge.to, depth), edge.to}});
+        int next = (index + 1) % inside.count;
+        Edge edge = {inside.points[index], inside.points[next]};
+        Vector from = slab_end((Edge){edge.to, edge.from}, is_convex_at(&inside, index));
+        Vector to = slab_end(edge, is_convex_at(&inside, next));
+        Vector depth = vector_scale(edge_outward(edge), SLAB_DEPTH);
+        add_piece(figure,
+                  (Piece){4, .points = {from, vector_add(from, depth), vector_add(to, depth), to}});
     }
     add_wall(scene, figure, (Vector){0, 0});
 }
@@ -178,7 +78,7 @@ static void add_bowl(SolidScene *scene, double radius) {
     add_point(&outline, (Vector){outer, outer});
     add_point(&outline, (Vector){-outer, outer});
     add_point(&outline, (Vector){-outer, -4 * radius});
-    add_wall(scene, polygon(scene, outline), (Vector){0, 0});
+    add_wall(scene, new_polygon(scene, outline), (Vector){0, 0});
 }
 
 // Each body takes the next of the figures that the scene has so far, so walls are added later.
@@ -218,7 +118,7 @@ static void drop_into_bowl(SolidScene *scene, int count, double pitch) {
 }
 
 static void balls_in_bowl(SolidScene *scene, int count) {
-    circle(scene, BALL_RADIUS);
+    new_circle(scene, BALL_RADIUS);
     drop_into_bowl(scene, count, 13);
 }
 
@@ -228,27 +128,27 @@ static void bouncy_balls(SolidScene *scene, int count) {
 }
 
 static void boxes_in_bowl(SolidScene *scene, int count) {
-    box(scene, 10, 7);
+    new_box(scene, 10, 7);
     drop_into_bowl(scene, count, 13);
 }
 
 static void mixed_sizes(SolidScene *scene, int count) {
     const double radii[] = {2, 5, 3, 12, 2.5, 4, 8, 3.5, 2, 6, 3};
     for (size_t index = 0; index < sizeof radii / sizeof *radii; index++) {
-        circle(scene, radii[index]);
+        new_circle(scene, radii[index]);
     }
     add_rows(scene, count, 14, 26, 0, 1);
     add_bowl(scene, 250);
 }
 
 static void mixed_shapes(SolidScene *scene, int count) {
-    circle(scene, 7);
-    box(scene, 16, 9);
-    capsule(scene, 10);
-    ellipse(scene, 10, 6);
-    star(scene, 10);
-    ring(scene, 9);
-    letter(scene, 10, 1);
+    new_circle(scene, 7);
+    new_box(scene, 16, 9);
+    new_capsule(scene, 10);
+    new_ellipse(scene, 10, 6);
+    new_star(scene, 10);
+    new_ring(scene, 9);
+    new_letter(scene, 10, 1);
     drop_into_bowl(scene, count, 23);
 }
 
@@ -257,7 +157,7 @@ static Pose shake(const SceneBody *wall, double time) {
 }
 
 static void shaker(SolidScene *scene, int count) {
-    circle(scene, BALL_RADIUS);
+    new_circle(scene, BALL_RADIUS);
     add_rows(scene, count, 17, 11.5, 83, 0.5);
     add_slabs(scene, 100, 90);
     scene->restitution = 0.5;
@@ -287,7 +187,7 @@ static Figure *half_drum(SolidScene *scene, int first) {
 
 // The bodies take the places of a grid that are nearest to the axle.
 static void drum(SolidScene *scene, int count) {
-    circle(scene, BALL_RADIUS);
+    new_circle(scene, BALL_RADIUS);
     for (int square = 0; scene->count < count; square++) {
         for (int place = 0; place < 25 * 25 && scene->count < count; place++) {
             int column = place / 25 - 12;
@@ -307,18 +207,18 @@ static void drum(SolidScene *scene, int count) {
 }
 
 static void pyramid(SolidScene *scene, int count) {
-    box(scene, 10, 7);
+    new_box(scene, 10, 7);
     int rows = (int)((sqrt(8 * count + 1) - 1) / 2);
     for (int row = 0; row < rows; row++) {
         add_rows(scene, rows - row, rows - row, 10.5, -3.5 - 7 * row, 0);
     }
-    add_wall(scene, polygon(scene, rectangle(-300, 0, 300, 20)), (Vector){0, 0});
+    add_wall(scene, new_polygon(scene, rectangle(-300, 0, 300, 20)), (Vector){0, 0});
     scene->container = rectangle(-300, -300, 300, 0);
     scene->restitution = 0;
 }
 
 static double add_gas(SolidScene *scene, int count) {
-    circle(scene, BALL_RADIUS);
+    new_circle(scene, BALL_RADIUS);
     scene->gravity = scene->friction = scene->rolling = 0;
     scene->restitution = 1;
     return add_cloud(scene, count, 28, 8, 100);
@@ -336,9 +236,9 @@ static void gas_on_torus(SolidScene *scene, int count) {
 
 // The balls fall through the seam, and heap up on a shelf that crosses the other seam.
 static void heap_on_torus(SolidScene *scene, int count) {
-    circle(scene, BALL_RADIUS);
+    new_circle(scene, BALL_RADIUS);
     add_rows(scene, count, 30, 13, 50, 1);
-    add_wall(scene, box(scene, 400, 20), (Vector){0, 150});
+    add_wall(scene, new_box(scene, 400, 20), (Vector){0, 150});
     scene->torus = 400;
 }
 
@@ -370,11 +270,11 @@ static void dancer(Piece *outline, double time) {
 }
 
 static void add_rain(SolidScene *scene, int count, void (*reshape)(Piece *outline, double time)) {
-    circle(scene, BALL_RADIUS);
+    new_circle(scene, BALL_RADIUS);
     add_cloud(scene, count, 22, 5, 0);
     Piece outline;
     reshape(&outline, 0);
-    add_wall(scene, polygon(scene, outline), (Vector){0, 0});
+    add_wall(scene, new_polygon(scene, outline), (Vector){0, 0});
     scene->reshape = reshape;
     scene->restart_depth = 700;
 }
@@ -397,7 +297,7 @@ static Pose stir(const SceneBody *wall, double time) {
 
 static void paddles(SolidScene *scene, int count) {
     balls_in_bowl(scene, count);
-    const Figure *paddle = box(scene, 50, 8);
+    const Figure *paddle = new_box(scene, 50, 8);
     for (int index = 0; index < 4; index++) {
         add_wall(scene, paddle, (Vector){64 * (index - 1.5), 70});
     }
@@ -409,14 +309,14 @@ static Pose sweep(const SceneBody *wall, double time) {
 }
 
 static void curtain(SolidScene *scene, int count) {
-    circle(scene, 4);
+    new_circle(scene, 4);
     scene->chain_length = 30;
     scene->chain_top = (Vector){0, -10};
     for (int index = 0; index < count; index++) {
         int chain = index / 30;
         add_body(scene, (Vector){14 * (chain - 14.5), 10 * (index % 30 + 1)});
     }
-    add_wall(scene, circle(scene, 40), (Vector){-280, 200});
+    add_wall(scene, new_circle(scene, 40), (Vector){-280, 200});
     scene->steer = sweep;
 }
 
@@ -437,28 +337,28 @@ static void throw_figures(SolidScene *scene, int count) {
 }
 
 static void thrown_ellipses(SolidScene *scene, int count) {
-    ellipse(scene, 12, 7);
+    new_ellipse(scene, 12, 7);
     throw_figures(scene, count);
 }
 
 static void thrown_rings(SolidScene *scene, int count) {
-    ring(scene, 12);
+    new_ring(scene, 12);
     throw_figures(scene, count);
 }
 
 static void thrown_stars(SolidScene *scene, int count) {
-    star(scene, 12);
+    new_star(scene, 12);
     throw_figures(scene, count);
 }
 
 static void thrown_capsules(SolidScene *scene, int count) {
-    capsule(scene, 12);
+    new_capsule(scene, 12);
     throw_figures(scene, count);
 }
 
 static void thrown_letters(SolidScene *scene, int count) {
     for (int arms = 1; arms <= 3; arms++) {
-        letter(scene, 12, arms);
+        new_letter(scene, 12, arms);
     }
     throw_figures(scene, count);
 }
@@ -469,7 +369,7 @@ static Pose turn_over(const SceneBody *wall, double time) {
 }
 
 static void hourglass(SolidScene *scene, int count) {
-    ellipse(scene, 4.5, 3);
+    new_ellipse(scene, 4.5, 3);
     add_rows(scene, count, 16, 11, 240, 0.5);
     Piece inside = {
         6, .points = {{-150, -250}, {150, -250}, {14, 0}, {150, 250}, {-150, 250}, {-14, 0}}};
@@ -482,7 +382,7 @@ static void hourglass(SolidScene *scene, int count) {
 }
 
 static void spun_rings(SolidScene *scene, int count) {
-    ring(scene, 12);
+    new_ring(scene, 12);
     add_cloud(scene, count, 26, 0.5, 0);
     add_vessel(scene, new_figure(scene, "line 5 0 -150 -150 150 -150 150 150 -150 150 -150 -150"),
                rectangle(-150, -150, 150, 150));

@@ -33,10 +33,11 @@ struct Player : b2ContactListener {
 
 std::unique_ptr<Player> player;
 
+// Version 2.4.1 reports itself as 2.4.0, with which this file would not compile.
 const char *name() {
     static const std::string text = "Box2D " + std::to_string(b2_version.major) + "." +
                                     std::to_string(b2_version.minor) + "." +
-                                    std::to_string(b2_version.revision);
+                                    std::to_string(b2Max(b2_version.revision, 1));
     return text.c_str();
 }
 

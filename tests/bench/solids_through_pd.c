@@ -1,5 +1,6 @@
 // A [collide.world] on a scene of solid bodies, fed by messages, with its outlets wired to a
 // counter.
+#include "bench.h"
 #include "solid_scene.h"
 #include "support/host.h"
 
@@ -124,7 +125,7 @@ static void create(const SolidScene *scene) {
     player.world = host_create(player.patch, "collide.world bench -rate 0");
     player.body_symbol = gensym("body");
     player.clock = clock_new(NULL, (t_method)on_clock);
-    host_listen((HostListener){.outlet = hear});
+    host_listen((HostListener){.outlet = hear, .console = show_console});
     send_rules(scene);
     for (int index = 0; index < scene->wall_count; index++) {
         send_shape("wall", index, &scene->walls[index]);
