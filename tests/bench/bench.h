@@ -17,4 +17,4 @@ double stopwatch_seconds(double start);
 bool is_wanted(const char *name);
 
 // The listener that copies Pd's console to the standard error.
-void show_console(const char *text);
+void echo_console(const char *text);

@@ -33,13 +33,13 @@ bool is_wanted(const char *name) {
     return !pattern || !*pattern || fnmatch(pattern, name, 0) == 0;
 }
 
-void show_console(const char *text) {
+void echo_console(const char *text) {
     (void)fputs(text, stderr);
 }
 
 int host_main(void) {
     (void)setvbuf(stdout, NULL, _IOLBF, 0);
-    host_listen((HostListener){.console = show_console});
+    host_listen((HostListener){.console = echo_console});
     clock_cost = measure_clock_cost();
     return bench_run() && host_error_count() == 0 ? EXIT_SUCCESS : EXIT_FAILURE;
 }

@@ -100,6 +100,7 @@ Figure *new_letter(SolidScene *scene, double size, int arms) {
     Figure *figure = new_figure(scene, "or %d", arms + 1);
     add_piece(figure, rectangle(-1.6 * unit, -2.5 * unit, -0.6 * unit, 2.5 * unit));
     const double tops[] = {1.5, -2.5, -0.5};
+    assert(arms <= 3);
     for (int arm = 0; arm < arms; arm++) {
         double top = tops[arm] * unit;
         add_piece(figure, rectangle(-0.6 * unit, top, 1.6 * unit, top + unit));

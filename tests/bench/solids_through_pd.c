@@ -125,7 +125,7 @@ static void create(const SolidScene *scene) {
     player.world = host_create(player.patch, "collide.world bench -rate 0");
     player.body_symbol = gensym("body");
     player.clock = clock_new(NULL, (t_method)on_clock);
-    host_listen((HostListener){.outlet = hear, .console = show_console});
+    host_listen((HostListener){.outlet = hear, .console = echo_console});
     send_rules(scene);
     for (int index = 0; index < scene->wall_count; index++) {
         send_shape("wall", index, &scene->walls[index]);
