@@ -190,6 +190,75 @@ def test_a_crowd_that_repels_itself_matches_the_sum_over_all_pairs(pd):
     assert stage.film(1 / 60, "a")[0][:, [VX, VY]] * 60 == approx(expected, abs=2)
 
 
+STAR = [((70 if index % 2 else 30) * math.cos(index * math.pi / 20),
+         (70 if index % 2 else 30) * math.sin(index * math.pi / 20)) for index in range(40)]
+CORNER = [(-90, -90), (90, -90), (90, -80), (-80, -80), (-80, 90), (-90, 90)]
+
+
+def offsets_to_outline(points, corners, is_closed):
+    """By brute force: from the nearest point of the outline, and whether each point is inside."""
+    starts = corners if is_closed else corners[:-1]
+    ways = numpy.roll(corners, -1, axis=0)[:len(starts)] - starts
+    relative = points[:, None] - starts
+    along = numpy.clip((relative * ways).sum(axis=2) / (ways**2).sum(axis=1), 0, 1)
+    offsets = relative - along[:, :, None] * ways
+    straddles = (relative[..., 1] < 0) != (relative[..., 1] < ways[:, 1])
+    is_left = (ways[:, 0] * relative[..., 1] - ways[:, 1] * relative[..., 0]) * ways[:, 1] > 0
+    is_inside = is_closed & ((straddles & is_left).sum(axis=1) % 2 == 1)
+    return offsets[range(len(points)), distances(offsets).argmin(axis=1)], is_inside
+
+
+@pytest.mark.parametrize("count", [100, 1500])
+@pytest.mark.parametrize("side, reach, scale", [(0, 60, 1), (0, 900, 1e-3), (260, 40, 1e4),
+                                                (260, 900, 1)])
+@pytest.mark.parametrize("corners, is_closed", [(STAR, True), (CORNER, True), (STAR, False)])
+def test_outlines_act_on_a_crowd_as_on_each_body_alone(pd, count, side, reach, scale, corners,
+                                                       is_closed):
+    stage = Stage(pd, f"wrap {side * scale} {side * scale}, ignore * *, wind a b 0 {50 * scale} 1,"
+                      f"attract a b {100 * scale} {reach * scale}")
+    geometry = ["poly", len(corners)] if is_closed else ["line", len(corners), 0]
+    stage.world.send("shape b 0", 200 * scale, 40 * scale, 30, *geometry,
+                     *numpy.ravel(corners) * scale)
+    emitter = pd.box(f"collide.emit w a circle {scale} -max {count} -seed 1")
+    emitter.send("from 0 0", 260 * scale, 260 * scale)
+    emitter.send("fill", count)
+    points = stage.states("a")[:, :2] / scale
+    turn = numpy.array([[math.sqrt(0.75), 0.5], [-0.5, math.sqrt(0.75)]])
+    copies = [offsets_to_outline(points, corners @ turn + (200 + x, 40 + y), is_closed)
+              for x in (-side, 0, side) for y in (-side, 0, side)]
+    gaps = numpy.array([distances(offsets) * (1 - 2 * inside) for offsets, inside in copies])
+    offsets = numpy.array([each for each, _ in copies])[gaps.argmin(axis=0), range(count)]
+    gap = gaps.min(axis=0)[:, None]
+    expected = -100 * numpy.clip(1 - (gap - 1) / reach, 0, 1) * offsets / gap
+    expected += (gap < 0) * ((0, 50) @ turn)
+    assert stage.film(1 / 60, "a")[0][:, [VX, VY]] * 60 / scale == approx(expected, abs=1.5)
+
+
+@pytest.mark.parametrize("rule, law", [
+    ("orbit a a 200", lambda length: 200 / length**2),
+    ("attract a a 1 900", lambda length: numpy.clip(1 - (length - 2) / 900, 0, 1)),
+], ids=["orbit", "attract"])
+def test_a_crowd_in_which_all_pull_on_all_is_summed_to_a_few_percent(pd, rule, law):
+    stage = Stage(pd, f"{rule}, ignore * *")
+    pd.box("collide.emit w a circle 1 -from -500 -500 500 500 -seed 1").send("fill 800")
+    places = stage.states("a")[:, :2]
+    toward = places[None] - places[:, None]
+    length = distances(toward) + 1e9 * numpy.eye(800)
+    expected = ((law(length) / length)[:, :, None] * toward).sum(axis=1)
+    errors = distances(stage.film(1 / 60, "a")[0][:, [VX, VY]] * 60 - expected)
+    assert numpy.median(errors / distances(expected)) < 0.05
+
+
+def test_a_force_that_went_while_a_body_was_fixed_is_forgotten(pd):
+    stage = Stage(pd, "attract a b 100 50, shape b 0 30 0 0 circle 5")
+    stage.add("a", 0, 0, 0)
+    stage.add("a", 1, 0, 500, velocity=(1, 0))
+    for script in ("", "motor a 0 0 0", "attract a b"):
+        stage.send(script)
+        stage.play(0.1)
+    assert not acceleration(stage).any()
+
+
 def test_bodies_that_start_on_one_spot_repel_each_other(pd):
     stage = Stage(pd, "attract a a -100 30, damping a 2")
     for body_id in range(5):
@@ -242,6 +311,12 @@ def test_the_pull_of_an_orbit_stops_growing_once_they_touch(pd):
     stage.send("orbit a b")
     stage.add("a", 0, 60, 0)
     assert not acceleration(stage).any()
+
+
+def test_the_hollow_centre_of_a_ring_does_not_fling_a_body_away(pd):
+    stage = Stage(pd, "orbit a b 250000, shape b 0 0 0 0 cut 2 circle 100 circle 90")
+    stage.add("a", 0, 70, 0)
+    assert distances(stage.follow(10, "a")).max() < 75
 
 
 def test_two_stars_of_one_group_circle_each_other(pd):

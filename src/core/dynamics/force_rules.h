@@ -2,7 +2,7 @@
 #pragma once
 
 #include "core/broad_phase/multilevel_grid.h"
-#include "core/shape/geometry.h"
+#include "core/dynamics/nearest_edges.h"
 
 typedef enum { FORCE_ATTRACT, FORCE_ORBIT, FORCE_WIND } ForceKind;
 
@@ -28,9 +28,19 @@ typedef struct {
 
 typedef struct {
     Placed placed;
-    Vector center;
+    Vector center; // This is its centroid for an orbit, and otherwise the middle of its bounds.
+    Vector local_center; // in the geometry's frame
     uint32_t slot;
 } ForceSource;
+
+// A free body, where it will be in the middle of the step.
+typedef struct {
+    Vector center;
+    ForceSum sum;
+    const struct RigidBody *body; // This is NULL if the body counts as a disc.
+    float radius;
+    uint32_t slot;
+} ForceTarget;
 
 // A zeroed value has no rules.
 typedef struct {
@@ -40,10 +50,14 @@ typedef struct {
     bool has_changed; // The rules have.
 
     // These are scratch.
-    ARRAY(ForceSum) sums; // by slot
     ARRAY(ForceSource) sources;
-    ARRAY(Circle) source_circles;
-    ARRAY(Circle) targets;
+    ARRAY(ForceTarget) targets;
+    ARRAY(Circle) source_circles; // The `slot` of these is a place in `sources`,
+    ARRAY(Circle) target_circles; // and of these a place in `targets`.
+    double largest_target;
+    PointTree source_tree; // These two are built on demand, and are empty until then.
+    PointTree target_tree;
+    NearestEdges nearest_edges;
     MultilevelGrid grid;
     SlotPairs pairs;
 } ForceRules;

@@ -32,7 +32,7 @@ typedef struct {
     bool has_strayed;
 } Rest;
 
-typedef struct {
+typedef struct RigidBody {
     // These describe the body's pivot at `time`. The pivot is the centroid of a body that contacts
     // can turn, and otherwise its position.
     Vector position;
