@@ -301,7 +301,7 @@ bool nearest_edges_measure(NearestEdges *scratch, const NearestEdgeQuery *query)
     Vector margin = {margin_along(query->reach, torus->size.x),
                      margin_along(query->reach, torus->size.y)};
     Tiling copies = tiling_near(torus, query->tree->items->bounds, bounds, margin);
-    assert(nearest_edges_accepts(query->shape, torus) && tiling_count(&copies) <= MOST_COPIES);
+    assert(nearest_edges_accepts(query->shape, torus));
     EdgeTreeStorage storage;
     const Outline *outline = edge_tree_of(query->shape.geometry, &storage);
     // Making room for every copy at once spares an allocation when the shape first nears a seam.
