@@ -34,6 +34,7 @@ typedef struct {
     // A pseudo-velocity moves a body for one substep, but gives it no momentum.
     Floats *pseudo_velocities;
     Floats *moves;      // x, y, the cosine less 1, and the sine
+    Floats *earlier;    // the x, y and angle that the earlier epochs of these rows have moved it
     Floats *properties; // 1 / mass, mass / inertia, the scale, and the size of its acceleration
     Floats *forces;     // the change of x and y in a substep, and the decay of velocity and of spin
     size_t free_count;  // The free bodies come first. This is a multiple of the widest batch.

@@ -171,9 +171,11 @@ static inline void kernel_finish(SolverData *shared) {
     Batches all = batches_of(&data);
     for (size_t first = 0; first < data.disc_count; first += WIDTH) {
         discs_finish(&data, all.discs + first / WIDTH, data.disc_rows + first);
+        clear_results(&all.discs[first / WIDTH].row);
     }
     for (size_t first = 0; first < data.manifold_count; first += WIDTH) {
         manifolds_finish(&data, all.free + first / WIDTH, data.manifold_rows + first);
+        clear_results(&all.free[first / WIDTH].row);
     }
 }
 

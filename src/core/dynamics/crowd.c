@@ -6,6 +6,7 @@
 #include "core/dynamics/joint_solver.h"
 #include "core/dynamics/mass_scaling.h"
 #include "core/dynamics/pair_events.h"
+#include "core/dynamics/row_reuse.h"
 #include "core/dynamics/solver_input.h"
 
 // A small crowd gets more bounce passes, so that a hit can run through a row of resting balls.
@@ -25,9 +26,6 @@ static void run_substeps(Simulation *simulation) {
     const SolverKernel *kernel = simulation->kernel;
     SolverData *solver = &simulation->solver;
     int passes = bounce_passes(simulation);
-    joints_prepare(simulation);
-    solver->bodies.count = (solver->bodies.count + WIDEST_BATCH - 1) / WIDEST_BATCH * WIDEST_BATCH;
-    kernel->prepare(solver);
     for (int substep = 0; substep < simulation->substeps; substep++) {
         hands_pull(simulation);
         kernel->bounce(solver, passes);
@@ -44,6 +42,11 @@ static void run_substeps(Simulation *simulation) {
     int64_t rows = (int64_t)simulation->row_count * simulation->substeps;
     simulation->work.solver_rows += (uint64_t)rows;
     simulation->budget.left -= ROW_WORK * rows + BODY_WORK * (int64_t)simulation->crowd.count;
+}
+
+static PairFrame frame_at_start(const Simulation *simulation, const SolidPair *pair) {
+    return pair_frame(simulation, rigid_at(simulation, pair->a), rigid_at(simulation, pair->b),
+                      simulation->epoch_start);
 }
 
 // The solver keeps no places, so that of a hit is found from the motion at the start of the epoch.
@@ -73,31 +76,38 @@ static void report_disc_hit(Simulation *simulation, SolidPair *pair, const RowRe
     report_hit(simulation, pair, &hit, result, HIT_AGAIN);
 }
 
+// The manifold as it is in a later frame than the one in which it was found, but for any rotation.
+static Manifold manifold_in(const Simulation *simulation, const SolidPair *pair,
+                            const PairFrame *frame, Manifold manifold) {
+    Vector found_at = {-pair->offset[0], -pair->offset[1]};
+    Vector moved = offset_between(simulation, found_at, frame->offset);
+    manifold.shift =
+        vector_add(manifold.shift, vector_subtract(vector_add(found_at, moved), frame->offset));
+    for (int point = 0; point < 2; point++) {
+        manifold.gaps[point] += vector_dot(moved, manifold_direction(&manifold));
+        manifold.anchors[point] =
+            vector_add_scaled(manifold.anchors[point], moved, manifold.a_is_reference);
+    }
+    return manifold;
+}
+
 // The point is put on the reference body's surface.
 static void report_manifold_hit(Simulation *simulation, SolidPair *pair, const Manifold *manifold,
                                 const ManifoldMemory *memory, const RowResult *result) {
     int point = result->hit_point > 0;
-    PairFrame frame = pair_frame(simulation, rigid_at(simulation, pair->a),
-                                 rigid_at(simulation, pair->b), simulation->epoch_start);
-    bool is_faceted = frame.a->geometry->error + frame.b->geometry->error > 0;
+    bool is_faceted = rigid_at(simulation, pair->a)->geometry->error +
+                          rigid_at(simulation, pair->b)->geometry->error >
+                      0;
     if (memory->touches[point] && (is_faceted || (pair->is_open && pair->begin == NO_INDEX &&
                                                   !simulation->step.lists_all_hits))) {
         return;
     }
-    PointMotion motion = contact_motion(simulation, &frame, manifold, point);
-    PairFrame later = frame_of_hit(simulation, pair, result);
-    Vector moved = vector_subtract(body_position_at(frame.b, later.time), frame.b->position);
-    moved = vector_subtract(
-        moved, vector_subtract(body_position_at(frame.a, later.time), frame.a->position));
-    Vector across = vector_scale(motion.normal, motion.gap / 2);
-    Vector along = vector_add_scaled(moved, motion.normal, -vector_dot(moved, motion.normal));
-    Vector arm_a =
-        manifold->a_is_reference
-            ? vector_add(vector_subtract(motion.arm_a, across), along)
-            : vector_add(vector_add(motion.arm_a, across), vector_subtract(moved, along));
-    Vector arm_b =
-        vector_subtract(arm_a, vector_add(vector_add(frame.offset, manifold->shift), moved));
-    SolidHit hit = hit_at(simulation, &later, arm_a, arm_b, motion.normal, 0);
+    PairFrame frame = frame_of_hit(simulation, pair, result);
+    Manifold later = manifold_in(simulation, pair, &frame, *manifold);
+    PointMotion motion = contact_motion(simulation, &frame, &later, point);
+    Vector across = vector_scale(later.normal, -motion.gap / 2);
+    SolidHit hit = hit_at(simulation, &frame, vector_add(motion.arm_a, across),
+                          vector_add(motion.arm_b, across), motion.normal, 0);
     report_hit(simulation, pair, &hit, result, memory->touches[point] ? HIT_AGAIN : HIT_ELSEWHERE);
 }
 
@@ -145,27 +155,28 @@ static void read_discs(Simulation *simulation, SolidPair *pair) {
         add_overlap(simulation, pair, direction_of_discs(pair), row->result.gap);
     }
     if (pair->touches && !pair->is_open) {
-        PairFrame frame = pair_frame(simulation, rigid_at(simulation, pair->a),
-                                     rigid_at(simulation, pair->b), simulation->epoch_start);
+        PairFrame frame = frame_at_start(simulation, pair);
         Vector normal = vector_unit(frame.offset, (Vector){1, 0});
-        Manifold manifold = {.normal = vector_negate(normal),
-                             .gaps = {pair->gap},
-                             .radius = frame.a->radius,
-                             .count = 1};
+        Manifold manifold = {
+            .normal = vector_negate(normal),
+            .gaps = {vector_length(frame.offset) - frame.a->radius - frame.b->radius},
+            .radius = frame.a->radius,
+            .count = 1};
         pair_begin_at_rest(simulation, pair, &frame, &manifold);
     }
 }
 
 // A wall whose poses come seldom falls behind a body that rides on it, and then catches up.
-static double lag_gap(const Simulation *simulation, const SolidPair *pair, const PairFrame *frame,
+static double lag_gap(const Simulation *simulation, const SolidPair *pair,
                       const Manifold *manifold) {
-    double lag = frame->a->lag + frame->b->lag;
-    if (lag == 0 || !pair->is_open) {
+    PairFrame frame = frame_at_start(simulation, pair);
+    double lag = frame.a->lag + frame.b->lag;
+    if (lag == 0) {
         return 0;
     }
-    PointMotion motion = point_motion(simulation, frame, manifold, 0);
-    const RigidBody *mover = pair_mover(frame->a, frame->b);
-    double sign = mover == frame->a ? 1 : -1;
+    PointMotion motion = point_motion(simulation, &frame, manifold, 0);
+    const RigidBody *mover = pair_mover(frame.a, frame.b);
+    double sign = mover == frame.a ? 1 : -1;
     Floats velocity = simulation->solver.bodies.velocities[mover->index];
     double wall_speed = motion.speed - sign * vector_dot(mover->velocity, motion.normal);
     double parting =
@@ -178,8 +189,6 @@ static double lag_gap(const Simulation *simulation, const SolidPair *pair, const
 static void read_manifolds(Simulation *simulation, SolidPair *pair) {
     ManifoldMemory *memories = &simulation->table->memories.items[pair->first_memory];
     const Manifold *manifolds = &simulation->manifolds.items[pair->first_manifold];
-    PairFrame frame = pair_frame(simulation, rigid_at(simulation, pair->a),
-                                 rigid_at(simulation, pair->b), simulation->epoch_start);
     const Manifold *touching = NULL;
     pair->force = 0;
     for (int index = 0; index < pair->count; index++) {
@@ -190,8 +199,10 @@ static void read_manifolds(Simulation *simulation, SolidPair *pair) {
             report_manifold_hit(simulation, pair, manifold, memory, &row->result);
         }
         double overlap = pair->is_separating ? greater(-manifold_gap(manifold), 0) : 0;
-        double limit = touching_gap(simulation, pair, frame.scale) +
-                       lag_gap(simulation, pair, &frame, manifold);
+        double limit = touching_gap(simulation, pair, row->scale);
+        if (simulation->solver.has_drifting_walls && pair->is_open) {
+            limit += lag_gap(simulation, pair, manifold);
+        }
         memory->warm = row->warm;
         memory->warm.rolling = manifold->a_is_reference ? -row->warm.rolling : row->warm.rolling;
         memory->touches[0] = row->result.gap - overlap <= limit;
@@ -208,7 +219,9 @@ static void read_manifolds(Simulation *simulation, SolidPair *pair) {
     }
     pair->touches = touching;
     if (touching && !pair->is_open) {
-        pair_begin_at_rest(simulation, pair, &frame, touching);
+        PairFrame frame = frame_at_start(simulation, pair);
+        Manifold now = manifold_in(simulation, pair, &frame, *touching);
+        pair_begin_at_rest(simulation, pair, &frame, &now);
     }
 }
 
@@ -238,12 +251,19 @@ static void separate(Simulation *simulation) {
 }
 
 // A result that is not finite can only come from absurd numbers, and stops the body where it was.
-static void read_body(Simulation *simulation, RigidBody *body) {
+// Returns how far it will be, after one more epoch, from where its rows were made.
+static double read_body(Simulation *simulation, RigidBody *body) {
     Floats velocity = simulation->solver.bodies.velocities[body->index];
     Floats move = simulation->solver.bodies.moves[body->index];
+    Floats *earlier = &simulation->solver.bodies.earlier[body->index];
+    Floats total = {move[0], move[1], 0, velocity[3]};
+    move -= *earlier;
+    velocity[3] -= (*earlier)[3];
+    *earlier = total;
     float check = velocity[0] + velocity[1] + velocity[2] + velocity[3] + move[0] + move[1];
     if (!(fabsf(check) < FLT_MAX)) {
         velocity = move = (Floats){0};
+        simulation->reuse.is_valid = false;
     }
     double span = simulation->epoch_end - simulation->epoch_start;
     Vector before = body->velocity;
@@ -264,15 +284,42 @@ static void read_body(Simulation *simulation, RigidBody *body) {
     body->has_escaped |=
         leeway < 0 ||
         vector_square(vector_subtract(body->position, body->expected)) > leeway * leeway;
-    if (body->was_crowded) {
-        simulation->agility = greater(simulation->agility, agility_of(body));
-    }
+    double agility = agility_of(body);
+    simulation->agility = greater(simulation->agility, body->was_crowded ? agility : 0);
+    return sqrtf(total[0] * total[0] + total[1] * total[1]) + fabsf(total[3]) * turning +
+           agility * body->scale * span;
 }
 
-void crowd_solve(Simulation *simulation) {
-    const PairTable *table = simulation->table;
+// No pair is missing until a body has used up its own margin and the other's.
+static void read_bodies(Simulation *simulation) {
+    double excess = -INFINITY;
+    double least_margin = INFINITY;
+    for (size_t place = 0; place < simulation->crowd.count; place++) {
+        RigidBody *body = rigid_at(simulation, simulation->crowd.items[place]);
+        excess = greater(excess, read_body(simulation, body) - body->margin);
+        least_margin = lesser(least_margin, body->margin);
+    }
+    simulation->reuse.is_valid &= excess < least_margin && simulation->overlaps.count == 0;
+}
+
+static bool make_rows(Simulation *simulation) {
+    SolverData *solver = &simulation->solver;
     if (!allocated(simulation, solver_pack(simulation) && joint_graph_build(simulation) &&
                                    hands_prepare(simulation))) {
+        return false;
+    }
+    joints_prepare(simulation);
+    solver->bodies.count = (solver->bodies.count + WIDEST_BATCH - 1) / WIDEST_BATCH * WIDEST_BATCH;
+    simulation->kernel->prepare(solver);
+    reuse_start(simulation);
+    return true;
+}
+
+void crowd_solve(Simulation *simulation, bool reuses_rows) {
+    const PairTable *table = simulation->table;
+    if (reuses_rows) {
+        solver_repack(simulation);
+    } else if (!make_rows(simulation)) {
         return;
     }
     run_substeps(simulation);
@@ -284,7 +331,5 @@ void crowd_solve(Simulation *simulation) {
         }
     }
     separate(simulation);
-    for (size_t place = 0; place < simulation->crowd.count; place++) {
-        read_body(simulation, rigid_at(simulation, simulation->crowd.items[place]));
-    }
+    read_bodies(simulation);
 }

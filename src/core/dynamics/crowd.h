@@ -4,4 +4,4 @@
 #include "core/dynamics/simulation_state.h"
 
 // Reports their hits, and leaves them at the end of the epoch.
-void crowd_solve(Simulation *simulation);
+void crowd_solve(Simulation *simulation, bool reuses_rows);

@@ -188,6 +188,10 @@ void depenetrate_all(Simulation *simulation) {
             ARRAY_APPEND(buried, slot);
         }
     }
+    if (buried->count == 0) {
+        return;
+    }
+    simulation->reuse.is_valid = false;
     sort_slots(buried);
     simulation->guarded.count = 0;
     int64_t left = simulation->budget.left;

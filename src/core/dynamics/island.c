@@ -79,6 +79,7 @@ void islands_sleep(Simulation *simulation) {
     if (simulation->since_sleep_check < CHECK_SECONDS - 1e-6) {
         return;
     }
+    simulation->reuse.is_valid = false;
     bool has_quiet = false;
     for (size_t place = 0; place < simulation->awake.count; place++) {
         RigidBody *body = rigid_at(simulation, simulation->awake.items[place].slot);

@@ -92,6 +92,14 @@ static void raise_mass(SolverBodies *bodies, uint32_t index, Squeeze *squeeze) {
     squeeze->velocity[1] = bodies->velocities[index][1];
 }
 
+void raise_masses(Simulation *simulation) {
+    for (uint32_t index = 1; index < simulation->squeezes.count; index++) {
+        if (simulation->squeezes.items[index].is_supported) {
+            raise_mass(&simulation->solver.bodies, index, &simulation->squeezes.items[index]);
+        }
+    }
+}
+
 void return_momentum(Simulation *simulation) {
     const SolverBodies *bodies = &simulation->solver.bodies;
     for (size_t index = 1; index < simulation->squeezes.count; index++) {
@@ -125,13 +133,9 @@ bool scale_masses(Simulation *simulation) {
         return false;
     }
     simulation->squeezes.count = count;
-    Squeeze *squeezes = memset(simulation->squeezes.items, 0, count * sizeof(Squeeze));
+    memset(simulation->squeezes.items, 0, count * sizeof(Squeeze));
     visit_until_settled(simulation, pass_push_on);
     visit_until_settled(simulation, find_support);
-    for (uint32_t index = 1; index < count; index++) {
-        if (squeezes[index].is_supported) {
-            raise_mass(&simulation->solver.bodies, index, &squeezes[index]);
-        }
-    }
+    raise_masses(simulation);
     return true;
 }

@@ -10,3 +10,6 @@ bool scale_masses(Simulation *simulation);
 // The added inertia is borrowed from the heavy body, which gets back the momentum that it took up.
 // Call this after the last substep.
 void return_momentum(Simulation *simulation);
+
+// Scales the same bodies again, after their masses have been packed anew.
+void raise_masses(Simulation *simulation);

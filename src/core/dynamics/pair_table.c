@@ -230,15 +230,38 @@ static void add_near_pair(Simulation *simulation, uint64_t key, const SolidPair 
     }
 }
 
+static PairTable *take_spare_table(Simulation *simulation) {
+    PairTable *table = simulation->tables;
+    while (table == simulation->table || table == simulation->committed) {
+        table++;
+    }
+    return simulation->table = table;
+}
+
+void table_copy(Simulation *simulation) {
+    const PairTable *last = simulation->table;
+    PairTable *table = take_spare_table(simulation);
+    table->pairs.count = table->memories.count = 0;
+    if (!allocated(simulation, ARRAY_RESERVE(&table->pairs, last->pairs.count) &&
+                                   ARRAY_RESERVE(&table->memories, last->memories.count))) {
+        return;
+    }
+    for (size_t place = 0; place < last->pairs.count; place++) {
+        table->pairs.items[place] = last->pairs.items[place];
+        table->pairs.items[place].begin = NO_INDEX;
+    }
+    for (size_t place = 0; place < last->memories.count; place++) {
+        table->memories.items[place] = last->memories.items[place];
+    }
+    table->pairs.count = last->pairs.count;
+    table->memories.count = last->memories.count;
+}
+
 // An open contact stays in the table even if it is not near, until the step decides its end.
 void table_merge(Simulation *simulation) {
     const PairTable *last = simulation->table;
     const PairKeys *keys = simulation->keys;
-    PairTable *table = simulation->tables;
-    while (table == last || table == simulation->committed) {
-        table++;
-    }
-    simulation->table = table;
+    PairTable *table = take_spare_table(simulation);
     table->pairs.count = table->memories.count = simulation->manifolds.count = 0;
     if (!allocated(simulation, ARRAY_RESERVE(&table->pairs, keys->count + last->pairs.count))) {
         return;

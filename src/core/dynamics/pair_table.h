@@ -9,3 +9,6 @@ void table_merge(Simulation *simulation);
 
 // Spreads crowding through the pairs, and marks the pairs that the solver will get.
 void table_classify(Simulation *simulation);
+
+// Continues with a copy of the table.
+void table_copy(Simulation *simulation);

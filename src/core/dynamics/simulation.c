@@ -11,6 +11,7 @@
 #include "core/dynamics/island.h"
 #include "core/dynamics/pair_events.h"
 #include "core/dynamics/pair_search.h"
+#include "core/dynamics/row_reuse.h"
 #include "core/dynamics/wall_guard.h"
 
 #include <string.h>
@@ -51,6 +52,7 @@ bool simulation_has_interactions(const Simulation *simulation) {
 
 void simulation_forget_materials(Simulation *simulation) {
     memset(simulation->rules, 0, sizeof simulation->rules);
+    simulation->reuse.is_valid = false;
 }
 
 void simulation_forget_rules(Simulation *simulation) {
@@ -197,10 +199,8 @@ static void bury_near_walls(Simulation *simulation) {
     }
 }
 
-static void play_epoch(Simulation *simulation, bool is_last) {
-    simulation->work.epochs++;
-    simulation->budget.left -= EPOCH_WORK;
-    simulation->agility = 0;
+static void move_bodies(Simulation *simulation) {
+    simulation->reuse.is_valid = false;
     search_pairs(simulation);
     if (simulation->has_failed) {
         return;
@@ -212,9 +212,23 @@ static void play_epoch(Simulation *simulation, bool is_last) {
         flight_play_hits(simulation);
     }
     if (simulation->crowd.count > 0 && !simulation->has_failed) {
-        crowd_solve(simulation);
+        crowd_solve(simulation, false);
     }
     finish_flight(simulation);
+}
+
+static void play_epoch(Simulation *simulation, bool is_last) {
+    simulation->work.epochs++;
+    simulation->budget.left -= EPOCH_WORK;
+    simulation->agility = 0;
+    if (!reuse_is_possible(simulation)) {
+        move_bodies(simulation);
+    } else if (reuse_pairs(simulation)) {
+        crowd_solve(simulation, true);
+    }
+    if (simulation->has_failed) {
+        return;
+    }
     guard_all(simulation);
     for (size_t place = 0; place < simulation->awake.count; place++) {
         RigidBody *body = rigid_at(simulation, simulation->awake.items[place].slot);
@@ -408,6 +422,7 @@ void simulation_abandon(Simulation *simulation) {
     }
     bodies_unmark_from(simulation->bodies, simulation->dirty_by_messages);
     simulation->epoch_cost = simulation->saved_epoch_cost;
+    simulation->reuse.is_valid = false;
     simulation->is_running = false;
 }
 
@@ -421,6 +436,7 @@ double simulation_force(const Simulation *simulation, const Contact *contact) {
 
 // Either body may have been lying on the other.
 void simulation_forget_contact(Simulation *simulation, const Contact *contact) {
+    simulation->reuse.is_valid = false;
     if (contact->is_awake) {
         SolidPair *pair = table_find(simulation->committed, contact->pair);
         *pair = (SolidPair){.key = pair->key, .a = NO_INDEX};
@@ -446,6 +462,7 @@ void simulation_free(Simulation *simulation) {
     ARRAY_FREE(&simulation->hits);
     ARRAY_FREE(&simulation->adopted);
     ARRAY_FREE(&simulation->others);
+    ARRAY_FREE(&simulation->reuse.others);
     ARRAY_FREE(&simulation->guarded);
     ARRAY_FREE(&simulation->segments);
     ARRAY_FREE(&simulation->nearby);

@@ -136,6 +136,13 @@ typedef struct {
     double gaps[MOST_OBSTACLES];
 } HandRow;
 
+typedef struct {
+    bool is_valid; // Whatever changes a pair's rule, or moves a body outside the solver, clears
+                   // this.
+    size_t body_count;
+    SlotPairs others;
+} RowReuse;
+
 enum { CACHED_RULES = 64, PAIR_TABLES = 3 };
 
 typedef ARRAY(uint64_t) PairKeys;
@@ -172,6 +179,7 @@ typedef struct {
     bool can_bounce; // Some pair has had a restitution.
     DynamicsWork work;
     bool has_crushed;
+    RowReuse reuse;
 
     // These last for one step.
     StepContext step;
@@ -251,6 +259,10 @@ static inline bool is_paused(const Simulation *simulation) {
 
 static inline double step_length(const Simulation *simulation) {
     return is_paused(simulation) ? 1 : simulation->step.seconds;
+}
+
+static inline float substep_length(const Simulation *simulation) {
+    return (float)((simulation->epoch_end - simulation->epoch_start) / simulation->substeps);
 }
 
 static inline bool is_jointed(const Simulation *simulation, uint32_t slot) {

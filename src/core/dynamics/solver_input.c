@@ -65,8 +65,9 @@ static void add_free_body(Simulation *simulation, RigidBody *body, uint32_t inde
     float x = (float)body->force.x;
     float y = (float)body->force.y;
     body->index = index;
-    bodies->velocities[index] =
-        (Floats){(float)body->velocity.x, (float)body->velocity.y, (float)body->spin};
+    body->epoch = simulation->epoch;
+    bodies->velocities[index] = (Floats){(float)body->velocity.x, (float)body->velocity.y,
+                                         (float)body->spin, bodies->velocities[index][3]};
     bodies->properties[index] =
         (Floats){(float)body->inverse_mass, (float)body->inverse_gyration,
                  body->is_disc ? body->radius : body->scale, sqrtf(x * x + y * y)};
@@ -75,30 +76,45 @@ static void add_free_body(Simulation *simulation, RigidBody *body, uint32_t inde
                  decays->spin_decay};
 }
 
-static bool pack_bodies(Simulation *simulation) {
-    size_t used = simulation->crowd.count + 1;
-    size_t free_count = rounded_up(used, WIDEST_BATCH);
-    size_t room = free_count + rounded_up(simulation->guarded.count + simulation->joints.list.count,
-                                          WIDEST_BATCH);
-    if (!ARRAY_RESERVE(&simulation->solver_bodies, 5 * room) ||
-        !ARRAY_RESERVE(&simulation->colours, room)) {
-        return false;
-    }
-    Floats *first = simulation->solver_bodies.items;
-    SolverBodies *bodies = &simulation->solver.bodies;
-    *bodies = (SolverBodies){
-        first,      first + room, first + 2 * room, first + 3 * room, first + 4 * room,
-        free_count, free_count};
-    memset(first, 0, 3 * room * sizeof *first);
-    memset(bodies->forces + used, 0, (free_count - used) * sizeof *first);
-    memset(simulation->colours.items, 0, room * sizeof *simulation->colours.items);
-    bodies->forces[0] = (Floats){0};
-    bodies->properties[0] = (Floats){1};
+static void add_free_bodies(Simulation *simulation) {
     Decays decays = {0, 0, 1, 1, 1};
     for (size_t place = 0; place < simulation->crowd.count; place++) {
         add_free_body(simulation, rigid_at(simulation, simulation->crowd.items[place]),
                       (uint32_t)place + 1, &decays);
     }
+}
+
+void solver_repack(Simulation *simulation) {
+    simulation->solver.elapsed = 0;
+    add_free_bodies(simulation);
+    raise_masses(simulation);
+}
+
+static bool pack_bodies(Simulation *simulation) {
+    size_t used = simulation->crowd.count + 1;
+    size_t free_count = rounded_up(used, WIDEST_BATCH);
+    size_t room = free_count + rounded_up(simulation->guarded.count + simulation->joints.list.count,
+                                          WIDEST_BATCH);
+    if (!ARRAY_RESERVE(&simulation->solver_bodies, 6 * room) ||
+        !ARRAY_RESERVE(&simulation->colours, room)) {
+        return false;
+    }
+    Floats *first = simulation->solver_bodies.items;
+    SolverBodies *bodies = &simulation->solver.bodies;
+    *bodies = (SolverBodies){first,
+                             first + room,
+                             first + 2 * room,
+                             first + 3 * room,
+                             first + 4 * room,
+                             first + 5 * room,
+                             free_count,
+                             free_count};
+    memset(first, 0, 4 * room * sizeof *first);
+    memset(bodies->forces + used, 0, (free_count - used) * sizeof *first);
+    memset(simulation->colours.items, 0, room * sizeof *simulation->colours.items);
+    bodies->forces[0] = (Floats){0};
+    bodies->properties[0] = (Floats){1};
+    add_free_bodies(simulation);
     return true;
 }
 
@@ -257,8 +273,7 @@ static void pack_pair(Simulation *simulation, const SolidPair *pair, Colouring *
 bool solver_pack(Simulation *simulation) {
     PairTable *table = simulation->table;
     SolverData *solver = &simulation->solver;
-    *solver = (SolverData){.substep = (float)((simulation->epoch_end - simulation->epoch_start) /
-                                              simulation->substeps),
+    *solver = (SolverData){.substep = substep_length(simulation),
                            .stiffening = (float)simulation->stiffening};
     if (!pack_bodies(simulation)) {
         return false;

@@ -8,3 +8,6 @@ bool solver_pack(Simulation *simulation);
 
 // Returns a body's place among the solver's. A wall gets one when it is first asked for.
 uint32_t solver_index(Simulation *simulation, RigidBody *body);
+
+// Takes the bodies' velocities and forces anew, for another epoch with the same rows.
+void solver_repack(Simulation *simulation);

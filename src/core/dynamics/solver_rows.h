@@ -67,6 +67,10 @@ WIDE_INLINE void scatter_both(Floats *records, const RowBatch *row, const Veloci
     wide_scatter(records, row->b, both->b);
 }
 
+WIDE_INLINE void clear_results(RowBatch *row) {
+    row->total = row->hit_speed = row->hit_time = row->hit_impulse = row->hit_slide = (Wide){0};
+}
+
 // `head` has the offset and the two bodies. Returns the bodies' properties.
 WIDE_INLINE Velocities prepare_row(const SolverData *data, RowBatch *row, WideRecords head,
                                    WideRecords material) {
@@ -83,7 +87,7 @@ WIDE_INLINE Velocities prepare_row(const SolverData *data, RowBatch *row, WideRe
     row->friction = material.y;
     row->rolling_friction = material.z;
     row->belt_speed = material.w;
-    row->total = row->hit_speed = row->hit_time = row->hit_impulse = row->hit_slide = (Wide){0};
+    clear_results(row);
     return both;
 }
 

@@ -228,6 +228,7 @@ static void carry_along(Simulation *simulation, RigidBody *body, SlotPair pair) 
 // that does not settle it, it is carried along. A wall has the last word over a free body.
 void guard_body(Simulation *simulation, RigidBody *body) {
     simulation->work.guarded_bodies++;
+    simulation->reuse.is_valid = false;
     for (int round = 0; round <= 2 * CORRECTIONS + 1; round++) {
         Crossing crossing = first_crossing(simulation, body, round > CORRECTIONS);
         if (crossing.fraction == INFINITY) {

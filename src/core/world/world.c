@@ -99,6 +99,7 @@ bool world_configure(World *world, WorldSettings settings, Problem *problem) {
     bool changes_space = rewraps || settings.release != before.release;
     if (changes_space) {
         broad_phase_invalidate(&world->broad);
+        world->simulation.reuse.is_valid = false;
     }
     world->revision += rewraps;
     if (!vector_equal(settings.gravity, before.gravity)) {

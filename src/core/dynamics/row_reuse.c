@@ -1,0 +1,44 @@
+// Decides whether the solver's rows still hold.
+#include "core/dynamics/row_reuse.h"
+
+#include "core/dynamics/pair_table.h"
+
+// A smaller crowd costs too little to gain from this.
+enum { LEAST_CROWD = 16 };
+
+static bool is_undisturbed(const Simulation *simulation) {
+    return simulation->dirty_by_messages == 0 && !is_paused(simulation) &&
+           simulation->awake.count == simulation->crowd.count && simulation->hand_count == 0 &&
+           simulation->joints.list.count == 0 && !simulation->solver.has_drifting_walls;
+}
+
+void reuse_start(Simulation *simulation) {
+    RowReuse *reuse = &simulation->reuse;
+    reuse->is_valid = simulation->crowd.count >= LEAST_CROWD && is_undisturbed(simulation);
+    reuse->body_count = simulation->bodies->count;
+    reuse->others.count = 0;
+    const SlotPairs *others = &simulation->others;
+    for (size_t place = 0; place < others->count && reuse->is_valid; place++) {
+        reuse->is_valid = ARRAY_PUSH(&reuse->others, others->items[place]);
+    }
+}
+
+bool reuse_is_possible(const Simulation *simulation) {
+    const RowReuse *reuse = &simulation->reuse;
+    return reuse->is_valid && is_undisturbed(simulation) &&
+           reuse->body_count == simulation->bodies->count &&
+           substep_length(simulation) == simulation->solver.substep;
+}
+
+bool reuse_pairs(Simulation *simulation) {
+    if (simulation->epoch != simulation->first_epoch) {
+        return true;
+    }
+    table_copy(simulation);
+    const SlotPairs *others = &simulation->reuse.others;
+    for (size_t place = 0; place < others->count; place++) {
+        allocated(simulation, ARRAY_PUSH(&simulation->others, others->items[place]));
+    }
+    simulation->unique_others = 0;
+    return !simulation->has_failed;
+}
