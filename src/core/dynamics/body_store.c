@@ -207,6 +207,23 @@ static void start_motor(RigidBody *body, double share) {
     body->is_drifting = share < 1;
 }
 
+// A motor that a message has moved makes that move within the step, on top of its own.
+static void sweep_motor(const Simulation *simulation, RigidBody *body, uint32_t slot) {
+    Path path = bodies_path(simulation->bodies, slot, torus_of(simulation));
+    if (vector_is_zero(path.displacement) && path.rotation == 0) {
+        return;
+    }
+    Twist extra = {vector_scale(path.displacement, 1 / step_length(simulation)),
+                   path.rotation * RADIANS_PER_DEGREE / step_length(simulation)};
+    load_pose(body, (Pose){vector_subtract(body->position, path.displacement),
+                           body->angle - path.rotation});
+    body->velocity = vector_add(body->velocity, extra.linear);
+    body->spin += extra.angular;
+    body->drift = (Twist){vector_add(body->drift.linear, extra.linear),
+                          body->drift.angular + extra.angular};
+    body->is_drifting = true;
+}
+
 // A free body that a message has moved is guarded from where it was at the last step.
 static void start_guard(const Simulation *simulation, RigidBody *body, uint32_t slot) {
     body->start = body_frame(body, body->position, body->rotation);
@@ -261,6 +278,9 @@ void store_start_step(Simulation *simulation, AwakeBody *awake, double time) {
         body->spin = body->given.angular;
     } else {
         start_motor(body, 1 - store_delay(simulation, body) / step->seconds);
+    }
+    if (!body->is_free && body->is_changed) {
+        sweep_motor(simulation, body, awake->slot);
     }
     start_guard(simulation, body, awake->slot);
     if (body->hand) {

@@ -16,6 +16,9 @@
 #define SIMULTANEOUS_GAP 1e-6
 #define SIMULTANEOUS_TIME 1e-8
 
+// After a predicted hit that is none, the pair moves on by this share of the scale.
+#define NEAR_MISS 0.05
+
 enum {
     MOST_HITS = 64, // of one body in an epoch
     MOST_JOINT_IMPACTS = 4,
@@ -415,10 +418,23 @@ static void settle(Simulation *simulation, const HitPoint *point) {
     pair_mover(a, b)->settled_on = slot_of(simulation, a->is_free ? b : a);
 }
 
+// A face that was lengthened for the sweep may foretell a hit where nothing touches.
+static void look_past(Simulation *simulation, const PairFrame *frame, SlotPair pair) {
+    double rest = simulation->epoch_end - frame->time;
+    double travel = pair_travel(simulation, frame->a, frame->b, frame->time, rest);
+    if (travel > NEAR_MISS * frame->scale) {
+        predict(simulation, pair, frame->time + rest * NEAR_MISS * frame->scale / travel);
+    }
+}
+
 static void collide(Simulation *simulation, Impact impact) {
     Collision collision;
     collision.count = collision.point_count = 0;
     add_pair(simulation, &collision, impact.pair, impact.time);
+    if (collision.point_count == 0) {
+        look_past(simulation, collision.frames, impact.pair);
+        return;
+    }
     add_simultaneous(simulation, &collision, impact);
     resolve(simulation, &collision);
     RigidBody *deflected[2 * MOST_JOINT_IMPACTS];

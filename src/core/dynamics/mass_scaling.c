@@ -10,6 +10,10 @@
 // A push is passed on through a contact whose normal has at least this cosine with it.
 #define LEAST_COSINE 0.4F
 
+// A body is slow up to the speed that it gains in so many seconds, plus its scale at this rate.
+#define SLOW_SECONDS 0.1F
+#define SLOW_RATE 4.0F
+
 enum { MOST_LAYERS = 8 };
 
 typedef bool (*LinkVisitor)(Simulation *simulation, uint32_t from, uint32_t to,
@@ -82,6 +86,16 @@ static void visit_until_settled(Simulation *simulation, LinkVisitor visit) {
     }
 }
 
+// Added mass would multiply the energy of a body that moves faster than the one that pushes it.
+static bool is_slow(const SolverBodies *bodies, uint32_t index, uint32_t source) {
+    Floats own = bodies->velocities[index] * bodies->velocities[index];
+    Floats pushing = bodies->velocities[source] * bodies->velocities[source];
+    Floats properties = bodies->properties[index];
+    float least = SLOW_SECONDS * properties[3] + SLOW_RATE * properties[2];
+    float turning = properties[1] > 0 ? own[2] / properties[1] : 0;
+    return own[0] + own[1] + turning <= 2 * (pushing[0] + pushing[1]) + least * least;
+}
+
 static void raise_mass(SolverBodies *bodies, uint32_t index, Squeeze *squeeze) {
     float mass = squeeze->push / MASS_RATIO;
     float share = 1 / (mass * bodies->properties[index][0]);
@@ -94,8 +108,9 @@ static void raise_mass(SolverBodies *bodies, uint32_t index, Squeeze *squeeze) {
 
 void raise_masses(Simulation *simulation) {
     for (uint32_t index = 1; index < simulation->squeezes.count; index++) {
-        if (simulation->squeezes.items[index].is_supported) {
-            raise_mass(&simulation->solver.bodies, index, &simulation->squeezes.items[index]);
+        Squeeze *squeeze = &simulation->squeezes.items[index];
+squeeze->is_supported = squeeze->is_supported && is_slow(&simulation->solver.bodies, index, squeeze->source);
+if (squeeze->is_supported) { raise_mass(&simulation->solver.bodies, index, squeeze);
         }
     }
 }
@@ -136,6 +151,6 @@ bool scale_masses(Simulation *simulation) {
     memset(simulation->squeezes.items, 0, count * sizeof(Squeeze));
     visit_until_settled(simulation, pass_push_on);
     visit_until_settled(simulation, find_support);
-    raise_masses(simulation);
+raise_masses(simulation);
     return true;
 }

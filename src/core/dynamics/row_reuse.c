@@ -19,7 +19,7 @@ void reuse_start(Simulation *simulation) {
     reuse->others.count = 0;
     const SlotPairs *others = &simulation->others;
     for (size_t place = 0; place < others->count && reuse->is_valid; place++) {
-        reuse->is_valid = ARRAY_PUSH(&reuse->others, others->items[place]);
+        reuse->is_valid = allocated(simulation, ARRAY_PUSH(&reuse->others, others->items[place]));
     }
 }
 
