@@ -136,8 +136,8 @@ static uint64_t play_heap(bool fails) {
                 allocation_fail_from(allowed);
             }
             // A step that fails loses the solver's rows, so neither run may reuse them.
-arena.world->simulation.reuse.is_valid = false;
-succeeded = world_step(arena.world, arena.now, &problem);
+            arena.world->simulation.reuse.is_valid = false;
+            succeeded = world_step(arena.world, arena.now, &problem);
             (void)allocation_stop_failing();
         }
         arena_wait(&arena, 0);

@@ -50,18 +50,10 @@ void broad_phase_check(BroadPhase *broad, Bodies *bodies, const Space *space, co
     }
 }
 
-void broad_phase_place(BroadPhase *broad, Bodies *bodies, const Space *space, uint32_t slot,
-                       const Proxy *proxy) {
-    Skins *skins = &broad->skins;
-    if (isnan(bodies->proxies.items[slot].x)) {
-        skins->x.items[slot] = proxy->x;
-        skins->y.items[slot] = proxy->y;
-        escape(broad, bodies, slot);
-    }
-    bodies->proxies.items[slot] = *proxy;
-    float margin = skins->radius.items[slot] - proxy->radius;
-    skins->margin_squared.items[slot] = margin * fabsf(margin);
-    broad_phase_check(broad, bodies, space, &slot, 1);
+void broad_phase_admit(BroadPhase *broad, Bodies *bodies, uint32_t slot, float x, float y) {
+    broad->skins.x.items[slot] = x;
+    broad->skins.y.items[slot] = y;
+    escape(broad, bodies, slot);
 }
 
 // Moves the self-ignoring group's circles to the front, and returns their number.

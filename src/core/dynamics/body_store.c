@@ -15,6 +15,9 @@
 // Below this share of its size, an offset is taken to be the rounding of a flattened curve.
 #define NEGLIGIBLE 1e-6
 
+// Each awake body adds this much to the budget of a step.
+enum { DISC_ALLOWANCE = 400, BODY_ALLOWANCE = 1200 };
+
 bool store_reserve(Simulation *simulation, size_t body_count) {
     size_t count = simulation->bodies->records.count;
     count = body_count > count ? body_count : count;
@@ -145,6 +148,7 @@ static void load_shape(RigidBody *body) {
     body->is_disc = is_round && body->is_free && first->radius > 0;
     body->is_symmetric = is_round && shape->hole_size == 0;
     body->radius = (float)(is_round ? first->radius : shape->outer_radius + off_center);
+    body->disc_radius = first->radius;
     body->hole_size = (float)shape->hole_size;
     body->scale = (float)shape->scale;
 }
@@ -172,6 +176,7 @@ static void load_common(Simulation *simulation, RigidBody *body, uint32_t slot) 
     body->radius = (float)(record->geometry->bounding_radius +
                            vector_length(bounds_center(record->geometry->bounds)));
     body->hole_size = body->scale = 0;
+    body->size = (float)record->geometry->size;
     body->drift = (Twist){{0, 0}, 0};
     body->acceleration = (Vector){0, 0};
     body->morph = NULL;
@@ -219,8 +224,8 @@ static void sweep_motor(const Simulation *simulation, RigidBody *body, uint32_t 
                            body->angle - path.rotation});
     body->velocity = vector_add(body->velocity, extra.linear);
     body->spin += extra.angular;
-    body->drift = (Twist){vector_add(body->drift.linear, extra.linear),
-                          body->drift.angular + extra.angular};
+    body->drift =
+        (Twist){vector_add(body->drift.linear, extra.linear), body->drift.angular + extra.angular};
     body->is_drifting = true;
 }
 
@@ -254,6 +259,8 @@ static void start_hand(const Simulation *simulation, RigidBody *body) {
 void store_start_step(Simulation *simulation, AwakeBody *awake, double time) {
     const StepContext *step = &simulation->step;
     RigidBody *body = rigid_at(simulation, awake->slot);
+    simulation->allowance += body->is_disc ? DISC_ALLOWANCE : BODY_ALLOWANCE;
+    simulation->budget.left += body->is_disc ? DISC_ALLOWANCE : BODY_ALLOWANCE;
     awake->was_crowded = body->was_crowded;
     awake->was_buried = body->is_buried;
     awake->agitation = body->agitation;
@@ -347,11 +354,7 @@ void store_refresh(Simulation *simulation, uint32_t slot) {
     body->margin = body->is_free ? (float)MARGIN * body->scale : 0;
 }
 
-void store_aim(const Simulation *simulation, RigidBody *body) {
-    body->acceleration = body->force;
-    if (body->drag == 0 && body->material->speed_limit == 0) {
-        return;
-    }
+void store_aim_with_drag(const Simulation *simulation, RigidBody *body) {
     double span = simulation->epoch_end - body->time;
     double mean_decay = exponential_mean_decay(body->drag * span);
     Vector change = vector_add_scaled(body->force, body->velocity, -body->drag);

@@ -66,9 +66,16 @@ static inline void store_make_crowded(Simulation *simulation, RigidBody *body) {
 // The point about which a dynamic body turns, in its geometry's frame.
 Vector store_pivot(const Simulation *simulation, uint32_t slot);
 
+void store_aim_with_drag(const Simulation *simulation, RigidBody *body);
+
 // Sets a free body's acceleration so that it has the right velocity at the end of the epoch, with
 // drag and its speed limit.
-void store_aim(const Simulation *simulation, RigidBody *body);
+static inline void store_aim(const Simulation *simulation, RigidBody *body) {
+    body->acceleration = body->force;
+    if (body->drag != 0 || body->material->speed_limit != 0) {
+        store_aim_with_drag(simulation, body);
+    }
+}
 
 static inline Vector limited(Vector vector, double limit) {
     double square = vector_square(vector);

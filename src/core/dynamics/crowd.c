@@ -12,7 +12,7 @@
 // A small crowd gets more bounce passes, so that a hit can run through a row of resting balls.
 enum { LEAST_PASSES = 2, MOST_PASSES = 48, PASS_ROWS = 1024 };
 
-enum { ROW_WORK = 4, BODY_WORK = 10, SEPARATION_SWEEPS = 12 };
+enum { BODY_WORK = 10, SEPARATION_SWEEPS = 12 };
 
 static int bounce_passes(const Simulation *simulation) {
     if (work_budget_is_spent(&simulation->budget) || !simulation->can_bounce) {

@@ -109,8 +109,10 @@ static void raise_mass(SolverBodies *bodies, uint32_t index, Squeeze *squeeze) {
 void raise_masses(Simulation *simulation) {
     for (uint32_t index = 1; index < simulation->squeezes.count; index++) {
         Squeeze *squeeze = &simulation->squeezes.items[index];
-squeeze->is_supported = squeeze->is_supported && is_slow(&simulation->solver.bodies, index, squeeze->source);
-if (squeeze->is_supported) { raise_mass(&simulation->solver.bodies, index, squeeze);
+        squeeze->is_supported =
+            squeeze->is_supported && is_slow(&simulation->solver.bodies, index, squeeze->source);
+        if (squeeze->is_supported) {
+            raise_mass(&simulation->solver.bodies, index, squeeze);
         }
     }
 }
@@ -151,6 +153,6 @@ bool scale_masses(Simulation *simulation) {
     memset(simulation->squeezes.items, 0, count * sizeof(Squeeze));
     visit_until_settled(simulation, pass_push_on);
     visit_until_settled(simulation, find_support);
-raise_masses(simulation);
+    raise_masses(simulation);
     return true;
 }

@@ -48,7 +48,7 @@ bool pair_is_solid(Simulation *simulation, SlotPair pair) {
 
 // A wall counts for more, since its outline can be used as it is.
 static double bulk_of(const RigidBody *body) {
-    return body->morph ? INFINITY : body->geometry->size * (body->is_free ? 1 : 2);
+    return body->morph ? INFINITY : body->size * (body->is_free ? 1.0 : 2.0);
 }
 
 static void need_shape(Simulation *simulation, RigidBody *body) {
@@ -90,11 +90,11 @@ Pieces pair_pieces(RigidBody *a, RigidBody *b) {
 
 // Where the smaller body is a thin wall, it is the free one whose motion matters.
 double pair_scale(const RigidBody *a, const RigidBody *b) {
-    double scale = a->shape->scale;
+    double scale = a->is_free ? a->scale : a->shape->scale;
     if (b->is_free) {
-        scale = a->is_free ? lesser(scale, b->shape->scale) : greater(scale, b->shape->scale / 4);
+        scale = a->is_free ? lesser(scale, b->scale) : greater(scale, b->scale / 4);
     }
-    return greater(scale, POINT_SCALE * b->geometry->size);
+    return greater(scale, POINT_SCALE * b->size);
 }
 
 double pair_skin(const RigidBody *a, const RigidBody *b) {
@@ -152,7 +152,8 @@ static double outline_distance(Simulation *simulation, RigidBody *a, const Rigid
 
 static double local_distance(Simulation *simulation, RigidBody *a, const RigidBody *b,
                              Vector place) {
-    double to_bounds = vector_length(bounds_offset(b->geometry->bounds, place));
+    Vector outside = bounds_offset(b->geometry->bounds, place);
+    double to_bounds = vector_is_zero(outside) ? 0 : vector_length(outside);
     return pair_uses_edges(a, b) && to_bounds < b->geometry->size / 8
                ? outline_distance(simulation, a, b, place)
                : to_bounds;
@@ -188,7 +189,7 @@ PairFrame pair_frame(const Simulation *simulation, RigidBody *a, RigidBody *b, d
 }
 
 // Concave bodies that overlap deeply could interlock, so their convex hulls are parted instead.
-// The hulls also stand in once the step's budget is spent.
+// The hulls also stand in when the step's budget runs short.
 void pair_manifolds(Simulation *simulation, const PairFrame *frame, double span, double margin,
                     Manifolds *found) {
     RigidBody *a = frame->a;
@@ -215,7 +216,8 @@ void pair_manifolds(Simulation *simulation, const PairFrame *frame, double span,
     query.margin = margin + straying(a, b, fabs(query.travel.x) + fabs(query.travel.y), span);
     simulation->work.manifolds++;
     bool has_hulls = !pair_is_guarded(a, b) && a->shape->pieces.count + b->shape->pieces.count > 2;
-    if (!has_hulls || !work_budget_is_spent(&simulation->budget)) {
+    query.stops_if_deep = has_hulls;
+    if (!has_hulls || !is_short_of_work(simulation)) {
         manifolds_find(&query, found);
         has_hulls = has_hulls && found->is_deep;
     }

@@ -60,7 +60,7 @@ static inline bool pair_is_discs(const Simulation *simulation, const RigidBody *
 
 // Whether A must never cross B's outline. That holds for walls and for much larger free bodies.
 static inline bool pair_is_guarded(const RigidBody *a, const RigidBody *b) {
-    return !a->is_free || !b->is_free || b->geometry->size >= 2 * a->geometry->size;
+    return !a->is_free || !b->is_free || b->size >= 2 * a->size;
 }
 
 // The body that gives way if a guarded pair has crossed.

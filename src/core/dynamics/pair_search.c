@@ -9,6 +9,9 @@
 
 #include <string.h>
 
+// This many times its radius covers a body and its skin.
+#define LEAST_CLEARANCE 1.05
+
 // Waking an island may bring further ones near. After this many rounds they wait for an epoch.
 enum { WAKING_ROUNDS = 4, MOST_DIGIT_BITS = 11, CANDIDATE_WORK = 2 };
 
@@ -53,7 +56,7 @@ void wake_island(Simulation *simulation, uint32_t slot, double time) {
     }
 }
 
-void start_epoch_of(Simulation *simulation, RigidBody *body) {
+inline void start_epoch_of(Simulation *simulation, RigidBody *body) {
     double span = simulation->epoch_end - body->time;
     body->epoch = simulation->epoch;
     body->degree = body->hit_count = body->index = 0;
@@ -109,18 +112,20 @@ static void place_proxies(Simulation *simulation, size_t first) {
 }
 
 // The square of the distance is at least this much at any time in the epoch.
-static bool circles_are_near(const Simulation *simulation, const RigidBody *a, const RigidBody *b) {
+static inline bool circles_are_near(const Simulation *simulation, const RigidBody *a,
+                                    const RigidBody *b) {
     Vector offset = offset_between(simulation, a->position, b->position);
     Vector velocity = vector_subtract(b->velocity, a->velocity);
     double span = simulation->epoch_end - simulation->epoch_start;
     double reach = a->radius + b->radius + a->margin + b->margin;
-    double square = vector_square(offset) + 2 * span * lesser(vector_dot(offset, velocity), 0);
+    double approach = vector_dot(offset, velocity);
+    bool is_near = vector_square(offset) + span * (approach - fabs(approach)) < reach * reach;
     if (torus_wraps(torus_of(simulation))) {
         double travel = (fabs(velocity.x) + fabs(velocity.y)) * span;
         Vector inverse = simulation->space->inverse;
-        return square < reach * reach || (reach + travel) * greater(inverse.x, inverse.y) >= 0.5;
+        return is_near || (reach + travel) * greater(inverse.x, inverse.y) >= 0.5;
     }
-    return square < reach * reach;
+    return is_near;
 }
 
 static bool guarded_pair_is_near(Simulation *simulation, RigidBody *a, RigidBody *b) {
@@ -175,8 +180,32 @@ static void sift_pairs(Simulation *simulation, const SlotPairs *pairs) {
     }
 }
 
-// Decides the pairs of awake discs, and leaves the others in the list.
-static void sift_discs(Simulation *simulation, SlotPairs *pairs) {
+// Whether a free body's known distance from a wall's outline rules out a contact in this epoch.
+// Most of the bodies in a container pass this test.
+static inline bool is_clear_of(Simulation *simulation, const RigidBody *body, uint32_t slot) {
+    const WallDistance *known = &body->walls[slot % 2];
+    const RigidBody *wall = &simulation->rigid.items[slot];
+    if (!simulation->bodies->records.items[slot].has_rigid_body ||
+        known->version != wall->version ||
+        store_meet(simulation, slot)->version != known->version || wall->morph ||
+        torus_wraps(torus_of(simulation))) {
+        return false;
+    }
+    double span = simulation->epoch_end - simulation->epoch_start;
+    Vector offset = vector_subtract(body->position, wall->position);
+    Vector travel = vector_absolute(
+        vector_add_scaled(vector_subtract(body->expected, body->position), wall->velocity, -span));
+    double reach = fabs(offset.x) + fabs(offset.y) + travel.x + travel.y;
+    double room =
+        known->distance - (LEAST_CLEARANCE * body->radius + body->leeway + travel.x + travel.y +
+                           fabs(wall->spin) * span * reach + simulation->step.rules.release);
+    return room > 0 && vector_square(vector_subtract(rotation_undo(wall->rotation, offset),
+                                                     known->place)) < room * room;
+}
+
+// Decides the pairs of awake discs and those that are clear of a wall, and leaves the others in the
+// list.
+static void sift_quickly(Simulation *simulation, SlotPairs *pairs) {
     const uint8_t *flags = simulation->bodies->flags.items;
     const RigidBody *rigid = simulation->rigid.items;
     uint64_t *keys = simulation->keys->items;
@@ -186,9 +215,15 @@ static void sift_discs(Simulation *simulation, SlotPairs *pairs) {
         SlotPair pair = pairs->items[place];
         const RigidBody *a = &rigid[pair.a];
         const RigidBody *b = &rigid[pair.b];
-        if (flags[pair.a] & flags[pair.b] & BODY_DYNAMIC && a->is_disc & b->is_disc &&
-            !(a->is_asleep | b->is_asleep) && a->hole_size + b->hole_size == 0 &&
-            pair_rule(simulation, pair)->response == RESPONSE_BOUNCE) {
+        if (!(flags[pair.a] & flags[pair.b] & BODY_DYNAMIC)) {
+            SlotPair ordered = flags[pair.a] & BODY_DYNAMIC ? pair : (SlotPair){pair.b, pair.a};
+            const RigidBody *body = &rigid[ordered.a];
+            pairs->items[kept] = pair;
+            kept += !(flags[ordered.a] & BODY_DYNAMIC && body->is_free && !body->is_asleep &&
+                      is_clear_of(simulation, body, ordered.b));
+        } else if (a->is_disc & b->is_disc && !(a->is_asleep | b->is_asleep) &&
+                   a->hole_size + b->hole_size == 0 &&
+                   pair_rule(simulation, pair)->response == RESPONSE_BOUNCE) {
             keys[key_count] = pair_key(pair);
             key_count += circles_are_near(simulation, a, b);
         } else {
@@ -215,7 +250,8 @@ static bool find_candidates(Simulation *simulation) {
                                    ARRAY_RESERVE(&simulation->keys[1], close->count + 1))) {
         return false;
     }
-    sift_discs(simulation, close);
+    sift_quickly(simulation, close);
+
     sure->count = 0;
     if (!allocated(simulation,
                    ARRAY_RESERVE(&simulation->others, simulation->others.count + close->count) &&

@@ -13,7 +13,9 @@ enum {
     CROWDING_DEGREE = 4,
     // Bodies that are made on one spot are parted a few pairs at a time, to bound the work.
     MOST_DEGREE = 24,
+    SHORT_DEGREE = 8, // when the budget runs short
     PAIR_WORK = 12,
+    MANIFOLD_WORK = 30, // for packing it and reading it back
 };
 
 // What a pair remembers from the last epoch, or from before it slept.
@@ -41,8 +43,8 @@ static bool is_overlapping(const SolidPair *pair, double scale) {
 
 // An elastic pair needs far more neighbours, since a gas never jams and keeps its energy best in
 // flight.
-static void count_neighbours(Simulation *simulation, const SolidPair *pair, RigidBody *a,
-                             RigidBody *b, bool is_crowding) {
+static inline void count_neighbours(Simulation *simulation, const SolidPair *pair, RigidBody *a,
+                                    RigidBody *b, bool is_crowding) {
     uint32_t least = pair->material.restitution < 1 ? CROWDING_DEGREE : MOST_DEGREE / 2;
     if (++a->degree >= least || is_crowding) {
         store_make_crowded(simulation, a);
@@ -161,6 +163,8 @@ static void add_manifolds(Simulation *simulation, SolidPair *pair, RigidBody *a,
         ARRAY_APPEND(&simulation->manifolds, found.items[index]);
     }
     pair->count = (uint8_t)found.count;
+    simulation->budget.left -= MANIFOLD_WORK * found.count;
+    simulation->reserved_work += 2 * ROW_WORK * simulation->substeps * found.count;
     pair->offset[0] = (float)-frame.offset.x;
     pair->offset[1] = (float)-frame.offset.y;
     pair->gap = (float)manifold_gap(manifolds_nearest(&found));
@@ -181,12 +185,13 @@ static bool make_room(Simulation *simulation) {
             ARRAY_RESERVE(&simulation->manifolds, simulation->manifolds.count + MOST_MANIFOLDS));
 }
 
-static SolidPair *add_entry(Simulation *simulation, SolidPair from) {
+static SolidPair *add_entry(Simulation *simulation, const SolidPair *from) {
     PairTable *table = simulation->table;
     SolidPair *pair = &table->pairs.items[table->pairs.count++];
-    *pair = from;
+    uint32_t begin = simulation->epoch == simulation->first_epoch ? NO_INDEX : from->begin;
+    *pair = *from;
     pair->first_memory = (uint32_t)table->memories.count;
-    pair->begin = simulation->epoch == simulation->first_epoch ? NO_INDEX : pair->begin;
+    pair->begin = begin;
     pair->count = 0;
     pair->is_crowded = false;
     return pair;
@@ -204,8 +209,11 @@ static void add_near_pair(Simulation *simulation, uint64_t key, const SolidPair 
                                       (simulation->epoch_end - simulation->epoch_start));
     slots = is_discs ? slots : pair_order(simulation, slots);
     const ContactMemory *parked = NULL;
-    SolidPair *pair =
-        add_entry(simulation, previous ? *previous : pair_start(simulation, slots, &parked));
+    SolidPair fresh;
+    if (!previous) {
+        fresh = pair_start(simulation, slots, &parked);
+    }
+    SolidPair *pair = add_entry(simulation, previous ? previous : &fresh);
     Memories old = {NULL, 0};
     if (previous && previous->a == slots.a && previous->is_discs == is_discs &&
         previous->count > 0) {
@@ -220,7 +228,8 @@ static void add_near_pair(Simulation *simulation, uint64_t key, const SolidPair 
     pair->material = pair_rule(simulation, slots)->material;
     a = rigid_at(simulation, slots.a);
     b = rigid_at(simulation, slots.b);
-    if (!pair_is_guarded(a, b) && a->degree >= MOST_DEGREE && b->degree >= MOST_DEGREE / 2) {
+    uint32_t most = is_short_of_work(simulation) ? SHORT_DEGREE : MOST_DEGREE;
+    if (a->degree >= most && b->degree >= most / 2 && !pair_is_guarded(a, b)) {
         return;
     }
     if (is_discs) {
@@ -271,7 +280,7 @@ void table_merge(Simulation *simulation) {
         uint64_t key = place < keys->count ? keys->items[place] : UINT64_MAX;
         for (; old < last->pairs.count && last->pairs.items[old].key < key; old++) {
             if (last->pairs.items[old].is_open) {
-                add_entry(simulation, last->pairs.items[old]);
+                add_entry(simulation, &last->pairs.items[old]);
             }
         }
         bool is_old = old < last->pairs.count && last->pairs.items[old].key == key;
@@ -282,6 +291,7 @@ void table_merge(Simulation *simulation) {
         }
     }
     simulation->budget.left -= PAIR_WORK * (int64_t)table->pairs.count;
+    simulation->reserved_work = 0;
 }
 
 static bool is_undecided(const Simulation *simulation, const SolidPair *pair) {

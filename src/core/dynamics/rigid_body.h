@@ -41,6 +41,7 @@ typedef struct RigidBody {
     float radius; // A disc of this radius round the pivot contains the body.
     float margin; // Its pairs are listed if they may come this near in the epoch.
     float hole_size;
+    float size;        // of its geometry
     bool is_free;      // Contacts can push it. Any other body is a wall to those that are free.
     bool is_disc;      // It is free, and but for any holes it is a disc round its pivot.
     bool is_symmetric; // It is a whole disc round its pivot, so `rotation` is not kept up to date.
@@ -58,6 +59,7 @@ typedef struct RigidBody {
     uint32_t index;    // Its place among the solver's bodies, or its parent in a disjoint set.
 
     Vector acceleration; // in flight
+    double disc_radius;  // This is exact, unlike `radius`.
     double angle;        // in degrees
     double spin;         // in radians per second
     Vector force;        // The acceleration from gravity and fields, before drag.

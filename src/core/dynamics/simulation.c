@@ -24,12 +24,12 @@
 
 enum { MOST_STIFFENING = 4, SMALL_WORLD = 64, STIFFENED_BODIES = 2000 };
 
-// The budget is in units of about two nanoseconds on a fast desktop machine.
+// The budget is in units of about three nanoseconds on a fast desktop machine.
 enum {
     EPOCH_SUBSTEPS = 4,
     MOST_SUBSTEPS = 128,
-    STEP_WORK = 450000,
-    BODY_WORK = 400,
+    STEP_WORK = 200000,
+
     EPOCH_WORK = 100,
     FLYING_WORK = 15
 };
@@ -71,7 +71,9 @@ static void update_roles(Simulation *simulation) {
     simulation->has_new_roles = false;
 }
 
-static void start_bodies(Simulation *simulation) {
+// Returns whether there may be a crowd.
+static bool start_bodies(Simulation *simulation) {
+    bool has_crowd = false;
     Bodies *bodies = simulation->bodies;
     simulation->dirty_by_messages = bodies->dirty.count;
     simulation->awake_before = simulation->awake.count;
@@ -87,6 +89,7 @@ static void start_bodies(Simulation *simulation) {
         awake->was_asleep = false;
         store_start_step(simulation, awake, 0);
         bodies_mark_for_test(bodies, awake->slot);
+        has_crowd |= awake->was_crowded;
     }
     for (size_t place = 0; place < simulation->awake_before && simulation->joints.list.count > 0;
          place++) {
@@ -104,14 +107,15 @@ static void start_bodies(Simulation *simulation) {
             wake_island(simulation, slot, 0);
         }
     }
+    return has_crowd || simulation->awake.count > simulation->awake_before;
 }
 
 // Contacts yield in proportion to the weight on them and to the square of the substep. So a strong
 // gravity gets shorter substeps, and so does a small world, which can afford them.
-static void measure_crowd(Simulation *simulation) {
+static void measure_crowd(Simulation *simulation, bool has_crowd) {
     int64_t squares = 0;
     int64_t count = 0;
-    for (size_t place = 0; place < simulation->awake.count; place++) {
+    for (size_t place = 0; has_crowd && place < simulation->awake.count; place++) {
         const RigidBody *body = rigid_at(simulation, simulation->awake.items[place].slot);
         if (body->was_crowded && body->is_free && body->scale > 0) {
             simulation->agility = greater(simulation->agility, agility_of(body));
@@ -150,21 +154,32 @@ static void start_flight(Simulation *simulation) {
     }
 }
 
-static void finish_flight(Simulation *simulation) {
+static void finish_flight(const Simulation *simulation, RigidBody *body) {
+    double decay =
+        body->is_free ? body->material->damping.spin * (simulation->epoch_end - body->time) : 0;
+    double spin = body->spin;
+    body->spin *= decay > 0 ? exponential_mean_decay(decay) : 1;
+    body_advance(body, simulation->epoch_end);
+    body->spin = decay > 0 ? spin * exponential(-decay) : spin;
+    body->agitation = 0;
+}
+
+// Brings every body to the end of the epoch, and guards the walls. Returns whether any may be
+// buried or is a motor.
+static bool finish_bodies(Simulation *simulation) {
+    bool needs_more = false;
     for (size_t place = 0; place < simulation->awake.count; place++) {
         RigidBody *body = rigid_at(simulation, simulation->awake.items[place].slot);
-        if (body->is_crowded) {
-            continue;
+        if (!body->is_crowded) {
+            finish_flight(simulation, body);
         }
-        double decay =
-            body->is_free ? body->material->damping.spin * (simulation->epoch_end - body->time) : 0;
-        double spin = body->spin;
-        body->spin *= decay > 0 ? exponential_mean_decay(decay) : 1;
-        body_advance(body, simulation->epoch_end);
-        body->spin = decay > 0 ? spin * exponential(-decay) : spin;
-        body->agitation = 0;
+        if (body->has_escaped) {
+            guard_list_pairs(simulation, body, false);
+        }
+        needs_more |= body->is_buried || !body->is_free;
     }
     simulation->budget.left -= FLYING_WORK * (int64_t)simulation->awake.count;
+    return guard_listed(simulation) || needs_more;
 }
 
 // The pairs that the solver did not have are measured, if they may touch.
@@ -214,7 +229,6 @@ static void move_bodies(Simulation *simulation) {
     if (simulation->crowd.count > 0 && !simulation->has_failed) {
         crowd_solve(simulation, false);
     }
-    finish_flight(simulation);
 }
 
 static void play_epoch(Simulation *simulation, bool is_last) {
@@ -229,14 +243,15 @@ static void play_epoch(Simulation *simulation, bool is_last) {
     if (simulation->has_failed) {
         return;
     }
-    guard_all(simulation);
-    for (size_t place = 0; place < simulation->awake.count; place++) {
-        RigidBody *body = rigid_at(simulation, simulation->awake.items[place].slot);
-        trajectory_continue(simulation, body);
-        body->has_escaped = is_last && (body->has_escaped || body->hit_count > 0);
-    }
-    if (is_last && !simulation->has_failed) {
-        depenetrate_all(simulation);
+    if (finish_bodies(simulation) || !is_last || simulation->step.rules.sweep) {
+        for (size_t place = 0; place < simulation->awake.count; place++) {
+            RigidBody *body = rigid_at(simulation, simulation->awake.items[place].slot);
+            trajectory_continue(simulation, body);
+            body->has_escaped &= is_last;
+        }
+        if (is_last && !simulation->has_failed) {
+            depenetrate_all(simulation);
+        }
     }
     if (!simulation->has_failed) {
         measure_sparse_pairs(simulation);
@@ -325,17 +340,14 @@ bool simulation_run(Simulation *simulation, const StepContext *step, Problem *pr
     simulation->table = simulation->committed;
     simulation->adopted.count = simulation->others.count = simulation->segments.count = 0;
     simulation->saved_epoch_cost = simulation->epoch_cost;
-    simulation->budget.left = 0;
-    start_bodies(simulation);
-    measure_crowd(simulation);
-    int64_t budget = STEP_WORK + BODY_WORK * (int64_t)simulation->awake.count;
-    simulation->budget.left += budget;
+    simulation->budget.left = simulation->allowance = STEP_WORK;
+    measure_crowd(simulation, start_bodies(simulation));
     play_epochs(simulation);
     end_contacts(simulation);
     if (simulation->others.count > simulation->unique_others) {
         drop_repeated(&simulation->others);
     }
-    simulation->step_cost = budget - simulation->budget.left;
+    simulation->step_cost = simulation->allowance - simulation->budget.left;
     simulation->work.units += (uint64_t)simulation->step_cost;
     return !simulation->has_failed;
 }
@@ -361,7 +373,7 @@ static bool commit_body(Simulation *simulation, const AwakeBody *awake) {
         body->rest.position = vector_add(body->rest.position, shift);
         position = wrapped;
     }
-    if (body->has_escaped) {
+    if (body->has_escaped || body->hit_count > 0) {
         bodies_mark_proxy_stale(simulation->bodies, awake->slot);
     }
     return bodies_set_simulated_pose(simulation->bodies, awake->slot,

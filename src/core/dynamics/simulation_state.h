@@ -143,7 +143,7 @@ typedef struct {
     SlotPairs others;
 } RowReuse;
 
-enum { CACHED_RULES = 64, PAIR_TABLES = 3 };
+enum { ROW_WORK = 4, CACHED_RULES = 64, PAIR_TABLES = 3 };
 
 typedef ARRAY(uint64_t) PairKeys;
 
@@ -187,6 +187,8 @@ typedef struct {
     bool is_running;
     bool has_failed;
     WorkBudget budget;
+    int64_t allowance;     // What the budget has been given.
+    int64_t reserved_work; // for solving the rows that this epoch has listed
     uint32_t first_epoch;
     double epoch_start;
     double epoch_end;
@@ -259,6 +261,11 @@ static inline bool is_paused(const Simulation *simulation) {
 
 static inline double step_length(const Simulation *simulation) {
     return is_paused(simulation) ? 1 : simulation->step.seconds;
+}
+
+// The solver and the events need the rest of the budget, so from here on fewer places are listed.
+static inline bool is_short_of_work(const Simulation *simulation) {
+    return simulation->budget.left < simulation->reserved_work;
 }
 
 static inline float substep_length(const Simulation *simulation) {

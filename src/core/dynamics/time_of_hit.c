@@ -25,8 +25,8 @@ double settling_depth(const Simulation *simulation, const PairFrame *frame) {
 }
 
 static double time_of_discs(const Simulation *simulation, const PairFrame *frame, Vector velocity) {
-    double radii = frame->a->shape->filled.items->radius + frame->b->shape->filled.items->radius -
-                   settling_depth(simulation, frame);
+    double radii =
+        frame->a->disc_radius + frame->b->disc_radius - settling_depth(simulation, frame);
     double approach = vector_dot(frame->offset, velocity);
     double excess = vector_square(frame->offset) - radii * radii;
     double discriminant = approach * approach - vector_square(velocity) * excess;

@@ -250,7 +250,8 @@ static bool has_crossed(Simulation *simulation, SlotPair pair) {
 }
 
 // Bodies that are large enough to hold others are put right first, and then the rest.
-void guard_listed(Simulation *simulation) {
+bool guard_listed(Simulation *simulation) {
+    bool has_moved = false;
     for (int round = 0; round < 2; round++) {
         Slots *crossed = &simulation->stack;
         crossed->count = 0;
@@ -271,7 +272,9 @@ void guard_listed(Simulation *simulation) {
             body->index = 0;
             guard_body(simulation, body);
         }
+        has_moved |= crossed->count > 0;
     }
+    return has_moved;
 }
 
 void guard_list_pairs(Simulation *simulation, RigidBody *body, bool only_smaller) {
@@ -283,14 +286,4 @@ void guard_list_pairs(Simulation *simulation, RigidBody *body, bool only_smaller
             allocated(simulation, ARRAY_PUSH(&simulation->guarded, pair));
         }
     }
-}
-
-void guard_all(Simulation *simulation) {
-    for (size_t place = 0; place < simulation->awake.count && !simulation->has_failed; place++) {
-        RigidBody *body = rigid_at(simulation, simulation->awake.items[place].slot);
-        if (body->has_escaped) {
-            guard_list_pairs(simulation, body, false);
-        }
-    }
-    guard_listed(simulation);
 }

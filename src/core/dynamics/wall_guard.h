@@ -6,9 +6,6 @@
 // Puts a body back on its own side of any wall that it has crossed since its `start`.
 void guard_body(Simulation *simulation, RigidBody *body);
 
-// Does so for every awake body that may need it, at the end of an epoch.
-void guard_all(Simulation *simulation);
-
 // Whether the body has crossed a wall since its `start`.
 bool guard_is_crossed(Simulation *simulation, RigidBody *body);
 
@@ -16,5 +13,5 @@ bool guard_is_crossed(Simulation *simulation, RigidBody *body);
 // way.
 void guard_list_pairs(Simulation *simulation, RigidBody *body, bool only_smaller);
 
-// Puts right the pairs in `guarded`.
-void guard_listed(Simulation *simulation);
+// Puts right the pairs in `guarded`, and returns whether any had crossed.
+bool guard_listed(Simulation *simulation);

@@ -3,24 +3,69 @@
 // is the face on which they would really meet, so a body slides over the joints of a tiled floor.
 #include "core/manifold/convex_manifold.h"
 
+#include "core/base/simd.h"
+
+#include <float.h>
+
+// Floats may misjudge a separation by this share of the lengths in it.
+#define ROUNDING 1e-6F
+
 enum { NO_FACE = -1 };
 
 typedef struct {
-    double score;
+    float score;
     int face;
-    int vertex; // This is the other piece's point that lies deepest behind the face.
 } Axis;
+
+// Floats are enough to choose an axis, if they are measured from the centre of the smaller piece.
+typedef struct {
+    float x[MOST_CORNERS];
+    float y[MOST_CORNERS];
+    float extent;
+} Corners;
+
+typedef struct {
+    Floats x; // of the normal
+    Floats y;
+    Floats heights;
+} FourFaces;
 
 // The score is negative for an axis on which the pieces overlap, from 0 to 1 (the share of the
 // travel that it takes) for one on which they will, and above 1 for one that keeps them apart.
-static double axis_score(double separation, double closing, const ConvexQuery *query) {
-    double room = separation + query->slop;
-    if (room < 0) {
-        return room;
-    }
+static Floats axis_scores(Floats separations, Floats closings, float slop) {
+    Floats room = separations + slop;
     // An axis that closes counts for a little less, so a body slides onto a tile of its own level.
-    closing += clamp(16 * closing, 0, query->slop / 2);
-    return room < closing ? room / closing : 1 + (room - greater(closing, 0)) / query->slop;
+    closings = lanes_greater(closings, (Floats){0});
+    closings -= lanes_greater(-16 * closings, -slop / 2 - (Floats){0});
+    Masks will_meet = room < closings;
+    Floats scores = lanes_select(will_meet, room, room - closings + slop) /
+                    lanes_select(will_meet & (closings > 0), closings, slop - (Floats){0});
+    return lanes_select(room < 0, room, scores);
+}
+
+static void measure_corners(const Convex *piece, Vector origin, Corners *corners) {
+    float extent = 0;
+    for (int index = 0; index < piece->count; index++) {
+        corners->x[index] = (float)(piece->points[index].x - origin.x);
+        corners->y[index] = (float)(piece->points[index].y - origin.y);
+        extent += fabsf(corners->x[index]) + fabsf(corners->y[index]);
+    }
+    corners->extent = extent;
+}
+
+// The last face fills the lanes that are left over.
+static FourFaces four_faces(const Convex *piece, int first, int face_count, Vector origin) {
+    FourFaces faces = {{0}, {0}, {0}};
+#pragma GCC unroll 4
+    for (int lane = 0; lane < LANES; lane++) {
+        int face = first + lane < face_count ? first + lane : face_count - 1;
+        Vector normal = piece->normals[face];
+        faces.x[lane] = (float)normal.x;
+        faces.y[lane] = (float)normal.y;
+        faces.heights[lane] =
+            (float)vector_dot(normal, vector_subtract(piece->points[face], origin));
+    }
+    return faces;
 }
 
 static int deepest_vertex(const Convex *piece, Vector normal) {
@@ -36,25 +81,29 @@ static int deepest_vertex(const Convex *piece, Vector normal) {
 
 // Tries the first `face_count` faces of `piece`, which `other` approaches by `travel`. Returns
 // false if one of them keeps the two further apart than the margin.
-static bool find_axis(const Convex *piece, int face_count, const Convex *other, Vector travel,
-                      const ConvexQuery *query, Axis *best) {
-    for (int face = 0; face < face_count; face++) {
-        Vector normal = piece->normals[face];
-        double surface = vector_dot(normal, piece->points[face]) + piece->radius;
-        double closing = -vector_dot(normal, travel);
-        double at_most = vector_dot(normal, other->center) - other->inner_radius - surface;
-        if (axis_score(at_most, closing, query) <= best->score) {
-            continue;
+static bool find_axis(const Convex *piece, int face_count, const Convex *other, Vector origin,
+                      Vector travel, const ConvexQuery *query, Axis *best) {
+    Corners corners;
+    measure_corners(other, origin, &corners);
+    for (int first = 0; first < face_count; first += LANES) {
+        FourFaces faces = four_faces(piece, first, face_count, origin);
+        Floats depths = -FLT_MAX - (Floats){0};
+        for (int index = 0; index < other->count; index++) {
+            depths = lanes_greater(
+                depths, faces.heights - (faces.x * corners.x[index] + faces.y * corners.y[index]));
         }
-        int vertex = deepest_vertex(other, normal);
-        double separation = vector_dot(normal, other->points[vertex]) - other->radius - surface;
-        if (separation - greater(closing, 0) > query->margin) {
+        Floats separations = -depths - (float)(piece->radius + other->radius);
+        Floats closings = -(faces.x * (float)travel.x + faces.y * (float)travel.y);
+        Floats error = ROUNDING * (lanes_absolute(depths) + corners.extent);
+        if (lanes_bits(separations - lanes_greater(closings, (Floats){0}) - error >
+                       (float)query->margin)) {
             return false;
         }
-        double score = axis_score(separation, closing, query);
-        if (score > best->score) {
-            *best = (Axis){score, face, vertex};
-        }
+        Floats scores = axis_scores(separations, closings, (float)query->slop);
+        Floats most = lanes_greater(scores, SHUFFLE(scores, scores, 2, 3, 0, 1));
+        most = lanes_greater(most, SHUFFLE(most, most, 1, 0, 3, 2));
+        int face = first + __builtin_ctz(lanes_bits(scores == most) | 1U << LANES);
+        *best = most[0] > best->score ? (Axis){most[0], face} : *best;
     }
     return true;
 }
@@ -133,12 +182,12 @@ static bool clip(Edge *edge, Vector along, double low, double high) {
 }
 
 // The face is lengthened by the way that the incident piece slides along it.
-static bool clipped_manifold(const Convex *reference, Axis axis, const Convex *incident,
+static bool clipped_manifold(const Convex *reference, int side, const Convex *incident, int vertex,
                              Vector travel, const ConvexQuery *query, Manifold *manifold) {
-    Vector normal = reference->normals[axis.face];
+    Vector normal = reference->normals[side];
     Vector along = vector_left(normal);
-    Edge face = face_edge(reference, axis.face);
-    Edge edge = incident_edge(incident, axis.vertex, normal);
+    Edge face = face_edge(reference, side);
+    Edge edge = incident_edge(incident, vertex, normal);
     double low = vector_dot(face.from, along);
     double high = vector_dot(face.to, along);
     double slide = vector_dot(travel, along);
@@ -167,13 +216,14 @@ static bool clipped_manifold(const Convex *reference, Axis axis, const Convex *i
 // Two rounded corners may be nearer to each other than any clipped point is to the face.
 static bool face_manifold(const Convex *reference, Axis axis, const Convex *incident, Vector travel,
                           const ConvexQuery *query, Manifold *manifold) {
-    bool is_clipped =
-        incident->count > 1 && clipped_manifold(reference, axis, incident, travel, query, manifold);
+    int vertex = deepest_vertex(incident, reference->normals[axis.face]);
+    bool is_clipped = incident->count > 1 && clipped_manifold(reference, axis.face, incident,
+                                                              vertex, travel, query, manifold);
     if (incident->count > 1 && reference->radius + incident->radius <= query->slop) {
         return is_clipped;
     }
     Manifold corner;
-    point_manifold(incident->points[axis.vertex], incident->radius, face_edge(reference, axis.face),
+    point_manifold(incident->points[vertex], incident->radius, face_edge(reference, axis.face),
                    reference->normals[axis.face], reference->radius, &corner);
     bool is_beyond = corner.low > 0 || corner.high < 0;
     if (is_clipped && !(is_beyond && corner.gaps[0] < manifold_gap(manifold) - query->slop / 16)) {
@@ -187,13 +237,13 @@ static bool face_manifold(const Convex *reference, Axis axis, const Convex *inci
 static bool polygon_manifold(const Convex *a, const Convex *b, int b_face_count,
                              const ConvexQuery *query, Manifold *manifold) {
     Vector back = vector_negate(query->travel);
-    Axis of_b = {-INFINITY, NO_FACE, 0};
-    if (!find_axis(b, b_face_count, a, query->travel, query, &of_b)) {
+    Axis of_b = {-INFINITY, NO_FACE};
+    if (!find_axis(b, b_face_count, a, a->center, query->travel, query, &of_b)) {
         return false;
     }
-    double preference = of_b.score < 0 ? query->slop / 16 : 1.0 / 16;
-    Axis of_a = {of_b.score + preference, NO_FACE, 0};
-    if (!find_axis(a, a->count > 1 ? a->count : 0, b, back, query, &of_a)) {
+    float preference = of_b.score < 0 ? (float)query->slop / 16 : 1.0F / 16;
+    Axis of_a = {of_b.score + preference, NO_FACE};
+    if (a->count > 1 && !find_axis(a, a->count, b, a->center, back, query, &of_a)) {
         return false;
     }
     if (of_a.face == NO_FACE) {

@@ -14,7 +14,7 @@
 #define DEEP 0.3
 
 // Work is counted in about the time of one test of a box.
-enum { TEST_WORK = 8, CORNER_WORK = 3, PAIR_WORK_LIMIT = 20000 };
+enum { QUERY_WORK = 50, TEST_WORK = 12, CORNER_WORK = 2, PAIR_WORK_LIMIT = 20000 };
 
 typedef struct {
     const ManifoldQuery *query;
@@ -22,6 +22,7 @@ typedef struct {
     ConvexQuery convex;
     Transform a_in_b;
     Vector shift;
+    double half_travel;
     int work;
     // This is the piece of A that is being tested, in B's frame.
     Convex piece;
@@ -106,13 +107,15 @@ static void keep_manifold(Search *search, Vector flow) {
 
 static void test_pieces(Search *search, const Convex *piece, Pieces others) {
     const ConvexQuery *query = &search->convex;
-    Edge path = {transform_apply(search->a_in_b, piece->center), {0, 0}};
-    path.to = vector_add(path.from, query->travel);
+    Vector middle =
+        vector_add_scaled(transform_apply(search->a_in_b, piece->center), query->travel, 0.5);
+    double own_reach = piece->outer_radius + query->margin + search->half_travel;
     bool is_placed = false;
     search->work += others.count;
     for (const Convex *other = others.items; other < others.items + others.count; other++) {
-        double reach = piece->outer_radius + other->outer_radius + query->margin;
-        if (others.count > 1 && vector_square(edge_offset(path, other->center)) > reach * reach) {
+        double reach = own_reach + other->outer_radius;
+        if (others.count > 1 &&
+            vector_square(vector_subtract(middle, other->center)) > reach * reach) {
             continue;
         }
         if (!is_placed) {
@@ -263,7 +266,9 @@ static void test_copy(Search *search, Pieces of_a, Pieces of_b) {
     EdgeTreeStorage storage;
     const Outline *outline = query->b.shape ? NULL : edge_tree_of(query->b.geometry, &storage);
     for (const Convex *piece = of_a.items;
-         piece < of_a.items + of_a.count && search->work < PAIR_WORK_LIMIT; piece++) {
+         piece < of_a.items + of_a.count && search->work < PAIR_WORK_LIMIT &&
+         !(query->stops_if_deep && search->found->is_deep);
+         piece++) {
         if (!outline) {
             test_pieces(search, piece, of_b);
         } else if (query->b.geometry->radius > 0) {
@@ -281,7 +286,8 @@ static void search_copies(const ManifoldQuery *query, Pieces of_a, Pieces of_b, 
     search.convex = (ConvexQuery){rotation_undo(query->b.transform.rotation, query->travel),
                                   query->margin + query->skin, SLOP * query->scale};
     search.shift = (Vector){0, 0};
-    search.work = TEST_WORK;
+    search.half_travel = of_b.count > 1 ? vector_length(query->travel) / 2 : 0;
+    search.work = QUERY_WORK;
     found->count = 0;
     found->is_deep = false;
     if (!torus_wraps(query->torus)) {

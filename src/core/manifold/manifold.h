@@ -56,6 +56,7 @@ typedef struct {
     double margin;     // A place is listed if it comes this near.
     double scale;      // Tolerances are shares of this length.
     double skin;       // Bodies with no thickness keep this far apart, so that each has a side.
+    bool stops_if_deep;
     WorkBudget *budget;
 } ManifoldQuery;
 
