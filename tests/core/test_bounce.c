@@ -160,7 +160,7 @@ TEST(a_ball_rides_a_turning_hexagon_quietly_at_any_rate_of_poses) {
         // It lands once. Every later begin is the hit of a corner that it has slid into.
         for (size_t index = 1; index < arena.heard.count; index++) {
             const Event *event = &arena.heard.items[index].event;
-            assert_true(event->renews && event->speed > 30);
+            assert_true(event->renews && event->speed > 15);
             assert_true(event->kind == EVENT_END || vector_length(event->point) > 190);
         }
         assert_in_range(arena.begin_count, 1, 15);

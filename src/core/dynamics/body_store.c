@@ -148,6 +148,7 @@ static void load_shape(RigidBody *body) {
     body->is_disc = is_round && body->is_free && first->radius > 0;
     body->is_symmetric = is_round && shape->hole_size == 0;
     body->radius = (float)(is_round ? first->radius : shape->outer_radius + off_center);
+    body->can_roll = body->is_free && (body->is_faceted || body->geometry->radius > 0);
     body->disc_radius = first->radius;
     body->hole_size = (float)shape->hole_size;
     body->scale = (float)shape->scale;
@@ -177,6 +178,8 @@ static void load_common(Simulation *simulation, RigidBody *body, uint32_t slot) 
                            vector_length(bounds_center(record->geometry->bounds)));
     body->hole_size = body->scale = 0;
     body->size = (float)record->geometry->size;
+    body->is_faceted = record->geometry->error > NEGLIGIBLE / 8 * record->geometry->size;
+    body->can_roll = false;
     body->drift = (Twist){{0, 0}, 0};
     body->acceleration = (Vector){0, 0};
     body->morph = NULL;

@@ -95,9 +95,8 @@ static Manifold manifold_in(const Simulation *simulation, const SolidPair *pair,
 static void report_manifold_hit(Simulation *simulation, SolidPair *pair, const Manifold *manifold,
                                 const ManifoldMemory *memory, const RowResult *result) {
     int point = result->hit_point > 0;
-    bool is_faceted = rigid_at(simulation, pair->a)->geometry->error +
-                          rigid_at(simulation, pair->b)->geometry->error >
-                      0;
+    bool is_faceted =
+        rigid_at(simulation, pair->a)->is_faceted || rigid_at(simulation, pair->b)->is_faceted;
     if (memory->touches[point] && (is_faceted || (pair->is_open && pair->begin == NO_INDEX &&
                                                   !simulation->step.lists_all_hits))) {
         return;
@@ -186,6 +185,18 @@ static double lag_gap(const Simulation *simulation, const SolidPair *pair,
                : 0;
 }
 
+// A new place of an open contact has yet to be hit, if it is closing fast and carries no load.
+static bool is_coming(const Simulation *simulation, const SolidPair *pair, const ManifoldRow *row,
+                      int point, double closed) {
+    if (!pair->is_open || row->result.hit_speed > 0 || row->warm.normal[point] > 0) {
+        return false;
+    }
+    const RigidBody *mover =
+        pair_mover(rigid_at(simulation, pair->a), rigid_at(simulation, pair->b));
+    return closed > HOP_SECONDS * vector_length(mover->force) *
+                        (simulation->epoch_end - simulation->epoch_start);
+}
+
 static void read_manifolds(Simulation *simulation, SolidPair *pair) {
     ManifoldMemory *memories = &simulation->table->memories.items[pair->first_memory];
     const Manifold *manifolds = &simulation->manifolds.items[pair->first_manifold];
@@ -205,9 +216,14 @@ static void read_manifolds(Simulation *simulation, SolidPair *pair) {
         }
         memory->warm = row->warm;
         memory->warm.rolling = manifold->a_is_reference ? -row->warm.rolling : row->warm.rolling;
-        memory->touches[0] = row->result.gap - overlap <= limit;
-        memory->touches[1] = row->result.other_gap - overlap <= limit;
-        touching = memory->touches[0] || memory->touches[1] ? manifold : touching;
+        const float gaps[] = {row->result.gap, row->result.other_gap};
+        for (int point = 0; point < 2; point++) {
+            bool is_near = gaps[point] - overlap <= limit;
+            memory->touches[point] = is_near && (memory->touches[point] ||
+                                                 !is_coming(simulation, pair, row, point,
+                                                            manifold->gaps[point] - gaps[point]));
+            touching = is_near ? manifold : touching;
+        }
         pair->force += row->result.force;
         if (row->warm.normal[0] + row->warm.normal[1] > 0) {
             keep_loaded(simulation, pair);
@@ -241,6 +257,7 @@ static void separate(Simulation *simulation) {
             float depth = -(overlap->gap + apart[0] + apart[1]);
             if (depth > (float)LEAST_HIT_RATE * lesser(properties[a][2], properties[b][2]) / 16) {
                 float share = properties[a][0] / (properties[a][0] + properties[b][0]);
+                simulation->reuse.is_valid = false;
                 moves[a] -= direction * (depth * share);
                 moves[b] += direction * (depth * (1 - share));
                 has_moved = true;
@@ -299,7 +316,7 @@ static void read_bodies(Simulation *simulation) {
         excess = greater(excess, read_body(simulation, body) - body->margin);
         least_margin = lesser(least_margin, body->margin);
     }
-    simulation->reuse.is_valid &= excess < least_margin && simulation->overlaps.count == 0;
+    simulation->reuse.is_valid &= excess < least_margin;
 }
 
 static bool make_rows(Simulation *simulation) {

@@ -14,6 +14,9 @@
 // A body that carries a load does not count as coasting below this share of its scale in a check.
 #define LEAST_COASTING 1e-3
 
+// Nor does any other below this share, which the solver's rounding can leave.
+#define ROUNDING 1e-9
+
 enum { QUIET_CHECKS = 2 };
 
 void rest_restart(RigidBody *body) {
@@ -33,7 +36,7 @@ static bool is_at_rest(const RigidBody *body, double seconds) {
                          fabs(turn - body->given.angular * seconds) * body->radius;
     double change = vector_length(vector_subtract(body->given.linear, rest->velocity.linear));
     double force = vector_length(body->force);
-    bool is_coasting = moved > (body->was_crowded ? LEAST_COASTING * body->scale : 0) &&
+    bool is_coasting = moved > (body->was_crowded ? LEAST_COASTING : ROUNDING) * body->scale &&
                        unexplained < COASTING * moved;
     bool is_spinning_point = body->radius == 0 && body->given.angular != 0;
     return !rest->has_strayed && !body->hand && !is_coasting && !is_spinning_point &&

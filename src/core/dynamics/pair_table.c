@@ -9,6 +9,9 @@
 #define RESTING_OVERLAP 0.02  // Bodies at rest overlap by less.
 #define CRUSHING_OVERLAP 0.25 // So do bodies under a load.
 
+// Two bodies keep still if they move by less than this share of the scale in a second.
+#define STILL_RATE 1e-4
+
 enum {
     CROWDING_DEGREE = 4,
     // Bodies that are made on one spot are parted a few pairs at a time, to bound the work.
@@ -28,11 +31,13 @@ typedef struct {
 // load. Any other is left to the soft contact, since a heap whose contacts gave way would collapse.
 static void update_separating(SolidPair *pair, const RigidBody *a, const RigidBody *b,
                               double scale) {
-    double depth = pair->is_separating ? CROWDING_OVERLAP
-                   : pair->is_open     ? CRUSHING_OVERLAP
-                                       : RESTING_OVERLAP;
+    // Bodies that overlap with no force and no motion were put there when others were parted.
+    bool is_idle = pair->force == 0 && (pair->is_separating ||
+                                        vector_square(vector_subtract(a->velocity, b->velocity)) <
+                                            STILL_RATE * STILL_RATE * scale * scale);
+    double depth = is_idle ? 0 : pair->is_open ? CRUSHING_OVERLAP : RESTING_OVERLAP;
     pair->is_separating = pair->gap < -depth * scale &&
-                          (pair->is_separating ? pair->force == 0 : a->is_changed || b->is_changed);
+                          (is_idle || (!pair->is_separating && (a->is_changed || b->is_changed)));
 }
 
 // An elastic pair bounces out of a slight overlap by itself.

@@ -32,19 +32,22 @@ typedef struct {
     bool has_strayed;
 } Rest;
 
+// The fields are in the order of how often they are read, since a large world is bound by memory.
 typedef struct RigidBody {
     // These describe the body's pivot at `time`. The pivot is the centroid of a body that contacts
     // can turn, and otherwise its position.
     Vector position;
     Vector velocity;
-    double time;
     float radius; // A disc of this radius round the pivot contains the body.
     float margin; // Its pairs are listed if they may come this near in the epoch.
     float hole_size;
-    float size;        // of its geometry
-    bool is_free;      // Contacts can push it. Any other body is a wall to those that are free.
+    float scale;
+    bool is_free; // Contacts can push it. Any other body is a wall to those that are free.
+    bool is_motor;
     bool is_disc;      // It is free, and but for any holes it is a disc round its pivot.
     bool is_symmetric; // It is a whole disc round its pivot, so `rotation` is not kept up to date.
+    bool is_faceted;   // Its corners stand for a curve.
+    bool can_roll;     // It is free, and some of it is round.
     bool is_solid;     // Its group is solid to some group.
     bool is_asleep;
     bool is_crowded;   // In this epoch, the solver moves it.
@@ -55,54 +58,50 @@ typedef struct RigidBody {
     bool is_buried;    // It may be deep inside a wall.
     bool is_changed;   // A message has touched it since the last step.
     bool is_drifting;  // Its surface does not have the velocity at which it moves.
-    uint32_t degree;   // The number of its near pairs, in this epoch.
-    uint32_t index;    // Its place among the solver's bodies, or its parent in a disjoint set.
 
+    uint32_t degree;    // The number of its near pairs, in this epoch.
+    uint32_t index;     // Its place among the solver's bodies, or its parent in a disjoint set.
+    uint32_t epoch;     // A wall is brought up to date once in each.
+    uint32_t hit_count; // In this epoch. A change of it voids the predicted impacts.
+    double time;
     Vector acceleration; // in flight
-    double disc_radius;  // This is exact, unlike `radius`.
     double angle;        // in degrees
     double spin;         // in radians per second
-    Vector force;        // The acceleration from gravity and fields, before drag.
-    double drag;
     const Material *material;
-    ForceSum field;
-
+    Rotation rotation;
+    Vector pivot; // in the geometry's frame
+    Vector force; // The acceleration from gravity and fields, before drag.
+    double drag;
     Vector expected; // The broad phase has its pairs, if it ends the epoch within `leeway` of here.
     float leeway;
-    float scale;
-    float agitation; // The largest recent change of its velocity in one epoch.
-    double inverse_mass;
-    double inverse_gyration; // This is the mass over the inertia, or 0 if contacts cannot turn it.
-    uint32_t epoch;          // A wall is brought up to date once in each.
-    uint32_t hit_count;      // In this epoch. A change of it voids the predicted impacts.
-    uint32_t settled_on;     // The slot of a body on which its flight has come to rest.
-    uint32_t last_segment;   // of its trajectory
-    double latest_event;     // As a fraction of the step.
+    float agitation;     // The largest recent change of its velocity in one epoch.
+    float size;          // of its geometry
+    uint32_t settled_on; // The slot of a body on which its flight has come to rest.
 
-    Rotation rotation;
-    Vector pivot;    // in the geometry's frame
+    Twist given; // The velocity between steps, or a motor's own. Messages set it.
+    Rest rest;
+    ForceSum field;
+    Hand *hand;
     Transform start; // The pose from which the walls have yet to be guarded, at `start_time`.
     double start_angle;
     double start_time;
+    double latest_event;   // As a fraction of the step.
+    uint32_t last_segment; // of its trajectory
+    uint32_t version;      // This changes with the geometry.
 
-    Rest rest;
-    const SolidShape *shape; // A wall has none until it needs one.
-
-    Transform first_start; // Once it has had a hit in flight, this is its start in the epoch.
     WallDistance walls[2];
-    Geometry *geometry; // This holds a reference.
-    uint32_t version;   // This changes with the geometry.
-    uint32_t awake_place;
-    double smallest_part;
-    Twist drift; // A wall moves this much faster than its surface.
+    double disc_radius; // This is exact, unlike `radius`.
+    double inverse_mass;
+    double inverse_gyration; // This is the mass over the inertia, or 0 if contacts cannot turn it.
+    const SolidShape *shape; // A wall has none until it needs one.
+    Geometry *geometry;      // This holds a reference.
     Morph *morph;
-    double lag; // A wall's poses may trail its surface by this many seconds.
-
-    // Messages set these.
-    Twist given;  // The velocity between steps, or a motor's own.
-    double since; // Its motion counts from this time, in the caller's milliseconds.
-    bool is_motor;
-    Hand *hand;
+    double smallest_part;
+    Twist drift;           // A wall moves this much faster than its surface.
+    double lag;            // A wall's poses may trail its surface by this many seconds.
+    Transform first_start; // Once it has had a hit in flight, this is its start in the epoch.
+    double since;          // Its motion counts from this time, in the caller's milliseconds.
+    uint32_t awake_place;
 
     // These describe its latest hit, for drawing.
     double hit_time;

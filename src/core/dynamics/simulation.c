@@ -17,7 +17,7 @@
 #include <string.h>
 
 // An epoch is halved while a crowded body would move further than this many times its scale in it.
-#define LONGEST_CROWD_MOVE 1.0
+#define LONGEST_CROWD_MOVE 2.0
 
 // Bodies whose acceleration is up to this many times their scale need no shorter substeps.
 #define USUAL_WEIGHT 220.0
@@ -262,8 +262,7 @@ static void play_epoch(Simulation *simulation, bool is_last) {
 static int substeps_of_epoch(const Simulation *simulation, int left, double substep,
                              int64_t last_cost) {
     int count = EPOCH_SUBSTEPS;
-    while (count > 1 &&
-           simulation->agility * count * substep > LONGEST_CROWD_MOVE * (count > 2 ? 1 : 2) &&
+    while (count > 1 && simulation->agility * count * substep > LONGEST_CROWD_MOVE &&
            last_cost * ((2 * left + count - 1) / count) < simulation->budget.left) {
         count /= 2;
     }

@@ -237,10 +237,13 @@ static void pack_manifold(const Simulation *simulation, const SolidPair *pair,
         row->flow_speed = (float)manifold_flow_speed(simulation, frame, manifold);
         row->sweep_speed = (float)manifold_sweep_speed(simulation, frame->b, manifold);
     }
+    // A sharp corner does not roll, and resistance there would let a box stand on it.
+    if (!frame->a->can_roll && !frame->b->can_roll) {
+        row->material.rolling = 0;
+    }
     // The corners that stand for a curve must not make a rolling body hop. Nor does a body that is
     // in a hand bounce off a wall.
-    bool is_faceted =
-        frame->a->geometry->error + frame->b->geometry->error > 0 && !frame->a->is_disc;
+    bool is_faceted = (frame->a->is_faceted || frame->b->is_faceted) && !frame->a->is_disc;
     if ((is_faceted && (memory->touches[0] || memory->touches[1])) ||
         (pair_mover(frame->a, frame->b)->hand && !(frame->a->is_free && frame->b->is_free))) {
         row->material.restitution = 0;

@@ -99,7 +99,7 @@ static bool find_axis(const Convex *piece, int face_count, const Convex *other, 
                        (float)query->margin)) {
             return false;
         }
-        Floats scores = axis_scores(separations, closings, (float)query->slop);
+        Floats scores = axis_scores(separations - (float)query->skin, closings, (float)query->slop);
         Floats most = lanes_greater(scores, SHUFFLE(scores, scores, 2, 3, 0, 1));
         most = lanes_greater(most, SHUFFLE(most, most, 1, 0, 3, 2));
         int face = first + __builtin_ctz(lanes_bits(scores == most) | 1U << LANES);

@@ -8,6 +8,7 @@ typedef struct {
     Vector travel; // A moves this far relative to B.
     double margin; // There is no manifold unless they come this near.
     double slop;   // An overlap of this depth is ordinary for bodies at rest.
+    double skin;   // The surfaces touch at this distance.
 } ConvexQuery;
 
 // Each returns whether it has written a manifold.

@@ -284,7 +284,7 @@ static void search_copies(const ManifoldQuery *query, Pieces of_a, Pieces of_b, 
     search.query = query;
     search.found = found;
     search.convex = (ConvexQuery){rotation_undo(query->b.transform.rotation, query->travel),
-                                  query->margin + query->skin, SLOP * query->scale};
+                                  query->margin + query->skin, SLOP * query->scale, query->skin};
     search.shift = (Vector){0, 0};
     search.half_travel = of_b.count > 1 ? vector_length(query->travel) / 2 : 0;
     search.work = QUERY_WORK;

@@ -335,8 +335,7 @@ static SolidShape *assemble(const Geometry *geometry, const Polygons *list, size
     Vector *room = (Vector *)(convexes + list->count);
     Vector half = bounds_half(geometry->bounds);
     *shape = (SolidShape){.mass = geometry_mass(geometry),
-                          .scale = greater(lesser(half.x, half.y), geometry->size / 8),
-                          .is_curved = geometry->error > 0};
+                          .scale = greater(lesser(half.x, half.y), geometry->size / 8)};
     for (size_t place = 0; place < list->count; place++) {
         const Polygon *polygon = &list->items[place];
         convexes[place] = write_convex(polygon, &room);

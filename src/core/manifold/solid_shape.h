@@ -31,7 +31,6 @@ typedef struct SolidShape {
     double core_radius;  // A disc of this radius round the core lies inside the shape,
     double core_reach;   // and one of this radius contains it.
     double hole_size;    // The diagonal of the largest hole, or 0.
-    bool is_curved;      // Its corners stand for a curve, so rolling over them is not a hit.
     Pieces pieces;
     Pieces filled; // The same shape without its holes, for meeting what cannot fit in them.
     Convex hull;
