@@ -18,7 +18,7 @@ enum {
     BISECTIONS = 14,
     NEAR_CIRCLES = 8, // These reach several times the body's size.
     MOST_CIRCLES = 32,
-    DEPENETRATION_WORK = 100000,
+    DEPENETRATION_WORK = 70000,
 };
 
 typedef struct {

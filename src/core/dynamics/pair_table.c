@@ -18,6 +18,7 @@ enum {
     MOST_DEGREE = 24,
     SHORT_DEGREE = 8, // when the budget runs short
     PAIR_WORK = 12,
+HULL_WORK = 100, // the least that a pair of polygons costs
     MANIFOLD_WORK = 30, // for packing it and reading it back
 };
 
@@ -280,8 +281,8 @@ void table_merge(Simulation *simulation) {
     if (!allocated(simulation, ARRAY_RESERVE(&table->pairs, keys->count + last->pairs.count))) {
         return;
     }
-    size_t old = 0;
-    for (size_t place = 0; place <= keys->count && make_room(simulation); place++) {
+    simulation->reserved_work = HULL_WORK * (int64_t)keys->count;
+size_t old = 0; for (size_t place = 0; place <= keys->count && make_room(simulation); place++) {
         uint64_t key = place < keys->count ? keys->items[place] : UINT64_MAX;
         for (; old < last->pairs.count && last->pairs.items[old].key < key; old++) {
             if (last->pairs.items[old].is_open) {
@@ -291,7 +292,8 @@ void table_merge(Simulation *simulation) {
         bool is_old = old < last->pairs.count && last->pairs.items[old].key == key;
         const SolidPair *previous = is_old ? &last->pairs.items[old++] : NULL;
         if (place < keys->count) {
-            add_near_pair(simulation, key, previous && previous->a != NO_INDEX ? previous : NULL,
+simulation->reserved_work -= HULL_WORK;
+ add_near_pair(simulation, key, previous && previous->a != NO_INDEX ? previous : NULL,
                           last);
         }
     }

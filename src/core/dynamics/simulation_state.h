@@ -188,7 +188,7 @@ typedef struct {
     bool has_failed;
     WorkBudget budget;
     int64_t allowance;     // What the budget has been given.
-    int64_t reserved_work; // for solving the rows that this epoch has listed
+    int64_t reserved_work; // for the rest of this epoch's pairs, and for solving its rows
     uint32_t first_epoch;
     double epoch_start;
     double epoch_end;
