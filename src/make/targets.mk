@@ -57,6 +57,8 @@ help:
 	echo 'make fuzz             each fuzzer for SECONDS=600; ONLY=scene runs fuzz_scene.c alone'
 	echo 'make soak             DAYS=7 of simulated use; ONLY=NAME runs soak_NAME.c alone'
 	echo 'make bench            speed; ONLY=steps runs bench_steps.c alone, CASE=100 one case'
+	echo '                      with ONLY=solids: BOX2D=FOLDER compares with that Box2D 3,'
+	echo '                      and REPEAT=N plays each scene N times, for a profiler'
 	echo
 	echo "pd-lib-builder's variables work as usual: PDLIBBUILDER_DIR, PDDIR, PDINCLUDEDIR,"
 	echo 'PDLIBDIR, DESTDIR, CC, CPPFLAGS, CFLAGS, LDFLAGS, PLATFORM, extension and the rest.'
