@@ -1,5 +1,6 @@
-// Sine and cosine, by reduction to a quarter turn and Taylor series. The platforms' own sin and cos
-// differ in their last bits, which would make the same patch give different events.
+// Angles, sines and cosines. The last two come by reduction to a quarter turn and Taylor series.
+// The platforms' own sin and cos differ in their last bits, which would make the same patch give
+// different events.
 #include "core/base/vector.h"
 
 #include <stdint.h>
@@ -31,4 +32,17 @@ Rotation rotation_from_degrees(double degrees) {
     const double cycle[] = {rest.sine, rest.cosine, -rest.sine, -rest.cosine};
     uint64_t quarter = (uint64_t)(int64_t)quarters;
     return (Rotation){cycle[(quarter + 1) & 3], cycle[quarter & 3]};
+}
+
+// The angle of a vector comes from Newton's method on that sine, which converges cubically here.
+// The first guess is within 19 degrees.
+enum { ITERATIONS = 4 };
+
+double vector_degrees(Vector vector) {
+    Vector unit = vector_unit(vector, (Vector){1, 0});
+    double degrees = unit.x < 0 ? 180 - 90 * unit.y : 90 * unit.y;
+    for (int iteration = 0; iteration < ITERATIONS; iteration++) {
+        degrees += rotation_undo(rotation_from_degrees(degrees), unit).y / RADIANS_PER_DEGREE;
+    }
+    return shorter_turn(degrees);
 }

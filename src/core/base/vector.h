@@ -306,3 +306,6 @@ static inline Vector edge_offset(Edge edge, Vector point) {
 static inline double edge_distance(Edge edge, Vector point) {
     return vector_length(edge_offset(edge, point));
 }
+
+// Returns the angle from +x toward +y, from -180 to 180 degrees. That of a zero vector is 0.
+double vector_degrees(Vector vector);

@@ -1,7 +1,7 @@
 // Scales a geometry by rewriting its tokens, so that a box stays a box, and turns poses.
 #include "core/edit/transform.h"
 
-#include "core/base/angle.h"
+#include "core/base/vector.h"
 #include "core/shape/grammar.h"
 
 #include <string.h>

@@ -3,8 +3,8 @@
 #include "core/narrow_phase/arc_length.h"
 
 #include "core/base/affine.h"
-#include "core/base/angle.h"
 #include "core/base/array.h"
+#include "core/base/vector.h"
 
 // A map that flattens more than this cannot be undone reliably.
 #define FLATTEST_MAP 1e-6

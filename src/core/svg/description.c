@@ -1,7 +1,7 @@
 // Serializes shapes into geometry tokens, about the middle of their bounds.
 #include "core/svg/description.h"
 
-#include "core/base/angle.h"
+#include "core/base/vector.h"
 #include "core/shape/ellipse.h"
 
 // Editors write matrices with about six digits, so right angles are not quite exact.

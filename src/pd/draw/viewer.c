@@ -1,7 +1,6 @@
 // Handles the messages that [shape.view] and [shape.gem] share, and lists the bodies to draw.
 #include "pd/draw/viewer.h"
 
-#include "pd/runtime/setting_reader.h"
 #include "pd/runtime/shape_reader.h"
 
 static bool changed(Viewer *viewer) {

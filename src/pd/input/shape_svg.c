@@ -3,7 +3,6 @@
 #include "core/svg/drawing.h"
 #include "pd/runtime/atom_writer.h"
 #include "pd/runtime/object.h"
-#include "pd/runtime/setting_reader.h"
 #include "pd/scene/atomic_file.h"
 #include "pd/scene/file_name.h"
 

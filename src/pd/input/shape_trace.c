@@ -7,7 +7,6 @@
 #include "pd/input/picture_reader.h"
 #include "pd/runtime/atom_writer.h"
 #include "pd/runtime/object.h"
-#include "pd/runtime/setting_reader.h"
 #include "pd/runtime/shape_reader.h"
 
 enum { DEFAULT_WIDTH = 320, DEFAULT_HEIGHT = 240 };

@@ -4,7 +4,6 @@
 #include "pd/runtime/atom_writer.h"
 #include "pd/runtime/object.h"
 #include "pd/runtime/pointer.h"
-#include "pd/runtime/setting_reader.h"
 
 #include <string.h>
 

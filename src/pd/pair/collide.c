@@ -2,7 +2,6 @@
 #include "pd/pair/pair_object.h"
 #include "pd/runtime/atom_writer.h"
 #include "pd/runtime/contact_outlets.h"
-#include "pd/runtime/wiring.h"
 
 // The warning about a missing shape waits this long, so that it comes after every clock set for the
 // present logical time, such as the one with which a composite outputs at load.

@@ -1,7 +1,6 @@
 // The message handlers that [collide] and [collide~] share.
 #include "pd/pair/pair_object.h"
 
-#include "pd/runtime/setting_reader.h"
 #include "pd/runtime/shape_reader.h"
 
 static PairSide side_of(const Reader *reader) {

@@ -96,3 +96,16 @@ bool read_array(Reader *reader, const char *what, PdArray *array);
 static inline Column pd_array_column(PdArray array) {
     return (Column){array.words, sizeof(t_word), sizeof(t_float) == sizeof(double)};
 }
+
+// These read the whole of a message that sets one value. On failure the setting is untouched, so a
+// handler can pass the object's own field.
+
+bool read_nonnegative_setting(Reader *reader, const char *what, double *setting);
+
+// The value must be from 0 to `most`.
+bool read_bounded_setting(Reader *reader, const char *what, double most, double *setting);
+
+bool read_whole_setting(Reader *reader, const char *what, int fewest, int most, int *setting);
+
+// Reads an AREA as read_area does, but refuses one with no width or no height.
+bool read_area_setting(Reader *reader, Bounds *setting);

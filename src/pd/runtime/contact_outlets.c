@@ -2,7 +2,6 @@
 #include "pd/runtime/contact_outlets.h"
 
 #include "pd/runtime/atom_writer.h"
-#include "pd/runtime/wiring.h"
 
 static EventFields fields_at(const ContactOutlets *outlets, int outlet) {
     if (!outlet_is_wired(&outlets->object->pd, outlet)) {

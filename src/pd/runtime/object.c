@@ -5,6 +5,8 @@
 #include "pd/runtime/class_registry.h"
 #include "pd/runtime/unknown_message.h"
 
+#include <m_imp.h>
+
 static t_class *right_inlet_class;
 
 // Returns the name of the message inside a list. [text] sends a message as a list, and each [clone]
@@ -225,4 +227,9 @@ bool object_setup(void) {
     class_addanything(right_inlet_class, on_right_inlet);
     instance_setup();
     return true;
+}
+
+bool outlet_is_wired(t_object *box, int index) {
+    t_outlet *outlet = NULL;
+    return obj_starttraverseoutlet(box, &outlet, index) != NULL;
 }

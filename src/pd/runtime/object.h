@@ -90,3 +90,7 @@ bool object_receive(Object *object, bool at_right_inlet, t_symbol *selector, int
 
 // Sends what is queued. Clocks call it as their last statement; handlers need not.
 bool object_flush(Object *object);
+
+// Lets an object skip work that nothing would receive.
+// Outlets count from 0. One that the box does not have is not wired.
+bool outlet_is_wired(t_object *box, int index);

@@ -1,6 +1,5 @@
 // [collide.sound~] plays the hits, the rolling and the scraping of a world.
 #include "core/sound/world_sound.h"
-#include "pd/runtime/setting_reader.h"
 #include "pd/sound/signal_outlets.h"
 #include "pd/sound/sound_reader.h"
 #include "pd/world/world_hint.h"

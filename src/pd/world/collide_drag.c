@@ -3,7 +3,6 @@
 #include "core/world/world_dynamics.h"
 #include "pd/runtime/atom_writer.h"
 #include "pd/runtime/pointer.h"
-#include "pd/runtime/setting_reader.h"
 #include "pd/world/world_query.h"
 
 #include <string.h>

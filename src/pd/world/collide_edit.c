@@ -2,7 +2,6 @@
 // This file has the object's messages, and lends its handles to the world's views.
 #include "pd/runtime/atom_writer.h"
 #include "pd/runtime/pointer.h"
-#include "pd/runtime/setting_reader.h"
 #include "pd/runtime/shape_reader.h"
 #include "pd/world/edit_keeper.h"
 

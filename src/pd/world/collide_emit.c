@@ -2,7 +2,6 @@
 // chain. One clock gives each body of a stream, and each end of a life, its exact moment.
 #include "core/base/hash.h"
 #include "core/emit/emitter.h"
-#include "pd/runtime/setting_reader.h"
 #include "pd/runtime/shape_reader.h"
 #include "pd/world/world_hint.h"
 

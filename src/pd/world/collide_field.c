@@ -1,7 +1,5 @@
 // [collide.field] sends continuous values about the visitors in and near a world's zones.
 #include "core/field/field.h"
-#include "pd/runtime/setting_reader.h"
-#include "pd/runtime/wiring.h"
 #include "pd/world/world_hint.h"
 
 enum { ZONES_OUTLET, PAIRS_OUTLET };

@@ -2,7 +2,6 @@
 // and the places where a segment crosses them.
 #include "pd/runtime/atom_writer.h"
 #include "pd/runtime/shape_reader.h"
-#include "pd/runtime/wiring.h"
 #include "pd/world/world_query.h"
 
 typedef struct {

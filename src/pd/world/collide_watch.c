@@ -1,7 +1,6 @@
 // [collide.watch] reports the contacts of selected pairs in a named world. It keeps its own set of
 // open pairs, so begins and ends alternate even if it is created late or the world is deleted. This
 // file has its creation, its messages and what it hears from the world.
-#include "pd/runtime/setting_reader.h"
 #include "pd/world/watch_outlets.h"
 
 static bool selects_pair(const Watch *self, KeyPair keys) {

@@ -5,7 +5,6 @@
 #include "core/world/world_dynamics.h"
 #include "pd/runtime/atom_writer.h"
 #include "pd/runtime/shape_reader.h"
-#include "pd/runtime/wiring.h"
 #include "pd/world/body_intake.h"
 #include "pd/world/collide_world_dynamics.h"
 #include "pd/world/collide_world_io.h"

@@ -2,7 +2,6 @@
 #include "pd/world/watch_outlets.h"
 
 #include "pd/runtime/atom_writer.h"
-#include "pd/runtime/wiring.h"
 
 // One begin queues at most this much, on all the outlets together.
 enum { MESSAGES_PER_BEGIN = 8, ATOMS_PER_BEGIN = 48 };
