@@ -110,9 +110,9 @@ static void report_manifold_hit(Simulation *simulation, SolidPair *pair, const M
     report_hit(simulation, pair, &hit, result, memory->touches[point] ? HIT_AGAIN : HIT_ELSEWHERE);
 }
 
-static void keep_loaded(Simulation *simulation, const SolidPair *pair) {
-    rigid_at(simulation, pair->a)->was_crowded = true;
-    rigid_at(simulation, pair->b)->was_crowded = true;
+static void keep_crowded(Simulation *simulation, const SolidPair *pair, bool is_loaded) {
+    rigid_at(simulation, pair->a)->was_crowded |= is_loaded;
+    rigid_at(simulation, pair->b)->was_crowded |= is_loaded;
 }
 
 static void add_overlap(Simulation *simulation, const SolidPair *pair, Vector direction,
@@ -125,7 +125,7 @@ static void add_overlap(Simulation *simulation, const SolidPair *pair, Vector di
                                {(float)direction.x, (float)direction.y},
                                (float)(gap - vector_dot(direction, (Vector){apart[0], apart[1]}))};
         allocated(simulation, ARRAY_PUSH(&simulation->overlaps, overlap));
-        keep_loaded(simulation, pair);
+        keep_crowded(simulation, pair, true);
     }
 }
 
@@ -147,13 +147,11 @@ static void read_discs(Simulation *simulation, SolidPair *pair) {
         report_disc_hit(simulation, pair, &row->result);
     }
     pair->touches = row->result.gap <= touching_gap(simulation, pair, scale);
-    if (row->warm.normal[0] > 0) {
-        keep_loaded(simulation, pair);
-    }
+    keep_crowded(simulation, pair, row->warm.normal[0] > 0);
     if (pair->is_separating) {
         add_overlap(simulation, pair, direction_of_discs(pair), row->result.gap);
     }
-    if (pair->touches && !pair->is_open) {
+    if (pair->touches > pair->is_open) {
         PairFrame frame = frame_at_start(simulation, pair);
         Vector normal = vector_unit(frame.offset, (Vector){1, 0});
         Manifold manifold = {
@@ -225,9 +223,7 @@ static void read_manifolds(Simulation *simulation, SolidPair *pair) {
             touching = is_near ? manifold : touching;
         }
         pair->force += row->result.force;
-        if (row->warm.normal[0] + row->warm.normal[1] > 0) {
-            keep_loaded(simulation, pair);
-        }
+        keep_crowded(simulation, pair, row->warm.normal[0] + row->warm.normal[1] > 0);
         if (pair->is_separating) {
             add_overlap(simulation, pair, manifold_direction(manifold),
                         lesser(row->result.gap, row->result.other_gap) - overlap);
@@ -268,7 +264,7 @@ static void separate(Simulation *simulation) {
 }
 
 // A result that is not finite can only come from absurd numbers, and stops the body where it was.
-// Returns how far it will be, after one more epoch, from where its rows were made.
+// Returns how far it is from where its rows were made.
 static double read_body(Simulation *simulation, RigidBody *body) {
     Floats velocity = simulation->solver.bodies.velocities[body->index];
     Floats move = simulation->solver.bodies.moves[body->index];
@@ -301,13 +297,12 @@ static double read_body(Simulation *simulation, RigidBody *body) {
     body->has_escaped |=
         leeway < 0 ||
         vector_square(vector_subtract(body->position, body->expected)) > leeway * leeway;
-    double agility = agility_of(body);
-    simulation->agility = greater(simulation->agility, body->was_crowded ? agility : 0);
-    return sqrtf(total[0] * total[0] + total[1] * total[1]) + fabsf(total[3]) * turning +
-           agility * body->scale * span;
+    simulation->agility = greater(simulation->agility, body->was_crowded * agility_of(body));
+    return sqrtf(total[0] * total[0] + total[1] * total[1]) + fabsf(total[3]) * turning;
 }
 
-// No pair is missing until a body has used up its own margin and the other's.
+// The pairs were listed for one epoch's travel and both bodies' margins. So they last for another
+// epoch, unless a body has used up those margins.
 static void read_bodies(Simulation *simulation) {
     double excess = -INFINITY;
     double least_margin = INFINITY;

@@ -1,11 +1,6 @@
 // A pair's begins and ends are recorded as changes, which the world applies after the step.
 #include "core/dynamics/pair_events.h"
 
-// These are shares of the pair's scale.
-#define BEGIN_GAP 1e-4
-#define END_GAP 0.03
-#define TREMOR_GAP 0.3
-
 SolidHit hit_at(const Simulation *simulation, const PairFrame *frame, Vector arm_a, Vector arm_b,
                 Vector normal, double gap) {
     const RigidBody *a = frame->a;
@@ -215,14 +210,6 @@ void table_park(Simulation *simulation, bool parks_all) {
         }
     }
     table->pairs.count = kept;
-}
-
-double touching_gap(const Simulation *simulation, const SolidPair *pair, double scale) {
-    if (!pair->is_open) {
-        return BEGIN_GAP * scale;
-    }
-    bool trembles = !pair->is_discs && rigid_at(simulation, pair->b)->material->morphs;
-    return greater((trembles ? TREMOR_GAP : END_GAP) * scale, simulation->step.rules.release);
 }
 
 bool pair_measure_touch(Simulation *simulation, SolidPair *pair, double time) {

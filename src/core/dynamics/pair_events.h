@@ -4,6 +4,11 @@
 
 #include "core/dynamics/pair_geometry.h"
 
+// These are shares of the pair's scale.
+#define BEGIN_GAP 1e-4
+#define END_GAP 0.03
+#define TREMOR_GAP 0.3
+
 typedef enum {
     HIT_AGAIN,     // It is at a place where the pair already touches.
     HIT_ELSEWHERE, // It renews a contact that is open.
@@ -51,7 +56,13 @@ void table_park(Simulation *simulation, bool parks_all);
 
 // A contact counts as touching up to this gap. An open one gets more room, so that a body that
 // rolls, rides or trembles is silent.
-double touching_gap(const Simulation *simulation, const SolidPair *pair, double scale);
+static inline double touching_gap(const Simulation *simulation, const SolidPair *pair,
+                                  double scale) {
+    bool trembles = !pair->is_discs && rigid_at(simulation, pair->b)->material->morphs;
+    const double gaps[] = {BEGIN_GAP * scale, greater((trembles ? TREMOR_GAP : END_GAP) * scale,
+                                                      simulation->step.rules.release)};
+    return gaps[pair->is_open];
+}
 
 // Whether the pair has a point, in a manifold that has just been found, that is touching by that
 // measure.

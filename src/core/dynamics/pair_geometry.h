@@ -49,13 +49,23 @@ bool pair_is_solid(Simulation *simulation, SlotPair pair);
 // Meets both bodies of a solid pair, and puts the smaller first.
 SlotPair pair_order(Simulation *simulation, SlotPair pair);
 
+// Whether A may reach round the torus to another copy of B, from a time until the epoch ends.
+static inline bool may_meet_two_copies(const Simulation *simulation, const RigidBody *a,
+                                       const RigidBody *b, double time) {
+    if (!torus_wraps(torus_of(simulation))) {
+        return false;
+    }
+    Vector velocity = vector_absolute(vector_subtract(a->velocity, b->velocity));
+    double reach = a->radius + b->radius + a->margin + b->margin +
+                   (velocity.x + velocity.y) * (simulation->epoch_end - time);
+    return reach * greater(simulation->space->inverse.x, simulation->space->inverse.y) >= 0.5;
+}
+
 // Whether both are discs that cannot meet in any other way, which is the commonest kind of pair.
 static inline bool pair_is_discs(const Simulation *simulation, const RigidBody *a,
-                                 const RigidBody *b, double travel) {
-    double reach = a->radius + b->radius + a->margin + b->margin + travel;
-    Vector inverse = simulation->space->inverse;
+                                 const RigidBody *b, double time) {
     return a->is_disc & b->is_disc && a->hole_size <= 2 * b->radius &&
-           b->hole_size <= 2 * a->radius && reach * greater(inverse.x, inverse.y) < 0.5;
+           b->hole_size <= 2 * a->radius && !may_meet_two_copies(simulation, a, b, time);
 }
 
 // Whether A must never cross B's outline. That holds for walls and for much larger free bodies.

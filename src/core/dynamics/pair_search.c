@@ -119,13 +119,8 @@ static inline bool circles_are_near(const Simulation *simulation, const RigidBod
     double span = simulation->epoch_end - simulation->epoch_start;
     double reach = a->radius + b->radius + a->margin + b->margin;
     double approach = vector_dot(offset, velocity);
-    bool is_near = vector_square(offset) + span * (approach - fabs(approach)) < reach * reach;
-    if (torus_wraps(torus_of(simulation))) {
-        double travel = (fabs(velocity.x) + fabs(velocity.y)) * span;
-        Vector inverse = simulation->space->inverse;
-        return is_near || (reach + travel) * greater(inverse.x, inverse.y) >= 0.5;
-    }
-    return is_near;
+    return may_meet_two_copies(simulation, a, b, simulation->epoch_start) ||
+           vector_square(offset) + span * (approach - fabs(approach)) < reach * reach;
 }
 
 static bool guarded_pair_is_near(Simulation *simulation, RigidBody *a, RigidBody *b) {

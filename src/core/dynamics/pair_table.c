@@ -18,7 +18,7 @@ enum {
     MOST_DEGREE = 24,
     SHORT_DEGREE = 8, // when the budget runs short
     PAIR_WORK = 12,
-HULL_WORK = 100, // the least that a pair of polygons costs
+    HULL_WORK = 100,    // the least that a pair of polygons costs
     MANIFOLD_WORK = 30, // for packing it and reading it back
 };
 
@@ -30,12 +30,15 @@ typedef struct {
 
 // An overlap that a message has made is undone with no speed, unless the pair comes to carry a
 // load. Any other is left to the soft contact, since a heap whose contacts gave way would collapse.
-static void update_separating(SolidPair *pair, const RigidBody *a, const RigidBody *b,
-                              double scale) {
+static inline void update_separating(SolidPair *pair, const RigidBody *a, const RigidBody *b,
+                                     double scale) {
     // Bodies that overlap with no force and no motion were put there when others were parted.
-    bool is_idle = pair->force == 0 && (pair->is_separating ||
-                                        vector_square(vector_subtract(a->velocity, b->velocity)) <
-                                            STILL_RATE * STILL_RATE * scale * scale);
+    bool is_still = vector_square(vector_subtract(a->velocity, b->velocity)) <
+                    STILL_RATE * STILL_RATE * scale * scale;
+    if (!(is_still | pair->is_separating | a->is_changed | b->is_changed)) {
+        return;
+    }
+    bool is_idle = pair->force == 0 && (pair->is_separating || is_still);
     double depth = is_idle ? 0 : pair->is_open ? CRUSHING_OVERLAP : RESTING_OVERLAP;
     pair->is_separating = pair->gap < -depth * scale &&
                           (is_idle || (!pair->is_separating && (a->is_changed || b->is_changed)));
@@ -51,11 +54,16 @@ static bool is_overlapping(const SolidPair *pair, double scale) {
 // flight.
 static inline void count_neighbours(Simulation *simulation, const SolidPair *pair, RigidBody *a,
                                     RigidBody *b, bool is_crowding) {
+    a->degree++;
+    b->degree++;
+    if (a->is_crowded & b->is_crowded) {
+        return;
+    }
     uint32_t least = pair->material.restitution < 1 ? CROWDING_DEGREE : MOST_DEGREE / 2;
-    if (++a->degree >= least || is_crowding) {
+    if (a->degree >= least || is_crowding) {
         store_make_crowded(simulation, a);
     }
-    if (++b->degree >= least || is_crowding) {
+    if (b->degree >= least || is_crowding) {
         store_make_crowded(simulation, b);
     }
 }
@@ -209,10 +217,7 @@ static void add_near_pair(Simulation *simulation, uint64_t key, const SolidPair 
     SlotPair slots = {(uint32_t)(key >> 32), (uint32_t)key};
     RigidBody *a = rigid_at(simulation, slots.a);
     RigidBody *b = rigid_at(simulation, slots.b);
-    Vector velocity = vector_subtract(a->velocity, b->velocity);
-    bool is_discs = pair_is_discs(simulation, a, b,
-                                  (fabs(velocity.x) + fabs(velocity.y)) *
-                                      (simulation->epoch_end - simulation->epoch_start));
+    bool is_discs = pair_is_discs(simulation, a, b, simulation->epoch_start);
     slots = is_discs ? slots : pair_order(simulation, slots);
     const ContactMemory *parked = NULL;
     SolidPair fresh;
@@ -282,7 +287,8 @@ void table_merge(Simulation *simulation) {
         return;
     }
     simulation->reserved_work = HULL_WORK * (int64_t)keys->count;
-size_t old = 0; for (size_t place = 0; place <= keys->count && make_room(simulation); place++) {
+    size_t old = 0;
+    for (size_t place = 0; place <= keys->count && make_room(simulation); place++) {
         uint64_t key = place < keys->count ? keys->items[place] : UINT64_MAX;
         for (; old < last->pairs.count && last->pairs.items[old].key < key; old++) {
             if (last->pairs.items[old].is_open) {
@@ -292,8 +298,8 @@ size_t old = 0; for (size_t place = 0; place <= keys->count && make_room(simulat
         bool is_old = old < last->pairs.count && last->pairs.items[old].key == key;
         const SolidPair *previous = is_old ? &last->pairs.items[old++] : NULL;
         if (place < keys->count) {
-simulation->reserved_work -= HULL_WORK;
- add_near_pair(simulation, key, previous && previous->a != NO_INDEX ? previous : NULL,
+            simulation->reserved_work -= HULL_WORK;
+            add_near_pair(simulation, key, previous && previous->a != NO_INDEX ? previous : NULL,
                           last);
         }
     }
@@ -304,7 +310,7 @@ simulation->reserved_work -= HULL_WORK;
 static bool is_undecided(const Simulation *simulation, const SolidPair *pair) {
     const RigidBody *a = rigid_at(simulation, pair->a);
     const RigidBody *b = rigid_at(simulation, pair->b);
-    return pair->count > 0 && a->is_free && b->is_free && !(a->is_crowded && b->is_crowded);
+    return !(a->is_crowded & b->is_crowded) && pair->count > 0 && a->is_free && b->is_free;
 }
 
 // The pairs that do not have two crowded bodies yet are joined into disjoint sets, whose roots are
@@ -349,7 +355,9 @@ void table_classify(Simulation *simulation) {
         simulation->crowd.count = 0;
         return;
     }
-    spread_crowding(simulation);
+    if (simulation->crowd.count < simulation->awake.count) {
+        spread_crowding(simulation);
+    }
     for (size_t place = 0; place < table->pairs.count; place++) {
         SolidPair *pair = &table->pairs.items[place];
         pair->is_crowded = pair->count > 0 && (rigid_at(simulation, pair->a)->is_crowded ||

@@ -294,7 +294,7 @@ static void end_contacts(Simulation *simulation) {
     const PairTable *table = simulation->table;
     for (size_t place = 0; place < table->pairs.count && !simulation->has_failed; place++) {
         SolidPair *pair = &table->pairs.items[place];
-        if (pair->is_open && !pair->touches) {
+        if (pair->is_open > pair->touches) {
             pair->is_crowded = false;
             pair_end(simulation, pair, simulation->epoch_end);
         }

@@ -120,8 +120,7 @@ double time_of_hit(Simulation *simulation, RigidBody *a, RigidBody *b, double fr
     PairFrame frame = pair_frame(simulation, a, b, from);
     Vector velocity = vector_subtract(body_velocity_at(a, from), body_velocity_at(b, from));
     simulation->budget.left -= PREDICTION_WORK;
-    if (pair_is_discs(simulation, a, b, (fabs(velocity.x) + fabs(velocity.y)) * span) &&
-        vector_equal(a->acceleration, b->acceleration)) {
+    if (pair_is_discs(simulation, a, b, from) && vector_equal(a->acceleration, b->acceleration)) {
         double time = time_of_discs(simulation, &frame, velocity);
         return time <= simulation->epoch_end ? time : INFINITY;
     }
