@@ -16,7 +16,7 @@ enum {
     CROWDING_DEGREE = 4,
     // Bodies that are made on one spot are parted a few pairs at a time, to bound the work.
     MOST_DEGREE = 24,
-    SHORT_DEGREE = 8, // when the budget runs short
+    SHORT_DEGREE = 6, // when the budget runs short
     PAIR_WORK = 12,
     HULL_WORK = 100,    // the least that a pair of polygons costs
     MANIFOLD_WORK = 30, // for packing it and reading it back

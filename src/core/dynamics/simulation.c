@@ -258,12 +258,13 @@ static void play_epoch(Simulation *simulation, bool is_last) {
     }
 }
 
-// Shorter epochs are given up when the budget would not last for them.
+// Shorter epochs are given up when the budget would not last for them, if they cost half as much
+// again as the last.
 static int substeps_of_epoch(const Simulation *simulation, int left, double substep,
                              int64_t last_cost) {
     int count = EPOCH_SUBSTEPS;
     while (count > 1 && simulation->agility * count * substep > LONGEST_CROWD_MOVE &&
-           last_cost * ((2 * left + count - 1) / count) < simulation->budget.left) {
+           3 * last_cost * ((2 * left + count - 1) / count) < 2 * simulation->budget.left) {
         count /= 2;
     }
     return left <= count + count / 4 ? left : count;
