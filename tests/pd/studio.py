@@ -79,7 +79,7 @@ class Studio:
             patch, window = self.open("#X obj {} {} {}".format(*CORNER, text))
             # Pd would draw the wires of taps that are added before it first draws the window.
             self.screen.wait_for(lambda: window.color(CORNER[0] + 20, CORNER[1] + 20) == BLACK
-                                 and window.color(515, 5) == WHITE)
+                                 and window.color(480, 5) == WHITE)
             picture = Picture(patch, patch.find(name), window, CORNER)
         else:
             patch = self.pd.new_patch()
