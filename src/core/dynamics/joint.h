@@ -9,8 +9,8 @@ typedef enum { JOINT_PIN, JOINT_ROD, JOINT_ROPE, JOINT_SPRING } JointKind;
 
 // What a joint carries from one epoch to the next.
 typedef struct {
-    Vector force; // A pin has two components, and any other joint only x, which is negative when it
-                  // pulls.
+    Vector force;   // on its first body
+    double tension; // The largest recent force.
 } JointMemory;
 
 // A link is twice a joint's index, plus 0 for its first body or 1 for its second.

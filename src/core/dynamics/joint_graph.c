@@ -1,20 +1,11 @@
 // Kruskal's algorithm takes a spanning forest of the joints between free bodies, and peeling its
 // leaves gives the order of elimination. A joint to a wall is always a leaf. The joints that would
-// close a loop are left over.
+// close a loop are left over. Level scheduling then groups the joints that can be solved side by
+// side, and keeps the order of those that share a body, so the SIMD width changes no result.
 #include "core/dynamics/joint_graph.h"
 
 #include "core/dynamics/body_store.h"
 #include "core/dynamics/solver_input.h"
-
-// A body between two joints weighs at least this share of the heaviest body in its tree. A lighter
-// one would be flung about when the joints snap taut.
-#define LEAST_LINK_MASS 0.005
-
-// A joint yields by this share of what the heaviest body would, so that joints which repeat or
-// contradict each other still have a solution.
-#define COMPLIANCE 1e-6
-
-typedef enum { ROW_ANCHOR, ROW_BRANCH, ROW_LOOP, ROW_SPRING } RowRole;
 
 static bool is_solved(Simulation *simulation, const Joint *joint) {
     bool has_crowded = false;
@@ -31,181 +22,175 @@ static bool is_solved(Simulation *simulation, const Joint *joint) {
     return has_crowded;
 }
 
-static void use_node(Simulation *simulation, uint32_t index) {
+static uint32_t use_node(Simulation *simulation, uint32_t slot) {
+    if (slot == NO_INDEX) {
+        return 0;
+    }
     JointRows *rows = &simulation->joint_rows;
+    RigidBody *body = store_meet(simulation, slot);
+    uint32_t index = solver_index(simulation, body);
     JointNode *node = &rows->nodes.items[index];
-    if (node->joint_count++ == 0) {
+    node->body = body;
+    if (body->is_free && node->joint_count++ == 0) {
         ARRAY_APPEND(&rows->used_nodes, index);
-        Floats properties = simulation->solver.bodies.properties[index];
-        node->inverse_mass = index > 0 ? properties[0] : 0;
-        node->inverse_inertia = node->inverse_mass * properties[1];
-        node->heaviest = node->inverse_mass > 0 ? 1 / node->inverse_mass : 0;
         node->set = index;
     }
+    return index;
 }
 
-// For now the second body, or the background, is the child.
-static JointRow row_of(Simulation *simulation, Joint *joint) {
-    JointRow row = {
-        .kind = joint->kind, .is_active = true, .joint = joint, .length = joint->length};
-    Vector places[2] = {joint->anchors[1], joint->anchors[1]};
-    double size = INFINITY;
-    for (int side = 0; side < 2 && joint->slots[side] != NO_INDEX; side++) {
-        RigidBody *body = store_meet(simulation, joint->slots[side]);
-        Rotation rotation =
-            body->is_symmetric ? rotation_from_degrees(body->angle) : body->rotation;
-        Vector arm = rotation_apply(rotation, vector_subtract(joint->anchors[side], body->pivot));
-        row.nodes[1 - side] = solver_index(simulation, body);
-        row.start_arms[1 - side] = arm;
-        places[1 - side] = vector_add(body->position, arm);
-        size = body->is_free ? lesser(size, greater(body->radius, vector_length(arm))) : size;
-    }
-    row.start_offset = offset_between(simulation, places[0], places[1]);
-    row.length = joint->kind == JOINT_PIN ? size : joint->length;
-    use_node(simulation, row.nodes[0]);
-    use_node(simulation, row.nodes[1]);
-    return row;
-}
-
-static JointNode *root_of(JointNode *nodes, uint32_t index) {
+static uint32_t root_of(JointNode *nodes, uint32_t index) {
     while (nodes[index].set != index) {
         nodes[index].set = nodes[nodes[index].set].set;
         index = nodes[index].set;
     }
-    return &nodes[index];
+    return index;
 }
 
-static RowRole role_of(JointNode *nodes, const JointRow *row) {
-    if (row->kind == JOINT_SPRING) {
-        return ROW_SPRING;
+static JointRole role_of(JointNode *nodes, const JointLink *link) {
+    if (link->joint->kind == JOINT_SPRING) {
+        return ROLE_SPRING;
     }
-    if (nodes[row->nodes[0]].inverse_mass == 0 || nodes[row->nodes[1]].inverse_mass == 0) {
-        return ROW_ANCHOR;
+    if (!node_is_free(&nodes[link->nodes[0]]) || !node_is_free(&nodes[link->nodes[1]])) {
+        return ROLE_ANCHOR;
     }
-    JointNode *first = root_of(nodes, row->nodes[0]);
-    JointNode *second = root_of(nodes, row->nodes[1]);
-    if (first == second) {
-        return ROW_LOOP;
-    }
-    second->set = first->set;
-    first->heaviest = greater(first->heaviest, second->heaviest);
-    return ROW_BRANCH;
+    uint32_t first = root_of(nodes, link->nodes[0]);
+    uint32_t second = root_of(nodes, link->nodes[1]);
+    nodes[second].set = first;
+    return first == second ? ROLE_LOOP : ROLE_BRANCH;
 }
 
-static void append_with_child(JointRows *rows, JointRow row, uint32_t child) {
-    if (row.nodes[0] != child) {
-        row = (JointRow){.nodes = {row.nodes[1], row.nodes[0]},
-                         .kind = row.kind,
-                         .is_active = true,
-                         .is_reversed = true,
-                         .joint = row.joint,
-                         .start_arms = {row.start_arms[1], row.start_arms[0]},
-                         .start_offset = vector_negate(row.start_offset),
-                         .length = row.length};
+static void make_child(JointLink *link, uint32_t child) {
+    if (link->nodes[0] != child) {
+        link->nodes[1] = link->nodes[0];
+        link->nodes[0] = child;
+        link->is_reversed = !link->is_reversed;
     }
-    ARRAY_APPEND(&rows->rows, row);
 }
 
-// The queue takes the leaves of all trees in turn, so consecutive rows seldom wait for each other.
-static void peel_leaves(JointRows *rows, Slots *queue) {
+// A wall is always the child. Otherwise the second body is, for now.
+static void add_link(Simulation *simulation, Joint *joint) {
+    JointRows *rows = &simulation->joint_rows;
     JointNode *nodes = rows->nodes.items;
-    queue->count = 0;
-    for (size_t place = 0; place < rows->used_nodes.count; place++) {
-        if (nodes[rows->used_nodes.items[place]].tree_degree == 1) {
-            ARRAY_APPEND(queue, rows->used_nodes.items[place]);
+    JointLink link = {.joint = joint};
+    link.nodes[1] = use_node(simulation, joint->slots[0]);
+    link.nodes[0] = use_node(simulation, joint->slots[1]);
+    make_child(&link, link.nodes[!node_is_free(&nodes[link.nodes[1]])]);
+    link.role = role_of(nodes, &link);
+    for (int side = 0; side < 2 && link.role == ROLE_BRANCH; side++) {
+        nodes[link.nodes[side]].tree_degree++;
+        nodes[link.nodes[side]].tree_links ^= (uint32_t)rows->unsorted.count;
+    }
+    ARRAY_APPEND(&rows->unsorted, link);
+}
+
+static void schedule(JointRows *rows, Slots *levels, JointLink *link, uint32_t first_level) {
+    JointNode *child = &rows->nodes.items[link->nodes[0]];
+    JointNode *parent = &rows->nodes.items[link->nodes[1]];
+    uint32_t level = child->level > parent->level ? child->level : parent->level;
+    link->level = level > first_level ? level : first_level;
+    child->level = node_is_free(child) ? link->level + 1 : 0;
+    parent->level = link->level + 1;
+    if (link->level == levels->count) {
+        ARRAY_APPEND(levels, 0);
+    }
+    levels->items[link->level]++;
+}
+
+// Returns the end of the levels.
+static uint32_t schedule_role(JointRows *rows, Slots *levels, JointRole role) {
+    uint32_t first_level = (uint32_t)levels->count;
+    for (size_t place = 0; place < rows->unsorted.count; place++) {
+        if (rows->unsorted.items[place].role == role) {
+            schedule(rows, levels, &rows->unsorted.items[place], first_level);
         }
     }
-    for (size_t place = 0; place < queue->count; place++) {
-        uint32_t child = queue->items[place];
+    return (uint32_t)levels->count;
+}
+
+// A chain is peeled from both ends, which halves the number of levels.
+static void peel_leaves(JointRows *rows, Slots *levels) {
+    JointNode *nodes = rows->nodes.items;
+    uint32_t first = 0;
+    uint32_t *last = &first;
+    for (size_t place = 0; place < rows->used_nodes.count; place++) {
+        if (nodes[rows->used_nodes.items[place]].tree_degree == 1) {
+            *last = rows->used_nodes.items[place];
+            last = &nodes[*last].next_leaf;
+        }
+    }
+    for (uint32_t child = first; child != 0; child = nodes[child].next_leaf) {
         if (nodes[child].tree_degree == 0) {
             continue;
         }
-        append_with_child(rows, rows->unsorted.items[nodes[child].tree_rows], child);
-        uint32_t parent = rows->rows.items[rows->rows.count - 1].nodes[1];
+        JointLink *link = &rows->unsorted.items[nodes[child].tree_links];
+        make_child(link, child);
+        schedule(rows, levels, link, 0);
+        JointNode *parent = &nodes[link->nodes[1]];
         nodes[child].tree_degree = 0;
-        nodes[parent].tree_rows ^= nodes[child].tree_rows;
-        if (--nodes[parent].tree_degree == 1) {
-            ARRAY_APPEND(queue, parent);
+        parent->tree_links ^= nodes[child].tree_links;
+        if (--parent->tree_degree == 1) {
+            *last = link->nodes[1];
+            last = &parent->next_leaf;
         }
     }
 }
 
-static void append_role(JointRows *rows, RowRole role) {
+// Gives each level its first row, and returns where they end.
+static size_t lay_out(Slots *levels, uint32_t from, uint32_t to, size_t first, size_t width) {
+    for (uint32_t level = from; level < to; level++) {
+        size_t size = levels->items[level];
+        levels->items[level] = (uint32_t)first;
+        first += (size + width - 1) & ~(width - 1);
+    }
+    return first;
+}
+
+static void assign_rows(Simulation *simulation) {
+    JointRows *rows = &simulation->joint_rows;
+    size_t width = simulation->kernel->width;
+    Slots *levels = &simulation->stack; // The size of each, and later its next row.
+    levels->count = 0;
+    schedule_role(rows, levels, ROLE_ANCHOR);
+    peel_leaves(rows, levels);
+    uint32_t tree_end = (uint32_t)levels->count;
+    uint32_t loop_end = schedule_role(rows, levels, ROLE_LOOP);
+    uint32_t end = schedule_role(rows, levels, ROLE_SPRING);
+    rows->level_count = end;
+    rows->data.tree_end = lay_out(levels, 0, tree_end, 0, width);
+    rows->data.loop_end = lay_out(levels, tree_end, loop_end, rows->data.tree_end, width);
+    rows->data.count = lay_out(levels, loop_end, end, rows->data.loop_end, width);
     for (size_t place = 0; place < rows->unsorted.count; place++) {
-        const JointRow *row = &rows->unsorted.items[place];
-        if (row->role == (int)role) {
-            bool is_first_wall = rows->nodes.items[row->nodes[0]].inverse_mass == 0;
-            append_with_child(rows, *row, row->nodes[role == ROW_ANCHOR && !is_first_wall]);
-        }
+        rows->unsorted.items[place].row = levels->items[rows->unsorted.items[place].level]++;
     }
 }
 
-static void sort_rows(Simulation *simulation) {
-    JointRows *rows = &simulation->joint_rows;
-    JointNode *nodes = rows->nodes.items;
-    for (uint32_t place = 0; place < rows->unsorted.count; place++) {
-        JointRow *row = &rows->unsorted.items[place];
-        row->role = role_of(nodes, row);
-        for (int side = 0; side < 2 && row->role == ROW_BRANCH; side++) {
-            nodes[row->nodes[side]].tree_degree++;
-            nodes[row->nodes[side]].tree_rows ^= place;
-        }
-    }
-    append_role(rows, ROW_ANCHOR);
-    peel_leaves(rows, &simulation->stack);
-    rows->tree_count = rows->rows.count;
-    append_role(rows, ROW_LOOP);
-    rows->loop_end = rows->rows.count;
-    append_role(rows, ROW_SPRING);
-}
-
-static void even_out_masses(Simulation *simulation) {
-    JointRows *rows = &simulation->joint_rows;
-    JointNode *nodes = rows->nodes.items;
-    for (size_t place = 0; place < rows->used_nodes.count; place++) {
-        uint32_t index = rows->used_nodes.items[place];
-        JointNode *node = &nodes[index];
-        double share =
-            1 / (LEAST_LINK_MASS * root_of(nodes, index)->heaviest * node->inverse_mass + DBL_MIN);
-        if (node->joint_count > 1 && share < 1) {
-            node->inverse_mass *= share;
-            node->inverse_inertia *= share;
-            simulation->solver.bodies.properties[index][0] = (float)node->inverse_mass;
-        }
-    }
-    for (size_t place = 0; place < rows->tree_count; place++) {
-        JointRow *row = &rows->rows.items[place];
-        row->compliance = COMPLIANCE / root_of(nodes, row->nodes[1])->heaviest;
-    }
-}
-
-bool joint_graph_build(Simulation *simulation) {
+bool joint_graph_order(Simulation *simulation) {
     JointRows *rows = &simulation->joint_rows;
     const Joints *joints = &simulation->joints;
+    size_t free_count = simulation->solver.bodies.free_count;
     size_t most_nodes = simulation->solver.bodies.count + joints->list.count;
-    for (size_t place = 0; place < rows->used_nodes.count; place++) {
-        rows->nodes.items[rows->used_nodes.items[place]] = (JointNode){.joint_count = 0};
-    }
-    rows->rows.count = rows->unsorted.count = rows->used_nodes.count = rows->tree_count =
-        rows->loop_end = 0;
-    if (joints->list.count == 0) {
-        return true;
-    }
-    if (!ARRAY_RESERVE(&rows->nodes, most_nodes) || !ARRAY_RESERVE(&rows->used_nodes, most_nodes) ||
-        !ARRAY_RESERVE(&rows->rows, joints->list.count) ||
-        !ARRAY_RESERVE(&rows->unsorted, joints->list.count)) {
+    if (!ARRAY_RESERVE(&rows->nodes, most_nodes) || !ARRAY_RESERVE(&rows->used_nodes, free_count) ||
+        !ARRAY_RESERVE(&rows->unsorted, joints->list.count) ||
+        !ARRAY_RESERVE(&simulation->stack, joints->list.count)) {
         return false;
     }
-    while (rows->nodes.count < most_nodes) {
-        ARRAY_APPEND(&rows->nodes, (JointNode){.joint_count = 0});
+    // Only the nodes of free bodies have to be cleared again.
+    for (size_t place = 0; place < rows->used_nodes.count; place++) {
+        rows->nodes.items[rows->used_nodes.items[place]] = (JointNode){.body = NULL};
     }
-    for (Joint *joint = joints->list.items; joint < joints->list.items + joints->list.count;
-         joint++) {
-        if (is_solved(simulation, joint)) {
-            ARRAY_APPEND(&rows->unsorted, row_of(simulation, joint));
+    while (rows->nodes.count < most_nodes) {
+        ARRAY_APPEND(&rows->nodes, (JointNode){.body = NULL});
+    }
+    rows->unsorted.count = rows->used_nodes.count = 0;
+    for (size_t place = 0; place < joints->list.count; place++) {
+        if (is_solved(simulation, &joints->list.items[place])) {
+            add_link(simulation, &joints->list.items[place]);
         }
     }
-    sort_rows(simulation);
-    even_out_masses(simulation);
+    for (size_t place = 0; place < rows->used_nodes.count; place++) {
+        uint32_t index = rows->used_nodes.items[place];
+        rows->nodes.items[index].set = root_of(rows->nodes.items, index);
+    }
+    assign_rows(simulation);
     return true;
 }

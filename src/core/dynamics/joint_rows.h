@@ -1,67 +1,101 @@
-// The joints of one epoch, as the joint solver has them. Nodes are indexed like the solver's
-// bodies.
+// The joints of one epoch, as the joint solver has them. A row joins a child to a parent, and nodes
+// are indexed like the solver's bodies.
 #pragma once
 
+#include "core/dynamics/contact_solver.h"
 #include "core/dynamics/joint.h"
+#include "core/dynamics/rigid_body.h"
 
-// A velocity or an impulse: x, y and rotation.
+// Rows are solved in this order. Anchors and branches make up the trees.
+typedef enum { ROLE_ANCHOR, ROLE_BRANCH, ROLE_LOOP, ROLE_SPRING } JointRole;
+
+// The kernel reads and writes four floats at a time. Pairs of values are the child's, then the
+// parent's. A row of zeros pads a batch.
 typedef struct {
-    double x;
-    double y;
-    double turn;
-} Triple;
-
-typedef struct {
-    Triple velocity;
-    Triple mobility[3]; // The inverse of its inertia, with the joints that have been eliminated.
-    double inverse_mass;
-    double inverse_inertia;
-    // Under a high tension a light body gets more inertia, and keeps these shares of its mobility.
-    double mass_share;
-    double inertia_share;
-    double heaviest;    // This is the greatest mass in its tree.
-    double spring_load; // The sum of its springs' squared frequencies, times the substep's square.
-    uint32_t set;       // Its parent in a disjoint set.
-    uint32_t joint_count;
-    uint32_t tree_degree;
-    uint32_t tree_rows; // The exclusive or of the rows that are left, which gives the last one.
-} JointNode;
-
-// One or two constraints between a child, which is eliminated first, and its parent.
-typedef struct {
-    uint32_t nodes[2]; // the child's and the parent's
-    JointKind kind;
-    int role;
-    bool is_reversed; // The child is the joint's first body.
-    bool is_active;   // A rope is not while it is slack.
-    Joint *joint;
-    Vector start_arms[2];
-    Vector start_offset; // from the child's anchor to the parent's
-    double length;       // A pin takes the size of its bodies.
-    double compliance;
-
-    Vector arms[2];
-    double inverse_distance;
-    double errors[2];
-    Triple jacobians[2][2]; // by body, then by constraint
-    Triple gains[2][2];
-    double inverse[3]; // of the child's side of the effective mass matrix
-    double targets[2];
-    double impulses[2];
+    int32_t nodes[2];
+    float offset[2]; // from the child's anchor to the parent's
+    float arms[2][2];
+    float inverse_masses[2];
+    float inverse_inertias[2];
+    float reaches[2]; // A tension gives a body this many times itself as a stiffness in turning.
+    float length;
+    float size; // The length or, if that is less, the size of its smaller free body.
+    int32_t kind;
+    float load;             // The mass of all the bodies in its mechanism.
+    float spring_stiffness; // These two are impulses, for each unit of length and of speed.
+    float spring_damping;
+    float impulse[2]; // on the parent, in one substep
+    float tension;    // as an impulse
+    float work;       // The energy that it has given to the bodies in this epoch.
 } JointRow;
 
 typedef struct {
-    ARRAY(JointNode) nodes;
-    ARRAY(uint32_t) used_nodes;
-    ARRAY(JointRow) rows; // The tree's come in the order of elimination, then loops', then springs.
-    ARRAY(JointRow) unsorted;
-    size_t tree_count;
+    Joint *joint;
+    JointRole role;
+    bool is_reversed; // The child is the joint's first body.
+    uint32_t nodes[2];
+    uint32_t level; // No free body is in two rows of one level.
+    uint32_t row;
+} JointLink;
+
+// A mechanism is a set of free bodies that pins, rods and ropes connect.
+typedef struct {
+    double mass;
+    double heaviest;
+    double work;
+    double anchor_count;
+    Vector velocity;
+    double energy;
+} Mechanism;
+
+typedef struct {
+    RigidBody *body; // NULL for the background
+    uint32_t set;    // Its parent in a disjoint set, whose root has the mechanism.
+    uint32_t joint_count;
+    uint32_t tree_degree;
+    uint32_t tree_links; // The exclusive or of the links that are left, which gives the last one.
+    uint32_t next_leaf;  // in a queue, or 0
+    uint32_t level;      // The first that is free for another row.
+    float spring_load;   // The sum of its springs' squared frequencies, times the substep's square.
+    Mechanism mechanism;
+} JointNode;
+
+// What the kernel works on. Each count of rows is a multiple of the width.
+typedef struct {
+    JointRow *rows;
+    size_t tree_end;
     size_t loop_end;
+    size_t count;
+    void *batches; // This is aligned to BATCH_ALIGNMENT.
+    const uint32_t *free_nodes;
+    size_t free_node_count;
+    // The inverse of each node's inertia, with the joints that have been eliminated.
+    Floats *mobilities; // xx, xy, yy, and that of turning
+    Floats *couplings; // x and y with turning; the stiffness in turning; the share of spin it keeps
+    Floats *saved_velocities;
+    bool has_arms; // Some joint can turn a body.
+    bool has_tree_ropes;
+} JointData;
+
+typedef struct {
+    size_t lane_bytes;
+    void (*prepare)(const SolverData *solver, const JointData *data);
+    void (*solve)(const SolverData *solver, const JointData *data);
+    void (*relax)(const SolverData *solver, const JointData *data);
+    void (*finish)(const JointData *data);
+} JointKernel;
+
+typedef struct {
+    ARRAY(JointNode) nodes;
+    ARRAY(uint32_t) used_nodes; // the free ones
+    ARRAY(JointLink) unsorted;
+    ARRAY(char) rows; // This holds the batches, the nodes' records and the rows of `data`.
+    size_t level_count;
+    const JointKernel *kernel;
+    JointData data;
 } JointRows;
 
-static inline void joint_rows_free(JointRows *rows) {
-    ARRAY_FREE(&rows->nodes);
-    ARRAY_FREE(&rows->used_nodes);
-    ARRAY_FREE(&rows->rows);
-    ARRAY_FREE(&rows->unsorted);
+// The mechanism of a free node.
+static inline Mechanism *mechanism_of(const JointRows *rows, uint32_t node) {
+    return &rows->nodes.items[rows->nodes.items[node].set].mechanism;
 }

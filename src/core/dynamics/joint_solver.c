@@ -1,476 +1,215 @@
-// The joints of each tree are solved exactly and in linear time, by eliminating them from the
-// leaves and substituting back (Baraff, 1996). So a chain does not stretch, whatever hangs on it.
-// As in RATTLE, one solve aims the velocities at positions that satisfy the joints, and a second
-// makes them tangent there, which keeps a pendulum's energy. The joints that close loops are soft
-// constraints, and springs are explicit forces, which do not damp.
+// Packs the joints into rows, runs the kernel on them, and keeps their forces for the next epoch.
+#define JOINT_KERNEL joint_kernel_4
 #include "core/dynamics/joint_solver.h"
 
-// This share of an error is undone in each substep, but no more than this share of the length.
-#define CORRECTION 0.25
-#define LONGEST_CORRECTION 0.1
+#include "core/dynamics/joint_energy.h"
+#include "core/dynamics/joint_graph.h"
+#include "core/dynamics/joint_kernel.h"
 
-// A joint that closes a loop yields by this share of its impulse.
-#define LOOP_SOFTNESS 0.05
+#include <string.h>
 
-// A body under a tension T gets a mass of at least this many times T h^2 / L, for a substep h and a
-// length L. Below that it would swing from side to side faster than the substeps can follow.
-#define STEADYING 2.0
+// A body between two joints weighs at least this share of the heaviest body in its mechanism. A
+// lighter one would be flung about when the joints snap taut.
+#define LEAST_LINK_MASS 0.005
 
 // Above this load, explicit springs would be unstable.
-#define MOST_SPRING_LOAD 1.5
+#define MOST_SPRING_LOAD 1.5F
 
-enum { ROPE_ROUNDS = 2, JOINT_WORK = 12 };
+enum { JOINT_WORK = 4, LEVEL_WORK = 40 };
 
-#define INLINE static inline __attribute__((always_inline))
-
-INLINE double triple_dot(Triple a, Triple b) {
-    return a.x * b.x + a.y * b.y + a.turn * b.turn;
-}
-
-INLINE Triple triple_add_scaled(Triple start, Triple direction, double factor) {
-    return (Triple){start.x + direction.x * factor, start.y + direction.y * factor,
-                    start.turn + direction.turn * factor};
-}
-
-INLINE Triple triple_scale(Triple triple, double factor) {
-    return (Triple){triple.x * factor, triple.y * factor, triple.turn * factor};
-}
-
-INLINE int dimension_of(const JointRow *row) {
-    return row->kind == JOINT_PIN ? 2 : 1;
-}
-
-INLINE JointNode *node_of(const JointRows *rows, const JointRow *row, int side) {
-    return &rows->nodes.items[row->nodes[side]];
-}
-
-INLINE void set_jacobian(JointRow *row, int index, Vector direction) {
-    row->jacobians[0][index] =
-        (Triple){-direction.x, -direction.y, -vector_cross(row->arms[0], direction)};
-    row->jacobians[1][index] =
-        (Triple){direction.x, direction.y, vector_cross(row->arms[1], direction)};
-}
-
-INLINE void measure(const SolverBodies *bodies, JointRow *row) {
-    Vector moved[2];
-    for (int side = 0; side < 2; side++) {
-        Floats move = bodies->moves[row->nodes[side]];
-        Vector turned = rotation_apply((Rotation){move[2], move[3]}, row->start_arms[side]);
-        row->arms[side] = vector_add(row->start_arms[side], turned);
-        moved[side] = vector_add(turned, (Vector){move[0], move[1]});
+static const JointKernel *kernel_of_width(size_t width) {
+#if HAS_AVX2_KERNEL
+    extern const JointKernel joint_kernel_8;
+    if (width == 8) {
+        return &joint_kernel_8;
     }
-    Vector offset = vector_add(row->start_offset, vector_subtract(moved[1], moved[0]));
-    if (row->kind == JOINT_PIN) {
-        row->errors[0] = offset.x;
-        row->errors[1] = offset.y;
-        set_jacobian(row, 0, (Vector){1, 0});
-        set_jacobian(row, 1, (Vector){0, 1});
-        return;
+#endif
+    assert(width == 4);
+    return &joint_kernel_4;
+}
+
+static bool reserve_rows(Simulation *simulation) {
+    JointRows *rows = &simulation->joint_rows;
+    JointData *data = &rows->data;
+    size_t node_count = simulation->solver.bodies.count;
+    rows->kernel = kernel_of_width(simulation->kernel->width);
+    size_t batch_bytes = data->count * rows->kernel->lane_bytes;
+    size_t other_bytes = 3 * node_count * sizeof(Floats) + data->count * sizeof(JointRow);
+    if (!ARRAY_RESERVE(&rows->rows, BATCH_ALIGNMENT + batch_bytes + other_bytes)) {
+        return false;
     }
-    double distance = vector_length(offset);
-    row->errors[0] = distance - row->length;
-    row->inverse_distance = 1 / (distance + DBL_MIN);
-    set_jacobian(row, 0,
-                 distance > 0 ? vector_scale(offset, row->inverse_distance) : (Vector){0, 1});
+    char *first = rows->rows.items + -(uintptr_t)rows->rows.items % BATCH_ALIGNMENT;
+    data->batches = first;
+    data->mobilities = memset(first + batch_bytes, 0, other_bytes);
+    data->couplings = data->mobilities + node_count;
+    data->saved_velocities = data->couplings + node_count;
+    data->rows = (JointRow *)(data->saved_velocities + node_count);
+    data->free_nodes = rows->used_nodes.items;
+    data->free_node_count = rows->used_nodes.count;
+    return true;
 }
 
-INLINE double rate_of(const JointRows *rows, const JointRow *row, int index) {
-    return triple_dot(row->jacobians[0][index], node_of(rows, row, 0)->velocity) +
-           triple_dot(row->jacobians[1][index], node_of(rows, row, 1)->velocity);
-}
-
-INLINE Triple mobility_times(const JointNode *node, Triple jacobian) {
-    return (Triple){triple_dot(node->mobility[0], jacobian),
-                    triple_dot(node->mobility[1], jacobian),
-                    triple_dot(node->mobility[2], jacobian)};
-}
-
-// A symmetric matrix of 1 by 1 or 2 by 2 is stored as its two diagonal terms and the third.
-INLINE void invert(const double matrix[3], int dimension, double inverse[3]) {
-    if (dimension == 1) {
-        inverse[0] = 1 / matrix[0];
-        return;
-    }
-    double scale = 1 / greater(matrix[0] * matrix[1] - matrix[2] * matrix[2],
-                               DBL_EPSILON * matrix[0] * matrix[1]);
-    inverse[0] = matrix[1] * scale;
-    inverse[1] = matrix[0] * scale;
-    inverse[2] = -matrix[2] * scale;
-}
-
-INLINE void add_response(const Triple jacobians[2], const Triple responses[2], int dimension,
-                         double matrix[3]) {
-    matrix[0] += greater(triple_dot(jacobians[0], responses[0]), 0);
-    if (dimension == 2) {
-        matrix[1] += greater(triple_dot(jacobians[1], responses[1]), 0);
-        matrix[2] += triple_dot(jacobians[0], responses[1]);
-    }
-}
-
-INLINE void set_gains(const Triple responses[2], const double inverse[3], int dimension,
-                      Triple gains[2]) {
-    gains[0] = triple_scale(responses[0], inverse[0]);
-    if (dimension == 2) {
-        gains[0] = triple_add_scaled(gains[0], responses[1], inverse[2]);
-        gains[1] =
-            triple_add_scaled(triple_scale(responses[0], inverse[2]), responses[1], inverse[1]);
-    }
-}
-
-// The parent takes on the inertia that the child adds through the joint, by the Woodbury identity.
-INLINE void eliminate(const JointRows *rows, JointRow *row, int dimension) {
-    JointNode *parent = node_of(rows, row, 1);
-    double matrix[3] = {row->compliance, row->compliance, 0};
-    double inverse[3];
-    Triple responses[2];
-    for (int side = 0; side < 2; side++) {
-        for (int index = 0; index < dimension; index++) {
-            responses[index] =
-                mobility_times(node_of(rows, row, side), row->jacobians[side][index]);
-        }
-        add_response(row->jacobians[side], responses, dimension, matrix);
-        invert(matrix, dimension, side == 0 ? row->inverse : inverse);
-        set_gains(responses, side == 0 ? row->inverse : inverse, dimension, row->gains[side]);
-    }
-    for (int index = 0; index < dimension; index++) {
-        Triple gain = row->gains[1][index];
-        parent->mobility[0] = triple_add_scaled(parent->mobility[0], responses[index], -gain.x);
-        parent->mobility[1] = triple_add_scaled(parent->mobility[1], responses[index], -gain.y);
-        parent->mobility[2] = triple_add_scaled(parent->mobility[2], responses[index], -gain.turn);
-    }
-}
-
-static void factor(JointRows *rows) {
+static void weigh_mechanisms(const JointRows *rows, Floats *properties) {
     for (size_t place = 0; place < rows->used_nodes.count; place++) {
-        JointNode *node = &rows->nodes.items[rows->used_nodes.items[place]];
-        node->mobility[0] = (Triple){node->inverse_mass * node->mass_share, 0, 0};
-        node->mobility[1] = (Triple){0, node->inverse_mass * node->mass_share, 0};
-        node->mobility[2] = (Triple){0, 0, node->inverse_inertia * node->inertia_share};
-    }
-    for (JointRow *row = rows->rows.items; row < rows->rows.items + rows->tree_count; row++) {
-        if (row->kind == JOINT_PIN) {
-            eliminate(rows, row, 2);
-        } else if (row->is_active) {
-            eliminate(rows, row, 1);
-        }
-    }
-}
-
-// Corrects the parent on the way up, and the child on the way down.
-INLINE void substitute(const JointRows *rows, JointRow *row, int side, int dimension) {
-    double residuals[2] = {0, 0};
-    for (int index = 0; index < dimension; index++) {
-        residuals[index] = row->targets[index] - rate_of(rows, row, index);
-    }
-    JointNode *node = node_of(rows, row, side);
-    for (int index = 0; index < dimension; index++) {
-        node->velocity =
-            triple_add_scaled(node->velocity, row->gains[side][index], residuals[index]);
-    }
-    if (side == 0) {
-        row->impulses[0] +=
-            row->inverse[0] * residuals[0] + (dimension == 2 ? row->inverse[2] * residuals[1] : 0);
-        row->impulses[1] +=
-            dimension == 2 ? row->inverse[2] * residuals[0] + row->inverse[1] * residuals[1] : 0;
-    }
-}
-
-INLINE void substitute_row(const JointRows *rows, JointRow *row, int side) {
-    if (row->kind == JOINT_PIN) {
-        substitute(rows, row, side, 2);
-    } else if (row->is_active) {
-        substitute(rows, row, side, 1);
-    }
-}
-
-static void solve_trees(const JointRows *rows) {
-    for (size_t place = 0; place < rows->tree_count; place++) {
-        substitute_row(rows, &rows->rows.items[place], 1);
-    }
-    for (size_t place = rows->tree_count; place-- > 0;) {
-        substitute_row(rows, &rows->rows.items[place], 0);
-    }
-}
-
-static void read_velocities(Simulation *simulation) {
-    const JointRows *rows = &simulation->joint_rows;
-    for (size_t place = 0; place < rows->used_nodes.count; place++) {
-        uint32_t index = rows->used_nodes.items[place];
-        Floats velocity = simulation->solver.bodies.velocities[index];
-        rows->nodes.items[index].velocity = (Triple){velocity[0], velocity[1], velocity[2]};
-    }
-}
-
-static void write_velocities(Simulation *simulation) {
-    const JointRows *rows = &simulation->joint_rows;
-    for (size_t place = 0; place < rows->used_nodes.count; place++) {
-        uint32_t index = rows->used_nodes.items[place];
-        Triple velocity = rows->nodes.items[index].velocity;
-        Floats *written = &simulation->solver.bodies.velocities[index];
-        *written =
-            (Floats){(float)velocity.x, (float)velocity.y, (float)velocity.turn, (*written)[3]};
-    }
-}
-
-INLINE void apply_impulse(const JointRows *rows, const JointRow *row, int index, double impulse) {
-    for (int side = 0; side < 2; side++) {
-        JointNode *node = node_of(rows, row, side);
-        Triple jacobian = row->jacobians[side][index];
-        node->velocity.x += jacobian.x * node->inverse_mass * impulse;
-        node->velocity.y += jacobian.y * node->inverse_mass * impulse;
-        node->velocity.turn += jacobian.turn * node->inverse_inertia * impulse;
-    }
-}
-
-INLINE double inverse_mass_of(const JointRows *rows, const JointRow *row, int index) {
-    double sum = 0;
-    for (int side = 0; side < 2; side++) {
-        double lever = row->jacobians[side][index].turn;
-        sum += node_of(rows, row, side)->inverse_mass +
-               node_of(rows, row, side)->inverse_inertia * lever * lever;
-    }
-    return sum;
-}
-
-static void solve_loops(const JointRows *rows, double softness) {
-    for (JointRow *row = rows->rows.items + rows->tree_count;
-         row < rows->rows.items + rows->loop_end; row++) {
-        for (int index = 0; index < dimension_of(row); index++) {
-            double impulse =
-                (row->impulses[index] + (row->targets[index] - rate_of(rows, row, index)) /
-                                            inverse_mass_of(rows, row, index)) *
-                (1 - softness);
-            impulse = row->kind == JOINT_ROPE ? lesser(impulse, 0) : impulse;
-            apply_impulse(rows, row, index, impulse - row->impulses[index]);
-            row->impulses[index] = impulse;
-        }
-    }
-}
-
-// Stepping would raise the frequency a little, so the stiffness is lowered to make up for that.
-// Only the damping is implicit, unless so many stiff springs meet that they must be too.
-static void apply_springs(const JointRows *rows, double substep) {
-    for (JointRow *row = rows->rows.items + rows->loop_end;
-         row < rows->rows.items + rows->rows.count; row++) {
-        const JointNode *a = node_of(rows, row, 0);
-        const JointNode *b = node_of(rows, row, 1);
-        double mass = 1 / (a->inverse_mass + b->inverse_mass);
-        double turn = row->targets[0];
-        double damping = 2 * row->joint->damping_ratio * turn;
-        damping += greater(a->spring_load, b->spring_load) > MOST_SPRING_LOAD ? turn * turn : 0;
-        double impulse =
-            -mass * (turn * turn * row->errors[0] / substep + damping * rate_of(rows, row, 0)) /
-            (1 + damping * mass * inverse_mass_of(rows, row, 0));
-        apply_impulse(rows, row, 0, impulse);
-    }
-}
-
-static void prepare_spring(const JointRows *rows, JointRow *row, double substep) {
-    double turn = 2 * rotation_from_degrees(180 * row->joint->hertz * substep).sine;
-    double mass = 1 / (node_of(rows, row, 0)->inverse_mass + node_of(rows, row, 1)->inverse_mass);
-    row->targets[0] = turn;
-    for (int side = 0; side < 2; side++) {
-        JointNode *node = node_of(rows, row, side);
-        node->spring_load +=
-            turn * turn * mass *
-            (node->inverse_mass + node->inverse_inertia * vector_square(row->start_arms[side]));
-    }
-}
-
-// The rates at which the joint should change, so that it holds at the end of the substep. They
-// allow for the curved paths of the anchors, and for the pseudo-velocities.
-INLINE void aim(const Simulation *simulation, JointRow *row, int dimension) {
-    const SolverData *solver = &simulation->solver;
-    double substep = solver->substep;
-    Vector velocities[2];
-    Vector inward[2];
-    for (int side = 0; side < 2; side++) {
-        Triple velocity = node_of(&simulation->joint_rows, row, side)->velocity;
-        velocities[side] =
-            twist_at((Twist){{velocity.x, velocity.y}, velocity.turn}, row->arms[side]);
-        inward[side] = vector_scale(
-            row->arms[side], lesser(velocity.turn * velocity.turn * substep, 1 / substep) / 2);
-    }
-    for (int index = 0; index < dimension; index++) {
-        Vector direction = {row->jacobians[1][index].x, row->jacobians[1][index].y};
-        double error = row->errors[index];
-        double limit =
-            LONGEST_CORRECTION * row->length + CORRECTION * CORRECTION * CORRECTION * fabs(error);
-        double target = row->kind == JOINT_ROPE && error < 0
-                            ? -error
-                            : -clamp(CORRECTION * error, -limit, limit);
-        target = target / substep + vector_dot(vector_subtract(inward[1], inward[0]), direction);
-        if (dimension == 1) {
-            double passing =
-                fabs(vector_cross(direction, vector_subtract(velocities[1], velocities[0])));
-            target -= passing * lesser(passing * substep * row->inverse_distance, 1) / 2;
-        }
-        for (int side = 0; side < 2 && solver->has_pseudo_velocities; side++) {
-            Floats pseudo = solver->bodies.pseudo_velocities[row->nodes[side]];
-            target -=
-                triple_dot(row->jacobians[side][index], (Triple){pseudo[0], pseudo[1], pseudo[2]});
-        }
-        row->targets[index] = target;
-    }
-}
-
-// Finds how much inertia each body needs under the present tensions.
-static void steady_bodies(const JointRows *rows, double substep) {
-    for (size_t place = 0; place < rows->used_nodes.count; place++) {
-        JointNode *node = &rows->nodes.items[rows->used_nodes.items[place]];
-        node->mass_share = node->inertia_share = 0;
-    }
-    for (const JointRow *row = rows->rows.items; row < rows->rows.items + rows->loop_end; row++) {
-        double pull = STEADYING * (fabs(row->impulses[0]) + fabs(row->impulses[1])) * substep;
-        for (int side = 0; side < 2; side++) {
-            JointNode *node = node_of(rows, row, side);
-            node->mass_share += row->kind == JOINT_PIN ? 0
-                                                       : pull * lesser(row->inverse_distance,
-                                                                       1 / (row->length + DBL_MIN));
-            node->inertia_share += pull * (fabs(row->arms[side].x) + fabs(row->arms[side].y));
-        }
+        uint32_t node = rows->used_nodes.items[place];
+        Mechanism *mechanism = mechanism_of(rows, node);
+        mechanism->heaviest = greater(mechanism->heaviest, 1.0 / properties[node][0]);
     }
     for (size_t place = 0; place < rows->used_nodes.count; place++) {
-        JointNode *node = &rows->nodes.items[rows->used_nodes.items[place]];
-        double mass = node->mass_share * node->inverse_mass;
-        double inertia = node->inertia_share * node->inverse_inertia;
-        node->mass_share = mass > 1 ? 1 / mass : 1;
-        node->inertia_share = inertia > 1 ? 1 / inertia : 1;
+        uint32_t node = rows->used_nodes.items[place];
+        Mechanism *mechanism = mechanism_of(rows, node);
+        double least = LEAST_LINK_MASS * mechanism->heaviest;
+        if (rows->nodes.items[node].joint_count > 1 && least * properties[node][0] > 1) {
+            properties[node][0] = (float)(1 / least);
+        }
+        mechanism->mass += 1.0 / properties[node][0];
     }
+}
+
+static const JointMemory *memory_of(const Simulation *simulation, const Joint *joint) {
+    return joint->step == simulation->first_epoch ? &joint->working : &joint->committed;
+}
+
+// Fills in one side of a row, and returns where its anchor is.
+static Vector pack_end(Simulation *simulation, const JointLink *link, int side, JointRow *row) {
+    Vector anchor = link->joint->anchors[side == link->is_reversed];
+    uint32_t index = link->nodes[side];
+    row->nodes[side] = (int32_t)index;
+    if (index == 0) {
+        return anchor;
+    }
+    const JointNode *node = &simulation->joint_rows.nodes.items[index];
+    const RigidBody *body = node->body;
+    Floats properties = simulation->solver.bodies.properties[index];
+    Vector arm = vector_subtract(anchor, body->pivot);
+    double reach = 0;
+    row->inverse_masses[side] = properties[0];
+    row->inverse_inertias[side] = properties[0] * properties[1];
+    if (!vector_is_zero(arm)) {
+        reach = vector_length(arm);
+        arm = rotation_apply(
+            body->is_symmetric ? rotation_from_degrees(body->angle) : body->rotation, arm);
+        row->arms[side][0] = (float)arm.x;
+        row->arms[side][1] = (float)arm.y;
+        // A body that hangs on one pin is pulled only by its own inertia, and cannot flutter.
+        bool can_flutter = body->is_free && (node->joint_count > 1 || row->kind != JOINT_PIN);
+        row->reaches[side] = can_flutter ? (float)reach : 0;
+        simulation->joint_rows.data.has_arms = true;
+    }
+    row->size = body->is_free ? (float)lesser(row->size, greater(body->radius, reach)) : row->size;
+    return vector_add(body->position, arm);
+}
+
+// Stepping would raise the frequency a little, so the stiffness is lowered to make up for that. The
+// damping is that at which a ratio of 1 gives the stepped motion a double real root.
+static void pack_spring(const Simulation *simulation, const JointLink *link, JointRow *row) {
+    float substep = simulation->solver.substep;
+    float turn = 2 * (float)rotation_from_degrees(180 * link->joint->hertz * substep).sine;
+    float ratio = (float)link->joint->damping_ratio;
+    float mass = 1 / (row->inverse_masses[0] + row->inverse_masses[1]);
+    row->spring_stiffness = mass * turn * turn / substep;
+    row->spring_damping = mass * turn * (2 * ratio + (float)lesser(ratio * ratio, 1) * turn);
+    for (int side = 0; side < 2; side++) {
+        float square =
+            row->arms[side][0] * row->arms[side][0] + row->arms[side][1] * row->arms[side][1];
+        simulation->joint_rows.nodes.items[link->nodes[side]].spring_load +=
+            mass * turn * turn * (row->inverse_masses[side] + row->inverse_inertias[side] * square);
+    }
+}
+
+static void pack_row(Simulation *simulation, const JointLink *link) {
+    JointRows *rows = &simulation->joint_rows;
+    JointRow *row = &rows->data.rows[link->row];
+    const Joint *joint = link->joint;
+    const JointMemory *memory = memory_of(simulation, joint);
+    double substep = simulation->solver.substep;
+    row->kind = (int32_t)joint->kind;
+    row->size = FLT_MAX;
+    Vector from = pack_end(simulation, link, 0, row);
+    Vector offset = offset_between(simulation, from, pack_end(simulation, link, 1, row));
+    Vector impulse = vector_scale(memory->force, link->is_reversed ? -substep : substep);
+    row->offset[0] = (float)offset.x;
+    row->offset[1] = (float)offset.y;
+    row->length = (float)joint->length;
+    row->size = (float)greater(row->size, joint->length);
+    row->load = (float)mechanism_of(rows, link->nodes[1])->mass;
+    row->impulse[0] = (float)impulse.x;
+    row->impulse[1] = (float)impulse.y;
+    row->tension = (float)(memory->tension * substep);
+    rows->data.has_tree_ropes |= joint->kind == JOINT_ROPE && link->role != ROLE_LOOP;
+    if (link->role == ROLE_SPRING) {
+        pack_spring(simulation, link, row);
+    }
+}
+
+// Where too many stiff springs meet, they get the damping of the implicit Euler method.
+static void steady_springs(const JointRows *rows, float substep) {
+    for (size_t place = rows->data.loop_end; place < rows->data.count; place++) {
+        JointRow *row = &rows->data.rows[place];
+        if (rows->nodes.items[row->nodes[0]].spring_load > MOST_SPRING_LOAD ||
+            rows->nodes.items[row->nodes[1]].spring_load > MOST_SPRING_LOAD) {
+            row->spring_damping += row->spring_stiffness * substep;
+        }
+    }
+}
+
+bool joint_graph_build(Simulation *simulation) {
+    JointRows *rows = &simulation->joint_rows;
+    rows->data = (JointData){.count = 0};
+    if (simulation->joints.list.count > 0 && !joint_graph_order(simulation)) {
+        return false;
+    }
+    if (rows->data.count == 0) {
+        return true;
+    }
+    if (!reserve_rows(simulation)) {
+        return false;
+    }
+    weigh_mechanisms(rows, simulation->solver.bodies.properties);
+    for (size_t place = 0; place < rows->unsorted.count; place++) {
+        pack_row(simulation, &rows->unsorted.items[place]);
+    }
+    steady_springs(rows, simulation->solver.substep);
+    simulation->budget.left -=
+        (int64_t)(JOINT_WORK * rows->unsorted.count + LEVEL_WORK * rows->level_count) *
+        simulation->substeps;
+    return true;
 }
 
 void joints_prepare(Simulation *simulation) {
-    JointRows *rows = &simulation->joint_rows;
-    double substep = simulation->solver.substep;
-    for (size_t place = 0; place < rows->rows.count; place++) {
-        JointRow *row = &rows->rows.items[place];
-        const Joint *joint = row->joint;
-        Vector force =
-            joint->step == simulation->first_epoch ? joint->working.force : joint->committed.force;
-        double sign = row->kind == JOINT_PIN && row->is_reversed ? -substep : substep;
-        row->impulses[0] = sign * force.x;
-        row->impulses[1] = sign * force.y;
-        row->is_active = row->kind != JOINT_ROPE || force.x < 0;
-        measure(&simulation->solver.bodies, row);
-        if (place >= rows->loop_end) {
-            prepare_spring(rows, row, substep);
-        }
-    }
-    steady_bodies(rows, substep);
-    factor(rows);
-    simulation->budget.left -= JOINT_WORK * (int64_t)rows->rows.count * simulation->substeps;
-}
-
-// A rope is taut if it was, or if it would otherwise grow too long. Returns whether any has
-// changed.
-static bool aim_joints(Simulation *simulation) {
-    const JointRows *rows = &simulation->joint_rows;
-    bool has_changed = false;
-    for (JointRow *row = rows->rows.items; row < rows->rows.items + rows->loop_end; row++) {
-        if (row->kind == JOINT_PIN) {
-            aim(simulation, row, 2);
-            continue;
-        }
-        aim(simulation, row, 1);
-        if (!row->is_active && rate_of(rows, row, 0) > row->targets[0]) {
-            row->is_active = has_changed = true;
-        }
-    }
-    return has_changed;
-}
-
-static bool slacken_ropes(const JointRows *rows) {
-    bool has_changed = false;
-    for (JointRow *row = rows->rows.items; row < rows->rows.items + rows->tree_count; row++) {
-        if (row->kind == JOINT_ROPE && row->is_active && row->impulses[0] > 0) {
-            row->is_active = false;
-            row->impulses[0] = 0;
-            has_changed = true;
-        }
-    }
-    return has_changed;
-}
-
-// Inertia that only steadies a body has no weight.
-static void remove_added_weight(Simulation *simulation) {
-    const JointRows *rows = &simulation->joint_rows;
-    for (size_t place = 0; place < rows->used_nodes.count; place++) {
-        uint32_t index = rows->used_nodes.items[place];
-        JointNode *node = &rows->nodes.items[index];
-        if (node->mass_share < 1) {
-            node->velocity.x -= (1 - node->mass_share) * simulation->solver.bodies.forces[index][0];
-            node->velocity.y -= (1 - node->mass_share) * simulation->solver.bodies.forces[index][1];
-        }
+    if (simulation->joint_rows.data.count > 0) {
+        simulation->joint_rows.kernel->prepare(&simulation->solver, &simulation->joint_rows.data);
     }
 }
 
 void joints_solve(Simulation *simulation) {
-    JointRows *rows = &simulation->joint_rows;
-    if (rows->rows.count == 0) {
-        return;
+    if (simulation->joint_rows.data.count > 0) {
+        simulation->joint_rows.kernel->solve(&simulation->solver, &simulation->joint_rows.data);
     }
-    read_velocities(simulation);
-    remove_added_weight(simulation);
-    apply_springs(rows, simulation->solver.substep);
-    for (JointRow *row = rows->rows.items + rows->tree_count;
-         row < rows->rows.items + rows->loop_end; row++) {
-        for (int index = 0; index < dimension_of(row); index++) {
-            apply_impulse(rows, row, index, row->impulses[index]);
-        }
-    }
-    bool has_changed = aim_joints(simulation);
-    solve_loops(rows, LOOP_SOFTNESS);
-    write_velocities(simulation);
-    for (int round = 0;; round++) {
-        if (has_changed) {
-            factor(rows);
-        }
-        for (JointRow *row = rows->rows.items; row < rows->rows.items + rows->tree_count; row++) {
-            row->impulses[0] = row->impulses[1] = 0;
-        }
-        solve_trees(rows);
-        has_changed = slacken_ropes(rows);
-        if (!has_changed || round == ROPE_ROUNDS) {
-            break;
-        }
-        read_velocities(simulation);
-    }
-    write_velocities(simulation);
 }
 
 void joints_relax(Simulation *simulation) {
-    JointRows *rows = &simulation->joint_rows;
-    if (rows->rows.count == 0) {
-        return;
+    if (simulation->joint_rows.data.count > 0) {
+        simulation->joint_rows.kernel->relax(&simulation->solver, &simulation->joint_rows.data);
     }
-    double substep = simulation->solver.substep;
-    read_velocities(simulation);
-    for (size_t place = 0; place < rows->rows.count; place++) {
-        JointRow *row = &rows->rows.items[place];
-        measure(&simulation->solver.bodies, row);
-        if (place < rows->loop_end) {
-            row->targets[0] = row->kind == JOINT_ROPE && place >= rows->tree_count
-                                  ? greater(-row->errors[0], 0) / substep
-                                  : 0;
-            row->targets[1] = 0;
-        }
-    }
-    steady_bodies(rows, substep);
-    factor(rows);
-    solve_loops(rows, 0);
-    solve_trees(rows);
-    write_velocities(simulation);
 }
 
 void joints_finish(Simulation *simulation) {
     const JointRows *rows = &simulation->joint_rows;
-    double substep = simulation->solver.substep;
-    for (size_t place = 0; place < rows->loop_end; place++) {
-        const JointRow *row = &rows->rows.items[place];
-        double sign = row->kind == JOINT_PIN && row->is_reversed ? -1 / substep : 1 / substep;
-        bool is_finite = isfinite(row->impulses[0] + row->impulses[1]);
-        row->joint->working.force =
-            is_finite ? (Vector){sign * row->impulses[0], sign * row->impulses[1]} : (Vector){0, 0};
-        row->joint->step = simulation->first_epoch;
+    if (rows->data.count == 0) {
+        return;
     }
+    rows->kernel->finish(&rows->data);
+    double rate = 1.0 / simulation->solver.substep;
+    for (size_t place = 0; place < rows->unsorted.count; place++) {
+        const JointLink *link = &rows->unsorted.items[place];
+        const JointRow *row = &rows->data.rows[link->row];
+        Vector force = vector_scale((Vector){row->impulse[0], row->impulse[1]},
+                                    link->is_reversed ? -rate : rate);
+        link->joint->working = isfinite(force.x + force.y + row->tension)
+                                   ? (JointMemory){force, row->tension * rate}
+                                   : (JointMemory){.tension = 0};
+        link->joint->step = simulation->first_epoch;
+    }
+    joint_energy_take_back(simulation);
 }

@@ -3,7 +3,10 @@
 
 #include "core/dynamics/simulation_state.h"
 
-// These follow the contact solver's stages of the same names. joint_graph_build comes first.
+// This follows solver_pack. It returns false when memory runs out.
+bool joint_graph_build(Simulation *simulation);
+
+// These go with the contact solver's stages of the same names.
 void joints_prepare(Simulation *simulation);
 void joints_solve(Simulation *simulation);
 void joints_relax(Simulation *simulation);

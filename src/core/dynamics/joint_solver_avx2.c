@@ -1,0 +1,18 @@
+// The joint solver in eight lanes, for processors with AVX2.
+#include "core/dynamics/joint_rows.h"
+
+#if HAS_AVX2_KERNEL
+#ifdef __clang__
+#pragma clang attribute push(__attribute__((target("avx2"))), apply_to = function)
+#else
+#pragma GCC target("avx2")
+#endif
+
+#define WIDTH 8
+#define JOINT_KERNEL joint_kernel_8
+#include "core/dynamics/joint_kernel.h"
+
+#ifdef __clang__
+#pragma clang attribute pop
+#endif
+#endif
