@@ -139,7 +139,9 @@ static void work_is_limited(void **state) {
     (void)state;
     Text text = repeated("", "cut 1", LIMIT_NESTING, "poly 16384 ");
     for (int index = 0; index < LIMIT_POINTS; index++) {
-        text_add(&text, "%d %d ", index, index == 0 ? -100 : index % 2 * 100);
+        // The teeth of this comb lean so far that the bounds of all its edges overlap.
+        int height = index == 0 ? -100 : index % 2 * LIMIT_POINTS;
+        text_add(&text, "%d %d ", index + height, height);
     }
     expect_text(text, "limit of work");
 }

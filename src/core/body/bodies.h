@@ -205,12 +205,21 @@ static inline void bodies_mark_moved(Bodies *bodies, uint32_t slot) {
     bodies->flags.items[slot] |= BODY_FRESH;
 }
 
+// Call this before a body stops sharing its group's times, which say when arrays last moved it.
+static inline void bodies_keep_refresh_time(Bodies *bodies, uint32_t slot) {
+    if (bodies->poses.shares_times.items[slot]) {
+        Body *record = &bodies->records.items[slot];
+        record->refreshed = greater(record->refreshed, bodies_group_of(bodies, slot)->times.latest);
+    }
+}
+
 // Stores a pose that the dynamics computed, and keeps a pending jump. It returns whether the body
 // moved. The caller sees to the body's proxy.
 static inline bool bodies_set_simulated_pose(Bodies *bodies, uint32_t slot, TimedPose sample) {
     if (pose_equal(sample.pose, bodies_pose(bodies, slot))) {
         return false;
     }
+    bodies_keep_refresh_time(bodies, slot);
     Motion motion;
     motion_start(&motion, bodies_history(bodies, slot), sample);
     if (bodies_will_jump(bodies, slot)) {

@@ -187,6 +187,7 @@ static void move_run(const GroupMove *move, IdRun run, bool are_words) {
 static void stop_sharing_times(Bodies *bodies, const Group *group) {
     for (size_t place = 0; place < group->members.count; place++) {
         uint32_t slot = group->members.items[place];
+        bodies_keep_refresh_time(bodies, slot);
         pose_store_own_times(&bodies->poses, slot,
                              pose_store_times(&bodies->poses, slot, &group->times));
     }
