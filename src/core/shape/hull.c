@@ -120,10 +120,12 @@ static bool reduce_to_corners(Points *loop, bool *is_convex) {
     if (*is_convex) {
         return true;
     }
-    uint32_t *corners = malloc((loop->count + 1) * sizeof *corners);
-    if (!corners) {
+    // The corners' indexes go in spare room after the points, so a loop that is reused allocates
+    // nothing.
+    if (!ARRAY_RESERVE(loop, loop->count + loop->count * sizeof(uint32_t) / sizeof(Vector) + 1)) {
         return false;
     }
+    uint32_t *corners = (uint32_t *)(loop->items + loop->count);
     orient(loop->items, loop->count);
     size_t count = find_corners(loop->items, loop->count, corners);
     *is_convex = corners_suffice(loop, corners, count, width);
@@ -133,7 +135,7 @@ static bool reduce_to_corners(Points *loop, bool *is_convex) {
         }
         loop->count = count;
     }
-    free(corners);
+
     return true;
 }
 
