@@ -19,7 +19,9 @@ bool scene_add(Scene *scene, SavedBody body) {
 
 bool scene_capture(const World *world, Names names, Scene *scene, Problem *problem) {
     BodyStates states = {0};
-    bool done = world_list(world, names, &states, problem);
+    bool done =
+        world_list(world, names, &states, problem) &&
+        (ARRAY_RESERVE(&scene->bodies, scene->bodies.count + states.count) || FAIL_MEMORY(problem));
     for (size_t index = 0; done && index < states.count; index++) {
         done = scene_add(scene, (SavedBody){.shape = states.items[index].shape}) ||
                FAIL_MEMORY(problem);
