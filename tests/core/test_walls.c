@@ -152,7 +152,7 @@ TEST(a_body_slides_over_the_seams_of_tiles_and_of_a_torus) {
         scene_add_balls(&arena, 1, 1, (Vector){0, -10}, 0, geometries[run % 2]);
         scene_send(&arena, "bounce ball wall 0.5; friction ball wall 0; velocity ball 0 200 0");
         scene_run(&arena, 3);
-        assert_near(ball_velocity(&arena, 0).linear.x, 200, 3);
+        assert_near(ball_velocity(&arena, 0).linear.x, 200, 0.1);
         assert_near(ball_position(&arena, 0).y, -10, 0.05);
         arena_close(&arena);
     }

@@ -152,6 +152,21 @@ static void circle_manifold(const Convex *disc, Vector center, double radius, Ma
                            .count = 1};
 }
 
+// A disc that is about to slide onto a face of its own level meets that face, and not its corner.
+static void lengthen_level_face(Manifold *manifold, Vector travel, const ConvexQuery *query) {
+    double ahead = clamp(0, manifold->low, manifold->high);
+    double slide = vector_cross(manifold->face_normal, travel);
+    double gap = manifold->gaps[0] - manifold->distance + manifold->height;
+    if (ahead * slide > 0 && fabs(gap - query->skin) < query->slop / 8 &&
+        fabs(ahead) < fabs(slide) + manifold->radius / 8) {
+        manifold->normal = manifold->face_normal;
+        manifold->gaps[0] = gap;
+        manifold->distance = manifold->height;
+        manifold->low = lesser(manifold->low, 0);
+        manifold->high = greater(manifold->high, 0);
+    }
+}
+
 static bool comes_near(const Manifold *manifold, Vector travel, const ConvexQuery *query) {
     return manifold->gaps[0] + lesser(vector_dot(manifold->normal, travel), 0) <= query->margin;
 }
@@ -230,6 +245,7 @@ static bool face_manifold(const Convex *reference, Axis axis, const Convex *inci
         return true;
     }
     *manifold = corner;
+    lengthen_level_face(manifold, travel, query);
     return comes_near(manifold, travel, query);
 }
 
@@ -267,6 +283,7 @@ bool edge_manifold(const Convex *a, Edge edge, Vector normal, const ConvexQuery 
                    Manifold *manifold) {
     if (a->count == 1) {
         point_manifold(a->points[0], a->radius, edge, normal, 0, manifold);
+        lengthen_level_face(manifold, query->travel, query);
         return comes_near(manifold, query->travel, query);
     }
     const Vector points[] = {edge.from, edge.to};
