@@ -38,20 +38,30 @@ static void add_overlap(Overlap *overlap, SlotPair pair, double depth, Vector di
 }
 
 // The direction from A's core to the nearest place on B's outline.
-static Vector way_out(Simulation *simulation, const PairFrame *frame) {
+static Vector way_out(Simulation *simulation, const PairFrame *frame, Vector local) {
     const RigidBody *a = frame->a;
     const RigidBody *b = frame->b;
     Transform of_b = body_frame(b, frame->offset, body_rotation_at(b, frame->time));
     Transform of_a = body_frame(a, (Vector){0, 0}, body_rotation_at(a, frame->time));
     Vector center = transform_apply(of_b, bounds_center(b->geometry->bounds));
-    Vector core = vector_add(
-        center, offset_between(simulation, center, transform_apply(of_a, a->shape->core)));
+    Vector core =
+        vector_add(center, offset_between(simulation, center, transform_apply(of_a, local)));
     Vector place = transform_undo(of_b, core);
     EdgeTreeStorage storage;
     const Outline *outline = edge_tree_of(b->geometry, &storage);
     ClosestEdge closest = edge_tree_closest(outline, place, &simulation->budget);
     Separation separation = edge_tree_separation(outline, place, closest, TOLERANCE * frame->scale);
     return rotation_apply(of_b.rotation, separation.normal);
+}
+
+// The guard keeps this piece's centre out of the walls. For a ring that is met as a disc, it is not
+// the shape's core.
+static const Convex *thickest_piece(Pieces pieces) {
+    const Convex *thickest = pieces.items;
+    for (const Convex *piece = pieces.items; piece < pieces.items + pieces.count; piece++) {
+        thickest = piece->inner_radius > thickest->inner_radius ? piece : thickest;
+    }
+    return thickest;
 }
 
 // Of the free bodies, only one that is met by its edges can hold another inside.
@@ -65,11 +75,12 @@ static void measure_pair(Simulation *simulation, const RigidBody *body, SlotPair
     }
     PairFrame frame = pair_frame(simulation, a, b, body->time);
     double sign = a == body ? 1 : -1;
-    double distance = pair_core_distance(simulation, a, b, frame.time);
+    const Convex *core = thickest_piece(pair_pieces(a, b));
+    double distance = pair_core_distance(simulation, a, b, core->center, frame.time);
     if (distance < 0 && b->geometry->radius == 0) {
         overlap->is_inside = true;
-        add_overlap(overlap, pair, a->shape->core_radius + pair_skin(a, b) - distance,
-                    vector_scale(way_out(simulation, &frame), sign));
+        add_overlap(overlap, pair, core->inner_radius + pair_skin(a, b) - distance,
+                    vector_scale(way_out(simulation, &frame, core->center), sign));
         return;
     }
     Manifolds found;
@@ -78,7 +89,7 @@ static void measure_pair(Simulation *simulation, const RigidBody *body, SlotPair
     if (nearest && manifold_gap(nearest) < -TOLERANCE * frame.scale &&
         (has_wall || found.is_deep)) {
         const RigidBody *wall = a == body ? b : a;
-        overlap->is_inside |= manifold_gap(nearest) < -(a->shape->core_radius + frame.scale / 16) &&
+        overlap->is_inside |= manifold_gap(nearest) < -(core->inner_radius + frame.scale / 16) &&
                               !pair_uses_edges(a, b);
         overlap->is_pressed |= !wall->is_free && (wall->is_changed || wall->spin != 0 ||
                                                   !vector_is_zero(wall->velocity));
@@ -157,6 +168,17 @@ static bool search_place(const PlaceSearch *search, double radius, int circles) 
     return false;
 }
 
+// One rigid wall cannot crush a body, however it moves.
+static bool can_be_crushed(Simulation *simulation, const RigidBody *body, Vector position) {
+    int walls = 0;
+    find_nearby(simulation, slot_of(simulation, body), position, 2 * body->radius);
+    for (size_t place = 0; place < simulation->nearby.count; place++) {
+        const RigidBody *other = store_meet(simulation, simulation->nearby.items[place].b);
+        walls += other->is_free ? 0 : other->morph ? 2 : 1;
+    }
+    return walls > 1;
+}
+
 // Only a body that is inside a wall, or is crushed by one that moves, may pass through a surface.
 static void depenetrate(Simulation *simulation, RigidBody *body) {
     PlaceSearch search = {simulation, body, body->position, false};
@@ -170,6 +192,7 @@ static void depenetrate(Simulation *simulation, RigidBody *body) {
         return;
     }
     search.may_cross = true;
+    is_pressed = is_pressed && can_be_crushed(simulation, body, search.center);
     if ((overlap.is_inside || is_pressed || body->is_changed) &&
         search_place(&search, radius, MOST_CIRCLES)) {
         simulation->has_crushed |= is_pressed && !overlap.is_inside && !body->is_changed;

@@ -427,6 +427,16 @@ static void look_past(Simulation *simulation, const PairFrame *frame, SlotPair p
     }
 }
 
+static bool is_still_closing(const Collision *collision) {
+    for (int index = 0; index < collision->point_count; index++) {
+        const HitPoint *point = &collision->points[index];
+        if (vector_dot(approach_at(point), point->motion.normal) > hit_tolerance(point->frame)) {
+            return true;
+        }
+    }
+    return false;
+}
+
 static void collide(Simulation *simulation, Impact impact) {
     Collision collision;
     collision.count = collision.point_count = 0;
@@ -438,6 +448,7 @@ static void collide(Simulation *simulation, Impact impact) {
     add_simultaneous(simulation, &collision, impact);
     resolve(simulation, &collision);
     RigidBody *deflected[2 * MOST_JOINT_IMPACTS];
+    bool is_limited[2 * MOST_JOINT_IMPACTS];
     int count = 0;
     for (int side = 0; side < 2 * collision.count; side++) {
         RigidBody *body = side % 2 ? collision.frames[side / 2].b : collision.frames[side / 2].a;
@@ -446,6 +457,8 @@ static void collide(Simulation *simulation, Impact impact) {
             is_listed |= deflected[index] == body;
         }
         if (!is_listed) {
+            is_limited[count] =
+                vector_square(body->velocity) > speed_limit_of(body) * speed_limit_of(body);
             deflected[count++] = body;
             body->hit_count++;
             body->velocity = limited(body->velocity, speed_limit_of(body));
@@ -463,7 +476,12 @@ static void collide(Simulation *simulation, Impact impact) {
         }
     }
     for (int index = 0; index < count; index++) {
-        predict_anew(simulation, deflected[index]);
+        // A body that its speed limit holds back would be hit again at once.
+        if (is_limited[index] && is_still_closing(&collision)) {
+            make_wait(simulation, deflected[index]);
+        } else {
+            predict_anew(simulation, deflected[index]);
+        }
     }
 }
 

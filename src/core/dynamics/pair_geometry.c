@@ -159,10 +159,11 @@ static double local_distance(Simulation *simulation, RigidBody *a, const RigidBo
                : to_bounds;
 }
 
-double pair_core_distance(Simulation *simulation, RigidBody *a, RigidBody *b, double time) {
+double pair_core_distance(Simulation *simulation, RigidBody *a, RigidBody *b, Vector local,
+                          double time) {
     Transform frame = body_transform_at(b, time);
     Vector core = a->is_symmetric ? body_position_at(a, time)
-                                  : transform_apply(body_transform_at(a, time), a->shape->core);
+                                  : transform_apply(body_transform_at(a, time), local);
     const Torus *torus = torus_of(simulation);
     if (!torus_wraps(torus)) {
         return local_distance(simulation, a, b, transform_undo(frame, core));

@@ -101,16 +101,17 @@ static inline double morph_phase(const Simulation *simulation, const RigidBody *
 double pair_travel(const Simulation *simulation, const RigidBody *a, const RigidBody *b,
                    double time, double span);
 
-// A lower bound on the distance from A's core to B's outline. It is negative only if the core is
+// A lower bound on the distance from a point of A to B's outline. It is negative only if that is
 // inside B, and then it is exact.
-double pair_core_distance(Simulation *simulation, RigidBody *a, RigidBody *b, double time);
+double pair_core_distance(Simulation *simulation, RigidBody *a, RigidBody *b, Vector local,
+                          double time);
 
 // A lower bound on the gap.
 static inline double pair_least_gap(Simulation *simulation, RigidBody *a, RigidBody *b,
                                     double time) {
     double flow = b->morph && b->morph->base ? b->morph->longest_move : 0;
-    return pair_core_distance(simulation, a, b, time) - a->shape->core_reach - flow -
-           pair_skin(a, b);
+    return pair_core_distance(simulation, a, b, a->shape->core, time) - a->shape->core_reach -
+           flow - pair_skin(a, b);
 }
 
 PairFrame pair_frame(const Simulation *simulation, RigidBody *a, RigidBody *b, double time);

@@ -12,6 +12,9 @@
 // Two bodies keep still if they move by less than this share of the scale in a second.
 #define STILL_RATE 1e-4
 
+// A body spins if it turns by this many radians in an epoch.
+#define SPINNING 0.2
+
 enum {
     CROWDING_DEGREE = 4,
     // Bodies that are made on one spot are parted a few pairs at a time, to bound the work.
@@ -157,6 +160,30 @@ static bool is_settling(const Simulation *simulation, const PairFrame *frame,
     return false;
 }
 
+// The solver takes a face to be endless, so that of a spinning body would strike a distant point
+// like a long bat. Such a point meets the body's bounding circle instead.
+static void round_off(const PairFrame *frame, double span, Manifold *manifold) {
+    const RigidBody *reference = manifold->a_is_reference ? frame->a : frame->b;
+    if (fabs(body_visible_spin(reference)) * span < SPINNING) {
+        return;
+    }
+    Vector pivot =
+        manifold->a_is_reference ? (Vector){0, 0} : vector_add(frame->offset, manifold->shift);
+    Vector arms[] = {vector_subtract(manifold->anchors[0], pivot),
+                     vector_subtract(manifold->anchors[manifold->count - 1], pivot)};
+    int nearer = vector_square(arms[1]) < vector_square(arms[0]);
+    double distance = vector_length(arms[nearer]);
+    double gap = distance - reference->radius - manifold->radius;
+    if (gap > MARGIN * frame->scale) {
+        manifold->normal = manifold->face_normal = vector_scale(arms[nearer], 1 / distance);
+        manifold->anchors[0] = manifold->anchors[1] = manifold->anchors[nearer];
+        manifold->gaps[0] = gap;
+        manifold->height = manifold->distance = distance;
+        manifold->low = manifold->high = 0;
+        manifold->count = 1;
+    }
+}
+
 static void add_manifolds(Simulation *simulation, SolidPair *pair, RigidBody *a, RigidBody *b,
                           Memories old) {
     PairFrame frame = pair_frame(simulation, a, b, simulation->epoch_start);
@@ -168,6 +195,9 @@ static void add_manifolds(Simulation *simulation, SolidPair *pair, RigidBody *a,
                    greater(margin, MARGIN * frame.scale), &found);
     if (found.count == 0) {
         return;
+    }
+    for (int index = 0; index < found.count; index++) {
+        round_off(&frame, simulation->epoch_end - frame.time, &found.items[index]);
     }
     PairTable *table = simulation->table;
     remember(table->memories.items + table->memories.count, &found, old, frame.scale);

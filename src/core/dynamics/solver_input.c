@@ -10,6 +10,9 @@
 
 typedef enum { DISC_ROWS, FREE_ROWS, WALL_ROWS, ROW_KINDS } RowKind;
 
+// A warm start may move a body this many times the scale in a substep.
+#define LONGEST_WARM_PUSH 1e4
+
 // A row that finds no colour gets a batch to itself.
 enum { COLOURS = 32, OVERFLOW = COLOURS - 1 };
 
@@ -233,6 +236,13 @@ static void pack_manifold(const Simulation *simulation, const SolidPair *pair,
         .scale = (float)frame->scale,
         .side = manifold->distance < 0 && manifold->low == manifold->high ? -1 : 1};
     row->warm.rolling = is_swapped ? -row->warm.rolling : row->warm.rolling;
+    // A force that was found for a far greater mass, as when a point is freed, would overflow.
+    double substep = simulation->solver.substep;
+    double push = (row->warm.normal[0] + row->warm.normal[1]) * substep * substep *
+                  (frame->a->inverse_mass + frame->b->inverse_mass);
+    if (!(push < LONGEST_WARM_PUSH * frame->scale)) {
+        row->warm = (WarmStart){{0, 0}, 0, 0};
+    }
     if (frame->b->morph) {
         row->flow_speed = (float)manifold_flow_speed(simulation, frame, manifold);
         row->sweep_speed = (float)manifold_sweep_speed(simulation, frame->b, manifold);
