@@ -15,7 +15,7 @@ static void require(bool holds, const char *otherwise) {
 }
 
 Arena arena_open(WorldSettings settings) {
-    Arena arena = {.world = world_create(0, NULL, NULL)};
+    Arena arena = {.world = world_create(0, NULL, NULL), .unit = 1};
     Problem problem = {"out of memory"};
     require(arena.world && world_configure(arena.world, settings, &problem), problem.text);
     return arena;

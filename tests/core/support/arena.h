@@ -17,6 +17,8 @@ typedef struct {
 typedef struct {
     World *world;
     double now;
+    double unit;        // The lengths in a scene's messages are multiplied by this.
+    bool is_shown;      // A scene's messages are printed.
     ARRAY(Heard) heard; // every event except the step markers; a test may empty it
     HashTable open;     // the pairs that have begun and not ended
     size_t begin_count;

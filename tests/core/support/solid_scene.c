@@ -4,6 +4,8 @@
 #include <stdio.h>
 #include <string.h>
 
+enum { TEXT_ROOM = 65536 };
+
 typedef struct {
     Arena *arena;
     char *rest;
@@ -39,12 +41,6 @@ static BodyKey take_key(Message *message) {
     return (BodyKey){name, id[0] == '*' ? ANY_ID : (int32_t)strtol(id, NULL, 10)};
 }
 
-static Pose take_pose(Message *message) {
-    double x = take_number(message);
-    double y = take_number(message);
-    return (Pose){{x, y}, take_number(message)};
-}
-
 static bool is(const char *verb, const char *word) {
     return strcmp(verb, word) == 0;
 }
@@ -59,9 +55,27 @@ static bool has_more(const Message *message) {
     return message->rest[strspn(message->rest, " ")] != '\0';
 }
 
-static Vector take_vector(Message *message) {
+static Vector take_two_numbers(Message *message) {
     double x = take_number(message);
     return (Vector){x, take_number(message)};
+}
+
+static Vector take_vector(Message *message) {
+    return vector_scale(take_two_numbers(message), message->arena->unit);
+}
+
+static Pose take_pose(Message *message) {
+    Vector position = take_vector(message);
+    return (Pose){position, take_number(message)};
+}
+
+static void put_scaled(Arena *arena, BodyKey key, Pose pose, const char *geometry) {
+    static char text[TEXT_ROOM];
+    if (arena->unit != 1) {
+        (void)snprintf(text, sizeof text, "map %.17g 0 0 %.17g 0 0 %s", arena->unit, arena->unit,
+                       geometry);
+    }
+    arena_put(arena, key, pose, arena->unit != 1 ? text : geometry);
 }
 
 // `grasp`, `pull` and `throw` do what [collide.drag -throw] does.
@@ -85,7 +99,7 @@ static bool send_to_body(Message *message, const char *verb) {
     Pose pose = take_pose(message);
     Velocity velocity = {pose.position, pose.angle};
     if (is(verb, "shape")) {
-        arena_put(arena, key, pose, message->rest);
+        put_scaled(arena, key, pose, message->rest);
     } else if (is(verb, "pos")) {
         arena_move(arena, key, pose);
     } else if (is(verb, "velocity")) {
@@ -130,12 +144,14 @@ static bool send_to_pair(Message *message, const char *verb) {
     const char *a = take_name(message);
     const char *b = take_name(message);
     bool is_on = has_more(message);
-    Vector numbers = take_vector(message);
+    Vector numbers = take_two_numbers(message);
     if (is(verb, "friction")) {
-        return world_set_friction(world, a, b, &(Friction){numbers.x, numbers.y},
+        return world_set_friction(world, a, b, is_on ? &(Friction){numbers.x, numbers.y} : NULL,
                                   &message->problem);
     }
     if (is_among(verb, " attract orbit wind ")) {
+        double unit = message->arena->unit;
+        numbers = vector_scale(numbers, is(verb, "orbit") ? unit * unit * unit : unit);
         Force force = {
             is(verb, "orbit") ? FORCE_ORBIT : FORCE_ATTRACT, numbers.x, numbers.y, {0, 0}};
         force = is(verb, "wind") ? (Force){FORCE_WIND, take_number(message), 0, numbers} : force;
@@ -151,28 +167,47 @@ static bool send_to_group(Message *message, const char *verb) {
     World *world = message->arena->world;
     Problem *problem = &message->problem;
     const char *name = take_name(message);
-    Vector numbers = take_vector(message);
+    Vector numbers = take_two_numbers(message);
+    double speed = numbers.x * message->arena->unit;
     return is(verb, "damping")    ? world_set_damping(world, name, numbers.x, numbers.y, problem)
            : is(verb, "morph")    ? world_set_morph(world, name, numbers.x != 0, problem)
            : is(verb, "upright")  ? world_set_upright(world, name, numbers.x != 0, problem)
            : is(verb, "density")  ? world_set_density(world, name, numbers.x, problem)
-           : is(verb, "conveyor") ? world_set_conveyor(world, name, numbers.x, problem)
+           : is(verb, "conveyor") ? world_set_conveyor(world, name, speed, problem)
+           : is(verb, "timeout")
+               ? world_set_timeout(world, name, numbers.x, message->arena->now, problem)
            : is(verb, "free")
                ? world_set_free(world, name, numbers.x != 0, message->arena->now, problem)
-               : world_set_speed_limit(world, name, numbers.x, problem);
+               : world_set_speed_limit(world, name, speed, problem);
+}
+
+static bool send_to_world(Message *message, const char *verb) {
+    World *world = message->arena->world;
+    WorldSettings settings = *world_settings(world);
+    if (is(verb, "timescale")) {
+        world_set_timescale(world, take_number(message));
+    } else if (is(verb, "flush")) {
+        world_flush(world, message->arena->now);
+    } else if (is(verb, "release")) {
+        settings.release = take_number(message) * message->arena->unit;
+    } else if (is_among(verb, " exact sweep ")) {
+        *(is(verb, "exact") ? &settings.exact : &settings.sweep) = take_number(message) != 0;
+    } else {
+        *(is(verb, "wrap") ? &settings.torus.size : &settings.gravity) = take_vector(message);
+    }
+    return is_among(verb, " timescale flush ") ||
+           world_configure(world, settings, &message->problem);
 }
 
 static bool send_message(Message *message) {
     const char *verb = take_word(message);
-    if (is_among(verb, " gravity wrap ")) {
-        WorldSettings settings = *world_settings(message->arena->world);
-        *(is(verb, "wrap") ? &settings.torus.size : &settings.gravity) = take_vector(message);
-        return world_configure(message->arena->world, settings, &message->problem);
+    if (is_among(verb, " gravity wrap timescale flush release exact sweep ")) {
+        return send_to_world(message, verb);
     }
     if (is_among(verb, " bounce report ignore friction attract orbit wind ")) {
         return send_to_pair(message, verb);
     }
-    if (is_among(verb, " damping maxspeed morph upright density conveyor free ")) {
+    if (is_among(verb, " damping maxspeed morph upright density conveyor free timeout ")) {
         return send_to_group(message, verb);
     }
     if (is_among(verb, " pin rod rope spring ")) {
@@ -189,11 +224,14 @@ Arena scene_open(const char *messages) {
 }
 
 void scene_send(Arena *arena, const char *format, ...) {
-    static char text[65536];
+    static char text[TEXT_ROOM];
     va_list values;
     va_start(values, format);
     (void)vsnprintf(text, sizeof text, format, values);
     va_end(values);
+    if (arena->is_shown) {
+        (void)fprintf(stderr, "%s;\n", text);
+    }
     for (char *next = text; *next;) {
         Message message = {arena, next, {"unknown message"}};
         next += strcspn(next, ";");
@@ -212,9 +250,9 @@ void scene_add_balls(Arena *arena, int count, int columns, Vector first, double 
     for (int id = 0; id < count; id++) {
         int row = id / columns;
         Vector place = {id % columns, -row};
-        arena_put(arena, arena_key(BALL, id), (Pose){vector_add_scaled(first, place, pitch), 0},
-                  geometry);
-        arena_launch(arena, arena_key(BALL, id), (Velocity){{0, 0}, 0});
+        place = vector_add_scaled(first, place, pitch);
+        scene_send(arena, "shape ball %d %.17g %.17g 0 %s; velocity ball %d 0 0", id, place.x,
+                   place.y, geometry, id);
     }
 }
 

@@ -1,0 +1,158 @@
+// No step of an ordinary scene does enough work to interrupt the sound, and a heap at rest does
+// none.
+#include "core/narrow_phase/pair.h"
+#include "core/world/world_internal.h"
+#include "support/expect.h"
+#include "support/solid_parts.h"
+#include "support/trial.h"
+
+#include <stdio.h>
+#include <string.h>
+
+static const char *const awkward[] = {"ellipse 24 14", RING, STAR};
+
+static double deepest_overlap(const Trial *trial) {
+    const World *world = trial->arena.world;
+    double deepest = 0;
+    for (size_t index = 0; index < world->contacts.list.count; index++) {
+        SlotPair pair = world->contacts.list.items[index].pair;
+        ContactPoint touch =
+            pair_measure(bodies_placed(&world->bodies, pair.a),
+                         bodies_placed(&world->bodies, pair.b), &world->settings.torus);
+        deepest = greater(deepest, -touch.gap);
+    }
+    return deepest / trial->arena.unit;
+}
+
+static void throw_heap(Trial *trial) {
+    SEND(trial, CAGE RULES);
+    scene_add_balls(&trial->arena, 50, 10, (Vector){-120, 130}, 26.5, trial->geometry);
+    trial_run(trial, 0.5);
+    SEND(trial, "velocity ball * 1500 -5000");
+    EXPECT(trial, trial_sleeps_within(trial, 7));
+    EXPECT_BETWEEN(trial, trial->worst_work, 1, WORK_LIMIT);
+    EXPECT_BETWEEN(trial, deepest_overlap(trial), 0, 1.5);
+    trial_expect_inside(trial, 50);
+}
+
+TEST(a_thrown_heap_takes_little_work_and_comes_to_rest_apart) {
+    TRY_GEOMETRIES(throw_heap, awkward);
+}
+
+static void turn_hourglass(Trial *trial) {
+    SEND(trial, RULES "shape wall 0 0 0 0 line 7 0 -150 -250 150 -250 14 0 150 250 -150 250 -14 0 "
+                      "-150 -250");
+    scene_add_balls(&trial->arena, 170, 17, (Vector){-80, 243}, 10, trial->geometry);
+    trial_run(trial, 0.25);
+    for (int step = 1; step <= 20; step++) {
+        SEND(trial, "pos wall 0 0 0 %d", 9 * step);
+        trial_step(trial, FRAME);
+    }
+    trial_run(trial, 0.75);
+    EXPECT_BETWEEN(trial, trial->worst_work, 1, WORK_LIMIT);
+    for (int id = 0; id < 170; id++) {
+        Vector place = vector_absolute(trial_place_on_wall(trial, id));
+        EXPECT(trial, place.y < 250 && place.x < 14 + place.y * 136 / 250);
+    }
+}
+
+TEST(an_hourglass_that_is_turned_over_keeps_its_sand_with_little_work) {
+    static const char *const grains[] = {"ellipse 9 6", "box 8 5"};
+    TRY_GEOMETRIES(turn_hourglass, grains);
+}
+
+static void spin_box(Trial *trial) {
+    SEND(trial, STRING_BOX RULES "motor wall 0 0 0 720");
+    scene_add_balls(&trial->arena, 50, 10, (Vector){-120, 130}, 26.5, trial->geometry);
+    trial_run(trial, 1.5);
+    EXPECT_BETWEEN(trial, trial->worst_work, 1, WORK_LIMIT);
+    trial_expect_inside(trial, 50);
+}
+
+TEST(a_fast_drum_of_string_keeps_awkward_bodies_with_little_work) {
+    TRY_GEOMETRIES(spin_box, awkward);
+}
+
+// A basin with a rippled bottom, as a camera would trace it.
+static void send_basin(Trial *trial, double bottom) {
+    char text[4096] = "";
+    for (int x = -200; x <= 200; x += 4) {
+        size_t length = strlen(text);
+        (void)snprintf(text + length, sizeof text - length, " %d %g", x,
+                       bottom - x * x / 200.0 + 2 * sin(x + bottom));
+    }
+    SEND(trial, "shape wall 0 0 0 0 poly 103 %s 200 300 -200 300", text);
+}
+
+static void toss_heap(Trial *trial) {
+    SEND(trial, RULES "morph wall 1");
+    scene_add_balls(&trial->arena, 200, 20, (Vector){-95, 140}, 10, trial->geometry);
+    for (int picture = 0; picture < 30; picture++) {
+        send_basin(trial, 200 - 30 * clamp(picture - 20, 0, 5));
+        trial_run(trial, 1.0 / 30);
+    }
+    EXPECT_BETWEEN(trial, trial->worst_work, 1, WORK_LIMIT);
+    for (int id = 0; id < 200; id++) {
+        Vector place = trial_pose(trial, BALL, id).position;
+        EXPECT(trial, fabs(place.x) > 200 || place.y < 52 - place.x * place.x / 200);
+    }
+}
+
+TEST(a_silhouette_tosses_a_heap_with_little_work) {
+    static const char *const grains[] = {"circle 4.5", "box 8 7"};
+    TRY_GEOMETRIES(toss_heap, grains);
+}
+
+static void wrap_round_a_tangle(Trial *trial) {
+    SEND(trial, "shape wall 1 189.82 136.61 0 poly 3 -12.71 -0.5382 -40 -9.049 -8.179 -23.32;"
+                "shape ball 1 136.22 13.248 0 map 1 0 0 1 -9.86 0 line 7 0 0 -6.6 -20 -40 0 -13.13 "
+                "-20 0 -32.26 20 40 -20 22.68 -20; velocity ball * 0 0 -446;"
+                "shape ball 3 180 138.24 0 box 20 38.81");
+    trial_step(trial, FRAME);
+    SEND(trial, "wrap 200 200; friction ball ball 0; shape bat 2 100 20 -43.11 circle 40;"
+                "bounce * ball 1; pos ball 1 0 0; pos ball 3 0 0");
+    for (int step = 0; step < 60; step++) {
+        trial_step(trial, FRAME);
+        // The box has leapt by 65 in a step, and an elastic hit doubles that speed.
+        EXPECT_BETWEEN(trial, vector_length(trial_velocity(trial, 1).linear), 0, 2 * 65 * 60 * 2);
+    }
+    EXPECT_BETWEEN(trial, trial->worst_work, 1, WORK_LIMIT);
+}
+
+TEST(a_string_that_is_moved_into_a_tangle_on_a_torus_keeps_an_ordinary_speed) {
+    TRY_VARIANTS(wrap_round_a_tangle);
+}
+
+static void send_to_sleepers(Trial *trial) {
+    static const char *const harmless[] = {
+        "damping bat 0",       "damping bat 2",  "maxspeed bat 9",          "density bat 3",
+        "upright bat 1",       "morph bat 1",    "conveyor bat 5",          "friction bat string 1",
+        "bounce bat string 1", "damping ball 0", "friction ball * 0.6 0.1", "gravity 0 500",
+        "bounce ball * 0.5",   "timescale 1",    "pos wall 0 0 0",          "density ball 1"};
+    SEND(trial, CAGE RULES);
+    scene_add_balls(&trial->arena, 6, 3, (Vector){-26, 135}, 26, trial->geometry);
+    EXPECT(trial, trial_sleeps_within(trial, 8));
+    for (size_t index = 0; index < COUNT_OF(harmless); index++) {
+        trial->worst_work = 0;
+        SEND(trial, "%s", harmless[index]);
+        trial_run(trial, 0.25);
+        trial_expect(trial, trial->worst_work == 0, "'%s' woke the heap", harmless[index]);
+    }
+}
+
+TEST(a_setting_that_does_not_concern_a_heap_lets_it_sleep) {
+    static const char *const grains[] = {"circle 9", "box 20 14"};
+    TRY_GEOMETRIES(send_to_sleepers, grains);
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(a_thrown_heap_takes_little_work_and_comes_to_rest_apart),
+        cmocka_unit_test(an_hourglass_that_is_turned_over_keeps_its_sand_with_little_work),
+        cmocka_unit_test(a_fast_drum_of_string_keeps_awkward_bodies_with_little_work),
+        cmocka_unit_test(a_silhouette_tosses_a_heap_with_little_work),
+        cmocka_unit_test(a_string_that_is_moved_into_a_tangle_on_a_torus_keeps_an_ordinary_speed),
+        cmocka_unit_test(a_setting_that_does_not_concern_a_heap_lets_it_sleep),
+    };
+    return RUN_TRIALS(tests);
+}
