@@ -395,6 +395,12 @@ WIDE_INLINE void manifolds_relax(const SolverData *data, ManifoldBatch *batch) {
         wanted.values[point] = wide_select(batch->normals.values[point] > 0,
                                            wanted.values[point] - allowed, wide_all(INACTIVE));
     }
+    // A ball that has just left a corner keeps its impulse. Taking it back along the new normal
+    // would slow the ball down.
+    Wide kept = batch->coupling[0] * batch->normals.values[0];
+    WideMask has_left = (batch->curvature > 0) & (batch->gaps.values[0] > 0) & (kept > 0);
+    wanted.values[0] =
+        wide_select(has_left, wide_greater(wanted.values[0], kept), wanted.values[0]);
     Two normals = solve_two(batch, wanted, (Two){0});
     row->total += normals.values[0] + normals.values[1];
     manifolds_apply(data, batch, &both, normals);
