@@ -1,4 +1,4 @@
-// A dense array of joints, with an intrusive singly linked list for each body.
+// A dense array of joints, with an intrusive doubly linked list for each body.
 #include "core/dynamics/joint.h"
 
 static bool is_same(const Joint *a, const Joint *b) {
@@ -26,21 +26,24 @@ static uint32_t end_count(const Joint *joint) {
     return joint->slots[1] == NO_INDEX ? 1 : 2;
 }
 
-static void link_joint(Joints *joints, uint32_t index) {
-    Joint *joint = &joints->list.items[index];
-    for (uint32_t side = 0; side < end_count(joint); side++) {
-        joint->next_link[side] = joints->first_links.items[joint->slots[side]];
-        joints->first_links.items[joint->slots[side]] = 2 * index + side;
+// Makes one link of a body follow another. Either may be NO_INDEX, for an end of the list.
+static void connect_links(Joints *joints, uint32_t slot, uint32_t first, uint32_t second) {
+    if (first == NO_INDEX) {
+        joints->first_links.items[slot] = second;
+    } else {
+        joints_at_link(joints, first)->next_link[first % 2] = second;
+    }
+    if (second != NO_INDEX) {
+        joints_at_link(joints, second)->previous_link[second % 2] = first;
     }
 }
 
-static void unlink_joint(Joints *joints, const Joint *joint) {
+// Puts a joint between the links that it names.
+static void link_joint(Joints *joints, uint32_t index) {
+    const Joint *joint = &joints->list.items[index];
     for (uint32_t side = 0; side < end_count(joint); side++) {
-        uint32_t *link = &joints->first_links.items[joint->slots[side]];
-        while (joints_at_link(joints, *link) != joint) {
-            link = &joints_at_link(joints, *link)->next_link[*link % 2];
-        }
-        *link = joint->next_link[side];
+        connect_links(joints, joint->slots[side], joint->previous_link[side], 2 * index + side);
+        connect_links(joints, joint->slots[side], 2 * index + side, joint->next_link[side]);
     }
 }
 
@@ -60,6 +63,10 @@ static void count_pin(Joints *joints, const Joint *joint, int change) {
 
 bool joints_add(Joints *joints, Joint joint) {
     assert(joint.slots[0] != joint.slots[1]);
+    for (uint32_t side = 0; side < end_count(&joint); side++) {
+        joint.previous_link[side] = NO_INDEX;
+        joint.next_link[side] = joints_first_link(joints, joint.slots[side]);
+    }
     uint32_t highest = joint.slots[end_count(&joint) == 2 && joint.slots[1] > joint.slots[0]];
     if (!ARRAY_RESERVE(&joints->first_links, (size_t)highest + 1) ||
         !hash_table_reserve(&joints->pins, joints->pins.count + 1) ||
@@ -74,15 +81,20 @@ bool joints_add(Joints *joints, Joint joint) {
     return true;
 }
 
-void joints_remove(Joints *joints, Joint *joint) {
-    unlink_joint(joints, joint);
-    count_pin(joints, joint, -1);
-    Joint *last = &joints->list.items[--joints->list.count];
-    if (last != joint) {
-        unlink_joint(joints, last);
-        *joint = *last;
-        link_joint(joints, (uint32_t)(joint - joints->list.items));
+uint32_t joints_remove(Joints *joints, uint32_t link) {
+    Joint *joint = joints_at_link(joints, link);
+    uint32_t next = joints_next_link(joints, link);
+    for (uint32_t side = 0; side < end_count(joint); side++) {
+        connect_links(joints, joint->slots[side], joint->previous_link[side],
+                      joint->next_link[side]);
     }
+    count_pin(joints, joint, -1);
+    size_t last = --joints->list.count;
+    if (last != link / 2) {
+        *joint = joints->list.items[last];
+        link_joint(joints, link / 2);
+    }
+    return next / 2 == last ? link / 2 * 2 + next % 2 : next;
 }
 
 void joints_free(Joints *joints) {

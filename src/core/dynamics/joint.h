@@ -1,9 +1,10 @@
-// The joints of a world. They can be found by body, through a linked list for each.
+// The joints of a world. They can be found by body, through a doubly linked list for each.
 #pragma once
 
 #include "core/base/array.h"
 #include "core/base/hash_table.h"
 #include "core/body/contact_set.h"
+#include "core/narrow_phase/torus.h"
 
 typedef enum { JOINT_PIN, JOINT_ROD, JOINT_ROPE, JOINT_SPRING } JointKind;
 
@@ -11,6 +12,7 @@ typedef enum { JOINT_PIN, JOINT_ROD, JOINT_ROPE, JOINT_SPRING } JointKind;
 typedef struct {
     Vector force;   // on its first body
     double tension; // The largest recent force.
+    Vector span;    // from the first anchor to the second
 } JointMemory;
 
 // A link is twice a joint's index, plus 0 for its first body or 1 for its second.
@@ -18,6 +20,7 @@ typedef struct {
     JointKind kind;
     uint32_t slots[2]; // The second is NO_INDEX for the background.
     uint32_t next_link[2];
+    uint32_t previous_link[2];
     Vector anchors[2]; // Each is in its geometry's frame, or for the background in the world's.
     Vector given[2];   // These are the points of the message that made it.
     double length;
@@ -56,13 +59,26 @@ static inline bool joints_are_pinned(const Joints *joints, SlotPair pair) {
     return joints->pins.count > 0 && hash_table_find(&joints->pins, pair_key(pair)) != NO_INDEX;
 }
 
+// The offset between a joint's anchors. On a torus it is the one most like the last, so a joint may
+// be longer than half of the torus.
+static inline Vector joint_span(const Joint *joint, Vector last, const Torus *torus,
+                                Vector offset) {
+    if (!torus_wraps(torus)) {
+        return offset;
+    }
+    double length = vector_length(last);
+    last = length > joint->length ? vector_scale(last, joint->length / length) : last;
+    return vector_add(last, torus_shortest(torus, vector_subtract(offset, last)));
+}
+
 // Whether the same message has made a joint that still exists.
 bool joints_contain(const Joints *joints, const Joint *joint);
 
 // Returns false, having changed nothing, when memory runs out.
 bool joints_add(Joints *joints, Joint joint);
 
-// Removes a joint, and moves the last one of the list into its place.
-void joints_remove(Joints *joints, Joint *joint);
+// Removes a link's joint, and moves the last one of the list into its place. Returns the body's
+// next link.
+uint32_t joints_remove(Joints *joints, uint32_t link);
 
 void joints_free(Joints *joints);

@@ -22,7 +22,8 @@ static bool is_solved(Simulation *simulation, const Joint *joint) {
     return has_crowded;
 }
 
-static uint32_t use_node(Simulation *simulation, uint32_t slot) {
+static uint32_t use_node(Simulation *simulation, const Joint *joint, int side) {
+    uint32_t slot = joint->slots[side];
     if (slot == NO_INDEX) {
         return 0;
     }
@@ -31,10 +32,16 @@ static uint32_t use_node(Simulation *simulation, uint32_t slot) {
     uint32_t index = solver_index(simulation, body);
     JointNode *node = &rows->nodes.items[index];
     node->body = body;
-    if (body->is_free && node->joint_count++ == 0) {
+    if (!body->is_free) {
+        return index;
+    }
+    if (node->joint_count++ == 0) {
         ARRAY_APPEND(&rows->used_nodes, index);
         node->set = index;
     }
+    node->has_pin |= joint->kind == JOINT_PIN;
+    node->square_reach = (float)greater(
+        node->square_reach, vector_square(vector_subtract(joint->anchors[side], body->pivot)));
     return index;
 }
 
@@ -72,8 +79,8 @@ static void add_link(Simulation *simulation, Joint *joint) {
     JointRows *rows = &simulation->joint_rows;
     JointNode *nodes = rows->nodes.items;
     JointLink link = {.joint = joint};
-    link.nodes[1] = use_node(simulation, joint->slots[0]);
-    link.nodes[0] = use_node(simulation, joint->slots[1]);
+    link.nodes[1] = use_node(simulation, joint, 0);
+    link.nodes[0] = use_node(simulation, joint, 1);
     make_child(&link, link.nodes[!node_is_free(&nodes[link.nodes[1]])]);
     link.role = role_of(nodes, &link);
     for (int side = 0; side < 2 && link.role == ROLE_BRANCH; side++) {

@@ -12,6 +12,9 @@
 // A joint remembers this share of its tension after each solve.
 #define TENSION_MEMORY 0.9F
 
+// Rounding may move a joint by this share of its size in an epoch. The work of that is no gain.
+#define ROUNDING 1e-6F
+
 enum { ROPE_ROUNDS = 3 };
 
 typedef enum { AIMING, RELAXING } Stage;
@@ -68,21 +71,30 @@ WIDE_INLINE void damp_spins(const Pass *pass) {
     }
 }
 
+WIDE_INLINE void add_turning_stiffness(const Pass *pass, const JointBatch *batch, Wide tension) {
+    WideRecords ends[2];
+    gather_ends(pass->data.couplings, batch, ends);
+    EACH(side) {
+        ends[side].z += STIFFNESS_MARGIN * pass->solver.substep * tension * batch->reaches[side];
+    }
+    scatter_ends(pass->data.couplings, batch, ends);
+}
+
 WIDE_INLINE void measure_all(const Pass *pass, bool has_arms) {
     for (JointBatch *batch = pass->trees; batch < pass->springs; batch++) {
         JointShape shape = measure_batch(&pass->solver, batch, has_arms);
         aim_along_curves(&pass->solver, batch, &shape, has_arms);
         Wide tension = set_firmness(&pass->solver, batch, &shape, batch >= pass->loops, has_arms);
-        EACH(side) {
-            if (has_arms) {
-                WideRecords node = wide_gather(pass->data.couplings, batch->nodes[side]);
-                node.z += STIFFNESS_MARGIN * pass->solver.substep * tension * batch->reaches[side];
-                wide_scatter(pass->data.couplings, batch->nodes[side], node);
-            }
+        if (has_arms) {
+            add_turning_stiffness(pass, batch, tension);
         }
     }
     for (JointBatch *batch = pass->springs; batch < pass->end; batch++) {
         measure_batch(&pass->solver, batch, has_arms);
+        if (has_arms) {
+            add_turning_stiffness(pass, batch,
+                                  batch->spring_stiffness * wide_absolute(batch->error));
+        }
     }
     if (has_arms) {
         set_spin_shares(pass);
@@ -404,13 +416,13 @@ DEFINE_STAGE(prepare)
 DEFINE_STAGE(solve)
 DEFINE_STAGE(relax)
 
-static inline void joint_kernel_finish(const JointData *data) {
+static inline void joint_kernel_finish(const SolverData *solver, const JointData *data) {
     const JointBatch *batch = data->batches;
     for (JointRow *rows = data->rows; rows < data->rows + data->loop_end; rows += WIDTH, batch++) {
         WideVector way = batch->direction;
         WIDE_STORE(rows, impulse, way.x * batch->impulses[0] - way.y * batch->impulses[1],
                    way.y * batch->impulses[0] + way.x * batch->impulses[1], batch->tension,
-                   batch->work);
+                   batch->work - ROUNDING * batch->size * batch->tension / solver->substep);
     }
 }
 

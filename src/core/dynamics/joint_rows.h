@@ -57,6 +57,8 @@ typedef struct {
     uint32_t next_leaf;  // in a queue, or 0
     uint32_t level;      // The first that is free for another row.
     float spring_load;   // The sum of its springs' squared frequencies, times the substep's square.
+    float square_reach;  // from its pivot to its furthest anchor
+    bool has_pin;
     Mechanism mechanism;
 } JointNode;
 
@@ -82,7 +84,7 @@ typedef struct {
     void (*prepare)(const SolverData *solver, const JointData *data);
     void (*solve)(const SolverData *solver, const JointData *data);
     void (*relax)(const SolverData *solver, const JointData *data);
-    void (*finish)(const JointData *data);
+    void (*finish)(const SolverData *solver, const JointData *data);
 } JointKernel;
 
 typedef struct {

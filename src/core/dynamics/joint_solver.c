@@ -12,6 +12,9 @@
 // lighter one would be flung about when the joints snap taut.
 #define LEAST_LINK_MASS 0.005
 
+// Likewise, its inertia is at least this share of what its mass would have at its furthest anchor.
+#define LEAST_INERTIA 0.01F
+
 // Above this load, explicit springs would be unstable.
 #define MOST_SPRING_LOAD 1.5F
 
@@ -59,7 +62,11 @@ static void weigh_mechanisms(const JointRows *rows, Floats *properties) {
         uint32_t node = rows->used_nodes.items[place];
         Mechanism *mechanism = mechanism_of(rows, node);
         double least = LEAST_LINK_MASS * mechanism->heaviest;
-        if (rows->nodes.items[node].joint_count > 1 && least * properties[node][0] > 1) {
+        const JointNode *own = &rows->nodes.items[node];
+        if (node_can_flutter(own) && LEAST_INERTIA * own->square_reach * properties[node][1] > 1) {
+            properties[node][1] = 1 / (LEAST_INERTIA * own->square_reach);
+        }
+        if (own->joint_count > 1 && least * properties[node][0] > 1) {
             properties[node][0] = (float)(1 / least);
         }
         mechanism->mass += 1.0 / properties[node][0];
@@ -91,9 +98,7 @@ static Vector pack_end(Simulation *simulation, const JointLink *link, int side, 
             body->is_symmetric ? rotation_from_degrees(body->angle) : body->rotation, arm);
         row->arms[side][0] = (float)arm.x;
         row->arms[side][1] = (float)arm.y;
-        // A body that hangs on one pin is pulled only by its own inertia, and cannot flutter.
-        bool can_flutter = body->is_free && (node->joint_count > 1 || row->kind != JOINT_PIN);
-        row->reaches[side] = can_flutter ? (float)reach : 0;
+        row->reaches[side] = node_can_flutter(node) ? (float)reach : 0;
         simulation->joint_rows.data.has_arms = true;
     }
     row->size = body->is_free ? (float)lesser(row->size, greater(body->radius, reach)) : row->size;
@@ -123,11 +128,13 @@ static void pack_row(Simulation *simulation, const JointLink *link) {
     const Joint *joint = link->joint;
     const JointMemory *memory = memory_of(simulation, joint);
     double substep = simulation->solver.substep;
+    double sign = link->is_reversed ? -1 : 1;
     row->kind = (int32_t)joint->kind;
     row->size = FLT_MAX;
     Vector from = pack_end(simulation, link, 0, row);
-    Vector offset = offset_between(simulation, from, pack_end(simulation, link, 1, row));
-    Vector impulse = vector_scale(memory->force, link->is_reversed ? -substep : substep);
+    Vector offset = joint_span(joint, vector_scale(memory->span, -sign), torus_of(simulation),
+                               vector_subtract(pack_end(simulation, link, 1, row), from));
+    Vector impulse = vector_scale(memory->force, sign * substep);
     row->offset[0] = (float)offset.x;
     row->offset[1] = (float)offset.y;
     row->length = (float)joint->length;
@@ -199,16 +206,18 @@ void joints_finish(Simulation *simulation) {
     if (rows->data.count == 0) {
         return;
     }
-    rows->kernel->finish(&rows->data);
+    rows->kernel->finish(&simulation->solver, &rows->data);
     double rate = 1.0 / simulation->solver.substep;
     for (size_t place = 0; place < rows->unsorted.count; place++) {
         const JointLink *link = &rows->unsorted.items[place];
         const JointRow *row = &rows->data.rows[link->row];
-        Vector force = vector_scale((Vector){row->impulse[0], row->impulse[1]},
-                                    link->is_reversed ? -rate : rate);
-        link->joint->working = isfinite(force.x + force.y + row->tension)
-                                   ? (JointMemory){force, row->tension * rate}
-                                   : (JointMemory){.tension = 0};
+        double sign = link->is_reversed ? -1 : 1;
+        JointMemory *memory = &link->joint->working;
+        *memory = (JointMemory){.span = {-sign * row->offset[0], -sign * row->offset[1]}};
+        if (isfinite(row->impulse[0] + row->impulse[1] + row->tension)) {
+            memory->force = vector_scale((Vector){row->impulse[0], row->impulse[1]}, sign * rate);
+            memory->tension = row->tension * rate;
+        }
         link->joint->step = simulation->first_epoch;
     }
     joint_energy_take_back(simulation);

@@ -47,8 +47,11 @@ bool world_add_joint(World *world, const JointSpec *spec, double now, Problem *p
     if (simulation->joints.list.count == LIMIT_JOINTS) {
         return FAIL(problem, "too many joints: the limit is %d in one world", LIMIT_JOINTS);
     }
-    joint.length = vector_length(
-        torus_shortest(&world->settings.torus, vector_subtract(spec->anchor_b, spec->anchor_a)));
+    // On a torus two bodies are joined by the shortest way, and the background as it was typed.
+    Vector span = vector_subtract(spec->anchor_b, spec->anchor_a);
+    span = spec->b.name ? torus_shortest(&world->settings.torus, span) : span;
+    joint.length = vector_length(span);
+    joint.committed.span = joint.working.span = span;
     joint.anchors[0] = anchor_in(world, joint.slots[0], spec->anchor_a);
     joint.anchors[1] = anchor_in(world, joint.slots[1], spec->anchor_b);
     if (!store_reserve(simulation, 0) || !joints_add(&simulation->joints, joint)) {
@@ -75,14 +78,12 @@ static bool is_joined_to(const World *world, uint32_t partner, const BodyKey *se
            (partner != NO_INDEX && key_selects(*selector, bodies_key(&world->bodies, partner)));
 }
 
-// Removing a joint may move another, so the walk starts again after each.
 void world_unjoin_slot(World *world, uint32_t slot, const BodyKey *other) {
     Joints *joints = &world->simulation.joints;
     for (uint32_t link = joints_first_link(joints, slot); link != NO_INDEX;) {
         if (is_joined_to(world, joints_partner(joints, link), other)) {
             disturb_ends(world, joints_at_link(joints, link));
-            joints_remove(joints, joints_at_link(joints, link));
-            link = joints_first_link(joints, slot);
+            link = joints_remove(joints, link);
         } else {
             link = joints_next_link(joints, link);
         }
@@ -116,6 +117,7 @@ JointState world_joint_at(const World *world, size_t index) {
     }
     const Torus *torus = &world->settings.torus;
     Vector first = torus_wrap(torus, places[0]);
-    Vector second = vector_add(first, torus_shortest(torus, vector_subtract(places[1], places[0])));
+    Vector second = vector_add(first, joint_span(joint, joint->committed.span, torus,
+                                                 vector_subtract(places[1], places[0])));
     return (JointState){joint->kind, keys[0], keys[1], first, second, joint->length};
 }
