@@ -6,14 +6,14 @@ answered is kept in first_release/SCRIPT.txt, and today's library must answer th
 A change to those answers needs a reason in its commit, such as a wrong result that was corrected.
 To record one script's answers again, and then to read what changed:
 
-    RECORD=1 make test-pd ONLY='first_release and heaps'
+    RECORD=1 make test-pd ONLY='first_release and resting'
     git diff tests/pd/first_release
 
 To record a new script, build f86e607 in another folder and also set COLLIDE_DIR to that folder.
 
 A line of the answers is `MILLISECONDS OBJECT/OUTLET: MESSAGE`, with outlets counted from 0.
 Only `contact_points` depends on the contact point of overlapping shapes other than circles, and
-only `resting` and `heaps` on solid bodies that stay in contact.
+only `resting` on solid bodies that stay in contact.
 """
 
 import difflib
@@ -235,21 +235,6 @@ def resting(pd, log):
              "velocity ball 0 5 0", "velocity crate 0 0 0")
     log.wait(2000)
     log.send(world, "get ball 0", "get crate 0", "status")
-
-
-@script
-def heaps(pd, log):
-    world = pd.box("collide.world w")
-    log.send(world, "shape cup 0 0 0 0 line 4 2 -20 -60 -14 20 14 20 20 -60", "bounce * * 0.2",
-             "gravity 0 500")
-    for ball in range(5):
-        world.send("shape ball", ball, log.between(-5, 5), -14 * ball, 0, "circle", 6)
-        world.send("velocity ball", ball, 0, 0)
-    pd.wait(2000)
-    # A heap magnifies the rounding of logical time, which differs between versions of Pd.
-    log.note("where the balls lie after 2000 ms, to the nearest unit", [])
-    for ball in range(5):
-        log.write(ball, *map(round, world.send("get ball", ball)[0][3:5]))
 
 
 @script

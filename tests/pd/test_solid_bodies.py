@@ -416,3 +416,20 @@ def test_a_position_that_leaps_under_a_still_outline_throws_nothing(pd, arm):
         pd.wait(1000 / 30)
     assert arm.take() == []
     assert pose(arm, "ball", 0) == near(-100, -5, 0, within=0.2)
+
+
+@pytest.mark.parametrize("interval", [5, 20, 50])
+def test_a_held_box_follows_a_steady_pointer_steadily_and_presses_on_the_floor(pd, interval):
+    world = pd.box("collide.world w -detail -stay")
+    tell(world, f"{FLOOR}, gravity 0 500, bounce ball * 0, friction ball * 0.5,"
+                "shape ball 0 -400 -10 0 box 40 20, velocity ball 0 0 0")
+    drag = pd.box("collide.drag w -throw")
+    pd.wait(100)
+    drag.send("down 0 -400 -10")
+    for elapsed in range(interval, 1500, interval):
+        pd.wait(interval)
+        drag.send("drag 0", 0.3 * elapsed - 400, -10)
+    events = [event for event in world.take() if event.time > 600]
+    assert [event[0] for event in events] == ["stay"] * len(events) and len(events) > 50
+    assert [event[SLIDE] for event in events] == approx([300] * len(events), rel=0.02)
+    assert min(event[IMPULSE] for event in events) >= 0.99 * 500 * 40 * 20
