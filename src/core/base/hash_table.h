@@ -37,6 +37,13 @@ static inline size_t hash_table_probe(const HashTable *table, uint64_t key) {
     return place;
 }
 
+// Starts loading the slot that a later search for `key` will read.
+static inline void hash_table_prefetch(const HashTable *table, uint64_t key) {
+    if (table->count > 0) {
+        __builtin_prefetch(&table->slots[hash_table_home(table, key)]);
+    }
+}
+
 // Returns the index stored for `key`, or NO_INDEX.
 static inline uint32_t hash_table_find(const HashTable *table, uint64_t key) {
     return table->count > 0 ? table->slots[hash_table_probe(table, key)].index : NO_INDEX;

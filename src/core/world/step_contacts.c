@@ -3,7 +3,7 @@
 #include "core/broad_phase/pair_filter.h"
 #include "core/world/world_internal.h"
 
-enum { PARTS_OF_A_LAP = 4, MOST_PARTS = 1024 };
+enum { PARTS_OF_A_LAP = 4, MOST_PARTS = 1024, PREFETCHED_PAIRS = 12 };
 
 // Fills `hits` and `unsure` with the pairs that may touch during this step.
 static bool find_candidates(World *world, Problem *problem) {
@@ -134,9 +134,18 @@ static bool test_pair(World *world, SlotPair pair, bool was_open, bool is_sure, 
     return test_discrete(world, pair, was_open, is_sure, problem);
 }
 
+static inline void prefetch_pair(const World *world, SlotPair pair) {
+    hash_table_prefetch(&world->contacts.by_pair, pair_key(pair));
+    __builtin_prefetch(&world->bodies.records.items[pair.a]);
+    __builtin_prefetch(&world->bodies.records.items[pair.b]);
+}
+
 static bool test_pairs(World *world, const SlotPairs *pairs, bool are_sure, Problem *problem) {
     for (size_t place = 0; place < pairs->count; place++) {
         SlotPair pair = pairs->items[place];
+        if (place + PREFETCHED_PAIRS < pairs->count) {
+            prefetch_pair(world, pairs->items[place + PREFETCHED_PAIRS]);
+        }
         Contact *contact = contacts_find(&world->contacts, pair);
         if (contact) {
             contact->examined = world->contacts.search;
