@@ -28,6 +28,7 @@ static const JointKernel *kernel_of_width(size_t width) {
     }
 #endif
     assert(width == 4);
+    (void)width;
     return &joint_kernel_4;
 }
 
