@@ -22,6 +22,24 @@ bool joints_contain(const Joints *joints, const Joint *joint) {
     return false;
 }
 
+// The search ends with the shorter list here too.
+bool joints_have_rod(const Joints *joints, SlotPair pair) {
+    uint32_t first = joints_first_link(joints, pair.a);
+    uint32_t second = joints_first_link(joints, pair.b);
+    for (; first != NO_INDEX && second != NO_INDEX;
+         first = joints_next_link(joints, first), second = joints_next_link(joints, second)) {
+        if (joints_at_link(joints, first)->kind == JOINT_ROD &&
+            joints_partner(joints, first) == pair.b) {
+            return true;
+        }
+        if (joints_at_link(joints, second)->kind == JOINT_ROD &&
+            joints_partner(joints, second) == pair.a) {
+            return true;
+        }
+    }
+    return false;
+}
+
 static uint32_t end_count(const Joint *joint) {
     return joint->slots[1] == NO_INDEX ? 1 : 2;
 }

@@ -67,7 +67,8 @@ typedef struct {
     Wide tension;
     Wide work;
     Wide trial_work;
-    Wide error; // along the first axis
+    Wide stretch; // The size of the error that is to be undone.
+    Wide error;   // along the first axis
     WideMask is_slack;
 
     WideMask is_pin;
@@ -254,6 +255,7 @@ WIDE_INLINE Wide set_firmness(const SolverData *solver, JointBatch *batch, const
     Wide slack = wide_keep(batch->is_rope, wide_positive(-shape->errors[0]));
     Wide stretch[2] = {shape->errors[0] + slack, shape->errors[1]};
     Wide stretched = wide_absolute(stretch[0]) + wide_absolute(stretch[1]);
+    batch->stretch = stretched;
     Wide share =
         wide_lesser(wide_all(is_loop ? LOOP_CORRECTION : CORRECTION),
                     LONGEST_CORRECTION * batch->size / (stretched + NEARLY_ZERO) + FAR_CORRECTION);

@@ -3,6 +3,5 @@
 
 #include "core/dynamics/simulation_state.h"
 
-// Slows each mechanism by the energy that its rows have given it in this epoch, if that is
-// positive.
+// Slows each mechanism that its rows have given energy in this epoch, or that is jammed.
 void joint_energy_take_back(Simulation *simulation);

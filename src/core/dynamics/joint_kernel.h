@@ -423,6 +423,10 @@ static inline void joint_kernel_finish(const SolverData *solver, const JointData
         WIDE_STORE(rows, impulse, way.x * batch->impulses[0] - way.y * batch->impulses[1],
                    way.y * batch->impulses[0] + way.x * batch->impulses[1], batch->tension,
                    batch->work - ROUNDING * batch->size * batch->tension / solver->substep);
+        Wide strain = batch->stretch / batch->size;
+        for (int lane = 0; lane < WIDTH; lane++) {
+            rows[lane].strain = strain[lane];
+        }
     }
 }
 

@@ -27,6 +27,7 @@ typedef struct {
     float impulse[2]; // on the parent, in one substep
     float tension;    // as an impulse
     float work;       // The energy that it has given to the bodies in this epoch.
+    float strain;     // Its error at the end of the epoch, as a share of its size.
 } JointRow;
 
 typedef struct {
@@ -43,6 +44,7 @@ typedef struct {
     double mass;
     double heaviest;
     double work;
+    bool is_jammed;
     double anchor_count;
     Vector velocity;
     double energy;
