@@ -22,18 +22,23 @@ bool joints_contain(const Joints *joints, const Joint *joint) {
     return false;
 }
 
+// An anchor that is within this share of a rod's length from the origin counts as on it.
+#define CENTERED 1e-3
+
+static bool is_central_rod(const Joints *joints, uint32_t link, uint32_t partner) {
+    const Joint *joint = joints_at_link(joints, link);
+    return joint->kind == JOINT_ROD && joints_partner(joints, link) == partner &&
+           vector_length(joint->anchors[0]) + vector_length(joint->anchors[1]) <
+               CENTERED * joint->length;
+}
+
 // The search ends with the shorter list here too.
-bool joints_have_rod(const Joints *joints, SlotPair pair) {
+bool joints_fix_distance(const Joints *joints, SlotPair pair) {
     uint32_t first = joints_first_link(joints, pair.a);
     uint32_t second = joints_first_link(joints, pair.b);
     for (; first != NO_INDEX && second != NO_INDEX;
          first = joints_next_link(joints, first), second = joints_next_link(joints, second)) {
-        if (joints_at_link(joints, first)->kind == JOINT_ROD &&
-            joints_partner(joints, first) == pair.b) {
-            return true;
-        }
-        if (joints_at_link(joints, second)->kind == JOINT_ROD &&
-            joints_partner(joints, second) == pair.a) {
+        if (is_central_rod(joints, first, pair.b) || is_central_rod(joints, second, pair.a)) {
             return true;
         }
     }

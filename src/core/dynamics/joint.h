@@ -74,8 +74,8 @@ static inline Vector joint_span(const Joint *joint, Vector last, const Torus *to
 // Whether the same message has made a joint that still exists.
 bool joints_contain(const Joints *joints, const Joint *joint);
 
-// Whether a rod joins the two bodies.
-bool joints_have_rod(const Joints *joints, SlotPair pair);
+// Whether a rod between the origins of two bodies fixes their distance.
+bool joints_fix_distance(const Joints *joints, SlotPair pair);
 
 // Returns false, having changed nothing, when memory runs out.
 bool joints_add(Joints *joints, Joint joint);

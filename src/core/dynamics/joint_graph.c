@@ -22,27 +22,55 @@ static bool is_solved(Simulation *simulation, const Joint *joint) {
     return has_crowded;
 }
 
-static uint32_t use_node(Simulation *simulation, const Joint *joint, int side) {
-    uint32_t slot = joint->slots[side];
-    if (slot == NO_INDEX) {
+static uint32_t meet_end(Simulation *simulation, const Joint *joint, int side) {
+    if (joint->slots[side] == NO_INDEX) {
         return 0;
     }
-    JointRows *rows = &simulation->joint_rows;
-    RigidBody *body = store_meet(simulation, slot);
+    RigidBody *body = store_meet(simulation, joint->slots[side]);
     uint32_t index = solver_index(simulation, body);
-    JointNode *node = &rows->nodes.items[index];
+    JointNode *node = &simulation->joint_rows.nodes.items[index];
     node->body = body;
-    if (!body->is_free) {
-        return index;
+    if (body->is_free) {
+        node->square_reach = (float)greater(
+            node->square_reach, vector_square(vector_subtract(joint->anchors[side], body->pivot)));
+    }
+    return index;
+}
+
+// Makes a link of each joint that is to be solved. Returns whether the graph is the same as before.
+static bool list_links(Simulation *simulation) {
+    JointRows *rows = &simulation->joint_rows;
+    size_t old_count = rows->unsorted.count;
+    bool is_same = true;
+    rows->unsorted.count = 0;
+    for (size_t place = 0; place < simulation->joints.list.count; place++) {
+        Joint *joint = &simulation->joints.list.items[place];
+        if (!is_solved(simulation, joint)) {
+            continue;
+        }
+        JointLink *link = &rows->unsorted.items[rows->unsorted.count++];
+        uint32_t first = meet_end(simulation, joint, 0);
+        uint32_t second = meet_end(simulation, joint, 1);
+        is_same = is_same && rows->unsorted.count <= old_count && link->ends[0] == first &&
+                  link->ends[1] == second && link->kind == joint->kind;
+        link->joint = joint;
+        link->kind = joint->kind;
+        link->ends[0] = first;
+        link->ends[1] = second;
+    }
+    return is_same && rows->unsorted.count == old_count;
+}
+
+static void use_node(JointRows *rows, uint32_t index, JointKind kind) {
+    JointNode *node = &rows->nodes.items[index];
+    if (index == 0 || index >= rows->free_count) {
+        return;
     }
     if (node->joint_count++ == 0) {
         ARRAY_APPEND(&rows->used_nodes, index);
         node->set = index;
     }
-    node->has_pin |= joint->kind == JOINT_PIN;
-    node->square_reach = (float)greater(
-        node->square_reach, vector_square(vector_subtract(joint->anchors[side], body->pivot)));
-    return index;
+    node->has_pin |= kind == JOINT_PIN;
 }
 
 static uint32_t root_of(JointNode *nodes, uint32_t index) {
@@ -54,7 +82,7 @@ static uint32_t root_of(JointNode *nodes, uint32_t index) {
 }
 
 static JointRole role_of(JointNode *nodes, const JointLink *link) {
-    if (link->joint->kind == JOINT_SPRING) {
+    if (link->kind == JOINT_SPRING) {
         return ROLE_SPRING;
     }
     if (!node_is_free(&nodes[link->nodes[0]]) || !node_is_free(&nodes[link->nodes[1]])) {
@@ -75,19 +103,20 @@ static void make_child(JointLink *link, uint32_t child) {
 }
 
 // A wall is always the child. Otherwise the second body is, for now.
-static void add_link(Simulation *simulation, Joint *joint) {
-    JointRows *rows = &simulation->joint_rows;
+static void connect_link(JointRows *rows, uint32_t place) {
     JointNode *nodes = rows->nodes.items;
-    JointLink link = {.joint = joint};
-    link.nodes[1] = use_node(simulation, joint, 0);
-    link.nodes[0] = use_node(simulation, joint, 1);
-    make_child(&link, link.nodes[!node_is_free(&nodes[link.nodes[1]])]);
-    link.role = role_of(nodes, &link);
-    for (int side = 0; side < 2 && link.role == ROLE_BRANCH; side++) {
-        nodes[link.nodes[side]].tree_degree++;
-        nodes[link.nodes[side]].tree_links ^= (uint32_t)rows->unsorted.count;
+    JointLink *link = &rows->unsorted.items[place];
+    for (int side = 0; side < 2; side++) {
+        use_node(rows, link->ends[side], link->kind);
+        link->nodes[1 - side] = link->ends[side];
     }
-    ARRAY_APPEND(&rows->unsorted, link);
+    link->is_reversed = false;
+    make_child(link, link->nodes[!node_is_free(&nodes[link->nodes[1]])]);
+    link->role = role_of(nodes, link);
+    for (int side = 0; side < 2 && link->role == ROLE_BRANCH; side++) {
+        nodes[link->nodes[side]].tree_degree++;
+        nodes[link->nodes[side]].tree_links ^= place;
+    }
 }
 
 static void schedule(JointRows *rows, Slots *levels, JointLink *link, uint32_t first_level) {
@@ -154,7 +183,7 @@ static size_t lay_out(Slots *levels, uint32_t from, uint32_t to, size_t first, s
 
 static void assign_rows(Simulation *simulation) {
     JointRows *rows = &simulation->joint_rows;
-    size_t width = simulation->kernel->width;
+    size_t width = rows->width;
     Slots *levels = &simulation->stack; // The size of each, and later its next row.
     levels->count = 0;
     schedule_role(rows, levels, ROLE_ANCHOR);
@@ -163,12 +192,31 @@ static void assign_rows(Simulation *simulation) {
     uint32_t loop_end = schedule_role(rows, levels, ROLE_LOOP);
     uint32_t end = schedule_role(rows, levels, ROLE_SPRING);
     rows->level_count = end;
-    rows->data.tree_end = lay_out(levels, 0, tree_end, 0, width);
-    rows->data.loop_end = lay_out(levels, tree_end, loop_end, rows->data.tree_end, width);
-    rows->data.count = lay_out(levels, loop_end, end, rows->data.loop_end, width);
+    rows->row_ends[0] = lay_out(levels, 0, tree_end, 0, width);
+    rows->row_ends[1] = lay_out(levels, tree_end, loop_end, rows->row_ends[0], width);
+    rows->row_ends[2] = lay_out(levels, loop_end, end, rows->row_ends[1], width);
     for (size_t place = 0; place < rows->unsorted.count; place++) {
         rows->unsorted.items[place].row = levels->items[rows->unsorted.items[place].level]++;
     }
+}
+
+static void order_links(Simulation *simulation) {
+    JointRows *rows = &simulation->joint_rows;
+    JointNode *nodes = rows->nodes.items;
+    rows->free_count = simulation->solver.bodies.free_count;
+    rows->width = simulation->kernel->width;
+    for (size_t place = 0; place < rows->used_nodes.count; place++) {
+        JointNode *node = &nodes[rows->used_nodes.items[place]];
+        *node = (JointNode){.body = node->body, .square_reach = node->square_reach};
+    }
+    rows->used_nodes.count = 0;
+    for (uint32_t place = 0; place < rows->unsorted.count; place++) {
+        connect_link(rows, place);
+    }
+    for (size_t place = 0; place < rows->used_nodes.count; place++) {
+        nodes[rows->used_nodes.items[place]].set = root_of(nodes, rows->used_nodes.items[place]);
+    }
+    assign_rows(simulation);
 }
 
 bool joint_graph_order(Simulation *simulation) {
@@ -181,23 +229,20 @@ bool joint_graph_order(Simulation *simulation) {
         !ARRAY_RESERVE(&simulation->stack, joints->list.count)) {
         return false;
     }
-    // Only the nodes of free bodies have to be cleared again.
-    for (size_t place = 0; place < rows->used_nodes.count; place++) {
-        rows->nodes.items[rows->used_nodes.items[place]] = (JointNode){.body = NULL};
-    }
     while (rows->nodes.count < most_nodes) {
         ARRAY_APPEND(&rows->nodes, (JointNode){.body = NULL});
     }
-    rows->unsorted.count = rows->used_nodes.count = 0;
-    for (size_t place = 0; place < joints->list.count; place++) {
-        if (is_solved(simulation, &joints->list.items[place])) {
-            add_link(simulation, &joints->list.items[place]);
-        }
-    }
     for (size_t place = 0; place < rows->used_nodes.count; place++) {
-        uint32_t index = rows->used_nodes.items[place];
-        rows->nodes.items[index].set = root_of(rows->nodes.items, index);
+        JointNode *node = &rows->nodes.items[rows->used_nodes.items[place]];
+        node->square_reach = node->spring_load = 0;
+        node->mechanism = (Mechanism){.mass = 0};
     }
-    assign_rows(simulation);
+    if (!list_links(simulation) || free_count != rows->free_count ||
+        simulation->kernel->width != rows->width) {
+        order_links(simulation);
+    }
+    rows->data.tree_end = rows->row_ends[0];
+    rows->data.loop_end = rows->row_ends[1];
+    rows->data.count = rows->row_ends[2];
     return true;
 }

@@ -32,6 +32,8 @@ typedef struct {
 
 typedef struct {
     Joint *joint;
+    uint32_t ends[2]; // the nodes of its first and second bodies
+    JointKind kind;
     JointRole role;
     bool is_reversed; // The child is the joint's first body.
     uint32_t nodes[2];
@@ -95,6 +97,9 @@ typedef struct {
     ARRAY(JointLink) unsorted;
     ARRAY(char) rows; // This holds the batches, the nodes' records and the rows of `data`.
     size_t level_count;
+    size_t free_count;  // The links were ordered for so many free bodies,
+    size_t width;       // and for this SIMD width.
+    size_t row_ends[3]; // of the trees, the loops and the springs
     const JointKernel *kernel;
     JointData data;
 } JointRows;
