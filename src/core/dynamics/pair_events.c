@@ -54,7 +54,8 @@ PointMotion contact_motion(const Simulation *simulation, const PairFrame *frame,
 
 bool is_touching_place(const ManifoldMemory *memories, int count, Vector arm, Vector direction,
                        double scale) {
-    for (const ManifoldMemory *memory = memories; memory < memories + count; memory++) {
+    for (int index = 0; index < count; index++) {
+        const ManifoldMemory *memory = &memories[index];
         if (memory->direction[0] * direction.x + memory->direction[1] * direction.y <
             SAME_DIRECTION) {
             continue;
