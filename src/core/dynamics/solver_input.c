@@ -14,7 +14,7 @@ typedef enum { DISC_ROWS, FREE_ROWS, WALL_ROWS, ROW_KINDS } RowKind;
 #define LONGEST_WARM_PUSH 1e4
 
 // A row that finds no colour gets a batch to itself.
-enum { COLOURS = 32, OVERFLOW = COLOURS - 1 };
+enum { COLOURS = 32, LAST_COLOUR = COLOURS - 1 };
 
 typedef struct {
     uint32_t sizes[ROW_KINDS][COLOURS];
@@ -139,7 +139,7 @@ static void colour_pair(Simulation *simulation, SolidPair *pair, Colouring *colo
     }
     ManifoldMemory *memories = &simulation->table->memories.items[pair->first_memory];
     for (int index = 0; index < pair->count; index++) {
-        uint32_t colour = (uint32_t)__builtin_ctz(~(*of_a | *of_b) | 1U << OVERFLOW);
+        uint32_t colour = (uint32_t)__builtin_ctz(~(*of_a | *of_b) | 1U << LAST_COLOUR);
         *of_a |= 1U << colour;
         *of_b |= 1U << colour;
         colouring->sizes[kind][colour]++;
@@ -152,7 +152,7 @@ static size_t lay_out(Colouring *colouring, RowKind kind, size_t first, size_t w
     for (int colour = 0; colour < COLOURS; colour++) {
         size_t size = colouring->sizes[kind][colour];
         colouring->next[kind][colour] = (uint32_t)first;
-        first += colour == OVERFLOW ? size * width : rounded_up(size, width);
+        first += colour == LAST_COLOUR ? size * width : rounded_up(size, width);
     }
     return first;
 }
@@ -193,8 +193,8 @@ static bool make_rows(Simulation *simulation, Colouring *colouring) {
         for (int colour = 0; colour < COLOURS; colour++) {
             size_t first = colouring->next[kind][colour];
             size_t size = colouring->sizes[kind][colour];
-            pad_rows(solver, kind, colour == OVERFLOW ? first : first + size,
-                     first + (colour == OVERFLOW ? size * width : rounded_up(size, width)));
+            pad_rows(solver, kind, colour == LAST_COLOUR ? first : first + size,
+                     first + (colour == LAST_COLOUR ? size * width : rounded_up(size, width)));
         }
     }
     return true;
@@ -266,7 +266,8 @@ static void pack_pair(Simulation *simulation, const SolidPair *pair, Colouring *
     ManifoldMemory *memories = &simulation->table->memories.items[pair->first_memory];
     for (int index = 0; index < pair->count; index++) {
         uint32_t *next = &colouring->next[kind][memories[index].row];
-        uint32_t stride = memories[index].row == OVERFLOW ? (uint32_t)simulation->kernel->width : 1;
+        uint32_t stride =
+            memories[index].row == LAST_COLOUR ? (uint32_t)simulation->kernel->width : 1;
         memories[index].row = *next;
         *next += stride;
     }
