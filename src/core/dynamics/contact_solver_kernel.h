@@ -5,8 +5,8 @@
 #include "core/dynamics/solver_manifold_rows.h"
 
 // With two passes in a substep, a tall heap oscillates by itself unless the contacts' frequency is
-// below 0.225 over the substep. Stacks of boxes need more damping than balls do.
-#define DISC_HERTZ 54.0F
+// below about 0.23 over the substep. Stacks of boxes need more damping than balls do.
+#define DISC_HERTZ 55.0F
 #define MANIFOLD_HERTZ 40.0F
 #define WALL_HERTZ 300.0F
 

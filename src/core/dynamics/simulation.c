@@ -19,10 +19,12 @@
 // An epoch is halved while a crowded body would move further than this many times its scale in it.
 #define LONGEST_CROWD_MOVE 2.0
 
-// Bodies whose acceleration is up to this many times their scale need no shorter substeps.
+// Bodies whose acceleration is up to this many times their scale need no shorter substeps, unless
+// there are more of them than this.
 #define USUAL_WEIGHT 220.0
+#define USUAL_CROWD 220.0
 
-enum { MOST_STIFFENING = 4, SMALL_WORLD = 64, STIFFENED_BODIES = 2000 };
+enum { MOST_STIFFENING = 4, SMALL_WORLD = 64, STIFFENED_BODIES = 8000 };
 
 // The budget is in units of about three nanoseconds on a fast desktop machine.
 enum {
@@ -111,23 +113,24 @@ static bool start_bodies(Simulation *simulation) {
 }
 
 // Contacts yield in proportion to the weight on them and to the square of the substep. So a strong
-// gravity gets shorter substeps, and so does a small world, which can afford them.
+// gravity or a deep heap gets shorter substeps, and so does a small world, which can afford them.
 static void measure_crowd(Simulation *simulation, bool has_crowd) {
-    int64_t squares = 0;
+    int64_t weights = 0;
     int64_t count = 0;
     for (size_t place = 0; has_crowd && place < simulation->awake.count; place++) {
         const RigidBody *body = rigid_at(simulation, simulation->awake.items[place].slot);
         if (body->was_crowded && body->is_free && body->scale > 0) {
             simulation->agility = greater(simulation->agility, agility_of(body));
             double force = greater(fabs(body->force.x), fabs(body->force.y));
-            squares += (int64_t)lesser(force / body->scale,
+            weights += (int64_t)lesser(force / body->scale,
                                        USUAL_WEIGHT * MOST_STIFFENING * MOST_STIFFENING);
             count++;
         }
     }
+    double depth = sqrt(greater((double)count / USUAL_CROWD, 1));
     int stiffening = simulation->dynamic_count <= SMALL_WORLD ? 2 : 1;
     while (stiffening < MOST_STIFFENING &&
-           (double)squares > USUAL_WEIGHT * stiffening * stiffening * (double)count &&
+           (double)weights * depth > USUAL_WEIGHT * stiffening * stiffening * (double)count &&
            count * (stiffening + 1) <= STIFFENED_BODIES) {
         stiffening++;
     }
