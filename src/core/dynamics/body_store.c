@@ -178,7 +178,7 @@ static void load_common(Simulation *simulation, RigidBody *body, uint32_t slot) 
                            vector_length(bounds_center(record->geometry->bounds)));
     body->hole_size = body->scale = 0;
     body->size = (float)record->geometry->size;
-    body->is_faceted = record->geometry->error > NEGLIGIBLE / 8 * record->geometry->size;
+    body->is_faceted = geometry_is_faceted(record->geometry);
     body->can_roll = false;
     body->drift = (Twist){{0, 0}, 0};
     body->acceleration = (Vector){0, 0};

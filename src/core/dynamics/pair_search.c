@@ -191,11 +191,9 @@ static inline bool is_clear_of(Simulation *simulation, const RigidBody *body, ui
     Vector travel = vector_absolute(
         vector_add_scaled(vector_subtract(body->expected, body->position), wall->velocity, -span));
     double reach = fabs(offset.x) + fabs(offset.y) + travel.x + travel.y;
-    double room =
-        known->distance - (LEAST_CLEARANCE * body->radius + body->leeway + travel.x + travel.y +
-                           fabs(wall->spin) * span * reach + simulation->step.rules.release);
-    return room > 0 && vector_square(vector_subtract(rotation_undo(wall->rotation, offset),
-                                                     known->place)) < room * room;
+    return wall_is_further(known, rotation_undo(wall->rotation, offset),
+                           LEAST_CLEARANCE * body->radius + body->leeway + travel.x + travel.y +
+                               fabs(wall->spin) * span * reach + simulation->step.rules.release);
 }
 
 // Decides the pairs of awake discs and those that are clear of a wall, and leaves the others in the

@@ -10,6 +10,8 @@
 #include "core/dynamics/morph.h"
 #include "core/manifold/solid_shape.h"
 
+#include <float.h>
+
 typedef struct {
     Vector linear;
     double angular; // in radians per second
@@ -22,6 +24,12 @@ typedef struct {
     float distance;
     uint32_t version; // the wall's, or 0
 } WallDistance;
+
+// Whether a place in the wall's frame is known to be at least this far from its outline.
+static inline bool wall_is_further(const WallDistance *known, Vector place, double distance) {
+    double room = known->distance * (1 - FLT_EPSILON) - distance;
+    return room > 0 && vector_square(vector_subtract(place, known->place)) < room * room;
+}
 
 // How a body has moved since the last check for sleep.
 typedef struct {

@@ -119,6 +119,11 @@ static void test_copy(Simulation *simulation, SlotPair pair, const Sweep *sweep,
             Vector place = vector_subtract(transform_apply(sweep->a[end], piece->center), shift);
             ends[end] = transform_undo(sweep->b[end], place);
         }
+        const WallDistance *known = &a->walls[pair.b % 2];
+        if (known->version == b->version && !b->morph && wall_is_further(known, ends[0], 0) &&
+            wall_is_further(known, ends[1], 0)) {
+            continue;
+        }
         double clearance = piece->inner_radius + b->geometry->radius + skin;
         CenterPath center = {{ends[0], ends[1]}, clearance, clearance / 2, INFINITY, {0, 0}};
         center.least = lesser(center.least, skin + piece->inner_radius / 16);

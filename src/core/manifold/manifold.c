@@ -215,7 +215,7 @@ static void test_outline(Search *search, const Convex *piece, const Outline *out
     const Collider *b = &search->query->b;
     place_piece(search, piece);
     Bounds box = swept_bounds(search);
-    bool has_curves = b->geometry->error > 0 && !b->moves;
+    bool has_curves = geometry_is_faceted(b->geometry) && !b->moves;
     EdgeCursor cursor;
     cursor_start(&cursor, outline, bounds_grow(box, b->longest_move));
     for (const EdgeNode *node = cursor_next(&cursor);

@@ -44,6 +44,11 @@ static inline const SolidShape *solid_shape_of(const Geometry *geometry) {
     return geometry->solid_shape ? geometry->solid_shape : solid_shape_build(geometry);
 }
 
+// Whether its corners stand for a curve. A smaller error is only the rounding of a composite.
+static inline bool geometry_is_faceted(const Geometry *geometry) {
+    return geometry->error > 1e-7 * geometry->size;
+}
+
 // The pieces with which to meet something whose smallest separate part has this size.
 static inline Pieces solid_shape_pieces(const SolidShape *shape, double smallest_part) {
     return smallest_part < shape->hole_size ? shape->pieces : shape->filled;
