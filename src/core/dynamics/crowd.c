@@ -117,7 +117,8 @@ static void keep_crowded(Simulation *simulation, const SolidPair *pair, bool is_
 
 static void add_overlap(Simulation *simulation, const SolidPair *pair, Vector direction,
                         double gap) {
-    if (gap < 0 && pair->indexes[0] < simulation->solver.bodies.free_count &&
+    if (gap < 0 && !joints_fix_distance(&simulation->joints, (SlotPair){pair->a, pair->b}) &&
+        pair->indexes[0] < simulation->solver.bodies.free_count &&
         pair->indexes[1] < simulation->solver.bodies.free_count) {
         const Floats *moves = simulation->solver.bodies.moves;
         Floats apart = moves[pair->indexes[1]] - moves[pair->indexes[0]];

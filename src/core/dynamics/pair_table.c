@@ -84,6 +84,9 @@ static void add_discs(Simulation *simulation, SolidPair *pair, RigidBody *a, Rig
     table->memories.items[table->memories.count++].warm =
         old.count == 1 ? old.items->warm : (WarmStart){{0, 0}, 0, 0};
     update_separating(pair, a, b, scale);
+    // The contact of two discs must not fight a rod between their centres.
+    pair->is_separating |= simulation->joints.list.count > 0 && pair->gap < 0 &&
+                           joints_fix_distance(&simulation->joints, (SlotPair){pair->a, pair->b});
     count_neighbours(simulation, pair, a, b, is_overlapping(pair, scale));
 }
 
