@@ -291,7 +291,9 @@ static bool resolve_by_rays(LatticePaths *paths, int32_t least_winding, const La
     size_t count = paths->list.count;
     int32_t fates[MOST_CAST_LOOPS];
     for (size_t index = 0; index < count; index++) {
-        fates[index] = fate_of_loop(paths, index, least_winding);
+        // A sliver may have collapsed on the lattice.
+        bool has_area = paths->list.items[index].count >= 3;
+        fates[index] = has_area ? fate_of_loop(paths, index, least_winding) : 0;
     }
     bool written = true;
     for (size_t index = 0; written && index < count; index++) {
