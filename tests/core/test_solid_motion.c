@@ -147,6 +147,19 @@ TEST(a_plank_that_falls_flat_begins_again_at_the_slap) {
     TRY_GEOMETRIES(fall_flat, planks);
 }
 
+static void pinch(Trial *trial) {
+    SEND(trial,
+         FLOOR "bounce ball * 0; free ball 1; shape ball 0 0 -2 0 %s;"
+               "shape ball 1 0 -43 0 box 60 60; velocity ball 1 0 900",
+         trial->geometry);
+    EXPECT_BETWEEN(trial, trial_run(trial, 0.25), 2, 6);
+}
+
+TEST(a_light_body_that_is_pinched_against_a_wall_begins_only_a_few_times) {
+    static const char *const crumbs[] = {"circle 1", "box 3 2"};
+    TRY_GEOMETRIES(pinch, crumbs);
+}
+
 static void count_begins_in_crowd(Trial *trial) {
     enum { COUNT = 30 };
     SEND(trial,
@@ -396,6 +409,7 @@ int main(void) {
         cmocka_unit_test(any_body_rides_a_lift_in_silence),
         cmocka_unit_test(a_body_that_slides_into_the_side_of_its_box_ends_and_begins_again),
         cmocka_unit_test(a_plank_that_falls_flat_begins_again_at_the_slap),
+        cmocka_unit_test(a_light_body_that_is_pinched_against_a_wall_begins_only_a_few_times),
         cmocka_unit_test(a_pair_in_a_crowd_begins_at_most_once_in_a_step),
         cmocka_unit_test(a_hit_off_centre_turns_a_body_about_its_centroid_with_no_friction),
         cmocka_unit_test(no_contact_changes_the_spin_of_an_upright_body),

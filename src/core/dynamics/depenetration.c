@@ -21,11 +21,14 @@ enum {
     DEPENETRATION_WORK = 70000,
 };
 
+// The surfaces through which a body may be moved.
+typedef enum { THROUGH_NOTHING, THROUGH_FREE_BODIES, THROUGH_WALLS } Passage;
+
 typedef struct {
     double depth;     // 0 if the place is free
     Vector direction; // in which to move the body
     uint64_t key;
-    bool is_inside;  // The body is past a surface, and not only touching it.
+    Passage passage; // A body that is past a surface must pass it again.
     bool is_pressed; // A wall that it overlaps has moved or changed.
 } Overlap;
 
@@ -35,6 +38,16 @@ static void add_overlap(Overlap *overlap, SlotPair pair, double depth, Vector di
         overlap->direction = direction;
         overlap->key = pair_key(pair);
     }
+}
+
+static void note_inside(Overlap *overlap, bool is_wall) {
+    overlap->passage =
+        is_wall || overlap->passage == THROUGH_WALLS ? THROUGH_WALLS : THROUGH_FREE_BODIES;
+}
+
+static bool may_pass(Simulation *simulation, RigidBody *body, Passage passage) {
+    return passage == THROUGH_WALLS ||
+           !guard_is_crossed(simulation, body, passage == THROUGH_FREE_BODIES);
 }
 
 // The direction from A's core to the nearest place on B's outline.
@@ -78,7 +91,7 @@ static void measure_pair(Simulation *simulation, const RigidBody *body, SlotPair
     const Convex *core = thickest_piece(pair_pieces(a, b));
     double distance = pair_core_distance(simulation, a, b, core->center, frame.time);
     if (distance < 0 && b->geometry->radius == 0) {
-        overlap->is_inside = true;
+        note_inside(overlap, has_wall);
         add_overlap(overlap, pair, core->inner_radius + pair_skin(a, b) - distance,
                     vector_scale(way_out(simulation, &frame, core->center), sign));
         return;
@@ -89,8 +102,10 @@ static void measure_pair(Simulation *simulation, const RigidBody *body, SlotPair
     if (nearest && manifold_gap(nearest) < -TOLERANCE * frame.scale &&
         (has_wall || found.is_deep)) {
         const RigidBody *wall = a == body ? b : a;
-        overlap->is_inside |= manifold_gap(nearest) < -(core->inner_radius + frame.scale / 16) &&
-                              !pair_uses_edges(a, b);
+        if (manifold_gap(nearest) < -(core->inner_radius + frame.scale / 16) &&
+            !pair_uses_edges(a, b)) {
+            note_inside(overlap, has_wall);
+        }
         overlap->is_pressed |= !wall->is_free && (wall->is_changed || wall->spin != 0 ||
                                                   !vector_is_zero(wall->velocity));
         add_overlap(overlap, pair, -manifold_gap(nearest),
@@ -99,7 +114,7 @@ static void measure_pair(Simulation *simulation, const RigidBody *body, SlotPair
 }
 
 static Overlap overlap_at(Simulation *simulation, RigidBody *body, Vector position) {
-    Overlap overlap = {0, {0, 0}, 0, false, false};
+    Overlap overlap = {0, {0, 0}, 0, THROUGH_NOTHING, false};
     body->position = position;
     find_nearby(simulation, slot_of(simulation, body), position, body->radius);
     for (size_t place = 0; place < simulation->nearby.count; place++) {
@@ -112,29 +127,29 @@ static Overlap overlap_at(Simulation *simulation, RigidBody *body, Vector positi
 }
 
 static bool push_out(Simulation *simulation, RigidBody *body, Overlap overlap, bool *is_pressed) {
-    bool may_cross = overlap.is_inside;
+    Passage passage = overlap.passage;
     for (int push = 0; push < PUSHES; push++) {
         overlap = overlap_at(simulation, body,
                              vector_add_scaled(body->position, overlap.direction, overlap.depth));
         *is_pressed |= overlap.is_pressed;
-        if (overlap.depth == 0 || overlap.is_inside) {
+        if (overlap.depth == 0 || overlap.passage != THROUGH_NOTHING) {
             break;
         }
     }
-    return overlap.depth == 0 && (may_cross || !guard_is_crossed(simulation, body));
+    return overlap.depth == 0 && may_pass(simulation, body, passage);
 }
 
 typedef struct {
     Simulation *simulation;
     RigidBody *body;
     Vector center;
-    bool may_cross;
+    Passage passage;
 } PlaceSearch;
 
 static bool is_free_place(const PlaceSearch *search, Vector direction, double distance) {
     Vector position = vector_add_scaled(search->center, direction, distance);
     return overlap_at(search->simulation, search->body, position).depth == 0 &&
-           (search->may_cross || !guard_is_crossed(search->simulation, search->body));
+           may_pass(search->simulation, search->body, search->passage);
 }
 
 static double bisect(const PlaceSearch *search, Vector direction, double blocked, double free) {
@@ -181,21 +196,23 @@ static bool can_be_crushed(Simulation *simulation, const RigidBody *body, Vector
 
 // Only a body that is inside a wall, or is crushed by one that moves, may pass through a surface.
 static void depenetrate(Simulation *simulation, RigidBody *body) {
-    PlaceSearch search = {simulation, body, body->position, false};
+    PlaceSearch search = {simulation, body, body->position, THROUGH_NOTHING};
     Overlap overlap = overlap_at(simulation, body, search.center);
     bool is_pressed = overlap.is_pressed;
     if (overlap.depth == 0 || push_out(simulation, body, overlap, &is_pressed)) {
         return;
     }
     double radius = greater(body->scale / 2, overlap.depth);
-    if (!overlap.is_inside && search_place(&search, radius, NEAR_CIRCLES)) {
+    bool is_in_wall = overlap.passage == THROUGH_WALLS;
+    search.passage = overlap.passage;
+    if (!is_in_wall && search_place(&search, radius, NEAR_CIRCLES)) {
         return;
     }
-    search.may_cross = true;
+    search.passage = THROUGH_WALLS;
     is_pressed = is_pressed && can_be_crushed(simulation, body, search.center);
-    if ((overlap.is_inside || is_pressed || body->is_changed) &&
+    if ((is_in_wall || is_pressed || body->is_changed) &&
         search_place(&search, radius, MOST_CIRCLES)) {
-        simulation->has_crushed |= is_pressed && !overlap.is_inside && !body->is_changed;
+        simulation->has_crushed |= is_pressed && !is_in_wall && !body->is_changed;
         return;
     }
     body->position = search.center;

@@ -377,6 +377,17 @@ static void insert_entry(Simulation *simulation, SolidPair entry) {
     }
 }
 
+// A body that is pinched is hit at one place again and again, and only the first is a new hit.
+static void note_touching_place(ManifoldMemory *memories, int count, const PointMotion *motion) {
+    ManifoldMemory *spare = memories + count - 1;
+    while (spare > memories && (spare->touches[0] || spare->touches[1])) {
+        spare--;
+    }
+    *spare = (ManifoldMemory){.touches = {true},
+                              .direction = {(float)motion->normal.x, (float)motion->normal.y},
+                              .arms = {{(float)motion->arm_a.x, (float)motion->arm_a.y}}};
+}
+
 static void report(Simulation *simulation, const HitPoint *point, bool bounces) {
     const PairFrame *frame = point->frame;
     SlotPair slots = {slot_of(simulation, frame->a), slot_of(simulation, frame->b)};
@@ -396,6 +407,10 @@ static void report(Simulation *simulation, const HitPoint *point, bool bounces) 
                            point->motion.arm_a, point->motion.normal, frame->scale);
     pair->begin = NO_INDEX;
     pair_hit(simulation, pair, &hit, is_elsewhere ? HIT_ELSEWHERE : HIT_AGAIN, false);
+    if (is_elsewhere && !bounces) {
+        note_touching_place(&simulation->table->memories.items[pair->first_memory], pair->count,
+                            &point->motion);
+    }
     if (bounces && pair->is_open) {
         pair_end(simulation, pair, frame->time);
     }

@@ -202,8 +202,8 @@ static Crossing first_crossing(Simulation *simulation, const RigidBody *body, bo
     return first;
 }
 
-bool guard_is_crossed(Simulation *simulation, RigidBody *body) {
-    return first_crossing(simulation, body, false).fraction < INFINITY;
+bool guard_is_crossed(Simulation *simulation, RigidBody *body, bool of_walls_only) {
+    return first_crossing(simulation, body, of_walls_only).fraction < INFINITY;
 }
 
 // Gives the body the pose that it had at its start, relative to the other body of a pair. No edge

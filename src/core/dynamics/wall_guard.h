@@ -7,7 +7,7 @@
 void guard_body(Simulation *simulation, RigidBody *body);
 
 // Whether the body has crossed a wall since its `start`.
-bool guard_is_crossed(Simulation *simulation, RigidBody *body);
+bool guard_is_crossed(Simulation *simulation, RigidBody *body, bool of_walls_only);
 
 // Adds the guarded pairs along a body's path to `guarded`: all, or those in which it does not give
 // way.
