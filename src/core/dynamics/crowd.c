@@ -1,6 +1,7 @@
 // Runs the solver's substeps, and reads its results back into the pairs and the bodies.
 #include "core/dynamics/crowd.h"
 
+#include "core/dynamics/divergence.h"
 #include "core/dynamics/hand_solver.h"
 #include "core/dynamics/joint_graph.h"
 #include "core/dynamics/joint_solver.h"
@@ -39,6 +40,7 @@ static void run_substeps(Simulation *simulation) {
     kernel->finish(solver);
     joints_finish(simulation);
     return_momentum(simulation);
+    divergence_limit(simulation);
     int64_t rows = (int64_t)simulation->row_count * simulation->substeps;
     simulation->work.solver_rows += (uint64_t)rows;
     simulation->budget.left -= ROW_WORK * rows + BODY_WORK * (int64_t)simulation->crowd.count;
