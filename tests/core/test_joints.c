@@ -295,7 +295,8 @@ static uint64_t play_mechanism(uint64_t seed, Variant variant) {
     }
     scene_send(&arena, "damping ball 1 1; grasp ball 0");
     uint64_t hash = 0;
-    double fastest = 0, outside = 0;
+    double fastest = 0;
+    double outside = 0;
     for (int step = 0; step < 240; step++) {
         if (step < 60) {
             disturb(&arena, &random);

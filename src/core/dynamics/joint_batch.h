@@ -34,6 +34,9 @@
 // An axis that holds nothing has this share of the bodies' mass.
 #define LOOSE 1e-12F
 
+// A vector that is shorter than this share of the size has no direction.
+#define SHORTEST 1e-6F
+
 #define NEARLY_ZERO 1e-30F
 
 typedef struct {
@@ -88,7 +91,8 @@ typedef struct {
     Wide spring_damping;
 } JointBatch;
 
-#define EACH(index) _Pragma("GCC unroll 2") for (int index = 0; index < 2; index++)
+#define EACH_SIDE _Pragma("GCC unroll 2") for (int side = 0; side < 2; side++)
+#define EACH_AXIS _Pragma("GCC unroll 2") for (int axis = 0; axis < 2; axis++)
 
 WIDE_INLINE Wide wide_dot(WideVector a, WideVector b) {
     return a.x * b.x + a.y * b.y;
@@ -108,13 +112,13 @@ WIDE_INLINE WideVector axis_of(const JointBatch *batch, int axis) {
 }
 
 WIDE_INLINE void gather_ends(Floats *records, const JointBatch *batch, WideRecords ends[2]) {
-    EACH(side) {
+    EACH_SIDE {
         ends[side] = wide_gather(records, batch->nodes[side]);
     }
 }
 
 WIDE_INLINE void scatter_ends(Floats *records, const JointBatch *batch, const WideRecords ends[2]) {
-    EACH(side) {
+    EACH_SIDE {
         wide_scatter(records, batch->nodes[side], ends[side]);
     }
 }
@@ -132,7 +136,7 @@ WIDE_INLINE Wide rate_of(const JointBatch *batch, const WideRecords ends[2], int
 // The rate that a unit impulse would give the two bodies if they had no other joints.
 WIDE_INLINE Wide free_response(const JointBatch *batch, int axis, bool has_arms) {
     Wide sum = batch->inverse_masses[0] + batch->inverse_masses[1];
-    EACH(side) {
+    EACH_SIDE {
         if (has_arms) {
             sum += batch->inverse_inertias[side] * batch->levers[side][axis] *
                    batch->levers[side][axis];
@@ -191,7 +195,7 @@ WIDE_INLINE JointShape measure_batch(const SolverData *solver, JointBatch *batch
     WideRecords moves[2];
     gather_ends(solver->bodies.moves, batch, moves);
     JointShape shape;
-    EACH(side) {
+    EACH_SIDE {
         if (has_arms) {
             WideVector arm = batch->start_arms[side];
             WideVector turned = {moves[side].z * arm.x - moves[side].w * arm.y,
@@ -208,11 +212,11 @@ WIDE_INLINE JointShape measure_batch(const SolverData *solver, JointBatch *batch
     WideVector along = wide_choose(
         batch->is_pin, wide_choose(batch->follows_parent, shape.arms[1], shape.arms[0]), offset);
     Wide distance = wide_sqrt(wide_dot(along, along));
-    WideMask has_direction = distance > 1e-6F * batch->size;
-    Wide inverse = 1 / wide_select(has_direction, distance, 1e-6F * batch->size);
+    WideMask has_direction = distance > SHORTEST * batch->size;
+    Wide inverse = 1 / wide_select(has_direction, distance, SHORTEST * batch->size);
     batch->direction = (WideVector){wide_select(has_direction, along.x * inverse, wide_all(1)),
                                     wide_keep(has_direction, along.y * inverse)};
-    EACH(side) {
+    EACH_SIDE {
         if (has_arms) {
             batch->levers[side][0] = wide_cross(shape.arms[side], batch->direction);
             batch->levers[side][1] = wide_dot(shape.arms[side], batch->direction);
@@ -236,7 +240,7 @@ WIDE_INLINE void aim_along_curves(const SolverData *solver, JointBatch *batch,
         -0.5F * passing *
         wide_lesser(passing * solver->substep * shape->inverse_distance, wide_all(1));
     batch->targets[1] = (Wide){0};
-    EACH(side) {
+    EACH_SIDE {
         if (has_arms) {
             Wide inward = wide_lesser(ends[side].z * ends[side].z * solver->substep,
                                       wide_all(1 / solver->substep)) *
@@ -260,7 +264,7 @@ WIDE_INLINE Wide set_firmness(const SolverData *solver, JointBatch *batch, const
         wide_lesser(wide_all(is_loop ? LOOP_CORRECTION : CORRECTION),
                     LONGEST_CORRECTION * batch->size / (stretched + NEARLY_ZERO) + FAR_CORRECTION);
     Wide responses[2];
-    EACH(axis) {
+    EACH_AXIS {
         responses[axis] = free_response(batch, axis, has_arms);
         batch->targets[axis] -= stretch[axis] * share * rate;
         batch->compliances[axis] = (is_loop ? LOOP_COMPLIANCE : COMPLIANCE) * responses[axis] +

@@ -74,7 +74,7 @@ WIDE_INLINE void damp_spins(const Pass *pass) {
 WIDE_INLINE void add_turning_stiffness(const Pass *pass, const JointBatch *batch, Wide tension) {
     WideRecords ends[2];
     gather_ends(pass->data.couplings, batch, ends);
-    EACH(side) {
+    EACH_SIDE {
         ends[side].z += STIFFNESS_MARGIN * pass->solver.substep * tension * batch->reaches[side];
     }
     scatter_ends(pass->data.couplings, batch, ends);
@@ -142,10 +142,10 @@ WIDE_INLINE void eliminate(const Pass *pass, JointBatch *batch, bool has_arms) {
     WideRecords coupling = {{0}, {0}, {0}, {0}};
     WideTwist responses[2];
     Factors factors;
-    EACH(side) {
+    EACH_SIDE {
         mobility = wide_gather(pass->data.mobilities, batch->nodes[side]);
         coupling = has_arms ? wide_gather(pass->data.couplings, batch->nodes[side]) : coupling;
-        EACH(axis) {
+        EACH_AXIS {
             responses[axis] = response_of(batch, mobility, coupling, side, axis, has_arms);
             diagonal[axis] +=
                 wide_positive(rate_of_twist(batch, responses[axis], side, axis, has_arms));
@@ -161,7 +161,7 @@ WIDE_INLINE void eliminate(const Pass *pass, JointBatch *batch, bool has_arms) {
     WideTwist shared = twist_scaled(responses[0], factors.multiplier);
     responses[1] = (WideTwist){responses[1].x - shared.x, responses[1].y - shared.y,
                                responses[1].turn - shared.turn};
-    EACH(axis) {
+    EACH_AXIS {
         WideTwist gain = twist_scaled(responses[axis], factors.inverse_pivots[axis]);
         mobility.x -= gain.x * responses[axis].x;
         mobility.y -= gain.x * responses[axis].y;
@@ -186,7 +186,7 @@ WIDE_INLINE void substitute(const Pass *pass, JointBatch *batch, int side, Stage
     WideRecords ends[2];
     Wide residuals[2];
     gather_ends(pass->solver.bodies.velocities, batch, ends);
-    EACH(axis) {
+    EACH_AXIS {
         Wide rate = rate_of(batch, ends, axis, has_arms);
         residuals[axis] = stage == AIMING ? batch->targets[axis] - rate : -rate;
     }
@@ -195,7 +195,7 @@ WIDE_INLINE void substitute(const Pass *pass, JointBatch *batch, int side, Stage
     Wide impulses[2] = {residuals[0] * factors->inverse_pivots[0] - factors->multiplier * second,
                         second};
     Wide work = side == 1 ? (Wide){0} : batch->trial_work;
-    EACH(axis) {
+    EACH_AXIS {
         const WideTwist *response = &batch->responses[side][axis];
         Wide impulse = side == 1 ? impulses[axis] : -impulses[axis];
         ends[side].x += response->x * impulse;
@@ -284,7 +284,7 @@ WIDE_INLINE void aim_trees(const Pass *pass, bool has_arms) {
 WIDE_INLINE void apply_impulse(const JointBatch *batch, WideRecords ends[2], int axis, Wide impulse,
                                bool has_arms) {
     WideVector way = axis_of(batch, axis);
-    EACH(side) {
+    EACH_SIDE {
         Wide own = side == 1 ? impulse : -impulse;
         ends[side].x += way.x * (own * batch->inverse_masses[side]);
         ends[side].y += way.y * (own * batch->inverse_masses[side]);
@@ -309,7 +309,7 @@ WIDE_INLINE void warm_start_loops(const Pass *pass, bool has_arms) {
         WideRecords ends[2];
         gather_ends(pass->solver.bodies.velocities, batch, ends);
         batch->impulses[1] = wide_keep(batch->is_pin, batch->impulses[1]);
-        EACH(axis) {
+        EACH_AXIS {
             pull_loop(batch, ends, axis, batch->impulses[axis], AIMING, has_arms);
         }
         scatter_ends(pass->solver.bodies.velocities, batch, ends);
@@ -321,7 +321,7 @@ WIDE_INLINE void solve_loops(const Pass *pass, Stage stage, bool has_arms) {
         WideRecords ends[2];
         gather_ends(pass->solver.bodies.velocities, batch, ends);
         Wide slack = wide_keep(batch->is_rope, wide_positive(-batch->error)) / pass->solver.substep;
-        EACH(axis) {
+        EACH_AXIS {
             Wide before = batch->impulses[axis];
             Wide target = stage == AIMING ? batch->targets[axis] - batch->compliances[axis] * before
                           : axis == 0     ? slack
@@ -370,7 +370,7 @@ WIDE_INLINE void prepare_stage(const Pass *pass, bool has_arms) {
     measure_all(pass, has_arms);
     for (JointBatch *batch = pass->trees; batch < pass->end; batch++) {
         WideRecords warm = WIDE_LOAD(pass->data.rows + (batch - pass->trees) * WIDTH, impulse);
-        EACH(axis) {
+        EACH_AXIS {
             batch->impulses[axis] = wide_dot(axis_of(batch, axis), (WideVector){warm.x, warm.y});
         }
         batch->is_slack = batch->is_rope & (batch->impulses[0] >= 0) &
