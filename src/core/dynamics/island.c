@@ -8,6 +8,9 @@
 // The forces on a body are in balance if they leave less than this share of its acceleration.
 #define IMBALANCE 0.004
 
+// No friction stops a pendulum, so it would sleep out of plumb by this angle.
+#define JOINTED_IMBALANCE 0.001
+
 // A body coasts if its velocity explains its move to within this share.
 #define COASTING 0.02
 
@@ -24,7 +27,7 @@ void rest_restart(RigidBody *body) {
 }
 
 // A body that is slow is not at rest if it is turning round, or if nothing is stopping it.
-static bool is_at_rest(const RigidBody *body, double seconds) {
+static bool is_at_rest(const RigidBody *body, double imbalance, double seconds) {
     const Rest *rest = &body->rest;
     if (!body->is_free) {
         return vector_is_zero(body->given.linear) && body->given.angular == 0;
@@ -40,7 +43,7 @@ static bool is_at_rest(const RigidBody *body, double seconds) {
                        unexplained < COASTING * moved;
     bool is_spinning_point = body->radius == 0 && body->given.angular != 0;
     return !rest->has_strayed && !body->hand && !is_coasting && !is_spinning_point &&
-           (force == 0 || change <= IMBALANCE * force * seconds);
+           (force == 0 || change <= imbalance * force * seconds);
 }
 
 static void unite(const Simulation *simulation, uint32_t first, uint32_t second) {
@@ -86,8 +89,11 @@ void islands_sleep(Simulation *simulation) {
     bool has_quiet = false;
     for (size_t place = 0; place < simulation->awake.count; place++) {
         RigidBody *body = rigid_at(simulation, simulation->awake.items[place].slot);
-        int checks =
-            is_at_rest(body, simulation->since_sleep_check) ? body->rest.quiet_checks + 1 : 0;
+        double imbalance =
+            is_jointed(simulation, slot_of(simulation, body)) ? JOINTED_IMBALANCE : IMBALANCE;
+        int checks = is_at_rest(body, imbalance, simulation->since_sleep_check)
+                         ? body->rest.quiet_checks + 1
+                         : 0;
         rest_restart(body);
         body->rest.quiet_checks = checks;
         body->index = slot_of(simulation, body);

@@ -160,6 +160,9 @@ bool emitter_chain(Emitter *emitter, World *world, size_t count, Edge line, doub
     if (vector_equal(line.from, line.to)) {
         return FAIL(problem, "the chain has no length: X1 Y1 must differ from X0 Y0");
     }
+    if (world_joint_count(world) + count > LIMIT_JOINTS) {
+        return FAIL(problem, "too many joints: the limit is %d in one world", LIMIT_JOINTS);
+    }
     if (!plan(emitter, world, count, problem)) {
         return false;
     }
