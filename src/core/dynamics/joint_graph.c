@@ -7,7 +7,7 @@
 #include "core/dynamics/body_store.h"
 #include "core/dynamics/solver_input.h"
 
-static bool is_solved(Simulation *simulation, const Joint *joint) {
+static inline bool is_solved(Simulation *simulation, const Joint *joint) {
     bool has_crowded = false;
     for (int side = 0; side < 2 && joint->slots[side] != NO_INDEX; side++) {
         uint32_t slot = joint->slots[side];
@@ -22,12 +22,12 @@ static bool is_solved(Simulation *simulation, const Joint *joint) {
     return has_crowded;
 }
 
-static uint32_t meet_end(Simulation *simulation, const Joint *joint, int side) {
+static inline uint32_t meet_end(Simulation *simulation, const Joint *joint, int side) {
     if (joint->slots[side] == NO_INDEX) {
         return 0;
     }
     RigidBody *body = store_meet(simulation, joint->slots[side]);
-    uint32_t index = solver_index(simulation, body);
+    uint32_t index = body->is_free ? body->index : solver_index(simulation, body);
     JointNode *node = &simulation->joint_rows.nodes.items[index];
     node->body = body;
     if (body->is_free) {

@@ -229,8 +229,13 @@ WIDE_INLINE void factor_trees(const Pass *pass, bool has_arms) {
     }
 }
 
+// Relaxing follows a move, so it factors the trees anew on its way up, while each batch is in
+// cache.
 WIDE_INLINE void solve_trees(const Pass *pass, Stage stage, bool has_arms) {
     for (JointBatch *batch = pass->trees; batch < pass->loops; batch++) {
+        if (stage == RELAXING) {
+            eliminate(pass, batch, has_arms);
+        }
         substitute(pass, batch, 1, stage, has_arms);
     }
     for (JointBatch *batch = pass->loops; batch-- > pass->trees;) {
@@ -394,7 +399,7 @@ WIDE_INLINE void solve_stage(const Pass *pass, bool has_arms) {
 
 WIDE_INLINE void relax_stage(const Pass *pass, bool has_arms) {
     measure_all(pass, has_arms);
-    factor_trees(pass, has_arms);
+    reset_mobilities(pass, has_arms);
     if (has_arms) {
         damp_spins(pass);
     }

@@ -79,7 +79,8 @@ static const JointMemory *memory_of(const Simulation *simulation, const Joint *j
 }
 
 // Fills in one side of a row, and returns where its anchor is.
-static Vector pack_end(Simulation *simulation, const JointLink *link, int side, JointRow *row) {
+WIDE_INLINE Vector pack_end(Simulation *simulation, const JointLink *link, int side,
+                            JointRow *row) {
     Vector anchor = link->joint->anchors[side == link->is_reversed];
     uint32_t index = link->nodes[side];
     row->nodes[side] = (int32_t)index;
