@@ -123,6 +123,40 @@ TEST(a_string_that_is_moved_into_a_tangle_on_a_torus_keeps_an_ordinary_speed) {
     TRY_VARIANTS(wrap_round_a_tangle);
 }
 
+// In each of its leaps the cage's surface moves at less than 100,000.
+static void jolt_elastic_crowd(Trial *trial) {
+    static const int places[] = {30, -30, 20, -10};
+    SEND(trial, "shape wall 0 0 0 0 cut 2 circle 72 circle 70; gravity 0 500; bounce ball * 1");
+    scene_add_balls(&trial->arena, 9, 3, (Vector){-26, 26}, 26, trial->geometry);
+    trial_run(trial, 0.5);
+    for (size_t leap = 0; leap < COUNT_OF(places); leap++) {
+        SEND(trial, "pos wall 0 %d %d %d", places[leap], -places[leap], places[leap]);
+        trial_step(trial, 1);
+        trial_run(trial, 2.0 / 60);
+        EXPECT_BETWEEN(trial, sqrt(2 * fabs(trial_energy(trial, 9))), 0, 1e6);
+    }
+}
+
+TEST(a_crowd_that_is_jolted_very_hard_does_not_multiply_its_speed) {
+    static const char *const geometries[] = {"line 2 0 -9 0 9 0", "poly 4 -8 -8 0 -3 8 -8 0 9"};
+    TRY_GEOMETRIES(jolt_elastic_crowd, geometries);
+}
+
+static void free_sliver(Trial *trial) {
+    SEND(trial, FLOOR RULES
+         "free ball 1; shape ball 0 0 -30 0 or 4 and 2 ellipse 23.55 35.31 box 27.22 14.88 cut 2 "
+         "line 2 0 -5.55 5.08 -17.10 0.48 poly 9 17.72 3.17 5.82 17.03 0.64 17.99 -13.98 11.34 "
+         "-17.28 5.03 -12.41 -13.04 -1.12 -17.97 6.19 -16.90 17.28 -5.04 cut 4 circle 16.84 "
+         "ellipse 23.19 12.72 ellipse 28.49 17.96 poly 4 9.21 4.55 -18.50 3.01 -4.21 8.23 9.62 "
+         "-14.31 map 1.45 -0.20 0.21 0.98 2.35 1.34 line 1 3.83 -2.03 -8.74");
+    trial_run(trial, 1);
+    EXPECT_NEAR(trial, trial_pose(trial, BALL, 0).position.y, -16.84, 1);
+}
+
+TEST(a_composite_with_a_sliver_of_a_hole_can_be_freed) {
+    TRY_VARIANTS(free_sliver);
+}
+
 static void send_to_sleepers(Trial *trial) {
     static const char *const harmless[] = {
         "damping bat 0",       "damping bat 2",  "maxspeed bat 9",          "density bat 3",
@@ -152,6 +186,8 @@ int main(void) {
         cmocka_unit_test(a_fast_drum_of_string_keeps_awkward_bodies_with_little_work),
         cmocka_unit_test(a_silhouette_tosses_a_heap_with_little_work),
         cmocka_unit_test(a_string_that_is_moved_into_a_tangle_on_a_torus_keeps_an_ordinary_speed),
+        cmocka_unit_test(a_crowd_that_is_jolted_very_hard_does_not_multiply_its_speed),
+        cmocka_unit_test(a_composite_with_a_sliver_of_a_hole_can_be_freed),
         cmocka_unit_test(a_setting_that_does_not_concern_a_heap_lets_it_sleep),
     };
     return RUN_TRIALS(tests);

@@ -8,57 +8,99 @@
 // A hit can triple a speed at most.
 #define MOST_GAIN 3.0
 
+#define ROUNDING 1e-4
+
 static bool is_very_fast(const SolverData *solver, size_t index) {
     Floats squares = solver->bodies.velocities[index] * solver->bodies.velocities[index];
     float reach = VERY_FAST * solver->bodies.properties[index][2];
-    return !((squares[0] + squares[1]) * solver->elapsed * solver->elapsed <= reach * reach);
+    return solver->bodies.properties[index][2] > 0 &&
+           !((squares[0] + squares[1]) * solver->elapsed * solver->elapsed <= reach * reach);
 }
 
-static double top_speed(const Simulation *simulation, uint32_t slot) {
+// The speed of whatever does work on a body, apart from the other free bodies.
+static double driving_speed(const Simulation *simulation, uint32_t slot) {
     const RigidBody *body = rigid_at(simulation, slot);
+    double speed = fabs(body->material->belt_speed);
     Twist surface = body_surface_twist(body, body->time);
+    if (body->inverse_gyration == 0) {
+        speed += greater(fabs(body->spin), fabs(surface.angular)) * body->radius;
+    }
+    if (body->is_free) {
+        return speed + vector_length(body->force) * simulation->solver.elapsed;
+    }
     double flow = body->morph ? body->morph->longest_move / step_length(simulation) : 0;
-    return greater(vector_length(body->velocity), vector_length(surface.linear)) + flow +
-           greater(fabs(body->spin), fabs(surface.angular)) * body->radius +
-           vector_length(body->force) * simulation->solver.elapsed +
-           fabs(body->material->belt_speed);
+    return speed + flow + greater(vector_length(body->velocity), vector_length(surface.linear));
 }
 
-// The speed, at the start of the epoch, of the fastest thing that acts on the crowd.
-static double fastest_cause(const Simulation *simulation) {
+static double fastest_drive(const Simulation *simulation) {
     const SolverData *solver = &simulation->solver;
     double fastest = 0;
     for (size_t place = 0; place < simulation->crowd.count; place++) {
-        fastest = greater(fastest, top_speed(simulation, simulation->crowd.items[place]));
+        uint32_t slot = simulation->crowd.items[place];
+        fastest = greater(fastest, driving_speed(simulation, slot));
+        // A joint may hold energy of its own, or lead to a wall that is not near.
+        if (is_jointed(simulation, slot)) {
+            fastest =
+                greater(fastest, VERY_FAST * rigid_at(simulation, slot)->scale / solver->elapsed);
+        }
     }
     for (size_t place = 0; place < simulation->guarded.count; place++) {
         SlotPair pair = simulation->guarded.items[place];
         fastest =
-            greater(fastest, greater(top_speed(simulation, pair.a), top_speed(simulation, pair.b)));
-    }
-    // A joint's wall need not be near.
-    for (size_t index = solver->bodies.free_count; index < solver->bodies.count; index++) {
-        Floats velocity = solver->bodies.velocities[index];
-        fastest = greater(fastest, vector_length((Vector){velocity[0], velocity[1]}));
+            greater(fastest, driving_speed(simulation, pair.a) + driving_speed(simulation, pair.b));
     }
     for (size_t place = 0; place < simulation->hand_rows.count; place++) {
-        fastest = greater(fastest,
-                          vector_length(simulation->hand_rows.items[place].way) / solver->elapsed);
+        Vector way = simulation->hand_rows.items[place].way;
+        fastest = greater(fastest, vector_length(way) / solver->elapsed);
     }
     return fastest;
 }
 
-static bool slow_down(SolverData *solver, size_t index, double limit) {
-    Floats *velocity = &solver->bodies.velocities[index];
-    double speed = vector_length((Vector){(*velocity)[0], (*velocity)[1]});
-    limit = greater(limit, VERY_FAST * solver->bodies.properties[index][2] / solver->elapsed);
-    if (speed <= limit || limit == 0) {
-        return false;
+// The square of the speed at which the body would have the same energy if it did not turn.
+static double energetic_square(const RigidBody *body, Vector velocity, double spin) {
+    return vector_square(velocity) +
+           (body->inverse_gyration > 0 ? spin * spin / body->inverse_gyration : 0);
+}
+
+static double square_after(const SolverData *solver, const RigidBody *body) {
+    Floats velocity = solver->bodies.velocities[body->index];
+    return energetic_square(body, (Vector){velocity[0], velocity[1]}, velocity[2]);
+}
+
+// The limits of one body's speed, and of the share of its speed that the whole crowd may keep.
+typedef struct {
+    double speed;
+    double share;
+} Limits;
+
+// The drive can add to the crowd's root-mean-square speed, but nothing can multiply it.
+static Limits find_limits(const Simulation *simulation) {
+    double mass = 0;
+    double before = 0;
+    double after = 0;
+    double most = 0;
+    for (size_t place = 0; place < simulation->crowd.count; place++) {
+        const RigidBody *body = rigid_at(simulation, simulation->crowd.items[place]);
+        double square = energetic_square(body, body->velocity, body->spin);
+        mass += 1 / body->inverse_mass;
+        before += square / body->inverse_mass;
+        after += square_after(&simulation->solver, body) / body->inverse_mass;
+        most = greater(most, square);
     }
-    float share = (float)(limit / speed);
-    *velocity *= share;
-    solver->bodies.moves[index] *= (Floats){share, share, 1, 1};
-    return true;
+    double drive = fastest_drive(simulation);
+    double allowed = sqrt(before / mass) * (1 + ROUNDING) + MOST_GAIN * drive;
+    return (Limits){MOST_GAIN * (sqrt(most) + drive),
+                    allowed > 0 ? lesser(allowed / sqrt(after / mass), 1) : 1};
+}
+
+static bool slow_down(SolverData *solver, const RigidBody *body, Limits limits) {
+    double speed = sqrt(square_after(solver, body));
+    double limit = greater(limits.speed, VERY_FAST * body->scale / solver->elapsed);
+    float share = (float)lesser(limits.share, speed > limit && limit > 0 ? limit / speed : 1);
+    float turning = body->inverse_gyration > 0 ? share : 1;
+    solver->bodies.velocities[body->index] *= (Floats){share, share, turning, turning};
+    solver->bodies.moves[body->index] *= (Floats){share, share, 1, 1};
+    return !(share == 1);
 }
 
 static void forget_row(WarmStart *warm, RowResult *result, float limit) {
@@ -76,17 +118,18 @@ void divergence_limit(Simulation *simulation) {
     if (!is_suspect) {
         return;
     }
-    double limit = MOST_GAIN * fastest_cause(simulation);
+    Limits limits = find_limits(simulation);
+    float limit = (float)limits.speed;
     bool has_diverged = false;
-    for (size_t index = 1; index <= simulation->crowd.count; index++) {
-        has_diverged |= slow_down(solver, index, limit);
+    for (size_t place = 0; place < simulation->crowd.count; place++) {
+        has_diverged |=
+            slow_down(solver, rigid_at(simulation, simulation->crowd.items[place]), limits);
     }
     for (size_t row = 0; row < solver->disc_count && has_diverged; row++) {
-        forget_row(&solver->disc_rows[row].warm, &solver->disc_rows[row].result, (float)limit);
+        forget_row(&solver->disc_rows[row].warm, &solver->disc_rows[row].result, limit);
     }
     for (size_t row = 0; row < solver->manifold_count && has_diverged; row++) {
-        forget_row(&solver->manifold_rows[row].warm, &solver->manifold_rows[row].result,
-                   (float)limit);
+        forget_row(&solver->manifold_rows[row].warm, &solver->manifold_rows[row].result, limit);
     }
     simulation->reuse.is_valid &= !has_diverged;
 }
