@@ -112,7 +112,8 @@ static void test_pieces(Search *search, const Convex *piece, Pieces others) {
     double own_reach = piece->outer_radius + query->margin + search->half_travel;
     bool is_placed = false;
     search->work += others.count;
-    for (const Convex *other = others.items; other < others.items + others.count; other++) {
+    for (int index = 0; index < others.count; index++) {
+        const Convex *other = &others.items[index];
         double reach = own_reach + other->outer_radius;
         if (others.count > 1 &&
             vector_square(vector_subtract(middle, other->center)) > reach * reach) {
