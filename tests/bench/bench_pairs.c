@@ -3,8 +3,8 @@
 #include "box2d_pair.h"
 #include "outlines.h"
 
+#include "core/base/random.h"
 #include "core/narrow_phase/pair.h"
-#include "core/support/random.h"
 #include "core/support/tokenize.h"
 
 #include <geos_c.h>

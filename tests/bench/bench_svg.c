@@ -1,6 +1,6 @@
 // The time that [shape.svg] takes to read a floor plan into a world, at two sizes.
 #include "bench.h"
-#include "core/support/random.h"
+#include "core/base/random.h"
 #include "support/host.h"
 
 #include <math.h>

@@ -3,7 +3,7 @@
 // has to be built against OpenCV.
 #include "bench.h"
 #include "core/base/array.h"
-#include "core/support/random.h"
+#include "core/base/random.h"
 #include "core/support/test_picture.h"
 #include "support/host.h"
 

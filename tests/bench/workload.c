@@ -1,7 +1,7 @@
 #include "workload.h"
 
+#include "core/base/random.h"
 #include "core/base/vector.h"
-#include "core/support/random.h"
 
 #include <stdio.h>
 #include <stdlib.h>

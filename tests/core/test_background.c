@@ -1,9 +1,9 @@
 // A room with a background: changes of light, visitors who stand, ghosts, furniture, flicker,
 // shadows and depth. The pictures are made here, so the true area of every visitor is known.
+#include "core/base/random.h"
 #include "core/vision/picture_tracer.h"
 #include "support/expect.h"
 #include "support/failing_allocation.h"
-#include "support/random.h"
 #include "support/test_picture.h"
 
 // The width is odd, so that no row ends with a whole SIMD vector.

@@ -2,10 +2,10 @@
 #include "core/base/array.h"
 #include "core/base/exponential.h"
 #include "core/base/hash_table.h"
+#include "core/base/random.h"
 #include "core/base/sort.h"
 #include "core/base/vector.h"
 #include "support/expect.h"
-#include "support/random.h"
 
 TEST(rotations_agree_with_libm_and_are_exact_at_quarter_turns) {
     Random random = {1};

@@ -1,10 +1,10 @@
 // Shapes that must be quick to build: their counted work, and their outlines against brute force.
+#include "core/base/random.h"
 #include "core/polygon/boolean.h"
 #include "core/shape/csg.h"
 #include "core/shape/ellipse.h"
 #include "support/failing_allocation.h"
 #include "support/invariants.h"
-#include "support/random.h"
 #include "support/text.h"
 #include "support/tokenize.h"
 

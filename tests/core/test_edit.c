@@ -1,9 +1,9 @@
 // The editor: its handles on posed bodies, random drags with undo, and failing allocations.
+#include "core/base/random.h"
 #include "core/edit/editor.h"
 #include "core/shape/grammar.h"
 #include "support/expect.h"
 #include "support/failing_allocation.h"
-#include "support/random.h"
 #include "support/text.h"
 #include "support/tokenize.h"
 

@@ -1,7 +1,7 @@
 // What geometry_build refuses, in which words, and at what cost in memory.
 #include "core/base/limits.h"
+#include "core/base/random.h"
 #include "support/failing_allocation.h"
-#include "support/random.h"
 #include "support/text.h"
 #include "support/tokenize.h"
 

@@ -1,7 +1,7 @@
 // Homographies against the closed form of a pinhole camera.
 #include "core/base/homography.h"
+#include "core/base/random.h"
 #include "support/expect.h"
-#include "support/random.h"
 
 #include <string.h>
 

@@ -1,6 +1,6 @@
 // An arm that arrives as a new outline at each camera frame, under balls that lie on it.
+#include "core/base/random.h"
 #include "support/expect.h"
-#include "support/random.h"
 #include "support/solid_scene.h"
 #include "support/text.h"
 

@@ -1,9 +1,9 @@
 // Compares the SIMD pair filter with the exact narrow phase, over every pair of random shapes.
+#include "core/base/random.h"
 #include "core/broad_phase/pair_batch.h"
 #include "core/broad_phase/pair_filter.h"
 #include "core/narrow_phase/pair.h"
 #include "support/expect.h"
-#include "support/random.h"
 #include "support/tokenize.h"
 
 #include <stdio.h>

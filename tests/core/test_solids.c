@@ -1,6 +1,6 @@
 // Friction, inertia, sleep and the settings of solid bodies, against closed forms.
+#include "core/base/random.h"
 #include "support/expect.h"
-#include "support/random.h"
 #include "support/solid_scene.h"
 
 #include <stdio.h>

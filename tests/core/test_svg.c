@@ -1,7 +1,7 @@
 // The SVG reader's arithmetic against libc and closed forms, and its use of memory.
+#include "core/base/random.h"
 #include "support/expect.h"
 #include "support/failing_allocation.h"
-#include "support/random.h"
 #include "support/svg_text.h"
 #include "support/text.h"
 

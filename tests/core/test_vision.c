@@ -1,8 +1,8 @@
 // From pictures to blobs: against closed forms for drawn shapes, and brute force for random masks.
+#include "core/base/random.h"
 #include "core/vision/picture_tracer.h"
 #include "support/expect.h"
 #include "support/failing_allocation.h"
-#include "support/random.h"
 #include "support/test_picture.h"
 
 enum { WIDTH = 96, HEIGHT = 64 };

@@ -1,7 +1,7 @@
 // A wall holds, however thin it is, however it moves and whatever pushes from behind. A step stays
 // cheap and complete, however long it is.
+#include "core/base/random.h"
 #include "support/expect.h"
-#include "support/random.h"
 #include "support/shaken_cage.h"
 #include "support/solid_scene.h"
 

@@ -1,7 +1,7 @@
 // Counts the work of steps, removals and timeouts in scenes that could make it grow out of hand.
+#include "core/base/random.h"
 #include "support/arena.h"
 #include "support/expect.h"
-#include "support/random.h"
 
 enum { SIDE = 40, COUNT = SIDE * SIDE, PITCH = 30, STEPS = 30 };
 

@@ -1,8 +1,8 @@
 // Compares random worlds with brute force over every pair, and bulk moves with single moves.
+#include "core/base/random.h"
 #include "core/world/world_internal.h"
 #include "support/arena.h"
 #include "support/expect.h"
-#include "support/random.h"
 
 #include <stdio.h>
 

@@ -1,7 +1,7 @@
 // Compares moves from arrays with single moves, and tests what a torus refuses.
+#include "core/base/random.h"
 #include "support/arena.h"
 #include "support/expect.h"
-#include "support/random.h"
 #include "support/tokenize.h"
 
 enum { IDS = 43 };

@@ -1,9 +1,9 @@
 // Compares queries with brute force over every body, and counts the bodies that they examine.
+#include "core/base/random.h"
 #include "core/narrow_phase/ray_cast.h"
 #include "support/arena.h"
 #include "support/expect.h"
 #include "support/failing_allocation.h"
-#include "support/random.h"
 #include "support/tokenize.h"
 
 enum { IDS = 150, SIDE = 1000 };

@@ -1,7 +1,7 @@
 #include "floor.h"
 
 #include "core/base/array.h"
-#include "core/support/random.h"
+#include "core/base/random.h"
 
 #include <stdio.h>
 

@@ -2,7 +2,7 @@
 // through [shape.trace] into a world with `morph`, where balls rain on the visitors, pile up in a
 // bowl and leave by `bounds`. A watch plays notes and a field holds levels. Memory must stay flat,
 // and nothing may be left on.
-#include "core/support/random.h"
+#include "core/base/random.h"
 #include "support/host.h"
 
 #include <malloc.h>

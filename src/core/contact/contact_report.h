@@ -15,7 +15,7 @@ typedef struct {
     BodySnapshot a;
     BodySnapshot b;
     ContactPoint touch; // its arms start at the bodies' positions
-    double impulse;     // the momentum of a hit, or the force of a lasting contact; 0 unless solid
+    double impulse; // the momentum of a hit, or the force of a persistent contact; 0 unless solid
 } ContactSnapshot;
 
 static inline BodySnapshot body_snapshot(Placed shape, Velocity velocity) {

@@ -173,14 +173,14 @@ static void load_common(Simulation *simulation, RigidBody *body, uint32_t slot) 
     const Body *record = &simulation->bodies->records.items[slot];
     take_geometry(simulation, body, record->geometry);
     body->material = materials_of(simulation->materials, record->group);
-    body->is_disc = body->is_symmetric = body->is_drifting = body->is_crowded = false;
+    body->is_disc = body->is_symmetric = body->is_displacing = body->is_crowded = false;
     body->radius = (float)(record->geometry->bounding_radius +
                            vector_length(bounds_center(record->geometry->bounds)));
     body->hole_size = body->scale = 0;
     body->size = (float)record->geometry->size;
     body->is_faceted = geometry_is_faceted(record->geometry);
     body->can_roll = false;
-    body->drift = (Twist){{0, 0}, 0};
+    body->pseudo_velocity = (Twist){{0, 0}, 0};
     body->acceleration = (Vector){0, 0};
     body->morph = NULL;
     body->lag = 0;
@@ -210,9 +210,9 @@ void store_load(Simulation *simulation, uint32_t slot) {
 static void start_motor(RigidBody *body, double share) {
     body->velocity = vector_scale(body->given.linear, share);
     body->spin = body->given.angular * share;
-    body->drift = (Twist){vector_subtract(body->velocity, body->given.linear),
-                          body->spin - body->given.angular};
-    body->is_drifting = share < 1;
+    body->pseudo_velocity = (Twist){vector_subtract(body->velocity, body->given.linear),
+                                    body->spin - body->given.angular};
+    body->is_displacing = share < 1;
 }
 
 // A motor that a message has moved makes that move within the step, on top of its own.
@@ -227,9 +227,9 @@ static void sweep_motor(const Simulation *simulation, RigidBody *body, uint32_t 
                            body->angle - path.rotation});
     body->velocity = vector_add(body->velocity, extra.linear);
     body->spin += extra.angular;
-    body->drift =
-        (Twist){vector_add(body->drift.linear, extra.linear), body->drift.angular + extra.angular};
-    body->is_drifting = true;
+    body->pseudo_velocity = (Twist){vector_add(body->pseudo_velocity.linear, extra.linear),
+                                    body->pseudo_velocity.angular + extra.angular};
+    body->is_displacing = true;
 }
 
 // A free body that a message has moved is guarded from where it was at the last step.
@@ -240,7 +240,7 @@ static void start_guard(const Simulation *simulation, RigidBody *body, uint32_t 
         Path path = bodies_path(simulation->bodies, slot, torus_of(simulation));
         body->start.position = vector_subtract(body->start.position, path.displacement);
         body->start_angle -= path.rotation;
-        body->has_escaped = !vector_is_zero(path.displacement) || path.rotation != 0;
+        body->has_left_proxy = !vector_is_zero(path.displacement) || path.rotation != 0;
         if (!body->is_symmetric && path.rotation != 0) {
             body->start.rotation = rotation_from_degrees(path.start.angle);
         }
@@ -275,7 +275,7 @@ void store_start_step(Simulation *simulation, AwakeBody *awake, double time) {
     body->start_time = time;
     body->latest_event = -INFINITY;
     body->last_segment = NO_INDEX;
-    body->has_escaped = false;
+    body->has_left_proxy = false;
     body->force =
         vector_add(isnan(body->material->gravity.x) ? step->gravity : body->material->gravity,
                    body->field.acceleration);
@@ -328,12 +328,13 @@ static void start_wall(Simulation *simulation, RigidBody *body, uint32_t slot) {
         surface = (Twist){body->velocity, body->spin};
         interval = 0;
     }
-    body->drift =
+    body->pseudo_velocity =
         (Twist){vector_subtract(body->velocity, surface.linear), body->spin - surface.angular};
     double speed = vector_length(body->velocity) + fabs(body->spin) * body->radius;
-    double drift = vector_length(body->drift.linear) + fabs(body->drift.angular) * body->radius;
-    body->is_drifting = drift > NEGLIGIBLE * speed || body->morph;
-    body->lag = body->is_drifting ? interval * step->timescale / 1000 : 0;
+    double pseudo_speed = vector_length(body->pseudo_velocity.linear) +
+                          fabs(body->pseudo_velocity.angular) * body->radius;
+    body->is_displacing = pseudo_speed > NEGLIGIBLE * speed || body->morph;
+    body->lag = body->is_displacing ? interval * step->timescale / 1000 : 0;
 }
 
 void store_refresh(Simulation *simulation, uint32_t slot) {

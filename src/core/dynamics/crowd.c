@@ -212,7 +212,7 @@ static void read_manifolds(Simulation *simulation, SolidPair *pair) {
         }
         double overlap = pair->is_separating ? greater(-manifold_gap(manifold), 0) : 0;
         double limit = touching_gap(simulation, pair, row->scale);
-        if (simulation->solver.has_drifting_walls && pair->is_open) {
+        if (simulation->solver.has_displacing_walls && pair->is_open) {
             limit += lag_gap(simulation, pair, manifold);
         }
         memory->warm = row->warm;
@@ -297,7 +297,7 @@ static double read_body(Simulation *simulation, RigidBody *body) {
     Vector change = vector_absolute(vector_subtract(body->velocity, before));
     body->agitation = (float)greater(greater(change.x, change.y), 0.75 * body->agitation);
     double leeway = body->leeway - lesser(surprise, 2 * turning);
-    body->has_escaped |=
+    body->has_left_proxy |=
         leeway < 0 ||
         vector_square(vector_subtract(body->position, body->expected)) > leeway * leeway;
     simulation->agility = greater(simulation->agility, body->was_crowded * agility_of(body));

@@ -248,7 +248,7 @@ void depenetrate_all(Simulation *simulation) {
             depenetrate(simulation, body);
         }
         if (!vector_equal(position, body->position)) {
-            body->has_escaped = true;
+            body->has_left_proxy = true;
             guard_list_pairs(simulation, body, true);
         }
     }

@@ -120,7 +120,7 @@ static void predict_anew(Simulation *simulation, RigidBody *body) {
         }
         predict(simulation, pair, body->time);
     }
-    body->has_escaped = body->is_near_wall;
+    body->has_left_proxy = body->is_near_wall;
 }
 
 static bool is_flying(const RigidBody *body) {
@@ -136,7 +136,7 @@ static void arrive(Simulation *simulation, RigidBody *body, double time) {
         return;
     }
     body_advance(body, time);
-    if (body->is_near_wall || body->has_escaped) {
+    if (body->is_near_wall || body->has_left_proxy) {
         guard_body(simulation, body);
     }
     trajectory_continue(simulation, body);
@@ -145,7 +145,7 @@ static void arrive(Simulation *simulation, RigidBody *body, double time) {
 // The body stands still for the rest of the epoch, and then the solver takes it.
 static void make_wait(Simulation *simulation, RigidBody *body) {
     if (is_flying(body)) {
-        body->is_waiting = body->was_crowded = body->has_escaped = true;
+        body->is_waiting = body->was_crowded = body->has_left_proxy = true;
         body->acceleration = (Vector){0, 0};
         body->time = simulation->epoch_end;
         body->hit_count++;
@@ -165,7 +165,7 @@ static bool can_be_hit(Simulation *simulation, RigidBody *body, double time) {
             }
         }
     }
-    return body->is_free ? !body->is_asleep && !body->is_crowded : !body->is_drifting;
+    return body->is_free ? !body->is_asleep && !body->is_crowded : !body->is_displacing;
 }
 
 static void add_pair(Simulation *simulation, Collision *collision, SlotPair pair, double time) {
@@ -222,8 +222,8 @@ static void add_simultaneous(Simulation *simulation, Collision *collision, Impac
         const RigidBody *a = rigid_at(simulation, next.pair.a);
         const RigidBody *b = rigid_at(simulation, next.pair.b);
         if (shares_free_body(simulation, first.pair, next.pair) &&
-            (a->is_free ? is_flying(a) : !a->is_drifting) &&
-            (b->is_free ? is_flying(b) : !b->is_drifting)) {
+            (a->is_free ? is_flying(a) : !a->is_displacing) &&
+            (b->is_free ? is_flying(b) : !b->is_displacing)) {
             keys[collision->count] = pair_key(next.pair);
             add_pair(simulation, collision, next.pair, first.time);
         } else {

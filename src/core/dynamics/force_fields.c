@@ -3,7 +3,7 @@
 #include "core/dynamics/force_fields.h"
 
 #include "core/dynamics/body_store.h"
-#include "core/dynamics/force_sum.h"
+#include "core/force/force_sum.h"
 
 // A sleeping body is woken by a change of this share of its field.
 #define NOTICEABLE 1e-3

@@ -111,7 +111,7 @@ void islands_sleep(Simulation *simulation) {
             body->given = (Twist){{0, 0}, 0};
             body->velocity = body->acceleration = (Vector){0, 0};
             body->spin = body->agitation = 0;
-            body->is_drifting = false;
+            body->is_displacing = false;
             store_remove_awake(simulation, body);
         }
     }

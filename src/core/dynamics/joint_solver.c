@@ -4,7 +4,7 @@
 
 #include "core/dynamics/joint_energy.h"
 #include "core/dynamics/joint_graph.h"
-#include "core/dynamics/joint_kernel.h"
+#include "core/solver/joint_kernel.h"
 
 #include <string.h>
 

@@ -24,8 +24,8 @@ typedef struct {
     double pressing;  // the rate at which that grows
     double bending;   // the part of that which is due to the curvature
     double least_hop; // A slower rebound would end too soon to count as a bounce.
-    double speed;     // at which the surfaces close, which differs for a wall that drifts
-    double slip;      // of A's surface along the left of the normal
+    double speed; // at which the surfaces close, which differs for a wall with a pseudo-velocity
+    double slip;  // of A's surface along the left of the normal
 } PointMotion;
 
 const PairRule *pair_rule_find(Simulation *simulation, uint32_t group_a, uint32_t group_b);

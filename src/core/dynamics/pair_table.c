@@ -219,7 +219,7 @@ static void add_manifolds(Simulation *simulation, SolidPair *pair, RigidBody *a,
     pair_mover(a, b)->is_buried |= has_wall && (found.is_deep || pair->is_separating ||
                                                 pair->gap < -CRUSHING_OVERLAP * frame.scale);
     count_neighbours(simulation, pair, a, b,
-                     a->is_crowded || b->is_crowded || a->is_drifting || b->is_drifting ||
+                     a->is_crowded || b->is_crowded || a->is_displacing || b->is_displacing ||
                          is_overlapping(pair, frame.scale) ||
                          is_settling(simulation, &frame, &found));
 }

@@ -9,7 +9,7 @@ enum { LEAST_CROWD = 16 };
 static bool is_undisturbed(const Simulation *simulation) {
     return simulation->dirty_by_messages == 0 && !is_paused(simulation) &&
            simulation->awake.count == simulation->crowd.count && simulation->hand_count == 0 &&
-           simulation->joints.list.count == 0 && !simulation->solver.has_drifting_walls;
+           simulation->joints.list.count == 0 && !simulation->solver.has_displacing_walls;
 }
 
 void reuse_start(Simulation *simulation) {

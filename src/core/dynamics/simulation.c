@@ -176,7 +176,7 @@ static bool finish_bodies(Simulation *simulation) {
         if (!body->is_crowded) {
             finish_flight(simulation, body);
         }
-        if (body->has_escaped) {
+        if (body->has_left_proxy) {
             guard_list_pairs(simulation, body, false);
         }
         needs_more |= body->is_buried || !body->is_free;
@@ -250,7 +250,7 @@ static void play_epoch(Simulation *simulation, bool is_last) {
         for (size_t place = 0; place < simulation->awake.count; place++) {
             RigidBody *body = rigid_at(simulation, simulation->awake.items[place].slot);
             trajectory_continue(simulation, body);
-            body->has_escaped &= is_last;
+            body->has_left_proxy &= is_last;
         }
         if (is_last && !simulation->has_failed) {
             depenetrate_all(simulation);
@@ -376,7 +376,7 @@ static bool commit_body(Simulation *simulation, const AwakeBody *awake) {
         body->rest.position = vector_add(body->rest.position, shift);
         position = wrapped;
     }
-    if (body->has_escaped || body->hit_count > 0) {
+    if (body->has_left_proxy || body->hit_count > 0) {
         bodies_mark_proxy_stale(simulation->bodies, awake->slot);
     }
     return bodies_set_simulated_pose(simulation->bodies, awake->slot,

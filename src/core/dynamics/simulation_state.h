@@ -4,11 +4,12 @@
 #include "core/body/contact_changes.h"
 #include "core/body/contact_set.h"
 #include "core/broad_phase/neighbor_list.h"
-#include "core/dynamics/contact_solver.h"
-#include "core/dynamics/joint_rows.h"
-#include "core/dynamics/rigid_body.h"
 #include "core/dynamics/work.h"
+#include "core/force/force_rules.h"
 #include "core/manifold/manifold.h"
+#include "core/rigid/rigid_body.h"
+#include "core/solver/contact_solver.h"
+#include "core/solver/joint_rows.h"
 
 // What the world tells the simulation about one step. A long step is played in several pieces.
 typedef struct {

@@ -29,14 +29,15 @@ static void add_wall(Simulation *simulation, RigidBody *wall) {
     SolverData *solver = &simulation->solver;
     SolverBodies *bodies = &solver->bodies;
     size_t index = bodies->count++;
-    Vector velocity = vector_subtract(wall->velocity, wall->drift.linear);
+    Vector velocity = vector_subtract(wall->velocity, wall->pseudo_velocity.linear);
     wall->index = (uint32_t)index;
-    bodies->velocities[index] =
-        (Floats){(float)velocity.x, (float)velocity.y, (float)(wall->spin - wall->drift.angular)};
-    bodies->pseudo_velocities[index] = (Floats){
-        (float)wall->drift.linear.x, (float)wall->drift.linear.y, (float)wall->drift.angular};
+    bodies->velocities[index] = (Floats){(float)velocity.x, (float)velocity.y,
+                                         (float)(wall->spin - wall->pseudo_velocity.angular)};
+    bodies->pseudo_velocities[index] =
+        (Floats){(float)wall->pseudo_velocity.linear.x, (float)wall->pseudo_velocity.linear.y,
+                 (float)wall->pseudo_velocity.angular};
     bodies->properties[index] = (Floats){0};
-    solver->has_drifting_walls |= wall->is_drifting;
+    solver->has_displacing_walls |= wall->is_displacing;
 }
 
 uint32_t solver_index(Simulation *simulation, RigidBody *body) {

@@ -16,8 +16,9 @@ void trajectory_add_segment(Simulation *simulation, RigidBody *body) {
     double span = seconds / length;
     Vector quadratic = vector_scale(body->acceleration, length * length / 2);
     Vector chord = vector_scale(vector_subtract(end.position, body->start.position), 1 / span);
-    Twist twist = {vector_subtract(body_velocity_at(body, body->start_time), body->drift.linear),
-                   body->spin - body->drift.angular};
+    Twist twist = {
+        vector_subtract(body_velocity_at(body, body->start_time), body->pseudo_velocity.linear),
+        body->spin - body->pseudo_velocity.angular};
     twist.linear =
         twist_at(twist, vector_negate(rotation_apply(body->start.rotation, body->pivot)));
     TrajectorySegment segment = {body->start_time / length,

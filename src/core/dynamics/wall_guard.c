@@ -244,7 +244,7 @@ void guard_body(Simulation *simulation, RigidBody *body) {
         } else {
             body->position = vector_add(body->position, crossing.correction);
         }
-        body->has_escaped = body->is_buried = true;
+        body->has_left_proxy = body->is_buried = true;
     }
 }
 

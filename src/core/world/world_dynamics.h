@@ -2,9 +2,9 @@
 // A setting for a group also holds for the bodies that join it later.
 #pragma once
 
-#include "core/dynamics/force_rules.h"
-#include "core/dynamics/joint.h"
 #include "core/dynamics/work.h"
+#include "core/force/force_rules.h"
+#include "core/rigid/joint.h"
 #include "core/world/step_record.h"
 #include "core/world/world.h"
 

@@ -1,8 +1,8 @@
 // Geometries with poses for the narrow phase's tests, read from text or generated at random.
 #pragma once
 
+#include "core/base/random.h"
 #include "core/narrow_phase/pair.h"
-#include "random.h"
 
 typedef struct {
     Geometry *geometry;

@@ -1,7 +1,7 @@
 // Seeded random geometry text from the whole grammar.
 #pragma once
 
-#include "random.h"
+#include "core/base/random.h"
 
 #include <stdbool.h>
 

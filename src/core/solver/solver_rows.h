@@ -3,8 +3,8 @@
 // makes to their relative velocity, so no mass can overflow a float.
 #pragma once
 
-#include "core/dynamics/contact_solver.h"
-#include "core/dynamics/wide_lanes.h"
+#include "core/base/wide_lanes.h"
+#include "core/solver/contact_solver.h"
 
 // A hit that should bounce, but came too late for the bounce passes, may sink in by this share of
 // the scale, so that it keeps its speed for those of the next substep.

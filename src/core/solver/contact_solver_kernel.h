@@ -1,8 +1,8 @@
 // The passes of the contact solver. A source file defines WIDTH and KERNEL, and includes this.
 #pragma once
 
-#include "core/dynamics/solver_disc_rows.h"
-#include "core/dynamics/solver_manifold_rows.h"
+#include "core/solver/solver_disc_rows.h"
+#include "core/solver/solver_manifold_rows.h"
 
 // With two passes in a substep, a tall heap oscillates by itself unless the contacts' frequency is
 // below about 0.23 over the substep. Stacks of boxes need more damping than balls do.
@@ -89,7 +89,7 @@ static inline void displace(SolverData *shared) {
 }
 
 static inline void kernel_apply_forces(SolverData *shared) {
-    if (shared->has_drifting_walls) {
+    if (shared->has_displacing_walls) {
         displace(shared);
     }
     SolverData data = *shared;

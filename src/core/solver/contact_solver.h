@@ -114,7 +114,7 @@ typedef struct {
     float substep;    // in seconds
     float stiffening; // The contacts' frequencies are this many times the usual.
     float elapsed;
-    bool has_drifting_walls;
+    bool has_displacing_walls;
     bool has_pseudo_velocities; // in this substep
 } SolverData;
 

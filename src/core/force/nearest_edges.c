@@ -1,6 +1,6 @@
 // Descends a tree of the points with a list of the edges that may be nearest to some point of the
 // node. The list shrinks on the way, and each leaf tries what is left of it by brute force in SIMD.
-#include "core/dynamics/nearest_edges.h"
+#include "core/force/nearest_edges.h"
 
 #include "core/narrow_phase/edge_tree.h"
 

@@ -2,7 +2,8 @@
 #pragma once
 
 #include "core/broad_phase/multilevel_grid.h"
-#include "core/dynamics/nearest_edges.h"
+#include "core/force/nearest_edges.h"
+#include "core/rigid/rigid_body.h"
 
 typedef enum { FORCE_ATTRACT, FORCE_ORBIT, FORCE_WIND } ForceKind;
 
@@ -20,12 +21,6 @@ typedef struct {
     Force force;
 } ForceRule;
 
-// What the rules add to a body's acceleration and to its drag.
-typedef struct {
-    Vector acceleration;
-    double drag;
-} ForceSum;
-
 typedef struct {
     Placed placed;
     Vector center; // This is its centroid for an orbit, and otherwise the middle of its bounds.
@@ -37,7 +32,7 @@ typedef struct {
 typedef struct {
     Vector center;
     ForceSum sum;
-    const struct RigidBody *body; // This is NULL if the body counts as a disc.
+    const RigidBody *body; // This is NULL if the body counts as a disc.
     float radius;
     uint32_t slot;
 } ForceTarget;

@@ -2,9 +2,9 @@
 // are indexed like the solver's bodies.
 #pragma once
 
-#include "core/dynamics/contact_solver.h"
-#include "core/dynamics/joint.h"
-#include "core/dynamics/rigid_body.h"
+#include "core/rigid/joint.h"
+#include "core/rigid/rigid_body.h"
+#include "core/solver/contact_solver.h"
 
 // Rows are solved in this order. Anchors and branches make up the trees.
 typedef enum { ROLE_ANCHOR, ROLE_BRANCH, ROLE_LOOP, ROLE_SPRING } JointRole;

@@ -1,6 +1,6 @@
 // Interpolates between a pointer's positions, and estimates its velocity by a finite difference
 // over the last few.
-#include "core/dynamics/hand.h"
+#include "core/rigid/hand.h"
 
 // A mouse reports unevenly, so the difference spans at least this long.
 #define SHORTEST_SPAN 20.0

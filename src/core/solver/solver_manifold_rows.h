@@ -2,7 +2,7 @@
 // complementarity problem of 2 by 2, so that a body that lands flat stays flat.
 #pragma once
 
-#include "core/dynamics/solver_rows.h"
+#include "core/solver/solver_rows.h"
 
 // A second point takes part in a bounce if it is within this share of the scale by then.
 #define SIMULTANEOUS 1e-3F

@@ -1,5 +1,5 @@
 // The joint solver in eight lanes, for processors with AVX2.
-#include "core/dynamics/joint_rows.h"
+#include "core/solver/joint_rows.h"
 
 #if HAS_AVX2_KERNEL
 #ifdef __clang__
@@ -10,7 +10,7 @@
 
 #define WIDTH 8
 #define JOINT_KERNEL joint_kernel_8
-#include "core/dynamics/joint_kernel.h"
+#include "core/solver/joint_kernel.h"
 
 #ifdef __clang__
 #pragma clang attribute pop

@@ -1,7 +1,7 @@
 // Sums one force over all pairs of a source and a target, in bounded time.
 #pragma once
 
-#include "core/dynamics/force_rules.h"
+#include "core/force/force_rules.h"
 
 // Adds to the `sum` of each of the listed targets, and may reorder their circles. Returns false
 // when memory runs out.

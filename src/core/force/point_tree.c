@@ -1,5 +1,5 @@
 // Halves a box recursively, and measures the tight bounds on the way back up.
-#include "core/dynamics/point_tree.h"
+#include "core/force/point_tree.h"
 
 #include "core/base/simd.h"
 

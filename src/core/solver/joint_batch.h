@@ -3,8 +3,8 @@
 // longer lever. An impulse acts on the parent, and its opposite on the child.
 #pragma once
 
-#include "core/dynamics/joint_rows.h"
-#include "core/dynamics/wide_lanes.h"
+#include "core/base/wide_lanes.h"
+#include "core/solver/joint_rows.h"
 
 // This share of an error is undone in each substep, but little more than this share of the size.
 #define CORRECTION 0.25F

@@ -1,5 +1,5 @@
 // A dense array of joints, with an intrusive doubly linked list for each body.
-#include "core/dynamics/joint.h"
+#include "core/rigid/joint.h"
 
 static bool is_same(const Joint *a, const Joint *b) {
     return a->kind == b->kind && a->slots[0] == b->slots[0] && a->slots[1] == b->slots[1] &&

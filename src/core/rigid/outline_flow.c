@@ -1,6 +1,6 @@
 // Normal flow by closest-point matching, with a test of the normals and a forward-backward
 // consistency check, as in the iterative closest point method.
-#include "core/dynamics/outline_flow.h"
+#include "core/rigid/outline_flow.h"
 
 #include "core/narrow_phase/edge_tree.h"
 

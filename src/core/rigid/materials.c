@@ -1,5 +1,5 @@
 // Keeps each group's material in an array, and the friction rules in a list by age.
-#include "core/dynamics/materials.h"
+#include "core/rigid/materials.h"
 
 #include <string.h>
 

@@ -1,7 +1,7 @@
 // Keeps the flow of each morphing body.
-#include "core/dynamics/morph.h"
+#include "core/rigid/morph.h"
 
-#include "core/dynamics/outline_flow.h"
+#include "core/rigid/outline_flow.h"
 
 // A move is never averaged over more than this many milliseconds.
 #define LONGEST_INTERVAL 100.0

@@ -1,5 +1,5 @@
 // Measures one source against one body.
-#include "core/dynamics/force_law.h"
+#include "core/force/force_law.h"
 
 #include "core/narrow_phase/edge_tree.h"
 

@@ -1,7 +1,7 @@
 // The rows of two free discs. Their normal and tangent do not affect each other.
 #pragma once
 
-#include "core/dynamics/solver_rows.h"
+#include "core/solver/solver_rows.h"
 
 typedef struct {
     RowBatch row;

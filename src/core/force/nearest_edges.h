@@ -2,7 +2,7 @@
 #pragma once
 
 #include "core/base/simd.h"
-#include "core/dynamics/point_tree.h"
+#include "core/force/point_tree.h"
 #include "core/narrow_phase/torus.h"
 
 // The points are measured in batches of this many, which is also the best size for a leaf.

@@ -1,5 +1,5 @@
 // The solver in eight lanes, for processors with AVX2.
-#include "core/dynamics/contact_solver.h"
+#include "core/solver/contact_solver.h"
 
 #if HAS_AVX2_KERNEL
 #ifdef __clang__
@@ -10,7 +10,7 @@
 
 #define WIDTH 8
 #define KERNEL solver_kernel_8
-#include "core/dynamics/contact_solver_kernel.h"
+#include "core/solver/contact_solver_kernel.h"
 
 #ifdef __clang__
 #pragma clang attribute pop

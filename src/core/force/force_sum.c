@@ -1,8 +1,8 @@
 // A few outlines are measured against a crowd all at once. Other sources that are within range are
 // found in a grid. Where those are too many, distant ones are lumped together (Barnes and Hut).
-#include "core/dynamics/force_sum.h"
+#include "core/force/force_sum.h"
 
-#include "core/dynamics/force_law.h"
+#include "core/force/force_law.h"
 
 // One rule measures at most so many pairs one by one, and so many more for each target.
 enum { MOST_PAIRS = 100000, PAIRS_OF_A_TARGET = 16, TARGET_BATCH = 64 };

@@ -1,7 +1,7 @@
 // The solver in four lanes, for SSE2 and NEON, and the choice of a kernel at run time.
 #define WIDTH 4
 #define KERNEL solver_kernel_4
-#include "core/dynamics/contact_solver_kernel.h"
+#include "core/solver/contact_solver_kernel.h"
 
 #if HAS_AVX2_KERNEL
 #include <cpuid.h>

@@ -7,7 +7,7 @@
 // constraints with warm starting, and springs are explicit forces, which do not damp.
 #pragma once
 
-#include "core/dynamics/joint_batch.h"
+#include "core/solver/joint_batch.h"
 
 // A joint remembers this share of its tension after each solve.
 #define TENSION_MEMORY 0.9F

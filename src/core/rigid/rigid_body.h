@@ -4,11 +4,10 @@
 #pragma once
 
 #include "core/body/bodies.h"
-#include "core/dynamics/force_rules.h"
-#include "core/dynamics/hand.h"
-#include "core/dynamics/materials.h"
-#include "core/dynamics/morph.h"
 #include "core/manifold/solid_shape.h"
+#include "core/rigid/hand.h"
+#include "core/rigid/materials.h"
+#include "core/rigid/morph.h"
 
 #include <float.h>
 
@@ -16,6 +15,12 @@ typedef struct {
     Vector linear;
     double angular; // in radians per second
 } Twist;
+
+// What the force fields add to a body's acceleration and to its drag.
+typedef struct {
+    Vector acceleration;
+    double drag;
+} ForceSum;
 
 // The signed distance from a body's core to a wall, when that core was at `place` in the wall's
 // frame. It spares most bodies in a container any test against its edges.
@@ -41,7 +46,7 @@ typedef struct {
 } Rest;
 
 // The fields are in the order of how often they are read, since a large world is bound by memory.
-typedef struct RigidBody {
+typedef struct {
     // These describe the body's pivot at `time`. The pivot is the centroid of a body that contacts
     // can turn, and otherwise its position.
     Vector position;
@@ -58,14 +63,14 @@ typedef struct RigidBody {
     bool can_roll;     // It is free, and some of it is round.
     bool is_solid;     // Its group is solid to some group.
     bool is_asleep;
-    bool is_crowded;   // In this epoch, the solver moves it.
-    bool was_crowded;  // The solver will move it in the next epoch too.
-    bool is_waiting;   // Its flight was cut short, and it stands still until the epoch ends.
-    bool is_near_wall; // Its path must be tested against a wall in this epoch.
-    bool has_escaped;  // It has left the region for which its pairs were listed.
-    bool is_buried;    // It may be deep inside a wall.
-    bool is_changed;   // A message has touched it since the last step.
-    bool is_drifting;  // Its surface does not have the velocity at which it moves.
+    bool is_crowded;     // In this epoch, the solver moves it.
+    bool was_crowded;    // The solver will move it in the next epoch too.
+    bool is_waiting;     // Its flight was cut short, and it stands still until the epoch ends.
+    bool is_near_wall;   // Its path must be tested against a wall in this epoch.
+    bool has_left_proxy; // It has left the region for which its pairs were listed.
+    bool is_buried;      // It may be deep inside a wall.
+    bool is_changed;     // A message has touched it since the last step.
+    bool is_displacing;  // It is a wall with a pseudo-velocity, or one that morphs.
 
     uint32_t degree;    // The number of its near pairs, in this epoch.
     uint32_t index;     // Its place among the solver's bodies, or its parent in a disjoint set.
@@ -105,7 +110,7 @@ typedef struct RigidBody {
     Geometry *geometry;      // This holds a reference.
     Morph *morph;
     double smallest_part;
-    Twist drift;           // A wall moves this much faster than its surface.
+    Twist pseudo_velocity; // A wall moves this much faster than its surface.
     double lag;            // A wall's poses may trail its surface by this many seconds.
     Transform first_start; // Once it has had a hit in flight, this is its start in the epoch.
     double since;          // Its motion counts from this time, in the caller's milliseconds.
@@ -185,6 +190,6 @@ static inline double agility_of(const RigidBody *body) {
 }
 
 static inline Twist body_surface_twist(const RigidBody *body, double time) {
-    return (Twist){vector_subtract(body_velocity_at(body, time), body->drift.linear),
-                   body->spin - body->drift.angular};
+    return (Twist){vector_subtract(body_velocity_at(body, time), body->pseudo_velocity.linear),
+                   body->spin - body->pseudo_velocity.angular};
 }
