@@ -15,6 +15,10 @@
 
 enum { CORRECTIONS = 4, GUARD_WORK = 20 };
 
+// Bodies that lap a torus many times in a step could take any time to guard. Once a step is this
+// far past its budget, only a few copies of each wall are tested.
+enum { OVERDRAFT = 1000000, NEAR_COPIES = 4 };
+
 typedef struct {
     double fraction; // of the path, or INFINITY if there is no crossing
     SlotPair pair;
@@ -168,6 +172,9 @@ static void test_pair(Simulation *simulation, SlotPair pair, Crossing *first) {
     for (uint32_t index = 0; index < 2 * LIMIT_COPIES && tiling_shift(&copies, index, &shift);
          index++) {
         test_copy(simulation, pair, &sweep, shift, outline, first);
+        if (index + 1 >= NEAR_COPIES && simulation->budget.left < -OVERDRAFT) {
+            return;
+        }
     }
 }
 
