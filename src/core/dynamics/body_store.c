@@ -186,12 +186,21 @@ static void load_common(Simulation *simulation, RigidBody *body, uint32_t slot) 
     body->lag = 0;
 }
 
+static bool has_other_pose(const Simulation *simulation, const RigidBody *body, Pose pose) {
+    Vector position = body_frame(body, body->position, body->rotation).position;
+    return vector_length(offset_between(simulation, position, pose.position)) >
+               NEGLIGIBLE * body->radius ||
+           fabs(pose.angle - body->angle) > NEGLIGIBLE;
+}
+
 void store_load(Simulation *simulation, uint32_t slot) {
     RigidBody *body = rigid_at(simulation, slot);
     const Geometry *geometry = simulation->bodies->records.items[slot].geometry;
     if (geometry->form != FORM_EMPTY) {
         allocated(simulation, solid_shape_of(geometry));
     }
+    Pose pose = bodies_pose(simulation->bodies, slot);
+    body->is_placed = body->geometry != geometry || has_other_pose(simulation, body, pose);
     load_common(simulation, body, slot);
     body->is_free = !body->is_motor || body->hand;
     body->is_solid =
@@ -202,7 +211,7 @@ void store_load(Simulation *simulation, uint32_t slot) {
     }
     // A body in a hand keeps its angle, unless it is jointed.
     load_mass(body, can_turn(simulation, slot) && (!body->hand || is_jointed(simulation, slot)));
-    load_pose(body, bodies_pose(simulation->bodies, slot));
+    load_pose(body, pose);
     body->is_changed = true;
 }
 

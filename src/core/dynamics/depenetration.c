@@ -210,7 +210,7 @@ static void depenetrate(Simulation *simulation, RigidBody *body) {
     }
     search.passage = THROUGH_WALLS;
     is_pressed = is_pressed && can_be_crushed(simulation, body, search.center);
-    if ((is_in_wall || is_pressed || body->is_changed) &&
+    if ((is_in_wall || is_pressed || (body->is_changed && body->is_placed)) &&
         search_place(&search, radius, MOST_CIRCLES)) {
         simulation->has_crushed |= is_pressed && !is_in_wall && !body->is_changed;
         return;

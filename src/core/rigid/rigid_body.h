@@ -57,6 +57,7 @@ typedef struct {
     float scale;
     bool is_free; // Contacts can push it. Any other body is a wall to those that are free.
     bool is_motor;
+    bool is_placed;    // The latest messages gave it a new geometry or pose.
     bool is_disc;      // It is free, and but for any holes it is a disc round its pivot.
     bool is_symmetric; // It is a whole disc round its pivot, so `rotation` is not kept up to date.
     bool is_faceted;   // Its corners stand for a curve.
