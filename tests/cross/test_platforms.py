@@ -85,30 +85,54 @@ def test_a_seeded_world_has_the_same_events_as_on_amd64(name, platforms):
     assert (events, scene) == play_seeded_world(reference)
 
 
+BOWL = ("gravity 0 500, bounce toy * 0.3, friction toy * 0.6 0.1,"
+        "shape bowl 0 0 0 0 line 4 2 -80 -90 -30 0 30 0 80 -90")
+CONCAVE = ["poly 4 -6 -6 0 -2 6 -6 0 7", "cut 2 circle 6 circle 4", "line 3 1 -6 -4 0 4 6 -4"]
+
+# Each has the geometries of its toys, messages to the world, and one to an emitter of more.
+SOLID_SCENES = {
+    "balls": (["circle 5"], "damping toy 0.1 0.2", "rate 5"),
+    "balls and boxes": (["circle 5", "box 10 8"], "conveyor bowl 20", "bang"),
+    "concave shapes": (CONCAVE, "motor bowl 0 0 0 4", "bang"),
+    "joints": (["box 10 4", "circle 4"],
+               "pin toy 0 -30 -32 toy 1, rod toy 2 -7 -38 8 -42 toy 3, rope toy 4 23 -46 0 -90,"
+               "spring toy 5 38 -50 38 -74 3 0.1 toy 11, pin toy 23 40 -121",
+               "chain 12 -60 -170 60 -170"),
+    "forces": (["circle 5", "ellipse 12 7"],
+               "gravity toy 0 50, attract toy toy 200 30, orbit toy bowl 100000,"
+               "wind toy fan 0 -90 2, shape fan 0 0 -20 20 box 40 60, ignore fan *", "bang"),
+    "morph": (["circle 5", "box 10 8"], "morph bowl 1", "bang"),
+}
+
+
 @functools.cache
-def play_heap(platform):
-    """Balls and boxes fall into a bowl, go to sleep, and are woken by a removal."""
+def play_solids(platform, scene):
+    """Toys fall into a bowl, which then changes shape. Returns the events and the last poses."""
+    geometries, messages, emitted = SOLID_SCENES[scene]
     with Pd(platform=platform) as pd:
         world = pd.box("collide.world heap -detail")
-        for text in ("gravity 0 500", "bounce toy * 0.3", "friction toy * 0.6 0.1",
-                     "shape bowl 0 0 0 0 line 4 2 -80 -90 -30 0 30 0 80 -90"):
-            world.send(text)
         for number in range(24):
-            geometry = ("circle", 5) if number % 2 else ("box", 10, 8)
-            world.send("shape toy", number, number % 6 * 15 - 37, -30 - number * 4, 0, *geometry)
-        world.send("velocity toy * 0 0")
+            pose = f"{number % 6 * 15 - 37} {-30 - number * 4} 0"
+            world.send(f"shape toy {number} {pose} {geometries[number % len(geometries)]}")
+        for text in f"{BOWL}, velocity toy * 0 0, {messages}".split(","):
+            world.send(text)
+        emitter = pd.box("collide.emit heap toy circle 3 -from 0 -150 -spread 40 -vary 0.3 -seed 1")
+        emitter.send(emitted)
         pd.wait(4000)
         world.send("remove toy 2")
-        pd.wait(1000)
+        for depth in range(20):
+            world.send(f"shape bowl 0 0 0 0 line 4 2 -80 -90 -30 {-depth} 30 0 80 -90")
+            pd.wait(50)
         world.send("dump")
         return [(message.time, *message) for message in world.take()]
 
 
+@pytest.mark.parametrize("scene", SOLID_SCENES)
 @pytest.mark.parametrize("name", PLATFORMS[2:])
-def test_a_heap_has_the_same_events_as_on_amd64(name, platforms):
-    events = play_heap(platforms[name])
+def test_solid_bodies_move_exactly_as_on_amd64(name, scene, platforms):
+    events = play_solids(platforms[name], scene)
     assert sum(event[1] == "begin" for event in events) > 24
-    assert events == play_heap(platforms["linux-amd64" + name[-3:]])
+    assert events == play_solids(platforms["linux-amd64" + name[-3:]], scene)
 
 
 @pytest.mark.parametrize("name", PLATFORMS)
