@@ -1,6 +1,7 @@
-// Bytes as a script for a world with a watch, a query, a drag and a tied shape: messages, waits,
-// retyped boxes, and answers from downstream of the outlets. Begins and ends must alternate at each
-// listener, and once the world is gone nothing may be left on, or left allocated.
+// Bytes as a script for a world with a watch, a query, a drag, a tied shape, an emitter and its
+// sound: messages, waits, retyped boxes, and answers from downstream of the outlets. Begins and
+// ends must alternate at each listener, and the sound must not clip. Once the world is gone nothing
+// may be left on, or left allocated.
 // Some inputs shake a cage of beads instead, none of which may get out.
 #include "core/base/array.h"
 #include "core/support/failing_allocation.h"
@@ -12,20 +13,25 @@
 #include <string.h>
 #include <unistd.h>
 
-typedef enum { WORLD, WATCH, QUERY, DRAG, TIED, BOX_COUNT } Box;
+typedef enum { WORLD, WATCH, QUERY, DRAG, TIED, EMIT, SOUND, BOX_COUNT } Box;
 
-enum { NAME_COUNT = 3, ID_COUNT = 4, BODY_COUNT = NAME_COUNT * ID_COUNT, VOICE_COUNT = 3 };
+// The emitter's ids go beyond those that the script names.
+enum { NAME_COUNT = 3, ID_COUNT = 4, ID_ROOM = 32, BODY_COUNT = NAME_COUNT * ID_ROOM };
 enum { CAGE_ODDS = 16, MOST_DEPTH = 4, MOST_ACTIONS = 300, TEXT_ROOM = 400 };
-enum { GATE_OUTLET = 1, VOICES_OUTLET = 5 };
+enum { GATE_OUTLET = 1, VOICES_OUTLET = 5, VOICE_COUNT = 3, CHANNELS = 2 };
 
 // What a Pd instance keeps for good about its shape objects.
 enum { LASTING_BLOCKS = 8 };
 
 // In a pattern, capitals stand for: Name, Id, name or `*` (M), id or `*` (J), any number (X), a
 // size (S), 0 or 1 (B), a fraction (E), a modest rate (R), a geometry (G) and the scene file (F).
-static const char *const creations[BOX_COUNT] = {
-    "collide.world w -rate R", "collide.watch w M J M J -voices 3", "collide.query w M",
-    "collide.drag w M -radius S", "shape.circle S -name a -id I -to w"};
+static const char *const creations[BOX_COUNT] = {"collide.world w -rate R",
+                                                 "collide.watch w M J M J -voices 3",
+                                                 "collide.query w M",
+                                                 "collide.drag w M -radius S",
+                                                 "shape.circle S -name a -id I -to w",
+                                                 "collide.emit w N circle S -max 4",
+                                                 "collide.sound~ w 100 100"};
 
 static const struct {
     Box box;
@@ -115,6 +121,30 @@ static const struct {
     {TIED, "velocity X X"},
     {TIED, "push X X"},
     {TIED, "fix"},
+    {EMIT, "bang"},
+    {EMIT, "X X"},
+    {EMIT, "fill I"},
+    {EMIT, "fill I M"},
+    {EMIT, "chain I X X X X"},
+    {EMIT, "clear"},
+    {EMIT, "from X X X X"},
+    {EMIT, "rate R"},
+    {EMIT, "velocity X X"},
+    {EMIT, "spread S"},
+    {EMIT, "vary E"},
+    {EMIT, "life S"},
+    {EMIT, "max I"},
+    {SOUND, "material M metal"},
+    {SOUND, "material M rubber"},
+    {SOUND, "material M none"},
+    {SOUND, "pitch M J X"},
+    {SOUND, "pitch M J"},
+    {SOUND, "scale M X major"},
+    {SOUND, "decay M S"},
+    {SOUND, "gain M S"},
+    {SOUND, "rough M E"},
+    {SOUND, "sample M xs"},
+    {SOUND, "sample M"},
 };
 
 static const char *const geometries[] = {"circle S",
@@ -138,6 +168,7 @@ typedef struct {
     char file[32];
     t_canvas *patch;
     t_object *boxes[BOX_COUNT];
+    t_object *dac;
     Pairs pairs[2]; // of the world and the watch
     bool gate;
     bool voices[VOICE_COUNT];
@@ -213,7 +244,8 @@ static void show(const char *what, const char *text) {
 }
 
 static void send_message(void) {
-    static const char *const names[BOX_COUNT] = {"world", "watch", "query", "drag", "tied"};
+    static const char *const names[BOX_COUNT] = {"world", "watch", "query", "drag",
+                                                 "tied",  "emit",  "sound"};
     char text[TEXT_ROOM];
     int choice = take(COUNT_OF(messages));
     Box box = messages[choice].box;
@@ -226,7 +258,9 @@ static void send_message(void) {
 }
 
 static int body_number(const t_atom *atoms) {
-    return (atom_getsymbol(atoms)->s_name[0] - 'a') * ID_COUNT + (int)atom_getfloat(atoms + 1);
+    int id = (int)atom_getfloat(atoms + 1);
+    require(id < ID_ROOM, "the emitter passed over a free id");
+    return (atom_getsymbol(atoms)->s_name[0] - 'a') * ID_ROOM + id;
 }
 
 static void follow_pair(Pairs *pairs, const char *word, const t_atom *atoms) {
@@ -270,6 +304,22 @@ static void on_outlet(t_object *box, int outlet, t_symbol *selector, int count,
     }
 }
 
+static void connect_sound(void) {
+    for (int channel = 0; channel < CHANNELS; channel++) {
+        host_connect(script.patch, script.boxes[SOUND], channel, script.dac, channel);
+    }
+    host_set_dsp(true);
+}
+
+static void listen_for(int blocks) {
+    for (int block = 0; block < blocks; block++) {
+        const t_sample *samples = host_tick();
+        for (int index = 0; index < CHANNELS * HOST_BLOCK; index++) {
+            require(samples[index] >= -1 && samples[index] <= 1, "the sound is out of range");
+        }
+    }
+}
+
 // Deletes the box if it is there, and otherwise makes it.
 static void toggle(Box box) {
     if (!script.boxes[box]) {
@@ -277,6 +327,9 @@ static void toggle(Box box) {
         tokenize(creations[box], text);
         show("create", text);
         script.boxes[box] = host_create(script.patch, text);
+        if (box == SOUND) {
+            connect_sound();
+        }
         return;
     }
     show("delete", creations[box]);
@@ -301,7 +354,7 @@ static void act(void) {
         script.answers = take(8);
     } else if (choice < 4) {
         show("wait", choice == 2 ? "1" : "20");
-        host_wait(choice == 2 ? 1 : 20);
+        listen_for(choice == 2 ? 1 : 15);
     } else if (choice < 6 && script.boxes[WORLD]) {
         show("world", "bang");
         host_send(script.boxes[WORLD], 0, "bang");
@@ -344,6 +397,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
         require(shaken_cage_holds(take), "a bead got out of its cage");
     }
     host_listen((HostListener){.outlet = on_outlet});
+    script.dac = host_create(script.patch, "dac~");
     for (Box box = 0; box < BOX_COUNT; box++) {
         toggle(box);
     }
