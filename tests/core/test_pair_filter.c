@@ -48,20 +48,20 @@ static void note_answers(Scene *scene, SlotPairs *pairs, Answer answer) {
     ARRAY_FREE(pairs);
 }
 
-static void filter_every_pair(Scene *scene) {
+static void filter_every_pair(Scene *scene, const PairFilter *filter) {
     SlotPairs all = {0};
     SlotPairs close = {0};
     SlotPairs hits = {0};
-    assert_true(ARRAY_RESERVE(&all, PAIRS + LANES));
+    assert_true(ARRAY_RESERVE(&all, PAIRS));
     for (uint32_t a = 0; a < SHAPES; a++) {
         for (uint32_t b = a + 1; b < SHAPES; b++) {
             ARRAY_APPEND(&all, (SlotPair){a, b});
         }
     }
     Space space = space_from(&scene->torus, scene->release);
-    assert_true(pair_filter_circles(scene->proxies, &space, &all, &close));
+    assert_true(filter->circles(scene->proxies, &space, &all, &close));
     size_t close_count = close.count;
-    assert_true(pair_filter_boxes(scene->proxies, &space, &close, &hits));
+    assert_true(filter->boxes(scene->proxies, &space, &close, &hits));
     // Each stage must decide something, or a filter that passed everything on would be correct.
     assert_true(close_count < PAIRS && hits.count > 0 && hits.count + close.count < close_count);
     note_answers(scene, &all, MISS);
@@ -90,7 +90,7 @@ TEST(every_certain_hit_and_miss_agrees_with_the_narrow_phase) {
         for (int slot = 0; slot < SHAPES; slot++) {
             add_shape(&scene, slot, &random, scale);
         }
-        filter_every_pair(&scene);
+        filter_every_pair(&scene, seed % 4 < 2 ? pair_filter() : &pair_filter_4);
         for (int first = 0; first < SHAPES; first++) {
             for (int second = first + 1; second < SHAPES; second++) {
                 check_pair(&scene, first, second);

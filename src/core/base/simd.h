@@ -56,11 +56,6 @@ static inline Floats lanes_greater(Floats a, Floats b) {
 #endif
 }
 
-static inline Floats lanes_nearest_whole(Floats values) {
-    Floats shifted = values + 0x1.8p23F;
-    return shifted - 0x1.8p23F;
-}
-
 // Bit n of the result is set when lane n is true.
 static inline unsigned lanes_bits(Masks masks) {
 #ifdef __SSE__

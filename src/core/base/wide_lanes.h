@@ -79,6 +79,11 @@ WIDE_INLINE Wide wide_sqrt(Wide values) {
 }
 #endif
 
+WIDE_INLINE Wide wide_nearest_whole(Wide values) {
+    Wide shifted = values + 0x1.8p23F;
+    return shifted - 0x1.8p23F;
+}
+
 WIDE_INLINE Wide wide_positive(Wide values) {
     return wide_greater(values, (Wide){0});
 }

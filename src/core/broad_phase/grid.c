@@ -27,7 +27,7 @@ static Locator locator_of(const Grid *grid) {
 
 static inline GridCell locate(Locator locator, Floats position) {
     Floats periods = SHUFFLE(position, position, 0, 1, 0, 1) * locator.inverse_periods;
-    Floats cells = (periods - lanes_nearest_whole(periods) + 0.5F) * locator.counts;
+    Floats cells = (periods - wide_nearest_whole(periods) + 0.5F) * locator.counts;
     Masks whole = __builtin_convertvector(cells, Masks);
     return (GridCell){(uint32_t)whole[0], (uint32_t)whole[1]};
 }

@@ -2,7 +2,6 @@
 #include "core/broad_phase/neighbor_list.h"
 
 #include "core/broad_phase/pair_batch.h"
-#include "core/broad_phase/pair_filter.h"
 
 enum {
     MOST_PAIRS = 8 * LIMIT_CONTACTS,
@@ -288,7 +287,7 @@ bool broad_phase_prepare_search(BroadPhase *broad, Bodies *bodies, const Rules *
 static bool filter_live_pairs(BroadPhase *broad, const Bodies *bodies, const Space *space,
                               const SlotPairs *pairs, unsigned needed, SlotPairs *close) {
     SlotPairs *live = &broad->live_pairs;
-    if (!ARRAY_RESERVE(live, pairs->count + LANES)) {
+    if (!ARRAY_RESERVE(live, pairs->count + 1)) {
         return false;
     }
     const uint8_t *flags = bodies->flags.items;
@@ -301,7 +300,7 @@ static bool filter_live_pairs(BroadPhase *broad, const Bodies *bodies, const Spa
         end += (both | either) == (needed | BODY_DIRTY);
     }
     live->count = (size_t)(end - live->items);
-    return pair_filter_circles(bodies->proxies.items, space, live, close);
+    return broad->filter->circles(bodies->proxies.items, space, live, close);
 }
 
 static bool main_list_has_dirty(const Bodies *bodies) {
@@ -321,7 +320,7 @@ bool broad_phase_close_pairs(BroadPhase *broad, const Bodies *bodies, const Spac
     if (bodies->dirty.count == bodies->records.count && broad->main_count == bodies->count &&
         broad->escapee_slots.count == 0) {
         // Every body has moved and none has come or gone, so every pair is live.
-        return pair_filter_circles(bodies->proxies.items, space, &broad->main.pairs, close) ||
+        return broad->filter->circles(bodies->proxies.items, space, &broad->main.pairs, close) ||
                FAIL_MEMORY(problem);
     }
     return ((!main_list_has_dirty(bodies) ||

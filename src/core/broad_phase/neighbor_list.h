@@ -14,6 +14,7 @@
 #include "core/body/bodies.h"
 #include "core/body/filter.h"
 #include "core/broad_phase/multilevel_grid.h"
+#include "core/broad_phase/pair_filter.h"
 #include "core/broad_phase/skin.h"
 
 typedef struct {
@@ -24,8 +25,9 @@ typedef struct {
     Crowding crowding;
 } NeighborList;
 
-// A zeroed broad phase is empty.
+// A broad phase that is zeroed, but for its filter, is empty.
 typedef struct {
+    const PairFilter *filter;
     NeighborList main;
     NeighborList escapees;
     Skins skins;

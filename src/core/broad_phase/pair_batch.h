@@ -1,7 +1,8 @@
-// SIMD helpers for testing four pairs at a time, and branch-free compaction of the pairs that pass.
+// SIMD helpers for testing several pairs at a time, and branch-free compaction of the pairs that
+// pass.
 #pragma once
 
-#include "core/base/simd.h"
+#include "core/base/wide_lanes.h"
 #include "core/body/proxy.h"
 
 #define RARELY(condition) __builtin_expect(condition, 0)
@@ -21,19 +22,19 @@ static inline Seams seams_from(const Space *space) {
 }
 
 typedef struct {
-    Floats x;
-    Floats y;
+    Wide x;
+    Wide y;
 } Offsets;
 
-static inline Offsets lanes_shortest(Seams seams, Floats x, Floats y) {
+static inline Offsets lanes_shortest(Seams seams, Wide x, Wide y) {
     if (!seams.exist) {
         return (Offsets){x, y};
     }
-    return (Offsets){x - seams.width * lanes_nearest_whole(x * seams.inverse_width),
-                     y - seams.height * lanes_nearest_whole(y * seams.inverse_height)};
+    return (Offsets){x - seams.width * wide_nearest_whole(x * seams.inverse_width),
+                     y - seams.height * wide_nearest_whole(y * seams.inverse_height)};
 }
 
-static inline Masks lanes_within(Offsets offsets, Floats distance) {
+static inline WideMask lanes_within(Offsets offsets, Wide distance) {
     return offsets.x * offsets.x + offsets.y * offsets.y <= distance * distance;
 }
 
@@ -45,10 +46,10 @@ typedef struct {
     uint32_t each[MASK_BATCH];
 } PairMasks;
 
-// Stores the masks of the four pairs from `first`, as 1 or 0.
-static inline void masks_store(PairMasks *masks, size_t first, Masks four) {
-    four = -four;
-    memcpy(&masks->each[first], &four, sizeof four);
+// Stores the masks of the pairs from `first`, as 1 or 0.
+static inline void masks_store(PairMasks *masks, size_t first, WideMask lanes) {
+    lanes = -lanes;
+    memcpy(&masks->each[first], &lanes, sizeof lanes);
 }
 
 // Appends the pairs whose mask is true, without a branch, and returns the new end.

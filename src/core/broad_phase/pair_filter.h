@@ -1,13 +1,21 @@
-// Decides most candidate pairs from their proxies, with SIMD circle and oriented-box tests. Each
-// input list must have room for LANES more pairs than it holds.
+// Decides most candidate pairs from their proxies, with SIMD circle and oriented-box tests.
 #pragma once
 
+#include "core/base/avx2.h"
+#include "core/base/simd.h"
 #include "core/body/proxy.h"
 
-// Appends the pairs whose bounding circles overlap. False when memory runs out.
-bool pair_filter_circles(const Proxy *proxies, const Space *space, SlotPairs *pairs,
-                         SlotPairs *close);
+// Both return false when memory runs out.
+typedef struct {
+    // Appends the pairs whose bounding circles overlap.
+    bool (*circles)(const Proxy *proxies, const Space *space, const SlotPairs *pairs,
+                    SlotPairs *close);
+    // Compares the pairs' bounds. Certain hits replace the contents of `hits`, certain misses are
+    // dropped, and the rest stay in `pairs`.
+    bool (*boxes)(const Proxy *proxies, const Space *space, SlotPairs *pairs, SlotPairs *hits);
+} PairFilter;
 
-// Compares the pairs' bounds. Certain hits replace the contents of `hits`, certain misses are
-// dropped, and the rest stay in `pairs`. False when memory runs out.
-bool pair_filter_boxes(const Proxy *proxies, const Space *space, SlotPairs *pairs, SlotPairs *hits);
+// Returns the widest kernel that this processor runs.
+const PairFilter *pair_filter(void);
+
+extern const PairFilter pair_filter_4;

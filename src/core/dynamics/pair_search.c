@@ -3,7 +3,6 @@
 // the last epoch.
 #include "core/dynamics/pair_search.h"
 
-#include "core/broad_phase/pair_filter.h"
 #include "core/dynamics/pair_geometry.h"
 #include "core/dynamics/pair_table.h"
 
@@ -248,8 +247,8 @@ static bool find_candidates(Simulation *simulation) {
     sure->count = 0;
     if (!allocated(simulation,
                    ARRAY_RESERVE(&simulation->others, simulation->others.count + close->count) &&
-                       pair_filter_boxes(simulation->bodies->proxies.items, simulation->space,
-                                         close, sure))) {
+                       simulation->broad->filter->boxes(simulation->bodies->proxies.items,
+                                                        simulation->space, close, sure))) {
         return false;
     }
     sift_pairs(simulation, close);

@@ -6,19 +6,13 @@
 // two rows of one colour, so the result is the same to the last bit at every SIMD width.
 #pragma once
 
+#include "core/base/avx2.h"
 #include "core/base/simd.h"
 #include "core/body/contact_set.h"
 
 #include <float.h>
 #include <stdbool.h>
 #include <stddef.h>
-
-// GCC does not align the stack for wide vectors on Windows.
-#if defined __x86_64__ && (defined __clang__ || !defined _WIN32)
-#define HAS_AVX2_KERNEL 1
-#else
-#define HAS_AVX2_KERNEL 0
-#endif
 
 #define SUBSTEP_RATE 240.0
 

@@ -2,17 +2,9 @@
 #include "core/solver/joint_rows.h"
 
 #if HAS_AVX2_KERNEL
-#ifdef __clang__
-#pragma clang attribute push(__attribute__((target("avx2"))), apply_to = function)
-#else
-#pragma GCC target("avx2")
-#endif
-
+BEGIN_AVX2
 #define WIDTH 8
 #define JOINT_KERNEL joint_kernel_8
 #include "core/solver/joint_kernel.h"
-
-#ifdef __clang__
-#pragma clang attribute pop
-#endif
+END_AVX2
 #endif

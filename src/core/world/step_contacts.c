@@ -1,6 +1,5 @@
 // The collision detection of a step. It takes candidate pairs from the broad phase and tests them
 // in the narrow phase. Begins and ends are recorded here and applied in step.c.
-#include "core/broad_phase/pair_filter.h"
 #include "core/world/world_internal.h"
 
 enum { PARTS_OF_A_LAP = 4, MOST_PARTS = 1024, PREFETCHED_PAIRS = 12 };
@@ -12,8 +11,8 @@ static bool find_candidates(World *world, Problem *problem) {
                                  problem)) {
         return false;
     }
-    return pair_filter_boxes(world->bodies.proxies.items, &world->space, &world->unsure,
-                             &world->hits) ||
+    return world->broad.filter->boxes(world->bodies.proxies.items, &world->space, &world->unsure,
+                                      &world->hits) ||
            FAIL_MEMORY(problem);
 }
 

@@ -19,6 +19,7 @@ World *world_create(double now, BodyRemovedCallback on_removed, void *context) {
                                          .morphs = &world->morphs,
                                          .broad = &world->broad,
                                          .space = &world->space};
+        world->broad.filter = pair_filter();
         simulation_init(&world->simulation);
     }
     return world;

@@ -1,0 +1,24 @@
+// A kernel that is written with wide_lanes.h is compiled a second time, between BEGIN_AVX2 and
+// END_AVX2, and that copy is chosen at run time.
+#pragma once
+
+#include <stdbool.h>
+
+// GCC does not align the stack for wide vectors on Windows.
+#if defined __x86_64__ && (defined __clang__ || !defined _WIN32)
+#define HAS_AVX2_KERNEL 1
+#else
+#define HAS_AVX2_KERNEL 0
+#endif
+
+#ifdef __clang__
+#define BEGIN_AVX2                                                                                 \
+    _Pragma("clang attribute push(__attribute__((target(\"avx2\"))), apply_to = function)")
+#define END_AVX2 _Pragma("clang attribute pop")
+#else
+#define BEGIN_AVX2 _Pragma("GCC target(\"avx2\")")
+#define END_AVX2
+#endif
+
+// Whether there are such kernels and this processor runs them. It is slow in a virtual machine.
+bool has_avx2(void);
