@@ -37,8 +37,10 @@ static inline size_t hash_table_probe(const HashTable *table, uint64_t key) {
     return place;
 }
 
-// Starts loading the slot that a later search for `key` will read.
-static inline void hash_table_prefetch(const HashTable *table, uint64_t key) {
+// Starts loading the slot that a later search for `key` will read. GCC deletes a call to a function
+// that only prefetches, unless it is inlined first.
+__attribute__((always_inline)) static inline void hash_table_prefetch(const HashTable *table,
+                                                                      uint64_t key) {
     if (table->count > 0) {
         __builtin_prefetch(&table->slots[hash_table_home(table, key)]);
     }

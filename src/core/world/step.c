@@ -159,6 +159,11 @@ static double delay_of(const World *world, const PendingChange *change) {
 
 static void apply_changes(World *world, double now) {
     const StepContext *step = &world->simulation.step;
+    for (size_t place = 0; place < world->changes.list.count; place++) {
+        SlotPair pair = world->changes.list.items[place].pair;
+        __builtin_prefetch(&world->bodies.records.items[pair.a]);
+        __builtin_prefetch(&world->bodies.records.items[pair.b]);
+    }
     changes_sort(&world->changes, &world->bodies);
     for (size_t place = 0; place < world->changes.list.count; place++) {
         const PendingChange *change = &world->changes.list.items[place];

@@ -133,7 +133,7 @@ static bool test_pair(World *world, SlotPair pair, bool was_open, bool is_sure, 
     return test_discrete(world, pair, was_open, is_sure, problem);
 }
 
-static inline void prefetch_pair(const World *world, SlotPair pair) {
+__attribute__((always_inline)) static inline void prefetch_pair(const World *world, SlotPair pair) {
     hash_table_prefetch(&world->contacts.by_pair, pair_key(pair));
     __builtin_prefetch(&world->bodies.records.items[pair.a]);
     __builtin_prefetch(&world->bodies.records.items[pair.b]);
