@@ -9,7 +9,7 @@
 
 #include "solid_scene.h"
 
-// A step of this much counted work takes about 3 ms on a fast desktop machine.
+// A step of this much counted work takes about 5 ms on a fast desktop machine.
 enum { WORK_LIMIT = 1500000 };
 
 typedef struct {
