@@ -1,6 +1,7 @@
 // Sets up the manifold queries of rigid bodies, and bounds their relative motion.
 #include "core/dynamics/pair_geometry.h"
 
+#include "core/manifold/convex_manifold.h"
 #include "core/manifold/edge_cursor.h"
 
 // A point has no size of its own, so it takes this share of the other body's.
@@ -189,12 +190,24 @@ PairFrame pair_frame(const Simulation *simulation, RigidBody *a, RigidBody *b, d
     return (PairFrame){a, b, time, offset, pair_scale(a, b)};
 }
 
+// This reads neither geometry, which in a large world would miss the cache.
+static void disc_manifolds(const PairFrame *frame, double margin, Manifolds *found) {
+    const Convex disc = {.points = &(Vector){0, 0}, .count = 1, .radius = frame->a->disc_radius};
+    circle_manifold(&disc, frame->offset, frame->b->disc_radius, found->items);
+    found->count = found->items->gaps[0] <= margin;
+    found->is_deep = false;
+}
+
 // Concave bodies that overlap deeply could interlock, so their convex hulls are parted instead.
 // The hulls also stand in when the step's budget runs short.
 void pair_manifolds(Simulation *simulation, const PairFrame *frame, double span, double margin,
                     Manifolds *found) {
     RigidBody *a = frame->a;
     RigidBody *b = frame->b;
+    if (span == 0 && pair_is_discs(simulation, a, b, frame->time)) {
+        disc_manifolds(frame, margin, found);
+        return;
+    }
     bool uses_edges = pair_uses_edges(a, b);
     ManifoldQuery query = {.a = {a->geometry, a->shape,
                                  body_frame(a, (Vector){0, 0}, body_rotation_at(a, frame->time)),
@@ -326,7 +339,11 @@ void find_nearby(Simulation *simulation, uint32_t slot, Vector center, double re
             continue;
         }
         simulation->budget.left -= CANDIDATE_WORK;
-        if (pair_is_solid(simulation, pair)) {
+        bool are_discs = bodies_have(bodies, pair.b, BODY_DYNAMIC) &&
+                         rigid_at(simulation, slot)->is_disc &&
+                         rigid_at(simulation, pair.b)->is_disc;
+        if (are_discs ? pair_rule(simulation, pair)->response == RESPONSE_BOUNCE
+                      : pair_is_solid(simulation, pair)) {
             nearby->items[kept++] = pair;
         } else if (pair_rule(simulation, pair)->response != RESPONSE_IGNORE) {
             allocated(simulation, ARRAY_PUSH(&simulation->others, pair));

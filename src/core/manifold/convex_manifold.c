@@ -137,8 +137,7 @@ static void point_manifold(Vector anchor, double radius, Edge face, Vector norma
         .count = 1};
 }
 
-// Measures a disc against a circle round `center`, which is concave if its radius is negative.
-static void circle_manifold(const Convex *disc, Vector center, double radius, Manifold *manifold) {
+void circle_manifold(const Convex *disc, Vector center, double radius, Manifold *manifold) {
     Vector offset = vector_subtract(disc->points[0], center);
     double distance = copysign(vector_length(offset), radius);
     Vector normal = distance != 0 ? vector_scale(offset, 1 / distance) : (Vector){-1, 0};

@@ -11,6 +11,9 @@ typedef struct {
     double skin;   // The surfaces touch at this distance.
 } ConvexQuery;
 
+// Measures a disc against a circle round `center`, which is concave if its radius is negative.
+void circle_manifold(const Convex *disc, Vector center, double radius, Manifold *manifold);
+
 // Each returns whether it has written a manifold.
 bool convex_manifold(const Convex *a, const Convex *b, const ConvexQuery *query,
                      Manifold *manifold);

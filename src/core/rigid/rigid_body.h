@@ -79,14 +79,16 @@ typedef struct {
     uint32_t hit_count; // In this epoch. A change of it voids the predicted impacts.
     double time;
     Vector acceleration; // in flight
-    double angle;        // in degrees
-    double spin;         // in radians per second
     const Material *material;
+    double spin;  // in radians per second
+    double angle; // in degrees
+    // GCC reads these two with their neighbours, which stalls if one of those has just been
+    // written.
     Rotation rotation;
-    Vector pivot; // in the geometry's frame
-    Vector force; // The acceleration from gravity and fields, before drag.
-    double drag;
+    Vector pivot;    // in the geometry's frame
     Vector expected; // The broad phase has its pairs, if it ends the epoch within `leeway` of here.
+    Vector force;    // The acceleration from gravity and fields, before drag.
+    double drag;
     float leeway;
     float agitation;     // The largest recent change of its velocity in one epoch.
     float size;          // of its geometry
