@@ -433,3 +433,13 @@ def test_a_held_box_follows_a_steady_pointer_steadily_and_presses_on_the_floor(p
     assert [event[0] for event in events] == ["stay"] * len(events) and len(events) > 50
     assert [event[SLIDE] for event in events] == approx([300] * len(events), rel=0.02)
     assert min(event[IMPULSE] for event in events) >= 0.99 * 500 * 40 * 20
+
+
+@pytest.mark.parametrize("mover", ["velocity", "motor"])
+def test_a_wheel_keeps_its_angle_small_and_exact(pd, mover):
+    world = pd.box("collide.world w")
+    world.send("shape wheel 0 0 0 0 box 40 4")
+    world.send(mover, "wheel", 0, 0, 0, 3701)
+    pd.wait(60000)
+    world.send("bang")
+    assert world.send("get wheel 0")[0][5] == approx(3701 * 60 % 360, abs=1e-4)

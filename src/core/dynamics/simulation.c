@@ -355,6 +355,15 @@ bool simulation_run(Simulation *simulation, const StepContext *step, Problem *pr
     return !simulation->has_failed;
 }
 
+// An angle that grew for days would be too coarse as one of Pd's floats.
+static void drop_whole_turns(RigidBody *body) {
+    if (fabs(body->angle) >= 360) {
+        double angle = fmod(body->angle, 360);
+        body->rest.angle += angle - body->angle;
+        body->angle = angle;
+    }
+}
+
 static bool commit_body(Simulation *simulation, const AwakeBody *awake) {
     RigidBody *body = rigid_at(simulation, awake->slot);
     if (body->is_free && !is_paused(simulation) && !body->is_motor) {
@@ -365,6 +374,7 @@ static bool commit_body(Simulation *simulation, const AwakeBody *awake) {
         body->rest.has_strayed = true;
     }
     rest_follow(body);
+    drop_whole_turns(body);
     body->is_changed = false;
     Vector position = vector_is_zero(body->pivot)
                           ? body->position
