@@ -340,9 +340,10 @@ static void slide_over_tiles(Trial *trial) {
     EXPECT_NEAR(trial, trial_pose(trial, BALL, 0).position.y, -10, 0.25);
 }
 
-TEST(a_body_with_a_flat_base_slides_over_the_joints_of_tiles_and_keeps_its_speed) {
-    static const char *const sledges[] = {"box 30 20", "line 2 10 -9 0 9 0", "line 2 0 -9 10 9 10",
-                                          "poly 5 -9 10 -9 -9 0 2 9 -9 9 10"};
+TEST(a_body_slides_over_the_joints_of_tiles_and_keeps_its_speed) {
+    static const char *const sledges[] = {
+        "circle 10",          "cut 2 circle 10 circle 7", "box 30 20",
+        "line 2 10 -9 0 9 0", "line 2 0 -9 10 9 10",      "poly 5 -9 10 -9 -9 0 2 9 -9 9 10"};
     TRY_GEOMETRIES(slide_over_tiles, sledges);
 }
 
@@ -420,8 +421,7 @@ int main(void) {
         cmocka_unit_test(a_pyramid_stands_and_sleeps),
         cmocka_unit_test(a_heavy_box_on_light_ones_stands_and_sleeps),
         cmocka_unit_test(two_bodies_that_hit_a_cradle_send_two_on),
-        cmocka_unit_test(
-            a_body_with_a_flat_base_slides_over_the_joints_of_tiles_and_keeps_its_speed),
+        cmocka_unit_test(a_body_slides_over_the_joints_of_tiles_and_keeps_its_speed),
         cmocka_unit_test(an_elastic_body_keeps_its_speed_far_from_the_origin),
         cmocka_unit_test(bodies_that_are_made_on_one_spot_part_with_no_speed),
         cmocka_unit_test(only_messages_keep_a_body_from_timing_out),

@@ -270,7 +270,7 @@ static void test_copy(Search *search, Pieces of_a, Pieces of_b) {
          piece < of_a.items + of_a.count && search->work < PAIR_WORK_LIMIT &&
          !(query->stops_if_deep && search->found->is_deep);
          piece++) {
-        if (!outline) {
+        if (query->b.shape) {
             test_pieces(search, piece, of_b);
         } else if (query->b.geometry->radius > 0) {
             test_morphing_core(search, piece, outline);
