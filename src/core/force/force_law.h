@@ -1,8 +1,8 @@
 // What one source does to one body, for each kind of force.
 #pragma once
 
-#include "core/narrow_phase/pair_query.h"
 #include "core/force/force_rules.h"
+#include "core/narrow_phase/pair_query.h"
 
 // Adds the force that a source would have if its centre were here, times a weight.
 void force_add(const Force *force, const ForceSource *source, const Vector *center, double weight,
