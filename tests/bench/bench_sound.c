@@ -18,10 +18,6 @@ static void count_begins(t_object *box, int outlet, t_symbol *selector, int coun
     begin_count += selector == gensym("begin");
 }
 
-static void show_console(const char *text) {
-    (void)fputs(text, stderr);
-}
-
 // The least of several rounds, since other programs only ever add time.
 static double percent_of_a_core(void) {
     double least = INFINITY;
@@ -209,7 +205,7 @@ static void report_shapes(bool is_camera) {
 }
 
 bool bench_run(void) {
-    host_listen((HostListener){count_begins, show_console});
+    host_listen((HostListener){count_begins, echo_console});
     if (is_wanted("ringing")) {
         double biquads = time_biquads();
         printf("sound, %d of [biquad~]: %.2f%% of a core\n", BIQUADS, biquads);

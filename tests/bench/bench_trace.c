@@ -148,14 +148,10 @@ static void hear_status(t_object *box, int outlet, t_symbol *selector, int count
     }
 }
 
-static void show_console(const char *text) {
-    (void)fputs(text, stderr);
-}
-
 // A quick result is worthless unless it has the people in it.
 static int count_bodies(t_object *world) {
     body_count = -1;
-    host_listen((HostListener){.outlet = hear_status, .console = show_console});
+    host_listen((HostListener){.outlet = hear_status, .console = echo_console});
     host_send(world, 0, "status");
     return body_count;
 }
