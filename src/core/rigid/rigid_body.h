@@ -153,10 +153,6 @@ static inline Transform body_transform_at(const RigidBody *body, double time) {
     return body_frame(body, body_position_at(body, time), body_rotation_at(body, time));
 }
 
-static inline Pose body_pose_at(const RigidBody *body, double time) {
-    return (Pose){body_transform_at(body, time).position, body_angle_at(body, time)};
-}
-
 // Moves the body along its present path.
 static inline void body_advance(RigidBody *body, double time) {
     body->rotation = body_rotation_at(body, time);
