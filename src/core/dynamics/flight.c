@@ -3,6 +3,7 @@
 // elastic hit keeps its energy however many points it has.
 #include "core/dynamics/flight.h"
 
+#include "core/base/heap.h"
 #include "core/dynamics/pair_events.h"
 #include "core/dynamics/pair_search.h"
 #include "core/dynamics/time_of_hit.h"
@@ -42,36 +43,25 @@ typedef struct {
     HitPoint points[MOST_POINTS];
 } Collision;
 
-static bool is_sooner(const Impact *first, const Impact *second) {
+static inline bool is_sooner(const void *a, const void *b, const void *context) {
+    (void)context;
+    const Impact *first = a;
+    const Impact *second = b;
     return first->time != second->time ? first->time < second->time
                                        : pair_key(first->pair) < pair_key(second->pair);
 }
 
 static void push_impact(Simulation *simulation, Impact impact) {
-    if (!allocated(simulation, ARRAY_PUSH(&simulation->impacts, impact))) {
-        return;
+    if (allocated(simulation, ARRAY_RESERVE(&simulation->impacts, simulation->impacts.count + 1))) {
+        heap_push(simulation->impacts.items, simulation->impacts.count++, sizeof impact, &impact,
+                  is_sooner);
     }
-    Impact *heap = simulation->impacts.items;
-    size_t place = simulation->impacts.count - 1;
-    for (; place > 0 && is_sooner(&impact, &heap[(place - 1) / 2]); place = (place - 1) / 2) {
-        heap[place] = heap[(place - 1) / 2];
-    }
-    heap[place] = impact;
 }
 
 static Impact pop_impact(Simulation *simulation) {
-    Impact *heap = simulation->impacts.items;
-    Impact first = heap[0];
-    size_t count = --simulation->impacts.count;
-    size_t place = 0;
-    for (size_t child = 1; child < count; place = child, child = 2 * child + 1) {
-        child += child + 1 < count && is_sooner(&heap[child + 1], &heap[child]);
-        if (!is_sooner(&heap[child], &heap[count])) {
-            break;
-        }
-        heap[place] = heap[child];
-    }
-    heap[place] = heap[count];
+    Impact first = simulation->impacts.items[0];
+    heap_remove_first(simulation->impacts.items, simulation->impacts.count--, sizeof first,
+                      is_sooner);
     return first;
 }
 

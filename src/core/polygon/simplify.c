@@ -3,6 +3,8 @@
 // points.
 #include "core/polygon/simplify.h"
 
+#include "core/base/heap.h"
+
 #include <string.h>
 
 // Spans with fewer points than this are searched point by point at once.
@@ -25,31 +27,19 @@ typedef struct {
     double square_distance;
 } FarthestPoint;
 
-static void heap_push(Simplifier *memory, SimplifySpan span) {
-    assert(memory->heap.count < memory->heap.capacity);
-    SimplifySpan *heap = memory->heap.items;
-    size_t place = memory->heap.count++;
-    while (place > 0 && heap[(place - 1) / 2].square_error < span.square_error) {
-        heap[place] = heap[(place - 1) / 2];
-        place = (place - 1) / 2;
-    }
-    heap[place] = span;
+static inline bool is_worse(const void *a, const void *b, const void *context) {
+    (void)context;
+    return ((const SimplifySpan *)a)->square_error > ((const SimplifySpan *)b)->square_error;
 }
 
-static SimplifySpan heap_pop(Simplifier *memory) {
-    SimplifySpan *heap = memory->heap.items;
-    SimplifySpan worst = heap[0];
-    size_t count = --memory->heap.count;
-    size_t place = 0;
-    for (size_t child = 1; child < count; child = 2 * place + 1) {
-        child += child + 1 < count && heap[child + 1].square_error > heap[child].square_error;
-        if (heap[child].square_error <= heap[count].square_error) {
-            break;
-        }
-        heap[place] = heap[child];
-        place = child;
-    }
-    heap[place] = heap[count];
+static void push_span(Simplifier *memory, SimplifySpan span) {
+    assert(memory->heap.count < memory->heap.capacity);
+    heap_push(memory->heap.items, memory->heap.count++, sizeof span, &span, is_worse);
+}
+
+static SimplifySpan pop_worst_span(Simplifier *memory) {
+    SimplifySpan worst = memory->heap.items[0];
+    heap_remove_first(memory->heap.items, memory->heap.count--, sizeof worst, is_worse);
     return worst;
 }
 
@@ -105,7 +95,7 @@ static void queue_span(Simplification *work, uint32_t index, uint32_t from, uint
     FarthestPoint worst =
         find_split(chord_of(loop, from, to), loop, from + 1, to, work->square_tolerance);
     if (worst.square_distance > work->square_tolerance) {
-        heap_push(work->memory,
+        push_span(work->memory,
                   (SimplifySpan){worst.square_distance, index, from, to, worst.index});
     }
 }
@@ -146,7 +136,7 @@ static void queue_loop(Simplification *work, uint32_t index) {
     assert(loop.count >= 3);
     double area = loop_area(loop.points, loop.count);
     double square_error = area < 0 ? -area / PI : INFINITY;
-    heap_push(work->memory, (SimplifySpan){.square_error = square_error, .loop = index});
+    push_span(work->memory, (SimplifySpan){.square_error = square_error, .loop = index});
 }
 
 static void copy_kept_points(const bool *is_kept, const Contours *loops, Contours *result) {
@@ -179,7 +169,7 @@ bool simplify_loops(Simplifier *simplifier, const Contours *loops, double tolera
         queue_loop(&work, index);
     }
     while (simplifier->heap.count > 0 && work.points_left > 0) {
-        SimplifySpan span = heap_pop(simplifier);
+        SimplifySpan span = pop_worst_span(simplifier);
         if (span.from != span.to) {
             split_span(&work, span);
         } else if (work.points_left >= 3) {
