@@ -2,6 +2,7 @@
 // and NEON alike.
 #pragma once
 
+#include <math.h>
 #include <stdint.h>
 #include <string.h>
 
@@ -54,6 +55,32 @@ static inline Floats lanes_greater(Floats a, Floats b) {
 #else
     return lanes_select(a > b, a, b);
 #endif
+}
+
+static inline Floats lanes_lesser(Floats a, Floats b) {
+#ifdef __SSE__
+    return __builtin_ia32_minps(a, b);
+#else
+    return lanes_select(a < b, a, b);
+#endif
+}
+
+static inline Floats lanes_all(float value) {
+    return (Floats){value, value, value, value};
+}
+
+static inline Floats lanes_at_most(Floats values, float most) {
+    return lanes_lesser(values, lanes_all(most));
+}
+
+// Gives 0 in the lanes that are not wanted.
+static inline Floats lanes_keep(Masks wanted, Floats values) {
+    return (Floats)((Masks)values & wanted);
+}
+
+// The compiler turns this into one instruction.
+static inline Floats lanes_root(Floats values) {
+    return (Floats){sqrtf(values[0]), sqrtf(values[1]), sqrtf(values[2]), sqrtf(values[3])};
 }
 
 // Bit n of the result is set when lane n is true.

@@ -69,6 +69,19 @@ static inline double clamp(double value, double low, double high) {
     return lesser(greater(value, low), high);
 }
 
+// The same for floats, which would otherwise be widened and narrowed again.
+static inline float lesser_float(float a, float b) {
+    return a < b ? a : b;
+}
+
+static inline float greater_float(float a, float b) {
+    return a > b ? a : b;
+}
+
+static inline float clamp_float(float value, float low, float high) {
+    return lesser_float(greater_float(value, low), high);
+}
+
 // Rounds to the nearest whole number without calling libm. The magnitude must be under 2^51.
 static inline double nearest_whole(double value) {
     const double shift = 0x1.8p52;

@@ -67,16 +67,9 @@ WIDE_INLINE Wide wide_signed(Wide values, Wide signs) {
 #define wide_any(masks) (X86(movmskps)((Wide)(masks)) != 0)
 #else
 #define wide_greater lanes_greater
+#define wide_lesser lanes_lesser
+#define wide_sqrt lanes_root
 #define wide_any(masks) (lanes_bits(masks) != 0)
-
-WIDE_INLINE Wide wide_lesser(Wide a, Wide b) {
-    return wide_select(a < b, a, b);
-}
-
-WIDE_INLINE Wide wide_sqrt(Wide values) {
-    return (Wide){__builtin_sqrtf(values[0]), __builtin_sqrtf(values[1]),
-                  __builtin_sqrtf(values[2]), __builtin_sqrtf(values[3])};
-}
 #endif
 
 WIDE_INLINE Wide wide_nearest_whole(Wide values) {

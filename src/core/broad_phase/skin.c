@@ -8,10 +8,6 @@ enum {
     LONGEST_SKIN = 64  // in steps of displacement
 };
 
-static inline float lesser_float(float a, float b) {
-    return a < b ? a : b;
-}
-
 // A wider skin lasts for more steps, but lists more pairs to check in each. The total cost is least
 // where margin^2 (radius + margin) = PAIRING_COST displacement / (4 pi density), which is solved by
 // fixed-point iteration.

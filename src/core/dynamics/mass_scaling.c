@@ -134,7 +134,7 @@ static bool has_large_ratio(const Simulation *simulation) {
     Floats least = simulation->solver.bodies.properties[1];
     Floats most = least;
     for (size_t index = 2; index <= simulation->crowd.count; index++) {
-        least = -lanes_greater(-least, -simulation->solver.bodies.properties[index]);
+        least = lanes_lesser(least, simulation->solver.bodies.properties[index]);
         most = lanes_greater(most, simulation->solver.bodies.properties[index]);
     }
     return most[0] > MASS_RATIO * least[0];

@@ -27,27 +27,11 @@ typedef struct {
     Floats y;
 } Offsets;
 
-static Floats lanes_of(float value) {
-    return (Floats){value, value, value, value};
-}
-
-static Floats lanes_lesser(Floats a, Floats b) {
-#ifdef __SSE__
-    return __builtin_ia32_minps(a, b);
-#else
-    return lanes_select(a < b, a, b);
-#endif
-}
-
-static Floats lanes_root(Floats values) {
-    return (Floats){sqrtf(values[0]), sqrtf(values[1]), sqrtf(values[2]), sqrtf(values[3])};
-}
-
 // Returns the offsets to points from the nearest points of segments. It is given their offsets from
 // the segments' starts.
 static inline Offsets offsets_from(Offsets point, Offsets direction, Floats inverse_square) {
     Floats along = (point.x * direction.x + point.y * direction.y) * inverse_square;
-    along = lanes_lesser(lanes_greater(along, lanes_of(0)), lanes_of(1));
+    along = lanes_lesser(lanes_greater(along, lanes_all(0)), lanes_all(1));
     return (Offsets){point.x - along * direction.x, point.y - along * direction.y};
 }
 
@@ -78,10 +62,10 @@ static inline Floats signed_distances(const MeasuredEdge *const edges[LANES], Of
     Masks has_inside = side.column[3] > 0;
     // The edge's own normal is exact even for a point that all but lies on it.
     Masks faces_side = ((along > 0) & (along < 1)) | (distance == 0);
-    Floats sign = lanes_select(is_behind & ~has_inside, lanes_of(-1), lanes_of(1));
+    Floats sign = lanes_select(is_behind & ~has_inside, lanes_all(-1), lanes_all(1));
     const Floats facing[] = {side.column[0] * sign, side.column[1] * sign};
     distance = lanes_select(is_behind & has_inside, -distance, distance);
-    Floats inverse = 1 / lanes_select(faces_side, lanes_of(1), distance);
+    Floats inverse = 1 / lanes_select(faces_side, lanes_all(1), distance);
     *normals =
         offsets_select(faces_side, facing, (Offsets){offset.x * inverse, offset.y * inverse});
     return distance;
@@ -121,15 +105,15 @@ static void measure_batch(const Search *search, const Circle *points, size_t cou
         Columns columns = lanes_transpose(lanes[0], lanes[1], lanes[2], lanes[3]);
         blocks[block] = (Offsets){columns.column[0] - (float)search->origin.x,
                                   columns.column[1] - (float)search->origin.y};
-        least[block] = lanes_of(INFINITY);
-        winners[block] = lanes_of(0);
+        least[block] = lanes_all(INFINITY);
+        winners[block] = lanes_all(0);
     }
     for (size_t place = 0; place < candidates.count; place++) {
         const MeasuredEdge *edge = &scratch->edges.items[candidates.edges[place]];
         Floats segment = edge->segment;
-        Offsets direction = {lanes_of(segment[2]), lanes_of(segment[3])};
-        Floats inverse = lanes_of(edge->side[2]);
-        Masks label = (Masks)lanes_of(candidates.edges[place]);
+        Offsets direction = {lanes_all(segment[2]), lanes_all(segment[3])};
+        Floats inverse = lanes_all(edge->side[2]);
+        Masks label = (Masks)lanes_all(candidates.edges[place]);
         for (size_t block = 0; block < block_count; block++) {
             Offsets start = {blocks[block].x - segment[0], blocks[block].y - segment[1]};
             Offsets offset = offsets_from(start, direction, inverse);
@@ -147,8 +131,8 @@ static void measure_batch(const Search *search, const Circle *points, size_t cou
 static size_t measure_candidates(const Search *search, Vector point, Candidates candidates) {
     const MeasuredEdge *all = search->scratch->edges.items;
     Floats *stored = search->scratch->offsets.items;
-    Floats least = lanes_of(INFINITY);
-    Floats winners = lanes_of(0);
+    Floats least = lanes_all(INFINITY);
+    Floats winners = lanes_all(0);
     point = vector_subtract(point, search->origin);
     for (int place = 0; place < (int)candidates.count; place += LANES, stored += 3) {
         const uint16_t *edges = candidates.edges + place;
@@ -164,7 +148,7 @@ static size_t measure_candidates(const Search *search, Vector point, Candidates 
         stored[0] = offset.x * inverse;
         stored[1] = offset.y * inverse;
         stored[2] = distance;
-        winners = lanes_greater(winners, (Floats)((Masks)lanes_of(place) & (distance < least)));
+        winners = lanes_greater(winners, (Floats)((Masks)lanes_all(place) & (distance < least)));
         least = lanes_lesser(least, distance);
     }
     Floats lowest = lanes_lesser(least, SHUFFLE(least, least, 2, 3, 0, 1));
@@ -178,7 +162,7 @@ static double gap_at(const Search *search, Vector point, uint16_t nearest) {
     point = vector_subtract(point, search->origin);
     Offsets unused;
     Floats distances = signed_distances((const MeasuredEdge *[]){edge, edge, edge, edge},
-                                        (Offsets){lanes_of(point.x), lanes_of(point.y)}, &unused);
+                                        (Offsets){lanes_all(point.x), lanes_all(point.y)}, &unused);
     return distances[0] - search->query->shape.geometry->radius;
 }
 

@@ -36,10 +36,10 @@ static Floats axis_scores(Floats separations, Floats closings, float slop) {
     Floats room = separations + slop;
     // An axis that closes counts for a little less, so a body slides onto a tile of its own level.
     closings = lanes_greater(closings, (Floats){0});
-    closings -= lanes_greater(-16 * closings, -slop / 2 - (Floats){0});
+    closings += lanes_at_most(16 * closings, slop / 2);
     Masks will_meet = room < closings;
     Floats scores = lanes_select(will_meet, room, room - closings + slop) /
-                    lanes_select(will_meet & (closings > 0), closings, slop - (Floats){0});
+                    lanes_select(will_meet & (closings > 0), closings, lanes_all(slop));
     return lanes_select(room < 0, room, scores);
 }
 
@@ -87,7 +87,7 @@ static bool find_axis(const Convex *piece, int face_count, const Convex *other, 
     measure_corners(other, origin, &corners);
     for (int first = 0; first < face_count; first += LANES) {
         FourFaces faces = four_faces(piece, first, face_count, origin);
-        Floats depths = -FLT_MAX - (Floats){0};
+        Floats depths = lanes_all(-FLT_MAX);
         for (int index = 0; index < other->count; index++) {
             depths = lanes_greater(
                 depths, faces.heights - (faces.x * corners.x[index] + faces.y * corners.y[index]));

@@ -25,24 +25,6 @@ static inline int vectors_for(int count) {
     return (count + LANES - 1) / LANES;
 }
 
-static inline Floats lanes_all(float value) {
-    return (Floats){value, value, value, value};
-}
-
 static inline float lanes_total(Floats values) {
     return (values[0] + values[1]) + (values[2] + values[3]);
-}
-
-// The compiler turns this into one instruction.
-static inline Floats lanes_root(Floats values) {
-    return (Floats){sqrtf(values[0]), sqrtf(values[1]), sqrtf(values[2]), sqrtf(values[3])};
-}
-
-static inline Floats lanes_at_most(Floats values, float most) {
-    return lanes_select(values < most, values, lanes_all(most));
-}
-
-// Gives 0 in the lanes that are not wanted.
-static inline Floats lanes_keep(Masks wanted, Floats values) {
-    return (Floats)((Masks)values & wanted);
 }

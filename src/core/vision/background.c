@@ -76,7 +76,7 @@ static inline __attribute__((always_inline)) void subtract_lanes(const RowToSubt
     Floats misfit = light_misfit(pixels_load(row->levels, at), pixels_load(row->learnt, at), gain,
                                  light_row_load(row->offsets, at), row->offset_share);
     Floats factor = lanes_greater(light_contrast(gain), pixels_load(row->flicker, at));
-    Floats so_far = row->is_first_channel ? pixels_all(0) : pixels_load(row->differences, at);
+    Floats so_far = row->is_first_channel ? lanes_all(0) : pixels_load(row->differences, at);
     pixels_store(row->differences, at, lanes_greater(misfit / (row->threshold * factor), so_far));
 }
 

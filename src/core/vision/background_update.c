@@ -88,19 +88,18 @@ static void blend_row(Background *background, Picture picture, int channel, int 
         Floats learnt = pixels_load(learnt_levels, at);
         Floats anchor = pixels_load(anchors, at);
         Floats share = pixels_load(shares, at);
-        Floats gain = lanes_greater(light_row_load(gains, at), pixels_all(LEAST_GAIN));
+        Floats gain = lanes_greater(light_row_load(gains, at), lanes_all(LEAST_GAIN));
         Floats error = level - learnt * gain;
         // A pixel that more light has clipped says only that its level is at least so high.
         Masks is_clipped = (level >= SATURATED_LEVEL) & (gain > 1);
         Floats move =
-            pixels_where(~(is_gradual ? is_clipped : is_clipped & (error < 0)), error) / gain;
+            lanes_keep(~(is_gradual ? is_clipped : is_clipped & (error < 0)), error) / gain;
         if (is_gradual) {
             move = (move + ANCHOR_PULL * (anchor - learnt)) * pixels_clamp(gain * gain, 0, 1);
         }
         // Adding and subtracting 1 keeps a level that fades to black from becoming a subnormal
         // number, with which arithmetic is very slow.
-        Floats raised =
-            pixels_lesser(learnt + move * share, lanes_greater(level, pixels_all(1))) + 1;
+        Floats raised = lanes_lesser(learnt + move * share, lanes_greater(level, lanes_all(1))) + 1;
         pixels_store(learnt_levels, at, raised - 1);
         if (!is_gradual) {
             pixels_store(anchors, at, lanes_select(share > 0, raised - 1, anchor));
@@ -129,9 +128,9 @@ static void learn_by_vote(Background *background, Picture picture, BackgroundSet
     float *differences = background->difference.levels;
     FOR_LANES(at, picture_pixel_count(picture)) {
         Masks agrees = lanes_absolute(pixels_load(differences, at)) < AGREEING_DIFFERENCE;
-        Floats vote = lanes_select(agrees, pixels_all(1), pixels_all(-1));
+        Floats vote = lanes_select(agrees, lanes_all(1), lanes_all(-1));
         Floats lead = pixels_load(votes, at) + vote;
-        Floats share = pixels_where(agrees | (lead < 0), 1 / lanes_greater(lead, pixels_all(1)));
+        Floats share = lanes_keep(agrees | (lead < 0), 1 / lanes_greater(lead, lanes_all(1)));
         pixels_store(votes, at, lanes_absolute(lead));
         pixels_store(differences, at, share);
     }
@@ -180,9 +179,9 @@ static void add_age(Background *background, float elapsed) {
     float *ages = background->ages.levels;
     const float *differences = background->difference.levels;
     FOR_LANES(at, picture_pixel_count(background->ages)) {
-        Floats older = pixels_lesser(pixels_load(ages, at) + elapsed, pixels_all(FURNITURE_AGE));
+        Floats older = lanes_lesser(pixels_load(ages, at) + elapsed, lanes_all(FURNITURE_AGE));
         Masks differs = lanes_absolute(pixels_load(differences, at)) >= MATCHING_DIFFERENCE;
-        pixels_store(ages, at, pixels_where(differs, older));
+        pixels_store(ages, at, lanes_keep(differs, older));
     }
 }
 

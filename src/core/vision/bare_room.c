@@ -215,7 +215,7 @@ bool bare_room_is_unchanged(const RoomEvidence *evidence) {
 
 bool bare_room_find(BareRoom *room, const RoomEvidence *evidence) {
     float noise = noise_level(evidence);
-    float edge = level_greater(EDGE_SHARE * evidence->threshold, EDGE_OVER_NOISE * noise);
+    float edge = greater_float(EDGE_SHARE * evidence->threshold, EDGE_OVER_NOISE * noise);
     if (!set_aside_covered(room, evidence, RIM_OVER_NOISE * noise) ||
         !find_patches(room, evidence->roughness, (Threshold){edge, true})) {
         return false;

@@ -14,9 +14,9 @@ enum { WIDEST_HOLE_DIVISOR = 40, WIDEST_HOLE_AT_LEAST = 4 };
 // on both sides. Of the guesses along its row and its column, the nearer wins. Until all guesses
 // are made they are kept negative, so that none is taken for a reading.
 static void guess_between(float *first, int count, ptrdiff_t stride) {
-    float guess = -level_greater(first[-stride], first[count * stride]);
+    float guess = -greater_float(first[-stride], first[count * stride]);
     for (int index = 0; index < count; index++) {
-        first[index * stride] = level_greater(first[index * stride], guess);
+        first[index * stride] = greater_float(first[index * stride], guess);
     }
 }
 
@@ -74,7 +74,7 @@ static inline Masks is_in_range(Floats distance, DepthRange range) {
 void depth_select(Picture picture, DepthRange range) {
     FOR_LANES(at, picture_pixel_count(picture)) {
         Masks is_inside = is_in_range(pixels_load(picture.levels, at), range);
-        pixels_store(picture.levels, at, pixels_where(is_inside, pixels_all(1)));
+        pixels_store(picture.levels, at, lanes_keep(is_inside, lanes_all(1)));
     }
 }
 
@@ -83,11 +83,11 @@ void depth_subtract(Picture difference, Picture picture, Picture background, Pic
     FOR_LANES(at, picture_pixel_count(picture)) {
         Floats distance = pixels_load(picture.levels, at);
         Floats own_threshold =
-            threshold * lanes_greater(pixels_load(flicker.levels, at), pixels_all(1));
+            threshold * lanes_greater(pixels_load(flicker.levels, at), lanes_all(1));
         Floats nearer = (pixels_load(background.levels, at) - distance) / own_threshold;
-        Floats most = pixels_where(is_in_range(distance, range), pixels_all(MOST_DIFFERENCE));
+        Floats most = lanes_keep(is_in_range(distance, range), lanes_all(MOST_DIFFERENCE));
         pixels_store(difference.levels, at,
-                     pixels_lesser(lanes_greater(nearer, pixels_all(-MOST_DIFFERENCE)), most));
+                     lanes_lesser(lanes_greater(nearer, lanes_all(-MOST_DIFFERENCE)), most));
     }
 }
 
@@ -98,7 +98,7 @@ void depth_blend(Picture background, Picture picture, Picture shares) {
         Floats learnt = pixels_load(background.levels, at);
         Floats share = pixels_load(shares.levels, at);
         Masks is_replaced = (share >= 1) | ((share > 0) & (learnt >= DEPTH_UNKNOWN));
-        Floats mean = learnt + pixels_where(distance < DEPTH_UNKNOWN, share * (distance - learnt));
+        Floats mean = learnt + lanes_keep(distance < DEPTH_UNKNOWN, share * (distance - learnt));
         pixels_store(background.levels, at, lanes_select(is_replaced, distance, mean));
     }
 }

@@ -149,7 +149,7 @@ static void pull(Picture coarse, Picture coarse_weights, Picture weighted, Pictu
     filter_shrink(coarse, weighted, 2);
     filter_shrink(coarse_weights, weights, 2);
     for (size_t index = 0; index < picture_pixel_count(coarse); index++) {
-        float scale = 1 / level_greater(coarse_weights.levels[index], 0.25F);
+        float scale = 1 / greater_float(coarse_weights.levels[index], 0.25F);
         coarse.levels[index] *= scale;
         coarse_weights.levels[index] *= scale;
     }

@@ -40,7 +40,7 @@ static void learn_row(float *factors, const FlickerReview *review, const float *
             change = lanes_greater(change, lanes_absolute(own));
         }
         Floats away = MARGIN * factor * lanes_absolute(pixels_load(differences, at));
-        Floats wanted = pixels_lesser(per_level * change, away);
+        Floats wanted = lanes_lesser(per_level * change, away);
         factor += pixels_clamp(wanted - factor, -fall, rise) * pixels_load(may_learn, at);
         pixels_store(factors, at, pixels_clamp(factor, LEAST_FLICKER, MOST_FLICKER));
     }

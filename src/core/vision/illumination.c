@@ -147,7 +147,7 @@ bool illumination_has_dawned(const Illumination *light) {
         return false;
     }
     size_t count = picture_pixel_count(grid->seen);
-    float rise = level_greater(DAWN_RISE * learnt, LEAST_RISE);
+    float rise = greater_float(DAWN_RISE * learnt, LEAST_RISE);
     int lit = 0;
     for (size_t index = 0; index < count; index++) {
         lit += (grid->seen.levels[index] - grid->learnt.levels[index] > rise) &
@@ -159,7 +159,7 @@ bool illumination_has_dawned(const Illumination *light) {
 LightRow illumination_row(const Illumination *light, Picture plane, int channel, int row) {
     Picture rows = picture_channel(plane, channel);
     float place = ((float)row + 0.5F) / (float)(2 * light->grid.side) - 0.5F;
-    place = level_clamp(place, 0, (float)(rows.height - 1));
+    place = clamp_float(place, 0, (float)(rows.height - 1));
     int upper = (int)place;
     int lower = upper + 1 < rows.height ? upper + 1 : upper;
     return (LightRow){picture_row(rows, upper), picture_row(rows, lower), place - (float)upper};

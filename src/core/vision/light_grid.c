@@ -46,8 +46,8 @@ bool light_grid_allocate(LightGrid *grid, Picture picture) {
 
 static void find_ratios(Picture weights, Picture ratios, Picture seen, Picture learnt) {
     FOR_LANES(at, picture_pixel_count(seen)) {
-        Floats after = lanes_greater(pixels_load(seen.levels, at), pixels_all(0));
-        Floats before = lanes_greater(pixels_load(learnt.levels, at), pixels_all(0));
+        Floats after = lanes_greater(pixels_load(seen.levels, at), lanes_all(0));
+        Floats before = lanes_greater(pixels_load(learnt.levels, at), lanes_all(0));
         Floats brightness = pixels_clamp(before * (1 / DARK_LEVEL), 0, 1);
         Floats headroom =
             pixels_clamp((SATURATED_LEVEL - lanes_greater(before, after)) * (1 / HEADROOM), 0, 1);
@@ -74,7 +74,7 @@ static void finish_misfit(Picture misfit, Picture means, const Picture *scales, 
             Floats across = pixels_load(left + 2 * WINDOW_RADIUS, at) - pixels_load(left, at);
             Floats down = pixels_load(below, at) - pixels_load(above, at);
             Floats slope = lanes_greater(lanes_absolute(across), lanes_absolute(down));
-            slope *= factors ? pixels_load(factors, at) : pixels_all(1);
+            slope *= factors ? pixels_load(factors, at) : lanes_all(1);
             pixels_store(levels, at, pixels_load(levels, at) - SLOPE_SHARE * slope);
         }
     }
@@ -89,8 +89,8 @@ static void fit_gain(const LightGrid *grid, int channel, Picture misfit, Picture
     FOR_LANES(at, picture_pixel_count(misfit)) {
         Floats gain = pixels_load(gains.levels, at) / pixels_load(misfit.levels, at);
         Floats level = pixels_load(seen, at);
-        Floats clipped = pixels_lesser(gain * pixels_load(learnt.levels, at),
-                                       lanes_greater(level, pixels_all(1)));
+        Floats clipped =
+            lanes_lesser(gain * pixels_load(learnt.levels, at), lanes_greater(level, lanes_all(1)));
         pixels_store(gains.levels, at, gain);
         pixels_store(misfit.levels, at, lanes_absolute(level - clipped));
     }
@@ -119,7 +119,7 @@ static float offset_share(Picture gain_misfit, Picture offset_misfit) {
         for_gain += lead > LEVEL_STEP;
         for_offset += lead < -LEVEL_STEP ? OFFSET_BENEFIT : 0;
     }
-    return level_lesser((float)for_offset / (float)for_gain, 1);
+    return lesser_float((float)for_offset / (float)for_gain, 1);
 }
 
 // A square is rough if, in some channel, neither a smooth gain nor a smooth offset explains it.
@@ -132,8 +132,8 @@ static void add_roughness(LightGrid *grid, int channel) {
     grid->offset_shares[channel] = offset_share(gain_misfit, offset_misfit);
     float *roughness = grid->roughness.levels;
     FOR_LANES(at, picture_pixel_count(means)) {
-        Floats least = pixels_lesser(pixels_load(gain_misfit.levels, at),
-                                     pixels_load(offset_misfit.levels, at));
+        Floats least = lanes_lesser(pixels_load(gain_misfit.levels, at),
+                                    pixels_load(offset_misfit.levels, at));
         least /= light_contrast(pixels_load(means.levels, at));
         pixels_store(roughness, at, lanes_greater(least, pixels_load(roughness, at)));
     }

@@ -47,11 +47,11 @@ static inline Floats light_misfit(Floats level, Floats learnt, Floats gain, Floa
                                   float offset_share) {
     Floats by_gain = learnt * gain;
     Floats by_offset = by_gain + offset_share * (learnt + offset - by_gain);
-    Floats saturated = pixels_all(SATURATED_LEVEL);
-    Floats low = pixels_lesser(pixels_lesser(by_gain, by_offset), lanes_greater(learnt, saturated));
+    Floats saturated = lanes_all(SATURATED_LEVEL);
+    Floats low = lanes_lesser(lanes_lesser(by_gain, by_offset), lanes_greater(learnt, saturated));
     Floats high =
-        lanes_greater(lanes_greater(by_gain, by_offset), pixels_where(learnt >= saturated, learnt));
-    Floats slack = BRIGHTENING_SLACK * lanes_greater(by_gain - learnt, pixels_all(0));
+        lanes_greater(lanes_greater(by_gain, by_offset), lanes_keep(learnt >= saturated, learnt));
+    Floats slack = BRIGHTENING_SLACK * lanes_greater(by_gain - learnt, lanes_all(0));
     return lanes_greater(low - level, level - high - slack);
 }
 

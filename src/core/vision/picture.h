@@ -1,6 +1,8 @@
 // A picture, grey or in colour. The pixel in column c and row r covers c to c + 1 and r to r + 1.
 #pragma once
 
+#include "core/base/vector.h"
+
 #include <stdbool.h>
 #include <stddef.h>
 
@@ -32,18 +34,6 @@ static inline Picture picture_channel(Picture picture, int channel) {
 
 static inline float *picture_row(Picture picture, int row) {
     return picture.levels + (size_t)row * (size_t)picture.width;
-}
-
-static inline float level_lesser(float a, float b) {
-    return a < b ? a : b;
-}
-
-static inline float level_greater(float a, float b) {
-    return a > b ? a : b;
-}
-
-static inline float level_clamp(float level, float low, float high) {
-    return level_lesser(level_greater(level, low), high);
 }
 
 // Sets every level.

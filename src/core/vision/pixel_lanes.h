@@ -2,7 +2,7 @@
 // those are written with these:
 //
 //     FOR_LANES(at, count) {
-//         pixels_store(to, at, pixels_lesser(pixels_load(from, at), pixels_all(1)));
+//         pixels_store(to, at, lanes_lesser(pixels_load(from, at), lanes_all(1)));
 //     }
 #pragma once
 
@@ -40,23 +40,6 @@ static inline void pixels_store(float *levels, LanePlace at, Floats values) {
     }
 }
 
-static inline Floats pixels_all(float level) {
-    return level - (Floats){0};
-}
-
-static inline Floats pixels_lesser(Floats a, Floats b) {
-#ifdef __SSE__
-    return __builtin_ia32_minps(a, b);
-#else
-    return lanes_select(a < b, a, b);
-#endif
-}
-
 static inline Floats pixels_clamp(Floats levels, float low, float high) {
-    return pixels_lesser(lanes_greater(levels, pixels_all(low)), pixels_all(high));
-}
-
-// Returns the levels where `which` is true, and 0 elsewhere.
-static inline Floats pixels_where(Masks which, Floats levels) {
-    return (Floats)((Masks)levels & which);
+    return lanes_lesser(lanes_greater(levels, lanes_all(low)), lanes_all(high));
 }

@@ -28,7 +28,7 @@ typedef struct {
 
 static inline Masks is_shaded(const Colours *colours, float threshold) {
     Floats product = {0};
-    Floats square = pixels_all(FLT_MIN);
+    Floats square = lanes_all(FLT_MIN);
     for (int channel = 0; channel < COLOURS; channel++) {
         product += colours->seen[channel] * colours->expected[channel];
         square += colours->expected[channel] * colours->expected[channel];
@@ -43,7 +43,7 @@ static inline Masks is_shaded(const Colours *colours, float threshold) {
 }
 
 static inline Masks has_colour(const Floats colour[COLOURS]) {
-    return pixels_lesser(pixels_lesser(colour[0], colour[1]), colour[2]) <
+    return lanes_lesser(lanes_lesser(colour[0], colour[1]), colour[2]) <
            GREY_SHARE * lanes_greater(lanes_greater(colour[0], colour[1]), colour[2]);
 }
 

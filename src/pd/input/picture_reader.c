@@ -58,7 +58,7 @@ static bool fail_invalid_value(PixelValues values, Picture picture, Problem *pro
                         "the pixel in column %d and row %d is not a finite number up to 1e9",
                         pixel % picture.width, pixel / picture.width);
         }
-        highest = level_greater(highest, value_at(values, index));
+        highest = greater_float(highest, value_at(values, index));
     }
     return FAIL(problem,
                 "a picture's values must be from 0 to 1, but this has %g: divide bytes by 255, or "
