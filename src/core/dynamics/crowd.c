@@ -154,7 +154,7 @@ static void read_discs(Simulation *simulation, SolidPair *pair) {
     if (pair->is_separating) {
         add_overlap(simulation, pair, direction_of_discs(pair), row->result.gap);
     }
-    if (pair->touches > pair->is_open) {
+    if (pair->touches & !pair->is_open) {
         PairFrame frame = frame_at_start(simulation, pair);
         Vector normal = vector_unit(frame.offset, (Vector){1, 0});
         Manifold manifold = {

@@ -110,7 +110,8 @@ static void place_proxies(Simulation *simulation, size_t first) {
     }
 }
 
-// The square of the distance is at least this much at any time in the epoch.
+// Whether the bounding circles may come within their margins in the epoch. The square of their
+// distance is convex in time, so its tangent at the start is a lower bound.
 static inline bool circles_are_near(const Simulation *simulation, const RigidBody *a,
                                     const RigidBody *b) {
     Vector offset = offset_between(simulation, a->position, b->position);

@@ -298,7 +298,8 @@ static void end_contacts(Simulation *simulation) {
     const PairTable *table = simulation->table;
     for (size_t place = 0; place < table->pairs.count && !simulation->has_failed; place++) {
         SolidPair *pair = &table->pairs.items[place];
-        if (pair->is_open > pair->touches) {
+        // A plain & makes one predictable branch of two unpredictable ones.
+        if (pair->is_open & !pair->touches) {
             pair->is_crowded = false;
             pair_end(simulation, pair, simulation->epoch_end);
         }
