@@ -65,7 +65,7 @@ def test_a_piece_has_few_boxes_and_plays_by_itself(name):
 
 def test_the_rain_spells_its_text_and_visitors_catch_it():
     with opened("letter-rain") as (piece, _):
-        text = piece.patch.find("pd text").inside().find("text define")
+        text = piece.patch.find("pd words").inside().find("text define")
         text.send("set", "été", "à", "Łódź")
         piece.pd.wait(4000)
         table = piece.pd.read_array(piece.patch.expand("$0-letters"))
