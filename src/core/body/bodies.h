@@ -4,6 +4,7 @@
 
 #include "core/base/array.h"
 #include "core/base/hash_table.h"
+#include "core/body/body_key.h"
 #include "core/body/pose_store.h"
 #include "core/body/proxy.h"
 

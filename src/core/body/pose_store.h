@@ -4,7 +4,7 @@
 
 #include "core/base/array.h"
 #include "core/base/simd.h"
-#include "core/contact/pose_history.h"
+#include "core/body/pose_history.h"
 
 typedef struct {
     double x[LANES];

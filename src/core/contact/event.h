@@ -3,7 +3,7 @@
 
 #include "core/base/array.h"
 #include "core/base/vector.h"
-#include "core/contact/body_key.h"
+#include "core/body/body_key.h"
 
 typedef enum {
     EVENT_BEGIN,

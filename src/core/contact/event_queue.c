@@ -4,7 +4,7 @@
 
 #include "core/base/hash_table.h"
 #include "core/base/sort.h"
-#include "core/contact/pose_history.h"
+#include "core/body/pose_history.h"
 
 #include <string.h>
 

@@ -2,8 +2,8 @@
 // milliseconds and never run backward. Nothing here allocates.
 #pragma once
 
+#include "core/body/pose_history.h"
 #include "core/contact/contact.h"
-#include "core/contact/pose_history.h"
 
 typedef enum { SIDE_A, SIDE_B } PairSide;
 

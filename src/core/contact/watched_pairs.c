@@ -3,8 +3,8 @@
 #include "core/contact/watched_pairs.h"
 
 #include "core/base/sort.h"
+#include "core/body/pose_history.h"
 #include "core/contact/contact.h"
-#include "core/contact/pose_history.h"
 
 bool watched_pairs_reserve(WatchedPairs *watched) {
     size_t total = watched->map.count + 1;

@@ -3,7 +3,7 @@
 // are in milliseconds and never run backward. A zeroed value is empty and delays nothing.
 #pragma once
 
-#include "core/contact/body_key_map.h"
+#include "core/body/body_key_map.h"
 #include "core/contact/event.h"
 #include "core/contact/index_queue.h"
 

@@ -1,9 +1,9 @@
 // The data that the phases of the simulation share. simulation.c says how they fit together.
 #pragma once
 
-#include "core/body/contact_changes.h"
-#include "core/body/contact_set.h"
 #include "core/broad_phase/neighbor_list.h"
+#include "core/contact/contact_changes.h"
+#include "core/contact/contact_set.h"
 #include "core/dynamics/work.h"
 #include "core/force/force_rules.h"
 #include "core/manifold/manifold.h"

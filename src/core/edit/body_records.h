@@ -3,7 +3,7 @@
 // A zeroed BodyRecords is empty.
 #pragma once
 
-#include "core/contact/body_key_map.h"
+#include "core/body/body_key_map.h"
 #include "core/edit/edit_settings.h"
 #include "core/edit/history.h"
 

@@ -3,7 +3,7 @@
 
 #include "core/base/array.h"
 #include "core/base/hash_table.h"
-#include "core/body/contact_set.h"
+#include "core/contact/contact_set.h"
 #include "core/narrow_phase/torus.h"
 
 typedef enum { JOINT_PIN, JOINT_ROD, JOINT_ROPE, JOINT_SPRING } JointKind;

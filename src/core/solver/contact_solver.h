@@ -8,7 +8,7 @@
 
 #include "core/base/avx2.h"
 #include "core/base/simd.h"
-#include "core/body/contact_set.h"
+#include "core/contact/contact_set.h"
 
 #include <float.h>
 #include <stdbool.h>

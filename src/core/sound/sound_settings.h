@@ -2,7 +2,7 @@
 // exist yet, and they outlive them.
 #pragma once
 
-#include "core/contact/body_key_map.h"
+#include "core/body/body_key_map.h"
 #include "core/sound/acoustic_material.h"
 #include "core/sound/scale.h"
 

@@ -1,7 +1,7 @@
 // What happened in one step of a world, in the detail that sound needs.
 #pragma once
 
-#include "core/contact/body_key.h"
+#include "core/body/body_key.h"
 #include "core/shape/geometry.h"
 
 // One of the two bodies of a recorded hit or contact.

@@ -1,11 +1,11 @@
 // The World struct and the functions shared by the files that implement world.h.
 #pragma once
 
-#include "core/body/contact_changes.h"
-#include "core/body/contact_set.h"
 #include "core/body/filter.h"
 #include "core/broad_phase/neighbor_list.h"
 #include "core/contact/contact.h"
+#include "core/contact/contact_changes.h"
+#include "core/contact/contact_set.h"
 #include "core/contact/event_queue.h"
 #include "core/dynamics/simulation.h"
 #include "core/world/world_dynamics.h"

@@ -2,7 +2,7 @@
 // arrival. A zeroed DisplayList is empty.
 #pragma once
 
-#include "core/contact/body_key_map.h"
+#include "core/body/body_key_map.h"
 #include "core/world/world.h"
 
 // A viewer draws at most this many shapes and ghosts, or bodies of a world.

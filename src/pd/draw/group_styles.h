@@ -3,7 +3,7 @@
 #pragma once
 
 #include "core/base/problem.h"
-#include "core/contact/body_key_map.h"
+#include "core/body/body_key_map.h"
 
 typedef enum {
     STYLE_LAYER = 1, // This selects the layer in group_styles_set, and is never among the flags.

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "core/base/problem.h"
-#include "core/contact/body_key_map.h"
+#include "core/body/body_key_map.h"
 
 // Each channel runs from 0 to 1.
 typedef struct {

@@ -1,7 +1,7 @@
 // Queues contours as a `shape` or `ghost` message, without building their geometry.
 #pragma once
 
-#include "core/contact/body_key.h"
+#include "core/body/body_key.h"
 #include "core/polygon/contours.h"
 #include "pd/runtime/outbox.h"
 

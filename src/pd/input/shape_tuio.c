@@ -1,5 +1,5 @@
 // [shape.tuio] turns the bytes of TUIO packets into shapes and pointer messages.
-#include "core/contact/pose_history.h"
+#include "core/body/pose_history.h"
 #include "core/tuio/tuio_client.h"
 #include "pd/runtime/atom_writer.h"
 #include "pd/runtime/object.h"

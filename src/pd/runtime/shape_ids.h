@@ -2,7 +2,7 @@
 // the lowest id that is free for its name.
 #pragma once
 
-#include "core/contact/body_key_map.h"
+#include "core/body/body_key_map.h"
 
 typedef struct {
     uint32_t user_count;

@@ -1,7 +1,7 @@
 // Keeps each linked shape object and its body in step, as worlds are opened and closed.
 #include "pd/world/body_link.h"
 
-#include "core/contact/body_key_map.h"
+#include "core/body/body_key_map.h"
 #include "core/world/world_dynamics.h"
 
 #include <assert.h>

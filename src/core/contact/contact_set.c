@@ -1,5 +1,5 @@
 // A dense array of contacts with a hash index, and an intrusive doubly linked list for each body.
-#include "core/body/contact_set.h"
+#include "core/contact/contact_set.h"
 
 bool contacts_reserve(ContactSet *contacts, size_t total) {
     // A sparse table has short probes, and each step looks up every pair that touches.

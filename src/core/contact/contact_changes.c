@@ -1,5 +1,5 @@
 // Records a step's begins and ends, and sorts them into reporting order.
-#include "core/body/contact_changes.h"
+#include "core/contact/contact_changes.h"
 
 #include "core/base/sort.h"
 

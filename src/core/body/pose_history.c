@@ -1,5 +1,5 @@
 // Estimates velocities by finite differences, and builds the paths that sweeps follow.
-#include "core/contact/pose_history.h"
+#include "core/body/pose_history.h"
 
 void motion_start(Motion *motion, MotionHistory *history, TimedPose sample) {
     *motion = (Motion){sample, sample};

@@ -1,5 +1,5 @@
 // Orders body keys, and pairs of them, for reporting.
-#include "core/contact/body_key.h"
+#include "core/body/body_key.h"
 
 #include <string.h>
 

@@ -2,7 +2,6 @@
 // last test.
 #pragma once
 
-#include "core/contact/event.h"
 #include "core/narrow_phase/time_of_impact.h"
 
 // Poses closer in time than this form one burst. They are too close to give a reliable velocity.

@@ -5,7 +5,7 @@
 
 #include "core/base/array.h"
 #include "core/base/hash_table.h"
-#include "core/contact/body_key.h"
+#include "core/body/body_key.h"
 
 typedef struct {
     KeyPair keys;

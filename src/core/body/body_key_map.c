@@ -1,5 +1,5 @@
 // A hash map with separate chaining. Unused slots form a free list.
-#include "core/contact/body_key_map.h"
+#include "core/body/body_key_map.h"
 
 static uint64_t mix(uint64_t hash, uint64_t value) {
     uint64_t product = (hash ^ value) * UINT64_C(0x9E3779B97F4A7C15);
