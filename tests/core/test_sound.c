@@ -1,6 +1,7 @@
 // The sound of a world, from records that are made here, against published modes and closed forms.
 #include "core/base/random.h"
 #include "core/sound/plate.h"
+#include "core/sound/sound_loops.h"
 #include "core/sound/world_sound.h"
 #include "support/expect.h"
 #include "support/failing_allocation.h"
@@ -668,6 +669,72 @@ TEST(gains_fall_with_distance_and_keep_their_power) {
     }
 }
 
+extern const SoundLoops sound_loops_4;
+
+static void fill_randomly(float *values, int count, Random *random) {
+    for (int index = 0; index < count; index++) {
+        values[index] = (float)random_between(random, -1, 1);
+    }
+}
+
+TEST(the_mix_is_the_sum_of_the_inputs_at_their_gains_with_the_same_bits_at_each_width) {
+    Random random = {6};
+    for (int outputs = 1; outputs <= MOST_SPEAKERS; outputs += 9) {
+        int count = CHUNK + 1 - outputs;
+        Chunk sounds[5];
+        PerSpeaker gains[5];
+        MixInput inputs[5];
+        for (int input = 0; input < 5; input++) {
+            fill_randomly(sounds[input].samples, CHUNK, &random);
+            fill_randomly(gains[input].values, MOST_SPEAKERS, &random);
+            inputs[input] = (MixInput){&sounds[input], gains[input].values};
+        }
+        Chunk *narrow = calloc(outputs, sizeof *narrow);
+        Chunk *wide = calloc(outputs, sizeof *wide);
+        for (int round = 0; round < 2; round++) {
+            sound_loops_4.mix(inputs, 5, narrow, outputs, count);
+            sound_loops()->mix(inputs, 5, wide, outputs, count);
+        }
+        for (int place = 0; place < outputs * count; place++) {
+            int output = place / count;
+            int sample = place % count;
+            double sum = 0;
+            for (int input = 0; input < 5; input++) {
+                sum += (double)sounds[input].samples[sample] * gains[input].values[output];
+            }
+            assert_near(narrow[output].samples[sample], 2 * sum, 1e-5);
+            assert_true(narrow[output].samples[sample] == wide[output].samples[sample]);
+        }
+        free(narrow);
+        free(wide);
+    }
+}
+
+TEST(banks_that_ring_together_each_give_their_own_sine_with_the_same_bits_at_each_width) {
+    Chunk sounds[2][3] = {0};
+    for (int width = 0; width < 2; width++) {
+        Resonators banks[3] = {0};
+        FreeBank free_banks[3];
+        for (int index = 0; index < 3; index++) {
+            Partials hertz = {0};
+            hertz.values[4 * index] = 1000.0F * (float)(index + 1);
+            resonators_tune(&banks[index], &hertz, &(Partials){0}, 48000);
+            banks[index].velocities = banks[index].kick;
+            free_banks[index] = (FreeBank){&banks[index], &sounds[width][index]};
+        }
+        for (int chunk = 0; chunk < 2; chunk++) {
+            (width ? sound_loops() : &sound_loops_4)->ring(free_banks, 3, CHUNK);
+        }
+    }
+    assert_memory_equal(sounds[0], sounds[1], sizeof sounds[0]);
+    for (int index = 0; index < 3; index++) {
+        for (int sample = 0; sample < CHUNK; sample++) {
+            assert_near(sounds[0][index].samples[sample],
+                        sin(2 * PI * (index + 1) * (CHUNK + sample + 1) / 48), 1e-3);
+        }
+    }
+}
+
 TEST(pitches_convert_both_ways_and_round_to_the_nearest_of_a_scale) {
     Scale scale = {.root = 62};
     assert_true(scale_choose(&scale, "minor", &(Problem){0}));
@@ -724,6 +791,10 @@ int main(void) {
         cmocka_unit_test(nothing_overflows_underflows_or_allocates_whatever_is_played),
         cmocka_unit_test(a_sound_that_cannot_be_made_leaves_nothing_behind),
         cmocka_unit_test(gains_fall_with_distance_and_keep_their_power),
+        cmocka_unit_test(
+            the_mix_is_the_sum_of_the_inputs_at_their_gains_with_the_same_bits_at_each_width),
+        cmocka_unit_test(
+            banks_that_ring_together_each_give_their_own_sine_with_the_same_bits_at_each_width),
         cmocka_unit_test(pitches_convert_both_ways_and_round_to_the_nearest_of_a_scale),
         cmocka_unit_test(the_latest_pitch_that_selects_a_body_holds),
     };

@@ -10,8 +10,13 @@
 // other voices are for those that are fading, and for a burst of new ones.
 enum { CROWDED = POLYPHONY + POLYPHONY / 8, MOST_VOICES = 2 * POLYPHONY };
 
-// These are in milliseconds. The first is a time constant, for changes of place and of gain.
+// So many voices are played, and then mixed together while their sounds are still in the cache.
+enum { BATCH = 32, CACHE_LINE = 64 };
+
+// These are in milliseconds. The first two are time constants, for changes of gain and of place. A
+// strike hides a quick move, and a voice costs twice as much to mix while it moves.
 #define GLIDE 5.0
+#define STRUCK_GLIDE 0.5
 #define FADE_OUT 5.0
 
 // After a gap this long, in milliseconds, the sound has been off and starts again from silence.
@@ -26,6 +31,7 @@ typedef struct {
     const char *sample; // It is NULL for a ringing body.
     float energy;       // about the square of its amplitude, before the group's gain
     bool is_fading;
+    bool has_ended;
     float fade;            // It falls from 1 to 0 once the voice is fading.
     int first_sample;      // A recording starts here in its first chunk.
     uint32_t first_strike; // among those of this chunk, or NO_INDEX
@@ -50,10 +56,12 @@ typedef struct {
     double start;
     int count;
     double glide;
+    double struck_glide;
     double rubbing_glide;
 } ChunkPlan;
 
 struct Mixer {
+    const SoundLoops *loops;
     Speakers speakers;
     const SoundSettings *settings;
     uint64_t settings_revision;
@@ -83,6 +91,7 @@ Mixer *mixer_create(const Speakers *speakers, const SoundSettings *settings,
         free(mixer);
         return NULL;
     }
+    mixer->loops = sound_loops();
     mixer->speakers = *speakers;
     mixer->settings = settings;
     mixer->recordings = recordings;
@@ -272,16 +281,23 @@ static void take_due(Mixer *mixer, const ChunkPlan *plan) {
     }
 }
 
-// Playing. Each of these two returns false once the voice has fallen silent.
+// Playing
 
-static bool play_body(Mixer *mixer, Voice *voice, const ChunkPlan *plan, Chunk *sound) {
-    ResonatorDrive *drive = NULL;
+static bool is_driven(const Voice *voice) {
+    return voice->rubbing.is_active || voice->first_strike != NO_INDEX;
+}
+
+static void note_energy(Voice *voice, float energy) {
+    voice->energy = energy;
+    voice->has_ended =
+        !voice->rubbing.is_active && !(greater(energy, loudness_of(voice)) > SILENT_ENERGY);
+}
+
+static void play_driven_body(Mixer *mixer, Voice *voice, const ChunkPlan *plan, Chunk *sound) {
+    ResonatorDrive *drive = &mixer->drive;
+    memset(drive, 0, plan->count * sizeof *drive->at);
     Chunk direct;
     bool is_rubbed = voice->rubbing.is_active;
-    if (is_rubbed || voice->first_strike != NO_INDEX) {
-        drive = &mixer->drive;
-        memset(drive, 0, plan->count * sizeof *drive->at);
-    }
     while (voice->first_strike != NO_INDEX) {
         const Strike *strike = &mixer->strikes[voice->first_strike];
         for (int vector = 0; vector < PARTIAL_VECTORS; vector++) {
@@ -294,22 +310,23 @@ static bool play_body(Mixer *mixer, Voice *voice, const ChunkPlan *plan, Chunk *
         rubbing_run(&voice->rubbing, &voice->bank, &mixer->noise, mixer->sample_rate, plan->count,
                     drive, &direct);
     }
-    voice->energy = resonators_run(&voice->bank, drive, plan->count, sound);
+    resonators_drive(&voice->bank, drive, plan->count, sound);
+    float energy = resonators_finish(&voice->bank, drive, plan->count, sound);
     if (is_rubbed) {
-        voice->energy += voice->rubbing.goal.power;
+        energy += voice->rubbing.goal.power;
         for (int sample = 0; sample < plan->count; sample++) {
             sound->samples[sample] += direct.samples[sample];
         }
     }
-    return voice->rubbing.is_active || greater(voice->energy, loudness_of(voice)) > SILENT_ENERGY;
+    note_energy(voice, energy);
 }
 
-static bool play_sample(Mixer *mixer, Voice *voice, const ChunkPlan *plan, Chunk *sound) {
+static void play_sample(Mixer *mixer, Voice *voice, const ChunkPlan *plan, Chunk *sound) {
     Recording recording = mixer->recordings.find(mixer->recordings.context, voice->sample);
     recording.filters = &mixer->filters;
     *sound = (Chunk){0};
-    bool goes_on = sampler_run(&voice->sampler, recording, mixer->sample_rate, voice->first_sample,
-                               plan->count, sound);
+    voice->has_ended = !sampler_run(&voice->sampler, recording, mixer->sample_rate,
+                                    voice->first_sample, plan->count, sound);
     voice->first_sample = 0;
     for (int vector = 0; vector < vectors_for(plan->count); vector++) {
         sound->vectors[vector] *= voice->sample_level;
@@ -318,36 +335,84 @@ static bool play_sample(Mixer *mixer, Voice *voice, const ChunkPlan *plan, Chunk
     // quietest.
     double left = greater(1 - voice->sampler.position / greater((double)recording.count, 1), 0);
     voice->energy = (float)(left * left) * voice->sample_level * voice->sample_level;
-    return goes_on;
 }
 
-// Returns false once the fade is over.
-static bool apply_fade(const Mixer *mixer, Voice *voice, int count, Chunk *sound) {
+static void apply_fade(const Mixer *mixer, Voice *voice, int count, Chunk *sound) {
     float fall = (float)(1000 / (FADE_OUT * mixer->sample_rate));
     for (int vector = 0; vector < vectors_for(count); vector++) {
         Floats gain = voice->fade - ((Floats){1, 2, 3, 4} + (float)(vector * LANES)) * fall;
         sound->vectors[vector] *= lanes_keep(gain > 0, gain);
     }
     voice->fade -= fall * (float)count;
-    return voice->fade > 0;
+    voice->has_ended |= voice->fade <= 0;
+}
+
+static void play_batch(Mixer *mixer, const ChunkPlan *plan, Voice **voices, int voice_count,
+                       Chunk *sounds) {
+    Voice *ringing[BATCH];
+    FreeBank banks[BATCH];
+    int ringing_count = 0;
+    for (int index = 0; index < voice_count; index++) {
+        Voice *voice = voices[index];
+        if (voice->sample) {
+            play_sample(mixer, voice, plan, &sounds[index]);
+        } else if (is_driven(voice)) {
+            play_driven_body(mixer, voice, plan, &sounds[index]);
+        } else {
+            ringing[ringing_count] = voice;
+            banks[ringing_count++] = (FreeBank){&voice->bank, &sounds[index]};
+        }
+    }
+    mixer->loops->ring(banks, ringing_count, plan->count);
+    for (int index = 0; index < ringing_count; index++) {
+        note_energy(ringing[index],
+                    resonators_finish(banks[index].bank, NULL, plan->count, banks[index].sound));
+    }
+}
+
+static double glide_of(const Voice *voice, const ChunkPlan *plan) {
+    bool is_only_struck =
+        !voice->rubbing.is_active && voice->panner.present.level == voice->panner.goal.level;
+    return is_only_struck ? plan->struck_glide : plan->glide;
+}
+
+static void mix_batch(Mixer *mixer, const ChunkPlan *plan, Voice **voices, int voice_count,
+                      Chunk *sounds) {
+    _Alignas(CACHE_LINE) PanRamp ramps[BATCH];
+    MixInput inputs[BATCH * PANNER_INPUTS];
+    int input_count = 0;
+    for (int index = 0; index < voice_count; index++) {
+        Voice *voice = voices[index];
+        if (voice->is_fading) {
+            apply_fade(mixer, voice, plan->count, &sounds[index]);
+        }
+        input_count +=
+            panner_advance(&voice->panner, &mixer->speakers, glide_of(voice, plan), &sounds[index],
+                           plan->count, &ramps[index], &inputs[input_count]);
+    }
+    mixer->loops->mix(inputs, input_count, mixer->channels, mixer->speakers.count, plan->count);
 }
 
 static void play_voices(Mixer *mixer, const ChunkPlan *plan) {
-    Chunk sound = {0};
+    _Alignas(CACHE_LINE) Chunk sounds[BATCH] = {0};
+    for (size_t place = 0; place < mixer->voice_count;) {
+        Voice *voices[BATCH];
+        int count = 0;
+        while (count < BATCH && place < mixer->voice_count) {
+            voices[count++] = voice_at(mixer, place++);
+        }
+        play_batch(mixer, plan, voices, count, sounds);
+        mix_batch(mixer, plan, voices, count, sounds);
+    }
+}
+
+static void retire_voices(Mixer *mixer) {
     double load = 0;
     for (size_t place = mixer->voice_count; place-- > 0;) {
-        Voice *voice = voice_at(mixer, place);
-        bool goes_on = voice->sample ? play_sample(mixer, voice, plan, &sound)
-                                     : play_body(mixer, voice, plan, &sound);
-        if (voice->is_fading) {
-            goes_on &= apply_fade(mixer, voice, plan->count, &sound);
-        }
-        panner_mix(&voice->panner, &mixer->speakers, plan->glide, &sound, plan->count,
-                   mixer->channels);
-        if (goes_on) {
-            load += load_of(voice);
-        } else {
+        if (voice_at(mixer, place)->has_ended) {
             free_voice(mixer, place);
+        } else {
+            load += load_of(voice_at(mixer, place));
         }
     }
     if (load > CROWDED) {
@@ -377,9 +442,11 @@ const Chunk *mixer_render(Mixer *mixer, double start, double sample_rate, int co
         return NULL;
     }
     plan.glide = glide_share(GLIDE, count, sample_rate);
+    plan.struck_glide = glide_share(STRUCK_GLIDE, count, sample_rate);
     plan.rubbing_glide = glide_share(RUBBING_GLIDE, count, sample_rate);
     memset(mixer->channels, 0, channel_count * sizeof *mixer->channels);
     play_voices(mixer, &plan);
+    retire_voices(mixer);
     output_stage_run(&mixer->output, mixer->channels, channel_count, count, sample_rate);
     return mixer->channels;
 }

@@ -10,14 +10,24 @@
 #define HOLD_SECONDS 0.03
 #define RELEASE_MILLISECONDS 250.0
 
-static void block_dc(float *offset, Chunk *channel, int count, float share) {
-    float level = *offset;
-    for (int sample = 0; sample < count; sample++) {
-        float input = channel->samples[sample];
-        channel->samples[sample] = input - level;
-        level = level * (1 - share) + input * share;
+// Filters four channels, one in each lane.
+static void block_dc(Floats *offsets, Chunk channels[LANES], int count, float share) {
+    Floats levels = *offsets;
+    for (int vector = 0; vector < vectors_for(count); vector++) {
+        Columns samples = lanes_transpose(channels[0].vectors[vector], channels[1].vectors[vector],
+                                          channels[2].vectors[vector], channels[3].vectors[vector]);
+        for (int lane = 0; lane < LANES && vector * LANES + lane < count; lane++) {
+            Floats input = samples.column[lane];
+            samples.column[lane] = input - levels;
+            levels = levels * (1 - share) + input * share;
+        }
+        Columns rows = lanes_transpose(samples.column[0], samples.column[1], samples.column[2],
+                                       samples.column[3]);
+        for (int channel = 0; channel < LANES; channel++) {
+            channels[channel].vectors[vector] = rows.column[channel];
+        }
     }
-    *offset = fabsf(level) > NEGLIGIBLE ? level : 0;
+    *offsets = lanes_keep(lanes_absolute(levels) > NEGLIGIBLE, levels);
 }
 
 static void find_peaks(const Chunk *channels, int channel_count, int count, Chunk *peaks) {
@@ -60,8 +70,8 @@ static bool plan_gains(OutputStage *stage, const Chunk *peaks, int count, double
 void output_stage_run(OutputStage *stage, Chunk *channels, int channel_count, int count,
                       double sample_rate) {
     float share = (float)lesser(2 * PI * DC_CORNER_HERTZ / sample_rate, 0.25);
-    for (int channel = 0; channel < channel_count; channel++) {
-        block_dc(&stage->offsets.values[channel], &channels[channel], count, share);
+    for (int four = 0; four < vectors_for(channel_count); four++) {
+        block_dc(&stage->offsets.vectors[four], &channels[four * LANES], count, share);
     }
     Chunk peaks = {0};
     Chunk gains;

@@ -11,6 +11,7 @@ typedef struct {
     double hold;        // the seconds for which that will not fall
 } OutputStage;
 
+// Silent channels must follow the last one, up to a multiple of four.
 void output_stage_run(OutputStage *stage, Chunk *channels, int channel_count, int count,
                       double sample_rate);
 

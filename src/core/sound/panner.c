@@ -61,54 +61,31 @@ static void approach_goal(Panner *panner, const Speakers *speakers, double glide
     Placement *present = &panner->present;
     Vector way = vector_subtract(panner->goal.place, present->place);
     double rise = panner->goal.level - present->level;
-    present->place = vector_length(way) < ARRIVED * speakers->radius
+    present->place = vector_length(way) * (1 - glide) < ARRIVED * speakers->radius
                          ? panner->goal.place
                          : vector_add_scaled(present->place, way, glide);
     present->level = fabs(rise) < ARRIVED ? panner->goal.level : present->level + rise * glide;
 }
 
-static void mix_steady(const Panner *panner, int speaker_count, const Chunk *restrict source,
-                       int vector_count, Chunk *restrict outputs) {
-    for (int speaker = 0; speaker < speaker_count; speaker++) {
-        float gain = panner->gains.values[speaker];
-#pragma GCC unroll 16
-        for (int vector = 0; vector < vector_count; vector++) {
-            outputs[speaker].vectors[vector] += source->vectors[vector] * gain;
-        }
+int panner_advance(Panner *panner, const Speakers *speakers, double glide, const Chunk *source,
+                   int count, PanRamp *ramp, MixInput inputs[PANNER_INPUTS]) {
+    inputs[0] = (MixInput){source, panner->gains.values};
+    if (panner->present.level == panner->goal.level &&
+        vector_equal(panner->present.place, panner->goal.place)) {
+        return 1;
     }
-}
-
-static void mix_gliding(Panner *panner, const Speakers *speakers, const Chunk *source, int count,
-                        Chunk *outputs) {
-    PerSpeaker before = panner->gains;
+    ramp->gains = panner->gains;
+    approach_goal(panner, speakers, glide);
     find_gains(speakers, panner->present, &panner->gains);
-    Chunk ramped;
-    for (int vector = 0; vector < vectors_for(count); vector++) {
+    for (int vector = 0; vector < vectors_for(speakers->count); vector++) {
+        ramp->gains.vectors[vector] -= panner->gains.vectors[vector];
+    }
+    for (int vector = 0; vector < CHUNK_VECTORS; vector++) {
         Floats done = ((Floats){1, 2, 3, 4} + (float)(vector * LANES)) * (1.0F / (float)count);
-        ramped.vectors[vector] = source->vectors[vector] * done;
+        ramp->sound.vectors[vector] = source->vectors[vector] * (1 - done);
     }
-    for (int speaker = 0; speaker < speakers->count; speaker++) {
-        float gain = before.values[speaker];
-        float rise = panner->gains.values[speaker] - gain;
-        for (int vector = 0; vector < vectors_for(count); vector++) {
-            outputs[speaker].vectors[vector] +=
-                source->vectors[vector] * gain + ramped.vectors[vector] * rise;
-        }
-    }
-}
-
-void panner_mix(Panner *panner, const Speakers *speakers, double glide, const Chunk *source,
-                int count, Chunk *outputs) {
-    if (panner->present.level != panner->goal.level ||
-        !vector_equal(panner->present.place, panner->goal.place)) {
-        approach_goal(panner, speakers, glide);
-        mix_gliding(panner, speakers, source, count, outputs);
-    } else if (count == CHUNK) {
-        // With a constant count the loop is unrolled, and the source stays in registers.
-        mix_steady(panner, speakers->count, source, CHUNK_VECTORS, outputs);
-    } else {
-        mix_steady(panner, speakers->count, source, vectors_for(count), outputs);
-    }
+    inputs[1] = (MixInput){&ramp->sound, ramp->gains.values};
+    return 2;
 }
 
 double glide_share(double time_constant, int count, double sample_rate) {

@@ -4,7 +4,7 @@
 #pragma once
 
 #include "core/base/vector.h"
-#include "core/sound/partials.h"
+#include "core/sound/sound_loops.h"
 
 enum { MOST_SPEAKERS = 64, SPEAKER_VECTORS = MOST_SPEAKERS / LANES };
 
@@ -40,10 +40,20 @@ typedef struct {
 // Puts the source at its goal at once.
 void panner_start(Panner *panner, const Speakers *speakers, Placement goal);
 
-// Adds `count` samples to one chunk for each loudspeaker. The source goes the share `glide` of the
-// way to its goal meanwhile.
-void panner_mix(Panner *panner, const Speakers *speakers, double glide, const Chunk *source,
-                int count, Chunk *outputs);
+// While a source moves, its sound is mixed at the gains that it has at the end of the chunk. This
+// second input, which fades to nothing, makes up the difference from the gains at the start.
+typedef struct {
+    Chunk sound;
+    PerSpeaker gains;
+} PanRamp;
+
+enum { PANNER_INPUTS = 2 };
+
+// Writes the inputs that mix `count` samples of the source onto the loudspeakers, and returns how
+// many there are. They point to the panner, the source and the ramp. The source goes the share
+// `glide` of the way to its goal meanwhile.
+int panner_advance(Panner *panner, const Speakers *speakers, double glide, const Chunk *source,
+                   int count, PanRamp *ramp, MixInput inputs[PANNER_INPUTS]);
 
 // Returns the share of the way that a glide with this time constant, in milliseconds, goes in so
 // many samples.

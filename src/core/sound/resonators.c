@@ -85,8 +85,8 @@ static inline Floats step(Resonators *bank, const Partials *drive) {
     return sum_of(&bank->positions);
 }
 
-// Runs the whole vectors of a chunk. Here and below, the copy lets the state stay in registers.
-static void run_driven(Resonators *bank, const ResonatorDrive *drive, int count, Chunk *output) {
+// The copy lets the state stay in registers.
+void resonators_drive(Resonators *bank, const ResonatorDrive *drive, int count, Chunk *output) {
     Resonators copy = *bank;
     for (int vector = 0; vector < count / LANES; vector++) {
         Floats sums[LANES];
@@ -97,39 +97,6 @@ static void run_driven(Resonators *bank, const ResonatorDrive *drive, int count,
     }
     bank->positions = copy.positions;
     bank->velocities = copy.velocities;
-}
-
-// With no drive, the square of the recurrence takes two samples at a time. That halves the chain of
-// operations that wait for each other, and the sample in between is only a sum.
-static void run_free(Resonators *bank, int count, Chunk *output) {
-    Floats square[PARTIAL_VECTORS][4];
-    for (int vector = 0; vector < PARTIAL_VECTORS; vector++) {
-        Floats stiffness = bank->stiffness.vectors[vector];
-        Floats retention = bank->retention.vectors[vector];
-        square[vector][0] = 1 - stiffness;
-        square[vector][1] = 1 + retention;
-        square[vector][2] = -stiffness * (1 + retention);
-        square[vector][3] = retention * retention - stiffness;
-    }
-    Partials positions = bank->positions;
-    Partials velocities = bank->velocities;
-    Floats latest = sum_of(&positions);
-    for (int four = 0; four < count / LANES; four++) {
-        Floats sums[LANES];
-        for (int lane = 0; lane < LANES; lane += 2) {
-            sums[lane] = latest + sum_of(&velocities);
-            for (int vector = 0; vector < PARTIAL_VECTORS; vector++) {
-                Floats y = positions.vectors[vector];
-                Floats v = velocities.vectors[vector];
-                positions.vectors[vector] = square[vector][0] * y + square[vector][1] * v;
-                velocities.vectors[vector] = square[vector][2] * y + square[vector][3] * v;
-            }
-            sums[lane + 1] = latest = sum_of(&positions);
-        }
-        output->vectors[four] = totals_of(sums);
-    }
-    bank->positions = positions;
-    bank->velocities = velocities;
 }
 
 // Stops the resonators that have died away, and returns the energy of the rest.
@@ -150,12 +117,7 @@ static float settle(Resonators *bank) {
     return lanes_total(energy);
 }
 
-float resonators_run(Resonators *bank, const ResonatorDrive *drive, int count, Chunk *output) {
-    if (drive) {
-        run_driven(bank, drive, count, output);
-    } else {
-        run_free(bank, count, output);
-    }
+float resonators_finish(Resonators *bank, const ResonatorDrive *drive, int count, Chunk *output) {
     for (int sample = count - count % LANES; sample < count; sample++) {
         output->samples[sample] =
             lanes_total(step(bank, drive ? &drive->at[sample] : &(Partials){0}));

@@ -23,5 +23,9 @@ typedef struct {
 void resonators_tune(Resonators *bank, const Partials *hertz, const Partials *damping,
                      double sample_rate);
 
-// Writes `count` samples. The drive may be NULL. Returns about the square of the remaining swing.
-float resonators_run(Resonators *bank, const ResonatorDrive *drive, int count, Chunk *output);
+// Runs the whole vectors among `count` samples. For banks with no drive, sound_loops.h does that.
+void resonators_drive(Resonators *bank, const ResonatorDrive *drive, int count, Chunk *output);
+
+// Runs the last few of `count` samples, which fill no vector. The drive may be NULL. Returns about
+// the square of the remaining swing.
+float resonators_finish(Resonators *bank, const ResonatorDrive *drive, int count, Chunk *output);

@@ -12,6 +12,7 @@ typedef struct {
     SignalOutlets outlets;
     Speakers speakers;
     Panner panner;
+    const SoundLoops *loops;
     bool has_sounded;
 } Pan;
 
@@ -24,10 +25,14 @@ static t_int *perform(t_int *arguments) {
         for (int sample = 0; sample < count; sample++) {
             source.samples[sample] = (float)self->input[first + sample];
         }
+        PanRamp ramp;
+        MixInput inputs[PANNER_INPUTS];
+        double glide = glide_share(GLIDE, count, self->outlets.sample_rate);
+        int input_count =
+            panner_advance(&self->panner, &self->speakers, glide, &source, count, &ramp, inputs);
         Chunk channels[MOST_SPEAKERS];
         memset(channels, 0, self->speakers.count * sizeof *channels);
-        panner_mix(&self->panner, &self->speakers,
-                   glide_share(GLIDE, count, self->outlets.sample_rate), &source, count, channels);
+        self->loops->mix(inputs, input_count, channels, self->speakers.count, count);
         signal_outlets_write(&self->outlets, first, channels);
     }
     self->has_sounded = true;
@@ -63,6 +68,7 @@ static bool on_arguments(void *object, Reader *reader) {
 static bool start(void *object, Problem *problem) {
     (void)problem;
     Pan *self = object;
+    self->loops = sound_loops();
     signal_outlets_add(&self->outlets, &self->object, self->speakers.count);
     panner_start(&self->panner, &self->speakers, (Placement){self->speakers.center, 1});
     return true;
