@@ -125,6 +125,18 @@ def test_the_mouse_is_in_the_windows_points_in_either_version_of_gem(studio, rep
     assert picture.box.take(0) == [("down", 0, 6, 2), ("up", 0, 6, 2)]
 
 
+def test_the_mouse_is_in_points_in_a_retina_window_that_was_there_first(studio):
+    studio.open_gem_window()
+    patch = studio.pd.new_patch()
+    for name, points in [("width", 100), ("height", 50)]:
+        patch.box(f"value __gem_window--{name}").send(points)
+    picture = studio.picture("shape.gem", "8 4")
+    for text in ["mouse 0 motion 75 25", "mouse 0 button 0 1", "mouse 0 button 0 0"]:
+        as_gem_095(studio, text)
+    assert picture.box.take(0) == [("down", 0, 6, 2), ("up", 0, 6, 2)]
+    studio.close_gem_window()
+
+
 def test_once_installed_it_is_found_by_its_folder_with_nothing_declared(tmp_path):
     folder = tmp_path / "externals" / "collide"
     folder.mkdir(parents=True)
