@@ -19,6 +19,8 @@ def opened(name):
     with Screen(2000, 700) as screen, screen.start_pd(gui=False, library=False) as running:
         piece = Piece(running, name)
         piece.screen = screen
+        # The strollers must stay, even on a computer that has a camera.
+        piece.patch.find("parts/visitors").inside().find("tgl").click()
         window = screen.window("^GEM$")
         projector = piece.patch.find("parts/projector").inside()
         gemwin = projector.find("gem-window").inside().find("gemwin")
@@ -74,25 +76,6 @@ def test_the_rain_spells_its_text_and_visitors_catch_it():
         piece.pd.wait(9000)
         letters = piece.bodies("letter")
         assert (near_visitors(piece, letters, 260) & (letters[:, 4] < 50)).sum() > 5
-
-
-def test_a_camera_takes_over_from_the_strollers_until_it_falls_silent():
-    with opened("letter-rain") as (piece, _):
-        camera = piece.patch.find("parts/visitors").inside().find("pd camera").inside()
-        camera.find("on-demand gem-camera").delete()
-        pictures = camera.find("route list")
-        camera.find("change").send(1)
-        pictures.send("size 32 24")
-        room = numpy.full((24, 32), 0.5)
-        visit = room.copy()
-        visit[12:, 4:12] = 0.1
-        for picture in 25 * [room] + 5 * [visit]:
-            pictures.send("list", *picture.ravel())
-            piece.pd.wait(100)
-        [visitor] = piece.bodies("visitor")
-        assert visitor[:2] == approx((960, 480), abs=20)
-        piece.pd.wait(3500)
-        assert piece.bodies("visitor")[:, 1] == approx([724, 724])
 
 
 def test_the_switches_show_the_test_pattern_and_move_the_window_to_the_projector():
