@@ -155,7 +155,23 @@ static inline void kernel_integrate(SolverData *shared) {
     shared->elapsed += data.substep;
 }
 
+// This is a pass of its own because its batches do not depend on each other, and so overlap.
+__attribute__((noinline)) static void measure_rows(const SolverData *shared) {
+    SolverData data = *shared;
+    Batches all = batches_of(&data);
+    for (DiscBatch *batch = all.discs; batch < all.discs_end; batch++) {
+        Velocities moves = gather_both(data.bodies.moves, &batch->row);
+        discs_measure(batch, batch->offset_x + (moves.a.x - moves.b.x),
+                      batch->offset_y + (moves.a.y - moves.b.y));
+    }
+    for (ManifoldBatch *batch = all.free; batch < all.end; batch++) {
+        Velocities moves = gather_both(data.bodies.moves, &batch->row);
+        manifolds_measure(&data, batch, &moves);
+    }
+}
+
 static inline void kernel_relax(SolverData *shared) {
+    measure_rows(shared);
     SolverData data = *shared;
     Batches all = batches_of(&data);
     for (DiscBatch *batch = all.discs; batch < all.discs_end; batch++) {

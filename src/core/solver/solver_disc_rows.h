@@ -35,7 +35,7 @@ WIDE_INLINE void discs_prepare(const SolverData *data, DiscBatch *batch, const D
     Wide per_force = data->substep * (properties.a.x + properties.b.x);
     batch->normal = warm.x * per_force;
     row->tangent = warm.z * per_force;
-    row->rolling = warm.w * per_force;
+    row->rolling = wide_keep(row->rolling_friction > 0, warm.w * per_force);
     batch->tangent_mass = 1 / (1 + row->turn_a * batch->radius_a * batch->radius_a +
                                row->turn_b * batch->radius_b * batch->radius_b);
     batch->offset_x = head.x;
@@ -143,7 +143,7 @@ WIDE_INLINE void discs_solve(const SolverData *data, DiscBatch *batch, Softness 
     Wide gap = batch->gap + wide_keep(is_late, LATE_DEPTH * row->scale);
     Wide normal = wide_positive(batch->normal + closing + batch->pseudo_closing -
                                 allowed_closing(data, row, softness, gap));
-    normal /= 1 + wide_keep(gap <= 0, wide_all(softness.compliance));
+    normal *= wide_select(gap <= 0, wide_all(1 / (1 + softness.compliance)), wide_all(1));
     WideMask arrives = is_unloaded & (normal > 0) & (closing > row->least_speed);
     if (wide_any(arrives)) {
         record_hit(data, row, arrives, closing, arrival_time(data, batch->gap, closing), closing,
@@ -154,9 +154,6 @@ WIDE_INLINE void discs_solve(const SolverData *data, DiscBatch *batch, Softness 
 
 WIDE_INLINE void discs_relax(const SolverData *data, DiscBatch *batch) {
     RowBatch *row = &batch->row;
-    Velocities moves = gather_both(data->bodies.moves, row);
-    discs_measure(batch, batch->offset_x + (moves.a.x - moves.b.x),
-                  batch->offset_y + (moves.a.y - moves.b.y));
     Velocities both = gather_both(data->bodies.velocities, row);
     Wide excess = closing_of(row, &both) - wide_positive(batch->gap) * (1 / data->substep);
     Wide normal = wide_keep(batch->normal > 0, wide_positive(batch->normal + excess));

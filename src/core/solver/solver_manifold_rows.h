@@ -7,8 +7,6 @@
 // A second point takes part in a bounce if it is within this share of the scale by then.
 #define SIMULTANEOUS 1e-3F
 
-#define INACTIVE (-1e25F)
-
 typedef struct {
     Wide values[2];
 } Two;
@@ -35,6 +33,7 @@ typedef struct {
     Wide flow_speed;
     Wide sweep_speed;
     Wide side;
+    bool has_curvature; // in some lane
 } ManifoldBatch;
 
 // Where an anchor is now.
@@ -101,7 +100,8 @@ WIDE_INLINE void manifolds_measure(const SolverData *data, ManifoldBatch *batch,
     Wide x = face->x;
     Wide y = face->y;
     batch->curvature = (Wide){0};
-    if (wide_any(is_round)) {
+    batch->has_curvature = wide_any(is_round);
+    if (batch->has_curvature) {
         Wide round = wide_signed(wide_sqrt(height * height + beyond * beyond + TINY), batch->side);
         distance = wide_select(is_round, round, height);
         batch->curvature = wide_keep(is_round, 1 / round);
@@ -127,7 +127,7 @@ WIDE_INLINE void manifolds_prepare(const SolverData *data, ManifoldBatch *batch,
     Wide per_force = data->substep * (properties.a.x + properties.b.x);
     batch->normals = (Two){{warm.x * per_force, warm.y * per_force}};
     row->tangent = warm.z * per_force;
-    row->rolling = warm.w * per_force;
+    row->rolling = wide_keep(row->rolling_friction > 0, warm.w * per_force);
     batch->offset_x = head.x;
     batch->offset_y = head.y;
     batch->anchors = WIDE_LOAD(rows, anchors);
@@ -168,39 +168,39 @@ WIDE_INLINE Wide curve_clearance(const SolverData *data, const ManifoldBatch *ba
     return wide_keep(batch->curvature != 0, clearance * batch->side * (1 / data->substep));
 }
 
-// Finds the impulses, neither negative, that remove the closing speeds `wanted` or leave less.
-WIDE_INLINE Two solve_two(const ManifoldBatch *batch, Two wanted, Two compliances) {
+// Finds the impulses, neither negative, that remove the closing speeds `wanted` or leave less. Only
+// the points that are `active` get one. No division waits for the speeds.
+WIDE_INLINE Two solve_two(const ManifoldBatch *batch, Two wanted, Two compliances,
+                          const WideMask active[2]) {
     Wide first = batch->coupling[0] * (1 + compliances.values[0]);
     Wide second = batch->coupling[1] * (1 + compliances.values[1]);
     Wide between = batch->coupling[2];
     // The small term keeps the determinant positive for bodies that cannot turn.
-    Wide determinant = wide_greater(first * second - between * between, 1e-5F * first * second);
-    Wide guess = (first * wanted.values[1] - between * wanted.values[0]) / determinant;
-    guess = wide_keep(wanted.values[1] > INACTIVE / 2, wide_positive(guess));
-    Wide at_first = wide_keep(wanted.values[0] > INACTIVE / 2,
-                              wide_positive((wanted.values[0] - between * guess) / first));
-    return (Two){{at_first, wide_positive((wanted.values[1] - between * at_first) / second)}};
+    Wide per_both = 1 / wide_greater(first * second - between * between, 1e-5F * first * second);
+    Wide per_first = wide_keep(active[0], 1 / first);
+    Wide per_second = wide_keep(active[1], 1 / second);
+    Wide guess = wide_positive(first * wanted.values[1] - between * wanted.values[0]);
+    guess *= wide_keep(active[1], between * per_both);
+    Wide at_first = wide_positive((wanted.values[0] - guess) * per_first);
+    return (Two){{at_first, wide_positive((wanted.values[1] - between * at_first) * per_second)}};
 }
 
-WIDE_INLINE Two only_at(const WideMask points[2], Two wanted) {
-    return (Two){{wide_select(points[0], wanted.values[0], wide_all(INACTIVE)),
-                  wide_select(points[1], wanted.values[1], wide_all(INACTIVE))}};
-}
+#define BOTH_POINTS ((WideMask[]){~(WideMask){0}, ~(WideMask){0}})
 
-WIDE_INLINE void push_apart(const ManifoldBatch *batch, Velocities *both, Two normals) {
-    const RowBatch *row = &batch->row;
+WIDE_INLINE void turn_apart(const ManifoldBatch *batch, Velocities *both, Two normals) {
     const Wide *of_a = batch->levers_a.values;
     const Wide *of_b = batch->levers_b.values;
-    Wide sum = normals.values[0] + normals.values[1];
-    apply_linear(row, both, sum * row->normal_x, sum * row->normal_y);
-    apply_torques(row, both, normals.values[0] * of_a[0] + normals.values[1] * of_a[1],
+    apply_torques(&batch->row, both, normals.values[0] * of_a[0] + normals.values[1] * of_a[1],
                   normals.values[0] * of_b[0] + normals.values[1] * of_b[1]);
 }
 
-WIDE_INLINE void manifolds_rub(const ManifoldBatch *batch, Velocities *both, Wide tangent) {
-    const RowBatch *row = &batch->row;
-    apply_linear(row, both, -tangent * row->normal_y, tangent * row->normal_x);
-    apply_torques(row, both, tangent * batch->tangent_lever_a, tangent * batch->tangent_lever_b);
+// With turn_apart, this applies the normal impulses. Their linear part cannot change the slip, so it
+// waits for the friction.
+WIDE_INLINE void push_and_rub(const ManifoldBatch *batch, Velocities *both, Two normals,
+                              Wide tangent) {
+    apply_along(&batch->row, both, normals.values[0] + normals.values[1], tangent);
+    apply_torques(&batch->row, both, tangent * batch->tangent_lever_a,
+                  tangent * batch->tangent_lever_b);
 }
 
 WIDE_INLINE void record_manifold_hit(const SolverData *data, ManifoldBatch *batch, WideMask is_hit,
@@ -227,12 +227,12 @@ WIDE_INLINE void measure_later(const SolverData *data, const ManifoldBatch *batc
 // Applies the impulses of a bounce at the points that touch, and returns their sum.
 WIDE_INLINE Wide rebound(const ManifoldBatch *batch, Velocities *both, Two closings,
                          const WideMask touch[2]) {
-    Two normals = solve_two(batch, only_at(touch, closings), (Two){0});
+    Two normals = solve_two(batch, closings, (Two){0}, touch);
     normals.values[0] *= 1 + batch->row.restitution;
     normals.values[1] *= 1 + batch->row.restitution;
     Wide impulse = normals.values[0] + normals.values[1];
-    push_apart(batch, both, normals);
-    manifolds_rub(batch, both,
+    turn_apart(batch, both, normals);
+    push_and_rub(batch, both, normals,
                   wide_within(-manifolds_slip(batch, both) * batch->tangent_mass,
                               batch->row.friction * impulse));
     return impulse;
@@ -301,7 +301,9 @@ WIDE_INLINE void manifolds_displace(const SolverData *data, const ManifoldBatch 
         wanted.values[point] -=
             room_for_displacement(data, batch->gaps.values[point], closings.values[point]);
     }
-    push_apart(batch, &pseudo, solve_two(batch, wanted, (Two){0}));
+    Two normals = solve_two(batch, wanted, (Two){0}, BOTH_POINTS);
+    turn_apart(batch, &pseudo, normals);
+    push_and_rub(batch, &pseudo, normals, (Wide){0});
     scatter_both(data->bodies.pseudo_velocities, &batch->row, &pseudo);
 }
 
@@ -314,9 +316,11 @@ WIDE_INLINE void manifolds_warm_start(const SolverData *data, ManifoldBatch *bat
         batch->pseudo_closings = closings_of(batch, &pseudo, flow);
     }
     Velocities both = gather_both(data->bodies.velocities, row);
-    push_apart(batch, &both, batch->normals);
-    manifolds_rub(batch, &both, row->tangent);
-    apply_torques(row, &both, row->rolling, row->rolling);
+    turn_apart(batch, &both, batch->normals);
+    push_and_rub(batch, &both, batch->normals, row->tangent);
+    if (row->has_rolling) {
+        apply_torques(row, &both, row->rolling, row->rolling);
+    }
     scatter_both(data->bodies.velocities, row, &both);
 }
 
@@ -332,15 +336,15 @@ WIDE_INLINE Two without_impulses(const ManifoldBatch *batch, Two closings) {
 WIDE_INLINE void manifolds_apply(const SolverData *data, ManifoldBatch *batch, Velocities *both,
                                  Two normals) {
     RowBatch *row = &batch->row;
-    push_apart(batch, both,
-               (Two){{normals.values[0] - batch->normals.values[0],
-                      normals.values[1] - batch->normals.values[1]}});
+    Two changes = {{normals.values[0] - batch->normals.values[0],
+                    normals.values[1] - batch->normals.values[1]}};
+    turn_apart(batch, both, changes);
     batch->normals = normals;
     Wide load = normals.values[0] + normals.values[1];
     resist_rolling(row, both, load);
     Wide tangent = wide_within(row->tangent - manifolds_slip(batch, both) * batch->tangent_mass,
                                row->friction * load);
-    manifolds_rub(batch, both, tangent - row->tangent);
+    push_and_rub(batch, both, changes, tangent - row->tangent);
     row->tangent = tangent;
     scatter_both(data->bodies.velocities, row, both);
 }
@@ -351,7 +355,7 @@ WIDE_INLINE void manifolds_solve(const SolverData *data, ManifoldBatch *batch, S
     Velocities both = gather_both(data->bodies.velocities, row);
     Two closings = closings_of(batch, &both, batch->flow_speed);
     Two wanted = without_impulses(batch, closings);
-    if (wide_any(batch->curvature != 0)) {
+    if (batch->has_curvature) {
         wanted.values[0] -= curve_clearance(data, batch, &both);
     }
     Two compliances;
@@ -360,16 +364,16 @@ WIDE_INLINE void manifolds_solve(const SolverData *data, ManifoldBatch *batch, S
         Wide closing = closings.values[point];
         Wide gap = batch->gaps.values[point];
         are_new[point] = (batch->normals.values[point] == 0) & (closing > row->least_speed);
-        if (!at_wall) {
+        Wide compliance = wide_keep(gap <= 0, wide_all(softness.compliance));
+        if (!at_wall && row->has_restitution) {
             gap += wide_keep(are_new[point] & (row->restitution * closing > row->least_speed),
                              LATE_DEPTH * row->scale);
         }
-        Wide compliance = wide_keep(gap <= 0, wide_all(softness.compliance));
         compliances.values[point] = compliance;
         wanted.values[point] += batch->pseudo_closings.values[point] * (1 + compliance) -
                                 allowed_closing(data, row, softness, gap);
     }
-    Two normals = solve_two(batch, wanted, compliances);
+    Two normals = solve_two(batch, wanted, compliances, BOTH_POINTS);
     are_new[0] &= normals.values[0] > 0;
     are_new[1] &= normals.values[1] > 0;
     if (wide_any(are_new[0] | are_new[1])) {
@@ -377,7 +381,7 @@ WIDE_INLINE void manifolds_solve(const SolverData *data, ManifoldBatch *batch, S
         Wide time =
             arrival_time(data, wide_select(is_second, batch->gaps.values[1], batch->gaps.values[0]),
                          wide_select(is_second, closings.values[1], closings.values[0]));
-        Two stopping = solve_two(batch, only_at(are_new, closings), (Two){0});
+        Two stopping = solve_two(batch, closings, (Two){0}, are_new);
         record_manifold_hit(data, batch, are_new[0] | are_new[1], is_second, closings, time,
                             stopping.values[0] + stopping.values[1], manifolds_slip(batch, &both));
     }
@@ -386,22 +390,22 @@ WIDE_INLINE void manifolds_solve(const SolverData *data, ManifoldBatch *batch, S
 
 WIDE_INLINE void manifolds_relax(const SolverData *data, ManifoldBatch *batch) {
     RowBatch *row = &batch->row;
-    Velocities moves = gather_both(data->bodies.moves, row);
-    manifolds_measure(data, batch, &moves);
     Velocities both = gather_both(data->bodies.velocities, row);
     Two wanted = without_impulses(batch, closings_of(batch, &both, batch->flow_speed));
+    WideMask are_loaded[2];
     for (int point = 0; point < 2; point++) {
-        Wide allowed = wide_positive(batch->gaps.values[point]) * (1 / data->substep);
-        wanted.values[point] = wide_select(batch->normals.values[point] > 0,
-                                           wanted.values[point] - allowed, wide_all(INACTIVE));
+        wanted.values[point] -= wide_positive(batch->gaps.values[point]) * (1 / data->substep);
+        are_loaded[point] = batch->normals.values[point] > 0;
     }
     // A ball that has just left a corner keeps its impulse. Taking it back along the new normal
     // would slow the ball down.
-    Wide kept = batch->coupling[0] * batch->normals.values[0];
-    WideMask has_left = (batch->curvature > 0) & (batch->gaps.values[0] > 0) & (kept > 0);
-    wanted.values[0] =
-        wide_select(has_left, wide_greater(wanted.values[0], kept), wanted.values[0]);
-    Two normals = solve_two(batch, wanted, (Two){0});
+    if (batch->has_curvature) {
+        Wide kept = batch->coupling[0] * batch->normals.values[0];
+        WideMask has_left = (batch->curvature > 0) & (batch->gaps.values[0] > 0) & (kept > 0);
+        wanted.values[0] =
+            wide_select(has_left, wide_greater(wanted.values[0], kept), wanted.values[0]);
+    }
+    Two normals = solve_two(batch, wanted, (Two){0}, are_loaded);
     row->total += normals.values[0] + normals.values[1];
     manifolds_apply(data, batch, &both, normals);
 }

@@ -43,6 +43,8 @@ typedef struct {
     Wide hit_time;
     Wide hit_impulse;
     Wide hit_slide;
+    bool has_rolling; // These say whether any lane has.
+    bool has_restitution;
 } RowBatch;
 
 // The velocities of both bodies.
@@ -87,6 +89,8 @@ WIDE_INLINE Velocities prepare_row(const SolverData *data, RowBatch *row, WideRe
     row->friction = material.y;
     row->rolling_friction = material.z;
     row->belt_speed = material.w;
+    row->has_rolling = wide_any(row->rolling_friction > 0);
+    row->has_restitution = wide_any(row->restitution > 0);
     clear_results(row);
     return both;
 }
@@ -143,6 +147,9 @@ WIDE_INLINE Wide room_for_displacement(const SolverData *data, Wide gap, Wide cl
 }
 
 WIDE_INLINE void resist_rolling(RowBatch *row, Velocities *both, Wide load) {
+    if (!row->has_rolling) {
+        return;
+    }
     Wide rolling = wide_within(row->rolling - (both->a.z - both->b.z) * row->rolling_mass,
                                row->rolling_friction * load);
     apply_torques(row, both, rolling - row->rolling, rolling - row->rolling);
