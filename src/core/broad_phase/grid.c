@@ -8,10 +8,9 @@
 
 #define GOLDEN_RATIO 1.618
 
-enum { CELLS_PER_CIRCLE = 4, BATCH = MASK_BATCH - LANES };
+enum { CELLS_PER_CIRCLE = 4, MOST_DIVISION = 4, BOXED_RATIO = 4, GRANTED_COMPARISONS = 256 };
 
-// Maps positions to cells, with x and y in the first two lanes. The circles' padding covers its
-// rounding error.
+// Maps two positions to their columns and rows. The circles' padding covers its rounding error.
 typedef struct {
     Floats inverse_periods;
     Floats counts;
@@ -19,24 +18,28 @@ typedef struct {
 
 static Locator locator_of(const Grid *grid) {
     // Scaling by slightly less than the count keeps the very end of a period in the last cell.
-    const float just_under_one = 1 - FLT_EPSILON;
-    return (Locator){
-        {grid->columns.inverse_period, grid->rows.inverse_period},
-        {(float)grid->columns.count * just_under_one, (float)grid->rows.count * just_under_one}};
+    float columns = (float)grid->columns.count * (1 - FLT_EPSILON);
+    float rows = (float)grid->rows.count * (1 - FLT_EPSILON);
+    float across = grid->columns.inverse_period;
+    float down = grid->rows.inverse_period;
+    return (Locator){{across, down, across, down}, {columns, rows, columns, rows}};
 }
 
-static inline GridCell locate(Locator locator, Floats position) {
-    Floats periods = SHUFFLE(position, position, 0, 1, 0, 1) * locator.inverse_periods;
-    Floats cells = (periods - wide_nearest_whole(periods) + 0.5F) * locator.counts;
-    Masks whole = __builtin_convertvector(cells, Masks);
-    return (GridCell){(uint32_t)whole[0], (uint32_t)whole[1]};
+static inline Masks locate(Locator locator, Floats positions) {
+    Floats periods = positions * locator.inverse_periods;
+    return __builtin_convertvector((periods - wide_nearest_whole(periods) + 0.5F) * locator.counts,
+                                   Masks);
 }
 
-// Locates a position that may be too many periods away for floats to resolve its cell. Such a
+// Locates positions that may be too many periods away for floats to resolve their cells. Such a
 // circle's padding is wider than the period, so any cell is correct.
-static inline GridCell locate_anywhere(Locator locator, Floats position) {
-    Masks is_near = lanes_absolute(position * locator.inverse_periods) < 0x1p21F;
-    return locate(locator, (Floats)((Masks)position & is_near));
+static inline Masks locate_anywhere(Locator locator, Floats positions) {
+    return locate(locator, lanes_keep(lanes_absolute(positions * locator.inverse_periods) < 0x1p21F,
+                                      positions));
+}
+
+static inline Floats center_twice(const Circle *circle) {
+    return SHUFFLE(lanes_load(circle), (Floats){0}, 0, 1, 0, 1);
 }
 
 // Makes an axis of `wanted` cells, none narrower than `cell`. On a torus they repeat a whole number
@@ -110,17 +113,37 @@ static void choose_axes(Grid *grid, const Circle *circles, size_t count, const S
     }
     grid->columns = make_axis(columns < rows ? shorter : longer, cell, space->size.x);
     grid->rows = make_axis(columns < rows ? longer : shorter, cell, space->size.y);
+    // In a dense crowd, narrower columns spare many comparisons.
+    double spare = (double)count / ((double)grid->columns.count * grid->rows.count);
+    grid->division = grid->columns.count > 1 ? (uint32_t)clamp(2 * spare, 1, MOST_DIVISION) : 1;
+    grid->columns.count *= grid->division;
 }
 
 static inline size_t cell_index(Locator locator, uint32_t columns, const Circle *circle) {
-    GridCell cell = locate(locator, lanes_load(circle));
-    return cell.row * columns + cell.column;
+    Masks cell = locate(locator, center_twice(circle));
+    return (uint32_t)cell[1] * columns + (uint32_t)cell[0];
+}
+
+static void transpose_circles(Grid *grid) {
+    size_t count = grid->circles.count;
+    Circle *circles = grid->circles.items;
+    memset(circles + count, 0, 2 * LANES * sizeof *circles);
+    for (size_t first = 0; first < count + LANES; first += LANES) {
+        Columns four =
+            lanes_transpose(lanes_load(circles + first), lanes_load(circles + first + 1),
+                            lanes_load(circles + first + 2), lanes_load(circles + first + 3));
+        for (size_t field = 0; field < 3; field++) {
+            memcpy(grid->fields.items + field * (count + 2 * LANES) + first, &four.column[field],
+                   sizeof(Floats));
+        }
+    }
 }
 
 bool grid_build(Grid *grid, const Circle *circles, size_t count, const Space *space) {
     assert(count > 0);
     grid->circles.count = 0;
-    if (!ARRAY_RESERVE(&grid->circles, count) ||
+    if (!ARRAY_RESERVE(&grid->circles, count + 2 * LANES) ||
+        !ARRAY_RESERVE(&grid->fields, 3 * (count + 2 * LANES)) ||
         !ARRAY_RESERVE(&grid->starts, count * CELLS_PER_CIRCLE + 2)) {
         return false;
     }
@@ -145,140 +168,144 @@ bool grid_build(Grid *grid, const Circle *circles, size_t count, const Space *sp
         sorted[--starts[cell_index(locator, columns, &circles[place])]] = circles[place];
     }
     grid->circles.count = count;
+    transpose_circles(grid);
     return true;
 }
 
-// Neighbours are first only listed, then compared four at a time. Most runs of neighbours hold
-// none, one or two, and a loop over each would spend its time on mispredicted branches.
+// The state of a search. Until it ends, the B of each pair that it has found is a place in the
+// grid.
 typedef struct {
-    const Circle *first_circles;
-    const Circle *second_circles;
+    const float *x;
+    const float *y;
+    const float *radii;
+    Seams seams;
     PairCollector *collector;
-    SlotPair places[BATCH + 2 * LANES];
-} CandidateBatch;
+    size_t first_pair;
+    SlotPair *end;
+    size_t granted; // So many more comparisons are paid for, and have room for their pairs.
+} Scan;
 
-// Starts an empty batch and returns the end of its list.
-static SlotPair *start_batch(CandidateBatch *batch, const Circle *circles, const Grid *grid,
-                             PairCollector *collector) {
-    batch->first_circles = circles;
-    batch->second_circles = grid->circles.items;
-    batch->collector = collector;
-    return batch->places;
+WIDE_INLINE Scan start_scan(const Grid *grid, PairCollector *collector) {
+    const float *x = grid->fields.items;
+    size_t length = grid->circles.count + 2 * LANES;
+    return (Scan){x,
+                  x + length,
+                  x + 2 * length,
+                  seams_from(collector->space),
+                  collector,
+                  collector->pairs->count,
+                  NULL,
+                  0};
 }
 
-static bool make_room(PairCollector *collector, size_t comparisons) {
-    if (comparisons > collector->comparisons_left ||
-        collector->pairs->count > collector->pair_limit) {
+WIDE_INLINE void settle_scan(const Scan *scan) {
+    PairCollector *collector = scan->collector;
+    collector->comparisons_left += scan->granted;
+    collector->pairs->count =
+        scan->end ? (size_t)(scan->end - collector->pairs->items) : collector->pairs->count;
+}
+
+// Returns the number of comparisons that are granted, which is 0 on failure.
+static size_t grant(PairCollector *collector, size_t needed) {
+    size_t granted = needed + GRANTED_COMPARISONS;
+    granted = granted < collector->comparisons_left ? granted : collector->comparisons_left;
+    if (granted <= needed || collector->pairs->count > collector->pair_limit) {
         collector->is_crowded = true;
-    } else if (!ARRAY_RESERVE(collector->pairs, collector->pairs->count + comparisons + LANES)) {
+    } else if (!ARRAY_RESERVE(collector->pairs, collector->pairs->count + granted + LANES)) {
         collector->is_out_of_memory = true;
-    } else {
-        collector->comparisons_left -= comparisons;
     }
-    return !collector_failed(collector);
+    granted = collector_failed(collector) ? 0 : granted;
+    collector->comparisons_left -= granted;
+    return granted;
 }
 
-// `listed` is the end of the batch's places.
-static void compare_batch(CandidateBatch *batch, const SlotPair *listed) {
-    size_t count = (size_t)(listed - batch->places);
-    if (!make_room(batch->collector, count)) {
-        return;
+WIDE_INLINE void end_scan(const Scan *scan, const Grid *grid) {
+    settle_scan(scan);
+    SlotPairs *pairs = scan->collector->pairs;
+    for (size_t place = scan->first_pair; place < pairs->count; place++) {
+        pairs->items[place].b = grid->circles.items[pairs->items[place].b].slot;
     }
-    SlotPairs *pairs = batch->collector->pairs;
-    Seams seams = seams_from(batch->collector->space);
-    PairMasks overlaps;
-    lanes_pad(batch->places, count);
-    for (size_t first = 0; first < count; first += LANES) {
-        Floats rows_a[LANES];
-        Floats rows_b[LANES];
-        for (int lane = 0; lane < LANES; lane++) {
-            const Circle *a = &batch->first_circles[batch->places[first + lane].a];
-            const Circle *b = &batch->second_circles[batch->places[first + lane].b];
-            rows_a[lane] = lanes_load(a);
-            rows_b[lane] = lanes_load(b);
+}
+
+// Compares a circle with a run of the grid's, four at a time. Tables pack the lanes that overlap,
+// so that no branch depends on them.
+WIDE_INLINE void scan_run(Scan *scan, const Circle *circle, uint32_t from, uint32_t to) {
+    static const Masks packed[] = {{0},    {0},       {1},       {0, 1},      {2},    {0, 2},
+                                   {1, 2}, {0, 1, 2}, {3},       {0, 3},      {1, 3}, {0, 1, 3},
+                                   {2, 3}, {0, 2, 3}, {1, 2, 3}, {0, 1, 2, 3}};
+    static const uint8_t counts[] = {0, 1, 1, 2, 1, 2, 2, 3, 1, 2, 2, 3, 2, 3, 3, 4};
+    if (RARELY(to - from >= scan->granted)) {
+        settle_scan(scan);
+        scan->granted = grant(scan->collector, to - from);
+        scan->end =
+            scan->granted ? scan->collector->pairs->items + scan->collector->pairs->count : NULL;
+        if (!scan->end) {
+            return;
         }
-        Columns a = lanes_transpose(rows_a[0], rows_a[1], rows_a[2], rows_a[3]);
-        Columns b = lanes_transpose(rows_b[0], rows_b[1], rows_b[2], rows_b[3]);
-        Offsets offsets =
-            lanes_shortest(seams, b.column[0] - a.column[0], b.column[1] - a.column[1]);
-        masks_store(&overlaps, first, lanes_within(offsets, a.column[2] + b.column[2]));
     }
-    const SlotPair *end = pairs_keep(batch->places, batch->places, &overlaps, count);
-    for (const SlotPair *places = batch->places; places < end; places++) {
-        ARRAY_APPEND(pairs, (SlotPair){batch->first_circles[places->a].slot,
-                                       batch->second_circles[places->b].slot});
-    }
+    scan->granted -= to - from;
+    const Circle own = *circle;
+    const Masks slots = (Masks){0} + (int32_t)own.slot;
+    const Masks limit = (Masks){0, -1, -2, -3} + (int32_t)to;
+    Masks firsts = (Masks){0} + (int32_t)from;
+    size_t first = from;
+    do {
+        Offsets offsets = lanes_shortest(scan->seams, lanes_load(scan->x + first) - own.x,
+                                         lanes_load(scan->y + first) - own.y);
+        unsigned overlaps = lanes_bits(
+            lanes_within(offsets, lanes_load(scan->radii + first) + own.radius) & (limit > firsts));
+        Masks places = packed[overlaps] + firsts;
+        Masks front = SHUFFLE(slots, places, 0, 4, 1, 5);
+        Masks back = SHUFFLE(slots, places, 2, 6, 3, 7);
+        memcpy(scan->end, &front, sizeof front);
+        memcpy(scan->end + 2, &back, sizeof back);
+        scan->end += counts[overlaps];
+        firsts += LANES;
+        first += LANES;
+    } while (first < to);
 }
 
-// Lists one circle against a run of the grid's, and returns the new end of the batch's places.
-static inline SlotPair *list_run(CandidateBatch *batch, SlotPair *end, uint32_t place,
-                                 uint32_t from, uint32_t to) {
-    Masks two = {(int32_t)place, (int32_t)from, (int32_t)place, (int32_t)from};
-    for (uint32_t left = to - from;; left -= LANES) {
-        Masks four[] = {two + (Masks){0, 0, 0, 1}, two + (Masks){0, 2, 0, 3}};
-        memcpy(end, four, sizeof four);
-        end += left < LANES ? left : LANES;
-        if (RARELY(end >= batch->places + BATCH)) {
-            compare_batch(batch, end);
-            end = batch->places;
+// Compares a circle with those of one row from the place `from` up to a column, which may lie past
+// the end of the row and then wraps.
+WIDE_INLINE void scan_cells(Scan *scan, const Circle *circle, const uint32_t *row, uint32_t columns,
+                            uint32_t from, uint32_t end_column) {
+    if (RARELY(end_column > columns)) {
+        scan_run(scan, circle, row[0], row[end_column - columns]);
+        end_column = columns;
+    }
+    scan_run(scan, circle, from, row[end_column]);
+}
+
+// The number of columns from one forward to another, which is at most a division.
+static inline uint32_t columns_between(const Grid *grid, int32_t from, int32_t to) {
+    uint32_t between = (uint32_t)(to - from) + (to < from ? grid->columns.count : 0);
+    return between < grid->division ? between : grid->division;
+}
+
+// A half stencil finds each pair once: a circle is compared with those that follow it in its own
+// row, and with those on both sides in the next row.
+void grid_pair_within(const Grid *shared, PairCollector *collector) {
+    const Grid grid = *shared;
+    Scan scan = start_scan(&grid, collector);
+    Locator locator = locator_of(&grid);
+    uint32_t columns = grid.columns.count;
+    for (uint32_t place = 0; place < grid.circles.count && !collector_failed(collector); place++) {
+        const Circle *circle = &grid.circles.items[place];
+        float reach = circle->radius + grid.largest;
+        Masks own = locate(locator, center_twice(circle));
+        Masks ends = locate(locator, center_twice(circle) + (Floats){-reach, 0, reach, 0});
+        uint32_t back = columns_between(&grid, ends[0], own[0]);
+        uint32_t width = columns_between(&grid, own[0], ends[2]) + 1;
+        uint32_t column = (uint32_t)own[0];
+        const uint32_t *row = grid.starts.items + (size_t)own[1] * columns;
+        scan_cells(&scan, circle, row, columns, place + 1, column + width);
+        if (grid.rows.count > 1) {
+            row = (uint32_t)own[1] + 1 < grid.rows.count ? row + columns : grid.starts.items;
+            column += column < back ? columns - back : -back;
+            scan_cells(&scan, circle, row, columns, row[column], column + back + width);
         }
-        if (!RARELY(left > LANES)) {
-            return end;
-        }
-        two += (Masks){0, LANES, 0, LANES};
     }
-}
-
-// Lists a circle against `width` cells of one row, wrapping at the end of the row.
-static inline SlotPair *list_cells(CandidateBatch *batch, SlotPair *end, const Grid *grid,
-                                   uint32_t place, GridCell first, uint32_t width) {
-    uint32_t columns = grid->columns.count;
-    const uint32_t *starts = &grid->starts.items[(size_t)first.row * columns];
-    if (RARELY(first.column + width > columns)) {
-        end = list_run(batch, end, place, starts[0], starts[first.column + width - columns]);
-        width = columns - first.column;
-    }
-    return list_run(batch, end, place, starts[first.column], starts[first.column + width]);
-}
-
-// Lists the neighbours of a circle in a border cell, where they wrap to the opposite side.
-static SlotPair *list_at_border(CandidateBatch *batch, SlotPair *end, const Grid *grid,
-                                uint32_t place, GridCell cell) {
-    uint32_t columns = grid->columns.count;
-    const uint32_t *starts = &grid->starts.items[(size_t)cell.row * columns];
-    bool is_last = cell.column + 1 == columns;
-    end = list_run(batch, end, place, place + 1, starts[is_last ? columns : cell.column + 2]);
-    if (is_last && columns > 1) {
-        end = list_run(batch, end, place, starts[0], starts[1]);
-    }
-    if (grid->rows.count == 1) {
-        return end;
-    }
-    GridCell below = {(cell.column > 0 ? cell.column : columns) - 1,
-                      cell.row + 1 < grid->rows.count ? cell.row + 1 : 0};
-    return list_cells(batch, end, grid, place, below, columns > 1 ? 3 : 1);
-}
-
-// A half stencil finds each pair once: a circle is compared with the rest of its own cell, the next
-// cell, and the three cells in the next row.
-void grid_pair_within(const Grid *grid, PairCollector *collector) {
-    const Circle *circles = grid->circles.items;
-    CandidateBatch batch;
-    SlotPair *end = start_batch(&batch, circles, grid, collector);
-    Locator locator = locator_of(grid);
-    uint32_t columns = grid->columns.count;
-    uint32_t rows = grid->rows.count;
-    for (uint32_t place = 0; place < grid->circles.count && !collector_failed(collector); place++) {
-        GridCell cell = locate(locator, lanes_load(&circles[place]));
-        if (RARELY(cell.column == 0 || cell.column + 1 == columns || cell.row + 1 == rows)) {
-            end = list_at_border(&batch, end, grid, place, cell);
-            continue;
-        }
-        const uint32_t *here = &grid->starts.items[cell.row * columns + cell.column];
-        end = list_run(&batch, end, place, place + 1, here[2]);
-        end = list_run(&batch, end, place, here[columns - 1], here[columns + 2]);
-    }
-    compare_batch(&batch, end);
+    end_scan(&scan, &grid);
 }
 
 // Counts the cells from `first` up to `last`, with wrapping. A circle that nearly spans the period
@@ -290,35 +317,51 @@ static uint32_t span(GridAxis axis, uint32_t first, uint32_t last, float radius)
     return last - first + 1 + (last < first ? axis.count : 0);
 }
 
-static inline bool is_beyond(const Grid *grid, Floats center, float radius) {
-    return center[0] + radius < grid->low[0] || center[0] - radius > grid->high[0] ||
-           center[1] + radius < grid->low[1] || center[1] - radius > grid->high[1];
+static inline bool is_beyond(const Grid *grid, Floats corners) {
+    return corners[2] < grid->low[0] || corners[0] > grid->high[0] || corners[3] < grid->low[1] ||
+           corners[1] > grid->high[1];
+}
+
+// How far from a circle's centre the grid's centres may lie, to the left, up, to the right and
+// down. The corner of a proxy may be twice its radius from the side of a box.
+static inline Floats reach_of(const Grid *grid, const Circle *circle, SkinBoxes *boxes) {
+    Floats reach = lanes_all(circle->radius + grid->largest);
+    if (RARELY(circle->radius > BOXED_RATIO * grid->largest) && boxes) {
+        Vector half =
+            skin_boxes_add(boxes, circle->slot, (Vector){circle->x, circle->y}, circle->radius);
+        reach = lanes_lesser(reach, lanes_narrow((double[]){half.x, half.y, half.x, half.y}) +
+                                        2 * grid->largest);
+    }
+    return reach;
 }
 
 void grid_pair_with(const Grid *grid, const Circle *circles, size_t count,
                     PairCollector *collector) {
-    CandidateBatch batch;
-    SlotPair *end = start_batch(&batch, circles, grid, collector);
+    Scan scan = start_scan(grid, collector);
     Locator locator = locator_of(grid);
-    for (uint32_t place = 0; place < count && !collector_failed(collector); place++) {
-        float radius = circles[place].radius + grid->largest;
-        Floats center = {circles[place].x, circles[place].y};
-        if (is_beyond(grid, center, radius)) {
+    uint32_t columns = grid->columns.count;
+    for (const Circle *circle = circles; circle < circles + count && !collector_failed(collector);
+         circle++) {
+        Floats reach = reach_of(grid, circle, collector->boxes);
+        Floats corners = center_twice(circle) + (Floats){-1, -1, 1, 1} * reach;
+        if (is_beyond(grid, corners)) {
             continue;
         }
-        GridCell first = locate_anywhere(locator, center - radius);
-        GridCell last = locate_anywhere(locator, center + radius);
-        uint32_t width = span(grid->columns, first.column, last.column, radius);
-        uint32_t height = span(grid->rows, first.row, last.row, radius);
-        for (; height > 0; height--) {
-            end = list_cells(&batch, end, grid, place, first, width);
-            first.row = first.row + 1 < grid->rows.count ? first.row + 1 : 0;
+        Masks ends = locate_anywhere(locator, corners);
+        uint32_t column = (uint32_t)ends[0];
+        uint32_t row = (uint32_t)ends[1];
+        uint32_t end_column = column + span(grid->columns, column, (uint32_t)ends[2], reach[0]);
+        for (uint32_t left = span(grid->rows, row, (uint32_t)ends[3], reach[1]); left > 0; left--) {
+            const uint32_t *starts = grid->starts.items + (size_t)row * columns;
+            scan_cells(&scan, circle, starts, columns, starts[column], end_column);
+            row = row + 1 < grid->rows.count ? row + 1 : 0;
         }
     }
-    compare_batch(&batch, end);
+    end_scan(&scan, grid);
 }
 
 void grid_free(Grid *grid) {
     ARRAY_FREE(&grid->circles);
+    ARRAY_FREE(&grid->fields);
     ARRAY_FREE(&grid->starts);
 }

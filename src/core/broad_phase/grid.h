@@ -1,9 +1,10 @@
-// A periodic uniform grid (cell lists) for circles of similar size. Cells are as wide as the
-// largest circle. They repeat in both directions, which joins the edges of a torus and, on the
-// plane, keeps one distant body from stretching the grid.
+// A periodic uniform grid (cell lists) for circles of similar size. A row is as high as the largest
+// circle, and a column as wide as that or a fraction of it. The cells repeat in both directions,
+// which joins the edges of a torus and, on the plane, keeps one distant body from stretching the
+// grid.
 #pragma once
 
-#include "core/body/proxy.h"
+#include "core/broad_phase/skin.h"
 
 typedef struct {
     float x;
@@ -17,20 +18,17 @@ typedef struct {
     uint32_t count; // 1, or at least 3, so that no cell is its own neighbour twice
 } GridAxis;
 
-typedef struct {
-    uint32_t column;
-    uint32_t row;
-} GridCell;
-
 // A zeroed grid is empty.
 typedef struct {
     GridAxis columns;
     GridAxis rows;
+    uint32_t division; // So many columns are as wide as the largest circle.
     float largest;
     float mean_radius;
     float low[2]; // the box around the centres, which is infinite along an axis that wraps
     float high[2];
     ARRAY(Circle) circles;  // by cell, row after row
+    ARRAY(float) fields;    // their x, then their y, then their radii, each with padding
     ARRAY(uint32_t) starts; // where each cell's circles start, and then where they all end
 } Grid;
 
@@ -42,6 +40,7 @@ typedef struct {
     size_t comparisons_left;
     bool is_crowded; // a limit was passed
     bool is_out_of_memory;
+    SkinBoxes *boxes; // If there are these, a circle that is far larger than a grid's may get one.
 } PairCollector;
 
 static inline bool collector_failed(const PairCollector *collector) {

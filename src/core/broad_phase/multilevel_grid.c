@@ -2,6 +2,8 @@
 // between the classes.
 #include "core/broad_phase/multilevel_grid.h"
 
+#include <float.h>
+
 static double mean_radius_up_to(const Circle *circles, size_t count, double limit) {
     double total = 0;
     size_t included = 0;
@@ -59,11 +61,26 @@ bool multilevel_grid_build(MultilevelGrid *levels, Circle *circles, size_t ignor
     return is_built && add_grids(levels, circles + ignoring_count, count - ignoring_count, space);
 }
 
-// Pairs the circles of one grid with those of the grids from `from` up to `to`.
+// A search costs about as much as the rows that it reads.
+static double cost_of_searching(const Grid *searched, const Grid *by) {
+    double rows = 2 + (double)by->mean_radius / greater(searched->largest, FLT_MIN);
+    return (double)by->circles.count * lesser(rows, searched->rows.count + 1);
+}
+
+// Pairs the circles of one grid, which come first, with those of the grids from `from` up to `to`.
 static void pair_with_grids(const Grid *grid, const Grid *from, const Grid *to,
                             PairCollector *collector) {
+    SlotPairs *pairs = collector->pairs;
     for (const Grid *other = from; other < to; other++) {
-        grid_pair_with(other, grid->circles.items, grid->circles.count, collector);
+        if (cost_of_searching(other, grid) <= cost_of_searching(grid, other)) {
+            grid_pair_with(other, grid->circles.items, grid->circles.count, collector);
+            continue;
+        }
+        size_t place = pairs->count;
+        grid_pair_with(grid, other->circles.items, other->circles.count, collector);
+        for (; place < pairs->count; place++) {
+            pairs->items[place] = (SlotPair){pairs->items[place].b, pairs->items[place].a};
+        }
     }
 }
 

@@ -72,8 +72,10 @@ static size_t split_off_self_ignoring(BroadPhase *broad, const Bodies *bodies) {
 
 static PairCollector start_collector(const Space *space, SlotPairs *pairs, size_t pair_limit) {
     pairs->count = 0;
-    return (PairCollector){space, pairs, pair_limit, COMPARISONS_PER_PAIR * pair_limit,
-                           false, false};
+    return (PairCollector){.space = space,
+                           .pairs = pairs,
+                           .pair_limit = pair_limit,
+                           .comparisons_left = COMPARISONS_PER_PAIR * pair_limit};
 }
 
 // The main grids still hold the bodies that have escaped, so their pairs must be dropped.
@@ -115,6 +117,7 @@ static bool build_grids(BroadPhase *broad, NeighborList *list, const Bodies *bod
     }
     broad->bodies_gridded += broad->circles.count;
     list->lacks_pairs = true;
+    list->boxes.count = 0;
     size_t ignoring_count = split_off_self_ignoring(broad, bodies);
     broad->main_is_stale = !multilevel_grid_build(&list->levels, broad->circles.items,
                                                   ignoring_count, broad->circles.count, space);
@@ -124,6 +127,9 @@ static bool build_grids(BroadPhase *broad, NeighborList *list, const Bodies *bod
 static PairCollector find_pairs(BroadPhase *broad, NeighborList *list, const Bodies *bodies,
                                 const Space *space, size_t pair_limit) {
     PairCollector collector = start_collector(space, &list->pairs, pair_limit);
+    list->boxes.proxies = bodies->proxies.items;
+    list->boxes.space = space;
+    collector.boxes = &list->boxes;
     if (list == &broad->escapees) {
         multilevel_grid_pair_across(&list->levels, &broad->main.levels, &collector);
         drop_escaped(&list->pairs, bodies);
@@ -184,7 +190,7 @@ static void list_all_bodies(BroadPhase *broad, Bodies *bodies) {
     broad->escapee_slots.count = 0;
     broad->escapees.levels.grid_count = 0;
     broad->escapees.lacks_pairs = false;
-    broad->escapees.pairs.count = 0;
+    broad->escapees.pairs.count = broad->escapees.boxes.count = 0;
     broad->main_count = bodies->count;
     broad->partial_rebuild_cost = 0;
 }
@@ -258,8 +264,21 @@ static NeighborList *list_members(BroadPhase *broad, Bodies *bodies, const Rules
     return &broad->main;
 }
 
+static void check_boxes(BroadPhase *broad, SkinBoxes *boxes, Bodies *bodies, const Space *space) {
+    for (size_t place = boxes->count; place-- > 0;) {
+        uint32_t slot = boxes->items[place].slot;
+        if (bodies_have(bodies, slot, BODY_PRESENT) &&
+            !skin_box_holds(&boxes->items[place], &bodies->proxies.items[slot], space)) {
+            escape(broad, bodies, slot);
+            boxes->items[place] = boxes->items[--boxes->count];
+        }
+    }
+}
+
 bool broad_phase_update(BroadPhase *broad, Bodies *bodies, const Rules *rules, const Space *space,
                         Problem *problem) {
+    check_boxes(broad, &broad->main.boxes, bodies, space);
+    check_boxes(broad, &broad->escapees.boxes, bodies, space);
     bool is_current = broad->skinless.count == 0 && !broad->main_is_stale &&
                       !broad->main.lacks_pairs && !broad->escapees.lacks_pairs;
     if (bodies->records.count == 0 || is_current) {

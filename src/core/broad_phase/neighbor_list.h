@@ -23,6 +23,7 @@ typedef struct {
     bool lacks_pairs;  // the grids were built for a query, or pairing failed
     size_t pair_ratio; // pairs for each member at the last pairing
     Crowding crowding;
+    SkinBoxes boxes;
 } NeighborList;
 
 // A broad phase that is zeroed, but for its filter, is empty.

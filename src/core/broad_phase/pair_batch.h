@@ -62,10 +62,3 @@ static inline SlotPair *pairs_keep(SlotPair *end, const SlotPair *pairs, const P
     }
     return end;
 }
-
-// Repeats the last pair up to a multiple of four, past the list's count but within its capacity.
-static inline void lanes_pad(SlotPair *pairs, size_t count) {
-    for (size_t place = count; place % LANES != 0; place++) {
-        pairs[place] = pairs[count - 1];
-    }
-}

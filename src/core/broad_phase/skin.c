@@ -1,4 +1,4 @@
-// Stores the skin circles, and chooses their margins from a model of the cost of a step.
+// Stores the skin circles and boxes, and chooses their margins from a model of the cost of a step.
 #include "core/broad_phase/skin.h"
 
 #include "core/base/vector.h"
@@ -32,6 +32,40 @@ float skin_margin(Crowding crowding, float radius, float displacement) {
     // double the scale at which the density was measured.
     margin = lesser_float(margin, crowding.reach);
     return margin > least ? margin : least;
+}
+
+// Half the size of the upright box round `center` that contains every point that the box filter
+// could take to be the body's.
+static Vector upright_half(const Proxy *proxy, Vector center, const Space *space) {
+    Rotation turn = rotation_from_degrees(proxy->angle);
+    double slack = proxy->slop + 2 * proxy_padding(proxy, space) +
+                   proxy->radius * PROXY_RELATIVE_MARGIN * (4 + fabsf(proxy->angle) / 1000);
+    Vector half = {proxy->half_width + slack, proxy->half_height + slack};
+    Vector along = vector_absolute((Vector){turn.cosine, turn.sine});
+    return vector_add(vector_absolute(vector_subtract((Vector){proxy->x, proxy->y}, center)),
+                      (Vector){vector_dot(half, along), half.x * along.y + half.y * along.x});
+}
+
+Vector skin_boxes_add(SkinBoxes *boxes, uint32_t slot, Vector center, float radius) {
+    for (const SkinBox *box = boxes->items; box < boxes->items + boxes->count; box++) {
+        if (box->slot == slot && vector_equal(box->center, center)) {
+            return box->half;
+        }
+    }
+    const Proxy *proxy = &boxes->proxies[slot];
+    double margin = greater(radius - proxy->radius, 0);
+    Vector half = vector_add(upright_half(proxy, center, boxes->space), (Vector){margin, margin});
+    bool is_thin = isfinite(half.x + half.y) && lesser(half.x, half.y) < radius / 2;
+    if (!is_thin || boxes->count == MOST_SKIN_BOXES || !vector_is_zero(boxes->space->size)) {
+        return (Vector){INFINITY, INFINITY};
+    }
+    boxes->items[boxes->count++] = (SkinBox){slot, center, half};
+    return half;
+}
+
+bool skin_box_holds(const SkinBox *box, const Proxy *proxy, const Space *space) {
+    Vector half = upright_half(proxy, box->center, space);
+    return half.x <= box->half.x && half.y <= box->half.y;
 }
 
 bool skins_reserve(Skins *skins, size_t slot_count) {

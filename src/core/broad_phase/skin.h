@@ -3,8 +3,8 @@
 // chosen from its own speed, so one fast body does not widen the search for the others.
 #pragma once
 
-#include "core/base/array.h"
 #include "core/base/simd.h"
+#include "core/body/proxy.h"
 
 // The radius of a body that has left its skin circle and has no new one yet.
 #define NO_SKIN (-1.0F)
@@ -22,6 +22,29 @@ typedef struct {
     float density; // bodies per unit area near a member
     float reach;   // the typical skin radius, which is the scale at which the density is known
 } Crowding;
+
+// The circle round a long, thin wall covers half of a room. So the skin of such a body is also cut
+// to an upright box round the same centre, and the body escapes when it leaves either.
+enum { MOST_SKIN_BOXES = 32 };
+
+typedef struct {
+    uint32_t slot;
+    Vector center;
+    Vector half;
+} SkinBox;
+
+typedef struct {
+    const Proxy *proxies;
+    const Space *space;
+    size_t count;
+    SkinBox items[MOST_SKIN_BOXES];
+} SkinBoxes;
+
+// Returns half the size of the box for a body with this skin circle. It is infinite if the body
+// gets none.
+Vector skin_boxes_add(SkinBoxes *boxes, uint32_t slot, Vector center, float radius);
+
+bool skin_box_holds(const SkinBox *box, const Proxy *proxy, const Space *space);
 
 // Whether a proxy at this offset from the centre is still inside its skin circle.
 static inline bool skin_holds(const Skins *skins, size_t slot, float across, float down) {

@@ -194,8 +194,8 @@ WIDE_INLINE void turn_apart(const ManifoldBatch *batch, Velocities *both, Two no
                   normals.values[0] * of_b[0] + normals.values[1] * of_b[1]);
 }
 
-// With turn_apart, this applies the normal impulses. Their linear part cannot change the slip, so it
-// waits for the friction.
+// With turn_apart, this applies the normal impulses. Their linear part cannot change the slip, so
+// it waits for the friction.
 WIDE_INLINE void push_and_rub(const ManifoldBatch *batch, Velocities *both, Two normals,
                               Wide tangent) {
     apply_along(&batch->row, both, normals.values[0] + normals.values[1], tangent);
@@ -233,8 +233,8 @@ WIDE_INLINE Wide rebound(const ManifoldBatch *batch, Velocities *both, Two closi
     Wide impulse = normals.values[0] + normals.values[1];
     turn_apart(batch, both, normals);
     push_and_rub(batch, both, normals,
-                  wide_within(-manifolds_slip(batch, both) * batch->tangent_mass,
-                              batch->row.friction * impulse));
+                 wide_within(-manifolds_slip(batch, both) * batch->tangent_mass,
+                             batch->row.friction * impulse));
     return impulse;
 }
 
