@@ -6,7 +6,7 @@ PYTHON ?= /usr/bin/python3
 
 test.packages = $(library.packages) $(core.packages) puredata-core puredata-extra \
     python3-pytest python3-numpy zip \
-    puredata-gui xvfb xdotool x11-utils gem libgl1-mesa-dri fonts-dejavu-core
+    puredata-gui xvfb xdotool x11-utils gem gem-plugin-v4l2 libgl1-mesa-dri fonts-dejavu-core
 
 build/driver/%.o: %.c src/make/settings.mk
 	$(call compile,$(CC) $(test.flags) $(pd.flags) -O1 -fPIC)
