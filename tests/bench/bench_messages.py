@@ -27,6 +27,9 @@ PITCH = 30
 # Ten times the size may take more than ten times as long, since it falls out of the caches.
 MOST_GROWTH = 30
 
+# The tests have Pd fill all new and freed memory, which would count as the library's time.
+os.environ["MALLOC_PERTURB_"] = "0"
+
 
 def read_scenes():
     """The size and the lines of each scene, by its name."""
@@ -116,12 +119,12 @@ class Stage:
         return 0
 
 
-def time_scene(lines, size, repeats, sent):
+def time_scene(lines, size, sent):
     """The least time of each line in several runs, less that of a frame with nothing to do."""
     runs = []
     with Pd(flags=["-path", ROOT / "examples"]) as pd:
         shutil.copy(ROOT / "help/brook.wav", pd.folder)
-        for _ in range(repeats):
+        for _ in range(REPEATS):
             stage = Stage(pd, size, sent)
             idle = min(stage.play_frame("pd dsp 0") for _ in range(FRAMES))
             runs.append([stage.play(line) - idle for line in lines])
@@ -130,7 +133,7 @@ def time_scene(lines, size, repeats, sent):
 
 
 def report_scene(name, size, lines, lists_all, sent):
-    usual, large = time_scene(lines, size, REPEATS, sent), time_scene(lines, 10 * size, 1, sent)
+    usual, large = time_scene(lines, size, sent), time_scene(lines, 10 * size, sent)
     for line, time, large_time in zip(lines, usual, large):
         is_long = time > BLOCK_MILLISECONDS
         grows = large_time > max(MOST_GROWTH * time, BLOCK_MILLISECONDS)

@@ -252,7 +252,7 @@ class Pd(Patch):
             command += ["-send", f"{GUI_IS_UP} bang"]
         self._log = open(Path(self._scratch.name, "log"), "w")
         # glibc then fills new and freed memory with rubbish, so that a stale pointer shows.
-        environment = {**os.environ, "MALLOC_PERTURB_": "165"}
+        environment = {"MALLOC_PERTURB_": "165", **os.environ}
         self.process = subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE,
                                         stderr=self._log, cwd=self.folder, env=environment)
         self._read_replies()
