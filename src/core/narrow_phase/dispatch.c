@@ -90,10 +90,8 @@ bool dispatch_within(const Placed *a, const Placed *b, double distance, WorkBudg
         return geometry_outline(query.a) ? disc_within(&query, distance)
                                          : dispatch_measure(a, b, budget).gap <= distance;
     }
-    if (geometry_outline(query.a) || geometry_outline(query.b)) {
-        return concave_within(&query, distance);
-    }
-    return sat_within(&query, distance);
+    bool are_hulls = geometry_is_hull(query.a) && geometry_is_hull(query.b);
+    return are_hulls ? sat_within(&query, distance) : concave_within(&query, distance);
 }
 
 // Whether B is measured by its centre. A round ellipse or a line of one point was not written as a

@@ -203,9 +203,28 @@ static Vector shared_point(const Placed *a, const Placed *b, Vector normal, doub
     return transform_apply(a->transform, ease_toward_best(&search, measured.point));
 }
 
+// A binary search in the fan of triangles round the hull's first point, which needs no outline.
+static bool large_hull_contains(const Geometry *hull, Vector point) {
+    const Vector *points = geometry_points(hull);
+    Vector offset = vector_subtract(point, points[0]);
+    uint32_t low = 0;
+    uint32_t high = hull->point_count;
+    while (high - low > 1) {
+        uint32_t middle = (low + high) / 2;
+        bool is_left = vector_cross(vector_subtract(points[middle], points[0]), offset) >= 0;
+        low = is_left ? middle : low;
+        high = is_left ? high : middle;
+    }
+    return low > 0 && high < hull->point_count &&
+           vector_cross(vector_subtract(points[high], points[low]),
+                        vector_subtract(point, points[low])) >= 0;
+}
+
 static inline bool covers_origin(const Placed *shape, double tolerance) {
-    return signed_distance(shape->geometry, transform_undo(shape->transform, (Vector){0, 0})) <=
-           tolerance;
+    const Geometry *geometry = shape->geometry;
+    Vector origin = transform_undo(shape->transform, (Vector){0, 0});
+    return (geometry->point_count > SMALL_HULL && large_hull_contains(geometry, origin)) ||
+           signed_distance(geometry, origin) <= tolerance;
 }
 
 void overlap_point_correct(Placed a, Placed b, const Torus *torus, ContactPoint *contact) {

@@ -2,7 +2,8 @@
 #pragma once
 
 #include "core/polygon/budget.h"
-#include "core/shape/geometry.h"
+#include "core/polygon/contours.h"
+#include "core/shape/grammar.h"
 
 // As `segments`, this chooses enough to keep each curve within 3e-6 of the whole geometry's size.
 enum { SEGMENTS_TO_COLLIDE = 0 };

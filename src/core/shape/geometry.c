@@ -109,22 +109,22 @@ static Geometry *build_box_or_circle(const Part *part, const Token *tokens, size
     return geometry;
 }
 
-static void write_ellipse(Geometry *geometry, const Ellipse *ellipse, Vector center) {
-    Contour loop = {0, FINE_SEGMENTS, true};
-    Contours contours = {.points = {point_storage(geometry), FINE_SEGMENTS, FINE_SEGMENTS},
-                         .list = {&loop, 1, 1}};
-    ellipse_write_hull(ellipse, center, contours.points.items);
-    write_outline(geometry, &contours);
-}
-
 void geometry_flatten(const Geometry *geometry) {
     Ellipse ellipse;
     Vector center;
     Geometry *unfinished = (Geometry *)geometry;
     unfinished->awaits_flattening = false;
     if (hull_read_ellipse(GEOMETRY_TOKENS(geometry), &ellipse, &center)) {
-        write_ellipse(unfinished, &ellipse, center);
+        ellipse_write_hull(&ellipse, center, point_storage(unfinished));
     }
+}
+
+void geometry_write_outline(const Geometry *geometry) {
+    Geometry *unfinished = (Geometry *)geometry;
+    unfinished->awaits_outline = false;
+    Contour loop = {0, FINE_SEGMENTS, true};
+    Points points = {(Vector *)geometry_points(geometry), FINE_SEGMENTS, FINE_SEGMENTS};
+    write_outline(unfinished, &(Contours){.points = points, .list = {&loop, 1, 1}});
 }
 
 // The four ends of an upright ellipse's axes give its bounds, so flattening it can wait.
@@ -138,6 +138,7 @@ static Geometry *build_ellipse(const Ellipse *ellipse, Vector center, const Toke
     }
     geometry->form = FORM_HULL;
     geometry->error = ellipse_error(ellipse);
+    geometry->awaits_outline = true;
     geometry->awaits_flattening = ellipse->axes.b == 0;
     if (geometry->awaits_flattening) {
         Vector along = {ellipse->axes.a, 0};
@@ -146,7 +147,7 @@ static Geometry *build_ellipse(const Ellipse *ellipse, Vector center, const Toke
                                vector_add(center, across), vector_subtract(center, across)};
         measure(geometry, ends, COUNT_OF(ends));
     } else {
-        write_ellipse(geometry, ellipse, center);
+        ellipse_write_hull(ellipse, center, point_storage(geometry));
         measure(geometry, geometry->stored_points, FINE_SEGMENTS);
     }
     return geometry;

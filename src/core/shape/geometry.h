@@ -2,29 +2,9 @@
 // frame, is immutable, and is shared by reference counting.
 #pragma once
 
-#include "core/base/problem.h"
-#include "core/base/vector.h"
 #include "core/polygon/budget.h"
+#include "core/shape/grammar.h"
 #include "core/shape/outline.h"
-
-#include <stddef.h>
-#include <stdint.h>
-
-// One atom: a word, or a number when `word` is NULL.
-typedef struct {
-    const char *word;
-    double number;
-} Token;
-
-// The form selects how penetration depth is defined, so it depends on how the geometry was written
-// and not on what the result looks like.
-typedef enum {
-    FORM_EMPTY,   // Nothing is left of the shape, so it never collides.
-    FORM_DISC,    // A circle, perhaps moved or uniformly scaled, stored as a hull of one point.
-    FORM_BOX,     // An unmapped box, stored as a hull. Its half sizes are `bounds.high`.
-    FORM_HULL,    // Any other box, ellipse, convex poly or two-point line, under any map.
-    FORM_OUTLINE, // Everything else, even if the result happens to be convex.
-} Form;
 
 // A hull with more points than this also has an outline, so that queries can use its edge BVH.
 enum { SMALL_HULL = 8 };
@@ -44,7 +24,8 @@ typedef struct Geometry {
     uint16_t point_count;
     bool stores_tokens : 1;
     bool is_draft : 1;
-    bool awaits_flattening : 1; // The points and the outline have room, but are not written yet.
+    bool awaits_flattening : 1; // The points have room, but are not written yet.
+    bool awaits_outline : 1;    // The same for the outline.
     // A hull is these points expanded by `radius`. There is one point, or two, or a strictly convex
     // loop of positive area that starts at its lowest y (then lowest x). FORM_OUTLINE has no points
     // and no radius.
@@ -59,9 +40,11 @@ typedef struct Geometry {
     struct SolidShape *solid_shape;
 } Geometry;
 
-// An ellipse may change size at every step and touch nothing. So it is flattened only when its
-// points are first read, which allocates nothing and changes no result.
+// An ellipse may change size at every step, and touch nothing or only other hulls. So its points
+// and its outline are each written when they are first read, which allocates nothing and changes no
+// result.
 void geometry_flatten(const Geometry *geometry);
+void geometry_write_outline(const Geometry *geometry);
 
 static inline const Vector *geometry_points(const Geometry *geometry) {
     if (geometry->awaits_flattening) {
@@ -72,8 +55,8 @@ static inline const Vector *geometry_points(const Geometry *geometry) {
 
 // Returns NULL for a small hull.
 static inline const Outline *geometry_outline(const Geometry *geometry) {
-    if (geometry->awaits_flattening) {
-        geometry_flatten(geometry);
+    if (geometry->awaits_outline) {
+        geometry_write_outline(geometry);
     }
     return geometry->stored_outline;
 }

@@ -1,7 +1,27 @@
 // The GEOMETRY grammar. Tokens are checked once, and can then be read as a tree of parts.
 #pragma once
 
-#include "core/shape/geometry.h"
+#include "core/base/affine.h"
+#include "core/base/problem.h"
+
+#include <stddef.h>
+#include <stdint.h>
+
+// One atom: a word, or a number when `word` is NULL.
+typedef struct {
+    const char *word;
+    double number;
+} Token;
+
+// The form selects how penetration depth is defined, so it depends on how the geometry was written
+// and not on what the result looks like.
+typedef enum {
+    FORM_EMPTY,   // Nothing is left of the shape, so it never collides.
+    FORM_DISC,    // A circle, perhaps moved or uniformly scaled, stored as a hull of one point.
+    FORM_BOX,     // An unmapped box, stored as a hull. Its half sizes are `bounds.high`.
+    FORM_HULL,    // Any other box, ellipse, convex poly or two-point line, under any map.
+    FORM_OUTLINE, // Everything else, even if the result happens to be convex.
+} Form;
 
 typedef enum {
     PART_BOX,

@@ -10,9 +10,9 @@ typedef struct {
     Shape shape;
     bool is_hole;
     bool is_being_removed; // left out of the geometry that is being tried
-} Part;
+} ReceivedPart;
 
-typedef ARRAY(Part) Parts;
+typedef ARRAY(ReceivedPart) Parts;
 
 typedef struct {
     ShapeObject shape;
@@ -27,7 +27,7 @@ typedef struct {
 static size_t count_parts(const Composite *composite, bool holes) {
     size_t count = 0;
     for (size_t index = 0; index < composite->parts.count; index++) {
-        const Part *part = &composite->parts.items[index];
+        const ReceivedPart *part = &composite->parts.items[index];
         count += !part->is_being_removed && part->is_hole == holes;
     }
     return count;
@@ -35,7 +35,7 @@ static size_t count_parts(const Composite *composite, bool holes) {
 
 static void serialize_parts(Composite *composite, bool holes) {
     for (size_t index = 0; index < composite->parts.count; index++) {
-        const Part *part = &composite->parts.items[index];
+        const ReceivedPart *part = &composite->parts.items[index];
         if (!part->is_being_removed && part->is_hole == holes) {
             const Geometry *geometry = part->shape.geometry;
             Rotation turn = rotation_from_degrees(part->shape.pose.angle);
@@ -184,7 +184,7 @@ static size_t find_part(const Composite *composite, BodyKey key) {
 
 static bool on_shape(void *self, Reader *reader) {
     Composite *composite = self;
-    Part part = {.is_hole = composite->is_cut && reader->at_right_inlet};
+    ReceivedPart part = {.is_hole = composite->is_cut && reader->at_right_inlet};
     size_t count = composite->parts.count;
     bool is_draft = reader->instance->sources.current.sends_draft;
     if (!(ARRAY_RESERVE(&composite->parts, count + 1) || FAIL_MEMORY(reader->problem)) ||
@@ -193,7 +193,7 @@ static bool on_shape(void *self, Reader *reader) {
         return false;
     }
     size_t index = find_part(composite, part.shape.key);
-    Part former = index < count ? composite->parts.items[index] : (Part){0};
+    ReceivedPart former = index < count ? composite->parts.items[index] : (ReceivedPart){0};
     composite->parts.items[index] = part;
     composite->parts.count += index == count;
     if (!rebuild(composite, *reader)) {
@@ -210,7 +210,7 @@ static bool remove_parts(Composite *composite, const Reader *reader, BodyKey sel
     if (!remember_built_parts(composite, reader->problem)) {
         return false;
     }
-    Part *parts = composite->parts.items;
+    ReceivedPart *parts = composite->parts.items;
     for (size_t index = 0; index < composite->parts.count; index++) {
         parts[index].is_being_removed = key_selects(selector, parts[index].shape.key);
     }
