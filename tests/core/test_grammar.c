@@ -1,5 +1,5 @@
 // What geometry_build refuses, in which words, and at what cost in memory.
-#include "core/base/limits.h"
+#include "core/base/problem.h"
 #include "core/base/random.h"
 #include "support/failing_allocation.h"
 #include "support/text.h"

@@ -1,6 +1,6 @@
 // Traces sequences of small pictures under any settings. Whatever they show, the limits must hold,
 // every outline must lie in the picture, and every body that is sent must be removed exactly once.
-#include "core/base/limits.h"
+#include "core/base/problem.h"
 #include "core/support/failing_allocation.h"
 #include "core/support/test_picture.h"
 #include "core/vision/picture_tracer.h"

@@ -1,7 +1,8 @@
-// Facts about ASCII and UTF-8. Unlike those of <ctype.h>, these do not depend on the locale.
+// Facts about ASCII and UTF-8, and a hash of text. Unlike <ctype.h>, they ignore the locale.
 #pragma once
 
 #include <stdbool.h>
+#include <stdint.h>
 
 #define BYTE_ORDER_MARK "\xEF\xBB\xBF"
 #define NO_BREAK_SPACE "\xC2\xA0"
@@ -27,4 +28,19 @@ static inline bool words_equal(const char *a, const char *b) {
 // Whether the byte is the second or a later one of a character.
 static inline bool utf8_is_continuation(char byte) {
     return ((unsigned char)byte & 0xC0) == 0x80;
+}
+
+// The 64-bit FNV-1a hash.
+#define HASH_START UINT64_C(0xCBF29CE484222325)
+
+static inline uint64_t hash_add_byte(uint64_t hash, char byte) {
+    return (hash ^ (unsigned char)byte) * UINT64_C(0x100000001B3);
+}
+
+static inline uint64_t hash_text(const char *text) {
+    uint64_t hash = HASH_START;
+    for (; *text; text++) {
+        hash = hash_add_byte(hash, *text);
+    }
+    return hash;
 }

@@ -4,7 +4,7 @@
 
 #include "core/contact/contact.h"
 #include "core/narrow_phase/arc_length.h"
-#include "core/narrow_phase/overlap_point.h"
+#include "core/narrow_phase/pair.h"
 
 static Placed placed_of(const BodySnapshot *body) {
     return (Placed){body->geometry, body->transform};

@@ -1,7 +1,7 @@
 // Keeps one record for each body, and updates it for each edit and each message from the patch.
 #include "core/edit/body_records.h"
 
-#include "core/base/hash.h"
+#include "core/base/text.h"
 #include "core/edit/matching.h"
 
 #include <string.h>

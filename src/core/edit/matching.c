@@ -1,8 +1,8 @@
 // Pairs the items of two lists by sorting them together.
 #include "core/edit/matching.h"
 
-#include "core/base/hash.h"
 #include "core/base/sort.h"
+#include "core/base/text.h"
 
 #include <string.h>
 

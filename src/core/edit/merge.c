@@ -2,7 +2,7 @@
 // only then changes the world.
 #include "core/edit/merge.h"
 
-#include "core/base/hash.h"
+#include "core/base/text.h"
 #include "core/edit/matching.h"
 
 // A body as the patch last sent it. The geometry is borrowed.

@@ -4,7 +4,7 @@
 #include "core/base/hash_table.h"
 #include "core/base/sort.h"
 
-enum { SCANLINES = 128, FEW_CROSSINGS = 16 };
+enum { SCANLINES = 128 };
 
 // Scanlines run at an angle that nobody draws, since an edge parallel to them is sampled worst.
 static const Transform SCAN_FRAME = {{0, 0}, {0.9284766908852593, 0.3713906763541037}};
@@ -131,22 +131,6 @@ static bool crossing_precedes(const void *a, const void *b, const void *context)
     return ((const ScanCrossing *)a)->x < ((const ScanCrossing *)b)->x;
 }
 
-// Most scanlines have two or four crossings, for which insertion beats a general sort.
-static void sort_crossings(ScanCrossing *crossings, size_t count) {
-    if (count > FEW_CROSSINGS) {
-        sort_items(crossings, count, sizeof *crossings, crossing_precedes, NULL);
-        return;
-    }
-    for (size_t index = 1; index < count; index++) {
-        ScanCrossing moved = crossings[index];
-        size_t place = index;
-        for (; place > 0 && crossings[place - 1].x > moved.x; place--) {
-            crossings[place] = crossings[place - 1];
-        }
-        crossings[place] = moved;
-    }
-}
-
 // Leaves the covered parts of one scanline in `spans`, from left to right.
 static void find_spans(Coverage *coverage, size_t line) {
     coverage->sorted.count = 0;
@@ -156,7 +140,7 @@ static void find_spans(Coverage *coverage, size_t line) {
         ARRAY_APPEND(&coverage->sorted, coverage->crossings.items[index]);
     }
     ScanCrossing *sorted = coverage->sorted.items;
-    sort_crossings(sorted, coverage->sorted.count);
+    sort_few(sorted, coverage->sorted.count, &(ScanCrossing){0}, sizeof *sorted, crossing_precedes);
     int32_t winding = 0;
     for (size_t index = 0; index + 1 < coverage->sorted.count; index++) {
         winding += sorted[index].winding;

@@ -3,9 +3,8 @@
 #include "core/narrow_phase/dispatch.h"
 
 #include "core/base/array.h"
-#include "core/narrow_phase/concave.h"
 #include "core/narrow_phase/edge_tree.h"
-#include "core/narrow_phase/sat.h"
+#include "core/narrow_phase/pair_query.h"
 
 #include <assert.h>
 

@@ -1,6 +1,6 @@
 // Finds a point that two overlapping shapes share. It tries a few candidates in order of
 // preference, and tests each by its signed distance to both shapes.
-#include "core/narrow_phase/overlap_point.h"
+#include "core/narrow_phase/pair.h"
 
 #include "core/narrow_phase/concave_distance.h"
 #include "core/narrow_phase/dispatch.h"

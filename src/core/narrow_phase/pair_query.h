@@ -1,4 +1,4 @@
-// The input, result and tolerances that all methods for one pair on the plane share.
+// The methods for one pair on the plane, with the input, result and tolerances that they share.
 //
 // A hull's core is its points without its radius, so the core of a capsule is a segment.
 #pragma once
@@ -53,3 +53,22 @@ static inline Separation separation_thickened(Separation cores, double radius_a,
     return (Separation){vector_add_scaled(cores.point, cores.normal, (radius_a - radius_b) / 2),
                         cores.normal, cores.gap - (radius_a + radius_b)};
 }
+
+// The separating axis test (SAT) for two convex hulls. The face of greatest separation gives the
+// depth if they overlap, and holds one of the closest points if they do not.
+
+// Both hulls must have at least two points.
+bool sat_within(const PairQuery *query, double distance);
+Separation sat_measure(const PairQuery *query);
+
+// The general method for any two shapes, which works on their outlines. It serves the pairs that
+// have no faster method.
+
+bool concave_within(const PairQuery *query, double distance);
+
+// A must have no radius.
+Separation concave_measure(const PairQuery *query);
+
+// Returns the contact if it is deeper than `gap`, and otherwise only that gap. The gap must be
+// negative, and neither shape may have a radius.
+Separation concave_measure_below(const PairQuery *query, double gap);

@@ -1,7 +1,7 @@
 // The separating axis test (SAT). Small hulls try every face against every vertex. Large hulls find
 // support points by binary search and the best face by branch and bound, which takes logarithmic
 // time unless very many faces separate about equally well.
-#include "core/narrow_phase/sat.h"
+#include "core/narrow_phase/pair_query.h"
 
 #include "core/narrow_phase/segment.h"
 

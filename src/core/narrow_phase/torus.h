@@ -2,7 +2,7 @@
 // a shape in it. A zeroed Torus is the open plane.
 #pragma once
 
-#include "core/base/limits.h"
+#include "core/base/problem.h"
 #include "core/shape/geometry.h"
 
 typedef struct {

@@ -6,29 +6,11 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { MOST_INSERTED = 24 };
-
 static bool item_precedes(const void *first, const void *second, const void *context) {
     (void)context;
     const KeyedIndex *a = first;
     const KeyedIndex *b = second;
     return a->key != b->key ? a->key < b->key : a->index < b->index;
-}
-
-// Nearly all buckets are tiny, and this inlined insertion sort is far quicker for them.
-static void sort_bucket(KeyedIndex *items, size_t count) {
-    if (count > MOST_INSERTED) {
-        sort_items(items, count, sizeof *items, item_precedes, NULL);
-        return;
-    }
-    for (size_t next = 1; next < count; next++) {
-        KeyedIndex item = items[next];
-        size_t place = next;
-        for (; place > 0 && item_precedes(&item, &items[place - 1], NULL); place--) {
-            items[place] = items[place - 1];
-        }
-        items[place] = item;
-    }
 }
 
 bool bucket_sort(KeyedIndex *items, size_t count, size_t bucket_count) {
@@ -50,7 +32,7 @@ bool bucket_sort(KeyedIndex *items, size_t count, size_t bucket_count) {
     }
     for (size_t first = 0; first < count;) {
         size_t end = places[items[first].bucket];
-        sort_bucket(items + first, end - first);
+        sort_few(items + first, end - first, &(KeyedIndex){0}, sizeof *items, item_precedes);
         first = end;
     }
     free(unsorted);

@@ -1,7 +1,6 @@
 // Limits on the work and the edges that building one geometry may use, so that no input stalls Pd.
 #pragma once
 
-#include "core/base/limits.h"
 #include "core/base/problem.h"
 #include "core/base/work_budget.h"
 

@@ -2,7 +2,7 @@
 #include "core/shape/grammar.h"
 
 #include "core/base/array.h"
-#include "core/base/limits.h"
+#include "core/base/problem.h"
 
 #include <assert.h>
 #include <string.h>

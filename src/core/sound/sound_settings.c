@@ -1,7 +1,7 @@
 // Keeps the settings of groups by the address of their names, and pitches by selector.
 #include "core/sound/sound_settings.h"
 
-#include "core/base/limits.h"
+#include "core/base/problem.h"
 
 void sound_settings_init(SoundSettings *settings) {
     *settings = (SoundSettings){

@@ -1,7 +1,7 @@
 // Builds the render tree, paints each of its figures, and gives the shapes their names and ids.
 #include "core/svg/drawing.h"
 
-#include "core/base/hash.h"
+#include "core/base/text.h"
 #include "core/svg/limits.h"
 #include "core/svg/names.h"
 #include "core/svg/painter.h"

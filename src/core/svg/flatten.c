@@ -2,7 +2,7 @@
 // bisected until its sagitta is small enough, which needs no inverse trigonometry.
 #include "core/svg/flatten.h"
 
-#include "core/base/limits.h"
+#include "core/base/problem.h"
 #include "core/shape/ellipse.h"
 #include "core/svg/limits.h"
 

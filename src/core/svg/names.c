@@ -1,7 +1,7 @@
 // Finds an element's name in its label or its id, and undoes the ways in which editors mangle ids.
 #include "core/svg/names.h"
 
-#include "core/base/limits.h"
+#include "core/base/problem.h"
 #include "core/base/text.h"
 
 #include <string.h>

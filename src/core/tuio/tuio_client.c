@@ -1,7 +1,7 @@
 // Applies TUIO frames to each tracker's sessions. All memory is reserved before anything changes.
 #include "core/tuio/tuio_client.h"
 
-#include "core/base/hash.h"
+#include "core/base/text.h"
 
 // A frame that is further behind than this, or that comes this long after the newest, is not late:
 // its tracker has restarted.

@@ -2,7 +2,7 @@
 #include "core/tuio/tuio_packet.h"
 
 #include "core/base/hash_table.h"
-#include "core/base/limits.h"
+#include "core/base/problem.h"
 
 #include <string.h>
 

@@ -1,6 +1,7 @@
 // The model of an empty room, and how far a picture differs from it. Times are in milliseconds.
 #pragma once
 
+#include "core/vision/blobs.h"
 #include "core/vision/depth.h"
 #include "core/vision/illumination.h"
 
@@ -55,3 +56,8 @@ bool background_subtract(Background *background, Picture *picture, BackgroundSet
                          const Runs *outside, double now);
 
 void background_forget(Background *background);
+
+// Learns from the picture that was subtracted last, whose blobs have been found, and uses up the
+// background's `difference`. A picture that is noise teaches only how the room flickers.
+void background_update(Background *background, Picture picture, BackgroundSettings settings,
+                       Blobs *blobs, bool is_noise);

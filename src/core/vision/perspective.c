@@ -3,7 +3,7 @@
 // and simplified (Douglas-Peucker) once their mapped size is known.
 #include "core/vision/perspective.h"
 
-#include "core/base/limits.h"
+#include "core/base/problem.h"
 #include "core/polygon/clip.h"
 #include "core/shape/grammar.h"
 

@@ -1,7 +1,7 @@
 // Runs the stages that turn a picture into blobs with ids, and holds their defaults.
 #include "core/vision/picture_tracer.h"
 
-#include "core/vision/background_update.h"
+#include "core/vision/background.h"
 
 #define DEFAULT_BRIGHTNESS 0.5
 

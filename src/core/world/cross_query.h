@@ -1,7 +1,7 @@
 // Lists every place where a segment crosses the outlines of a world's bodies.
 #pragma once
 
-#include "core/narrow_phase/crossings.h"
+#include "core/narrow_phase/ray_cast.h"
 #include "core/world/world.h"
 
 typedef struct {

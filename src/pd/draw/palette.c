@@ -1,7 +1,7 @@
 // Chooses each body's colour, from a hash of its key or from the latest `color` that selects it.
 #include "pd/draw/palette.h"
 
-#include "core/base/limits.h"
+#include "core/base/problem.h"
 #include "core/base/vector.h"
 
 // Warm and cool colours alternate, since consecutive ids are often seen together. None is near

@@ -1,7 +1,7 @@
 // Converts Pd's numbers to the planes of a picture.
 #include "pd/input/picture_reader.h"
 
-#include "core/base/limits.h"
+#include "core/base/problem.h"
 
 enum { RGBA = 4 };
 

@@ -1,6 +1,6 @@
 // [shape.trace] turns camera pictures into shapes that keep their ids.
 #include "core/base/affine.h"
-#include "core/base/limits.h"
+#include "core/base/problem.h"
 #include "core/base/silence.h"
 #include "core/vision/picture_tracer.h"
 #include "pd/input/outline_writer.h"

@@ -1,6 +1,6 @@
 // The library's one exported function, which Pd calls on loading it. It registers the classes, and
 // puts the library's folder on the search path.
-#include "pd/runtime/class_registry.h"
+#include "pd/runtime/object.h"
 
 #include <s_stuff.h>
 #include <stdio.h>

@@ -1,5 +1,5 @@
 // [collide~]: the contact between two shapes at every sample, with signals added to A's pose.
-#include "core/narrow_phase/overlap_point.h"
+#include "core/narrow_phase/pair.h"
 #include "pd/pair/pair_object.h"
 
 enum { IN_X, IN_Y, IN_ANGLE, OUT_TRIGGER, OUT_GATE, OUT_SPEED, OUT_GAP, SIGNAL_COUNT };

@@ -1,7 +1,7 @@
 // Prints errors and warnings, and rate-limits errors by a hash of their text.
 #include "pd/runtime/console.h"
 
-#include "core/base/hash.h"
+#include "core/base/text.h"
 
 #include <m_pd.h>
 #include <stdarg.h>

@@ -8,17 +8,23 @@
 
 #include "pd/runtime/shape_owners.h"
 
-struct Object;
+typedef struct DraftEntry DraftEntry;
 
-// Builds a composite's draft. It sends nothing.
-typedef void (*DraftBuilder)(void *composite);
+// Builds a composite's draft, or delivers a message. It sends nothing.
+typedef void (*DraftTask)(void *object, const DraftEntry *entry);
 
+// An object's place in the queue, which must not move in memory while it has entries.
 typedef struct {
-    struct Object *object; // NULL once the entry is cancelled
-    DraftBuilder build;    // NULL for a message, which the rest describe
-    ShapeSource source;
+    void *object;
+    uint32_t entry_count;
+} DraftOwner;
+
+struct DraftEntry {
+    DraftOwner *owner; // NULL once the entry is cancelled
+    DraftTask task;
+    ShapeSource source; // This and the atoms describe a message. They are zero for a build.
     ARRAY(t_atom) atoms;
-} DraftEntry;
+};
 
 // A zeroed one is empty.
 typedef struct {
@@ -28,18 +34,18 @@ typedef struct {
 } DraftQueue;
 
 // Makes room for one entry. Returns false when the work must be done at once instead.
-bool draft_queue_reserve(struct Object *object);
+bool draft_queue_reserve(DraftQueue *queue);
 
-// Queues the composite's build, unless it is queued already. Room must have been reserved.
-void draft_queue_add_build(struct Object *composite, DraftBuilder build);
+// Queues a composite's build, unless it is queued already. Room must have been reserved.
+void draft_queue_add_build(DraftQueue *queue, DraftOwner *composite, DraftTask build);
+
+// Queues the checked atoms of a `shape` message, in place of any that the owner has for that body.
+// Returns false when the message must be handled at once instead.
+bool draft_queue_add_message(DraftQueue *queue, DraftOwner *owner, DraftTask deliver,
+                             ShapeSource source, const t_atom *atoms, size_t count);
 
 // Drops the messages that hold a composite's draft, which could not be built.
-void draft_queue_drop_messages(const struct Object *composite);
-
-// While the queue has entries, this sees each message before its handler. It returns true when it
-// has queued the message, and otherwise it may run the queue.
-bool draft_queue_intercept(struct Object *object, bool at_right_inlet, const char *name, int count,
-                           const t_atom *atoms);
+void draft_queue_drop_messages(DraftQueue *queue, ShapeSource composite);
 
 // Builds and delivers all that is queued. This causes no output.
 void draft_queue_run(DraftQueue *queue);
@@ -52,4 +58,4 @@ static inline bool draft_queue_is_running(const DraftQueue *queue) {
 void draft_queue_free(DraftQueue *queue);
 
 // Cancels the entries of an object that is being deleted.
-void draft_queue_forget(struct Object *object);
+void draft_queue_forget(DraftQueue *queue, DraftOwner *owner);

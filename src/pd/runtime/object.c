@@ -2,9 +2,9 @@
 #include "pd/runtime/object.h"
 
 #include "core/base/text.h"
-#include "pd/runtime/class_registry.h"
-#include "pd/runtime/unknown_message.h"
+#include "pd/runtime/shape_reader.h"
 
+#include <assert.h>
 #include <m_imp.h>
 
 static t_class *right_inlet_class;
@@ -61,6 +61,58 @@ static bool run_handler(Object *object, const char *name, Reader reader) {
     return command->handler(object, &reader);
 }
 
+static void deliver_draft(void *self, const DraftEntry *entry) {
+    Object *object = self;
+    ShapeSources *sources = &object->instance->sources;
+    ShapeSource interrupted = sources->current;
+    sources->current = entry->source;
+    sources->current.sends_draft = false;
+    object_receive(object, false, gensym("shape"), (int)entry->atoms.count, entry->atoms.items);
+    sources->current = interrupted;
+}
+
+// A body's first shape is never queued, so bodies are still added in the order that they came.
+static bool is_known_draft(const Object *object, Reader reader, ShapeSource source) {
+    Shape shape;
+    if (!source.sends_draft || reader.at_right_inlet || !read_draft_shape(&reader, &shape)) {
+        return false;
+    }
+    geometry_release(shape.geometry);
+    return key_equal(shape.key, source.key) &&
+           shape_owners_find(&object->owners, shape.key) == source.serial;
+}
+
+// Parts are moved by messages to shape objects, and may be wired to a view or a world as well. Such
+// messages leave the queue alone. Any other might ask about a body that has a draft.
+static bool must_run_first(const Object *object, bool is_shape) {
+    bool is_shape_object = object->source.serial != 0 && !object->spec->sends_shapes;
+    if (is_shape_object) {
+        return false;
+    }
+    return !is_shape || !object->spec->keeps_shapes || object->drafts.entry_count > 0;
+}
+
+// While the draft queue has entries, this sees each message before its handler. It returns true
+// when it has queued the message, and otherwise it may run the queue.
+static bool intercept_draft(Object *object, const char *name, const Reader *reader) {
+    DraftQueue *queue = &object->instance->drafts;
+    // The queue's own deliveries pass through here too.
+    if (queue->entries.count == 0 || draft_queue_is_running(queue)) {
+        return false;
+    }
+    ShapeSource source = object->instance->sources.current;
+    bool is_shape = words_equal(name, "shape");
+    if (is_shape && object->spec->only_stores_shapes && is_known_draft(object, *reader, source) &&
+        draft_queue_add_message(queue, &object->drafts, deliver_draft, source, reader->atoms,
+                                (size_t)reader->count)) {
+        return true;
+    }
+    if (must_run_first(object, is_shape)) {
+        draft_queue_run(queue);
+    }
+    return false;
+}
+
 bool object_receive(Object *object, bool at_right_inlet, t_symbol *selector, int count,
                     const t_atom *atoms) {
     Problem problem;
@@ -68,10 +120,7 @@ bool object_receive(Object *object, bool at_right_inlet, t_symbol *selector, int
     const char *name = unwrap_list(object, selector->s_name, &reader);
     ReentryGuard guard;
     outbox_enter(&object->outbox, &guard);
-    bool is_queued =
-        object->instance->drafts.entries.count > 0 &&
-        draft_queue_intercept(object, at_right_inlet, name, reader.count, reader.atoms);
-    bool succeeded = is_queued || run_handler(object, name, reader);
+    bool succeeded = intercept_draft(object, name, &reader) || run_handler(object, name, reader);
     if (guard.owner_deleted) {
         return false;
     }
@@ -149,6 +198,7 @@ t_outlet *object_add_outlet(Object *object) {
 static void object_init(Object *object, const ClassSpec *spec, Instance *instance) {
     object->spec = spec;
     object->instance = instance;
+    object->drafts.object = object;
     object->console = (Console){.owner = object, .class_name = spec->name};
     if (spec->keeps_shapes) {
         shape_owners_init(&object->owners, &instance->sources, &instance->ids, object,
@@ -196,7 +246,7 @@ void *object_create(t_symbol *name, int count, t_atom *atoms) {
 }
 
 static void object_destroy(Object *object) {
-    draft_queue_forget(object);
+    draft_queue_forget(&object->instance->drafts, &object->drafts);
     if (object->spec->destroy) {
         object->spec->destroy(object);
     }
@@ -210,6 +260,7 @@ static void object_destroy(Object *object) {
 }
 
 void object_register(const ClassSpec *spec) {
+    assert(spec->size >= sizeof(Object));
     t_class *class = class_registry_add(spec, spec->constructor ? spec->constructor : object_create,
                                         (t_method)object_destroy);
     class_addanything(class, on_left_inlet);

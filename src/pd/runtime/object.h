@@ -3,41 +3,9 @@
 // ClassSpec, which is listed in pd/library/classes.def.
 #pragma once
 
-#include "pd/runtime/command.h"
+#include "pd/runtime/class_registry.h"
 #include "pd/runtime/console.h"
 #include "pd/runtime/outbox.h"
-
-typedef void *(*Constructor)(t_symbol *name, int count, t_atom *atoms);
-
-// Every function may be NULL. The object starts zeroed. Nothing may be queued during creation.
-typedef struct {
-    const char *name;
-    size_t size;
-    const Command *commands; // bangs, floats and lists come as "bang", "float" and "list"
-    const Command *shared_commands;
-    // A deleted shape object's bodies reach this class's "remove" handler (see shape_owners.h).
-    bool keeps_shapes;
-    // Its `shape` sends nothing, so a composite's draft may wait in the queue (see draft_queue.h).
-    bool only_stores_shapes;
-    // The object sends many bodies, which are removed downstream when it is deleted.
-    bool sends_shapes;
-    void (*init)(void *self);                    // first: defaults
-    Handler on_arguments;                        // second, even with no atoms; then the flags
-    bool (*start)(void *self, Problem *problem); // last: joining worlds, and the like
-    void (*after_message)(void *self);           // after each flush that follows a message
-    void (*destroy)(void *self);                 // also when creation failed after `init`
-
-    // Adds the methods that Pd looks up by name, such as `dsp`, `loadbang` and `click`.
-    void (*add_methods)(t_class *class);
-
-    // Only for the class inside an abstraction, whose errors carry the abstraction's `name`.
-    const char *box_name;
-    Constructor constructor; // wraps object_create
-} ClassSpec;
-
-static inline Commands commands_of(const ClassSpec *spec) {
-    return (Commands){spec->commands, spec->shared_commands};
-}
 
 typedef struct {
     t_pd pd;
@@ -52,8 +20,8 @@ typedef struct Object {
     Console console;
     Outbox outbox;
     ShapeOwners owners;
-    ShapeSource source;     // zero unless the object sends shapes of its own
-    uint32_t queued_drafts; // its entries in the draft queue
+    ShapeSource source; // zero unless the object sends shapes of its own
+    DraftOwner drafts;
 } Object;
 
 // The logical time in milliseconds since this Pd instance started.

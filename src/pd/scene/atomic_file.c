@@ -4,7 +4,7 @@
 
 #include "pd/scene/atomic_file.h"
 
-#include "core/base/limits.h"
+#include "core/base/problem.h"
 
 #include <errno.h>
 #include <m_pd.h>

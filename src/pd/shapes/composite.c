@@ -1,5 +1,4 @@
 // [shape.or], [shape.and] and [shape.cut]: one shape made of the parts that arrive as `shape`.
-#include "pd/runtime/class_registry.h"
 #include "pd/runtime/shape_reader.h"
 #include "pd/shapes/geometry_builder.h"
 
@@ -129,7 +128,8 @@ static bool remember_built_parts(Composite *composite, Problem *problem) {
 }
 
 // If the draft cannot be built, all the changes of parts that it holds are undone.
-static void build_draft(void *self) {
+static void build_draft(void *self, const DraftEntry *entry) {
+    (void)entry;
     Composite *composite = self;
     ShapeObject *shape = &composite->shape;
     Problem problem;
@@ -138,7 +138,7 @@ static void build_draft(void *self) {
         composite->parts = composite->built_parts;
         composite->built_parts = refused;
         shape_drop_draft(shape);
-        draft_queue_drop_messages(&shape->object);
+        draft_queue_drop_messages(&shape->object.instance->drafts, shape->object.source);
         console_error(&shape->object.console, "shape", problem.text);
     }
     release_parts(&composite->built_parts);
@@ -148,13 +148,14 @@ static void build_draft(void *self) {
 // is one that pivots on its centroid, which the output needs.
 static bool commit_parts(Composite *composite, const Reader *reader) {
     ShapeObject *shape = &composite->shape;
+    DraftQueue *queue = &shape->object.instance->drafts;
     bool may_draft =
-        shape->geometry && !shape->local.pivots_on_center && draft_queue_reserve(&shape->object);
+        shape->geometry && !shape->local.pivots_on_center && draft_queue_reserve(queue);
     if (!(may_draft ? builder_commit_draft(shape, reader) : builder_commit(shape, reader))) {
         return false;
     }
     if (shape->draft) {
-        draft_queue_add_build(&shape->object, build_draft);
+        draft_queue_add_build(queue, &shape->object.drafts, build_draft);
     }
     return true;
 }

@@ -1,6 +1,6 @@
 // [collide.emit] makes free bodies in a world: one at a time, as a stream, to fill a space, or as a
 // chain. One clock gives each body of a stream, and each end of a life, its exact moment.
-#include "core/base/hash.h"
+#include "core/base/text.h"
 #include "core/emit/emitter.h"
 #include "pd/runtime/shape_reader.h"
 #include "pd/world/world_hint.h"

@@ -6,8 +6,6 @@
 #include "pd/runtime/atom_writer.h"
 #include "pd/runtime/shape_reader.h"
 #include "pd/world/body_intake.h"
-#include "pd/world/collide_world_dynamics.h"
-#include "pd/world/collide_world_io.h"
 
 enum { DEFAULT_RATE = 60, HIGHEST_RATE = 10000, RETRY_MILLISECONDS = 500 };
 

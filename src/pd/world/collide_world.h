@@ -1,4 +1,4 @@
-// Declares the state of [collide.world], and the helpers that its message handlers share.
+// Declares the state of [collide.world], and the handlers and helpers that its files share.
 #pragma once
 
 #include "pd/world/named_world.h"
@@ -52,3 +52,31 @@ static inline bool apply_rule(WorldObject *self, PairResponse response, Reader *
            read_end(reader) &&
            world_set_rule(self->world, a, b, response, restitution, now_in(self), reader->problem);
 }
+
+// Scene files and replies about bodies are in collide_world_io.c.
+
+// `write FILE [NAME...]` and `read FILE` take a path that is relative to the patch.
+bool world_on_write(void *object, Reader *reader);
+bool world_on_read(void *object, Reader *reader);
+
+// Queues a `body` for each selected body. A selector with no wildcard fails if it selects none.
+bool world_on_get(void *object, Reader *reader);
+
+// Sends `clear`, then the shapes and ghosts as they stood at the start. It flushes after each body
+// to keep the outbox small, so the object may have been deleted when it returns.
+bool world_on_dump(void *object, Reader *reader);
+
+bool world_on_status(void *object, Reader *reader);
+
+// The messages about solid bodies, which are the class's `shared_commands`.
+extern const Command world_dynamics_commands[];
+
+// These are in collide_world_joints.c.
+bool world_on_pin(void *object, Reader *reader);
+bool world_on_rod(void *object, Reader *reader);
+bool world_on_rope(void *object, Reader *reader);
+bool world_on_spring(void *object, Reader *reader);
+bool world_on_unjoin(void *object, Reader *reader);
+bool world_on_attract(void *object, Reader *reader);
+bool world_on_orbit(void *object, Reader *reader);
+bool world_on_wind(void *object, Reader *reader);

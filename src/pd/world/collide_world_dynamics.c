@@ -1,5 +1,4 @@
 // Handles the messages of [collide.world] that make bodies solid and let the world move them.
-#include "pd/world/collide_world_dynamics.h"
 
 #include "core/world/world_dynamics.h"
 #include "pd/world/collide_world.h"

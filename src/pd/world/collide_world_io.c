@@ -1,5 +1,4 @@
 // Writes and reads the scene files of [collide.world], and answers `get`, `status` and `dump`.
-#include "pd/world/collide_world_io.h"
 
 #include "pd/runtime/atom_reader.h"
 #include "pd/runtime/atom_writer.h"

@@ -1,7 +1,7 @@
 // Pairs saved bodies with shape objects, by ever looser evidence, and renumbers the scene to suit.
 #include "pd/world/saved_objects.h"
 
-#include "core/base/hash.h"
+#include "core/base/text.h"
 #include "core/edit/matching.h"
 
 #include <g_canvas.h>

@@ -1,7 +1,7 @@
 // Runs point, ray, cross and shape queries on a named world, which may not exist.
 #include "pd/world/world_query.h"
 
-#include "core/narrow_phase/overlap_point.h"
+#include "core/narrow_phase/pair.h"
 
 bool world_query_read_arguments(WorldQuery *query, Object *object, Reader *reader) {
     query->object = object;

@@ -1,6 +1,6 @@
 // The point of an overlap and the crossings of a segment, for every kind of geometry, against GEOS.
 #include "core/narrow_phase/arc_length.h"
-#include "core/narrow_phase/overlap_point.h"
+#include "core/narrow_phase/pair.h"
 #include "core/support/pair_checks.h"
 #include "core/support/random_geometry.h"
 #include "core/support/tokenize.h"

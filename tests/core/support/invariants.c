@@ -1,7 +1,7 @@
 // Checks hulls, outlines, edge trees and tessellations by brute force.
 #include "invariants.h"
 
-#include "core/base/limits.h"
+#include "core/base/problem.h"
 
 // Beyond this many edges, the checks that try all pairs are skipped.
 enum { FEW_EDGES = 400 };

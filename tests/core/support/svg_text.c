@@ -1,8 +1,8 @@
 // The steps that the tests and the fuzzer of core/svg share.
 #include "svg_text.h"
 
-#include "core/base/hash.h"
-#include "core/base/limits.h"
+#include "core/base/problem.h"
+#include "core/base/text.h"
 
 #include <string.h>
 
