@@ -1,6 +1,6 @@
 # The tests that run in a real Pd.
 
-.PHONY: test test-pd test-library run-library-tests driver
+.PHONY: test test-pd test-library run-library-tests driver libpd
 
 PYTHON ?= /usr/bin/python3
 
@@ -18,6 +18,10 @@ build/driver/driver.pd_linux: $(driver.sources:%.c=build/driver/%.o)
 -include $(call recorded.headers,build/driver)
 
 driver: build/driver/driver.pd_linux
+
+# Debian 12 has no libpd, so it is built from Debian's source of Pd, unoptimised to save time.
+libpd: | build/sources/puredata
+	$(MAKE) -s -C build/sources/puredata/libpd CODECFLAGS='-fPIC -w' libpd.so
 
 # tests/library/test_NAME.c is a cmocka program that runs inside Pd (see tests/support/host.h),
 # linked with all the sources, under the sanitizers.
@@ -47,6 +51,7 @@ pytest = $(PYTHON) -m pytest -q -p no:cacheprovider
 test-pd:
 	$(require) $(test.packages)
 	+$(MAKE) all driver
+	+$(parallel) libpd || echo "Without Pd's source, the test of libpd is skipped."
 	$(pytest) tests/pd $(if $(ONLY),-k '$(ONLY)') --junitxml=build/test-pd.xml
 
 test:

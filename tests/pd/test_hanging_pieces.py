@@ -65,6 +65,14 @@ def test_the_ball_drops_on_a_rope_stretches_a_spring_and_is_cut_loose(pd):
     assert film(lesson, 3, "ball")[-1, 0, Y] > 300
 
 
+def test_nothing_stops_the_paddle_with_a_motor(pd):
+    lesson = open_lesson(pd, 12)
+    lesson.click("motor paddle 0 0 0 360")
+    pd.wait(3000)
+    assert "paddle" in struck_groups(lesson)
+    assert lesson.body("paddle", 0)[SPIN] == 360
+
+
 @pytest.mark.parametrize("strength, fewest, most", [(300, 30, 240), (-400, 0, 0)])
 def test_the_ball_gathers_the_snow_or_keeps_it_off(pd, strength, fewest, most):
     lesson = open_lesson(pd, 13)
