@@ -33,6 +33,7 @@ typedef struct {
 typedef struct {
     const PlanarGraph *graph;
     int32_t least_winding;
+    bool has_polylines;
     EdgeLabel *labels; // There is one for each edge.
     ARRAY(LatticePoint) path;
     Contours *contours;
@@ -49,13 +50,12 @@ static bool is_inside(const Tracer *tracer, int32_t winding) {
     return winding_is_inside(winding, tracer->least_winding);
 }
 
+// It has no branches, since the roles cannot be predicted.
 static EdgeRole role_of(const Tracer *tracer, GraphEdge edge, int32_t winding_below) {
+    static const EdgeRole roles[2][2] = {{ROLE_NONE, ROLE_FORWARD}, {ROLE_BACKWARD, ROLE_NONE}};
     bool below = is_inside(tracer, winding_below);
     bool above = is_inside(tracer, winding_below + edge.weight);
-    if (below != above) {
-        return above ? ROLE_FORWARD : ROLE_BACKWARD;
-    }
-    return edge.is_polyline && !below ? ROLE_POLYLINE : ROLE_NONE;
+    return edge.is_polyline && !below && !above ? ROLE_POLYLINE : roles[below][above];
 }
 
 // Returns one of the edges at an event, counting anticlockwise from straight down.
@@ -70,17 +70,20 @@ static uint32_t edge_around(const SweepEvent *event, size_t place) {
 static bool connect_loops(const Tracer *tracer, const SweepEvent *event) {
     size_t count = event->starting_count + event->ending_count;
     uint32_t leaving = NO_INDEX;
-    for (int lap = 0; lap < 2; lap++) {
-        for (size_t place = 0; place < count; place++) {
-            uint32_t edge = edge_around(event, place);
-            EdgeLabel *label = &tracer->labels[edge];
-            if (label->role == (place < event->starting_count ? ROLE_FORWARD : ROLE_BACKWARD)) {
-                leaving = edge;
-            } else if (label->role == ROLE_FORWARD || label->role == ROLE_BACKWARD) {
-                label->next[0] = leaving;
-            }
-        }
+    // Incoming and outgoing edges alternate, so at most one comes before the first outgoing one.
+    uint32_t first_leaving;
+    uint32_t *waiting = &first_leaving;
+    for (size_t place = 0; place < count; place++) {
+        uint32_t edge = edge_around(event, place);
+        EdgeLabel *label = &tracer->labels[edge];
+        bool is_boundary = (label->role == ROLE_FORWARD) | (label->role == ROLE_BACKWARD);
+        bool leaves = label->role == (place < event->starting_count ? ROLE_FORWARD : ROLE_BACKWARD);
+        bool arrives = is_boundary & !leaves;
+        waiting = (arrives & (leaving == NO_INDEX)) ? &label->next[0] : waiting;
+        label->next[0] = arrives ? leaving : label->next[0];
+        leaving = leaves ? edge : leaving;
     }
+    *waiting = leaving;
     return leaving != NO_INDEX;
 }
 
@@ -117,7 +120,7 @@ static bool classify(void *context, const SweepEvent *event) {
         winding += edge.weight;
     }
     is_covered |= connect_loops(tracer, event);
-    is_covered |= connect_polylines(tracer, event);
+    is_covered |= tracer->has_polylines && connect_polylines(tracer, event);
     if (is_covered || !graph->vertices.items[event->vertex].is_on_polyline) {
         return true;
     }
@@ -225,15 +228,21 @@ static bool resolve_by_sweep(const LatticePaths *paths, int32_t least_winding, L
                              BuildBudget *budget, Contours *contours) {
     PlanarGraph graph;
     Tracer tracer = {&graph, least_winding, .contours = contours};
+    for (size_t index = 0; index < paths->list.count; index++) {
+        tracer.has_polylines |= !paths->list.items[index].is_loop;
+    }
     bool traced = noding_build_graph(&graph, paths, lattice, budget);
+    ARRAY(EdgeLabel) labels = {0};
+    SCRATCH_BORROW(budget->scratch, &labels);
+    size_t room = graph.edges.count + paths->points.count + 1;
+    traced = traced && budget_allocated(budget, ARRAY_RESERVE(&labels, graph.edges.count + 1) &&
+                                                    ARRAY_RESERVE(&tracer.path, room));
     if (traced) {
-        tracer.labels = calloc(graph.edges.count + 1, sizeof(EdgeLabel));
-        size_t room = graph.edges.count + paths->points.count + 1;
-        traced = budget_allocated(budget, tracer.labels && ARRAY_RESERVE(&tracer.path, room)) &&
-                 graph_sweep(&graph, classify, &tracer) &&
+        tracer.labels = memset(labels.items, 0, graph.edges.count * sizeof(EdgeLabel));
+        traced = graph_sweep(&graph, classify, &tracer) &&
                  budget_allocated(budget, write_contours(&tracer));
     }
-    free(tracer.labels);
+    SCRATCH_RETURN(budget->scratch, &labels);
     ARRAY_FREE(&tracer.path);
     graph_free(&graph);
     return traced;

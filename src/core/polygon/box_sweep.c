@@ -122,22 +122,27 @@ static bool visit_pairs(const BoxSweep *sweep, Grid grid, BuildBudget *budget) {
     return visit_batch(sweep, batch, count, budget);
 }
 
+static bool sweep_grid(BoxSweep *sweep, Grid grid, char *room, BuildBudget *budget) {
+    grid.entries = (Entry *)room;
+    grid.bucket_ends = (uint32_t *)(grid.entries + grid.entry_count);
+    uint64_t tests = fill_grid(grid, sweep->boxes, sweep->count);
+    sweep->is_too_crowded = tests > sweep->most_tests;
+    return budget_spend(budget, (uint64_t)grid.entry_count * ENTRY_WORK) &&
+           (sweep->is_too_crowded ||
+            (budget_spend(budget, tests * TEST_WORK) && visit_pairs(sweep, grid, budget)));
+}
+
 bool box_sweep_run(BoxSweep *sweep, BuildBudget *budget) {
     sweep->is_too_crowded = false;
     if (sweep->count < 2) {
         return true;
     }
     Grid grid = choose_grid(sweep->boxes, sweep->count);
-    grid.entries = malloc(grid.entry_count * (sizeof(Entry) + sizeof(uint32_t)));
-    if (!grid.entries) {
-        return budget_allocated(budget, false);
-    }
-    grid.bucket_ends = (uint32_t *)(grid.entries + grid.entry_count);
-    uint64_t tests = fill_grid(grid, sweep->boxes, sweep->count);
-    sweep->is_too_crowded = tests > sweep->most_tests;
-    bool swept = budget_spend(budget, (uint64_t)grid.entry_count * ENTRY_WORK) &&
-                 (sweep->is_too_crowded ||
-                  (budget_spend(budget, tests * TEST_WORK) && visit_pairs(sweep, grid, budget)));
-    free(grid.entries);
+    ARRAY(char) room = {0};
+    SCRATCH_BORROW(budget->scratch, &room);
+    size_t size = grid.entry_count * (sizeof(Entry) + sizeof(uint32_t));
+    bool swept = budget_allocated(budget, ARRAY_RESERVE(&room, size)) &&
+                 sweep_grid(sweep, grid, room.items, budget);
+    SCRATCH_RETURN(budget->scratch, &room);
     return swept;
 }

@@ -3,7 +3,6 @@
 
 #include "core/base/sort.h"
 
-#include <stdlib.h>
 #include <string.h>
 
 static bool item_precedes(const void *first, const void *second, const void *context) {
@@ -13,11 +12,9 @@ static bool item_precedes(const void *first, const void *second, const void *con
     return a->key != b->key ? a->key < b->key : a->index < b->index;
 }
 
-bool bucket_sort(KeyedIndex *items, size_t count, size_t bucket_count) {
-    KeyedIndex *unsorted = malloc(count * sizeof *items + (bucket_count + 1) * sizeof(uint32_t));
-    if (!unsorted) {
-        return false;
-    }
+// `unsorted` has room for the items, and after them for a counter for each bucket and one more.
+static void sort_through(KeyedIndex *items, size_t count, size_t bucket_count,
+                         KeyedIndex *unsorted) {
     uint32_t *places = (uint32_t *)(unsorted + count);
     memcpy(unsorted, items, count * sizeof *items);
     memset(places, 0, (bucket_count + 1) * sizeof *places);
@@ -35,6 +32,16 @@ bool bucket_sort(KeyedIndex *items, size_t count, size_t bucket_count) {
         sort_few(items + first, end - first, &(KeyedIndex){0}, sizeof *items, item_precedes);
         first = end;
     }
-    free(unsorted);
-    return true;
+}
+
+bool bucket_sort(KeyedIndex *items, size_t count, size_t bucket_count, Scratch *scratch) {
+    ARRAY(char) room = {0};
+    SCRATCH_BORROW(scratch, &room);
+    bool has_room =
+        ARRAY_RESERVE(&room, count * sizeof *items + (bucket_count + 1) * sizeof(uint32_t));
+    if (has_room) {
+        sort_through(items, count, bucket_count, (KeyedIndex *)room.items);
+    }
+    SCRATCH_RETURN(scratch, &room);
+    return has_room;
 }

@@ -1,6 +1,8 @@
 // Bucket sort, which takes linear time when the buckets divide the items about equally.
 #pragma once
 
+#include "core/polygon/scratch.h"
+
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
@@ -19,7 +21,7 @@ typedef struct {
 } Divisions;
 
 // Sorts by bucket, then by key, then by index. Returns false when memory runs out.
-bool bucket_sort(KeyedIndex *items, size_t count, size_t bucket_count);
+bool bucket_sort(KeyedIndex *items, size_t count, size_t bucket_count, Scratch *scratch);
 
 // The range includes both of its ends.
 static inline Divisions divisions_over(int32_t low, int32_t high, uint32_t count) {

@@ -3,6 +3,7 @@
 
 #include "core/base/problem.h"
 #include "core/base/work_budget.h"
+#include "core/polygon/scratch.h"
 
 #include <stddef.h>
 #include <stdint.h>
@@ -13,6 +14,7 @@
 typedef struct {
     Problem *problem;
     WorkBudget work;
+    Scratch *scratch; // It may be NULL.
     size_t input_edges;
     bool past_limit; // The build failed at a limit, and not because memory ran out.
 } BuildBudget;

@@ -63,7 +63,7 @@ static bool check_edge_and_vertex(void *context, uint32_t edge, uint32_t vertex)
 }
 
 // Tests whether two edges cross, with each end more than the margin from the other edge's line.
-static bool cross_beyond(const LatticePoint ends[4], int32_t margin) {
+static inline bool cross_beyond(const LatticePoint ends[4], int32_t margin) {
     return lattice_straddles(ends[0], ends[1], ends[2], ends[3], margin) &&
            lattice_straddles(ends[2], ends[3], ends[0], ends[1], margin);
 }
@@ -209,7 +209,7 @@ static bool sort_splits(Noder *noder) {
         noder->order.items[index] =
             (KeyedIndex){(uint64_t)along + (UINT64_C(1) << 63), split.edge, index};
     }
-    return bucket_sort(noder->order.items, count, graph->edges.count);
+    return bucket_sort(noder->order.items, count, graph->edges.count, graph->budget->scratch);
 }
 
 static Split split_at(const Noder *noder, size_t place) {
@@ -309,11 +309,16 @@ bool noding_build_graph(PlanarGraph *graph, const LatticePaths *paths, Lattice *
     }
     Noder noder = {.graph = graph, .edge_count = paths->points.count - paths->list.count};
     memset(noder.unchecked_map, 0xFF, sizeof noder.unchecked_map);
+    SCRATCH_BORROW(budget->scratch, &noder.splits);
+    SCRATCH_BORROW(budget->scratch, &noder.order);
+    SCRATCH_BORROW(budget->scratch, &noder.replaced);
+    SCRATCH_BORROW(budget->scratch, &noder.boxes);
+    SCRATCH_BORROW(budget->scratch, &noder.items);
     bool noded = run_passes(&noder);
-    ARRAY_FREE(&noder.splits);
-    ARRAY_FREE(&noder.order);
-    ARRAY_FREE(&noder.replaced);
-    ARRAY_FREE(&noder.boxes);
-    ARRAY_FREE(&noder.items);
+    SCRATCH_RETURN(budget->scratch, &noder.items);
+    SCRATCH_RETURN(budget->scratch, &noder.boxes);
+    SCRATCH_RETURN(budget->scratch, &noder.replaced);
+    SCRATCH_RETURN(budget->scratch, &noder.order);
+    SCRATCH_RETURN(budget->scratch, &noder.splits);
     return noded;
 }

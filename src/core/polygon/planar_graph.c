@@ -15,6 +15,8 @@ enum { EVENT_WORK = 100, EDGES_MOVED_PER_WORK = 8 };
 // Edges enter and leave the sweep line in pairs, so the others shift by even numbers of places.
 enum { MOST_SHIFT = 8 };
 
+enum { LOOKAHEAD = 3 };
+
 // Most points are then further than the weld distance from the sides of their cell.
 enum { WELDS_PER_CELL = 12, BUCKETS_PER_VERTEX = 4 };
 
@@ -217,6 +219,9 @@ static size_t count_edges(const LatticePaths *paths) {
 bool graph_from_paths(PlanarGraph *graph, const LatticePaths *paths, Lattice *lattice,
                       BuildBudget *budget) {
     *graph = (PlanarGraph){paths->points.items, lattice, budget, .weld = lattice->weld};
+    SCRATCH_BORROW(budget->scratch, &graph->vertices);
+    SCRATCH_BORROW(budget->scratch, &graph->edges);
+    SCRATCH_BORROW(budget->scratch, &graph->buckets);
     while ((1 << graph->cell_shift) < WELDS_PER_CELL * graph->weld) {
         graph->cell_shift++;
     }
@@ -230,9 +235,9 @@ bool graph_from_paths(PlanarGraph *graph, const LatticePaths *paths, Lattice *la
 }
 
 void graph_free(PlanarGraph *graph) {
-    ARRAY_FREE(&graph->vertices);
-    ARRAY_FREE(&graph->edges);
-    ARRAY_FREE(&graph->buckets);
+    SCRATCH_RETURN(graph->budget->scratch, &graph->buckets);
+    SCRATCH_RETURN(graph->budget->scratch, &graph->edges);
+    SCRATCH_RETURN(graph->budget->scratch, &graph->vertices);
 }
 
 // Returns the straight part of an edge that the sweep line has reached.
@@ -281,7 +286,7 @@ static bool sort_vertices(SweepLine *sweep) {
         ARRAY_APPEND(&sweep->order,
                      (KeyedIndex){lattice_sort_key(point), division_of(columns, point.x), vertex});
     }
-    return bucket_sort(sweep->order.items, count, count);
+    return bucket_sort(sweep->order.items, count, count, graph->budget->scratch);
 }
 
 static bool prepare(SweepLine *sweep) {
@@ -368,21 +373,46 @@ static bool handle_event(SweepLine *sweep, uint32_t vertex, SweepVisitor visit, 
     return budget_spend(sweep->graph->budget, moved / EDGES_MOVED_PER_WORK);
 }
 
+// Events come in no relation to the order of the arrays, so each would wait for memory three times:
+// for its vertex, and then for two edges of its list.
+__attribute__((always_inline)) static inline void prefetch_events(const SweepLine *sweep,
+                                                                  size_t index) {
+    if (index + 3 * LOOKAHEAD >= sweep->order.count) {
+        return;
+    }
+    const KeyedIndex *events = &sweep->order.items[index];
+    const GraphVertex *vertices = sweep->graph->vertices.items;
+    const GraphEdge *edges = sweep->graph->edges.items;
+    __builtin_prefetch(&vertices[events[3 * LOOKAHEAD].index]);
+    uint32_t first = vertices[events[2 * LOOKAHEAD].index].first_starting;
+    __builtin_prefetch(&edges[first == NO_INDEX ? 0 : first]);
+    first = vertices[events[LOOKAHEAD].index].first_starting;
+    uint32_t second = edges[first == NO_INDEX ? 0 : first].next_starting;
+    __builtin_prefetch(&edges[second == NO_INDEX ? 0 : second]);
+}
+
 bool graph_sweep(const PlanarGraph *graph, SweepVisitor visit, void *context) {
     if (graph->vertices.count == 0) {
         return true;
     }
     SweepLine sweep = {.graph = graph};
+    Scratch *scratch = graph->budget->scratch;
+    SCRATCH_BORROW(scratch, &sweep.order);
+    SCRATCH_BORROW(scratch, &sweep.endings);
+    SCRATCH_BORROW(scratch, &sweep.passed);
+    SCRATCH_BORROW(scratch, &sweep.starting);
+    SCRATCH_BORROW(scratch, &sweep.active);
     bool swept = budget_spend(graph->budget, graph->vertices.count * EVENT_WORK) &&
                  budget_allocated(graph->budget, prepare(&sweep));
     for (size_t index = 0; swept && index < sweep.order.count; index++) {
+        prefetch_events(&sweep, index);
         swept = handle_event(&sweep, sweep.order.items[index].index, visit, context);
     }
     assert(!swept || sweep.active.count == 0);
-    ARRAY_FREE(&sweep.order);
-    ARRAY_FREE(&sweep.endings);
-    ARRAY_FREE(&sweep.passed);
-    ARRAY_FREE(&sweep.starting);
-    ARRAY_FREE(&sweep.active);
+    SCRATCH_RETURN(scratch, &sweep.active);
+    SCRATCH_RETURN(scratch, &sweep.starting);
+    SCRATCH_RETURN(scratch, &sweep.passed);
+    SCRATCH_RETURN(scratch, &sweep.endings);
+    SCRATCH_RETURN(scratch, &sweep.order);
     return swept;
 }

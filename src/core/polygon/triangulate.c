@@ -152,7 +152,7 @@ bool triangulate(const Contours *contours, Points *triangles, BuildBudget *budge
     if (succeeded && loops.points.count > 0) {
         Lattice lattice = lattice_over(points_bounds(loops.points.items, loops.points.count), 0);
         LatticePaths paths;
-        PlanarGraph graph = {0};
+        PlanarGraph graph = {.budget = budget};
         succeeded = budget_allocated(budget, lattice_snap_contours(&lattice, &loops, &paths)) &&
                     noding_build_graph(&graph, &paths, &lattice, budget) &&
                     triangulate_graph(&graph, triangles);

@@ -48,7 +48,8 @@ static bool count_points(SvgPainter *painter, size_t count) {
 static bool run_attempts(SvgPainter *painter, Task task, const void *subject) {
     Attempt attempt = {painter, painter->tolerance, .spacing = painter->tolerance * LEAST_SPACING};
     for (int count = 0; count < MOST_ATTEMPTS; count++) {
-        attempt.budget = (BuildBudget){.problem = painter->problem, .work = {BUILD_WORK / 2}};
+        attempt.budget =
+            (BuildBudget){painter->problem, {BUILD_WORK / 2}, .scratch = &painter->scratch};
         bool succeeded = task(&attempt, subject);
         int64_t spent = BUILD_WORK / 2 - attempt.budget.work.left;
         if (!work_budget_spend(painter->work, spent)) {
@@ -432,5 +433,6 @@ void painter_free(SvgPainter *painter) {
     contours_free(&painter->stroked);
     contours_free(&painter->region);
     contours_free(&painter->united);
+    scratch_free(&painter->scratch);
     geometry_release(painter->geometry);
 }

@@ -34,6 +34,7 @@ typedef struct {
     Contours stroked;
     Contours region;
     Contours united;
+    Scratch scratch;
 } SvgPainter;
 
 // Paints a figure together with the other pieces of its object.
