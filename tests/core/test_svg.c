@@ -176,6 +176,23 @@ TEST(a_thick_scribble_with_mitres_is_made_coarser_and_not_refused) {
     ARRAY_FREE(&text);
 }
 
+TEST(every_named_colour_is_found_and_no_other) {
+    static const struct {
+        const char *name;
+        int packed;
+    } colors[] = {
+#include "core/svg/color_names.def"
+    };
+    SvgColor color = {0};
+    for (size_t index = 0; index < COUNT_OF(colors); index++) {
+        assert_true(svg_color_parse(text_of(colors[index].name), &color));
+        assert_near(255 * color.blue, colors[index].packed % 256, 1e-9);
+    }
+    assert_true(svg_color_parse(text_of(" DarkRed "), &color));
+    assert_false(svg_color_parse(text_of("re"), &color) ||
+                 svg_color_parse(text_of("reds"), &color));
+}
+
 TEST(colours_are_read_in_every_form) {
     static const char *const orange[] = {"#ff8000",
                                          "#FF8000ff",
@@ -229,6 +246,7 @@ int main(void) {
         cmocka_unit_test(a_cubic_stays_within_the_tolerance),
         cmocka_unit_test(the_work_of_a_drawing_is_in_proportion_to_its_file),
         cmocka_unit_test(a_thick_scribble_with_mitres_is_made_coarser_and_not_refused),
+        cmocka_unit_test(every_named_colour_is_found_and_no_other),
         cmocka_unit_test(colours_are_read_in_every_form),
         cmocka_unit_test(every_allocation_may_fail),
     };

@@ -391,6 +391,18 @@ def test_svg_leaves_encodings_to_expat(pd, encoding):
     assert pd.box("shape.svg a.svg").take(0)[0][1] == "Küche"
 
 
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-16"])
+def test_svg_reads_a_large_file_whole_and_counts_its_lines(pd, encoding):
+    circles = [f'<circle id="Küche-{number}" r="1" class="{"ü" * 999}"/>' for number in range(500)]
+    lines = ["<svg>", *circles[:250], f'<g class="{"a" * 3000000}"/>', *circles[250:], "</svg>"]
+    (pd.folder / "a.svg").write_text("\n".join(lines), encoding=encoding)
+    drawing = pd.box("shape.svg a.svg")
+    assert [shape[1:3] for shape in drawing.take(0)] == [("Küche", id) for id in range(500)]
+    (pd.folder / "a.svg").write_text("\n".join(lines[:-1] + ["</g>"]), encoding=encoding)
+    drawing.send("read a.svg")
+    assert "line 503: mismatched tag" in pd.take_error()
+
+
 # Refusals
 
 def doubling(levels, leaf):

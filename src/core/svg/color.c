@@ -2,13 +2,17 @@
 #include "core/svg/color.h"
 
 #include "core/base/array.h"
+#include "core/base/text.h"
 
 #include <stdint.h>
 
-static const struct {
+typedef struct {
     const char *name;
     uint32_t packed;
-} named_colors[] = {
+} NamedColor;
+
+// These are in alphabetical order.
+static const NamedColor named_colors[] = {
 #include "core/svg/color_names.def"
 };
 
@@ -17,18 +21,26 @@ static SvgColor unpack(uint32_t packed, uint32_t alpha) {
                       (packed & 0xFF) / 255.0, alpha / 255.0};
 }
 
+static int compare_to_color(const void *text, const void *color) {
+    TextSpan rest = *(const TextSpan *)text;
+    const char *name = ((const NamedColor *)color)->name;
+    for (; *name && ascii_lower(text_peek(rest)) == *name; name++) {
+        rest.at++;
+    }
+    return (unsigned char)ascii_lower(text_peek(rest)) - (unsigned char)*name;
+}
+
 static bool parse_name(TextSpan name, SvgColor *color) {
     if (text_is_keyword(name, "transparent")) {
         *color = (SvgColor){0};
         return true;
     }
-    for (size_t index = 0; index < COUNT_OF(named_colors); index++) {
-        if (text_is_keyword(name, named_colors[index].name)) {
-            *color = unpack(named_colors[index].packed, 0xFF);
-            return true;
-        }
+    const NamedColor *found = bsearch(&name, named_colors, COUNT_OF(named_colors),
+                                      sizeof *named_colors, compare_to_color);
+    if (found) {
+        *color = unpack(found->packed, 0xFF);
     }
-    return false;
+    return found != NULL;
 }
 
 static bool parse_hexadecimal(TextSpan digits, SvgColor *color) {

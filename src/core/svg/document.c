@@ -14,6 +14,9 @@
 #define SVG_NAMESPACE "http://www.w3.org/2000/svg"
 #define GZIP_SIGNATURE "\x1F\x8B"
 
+// A slice of this many bytes stays in the cache while expat passes over it several times.
+enum { SLICE_BYTES = 256 * 1024, SLICE_GROWTH = 8 };
+
 typedef struct {
     SvgDocument *document;
     XML_Parser parser;
@@ -278,23 +281,48 @@ static void limit_entities(XML_Parser parser, size_t length) {
 #endif
 }
 
-static bool run_parser(TreeBuilder *builder, const char *bytes, size_t length) {
+static bool describe_error(TreeBuilder *builder) {
     XML_Parser parser = builder->parser;
-    XML_SetUserData(parser, builder);
-    XML_SetElementHandler(parser, on_start, on_end);
-    XML_SetCharacterDataHandler(parser, on_text);
-    limit_entities(parser, length);
-    if (XML_Parse(parser, bytes, (int)length, XML_TRUE) == XML_STATUS_OK) {
-        return true;
-    }
     enum XML_Error error = XML_GetErrorCode(parser);
     bool may_be_encoding = error == XML_ERROR_UNKNOWN_ENCODING ||
                            error == XML_ERROR_INVALID_TOKEN ||
                            error == XML_ERROR_INCORRECT_ENCODING;
     return !builder->has_failed &&
            FAIL(builder->problem, "line %lu: %s%s", (unsigned long)XML_GetCurrentLineNumber(parser),
-                length > 0 ? XML_ErrorString(error) : "the file is empty",
+                builder->document->size > 0 ? XML_ErrorString(error) : "the file is empty",
                 may_be_encoding ? ": save it again as SVG, in UTF-8" : "");
+}
+
+// expat starts an unfinished tag again at each slice, so the slices grow until an element comes.
+static bool run_parser(TreeBuilder *builder, SvgSource source) {
+    XML_Parser parser = builder->parser;
+    XML_SetUserData(parser, builder);
+    XML_SetElementHandler(parser, on_start, on_end);
+    XML_SetCharacterDataHandler(parser, on_text);
+    limit_entities(parser, source.length);
+    size_t left = source.length;
+    for (size_t slice = SLICE_BYTES;;) {
+        size_t wanted = slice < left ? slice : left;
+        void *bytes = XML_GetBuffer(parser, (int)wanted + 1);
+        if (!bytes) {
+            return FAIL_MEMORY(builder->problem);
+        }
+        size_t count = source.read(source.context, bytes, wanted);
+        if (left == source.length && count >= 2 && memcmp(bytes, GZIP_SIGNATURE, 2) == 0) {
+            return FAIL(builder->problem,
+                        "line 1: it is compressed: save it as SVG without compression");
+        }
+        left = count < wanted ? 0 : left - count;
+        size_t element_count = builder->document->elements.count;
+        if (XML_ParseBuffer(parser, (int)count, left == 0) != XML_STATUS_OK) {
+            return describe_error(builder);
+        }
+        if (left == 0) {
+            return true;
+        }
+        slice =
+            builder->document->elements.count > element_count ? SLICE_BYTES : slice * SLICE_GROWTH;
+    }
 }
 
 // Of several elements with one id, the first in the file is the one that is found.
@@ -306,19 +334,16 @@ static bool id_precedes(const void *a, const void *b, const void *context) {
     return order != 0 ? order < 0 : first->order < second->order;
 }
 
-bool svg_document_parse(SvgDocument *document, const char *bytes, size_t length, Problem *problem) {
-    if (length > SVG_LIMIT_BYTES) {
+bool svg_document_parse(SvgDocument *document, SvgSource source, Problem *problem) {
+    if (source.length > SVG_LIMIT_BYTES) {
         return FAIL(problem, "larger than the limit of %d MB", SVG_LIMIT_MEGABYTES);
     }
-    if (length >= 2 && memcmp(bytes, GZIP_SIGNATURE, 2) == 0) {
-        return FAIL(problem, "line 1: it is compressed: save it as SVG without compression");
-    }
-    document->size = length;
+    document->size = source.length;
     TreeBuilder builder = {document, XML_ParserCreate(NULL), .problem = problem};
     if (!builder.parser) {
         return FAIL_MEMORY(problem);
     }
-    bool parsed = run_parser(&builder, bytes, length);
+    bool parsed = run_parser(&builder, source);
     XML_ParserFree(builder.parser);
     if (parsed) {
         blank_comments(document->style_sheets.items, document->style_sheets.count);

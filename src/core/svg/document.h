@@ -63,8 +63,16 @@ typedef struct {
     size_t size;                     // that of the file, in bytes
 } SvgDocument;
 
+// The bytes of a file, which need not all be in memory at once.
+typedef struct {
+    size_t length;
+    // Copies the next `count` bytes, and returns how many there were.
+    size_t (*read)(void *context, void *bytes, size_t count);
+    void *context;
+} SvgSource;
+
 // Fills a zeroed document, which the caller frees in any case.
-bool svg_document_parse(SvgDocument *document, const char *bytes, size_t length, Problem *problem);
+bool svg_document_parse(SvgDocument *document, SvgSource source, Problem *problem);
 void svg_document_free(SvgDocument *document);
 
 // Returns the element that `#id` names. Any other address, such as another file's, gives NULL.

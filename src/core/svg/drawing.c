@@ -19,6 +19,9 @@ static_assert(LIMIT_ID < 1 << ID_BITS, "ID_BITS must hold any id");
 // The work of parsing one byte, and of sending one point and reading it into a world.
 enum { PARSE_WORK = 5, DELIVERY_WORK = 70 };
 
+// No forecast is trusted before this much work has been done.
+#define LEAST_SAMPLE_WORK 15e6
+
 // What the objects that have been painted so far have used, of work or of points.
 typedef struct {
     double total;
@@ -144,7 +147,7 @@ static size_t golden_stride(size_t count) {
 
 // Gives each figure a shape, which may have no tokens. The figures are taken in a scattered order,
 // so that those which are done are a fair sample. A drawing that is on course to pass a limit is
-// then refused as soon as it has used `sample_work`.
+// then refused as soon as it has used `sample_work`, or sooner if it is far past.
 static bool paint_figures(SvgDrawing *drawing, SvgPainter *painter, double sample_work) {
     const Figures *figures = &painter->tree->figures;
     Tally work = {0};
@@ -167,8 +170,8 @@ static bool paint_figures(SvgDrawing *drawing, SvgPainter *painter, double sampl
         size_t left = figures->count - done;
         double all_work = forecast(&work, (double)(allowance - painter->work->left), done, left);
         double all_points = forecast(&points, (double)painter->point_total, done, left);
-        if (work.total > sample_work &&
-            (all_work > (double)allowance || all_points > SVG_LIMIT_POINTS)) {
+        double excess = greater(all_work / (double)allowance, all_points / SVG_LIMIT_POINTS);
+        if (work.total > LEAST_SAMPLE_WORK && excess * lesser(work.total / sample_work, 1) > 1) {
             return SVG_FAIL_WORK(painter->problem) || svg_blame(figure->element, painter->problem);
         }
     }

@@ -57,10 +57,6 @@ int text_compare(TextSpan a, TextSpan b) {
     return order != 0 ? order : (text_length(a) > shorter) - (text_length(b) > shorter);
 }
 
-bool text_equals(TextSpan text, const char *string) {
-    return text_peek(text) == *string && text_compare(text, text_of(string)) == 0;
-}
-
 bool text_is_keyword(TextSpan text, const char *keyword) {
     scan_spaces(&text);
     for (; *keyword; keyword++, text.at++) {

@@ -6,6 +6,7 @@
 #include "core/base/vector.h"
 
 #include <stddef.h>
+#include <string.h>
 
 // The bytes from `at` up to `end`. Both are NULL for an attribute that is absent.
 typedef struct {
@@ -52,7 +53,11 @@ bool text_is_blank(TextSpan text);
 
 // The result has the sign that strcmp would give.
 int text_compare(TextSpan a, TextSpan b);
-bool text_equals(TextSpan text, const char *string);
+// Inlining lets the compiler measure a literal.
+static inline bool text_equals(TextSpan text, const char *string) {
+    return text_peek(text) == *string && text_length(text) == strlen(string) &&
+           (!*string || memcmp(text.at, string, strlen(string)) == 0);
+}
 
 // Ignores surrounding space and the case of the text. The keyword must be in lower case.
 bool text_is_keyword(TextSpan text, const char *keyword);

@@ -250,10 +250,10 @@ static void set_value(const Styler *styler, const Property *property, TextSpan v
 }
 
 static void apply(Styler *styler, TextSpan name, TextSpan value) {
+    char initial = ascii_lower(text_peek(name));
     for (size_t index = 0; index < COUNT_OF(properties); index++) {
         const Property *property = &properties[index];
-        if (ascii_lower(text_peek(name)) != property->name[0] ||
-            !text_is_keyword(name, property->name)) {
+        if (initial != property->name[0] || !text_is_keyword(name, property->name)) {
             continue;
         }
         char *field = (char *)&styler->style + property->offset;

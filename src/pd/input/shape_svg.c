@@ -142,14 +142,29 @@ static bool leaves_out_more(const SvgDrawing *drawing, const SvgDrawing *earlier
     return is_more;
 }
 
+static size_t read_bytes(void *stream, void *bytes, size_t count) {
+    return fread(bytes, 1, count, stream);
+}
+
+static bool parse_file(const char *path, SvgDocument *document, Problem *problem) {
+    size_t size = 0;
+    FILE *stream = file_open_to_read(path, &size, problem);
+    if (!stream) {
+        return false;
+    }
+    bool parsed = svg_document_parse(document, (SvgSource){size, read_bytes, stream}, problem);
+    if (ferror(stream)) {
+        parsed = FAIL(problem, "the disk could not be read");
+    }
+    (void)fclose(stream);
+    return parsed;
+}
+
 static bool load(SvgObject *self, const FileName *file, Problem *problem) {
-    Bytes bytes = {0};
     SvgDocument document = {0};
     Problem cause;
-    bool loaded = file_read_all(file->whole, &bytes, &cause) &&
-                  svg_document_parse(&document, bytes.items, bytes.count, &cause) &&
-                  show(self, &document, self->settings, &cause);
-    ARRAY_FREE(&bytes);
+    bool loaded =
+        parse_file(file->whole, &document, &cause) && show(self, &document, self->settings, &cause);
     if (!loaded) {
         svg_document_free(&document);
         return refuse_file(file, &cause, problem);

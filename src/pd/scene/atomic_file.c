@@ -1,4 +1,4 @@
-// Reads whole files, and replaces a file atomically by writing a temporary file and renaming it.
+// Reads files, and replaces a file atomically by writing a temporary file and renaming it.
 // NOLINTNEXTLINE(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp)
 #define _XOPEN_SOURCE 700
 
@@ -141,30 +141,45 @@ static void discard(const char *temporary) {
 
 #endif
 
-static bool read_stream(FILE *file, Bytes *bytes, Problem *problem) {
-    long size = fseek(file, 0, SEEK_END) == 0 ? ftell(file) : -1;
-    if (size < 0 || fseek(file, 0, SEEK_SET) != 0) {
+static bool measure_stream(FILE *file, size_t *size, Problem *problem) {
+    long end = fseek(file, 0, SEEK_END) == 0 ? ftell(file) : -1;
+    if (end < 0 || fseek(file, 0, SEEK_SET) != 0) {
         return FAIL_SYSTEM(problem);
     }
-    if (size > LIMIT_FILE_BYTES) {
-        return FAIL_SIZE(problem);
+    *size = (size_t)end;
+    return end <= LIMIT_FILE_BYTES || FAIL_SIZE(problem);
+}
+
+FILE *file_open_to_read(const char *path, size_t *size, Problem *problem) {
+    if (is_special(path)) {
+        (void)FAIL(problem, "not an ordinary file");
+        return NULL;
     }
+    FILE *file = open_stream(path, "rb");
+    if (!file) {
+        (void)FAIL_SYSTEM(problem);
+    } else if (!measure_stream(file, size, problem)) {
+        (void)fclose(file);
+        return NULL;
+    }
+    return file;
+}
+
+static bool read_stream(FILE *file, size_t size, Bytes *bytes, Problem *problem) {
     if (!ARRAY_RESERVE(bytes, size + 1)) {
         return FAIL_MEMORY(problem);
     }
-    bytes->count = fread(bytes->items, 1, (size_t)size, file);
+    bytes->count = fread(bytes->items, 1, size, file);
     return !ferror(file) || FAIL_SYSTEM(problem);
 }
 
 bool file_read_all(const char *path, Bytes *bytes, Problem *problem) {
-    if (is_special(path)) {
-        return FAIL(problem, "not an ordinary file");
-    }
-    FILE *file = open_stream(path, "rb");
+    size_t size = 0;
+    FILE *file = file_open_to_read(path, &size, problem);
     if (!file) {
-        return FAIL_SYSTEM(problem);
+        return false;
     }
-    bool done = read_stream(file, bytes, problem);
+    bool done = read_stream(file, size, bytes, problem);
     (void)fclose(file);
     return done;
 }

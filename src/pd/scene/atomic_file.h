@@ -1,4 +1,4 @@
-// Files that are read whole, and replaced whole or not at all. Paths are UTF-8.
+// Reading files, and replacing them whole or not at all. Paths are UTF-8.
 #pragma once
 
 #include "core/base/array.h"
@@ -7,6 +7,9 @@
 #include <stdio.h>
 
 typedef ARRAY(char) Bytes;
+
+// Returns a stream that the caller closes, or NULL. Fails past LIMIT_FILE_BYTES.
+FILE *file_open_to_read(const char *path, size_t *size, Problem *problem);
 
 // Fills an empty array, which the caller frees in any case. Fails past LIMIT_FILE_BYTES.
 bool file_read_all(const char *path, Bytes *bytes, Problem *problem);

@@ -6,6 +6,13 @@
 
 #include <string.h>
 
+static size_t take_bytes(void *cursor, void *bytes, size_t count) {
+    const char **next = cursor;
+    memcpy(bytes, *next, count);
+    *next += count;
+    return count;
+}
+
 bool svg_text_read(const char *bytes, size_t length, SvgOptions options, SvgDrawing *drawing,
                    Problem *problem) {
     SvgDocument document = {0};
@@ -13,7 +20,7 @@ bool svg_text_read(const char *bytes, size_t length, SvgOptions options, SvgDraw
     if (!cache) {
         return FAIL_MEMORY(problem);
     }
-    bool done = svg_document_parse(&document, bytes, length, problem) &&
+    bool done = svg_document_parse(&document, (SvgSource){length, take_bytes, &bytes}, problem) &&
                 svg_drawing_build(drawing, &document, &options, cache, problem);
     geometry_cache_free(cache);
     free(cache);
