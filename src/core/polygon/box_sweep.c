@@ -123,6 +123,7 @@ static bool visit_pairs(const BoxSweep *sweep, Grid grid, BuildBudget *budget) {
 }
 
 static bool sweep_grid(BoxSweep *sweep, Grid grid, char *room, BuildBudget *budget) {
+    assert(room);
     grid.entries = (Entry *)room;
     grid.bucket_ends = (uint32_t *)(grid.entries + grid.entry_count);
     uint64_t tests = fill_grid(grid, sweep->boxes, sweep->count);
