@@ -9,6 +9,8 @@
 enum { LANES = 4 };                    // the number of floats in one vector
 enum { ALL_LANES = (1 << LANES) - 1 }; // one bit for each
 
+#define WIDE_INLINE static inline __attribute__((always_inline))
+
 typedef float Floats __attribute__((vector_size(16)));
 typedef int32_t Masks __attribute__((vector_size(16))); // -1 for true, 0 for false
 typedef double Doubles __attribute__((vector_size(16)));

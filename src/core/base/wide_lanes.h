@@ -8,8 +8,6 @@
 #define WIDTH 4
 #endif
 
-#define WIDE_INLINE static inline __attribute__((always_inline))
-
 typedef float Wide __attribute__((vector_size(4 * WIDTH)));
 typedef int32_t WideMask __attribute__((vector_size(4 * WIDTH)));
 
@@ -41,6 +39,10 @@ typedef struct {
 
 WIDE_INLINE Wide wide_all(float value) {
     return value - (Wide){0};
+}
+
+WIDE_INLINE WideMask wide_not(WideMask which) {
+    return ~which;
 }
 
 WIDE_INLINE Wide wide_keep(WideMask which, Wide values) {
@@ -95,16 +97,20 @@ WIDE_INLINE WideRecords wide_transpose(Wide a, Wide b, Wide c, Wide d) {
         HALF_SHUFFLE(back_ab, back_cd, 0, 1, 4, 5), HALF_SHUFFLE(back_ab, back_cd, 2, 3, 6, 7)};
 }
 
-// A lane's record is `stride` bytes after the previous one's, or at `places[lane]` times that.
+// A lane's record is `stride` bytes after the previous one's, or at `places[lane]` times that. With
+// `pointers`, it is `stride` bytes after the lane's own pointer.
 typedef struct {
     char *first;
     size_t stride;
     const int32_t *places;
+    char *const *pointers;
 } RecordPlaces;
 
 WIDE_INLINE char *record_of(RecordPlaces records, int lane) {
-    return records.first +
-           records.stride * (uint32_t)(records.places ? records.places[lane] : lane);
+    return records.pointers
+               ? records.pointers[lane] + records.stride
+               : records.first +
+                     records.stride * (uint32_t)(records.places ? records.places[lane] : lane);
 }
 
 // With eight lanes, one vector holds the records of `lane` and of the lane four further on.
@@ -143,16 +149,18 @@ WIDE_INLINE void store_records(RecordPlaces records, WideRecords fields) {
 }
 
 WIDE_INLINE WideRecords wide_gather(Floats *records, const int32_t *places) {
-    return load_records((RecordPlaces){(char *)records, sizeof *records, places});
+    return load_records((RecordPlaces){(char *)records, sizeof *records, places, NULL});
 }
 
 WIDE_INLINE void wide_scatter(Floats *records, const int32_t *places, WideRecords fields) {
-    store_records((RecordPlaces){(char *)records, sizeof *records, places}, fields);
+    store_records((RecordPlaces){(char *)records, sizeof *records, places, NULL}, fields);
 }
 
-// These read and write four floats, starting at a field, of each of WIDTH consecutive structs.
-#define WIDE_LOAD(structs, field)                                                                  \
-    load_records((RecordPlaces){(char *)&(structs)->field, sizeof *(structs), NULL})
+// These read and write four floats, starting at a field, of each of WIDTH structs. The structs are
+// at `places`, or else consecutive.
+#define WIDE_GATHER(structs, field, places)                                                        \
+    load_records((RecordPlaces){(char *)&(structs)->field, sizeof *(structs), places, NULL})
+#define WIDE_LOAD(structs, field) WIDE_GATHER(structs, field, NULL)
 #define WIDE_STORE(structs, field, ...)                                                            \
-    store_records((RecordPlaces){(char *)&(structs)->field, sizeof *(structs), NULL},              \
+    store_records((RecordPlaces){(char *)&(structs)->field, sizeof *(structs), NULL, NULL},        \
                   (WideRecords){__VA_ARGS__})

@@ -43,13 +43,12 @@ WIDE_INLINE WidePairs load_pairs(const SlotPair *pairs, size_t count) {
 }
 
 WIDE_INLINE ProxyPoses gather_poses(const Proxy *proxies, const int32_t *slots) {
-    WideRecords fields = load_records((RecordPlaces){(char *)proxies, sizeof *proxies, slots});
+    WideRecords fields = WIDE_GATHER(proxies, x, slots);
     return (ProxyPoses){fields.x, fields.y, fields.z, fields.w};
 }
 
 WIDE_INLINE ProxyBoxes gather_boxes(const Proxy *proxies, const int32_t *slots) {
-    WideRecords fields =
-        load_records((RecordPlaces){(char *)&proxies->half_width, sizeof *proxies, slots});
+    WideRecords fields = WIDE_GATHER(proxies, half_width, slots);
     return (ProxyBoxes){fields.x, fields.y, fields.z, fields.w};
 }
 

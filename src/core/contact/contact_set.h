@@ -23,13 +23,13 @@ typedef struct {
     float rolling;
 } WarmStart;
 
-// What one manifold carries from one epoch to the next. Two discs need only the first two fields.
+// What one manifold carries from one epoch to the next. Two discs need only the first field.
 typedef struct {
     WarmStart warm;
+    float arms[2][2];   // from A's pivot to each point
+    float direction[2]; // from A toward B
     uint32_t row;       // in the solver
     bool touches[2];    // for each point
-    float direction[2]; // from A toward B
-    float arms[2][2];   // from A's pivot to each point
 } ManifoldMemory;
 
 // What a solid contact keeps while it sleeps.

@@ -152,6 +152,9 @@ static void load_shape(RigidBody *body) {
     body->disc_radius = first->radius;
     body->hole_size = (float)shape->hole_size;
     body->scale = (float)shape->scale;
+    body->is_plain = body->is_free && shape->corners && shape->hole_size == 0 &&
+                     (body->is_disc || first->count > 1) && body->radius <= 2 * body->size &&
+                     shape->core_radius > LEAST_THICKNESS * shape->scale;
 }
 
 static void load_mass(RigidBody *body, bool turns) {
@@ -179,7 +182,8 @@ static void load_common(Simulation *simulation, RigidBody *body, uint32_t slot) 
     body->hole_size = body->scale = 0;
     body->size = (float)record->geometry->size;
     body->is_faceted = geometry_is_faceted(record->geometry);
-    body->can_roll = false;
+    body->can_roll = body->is_plain = false;
+    body->group = record->group;
     body->pseudo_velocity = (Twist){{0, 0}, 0};
     body->acceleration = (Vector){0, 0};
     body->morph = NULL;
@@ -361,6 +365,7 @@ void store_refresh(Simulation *simulation, uint32_t slot) {
     body_advance(body, simulation->epoch_start);
     body->epoch = simulation->epoch;
     body->index = body->hit_count = 0;
+    body->crowding = INT32_MIN;
     body->settled_on = NO_INDEX;
     body->leeway = 0;
     body->is_waiting = body->is_crowded = false;

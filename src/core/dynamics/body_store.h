@@ -6,6 +6,9 @@
 // A free body's pairs are listed if they may come within this share of its scale.
 #define MARGIN 0.2
 
+// Two bodies are at least this share of the scale thick, together.
+#define LEAST_THICKNESS 0.02
+
 // Makes room for a rigid body in every slot, or for so many bodies if they are more.
 bool store_reserve(Simulation *simulation, size_t body_count);
 
@@ -59,6 +62,7 @@ static inline RigidBody *store_meet(Simulation *simulation, uint32_t slot) {
 static inline void store_make_crowded(Simulation *simulation, RigidBody *body) {
     if (body->is_free && !body->is_crowded) {
         body->is_crowded = true;
+        body->crowding = INT32_MIN;
         ARRAY_APPEND(&simulation->crowd, slot_of(simulation, body));
     }
 }

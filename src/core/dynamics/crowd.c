@@ -59,6 +59,11 @@ static PairFrame frame_of_hit(const Simulation *simulation, const SolidPair *pai
                       time);
 }
 
+// A hit at a place that has been touching since before the step is only of use to an observer.
+static inline bool wants_hits(const Simulation *simulation, const SolidPair *pair) {
+    return !pair->is_open | (pair->begin != NO_INDEX) | simulation->step.lists_all_hits;
+}
+
 static void report_hit(Simulation *simulation, SolidPair *pair, SolidHit *hit,
                        const RowResult *result, HitPlace place) {
     hit->speed = result->hit_speed;
@@ -68,9 +73,6 @@ static void report_hit(Simulation *simulation, SolidPair *pair, SolidHit *hit,
 }
 
 static void report_disc_hit(Simulation *simulation, SolidPair *pair, const RowResult *result) {
-    if (pair->is_open && pair->begin == NO_INDEX && !simulation->step.lists_all_hits) {
-        return;
-    }
     PairFrame frame = frame_of_hit(simulation, pair, result);
     Vector normal = vector_unit(frame.offset, (Vector){1, 0});
     SolidHit hit = hit_at(simulation, &frame, vector_scale(normal, frame.a->radius),
@@ -80,31 +82,24 @@ static void report_disc_hit(Simulation *simulation, SolidPair *pair, const RowRe
 
 // The manifold as it is in a later frame than the one in which it was found, but for any rotation.
 static Manifold manifold_in(const Simulation *simulation, const SolidPair *pair,
-                            const PairFrame *frame, Manifold manifold) {
-    Vector found_at = {-pair->offset[0], -pair->offset[1]};
-    Vector moved = offset_between(simulation, found_at, frame->offset);
-    manifold.shift =
-        vector_add(manifold.shift, vector_subtract(vector_add(found_at, moved), frame->offset));
-    for (int point = 0; point < 2; point++) {
-        manifold.gaps[point] += vector_dot(moved, manifold_direction(&manifold));
-        manifold.anchors[point] =
-            vector_add_scaled(manifold.anchors[point], moved, manifold.a_is_reference);
-    }
-    return manifold;
+                            const PairFrame *frame, const PackedManifold *packed) {
+    Vector found_at = {-pair->row.offset[0], -pair->row.offset[1]};
+    return manifold_unpack(packed, frame->offset,
+                           offset_between(simulation, found_at, frame->offset));
 }
 
 // The point is put on the reference body's surface.
-static void report_manifold_hit(Simulation *simulation, SolidPair *pair, const Manifold *manifold,
-                                const ManifoldMemory *memory, const RowResult *result) {
+static void report_manifold_hit(Simulation *simulation, SolidPair *pair,
+                                const PackedManifold *manifold, const ManifoldMemory *memory,
+                                const RowResult *result) {
     int point = result->hit_point > 0;
     bool is_faceted =
         rigid_at(simulation, pair->a)->is_faceted || rigid_at(simulation, pair->b)->is_faceted;
-    if (memory->touches[point] && (is_faceted || (pair->is_open && pair->begin == NO_INDEX &&
-                                                  !simulation->step.lists_all_hits))) {
+    if (memory->touches[point] && (is_faceted || !wants_hits(simulation, pair))) {
         return;
     }
     PairFrame frame = frame_of_hit(simulation, pair, result);
-    Manifold later = manifold_in(simulation, pair, &frame, *manifold);
+    Manifold later = manifold_in(simulation, pair, &frame, manifold);
     PointMotion motion = contact_motion(simulation, &frame, &later, point);
     Vector across = vector_scale(later.normal, -motion.gap / 2);
     SolidHit hit = hit_at(simulation, &frame, vector_add(motion.arm_a, across),
@@ -112,7 +107,7 @@ static void report_manifold_hit(Simulation *simulation, SolidPair *pair, const M
     report_hit(simulation, pair, &hit, result, memory->touches[point] ? HIT_AGAIN : HIT_ELSEWHERE);
 }
 
-static void keep_crowded(Simulation *simulation, const SolidPair *pair, bool is_loaded) {
+static inline void keep_crowded(Simulation *simulation, const SolidPair *pair, bool is_loaded) {
     rigid_at(simulation, pair->a)->was_crowded |= is_loaded;
     rigid_at(simulation, pair->b)->was_crowded |= is_loaded;
 }
@@ -120,11 +115,11 @@ static void keep_crowded(Simulation *simulation, const SolidPair *pair, bool is_
 static void add_overlap(Simulation *simulation, const SolidPair *pair, Vector direction,
                         double gap) {
     if (gap < 0 && !joints_fix_distance(&simulation->joints, (SlotPair){pair->a, pair->b}) &&
-        pair->indexes[0] < simulation->solver.bodies.free_count &&
-        pair->indexes[1] < simulation->solver.bodies.free_count) {
+        pair->row.indexes[0] < simulation->solver.bodies.free_count &&
+        pair->row.indexes[1] < simulation->solver.bodies.free_count) {
         const Floats *moves = simulation->solver.bodies.moves;
-        Floats apart = moves[pair->indexes[1]] - moves[pair->indexes[0]];
-        DeepOverlap overlap = {{pair->indexes[0], pair->indexes[1]},
+        Floats apart = moves[pair->row.indexes[1]] - moves[pair->row.indexes[0]];
+        DeepOverlap overlap = {{pair->row.indexes[0], pair->row.indexes[1]},
                                {(float)direction.x, (float)direction.y},
                                (float)(gap - vector_dot(direction, (Vector){apart[0], apart[1]}))};
         allocated(simulation, ARRAY_PUSH(&simulation->overlaps, overlap));
@@ -135,46 +130,47 @@ static void add_overlap(Simulation *simulation, const SolidPair *pair, Vector di
 // Discs on one spot have no normal, so each pair takes one from its key.
 static Vector direction_of_discs(const SolidPair *pair) {
     Rotation turn = rotation_from_degrees((double)(pair->key * UINT64_C(0x9E3779B97F4A7C15) >> 48));
-    return vector_unit((Vector){-pair->offset[0], -pair->offset[1]},
+    return vector_unit((Vector){-pair->row.offset[0], -pair->row.offset[1]},
                        (Vector){turn.cosine, turn.sine});
 }
 
-static void read_discs(Simulation *simulation, SolidPair *pair) {
-    ManifoldMemory *memory = &simulation->table->memories.items[pair->first_memory];
-    const DiscRow *row = &simulation->solver.disc_rows[memory->row];
-    const Floats *properties = simulation->solver.bodies.properties;
-    float scale = lesser(properties[pair->indexes[0]][2], properties[pair->indexes[1]][2]);
-    memory->warm = row->warm;
+// Takes the forces from the row, and returns whether there is more to do.
+static inline bool read_discs(Simulation *simulation, SolidPair *pair) {
+    const RowOutput *row = &simulation->solver.rows[pair->disc_row].out;
+    pair->row.warm = row->warm;
     pair->force = row->result.force;
-    if (row->result.hit_speed > 0) {
-        report_disc_hit(simulation, pair, &row->result);
-    }
-    pair->touches = row->result.gap <= touching_gap(simulation, pair, scale);
     keep_crowded(simulation, pair, row->warm.normal[0] > 0);
-    if (pair->is_separating) {
-        add_overlap(simulation, pair, direction_of_discs(pair), row->result.gap);
+    pair->touches = row->result.gap <= touching_gap(simulation, pair, pair->scale);
+    return (pair->touches > pair->is_open) | pair->is_separating |
+           ((row->result.hit_speed > 0) & wants_hits(simulation, pair));
+}
+
+static void follow_discs(Simulation *simulation, SolidPair *pair) {
+    const RowResult *result = &simulation->solver.rows[pair->disc_row].out.result;
+    if (result->hit_speed > 0 && wants_hits(simulation, pair)) {
+        report_disc_hit(simulation, pair, result);
+        pair->touches = result->gap <= touching_gap(simulation, pair, pair->scale);
     }
-    if (pair->touches & !pair->is_open) {
+    if (pair->is_separating) {
+        add_overlap(simulation, pair, direction_of_discs(pair), result->gap);
+    }
+    if (pair->touches && !pair->is_open) {
         PairFrame frame = frame_at_start(simulation, pair);
-        Vector normal = vector_unit(frame.offset, (Vector){1, 0});
-        Manifold manifold = {
-            .normal = vector_negate(normal),
-            .gaps = {vector_length(frame.offset) - frame.a->radius - frame.b->radius},
-            .radius = frame.a->radius,
-            .count = 1};
+        Manifold manifold = disc_manifold(&frame);
         pair_begin_at_rest(simulation, pair, &frame, &manifold);
     }
 }
 
 // A wall whose poses come seldom falls behind a body that rides on it, and then catches up.
 static double lag_gap(const Simulation *simulation, const SolidPair *pair,
-                      const Manifold *manifold) {
-    PairFrame frame = frame_at_start(simulation, pair);
-    double lag = frame.a->lag + frame.b->lag;
+                      const PackedManifold *packed) {
+    double lag = rigid_at(simulation, pair->a)->lag + rigid_at(simulation, pair->b)->lag;
     if (lag == 0) {
         return 0;
     }
-    PointMotion motion = point_motion(simulation, &frame, manifold, 0);
+    PairFrame frame = frame_at_start(simulation, pair);
+    Manifold manifold = manifold_in(simulation, pair, &frame, packed);
+    PointMotion motion = point_motion(simulation, &frame, &manifold, 0);
     const RigidBody *mover = pair_mover(frame.a, frame.b);
     double sign = mover == frame.a ? 1 : -1;
     Floats velocity = simulation->solver.bodies.velocities[mover->index];
@@ -187,7 +183,7 @@ static double lag_gap(const Simulation *simulation, const SolidPair *pair,
 }
 
 // A new place of an open contact has yet to be hit, if it is closing fast and carries no load.
-static bool is_coming(const Simulation *simulation, const SolidPair *pair, const ManifoldRow *row,
+static bool is_coming(const Simulation *simulation, const SolidPair *pair, const RowOutput *row,
                       int point, double closed) {
     if (!pair->is_open || row->result.hit_speed > 0 || row->warm.normal[point] > 0) {
         return false;
@@ -198,25 +194,47 @@ static bool is_coming(const Simulation *simulation, const SolidPair *pair, const
                         (simulation->epoch_end - simulation->epoch_start);
 }
 
-static void read_manifolds(Simulation *simulation, SolidPair *pair) {
-    ManifoldMemory *memories = &simulation->table->memories.items[pair->first_memory];
-    const Manifold *manifolds = &simulation->manifolds.items[pair->first_manifold];
-    const Manifold *touching = NULL;
-    pair->force = 0;
-    for (int index = 0; index < pair->count; index++) {
-        const Manifold *manifold = &manifolds[index];
-        ManifoldMemory *memory = &memories[index];
-        const ManifoldRow *row = &simulation->solver.manifold_rows[memory->row];
+// Takes the forces from the rows, and returns whether a hit or a change of the touching points has
+// to be followed.
+static inline bool read_manifolds(Simulation *simulation, SolidPair *pair) {
+    ManifoldMemory *memory = pair_memories(simulation, pair);
+    const PackedManifold *manifold = &simulation->manifolds.items[pair->first_manifold];
+    double limit = touching_gap(simulation, pair, pair->scale);
+    bool has_changed = pair->is_separating;
+    bool touches = false;
+    float force = 0;
+    float load = 0;
+    for (int left = pair->count; left > 0; left--, memory++, manifold++) {
+        const RowOutput *row = &simulation->solver.rows[memory->row].out;
+        memory->warm = row->warm;
+        memory->warm.rolling = row->warm.rolling * manifold->sign;
+        force += row->result.force;
+        load += row->warm.normal[0] + row->warm.normal[1];
+        const bool are_near[] = {row->result.gap <= limit, row->result.other_gap <= limit};
+        touches |= are_near[0] | are_near[1];
+        has_changed |= (are_near[0] != memory->touches[0]) | (are_near[1] != memory->touches[1]) |
+                       (row->result.hit_speed > 0);
+    }
+    pair->force = force;
+    pair->touches = touches;
+    keep_crowded(simulation, pair, load > 0);
+    return has_changed | (touches != pair->is_open);
+}
+
+static void follow_manifolds(Simulation *simulation, SolidPair *pair) {
+    ManifoldMemory *memory = pair_memories(simulation, pair);
+    const PackedManifold *manifold = &simulation->manifolds.items[pair->first_manifold];
+    const PackedManifold *touching = NULL;
+    for (int index = 0; index < pair->count; index++, memory++, manifold++) {
+        const RowOutput *row = &simulation->solver.rows[memory->row].out;
         if (row->result.hit_speed > 0) {
             report_manifold_hit(simulation, pair, manifold, memory, &row->result);
         }
-        double overlap = pair->is_separating ? greater(-manifold_gap(manifold), 0) : 0;
-        double limit = touching_gap(simulation, pair, row->scale);
+        double overlap = pair->is_separating ? greater(-packed_gap(manifold), 0) : 0;
+        double limit = touching_gap(simulation, pair, pair->scale);
         if (simulation->solver.has_displacing_walls && pair->is_open) {
             limit += lag_gap(simulation, pair, manifold);
         }
-        memory->warm = row->warm;
-        memory->warm.rolling = manifold->a_is_reference ? -row->warm.rolling : row->warm.rolling;
         const float gaps[] = {row->result.gap, row->result.other_gap};
         for (int point = 0; point < 2; point++) {
             bool is_near = gaps[point] - overlap <= limit;
@@ -225,18 +243,33 @@ static void read_manifolds(Simulation *simulation, SolidPair *pair) {
                                                             manifold->gaps[point] - gaps[point]));
             touching = is_near ? manifold : touching;
         }
-        pair->force += row->result.force;
-        keep_crowded(simulation, pair, row->warm.normal[0] + row->warm.normal[1] > 0);
         if (pair->is_separating) {
-            add_overlap(simulation, pair, manifold_direction(manifold),
+            add_overlap(simulation, pair, pair_direction(simulation, pair, index),
                         lesser(row->result.gap, row->result.other_gap) - overlap);
         }
     }
     pair->touches = touching;
     if (touching && !pair->is_open) {
         PairFrame frame = frame_at_start(simulation, pair);
-        Manifold now = manifold_in(simulation, pair, &frame, *touching);
+        Manifold now = manifold_in(simulation, pair, &frame, touching);
         pair_begin_at_rest(simulation, pair, &frame, &now);
+    }
+}
+
+// The few pairs that have more than forces to report are listed first, since a branch for each
+// would be mispredicted.
+static void read_pairs(Simulation *simulation) {
+    SolidPair *pairs = simulation->table->pairs.items;
+    uint32_t *listed = simulation->listed_pairs.items;
+    size_t count = 0;
+    FOR_CROWDED_PAIRS(pair, simulation) {
+        listed[count] = (uint32_t)(pair - pairs);
+        count += pair->is_discs ? read_discs(simulation, pair) : read_manifolds(simulation, pair);
+    }
+    simulation->overlaps.count = 0;
+    for (size_t place = 0; place < count; place++) {
+        SolidPair *pair = &pairs[listed[place]];
+        (pair->is_discs ? follow_discs : follow_manifolds)(simulation, pair);
     }
 }
 
@@ -331,20 +364,13 @@ static bool make_rows(Simulation *simulation) {
 }
 
 void crowd_solve(Simulation *simulation, bool reuses_rows) {
-    const PairTable *table = simulation->table;
     if (reuses_rows) {
         solver_repack(simulation);
     } else if (!make_rows(simulation)) {
         return;
     }
     run_substeps(simulation);
-    simulation->overlaps.count = 0;
-    for (size_t place = 0; place < table->pairs.count; place++) {
-        SolidPair *pair = &table->pairs.items[place];
-        if (pair->is_crowded) {
-            (pair->is_discs ? read_discs : read_manifolds)(simulation, pair);
-        }
-    }
+    read_pairs(simulation);
     separate(simulation);
     read_bodies(simulation);
 }

@@ -103,10 +103,10 @@ static bool slow_down(SolverData *solver, const RigidBody *body, Limits limits) 
     return !(share == 1);
 }
 
-static void forget_row(WarmStart *warm, RowResult *result, float limit) {
-    *warm = (WarmStart){{0, 0}, 0, 0};
-    result->force = result->hit_impulse = result->hit_slide = 0;
-    result->hit_speed = result->hit_speed < limit ? result->hit_speed : limit;
+static void forget_row(RowOutput *row, float limit) {
+    row->warm = (WarmStart){{0, 0}, 0, 0};
+    row->result.force = row->result.hit_impulse = row->result.hit_slide = 0;
+    row->result.hit_speed = lesser_float(row->result.hit_speed, limit);
 }
 
 void divergence_limit(Simulation *simulation) {
@@ -125,11 +125,8 @@ void divergence_limit(Simulation *simulation) {
         has_diverged |=
             slow_down(solver, rigid_at(simulation, simulation->crowd.items[place]), limits);
     }
-    for (size_t row = 0; row < solver->disc_count && has_diverged; row++) {
-        forget_row(&solver->disc_rows[row].warm, &solver->disc_rows[row].result, limit);
-    }
-    for (size_t row = 0; row < solver->manifold_count && has_diverged; row++) {
-        forget_row(&solver->manifold_rows[row].warm, &solver->manifold_rows[row].result, limit);
+    for (size_t row = 0; row < solver->wall_end && has_diverged; row++) {
+        forget_row(&solver->rows[row].out, limit);
     }
     simulation->reuse.is_valid &= !has_diverged;
 }

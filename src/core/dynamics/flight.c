@@ -381,10 +381,12 @@ static void note_touching_place(ManifoldMemory *memories, int count, const Point
 static void report(Simulation *simulation, const HitPoint *point, bool bounces) {
     const PairFrame *frame = point->frame;
     SlotPair slots = {slot_of(simulation, frame->a), slot_of(simulation, frame->b)};
-    const ContactMemory *parked = NULL;
     SolidPair *found = table_find(simulation->table, slots);
-    SolidPair fresh = found ? *found : pair_start(simulation, slots, &parked);
+    SolidPair fresh;
     SolidPair *pair = found ? found : &fresh;
+    if (!found) {
+        pair_start(simulation, slots, pair);
+    }
     SolidHit hit = hit_at(simulation, frame, point->motion.arm_a, point->motion.arm_b,
                           point->motion.normal, 0);
     hit.speed = greater(point->motion.speed, 0);
@@ -393,13 +395,12 @@ static void report(Simulation *simulation, const HitPoint *point, bool bounces) 
     bool is_elsewhere =
         pair->count > 0 && !pair->is_discs && pair->a == slots.a &&
         hit.speed > HOP_SECONDS * vector_length(pair_mover(frame->a, frame->b)->force) &&
-        !is_touching_place(&simulation->table->memories.items[pair->first_memory], pair->count,
-                           point->motion.arm_a, point->motion.normal, frame->scale);
+        !is_touching_place(pair_memories(simulation, pair), pair->count, point->motion.arm_a,
+                           point->motion.normal, frame->scale);
     pair->begin = NO_INDEX;
     pair_hit(simulation, pair, &hit, is_elsewhere ? HIT_ELSEWHERE : HIT_AGAIN, false);
     if (is_elsewhere && !bounces) {
-        note_touching_place(&simulation->table->memories.items[pair->first_memory], pair->count,
-                            &point->motion);
+        note_touching_place(pair_memories(simulation, pair), pair->count, &point->motion);
     }
     if (bounces && pair->is_open) {
         pair_end(simulation, pair, frame->time);
@@ -508,13 +509,23 @@ static void play(Simulation *simulation, Impact impact) {
     make_wait(simulation, b);
 }
 
+// A prediction from manifolds is costly, so it is made only if the gap is within reach.
+static bool may_close(const Simulation *simulation, const SolidPair *pair) {
+    const RigidBody *b = rigid_at(simulation, pair->b);
+    double time = simulation->epoch_start;
+    return pair->is_discs || b->morph ||
+           pair->gap < SLOP * pair->scale + 2 * pair_travel(simulation,
+                                                            rigid_at(simulation, pair->a), b, time,
+                                                            simulation->epoch_end - time);
+}
+
 void flight_play_hits(Simulation *simulation) {
     const PairTable *table = simulation->table;
     simulation->impacts.count = 0;
     simulation->excursion = 0;
-    for (size_t place = 0; place < table->pairs.count; place++) {
-        const SolidPair *pair = &table->pairs.items[place];
-        if (pair->count > 0 && !pair->is_crowded) {
+    for (size_t place = 0; place < simulation->listed_pairs.count; place++) {
+        const SolidPair *pair = &table->pairs.items[simulation->listed_pairs.items[place]];
+        if (may_close(simulation, pair)) {
             predict(simulation, (SlotPair){pair->a, pair->b}, simulation->epoch_start);
         }
     }

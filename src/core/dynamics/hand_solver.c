@@ -18,13 +18,12 @@
 static void add_obstacles(Simulation *simulation, const SolidPair *pair, const RigidBody *body,
                           double sign) {
     HandRow *row = &simulation->hand_rows.items[body->hand->row];
-    const ManifoldMemory *memories = &simulation->table->memories.items[pair->first_memory];
     for (int index = 0; index < pair->count && row->obstacle_count < MOST_OBSTACLES; index++) {
         double gap = pair->is_discs
                          ? pair->gap
-                         : manifold_gap(&simulation->manifolds.items[pair->first_manifold + index]);
+                         : packed_gap(&simulation->manifolds.items[pair->first_manifold + index]);
         row->obstacles[row->obstacle_count] =
-            vector_scale(pair_direction(pair, &memories[index]), sign);
+            vector_scale(pair_direction(simulation, pair, index), sign);
         row->gaps[row->obstacle_count++] = gap - TOUCHING * body->scale;
     }
 }

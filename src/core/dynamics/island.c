@@ -24,6 +24,7 @@ enum { QUIET_CHECKS = 2 };
 
 void rest_restart(RigidBody *body) {
     body->rest = (Rest){body->position, body->angle, body->given, 0, false};
+    body->has_strayed = false;
 }
 
 // A body that is slow is not at rest if it is turning round, or if nothing is stopping it.
@@ -42,7 +43,7 @@ static bool is_at_rest(const RigidBody *body, double imbalance, double seconds) 
     bool is_coasting = moved > (body->was_crowded ? LEAST_COASTING : ROUNDING) * body->scale &&
                        unexplained < COASTING * moved;
     bool is_spinning_point = body->radius == 0 && body->given.angular != 0;
-    return !rest->has_strayed && !body->hand && !is_coasting && !is_spinning_point &&
+    return !body->has_strayed && !body->hand && !is_coasting && !is_spinning_point &&
            (force == 0 || change <= imbalance * force * seconds);
 }
 
@@ -52,12 +53,11 @@ static void unite(const Simulation *simulation, uint32_t first, uint32_t second)
     if (a->is_free && b->is_free && !a->is_asleep && !b->is_asleep) {
         a = set_root(simulation, a);
         b = set_root(simulation, b);
-        b->index = a->index;
-        a->is_waiting |= b->is_waiting;
+        b->parent = a->parent;
+        a->rest.is_restless |= b->rest.is_restless;
     }
 }
 
-// Here `is_waiting` marks a body, and then the root of an island, that must stay awake.
 static void find_islands(Simulation *simulation) {
     const PairTable *table = simulation->committed;
     for (size_t place = 0; place < table->pairs.count; place++) {
@@ -66,10 +66,10 @@ static void find_islands(Simulation *simulation) {
             unite(simulation, pair->a, pair->b);
         }
         // A body that is held back on a conveyor goes on rubbing.
-        if (pair->force > 0 && pair->material.belt_speed * pair->material.friction != 0) {
+        if (pair->force > 0 && pair->row.material.belt_speed * pair->row.material.friction != 0) {
             set_root(simulation,
                      pair_mover(rigid_at(simulation, pair->a), rigid_at(simulation, pair->b)))
-                ->is_waiting = true;
+                ->rest.is_restless = true;
         }
     }
     for (size_t place = 0; place < simulation->joints.list.count; place++) {
@@ -96,9 +96,9 @@ void islands_sleep(Simulation *simulation) {
                          : 0;
         rest_restart(body);
         body->rest.quiet_checks = checks;
-        body->index = slot_of(simulation, body);
-        body->is_waiting = checks < QUIET_CHECKS;
-        has_quiet |= !body->is_waiting;
+        body->parent = slot_of(simulation, body);
+        body->rest.is_restless = checks < QUIET_CHECKS;
+        has_quiet |= !body->rest.is_restless;
     }
     simulation->since_sleep_check = 0;
     if (!has_quiet) {
@@ -107,7 +107,7 @@ void islands_sleep(Simulation *simulation) {
     find_islands(simulation);
     for (size_t place = simulation->awake.count; place-- > 0;) {
         RigidBody *body = rigid_at(simulation, simulation->awake.items[place].slot);
-        if (!set_root(simulation, body)->is_waiting) {
+        if (!set_root(simulation, body)->rest.is_restless) {
             body->given = (Twist){{0, 0}, 0};
             body->velocity = body->acceleration = (Vector){0, 0};
             body->spin = body->agitation = 0;

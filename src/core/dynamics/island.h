@@ -12,9 +12,12 @@ void rest_restart(RigidBody *body);
 
 // Call this after each step, so that a body that swings back to its place is not taken to rest.
 static inline void rest_follow(RigidBody *body) {
+    if (body->has_strayed) {
+        return;
+    }
     double turn = (body->angle - body->rest.angle) * RADIANS_PER_DEGREE * body->radius;
     double tolerance = REST_TOLERANCE * body->scale;
-    body->rest.has_strayed |=
+    body->has_strayed =
         vector_square(vector_subtract(body->position, body->rest.position)) + turn * turn >
         tolerance * tolerance;
 }

@@ -60,13 +60,12 @@ static bool find_support(Simulation *simulation, uint32_t from, uint32_t to,
 }
 
 static bool visit_pair(Simulation *simulation, const SolidPair *pair, LinkVisitor visit) {
-    const ManifoldMemory *memories = &simulation->table->memories.items[pair->first_memory];
     bool has_changed = false;
     for (int index = 0; index < pair->count; index++) {
-        Vector direction = pair_direction(pair, &memories[index]);
+        Vector direction = pair_direction(simulation, pair, index);
         const float forward[] = {(float)direction.x, (float)direction.y};
-        has_changed |= visit(simulation, pair->indexes[0], pair->indexes[1], forward);
-        has_changed |= visit(simulation, pair->indexes[1], pair->indexes[0],
+        has_changed |= visit(simulation, pair->row.indexes[0], pair->row.indexes[1], forward);
+        has_changed |= visit(simulation, pair->row.indexes[1], pair->row.indexes[0],
                              (float[]){-forward[0], -forward[1]});
     }
     return has_changed;

@@ -147,19 +147,22 @@ void pair_end(Simulation *simulation, SolidPair *pair, double time) {
 
 // A contact that is awake, or was adopted earlier in the step, has an entry for as long as it is
 // open. So if it has none, it has ended in this step.
-SolidPair pair_start(Simulation *simulation, SlotPair slots, const ContactMemory **memory) {
-    SolidPair pair = {.key = pair_key(slots), .a = slots.a, .b = slots.b, .begin = NO_INDEX};
+const ContactMemory *pair_start(Simulation *simulation, SlotPair slots, SolidPair *pair) {
+    static const SolidPair blank = {.begin = NO_INDEX};
+    *pair = blank;
+    pair->key = pair_key(slots);
+    pair->a = slots.a;
+    pair->b = slots.b;
     ContactSet *contacts = simulation->contacts;
     Contact *contact = contacts_find(contacts, slots);
-    *memory = NULL;
-    if (contact && !contact->is_awake && contact->examined != contacts->search) {
-        contact->examined = contacts->search;
-        allocated(simulation,
-                  ARRAY_PUSH(&simulation->adopted, (uint32_t)(contact - contacts->list.items)));
-        *memory = contacts_memory(contacts, contact);
-        pair.is_open = pair.touches = true;
+    if (!contact || contact->is_awake || contact->examined == contacts->search) {
+        return NULL;
     }
-    return pair;
+    contact->examined = contacts->search;
+    allocated(simulation,
+              ARRAY_PUSH(&simulation->adopted, (uint32_t)(contact - contacts->list.items)));
+    pair->is_open = pair->touches = true;
+    return contacts_memory(contacts, contact);
 }
 
 size_t table_place(const PairTable *table, uint64_t key) {
@@ -186,7 +189,8 @@ static void park(Simulation *simulation, const SolidPair *pair) {
     ContactMemory *memory = contacts_make_memory(simulation->contacts, contact);
     *memory = (ContactMemory){
         .a = pair->a, .is_discs = pair->is_discs, .count = pair->count, .force = pair->force};
-    for (int index = 0; index < pair->count; index++) {
+    memory->manifolds->warm = pair->row.warm;
+    for (int index = 0; index < pair->count && !pair->is_discs; index++) {
         memory->manifolds[index] =
             simulation->committed->memories.items[pair->first_memory + index];
     }
@@ -231,28 +235,33 @@ bool pair_measure_touch(Simulation *simulation, SolidPair *pair, double time) {
     return pair->touches;
 }
 
-SolidHit pair_persistent_contact(const Simulation *simulation, const SolidPair *pair,
-                                 double *rolling) {
-    PairFrame frame = pair_frame(simulation, rigid_at(simulation, pair->a),
-                                 rigid_at(simulation, pair->b), simulation->epoch_end);
-    const ManifoldMemory *heaviest = &simulation->table->memories.items[pair->first_memory];
+// Returns the point that carries the most load, from A's pivot.
+static Vector heaviest_point(const Simulation *simulation, const SolidPair *pair, Vector *normal) {
+    const ManifoldMemory *heaviest = pair_memories(simulation, pair);
     for (const ManifoldMemory *other = heaviest + 1, *end = heaviest + pair->count; other < end;
          other++) {
         float load = other->warm.normal[0] + other->warm.normal[1];
         heaviest = load > heaviest->warm.normal[0] + heaviest->warm.normal[1] ? other : heaviest;
     }
-    Vector normal =
-        pair->is_discs ? vector_unit(frame.offset, (Vector){1, 0}) : pair_direction(pair, heaviest);
-    const float *remembered = heaviest->arms[heaviest->warm.normal[1] > heaviest->warm.normal[0]];
+    const float *arm = heaviest->arms[heaviest->warm.normal[1] > heaviest->warm.normal[0]];
+    *normal = (Vector){heaviest->direction[0], heaviest->direction[1]};
+    return (Vector){arm[0], arm[1]};
+}
+
+SolidHit pair_persistent_contact(const Simulation *simulation, const SolidPair *pair,
+                                 double *rolling) {
+    PairFrame frame = pair_frame(simulation, rigid_at(simulation, pair->a),
+                                 rigid_at(simulation, pair->b), simulation->epoch_end);
+    Vector normal = vector_unit(frame.offset, (Vector){1, 0});
     Vector arm = pair->is_discs ? vector_scale(normal, frame.a->radius)
-                                : (Vector){remembered[0], remembered[1]};
+                                : heaviest_point(simulation, pair, &normal);
     Vector arm_b = vector_subtract(arm, frame.offset);
     Twist of_a = body_surface_twist(frame.a, frame.time);
     Twist of_b = body_surface_twist(frame.b, frame.time);
     SolidHit hit = hit_at(simulation, &frame, arm, arm_b, normal, 0);
     hit.slide =
         fabs(vector_cross(normal, vector_subtract(twist_at(of_a, arm), twist_at(of_b, arm_b))) +
-             pair->material.belt_speed);
+             pair->row.material.belt_speed);
     double radius = pair->is_discs
                         ? frame.a->radius * frame.b->radius / (frame.a->radius + frame.b->radius)
                         : frame.scale;

@@ -41,8 +41,8 @@ void pair_begin_at_rest(Simulation *simulation, SolidPair *pair, const PairFrame
 void pair_end(Simulation *simulation, SolidPair *pair, double time);
 
 // Starts an entry for a pair that was not in the table. Its contact may be open already, and then
-// `*memory` is set to what it remembers, if anything.
-SolidPair pair_start(Simulation *simulation, SlotPair slots, const ContactMemory **memory);
+// this returns what it remembers, if anything.
+const ContactMemory *pair_start(Simulation *simulation, SlotPair slots, SolidPair *pair);
 
 // Returns the place of the first pair whose key is not less than this.
 size_t table_place(const PairTable *table, uint64_t key);

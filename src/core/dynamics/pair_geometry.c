@@ -7,9 +7,6 @@
 // A point has no size of its own, so it takes this share of the other body's.
 #define POINT_SCALE 1e-4
 
-// Two bodies are at least this share of the scale thick, together.
-#define LEAST_THICKNESS 0.02
-
 // A hop of less than this share of the scale is low.
 #define LOW_HOP 0.1
 
@@ -22,8 +19,7 @@ const PairRule *pair_rule_find(Simulation *simulation, uint32_t group_a, uint32_
     double belt_speed =
         materials_of(materials, group_a)->belt_speed + materials_of(materials, group_b)->belt_speed;
     PairRule *cached = &simulation->rules[(group_a * 9 + group_b) % CACHED_RULES];
-    *cached = (PairRule){hash_key(group_a, group_b),
-                         true,
+    *cached = (PairRule){hash_key(group_a, group_b) + 1,
                          rule.response,
                          {(float)rule.restitution, friction ? (float)friction->sliding : 0,
                           friction ? (float)friction->rolling : 0, (float)belt_speed}};
@@ -191,11 +187,11 @@ PairFrame pair_frame(const Simulation *simulation, RigidBody *a, RigidBody *b, d
 }
 
 // This reads neither geometry, which in a large world would miss the cache.
-static void disc_manifolds(const PairFrame *frame, double margin, Manifolds *found) {
+Manifold disc_manifold(const PairFrame *frame) {
     const Convex disc = {.points = &(Vector){0, 0}, .count = 1, .radius = frame->a->disc_radius};
-    circle_manifold(&disc, frame->offset, frame->b->disc_radius, found->items);
-    found->count = found->items->gaps[0] <= margin;
-    found->is_deep = false;
+    Manifold manifold;
+    circle_manifold(&disc, frame->offset, frame->b->disc_radius, &manifold);
+    return manifold;
 }
 
 // Concave bodies that overlap deeply could interlock, so their convex hulls are parted instead.
@@ -205,7 +201,9 @@ void pair_manifolds(Simulation *simulation, const PairFrame *frame, double span,
     RigidBody *a = frame->a;
     RigidBody *b = frame->b;
     if (span == 0 && pair_is_discs(simulation, a, b, frame->time)) {
-        disc_manifolds(frame, margin, found);
+        found->items[0] = disc_manifold(frame);
+        found->count = found->items->gaps[0] <= margin;
+        found->is_deep = false;
         return;
     }
     bool uses_edges = pair_uses_edges(a, b);

@@ -30,17 +30,17 @@ typedef struct {
 
 const PairRule *pair_rule_find(Simulation *simulation, uint32_t group_a, uint32_t group_b);
 
+static inline const PairRule *rule_of_groups(Simulation *simulation, uint32_t a, uint32_t b) {
+    const PairRule *rule = &simulation->rules[(a * 9 + b) % CACHED_RULES];
+    return rule->groups == hash_key(a, b) + 1 ? rule : pair_rule_find(simulation, a, b);
+}
+
 static inline const PairRule *pair_rule(Simulation *simulation, SlotPair pair) {
     static const PairRule pinned = {.response = RESPONSE_IGNORE};
-    if (joints_are_pinned(&simulation->joints, pair)) {
-        return &pinned;
-    }
     const Body *records = simulation->bodies->records.items;
-    uint32_t a = records[pair.a].group;
-    uint32_t b = records[pair.b].group;
-    const PairRule *rule = &simulation->rules[(a * 9 + b) % CACHED_RULES];
-    return rule->is_known && rule->groups == hash_key(a, b) ? rule
-                                                            : pair_rule_find(simulation, a, b);
+    return joints_are_pinned(&simulation->joints, pair)
+               ? &pinned
+               : rule_of_groups(simulation, records[pair.a].group, records[pair.b].group);
 }
 
 // Whether the rule is to bounce, a body is free, and neither is empty.
@@ -115,6 +115,8 @@ static inline double pair_least_gap(Simulation *simulation, RigidBody *a, RigidB
 }
 
 PairFrame pair_frame(const Simulation *simulation, RigidBody *a, RigidBody *b, double time);
+
+Manifold disc_manifold(const PairFrame *frame);
 
 // Finds the places that may come within `margin` in the next `span` seconds.
 void pair_manifolds(Simulation *simulation, const PairFrame *frame, double span, double margin,

@@ -12,7 +12,13 @@
 #define LEAST_CLEARANCE 1.05
 
 // Waking an island may bring further ones near. After this many rounds they wait for an epoch.
-enum { WAKING_ROUNDS = 4, MOST_DIGIT_BITS = 11, CANDIDATE_WORK = 2 };
+enum { WAKING_ROUNDS = 4 };
+
+// Bodies that are made on one spot have more pairs each than this. Their manifolds are then found
+// one by one, since pair_table.c wants only a few.
+enum { MOST_CONVEX_PAIRS = 32 };
+
+enum { MOST_DIGIT_BITS = 11, CANDIDATE_WORK = 2, CONVEX_WORK = 12 };
 
 static void wake_body(Simulation *simulation, uint32_t slot, double time) {
     Bodies *bodies = simulation->bodies;
@@ -59,6 +65,7 @@ inline void start_epoch_of(Simulation *simulation, RigidBody *body) {
     double span = simulation->epoch_end - body->time;
     body->epoch = simulation->epoch;
     body->degree = body->hit_count = body->index = 0;
+    body->crowding = body->is_free ? 0 : INT32_MIN;
     body->settled_on = NO_INDEX;
     body->is_crowded = body->is_waiting = body->is_near_wall = false;
     if (!body->is_free) {
@@ -112,15 +119,15 @@ static void place_proxies(Simulation *simulation, size_t first) {
 
 // Whether the bounding circles may come within their margins in the epoch. The square of their
 // distance is convex in time, so its tangent at the start is a lower bound.
-static inline bool circles_are_near(const Simulation *simulation, const RigidBody *a,
-                                    const RigidBody *b) {
-    Vector offset = offset_between(simulation, a->position, b->position);
-    Vector velocity = vector_subtract(b->velocity, a->velocity);
-    double span = simulation->epoch_end - simulation->epoch_start;
-    double reach = a->radius + b->radius + a->margin + b->margin;
-    double approach = vector_dot(offset, velocity);
-    return may_meet_two_copies(simulation, a, b, simulation->epoch_start) ||
-           vector_square(offset) + span * (approach - fabs(approach)) < reach * reach;
+static inline bool circles_are_near(const RigidBody *a, const RigidBody *b, Vector offset,
+                                    double span) {
+    double reach = (a->radius + a->margin) + (b->radius + b->margin);
+    double approach = vector_dot(offset, vector_subtract(a->velocity, b->velocity));
+    return vector_square(offset) + span * (approach - fabs(approach)) < reach * reach;
+}
+
+static inline ConvexPair convex_pair(SlotPair pair, Vector offset) {
+    return (ConvexPair){{(float)offset.x, (float)offset.y}, pair.a, pair.b};
 }
 
 static bool guarded_pair_is_near(Simulation *simulation, RigidBody *a, RigidBody *b) {
@@ -151,15 +158,24 @@ static void sift_solid_pair(Simulation *simulation, SlotPair pair) {
     pair = pair_order(simulation, pair);
     RigidBody *a = rigid_at(simulation, pair.a);
     RigidBody *b = rigid_at(simulation, pair.b);
-    if (simulation->has_failed || !(pair_is_guarded(a, b) ? guarded_pair_is_near(simulation, a, b)
-                                                          : circles_are_near(simulation, a, b))) {
+    double time = simulation->epoch_start;
+    Vector offset = offset_between(simulation, b->position, a->position);
+    if (simulation->has_failed ||
+        !(pair_is_guarded(a, b)
+              ? guarded_pair_is_near(simulation, a, b)
+              : may_meet_two_copies(simulation, a, b, time) ||
+                    circles_are_near(a, b, offset, simulation->epoch_end - time))) {
         return;
     }
     RigidBody *sleeper = a->is_asleep && a->is_free ? a : b->is_asleep && b->is_free ? b : NULL;
     if (!sleeper) {
-        ARRAY_APPEND(simulation->keys, pair_key(pair));
-    } else if (!sleeper->is_waiting && (sleeper->is_buried || has_manifolds(simulation, a, b))) {
-        sleeper->is_waiting = true;
+        NearKind kind = pair_is_discs(simulation, a, b, time) ? NEAR_DISCS : NEAR_OTHER;
+        ConvexPair bodies = kind == NEAR_DISCS && pair.a > pair.b
+                                ? convex_pair((SlotPair){pair.b, pair.a}, vector_negate(offset))
+                                : convex_pair(pair, offset);
+        ARRAY_APPEND(simulation->near, (NearPair){bodies, pair_key(pair), kind, 0});
+    } else if (!sleeper->is_marked && (sleeper->is_buried || has_manifolds(simulation, a, b))) {
+        sleeper->is_marked = true;
         ARRAY_APPEND(&simulation->stack, slot_of(simulation, sleeper));
     }
 }
@@ -196,35 +212,64 @@ static inline bool is_clear_of(Simulation *simulation, const RigidBody *body, ui
                                fabs(wall->spin) * span * reach + simulation->step.rules.release);
 }
 
-// Decides the pairs of awake discs and those that are clear of a wall, and leaves the others in the
-// list.
+// Whether two dynamic bodies are plain, awake and solid to each other, and can meet in one way
+// only.
+static inline bool is_plain_pair(Simulation *simulation, SlotPair pair, const RigidBody *a,
+                                 const RigidBody *b) {
+    return a->is_plain & b->is_plain & !a->is_asleep & !b->is_asleep &&
+           rule_of_groups(simulation, a->group, b->group)->response == RESPONSE_BOUNCE &&
+           !joints_are_pinned(&simulation->joints, pair) &&
+           !may_meet_two_copies(simulation, a, b, simulation->epoch_start);
+}
+
+static bool is_clear_of_wall(Simulation *simulation, SlotPair pair) {
+    bool is_first = bodies_have(simulation->bodies, pair.a, BODY_DYNAMIC);
+    if (is_first == bodies_have(simulation->bodies, pair.b, BODY_DYNAMIC)) {
+        return false;
+    }
+    const RigidBody *body = rigid_at(simulation, is_first ? pair.a : pair.b);
+    return body->is_free && !body->is_asleep &&
+           is_clear_of(simulation, body, is_first ? pair.b : pair.a);
+}
+
+// Decides the pairs of plain bodies and those that are clear of a wall, and leaves the others in
+// the list. No branch depends on whether two plain bodies are near.
 static void sift_quickly(Simulation *simulation, SlotPairs *pairs) {
     const uint8_t *flags = simulation->bodies->flags.items;
     const RigidBody *rigid = simulation->rigid.items;
-    uint64_t *keys = simulation->keys->items;
-    size_t key_count = 0;
-    size_t kept = 0;
-    for (size_t place = 0; place < pairs->count; place++) {
-        SlotPair pair = pairs->items[place];
+    const Torus torus = *torus_of(simulation);
+    const double span = simulation->epoch_end - simulation->epoch_start;
+    NearPair *near = simulation->near->items;
+    ConvexPair *convex = simulation->convex_pairs.items;
+    SlotPair *kept = pairs->items;
+    for (const SlotPair *each = pairs->items, *end = each + pairs->count; each < end; each++) {
+        uint64_t key = pair_key(*each);
+        SlotPair pair = {(uint32_t)(key >> 32), (uint32_t)key};
         const RigidBody *a = &rigid[pair.a];
         const RigidBody *b = &rigid[pair.b];
-        if (!(flags[pair.a] & flags[pair.b] & BODY_DYNAMIC)) {
-            SlotPair ordered = flags[pair.a] & BODY_DYNAMIC ? pair : (SlotPair){pair.b, pair.a};
-            const RigidBody *body = &rigid[ordered.a];
-            pairs->items[kept] = pair;
-            kept += !(flags[ordered.a] & BODY_DYNAMIC && body->is_free && !body->is_asleep &&
-                      is_clear_of(simulation, body, ordered.b));
-        } else if (a->is_disc & b->is_disc && !(a->is_asleep | b->is_asleep) &&
-                   a->hole_size + b->hole_size == 0 &&
-                   pair_rule(simulation, pair)->response == RESPONSE_BOUNCE) {
-            keys[key_count] = pair_key(pair);
-            key_count += circles_are_near(simulation, a, b);
+        if (!(flags[pair.a] & flags[pair.b] & BODY_DYNAMIC &&
+              is_plain_pair(simulation, pair, a, b))) {
+            *kept = *each;
+            kept += !is_clear_of_wall(simulation, pair);
+            continue;
+        }
+        Vector offset = torus_shortest(&torus, vector_subtract(a->position, b->position));
+        bool is_near = circles_are_near(a, b, offset, span);
+        if (a->is_disc & b->is_disc) {
+            *near = (NearPair){convex_pair(pair, offset), key, NEAR_DISCS, 0};
+            near += is_near;
+        } else if (a->size < 2 * b->size && b->size < 2 * a->size) {
+            *convex = a->size > b->size
+                          ? convex_pair((SlotPair){pair.b, pair.a}, vector_negate(offset))
+                          : convex_pair(pair, offset);
+            convex += is_near;
         } else {
-            pairs->items[kept++] = pair;
+            *kept++ = *each;
         }
     }
-    simulation->keys->count = key_count;
-    pairs->count = kept;
+    simulation->near->count = (size_t)(near - simulation->near->items);
+    simulation->convex_pairs.count = (size_t)(convex - simulation->convex_pairs.items);
+    pairs->count = (size_t)(kept - pairs->items);
 }
 
 static bool find_candidates(Simulation *simulation) {
@@ -237,12 +282,13 @@ static bool find_candidates(Simulation *simulation) {
         simulation->has_failed = true;
         return false;
     }
-    simulation->work.candidates += close->count;
-    simulation->budget.left -= CANDIDATE_WORK * (int64_t)close->count;
-    if (!allocated(simulation, ARRAY_RESERVE(&simulation->keys[0], close->count + 1) &&
-                                   ARRAY_RESERVE(&simulation->keys[1], close->count + 1))) {
+    if (!allocated(simulation,
+                   ARRAY_RESERVE(&simulation->near[0], close->count + 1) &&
+                       ARRAY_RESERVE(&simulation->near[1], close->count + 1) &&
+                       ARRAY_RESERVE(&simulation->convex_pairs, close->count + WIDEST_BATCH))) {
         return false;
     }
+    simulation->work.candidates += close->count;
     sift_quickly(simulation, close);
 
     sure->count = 0;
@@ -252,19 +298,94 @@ static bool find_candidates(Simulation *simulation) {
                                                         simulation->space, close, sure))) {
         return false;
     }
+    // Only the pairs that are left count, since the others depend on the broad phase's history.
+    simulation->budget.left -=
+        CANDIDATE_WORK * (int64_t)(simulation->near->count + close->count + sure->count);
     sift_pairs(simulation, close);
     sift_pairs(simulation, sure);
     return !simulation->has_failed;
 }
 
-static void sort_by_digit(PairKeys keys[2], int shift, int bits) {
+static void describe_convex_bodies(Simulation *simulation) {
+    for (size_t place = 0; place < simulation->awake.count; place++) {
+        uint32_t slot = simulation->awake.items[place].slot;
+        const RigidBody *body = rigid_at(simulation, slot);
+        if (!body->is_plain) {
+            continue;
+        }
+        const Convex *piece = body->shape->pieces.items;
+        Vector center = rotation_apply(body->rotation, vector_subtract(piece->center, body->pivot));
+        simulation->convex_bodies.items[slot] =
+            (ConvexBody){{(float)center.x, (float)center.y},
+                         (float)body->rotation.cosine,
+                         (float)body->rotation.sine,
+                         {(float)body->velocity.x, (float)body->velocity.y},
+                         (float)body_visible_spin(body),
+                         body->margin,
+                         (float)piece->radius,
+                         (float)piece->inner_radius,
+                         body->radius,
+                         body->scale,
+                         body->shape->corners,
+                         piece->count};
+    }
+}
+
+// Finds a manifold for each of the convex pairs, after the one that pads the solver's batches.
+static bool find_convex_manifolds(Simulation *simulation) {
+    size_t count = simulation->convex_pairs.count;
+    size_t width = simulation->kernel->width;
+    size_t padded = (count + width - 1) / width * width;
+    ConvexPair *pairs = simulation->convex_pairs.items;
+    if (!ARRAY_RESERVE(&simulation->manifolds, 1 + padded) ||
+        !ARRAY_RESERVE(&simulation->convex_bodies, simulation->bodies->records.count)) {
+        return false;
+    }
+    describe_convex_bodies(simulation);
+    for (size_t place = count; place < padded; place++) {
+        pairs[place] = pairs[count - 1];
+    }
+    simulation->kernel->find_manifolds(
+        &(ConvexBatch){simulation->convex_bodies.items, pairs, simulation->manifolds.items + 1,
+                       padded, (float)(simulation->epoch_end - simulation->epoch_start)});
+    simulation->manifolds.count += count;
+    simulation->work.manifolds += count;
+    simulation->budget.left -= CONVEX_WORK * (int64_t)count;
+    return true;
+}
+
+static bool add_convex_pairs(Simulation *simulation) {
+    size_t count = simulation->convex_pairs.count;
+    bool uses_simd = count > 0 && count <= MOST_CONVEX_PAIRS * simulation->awake.count;
+    simulation->manifolds.count = 0;
+    if (!ARRAY_PUSH(&simulation->manifolds, (PackedManifold){.face_normal = {1, 0},
+                                                             .low = -1,
+                                                             .high = 1,
+                                                             .height = 1,
+                                                             .gaps = {0, NO_SECOND_POINT}}) ||
+        (uses_simd && !find_convex_manifolds(simulation))) {
+        return false;
+    }
+    NearPair *near = simulation->near->items + simulation->near->count;
+    for (uint32_t place = 0; place < count; place++) {
+        ConvexPair pair = simulation->convex_pairs.items[place];
+        *near = (NearPair){pair, pair_key((SlotPair){pair.a, pair.b}),
+                           uses_simd ? NEAR_CONVEX : NEAR_OTHER, place + 1};
+        near += !uses_simd || simulation->manifolds.items[place + 1].side != 0;
+    }
+    simulation->near->count = (size_t)(near - simulation->near->items);
+    return true;
+}
+
+static void sort_by_digit(NearPairs lists[2], int shift, int bits) {
     uint32_t starts[1 << MOST_DIGIT_BITS];
     const uint32_t mask = (1U << bits) - 1;
-    const uint64_t *from = keys[0].items;
-    size_t count = keys[0].count;
+    const NearPair *from = lists[0].items;
+    NearPair *to = lists[1].items;
+    size_t count = lists[0].count;
     memset(starts, 0, (mask + 1) * sizeof *starts);
     for (size_t place = 0; place < count; place++) {
-        starts[from[place] >> shift & mask]++;
+        starts[from[place].key >> shift & mask]++;
     }
     for (uint32_t digit = 0, total = 0; digit <= mask; digit++) {
         uint32_t size = starts[digit];
@@ -272,19 +393,19 @@ static void sort_by_digit(PairKeys keys[2], int shift, int bits) {
         total += size;
     }
     for (size_t place = 0; place < count; place++) {
-        keys[1].items[starts[from[place] >> shift & mask]++] = from[place];
+        to[starts[from[place].key >> shift & mask]++] = from[place];
     }
-    PairKeys sorted = {keys[1].items, count, keys[1].capacity};
-    keys[1] = keys[0];
-    keys[0] = sorted;
+    NearPairs sorted = {to, count, lists[1].capacity};
+    lists[1] = lists[0];
+    lists[0] = sorted;
 }
 
 static void sort_keys(Simulation *simulation) {
     int bits = 32 - __builtin_clz((uint32_t)simulation->bodies->records.count);
     int digits = (bits + MOST_DIGIT_BITS - 1) / MOST_DIGIT_BITS;
     int digit_bits = (bits + digits - 1) / digits;
-    for (int pass = 0; pass < 2 * digits && simulation->keys->count > 1; pass++) {
-        sort_by_digit(simulation->keys, 32 * (pass / digits) + digit_bits * (pass % digits),
+    for (int pass = 0; pass < 2 * digits && simulation->near->count > 1; pass++) {
+        sort_by_digit(simulation->near, 32 * (pass / digits) + digit_bits * (pass % digits),
                       digit_bits);
     }
 }
@@ -299,12 +420,10 @@ void search_pairs(Simulation *simulation) {
         simulation->others.count = earlier_others;
         simulation->guarded.count = 0;
         simulation->stack.count = 0;
-        if (!find_candidates(simulation)) {
-            return;
-        }
+        bool is_found = find_candidates(simulation);
         for (size_t place = 0; place < simulation->stack.count; place++) {
-            rigid_at(simulation, simulation->stack.items[place])->is_waiting = false;
-            if (round < WAKING_ROUNDS) {
+            rigid_at(simulation, simulation->stack.items[place])->is_marked = false;
+            if (is_found && round < WAKING_ROUNDS) {
                 wake_island(simulation, simulation->stack.items[place], simulation->epoch_start);
             }
         }
@@ -315,7 +434,9 @@ void search_pairs(Simulation *simulation) {
     if (simulation->epoch == simulation->first_epoch) {
         simulation->unique_others = simulation->others.count;
     }
-    sort_keys(simulation);
-    table_merge(simulation);
-    table_classify(simulation);
+    if (!simulation->has_failed && allocated(simulation, add_convex_pairs(simulation))) {
+        sort_keys(simulation);
+        table_merge(simulation);
+        table_classify(simulation);
+    }
 }

@@ -4,6 +4,8 @@
 
 #include "core/dynamics/pair_events.h"
 
+#include <string.h>
+
 // These are shares of the pair's scale.
 #define CROWDING_OVERLAP 1e-3 // Flight cannot start from a deeper overlap.
 #define RESTING_OVERLAP 0.02  // Bodies at rest overlap by less.
@@ -16,13 +18,17 @@
 #define SPINNING 0.2
 
 enum {
-    CROWDING_DEGREE = 4,
+    // A body is crowded once its pairs have added this much to its `crowding`. An elastic pair adds
+    // less, since a gas never jams and keeps its energy best in flight.
+    CROWDED = 12,
+    ELASTIC_CROWDING = 1,
+    USUAL_CROWDING = 3,
     // Bodies that are made on one spot are parted a few pairs at a time, to bound the work.
     MOST_DEGREE = 24,
     SHORT_DEGREE = 6, // when the budget runs short
-    PAIR_WORK = 12,
+    PAIR_WORK = 6,
     HULL_WORK = 100,    // the least that a pair of polygons costs
-    MANIFOLD_WORK = 30, // for packing it and reading it back
+    MANIFOLD_WORK = 12, // for packing it and reading it back
 };
 
 // What a pair remembers from the last epoch, or from before it slept.
@@ -33,8 +39,8 @@ typedef struct {
 
 // An overlap that a message has made is undone with no speed, unless the pair comes to carry a
 // load. Any other is left to the soft contact, since a heap whose contacts gave way would collapse.
-static inline void update_separating(SolidPair *pair, const RigidBody *a, const RigidBody *b,
-                                     double scale) {
+static inline void update_separating(SolidPair *pair, const RigidBody *a, const RigidBody *b) {
+    double scale = pair->scale;
     // Bodies that overlap with no force and no motion were put there when others were parted.
     bool is_still = vector_square(vector_subtract(a->velocity, b->velocity)) <
                     STILL_RATE * STILL_RATE * scale * scale;
@@ -48,109 +54,113 @@ static inline void update_separating(SolidPair *pair, const RigidBody *a, const 
 }
 
 // An elastic pair bounces out of a slight overlap by itself.
-static bool is_overlapping(const SolidPair *pair, double scale) {
-    return pair->material.restitution < 1 ? pair->gap < -CROWDING_OVERLAP * scale
-                                          : pair->is_separating;
+static inline bool is_overlapping(const SolidPair *pair) {
+    return pair->row.material.restitution < 1 ? pair->gap < (float)-CROWDING_OVERLAP * pair->scale
+                                              : pair->is_separating;
 }
 
-// An elastic pair needs far more neighbours, since a gas never jams and keeps its energy best in
-// flight.
-static inline void count_neighbours(Simulation *simulation, const SolidPair *pair, RigidBody *a,
+// A pair that still has a sparse body is listed, for table_classify.
+static inline void count_neighbours(Simulation *simulation, SolidPair *pair, RigidBody *a,
                                     RigidBody *b, bool is_crowding) {
+    int32_t usual = pair->row.material.restitution < 1 ? USUAL_CROWDING : ELASTIC_CROWDING;
+    int32_t added = usual + CROWDED * is_crowding;
     a->degree++;
     b->degree++;
-    if (a->is_crowded & b->is_crowded) {
-        return;
-    }
-    uint32_t least = pair->material.restitution < 1 ? CROWDING_DEGREE : MOST_DEGREE / 2;
-    if (a->degree >= least || is_crowding) {
+    if ((a->crowding += added) >= CROWDED) {
         store_make_crowded(simulation, a);
     }
-    if (b->degree >= least || is_crowding) {
+    if ((b->crowding += added) >= CROWDED) {
         store_make_crowded(simulation, b);
     }
+    Slots *listed = &simulation->listed_pairs;
+    listed->items[listed->count] = (uint32_t)(pair - simulation->table->pairs.items);
+    listed->count += (a->crowding & b->crowding) >= 0;
+    pair->is_crowded = true;
 }
 
-static void add_discs(Simulation *simulation, SolidPair *pair, RigidBody *a, RigidBody *b,
-                      Memories old) {
-    Vector offset = offset_between(simulation, b->position, a->position);
-    float scale = a->radius < b->radius ? a->radius : b->radius;
-    pair->offset[0] = (float)offset.x;
-    pair->offset[1] = (float)offset.y;
-    pair->gap = sqrtf(pair->offset[0] * pair->offset[0] + pair->offset[1] * pair->offset[1]) -
-                (a->radius + b->radius);
+static inline void add_discs(Simulation *simulation, SolidPair *pair, RigidBody *a, RigidBody *b,
+                             const float offset[2]) {
+    pair->scale = lesser_float(a->radius, b->radius);
+    pair->gap = sqrtf(offset[0] * offset[0] + offset[1] * offset[1]) - (a->radius + b->radius);
     pair->count = 1;
-    PairTable *table = simulation->table;
-    table->memories.items[table->memories.count++].warm =
-        old.count == 1 ? old.items->warm : (WarmStart){{0, 0}, 0, 0};
-    update_separating(pair, a, b, scale);
+    update_separating(pair, a, b);
     // The contact of two discs must not fight a rod between their centres.
-    pair->is_separating |= simulation->joints.list.count > 0 && pair->gap < 0 &&
-                           joints_fix_distance(&simulation->joints, (SlotPair){pair->a, pair->b});
-    count_neighbours(simulation, pair, a, b, is_overlapping(pair, scale));
+    if (simulation->joints.list.count > 0 && pair->gap < 0) {
+        pair->is_separating |=
+            joints_fix_distance(&simulation->joints, (SlotPair){pair->a, pair->b});
+    }
+    pair->row.warm.normal[1] = pair->is_separating ? -pair->gap : 0;
+    count_neighbours(simulation, pair, a, b, is_overlapping(pair));
 }
 
-// Adds an old point's impulse to the nearest new point that faces the same way, and returns the
-// memory that holds that.
-static ManifoldMemory *pass_on(const ManifoldMemory *old, int old_point, ManifoldMemory *memories,
-                               const Manifolds *found) {
-    ManifoldMemory *nearest = NULL;
-    int nearest_point = 0;
-    float least = INFINITY;
-    for (int index = 0; index < found->count; index++) {
-        ManifoldMemory *memory = &memories[index];
-        float cosine =
-            memory->direction[0] * old->direction[0] + memory->direction[1] * old->direction[1];
-        for (int point = 0; point < found->items[index].count && cosine >= SAME_DIRECTION;
-             point++) {
-            float x = memory->arms[point][0] - old->arms[old_point][0];
-            float y = memory->arms[point][1] - old->arms[old_point][1];
-            if (x * x + y * y < least) {
-                least = x * x + y * y;
-                nearest = memory;
-                nearest_point = point;
+// The squares of the distances from an old manifold's points to a new one's: first both to the new
+// first point, and then both to the second. They are infinite if the two face different ways.
+static inline Floats square_distances(const ManifoldMemory *old, const ManifoldMemory *memory) {
+    Floats before = lanes_load(old->arms);
+    Floats after = lanes_load(memory->arms);
+    Floats x = SHUFFLE(before, before, 0, 2, 0, 2) - SHUFFLE(after, after, 0, 0, 2, 2);
+    Floats y = SHUFFLE(before, before, 1, 3, 1, 3) - SHUFFLE(after, after, 1, 1, 3, 3);
+    float cosine =
+        memory->direction[0] * old->direction[0] + memory->direction[1] * old->direction[1];
+    return cosine >= (float)SAME_DIRECTION ? x * x + y * y : lanes_all(INFINITY);
+}
+
+// Each old point's impulse goes to the nearest new point. The friction goes with the heavier one.
+static inline void pass_on(const ManifoldMemory *old, ManifoldMemory *memories, int count,
+                           float scale) {
+    float least[] = {INFINITY, INFINITY};
+    WarmStart lost = {{0, 0}, 0, 0};
+    WarmStart *heirs[] = {&lost, &lost};
+    int points[] = {0, 0};
+    unsigned touching = (unsigned)old->touches[0] | (unsigned)old->touches[1] << 1;
+    for (ManifoldMemory *memory = memories; memory < memories + count; memory++) {
+        Floats squares = square_distances(old, memory);
+        unsigned near = lanes_bits(squares < scale * scale);
+        memory->touches[0] |= (near & touching) != 0;
+        memory->touches[1] |= (near >> 2 & touching) != 0;
+        for (int point = 0; point < 2; point++) {
+            float square = lesser_float(squares[point], squares[point + 2]);
+            if (square < least[point]) {
+                least[point] = square;
+                heirs[point] = &memory->warm;
+                points[point] = squares[point + 2] < squares[point];
             }
         }
     }
-    if (nearest) {
-        nearest->warm.normal[nearest_point] += old->warm.normal[old_point];
-    }
-    return nearest;
+    heirs[0]->normal[points[0]] += old->warm.normal[0];
+    heirs[1]->normal[points[1]] += old->warm.normal[1];
+    WarmStart *heir = heirs[old->warm.normal[1] > old->warm.normal[0]];
+    heir->tangent += old->warm.tangent;
+    heir->rolling += old->warm.rolling;
 }
 
-static void remember(ManifoldMemory *memories, const Manifolds *found, Memories old, double scale) {
-    for (int index = 0; index < found->count; index++) {
-        const Manifold *manifold = &found->items[index];
-        Vector direction = manifold_direction(manifold);
-        memories[index] = (ManifoldMemory){.direction = {(float)direction.x, (float)direction.y}};
-        for (int point = 0; point < manifold->count; point++) {
-            Vector arm = manifold_point(manifold, point);
-            memories[index].arms[point][0] = (float)arm.x;
-            memories[index].arms[point][1] = (float)arm.y;
-            memories[index].touches[point] =
-                is_touching_place(old.items, old.count, arm, direction, scale);
-        }
+// Gives a pair the memories of its manifolds, and its gap.
+static inline void remember(Simulation *simulation, SolidPair *pair, Memories old) {
+    PairTable *table = simulation->table;
+    const PackedManifold *manifolds = &simulation->manifolds.items[pair->first_manifold];
+    ManifoldMemory *memories = &table->memories.items[table->memories.count];
+    int count = pair->count;
+    float gap = INFINITY;
+    pair->first_memory = (uint32_t)table->memories.count;
+    table->memories.count += (size_t)count;
+    for (int index = 0; index < count; index++) {
+        memories[index] = (ManifoldMemory){.row = 0};
+        memcpy(memories[index].arms, manifolds[index].arms, sizeof memories->arms);
+        memcpy(memories[index].direction, manifolds[index].direction, sizeof memories->direction);
+        gap = lesser_float(gap, packed_gap(&manifolds[index]));
     }
-    for (const ManifoldMemory *each = old.items; old.count > 0 && each < old.items + old.count;
-         each++) {
-        int heavier = each->warm.normal[1] > each->warm.normal[0];
-        ManifoldMemory *heir =
-            each->warm.normal[heavier] > 0 ? pass_on(each, heavier, memories, found) : NULL;
-        if (heir) {
-            heir->warm.tangent += each->warm.tangent;
-            heir->warm.rolling += each->warm.rolling;
-        }
-        if (each->warm.normal[!heavier] > 0) {
-            pass_on(each, !heavier, memories, found);
-        }
+    pair->gap = gap;
+    for (int index = 0; index < old.count; index++) {
+        pass_on(&old.items[index], memories, count, pair->scale);
     }
+    simulation->budget.left -= MANIFOLD_WORK * count;
+    simulation->reserved_work += 2 * ROW_WORK * simulation->substeps * count;
 }
 
 // Whether some point is pressed against the other body, and could only hop too briefly to bounce.
 static bool is_settling(const Simulation *simulation, const PairFrame *frame,
-                        const Manifolds *found) {
-    for (const Manifold *manifold = found->items; manifold < found->items + found->count;
-         manifold++) {
+                        const Manifold *manifolds, int count) {
+    for (const Manifold *manifold = manifolds; manifold < manifolds + count; manifold++) {
         for (int point = 0; point < manifold->count; point++) {
             PointMotion motion = point_motion(simulation, frame, manifold, point);
             double square = motion.closing * motion.closing +
@@ -164,11 +174,11 @@ static bool is_settling(const Simulation *simulation, const PairFrame *frame,
 }
 
 // The solver takes a face to be endless, so that of a spinning body would strike a distant point
-// like a long bat. Such a point meets the body's bounding circle instead.
-static void round_off(const PairFrame *frame, double span, Manifold *manifold) {
+// like a long bat. Such a point meets the body's bounding circle instead. Returns whether it does.
+static bool round_off(const PairFrame *frame, double span, Manifold *manifold) {
     const RigidBody *reference = manifold->a_is_reference ? frame->a : frame->b;
     if (fabs(body_visible_spin(reference)) * span < SPINNING) {
-        return;
+        return false;
     }
     Vector pivot =
         manifold->a_is_reference ? (Vector){0, 0} : vector_add(frame->offset, manifold->shift);
@@ -185,6 +195,7 @@ static void round_off(const PairFrame *frame, double span, Manifold *manifold) {
         manifold->low = manifold->high = 0;
         manifold->count = 1;
     }
+    return gap > MARGIN * frame->scale;
 }
 
 static void add_manifolds(Simulation *simulation, SolidPair *pair, RigidBody *a, RigidBody *b,
@@ -199,85 +210,119 @@ static void add_manifolds(Simulation *simulation, SolidPair *pair, RigidBody *a,
     if (found.count == 0) {
         return;
     }
-    for (int index = 0; index < found.count; index++) {
-        round_off(&frame, simulation->epoch_end - frame.time, &found.items[index]);
-    }
-    PairTable *table = simulation->table;
-    remember(table->memories.items + table->memories.count, &found, old, frame.scale);
-    table->memories.count += (size_t)found.count;
     pair->first_manifold = (uint32_t)simulation->manifolds.count;
-    for (int index = 0; index < found.count; index++) {
-        ARRAY_APPEND(&simulation->manifolds, found.items[index]);
-    }
     pair->count = (uint8_t)found.count;
-    simulation->budget.left -= MANIFOLD_WORK * found.count;
-    simulation->reserved_work += 2 * ROW_WORK * simulation->substeps * found.count;
-    pair->offset[0] = (float)-frame.offset.x;
-    pair->offset[1] = (float)-frame.offset.y;
-    pair->gap = (float)manifold_gap(manifolds_nearest(&found));
-    update_separating(pair, a, b, frame.scale);
+    pair->scale = (float)frame.scale;
+    for (Manifold *manifold = found.items; manifold < found.items + found.count; manifold++) {
+        round_off(&frame, simulation->epoch_end - frame.time, manifold);
+        PackedManifold *packed = &simulation->manifolds.items[simulation->manifolds.count++];
+        manifold_pack(manifold, frame.offset, frame.scale, packed);
+        if (b->morph) {
+            packed->advance = (float)-vector_dot(manifold->flow, manifold_direction(manifold));
+            packed->flow_speed = (float)manifold_flow_speed(simulation, &frame, manifold);
+            packed->sweep_speed = (float)manifold_sweep_speed(simulation, b, manifold);
+        }
+    }
+    remember(simulation, pair, old);
+    update_separating(pair, a, b);
     pair_mover(a, b)->is_buried |= has_wall && (found.is_deep || pair->is_separating ||
                                                 pair->gap < -CRUSHING_OVERLAP * frame.scale);
     count_neighbours(simulation, pair, a, b,
                      a->is_crowded || b->is_crowded || a->is_displacing || b->is_displacing ||
-                         is_overlapping(pair, frame.scale) ||
-                         is_settling(simulation, &frame, &found));
+                         is_overlapping(pair) ||
+                         is_settling(simulation, &frame, found.items, found.count));
 }
 
-static bool make_room(Simulation *simulation) {
-    PairTable *table = simulation->table;
-    return allocated(
-        simulation,
-        ARRAY_RESERVE(&table->memories, table->memories.count + MOST_MANIFOLDS) &&
-            ARRAY_RESERVE(&simulation->manifolds, simulation->manifolds.count + MOST_MANIFOLDS));
+// Most manifolds that SIMD has found need neither of the two functions above. Returns whether the
+// pair is settling.
+static bool refine_convex(Simulation *simulation, RigidBody *a, RigidBody *b,
+                          PackedManifold *packed) {
+    PairFrame frame = pair_frame(simulation, a, b, simulation->epoch_start);
+    Manifold manifold = manifold_unpack(packed, frame.offset, (Vector){0, 0});
+    if (round_off(&frame, simulation->epoch_end - frame.time, &manifold)) {
+        manifold_pack(&manifold, frame.offset, frame.scale, packed);
+    }
+    return is_settling(simulation, &frame, &manifold, 1);
 }
 
-static SolidPair *add_entry(Simulation *simulation, const SolidPair *from) {
+static inline void add_convex(Simulation *simulation, SolidPair *pair, RigidBody *a, RigidBody *b,
+                              uint32_t manifold, Memories old) {
+    PackedManifold *packed = &simulation->manifolds.items[manifold];
+    double span = simulation->epoch_end - simulation->epoch_start;
+    bool may_round_off = greater(fabs(a->spin), fabs(b->spin)) * span >= SPINNING &&
+                         packed_gap(packed) > (float)MARGIN * packed->scale;
+    bool may_settle =
+        (a->crowding | b->crowding) >= 0 && !vector_equal(a->acceleration, b->acceleration);
+    bool is_settled = (may_round_off || may_settle) && refine_convex(simulation, a, b, packed);
+    pair->first_manifold = manifold;
+    pair->count = 1;
+    pair->scale = packed->scale;
+    remember(simulation, pair, old);
+    update_separating(pair, a, b);
+    count_neighbours(simulation, pair, a, b, is_settled | is_overlapping(pair));
+}
+
+static inline SolidPair *add_entry(Simulation *simulation, const SolidPair *from) {
     PairTable *table = simulation->table;
     SolidPair *pair = &table->pairs.items[table->pairs.count++];
-    uint32_t begin = simulation->epoch == simulation->first_epoch ? NO_INDEX : from->begin;
     *pair = *from;
-    pair->first_memory = (uint32_t)table->memories.count;
-    pair->begin = begin;
+    pair->begin = simulation->epoch == simulation->first_epoch ? NO_INDEX : from->begin;
     pair->count = 0;
     pair->is_crowded = false;
     return pair;
 }
 
-// Two discs keep the order of their slots, and any other pair that of their sizes.
-static void add_near_pair(Simulation *simulation, uint64_t key, const SolidPair *previous,
-                          const PairTable *last) {
-    SlotPair slots = {(uint32_t)(key >> 32), (uint32_t)key};
-    RigidBody *a = rigid_at(simulation, slots.a);
-    RigidBody *b = rigid_at(simulation, slots.b);
-    bool is_discs = pair_is_discs(simulation, a, b, simulation->epoch_start);
-    slots = is_discs ? slots : pair_order(simulation, slots);
-    const ContactMemory *parked = NULL;
-    SolidPair fresh;
-    if (!previous) {
-        fresh = pair_start(simulation, slots, &parked);
-    }
-    SolidPair *pair = add_entry(simulation, previous ? previous : &fresh);
-    Memories old = {NULL, 0};
-    if (previous && previous->a == slots.a && previous->is_discs == is_discs &&
-        previous->count > 0) {
-        old = (Memories){last->memories.items + previous->first_memory, previous->count};
-    } else if (parked && parked->a == slots.a && parked->is_discs == is_discs) {
-        old = (Memories){parked->manifolds, parked->count};
+// Starts the entry of a pair that was not in the last table.
+static SolidPair *add_new_entry(Simulation *simulation, const NearPair *near, Memories *old) {
+    PairTable *table = simulation->table;
+    SolidPair *pair = &table->pairs.items[table->pairs.count++];
+    const ContactMemory *parked =
+        pair_start(simulation, (SlotPair){near->bodies.a, near->bodies.b}, pair);
+    pair->is_discs = near->kind == NEAR_DISCS;
+    if (parked && parked->a == pair->a && parked->is_discs == pair->is_discs && parked->count > 0) {
+        *old = (Memories){parked->manifolds, parked->count};
+        pair->row.warm = parked->manifolds->warm;
         pair->force = parked->force;
     }
-    pair->a = slots.a;
-    pair->b = slots.b;
-    pair->is_discs = is_discs;
-    pair->material = pair_rule(simulation, slots)->material;
-    a = rigid_at(simulation, slots.a);
-    b = rigid_at(simulation, slots.b);
+    return pair;
+}
+
+// What a pair remembers holds only if its bodies still have the same parts in it.
+static inline SolidPair *continue_entry(Simulation *simulation, const NearPair *near,
+                                        const SolidPair *previous, const PairTable *last,
+                                        Memories *old) {
+    SolidPair *pair = add_entry(simulation, previous);
+    bool is_discs = near->kind == NEAR_DISCS;
+    if ((previous->a != near->bodies.a) | (previous->is_discs != is_discs) |
+        (previous->count == 0)) {
+        pair->a = near->bodies.a;
+        pair->b = near->bodies.b;
+        pair->is_discs = is_discs;
+        pair->row.warm = (WarmStart){{0, 0}, 0, 0};
+    } else if (!is_discs) {
+        *old = (Memories){last->memories.items + previous->first_memory, previous->count};
+    }
+    return pair;
+}
+
+static inline void add_near_pair(Simulation *simulation, const NearPair *near,
+                                 const SolidPair *previous, const PairTable *last) {
+    RigidBody *a = rigid_at(simulation, near->bodies.a);
+    RigidBody *b = rigid_at(simulation, near->bodies.b);
+    Memories old = {NULL, 0};
+    SolidPair *pair = previous ? continue_entry(simulation, near, previous, last, &old)
+                               : add_new_entry(simulation, near, &old);
+    memcpy(pair->row.offset, near->bodies.offset, sizeof pair->row.offset);
+    pair->row.material = rule_of_groups(simulation, a->group, b->group)->material;
+    simulation->reserved_work -= near->kind == NEAR_OTHER ? HULL_WORK : 0;
     uint32_t most = is_short_of_work(simulation) ? SHORT_DEGREE : MOST_DEGREE;
     if (a->degree >= most && b->degree >= most / 2 && !pair_is_guarded(a, b)) {
         return;
     }
-    if (is_discs) {
-        add_discs(simulation, pair, a, b, old);
+    if (near->kind == NEAR_DISCS) {
+        add_discs(simulation, pair, a, b, near->bodies.offset);
+    } else if (near->kind == NEAR_CONVEX) {
+        add_convex(simulation, pair, a, b, near->manifold, old);
     } else {
         add_manifolds(simulation, pair, a, b, old);
     }
@@ -310,90 +355,120 @@ void table_copy(Simulation *simulation) {
     table->memories.count = last->memories.count;
 }
 
+// Makes room for the most that the merge can add.
+static bool make_room(Simulation *simulation, size_t old_count) {
+    const NearPairs *near = simulation->near;
+    PairTable *table = simulation->table;
+    size_t counts[NEAR_OTHER + 1] = {0};
+    for (size_t place = 0; place < near->count; place++) {
+        counts[NEAR_CONVEX] += near->items[place].kind == NEAR_CONVEX;
+        counts[NEAR_OTHER] += near->items[place].kind == NEAR_OTHER;
+    }
+    size_t others = MOST_MANIFOLDS * counts[NEAR_OTHER];
+    simulation->reserved_work = HULL_WORK * (int64_t)counts[NEAR_OTHER];
+    table->pairs.count = table->memories.count = simulation->listed_pairs.count = 0;
+    return ARRAY_RESERVE(&table->pairs, near->count + old_count) &&
+           ARRAY_RESERVE(&table->memories, counts[NEAR_CONVEX] + others) &&
+           ARRAY_RESERVE(&simulation->manifolds, simulation->manifolds.count + others) &&
+           ARRAY_RESERVE(&simulation->listed_pairs, near->count + 1);
+}
+
 // An open contact stays in the table even if it is not near, until the step decides its end.
 void table_merge(Simulation *simulation) {
     const PairTable *last = simulation->table;
-    const PairKeys *keys = simulation->keys;
     PairTable *table = take_spare_table(simulation);
-    table->pairs.count = table->memories.count = simulation->manifolds.count = 0;
-    if (!allocated(simulation, ARRAY_RESERVE(&table->pairs, keys->count + last->pairs.count))) {
+    if (!allocated(simulation, make_room(simulation, last->pairs.count))) {
         return;
     }
-    simulation->reserved_work = HULL_WORK * (int64_t)keys->count;
+    const SolidPair *olds = last->pairs.items;
+    const size_t old_count = last->pairs.count;
     size_t old = 0;
-    for (size_t place = 0; place <= keys->count && make_room(simulation); place++) {
-        uint64_t key = place < keys->count ? keys->items[place] : UINT64_MAX;
-        for (; old < last->pairs.count && last->pairs.items[old].key < key; old++) {
-            if (last->pairs.items[old].is_open) {
-                add_entry(simulation, &last->pairs.items[old]);
+    for (const NearPair *near = simulation->near->items, *end = near + simulation->near->count;;
+         near++) {
+        uint64_t key = near < end ? near->key : UINT64_MAX;
+        for (; old < old_count && olds[old].key < key; old++) {
+            if (olds[old].is_open) {
+                add_entry(simulation, &olds[old]);
             }
         }
-        bool is_old = old < last->pairs.count && last->pairs.items[old].key == key;
-        const SolidPair *previous = is_old ? &last->pairs.items[old++] : NULL;
-        if (place < keys->count) {
-            simulation->reserved_work -= HULL_WORK;
-            add_near_pair(simulation, key, previous && previous->a != NO_INDEX ? previous : NULL,
-                          last);
+        if (near == end) {
+            break;
         }
+        const SolidPair *previous = old < old_count && olds[old].key == key ? &olds[old++] : NULL;
+        add_near_pair(simulation, near, previous && previous->a != NO_INDEX ? previous : NULL,
+                      last);
     }
     simulation->budget.left -= PAIR_WORK * (int64_t)table->pairs.count;
     simulation->reserved_work = 0;
 }
 
-static bool is_undecided(const Simulation *simulation, const SolidPair *pair) {
-    const RigidBody *a = rigid_at(simulation, pair->a);
-    const RigidBody *b = rigid_at(simulation, pair->b);
-    return !(a->is_crowded & b->is_crowded) && pair->count > 0 && a->is_free && b->is_free;
+static SolidPair *listed_pair(const Simulation *simulation, size_t place) {
+    return &simulation->table->pairs.items[simulation->listed_pairs.items[place]];
 }
 
-// The pairs that do not have two crowded bodies yet are joined into disjoint sets, whose roots are
-// crowded if any member is.
+// Keeps the listed pairs that have a sparse body.
+static void keep_sparse(Simulation *simulation) {
+    Slots *listed = &simulation->listed_pairs;
+    size_t kept = 0;
+    for (size_t place = 0; place < listed->count; place++) {
+        const SolidPair *pair = listed_pair(simulation, place);
+        listed->items[kept] = listed->items[place];
+        kept += (rigid_at(simulation, pair->a)->crowding &
+                 rigid_at(simulation, pair->b)->crowding) >= 0;
+    }
+    listed->count = kept;
+}
+
+// The free bodies of the listed pairs are joined into disjoint sets, whose roots are crowded if any
+// member is.
 static void spread_crowding(Simulation *simulation) {
-    const PairTable *table = simulation->table;
-    PairKeys *undecided = &simulation->keys[1];
-    undecided->count = 0;
-    for (size_t place = 0; place < table->pairs.count; place++) {
-        const SolidPair *pair = &table->pairs.items[place];
-        if (is_undecided(simulation, pair)) {
-            ARRAY_APPEND(undecided, pair->key);
-            rigid_at(simulation, pair->a)->index = pair->a;
-            rigid_at(simulation, pair->b)->index = pair->b;
+    size_t count = simulation->listed_pairs.count;
+    for (size_t place = 0; place < count; place++) {
+        const SolidPair *pair = listed_pair(simulation, place);
+        rigid_at(simulation, pair->a)->parent = pair->a;
+        rigid_at(simulation, pair->b)->parent = pair->b;
+    }
+    for (size_t place = 0; place < count; place++) {
+        const SolidPair *pair = listed_pair(simulation, place);
+        RigidBody *a = set_root(simulation, rigid_at(simulation, pair->a));
+        RigidBody *b = set_root(simulation, rigid_at(simulation, pair->b));
+        if (a->is_free & b->is_free) {
+            (a->is_crowded ? b : a)->parent = a->is_crowded ? a->parent : b->parent;
         }
     }
-    for (size_t place = 0; place < undecided->count; place++) {
-        RigidBody *a =
-            set_root(simulation, rigid_at(simulation, (uint32_t)(undecided->items[place] >> 32)));
-        RigidBody *b =
-            set_root(simulation, rigid_at(simulation, (uint32_t)undecided->items[place]));
-        (a->is_crowded ? b : a)->index = a->is_crowded ? a->index : b->index;
-    }
-    for (size_t place = 0; place < undecided->count; place++) {
-        RigidBody *a = rigid_at(simulation, (uint32_t)(undecided->items[place] >> 32));
-        if (set_root(simulation, a)->is_crowded) {
-            store_make_crowded(simulation, a);
-            store_make_crowded(simulation, rigid_at(simulation, (uint32_t)undecided->items[place]));
+    for (size_t place = 0; place < count; place++) {
+        const SolidPair *pair = listed_pair(simulation, place);
+        if (set_root(simulation, rigid_at(simulation, pair->a))->is_crowded) {
+            store_make_crowded(simulation, rigid_at(simulation, pair->a));
+            store_make_crowded(simulation, rigid_at(simulation, pair->b));
         }
     }
+}
+
+// Nothing is crowded during a pause.
+static void disperse(Simulation *simulation) {
+    for (size_t place = 0; place < simulation->crowd.count; place++) {
+        rigid_at(simulation, simulation->crowd.items[place])->is_crowded = false;
+    }
+    for (size_t place = 0; place < simulation->table->pairs.count; place++) {
+        simulation->table->pairs.items[place].is_crowded = false;
+    }
+    simulation->crowd.count = 0;
 }
 
 void table_classify(Simulation *simulation) {
-    PairTable *table = simulation->table;
-    if (simulation->crowd.count == 0 || simulation->has_failed) {
+    if (simulation->has_failed) {
         return;
     }
     if (is_paused(simulation)) {
-        for (size_t place = 0; place < simulation->crowd.count; place++) {
-            rigid_at(simulation, simulation->crowd.items[place])->is_crowded = false;
-        }
-        simulation->crowd.count = 0;
-        return;
+        disperse(simulation);
     }
-    if (simulation->crowd.count < simulation->awake.count) {
+    if (simulation->crowd.count > 0) {
+        keep_sparse(simulation);
         spread_crowding(simulation);
+        keep_sparse(simulation);
     }
-    for (size_t place = 0; place < table->pairs.count; place++) {
-        SolidPair *pair = &table->pairs.items[place];
-        pair->is_crowded = pair->count > 0 && (rigid_at(simulation, pair->a)->is_crowded ||
-                                               rigid_at(simulation, pair->b)->is_crowded);
+    for (size_t place = 0; place < simulation->listed_pairs.count; place++) {
+        listed_pair(simulation, place)->is_crowded = false;
     }
 }

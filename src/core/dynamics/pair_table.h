@@ -3,11 +3,12 @@
 
 #include "core/dynamics/simulation_state.h"
 
-// Merges the sorted keys of the near pairs with the last table. Each pair gets its manifolds, and
+// Merges the sorted near pairs with the last table. Each pair gets its manifolds, and
 // the impulses that it had.
 void table_merge(Simulation *simulation);
 
-// Spreads crowding through the pairs, and marks the pairs that the solver will get.
+// Spreads crowding through the pairs. Those that the solver will not get are left in
+// `listed_pairs`.
 void table_classify(Simulation *simulation);
 
 // Continues with a copy of the table.

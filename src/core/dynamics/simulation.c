@@ -201,9 +201,9 @@ static void measure_sparse_pairs(Simulation *simulation) {
             continue;
         }
         pair->force = 0;
-        for (int index = 0; index < pair->count; index++) {
-            ManifoldMemory *memory = &table->memories.items[pair->first_memory + index];
-            memory->warm = (WarmStart){{0, 0}, 0, 0};
+        pair->row.warm = (WarmStart){{0, 0}, 0, 0};
+        for (int index = 0; index < pair->count && !pair->is_discs; index++) {
+            pair_memories(simulation, pair)[index].warm = pair->row.warm;
         }
     }
 }
@@ -372,7 +372,7 @@ static bool commit_body(Simulation *simulation, const AwakeBody *awake) {
     }
     if (body->is_changed || awake->was_asleep) {
         rest_restart(body);
-        body->rest.has_strayed = true;
+        body->has_strayed = true;
     }
     rest_follow(body);
     drop_whole_turns(body);
@@ -482,7 +482,7 @@ void simulation_free(Simulation *simulation) {
     }
     for (int index = 0; index < 2; index++) {
         ARRAY_FREE(&simulation->candidates[index]);
-        ARRAY_FREE(&simulation->keys[index]);
+        ARRAY_FREE(&simulation->near[index]);
     }
     ARRAY_FREE(&simulation->manifolds);
     ARRAY_FREE(&simulation->hits);
@@ -497,8 +497,10 @@ void simulation_free(Simulation *simulation) {
     ARRAY_FREE(&simulation->squeezes);
     ARRAY_FREE(&simulation->overlaps);
     ARRAY_FREE(&simulation->solver_bodies);
-    ARRAY_FREE(&simulation->disc_rows);
-    ARRAY_FREE(&simulation->manifold_rows);
+    ARRAY_FREE(&simulation->rows);
+    ARRAY_FREE(&simulation->convex_pairs);
+    ARRAY_FREE(&simulation->convex_bodies);
+    ARRAY_FREE(&simulation->listed_pairs);
     ARRAY_FREE(&simulation->joint_rows.nodes);
     ARRAY_FREE(&simulation->joint_rows.used_nodes);
     ARRAY_FREE(&simulation->joint_rows.rows);

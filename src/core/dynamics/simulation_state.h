@@ -28,23 +28,38 @@ typedef struct {
 } StepContext;
 
 typedef struct {
-    uint64_t groups;
-    bool is_known;
+    uint64_t groups; // This is 1 more than their key, so a zeroed rule is for no groups.
     PairResponse response;
     RowMaterial material;
 } PairRule;
 
+typedef enum {
+    NEAR_DISCS,
+    NEAR_CONVEX, // Its manifold has been found by SIMD.
+    NEAR_OTHER
+} NearKind;
+
+// A solid pair that may touch in this epoch.
+typedef struct {
+    ConvexPair bodies;
+    uint64_t key;
+    NearKind kind;
+    uint32_t manifold;
+} NearPair;
+
 // A solid pair with an awake body that is near enough to matter, or whose contact is open.
 typedef struct {
+    RowInput row; // This is the whole row of two discs. Any other pair has no use for its `warm`.
     uint64_t key;
-    uint32_t a; // This is the smaller body.
+    uint32_t a; // This is the smaller body. Two discs keep the order of their slots.
     uint32_t b;
-    uint32_t first_memory;   // The pair has `count` memories,
-    uint32_t first_manifold; // and as many manifolds, unless it is one of two discs.
-    uint32_t indexes[2];     // of A and B among the solver's bodies
+    union {
+        uint32_t disc_row;
+        uint32_t first_memory; // Any other pair has `count` memories,
+    };
+    uint32_t first_manifold; // and as many manifolds.
     uint32_t begin;          // This is its change in this step, which a harder hit may replace.
-    RowMaterial material;
-    float offset[2]; // from B to A
+    float scale;
     float gap;
     float force;
     uint8_t count;
@@ -146,7 +161,7 @@ typedef struct {
 
 enum { ROW_WORK = 4, CACHED_RULES = 64, PAIR_TABLES = 3 };
 
-typedef ARRAY(uint64_t) PairKeys;
+typedef ARRAY(NearPair) NearPairs;
 
 typedef struct {
     // These belong to the world.
@@ -203,7 +218,7 @@ typedef struct {
     double excursion; // How far a body in flight has gone beyond its proxy.
     double agility;   // The most times its own size that a crowded body moves in a second.
     PairTable *table;
-    ARRAY(Manifold) manifolds;
+    ARRAY(PackedManifold) manifolds; // The first is for the rows that pad a batch.
     ARRAY(SolidHit) hits;
     Slots adopted;     // These contacts were open, and have joined the table.
     SlotPairs others;  // These candidates are not solid.
@@ -214,7 +229,10 @@ typedef struct {
     // These are scratch.
     SlotPairs candidates[2];
     SlotPairs nearby;
-    PairKeys keys[2];
+    NearPairs near[2];
+    ARRAY(ConvexPair) convex_pairs;
+    ARRAY(ConvexBody) convex_bodies; // by slot
+    Slots listed_pairs;              // These are places in the table.
     ARRAY(Impact) impacts;
     Slots stack;
     ARRAY(Colours) colours;
@@ -223,8 +241,7 @@ typedef struct {
     ARRAY(HandRow) hand_rows;
     JointRows joint_rows;
     ARRAY(Floats) solver_bodies;
-    ARRAY(DiscRow) disc_rows;
-    ARRAY(ManifoldRow) manifold_rows;
+    ARRAY(Row) rows;
     ARRAY(char) batches;
     SolverData solver;
 } Simulation;
@@ -277,19 +294,34 @@ static inline bool is_jointed(const Simulation *simulation, uint32_t slot) {
     return joints_first_link(&simulation->joints, slot) != NO_INDEX;
 }
 
-// The normal from A toward B, of one of a pair's manifolds.
-static inline Vector pair_direction(const SolidPair *pair, const ManifoldMemory *memory) {
-    return pair->is_discs
-               ? vector_unit((Vector){-pair->offset[0], -pair->offset[1]}, (Vector){1, 0})
-               : (Vector){memory->direction[0], memory->direction[1]};
+// Runs a statement for each pair that the solver has.
+#define FOR_CROWDED_PAIRS(pair, simulation)                                                        \
+    for (SolidPair *pair = (simulation)->table->pairs.items,                                       \
+                   *end_of_pairs = pair ? pair + (simulation)->table->pairs.count : NULL;          \
+         pair != end_of_pairs; pair++)                                                             \
+        if (pair->is_crowded)
+
+static inline ManifoldMemory *pair_memories(const Simulation *simulation, const SolidPair *pair) {
+    assert(!pair->is_discs && pair->count > 0);
+    return &simulation->table->memories.items[pair->first_memory];
 }
 
-// Finds the root of a body's disjoint set, by path halving. The parents are in `index`.
+// The normal from A toward B, of one of a pair's manifolds.
+static inline Vector pair_direction(const Simulation *simulation, const SolidPair *pair,
+                                    int index) {
+    if (pair->is_discs) {
+        return vector_unit((Vector){-pair->row.offset[0], -pair->row.offset[1]}, (Vector){1, 0});
+    }
+    const float *direction = pair_memories(simulation, pair)[index].direction;
+    return (Vector){direction[0], direction[1]};
+}
+
+// Finds the root of a body's disjoint set, by path halving.
 static inline RigidBody *set_root(const Simulation *simulation, RigidBody *body) {
     RigidBody *all = simulation->rigid.items;
-    while (&all[body->index] != body) {
-        body->index = all[body->index].index;
-        body = &all[body->index];
+    while (&all[body->parent] != body) {
+        body->parent = all[body->parent].parent;
+        body = &all[body->parent];
     }
     return body;
 }

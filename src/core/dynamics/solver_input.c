@@ -10,9 +10,6 @@
 
 typedef enum { DISC_ROWS, FREE_ROWS, WALL_ROWS, ROW_KINDS } RowKind;
 
-// A warm start may move a body this many times the scale in a substep.
-#define LONGEST_WARM_PUSH 1e4
-
 // A row that finds no colour gets a batch to itself.
 enum { COLOURS = 32, LAST_COLOUR = COLOURS - 1 };
 
@@ -124,33 +121,53 @@ static bool pack_bodies(Simulation *simulation) {
 
 static RowKind kind_of(const Simulation *simulation, const SolidPair *pair) {
     size_t free_count = simulation->solver.bodies.free_count;
-    return pair->is_discs                                                   ? DISC_ROWS
-           : pair->indexes[0] < free_count && pair->indexes[1] < free_count ? FREE_ROWS
-                                                                            : WALL_ROWS;
+    return pair->row.indexes[0] < free_count && pair->row.indexes[1] < free_count ? FREE_ROWS
+                                                                                  : WALL_ROWS;
 }
 
-static void colour_pair(Simulation *simulation, SolidPair *pair, Colouring *colouring) {
-    pair->indexes[0] = solver_index(simulation, rigid_at(simulation, pair->a));
-    pair->indexes[1] = solver_index(simulation, rigid_at(simulation, pair->b));
+static inline uint32_t take_colour(uint32_t *of_a, uint32_t *of_b, uint32_t sizes[COLOURS]) {
+    uint32_t colour = (uint32_t)__builtin_ctz(~(*of_a | *of_b) | 1U << LAST_COLOUR);
+    *of_a |= 1U << colour;
+    *of_b |= 1U << colour;
+    sizes[colour]++;
+    return colour;
+}
+
+static inline void colour_manifolds(Simulation *simulation, SolidPair *pair, Colouring *colouring) {
+    uint32_t a = pair->row.indexes[0] = solver_index(simulation, rigid_at(simulation, pair->a));
+    uint32_t b = pair->row.indexes[1] = solver_index(simulation, rigid_at(simulation, pair->b));
     RowKind kind = kind_of(simulation, pair);
-    uint32_t *of_a = &simulation->colours.items[pair->indexes[0]].used[kind];
-    uint32_t *of_b = &simulation->colours.items[pair->indexes[1]].used[kind];
     if (kind == WALL_ROWS) {
-        of_a = of_b = pair->indexes[0] < pair->indexes[1] ? of_a : of_b;
+        a = b = a < b ? a : b;
     }
-    ManifoldMemory *memories = &simulation->table->memories.items[pair->first_memory];
+    Colours *colours = simulation->colours.items;
+    ManifoldMemory *memories = pair_memories(simulation, pair);
     for (int index = 0; index < pair->count; index++) {
-        uint32_t colour = (uint32_t)__builtin_ctz(~(*of_a | *of_b) | 1U << LAST_COLOUR);
-        *of_a |= 1U << colour;
-        *of_b |= 1U << colour;
-        colouring->sizes[kind][colour]++;
-        memories[index].row = colour;
+        memories[index].row =
+            take_colour(&colours[a].used[kind], &colours[b].used[kind], colouring->sizes[kind]);
+    }
+}
+
+// Each row's colour is kept where its place will be.
+static void colour_pairs(Simulation *simulation, Colouring *colouring) {
+    Colours *colours = simulation->colours.items;
+    const RigidBody *rigid = simulation->rigid.items;
+    memset(colouring->sizes, 0, sizeof colouring->sizes);
+    FOR_CROWDED_PAIRS(pair, simulation) {
+        if (pair->is_discs) {
+            uint32_t a = pair->row.indexes[0] = rigid[pair->a].index;
+            uint32_t b = pair->row.indexes[1] = rigid[pair->b].index;
+            pair->disc_row = take_colour(&colours[a].used[DISC_ROWS], &colours[b].used[DISC_ROWS],
+                                         colouring->sizes[DISC_ROWS]);
+        } else {
+            colour_manifolds(simulation, pair, colouring);
+        }
     }
 }
 
 // Gives each colour its place, and returns where they end.
 static size_t lay_out(Colouring *colouring, RowKind kind, size_t first, size_t width) {
-    for (int colour = 0; colour < COLOURS; colour++) {
+    for (int colour = 0; colour < COLOURS && colouring->sizes[kind][colour] > 0; colour++) {
         size_t size = colouring->sizes[kind][colour];
         colouring->next[kind][colour] = (uint32_t)first;
         first += colour == LAST_COLOUR ? size * width : rounded_up(size, width);
@@ -158,135 +175,88 @@ static size_t lay_out(Colouring *colouring, RowKind kind, size_t first, size_t w
     return first;
 }
 
-static void pad_rows(SolverData *solver, RowKind kind, size_t from, size_t to) {
-    for (size_t row = from; row < to; row++) {
-        if (kind == DISC_ROWS) {
-            solver->disc_rows[row] = (DiscRow){.offset = {1, 0}};
-        } else {
-            solver->manifold_rows[row] = (ManifoldRow){.face_normal = {1, 0},
-                                                       .low = -1,
-                                                       .high = 1,
-                                                       .height = 1,
-                                                       .second_gap = NO_SECOND_POINT};
+// Fills the lanes that will get no row, and returns how many will.
+static size_t pad_rows(Row *rows, const Colouring *colouring, RowKind kind, size_t width) {
+    const RowInput padding = {.offset = {kind == DISC_ROWS, 0}};
+    size_t total = 0;
+    for (int colour = 0; colour < COLOURS && colouring->sizes[kind][colour] > 0; colour++) {
+        Row *first = rows + colouring->next[kind][colour];
+        size_t size = colouring->sizes[kind][colour];
+        size_t end = colour == LAST_COLOUR ? size * width : rounded_up(size, width);
+        for (size_t place = colour == LAST_COLOUR ? 0 : size; place < end; place++) {
+            first[place].in = padding;
         }
+        total += size;
     }
+    return total;
 }
 
 static bool make_rows(Simulation *simulation, Colouring *colouring) {
     SolverData *solver = &simulation->solver;
     const SolverKernel *kernel = simulation->kernel;
     size_t width = kernel->width;
-    solver->disc_count = lay_out(colouring, DISC_ROWS, 0, width);
-    solver->free_count = lay_out(colouring, FREE_ROWS, 0, width);
-    solver->manifold_count = lay_out(colouring, WALL_ROWS, solver->free_count, width);
-    size_t bytes = solver->disc_count * kernel->disc_lane_bytes +
-                   solver->manifold_count * kernel->manifold_lane_bytes;
-    if (!ARRAY_RESERVE(&simulation->disc_rows, solver->disc_count) ||
-        !ARRAY_RESERVE(&simulation->manifold_rows, solver->manifold_count) ||
+    solver->disc_end = lay_out(colouring, DISC_ROWS, 0, width);
+    solver->free_end = lay_out(colouring, FREE_ROWS, solver->disc_end, width);
+    solver->wall_end = lay_out(colouring, WALL_ROWS, solver->free_end, width);
+    size_t bytes = solver->disc_end * kernel->disc_lane_bytes +
+                   (solver->wall_end - solver->disc_end) * kernel->manifold_lane_bytes;
+    if (!ARRAY_RESERVE(&simulation->rows, solver->wall_end + 1) ||
         !ARRAY_RESERVE(&simulation->batches, bytes + BATCH_ALIGNMENT)) {
         return false;
     }
-    solver->disc_rows = simulation->disc_rows.items;
-    solver->manifold_rows = simulation->manifold_rows.items;
+    solver->rows = simulation->rows.items;
+    solver->manifolds = simulation->manifolds.items;
     solver->batches =
         simulation->batches.items + -(uintptr_t)simulation->batches.items % BATCH_ALIGNMENT;
-    for (RowKind kind = 0; kind < ROW_KINDS; kind++) {
-        for (int colour = 0; colour < COLOURS; colour++) {
-            size_t first = colouring->next[kind][colour];
-            size_t size = colouring->sizes[kind][colour];
-            pad_rows(solver, kind, colour == LAST_COLOUR ? first : first + size,
-                     first + (colour == LAST_COLOUR ? size * width : rounded_up(size, width)));
-        }
-    }
+    simulation->row_count = pad_rows(solver->rows, colouring, DISC_ROWS, width) +
+                            2 * (pad_rows(solver->rows, colouring, FREE_ROWS, width) +
+                                 pad_rows(solver->rows, colouring, WALL_ROWS, width));
     return true;
 }
 
-static void pack_discs(const SolidPair *pair, const ManifoldMemory *memory, DiscRow *row) {
-    *row = (DiscRow){.offset = {pair->offset[0], pair->offset[1]},
-                     .a = (int32_t)pair->indexes[0],
-                     .b = (int32_t)pair->indexes[1],
-                     .material = pair->material,
-                     .warm = memory->warm};
-    row->warm.normal[1] = pair->is_separating ? -pair->gap : 0;
+// Turns a row's colour into its place.
+static inline RowInput *place_row(const SolverData *solver, size_t width, uint32_t next[COLOURS],
+                                  uint32_t *row) {
+    uint32_t colour = *row;
+    *row = next[colour];
+    next[colour] += colour == LAST_COLOUR ? (uint32_t)width : 1;
+    return &solver->rows[*row].in;
 }
 
-static void pack_manifold(const Simulation *simulation, const SolidPair *pair,
-                          const PairFrame *frame, const Manifold *manifold,
-                          const ManifoldMemory *memory, ManifoldRow *row) {
-    bool is_swapped = manifold->a_is_reference;
-    Vector to_b = vector_add(frame->offset, manifold->shift);
-    Vector incident = is_swapped ? to_b : (Vector){0, 0};
-    Vector offset = is_swapped ? to_b : vector_negate(to_b);
-    Vector first = vector_subtract(manifold->anchors[0], incident);
-    Vector second = vector_subtract(manifold->anchors[1], incident);
-    double overlap = pair->is_separating ? greater(-manifold_gap(manifold), 0) : 0;
-    *row = (ManifoldRow){
-        .offset = {(float)offset.x, (float)offset.y},
-        .incident = (int32_t)pair->indexes[is_swapped],
-        .reference = (int32_t)pair->indexes[!is_swapped],
-        .material = pair->material,
-        .warm = memory->warm,
-        .anchors = {{(float)first.x, (float)first.y}, {(float)second.x, (float)second.y}},
-        .face_normal = {(float)manifold->face_normal.x, (float)manifold->face_normal.y},
-        .low = (float)manifold->low,
-        .high = (float)manifold->high,
-        .height = (float)manifold->height,
-        .standoff = (float)(manifold->distance - manifold->gaps[0] - overlap),
-        .second_gap = manifold->count == 2 ? (float)(manifold->gaps[1] + overlap) : NO_SECOND_POINT,
-        .radius = (float)manifold->radius,
-        .scale = (float)frame->scale,
-        .side = manifold->distance < 0 && manifold->low == manifold->high ? -1 : 1};
-    row->warm.rolling = is_swapped ? -row->warm.rolling : row->warm.rolling;
-    // A force that was found for a far greater mass, as when a point is freed, would overflow.
-    double substep = simulation->solver.substep;
-    double push = (row->warm.normal[0] + row->warm.normal[1]) * substep * substep *
-                  (frame->a->inverse_mass + frame->b->inverse_mass);
-    if (!(push < LONGEST_WARM_PUSH * frame->scale)) {
-        row->warm = (WarmStart){{0, 0}, 0, 0};
-    }
-    if (frame->b->morph) {
-        row->flow_speed = (float)manifold_flow_speed(simulation, frame, manifold);
-        row->sweep_speed = (float)manifold_sweep_speed(simulation, frame->b, manifold);
-    }
-    // A sharp corner does not roll, and resistance there would let a box stand on it.
-    if (!frame->a->can_roll && !frame->b->can_roll) {
-        row->material.rolling = 0;
-    }
-    // The corners that stand for a curve must not make a rolling body hop. Nor does a body that is
-    // in a hand bounce off a wall.
-    bool is_faceted = (frame->a->is_faceted || frame->b->is_faceted) && !frame->a->is_disc;
-    if ((is_faceted && (memory->touches[0] || memory->touches[1])) ||
-        (pair_mover(frame->a, frame->b)->hand && !(frame->a->is_free && frame->b->is_free))) {
-        row->material.restitution = 0;
-    }
-}
-
-static void pack_pair(Simulation *simulation, const SolidPair *pair, Colouring *colouring) {
-    SolverData *solver = &simulation->solver;
+static inline void pack_manifolds(Simulation *simulation, const SolidPair *pair,
+                                  Colouring *colouring) {
+    RigidBody *a = rigid_at(simulation, pair->a);
+    RigidBody *b = rigid_at(simulation, pair->b);
     RowKind kind = kind_of(simulation, pair);
-    ManifoldMemory *memories = &simulation->table->memories.items[pair->first_memory];
-    for (int index = 0; index < pair->count; index++) {
-        uint32_t *next = &colouring->next[kind][memories[index].row];
-        uint32_t stride =
-            memories[index].row == LAST_COLOUR ? (uint32_t)simulation->kernel->width : 1;
-        memories[index].row = *next;
-        *next += stride;
-    }
-    if (pair->is_discs) {
-        pack_discs(pair, memories, &solver->disc_rows[memories->row]);
-        return;
-    }
-    PairFrame frame = pair_frame(simulation, rigid_at(simulation, pair->a),
-                                 rigid_at(simulation, pair->b), simulation->epoch_start);
-    for (int index = 0; index < pair->count; index++) {
-        pack_manifold(simulation, pair, &frame,
-                      &simulation->manifolds.items[pair->first_manifold + index], &memories[index],
-                      &solver->manifold_rows[memories[index].row]);
+    ManifoldMemory *memory = pair_memories(simulation, pair);
+    bool is_faceted = (a->is_faceted | b->is_faceted) && !a->is_disc;
+    bool is_held = kind == WALL_ROWS && pair_mover(a, b)->hand;
+    for (uint32_t index = pair->first_manifold, end = index + pair->count; index < end;
+         index++, memory++) {
+        const PackedManifold *manifold = &simulation->manifolds.items[index];
+        RowInput *row = place_row(&simulation->solver, simulation->kernel->width,
+                                  colouring->next[kind], &memory->row);
+        bool is_swapped = manifold->sign < 0;
+        row->manifold = index;
+        row->overlap = pair->is_separating ? greater_float(-packed_gap(manifold), 0) : 0;
+        row->indexes[0] = pair->row.indexes[is_swapped];
+        row->indexes[1] = pair->row.indexes[!is_swapped];
+        row->material = pair->row.material;
+        row->warm = memory->warm;
+        row->warm.rolling = memory->warm.rolling * manifold->sign;
+        // A sharp corner does not roll, and resistance there would let a box stand on it.
+        if (!(a->can_roll | b->can_roll)) {
+            row->material.rolling = 0;
+        }
+        // The corners that stand for a curve must not make a rolling body hop. Nor does a body that
+        // is in a hand bounce off a wall.
+        if ((is_faceted && (memory->touches[0] || memory->touches[1])) || is_held) {
+            row->material.restitution = 0;
+        }
     }
 }
 
 bool solver_pack(Simulation *simulation) {
-    PairTable *table = simulation->table;
     SolverData *solver = &simulation->solver;
     *solver = (SolverData){.substep = substep_length(simulation),
                            .stiffening = (float)simulation->stiffening};
@@ -294,25 +264,17 @@ bool solver_pack(Simulation *simulation) {
         return false;
     }
     Colouring colouring;
-    memset(colouring.sizes, 0, sizeof colouring.sizes);
-    for (size_t place = 0; place < table->pairs.count; place++) {
-        if (table->pairs.items[place].is_crowded) {
-            colour_pair(simulation, &table->pairs.items[place], &colouring);
-        }
-    }
+    colour_pairs(simulation, &colouring);
     if (!make_rows(simulation, &colouring)) {
         return false;
     }
-    for (size_t place = 0; place < table->pairs.count; place++) {
-        if (table->pairs.items[place].is_crowded) {
-            pack_pair(simulation, &table->pairs.items[place], &colouring);
+    const size_t width = simulation->kernel->width;
+    FOR_CROWDED_PAIRS(pair, simulation) {
+        if (pair->is_discs) {
+            *place_row(solver, width, colouring.next[DISC_ROWS], &pair->disc_row) = pair->row;
+        } else {
+            pack_manifolds(simulation, pair, &colouring);
         }
-    }
-    simulation->row_count = 0;
-    for (int colour = 0; colour < COLOURS; colour++) {
-        simulation->row_count +=
-            colouring.sizes[DISC_ROWS][colour] +
-            2 * (colouring.sizes[FREE_ROWS][colour] + colouring.sizes[WALL_ROWS][colour]);
     }
     return scale_masses(simulation);
 }

@@ -272,16 +272,16 @@ bool guard_listed(Simulation *simulation) {
             RigidBody *a = rigid_at(simulation, pair.a);
             RigidBody *b = rigid_at(simulation, pair.b);
             RigidBody *mover = pair_mover(a, b);
-            if ((a->is_free && b->is_free) == round && mover->index != NO_INDEX &&
+            if ((a->is_free && b->is_free) == round && !mover->is_marked &&
                 has_crossed(simulation, pair)) {
-                mover->index = NO_INDEX;
+                mover->is_marked = true;
                 ARRAY_APPEND(crossed, slot_of(simulation, mover));
             }
         }
         sort_slots(crossed);
         for (size_t place = 0; place < crossed->count; place++) {
             RigidBody *body = rigid_at(simulation, crossed->items[place]);
-            body->index = 0;
+            body->is_marked = false;
             guard_body(simulation, body);
         }
         has_moved |= crossed->count > 0;

@@ -2,7 +2,31 @@
 // frame, and the results have neither a shift nor a flow.
 #pragma once
 
-#include "core/manifold/manifold.h"
+#include "core/manifold/solid_shape.h"
+
+// Bodies at rest may overlap by this share of their scale.
+#define SLOP 0.02
+
+// One or two points of one body, the incident one, against one face of the other, the reference.
+// Vectors are in the frame of the query.
+typedef struct {
+    Vector normal;     // It points from the reference body toward the incident one.
+    Vector anchors[2]; // These are the centres of the incident body's surface, if that is round.
+    double gaps[2];
+    double radius; // The incident surface is this far from the anchors.
+    // The face lies `height` behind the first anchor along `face_normal`, and runs from `low` to
+    // `high` along the left of that. With this the solver follows the contact round a corner or a
+    // curve. A face of no length is the centre of a circle, which is concave if it lies in front.
+    Vector face_normal;
+    double height;
+    double low;
+    double high;
+    double distance; // This is from the face to the first anchor, and negative if it is concave.
+    Vector shift;    // This leads to the copy of B that is touched, on a torus.
+    Vector flow;     // A morphing surface moves this far during the whole step.
+    int count;
+    bool a_is_reference;
+} Manifold;
 
 typedef struct {
     Vector travel; // A moves this far relative to B.
@@ -26,3 +50,25 @@ bool edge_manifold(const Convex *a, Edge edge, Vector normal, const ConvexQuery 
 // left.
 bool arc_manifold(const Convex *a, Edge chord, Vector middle, const ConvexQuery *query,
                   Manifold *manifold);
+
+static inline double manifold_gap(const Manifold *manifold) {
+    return manifold->count == 2 ? lesser(manifold->gaps[0], manifold->gaps[1]) : manifold->gaps[0];
+}
+
+// The point that is midway between the surfaces.
+static inline Vector manifold_point(const Manifold *manifold, int index) {
+    return vector_add_scaled(manifold->anchors[index], manifold->normal,
+                             -(manifold->radius + manifold->gaps[index] / 2));
+}
+
+// The unit normal from A toward B.
+static inline Vector manifold_direction(const Manifold *manifold) {
+    return manifold->a_is_reference ? manifold->normal : vector_negate(manifold->normal);
+}
+
+// The curvature of the path on which the first anchor would keep its gap. It is positive round a
+// corner or a convex curve.
+static inline double manifold_curvature(const Manifold *manifold) {
+    bool is_flat = manifold->low < manifold->high && manifold->low <= 0 && manifold->high >= 0;
+    return is_flat || manifold->distance == 0 ? 0 : 1 / manifold->distance;
+}

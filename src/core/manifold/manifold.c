@@ -2,11 +2,9 @@
 // periodic copy of B, and keeps the most useful manifolds. The work is done in B's frame.
 #include "core/manifold/manifold.h"
 
-#include "core/manifold/convex_manifold.h"
 #include "core/manifold/edge_cursor.h"
 
 // These are shares of the scale.
-#define SLOP 0.02
 #define CURVE_TOLERANCE 0.002
 #define LARGEST_CURVE_RADIUS 1000.0 // A flatter curve would be too imprecise in the solver.
 
@@ -39,6 +37,7 @@ static void place_piece(Search *search, const Convex *piece) {
                              piece->inner_radius,
                              piece->outer_radius};
     search->points[0] = search->piece.center;
+    search->normals[0] = (Vector){0, 0};
     for (int index = 0; index < piece->count && piece->count > 1; index++) {
         search->points[index] = transform_apply(search->a_in_b, piece->points[index]);
         search->normals[index] = rotation_apply(search->a_in_b.rotation, piece->normals[index]);

@@ -3,31 +3,10 @@
 #pragma once
 
 #include "core/base/work_budget.h"
-#include "core/manifold/solid_shape.h"
+#include "core/manifold/convex_manifold.h"
 #include "core/narrow_phase/torus.h"
 
 enum { MOST_MANIFOLDS = 4 };
-
-// One or two points of one body, the incident one, against one face of the other, the reference.
-// Vectors are in the frame of the query.
-typedef struct {
-    Vector normal;     // It points from the reference body toward the incident one.
-    Vector anchors[2]; // These are the centres of the incident body's surface, if that is round.
-    double gaps[2];
-    double radius; // The incident surface is this far from the anchors.
-    // The face lies `height` behind the first anchor along `face_normal`, and runs from `low` to
-    // `high` along the left of that. With this the solver follows the contact round a corner or a
-    // curve. A face of no length is the centre of a circle, which is concave if it lies in front.
-    Vector face_normal;
-    double height;
-    double low;
-    double high;
-    double distance; // This is from the face to the first anchor, and negative if it is concave.
-    Vector shift;    // This leads to the copy of B that is touched, on a torus.
-    Vector flow;     // A morphing surface moves this far during the whole step.
-    int count;
-    bool a_is_reference;
-} Manifold;
 
 typedef struct {
     int count;
@@ -65,10 +44,6 @@ void manifolds_find(const ManifoldQuery *query, Manifolds *found);
 // Finds the one manifold that parts the convex hulls. Both bodies must have shapes.
 void manifolds_find_of_hulls(const ManifoldQuery *query, Manifolds *found);
 
-static inline double manifold_gap(const Manifold *manifold) {
-    return manifold->count == 2 ? lesser(manifold->gaps[0], manifold->gaps[1]) : manifold->gaps[0];
-}
-
 // Returns NULL if there is none.
 static inline const Manifold *manifolds_nearest(const Manifolds *found) {
     const Manifold *nearest = NULL;
@@ -76,22 +51,4 @@ static inline const Manifold *manifolds_nearest(const Manifolds *found) {
         nearest = !nearest || manifold_gap(each) < manifold_gap(nearest) ? each : nearest;
     }
     return nearest;
-}
-
-// The point that is midway between the surfaces.
-static inline Vector manifold_point(const Manifold *manifold, int index) {
-    return vector_add_scaled(manifold->anchors[index], manifold->normal,
-                             -(manifold->radius + manifold->gaps[index] / 2));
-}
-
-// The unit normal from A toward B.
-static inline Vector manifold_direction(const Manifold *manifold) {
-    return manifold->a_is_reference ? manifold->normal : vector_negate(manifold->normal);
-}
-
-// The curvature of the path on which the first anchor would keep its gap. It is positive round a
-// corner or a convex curve.
-static inline double manifold_curvature(const Manifold *manifold) {
-    bool is_flat = manifold->low < manifold->high && manifold->low <= 0 && manifold->high >= 0;
-    return is_flat || manifold->distance == 0 ? 0 : 1 / manifold->distance;
 }

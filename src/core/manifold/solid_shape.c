@@ -320,14 +320,26 @@ static Convex write_convex(const Polygon *polygon, Vector **room) {
     return convex;
 }
 
+static const float *write_corners(const Convex *piece, float *corners) {
+    for (int place = 0; place < MOST_CORNERS; place++) {
+        int index = place < piece->count ? place : 0;
+        Vector spoke = vector_subtract(piece->points[index], piece->center);
+        Floats corner = {(float)spoke.x, (float)spoke.y, (float)piece->normals[index].x,
+                         (float)piece->normals[index].y};
+        memcpy(corners + (size_t)place * LANES, &corner, sizeof corner);
+    }
+    return corners;
+}
+
 // The list holds the pieces, then the filled pieces if they differ, and then the hull.
 static SolidShape *assemble(const Geometry *geometry, const Polygons *list, size_t piece_count) {
     size_t point_count = 0;
     for (size_t place = 0; place < list->count; place++) {
         point_count += (size_t)list->items[place].count;
     }
-    SolidShape *shape =
-        malloc(sizeof *shape + list->count * sizeof(Convex) + 2 * point_count * sizeof(Vector));
+    size_t corner_bytes = list->count == 1 ? MOST_CORNERS * sizeof(Floats) : 0;
+    SolidShape *shape = malloc(sizeof *shape + list->count * sizeof(Convex) +
+                               2 * point_count * sizeof(Vector) + corner_bytes);
     if (!shape) {
         return NULL;
     }
@@ -347,6 +359,7 @@ static SolidShape *assemble(const Geometry *geometry, const Polygons *list, size
     }
     size_t last = list->count - 1;
     shape->hull = convexes[last];
+    shape->corners = corner_bytes > 0 ? write_corners(convexes, (void *)room) : NULL;
     shape->pieces = (Pieces){convexes, piece_count > 0 ? (int)piece_count : 1};
     shape->filled = last > piece_count && piece_count > 0
                         ? (Pieces){convexes + piece_count, (int)(last - piece_count)}

@@ -2,6 +2,7 @@
 // Curves and intricate outlines are simplified, so that the cost of a contact is bounded.
 #pragma once
 
+#include "core/base/simd.h"
 #include "core/shape/mass.h"
 
 enum { MOST_CORNERS = 24 };
@@ -34,6 +35,9 @@ typedef struct SolidShape {
     Pieces pieces;
     Pieces filled; // The same shape without its holes, for meeting what cannot fit in them.
     Convex hull;
+    // A shape of one piece also has MOST_CORNERS records of four floats, for SIMD: a point measured
+    // from the centre, and its normal. The first fills the places that are left over.
+    const float *corners;
 } SolidShape;
 
 const SolidShape *solid_shape_build(const Geometry *geometry);

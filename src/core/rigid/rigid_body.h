@@ -42,7 +42,7 @@ typedef struct {
     double angle;
     Twist velocity;
     int quiet_checks; // in a row
-    bool has_strayed;
+    bool is_restless; // During a check, the root of an island has this for all of it.
 } Rest;
 
 // The fields are in the order of how often they are read, since a large world is bound by memory.
@@ -72,11 +72,21 @@ typedef struct {
     bool is_buried;      // It may be deep inside a wall.
     bool is_changed;     // A message has touched it since the last step.
     bool is_displacing;  // It is a wall with a pseudo-velocity, or one that morphs.
+    bool is_plain;    // It is free and one convex piece, of ordinary proportions and with no hole.
+    bool has_strayed; // It has left the place where it was at the last check for sleep.
+    bool is_marked;   // Any phase may use this, but leaves it false.
 
-    uint32_t degree;    // The number of its near pairs, in this epoch.
-    uint32_t index;     // Its place among the solver's bodies, or its parent in a disjoint set.
-    uint32_t epoch;     // A wall is brought up to date once in each.
-    uint32_t hit_count; // In this epoch. A change of it voids the predicted impacts.
+    uint32_t group;
+    float size;            // of its geometry
+    uint32_t degree;       // The number of its near pairs, in this epoch.
+    int32_t crowding;      // They add to this. It is far below 0 for a wall or a crowded body.
+    uint32_t index;        // Its place among the solver's bodies, or 0.
+    uint32_t parent;       // in a disjoint set
+    uint32_t epoch;        // A wall is brought up to date once in each.
+    uint32_t hit_count;    // In this epoch. A change of it voids the predicted impacts.
+    uint32_t settled_on;   // The slot of a body on which its flight has come to rest.
+    uint32_t last_segment; // of its trajectory
+    float leeway;
     double time;
     Vector acceleration; // in flight
     const Material *material;
@@ -86,25 +96,20 @@ typedef struct {
     // written.
     Rotation rotation;
     Vector pivot;    // in the geometry's frame
+    Twist given;     // The velocity between steps, or a motor's own. Messages set it.
     Vector expected; // The broad phase has its pairs, if it ends the epoch within `leeway` of here.
     Vector force;    // The acceleration from gravity and fields, before drag.
     double drag;
-    float leeway;
-    float agitation;     // The largest recent change of its velocity in one epoch.
-    float size;          // of its geometry
-    uint32_t settled_on; // The slot of a body on which its flight has come to rest.
-
-    Twist given; // The velocity between steps, or a motor's own. Messages set it.
-    Rest rest;
-    ForceSum field;
-    Hand *hand;
     Transform start; // The pose from which the walls have yet to be guarded, at `start_time`.
     double start_angle;
     double start_time;
-    double latest_event;   // As a fraction of the step.
-    uint32_t last_segment; // of its trajectory
-    uint32_t version;      // This changes with the geometry.
+    double latest_event; // As a fraction of the step.
+    float agitation;     // The largest recent change of its velocity in one epoch.
+    uint32_t version;    // This changes with the geometry.
 
+    Rest rest;
+    ForceSum field;
+    Hand *hand;
     WallDistance walls[2];
     double disc_radius; // This is exact, unlike `radius`.
     double inverse_mass;

@@ -9,6 +9,7 @@
 #include "core/base/avx2.h"
 #include "core/base/simd.h"
 #include "core/contact/contact_set.h"
+#include "core/manifold/packed_manifold.h"
 
 #include <float.h>
 #include <stdbool.h>
@@ -54,56 +55,42 @@ typedef struct {
     float other_gap;
 } RowResult;
 
-// Two free discs need neither lever arms nor rotations. The normal leads from B to A.
+// One row, on its way into the solver. A is the incident body and B the reference. Two free discs
+// need no manifold, since they have neither lever arms nor rotations.
 typedef struct {
     union {
+        float offset[2]; // from B to A, for discs
         struct {
-            float offset[2]; // from B to A
-            int32_t a;
-            int32_t b;
-            RowMaterial material;
+            uint32_t manifold;
+            float
+                overlap; // This much is not to be pushed apart. Discs have it in `warm.normal[1]`.
         };
-        RowResult result;
     };
-    WarmStart warm; // On the way in, `normal[1]` is an overlap that is not to be pushed apart.
-} DiscRow;
-
-// A Manifold, in floats.
-typedef struct {
-    union {
-        struct {
-            float offset[2]; // from the reference body to the incident one
-            int32_t incident;
-            int32_t reference;
-            RowMaterial material;
-        };
-        RowResult result;
-    };
+    uint32_t indexes[2]; // of A and B among the solver's bodies
+    RowMaterial material;
     WarmStart warm;
-    float anchors[2][2]; // from the incident body
-    float face_normal[2];
-    float low;
-    float high;
-    float height;
-    float standoff;   // the distance less the gap
-    float second_gap; // or NO_SECOND_POINT
-    float radius;
-    float flow_speed;  // at which a morphing surface pushes
-    float sweep_speed; // at which it closes the gap
-    float scale;
-    float side; // -1 for a concave circle, and otherwise 1
-} ManifoldRow;
+} RowInput;
 
-#define NO_SECOND_POINT 1e25F
+// The same row on its way out.
+typedef struct {
+    RowResult result;
+    WarmStart warm;
+} RowOutput;
+
+typedef union {
+    RowInput in;
+    RowOutput out;
+} Row;
 
 typedef struct {
     SolverBodies bodies;
-    // Each count is a multiple of the width.
-    DiscRow *disc_rows;
-    size_t disc_count;
-    ManifoldRow *manifold_rows;
-    size_t free_count; // Rows with two free bodies come first, and those with a wall last.
-    size_t manifold_count;
+    // The rows of discs come first, then the others of two free bodies, and then those with a wall.
+    // Each kind ends at a multiple of the width.
+    Row *rows;
+    size_t disc_end;
+    size_t free_end;
+    size_t wall_end;
+    const PackedManifold *manifolds;
     void *batches;    // This is aligned to BATCH_ALIGNMENT.
     float substep;    // in seconds
     float stiffening; // The contacts' frequencies are this many times the usual.
@@ -118,6 +105,7 @@ typedef struct {
     size_t width;
     size_t disc_lane_bytes;
     size_t manifold_lane_bytes;
+    void (*find_manifolds)(const ConvexBatch *batch);
     void (*prepare)(SolverData *data);
     // Plays the hits of the coming substep, in at most this many passes over the rows.
     void (*bounce)(SolverData *data, int most_passes);

@@ -1,6 +1,7 @@
 // The passes of the contact solver. A source file defines WIDTH and KERNEL, and includes this.
 #pragma once
 
+#include "core/manifold/convex_batch_kernel.h"
 #include "core/solver/solver_disc_rows.h"
 #include "core/solver/solver_manifold_rows.h"
 
@@ -23,20 +24,21 @@ typedef struct {
 // The passes work on a copy of the data, which the compiler knows that no store can change.
 WIDE_INLINE Batches batches_of(const SolverData *data) {
     DiscBatch *discs = data->batches;
-    DiscBatch *discs_end = discs + data->disc_count / WIDTH;
+    DiscBatch *discs_end = discs + data->disc_end / WIDTH;
     ManifoldBatch *free = (ManifoldBatch *)discs_end;
-    return (Batches){discs, discs_end, free, free + data->free_count / WIDTH,
-                     free + data->manifold_count / WIDTH};
+    return (Batches){discs, discs_end, free, free + (data->free_end - data->disc_end) / WIDTH,
+                     free + (data->wall_end - data->disc_end) / WIDTH};
 }
 
 static inline void kernel_prepare(SolverData *shared) {
     SolverData data = *shared;
     Batches all = batches_of(&data);
-    for (size_t first = 0; first < data.disc_count; first += WIDTH) {
-        discs_prepare(&data, all.discs + first / WIDTH, data.disc_rows + first);
+    const Row *rows = data.rows;
+    for (DiscBatch *batch = all.discs; batch < all.discs_end; batch++, rows += WIDTH) {
+        discs_prepare(&data, batch, rows);
     }
-    for (size_t first = 0; first < data.manifold_count; first += WIDTH) {
-        manifolds_prepare(&data, all.free + first / WIDTH, data.manifold_rows + first);
+    for (ManifoldBatch *batch = all.free; batch < all.end; batch++, rows += WIDTH) {
+        manifolds_prepare(&data, batch, rows);
     }
 }
 
@@ -185,13 +187,14 @@ static inline void kernel_relax(SolverData *shared) {
 static inline void kernel_finish(SolverData *shared) {
     SolverData data = *shared;
     Batches all = batches_of(&data);
-    for (size_t first = 0; first < data.disc_count; first += WIDTH) {
-        discs_finish(&data, all.discs + first / WIDTH, data.disc_rows + first);
-        clear_results(&all.discs[first / WIDTH].row);
+    Row *rows = data.rows;
+    for (DiscBatch *batch = all.discs; batch < all.discs_end; batch++, rows += WIDTH) {
+        discs_finish(&data, batch, rows);
+        clear_results(&batch->row);
     }
-    for (size_t first = 0; first < data.manifold_count; first += WIDTH) {
-        manifolds_finish(&data, all.free + first / WIDTH, data.manifold_rows + first);
-        clear_results(&all.free[first / WIDTH].row);
+    for (ManifoldBatch *batch = all.free; batch < all.end; batch++, rows += WIDTH) {
+        manifolds_finish(&data, batch, rows);
+        clear_results(&batch->row);
     }
 }
 
@@ -199,6 +202,7 @@ static inline void kernel_finish(SolverData *shared) {
 const SolverKernel KERNEL = {WIDTH,
                              sizeof(DiscBatch) / WIDTH,
                              sizeof(ManifoldBatch) / WIDTH,
+                             kernel_find_manifolds,
                              kernel_prepare,
                              kernel_bounce,
                              kernel_apply_forces,

@@ -24,11 +24,11 @@ WIDE_INLINE void discs_measure(DiscBatch *batch, Wide x, Wide y) {
     batch->gap = distance - batch->standoff;
 }
 
-WIDE_INLINE void discs_prepare(const SolverData *data, DiscBatch *batch, const DiscRow *rows) {
+WIDE_INLINE void discs_prepare(const SolverData *data, DiscBatch *batch, const Row *rows) {
     RowBatch *row = &batch->row;
-    WideRecords head = WIDE_LOAD(rows, offset);
-    WideRecords warm = WIDE_LOAD(rows, warm);
-    Velocities properties = prepare_row(data, row, head, WIDE_LOAD(rows, material));
+    WideRecords head = WIDE_LOAD(rows, in.offset);
+    WideRecords warm = WIDE_LOAD(rows, in.warm);
+    Velocities properties = prepare_row(data, row, head, WIDE_LOAD(rows, in.material));
     batch->radius_a = properties.a.z;
     batch->radius_b = properties.b.z;
     scale_row(row, &properties, wide_lesser(batch->radius_a, batch->radius_b));
@@ -74,8 +74,8 @@ WIDE_INLINE bool discs_bounce(const SolverData *data, DiscBatch *batch) {
     Wide excess = x * x + y * y - batch->standoff * batch->standoff;
     Wide discriminant = approach * approach - (speed_x * speed_x + speed_y * speed_y) * excess;
     is_hit &= (discriminant > 0) & (approach > 0);
-    Wide time = wide_keep(is_hit, wide_positive(excess) /
-                                      (approach + wide_sqrt(wide_positive(discriminant))));
+    Wide arrival = wide_keep(is_hit, excess / (approach + wide_sqrt(wide_positive(discriminant))));
+    Wide time = wide_positive(arrival);
     x += speed_x * time;
     y += speed_y * time;
     Wide inverse = 1 / wide_sqrt(x * x + y * y + TINY);
@@ -92,7 +92,7 @@ WIDE_INLINE bool discs_bounce(const SolverData *data, DiscBatch *batch) {
     take_back(data, &pseudo, &before, &after, wide_keep(is_hit, time));
     scatter_both(data->bodies.velocities, row, &after);
     scatter_both(data->bodies.pseudo_velocities, row, &pseudo);
-    record_hit(data, row, is_hit, closing, time, normal, slip);
+    record_hit(data, row, is_hit, closing, arrival, normal, slip);
     return wide_any(is_hit);
 }
 
@@ -146,7 +146,7 @@ WIDE_INLINE void discs_solve(const SolverData *data, DiscBatch *batch, Softness 
     normal *= wide_select(gap <= 0, wide_all(1 / (1 + softness.compliance)), wide_all(1));
     WideMask arrives = is_unloaded & (normal > 0) & (closing > row->least_speed);
     if (wide_any(arrives)) {
-        record_hit(data, row, arrives, closing, arrival_time(data, batch->gap, closing), closing,
+        record_hit(data, row, arrives, closing, arrival_time(batch->gap, closing), closing,
                    discs_slip(batch, &both, passing_of(row, &both)));
     }
     discs_apply(data, batch, &both, normal);
@@ -161,14 +161,14 @@ WIDE_INLINE void discs_relax(const SolverData *data, DiscBatch *batch) {
     discs_apply(data, batch, &both, normal);
 }
 
-WIDE_INLINE void discs_finish(const SolverData *data, const DiscBatch *batch, DiscRow *rows) {
+WIDE_INLINE void discs_finish(const SolverData *data, const DiscBatch *batch, Row *rows) {
     const RowBatch *row = &batch->row;
     Wide to_force = row->mass * (1 / data->substep);
     Wide gap = batch->gap + (batch->standoff - (batch->radius_a + batch->radius_b));
-    WIDE_STORE(rows, warm, batch->normal * to_force, (Wide){0}, row->tangent * to_force,
+    WIDE_STORE(rows, out.warm, batch->normal * to_force, (Wide){0}, row->tangent * to_force,
                row->rolling * to_force);
-    WIDE_STORE(rows, result.gap, gap, row->total * row->mass * (1 / data->elapsed), row->hit_speed,
-               row->hit_time);
-    WIDE_STORE(rows, result.hit_impulse, row->hit_impulse * row->mass, row->hit_slide, (Wide){0},
-               gap);
+    WIDE_STORE(rows, out.result.gap, gap, row->total * row->mass * (1 / data->elapsed),
+               row->hit_speed, row->hit_time);
+    WIDE_STORE(rows, out.result.hit_impulse, row->hit_impulse * row->mass, row->hit_slide,
+               (Wide){0}, gap);
 }

@@ -7,6 +7,9 @@
 // A second point takes part in a bounce if it is within this share of the scale by then.
 #define SIMULTANEOUS 1e-3F
 
+// A warm start may move a body this many times the scale in a substep.
+#define LONGEST_WARM_PUSH 1e4F
+
 typedef struct {
     Wide values[2];
 } Two;
@@ -24,7 +27,7 @@ typedef struct {
     Wide tangent_mass;
     Wide curvature;
     Wide hit_point;
-    // The rest is the ManifoldRow.
+    // The rest is the PackedManifold.
     Wide offset_x;
     Wide offset_y;
     WideRecords anchors;
@@ -116,26 +119,33 @@ WIDE_INLINE void manifolds_measure(const SolverData *data, ManifoldBatch *batch,
     set_levers(batch, places);
 }
 
-WIDE_INLINE void manifolds_prepare(const SolverData *data, ManifoldBatch *batch,
-                                   const ManifoldRow *rows) {
+WIDE_INLINE void manifolds_prepare(const SolverData *data, ManifoldBatch *batch, const Row *rows) {
     RowBatch *row = &batch->row;
-    WideRecords head = WIDE_LOAD(rows, offset);
-    WideRecords warm = WIDE_LOAD(rows, warm);
-    WideRecords rest = WIDE_LOAD(rows, flow_speed);
-    Velocities properties = prepare_row(data, row, head, WIDE_LOAD(rows, material));
-    scale_row(row, &properties, rest.z);
+    WideRecords head = WIDE_LOAD(rows, in.offset);
+    int32_t places[WIDTH];
+    __builtin_memcpy(places, &head.x, sizeof places);
+    WideRecords lengths = WIDE_GATHER(data->manifolds, height, places);
+    WideRecords offset = WIDE_GATHER(data->manifolds, offset, places);
+    WideRecords flow = WIDE_GATHER(data->manifolds, flow_speed, places);
+    Velocities properties = prepare_row(data, row, head, WIDE_LOAD(rows, in.material));
+    scale_row(row, &properties, flow.z);
+    WideRecords warm = WIDE_LOAD(rows, in.warm);
     Wide per_force = data->substep * (properties.a.x + properties.b.x);
+    // A force that was found for a far greater mass, as when a point is freed, would overflow.
+    WideMask is_sound =
+        (warm.x + warm.y) * per_force * data->substep < LONGEST_WARM_PUSH * row->scale;
+    per_force = wide_keep(is_sound, per_force);
     batch->normals = (Two){{warm.x * per_force, warm.y * per_force}};
     row->tangent = warm.z * per_force;
     row->rolling = wide_keep(row->rolling_friction > 0, warm.w * per_force);
-    batch->offset_x = head.x;
-    batch->offset_y = head.y;
-    batch->anchors = WIDE_LOAD(rows, anchors);
-    batch->face = WIDE_LOAD(rows, face_normal);
-    batch->lengths = WIDE_LOAD(rows, height);
-    batch->flow_speed = rest.x;
-    batch->sweep_speed = rest.y;
-    batch->side = rest.w;
+    batch->offset_x = offset.x;
+    batch->offset_y = offset.y;
+    batch->anchors = WIDE_GATHER(data->manifolds, anchors, places);
+    batch->face = WIDE_GATHER(data->manifolds, face_normal, places);
+    batch->lengths = (WideRecords){lengths.x, lengths.y - head.y, lengths.w + head.y, offset.z};
+    batch->flow_speed = flow.x;
+    batch->sweep_speed = flow.y;
+    batch->side = offset.w;
     batch->hit_point = (Wide){0};
     manifolds_measure(data, batch, &(Velocities){0});
 }
@@ -257,15 +267,16 @@ WIDE_INLINE bool manifolds_bounce(const SolverData *data, ManifoldBatch *batch) 
     for (int point = 0; point < 2; point++) {
         rates[point] = closings.values[point] + shifts.values[point];
         are_fast[point] &= batch->gaps.values[point] < wide_positive(rates[point]) * data->substep;
-        times[point] = wide_select(are_fast[point],
-                                   arrival_time(data, batch->gaps.values[point], rates[point]),
-                                   wide_all(FLT_MAX));
+        times[point] =
+            wide_select(are_fast[point], arrival_time(batch->gaps.values[point], rates[point]),
+                        wide_all(FLT_MAX));
     }
     WideMask is_hit = are_fast[0] | are_fast[1];
     if (!wide_any(is_hit)) {
         return false;
     }
-    Wide time = wide_keep(is_hit, wide_lesser(times[0], times[1]));
+    Wide arrival = wide_keep(is_hit, wide_lesser(times[0], times[1]));
+    Wide time = wide_positive(arrival);
     WideMask touch[2];
     for (int point = 0; point < 2; point++) {
         touch[point] =
@@ -286,7 +297,7 @@ WIDE_INLINE bool manifolds_bounce(const SolverData *data, ManifoldBatch *batch) 
     take_back(data, &pseudo, &before, &after, time);
     scatter_both(data->bodies.velocities, row, &after);
     scatter_both(data->bodies.pseudo_velocities, row, &pseudo);
-    record_manifold_hit(data, batch, is_hit, times[1] < times[0], closings, time, impulse,
+    record_manifold_hit(data, batch, is_hit, times[1] < times[0], closings, arrival, impulse,
                         manifolds_slip(at_hit, &before));
     return wide_any(is_hit);
 }
@@ -379,7 +390,7 @@ WIDE_INLINE void manifolds_solve(const SolverData *data, ManifoldBatch *batch, S
     if (wide_any(are_new[0] | are_new[1])) {
         WideMask is_second = are_new[1] & ~(are_new[0] & (closings.values[0] > closings.values[1]));
         Wide time =
-            arrival_time(data, wide_select(is_second, batch->gaps.values[1], batch->gaps.values[0]),
+            arrival_time(wide_select(is_second, batch->gaps.values[1], batch->gaps.values[0]),
                          wide_select(is_second, closings.values[1], closings.values[0]));
         Two stopping = solve_two(batch, closings, (Two){0}, are_new);
         record_manifold_hit(data, batch, are_new[0] | are_new[1], is_second, closings, time,
@@ -410,14 +421,14 @@ WIDE_INLINE void manifolds_relax(const SolverData *data, ManifoldBatch *batch) {
     manifolds_apply(data, batch, &both, normals);
 }
 
-WIDE_INLINE void manifolds_finish(const SolverData *data, const ManifoldBatch *batch,
-                                  ManifoldRow *rows) {
+WIDE_INLINE void manifolds_finish(const SolverData *data, const ManifoldBatch *batch, Row *rows) {
     const RowBatch *row = &batch->row;
     Wide to_force = row->mass * (1 / data->substep);
-    WIDE_STORE(rows, warm, batch->normals.values[0] * to_force, batch->normals.values[1] * to_force,
-               row->tangent * to_force, row->rolling * to_force);
-    WIDE_STORE(rows, result.gap, batch->gaps.values[0],
+    WIDE_STORE(rows, out.warm, batch->normals.values[0] * to_force,
+               batch->normals.values[1] * to_force, row->tangent * to_force,
+               row->rolling * to_force);
+    WIDE_STORE(rows, out.result.gap, batch->gaps.values[0],
                row->total * row->mass * (1 / data->elapsed), row->hit_speed, row->hit_time);
-    WIDE_STORE(rows, result.hit_impulse, row->hit_impulse * row->mass, row->hit_slide,
+    WIDE_STORE(rows, out.result.hit_impulse, row->hit_impulse * row->mass, row->hit_slide,
                batch->hit_point, batch->gaps.values[1]);
 }

@@ -20,7 +20,7 @@ typedef struct {
 } Softness;
 
 typedef struct {
-    int32_t a[WIDTH];
+    int32_t a[WIDTH]; // These are offsets in bytes, in any array of the bodies.
     int32_t b[WIDTH];
     Wide normal_x;
     Wide normal_y;
@@ -61,23 +61,26 @@ WIDE_INLINE Softness softness_of(float hertz, float push_limit, float substep) {
 }
 
 WIDE_INLINE Velocities gather_both(Floats *records, const RowBatch *row) {
-    return (Velocities){wide_gather(records, row->a), wide_gather(records, row->b)};
+    return (Velocities){load_records((RecordPlaces){(char *)records, 1, row->a, NULL}),
+                        load_records((RecordPlaces){(char *)records, 1, row->b, NULL})};
 }
 
 WIDE_INLINE void scatter_both(Floats *records, const RowBatch *row, const Velocities *both) {
-    wide_scatter(records, row->a, both->a);
-    wide_scatter(records, row->b, both->b);
+    store_records((RecordPlaces){(char *)records, 1, row->a, NULL}, both->a);
+    store_records((RecordPlaces){(char *)records, 1, row->b, NULL}, both->b);
 }
 
 WIDE_INLINE void clear_results(RowBatch *row) {
     row->total = row->hit_speed = row->hit_time = row->hit_impulse = row->hit_slide = (Wide){0};
 }
 
-// `head` has the offset and the two bodies. Returns the bodies' properties.
+// `head` has the first four fields of the rows. Returns the bodies' properties.
 WIDE_INLINE Velocities prepare_row(const SolverData *data, RowBatch *row, WideRecords head,
                                    WideRecords material) {
-    __builtin_memcpy(row->a, &head.z, sizeof row->a);
-    __builtin_memcpy(row->b, &head.w, sizeof row->b);
+    const WideMask offsets[] = {(WideMask)head.z * (int32_t)sizeof(Floats),
+                                (WideMask)head.w * (int32_t)sizeof(Floats)};
+    __builtin_memcpy(row->a, &offsets[0], sizeof row->a);
+    __builtin_memcpy(row->b, &offsets[1], sizeof row->b);
     Velocities both = gather_both(data->bodies.properties, row);
     row->mass = 1 / (both.a.x + both.b.x);
     row->share_a = both.a.x * row->mass;
@@ -156,21 +159,32 @@ WIDE_INLINE void resist_rolling(RowBatch *row, Velocities *both, Wide load) {
     row->rolling = rolling;
 }
 
+// The time in the epoch of a hit that comes `time` into this substep. A pair that overlaps met
+// before the substep, so its time is negative. A time that lies further off than a substep, or
+// before the epoch, is moved by whole substeps: clamping would put many hits on one moment, which
+// would buzz.
+WIDE_INLINE Wide moment_of(const SolverData *data, Wide time) {
+    Wide substeps = wide_within(time * (1 / data->substep), wide_all(0x1p20F));
+    Wide phase = substeps - wide_nearest_whole(substeps);
+    phase += wide_keep(phase < 0, wide_all(1));
+    phase -= wide_keep(time < 0, wide_all(data->elapsed > 0));
+    return data->elapsed + phase * data->substep;
+}
+
 // Keeps the hardest hit of each row, and returns the rows for which that is this one.
 WIDE_INLINE WideMask record_hit(const SolverData *data, RowBatch *row, WideMask is_hit, Wide speed,
                                 Wide time, Wide impulse, Wide slide) {
     WideMask is_hardest = is_hit & (speed > row->hit_speed);
     row->hit_speed = wide_select(is_hardest, speed, row->hit_speed);
-    row->hit_time = wide_select(is_hardest, data->elapsed + time, row->hit_time);
+    row->hit_time = wide_select(is_hardest, moment_of(data, time), row->hit_time);
     row->hit_impulse = wide_select(is_hardest, impulse, row->hit_impulse);
     row->hit_slide = wide_select(is_hardest, slide, row->hit_slide);
     return is_hardest;
 }
 
-// When, in the substep, a gap closes.
-WIDE_INLINE Wide arrival_time(const SolverData *data, Wide gap, Wide closing) {
-    return wide_lesser(wide_positive(gap) / wide_greater(closing, wide_all(TINY)),
-                       wide_all(data->substep));
+// When a gap closes, from the start of the substep.
+WIDE_INLINE Wide arrival_time(Wide gap, Wide closing) {
+    return gap / wide_greater(closing, wide_all(TINY));
 }
 
 // A bounce happens `time` into the substep, but its new velocity will act for all of it. A

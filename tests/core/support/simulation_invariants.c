@@ -78,7 +78,8 @@ static const char *table_fault(const Simulation *simulation) {
             return "the table of pairs is out of order";
         }
         if (pair->count > MOST_MANIFOLDS ||
-            (pair->count > 0 && pair->first_memory + pair->count > table->memories.count)) {
+            (pair->count > 0 && !pair->is_discs &&
+             pair->first_memory + pair->count > table->memories.count)) {
             return "a pair's memories lie outside the table";
         }
         const char *fault = pair->is_open ? open_pair_fault(simulation, pair) : NULL;
