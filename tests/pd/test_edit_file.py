@@ -188,6 +188,29 @@ def test_editors_share_their_edits_and_can_share_a_file(pd, world):
         ["zone", "0"], ["zone", "1"], ["door", "0"]]
 
 
+def test_each_save_holds_what_happened_to_the_world_and_the_file_since_the_last(pd, world):
+    for id in range(4):
+        disc(world, "zone", id, 100 * id)
+    edit = pd.box("collide.edit w zone -file plan.txt")
+    edit.send("add zone 0 500 circle 5")
+    reader, file = pd.box("collide.world reader -rate 0"), pd.folder / "plan.txt"
+    for number, text in enumerate(["pos zone 1 100 0.125", "shape zone 2 200 0 0 box 3 4",
+                                   "remove zone 0", "shape zone 9 50 50 0 circle 1",
+                                   "wrap 150 150", "pos zone 9 60 60"]):
+        world.send(text)
+        if number % 2:
+            file.write_text(file.read_text() + f"shape door {number} 0 0 0 circle 1;\n")
+        edit.send("nudge 1 0")
+        reader.send("read plan.txt")
+        found = shapes(reader)
+        assert [shape for shape in found if shape[0] == "zone"] == shapes(world)
+        assert len(found) == len(shapes(world)) + (number + 1) // 2
+    # A body whose checksum was stale would now count as changed.
+    edit.send("file plan.txt")
+    edit.send("add zone 0 70 circle 5")
+    assert "changed" not in file.read_text()
+
+
 @pytest.mark.parametrize("source", ["shape.tuio", "shape.trace", "collide.emit", "alive"])
 def test_what_comes_and_goes_is_not_saved(pd, world, source):
     edit = pd.box("collide.edit w -radius 0.1 -file plan.txt")

@@ -55,6 +55,13 @@ BodyRecord *record_table_find(const RecordTable *table, BodyKey key) {
     return slot == NO_INDEX ? NULL : &table->list.items[slot];
 }
 
+BodyRecord *record_table_find_after(const RecordTable *table, const BodyRecord *last, BodyKey key) {
+    size_t next = last ? (size_t)(last - table->list.items) + 1 : 0;
+    return next < table->list.count && key_equal(table->list.items[next].saved.shape.key, key)
+               ? &table->list.items[next]
+               : record_table_find(table, key);
+}
+
 bool record_table_reserve(RecordTable *table) {
     size_t total = table->list.count + 1;
     return ARRAY_RESERVE(&table->list, total) && key_map_reserve(&table->keys, total);
@@ -131,6 +138,7 @@ bool records_note_edit(BodyRecords *records, const EditSettings *settings, Edit 
     saved->kind = edit.after.geometry ? RECORD_CHANGED : RECORD_DELETED;
     if (are_alike(settings, record->original, edit.after)) {
         saved->kind = RECORD_SENT; // The next merge finds out whether it is a drawing's.
+        saved->base = shape_checksum(settings->world, edit.after);
         replace_shape(&record->original, (Shape){.key = edit.after.key});
     }
     return true;

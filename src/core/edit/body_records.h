@@ -44,6 +44,7 @@ typedef struct {
 
 typedef struct {
     RecordTable table;
+    Torus torus;          // The checksums of the last merge are of positions on this.
     bool holds_changes;   // The owner sets this. Without it, the patch overrides every change.
     bool is_merge_due;    // The patch has sent its bodies again since the last merge.
     bool has_new_drawing; // A drawing was among them.
@@ -67,6 +68,10 @@ uint64_t shape_checksum(const World *world, Shape shape);
 
 // Returns NULL if there is none. The record may be of the kind RECORD_NONE.
 BodyRecord *record_table_find(const RecordTable *table, BodyKey key);
+
+// Does the same, but first tries the record after `last`, which may be NULL. That saves a search
+// for most of the world's bodies, when they are taken in order.
+BodyRecord *record_table_find_after(const RecordTable *table, const BodyRecord *last, BodyKey key);
 
 // Makes room for one more record, which is all that an edit needs.
 bool record_table_reserve(RecordTable *table);

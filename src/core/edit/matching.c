@@ -56,7 +56,9 @@ bool match_by_label(MatchList *before, MatchList *after, MatchRule rule) {
         return false;
     }
     enter(&entries, before, false, rule);
-    enter(&entries, after, true, rule);
+    if (entries.count > 0) {
+        enter(&entries, after, true, rule);
+    }
     sort_items(entries.items, entries.count, sizeof *entries.items, entry_precedes, NULL);
     size_t end = 0;
     for (size_t start = 0; start < entries.count; start = end) {

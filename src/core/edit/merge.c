@@ -136,6 +136,10 @@ static bool carry_change(Merge *merge, const BodyRecord *old, BodyRecord record)
            (!vacates || ARRAY_PUSH(&merge->vacated, old->original));
 }
 
+static RecordKind kind_of_original(BodyOrigin origin) {
+    return origin == ORIGIN_DRAWING ? RECORD_DRAWN : RECORD_SENT;
+}
+
 static bool carry_original(Merge *merge, const Original *original, const BodyRecord *old) {
     BodyKey key = original->shape.key;
     merge->news->has_renumbered |= old && !key_equal(old->saved.shape.key, key);
@@ -143,7 +147,7 @@ static bool carry_original(Merge *merge, const Original *original, const BodyRec
         group_set_has(&merge->drawn, key.name) && original->origin == ORIGIN_DRAWING &&
         !(old && old->saved.base == original->checksum && key_equal(old->saved.shape.key, key));
     if (!record_is_change(old)) {
-        RecordKind kind = original->origin == ORIGIN_DRAWING ? RECORD_DRAWN : RECORD_SENT;
+        RecordKind kind = kind_of_original(original->origin);
         BodyRecord record = {
             .saved = {.shape = original->shape, .kind = kind, .base = original->checksum},
             .is_restored = old && old->is_restored};
@@ -235,9 +239,8 @@ static bool put_changes(Merge *merge, Problem *problem) {
     return done;
 }
 
-bool records_merge(BodyRecords *records, const EditSettings *settings, MergeNews *news,
-                   Problem *problem) {
-    *news = (MergeNews){0};
+static bool rebuild(BodyRecords *records, const EditSettings *settings, MergeNews *news,
+                    Problem *problem) {
     Merge merge = {.records = records, .settings = settings, .news = news};
     if (records->has_new_drawing) {
         drop_stand_ins(&merge);
@@ -246,7 +249,8 @@ bool records_merge(BodyRecords *records, const EditSettings *settings, MergeNews
     if (done) {
         done = !(records->is_merge_due || news->has_renumbered) || put_changes(&merge, problem);
         RecordTable old = records->table;
-        *records = (BodyRecords){.table = merge.merged, .holds_changes = records->holds_changes};
+        *records = (BodyRecords){merge.merged, world_settings(settings->world)->torus,
+                                 .holds_changes = records->holds_changes};
         merge.merged = old;
     }
     record_table_free(&merge.merged);
@@ -256,6 +260,64 @@ bool records_merge(BodyRecords *records, const EditSettings *settings, MergeNews
     ARRAY_FREE(&merge.after);
     ARRAY_FREE(&merge.vacated);
     return done;
+}
+
+// Updating in place
+
+static bool is_present_original(const BodyRecord *record) {
+    return record->saved.kind != RECORD_NONE && !record_is_change(record) && !record->is_displaced;
+}
+
+// Returns false if the body has no record to update.
+static bool update_record(const EditSettings *settings, BodyRecord *record, Shape shape,
+                          BodyOrigin origin) {
+    if (!record || !is_present_original(record)) {
+        return false;
+    }
+    SavedBody *saved = &record->saved;
+    bool is_same =
+        saved->shape.geometry == shape.geometry && pose_equal(saved->shape.pose, shape.pose);
+    geometry_retain(shape.geometry);
+    geometry_release(saved->shape.geometry);
+    *saved = (SavedBody){shape, kind_of_original(origin),
+                         .base = is_same ? saved->base : shape_checksum(settings->world, shape)};
+    return true;
+}
+
+// While the patch does not send its bodies again, no id shifts, and nothing needs pairing. Returns
+// false if a body has come or gone.
+static bool update_in_place(BodyRecords *records, const EditSettings *settings) {
+    BodyStates bodies = {0};
+    bool is_whole = world_list(settings->world, settings->groups, &bodies, &(Problem){0});
+    size_t count = 0;
+    BodyRecord *record = NULL;
+    for (size_t i = 0; is_whole && i < bodies.count; i++) {
+        Shape shape = bodies.items[i].shape;
+        BodyOrigin origin = settings_origin(settings, shape.key);
+        record = record_table_find_after(&records->table, record, shape.key);
+        if (origin != ORIGIN_TRANSIENT && !record_is_change(record)) {
+            is_whole = update_record(settings, record, shape, origin);
+            count++;
+        }
+    }
+    ARRAY_FREE(&bodies);
+    for (size_t i = 0; is_whole && i < records->table.list.count; i++) {
+        record = &records->table.list.items[i];
+        count -= is_present_original(record);
+        if (record->original.geometry) {
+            record->saved.base = shape_checksum(settings->world, record->original);
+        }
+    }
+    return is_whole && count == 0;
+}
+
+bool records_merge(BodyRecords *records, const EditSettings *settings, MergeNews *news,
+                   Problem *problem) {
+    *news = (MergeNews){0};
+    bool is_steady = !records->is_merge_due &&
+                     torus_equal(&records->torus, &world_settings(settings->world)->torus);
+    return (is_steady && update_in_place(records, settings)) ||
+           rebuild(records, settings, news, problem);
 }
 
 bool records_withdraw(BodyRecords *records, const EditSettings *settings, Problem *problem) {

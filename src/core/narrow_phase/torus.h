@@ -16,6 +16,10 @@ typedef struct {
     Vector shifts[LIMIT_COPIES];
 } Copies;
 
+static inline bool torus_equal(const Torus *a, const Torus *b) {
+    return vector_equal(a->low, b->low) && vector_equal(a->size, b->size);
+}
+
 static inline bool torus_wraps(const Torus *torus) {
     return torus->size.x > 0 || torus->size.y > 0;
 }

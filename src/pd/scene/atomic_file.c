@@ -14,6 +14,8 @@
 #define FAIL_SYSTEM(problem) FAIL(problem, "%s", strerror(errno))
 #define FAIL_SIZE(problem) FAIL(problem, "over the limit of %d MB", LIMIT_FILE_BYTES >> 20)
 
+enum { COMPARED_BYTES = 32768 };
+
 #ifdef _WIN32
 
 #include <io.h>
@@ -182,6 +184,22 @@ bool file_read_all(const char *path, Bytes *bytes, Problem *problem) {
     bool done = read_stream(file, size, bytes, problem);
     (void)fclose(file);
     return done;
+}
+
+bool file_holds(const char *path, const Bytes *bytes) {
+    size_t size = 0;
+    FILE *file = file_open_to_read(path, &size, &(Problem){0});
+    if (!file) {
+        return false;
+    }
+    bool is_same = size == bytes->count && size > 0;
+    char slice[COMPARED_BYTES];
+    for (size_t at = 0, count = 0; is_same && at < size; at += count) {
+        count = fread(slice, 1, size - at < sizeof slice ? size - at : sizeof slice, file);
+        is_same = count > 0 && memcmp(slice, bytes->items + at, count) == 0;
+    }
+    (void)fclose(file);
+    return is_same;
 }
 
 bool file_is_missing(const char *path) {

@@ -14,6 +14,9 @@ FILE *file_open_to_read(const char *path, size_t *size, Problem *problem);
 // Fills an empty array, which the caller frees in any case. Fails past LIMIT_FILE_BYTES.
 bool file_read_all(const char *path, Bytes *bytes, Problem *problem);
 
+// Whether the file can be read, and has exactly these bytes, of which there are some.
+bool file_holds(const char *path, const Bytes *bytes);
+
 // A file that is there but cannot be opened is not missing.
 bool file_is_missing(const char *path);
 

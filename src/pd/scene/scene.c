@@ -30,11 +30,28 @@ bool scene_capture(const World *world, Names names, Scene *scene, Problem *probl
     return done;
 }
 
-void scene_free(Scene *scene) {
+static void clear_scene(Scene *scene) {
     for (size_t index = 0; index < scene->bodies.count; index++) {
         geometry_release(scene->bodies.items[index].shape.geometry);
     }
+    scene->bodies.count = 0;
+}
+
+void scene_free(Scene *scene) {
+    clear_scene(scene);
     ARRAY_FREE(&scene->bodies);
+}
+
+void scene_text_clear(SceneText *text) {
+    clear_scene(&text->scene);
+    text->bytes.count = 0;
+    text->starts.count = 0;
+}
+
+void scene_text_free(SceneText *text) {
+    scene_free(&text->scene);
+    ARRAY_FREE(&text->bytes);
+    ARRAY_FREE(&text->starts);
 }
 
 bool scene_name_is_valid(const char *name) {

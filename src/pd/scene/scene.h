@@ -2,6 +2,7 @@
 #pragma once
 
 #include "core/edit/body_records.h"
+#include "pd/scene/atomic_file.h"
 
 // Version 1 has only shapes. Version 2 starts with its number, and may have marks.
 enum { SCENE_VERSION = 2 };
@@ -11,6 +12,14 @@ typedef struct {
     ARRAY(SavedBody) bodies; // A body that is only marked has no geometry.
     int version;
 } Scene;
+
+// A scene together with the text of its file. A zeroed one is empty.
+typedef struct {
+    Scene scene;
+    Torus torus;
+    Bytes bytes;
+    ARRAY(size_t) starts; // of each body's lines, and then the end; empty if these are unknown
+} SceneText;
 
 // The words that start the marks of the editor, by kind. RECORD_NONE has none.
 extern const char *const SCENE_MARKS[RECORD_DELETED + 1];
@@ -28,6 +37,21 @@ bool scene_read(const char *path, const Torus *torus, Scene *scene, Problem *pro
 
 // Replaces the file whole or not at all. Refuses a body that could not be read back.
 bool scene_write(const char *path, const Torus *torus, const Scene *scene, Problem *problem);
+
+// Makes the text of `text->scene`, and writes it as scene_write does. The lines of the bodies that
+// are as they were in an earlier text are copied from that.
+bool scene_text_write(const char *path, SceneText *text, const SceneText *earlier,
+                      Problem *problem);
+
+// Brings a text up to date with its file, which is parsed only if it differs. A failure empties it.
+bool scene_text_read(const char *path, const Torus *torus, SceneText *text, Problem *problem);
+
+// Finds where the bodies start in a text that was read, if it is just as this library writes it.
+void scene_text_index(SceneText *text);
+
+// Empties it, and keeps its memory.
+void scene_text_clear(SceneText *text);
+void scene_text_free(SceneText *text);
 
 // Appends a body, and retains its geometry. Returns false when memory runs out.
 bool scene_add(Scene *scene, SavedBody body);

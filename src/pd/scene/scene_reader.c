@@ -264,3 +264,17 @@ bool scene_read(const char *path, const Torus *torus, Scene *scene, Problem *pro
     ARRAY_FREE(&bytes);
     return done;
 }
+
+bool scene_text_read(const char *path, const Torus *torus, SceneText *text, Problem *problem) {
+    if (file_holds(path, &text->bytes)) {
+        return true;
+    }
+    scene_text_clear(text);
+    text->torus = *torus;
+    bool done = file_read_all(path, &text->bytes, problem) &&
+                scene_parse(text->bytes.items, text->bytes.count, torus, &text->scene, problem);
+    if (!done) {
+        scene_text_clear(text);
+    }
+    return done;
+}

@@ -185,6 +185,7 @@ static bool on_file(void *object, Reader *reader) {
         return false;
     }
     finish_drag(self);
+    edit_file_free(&self->file);
     self->file = file;
     if (file.name.as_given) {
         edit_keeper_reload(self);
@@ -230,6 +231,7 @@ static void destroy(void *object) {
         overlays_remove(&self->named->overlays, &self->overlay);
     }
     editor_free(&self->editor);
+    edit_file_free(&self->file);
     world_hint_free(&self->hint);
     named_world_release(self->named);
     ARRAY_FREE(&self->groups);

@@ -1,7 +1,6 @@
 // Turns the scene file of [collide.edit] into the editor's records, and back.
 #include "pd/world/edit_file.h"
 
-#include "pd/scene/atomic_file.h"
 #include "pd/world/body_intake.h"
 #include "pd/world/saved_objects.h"
 
@@ -109,17 +108,32 @@ static bool take_scene(EditFile *file, EditedBodies bodies, Scene *scene, MergeN
            restore_unchanged(bodies, problem);
 }
 
+// The file's text is kept for the next save. The scene is a copy, since loading may renumber it.
+static bool read_scene(EditFile *file, const Torus *torus, Scene *scene, Problem *problem) {
+    if (!scene_text_read(file->name.whole, torus, &file->latest, problem)) {
+        return false;
+    }
+    scene_text_index(&file->latest);
+    const Scene *read = &file->latest.scene;
+    scene->version = read->version;
+    bool done = true;
+    for (size_t i = 0; done && i < read->bodies.count; i++) {
+        done = scene_add(scene, read->bodies.items[i]) || FAIL_MEMORY(problem);
+    }
+    return done;
+}
+
 bool edit_file_load(EditFile *file, EditedBodies bodies, MergeNews *news, Problem *problem) {
     *news = (MergeNews){0};
+    edit_file_free(file);
     *file = (EditFile){.name = file->name};
     if (file_is_missing(file->name.whole)) {
         return true;
     }
     Scene scene = {0};
     Problem cause;
-    file->is_unreadable =
-        !scene_read(file->name.whole, named_world_torus(bodies.named), &scene, &cause) ||
-        !take_scene(file, bodies, &scene, news, &cause);
+    file->is_unreadable = !read_scene(file, named_world_torus(bodies.named), &scene, &cause) ||
+                          !take_scene(file, bodies, &scene, news, &cause);
     file->has_marks = !file->is_unreadable && scene.version > 1;
     scene_free(&scene);
     return !file->is_unreadable || refuse_file(&file->name, &cause, problem);
@@ -144,48 +158,60 @@ static bool add_saved(EditedBodies bodies, const BodyRecord *record, Scene *scen
 // The bodies that are in the world come first, in its order.
 static bool add_records(EditedBodies bodies, Scene *scene, Problem *problem) {
     const RecordTable *table = &bodies.records->table;
-    const World *world = bodies.settings->world;
+    bool *is_added = calloc(table->list.count + 1, sizeof *is_added);
     BodyStates states = {0};
-    bool done = world_list(world, bodies.settings->groups, &states, problem);
+    bool done =
+        is_added && world_list(bodies.settings->world, bodies.settings->groups, &states, problem);
+    const BodyRecord *record = NULL;
     for (size_t i = 0; done && i < states.count; i++) {
-        const BodyRecord *record = record_table_find(table, states.items[i].shape.key);
-        done = !record || add_saved(bodies, record, scene);
+        record = record_table_find_after(table, record, states.items[i].shape.key);
+        if (record) {
+            is_added[record - table->list.items] = true;
+            done = add_saved(bodies, record, scene);
+        }
     }
     for (size_t i = 0; done && i < table->list.count; i++) {
-        BodyState body;
-        done = world_find(world, table->list.items[i].saved.shape.key, &body) ||
-               add_saved(bodies, &table->list.items[i], scene);
+        done = is_added[i] || add_saved(bodies, &table->list.items[i], scene);
     }
+    free(is_added);
     ARRAY_FREE(&states);
     return done || FAIL_MEMORY(problem);
 }
 
-// The file is read afresh, since another editor may be keeping its own groups in it.
-static bool add_other_groups(const EditFile *file, Names groups, Scene *scene, Problem *problem) {
+// The file is looked at afresh, since another editor may be keeping its own groups in it.
+static bool add_other_groups(EditFile *file, Names groups, Scene *scene, Problem *problem) {
     if (is_edited_group(groups, ANY_NAME) || file_is_missing(file->name.whole)) {
         return true;
     }
-    Scene old = {0};
-    bool done = scene_read(file->name.whole, &(Torus){0}, &old, problem);
-    for (size_t i = 0; done && i < old.bodies.count; i++) {
-        done = is_edited_group(groups, old.bodies.items[i].shape.key.name) ||
-               scene_add(scene, old.bodies.items[i]) || FAIL_MEMORY(problem);
+    bool done = scene_text_read(file->name.whole, &(Torus){0}, &file->latest, problem);
+    const Scene *old = &file->latest.scene;
+    for (size_t i = 0; done && i < old->bodies.count; i++) {
+        done = is_edited_group(groups, old->bodies.items[i].shape.key.name) ||
+               scene_add(scene, old->bodies.items[i]) || FAIL_MEMORY(problem);
     }
-    scene_free(&old);
     return done;
 }
 
 bool edit_file_save(EditFile *file, EditedBodies bodies, Problem *problem) {
-    Scene scene = {.version = SCENE_VERSION};
+    SceneText text = file->spare;
+    text.scene.version = SCENE_VERSION;
+    text.torus = *named_world_torus(bodies.named);
     Problem cause;
     file->is_unreadable = file->is_unreadable && !file_is_missing(file->name.whole);
     bool done = (!file->is_unreadable ||
                  FAIL(&cause, "the edit is not saved, since this file could not be read: remove "
                               "it, or correct it and open the patch again")) &&
-                add_records(bodies, &scene, &cause) &&
-                add_other_groups(file, bodies.settings->groups, &scene, &cause) &&
-                scene_write(file->name.whole, named_world_torus(bodies.named), &scene, &cause);
+                add_records(bodies, &text.scene, &cause) &&
+                add_other_groups(file, bodies.settings->groups, &text.scene, &cause) &&
+                scene_text_write(file->name.whole, &text, &file->latest, &cause);
     file->has_marks |= done;
-    scene_free(&scene);
+    file->spare = done ? file->latest : text;
+    file->latest = done ? text : file->latest;
+    scene_text_clear(&file->spare);
     return done || refuse_file(&file->name, &cause, problem);
+}
+
+void edit_file_free(EditFile *file) {
+    scene_text_free(&file->latest);
+    scene_text_free(&file->spare);
 }
