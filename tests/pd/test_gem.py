@@ -172,6 +172,19 @@ def test_the_background_is_behind_other_chains_and_inside_the_corners(studio):
     assert picture.extent(BLUE) == (50, 0, 200, 100) and picture.color(100, 50) == GREEN
 
 
+def test_priority_decides_which_of_two_objects_is_drawn_above(studio):
+    picture = studio.picture("shape.gem", "200 100")
+    other = picture.patch.box("shape.gem 200 100")
+    picture.send("color a 0 1 0 0", "shape a 0 50 50 0 box 40 40")
+    for message in ["color a 0 0 0 1", "shape a 0 50 50 0 box 40 40"]:
+        other.send(message)
+    for priority, color in [(49, RED), (51, BLUE), (2, RED)]:
+        other.send("priority", priority)
+        picture.wait_for(color, (50, 50))
+    other.send("priority 0")
+    assert "priority" in studio.pd.take_error()
+
+
 @pytest.mark.parametrize("duration, wait", [(1000, 500), (20000, 1000)])
 def test_a_trail_fades_in_a_straight_line_and_keeps_its_hue(studio, duration, wait):
     picture = studio.picture("shape.gem", f"200 100 -trail {duration}")

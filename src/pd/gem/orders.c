@@ -33,6 +33,10 @@ static void order_no_projection(const GemOutlets *outlets) {
     order_projection(outlets, &(Keystone){0});
 }
 
+void order_priority(const GemOutlets *outlets, double priority) {
+    ORDER(outlets, "priority", priority);
+}
+
 void order_background(const GemOutlets *outlets, const Keystone *keystone, Color color) {
     order_projection(outlets, keystone);
     ORDER(outlets, "background", color.red, color.green, color.blue);

@@ -10,6 +10,7 @@
 //     target N W H           the scene goes to the window (0), or to one of two layers (1 or 2)
 //     fade SHARE NOISE       add the last frame's layer, less this share of full opacity
 //     layer                  draw this frame's layer in the window
+//     priority N             from now on, draw at this place among GEM's chains
 #pragma once
 
 #include "pd/gem/painter.h"
@@ -32,6 +33,7 @@ typedef struct {
     uint32_t noise;
 } Trail;
 
+void order_priority(const GemOutlets *outlets, double priority);
 void order_background(const GemOutlets *outlets, const Keystone *keystone, Color color);
 
 // Starts a frame, and chooses its target.

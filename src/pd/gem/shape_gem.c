@@ -23,6 +23,9 @@
 
 enum { LIMIT_QUADS = 1 << 19 };
 
+// These are priorities of [gemhead]. The background is drawn at 1.
+enum { FIRST_PRIORITY = 2, LAST_PRIORITY = 10000 };
+
 typedef struct {
     Viewer viewer;
     Mouse mouse;
@@ -299,6 +302,16 @@ static bool on_trail(void *self, Reader *reader) {
     return true;
 }
 
+static bool on_priority(void *self, Reader *reader) {
+    GemFeed *feed = self;
+    double priority = 0;
+    if (!read_between(reader, "N", FIRST_PRIORITY, LAST_PRIORITY, &priority) || !read_end(reader)) {
+        return false;
+    }
+    order_priority(&feed->outlets, priority);
+    return true;
+}
+
 static bool on_each(void *self, Reader *reader) {
     return viewer_switch_style(self, reader, STYLE_DRAWN_BY_PATCH, false);
 }
@@ -339,6 +352,7 @@ static const Command commands[] = {
     {"file", on_file, FLAG(1)},
     {"calibrate", on_calibrate, SWITCH},
     {"trail", on_trail, FLAG(1)},
+    {"priority", on_priority, MESSAGE},
     {"each", on_each, FLAG(2)},
     {0},
 };
