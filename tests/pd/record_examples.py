@@ -18,7 +18,9 @@ SCENES = [("letter-rain", 10), ("glass-curtain", 9), ("flock", 12), ("looping-re
 
 def record(name, warm_up, folder):
     with Screen() as screen, screen.start_pd(folder, gui=False) as pd:
-        pd.open(ROOT / "examples" / f"{name}.pd")
+        patch = pd.open(ROOT / "examples" / f"{name}.pd")
+        for visitors in patch.find_all("parts/visitors"):
+            visitors.inside().find("tgl").click()  # This switches the camera off.
         window = screen.window("^GEM$")
         pd.wait_until(1000 * warm_up)
         for frame in range(FRAMES):

@@ -10,7 +10,10 @@ from listening import switch_on
 from screen import Screen
 from test_instruments import Piece, pd  # noqa: F401
 
-NIGHT = (10, 15, 26)
+# The colours that each piece gives to the top and the foot of its sky.
+SKIES = {"letter-rain": [(0.04, 0.06, 0.17), (0.62, 0.35, 0.31)],
+         "glass-curtain": [(0.02, 0.03, 0.1), (0.12, 0.34, 0.42)],
+         "flock": [(0.04, 0.03, 0.14), (0.3, 0.19, 0.44)]}
 
 
 @contextmanager
@@ -37,12 +40,12 @@ def opened(name):
 
 
 def bright_share(pixels):
-    return (pixels.max(axis=2) > 150).mean()
+    return (pixels.max(axis=2) > 180).mean()
 
 
 def near_visitors(piece, bodies, reach):
     """Which of the bodies are within reach of the upper part of a visitor."""
-    chests = piece.bodies("visitor")[:, :2] - (0, 330)
+    chests = piece.bodies("visitor")[:, :2] - (0, 70)
     return numpy.linalg.norm(bodies[:, None, :2] - chests, axis=2).min(axis=1) < reach
 
 
@@ -52,7 +55,7 @@ def assert_heard(piece):
     assert 0.01 < abs(piece.pd.recording()).max() < 0.6
 
 
-@pytest.mark.parametrize("name", ["letter-rain", "glass-curtain", "flock"])
+@pytest.mark.parametrize("name", SKIES)
 def test_a_piece_has_few_boxes_and_plays_by_itself(name):
     with opened(name) as (piece, look):
         assert len(piece.patch.boxes()) < 30
@@ -60,9 +63,10 @@ def test_a_piece_has_few_boxes_and_plays_by_itself(name):
         before = look()
         assert_heard(piece)
         after = look()
-        assert numpy.median(after, axis=(0, 1)) == approx(NIGHT, abs=6)
+        sky = numpy.quantile(after[[0, -1]], 0.3, axis=1)
+        assert sky == approx(255 * numpy.array(SKIES[name]), abs=6)
         assert 0.002 < bright_share(after) < 0.3 and (abs(after - before) > 50).mean() > 0.002
-        assert not any("warning" in line for line in piece.pd.console)
+        assert not any("warning" in line or "GL[" in line for line in piece.pd.console)
 
 
 def test_the_rain_spells_its_text_and_visitors_catch_it():
@@ -71,7 +75,7 @@ def test_the_rain_spells_its_text_and_visitors_catch_it():
         text.send("set", "été", "à", "Łódź")
         piece.pd.wait(4000)
         table = piece.pd.read_array(piece.patch.expand("$0-letters"))
-        assert "".join(chr(int(code)) for code in table if code).endswith("étéàŁódź")
+        assert "étéàŁódź" in "".join(chr(int(code)) for code in table[:400])
         text.send("set", "m" * 40)
         piece.pd.wait(9000)
         letters = piece.bodies("letter")
@@ -91,15 +95,17 @@ def test_the_switches_show_the_test_pattern_and_move_the_window_to_the_projector
 
 def test_visitors_part_the_curtain_and_it_hangs_straight_once_they_have_gone():
     with opened("glass-curtain") as (piece, _):
-        def farthest_from_a_string():
-            return abs((piece.bodies("glass")[:, 0] + 20) % 40 - 20).max()
+        def share_in_line():
+            """The strings hang 38 apart, from 32. Two may stay hooked until they are next moved."""
+            return (abs((piece.bodies("glass")[:, 0] - 32 + 19) % 38 - 19) < 5).mean()
 
         piece.pd.wait(5000)
-        assert farthest_from_a_string() > 15
+        assert share_in_line() < 0.6
         piece.patch.find("parts/visitors").delete()
-        piece.world.send("remove visitor")
+        for group in ["visitor", "gust"]:
+            piece.world.send("remove", group)
         piece.pd.wait(25000)
-        assert farthest_from_a_string() < 15
+        assert share_in_line() > 0.95
 
 
 def test_the_flock_gathers_round_the_visitors():
@@ -107,10 +113,13 @@ def test_the_flock_gathers_round_the_visitors():
         with opened("flock") as (piece, _):
             for message in messages:
                 piece.world.send(message)
-            piece.pd.wait(15000)
-            return near_visitors(piece, piece.bodies("gold"), 300).mean()
+            shares = []
+            for _ in range(15):
+                piece.pd.wait(1000)
+                shares.append(near_visitors(piece, piece.bodies("gold"), 200).mean())
+            return numpy.mean(shares)
 
-    assert gathered() > max(0.5, 1.5 * gathered("attract * visitor"))
+    assert gathered() > max(0.5, 1.5 * gathered("attract gold visitor"))
 
 
 def test_the_shadow_walls_puppet_catches_balls_until_it_lowers_its_arms(pd):  # noqa: F811
