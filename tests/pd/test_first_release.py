@@ -6,14 +6,14 @@ answered is kept in first_release/SCRIPT.txt, and today's library must answer th
 A change to those answers needs a reason in its commit, such as a wrong result that was corrected.
 To record one script's answers again, and then to read what changed:
 
-    RECORD=1 make test-pd ONLY='first_release and resting'
+    RECORD=1 make test-pd ONLY='first_release and sweeps'
     git diff tests/pd/first_release
 
 To record a new script, build f86e607 in another folder and also set COLLIDE_DIR to that folder.
 
 A line of the answers is `MILLISECONDS OBJECT/OUTLET: MESSAGE`, with outlets counted from 0.
-Only `contact_points` depends on the contact point of overlapping shapes other than circles, and
-only `resting` on solid bodies that stay in contact.
+Only `contact_points` depends on the contact point of overlapping shapes other than circles.
+Nothing depends on the solver of heaps: `bounces` has only hits in free flight, which are exact.
 """
 
 import difflib
@@ -225,16 +225,6 @@ def bounces(pd, log):
     log.send(world, "fix ball 0", "gravity 0 40")
     log.wait(200)
     log.send(world, *[f"get ball {ball}" for ball in range(4)])
-
-
-@script
-def resting(pd, log):
-    world = pd.box("collide.world w")
-    log.send(world, "shape floor 0 0 30 0 box 200 20", "shape ball 0 0 0 0 circle 5",
-             "shape crate 0 50 17 0 box 10 10", "bounce * * 0.4", "gravity 0 500",
-             "velocity ball 0 5 0", "velocity crate 0 0 0")
-    log.wait(2000)
-    log.send(world, "get ball 0", "get crate 0", "status")
 
 
 @script

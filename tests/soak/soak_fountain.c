@@ -1,12 +1,10 @@
 // An hour of a fountain that is heard, or as many hours as HOURS says. An emitter throws beads into
 // a bowl, through a wind and past a chain that is hung anew every minute. Memory must stay flat and
 // the sound within range, and an empty world must fall silent.
-#include "support/host.h"
+#include "rounds.h"
 
-#include <malloc.h>
 #include <math.h>
 #include <stdio.h>
-#include <stdlib.h>
 
 enum { CHANNELS = 2, BLOCKS_A_SECOND = HOST_SAMPLE_RATE / HOST_BLOCK, MINUTES_A_ROUND = 10 };
 
@@ -19,10 +17,6 @@ static struct {
     t_object *chain;
     long open_contacts;
 } fountain;
-
-static void print_console(const char *text) {
-    fputs(text, stdout);
-}
 
 static void hear_outlet(t_object *box, int outlet, t_symbol *selector, int count,
                         const t_atom *atoms) {
@@ -73,11 +67,6 @@ static double listen_for(int seconds) {
     return peak;
 }
 
-static size_t heap_in_use(void) {
-    struct mallinfo2 heap = mallinfo2();
-    return heap.uordblks + heap.hblkhd;
-}
-
 static bool play_round(int round) {
     double peak = 0;
     host_send(fountain.beads, 0, "rate 4");
@@ -89,25 +78,14 @@ static bool play_round(int round) {
     host_send(fountain.beads, 0, "rate 0");
     peak = fmax(peak, listen_for(30));
     bool is_silent = listen_for(1) == 0;
-    printf("round %d: a peak of %.3f, %s, %ld left on, %zu bytes on the heap\n", round, peak,
-           is_silent ? "then silence" : "and no silence", fountain.open_contacts, heap_in_use());
+    printf("round %d: a peak of %.3f, %s, %ld left on\n", round, peak,
+           is_silent ? "then silence" : "and no silence", fountain.open_contacts);
     return peak > 0 && peak <= 1 && is_silent && fountain.open_contacts == 0;
 }
 
 int host_main(void) {
-    setvbuf(stdout, NULL, _IOLBF, 0);
-    host_listen((HostListener){hear_outlet, print_console});
-    const char *hours = getenv("HOURS");
-    long last_round = (hours ? strtol(hours, NULL, 10) : 1) * 60 / MINUTES_A_ROUND;
+    soak_listen(hear_outlet);
     build();
-    bool passes = true;
-    size_t settled = 0;
-    for (int round = 1; round <= last_round; round++) {
-        passes = play_round(round) && passes;
-        settled = round <= WARM_UP_ROUNDS ? heap_in_use() : settled;
-        passes = passes && heap_in_use() <= settled + MEMORY_ALLOWANCE;
-    }
-    passes = passes && host_error_count() == 0;
-    puts(passes ? "soak passed" : "soak FAILED");
-    return passes ? EXIT_SUCCESS : EXIT_FAILURE;
+    int count = soak_setting("HOURS", 1) * 60 / MINUTES_A_ROUND;
+    return soak_finish(soak_play((Rounds){play_round, count, WARM_UP_ROUNDS, MEMORY_ALLOWANCE}));
 }

@@ -3,12 +3,10 @@
 // bowl and leave by `bounds`. A watch plays notes and a field holds levels. Memory must stay flat,
 // and nothing may be left on.
 #include "core/base/random.h"
-#include "support/host.h"
+#include "rounds.h"
 
-#include <malloc.h>
 #include <math.h>
 #include <stdio.h>
-#include <stdlib.h>
 
 #define FRAME (1000.0 / 30)
 #define MINUTE 60e3
@@ -41,10 +39,6 @@ static struct {
     bool zones[ZONES];
     bool is_out_of_turn;
 } wall;
-
-static void print_console(const char *text) {
-    fputs(text, stdout);
-}
 
 static void hear_outlet(t_object *box, int outlet, t_symbol *selector, int count,
                         const t_atom *atoms) {
@@ -183,15 +177,13 @@ static long count_left_on(void) {
     return left_on;
 }
 
-// The library keeps its latest geometries, and outlines differ in size. So that each reading is
-// comparable, they are first replaced by the same small ones.
-static size_t heap_in_use(void) {
+// The library keeps its latest geometries, and outlines differ in size. So that each reading of the
+// heap is comparable, they are first replaced by the same small ones.
+static void replace_recent_geometries(void) {
     for (int radius = 0; radius < 4096; radius++) {
         host_send(wall.world, 0, "shape filler 0 0 0 0 circle %d", radius);
     }
     host_send(wall.world, 0, "remove filler");
-    struct mallinfo2 heap = mallinfo2();
-    return heap.uordblks + heap.hblkhd;
 }
 
 // Whatever still lies on the bowl at the end of the hour falls when the bowl is taken away.
@@ -203,27 +195,17 @@ static bool play_hour(int hour) {
     host_send(wall.world, 0, "jump bowl 0 5000 90");
     host_wait(5e3);
     host_send(wall.world, 0, "jump bowl 0 320 90");
-    printf("hour %d: %d balls, %ld have left, %ld notes, %ld left on%s, %zu bytes on the heap\n",
-           hour, wall.last_ball, wall.departures, wall.notes, count_left_on(),
-           wall.is_out_of_turn ? ", some out of turn" : "", heap_in_use());
+    printf("hour %d: %d balls, %ld have left, %ld notes, %ld left on%s\n", hour, wall.last_ball,
+           wall.departures, wall.notes, count_left_on(),
+           wall.is_out_of_turn ? ", some out of turn" : "");
+    replace_recent_geometries();
     return wall.notes > 0 && wall.departures == wall.last_ball && count_left_on() == 0 &&
            !wall.is_out_of_turn;
 }
 
 int host_main(void) {
-    setvbuf(stdout, NULL, _IOLBF, 0);
-    host_listen((HostListener){hear_outlet, print_console});
-    const char *hours = getenv("HOURS");
-    long last_hour = hours ? strtol(hours, NULL, 10) : 24;
+    soak_listen(hear_outlet);
     build();
-    bool sound = true;
-    size_t settled = 0;
-    for (int hour = 1; hour <= last_hour; hour++) {
-        sound = play_hour(hour) && sound;
-        settled = hour <= WARM_UP_HOURS ? heap_in_use() : settled;
-        sound = sound && heap_in_use() <= settled + MEMORY_ALLOWANCE;
-    }
-    sound = sound && host_error_count() == 0;
-    puts(sound ? "soak passed" : "soak FAILED");
-    return sound ? EXIT_SUCCESS : EXIT_FAILURE;
+    int hours = soak_setting("HOURS", 24);
+    return soak_finish(soak_play((Rounds){play_hour, hours, WARM_UP_HOURS, MEMORY_ALLOWANCE}));
 }

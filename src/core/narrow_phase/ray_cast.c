@@ -22,6 +22,17 @@ typedef struct {
     double tolerance;
 } LocalSegment;
 
+static double seams_crossed(Vector displacement, const Torus *torus) {
+    return (torus->size.x > 0 ? fabs(displacement.x) / torus->size.x : 0) +
+           (torus->size.y > 0 ? fabs(displacement.y) / torus->size.y : 0);
+}
+
+// A ray is cut into this many equal sections. None is longer than the area, so that each has few
+// copies of a shape beside it.
+static int section_count(Vector displacement, const Torus *torus) {
+    return 1 + (int)lesser(seams_crossed(displacement, torus), LIMIT_COPIES);
+}
+
 double crossings_tolerance(Placed shape, Edge segment) {
     Vector far = vector_absolute(shape.transform.position);
     return 1e-6 * shape.geometry->size + 2e-7 * greater(far.x, far.y) +
@@ -179,7 +190,7 @@ bool crossings_find(const CrossingQuery *query, Placed shape) {
     }
     double tolerance = crossings_tolerance(shape, query->segment);
     Bounds bounds = bounds_grow(placed_bounds(&shape), shape.geometry->error + 2 * tolerance);
-    int count = ray_section_count(edge_direction(query->segment), query->torus);
+    int count = section_count(edge_direction(query->segment), query->torus);
     for (int section = 0; section < count; section++) {
         Edge part = {edge_point(query->segment, (double)section / count),
                      edge_point(query->segment, (section + 1.0) / count)};
@@ -256,15 +267,6 @@ static bool cast_at_copies(const Placed *shape, const Tiling *tiling, double tol
     return hits;
 }
 
-static double seams_crossed(Vector displacement, const Torus *torus) {
-    return (torus->size.x > 0 ? fabs(displacement.x) / torus->size.x : 0) +
-           (torus->size.y > 0 ? fabs(displacement.y) / torus->size.y : 0);
-}
-
-int ray_section_count(Vector displacement, const Torus *torus) {
-    return 1 + (int)lesser(seams_crossed(displacement, torus), LIMIT_COPIES);
-}
-
 bool ray_cast(Placed shape, Vector from, Vector to, const Torus *torus, ContactPoint *contact) {
     if (shape.geometry->form == FORM_EMPTY) {
         return false;
@@ -274,7 +276,7 @@ bool ray_cast(Placed shape, Vector from, Vector to, const Torus *torus, ContactP
     Ray ray = {from, vector_unit(displacement, (Vector){1, 0}), length};
     double tolerance = pair_tolerance(shape, (Placed){&POINT, {from, {1, 0}}});
     Bounds bounds = bounds_grow(placed_bounds(&shape), 2 * tolerance);
-    int count = ray_section_count(displacement, torus);
+    int count = section_count(displacement, torus);
     bool hits = false;
     for (int section = 0; section < count && length * section <= ray.length * count; section++) {
         Edge part = {vector_add_scaled(from, displacement, (double)section / count),

@@ -8,10 +8,6 @@
 // distance along the ray, which is 0 if the ray starts inside.
 bool ray_cast(Placed shape, Vector from, Vector to, const Torus *torus, ContactPoint *contact);
 
-// A ray is cut into this many equal sections. None is longer than the area, so that each has few
-// copies of a shape beside it.
-int ray_section_count(Vector displacement, const Torus *torus);
-
 // Fails when the ray would cross more than LIMIT_COPIES copies of the area.
 bool ray_check(Vector from, Vector to, const Torus *torus, Problem *problem);
 

@@ -134,8 +134,9 @@ bool ellipse_add_unit_arc(const Ellipse *ellipse, Vector center, Vector start, V
     return added && add_point(ellipse, center, end, contours);
 }
 
-bool ellipse_add_arc(const Ellipse *ellipse, Vector center, Vector from, Vector to,
-                     Contours *contours) {
+// The arc runs from the support point of `from` to that of `to`.
+static bool add_arc(const Ellipse *ellipse, Vector center, Vector from, Vector to,
+                    Contours *contours) {
     return ellipse_add_unit_arc(ellipse, center, ellipse_support_direction(ellipse, from),
                                 ellipse_support_direction(ellipse, to), contours);
 }
@@ -145,6 +146,6 @@ bool ellipse_add_capsule(const Ellipse *ellipse, Vector from, Vector to, Contour
     if (vector_is_zero(left)) {
         return ellipse_add_whole(ellipse, from, contours);
     }
-    return ellipse_add_arc(ellipse, from, left, vector_negate(left), contours) &&
-           ellipse_add_arc(ellipse, to, vector_negate(left), left, contours);
+    return add_arc(ellipse, from, left, vector_negate(left), contours) &&
+           add_arc(ellipse, to, vector_negate(left), left, contours);
 }

@@ -32,12 +32,8 @@ Vector ellipse_support_direction(const Ellipse *ellipse, Vector outward);
 void ellipse_write_hull(const Ellipse *ellipse, Vector center, Vector points[FINE_SEGMENTS]);
 
 // These add points to the current contour, and return false when memory runs out. An arc turns left
-// from the support point of `from` to that of `to`, and covers at most half of the ellipse.
+// between two points of the unit circle, and covers at most half of the ellipse.
 bool ellipse_add_whole(const Ellipse *ellipse, Vector center, Contours *contours);
 bool ellipse_add_capsule(const Ellipse *ellipse, Vector from, Vector to, Contours *contours);
-bool ellipse_add_arc(const Ellipse *ellipse, Vector center, Vector from, Vector to,
-                     Contours *contours);
-
-// The same for the arc between two points of the unit circle.
 bool ellipse_add_unit_arc(const Ellipse *ellipse, Vector center, Vector start, Vector end,
                           Contours *contours);
