@@ -1,12 +1,12 @@
 // What forces and an emitter cost, through Pd: particles that seek silhouettes, a crowd that repels
-// itself, and a stream.
+// itself, crowds in which all pull on all, and a stream.
 #include "bench.h"
 #include "outlines.h"
 #include "support/host.h"
 
 #include <stdio.h>
 
-enum { WARM_STEPS = 120, STEPS = 300, SILHOUETTES = 8, POINTS = 100 };
+enum { WARM_STEPS = 120, STEPS = 300, SILHOUETTES = 8, POINTS = 100, FILLS = 50 };
 
 typedef struct {
     double mean; // in milliseconds
@@ -20,15 +20,21 @@ typedef struct {
 } Scene;
 
 // Nothing is reported, so that only the motion is timed.
-static Scene open_scene(double width, double height) {
+static Scene open_scene_of(const char *geometry, double width, double height) {
     Scene scene = {.patch = host_new_patch(".")};
     scene.world = host_create(scene.patch, "collide.world w -rate 0");
-    scene.emitter = host_create(scene.patch, "collide.emit w dot circle 2 -max 100000 -seed 1");
+    char emitter[100];
+    (void)snprintf(emitter, sizeof emitter, "collide.emit w dot %s -max 100000 -seed 1", geometry);
+    scene.emitter = host_create(scene.patch, emitter);
     host_send(scene.world, 0, "wrap %g %g", width, height);
     host_send(scene.world, 0, "ignore * *");
     host_send(scene.emitter, 0, "from 0 0 %g %g", width, height);
     host_send(scene.emitter, 0, "spread 60");
     return scene;
+}
+
+static Scene open_scene(double width, double height) {
+    return open_scene_of("circle 2", width, height);
 }
 
 // The silhouettes sway, and get a new outline as from a camera.
@@ -107,6 +113,23 @@ static void measure_repulsion(void) {
            many.mean / few.mean);
 }
 
+static StepCost play_crowd(const char *geometry, int count, const char *rule) {
+    Scene scene = open_scene_of(geometry, 1920, 1080);
+    host_send(scene.world, 0, "%s", rule);
+    host_send(scene.emitter, 0, "fill %d", count);
+    return play(scene, false);
+}
+
+static void measure_all_on_all(const char *geometry, int count) {
+    static const char *const rules[] = {"orbit dot dot 1000", "attract dot dot 0.1 900"};
+    StepCost flying = play_crowd(geometry, count, "orbit dot dot");
+    printf("%d of %s fly freely: %.3f ms a step\n", count, geometry, flying.mean);
+    for (size_t index = 0; index < sizeof rules / sizeof *rules; index++) {
+        StepCost cost = play_crowd(geometry, count, rules[index]);
+        printf("  %s: %.3f ms, at worst %.3f\n", rules[index], cost.mean, cost.worst);
+    }
+}
+
 static void measure_stream(void) {
     Scene scene = open_scene(1920, 1080);
     host_send(scene.emitter, 0, "fill 1000");
@@ -123,13 +146,22 @@ static void measure_stream(void) {
 
 // The jar has room for 2,000 of the bodies at random, and for 4,000 on a lattice.
 static void measure_fill(int count) {
-    Scene scene = open_scene(1920, 1080);
-    host_send(scene.world, 0, "bounce dot * 1");
-    host_send(scene.world, 0, "shape jar 0 500 500 0 cut 2 circle 150 circle 136");
-    double start = stopwatch_start();
-    host_send(scene.emitter, 0, "fill %d jar", count);
-    printf("fill %d in a jar: %.2f ms\n", count, 1000 * stopwatch_seconds(start));
-    host_close_patch(scene.patch);
+    char name[32];
+    (void)snprintf(name, sizeof name, "fill %d", count);
+    if (!is_wanted(name)) {
+        return;
+    }
+    double mean = 0;
+    for (int round = 0; round < FILLS; round++) {
+        Scene scene = open_scene(1920, 1080);
+        host_send(scene.world, 0, "bounce dot * 1");
+        host_send(scene.world, 0, "shape jar 0 500 500 0 cut 2 circle 150 circle 136");
+        double start = stopwatch_start();
+        host_send(scene.emitter, 0, "fill %d jar", count);
+        mean += 1000 * stopwatch_seconds(start) / FILLS;
+        host_close_patch(scene.patch);
+    }
+    printf("%s in a jar: %.2f ms\n", name, mean);
 }
 
 bool bench_run(void) {
@@ -139,11 +171,19 @@ bool bench_run(void) {
     if (is_wanted("repulsion")) {
         measure_repulsion();
     }
+    if (is_wanted("all on all: discs")) {
+        measure_all_on_all("circle 1", 1000);
+        measure_all_on_all("circle 1", 10000);
+    }
+    if (is_wanted("all on all: boxes")) {
+        measure_all_on_all("box 4 2", 300);
+        measure_all_on_all("box 4 2", 2000);
+    }
     if (is_wanted("emitter")) {
         measure_stream();
-        measure_fill(100);
-        measure_fill(1000);
-        measure_fill(3500);
     }
+    measure_fill(100);
+    measure_fill(1000);
+    measure_fill(3500);
     return true;
 }

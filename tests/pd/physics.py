@@ -36,6 +36,12 @@ class Stage:
         ask(emitter, "chain", count, *start, *end)
         return emitter
 
+    def scatter(self, count, radius, *area):
+        """Fills an area with the free discs `a 0` and up."""
+        emitter = self.pd.box(f"collide.emit w a circle {radius} -max {count} -seed 1")
+        emitter.send("from", *area)
+        emitter.send("fill", count)
+
     def states(self, name, body_id="*"):
         return states_of(self.world, name, body_id)
 

@@ -181,7 +181,7 @@ def test_a_particle_that_falls_from_the_edge_of_the_range_gains_half_of_g_times_
 
 def test_a_crowd_that_repels_itself_matches_the_sum_over_all_pairs(pd):
     stage = Stage(pd, "wrap 200 200, attract a a -100 30")
-    pd.box("collide.emit w a circle 2 -from 0 0 200 200 -seed 1").send("fill 150")
+    stage.scatter(150, 2, 0, 0, 200, 200)
     places = stage.states("a")[:, :2]
     apart = (places[:, None] - places[None] + 100) % 200 - 100
     length = distances(apart) + 1e9 * numpy.eye(150)
@@ -219,9 +219,7 @@ def test_outlines_act_on_a_crowd_as_on_each_body_alone(pd, count, side, reach, s
     geometry = ["poly", len(corners)] if is_closed else ["line", len(corners), 0]
     stage.world.send("shape b 0", 200 * scale, 40 * scale, 30, *geometry,
                      *numpy.ravel(corners) * scale)
-    emitter = pd.box(f"collide.emit w a circle {scale} -max {count} -seed 1")
-    emitter.send("from 0 0", 260 * scale, 260 * scale)
-    emitter.send("fill", count)
+    stage.scatter(count, scale, 0, 0, 260 * scale, 260 * scale)
     points = stage.states("a")[:, :2] / scale
     turn = numpy.array([[math.sqrt(0.75), 0.5], [-0.5, math.sqrt(0.75)]])
     copies = [offsets_to_outline(points, corners @ turn + (200 + x, 40 + y), is_closed)
@@ -240,7 +238,7 @@ def test_outlines_act_on_a_crowd_as_on_each_body_alone(pd, count, side, reach, s
 ], ids=["orbit", "attract"])
 def test_a_crowd_in_which_all_pull_on_all_is_summed_to_a_few_percent(pd, rule, law):
     stage = Stage(pd, f"{rule}, ignore * *")
-    pd.box("collide.emit w a circle 1 -from -500 -500 500 500 -seed 1").send("fill 800")
+    stage.scatter(800, 1, -500, -500, 500, 500)
     places = stage.states("a")[:, :2]
     toward = places[None] - places[:, None]
     length = distances(toward) + 1e9 * numpy.eye(800)
@@ -259,10 +257,11 @@ def test_a_force_that_went_while_a_body_was_fixed_is_forgotten(pd):
     assert not acceleration(stage).any()
 
 
-def test_bodies_that_start_on_one_spot_repel_each_other(pd):
+@pytest.mark.parametrize("geometry", ["circle 1", "box 2 1", "poly 3 0 0 2 0 0 1"])
+def test_bodies_that_start_on_one_spot_repel_each_other(pd, geometry):
     stage = Stage(pd, "attract a a -100 30, damping a 2")
     for body_id in range(5):
-        stage.add("a", body_id, 0, 0, "circle 1")
+        stage.add("a", body_id, 0, 0, geometry)
     places = stage.film(4, "a")[-1][:, :2]
     assert (distances(places[:, None] - places[None]) + 99 * numpy.eye(5)).min() > 15
 
@@ -276,7 +275,7 @@ def test_a_repelling_body_drives_out_what_is_inside_it(pd):
 def test_particles_gather_on_a_magnet_and_come_to_rest(pd):
     stage = Stage(pd, "attract a b 500 300, bounce * * 0.2, friction * * 0.5 0.1, damping a 1,"
                       "shape b 0 0 0 0 circle 30")
-    pd.box("collide.emit w a circle 4 -from -100 -100 100 100 -seed 1").send("fill 60")
+    stage.scatter(60, 4, -100, -100, 100, 100)
     stage.play(8)
     assert stage.play(1) == []
     assert 33 < distances(stage.states("a")).min() and distances(stage.states("a")).max() < 65
@@ -317,6 +316,18 @@ def test_the_hollow_centre_of_a_ring_does_not_fling_a_body_away(pd):
     stage = Stage(pd, "orbit a b 250000, shape b 0 0 0 0 cut 2 circle 100 circle 90")
     stage.add("a", 0, 70, 0)
     assert distances(stage.follow(10, "a")).max() < 75
+
+
+@pytest.mark.parametrize("geometry", ["circle 0", "circle 0.001", "box 0.001 0.002"])
+def test_bodies_of_no_size_do_not_fling_each_other_away(pd, geometry):
+    """The pull stops growing where a circular orbit would turn by a radian in a step."""
+    stage = Stage(pd, f"orbit a b 1e6, shape b 0 0 0 0 {geometry}")
+    radius = (1e6 / 60**2) ** (1 / 3)
+    for x in (0.01, 1, radius, 2 * radius):
+        stage.add("a", 0, x, 0, geometry)
+        assert acceleration(stage) == approx((-1e6 / max(x, radius)**2, 0), rel=0.01)
+    stage.add("a", 0, 0.01, 0, geometry)
+    assert speeds(stage.follow(5, "a")).max() < 2 * math.sqrt(1e6 / radius)
 
 
 def test_two_stars_of_one_group_circle_each_other(pd):
@@ -369,7 +380,7 @@ def test_a_wind_reaches_across_the_seam(pd):
 def test_a_strong_wind_does_not_blow_a_body_through_a_wall(pd):
     stage = Stage(pd, "wind a zone 20000 0 1000, shape zone 0 0 0 0 box 900 900, bounce a wall 0.5,"
                       "bounce a a 0.5, shape wall 0 100 0 0 line 4 0 -200 -50 0 -50 0 50 -200 50")
-    pd.box("collide.emit w a circle 4 -from 0 -40 90 40 -seed 1").send("fill 40")
+    stage.scatter(40, 4, 0, -40, 90, 40)
     assert stage.film(2, "a")[:, :, X].max() < 100
 
 

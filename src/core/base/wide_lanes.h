@@ -66,13 +66,14 @@ WIDE_INLINE Wide wide_signed(Wide values, Wide signs) {
 #define wide_greater X86(maxps)
 #define wide_lesser X86(minps)
 #define wide_sqrt X86(sqrtps)
-#define wide_any(masks) (X86(movmskps)((Wide)(masks)) != 0)
+#define wide_bits(masks) ((unsigned)X86(movmskps)((Wide)(masks))) // one for each lane
 #else
 #define wide_greater lanes_greater
 #define wide_lesser lanes_lesser
 #define wide_sqrt lanes_root
-#define wide_any(masks) (lanes_bits(masks) != 0)
+#define wide_bits lanes_bits
 #endif
+#define wide_any(masks) (wide_bits(masks) != 0)
 
 WIDE_INLINE Wide wide_nearest_whole(Wide values) {
     Wide shifted = values + 0x1.8p23F;

@@ -3,7 +3,6 @@
 #include "core/dynamics/force_fields.h"
 
 #include "core/dynamics/body_store.h"
-#include "core/force/force_sum.h"
 
 // A sleeping body is woken by a change of this share of its field.
 #define NOTICEABLE 1e-3
@@ -59,11 +58,14 @@ bool fields_have_changed(const Simulation *simulation) {
            revision_of_sources(simulation) != simulation->forces.revision;
 }
 
-static Vector half_way(const Simulation *simulation, uint32_t slot) {
-    return bodies_have(simulation->bodies, slot, BODY_DYNAMIC)
-               ? vector_scale(rigid_at(simulation, slot)->given.linear,
-                              simulation->step.seconds / 2)
-               : (Vector){0, 0};
+static Vector half_way(const Simulation *simulation, const RigidBody *body) {
+    return vector_scale(body->given.linear, simulation->step.seconds / 2);
+}
+
+static inline Vector wrapped(const Torus *torus, Vector point) {
+    Vector middle = {torus->size.x > 0 ? torus->low.x + torus->size.x / 2 : 0,
+                     torus->size.y > 0 ? torus->low.y + torus->size.y / 2 : 0};
+    return vector_add(middle, torus_shortest(torus, vector_subtract(point, middle)));
 }
 
 static bool is_overridden(const ForceRules *forces, const ForceRule *rule, uint32_t target,
@@ -87,17 +89,21 @@ static void add_source(Simulation *simulation, const Force *force, uint32_t slot
         force->kind == FORCE_ORBIT ? geometry_centroid(geometry) : bounds_center(geometry->bounds);
     bool is_round =
         geometry->form == FORM_DISC && vector_is_zero(local) && force->kind != FORCE_WIND;
+    bool is_dynamic = bodies_have(simulation->bodies, slot, BODY_DYNAMIC);
+    Vector ahead = is_dynamic ? half_way(simulation, rigid_at(simulation, slot)) : (Vector){0, 0};
     Placed placed =
-        placed_at(geometry, (Pose){vector_add(pose.position, half_way(simulation, slot)),
-                                   is_round ? 0 : pose.angle});
-    ARRAY_APPEND(&simulation->forces.sources,
-                 (ForceSource){placed, transform_apply(placed.transform, local), local, slot});
+        placed_at(geometry, (Pose){vector_add(pose.position, ahead), is_round ? 0 : pose.angle});
+    Vector center = transform_apply(placed.transform, local);
+    Vector pivot = is_dynamic ? vector_add(rigid_at(simulation, slot)->position, ahead) : center;
+    const Torus *torus = torus_of(simulation);
+    ARRAY_APPEND(&simulation->forces.summation.sources,
+                 (ForceSource){placed, wrapped(torus, center), local, wrapped(torus, pivot), slot});
 }
 
 static void list_sources(Simulation *simulation, const ForceRule *rule, uint32_t target) {
     ForceRules *forces = &simulation->forces;
     const Bodies *bodies = simulation->bodies;
-    forces->sources.count = 0;
+    forces->summation.sources.count = 0;
     for (uint32_t group = 0; group < bodies->groups.count; group++) {
         const Slots *members = &bodies->groups.items[group].members;
         if (covers(rule->source, group) && !is_overridden(forces, rule, target, group)) {
@@ -112,16 +118,12 @@ static bool is_active(const RigidBody *body) {
     return !body->is_asleep || body->is_changed;
 }
 
-// The centres are wrapped onto the torus.
-static void list_targets(Simulation *simulation, uint32_t group, bool with_sleepers) {
-    ForceRules *forces = &simulation->forces;
+// Returns whether any of them is asleep.
+static bool list_targets(Simulation *simulation, uint32_t group, bool with_sleepers) {
+    ForceTargets *targets = &simulation->forces.summation.targets;
     const Slots *members = &simulation->bodies->groups.items[group].members;
-    const Torus *torus = torus_of(simulation);
-    Vector middle = {torus->size.x > 0 ? torus->low.x + torus->size.x / 2 : 0,
-                     torus->size.y > 0 ? torus->low.y + torus->size.y / 2 : 0};
-    forces->targets.count = forces->target_circles.count = 0;
-    forces->target_tree.count = 0;
-    forces->largest_target = 0;
+    const Torus torus = *torus_of(simulation);
+    bool has_sleepers = false;
     for (size_t place = 0; place < members->count; place++) {
         uint32_t slot = members->items[place];
         if (!simulation->bodies->records.items[slot].has_rigid_body) {
@@ -131,19 +133,14 @@ static void list_targets(Simulation *simulation, uint32_t group, bool with_sleep
         if (!bodies_have(simulation->bodies, slot, BODY_DYNAMIC) || !body->is_free) {
             body->field = (ForceSum){{0, 0}, 0}; // The rules may have gone by the time it is freed.
         } else if (with_sleepers || is_active(body)) {
-            Vector center = vector_add(body->position, half_way(simulation, slot));
-            center = vector_add(middle, offset_between(simulation, middle, center));
-            forces->largest_target = greater(forces->largest_target, body->radius);
-            ARRAY_APPEND(&forces->target_circles,
-                         (Circle){(float)center.x, (float)center.y, body->radius,
-                                  (uint32_t)forces->targets.count});
-            ARRAY_APPEND(&forces->targets,
-                         (ForceTarget){.center = center,
-                                       .body = body->is_disc || !body->shape ? NULL : body,
-                                       .radius = body->radius,
-                                       .slot = slot});
+            Vector center = wrapped(&torus, vector_add(body->position, half_way(simulation, body)));
+            force_targets_add(
+                targets, (ForceTarget){center, body->is_disc || !body->shape ? NULL : body, slot},
+                body->radius);
+            has_sleepers |= !is_active(body);
         }
     }
+    return has_sleepers;
 }
 
 static bool differs(ForceSum a, ForceSum b) {
@@ -152,61 +149,67 @@ static bool differs(ForceSum a, ForceSum b) {
            a.drag != b.drag;
 }
 
-static void store_fields(Simulation *simulation) {
-    const ForceRules *forces = &simulation->forces;
-    for (size_t place = 0; place < forces->targets.count; place++) {
-        const ForceTarget *target = &forces->targets.items[place];
-        RigidBody *body = rigid_at(simulation, target->slot);
-        if (is_active(body)) {
-            body->field = target->sum;
-        } else if (differs(body->field, target->sum)) {
-            body->field = target->sum;
-            ARRAY_APPEND(&simulation->stack, target->slot);
+static void store_fields(Simulation *simulation, bool has_sums, bool has_sleepers) {
+    const ForceTargets *targets = &simulation->forces.summation.targets;
+    for (size_t place = 0; place < targets->list.count; place++) {
+        uint32_t slot =
+            has_sums ? (uint32_t)targets->columns.slot[place] : targets->list.items[place].slot;
+        ForceSum sum = has_sums ? force_target_sum(targets, place) : (ForceSum){{0, 0}, 0};
+        RigidBody *body = rigid_at(simulation, slot);
+        if (!has_sleepers || is_active(body)) {
+            body->field = sum;
+        } else if (differs(body->field, sum)) {
+            body->field = sum;
+            ARRAY_APPEND(&simulation->stack, slot);
         }
     }
 }
 
-static void apply_to_group(Simulation *simulation, uint32_t group, bool with_sleepers) {
-    const ForceRules *forces = &simulation->forces;
-    list_targets(simulation, group, with_sleepers);
-    for (size_t index = 0; index < forces->rules.count && forces->targets.count > 0; index++) {
+// The targets are sorted only if some rule acts on them.
+static bool apply_to_group(Simulation *simulation, uint32_t group, bool with_sleepers) {
+    ForceRules *forces = &simulation->forces;
+    Summation *sum = &forces->summation;
+    if (!force_targets_reset(&sum->targets,
+                             simulation->bodies->groups.items[group].members.count)) {
+        return false;
+    }
+    bool has_sleepers = list_targets(simulation, group, with_sleepers);
+    bool has_sums = false;
+    for (size_t index = 0; index < forces->rules.count && sum->targets.list.count > 0; index++) {
         const ForceRule *rule = &forces->rules.items[index];
-        if (rule->is_on && covers(rule->target, group)) {
-            list_sources(simulation, rule, group);
-            allocated(simulation, force_sum_add(&simulation->forces, &rule->force,
-                                                torus_of(simulation), simulation->space));
+        if (!rule->is_on || !covers(rule->target, group)) {
+            continue;
+        }
+        list_sources(simulation, rule, group);
+        if (!has_sums && sum->sources.count > 0) {
+            force_targets_sort(&sum->targets);
+            has_sums = true;
+        }
+        if (!force_sum_add(sum, &rule->force, torus_of(simulation), simulation->space,
+                           simulation->step.seconds)) {
+            return false;
         }
     }
-    store_fields(simulation);
+    store_fields(simulation, has_sums, has_sleepers);
+    return true;
 }
 
 void fields_apply(Simulation *simulation) {
     ForceRules *forces = &simulation->forces;
-    size_t count = simulation->bodies->records.count;
     bool with_sleepers = fields_have_changed(simulation);
     simulation->stack.count = 0;
     forces->next_revision = revision_of_sources(simulation);
-    if ((forces->rules.count == 0 && !with_sleepers) ||
-        !allocated(simulation, ARRAY_RESERVE(&forces->sources, count) &&
-                                   ARRAY_RESERVE(&forces->source_circles, count) &&
-                                   ARRAY_RESERVE(&forces->targets, count) &&
-                                   ARRAY_RESERVE(&forces->target_circles, count))) {
+    if (forces->rules.count == 0 && !with_sleepers) {
         return;
     }
-    for (uint32_t group = 0; group < simulation->bodies->groups.count; group++) {
-        apply_to_group(simulation, group, with_sleepers);
+    bool has_memory = ARRAY_RESERVE(&forces->summation.sources, simulation->bodies->records.count);
+    for (uint32_t group = 0; has_memory && group < simulation->bodies->groups.count; group++) {
+        has_memory = apply_to_group(simulation, group, with_sleepers);
     }
+    allocated(simulation, has_memory);
 }
 
 void fields_free(ForceRules *forces) {
     ARRAY_FREE(&forces->rules);
-    ARRAY_FREE(&forces->sources);
-    ARRAY_FREE(&forces->targets);
-    ARRAY_FREE(&forces->source_circles);
-    ARRAY_FREE(&forces->target_circles);
-    ARRAY_FREE(&forces->source_tree);
-    ARRAY_FREE(&forces->target_tree);
-    nearest_edges_free(&forces->nearest_edges);
-    ARRAY_FREE(&forces->pairs);
-    multilevel_grid_free(&forces->grid);
+    force_sum_free(&forces->summation);
 }

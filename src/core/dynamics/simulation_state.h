@@ -5,7 +5,7 @@
 #include "core/contact/contact_changes.h"
 #include "core/contact/contact_set.h"
 #include "core/dynamics/work.h"
-#include "core/force/force_rules.h"
+#include "core/force/force_sum.h"
 #include "core/manifold/manifold.h"
 #include "core/rigid/rigid_body.h"
 #include "core/solver/contact_solver.h"

@@ -7,6 +7,41 @@
 // rounding.
 #define DUE_SLACK 1e-4
 
+enum { WORD_BITS = 64 };
+
+// Finds the lowest id that the group does not use. The world is asked about each candidate, and a
+// long run of the ids of others is walked only once. Returns false when memory runs out.
+static bool id_search_lowest(IdSearch *search, const World *world, const char *name, int32_t *id) {
+    for (;; search->first_open++) {
+        if (search->first_open == search->used.count && !ARRAY_PUSH(&search->used, 0)) {
+            return false;
+        }
+        uint64_t *word = &search->used.items[search->first_open];
+        while (*word != UINT64_MAX) {
+            int bit = __builtin_ctzll(~*word);
+            BodyState unused;
+            *id = (int32_t)search->first_open * WORD_BITS + bit;
+            if (!world_find(world, (BodyKey){name, *id}, &unused)) {
+                return true;
+            }
+            *word |= UINT64_C(1) << bit;
+        }
+    }
+}
+
+static void id_search_note_removal(IdSearch *search, int32_t id) {
+    size_t word = (size_t)id / WORD_BITS;
+    if (id >= 0 && word < search->used.count) {
+        search->used.items[word] &= ~(UINT64_C(1) << id % WORD_BITS);
+        search->first_open = word < search->first_open ? word : search->first_open;
+    }
+}
+
+static void id_search_free(IdSearch *search) {
+    ARRAY_FREE(&search->used);
+    search->first_open = 0;
+}
+
 void emitter_note_removal(Emitter *emitter, BodyKey key) {
     if (key.name != emitter->name) {
         return;

@@ -4,12 +4,18 @@
 #pragma once
 
 #include "core/contact/index_queue.h"
-#include "core/emit/id_search.h"
 #include "core/emit/packing.h"
 #include "core/emit/size_range.h"
 
 // In bodies a second. It also limits the rate after `timescale`.
 #define HIGHEST_EMISSION_RATE 100000.0
+
+// The ids of the group that have been seen in use. A clear bit only means that the id may be free,
+// since others add bodies to the group too.
+typedef struct {
+    ARRAY(uint64_t) used; // a bit set
+    size_t first_open;    // the words before this one are full
+} IdSearch;
 
 // A zeroed one needs its name, its `most` and its original size. The caller may change the
 // settings, but calls emitter_advance before it changes `rate`, and after `life` or `most`.

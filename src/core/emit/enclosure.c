@@ -3,9 +3,10 @@
 
 #include "core/narrow_phase/edge_tree.h"
 
+#include <float.h>
 #include <string.h>
 
-enum { CELL_INSIDE, CELL_OUTLINE, CELL_OUTSIDE };
+enum { CELL_INSIDE = 0, CELL_OUTLINE = 1, CELL_OUTSIDE };
 enum { MOST_CELLS = 1 << 16, MOST_CELLS_ACROSS = 1 << 12, BORDER_CELLS = 2 };
 
 // An outline marks the cells whose centres are within this many cell sizes of it. Anything over a
@@ -21,12 +22,17 @@ static void draw_piece(Enclosure *enclosure, Edge edge, Edge piece, double radiu
     Bounds near = bounds_grow(edge_bounds(piece), radius + OUTLINE_REACH);
     uint32_t last_row = (uint32_t)clamp(near.high.y, 0, enclosure->rows - 1);
     uint32_t last_column = (uint32_t)clamp(near.high.x, 0, enclosure->columns - 1);
+    Vector direction = edge_direction(edge);
+    Vector inverse = vector_scale(direction, 1 / (vector_square(direction) + DBL_MIN));
+    double inner = greater(radius - OUTLINE_REACH, 0);
+    double outer = radius + OUTLINE_REACH;
     for (uint32_t row = (uint32_t)greater(near.low.y, 0); row <= last_row; row++) {
+        uint8_t *cells = enclosure->cells.items + (size_t)row * enclosure->columns;
         for (uint32_t column = (uint32_t)greater(near.low.x, 0); column <= last_column; column++) {
-            double distance = edge_distance(edge, (Vector){column + 0.5, row + 0.5});
-            if (fabs(distance - radius) <= OUTLINE_REACH) {
-                enclosure->cells.items[row * enclosure->columns + column] = CELL_OUTLINE;
-            }
+            Vector offset = vector_subtract((Vector){column + 0.5, row + 0.5}, edge.from);
+            double along = clamp(vector_dot(offset, inverse), 0, 1);
+            double square = vector_square(vector_add_scaled(offset, direction, -along));
+            cells[column] |= (square >= inner * inner) & (square <= outer * outer);
         }
     }
 }
@@ -76,12 +82,14 @@ static void flood_from_border(Enclosure *enclosure) {
 }
 
 static void list_inside(Enclosure *enclosure) {
-    enclosure->inside.count = 0;
-    for (uint32_t cell = 0; cell < enclosure->cells.count; cell++) {
-        if (enclosure->cells.items[cell] == CELL_INSIDE) {
-            ARRAY_APPEND(&enclosure->inside, cell);
+    const uint8_t *cells = enclosure->cells.items;
+    uint32_t *end = enclosure->inside.items;
+    for (uint32_t cell = 0, count = (uint32_t)enclosure->cells.count; cell < count; cell++) {
+        if (cells[cell] == CELL_INSIDE) {
+            *end++ = cell;
         }
     }
+    enclosure->inside.count = (size_t)(end - enclosure->inside.items);
 }
 
 static Placed placed_of(const BodyState *body) {

@@ -8,6 +8,7 @@
 #include "core/world/world_dynamics.h"
 
 enum { MOST_MISSES = 100, SITES_PER_SHAPE = 64, SPARE_SITES = 4096, MOST_CELLS_ACROSS = 1 << 20 };
+enum { BUCKETS_PER_SHAPE = 8, MOST_CLEARINGS = 12 };
 
 // Neighbours on a lattice are this much further apart than their size, so that they do not touch.
 #define SPACING 1.005
@@ -16,7 +17,7 @@ enum { MOST_MISSES = 100, SITES_PER_SHAPE = 64, SPARE_SITES = 4096, MOST_CELLS_A
 // The position of a shape in the present attempt.
 typedef struct {
     Vector position;
-    uint32_t next_in_cell;
+    uint32_t next_in_bucket;
 } Placement;
 
 // One axis of a periodic spatial hash, whose cells are at least as wide as any of the shapes.
@@ -24,6 +25,12 @@ typedef struct {
     double period;
     uint32_t count;
 } HashAxis;
+
+// A shape that is placed in this disc touches no solid body.
+typedef struct {
+    Vector center;
+    double radius;
+} Clearing;
 
 typedef struct {
     World *world;
@@ -38,8 +45,11 @@ typedef struct {
     ARRAY(Placement) placements;
     HashAxis columns;
     HashAxis rows;
-    HashTable first_in_cell;
+    ARRAY(uint32_t) first_in_bucket; // Several cells may share a bucket.
     BodyStates near;
+    Clearing clearings[MOST_CLEARINGS];
+    int clearing_count;
+    double trial_radius; // of the next clearing
 } Packing;
 
 static HashAxis hash_axis(double torus_size, double extent, double size) {
@@ -47,38 +57,65 @@ static HashAxis hash_axis(double torus_size, double extent, double size) {
     return (HashAxis){period, (uint32_t)clamp(period / size, 1, MOST_CELLS_ACROSS)};
 }
 
-// Returns the index of the cell that lies `step` cells from the coordinate's own, from -1 to 1.
-static uint32_t hash_cell(HashAxis axis, double coordinate, int step) {
+// The cell of a coordinate, and then the cells on either side of it.
+typedef struct {
+    uint32_t each[3];
+} Cells;
+
+static Cells cells_round(HashAxis axis, double coordinate) {
     double turns = coordinate / axis.period;
-    return ((uint32_t)((turns - floor(turns)) * axis.count) + axis.count + step) % axis.count;
+    uint32_t cell = (uint32_t)((turns - floor(turns)) * axis.count);
+    cell = cell < axis.count ? cell : 0;
+    return (Cells){
+        {cell, (cell > 0 ? cell : axis.count) - 1, cell + 1 < axis.count ? cell + 1 : 0}};
 }
 
-static uint64_t cell_key(const Packing *packing, Vector position, int right, int down) {
-    return hash_key(hash_cell(packing->columns, position.x, right),
-                    hash_cell(packing->rows, position.y, down));
+static uint32_t *bucket_of(const Packing *packing, uint32_t column, uint32_t row) {
+    size_t cell = (size_t)row * (packing->columns.count | 1) + column;
+    return &packing->first_in_bucket.items[cell & (packing->first_in_bucket.count - 1)];
 }
 
-static bool touches(const Packing *packing, Placed shape, const Geometry *other, Pose pose) {
-    return pair_within(shape, placed_at(other, pose), &world_settings(packing->world)->torus, 0);
+static void empty_buckets(Packing *packing) {
+    for (size_t index = 0; index < packing->first_in_bucket.count; index++) {
+        packing->first_in_bucket.items[index] = NO_INDEX;
+    }
 }
 
-static bool touches_placed_shape(const Packing *packing, Placed shape) {
-    // The shape's own cell comes first, as it is the likeliest to refuse it.
-    for (int cell = 4; cell < 4 + 9; cell++) {
-        uint64_t key = cell_key(packing, shape.transform.position, cell % 3 - 1, cell / 3 % 3 - 1);
-        for (uint32_t index = hash_table_find(&packing->first_in_cell, key); index != NO_INDEX;
-             index = packing->placements.items[index].next_in_cell) {
-            if (touches(packing, shape, packing->shapes->items[index].geometry,
-                        (Pose){packing->placements.items[index].position, 0})) {
-                return true;
-            }
+static bool touches(const Packing *packing, Placed shape, const Geometry *other, Pose pose,
+                    double distance) {
+    return pair_within(shape, placed_at(other, pose), &world_settings(packing->world)->torus,
+                       distance);
+}
+
+static bool bucket_touches(const Packing *packing, uint32_t first, Placed shape) {
+    const Torus *torus = &world_settings(packing->world)->torus;
+    for (uint32_t index = first; index != NO_INDEX;
+         index = packing->placements.items[index].next_in_bucket) {
+        Vector position = packing->placements.items[index].position;
+        Vector apart = vector_absolute(
+            torus_shortest(torus, vector_subtract(position, shape.transform.position)));
+        if (apart.x <= packing->size.x && apart.y <= packing->size.y &&
+            touches(packing, shape, packing->shapes->items[index].geometry, (Pose){position, 0},
+                    0)) {
+            return true;
         }
     }
     return false;
 }
 
-static bool touches_solid_body(Packing *packing, Placed shape) {
-    if (!world_list_near_shape(packing->world, (Names){0}, shape, 0, &packing->near,
+// The shape's own cell comes first, as it is the likeliest to refuse it.
+static bool touches_placed_shape(const Packing *packing, Placed shape, Cells columns, Cells rows) {
+    for (int cell = 0; cell < 9; cell++) {
+        uint32_t first = *bucket_of(packing, columns.each[cell % 3], rows.each[cell / 3]);
+        if (first != NO_INDEX && bucket_touches(packing, first, shape)) {
+            return true;
+        }
+    }
+    return false;
+}
+
+static bool is_near_solid_body(Packing *packing, Placed shape, double distance) {
+    if (!world_list_near_shape(packing->world, (Names){0}, shape, distance, &packing->near,
                                packing->problem)) {
         packing->has_failed = true;
         return true;
@@ -86,24 +123,52 @@ static bool touches_solid_body(Packing *packing, Placed shape) {
     for (size_t index = 0; index < packing->near.count; index++) {
         const Shape *body = &packing->near.items[index].shape;
         if (world_are_solid(packing->world, packing->shapes->items->key.name, body->key.name) &&
-            touches(packing, shape, body->geometry, body->pose)) {
+            touches(packing, shape, body->geometry, body->pose, distance)) {
             return true;
         }
     }
     return false;
 }
 
+// Tries to prove a wide disc round the shape clear. The radius shrinks with each failure, and the
+// trials end when it is too small to pay.
+static void look_for_clearing(Packing *packing, Placed shape) {
+    double size = vector_length(packing->size);
+    if (packing->clearing_count == MOST_CLEARINGS || packing->trial_radius < 2 * size) {
+        return;
+    }
+    if (is_near_solid_body(packing, shape, packing->trial_radius + size)) {
+        packing->trial_radius *= 0.97;
+    } else {
+        packing->clearings[packing->clearing_count++] =
+            (Clearing){shape.transform.position, packing->trial_radius};
+    }
+}
+
+static bool touches_solid_body(Packing *packing, Placed shape) {
+    for (int index = 0; index < packing->clearing_count; index++) {
+        Clearing clearing = packing->clearings[index];
+        if (vector_square(vector_subtract(shape.transform.position, clearing.center)) <
+            clearing.radius * clearing.radius) {
+            return false;
+        }
+    }
+    look_for_clearing(packing, shape);
+    return is_near_solid_body(packing, shape, 0);
+}
+
 // Puts the next shape at this position, if it fits there.
 static bool try_position(Packing *packing, Vector position) {
     uint32_t index = (uint32_t)packing->placements.count;
     Placed shape = placed_at(packing->shapes->items[index].geometry, (Pose){position, 0});
-    if (touches_placed_shape(packing, shape) || touches_solid_body(packing, shape)) {
+    Cells columns = cells_round(packing->columns, position.x);
+    Cells rows = cells_round(packing->rows, position.y);
+    if (touches_placed_shape(packing, shape, columns, rows) || touches_solid_body(packing, shape)) {
         return false;
     }
-    uint64_t key = cell_key(packing, position, 0, 0);
-    ARRAY_APPEND(&packing->placements,
-                 (Placement){position, hash_table_find(&packing->first_in_cell, key)});
-    hash_table_put(&packing->first_in_cell, key, index);
+    uint32_t *first = bucket_of(packing, columns.each[0], rows.each[0]);
+    ARRAY_APPEND(&packing->placements, (Placement){position, *first});
+    *first = index;
     return true;
 }
 
@@ -120,7 +185,7 @@ static void finish_attempt(Packing *packing) {
         }
     }
     packing->placements.count = 0;
-    hash_table_clear(&packing->first_in_cell);
+    empty_buckets(packing);
 }
 
 static void throw_darts(Packing *packing, Random *random) {
@@ -177,6 +242,7 @@ static void pack_area(Packing *packing, Bounds area, Random *random) {
     static const Vector shifts[] = {{0, 0}, {0.5, 0.5}, {0.5, 0}, {0, 0.5}};
     Vector torus = world_settings(packing->world)->torus.size;
     packing->area = area;
+    packing->trial_radius = lesser(bounds_half(area).x, bounds_half(area).y);
     packing->columns = hash_axis(torus.x, bounds_extent(area).x, packing->size.x);
     packing->rows = hash_axis(torus.y, bounds_extent(area).y, packing->size.y);
     throw_darts(packing, random);
@@ -230,14 +296,27 @@ static void measure_shapes(Packing *packing) {
     packing->size = (Vector){greater(size.x, least), greater(size.y, least)};
 }
 
+static bool make_buckets(Packing *packing) {
+    size_t count = 1;
+    while (count < BUCKETS_PER_SHAPE * packing->shapes->count) {
+        count *= 2;
+    }
+    if (!ARRAY_RESERVE(&packing->first_in_bucket, count)) {
+        return false;
+    }
+    packing->first_in_bucket.count = count;
+    empty_buckets(packing);
+    return true;
+}
+
 bool pack_shapes(World *world, PackingRegion region, Shapes *shapes, Random *random,
                  Problem *problem) {
     assert(shapes->count > 0);
     Packing packing = {.world = world, .problem = problem, .shapes = shapes};
     measure_shapes(&packing);
-    bool succeeded = (ARRAY_RESERVE(&packing.placements, shapes->count) &&
-                      hash_table_reserve(&packing.first_in_cell, shapes->count)) ||
-                     FAIL_MEMORY(problem);
+    bool succeeded =
+        (ARRAY_RESERVE(&packing.placements, shapes->count) && make_buckets(&packing)) ||
+        FAIL_MEMORY(problem);
     if (succeeded && region.containers.count > 0) {
         succeeded = pack_container(&packing, region.containers, random);
     } else if (succeeded) {
@@ -245,7 +324,7 @@ bool pack_shapes(World *world, PackingRegion region, Shapes *shapes, Random *ran
     }
     shapes->count = packing.best_count;
     ARRAY_FREE(&packing.placements);
-    hash_table_free(&packing.first_in_cell);
+    ARRAY_FREE(&packing.first_in_bucket);
     ARRAY_FREE(&packing.near);
     return succeeded && !packing.has_failed;
 }

@@ -1,182 +1,152 @@
-// A few outlines are measured against a crowd all at once. Other sources that are within range are
-// found in a grid. Where those are too many, distant ones are lumped together (Barnes and Hut).
+// A few outlines are each measured against whole batches of targets. All other sources are summed
+// as discs, and their true shapes are measured for as many near pairs as the limits allow.
 #include "core/force/force_sum.h"
 
-#include "core/force/force_law.h"
-
-// One rule measures at most so many pairs one by one, and so many more for each target.
-enum { MOST_PAIRS = 100000, PAIRS_OF_A_TARGET = 16, TARGET_BATCH = 64 };
-
-// Measuring all at once pays for at least so many targets, and for at most so many sources.
-enum { FEWEST_IN_CROWD = 128, MOST_OUTLINES = 64 };
-
-// Sources are lumped if the diagonal of their box is at most this share of their distance.
-#define OPENING 0.7
-
+// What one rule may do: so much in all, and so much more for each target.
 typedef struct {
-    ForceRules *forces;
-    const Force *force;
-    const Torus *torus;
-    const Space *space;
-    const ForceSource *source; // This one is being measured against the crowd.
-    double largest;            // of the sources' circles
-} Summation;
+    size_t in_all;
+    size_t for_each;
+} Allowance;
 
-static void add_pair(const Summation *sum, uint32_t source_place, uint32_t target_place) {
-    const ForceSource *source = &sum->forces->sources.items[source_place];
-    ForceTarget *target = &sum->forces->targets.items[target_place];
-    if (source->slot != target->slot) {
-        force_add(sum->force, source, &source->center, 1, target, sum->torus);
+static const Allowance OUTLINE_PAIRS = {100000, 64};
+static const Allowance DISC_PAIRS = {250000, 180};
+static const Allowance EXACT_PAIRS = {10000, 16};
+
+// Putting an outline in a table pays if it has no more than so many edges for each target.
+enum { EDGES_FOR_A_TARGET = 16 };
+
+static size_t for_one_target(const Summation *sum, Allowance allowance) {
+    return allowance.for_each + allowance.in_all / sum->targets.list.count;
+}
+
+// By Newton's method, because the platforms' cbrt functions differ in the last bits.
+static double cube_root(double value) {
+    int exponent;
+    frexp(value, &exponent);
+    double root = ldexp(1, exponent / 3);
+    for (int round = 0; round < 8; round++) {
+        root = (2 * root + value / (root * root)) / 3;
     }
+    return value > 0 ? root : 0;
 }
 
-static void add_batch(void *context, const Circle *circles, const Separations *separations,
-                      size_t count) {
-    const Summation *sum = context;
-    Force force = *sum->force;
-    for (size_t index = 0; index < count; index++) {
-        ForceTarget *target = &sum->forces->targets.items[circles[index].slot];
-        if (target->slot != sum->source->slot) {
-            Separation separation = {.normal = {separations->x[index], separations->y[index]},
-                                     .gap = separations->gap[index]};
-            force_add_measured(&force, sum->source, target, separation, 1);
-        }
-    }
+// The distance at which the pull of an orbit stops growing, however small the bodies are. A
+// circular orbit of this radius turns by a radian in each step. Steps cannot follow a tighter one,
+// and would fling the body away. Nor may the pull exceed the limit on numbers.
+static double tightest_orbit(const Force *force, double seconds) {
+    double strength = fabs(force->strength);
+    return greater(cube_root(strength * seconds * seconds), sqrt(strength / LIMIT_NUMBER));
 }
 
-static bool is_measured_at_once(const Summation *sum, const ForceSource *source) {
-    return sum->force->kind != FORCE_ORBIT && source->placed.geometry->form != FORM_DISC &&
-           sum->forces->targets.count >= FEWEST_IN_CROWD &&
-           sum->forces->sources.count <= MOST_OUTLINES &&
-           nearest_edges_accepts(source->placed, sum->torus);
-}
-
-static bool build_target_tree(ForceRules *forces) {
-    return forces->target_tree.count > 0 ||
-           point_tree_build(&forces->target_tree, forces->target_circles.items,
-                            forces->targets.count, POINT_BATCH);
-}
-
-static bool add_outline(Summation *sum, const ForceSource *source) {
-    ForceRules *forces = sum->forces;
-    const Circle *circles = forces->target_circles.items;
-    if (!build_target_tree(forces)) {
+static bool add_outline(Summation *sum, ForceJob job, const SourceDisc *disc) {
+    const ForceSource *source = disc->source;
+    if (!outline_table_reserve(&sum->table, source->placed.geometry)) {
         return false;
     }
-    sum->source = source;
-    double reach = sum->force->range + forces->largest_target;
-    return nearest_edges_measure(
-        &forces->nearest_edges, &(NearestEdgeQuery){source->placed, sum->torus, reach,
-                                                    &forces->target_tree, circles, add_batch, sum});
-}
-
-// A lump acts as that many copies of one of its sources, at their mean position.
-static void add_lump(const Summation *sum, const PointNode *node, ForceTarget *target) {
-    const Circle *circles = sum->forces->source_circles.items + node->first;
-    const ForceSource *source = &sum->forces->sources.items[circles[0].slot];
-    Vector center = vector_scale(node->sum, 1.0 / node->count);
-    force_add(sum->force, source, &center, node->count, target, sum->torus);
-}
-
-static void add_tree(const Summation *sum, uint32_t target_place) {
-    ForceTarget *target = &sum->forces->targets.items[target_place];
-    const PointNode *node = sum->forces->source_tree.items;
-    double reach = sum->force->kind == FORCE_ORBIT ? INFINITY : sum->largest + target->radius;
+    Vector half = bounds_half(placed_bounds(&source->placed));
+    double range = job.force->range + rounding_at(disc->x, disc->y);
+    bool is_filled = false;
+    const PointNode *node = sum->targets.tree.nodes.items;
     for (const PointNode *end = node + node->size; node < end;) {
-        Vector half = bounds_half(node->bounds);
-        Vector offset = torus_shortest(
-            sum->torus, vector_subtract(target->center, bounds_center(node->bounds)));
-        bool is_in_reach =
-            gaps_square(vector_subtract(vector_absolute(offset), half)) <= reach * reach;
-        bool is_near = 4 * vector_square(half) > OPENING * OPENING * vector_square(offset);
-        if (is_in_reach && is_near && node->size > 1) {
-            node++;
-            continue;
+        Vector offset = space_shortest(job.space, vector_subtract(node->center, source->center));
+        Vector gaps = vector_subtract(vector_absolute(offset), vector_add(half, node->half));
+        bool is_in_reach = gaps_square(gaps) <= (range + node->largest) * (range + node->largest);
+        // Far from the outline, few of its edges are nearest to any point of even a large box.
+        bool is_batch = node->size == 1 || (node->count <= LARGEST_BATCH &&
+                                            2 * gaps_square(gaps) > vector_square(node->half));
+        if (is_in_reach && is_batch) {
+            if (!is_filled) {
+                outline_table_fill(&sum->table, source);
+                is_filled = true;
+            }
+            job.batch = node;
+            sum->kernel->add_outline(&job, disc, &sum->table, half);
+            sum->pairs += node->count;
         }
-        if (is_in_reach && node->count == 1) {
-            add_pair(sum, sum->forces->source_circles.items[node->first].slot, target_place);
-        } else if (is_in_reach) {
-            add_lump(sum, node, target);
+        node += is_in_reach && !is_batch ? 1 : node->size;
+    }
+    return true;
+}
+
+// True shapes are measured for all pairs in range or, if those are too many, for the pairs whose
+// bounding circles touch, or else for none.
+static float choose_near_gap(Summation *sum, const ForceJob *job) {
+    const SourceDiscs *discs = &sum->discs;
+    size_t allowed = for_one_target(sum, EXACT_PAIRS) * job->batch->count;
+    const float gaps[] = {(float)job->force->range, 0};
+    for (size_t index = 0; index < COUNT_OF(gaps); index++) {
+        size_t near =
+            sum->kernel->count_near(job, discs->listed.items, discs->listed.count, gaps[index]);
+        if (near <= allowed) {
+            sum->exact_pairs += near;
+            return near > 0 ? gaps[index] : -1;
         }
-        node += node->size;
+    }
+    return -1;
+}
+
+// Many sources raise the allowance too, since each must be looked at anyway.
+static void add_discs(Summation *sum, ForceJob job, bool are_exact) {
+    SourceDiscs *discs = &sum->discs;
+    Allowance pairs = {DISC_PAIRS.in_all + DISC_PAIRS.for_each * discs->discs.count,
+                       DISC_PAIRS.for_each};
+    size_t allowed = for_one_target(sum, pairs);
+    source_discs_sort(discs);
+    const PointNode *root = sum->targets.tree.nodes.items;
+    for (job.batch = root; job.batch < root + root->size; job.batch++) {
+        if (job.batch->size == 1) {
+            source_discs_list(discs, &job, allowed);
+            sum->kernel->add_discs(&job, discs->listed.items, discs->listed.count,
+                                   are_exact ? -1 : choose_near_gap(sum, &job));
+            sum->pairs += discs->listed.count * job.batch->count;
+        }
     }
 }
 
-static bool add_with_lumps(const Summation *sum, const Circle *targets, size_t count) {
-    ForceRules *forces = sum->forces;
-    if (forces->source_tree.count == 0 &&
-        !point_tree_build(&forces->source_tree, forces->source_circles.items,
-                          forces->source_circles.count, 1)) {
+static bool has_few_outlines(const Summation *sum) {
+    size_t count = 0;
+    for (size_t place = 0; place < sum->sources.count; place++) {
+        count += sum->sources.items[place].placed.geometry->form != FORM_DISC;
+    }
+    return count <= for_one_target(sum, OUTLINE_PAIRS);
+}
+
+static bool suits_table(const Summation *sum, const ForceSource *source, const Torus *torus) {
+    const Geometry *geometry = source->placed.geometry;
+    return geometry->form != FORM_DISC &&
+           geometry_edge_count(geometry) <= EDGES_FOR_A_TARGET * sum->targets.list.count &&
+           outline_table_accepts(&source->placed, torus);
+}
+
+bool force_sum_add(Summation *sum, const Force *force, const Torus *torus, const Space *space,
+                   double seconds) {
+    if (!source_discs_reset(&sum->discs, sum->sources.count)) {
         return false;
     }
-    for (size_t index = 0; index < count; index++) {
-        add_tree(sum, targets[index].slot);
-    }
-    return true;
-}
-
-static bool add_within_range(const Summation *sum, size_t allowed) {
-    ForceRules *forces = sum->forces;
-    if (!multilevel_grid_build(&forces->grid, forces->source_circles.items, 0,
-                               forces->source_circles.count, sum->space)) {
-        return false;
-    }
-    for (size_t first = 0; first < forces->targets.count; first += TARGET_BATCH) {
-        const Circle *targets = forces->target_circles.items + first;
-        size_t count = (size_t)lesser(TARGET_BATCH, (double)(forces->targets.count - first));
-        PairCollector collector = {.space = sum->space,
-                                   .pairs = &forces->pairs,
-                                   .pair_limit = 2 * allowed * TARGET_BATCH,
-                                   .comparisons_left = 16 * allowed * TARGET_BATCH};
-        forces->pairs.count = 0;
-        multilevel_grid_pair_with(&forces->grid, targets, count, &collector);
-        if (collector.is_out_of_memory ||
-            (collector.is_crowded && !add_with_lumps(sum, targets, count))) {
-            return false;
-        }
-        for (size_t place = 0; place < forces->pairs.count && !collector.is_crowded; place++) {
-            add_pair(sum, forces->pairs.items[place].b, forces->pairs.items[place].a);
-        }
-    }
-    return true;
-}
-
-static bool add_orbits(const Summation *sum, size_t allowed) {
-    const ForceRules *forces = sum->forces;
-    if (forces->sources.count > allowed) {
-        // In the tree's order, one target opens much the same nodes as the last, which is faster.
-        return build_target_tree(sum->forces) &&
-               add_with_lumps(sum, forces->target_circles.items, forces->targets.count);
-    }
-    for (uint32_t target = 0; target < forces->targets.count; target++) {
-        for (uint32_t source = 0; source < forces->sources.count; source++) {
-            add_pair(sum, source, target);
-        }
-    }
-    return true;
-}
-
-static void list_circle(Summation *sum, uint32_t place) {
-    const ForceSource *source = &sum->forces->sources.items[place];
-    Circle circle = {(float)source->center.x, (float)source->center.y,
-                     (float)(source->placed.geometry->bounding_radius + sum->force->range), place};
-    circle.radius += rounding_at(circle.x, circle.y) + sum->space->padding;
-    ARRAY_APPEND(&sum->forces->source_circles, circle);
-    sum->largest = greater(sum->largest, circle.radius);
-}
-
-bool force_sum_add(ForceRules *forces, const Force *force, const Torus *torus, const Space *space) {
-    Summation sum = {.forces = forces, .force = force, .torus = torus, .space = space};
-    forces->source_circles.count = forces->source_tree.count = 0;
-    for (uint32_t place = 0; place < forces->sources.count; place++) {
-        if (!is_measured_at_once(&sum, &forces->sources.items[place])) {
-            list_circle(&sum, place);
-        } else if (!add_outline(&sum, &forces->sources.items[place])) {
+    sum->kernel = sum->kernel ? sum->kernel : force_kernel();
+    ForceJob job = {force, torus, space, &sum->targets, NULL};
+    double closest = force->kind == FORCE_ORBIT ? tightest_orbit(force, seconds) : 0;
+    bool uses_tables = force->kind != FORCE_ORBIT && has_few_outlines(sum);
+    bool are_exact = true;
+    for (size_t place = 0; place < sum->sources.count; place++) {
+        SourceDisc disc = source_disc_from(force, &sum->sources.items[place], closest);
+        if (!uses_tables || !suits_table(sum, disc.source, torus)) {
+            disc.is_inexact |= !sum->targets.are_discs && force->kind != FORCE_WIND;
+            are_exact &= !disc.is_inexact;
+            source_discs_add(&sum->discs, disc);
+        } else if (!add_outline(sum, job, &disc)) {
             return false;
         }
     }
-    size_t allowed = MOST_PAIRS / forces->targets.count + PAIRS_OF_A_TARGET;
-    return forces->source_circles.count == 0 ||
-           (force->kind == FORCE_ORBIT ? add_orbits(&sum, allowed)
-                                       : add_within_range(&sum, allowed));
+    if (sum->discs.discs.count > 0) {
+        add_discs(sum, job, are_exact);
+    }
+    return true;
+}
+
+void force_sum_free(Summation *sum) {
+    ARRAY_FREE(&sum->sources);
+    force_targets_free(&sum->targets);
+    source_discs_free(&sum->discs);
+    outline_table_free(&sum->table);
 }

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "core/dynamics/work.h"
-#include "core/force/force_rules.h"
+#include "core/force/force_sum.h"
 #include "core/rigid/joint.h"
 #include "core/world/step_record.h"
 #include "core/world/world.h"

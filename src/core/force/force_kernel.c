@@ -1,0 +1,17 @@
+// The force kernels in four lanes, for SSE2 and NEON, and the choice of a kernel at run time.
+#define WIDTH 4
+#include "core/base/avx2.h"
+#include "core/force/disc_kernel.h"
+#include "core/force/outline_kernel.h"
+
+const ForceKernel force_kernel_4 = {kernel_count_near, kernel_add_discs, kernel_add_outline};
+
+const ForceKernel *force_kernel(void) {
+#if HAS_AVX2_KERNEL
+    extern const ForceKernel force_kernel_8;
+    if (has_avx2()) {
+        return &force_kernel_8;
+    }
+#endif
+    return &force_kernel_4;
+}
