@@ -10,22 +10,23 @@
 #include <cmocka.h>
 
 // The rules use each way of summing a force: outlines, discs, and near pairs one by one.
-// They are weak, because a crowd that gathers needs room for more pairs.
 static void open_scene(void) {
     script_open("build");
     script_play("world = collide.world w -rate 0 -wrap 400 400 | world < ignore * * |"
                 "world < shape b 0 390 20 30 poly 6 0 0 90 0 90 10 10 10 10 90 0 90 |"
                 "world < shape b 1 200 200 0 cut 2 circle 60 circle 40 |"
                 "world < shape b 2 100 300 0 line 2 5 0 0 50 0 |"
-                "world < shape b 3 300 300 0 circle 20 | world < attract a b 2 900 |"
-                "world < wind a b 2 0 1 | world < orbit a a 10 | world < orbit a b 900 |"
+                "world < shape b 3 300 300 0 circle 20 | world < attract a b 100 900 |"
+                "world < wind a b 50 0 1 | world < orbit a a 10 | world < orbit a b 900 |"
                 "emit = collide.emit w a circle 1 -from 0 0 400 400 -seed 1 |"
                 "emit < fill 350 | wait 16");
 }
 
+// Time runs slowly, because a crowd that gathers needs room for more pairs.
 static void a_steady_step_allocates_nothing(void **state) {
     (void)state;
     open_scene();
+    script_play("world < timescale 0.001");
     size_t allocations = 0;
     for (int step = 0; step < 30; step++) {
         allocations = step == 15 ? allocation_count() : allocations;
