@@ -3,7 +3,6 @@
 
 #include "core/base/vector.h"
 #include "core/vision/filters.h"
-#include "core/vision/flicker.h"
 
 #define DEFAULT_THRESHOLD 0.12
 #define DEFAULT_SHARE_OF_DISTANCE 0.03

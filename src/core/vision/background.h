@@ -5,6 +5,9 @@
 #include "core/vision/depth.h"
 #include "core/vision/illumination.h"
 
+// A room that has just been learnt has this flicker, which is safe for an ordinary camera.
+#define FIRST_FLICKER 0.75F
+
 typedef struct {
     double threshold;  // If negative, there is a default.
     double adapt_time; // the time constant, or 0 for never

@@ -1,7 +1,7 @@
 // Turns a window's mouse reports into positions and `down`, `drag` and `up` messages.
 #include "pd/draw/mouse.h"
 
-#include "pd/runtime/pointer.h"
+#include "pd/runtime/atom_writer.h"
 
 void mouse_init(Mouse *mouse, Object *object) {
     mouse->outbox = &object->outbox;

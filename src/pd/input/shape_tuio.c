@@ -3,7 +3,6 @@
 #include "core/tuio/tuio_client.h"
 #include "pd/runtime/atom_writer.h"
 #include "pd/runtime/object.h"
-#include "pd/runtime/pointer.h"
 
 #include <string.h>
 

@@ -7,7 +7,6 @@
 #include "pd/input/outline_writer.h"
 #include "pd/runtime/atom_writer.h"
 #include "pd/runtime/object.h"
-#include "pd/runtime/pointer.h"
 #include "pd/runtime/shape_reader.h"
 #include "pd/scene/file_name.h"
 

@@ -277,3 +277,8 @@ bool read_area_setting(Reader *reader, Bounds *setting) {
     *setting = area;
     return true;
 }
+
+bool pointer_read(Reader *reader, Pointer *pointer) {
+    return read_number(reader, "P", &pointer->number) &&
+           read_vector(reader, "X", "Y", &pointer->position) && read_end(reader);
+}

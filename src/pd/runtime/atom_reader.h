@@ -109,3 +109,14 @@ bool read_whole_setting(Reader *reader, const char *what, int fewest, int most, 
 
 // Reads an AREA as read_area does, but refuses one with no width or no height.
 bool read_area_setting(Reader *reader, Bounds *setting);
+
+// The messages `down P X Y`, `drag P X Y` and `up P X Y` come from a mouse or a finger.
+typedef enum { POINTER_DOWN, POINTER_DRAG, POINTER_UP } PointerAction;
+
+typedef struct {
+    double number; // This tells fingers apart. The mouse is 0.
+    Vector position;
+} Pointer;
+
+// Takes all the atoms.
+bool pointer_read(Reader *reader, Pointer *pointer);

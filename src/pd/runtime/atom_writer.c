@@ -119,3 +119,10 @@ void write_event(Outbox *outbox, t_outlet *outlet, const Event *event, const Tor
     size_t count = COUNT_OF(numbers) - (fields == FIELDS_DETAIL ? 0 : DETAIL_ATOMS);
     write_pair(outbox, outlet, selectors[event->kind], event, numbers, count);
 }
+
+void pointer_write(Outbox *outbox, t_outlet *outlet, PointerAction action, Pointer pointer) {
+    static const char *const selectors[] = {
+        [POINTER_DOWN] = "down", [POINTER_DRAG] = "drag", [POINTER_UP] = "up"};
+    const double numbers[] = {pointer.number, pointer.position.x, pointer.position.y};
+    outbox_numbers(outbox, outlet, selectors[action], numbers, COUNT_OF(numbers));
+}

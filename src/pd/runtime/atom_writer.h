@@ -1,7 +1,7 @@
 // Queues the library's own messages as atoms. A torus may be NULL where nothing is to be wrapped.
 #pragma once
 
-#include "core/world/world.h"
+#include "pd/runtime/atom_reader.h"
 #include "pd/runtime/outbox.h"
 
 // `-detail` appends this many atoms.
@@ -36,3 +36,5 @@ void write_copies(Outbox *outbox, t_outlet *outlet, Shape shape, const Copies *c
 // it.
 void write_event(Outbox *outbox, t_outlet *outlet, const Event *event, const Torus *torus,
                  EventFields fields);
+
+void pointer_write(Outbox *outbox, t_outlet *outlet, PointerAction action, Pointer pointer);

@@ -2,7 +2,6 @@
 // `drop`, even if the body or the world is removed first.
 #include "core/world/world_dynamics.h"
 #include "pd/runtime/atom_writer.h"
-#include "pd/runtime/pointer.h"
 #include "pd/world/world_query.h"
 
 #include <string.h>

@@ -1,7 +1,6 @@
 // [collide.edit] reshapes the bodies of a world with the mouse. The editing itself is in core/edit.
 // This file has the object's messages, and lends its handles to the world's views.
 #include "pd/runtime/atom_writer.h"
-#include "pd/runtime/pointer.h"
 #include "pd/runtime/shape_reader.h"
 #include "pd/world/edit_keeper.h"
 
