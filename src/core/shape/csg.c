@@ -1,6 +1,6 @@
 // Evaluates the constructive solid geometry (CSG) tree of `or`, `and`, `cut` and `map` by winding
-// numbers. A union is the area with a winding number of at least 1, and an intersection of N
-// operands is that with at least N. A cut reverses the loops that it subtracts.
+// numbers. A union is the area with a winding number of at least 1, and an intersection of two
+// operands is that with at least 2. A cut reverses the loops that it subtracts.
 #include "core/shape/csg.h"
 
 #include "core/polygon/boolean.h"
@@ -250,19 +250,39 @@ static bool add_holes(CsgBuilder *builder, const Part *cut, Affine map, Contours
     return added;
 }
 
+static Operands later_half(Operands operands) {
+    for (uint32_t index = 0; index < operands.count / 2; index++) {
+        operands.first = part_skip(operands.first);
+    }
+    operands.count -= operands.count / 2;
+    return operands;
+}
+
+// Adds the common area of the operands, with a winding number of exactly 1. Every two of them may
+// cross, so each half is intersected first (divide and conquer), which drops most of their edges.
+static bool add_intersection(CsgBuilder *builder, Operands operands, Contours *contours) {
+    if (operands.count == 1) {
+        return add_once(builder, operands.first, operands.map, contours);
+    }
+    Operands rest = later_half(operands);
+    operands.count -= rest.count;
+    Contours own = {0};
+    bool added = add_intersection(builder, operands, &own) &&
+                 add_intersection(builder, rest, &own) && resolve(builder, &own, 2) &&
+                 budget_allocated(builder->budget, contours_append(contours, &own, APPEND_LOOPS));
+    contours_free(&own);
+    return added;
+}
+
 static bool add_and_or_cut(CsgBuilder *builder, const Part *part, Affine map,
                            PendingUnion *result) {
     Contours own = {0};
     bool is_cut = part->kind == PART_CUT;
-    uint32_t solids = is_cut ? 1 : part->child_count;
-    bool added = true;
-    const Token *child = part->rest;
-    for (uint32_t index = 0; added && index < solids; index++) {
-        added = add_once(builder, child, map, &own);
-        child = part_skip(child);
-    }
-    added = added && (!is_cut || add_holes(builder, part, map, &own)) &&
-            resolve(builder, &own, (int32_t)solids) && add_resolved(builder, &own, result);
+    Operands solids = {part->rest, is_cut ? 1 : part->child_count, map, NULL};
+    bool added = add_intersection(builder, solids, &own) &&
+                 (!is_cut || add_holes(builder, part, map, &own)) &&
+                 (solids.count > 1 || resolve(builder, &own, 1)) &&
+                 add_resolved(builder, &own, result);
     contours_free(&own);
     return added;
 }
@@ -337,12 +357,8 @@ static bool add_united(CsgBuilder *builder, Operands operands, PendingUnion *res
 // The crossings of N parts in a heap grow as N squared, and nearly all are hidden. Uniting each
 // half first (divide and conquer) drops the hidden edges before they meet those of the other half.
 static bool add_halves(CsgBuilder *builder, Operands operands, PendingUnion *result) {
-    Operands rest = operands;
-    operands.count /= 2;
-    rest.count -= operands.count;
-    for (uint32_t index = 0; index < operands.count; index++) {
-        rest.first = part_skip(rest.first);
-    }
+    Operands rest = later_half(operands);
+    operands.count -= rest.count;
     return add_united(builder, operands, result) && add_united(builder, rest, result);
 }
 
