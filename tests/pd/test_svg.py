@@ -308,6 +308,13 @@ def test_svg_sends_its_count_then_colours_then_shapes(pd):
     assert box.send("bang") == sent
 
 
+def test_svg_sends_its_shapes_again_when_it_is_clicked(pd):
+    drawing = pd.box("shape.svg", write(pd, '<circle r="3"/>'))
+    sent = drawing.take()
+    drawing.click()
+    assert drawing.take() == sent and len(sent) == 3
+
+
 def test_svg_takes_one_layer_and_removes_what_is_gone(pd):
     shutil.copy(DRAWINGS / "figma.svg", pd.folder)
     box = pd.box("shape.svg figma.svg -only pad")

@@ -289,7 +289,12 @@ static void on_loadbang(SvgObject *self, t_float action) {
     object_flush(&self->object);
 }
 
+static void on_click(SvgObject *self) {
+    object_receive(&self->object, false, gensym("bang"), 0, NULL);
+}
+
 static void add_methods(t_class *class) {
+    class_addmethod(class, (t_method)on_click, gensym("click"), A_NULL);
     class_addmethod(class, (t_method)on_loadbang, gensym("loadbang"), A_DEFFLOAT, A_NULL);
 }
 
