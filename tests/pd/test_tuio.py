@@ -146,6 +146,24 @@ def test_a_tracker_that_reports_only_changes_keeps_those_who_rest(pd, tuio):
     assert silence_until_removal(pd, tuio) is None
 
 
+def walk(pd, tuio, stop=None):
+    """The cursor moves, and its tracker may then report that it has stopped at a place."""
+    for place, speed in [(place, 0.5) for place in WALK] + ([(stop, 0.0)] if stop else []):
+        pd.wait(20)
+        hear(tuio, tuio_bundle(-1, {1: place}, speed=speed))
+    tuio.take()
+
+
+def test_a_tracker_that_reports_stops_is_missed_when_it_falls_silent_in_motion(pd, tuio):
+    for stop in (None, MIDDLE, None, WALK[-1], WALK[-1]):
+        walk(pd, tuio, stop)
+        assert silence_until_removal(pd, tuio) is None
+    walk(pd, tuio)
+    assert silence_until_removal(pd, tuio) == pytest.approx(3000)
+    walk(pd, tuio)
+    assert silence_until_removal(pd, tuio) is None
+
+
 def test_a_tracker_that_was_wrongly_taken_for_dead_is_not_again(pd, tuio):
     report(pd, tuio, 20, [MIDDLE] * 4)
     assert silence_until_removal(pd, tuio) == pytest.approx(3000)

@@ -22,11 +22,11 @@ def osc_bundle(*elements):
     return osc_string("#bundle") + struct.pack(">q", 1) + sized
 
 
-def tuio_bundle(number, moved, alive=None, address=CURSOR, source="table@127.0.0.1"):
+def tuio_bundle(number, moved, alive=None, address=CURSOR, source="table@127.0.0.1", speed=0.0):
     """One frame. `moved` maps session ids to the values of their `set`, without the speeds."""
     messages = [("source", source)] if source else []
     messages.append(("alive", *(moved if alive is None else alive)))
-    messages += [("set", session, *values, 0.0, 0.0, 0.0) for session, values in moved.items()]
+    messages += [("set", session, *values, speed, 0.0, 0.0) for session, values in moved.items()]
     messages.append(("fseq", number))
     return osc_bundle(*(osc_message(*message, address=address) for message in messages))
 

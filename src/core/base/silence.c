@@ -3,7 +3,6 @@
 
 #include "core/base/vector.h"
 
-#define LEAST_SILENCE 3000.0
 #define SILENT_INTERVALS 10.0
 
 // The weight of the latest interval in the moving average.

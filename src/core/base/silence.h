@@ -7,6 +7,9 @@
 // The timeout of a source that has been given none. It then follows from how the source reports.
 #define TIMEOUT_AUTOMATIC (-1.0)
 
+// No source counts as dead sooner than this, unless it has been given a timeout.
+#define LEAST_SILENCE 3000.0
+
 // What is known of one source's reports. A zeroed value has never been heard.
 typedef struct {
     bool has_been_heard;

@@ -230,6 +230,13 @@ static void learn_stillness(TuioTracker *tracker, TuioStream *stream, bool has_c
     }
 }
 
+// A stop counts only if nothing but the stop can have caused its frame.
+static void learn_stops(TuioTracker *tracker, TuioStream *stream, bool is_moving,
+                        bool repeats_places) {
+    tracker->reports_stops |= stream->is_moving && !is_moving && repeats_places;
+    stream->is_moving = is_moving;
+}
+
 static void apply_frame(TuioClient *client, const TuioFrame *frame, double now) {
     const TuioPacket *packet = &client->packet;
     TuioProfile profile = frame->profile;
@@ -246,12 +253,15 @@ static void apply_frame(TuioClient *client, const TuioFrame *frame, double now) 
     // A tracker whose sessions have outlived its timeout was not dead, and is judged afresh.
     if (has_timed_out_sessions(stream)) {
         tracker->allowed_silence = INFINITY;
+        tracker->reports_stops = false;
     }
     bool has_changed = stream->sessions.count < count_before;
+    bool is_moving = false;
     for (size_t index = 0; index < frame->set_count; index++) {
         const TuioSet *set = &packet->sets[profile].items[frame->first_set + index];
         if (is_alive(packet, frame, set->session)) {
             has_changed |= apply_set(client, stream, profile, set);
+            is_moving |= set->is_moving;
         }
     }
     for (size_t index = 0; frame->has_alive && index < stream->sessions.count; index++) {
@@ -260,6 +270,7 @@ static void apply_frame(TuioClient *client, const TuioFrame *frame, double now) 
         }
     }
     learn_stillness(tracker, stream, has_changed, now);
+    learn_stops(tracker, stream, is_moving, frame->set_count > 0 && !has_changed);
 }
 
 bool tuio_client_receive(TuioClient *client, OscBytes bytes, double now, Problem *problem) {
@@ -281,11 +292,21 @@ bool tuio_client_receive(TuioClient *client, OscBytes bytes, double now, Problem
     return true;
 }
 
+static double automatic_timeout(const TuioTracker *tracker) {
+    bool is_moving = false;
+    for (int profile = 0; profile < TUIO_PROFILES; profile++) {
+        is_moving |= tracker->streams[profile].is_moving;
+    }
+    bool owes_stop = tracker->reports_stops && is_moving;
+    return tracker->allowed_silence == INFINITY && owes_stop ? LEAST_SILENCE
+                                                             : tracker->allowed_silence;
+}
+
 static double deadline(const TuioClient *client, const TuioTracker *tracker) {
     if (!tracker->is_present || client->timeout == 0) {
         return INFINITY;
     }
-    return tracker->heard + (client->timeout > 0 ? client->timeout : tracker->allowed_silence);
+    return tracker->heard + (client->timeout > 0 ? client->timeout : automatic_timeout(tracker));
 }
 
 void tuio_client_expire(TuioClient *client, double now) {

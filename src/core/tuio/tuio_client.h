@@ -19,6 +19,7 @@ typedef struct {
     ARRAY(TuioSession) sessions;
     int32_t newest_frame;
     double newest_frame_time;
+    bool is_moving;    // Its last frame had a session in motion.
     Silence stillness; // its frames since the tracker last reported a change
 } TuioStream;
 
@@ -28,6 +29,8 @@ typedef struct {
     // Many trackers send nothing while nothing moves, so silence proves one dead only after it has
     // been heard to send steady frames that change nothing. Until then this is INFINITY.
     double allowed_silence;
+    // One that has been heard to report that its sessions stopped is not silent while they move.
+    bool reports_stops;
     bool is_present; // it has been heard, and has not timed out since
     TuioStream streams[TUIO_PROFILES];
 } TuioTracker;

@@ -44,7 +44,15 @@ static bool read_marker(Decoder *decoder, int32_t *marker) {
             FAIL(decoder->problem, "a marker's number is past the limit of %d", LIMIT_ID));
 }
 
-// The speeds and accelerations that follow are not needed, since a world finds its own.
+// A world finds its own speeds, so the velocity may be missing or spoilt, and only tells of motion.
+static bool read_is_moving(Decoder *decoder) {
+    Vector velocity;
+    Problem unused;
+    return osc_read_number(&decoder->arguments, &velocity.x, &unused) &&
+           osc_read_number(&decoder->arguments, &velocity.y, &unused) &&
+           vector_square(velocity) > 0;
+}
+
 static bool decode_set(Decoder *decoder, TuioFrame *frame) {
     TuioProfile profile = frame->profile;
     TuioSet set = {0};
@@ -55,6 +63,7 @@ static bool decode_set(Decoder *decoder, TuioFrame *frame) {
         (profile == TUIO_BLOB && !read_finite_pair(decoder, &set.size))) {
         return false;
     }
+    set.is_moving = read_is_moving(decoder);
     frame->set_count++;
     return ARRAY_PUSH(&decoder->packet->sets[profile], set) || FAIL_MEMORY(decoder->problem);
 }

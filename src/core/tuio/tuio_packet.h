@@ -15,7 +15,8 @@ typedef struct {
     int32_t marker; // the number printed on a marker
     Vector position;
     double radians;
-    Vector size; // of a blob
+    Vector size;    // of a blob
+    bool is_moving; // Its velocity is not zero.
 } TuioSet;
 
 // The messages of one profile, up to and including its `fseq`.
