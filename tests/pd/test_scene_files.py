@@ -252,7 +252,19 @@ def test_write_refuses_a_group_that_the_world_has_never_had(pd, world):
         assert "'zoen'" in pd.take_error() and (pd.folder / "scene.txt").read_text() == PLAIN
     world.send("remove a")
     world.send("write scene.txt a")
+    assert (pd.folder / "scene.txt").read_text() == "" and len(warnings(pd)) == 1
+
+
+def test_writing_no_bodies_keeps_what_the_file_held(pd, world):
+    (pd.folder / "scene.txt").write_text(PLAIN)
+    world.send("read scene.txt")
+    before = shapes(world)
+    for text in ["clear", "write scene.txt", "write scene.txt"]:
+        world.send(text)
+    assert ["scene.txt.collide-old" in line for line in warnings(pd)] == [True]
     assert (pd.folder / "scene.txt").read_text() == ""
+    world.send("read scene.txt.collide-old")
+    assert shapes(world) == before
 
 
 def test_write_leaves_out_a_trackers_bodies_but_not_what_the_patch_makes_of_them(pd, world):

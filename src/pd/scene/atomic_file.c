@@ -249,3 +249,14 @@ bool file_replace_atomically(const char *path, FileFiller fill, const void *cont
     discard(temporary);
     return false;
 }
+
+static bool put_bytes(FILE *file, const void *context, Problem *problem) {
+    (void)problem;
+    const Bytes *bytes = context;
+    (void)fwrite(bytes->items, 1, bytes->count, file);
+    return true;
+}
+
+bool file_replace_with_bytes(const char *path, const Bytes *bytes, Problem *problem) {
+    return file_replace_atomically(path, put_bytes, bytes, problem);
+}

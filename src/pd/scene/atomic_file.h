@@ -27,3 +27,4 @@ typedef bool (*FileFiller)(FILE *file, const void *context, Problem *problem);
 // past LIMIT_FILE_BYTES, since such a file could not be read again.
 bool file_replace_atomically(const char *path, FileFiller fill, const void *context,
                              Problem *problem);
+bool file_replace_with_bytes(const char *path, const Bytes *bytes, Problem *problem);

@@ -178,18 +178,11 @@ void scene_text_index(SceneText *text) {
     ARRAY_FREE(&made.starts);
 }
 
-static bool put_bytes(FILE *file, const void *context, Problem *problem) {
-    (void)problem;
-    const Bytes *bytes = context;
-    (void)fwrite(bytes->items, 1, bytes->count, file);
-    return true;
-}
-
 bool scene_text_write(const char *path, SceneText *text, const SceneText *earlier,
                       Problem *problem) {
     assert(text->bytes.count == 0 && text->starts.count == 0);
     return make_text(text, earlier, problem) &&
-           file_replace_atomically(path, put_bytes, &text->bytes, problem);
+           file_replace_with_bytes(path, &text->bytes, problem);
 }
 
 bool scene_write(const char *path, const Torus *torus, const Scene *scene, Problem *problem) {

@@ -21,14 +21,28 @@ static bool check_groups(const World *world, Names groups, Problem *problem) {
     return true;
 }
 
-// Nor must a world that has never had a body, as when its `read` failed or has not come yet.
-static bool check_not_blank(const World *world, const FileName *name, Problem *problem) {
+#define BACKUP_SUFFIX ".collide-old"
+
+// Keeps what a scene with no bodies is about to replace. A world that has never had a body, as when
+// its `read` failed or has not come yet, may not replace it at all.
+static bool keep_old_contents(WorldObject *self, const FileName *name, Problem *problem) {
     Bytes old = {0};
-    Problem unused;
-    bool wipes = world_group(world, ANY_NAME).revision == 0 &&
-                 file_read_all(name->whole, &old, &unused) && old.count > 0;
+    Problem cause;
+    bool has_contents = file_read_all(name->whole, &old, &cause) && old.count > 0;
+    char backup[sizeof name->whole + sizeof BACKUP_SUFFIX];
+    (void)snprintf(backup, sizeof backup, "%s" BACKUP_SUFFIX, name->whole);
+    bool done =
+        !has_contents ||
+        ((world_group(self->world, ANY_NAME).revision != 0 ||
+          FAIL(problem, "the world has never had a body, so the file is not replaced")) &&
+         (file_replace_with_bytes(backup, &old, &cause) || refuse_file(name, &cause, problem)));
     ARRAY_FREE(&old);
-    return !wipes || FAIL(problem, "the world has never had a body, so the file is not replaced");
+    bool is_quiet = !done || !has_contents;
+    console_warn_once(
+        &self->object.console, &is_quiet,
+        "write: there are no bodies to save, so what %.200s held is now in %.200s" BACKUP_SUFFIX,
+        name->as_given, name->as_given);
+    return done;
 }
 
 // Leaves out the transient bodies, and refuses named groups that have no others.
@@ -57,8 +71,8 @@ bool world_on_write(void *object, Reader *reader) {
     Problem cause;
     bool done = read_file_name(reader, self->patch, &name) && read_name_list(reader, &groups) &&
                 check_groups(self->world, names_of(&groups), reader->problem) &&
-                check_not_blank(self->world, &name, reader->problem) &&
                 capture_lasting(self->named, names_of(&groups), &scene, reader->problem) &&
+                (scene.bodies.count > 0 || keep_old_contents(self, &name, reader->problem)) &&
                 (scene_write(name.whole, &world_settings(self->world)->torus, &scene, &cause) ||
                  refuse_file(&name, &cause, reader->problem));
     scene_free(&scene);
