@@ -2,7 +2,7 @@
 // commands and undo. A function that fails has changed no body. A zeroed Editor is ready for use.
 #pragma once
 
-#include "core/edit/gesture.h"
+#include "core/edit/editor_state.h"
 
 // Commands. Those that need a selection or an edit to undo do nothing without one.
 

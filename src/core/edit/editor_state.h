@@ -71,3 +71,12 @@ void editor_announce(Editor *editor, Edit change);
 
 // Adds a finished edit to the history and to the news.
 void editor_record(Editor *editor, Edit edit);
+
+// The pointer, in gesture.c. A drag must have been ended before the next press or command.
+
+bool editor_press(Editor *editor, Vector point, Problem *problem);
+bool editor_drag(Editor *editor, Vector point, Problem *problem);
+void editor_release(Editor *editor);
+
+// Ends a drag without recording it. This works without a world.
+void editor_end_gesture(Editor *editor);

@@ -1,5 +1,5 @@
 // Turns the presses and drags of a pointer into selections and edits.
-#include "core/edit/gesture.h"
+#include "core/edit/editor_state.h"
 
 #include "core/edit/transform.h"
 #include "core/shape/grammar.h"

@@ -39,3 +39,8 @@ typedef struct {
 // Writes samples from `first` up to `end`. Returns false once nothing is left to hear.
 bool sampler_run(Sampler *sampler, Recording recording, double sample_rate, int first, int end,
                  Chunk *output);
+
+// Loops a recording with a crossfade. Writes `count` samples from `position`, and returns the
+// position after them. `rate` is the recording's own sample rate.
+double looper_run(Recording recording, double rate, double position, double speed, int count,
+                  Chunk *output);

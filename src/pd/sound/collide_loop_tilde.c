@@ -1,6 +1,6 @@
 // The player inside the abstraction [collide.loop~]. It has the abstraction's [soundfiler] read the
 // file into the abstraction's two arrays, and loops them.
-#include "core/sound/looper.h"
+#include "core/sound/sampler.h"
 #include "pd/scene/file_name.h"
 #include "pd/sound/signal_outlets.h"
 
