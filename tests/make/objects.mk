@@ -20,8 +20,11 @@ build/driver/driver.pd_linux: $(driver.sources:%.c=build/driver/%.o)
 driver: build/driver/driver.pd_linux
 
 # Debian 12 has no libpd, so it is built from Debian's source of Pd, unoptimised to save time.
-libpd: | build/sources/puredata
-	$(MAKE) -s -C build/sources/puredata/libpd CODECFLAGS='-fPIC -w' libpd.so
+# Its makefile needs the built-in rules, which our MAKEFLAGS turn off.
+libpd:
+	+$(MAKE) build/sources/puredata || echo "Without Pd's source, the test of libpd is skipped."
+	test ! -d build/sources/puredata || \
+	    MAKEFLAGS= $(MAKE) -s -j$(JOBS) -C build/sources/puredata/libpd CODECFLAGS='-fPIC -w' libpd.so
 
 # tests/library/test_NAME.c is a cmocka program that runs inside Pd (see tests/support/host.h),
 # linked with all the sources, under the sanitizers.
@@ -50,8 +53,7 @@ pytest = $(PYTHON) -m pytest -q -p no:cacheprovider
 # These load the binary that users get, which has no assertions. `make test-memory` has them.
 test-pd:
 	$(require) $(test.packages)
-	+$(MAKE) all driver
-	+$(parallel) libpd || echo "Without Pd's source, the test of libpd is skipped."
+	+$(MAKE) all driver libpd
 	$(pytest) tests/pd $(if $(ONLY),-k '$(ONLY)') --junitxml=build/test-pd.xml
 
 test:
