@@ -100,6 +100,14 @@ def test_a_camera_is_taken_whenever_it_is_there_and_its_absence_is_silent(stage)
         stage.run_until(lambda visitors: sorted(visitors) == STROLLERS)
 
 
+def test_where_cameras_have_no_files_gem_is_asked_and_prints_no_error(stage):
+    """This is the way of macOS and Windows."""
+    stage.controls.find("symbol /proc/version", kind="msg").send("set symbol /nowhere")
+    stage.pd.wait(10000)
+    assert stage.controls.find("pix_video") and sorted(stage.visitors()) == STROLLERS
+    stage.assert_it_takes_the_camera()
+
+
 def test_the_camera_can_be_switched_off_and_the_choices_are_saved(stage):
     stage.assert_it_takes_the_camera()
     stage.controls.find("tgl").click()
