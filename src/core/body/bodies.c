@@ -30,6 +30,14 @@ uint32_t bodies_make_group(Bodies *bodies, const char *name) {
     return group;
 }
 
+static bool pose_store_reserve(PoseStore *store, size_t slot_count) {
+    return ARRAY_RESERVE(&store->blocks, (slot_count + LANES - 1) / LANES) &&
+           ARRAY_RESERVE(&store->shares_times, slot_count) &&
+           ARRAY_RESERVE(&store->times, slot_count) &&
+           ARRAY_RESERVE(&store->history_states, slot_count) &&
+           ARRAY_RESERVE(&store->histories, slot_count);
+}
+
 bool bodies_reserve(Bodies *bodies, size_t total) {
     return ARRAY_RESERVE(&bodies->records, total) && pose_store_reserve(&bodies->poses, total) &&
            ARRAY_RESERVE(&bodies->proxies, total) && ARRAY_RESERVE(&bodies->flags, total) &&
@@ -77,7 +85,7 @@ void bodies_set_geometry(Bodies *bodies, uint32_t slot, Geometry *geometry) {
     geometry_retain(geometry);
     geometry_release(body->geometry);
     body->geometry = geometry;
-    if (bodies->poses.has_history.items[slot]) {
+    if (bodies->poses.history_states.items[slot] != HISTORY_NONE) {
         motion_forget_tested(bodies_history(bodies, slot));
     }
     bodies->flags.items[slot] &= (uint8_t)~BODY_OFF_CENTER;
@@ -189,6 +197,9 @@ bool bodies_find_runs(Bodies *bodies, Group *group, size_t count) {
 }
 
 void bodies_move(Bodies *bodies, uint32_t slot, TimedPose sample) {
+    if (bodies->poses.history_states.items[slot] == HISTORY_AT_LATEST) {
+        bodies_history(bodies, slot); // The path is to start at the pose that is being replaced.
+    }
     Motion motion = bodies_motion(bodies, slot);
     bool has_moved = !pose_equal(motion.latest.pose, sample.pose);
     if (motion_is_regular(&motion, motion_regular_until(sample.time))) {
@@ -237,6 +248,14 @@ static void free_group(Group *group) {
     ARRAY_FREE(&group->members);
     ARRAY_FREE(&group->runs);
     ARRAY_FREE(&group->expiries);
+}
+
+static void pose_store_free(PoseStore *store) {
+    ARRAY_FREE(&store->blocks);
+    ARRAY_FREE(&store->shares_times);
+    ARRAY_FREE(&store->times);
+    ARRAY_FREE(&store->history_states);
+    ARRAY_FREE(&store->histories);
 }
 
 void bodies_free(Bodies *bodies) {

@@ -60,6 +60,7 @@ typedef struct {
     double next_scan;       // when a member that is not in `expiries` may first time out
     ARRAY(Expiry) expiries; // the latest first
     uint64_t revision; // changes when a member is added, removed, moved or reshaped; 0 at first
+    uint32_t rank;     // Scratch for sorting by name, and 0 between uses.
     size_t incoming;   // the number of bodies that a scene being loaded will add
 } Group;
 
@@ -159,19 +160,24 @@ static inline bool bodies_will_jump(const Bodies *bodies, uint32_t slot) {
     return times.earlier > times.latest;
 }
 
-// A body that had no history gets one with no burst under way and nothing to sweep from.
+// Writes the history, if it has not been written yet.
 static inline MotionHistory *bodies_history(Bodies *bodies, uint32_t slot) {
     MotionHistory *history = &bodies->poses.histories.items[slot];
-    if (!bodies->poses.has_history.items[slot]) {
-        *history = (MotionHistory){bodies_motion(bodies, slot).latest, {.angle = NAN}};
-        bodies->poses.has_history.items[slot] = true;
+    uint8_t *state = &bodies->poses.history_states.items[slot];
+    if (*state != HISTORY_WRITTEN) {
+        TimedPose latest = bodies_motion(bodies, slot).latest;
+        *history =
+            (MotionHistory){latest, *state == HISTORY_NONE ? (Pose){.angle = NAN} : latest.pose};
+        *state = HISTORY_WRITTEN;
     }
     return history;
 }
 
 // Makes the body's path start at its latest pose.
 static inline void bodies_start_path(Bodies *bodies, uint32_t slot) {
-    bodies_history(bodies, slot)->tested = bodies_pose(bodies, slot);
+    if (bodies->poses.history_states.items[slot] != HISTORY_AT_LATEST) {
+        bodies_history(bodies, slot)->tested = bodies_pose(bodies, slot);
+    }
 }
 
 static inline void bodies_mark_proxy_stale(Bodies *bodies, uint32_t slot) {
@@ -221,13 +227,15 @@ static inline bool bodies_set_simulated_pose(Bodies *bodies, uint32_t slot, Time
         return false;
     }
     bodies_keep_refresh_time(bodies, slot);
-    Motion motion;
-    motion_start(&motion, bodies_history(bodies, slot), sample);
-    if (bodies_will_jump(bodies, slot)) {
-        motion_jump(&motion);
-    }
-    pose_store_set(&bodies->poses, slot, &motion);
-    bodies_group_of(bodies, slot)->revision++;
+    PoseStore *poses = &bodies->poses;
+    Group *group = bodies_group_of(bodies, slot);
+    PoseBlock *block = &poses->blocks.items[slot / LANES];
+    PoseTimes times = {sample.time, bodies_will_jump(bodies, slot) ? INFINITY : sample.time};
+    four_poses_set(&block->latest, slot % LANES, sample.pose);
+    four_poses_set(&block->earlier, slot % LANES, sample.pose);
+    group->revision++;
+    pose_store_own_times(poses, slot, times);
+    poses->history_states.items[slot] = HISTORY_AT_LATEST;
     return true;
 }
 
@@ -237,7 +245,9 @@ static inline Path bodies_path(const Bodies *bodies, uint32_t slot, const Torus 
     static const MotionHistory none = {.tested.angle = NAN};
     const PoseStore *poses = &bodies->poses;
     return motion_path(&motion,
-                       poses->has_history.items[slot] ? &poses->histories.items[slot] : &none,
+                       poses->history_states.items[slot] == HISTORY_WRITTEN
+                           ? &poses->histories.items[slot]
+                           : &none,
                        bodies->records.items[slot].geometry, torus);
 }
 

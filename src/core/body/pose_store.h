@@ -24,19 +24,23 @@ typedef struct {
     double earlier;
 } PoseTimes;
 
+// A history is first written for a burst, a jump or a sweep, so most bodies never touch theirs.
+// Until then, no burst is under way.
+enum {
+    HISTORY_NONE,      // There is nothing to sweep from.
+    HISTORY_AT_LATEST, // The path starts at the latest pose, which the simulation has set.
+    HISTORY_WRITTEN,
+};
+
 // Bodies that arrays move together have the same times, which their group then keeps for them.
 // Functions here take those as `shared`.
 typedef struct {
     ARRAY(PoseBlock) blocks;
     ARRAY(bool) shares_times;
     ARRAY(PoseTimes) times; // of the bodies that do not share them
-    // A history is first written for a burst, a jump or a sweep, so most worlds never touch them.
-    ARRAY(bool) has_history;
+    ARRAY(uint8_t) history_states;
     ARRAY(MotionHistory) histories;
 } PoseStore;
-
-bool pose_store_reserve(PoseStore *store, size_t slot_count);
-void pose_store_free(PoseStore *store);
 
 static inline Pose four_poses_get(const FourPoses *four, size_t lane) {
     return (Pose){{four->x[lane], four->y[lane]}, four->angle[lane]};
@@ -83,7 +87,7 @@ static inline void pose_store_set(PoseStore *store, size_t slot, const Motion *m
 // Puts a new body at rest, with no path to sweep.
 static inline void pose_store_start(PoseStore *store, size_t slot, TimedPose sample) {
     pose_store_set(store, slot, &(Motion){sample, sample});
-    store->has_history.items[slot] = false;
+    store->history_states.items[slot] = HISTORY_NONE;
 }
 
 // Makes the latest pose the earlier one and stores a new one, as motion_advance does, but leaves

@@ -88,11 +88,27 @@ static void drop_escaped(SlotPairs *pairs, const Bodies *bodies) {
     pairs->count = kept;
 }
 
-// Estimates how far a body's proxy moves in one step.
-static inline float displacement_of(const Bodies *bodies, const Space *space, uint32_t slot) {
-    float move = sqrtf((float)vector_square(space_shortest(space, bodies_last_move(bodies, slot))));
-    float slop = bodies->proxies.items[slot].slop;
-    return move > slop ? move : slop;
+// Sets the radius of each circle in the scratch list to the margin for its body.
+static void choose_margins(BroadPhase *broad, const Bodies *bodies, const Space *space,
+                           Crowding crowding) {
+    Circle *circles = broad->circles.items;
+    size_t count = broad->circles.count;
+    for (size_t first = 0; first < count; first += LANES) {
+        Floats radius;
+        Floats slop;
+        Floats square; // of the last move
+        for (size_t lane = 0; lane < LANES; lane++) {
+            uint32_t slot = circles[first + lane < count ? first + lane : first].slot;
+            radius[lane] = bodies->proxies.items[slot].radius;
+            slop[lane] = bodies->proxies.items[slot].slop;
+            square[lane] =
+                (float)vector_square(space_shortest(space, bodies_last_move(bodies, slot)));
+        }
+        Floats margins = skin_margins(crowding, radius, lanes_greater(lanes_root(square), slop));
+        for (size_t lane = 0; lane < LANES && first + lane < count; lane++) {
+            circles[first + lane].radius = margins[lane];
+        }
+    }
 }
 
 // Gives each body in the scratch list a new skin circle, and sorts the circles into grids.
@@ -101,12 +117,14 @@ static bool build_grids(BroadPhase *broad, NeighborList *list, const Bodies *bod
     // A few escapees measure the density poorly, so the main list's is their lower bound.
     Crowding crowding = {(float)greater(list->crowding.density, broad->main.crowding.density),
                          list->crowding.reach};
+    if (has_margins) {
+        choose_margins(broad, bodies, space, crowding);
+    }
     Skins *skins = &broad->skins;
     for (size_t place = 0; place < broad->circles.count; place++) {
         uint32_t slot = broad->circles.items[place].slot;
         const Proxy *proxy = &bodies->proxies.items[slot];
-        float displacement = displacement_of(bodies, space, slot);
-        float margin = has_margins ? skin_margin(crowding, proxy->radius, displacement) : 0;
+        float margin = has_margins ? broad->circles.items[place].radius : 0;
         skins->x.items[slot] = proxy->x;
         skins->y.items[slot] = proxy->y;
         skins->radius.items[slot] = proxy->radius + margin;
@@ -311,12 +329,17 @@ static bool filter_live_pairs(BroadPhase *broad, const Bodies *bodies, const Spa
     }
     const uint8_t *flags = bodies->flags.items;
     SlotPair *end = live->items;
-    for (size_t place = 0; place < pairs->count; place++) {
-        SlotPair pair = pairs->items[place];
-        unsigned both = flags[pair.a] & flags[pair.b] & needed;
-        unsigned either = (flags[pair.a] | flags[pair.b]) & BODY_DIRTY;
-        *end = pair;
-        end += (both | either) == (needed | BODY_DIRTY);
+    for (size_t start = 0; start < pairs->count; start += MASK_BATCH) {
+        const SlotPair *batch = &pairs->items[start];
+        size_t length = pairs->count - start < MASK_BATCH ? pairs->count - start : MASK_BATCH;
+        PairMasks are_live;
+        for (size_t place = 0; place < length; place++) {
+            unsigned a = flags[batch[place].a];
+            unsigned b = flags[batch[place].b];
+            are_live.each[place] =
+                ((a & b & needed) | ((a | b) & BODY_DIRTY)) == (needed | BODY_DIRTY);
+        }
+        end = pairs_keep(end, batch, &are_live, length);
     }
     live->count = (size_t)(end - live->items);
     return broad->filter->circles(bodies->proxies.items, space, live, close);

@@ -33,11 +33,17 @@ typedef struct {
 // The last pair fills the lanes that are left over.
 WIDE_INLINE WidePairs load_pairs(const SlotPair *pairs, size_t count) {
     WidePairs loaded;
+    SlotPair padded[WIDTH];
+    if (RARELY(count < WIDTH)) {
+        for (size_t lane = 0; lane < WIDTH; lane++) {
+            padded[lane] = pairs[lane < count ? lane : count - 1];
+        }
+        pairs = padded;
+    }
 #pragma GCC unroll 8
     for (size_t lane = 0; lane < WIDTH; lane++) {
-        SlotPair pair = pairs[lane < count ? lane : count - 1];
-        loaded.a[lane] = (int32_t)pair.a;
-        loaded.b[lane] = (int32_t)pair.b;
+        loaded.a[lane] = (int32_t)pairs[lane].a;
+        loaded.b[lane] = (int32_t)pairs[lane].b;
     }
     return loaded;
 }
@@ -106,23 +112,36 @@ typedef struct {
     float half_period;
 } FilterSpace;
 
-WIDE_INLINE void compare_boxes(const Proxy *proxies, WidePairs pairs, const FilterSpace *space,
-                               WideMask *hit, WideMask *unsure) {
+// What the test of two boxes needs of their poses.
+typedef struct {
+    Offsets offset;
+    Rotations turn_a;
+    Rotations turn_b;
+    Wide error;
+    Wide radii;
+} PairFrames;
+
+WIDE_INLINE PairFrames frames_of(const Proxy *proxies, WidePairs pairs, const FilterSpace *space) {
     ProxyPoses a = gather_poses(proxies, pairs.a);
     ProxyPoses b = gather_poses(proxies, pairs.b);
-    Offsets offset = lanes_shortest(space->seams, b.x - a.x, b.y - a.y);
-    Rotations turn_a = rotations(a.angle);
-    Rotations turn_b = rotations(b.angle);
+    return (PairFrames){lanes_shortest(space->seams, b.x - a.x, b.y - a.y), rotations(a.angle),
+                        rotations(b.angle), error_bounds(&a, &b), a.radius + b.radius};
+}
+
+WIDE_INLINE void compare_boxes(const Proxy *proxies, WidePairs pairs, const PairFrames *frames,
+                               const FilterSpace *space, WideMask *hit, WideMask *unsure) {
+    Rotations turn_a = frames->turn_a;
+    Rotations turn_b = frames->turn_b;
     Rotations between = {wide_absolute(turn_a.cosine * turn_b.cosine + turn_a.sine * turn_b.sine),
                          wide_absolute(turn_a.cosine * turn_b.sine - turn_a.sine * turn_b.cosine)};
     ProxyBoxes box_a = gather_boxes(proxies, pairs.a);
     ProxyBoxes box_b = gather_boxes(proxies, pairs.b);
-    Offsets gaps_a = axis_gaps(&box_a, turn_a, &box_b, between, offset);
-    Offsets gaps_b = axis_gaps(&box_b, turn_b, &box_a, between, offset);
-    Wide error = box_a.slop + box_b.slop + error_bounds(&a, &b);
+    Offsets gaps_a = axis_gaps(&box_a, turn_a, &box_b, between, frames->offset);
+    Offsets gaps_b = axis_gaps(&box_b, turn_b, &box_a, between, frames->offset);
+    Wide error = box_a.slop + box_b.slop + frames->error;
     Wide clear = error + space->release;
     Wide gap = largest_gap(gaps_a, gaps_b);
-    WideMask misses = (gap > clear) & (a.radius + b.radius + clear < space->half_period);
+    WideMask misses = (gap > clear) & (frames->radii + clear < space->half_period);
     *hit = gap + error + box_a.sure_depth + box_b.sure_depth <= 0;
     *unsure = ~(*hit | misses);
 }
@@ -154,10 +173,7 @@ static inline bool filter_circles(const Proxy *proxies, const Space *space, cons
         for (size_t first = 0; first < length; first += WIDTH) {
             masks_store(
                 &overlaps, first,
-                RARELY(length - first < WIDTH)
-                    ? compare_circles(proxies, load_pairs(batch + first, length - first),
-                                      &in_floats)
-                    : compare_circles(proxies, load_pairs(batch + first, WIDTH), &in_floats));
+                compare_circles(proxies, load_pairs(batch + first, length - first), &in_floats));
         }
         end = pairs_keep(end, batch, &overlaps, length);
     }
@@ -181,11 +197,17 @@ static inline bool filter_boxes(const Proxy *proxies, const Space *space, SlotPa
         PairMasks are_hits;
         PairMasks are_unsure;
         WideMask any_unsure = {0};
+        // Two short loops overlap their rounds better than one long one.
+        PairFrames frames[MASK_BATCH / WIDTH];
+        for (size_t first = 0; first < length; first += WIDTH) {
+            frames[first / WIDTH] =
+                frames_of(proxies, load_pairs(batch + first, length - first), &in_floats);
+        }
         for (size_t first = 0; first < length; first += WIDTH) {
             WideMask hit;
             WideMask unsure;
-            compare_boxes(proxies, load_pairs(batch + first, length - first), &in_floats, &hit,
-                          &unsure);
+            compare_boxes(proxies, load_pairs(batch + first, length - first),
+                          &frames[first / WIDTH], &in_floats, &hit, &unsure);
             masks_store(&are_hits, first, hit);
             masks_store(&are_unsure, first, unsure);
             any_unsure |= unsure;

@@ -3,6 +3,8 @@
 
 #include "core/base/vector.h"
 
+#include <float.h>
+
 enum {
     PAIRING_COST = 12, // of pairing a body, relative to checking a listed pair
     LONGEST_SKIN = 64  // in steps of displacement
@@ -11,27 +13,21 @@ enum {
 // A wider skin lasts for more steps, but lists more pairs to check in each. The total cost is least
 // where margin^2 (radius + margin) = PAIRING_COST displacement / (4 pi density), which is solved by
 // fixed-point iteration.
-float skin_margin(Crowding crowding, float radius, float displacement) {
-    // Even a stationary body needs some skin, because its proxy may grow or be swept through a
-    // rotation.
-    float least = radius / 16;
-    float margin = LONGEST_SKIN * displacement;
-    if (margin <= least) {
-        return least;
-    }
+Floats skin_margins(Crowding crowding, Floats radius, Floats displacement) {
+    Floats margin = LONGEST_SKIN * displacement;
     if (crowding.density > 0) {
-        float target = displacement * (float)(PAIRING_COST / (4 * PI)) / crowding.density;
-        float guess = sqrtf(target / (radius + displacement));
-        margin = lesser_float(sqrtf(target / (radius + guess)), margin);
+        Floats target = displacement * ((float)(PAIRING_COST / (4 * PI)) / crowding.density);
+        Floats guess = lanes_root(target / (radius + displacement + FLT_MIN));
+        margin = lanes_lesser(lanes_root(target / (radius + guess + FLT_MIN)), margin);
     }
     // A skin that the body leaves in one step only adds pairs.
-    if (margin < displacement) {
-        return least;
-    }
+    margin = lanes_keep(margin >= displacement, margin);
     // Bodies on a lattice have no neighbours at one scale and many at the next, so a skin may only
     // double the scale at which the density was measured.
-    margin = lesser_float(margin, crowding.reach);
-    return margin > least ? margin : least;
+    margin = lanes_at_most(margin, crowding.reach);
+    // Even a stationary body needs some skin, because its proxy may grow or be swept through a
+    // rotation.
+    return lanes_greater(margin, radius / 16);
 }
 
 // Half the size of the upright box round `center` that contains every point that the box filter

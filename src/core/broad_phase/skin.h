@@ -58,8 +58,8 @@ static inline Masks skins_hold(const Skins *skins, size_t slot, Floats x, Floats
     return across * across + down * down <= lanes_load(&skins->margin_squared.items[slot]);
 }
 
-// The best margin for a body of this radius that moves by `displacement` in each step.
-float skin_margin(Crowding crowding, float radius, float displacement);
+// The best margins for four bodies of these radii that move by `displacement` in each step.
+Floats skin_margins(Crowding crowding, Floats radius, Floats displacement);
 
 // Makes room for `slot_count` slots. A new slot's radius is 0.
 bool skins_reserve(Skins *skins, size_t slot_count);

@@ -3,6 +3,8 @@
 
 #include "core/base/sort.h"
 
+enum { KIND_SHIFT = 60 };
+
 void changes_clear(ContactChanges *changes) {
     changes->list.count = 0;
     changes->first_touches.count = 0;
@@ -41,26 +43,111 @@ bool changes_record(ContactChanges *changes, SlotPair pair, bool *is_open, bool 
     return changes_add(changes, change, problem);
 }
 
-static bool change_precedes(const void *a, const void *b, const void *context) {
-    const PendingChange *first = a;
-    const PendingChange *second = b;
-    if (first->fraction != second->fraction) {
-        return first->fraction < second->fraction;
-    }
-    if (first->kind != second->kind) {
-        return first->kind < second->kind;
-    }
-    bool shares_a = first->pair.a == second->pair.a;
-    return key_compare(bodies_key(context, shares_a ? first->pair.b : first->pair.a),
-                       bodies_key(context, shares_a ? second->pair.b : second->pair.a)) < 0;
+bool changes_reserve(ContactChanges *changes, size_t total, const Bodies *bodies) {
+    return ARRAY_RESERVE(&changes->list, total) &&
+           ARRAY_RESERVE(&changes->keys, 2 * changes->list.capacity) &&
+           ARRAY_RESERVE(&changes->groups, bodies->groups.count);
 }
 
-void changes_sort(ContactChanges *changes, const Bodies *bodies) {
-    sort_items(changes->list.items, changes->list.count, sizeof(PendingChange), change_precedes,
-               bodies);
+static bool name_precedes(const void *a, const void *b, const void *context) {
+    const Group *groups = context;
+    return strcmp(groups[*(const uint32_t *)a].name, groups[*(const uint32_t *)b].name) < 0;
+}
+
+static void list_group(ContactChanges *changes, Bodies *bodies, uint32_t slot) {
+    if (bodies_group_of(bodies, slot)->rank == 0) {
+        bodies_group_of(bodies, slot)->rank = 1;
+        ARRAY_APPEND(&changes->groups, bodies->records.items[slot].group);
+    }
+}
+
+// Numbers the groups that have changes in the order of their names, so that those are compared
+// once.
+static void rank_groups(ContactChanges *changes, Bodies *bodies) {
+    Slots *groups = &changes->groups;
+    groups->count = 0;
+    for (size_t place = 0; place < changes->list.count; place++) {
+        list_group(changes, bodies, changes->list.items[place].pair.a);
+        list_group(changes, bodies, changes->list.items[place].pair.b);
+    }
+    sort_items(groups->items, groups->count, sizeof *groups->items, name_precedes,
+               bodies->groups.items);
+    for (uint32_t place = 0; place < groups->count; place++) {
+        bodies->groups.items[groups->items[place]].rank = place;
+    }
+}
+
+static uint64_t body_order(const Bodies *bodies, uint32_t slot) {
+    return hash_key(bodies_group_of(bodies, slot)->rank,
+                    (uint32_t)bodies->records.items[slot].id ^ UINT32_C(1) << 31);
+}
+
+// Doubles that are not negative are in the same order as their bits.
+static ChangeKey key_of(const PendingChange *change, const Bodies *bodies) {
+    assert(change->fraction >= 0 || change->fraction == SUDDEN);
+    double fraction = fabs(change->fraction);
+    uint64_t bits;
+    memcpy(&bits, &fraction, sizeof bits);
+    return (ChangeKey){change->fraction < 0 ? 0 : bits + 1,
+                       (uint64_t)change->kind << KIND_SHIFT | body_order(bodies, change->pair.a),
+                       body_order(bodies, change->pair.b), change};
+}
+
+// This is written as a subtraction with borrows, so it has no branch.
+static inline bool key_precedes(const ChangeKey *first, const ChangeKey *second) {
+    bool borrow = first->b < second->b;
+    borrow = first->kind_and_a < second->kind_and_a + borrow;
+    return first->time < second->time + borrow;
+}
+
+// Merges two runs that lie end to end.
+static void merge(const ChangeKey *left, const ChangeKey *middle, const ChangeKey *end,
+                  ChangeKey *merged) {
+    const ChangeKey *right = middle;
+    while (left < middle && right < end) {
+        size_t takes_right = key_precedes(right, left);
+        *merged++ = left[(right - left) & -(ptrdiff_t)takes_right];
+        right += takes_right;
+        left += 1 - takes_right;
+    }
+    for (const ChangeKey *rest = left < middle ? left : right;
+         rest < (left < middle ? middle : end); rest++) {
+        *merged++ = *rest;
+    }
+}
+
+// A bottom-up merge sort. It is twice as fast as sort_items, whose branches cannot be predicted.
+const ChangeKey *changes_sort(ContactChanges *changes, Bodies *bodies) {
+    size_t count = changes->list.count;
+    if (count == 0) {
+        return NULL;
+    }
+    ChangeKey *keys = changes->keys.items;
+    ChangeKey *spare = keys + count;
+    assert(2 * count <= changes->keys.capacity);
+    rank_groups(changes, bodies);
+    for (size_t place = 0; place < count; place++) {
+        keys[place] = key_of(&changes->list.items[place], bodies);
+    }
+    for (size_t place = 0; place < changes->groups.count; place++) {
+        bodies->groups.items[changes->groups.items[place]].rank = 0;
+    }
+    for (size_t run = 1; run < count; run *= 2) {
+        for (size_t first = 0; first < count; first += 2 * run) {
+            size_t middle = first + run < count ? first + run : count;
+            merge(keys + first, keys + middle, keys + (middle + run < count ? middle + run : count),
+                  spare + first);
+        }
+        ChangeKey *merged = spare;
+        spare = keys;
+        keys = merged;
+    }
+    return keys;
 }
 
 void changes_free(ContactChanges *changes) {
     ARRAY_FREE(&changes->list);
+    ARRAY_FREE(&changes->keys);
+    ARRAY_FREE(&changes->groups);
     ARRAY_FREE(&changes->first_touches);
 }

@@ -18,11 +18,21 @@ typedef struct {
     bool is_brief; // This begin and its end come at one moment, or this is that end.
 } PendingChange;
 
+// A change's place in the order of reporting, as three numbers to compare in turn.
+typedef struct {
+    uint64_t time;
+    uint64_t kind_and_a;
+    uint64_t b;
+    const PendingChange *change;
+} ChangeKey;
+
 typedef struct {
     ARRAY(PendingChange) list;
     ARRAY(ContactSnapshot) first_touches; // swept begins, at the time of impact
     size_t begin_count;                   // These do not count the renewals.
     size_t renewal_count;
+    ARRAY(ChangeKey) keys; // These two are scratch for sorting.
+    Slots groups;
 } ContactChanges;
 
 void changes_clear(ContactChanges *changes);
@@ -39,7 +49,10 @@ bool changes_record(ContactChanges *changes, SlotPair pair, bool *is_open, bool 
 // Fails when this many open contacts would exceed the limit.
 bool changes_check(size_t open_contacts, Problem *problem);
 
-// Sorts by time, then begins before ends, then by A and B.
-void changes_sort(ContactChanges *changes, const Bodies *bodies);
+// Makes room to list and to sort so many changes.
+bool changes_reserve(ContactChanges *changes, size_t total, const Bodies *bodies);
+
+// Returns a key for each change, in order of time, then begins before ends, then by A and B.
+const ChangeKey *changes_sort(ContactChanges *changes, Bodies *bodies);
 
 void changes_free(ContactChanges *changes);

@@ -47,38 +47,42 @@ static void link_contact(ContactSet *contacts, Bodies *bodies, uint32_t index) {
     hash_table_put(&contacts->by_pair, pair_key(contact->pair), index);
 }
 
-static void unlink_contact(ContactSet *contacts, Bodies *bodies, const Contact *contact) {
-    for (uint32_t side = 0; side < 2; side++) {
-        uint32_t previous = contact->previous_link[side];
-        uint32_t next = contact->next_link[side];
-        if (previous == NO_INDEX) {
-            *first_link(bodies, contact, side) = next;
-        } else {
-            contacts_at_link(contacts, previous)->next_link[previous % 2] = next;
-        }
-        if (next != NO_INDEX) {
-            contacts_at_link(contacts, next)->previous_link[next % 2] = previous;
-        }
+// Makes the contact's two neighbours on one side lead to these links, in place of itself.
+static void redirect_neighbours(ContactSet *contacts, Bodies *bodies, const Contact *contact,
+                                uint32_t side, uint32_t forward, uint32_t backward) {
+    uint32_t previous = contact->previous_link[side];
+    uint32_t next = contact->next_link[side];
+    *(previous == NO_INDEX ? first_link(bodies, contact, side)
+                           : &contacts_at_link(contacts, previous)->next_link[previous % 2]) =
+        forward;
+    if (next != NO_INDEX) {
+        contacts_at_link(contacts, next)->previous_link[next % 2] = backward;
     }
 }
 
-Contact *contacts_open(ContactSet *contacts, Bodies *bodies, SlotPair pair, double began) {
+Contact *contacts_open(ContactSet *contacts, Bodies *bodies, SlotPair pair) {
     assert(pair.a != pair.b && !contacts_find(contacts, pair));
-    ARRAY_APPEND(&contacts->list, (Contact){.pair = pair, .began = began});
+    ARRAY_APPEND(&contacts->list, (Contact){.pair = pair});
     link_contact(contacts, bodies, (uint32_t)contacts->list.count - 1);
     return &contacts->list.items[contacts->list.count - 1];
 }
 
 void contacts_close(ContactSet *contacts, Bodies *bodies, Contact *contact) {
     assert(contact && contact == contacts_find(contacts, contact->pair));
-    unlink_contact(contacts, bodies, contact);
+    for (uint32_t side = 0; side < 2; side++) {
+        redirect_neighbours(contacts, bodies, contact, side, contact->next_link[side],
+                            contact->previous_link[side]);
+    }
     hash_table_remove(&contacts->by_pair, pair_key(contact->pair));
-    Contact *last = &contacts->list.items[--contacts->list.count];
-    move_memory(contacts, (size_t)(contact - contacts->list.items), contacts->list.count);
+    uint32_t index = (uint32_t)(contact - contacts->list.items);
+    const Contact *last = &contacts->list.items[--contacts->list.count];
+    move_memory(contacts, index, contacts->list.count);
     if (last != contact) {
-        unlink_contact(contacts, bodies, last);
+        for (uint32_t side = 0; side < 2; side++) {
+            redirect_neighbours(contacts, bodies, last, side, 2 * index + side, 2 * index + side);
+        }
+        hash_table_put(&contacts->by_pair, pair_key(last->pair), index);
         *contact = *last;
-        link_contact(contacts, bodies, (uint32_t)(contact - contacts->list.items));
     }
 }
 

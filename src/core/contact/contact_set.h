@@ -48,8 +48,10 @@ typedef struct {
     uint64_t search; // counts the searches for contacts, including failed ones
 } ContactSet;
 
+// The lower slot comes first. Which one that is cannot be predicted, so there is no branch.
 static inline uint64_t pair_key(SlotPair pair) {
-    return pair.a < pair.b ? hash_key(pair.a, pair.b) : hash_key(pair.b, pair.a);
+    uint32_t lower = pair.a < pair.b ? pair.a : pair.b;
+    return hash_key(lower, pair.a ^ pair.b ^ lower);
 }
 
 // Finds a pair given in either order, or returns NULL. Opening or closing any contact invalidates
@@ -81,7 +83,7 @@ bool contacts_reserve_memories(ContactSet *contacts, size_t total);
 ContactMemory *contacts_make_memory(ContactSet *contacts, const Contact *contact);
 
 // Adds a contact in reserved room.
-Contact *contacts_open(ContactSet *contacts, Bodies *bodies, SlotPair pair, double began);
+Contact *contacts_open(ContactSet *contacts, Bodies *bodies, SlotPair pair);
 
 // Removes a contact, and moves the last one of the list into its place.
 void contacts_close(ContactSet *contacts, Bodies *bodies, Contact *contact);

@@ -27,14 +27,6 @@ bool queue_reserve(EventQueue *queue, size_t step_events, size_t open_contacts) 
            ARRAY_RESERVE(&queue->ready, queue->ready.count + waiting + open_contacts);
 }
 
-void queue_schedule(EventQueue *queue, const Event *event, double due) {
-    if (queue->waiting.count > 0) {
-        due = greater(due, queue->waiting.items[queue->waiting.count - 1].due);
-    }
-    ARRAY_APPEND(&queue->waiting, (TimedEvent){.event = *event, .due = due});
-    queue->is_indexed = false;
-}
-
 bool event_pair_precedes(const void *a, const void *b, const void *context) {
     (void)context;
     const Event *first = a;

@@ -32,9 +32,16 @@ typedef bool (*EventFilter)(const Event *event, const void *context);
 // Makes room for a step's events, and for ending the contacts that will be open after it.
 bool queue_reserve(EventQueue *queue, size_t step_events, size_t open_contacts);
 
-// Appends an event in reserved room. It waits until `due`, and behind every event that is already
-// queued.
-void queue_schedule(EventQueue *queue, const Event *event, double due);
+// Appends an event in reserved room, for the caller to write at once. It waits until `due`, and
+// behind every event that is already queued.
+static inline Event *queue_schedule(EventQueue *queue, double due) {
+    assert(queue->waiting.count < queue->waiting.capacity);
+    TimedEvent *timed = &queue->waiting.items[queue->waiting.count++];
+    timed->due = timed > queue->waiting.items ? greater(due, timed[-1].due) : due;
+    timed->is_picked = false;
+    queue->is_indexed = false;
+    return &timed->event;
+}
 
 // Picks the waiting events of one body for the next queue_force.
 void queue_pick_body(EventQueue *queue, BodyKey key);

@@ -12,7 +12,6 @@
 #include <string.h>
 
 #define SVG_NAMESPACE "http://www.w3.org/2000/svg"
-#define DATA_SCHEME "data:"
 #define GZIP_SIGNATURE "\x1F\x8B"
 
 // A slice of this many bytes stays in the cache while expat passes over it several times.
@@ -136,20 +135,12 @@ static TextSpan copy_text(char **storage, const char *string) {
     return copy;
 }
 
-// An embedded image may be most of the file, and is never looked at.
-static const char *kept_value(const char *name, const char *value) {
-    bool is_embedded =
-        strncmp(value, DATA_SCHEME, strlen(DATA_SCHEME)) == 0 && strstr(name, "href");
-    return is_embedded ? DATA_SCHEME : value;
-}
-
 // Allocates the element, its attributes and their text as one block.
 static SvgElement *element_create(const char *name, const char **attributes) {
     size_t count = 0;
     size_t size = strlen(name);
     for (; attributes[2 * count]; count++) {
-        size += strlen(attributes[2 * count]) +
-                strlen(kept_value(attributes[2 * count], attributes[2 * count + 1]));
+        size += strlen(attributes[2 * count]) + strlen(attributes[2 * count + 1]);
     }
     SvgElement *element = malloc(sizeof *element + count * sizeof(SvgAttribute) + size);
     if (!element) {
@@ -162,8 +153,7 @@ static SvgElement *element_create(const char *name, const char **attributes) {
         SvgAttribute *attribute = &element->attributes[index];
         attribute->name = copy_text(&storage, attributes[2 * index]);
         char *value = storage;
-        attribute->value =
-            copy_text(&storage, kept_value(attributes[2 * index], attributes[2 * index + 1]));
+        attribute->value = copy_text(&storage, attributes[2 * index + 1]);
         if (text_equals(attribute->name, "style")) {
             blank_comments(value, text_length(attribute->value));
         }

@@ -117,57 +117,61 @@ __attribute__((noinline)) static void list_lanes(Slots *list, size_t first, unsi
     }
 }
 
-// Does what mark_one does to four bodies that are not dirty yet and keep their proxies.
-static inline void mark_four(const GroupMove *move, World *world, size_t slot, Floats x, Floats y,
-                             Floats angle) {
-    Bodies *bodies = &world->bodies;
-    uint8_t *flags = &bodies->flags.items[slot];
-    uint32_t after = load_bytes(flags) | EACH_BYTE * (BODY_DIRTY | BODY_FRESH);
-    Masks slots = (Masks){0, 1, 2, 3} + (int32_t)slot;
-    size_t dirty_count = bodies->dirty.count;
-    memcpy(flags, &after, sizeof after);
-    memcpy(&bodies->dirty.items[dirty_count], &slots, sizeof slots);
-    bodies->dirty.count = dirty_count + LANES;
-    copy_to_proxies(&bodies->proxies.items[slot], x, y, angle);
-    unsigned held = lanes_bits(skins_hold(&world->broad.skins, slot, x, y));
-    if (RARELY(held != ALL_LANES)) {
-        list_lanes(move->escapees, slot, held ^ ALL_LANES);
+// Does what move_one does to the poses of one block, and returns the new angles.
+static inline Floats advance_block(PoseBlock *block, Floats x, Floats y, const float *angles,
+                                   size_t id) {
+    Floats angle = angles ? load_words(angles, id) : lanes_narrow(block->latest.angle);
+    if (angles) {
+        column_advance(block->latest.angle, block->earlier.angle, angle);
+    } else {
+        memcpy(block->earlier.angle, block->latest.angle, sizeof block->earlier.angle);
     }
+    column_advance(block->latest.y, block->earlier.y, y);
+    column_advance(block->latest.x, block->earlier.x, x);
+    return angle;
 }
 
 // Does what move_one does to whole blocks of bodies, for as long as they share the group's times.
-// It returns the slot at which it stopped.
+// It returns the slot at which it stopped. The arrays are named here, because every store of a flag
+// would otherwise have their addresses read again.
 __attribute__((noinline)) static size_t move_blocks(const GroupMove *move, size_t slot, size_t end,
                                                     size_t id) {
-    World *world = move->world;
+    Bodies *bodies = &move->world->bodies;
     const float *xs = move->columns->xs.first;
     const float *ys = move->columns->ys.first;
     const float *angles = move->columns->angles.first;
     const uint32_t unusual = EACH_BYTE * (move->remade | BODY_DIRTY);
-    PoseStore *poses = &world->bodies.poses;
-    PoseBlock *block = &poses->blocks.items[slot / LANES];
-    for (end -= end % LANES;
-         slot < end && load_bytes(&poses->shares_times.items[slot]) == EACH_BYTE;
+    const bool *shares_times = bodies->poses.shares_times.items;
+    const Skins skins = move->world->broad.skins;
+    uint8_t *flags = bodies->flags.items;
+    Proxy *proxies = bodies->proxies.items;
+    PoseBlock *block = &bodies->poses.blocks.items[slot / LANES];
+    uint32_t *dirty = bodies->dirty.items + bodies->dirty.count;
+    for (end -= end % LANES; slot < end && load_bytes(&shares_times[slot]) == EACH_BYTE;
          slot += LANES, id += LANES, block++) {
         Floats x = load_words(xs, id);
         Floats y = load_words(ys, id);
-        Floats angle;
-        if (angles) {
-            angle = load_words(angles, id);
-            column_advance(block->latest.angle, block->earlier.angle, angle);
-        } else {
-            angle = lanes_narrow(block->latest.angle);
-            memcpy(block->earlier.angle, block->latest.angle, sizeof block->earlier.angle);
-        }
-        column_advance(block->latest.y, block->earlier.y, y);
-        column_advance(block->latest.x, block->earlier.x, x);
+        Floats angle = advance_block(block, x, y, angles, id);
         unsigned moved = pose_block_moved(block);
-        if (moved == ALL_LANES && !(load_bytes(&world->bodies.flags.items[slot]) & unusual)) {
-            mark_four(move, world, slot, x, y, angle);
-        } else if (moved != 0) {
+        uint32_t four_flags = load_bytes(&flags[slot]);
+        if (RARELY(moved != ALL_LANES || (four_flags & unusual))) {
+            bodies->dirty.count = (size_t)(dirty - bodies->dirty.items);
             mark_lanes(move, slot, moved);
+            dirty = bodies->dirty.items + bodies->dirty.count;
+            continue;
+        }
+        four_flags |= EACH_BYTE * (BODY_DIRTY | BODY_FRESH);
+        memcpy(&flags[slot], &four_flags, sizeof four_flags);
+        Masks slots = (Masks){0, 1, 2, 3} + (int32_t)slot;
+        memcpy(dirty, &slots, sizeof slots);
+        dirty += LANES;
+        copy_to_proxies(&proxies[slot], x, y, angle);
+        unsigned held = lanes_bits(skins_hold(&skins, slot, x, y));
+        if (RARELY(held != ALL_LANES)) {
+            list_lanes(move->escapees, slot, held ^ ALL_LANES);
         }
     }
+    bodies->dirty.count = (size_t)(dirty - bodies->dirty.items);
     return slot;
 }
 

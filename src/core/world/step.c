@@ -67,7 +67,8 @@ static bool make_room(World *world, Problem *problem) {
     bool has_solid = simulation->is_running && simulation->table->pairs.count > 0;
     size_t most_departures =
         world->has_bounds ? world->departures.count + simulation->awake.count : 0;
-    return (contacts_reserve(&world->contacts, most_open) && ARRAY_RESERVE(&changes->list, stays) &&
+    return (contacts_reserve(&world->contacts, most_open) &&
+            changes_reserve(changes, stays, &world->bodies) &&
             contacts_reserve_memories(&world->contacts, has_solid ? most_open : 0) &&
             ARRAY_RESERVE(&world->departures, most_departures) && world_reserve_record(world) &&
             queue_reserve(&world->queue, changes->list.count + changes->renewal_count + stays + 1,
@@ -84,45 +85,44 @@ static void flash(World *world, uint32_t slot, double time, double speed) {
     }
 }
 
-// The simulation has measured the hit already.
-static Event solid_begin(World *world, const PendingChange *change, KeyPair keys) {
-    const SolidHit *hit = &world->simulation.hits.items[change->first_touch];
+static void add_details(const World *world, const PendingChange *change, const SolidHit *hit,
+                        Event *event) {
+    const Body *records = world->bodies.records.items;
     int first = hit->pair.a != change->pair.a;
-    Event event = {.kind = EVENT_BEGIN,
-                   .fields = FIELDS_CONTACT,
-                   .renews = change->renews,
-                   .a = keys.a,
-                   .b = keys.b,
-                   .point = torus_wrap(&world->settings.torus, hit->point),
-                   .normal = first ? vector_negate(hit->normal) : hit->normal,
-                   .gap = hit->gap,
-                   .speed = hit->speed};
+    event->fields = FIELDS_DETAIL;
+    event->slide = hit->slide;
+    event->impulse = hit->impulse;
+    event->along_a =
+        contact_along(records[change->pair.a].geometry, rotation_from_degrees(hit->angles[first]),
+                      hit->arms[first], event->normal);
+    event->along_b =
+        contact_along(records[change->pair.b].geometry, rotation_from_degrees(hit->angles[!first]),
+                      hit->arms[!first], vector_negate(event->normal));
+}
+
+// The simulation has measured the hit already.
+static void write_solid_begin(World *world, const PendingChange *change, Event *event) {
+    const SolidHit *hit = &world->simulation.hits.items[change->first_touch];
+    const Torus *torus = &world->settings.torus;
+    KeyPair keys = keys_of(world, change->pair);
+    *event = (Event){.kind = EVENT_BEGIN,
+                     .fields = FIELDS_CONTACT,
+                     .renews = change->renews,
+                     .a = keys.a,
+                     .b = keys.b,
+                     .point = torus_wraps(torus) ? torus_wrap(torus, hit->point) : hit->point,
+                     .normal = vector_scale(hit->normal, hit->pair.a == change->pair.a ? 1 : -1),
+                     .gap = hit->gap,
+                     .speed = hit->speed};
     if (wanted_fields(world, EVENT_BEGIN, keys) == FIELDS_DETAIL) {
-        const Body *records = world->bodies.records.items;
-        event.fields = FIELDS_DETAIL;
-        event.slide = hit->slide;
-        event.impulse = hit->impulse;
-        event.along_a = contact_along(records[change->pair.a].geometry,
-                                      rotation_from_degrees(hit->angles[first]), hit->arms[first],
-                                      event.normal);
-        event.along_b = contact_along(records[change->pair.b].geometry,
-                                      rotation_from_degrees(hit->angles[!first]), hit->arms[!first],
-                                      vector_negate(event.normal));
+        add_details(world, change, hit, event);
     }
     flash(world, hit->pair.a, world->simulation.step.now, hit->speed);
     flash(world, hit->pair.b, world->simulation.step.now, hit->speed);
-    return event;
 }
 
-static Event begin_of(World *world, const PendingChange *change, double moment, double now) {
+static Event measured_begin(World *world, const PendingChange *change, double moment, double now) {
     KeyPair keys = keys_of(world, change->pair);
-    if (!change->is_brief) {
-        Contact *contact = contacts_open(&world->contacts, &world->bodies, change->pair, moment);
-        contact->is_solid = contact->is_awake = change->is_solid;
-    }
-    if (change->is_solid) {
-        return solid_begin(world, change, keys);
-    }
     EventFields fields = wanted_fields(world, EVENT_BEGIN, keys);
     bool is_swept = change->first_touch != NO_INDEX;
     if (!is_swept && !world->observers) {
@@ -136,15 +136,42 @@ static Event begin_of(World *world, const PendingChange *change, double moment, 
     return contact_report(EVENT_BEGIN, keys, &first, &world->settings.torus, fields);
 }
 
-static Event end_of(World *world, SlotPair pair, bool is_brief, double moment) {
+static Event *schedule_end(World *world, SlotPair pair, double duration, double due) {
     KeyPair keys = keys_of(world, pair);
-    if (is_brief) {
-        return contact_end_event(keys.a, keys.b, 0);
-    }
-    Contact *contact = contacts_find(&world->contacts, pair);
-    Event end = contact_end_event(keys.a, keys.b, moment - contact->began);
-    contacts_close(&world->contacts, &world->bodies, contact);
+    Event *end = queue_schedule(&world->queue, due);
+    *end = contact_end_event(keys.a, keys.b, duration);
     return end;
+}
+
+static void apply_end(World *world, const PendingChange *change, double moment, double due) {
+    Contact *contact = change->is_brief ? NULL : contacts_find(&world->contacts, change->pair);
+    schedule_end(world, change->pair, contact ? moment - contact->began : 0, due);
+    if (contact) {
+        contacts_close(&world->contacts, &world->bodies, contact);
+    }
+}
+
+// A contact that is renewed stays in the set.
+static void apply_begin(World *world, const PendingChange *change, double moment, double due) {
+    Contact *contact = change->renews ? contacts_find(&world->contacts, change->pair) : NULL;
+    if (contact) {
+        Event *end = schedule_end(world, change->pair, moment - contact->began, due);
+        end->renews = true;
+        end->speed = world->simulation.hits.items[change->first_touch].speed;
+    }
+    if (!change->is_brief) {
+        contact = contact ? contact : contacts_open(&world->contacts, &world->bodies, change->pair);
+        contact->began = moment;
+        contact->is_solid = contact->is_awake = change->is_solid;
+    } else if (contact) {
+        contacts_close(&world->contacts, &world->bodies, contact);
+    }
+    Event *begin = queue_schedule(&world->queue, due);
+    if (change->is_solid) {
+        write_solid_begin(world, change, begin);
+    } else {
+        *begin = measured_begin(world, change, moment, world->simulation.step.now);
+    }
 }
 
 // An exact event waits for as long as its moment was after the previous step.
@@ -157,32 +184,37 @@ static double delay_of(const World *world, const PendingChange *change) {
     return step->start - world->stepped + greater(change->fraction, 0) * (end - step->start);
 }
 
-static void apply_changes(World *world, double now) {
-    const StepContext *step = &world->simulation.step;
-    for (size_t place = 0; place < world->changes.list.count; place++) {
-        SlotPair pair = world->changes.list.items[place].pair;
-        __builtin_prefetch(&world->bodies.records.items[pair.a]);
-        __builtin_prefetch(&world->bodies.records.items[pair.b]);
-    }
-    changes_sort(&world->changes, &world->bodies);
+// In a large world, nearly all that a change reads is out of the cache.
+__attribute__((always_inline)) static inline void prefetch_changes(const World *world) {
     for (size_t place = 0; place < world->changes.list.count; place++) {
         const PendingChange *change = &world->changes.list.items[place];
+        __builtin_prefetch(&world->bodies.records.items[change->pair.a]);
+        __builtin_prefetch(&world->bodies.records.items[change->pair.b]);
+        hash_table_prefetch(&world->contacts.by_pair, pair_key(change->pair));
+        if (change->is_solid) {
+            __builtin_prefetch(&rigid_at(&world->simulation, change->pair.a)->hit_time);
+            __builtin_prefetch(&rigid_at(&world->simulation, change->pair.b)->hit_time);
+        }
+    }
+}
+
+static void apply_changes(World *world, double now) {
+    const StepContext *step = &world->simulation.step;
+    prefetch_changes(world);
+    const ChangeKey *sorted = changes_sort(&world->changes, &world->bodies);
+    for (size_t place = 0; place < world->changes.list.count; place++) {
+        const PendingChange *change = sorted[place].change;
         double moment = contact_moment(step->start, step->end, change->fraction);
         double due = now + delay_of(world, change);
-        if (change->renews) {
-            Event end = end_of(world, change->pair, false, moment);
-            end.renews = true;
-            end.speed = world->simulation.hits.items[change->first_touch].speed;
-            queue_schedule(&world->queue, &end, due);
+        if (change->kind == EVENT_BEGIN) {
+            apply_begin(world, change, moment, due);
+        } else if (change->kind == EVENT_END) {
+            apply_end(world, change, moment, due);
+        } else {
+            EventFields fields = wanted_fields(world, EVENT_STAY, keys_of(world, change->pair));
+            *queue_schedule(&world->queue, due) =
+                world_describe(world, EVENT_STAY, change->pair, fields, now);
         }
-        Event event =
-            change->kind == EVENT_BEGIN ? begin_of(world, change, moment, now)
-            : change->kind == EVENT_END
-                ? end_of(world, change->pair, change->is_brief, moment)
-                : world_describe(world, EVENT_STAY, change->pair,
-                                 wanted_fields(world, EVENT_STAY, keys_of(world, change->pair)),
-                                 now);
-        queue_schedule(&world->queue, &event, due);
     }
 }
 
@@ -264,7 +296,7 @@ bool world_step(World *world, double now, Problem *problem) {
     if (is_long && world->settings.stay) {
         send_stays(world, now);
     }
-    queue_schedule(&world->queue, &(Event){.kind = EVENT_STEP}, now);
+    *queue_schedule(&world->queue, now) = (Event){.kind = EVENT_STEP};
     world->stepped = now;
     return true;
 }

@@ -2,7 +2,7 @@
 // in the narrow phase. Begins and ends are recorded here and applied in step.c.
 #include "core/world/world_internal.h"
 
-enum { PARTS_OF_A_LAP = 4, MOST_PARTS = 1024, PREFETCHED_PAIRS = 12 };
+enum { PARTS_OF_A_LAP = 4, MOST_PARTS = 1024, LOOKUP_BATCH = 128 };
 
 // Fills `hits` and `unsure` with the pairs that may touch during this step.
 static bool find_candidates(World *world, Problem *problem) {
@@ -133,25 +133,42 @@ static bool test_pair(World *world, SlotPair pair, bool was_open, bool is_sure, 
     return test_discrete(world, pair, was_open, is_sure, problem);
 }
 
-__attribute__((always_inline)) static inline void prefetch_pair(const World *world, SlotPair pair) {
-    hash_table_prefetch(&world->contacts.by_pair, pair_key(pair));
-    __builtin_prefetch(&world->bodies.records.items[pair.a]);
-    __builtin_prefetch(&world->bodies.records.items[pair.b]);
+// Finds the contacts of some pairs, or NULL, and marks them as examined. Each pass starts many
+// loads that miss the cache, without waiting for any of them.
+static void examine_contacts(World *world, const SlotPair *pairs, size_t count, Contact **found) {
+    ContactSet *contacts = &world->contacts;
+    for (size_t place = 0; place < count; place++) {
+        hash_table_prefetch(&contacts->by_pair, pair_key(pairs[place]));
+    }
+    for (size_t place = 0; place < count; place++) {
+        found[place] = contacts_find(contacts, pairs[place]);
+        if (found[place]) {
+            __builtin_prefetch(&found[place]->examined);
+        } else {
+            __builtin_prefetch(&world->bodies.records.items[pairs[place].a]);
+            __builtin_prefetch(&world->bodies.records.items[pairs[place].b]);
+        }
+    }
+    const uint64_t search = contacts->search;
+    for (size_t place = 0; place < count; place++) {
+        if (found[place]) {
+            assert(!found[place]->is_awake);
+            found[place]->examined = search;
+        }
+    }
 }
 
 static bool test_pairs(World *world, const SlotPairs *pairs, bool are_sure, Problem *problem) {
-    for (size_t place = 0; place < pairs->count; place++) {
-        SlotPair pair = pairs->items[place];
-        if (place + PREFETCHED_PAIRS < pairs->count) {
-            prefetch_pair(world, pairs->items[place + PREFETCHED_PAIRS]);
-        }
-        Contact *contact = contacts_find(&world->contacts, pair);
-        if (contact) {
-            contact->examined = world->contacts.search;
-        }
-        assert(!contact || !contact->is_awake);
-        if (!(contact && are_sure) && !test_pair(world, pair, contact, are_sure, problem)) {
-            return false;
+    for (size_t start = 0; start < pairs->count; start += LOOKUP_BATCH) {
+        const SlotPair *batch = &pairs->items[start];
+        size_t count = pairs->count - start < LOOKUP_BATCH ? pairs->count - start : LOOKUP_BATCH;
+        Contact *found[LOOKUP_BATCH];
+        examine_contacts(world, batch, count, found);
+        for (size_t place = 0; place < count; place++) {
+            if (!(found[place] && are_sure) &&
+                !test_pair(world, batch[place], found[place], are_sure, problem)) {
+                return false;
+            }
         }
     }
     return true;
