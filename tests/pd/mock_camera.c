@@ -13,7 +13,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-enum { WIDTH = 320, HEIGHT = 240, FRAME_MICROSECONDS = 5000 };
+enum { WIDTH = 320, HEIGHT = 240, FRAME_MICROSECONDS = 5000, FAILURE_MICROSECONDS = 200000 };
 
 static unsigned char picture[WIDTH * HEIGHT];
 static bool was_unplugged;
@@ -49,8 +49,9 @@ int v4l2_munmap(void) {
     return 0;
 }
 
+// Failures are slow, since GEM prints an error after a thousand, which would race with the test.
 static int capture(struct v4l2_buffer *buffer) {
-    usleep(FRAME_MICROSECONDS);
+    usleep(was_unplugged ? FAILURE_MICROSECONDS : FRAME_MICROSECONDS);
     int file = open(real_path("/dev/video0"), O_RDONLY);
     was_unplugged = was_unplugged || file < 0;
     if (!was_unplugged && read(file, picture, sizeof picture) == sizeof picture) {
