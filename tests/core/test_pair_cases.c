@@ -67,7 +67,7 @@ static void faults_of_other_libraries_are_absent(void **state) {
         }
     }
     fclose(file);
-    assert_int_equal(count, 32);
+    assert_int_equal(count, 36);
 }
 
 // A cup whose floor is y = 0 from x = -4 to 4.

@@ -188,11 +188,14 @@ static Separation axis_separation(const Geometry *hull, const Geometry *other, T
     Edge face = hull_edge(hull, axis.face);
     Vector normal = edge_outward(face);
     uint32_t before = (axis.vertex > 0 ? axis.vertex : other->point_count) - 1;
-    Edge forward = edge_placed(transform, hull_edge(other, axis.vertex));
-    Edge backward = {forward.from, transform_apply(transform, geometry_points(other)[before])};
-    double forward_slope = fabs(vector_cross(edge_outward(forward), normal));
-    double backward_slope = fabs(vector_cross(edge_outward(backward), normal));
-    Edge incident = forward_slope <= backward_slope ? forward : backward;
+    Edge forward = hull_edge(other, axis.vertex);
+    Edge backward = {forward.from, geometry_points(other)[before]};
+    // Slopes are compared in the edges' own frame, since moving a tiny edge may round it to a
+    // point.
+    Vector own_normal = rotation_undo(transform.rotation, normal);
+    double forward_slope = fabs(vector_cross(edge_outward(forward), own_normal));
+    double backward_slope = fabs(vector_cross(edge_outward(backward), own_normal));
+    Edge incident = edge_placed(transform, forward_slope <= backward_slope ? forward : backward);
     return face_separation(face, normal, incident, pair_slack(hull, other));
 }
 
