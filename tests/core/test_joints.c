@@ -291,7 +291,7 @@ static uint64_t play_mechanism(uint64_t seed, Variant variant) {
     Random random = {seed};
     Arena arena = open_mechanism(&random);
     if (variant.is_narrow) {
-        arena.world->simulation.kernel = &solver_kernel_4;
+        arena.world->simulation.kernel = solver_kernel(4);
     }
     scene_send(&arena, "damping ball 1 1; grasp ball 0");
     uint64_t hash = 0;

@@ -335,11 +335,12 @@ static uint64_t play_with_kernel(int number, const SolverKernel *kernel) {
 }
 
 static void compare_kernels(Trial *trial) {
-    EXPECT(trial, play_with_kernel(trial->number, &solver_kernel_4) ==
-                      play_with_kernel(trial->number, solver_kernel()));
+    uint64_t narrowest = play_with_kernel(trial->number, solver_kernel(4));
+    EXPECT(trial, play_with_kernel(trial->number, solver_kernel(8)) == narrowest);
+    EXPECT(trial, play_with_kernel(trial->number, solver_kernel(16)) == narrowest);
 }
 
-TEST(four_lanes_give_the_same_bits_as_the_widest_kernel) {
+TEST(every_simd_width_gives_the_same_bits) {
     TRY_SEEDS(compare_kernels, 2);
 }
 

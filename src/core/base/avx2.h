@@ -1,5 +1,5 @@
 // A kernel that is written with wide_lanes.h is compiled a second time, between BEGIN_AVX2 and
-// END_AVX2, and that copy is chosen at run time.
+// END_AVX2, and that copy is chosen at run time. The solver has a third copy, for AVX-512.
 #pragma once
 
 #include <stdbool.h>
@@ -14,11 +14,19 @@
 #ifdef __clang__
 #define BEGIN_AVX2                                                                                 \
     _Pragma("clang attribute push(__attribute__((target(\"avx2\"))), apply_to = function)")
+#define BEGIN_AVX512                                                                               \
+    _Pragma("clang attribute push(__attribute__((target(\"avx512f,avx512dq,avx512vl\"))), "        \
+            "apply_to = function)")
 #define END_AVX2 _Pragma("clang attribute pop")
 #else
 #define BEGIN_AVX2 _Pragma("GCC target(\"avx2\")")
+#define BEGIN_AVX512 _Pragma("GCC target(\"avx512f,avx512dq,avx512vl\")")
 #define END_AVX2
 #endif
+#define END_AVX512 END_AVX2
 
 // Whether there are such kernels and this processor runs them. It is slow in a virtual machine.
 bool has_avx2(void);
+
+// The first processors with AVX-512 lower their clock for it, so they do not count.
+bool has_avx512(void);

@@ -1,5 +1,5 @@
-// Vectors of WIDTH floats, which is 4 or 8, for code that is compiled once for each width. Every
-// operation rounds as its scalar counterpart does.
+// Vectors of WIDTH floats, which is 4, 8 or 16, for code that is compiled once for each width.
+// Every operation rounds as its scalar counterpart does.
 #pragma once
 
 #include "core/base/simd.h"
@@ -11,6 +11,11 @@
 typedef float Wide __attribute__((vector_size(4 * WIDTH)));
 typedef int32_t WideMask __attribute__((vector_size(4 * WIDTH)));
 
+typedef struct {
+    Wide x;
+    Wide y;
+} WideVector;
+
 // The four fields of WIDTH records.
 typedef struct {
     Wide x;
@@ -19,21 +24,31 @@ typedef struct {
     Wide w;
 } WideRecords;
 
-#if WIDTH == 8
 #ifdef __clang__
 #define WIDE_SHUFFLE __builtin_shufflevector
-#define WIDE_JOIN(low, high) __builtin_shufflevector(low, high, 0, 1, 2, 3, 4, 5, 6, 7)
 #else
 #define WIDE_SHUFFLE(a, b, ...) __builtin_shuffle(a, b, (WideMask){__VA_ARGS__})
+#endif
+
+// SHUFFLE_FOURS shuffles each group of four lanes as SHUFFLE would.
+#define IN_GROUP(group, index) (4 * (group) + (index) % 4 + (index) / 4 * WIDTH)
+#define GROUP(group, i, j, k, l)                                                                   \
+    IN_GROUP(group, i), IN_GROUP(group, j), IN_GROUP(group, k), IN_GROUP(group, l)
+
+#if WIDTH == 16
+#define SHUFFLE_FOURS(a, b, ...)                                                                   \
+    WIDE_SHUFFLE(a, b, GROUP(0, __VA_ARGS__), GROUP(1, __VA_ARGS__), GROUP(2, __VA_ARGS__),        \
+                 GROUP(3, __VA_ARGS__))
+#elif WIDTH == 8
+#define SHUFFLE_FOURS(a, b, ...) WIDE_SHUFFLE(a, b, GROUP(0, __VA_ARGS__), GROUP(1, __VA_ARGS__))
+#define X86(name) __builtin_ia32_##name##256
+#ifdef __clang__
+#define WIDE_JOIN(low, high) __builtin_shufflevector(low, high, 0, 1, 2, 3, 4, 5, 6, 7)
+#else
 #define WIDE_JOIN(low, high) __builtin_ia32_vinsertf128_ps256(__builtin_ia32_ps256_ps(low), high, 1)
 #endif
-// This shuffles each half as SHUFFLE would.
-#define HALF_SHUFFLE(a, b, i, j, k, l)                                                             \
-    WIDE_SHUFFLE(a, b, (i) + ((i)&4), (j) + ((j)&4), (k) + ((k)&4), (l) + ((l)&4),                 \
-                 (i) + ((i)&4) + 4, (j) + ((j)&4) + 4, (k) + ((k)&4) + 4, (l) + ((l)&4) + 4)
-#define X86(name) __builtin_ia32_##name##256
 #else
-#define HALF_SHUFFLE SHUFFLE
+#define SHUFFLE_FOURS SHUFFLE
 #define X86(name) __builtin_ia32_##name
 #endif
 
@@ -62,7 +77,12 @@ WIDE_INLINE Wide wide_signed(Wide values, Wide signs) {
     return (Wide)((WideMask)values ^ ((WideMask)signs & INT32_MIN));
 }
 
-#ifdef __SSE__
+#if WIDTH == 16
+#define wide_greater _mm512_max_ps
+#define wide_lesser _mm512_min_ps
+#define wide_sqrt _mm512_sqrt_ps
+#define wide_any(masks) (_mm512_movepi32_mask((__m512i)(masks)) != 0)
+#elif defined __SSE__
 #define wide_greater X86(maxps)
 #define wide_lesser X86(minps)
 #define wide_sqrt X86(sqrtps)
@@ -89,13 +109,14 @@ WIDE_INLINE Wide wide_within(Wide values, Wide limit) {
 }
 
 WIDE_INLINE WideRecords wide_transpose(Wide a, Wide b, Wide c, Wide d) {
-    Wide front_ab = HALF_SHUFFLE(a, b, 0, 4, 1, 5);
-    Wide front_cd = HALF_SHUFFLE(c, d, 0, 4, 1, 5);
-    Wide back_ab = HALF_SHUFFLE(a, b, 2, 6, 3, 7);
-    Wide back_cd = HALF_SHUFFLE(c, d, 2, 6, 3, 7);
-    return (WideRecords){
-        HALF_SHUFFLE(front_ab, front_cd, 0, 1, 4, 5), HALF_SHUFFLE(front_ab, front_cd, 2, 3, 6, 7),
-        HALF_SHUFFLE(back_ab, back_cd, 0, 1, 4, 5), HALF_SHUFFLE(back_ab, back_cd, 2, 3, 6, 7)};
+    Wide front_ab = SHUFFLE_FOURS(a, b, 0, 4, 1, 5);
+    Wide front_cd = SHUFFLE_FOURS(c, d, 0, 4, 1, 5);
+    Wide back_ab = SHUFFLE_FOURS(a, b, 2, 6, 3, 7);
+    Wide back_cd = SHUFFLE_FOURS(c, d, 2, 6, 3, 7);
+    return (WideRecords){SHUFFLE_FOURS(front_ab, front_cd, 0, 1, 4, 5),
+                         SHUFFLE_FOURS(front_ab, front_cd, 2, 3, 6, 7),
+                         SHUFFLE_FOURS(back_ab, back_cd, 0, 1, 4, 5),
+                         SHUFFLE_FOURS(back_ab, back_cd, 2, 3, 6, 7)};
 }
 
 // A lane's record is `stride` bytes after the previous one's, or at `places[lane]` times that. With
@@ -114,25 +135,36 @@ WIDE_INLINE char *record_of(RecordPlaces records, int lane) {
                      records.stride * (uint32_t)(records.places ? records.places[lane] : lane);
 }
 
-// With eight lanes, one vector holds the records of `lane` and of the lane four further on.
+WIDE_INLINE void store_four(RecordPlaces records, int lane, Floats values) {
+    __builtin_memcpy(record_of(records, lane), &values, sizeof values);
+}
+
+// One vector holds the records of `lane` and of every fourth lane after it.
 WIDE_INLINE Wide load_record(RecordPlaces records, int lane) {
-    Floats low;
-    __builtin_memcpy(&low, record_of(records, lane), sizeof low);
-#if WIDTH == 8
-    Floats high;
-    __builtin_memcpy(&high, record_of(records, lane + 4), sizeof high);
-    return WIDE_JOIN(low, high);
+    Floats first = lanes_load(record_of(records, lane));
+#if WIDTH == 16
+    Wide all = _mm512_castps128_ps512(first);
+    all = _mm512_insertf32x4(all, lanes_load(record_of(records, lane + 4)), 1);
+    all = _mm512_insertf32x4(all, lanes_load(record_of(records, lane + 8)), 2);
+    return _mm512_insertf32x4(all, lanes_load(record_of(records, lane + 12)), 3);
+#elif WIDTH == 8
+    return WIDE_JOIN(first, lanes_load(record_of(records, lane + 4)));
 #else
-    return low;
+    return first;
 #endif
 }
 
 WIDE_INLINE void store_record(RecordPlaces records, int lane, Wide values) {
-    Floats low = {values[0], values[1], values[2], values[3]};
-    __builtin_memcpy(record_of(records, lane), &low, sizeof low);
+#if WIDTH == 16
+    store_four(records, lane, _mm512_castps512_ps128(values));
+    store_four(records, lane + 4, _mm512_extractf32x4_ps(values, 1));
+    store_four(records, lane + 8, _mm512_extractf32x4_ps(values, 2));
+    store_four(records, lane + 12, _mm512_extractf32x4_ps(values, 3));
+#else
+    store_four(records, lane, (Floats){values[0], values[1], values[2], values[3]});
+#endif
 #if WIDTH == 8
-    Floats high = __builtin_ia32_vextractf128_ps256(values, 1);
-    __builtin_memcpy(record_of(records, lane + 4), &high, sizeof high);
+    store_four(records, lane + 4, __builtin_ia32_vextractf128_ps256(values, 1));
 #endif
 }
 

@@ -85,7 +85,6 @@ void islands_sleep(Simulation *simulation) {
     if (simulation->since_sleep_check < CHECK_SECONDS - 1e-6) {
         return;
     }
-    simulation->reuse.is_valid = false;
     bool has_quiet = false;
     for (size_t place = 0; place < simulation->awake.count; place++) {
         RigidBody *body = rigid_at(simulation, simulation->awake.items[place].slot);
@@ -105,6 +104,7 @@ void islands_sleep(Simulation *simulation) {
         return;
     }
     find_islands(simulation);
+    size_t awake_count = simulation->awake.count;
     for (size_t place = simulation->awake.count; place-- > 0;) {
         RigidBody *body = rigid_at(simulation, simulation->awake.items[place].slot);
         if (!set_root(simulation, body)->rest.is_restless) {
@@ -115,5 +115,8 @@ void islands_sleep(Simulation *simulation) {
             store_remove_awake(simulation, body);
         }
     }
-    table_park(simulation, false);
+    if (simulation->awake.count < awake_count) {
+        simulation->reuse.is_valid = false;
+        table_park(simulation, false);
+    }
 }

@@ -1,10 +1,8 @@
 // Packs the joints into rows, runs the kernel on them, and keeps their forces for the next epoch.
-#define JOINT_KERNEL joint_kernel_4
 #include "core/dynamics/joint_solver.h"
 
 #include "core/dynamics/joint_energy.h"
 #include "core/dynamics/joint_graph.h"
-#include "core/solver/joint_kernel.h"
 
 #include <string.h>
 
@@ -20,24 +18,11 @@
 
 enum { JOINT_WORK = 4, LEVEL_WORK = 40 };
 
-static const JointKernel *kernel_of_width(size_t width) {
-#if HAS_AVX2_KERNEL
-    extern const JointKernel joint_kernel_8;
-    if (width == 8) {
-        return &joint_kernel_8;
-    }
-#endif
-    assert(width == 4);
-    (void)width;
-    return &joint_kernel_4;
-}
-
 static bool reserve_rows(Simulation *simulation) {
     JointRows *rows = &simulation->joint_rows;
     JointData *data = &rows->data;
     size_t node_count = simulation->solver.bodies.count;
-    rows->kernel = kernel_of_width(simulation->kernel->width);
-    size_t batch_bytes = data->count * rows->kernel->lane_bytes;
+    size_t batch_bytes = data->count * simulation->kernel->joints->lane_bytes;
     size_t other_bytes = 3 * node_count * sizeof(Floats) + data->count * sizeof(JointRow);
     if (!ARRAY_RESERVE(&rows->rows, BATCH_ALIGNMENT + batch_bytes + other_bytes)) {
         return false;
@@ -187,19 +172,19 @@ bool joint_graph_build(Simulation *simulation) {
 
 void joints_prepare(Simulation *simulation) {
     if (simulation->joint_rows.data.count > 0) {
-        simulation->joint_rows.kernel->prepare(&simulation->solver, &simulation->joint_rows.data);
+        simulation->kernel->joints->prepare(&simulation->solver, &simulation->joint_rows.data);
     }
 }
 
 void joints_solve(Simulation *simulation) {
     if (simulation->joint_rows.data.count > 0) {
-        simulation->joint_rows.kernel->solve(&simulation->solver, &simulation->joint_rows.data);
+        simulation->kernel->joints->solve(&simulation->solver, &simulation->joint_rows.data);
     }
 }
 
 void joints_relax(Simulation *simulation) {
     if (simulation->joint_rows.data.count > 0) {
-        simulation->joint_rows.kernel->relax(&simulation->solver, &simulation->joint_rows.data);
+        simulation->kernel->joints->relax(&simulation->solver, &simulation->joint_rows.data);
     }
 }
 
@@ -208,7 +193,7 @@ void joints_finish(Simulation *simulation) {
     if (rows->data.count == 0) {
         return;
     }
-    rows->kernel->finish(&simulation->solver, &rows->data);
+    simulation->kernel->joints->finish(&simulation->solver, &rows->data);
     double rate = 1.0 / simulation->solver.substep;
     for (size_t place = 0; place < rows->unsorted.count; place++) {
         const JointLink *link = &rows->unsorted.items[place];

@@ -38,7 +38,7 @@ enum {
 
 void simulation_init(Simulation *simulation) {
     simulation->committed = simulation->tables;
-    simulation->kernel = solver_kernel();
+    simulation->kernel = solver_kernel(getenv("LANES") ? atoi(getenv("LANES")) : WIDEST_BATCH);
 }
 
 bool simulation_is_busy(const Simulation *simulation) {

@@ -6,11 +6,6 @@
 #include "core/manifold/packed_manifold.h"
 
 typedef struct {
-    Wide x;
-    Wide y;
-} WideVector;
-
-typedef struct {
     WideVector from;
     WideVector to;
 } WideEdge;

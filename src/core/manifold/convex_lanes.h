@@ -7,6 +7,8 @@
 // is the face on which they would really meet, so a body slides over the joints of a tiled floor.
 #pragma once
 
+#include "core/base/wide_vector.h"
+
 enum { NO_FACE = -1, FEW_CORNERS = 6 };
 
 typedef struct {
@@ -24,27 +26,6 @@ typedef struct {
     WideVector travel; // of the edge
     WideMask is_point; // The edge is the centre of a disc.
 } Features;
-
-WIDE_INLINE Wide wide_dot(WideVector a, WideVector b) {
-    return a.x * b.x + a.y * b.y;
-}
-
-WIDE_INLINE WideVector wide_between(WideVector from, WideVector to) {
-    return (WideVector){to.x - from.x, to.y - from.y};
-}
-
-WIDE_INLINE WideVector wide_moved(WideVector point, WideVector direction, Wide distance) {
-    return (WideVector){point.x + direction.x * distance, point.y + direction.y * distance};
-}
-
-WIDE_INLINE WideVector wide_choose(WideMask which, WideVector if_true, WideVector if_false) {
-    return (WideVector){wide_select(which, if_true.x, if_false.x),
-                        wide_select(which, if_true.y, if_false.y)};
-}
-
-WIDE_INLINE Wide wide_clamp(Wide value, Wide low, Wide high) {
-    return wide_lesser(wide_greater(value, low), high);
-}
 
 // The score is negative for an axis on which the pieces overlap, from 0 to 1 (the share of the
 // travel that it takes) for one on which they will, and above 1 for one that keeps them apart.
@@ -135,7 +116,7 @@ WIDE_INLINE WideManifold point_manifold(WideVector anchor, Wide radius, WideEdge
 WIDE_INLINE void lengthen_level_face(WideManifold *manifold, WideVector travel,
                                      const WideQuery *query) {
     Wide ahead = wide_clamp(wide_all(0), manifold->low, manifold->high);
-    Wide slide = manifold->face_normal.x * travel.y - manifold->face_normal.y * travel.x;
+    Wide slide = wide_cross(manifold->face_normal, travel);
     Wide gap = manifold->gaps[0] - manifold->distance + manifold->height;
     WideMask is_level = (ahead * slide > 0) & (wide_absolute(gap - query->skin) < query->slop / 8) &
                         (wide_absolute(ahead) < wide_absolute(slide) + manifold->radius / 8);

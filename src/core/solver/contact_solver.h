@@ -99,7 +99,7 @@ typedef struct {
     bool has_pseudo_velocities; // in this substep
 } SolverData;
 
-enum { WIDEST_BATCH = 8, BATCH_ALIGNMENT = 64 };
+enum { WIDEST_BATCH = 16, BATCH_ALIGNMENT = 64 };
 
 typedef struct {
     size_t width;
@@ -114,9 +114,8 @@ typedef struct {
     void (*integrate)(SolverData *data);
     void (*relax)(SolverData *data); // Takes back the velocity that undoing overlaps has added.
     void (*finish)(SolverData *data);
+    const struct JointKernel *joints;
 } SolverKernel;
 
-// Returns the widest kernel that this processor runs.
-const SolverKernel *solver_kernel(void);
-
-extern const SolverKernel solver_kernel_4;
+// Returns the widest kernel that this processor runs, of those with at most so many lanes.
+const SolverKernel *solver_kernel(size_t most_lanes);

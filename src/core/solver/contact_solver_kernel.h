@@ -2,6 +2,7 @@
 #pragma once
 
 #include "core/manifold/convex_batch_kernel.h"
+#include "core/solver/joint_kernel.h"
 #include "core/solver/solver_disc_rows.h"
 #include "core/solver/solver_manifold_rows.h"
 
@@ -209,5 +210,6 @@ const SolverKernel KERNEL = {WIDTH,
                              kernel_solve,
                              kernel_integrate,
                              kernel_relax,
-                             kernel_finish};
+                             kernel_finish,
+                             &joint_kernel};
 #endif

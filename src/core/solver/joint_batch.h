@@ -4,6 +4,7 @@
 #pragma once
 
 #include "core/base/wide_lanes.h"
+#include "core/base/wide_vector.h"
 #include "core/solver/joint_rows.h"
 
 // This share of an error is undone in each substep, but little more than this share of the size.
@@ -38,11 +39,6 @@
 #define SHORTEST 1e-6F
 
 #define NEARLY_ZERO 1e-30F
-
-typedef struct {
-    Wide x;
-    Wide y;
-} WideVector;
 
 typedef struct {
     Wide x;
@@ -93,19 +89,6 @@ typedef struct {
 
 #define EACH_SIDE _Pragma("GCC unroll 2") for (int side = 0; side < 2; side++)
 #define EACH_AXIS _Pragma("GCC unroll 2") for (int axis = 0; axis < 2; axis++)
-
-WIDE_INLINE Wide wide_dot(WideVector a, WideVector b) {
-    return a.x * b.x + a.y * b.y;
-}
-
-WIDE_INLINE Wide wide_cross(WideVector a, WideVector b) {
-    return a.x * b.y - a.y * b.x;
-}
-
-WIDE_INLINE WideVector wide_choose(WideMask which, WideVector if_true, WideVector if_false) {
-    return (WideVector){wide_select(which, if_true.x, if_false.x),
-                        wide_select(which, if_true.y, if_false.y)};
-}
 
 WIDE_INLINE WideVector axis_of(const JointBatch *batch, int axis) {
     return axis == 0 ? batch->direction : (WideVector){-batch->direction.y, batch->direction.x};

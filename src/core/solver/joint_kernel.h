@@ -1,4 +1,4 @@
-// The passes of the joint solver. A source file defines WIDTH and JOINT_KERNEL, and includes this.
+// The passes of the joint solver, for WIDTH joints at a time.
 //
 // The joints of each tree are solved exactly and in linear time, by eliminating them from the
 // leaves and substituting back (Baraff, 1996). So a chain does not stretch, whatever hangs on it.
@@ -435,7 +435,6 @@ static inline void joint_kernel_finish(const SolverData *solver, const JointData
     }
 }
 
-#ifdef JOINT_KERNEL
-const JointKernel JOINT_KERNEL = {sizeof(JointBatch) / WIDTH, joint_kernel_prepare,
-                                  joint_kernel_solve, joint_kernel_relax, joint_kernel_finish};
-#endif
+static const JointKernel joint_kernel = {sizeof(JointBatch) / WIDTH, joint_kernel_prepare,
+                                         joint_kernel_solve, joint_kernel_relax,
+                                         joint_kernel_finish};

@@ -83,7 +83,7 @@ typedef struct {
     bool has_tree_ropes;
 } JointData;
 
-typedef struct {
+typedef struct JointKernel {
     size_t lane_bytes;
     void (*prepare)(const SolverData *solver, const JointData *data);
     void (*solve)(const SolverData *solver, const JointData *data);
@@ -100,7 +100,6 @@ typedef struct {
     size_t free_count;  // The links were ordered for so many free bodies,
     size_t width;       // and for this SIMD width.
     size_t row_ends[3]; // of the trees, the loops and the springs
-    const JointKernel *kernel;
     JointData data;
 } JointRows;
 

@@ -1,5 +1,5 @@
 // The solver in eight lanes, for processors with AVX2.
-#include "core/solver/contact_solver.h"
+#include "core/solver/joint_rows.h"
 
 #if HAS_AVX2_KERNEL
 BEGIN_AVX2
