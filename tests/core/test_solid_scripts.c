@@ -380,7 +380,7 @@ int main(void) {
         cmocka_unit_test(nothing_leaves_a_cage_whatever_pushes_or_pulls_it),
         cmocka_unit_test(energy_does_not_rise_where_nothing_adds_any),
         cmocka_unit_test(a_settling_heap_notices_every_message),
-        cmocka_unit_test(four_lanes_give_the_same_bits_as_the_widest_kernel),
+        cmocka_unit_test(every_simd_width_gives_the_same_bits),
         cmocka_unit_test(a_step_that_runs_out_of_memory_changes_nothing),
     };
     return RUN_TRIALS(tests);

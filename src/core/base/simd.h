@@ -9,6 +9,7 @@
 enum { LANES = 4 };                    // the number of floats in one vector
 enum { ALL_LANES = (1 << LANES) - 1 }; // one bit for each
 
+#define RARELY(condition) __builtin_expect(condition, 0)
 #define WIDE_INLINE static inline __attribute__((always_inline))
 
 typedef float Floats __attribute__((vector_size(16)));

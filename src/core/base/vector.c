@@ -3,24 +3,26 @@
 // different events.
 #include "core/base/vector.h"
 
+#include "core/base/simd.h"
+
 #include <stdint.h>
 
 // The series are accurate to the last bit or two within 45 degrees of zero.
 static Rotation small_rotation(double radians) {
-    static const double sine_terms[] = {
-        -1.0 / 1307674368000, 1.0 / 6227020800, -1.0 / 39916800, 1.0 / 362880,
-        -1.0 / 5040,          1.0 / 120,        -1.0 / 6,        1};
-    static const double cosine_terms[] = {
-        -1.0 / 87178291200, 1.0 / 479001600, -1.0 / 3628800, 1.0 / 40320,
-        -1.0 / 720,         1.0 / 24,        -1.0 / 2,       1};
+    static const Doubles terms[] = {{-1.0 / 87178291200, -1.0 / 1307674368000},
+                                    {1.0 / 479001600, 1.0 / 6227020800},
+                                    {-1.0 / 3628800, -1.0 / 39916800},
+                                    {1.0 / 40320, 1.0 / 362880},
+                                    {-1.0 / 720, -1.0 / 5040},
+                                    {1.0 / 24, 1.0 / 120},
+                                    {-1.0 / 2, -1.0 / 6},
+                                    {1, 1}};
     double square = radians * radians;
-    double sine = 0;
-    double cosine = 1.0 / 20922789888000;
+    Doubles sums = {1.0 / 20922789888000, 0};
     for (int term = 0; term < 8; term++) {
-        sine = sine * square + sine_terms[term];
-        cosine = cosine * square + cosine_terms[term];
+        sums = sums * square + terms[term];
     }
-    return (Rotation){cosine, sine * radians};
+    return (Rotation){sums[0], sums[1] * radians};
 }
 
 Rotation rotation_from_degrees(double degrees) {

@@ -81,7 +81,7 @@ WIDE_INLINE Wide wide_signed(Wide values, Wide signs) {
 #define wide_greater _mm512_max_ps
 #define wide_lesser _mm512_min_ps
 #define wide_sqrt _mm512_sqrt_ps
-#define wide_any(masks) (_mm512_movepi32_mask((__m512i)(masks)) != 0)
+#define wide_bits(masks) ((unsigned)_mm512_movepi32_mask((__m512i)(masks)))
 #elif defined __SSE__
 #define wide_greater X86(maxps)
 #define wide_lesser X86(minps)

@@ -8,7 +8,13 @@
 
 #define GOLDEN_RATIO 1.618
 
-enum { CELLS_PER_CIRCLE = 4, MOST_DIVISION = 4, BOXED_RATIO = 4, GRANTED_COMPARISONS = 256 };
+enum {
+    CELLS_PER_CIRCLE = 4,
+    FEW_CIRCLES = 8, // So many share one cell.
+    MOST_DIVISION = 4,
+    BOXED_RATIO = 4,
+    GRANTED_COMPARISONS = 256
+};
 
 // Maps two positions to their columns and rows. The circles' padding covers its rounding error.
 typedef struct {
@@ -96,8 +102,9 @@ static uint32_t prime_up_to(double limit) {
 
 static void choose_axes(Grid *grid, const Circle *circles, size_t count, const Space *space) {
     Vector extent = measure_circles(grid, circles, count, space);
-    double cell =
-        grid->largest > FLT_MIN ? 2.0 * grid->largest * (1 + PROXY_RELATIVE_MARGIN) : INFINITY;
+    double cell = grid->largest > FLT_MIN && count > FEW_CIRCLES
+                      ? 2.0 * grid->largest * (1 + PROXY_RELATIVE_MARGIN)
+                      : INFINITY;
     double most = (double)count * CELLS_PER_CIRCLE;
     double columns = greater(cells_across(extent.x, cell, space->size.x), 1);
     double rows = greater(cells_across(extent.y, cell, space->size.y), 1);

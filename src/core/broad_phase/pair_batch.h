@@ -5,8 +5,6 @@
 #include "core/base/wide_lanes.h"
 #include "core/body/proxy.h"
 
-#define RARELY(condition) __builtin_expect(condition, 0)
-
 // A Space in floats.
 typedef struct {
     float width;

@@ -108,6 +108,7 @@ void store_remove_awake(Simulation *simulation, RigidBody *body) {
         body->awake_place = NO_INDEX;
     }
     body->is_asleep = true;
+    body->plain_class = 0;
 }
 
 static void take_geometry(Simulation *simulation, RigidBody *body, Geometry *geometry) {
@@ -152,6 +153,8 @@ static void load_shape(RigidBody *body) {
     body->disc_radius = first->radius;
     body->hole_size = (float)shape->hole_size;
     body->scale = (float)shape->scale;
+    body->inverse_scale = body->scale > 0 ? lesser_float(1 / body->scale, FLT_MAX) : 0;
+    body->lever = body->is_disc ? 0 : body->radius;
     body->is_plain = body->is_free && shape->corners && shape->hole_size == 0 &&
                      (body->is_disc || first->count > 1) && body->radius <= 2 * body->size &&
                      shape->core_radius > LEAST_THICKNESS * shape->scale;
@@ -179,7 +182,7 @@ static void load_common(Simulation *simulation, RigidBody *body, uint32_t slot) 
     body->is_disc = body->is_symmetric = body->is_displacing = body->is_crowded = false;
     body->radius = (float)(record->geometry->bounding_radius +
                            vector_length(bounds_center(record->geometry->bounds)));
-    body->hole_size = body->scale = 0;
+    body->hole_size = body->scale = body->inverse_scale = body->lever = 0;
     body->size = (float)record->geometry->size;
     body->is_faceted = geometry_is_faceted(record->geometry);
     body->can_roll = body->is_plain = false;
@@ -210,6 +213,7 @@ void store_load(Simulation *simulation, uint32_t slot) {
     body->is_solid =
         rules_have_bounce(simulation->filter, simulation->bodies->records.items[slot].group);
     body->pivot = store_pivot(simulation, slot);
+    body->is_off_center = !vector_is_zero(body->pivot);
     if (body->shape) {
         load_shape(body);
     }
@@ -247,8 +251,6 @@ static void sweep_motor(const Simulation *simulation, RigidBody *body, uint32_t 
 
 // A free body that a message has moved is guarded from where it was at the last step.
 static void start_guard(const Simulation *simulation, RigidBody *body, uint32_t slot) {
-    body->start = body_frame(body, body->position, body->rotation);
-    body->start_angle = body->angle;
     if (body->is_changed && body->is_free) {
         Path path = bodies_path(simulation->bodies, slot, torus_of(simulation));
         body->start.position = vector_subtract(body->start.position, path.displacement);
@@ -272,43 +274,84 @@ static void start_hand(const Simulation *simulation, RigidBody *body) {
     }
 }
 
-void store_start_step(Simulation *simulation, AwakeBody *awake, double time) {
-    const StepContext *step = &simulation->step;
-    RigidBody *body = rigid_at(simulation, awake->slot);
-    simulation->allowance += body->is_disc ? DISC_ALLOWANCE : BODY_ALLOWANCE;
-    simulation->budget.left += body->is_disc ? DISC_ALLOWANCE : BODY_ALLOWANCE;
-    awake->was_crowded = body->was_crowded;
-    awake->was_buried = body->is_buried;
-    awake->agitation = body->agitation;
-    awake->position = body->position;
-    awake->angle = body->angle;
-    body->material =
-        materials_of(simulation->materials, simulation->bodies->records.items[awake->slot].group);
-    body->time = time;
-    body->start_time = time;
-    body->latest_event = -INFINITY;
-    body->last_segment = NO_INDEX;
-    body->has_left_proxy = false;
-    body->force =
-        vector_add(isnan(body->material->gravity.x) ? step->gravity : body->material->gravity,
-                   body->field.acceleration);
-    body->drag = body->material->damping.linear + body->field.drag;
+// The rest of the start of a step, for a body that does not simply fly on.
+static void start_otherwise(Simulation *simulation, RigidBody *body, uint32_t slot) {
     if (is_paused(simulation)) {
         body->velocity = body->force = (Vector){0, 0};
         body->spin = body->drag = 0;
-    } else if (body->is_free) {
-        body->velocity = limited(body->given.linear, speed_limit_of(body));
-        body->spin = body->given.angular;
-    } else {
-        start_motor(body, 1 - store_delay(simulation, body) / step->seconds);
+    } else if (!body->is_free) {
+        start_motor(body, 1 - store_delay(simulation, body) / simulation->step.seconds);
     }
     if (!body->is_free && body->is_changed) {
-        sweep_motor(simulation, body, awake->slot);
+        sweep_motor(simulation, body, slot);
     }
-    start_guard(simulation, body, awake->slot);
+    body->start = body_frame(body, body->position, body->rotation);
+    body->start_angle = body->angle;
+    start_guard(simulation, body, slot);
     if (body->hand) {
         start_hand(simulation, body);
     }
+}
+
+// What the bodies of one group share. Neighbours in the list mostly have the same.
+typedef struct {
+    uint32_t group;
+    const Material *material;
+    Vector gravity;
+    double speed_limit;
+} GroupStart;
+
+static GroupStart start_group(const Simulation *simulation, uint32_t group) {
+    const Material *material = materials_of(simulation->materials, group);
+    return (GroupStart){group, material,
+                        isnan(material->gravity.x) ? simulation->step.gravity : material->gravity,
+                        speed_limit_of(material)};
+}
+
+static inline void start_body(AwakeBody *awake, RigidBody *body, const GroupStart *group,
+                              double time) {
+    awake->was_crowded = body->was_crowded;
+    awake->was_buried = body->is_buried;
+    awake->agitation = body->agitation;
+    awake->crowding = body->crowding;
+    awake->position = body->position;
+    awake->angle = body->start_angle = body->angle;
+    body->start = body_frame(body, body->position, body->rotation);
+    body->time = body->start_time = time;
+    body->latest_event = -INFINITY;
+    body->last_segment = NO_INDEX;
+    body->has_left_proxy = false;
+    body->material = group->material;
+    body->force = group->gravity;
+    body->drag = group->material->damping.linear;
+    body->velocity = limited(body->given.linear, group->speed_limit);
+    body->spin = body->given.angular;
+}
+
+void store_start_step(Simulation *simulation, size_t first, double time) {
+    const bool has_fields = simulation->forces.rules.count > 0;
+    const bool is_unusual = is_paused(simulation) || simulation->hand_count > 0;
+    GroupStart group = {.group = NO_INDEX};
+    int64_t allowance = 0;
+    for (size_t place = first, count = simulation->awake.count; place < count; place++) {
+        AwakeBody *awake = &simulation->awake.items[place];
+        RigidBody *body = rigid_at(simulation, awake->slot);
+        if (RARELY(body->group != group.group)) {
+            group = start_group(simulation, body->group);
+        }
+        start_body(awake, body, &group, time);
+        if (has_fields) {
+            body->force = vector_add(body->force, body->field.acceleration);
+            body->drag += body->field.drag;
+        }
+        if (RARELY(is_unusual | body->is_changed | !body->is_free)) {
+            start_otherwise(simulation, body, awake->slot);
+        }
+        allowance += body->is_disc ? DISC_ALLOWANCE : BODY_ALLOWANCE;
+        bodies_mark_for_test(simulation->bodies, awake->slot);
+    }
+    simulation->allowance += allowance;
+    simulation->budget.left += allowance;
 }
 
 // A wall moves from its last tested pose to its latest one within this step. Its surface has the
@@ -323,6 +366,7 @@ static void start_wall(Simulation *simulation, RigidBody *body, uint32_t slot) {
     body->is_symmetric =
         body->geometry->form == FORM_DISC && vector_is_zero(geometry_points(body->geometry)[0]);
     body->pivot = (Vector){0, 0};
+    body->is_off_center = false;
     body->inverse_mass = body->inverse_gyration = 0;
     load_pose(body, path.start);
     body->velocity = vector_scale(path.displacement, 1 / step_length(simulation));
@@ -378,7 +422,7 @@ void store_aim_with_drag(const Simulation *simulation, RigidBody *body) {
     Vector change = vector_add_scaled(body->force, body->velocity, -body->drag);
     Vector last = vector_add_scaled(body->velocity, change, mean_decay * span);
     if (span > 0) {
-        last = limited(last, speed_limit_of(body));
+        last = limited(last, speed_limit_of(body->material));
         body->acceleration = vector_scale(vector_subtract(last, body->velocity), 1 / span);
     }
 }

@@ -9,6 +9,9 @@
 // Two bodies are at least this share of the scale thick, together.
 #define LEAST_THICKNESS 0.02
 
+// A body is crowded once its pairs have added this much to its `crowding`.
+enum { CROWDED = 12 };
+
 // Makes room for a rigid body in every slot, or for so many bodies if they are more.
 bool store_reserve(Simulation *simulation, size_t body_count);
 
@@ -43,8 +46,8 @@ void store_remove_awake(Simulation *simulation, RigidBody *body);
 // Reads a dynamic body's pose, geometry and material, after a message has touched it.
 void store_load(Simulation *simulation, uint32_t slot);
 
-// Gets an awake body ready for a step, from the time given.
-void store_start_step(Simulation *simulation, AwakeBody *awake, double time);
+// Gets the awake bodies from a place in their list ready for a step, from the time given.
+void store_start_step(Simulation *simulation, size_t first, double time);
 
 // Brings a sleeping body, or one that messages move, to the start of the epoch.
 void store_refresh(Simulation *simulation, uint32_t slot);
@@ -62,7 +65,7 @@ static inline RigidBody *store_meet(Simulation *simulation, uint32_t slot) {
 static inline void store_make_crowded(Simulation *simulation, RigidBody *body) {
     if (body->is_free && !body->is_crowded) {
         body->is_crowded = true;
-        body->crowding = INT32_MIN;
+        body->crowding += INT32_MIN;
         ARRAY_APPEND(&simulation->crowd, slot_of(simulation, body));
     }
 }
@@ -83,11 +86,11 @@ static inline void store_aim(const Simulation *simulation, RigidBody *body) {
 
 static inline Vector limited(Vector vector, double limit) {
     double square = vector_square(vector);
-    return square > limit * limit ? vector_scale(vector, limit / sqrt(square)) : vector;
+    return RARELY(square > limit * limit) ? vector_scale(vector, limit / sqrt(square)) : vector;
 }
 
-static inline double speed_limit_of(const RigidBody *body) {
-    return body->material->speed_limit > 0 ? body->material->speed_limit : LIMIT_NUMBER;
+static inline double speed_limit_of(const Material *material) {
+    return material->speed_limit > 0 ? material->speed_limit : LIMIT_NUMBER;
 }
 
 void sort_slots(Slots *slots);

@@ -10,8 +10,14 @@
 #include "core/dynamics/row_reuse.h"
 #include "core/dynamics/solver_input.h"
 
+#include <string.h>
+
 // A small crowd gets more bounce passes, so that a hit can run through a row of resting balls.
 enum { LEAST_PASSES = 2, MOST_PASSES = 48, PASS_ROWS = 1024 };
+
+// A body that has left its proxy costs a query, which is about as much as a search costs for so
+// many.
+enum { SEARCH_PER_STRAY = 4 };
 
 enum { BODY_WORK = 10, SEPARATION_SWEEPS = 12 };
 
@@ -141,7 +147,7 @@ static inline bool read_discs(Simulation *simulation, SolidPair *pair) {
     pair->force = row->result.force;
     keep_crowded(simulation, pair, row->warm.normal[0] > 0);
     pair->touches = row->result.gap <= touching_gap(simulation, pair, pair->scale);
-    return (pair->touches > pair->is_open) | pair->is_separating |
+    return (pair->touches != pair->is_open) | pair->is_separating |
            ((row->result.hit_speed > 0) & wants_hits(simulation, pair));
 }
 
@@ -199,26 +205,28 @@ static bool is_coming(const Simulation *simulation, const SolidPair *pair, const
 static inline bool read_manifolds(Simulation *simulation, SolidPair *pair) {
     ManifoldMemory *memory = pair_memories(simulation, pair);
     const PackedManifold *manifold = &simulation->manifolds.items[pair->first_manifold];
-    double limit = touching_gap(simulation, pair, pair->scale);
-    bool has_changed = pair->is_separating;
-    bool touches = false;
-    float force = 0;
-    float load = 0;
-    for (int left = pair->count; left > 0; left--, memory++, manifold++) {
+    const float limit = touching_gap(simulation, pair, pair->scale);
+    unsigned changes = pair->is_separating;
+    unsigned touching = 0;
+    Floats sums = {0};
+    int left = pair->count;
+    do {
         const RowOutput *row = &simulation->solver.rows[memory->row].out;
-        memory->warm = row->warm;
-        memory->warm.rolling = row->warm.rolling * manifold->sign;
-        force += row->result.force;
-        load += row->warm.normal[0] + row->warm.normal[1];
-        const bool are_near[] = {row->result.gap <= limit, row->result.other_gap <= limit};
-        touches |= are_near[0] | are_near[1];
-        has_changed |= (are_near[0] != memory->touches[0]) | (are_near[1] != memory->touches[1]) |
-                       (row->result.hit_speed > 0);
-    }
-    pair->force = force;
-    pair->touches = touches;
-    keep_crowded(simulation, pair, load > 0);
-    return has_changed | (touches != pair->is_open);
+        Floats result = lanes_load(&row->result);
+        Floats warm = lanes_load(&row->warm) * (Floats){1, 1, 1, manifold->sign};
+        memcpy(&memory->warm, &warm, sizeof warm);
+        sums += SHUFFLE(warm, result, 0, 1, 6, 6);
+        // The two gaps give the first two bits, and a hit the fourth.
+        unsigned states = lanes_bits(result <= (Floats){limit, limit, -INFINITY, 0}) ^ 8;
+        changes |= states ^ (memory->touches[0] + 2U * memory->touches[1]);
+        touching |= states & 3;
+        memory++;
+        manifold++;
+    } while (--left > 0);
+    pair->force = sums[2];
+    pair->touches = touching;
+    keep_crowded(simulation, pair, sums[0] + sums[1] > 0);
+    return changes | ((touching != 0) != pair->is_open);
 }
 
 static void follow_manifolds(Simulation *simulation, SolidPair *pair) {
@@ -258,18 +266,24 @@ static void follow_manifolds(Simulation *simulation, SolidPair *pair) {
 
 // The few pairs that have more than forces to report are listed first, since a branch for each
 // would be mispredicted.
-static void read_pairs(Simulation *simulation) {
+static void read_pairs(Simulation *simulation, bool is_from_last_step) {
     SolidPair *pairs = simulation->table->pairs.items;
     uint32_t *listed = simulation->listed_pairs.items;
     size_t count = 0;
+    size_t crowded = 0;
+    const uint32_t no_begin = is_from_last_step ? NO_INDEX : 0;
     FOR_CROWDED_PAIRS(pair, simulation) {
+        crowded++;
+        pair->begin |= no_begin;
         listed[count] = (uint32_t)(pair - pairs);
         count += pair->is_discs ? read_discs(simulation, pair) : read_manifolds(simulation, pair);
     }
+    simulation->crowded_pair_count = crowded;
     simulation->overlaps.count = 0;
     for (size_t place = 0; place < count; place++) {
         SolidPair *pair = &pairs[listed[place]];
         (pair->is_discs ? follow_discs : follow_manifolds)(simulation, pair);
+        pair_end_if_parted(simulation, pair);
     }
 }
 
@@ -299,55 +313,75 @@ static void separate(Simulation *simulation) {
     }
 }
 
+static inline float larger_of_two(Floats values) {
+    return greater_float(values[0], values[1]);
+}
+
+static inline float square_of_two(Floats values) {
+    values *= values;
+    return values[0] + values[1];
+}
+
+static inline Floats narrowed(Vector vector) {
+    return (Floats){(float)vector.x, (float)vector.y};
+}
+
 // A result that is not finite can only come from absurd numbers, and stops the body where it was.
 // Returns how far it is from where its rows were made.
-static double read_body(Simulation *simulation, RigidBody *body) {
-    Floats velocity = simulation->solver.bodies.velocities[body->index];
-    Floats move = simulation->solver.bodies.moves[body->index];
-    Floats *earlier = &simulation->solver.bodies.earlier[body->index];
-    Floats total = {move[0], move[1], 0, velocity[3]};
-    move -= *earlier;
-    velocity[3] -= (*earlier)[3];
-    *earlier = total;
-    float check = velocity[0] + velocity[1] + velocity[2] + velocity[3] + move[0] + move[1];
-    if (!(fabsf(check) < FLT_MAX)) {
+static inline float read_body(Simulation *simulation, RigidBody *body, size_t index, float span) {
+    const SolverBodies *bodies = &simulation->solver.bodies;
+    Floats velocity = bodies->velocities[index];
+    Floats total = SHUFFLE(bodies->moves[index], velocity, 0, 1, 7, 7);
+    Floats move = total - bodies->earlier[index];
+    bodies->earlier[index] = total;
+    if (RARELY(lanes_bits((velocity + move) * 0 == 0) != ALL_LANES)) {
         velocity = move = (Floats){0};
         simulation->reuse.is_valid = false;
     }
-    double span = simulation->epoch_end - simulation->epoch_start;
-    Vector before = body->velocity;
-    double turning = body->is_disc ? 0 : body->radius;
-    double surprise = fabs(velocity[3] - body->spin * span) * turning;
+    float surprise = fabsf(move[3] - (float)body->spin * span);
+    float change = larger_of_two(lanes_absolute(velocity - narrowed(body->velocity)));
+    body->agitation = greater_float(change, 0.75F * body->agitation);
+    // Adding 0 removes the sign of a zero, which may depend on the SIMD width.
+    velocity += 0;
     body->position = vector_add(body->position, (Vector){move[0], move[1]});
-    body->velocity = limited((Vector){velocity[0], velocity[1]}, speed_limit_of(body));
+    body->angle += move[3] * (1 / RADIANS_PER_DEGREE);
+    body->velocity = limited((Vector){velocity[0], velocity[1]}, speed_limit_of(body->material));
     body->spin =
         clamp(velocity[2], -LIMIT_NUMBER * RADIANS_PER_DEGREE, LIMIT_NUMBER * RADIANS_PER_DEGREE);
     body->time = simulation->epoch_end;
-    if (velocity[3] != 0) {
-        body->angle += velocity[3] * (1 / RADIANS_PER_DEGREE);
-        body->rotation = body->is_symmetric ? body->rotation : rotation_from_degrees(body->angle);
-    }
-    Vector change = vector_absolute(vector_subtract(body->velocity, before));
-    body->agitation = (float)greater(greater(change.x, change.y), 0.75 * body->agitation);
-    double leeway = body->leeway - lesser(surprise, 2 * turning);
+    float leeway = body->leeway - lesser_float(surprise, 2) * body->lever;
     body->has_left_proxy |=
-        leeway < 0 ||
-        vector_square(vector_subtract(body->position, body->expected)) > leeway * leeway;
-    simulation->agility = greater(simulation->agility, body->was_crowded * agility_of(body));
-    return sqrtf(total[0] * total[0] + total[1] * total[1]) + fabsf(total[3]) * turning;
+        vector_square(vector_subtract(body->position, body->expected)) > leeway * fabsf(leeway);
+    return sqrtf(square_of_two(total)) + fabsf(total[3]) * body->lever;
 }
 
 // The pairs were listed for one epoch's travel and both bodies' margins. So they last for another
 // epoch, unless a body has used up those margins.
 static void read_bodies(Simulation *simulation) {
-    double excess = -INFINITY;
-    double least_margin = INFINITY;
-    for (size_t place = 0; place < simulation->crowd.count; place++) {
-        RigidBody *body = rigid_at(simulation, simulation->crowd.items[place]);
-        excess = greater(excess, read_body(simulation, body) - body->margin);
-        least_margin = lesser(least_margin, body->margin);
+    const float span = (float)(simulation->epoch_end - simulation->epoch_start);
+    const Slots *crowd = &simulation->crowd;
+    float excess = -INFINITY;
+    float least_margin = INFINITY;
+    bool has_turned = false;
+    size_t strays = 0;
+    for (size_t place = 0; place < crowd->count; place++) {
+        RigidBody *body = rigid_at(simulation, crowd->items[place]);
+        excess = greater_float(excess, read_body(simulation, body, place + 1, span) - body->margin);
+        least_margin = lesser_float(least_margin, body->margin);
+        has_turned |= !body->is_symmetric;
+        strays += body->has_left_proxy;
     }
-    simulation->reuse.is_valid &= excess < least_margin;
+    simulation->reuse.is_valid &= excess < least_margin && SEARCH_PER_STRAY * strays < crowd->count;
+    // In a loop of their own, these long calculations overlap.
+    for (size_t place = 0; place < crowd->count && has_turned; place++) {
+        RigidBody *body = rigid_at(simulation, crowd->items[place]);
+        body->rotation = body->is_symmetric ? body->rotation : rotation_from_degrees(body->angle);
+    }
+    for (size_t place = 0; place < crowd->count && !simulation->is_last_epoch; place++) {
+        const RigidBody *body = rigid_at(simulation, crowd->items[place]);
+        simulation->agility = greater(
+            simulation->agility, body->was_crowded * speed_of_outline(body) * body->inverse_scale);
+    }
 }
 
 static bool make_rows(Simulation *simulation) {
@@ -370,7 +404,7 @@ void crowd_solve(Simulation *simulation, bool reuses_rows) {
         return;
     }
     run_substeps(simulation);
-    read_pairs(simulation);
+    read_pairs(simulation, reuses_rows && simulation->epoch == simulation->first_epoch);
     separate(simulation);
     read_bodies(simulation);
 }

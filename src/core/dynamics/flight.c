@@ -65,7 +65,7 @@ static Impact pop_impact(Simulation *simulation) {
     return first;
 }
 
-static void predict(Simulation *simulation, SlotPair pair, double from) {
+static void predict(Simulation *simulation, SlotPair pair, double from, uint32_t place) {
     RigidBody *a = rigid_at(simulation, pair.a);
     RigidBody *b = rigid_at(simulation, pair.b);
     if (a->is_waiting || b->is_waiting) {
@@ -73,7 +73,7 @@ static void predict(Simulation *simulation, SlotPair pair, double from) {
     }
     double time = time_of_hit(simulation, a, b, greater(from, greater(a->time, b->time)));
     if (time < INFINITY) {
-        push_impact(simulation, (Impact){time, pair, {a->hit_count, b->hit_count}});
+        push_impact(simulation, (Impact){time, pair, {a->hit_count, b->hit_count}, place});
     }
 }
 
@@ -108,7 +108,7 @@ static void predict_anew(Simulation *simulation, RigidBody *body) {
             }
             body->is_near_wall = true;
         }
-        predict(simulation, pair, body->time);
+        predict(simulation, pair, body->time, NO_INDEX);
     }
     body->has_left_proxy = body->is_near_wall;
 }
@@ -378,10 +378,14 @@ static void note_touching_place(ManifoldMemory *memories, int count, const Point
                               .arms = {{(float)motion->arm_a.x, (float)motion->arm_a.y}}};
 }
 
-static void report(Simulation *simulation, const HitPoint *point, bool bounces) {
+static void report(Simulation *simulation, const HitPoint *point, bool bounces, uint32_t place) {
     const PairFrame *frame = point->frame;
     SlotPair slots = {slot_of(simulation, frame->a), slot_of(simulation, frame->b)};
-    SolidPair *found = table_find(simulation->table, slots);
+    const PairTable *table = simulation->table;
+    SolidPair *found =
+        place < table->pairs.count && table->pairs.items[place].key == pair_key(slots)
+            ? &table->pairs.items[place]
+            : table_find(table, slots);
     SolidPair fresh;
     SolidPair *pair = found ? found : &fresh;
     if (!found) {
@@ -429,7 +433,7 @@ static void look_past(Simulation *simulation, const PairFrame *frame, SlotPair p
     double rest = simulation->epoch_end - frame->time;
     double travel = pair_travel(simulation, frame->a, frame->b, frame->time, rest);
     if (travel > NEAR_MISS * frame->scale) {
-        predict(simulation, pair, frame->time + rest * NEAR_MISS * frame->scale / travel);
+        predict(simulation, pair, frame->time + rest * NEAR_MISS * frame->scale / travel, NO_INDEX);
     }
 }
 
@@ -463,11 +467,11 @@ static void collide(Simulation *simulation, Impact impact) {
             is_listed |= deflected[index] == body;
         }
         if (!is_listed) {
-            is_limited[count] =
-                vector_square(body->velocity) > speed_limit_of(body) * speed_limit_of(body);
+            is_limited[count] = vector_square(body->velocity) >
+                                speed_limit_of(body->material) * speed_limit_of(body->material);
             deflected[count++] = body;
             body->hit_count++;
-            body->velocity = limited(body->velocity, speed_limit_of(body));
+            body->velocity = limited(body->velocity, speed_limit_of(body->material));
             store_aim(simulation, body);
         }
     }
@@ -475,7 +479,7 @@ static void collide(Simulation *simulation, Impact impact) {
         HitPoint point = combined_point(&collision, &collision.frames[index]);
         bool bounces = point.impulse > 0 && restitution_of(simulation, &collision, point.frame) > 0;
         if (point.mass > 0 && point.motion.speed > -hit_tolerance(point.frame)) {
-            report(simulation, &point, bounces);
+            report(simulation, &point, bounces, impact.place);
         }
         if (point.mass > 0 && !bounces) {
             settle(simulation, &point);
@@ -526,7 +530,8 @@ void flight_play_hits(Simulation *simulation) {
     for (size_t place = 0; place < simulation->listed_pairs.count; place++) {
         const SolidPair *pair = &table->pairs.items[simulation->listed_pairs.items[place]];
         if (may_close(simulation, pair)) {
-            predict(simulation, (SlotPair){pair->a, pair->b}, simulation->epoch_start);
+            predict(simulation, (SlotPair){pair->a, pair->b}, simulation->epoch_start,
+                    simulation->listed_pairs.items[place]);
         }
     }
     while (simulation->impacts.count > 0 && !simulation->has_failed) {

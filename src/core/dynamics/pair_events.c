@@ -153,6 +153,7 @@ const ContactMemory *pair_start(Simulation *simulation, SlotPair slots, SolidPai
     pair->key = pair_key(slots);
     pair->a = slots.a;
     pair->b = slots.b;
+    pair->trembles = rigid_at(simulation, slots.b)->material->morphs;
     ContactSet *contacts = simulation->contacts;
     Contact *contact = contacts_find(contacts, slots);
     if (!contact || contact->is_awake || contact->examined == contacts->search) {
@@ -181,6 +182,17 @@ SolidPair *table_find(const PairTable *table, SlotPair slots) {
     return place < table->pairs.count && table->pairs.items[place].key == pair_key(slots)
                ? &table->pairs.items[place]
                : NULL;
+}
+
+void table_restore(Simulation *simulation) {
+    const PairTable *table = simulation->committed;
+    for (size_t place = 0; place < table->pairs.count; place++) {
+        SolidPair *pair = &table->pairs.items[place];
+        const Contact *contact =
+            pair->a == NO_INDEX ? NULL
+                                : contacts_find(simulation->contacts, (SlotPair){pair->a, pair->b});
+        pair->is_open = contact && contact->is_awake;
+    }
 }
 
 static void park(Simulation *simulation, const SolidPair *pair) {
@@ -224,7 +236,7 @@ bool pair_measure_touch(Simulation *simulation, SolidPair *pair, double time) {
     }
     PairFrame frame =
         pair_frame(simulation, rigid_at(simulation, slots.a), rigid_at(simulation, slots.b), time);
-    double limit = touching_gap(simulation, pair, frame.scale);
+    double limit = touching_gap(simulation, pair, (float)frame.scale);
     Manifolds found;
     pair_manifolds(simulation, &frame, 0, limit, &found);
     const Manifold *nearest = manifolds_nearest(&found);

@@ -50,18 +50,26 @@ size_t table_place(const PairTable *table, uint64_t key);
 // Returns NULL if the pair is not in the table.
 SolidPair *table_find(const PairTable *table, SlotPair slots);
 
+// Undoes the begins and ends that a failed step has marked in the committed table.
+void table_restore(Simulation *simulation);
+
 // Takes pairs out of the committed table, and leaves their open contacts to the world's set: all of
 // them, or those whose bodies have fallen asleep.
 void table_park(Simulation *simulation, bool parks_all);
 
 // A contact counts as touching up to this gap. An open one gets more room, so that a body that
 // rolls, rides or trembles is silent.
-static inline double touching_gap(const Simulation *simulation, const SolidPair *pair,
-                                  double scale) {
-    bool trembles = !pair->is_discs && rigid_at(simulation, pair->b)->material->morphs;
-    const double gaps[] = {BEGIN_GAP * scale, greater((trembles ? TREMOR_GAP : END_GAP) * scale,
-                                                      simulation->step.rules.release)};
-    return gaps[pair->is_open];
+static inline float touching_gap(const Simulation *simulation, const SolidPair *pair, float scale) {
+    static const float shares[2][2] = {{BEGIN_GAP, BEGIN_GAP}, {END_GAP, TREMOR_GAP}};
+    return greater_float(shares[pair->is_open][pair->trembles] * scale,
+                         (float)pair->is_open * (float)simulation->step.rules.release);
+}
+
+// A contact ends only with the step, so that one that parts for a single epoch stays silent.
+static inline void pair_end_if_parted(Simulation *simulation, SolidPair *pair) {
+    if (simulation->is_last_epoch && pair->is_open && !pair->touches) {
+        pair_end(simulation, pair, simulation->epoch_end);
+    }
 }
 
 // Whether the pair has a point, in a manifold that has just been found, that is touching by that

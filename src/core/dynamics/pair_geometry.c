@@ -4,9 +4,6 @@
 #include "core/manifold/convex_manifold.h"
 #include "core/manifold/edge_cursor.h"
 
-// A point has no size of its own, so it takes this share of the other body's.
-#define POINT_SCALE 1e-4
-
 // A hop of less than this share of the scale is low.
 #define LOW_HOP 0.1
 
@@ -85,15 +82,6 @@ Pieces pair_pieces(RigidBody *a, RigidBody *b) {
     return solid_shape_pieces(a->shape, smallest_part_of(b, a));
 }
 
-// Where the smaller body is a thin wall, it is the free one whose motion matters.
-double pair_scale(const RigidBody *a, const RigidBody *b) {
-    double scale = a->is_free ? a->scale : a->shape->scale;
-    if (b->is_free) {
-        scale = a->is_free ? lesser(scale, b->scale) : greater(scale, b->scale / 4);
-    }
-    return greater(scale, POINT_SCALE * b->size);
-}
-
 double pair_skin(const RigidBody *a, const RigidBody *b) {
     return greater(LEAST_THICKNESS * pair_scale(a, b) - a->shape->core_radius - b->geometry->radius,
                    0);
@@ -151,9 +139,11 @@ static double local_distance(Simulation *simulation, RigidBody *a, const RigidBo
                              Vector place) {
     Vector outside = bounds_offset(b->geometry->bounds, place);
     double to_bounds = vector_is_zero(outside) ? 0 : vector_length(outside);
-    return pair_uses_edges(a, b) && to_bounds < b->geometry->size / 8
-               ? outline_distance(simulation, a, b, place)
-               : to_bounds;
+    if (pair_uses_edges(a, b) && to_bounds < b->geometry->size / 8) {
+        return outline_distance(simulation, a, b, place);
+    }
+    a->walls[slot_of(simulation, b) % 2] = (WallDistance){place, (float)to_bounds, b->version};
+    return to_bounds;
 }
 
 double pair_core_distance(Simulation *simulation, RigidBody *a, RigidBody *b, Vector local,
@@ -178,12 +168,6 @@ double pair_core_distance(Simulation *simulation, RigidBody *a, RigidBody *b, Ve
         least = lesser(least, local_distance(simulation, a, b, place));
     }
     return least;
-}
-
-PairFrame pair_frame(const Simulation *simulation, RigidBody *a, RigidBody *b, double time) {
-    Vector offset =
-        offset_between(simulation, body_position_at(a, time), body_position_at(b, time));
-    return (PairFrame){a, b, time, offset, pair_scale(a, b)};
 }
 
 // This reads neither geometry, which in a large world would miss the cache.
@@ -313,6 +297,14 @@ PointMotion point_motion(const Simulation *simulation, const PairFrame *frame,
     return motion;
 }
 
+// The circle round a long wall holds much that is far from it.
+static bool is_clear_of_box(const Proxy *proxy, Vector offset, double reach) {
+    Vector local = vector_absolute(rotation_undo(rotation_from_degrees(proxy->angle), offset));
+    return greater(local.x - proxy->half_width, local.y - proxy->half_height) >
+           reach + proxy->slop +
+               proxy->radius * PROXY_RELATIVE_MARGIN * (1 + fabsf(proxy->angle) / 1000);
+}
+
 // The grids give more than was asked for, and what they add depends on their history. So the
 // proxies decide.
 void find_nearby(Simulation *simulation, uint32_t slot, Vector center, double reach) {
@@ -333,6 +325,8 @@ void find_nearby(Simulation *simulation, uint32_t slot, Vector center, double re
         Vector offset = space_shortest(space, (Vector){proxy->x - circle.x, proxy->y - circle.y});
         double distance = circle.radius + proxy->radius + proxy_padding(proxy, space);
         if (pair.b == slot || vector_square(offset) > distance * distance ||
+            (proxy->radius > 4 * circle.radius && !torus_wraps(torus_of(simulation)) &&
+             is_clear_of_box(proxy, offset, distance - proxy->radius)) ||
             !bodies_have(bodies, pair.b, BODY_PRESENT)) {
             continue;
         }

@@ -4,6 +4,9 @@
 
 #include "core/dynamics/body_store.h"
 
+// A point has no size of its own, so it takes this share of the other body's.
+#define POINT_SCALE 1e-4
+
 // The manifolds of a pair at one time. Their frame has the world's axes, and its origin at A's
 // pivot.
 typedef struct {
@@ -89,7 +92,15 @@ static inline bool pair_uses_edges(const RigidBody *a, const RigidBody *b) {
 // The pieces of A that meet B.
 Pieces pair_pieces(RigidBody *a, RigidBody *b);
 
-double pair_scale(const RigidBody *a, const RigidBody *b);
+// Where the smaller body is a thin wall, it is the free one whose motion matters.
+static inline double pair_scale(const RigidBody *a, const RigidBody *b) {
+    double scale = a->is_free ? a->scale : a->shape->scale;
+    if (b->is_free) {
+        scale = a->is_free ? lesser(scale, b->scale) : greater(scale, b->scale / 4);
+    }
+    return greater(scale, POINT_SCALE * b->size);
+}
+
 double pair_skin(const RigidBody *a, const RigidBody *b);
 
 // The share of its moves by which a morphing surface trails its latest outline, negated.
@@ -114,7 +125,12 @@ static inline double pair_least_gap(Simulation *simulation, RigidBody *a, RigidB
            flow - pair_skin(a, b);
 }
 
-PairFrame pair_frame(const Simulation *simulation, RigidBody *a, RigidBody *b, double time);
+static inline PairFrame pair_frame(const Simulation *simulation, RigidBody *a, RigidBody *b,
+                                   double time) {
+    Vector offset =
+        offset_between(simulation, body_position_at(a, time), body_position_at(b, time));
+    return (PairFrame){a, b, time, offset, pair_scale(a, b)};
+}
 
 Manifold disc_manifold(const PairFrame *frame);
 

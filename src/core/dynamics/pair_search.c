@@ -26,8 +26,7 @@ static void wake_body(Simulation *simulation, uint32_t slot, double time) {
         return;
     }
     store_add_awake(simulation, slot);
-    store_start_step(simulation, &simulation->awake.items[simulation->awake.count - 1], time);
-    bodies_mark_for_test(bodies, slot);
+    store_start_step(simulation, simulation->awake.count - 1, time);
 }
 
 static void wake_partners(Simulation *simulation, uint32_t slot, double time) {
@@ -61,38 +60,46 @@ void wake_island(Simulation *simulation, uint32_t slot, double time) {
     }
 }
 
-inline void start_epoch_of(Simulation *simulation, RigidBody *body) {
+// Returns how far the body would move in the epoch if nothing touched it.
+static inline Vector plan_epoch(Simulation *simulation, RigidBody *body) {
     double span = simulation->epoch_end - body->time;
     body->epoch = simulation->epoch;
     body->degree = body->hit_count = body->index = 0;
     body->crowding = body->is_free ? 0 : INT32_MIN;
+    body->plain_class = body->is_plain ? 2 * body->group + 2 + body->is_disc : 0;
     body->settled_on = NO_INDEX;
     body->is_crowded = body->is_waiting = body->is_near_wall = false;
-    if (!body->is_free) {
-        body->margin = body->leeway = 0;
-        body->expected = body_position_at(body, simulation->epoch_end);
-        return;
+    body->margin = body->leeway = 0;
+    if (body->is_free) {
+        store_aim(simulation, body);
+        double room = (fabs(body->acceleration.x) + fabs(body->acceleration.y)) * (span * span / 2);
+        if (RARELY(body->is_changed)) {
+            room += (fabs(body->velocity.x) + fabs(body->velocity.y)) *
+                    clamp(store_delay(simulation, body) - body->time, 0, span);
+        }
+        body->margin = (float)MARGIN * body->scale + (float)room;
+        body->leeway = body->margin + body->agitation * (float)span;
     }
-    store_aim(simulation, body);
-    body->expected = body_position_at(body, simulation->epoch_end);
-    double delay =
-        body->is_changed ? clamp(store_delay(simulation, body) - body->time, 0, span) : 0;
-    double sag = (fabs(body->acceleration.x) + fabs(body->acceleration.y)) * span * span / 2;
-    body->margin = (float)(MARGIN * body->scale + sag +
-                           (fabs(body->velocity.x) + fabs(body->velocity.y)) * delay);
-    body->leeway = body->margin + body->agitation * (float)span;
+    Vector travel =
+        vector_scale(vector_add_scaled(body->velocity, body->acceleration, span / 2), span);
+    body->expected = vector_add(body->position, travel);
+    return travel;
+}
+
+void start_epoch_of(Simulation *simulation, RigidBody *body) {
+    plan_epoch(simulation, body);
 }
 
 // A body that turns little gets a box, which is tighter than its circle.
-static Proxy proxy_of(const Simulation *simulation, const RigidBody *body) {
-    Vector travel = vector_subtract(body->expected, body->position);
+static inline Proxy proxy_of(const Simulation *simulation, const RigidBody *body, Vector travel) {
     bool needs_path = body->is_solid || simulation->step.rules.sweep || body->is_crowded;
     Vector middle = needs_path ? vector_add_scaled(body->position, travel, 0.5) : body->expected;
     float slop = needs_path ? sqrtf((float)vector_square(travel)) / 2 : 0;
-    double half_span = (simulation->epoch_end - body->time) / 2;
-    double turning = fabs(body->spin) * half_span * body->radius;
     float reach = (body->radius + body->leeway) * (1 + PROXY_RELATIVE_MARGIN);
-    if (!body->is_disc && turning < body->radius / 4) {
+    double turning =
+        body->is_disc ? INFINITY
+                      : fabs(body->spin) * (simulation->epoch_end - body->time) / 2 * body->radius;
+    if (turning < body->radius / 4) {
         Vector arm = vector_subtract(bounds_center(body->geometry->bounds), body->pivot);
         Pose center = {vector_add(middle, rotation_apply(body->rotation, arm)), body->angle};
         double slack = slop + 2 * turning + body->leeway + 2 * PROXY_ROUNDING * body->radius;
@@ -108,11 +115,13 @@ static void place_proxies(Simulation *simulation, size_t first) {
     for (size_t place = first; place < simulation->awake.count; place++) {
         uint32_t slot = simulation->awake.items[place].slot;
         RigidBody *body = rigid_at(simulation, slot);
-        start_epoch_of(simulation, body);
-        if (needs_solver(simulation, body)) {
+        // One that had enough neighbours will most likely have them again.
+        bool was_dense = body->crowding < 0 && body->crowding >= INT32_MIN + CROWDED;
+        Vector travel = plan_epoch(simulation, body);
+        if (was_dense | needs_solver(simulation, body)) {
             store_make_crowded(simulation, body);
         }
-        Proxy proxy = proxy_of(simulation, body);
+        Proxy proxy = proxy_of(simulation, body, travel);
         broad_phase_place(simulation->broad, simulation->bodies, simulation->space, slot, &proxy);
     }
 }
@@ -213,18 +222,23 @@ static inline bool is_clear_of(Simulation *simulation, const RigidBody *body, ui
 }
 
 // Whether two dynamic bodies are plain, awake and solid to each other, and can meet in one way
-// only.
-static inline bool is_plain_pair(Simulation *simulation, SlotPair pair, const RigidBody *a,
-                                 const RigidBody *b) {
-    return a->is_plain & b->is_plain & !a->is_asleep & !b->is_asleep &&
-           rule_of_groups(simulation, a->group, b->group)->response == RESPONSE_BOUNCE &&
-           !joints_are_pinned(&simulation->joints, pair) &&
-           !may_meet_two_copies(simulation, a, b, simulation->epoch_start);
+// only. `classes` is set if that holds for any two of the same classes.
+static bool is_plain_pair(Simulation *simulation, SlotPair pair, uint64_t *classes) {
+    const RigidBody *a = rigid_at(simulation, pair.a);
+    const RigidBody *b = rigid_at(simulation, pair.b);
+    if (a->plain_class == 0 || b->plain_class == 0 ||
+        pair_rule(simulation, pair)->response != RESPONSE_BOUNCE) {
+        return false;
+    }
+    if (simulation->joints.pins.count == 0 && !torus_wraps(torus_of(simulation))) {
+        *classes = hash_key(a->plain_class, b->plain_class);
+    }
+    return !may_meet_two_copies(simulation, a, b, simulation->epoch_start);
 }
 
 static bool is_clear_of_wall(Simulation *simulation, SlotPair pair) {
     bool is_first = bodies_have(simulation->bodies, pair.a, BODY_DYNAMIC);
-    if (is_first == bodies_have(simulation->bodies, pair.b, BODY_DYNAMIC)) {
+    if (!is_first && !bodies_have(simulation->bodies, pair.b, BODY_DYNAMIC)) {
         return false;
     }
     const RigidBody *body = rigid_at(simulation, is_first ? pair.a : pair.b);
@@ -237,7 +251,7 @@ static bool is_clear_of_wall(Simulation *simulation, SlotPair pair) {
 static void sift_quickly(Simulation *simulation, SlotPairs *pairs) {
     const uint8_t *flags = simulation->bodies->flags.items;
     const RigidBody *rigid = simulation->rigid.items;
-    const Torus torus = *torus_of(simulation);
+    uint64_t plain_classes = UINT64_MAX;
     const double span = simulation->epoch_end - simulation->epoch_start;
     NearPair *near = simulation->near->items;
     ConvexPair *convex = simulation->convex_pairs.items;
@@ -247,15 +261,23 @@ static void sift_quickly(Simulation *simulation, SlotPairs *pairs) {
         SlotPair pair = {(uint32_t)(key >> 32), (uint32_t)key};
         const RigidBody *a = &rigid[pair.a];
         const RigidBody *b = &rigid[pair.b];
-        if (!(flags[pair.a] & flags[pair.b] & BODY_DYNAMIC &&
-              is_plain_pair(simulation, pair, a, b))) {
+        if (!(flags[pair.a] & flags[pair.b] & BODY_DYNAMIC)) {
             *kept = *each;
             kept += !is_clear_of_wall(simulation, pair);
             continue;
         }
-        Vector offset = torus_shortest(&torus, vector_subtract(a->position, b->position));
+        Vector offset = vector_subtract(a->position, b->position);
+        if (RARELY(hash_key(a->plain_class, b->plain_class) != plain_classes)) {
+            uint64_t classes = plain_classes;
+            if (!is_plain_pair(simulation, pair, &classes)) {
+                *kept++ = *each;
+                continue;
+            }
+            plain_classes = classes;
+            offset = torus_shortest(torus_of(simulation), offset);
+        }
         bool is_near = circles_are_near(a, b, offset, span);
-        if (a->is_disc & b->is_disc) {
+        if (a->plain_class & b->plain_class & 1) {
             *near = (NearPair){convex_pair(pair, offset), key, NEAR_DISCS, 0};
             near += is_near;
         } else if (a->size < 2 * b->size && b->size < 2 * a->size) {

@@ -18,9 +18,9 @@
 #define SPINNING 0.2
 
 enum {
-    // A body is crowded once its pairs have added this much to its `crowding`. An elastic pair adds
-    // less, since a gas never jams and keeps its energy best in flight.
-    CROWDED = 12,
+    // A pair adds so much to its bodies' `crowding`. An elastic pair adds less, since a gas never
+    // jams
+    // and keeps its energy best in flight.
     ELASTIC_CROWDING = 1,
     USUAL_CROWDING = 3,
     // Bodies that are made on one spot are parted a few pairs at a time, to bound the work.
@@ -81,6 +81,7 @@ static inline void count_neighbours(Simulation *simulation, SolidPair *pair, Rig
 static inline void add_discs(Simulation *simulation, SolidPair *pair, RigidBody *a, RigidBody *b,
                              const float offset[2]) {
     pair->scale = lesser_float(a->radius, b->radius);
+    pair->trembles = false;
     pair->gap = sqrtf(offset[0] * offset[0] + offset[1] * offset[1]) - (a->radius + b->radius);
     pair->count = 1;
     update_separating(pair, a, b);
@@ -213,6 +214,7 @@ static void add_manifolds(Simulation *simulation, SolidPair *pair, RigidBody *a,
     pair->first_manifold = (uint32_t)simulation->manifolds.count;
     pair->count = (uint8_t)found.count;
     pair->scale = (float)frame.scale;
+    pair->trembles = b->material->morphs;
     for (Manifold *manifold = found.items; manifold < found.items + found.count; manifold++) {
         round_off(&frame, simulation->epoch_end - frame.time, manifold);
         PackedManifold *packed = &simulation->manifolds.items[simulation->manifolds.count++];
@@ -334,25 +336,6 @@ static PairTable *take_spare_table(Simulation *simulation) {
         table++;
     }
     return simulation->table = table;
-}
-
-void table_copy(Simulation *simulation) {
-    const PairTable *last = simulation->table;
-    PairTable *table = take_spare_table(simulation);
-    table->pairs.count = table->memories.count = 0;
-    if (!allocated(simulation, ARRAY_RESERVE(&table->pairs, last->pairs.count) &&
-                                   ARRAY_RESERVE(&table->memories, last->memories.count))) {
-        return;
-    }
-    for (size_t place = 0; place < last->pairs.count; place++) {
-        table->pairs.items[place] = last->pairs.items[place];
-        table->pairs.items[place].begin = NO_INDEX;
-    }
-    for (size_t place = 0; place < last->memories.count; place++) {
-        table->memories.items[place] = last->memories.items[place];
-    }
-    table->pairs.count = last->pairs.count;
-    table->memories.count = last->memories.count;
 }
 
 // Makes room for the most that the merge can add.

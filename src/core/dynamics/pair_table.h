@@ -10,6 +10,3 @@ void table_merge(Simulation *simulation);
 // Spreads crowding through the pairs. Those that the solver will not get are left in
 // `listed_pairs`.
 void table_classify(Simulation *simulation);
-
-// Continues with a copy of the table.
-void table_copy(Simulation *simulation);

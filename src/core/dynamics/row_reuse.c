@@ -1,8 +1,6 @@
 // Decides whether the solver's rows still hold.
 #include "core/dynamics/row_reuse.h"
 
-#include "core/dynamics/pair_table.h"
-
 // A smaller crowd costs too little to gain from this.
 enum { LEAST_CROWD = 16 };
 
@@ -16,6 +14,7 @@ void reuse_start(Simulation *simulation) {
     RowReuse *reuse = &simulation->reuse;
     reuse->is_valid = simulation->crowd.count >= LEAST_CROWD && is_undisturbed(simulation);
     reuse->body_count = simulation->bodies->count;
+    reuse->guarded_count = simulation->guarded.count;
     reuse->others.count = 0;
     const SlotPairs *others = &simulation->others;
     for (size_t place = 0; place < others->count && reuse->is_valid; place++) {
@@ -31,10 +30,11 @@ bool reuse_is_possible(const Simulation *simulation) {
 }
 
 bool reuse_pairs(Simulation *simulation) {
+    assert(simulation->guarded.count >= simulation->reuse.guarded_count);
+    simulation->guarded.count = simulation->reuse.guarded_count;
     if (simulation->epoch != simulation->first_epoch) {
         return true;
     }
-    table_copy(simulation);
     const SlotPairs *others = &simulation->reuse.others;
     for (size_t place = 0; place < others->count; place++) {
         allocated(simulation, ARRAY_PUSH(&simulation->others, others->items[place]));

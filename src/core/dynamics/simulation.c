@@ -17,7 +17,7 @@
 #include <string.h>
 
 // An epoch is halved while a crowded body would move further than this many times its scale in it.
-#define LONGEST_CROWD_MOVE 2.0
+#define LONGEST_CROWD_MOVE 3.0
 
 // Bodies whose acceleration is up to this many times their scale need no shorter substeps, unless
 // there are more of them than this.
@@ -85,13 +85,10 @@ static bool start_bodies(Simulation *simulation) {
         }
     }
     fields_apply(simulation);
-    simulation->agility = 0;
+    store_start_step(simulation, 0, 0);
     for (size_t place = 0; place < simulation->awake_before; place++) {
-        AwakeBody *awake = &simulation->awake.items[place];
-        awake->was_asleep = false;
-        store_start_step(simulation, awake, 0);
-        bodies_mark_for_test(bodies, awake->slot);
-        has_crowd |= awake->was_crowded;
+        simulation->awake.items[place].was_asleep = false;
+        has_crowd |= simulation->awake.items[place].was_crowded;
     }
     for (size_t place = 0; place < simulation->awake_before && simulation->joints.list.count > 0;
          place++) {
@@ -117,16 +114,18 @@ static bool start_bodies(Simulation *simulation) {
 static void measure_crowd(Simulation *simulation, bool has_crowd) {
     int64_t weights = 0;
     int64_t count = 0;
+    float agility = 0;
     for (size_t place = 0; has_crowd && place < simulation->awake.count; place++) {
         const RigidBody *body = rigid_at(simulation, simulation->awake.items[place].slot);
-        if (body->was_crowded && body->is_free && body->scale > 0) {
-            simulation->agility = greater(simulation->agility, agility_of(body));
-            double force = greater(fabs(body->force.x), fabs(body->force.y));
-            weights += (int64_t)lesser(force / body->scale,
-                                       USUAL_WEIGHT * MOST_STIFFENING * MOST_STIFFENING);
-            count++;
-        }
+        bool counts = body->was_crowded & body->is_free & (body->scale > 0);
+        float per_scale = (float)counts * body->inverse_scale;
+        float force = (float)greater(fabs(body->force.x), fabs(body->force.y));
+        agility = greater_float(agility, speed_of_outline(body) * per_scale);
+        weights += (int32_t)lesser_float(force * per_scale,
+                                         (float)USUAL_WEIGHT * MOST_STIFFENING * MOST_STIFFENING);
+        count += counts;
     }
+    simulation->agility = agility;
     double depth = sqrt(greater((double)count / USUAL_CROWD, 1));
     int stiffening = simulation->dynamic_count <= SMALL_WORLD ? 2 : 1;
     while (stiffening < MOST_STIFFENING &&
@@ -157,13 +156,21 @@ static void start_flight(Simulation *simulation) {
     }
 }
 
-static void finish_flight(const Simulation *simulation, RigidBody *body) {
-    double decay =
-        body->is_free ? body->material->damping.spin * (simulation->epoch_end - body->time) : 0;
-    double spin = body->spin;
-    body->spin *= decay > 0 ? exponential_mean_decay(decay) : 1;
-    body_advance(body, simulation->epoch_end);
-    body->spin = decay > 0 ? spin * exponential(-decay) : spin;
+static void finish_turn(RigidBody *body, double span) {
+    double decay = body->is_free ? body->material->damping.spin * span : 0;
+    double mean_spin = decay > 0 ? body->spin * exponential_mean_decay(decay) : body->spin;
+    body->angle += mean_spin * span * (1 / RADIANS_PER_DEGREE);
+    body->rotation = body->is_symmetric ? body->rotation : rotation_from_degrees(body->angle);
+    body->spin *= decay > 0 ? exponential(-decay) : 1;
+}
+
+static inline void finish_flight(RigidBody *body, double time) {
+    if (body->spin != 0) {
+        finish_turn(body, time - body->time);
+    }
+    body->position = body_position_at(body, time);
+    body->velocity = body_velocity_at(body, time);
+    body->time = time;
     body->agitation = 0;
 }
 
@@ -174,7 +181,7 @@ static bool finish_bodies(Simulation *simulation) {
     for (size_t place = 0; place < simulation->awake.count; place++) {
         RigidBody *body = rigid_at(simulation, simulation->awake.items[place].slot);
         if (!body->is_crowded) {
-            finish_flight(simulation, body);
+            finish_flight(body, simulation->epoch_end);
         }
         if (body->has_left_proxy) {
             guard_list_pairs(simulation, body, false);
@@ -188,15 +195,18 @@ static bool finish_bodies(Simulation *simulation) {
 // The pairs that the solver did not have are measured, if they may touch.
 static void measure_sparse_pairs(Simulation *simulation) {
     const PairTable *table = simulation->table;
-    for (size_t place = 0; place < table->pairs.count; place++) {
-        SolidPair *pair = &table->pairs.items[place];
+    size_t left = table->pairs.count - simulation->crowded_pair_count;
+    for (SolidPair *pair = table->pairs.items; left > 0; pair++) {
         if (pair->is_crowded) {
             continue;
         }
+        left--;
         const RigidBody *a = rigid_at(simulation, pair->a);
         bool may_touch = pair->count > 0 && (pair->gap < a->margin / 64 || is_paused(simulation));
         pair->touches = (pair->is_open || may_touch) &&
                         pair_measure_touch(simulation, pair, simulation->epoch_end);
+        pair_end_if_parted(simulation, pair);
+        pair->begin = simulation->is_last_epoch ? NO_INDEX : pair->begin;
         if (is_paused(simulation)) {
             continue;
         }
@@ -219,6 +229,7 @@ static void bury_near_walls(Simulation *simulation) {
 
 static void move_bodies(Simulation *simulation) {
     simulation->reuse.is_valid = false;
+    simulation->crowded_pair_count = 0;
     search_pairs(simulation);
     if (simulation->has_failed) {
         return;
@@ -234,7 +245,8 @@ static void move_bodies(Simulation *simulation) {
     }
 }
 
-static void play_epoch(Simulation *simulation, bool is_last) {
+static void play_epoch(Simulation *simulation) {
+    bool is_last = simulation->is_last_epoch;
     simulation->work.epochs++;
     simulation->budget.left -= EPOCH_WORK;
     simulation->agility = 0;
@@ -284,25 +296,13 @@ static void play_epochs(Simulation *simulation) {
         int64_t before = simulation->budget.left;
         simulation->substeps =
             substeps_of_epoch(simulation, total - done, length / total, simulation->epoch_cost);
-        bool is_last = done + simulation->substeps == total;
+        bool is_last = simulation->is_last_epoch = done + simulation->substeps == total;
         simulation->epoch += done > 0;
         simulation->epoch_start = simulation->epoch_end;
         simulation->epoch_end = is_last ? length : length * (done + simulation->substeps) / total;
         simulation->substeps *= simulation->stiffening;
-        play_epoch(simulation, is_last);
+        play_epoch(simulation);
         simulation->epoch_cost = before - simulation->budget.left;
-    }
-}
-
-static void end_contacts(Simulation *simulation) {
-    const PairTable *table = simulation->table;
-    for (size_t place = 0; place < table->pairs.count && !simulation->has_failed; place++) {
-        SolidPair *pair = &table->pairs.items[place];
-        // A plain & makes one predictable branch of two unpredictable ones.
-        if (pair->is_open & !pair->touches) {
-            pair->is_crowded = false;
-            pair_end(simulation, pair, simulation->epoch_end);
-        }
     }
 }
 
@@ -347,7 +347,6 @@ bool simulation_run(Simulation *simulation, const StepContext *step, Problem *pr
     simulation->budget.left = simulation->allowance = STEP_WORK;
     measure_crowd(simulation, start_bodies(simulation));
     play_epochs(simulation);
-    end_contacts(simulation);
     if (simulation->others.count > simulation->unique_others) {
         drop_repeated(&simulation->others);
     }
@@ -377,9 +376,7 @@ static bool commit_body(Simulation *simulation, const AwakeBody *awake) {
     rest_follow(body);
     drop_whole_turns(body);
     body->is_changed = false;
-    Vector position = vector_is_zero(body->pivot)
-                          ? body->position
-                          : body_frame(body, body->position, body->rotation).position;
+    Vector position = body_frame(body, body->position, body->rotation).position;
     if (torus_wraps(torus_of(simulation))) {
         Vector wrapped = torus_wrap(torus_of(simulation), position);
         Vector shift = vector_subtract(wrapped, position);
@@ -439,6 +436,7 @@ void simulation_abandon(Simulation *simulation) {
         body->was_crowded = awake->was_crowded;
         body->is_buried = awake->was_buried;
         body->agitation = awake->agitation;
+        body->crowding = awake->crowding;
         bodies_mark_proxy_stale(simulation->bodies, awake->slot);
         if (place >= simulation->awake_before) {
             body->velocity = body->acceleration = (Vector){0, 0};
@@ -446,6 +444,7 @@ void simulation_abandon(Simulation *simulation) {
             store_remove_awake(simulation, body);
         }
     }
+    table_restore(simulation);
     bodies_unmark_from(simulation->bodies, simulation->dirty_by_messages);
     simulation->epoch_cost = simulation->saved_epoch_cost;
     simulation->reuse.is_valid = false;

@@ -67,6 +67,7 @@ typedef struct {
     bool is_crowded;
     bool is_open;
     bool touches;
+    bool trembles;      // B morphs, so its outline may be as noisy as a camera.
     bool is_separating; // It overlaps, and is being moved apart with no speed added.
 } SolidPair;
 
@@ -94,6 +95,7 @@ typedef struct {
     double time;
     SlotPair pair;
     uint32_t hit_counts[2];
+    uint32_t place; // The pair may be here in the table.
 } Impact;
 
 // A segment's path starts at fraction `from` of the step, and its unit of time is the whole step.
@@ -113,6 +115,7 @@ typedef struct {
     bool was_crowded;
     bool was_buried;
     float agitation;
+    int32_t crowding;
     Vector position;
     double angle;
 } AwakeBody;
@@ -156,6 +159,7 @@ typedef struct {
     bool is_valid; // Whatever changes a pair's rule, or moves a body outside the solver, clears
                    // this.
     size_t body_count;
+    size_t guarded_count;
     SlotPairs others;
 } RowReuse;
 
@@ -179,7 +183,7 @@ typedef struct {
     ARRAY(AwakeBody) awake;
     size_t dynamic_count;
     PairTable tables[PAIR_TABLES];
-    PairTable *committed; // A step works in the other two, so that it can fail.
+    PairTable *committed; // A search writes one of the other two, so that its step can fail.
     PairRule rules[CACHED_RULES];
     const SolverKernel *kernel;
     uint32_t epoch;
@@ -208,6 +212,7 @@ typedef struct {
     uint32_t first_epoch;
     double epoch_start;
     double epoch_end;
+    bool is_last_epoch;
     int stiffening; // Each substep is divided into so many.
     int substeps;   // in this epoch
     size_t dirty_by_messages;
@@ -215,6 +220,7 @@ typedef struct {
     int64_t saved_epoch_cost;
     size_t unique_others; // So many of `others` come from one listing, and cannot repeat.
     size_t row_count;
+    size_t crowded_pair_count;
     double excursion; // How far a body in flight has gone beyond its proxy.
     double agility;   // The most times its own size that a crowded body moves in a second.
     PairTable *table;

@@ -10,12 +10,15 @@
 
 typedef enum { DISC_ROWS, FREE_ROWS, WALL_ROWS, ROW_KINDS } RowKind;
 
+// A row with a wider gap than this share of its scale is likely to stay idle.
+#define IDLE_GAP 0.02F
+
 // A row that finds no colour gets a batch to itself.
 enum { COLOURS = 32, LAST_COLOUR = COLOURS - 1 };
 
 typedef struct {
     uint32_t sizes[ROW_KINDS][COLOURS];
-    uint32_t next[ROW_KINDS][COLOURS];
+    uint32_t next[ROW_KINDS][COLOURS][2]; // from the front, and from the back
 } Colouring;
 
 static size_t rounded_up(size_t count, size_t width) {
@@ -169,7 +172,8 @@ static void colour_pairs(Simulation *simulation, Colouring *colouring) {
 static size_t lay_out(Colouring *colouring, RowKind kind, size_t first, size_t width) {
     for (int colour = 0; colour < COLOURS && colouring->sizes[kind][colour] > 0; colour++) {
         size_t size = colouring->sizes[kind][colour];
-        colouring->next[kind][colour] = (uint32_t)first;
+        colouring->next[kind][colour][0] = (uint32_t)first;
+        colouring->next[kind][colour][1] = (uint32_t)(first + size - 1);
         first += colour == LAST_COLOUR ? size * width : rounded_up(size, width);
     }
     return first;
@@ -180,7 +184,7 @@ static size_t pad_rows(Row *rows, const Colouring *colouring, RowKind kind, size
     const RowInput padding = {.offset = {kind == DISC_ROWS, 0}};
     size_t total = 0;
     for (int colour = 0; colour < COLOURS && colouring->sizes[kind][colour] > 0; colour++) {
-        Row *first = rows + colouring->next[kind][colour];
+        Row *first = rows + colouring->next[kind][colour][0];
         size_t size = colouring->sizes[kind][colour];
         size_t end = colour == LAST_COLOUR ? size * width : rounded_up(size, width);
         for (size_t place = colour == LAST_COLOUR ? 0 : size; place < end; place++) {
@@ -214,13 +218,23 @@ static bool make_rows(Simulation *simulation, Colouring *colouring) {
     return true;
 }
 
-// Turns a row's colour into its place.
-static inline RowInput *place_row(const SolverData *solver, size_t width, uint32_t next[COLOURS],
-                                  uint32_t *row) {
+// Turns a row's colour into its place. Idle rows go together at the back, since the kernel skips
+// most of the work for a batch that has no impulse.
+static inline RowInput *place_row(const SolverData *solver, size_t width, uint32_t next[COLOURS][2],
+                                  bool is_idle, uint32_t *row) {
     uint32_t colour = *row;
-    *row = next[colour];
-    next[colour] += colour == LAST_COLOUR ? (uint32_t)width : 1;
+    if (RARELY(colour == LAST_COLOUR)) {
+        *row = next[colour][0];
+        next[colour][0] += (uint32_t)width;
+    } else {
+        *row = next[colour][is_idle];
+        next[colour][is_idle] += 1 - 2U * is_idle;
+    }
     return &solver->rows[*row].in;
+}
+
+static inline bool is_idle(const SolidPair *pair, float gap) {
+    return gap > IDLE_GAP * pair->scale;
 }
 
 static inline void pack_manifolds(Simulation *simulation, const SolidPair *pair,
@@ -234,8 +248,9 @@ static inline void pack_manifolds(Simulation *simulation, const SolidPair *pair,
     for (uint32_t index = pair->first_manifold, end = index + pair->count; index < end;
          index++, memory++) {
         const PackedManifold *manifold = &simulation->manifolds.items[index];
-        RowInput *row = place_row(&simulation->solver, simulation->kernel->width,
-                                  colouring->next[kind], &memory->row);
+        RowInput *row =
+            place_row(&simulation->solver, simulation->kernel->width, colouring->next[kind],
+                      is_idle(pair, packed_gap(manifold)), &memory->row);
         bool is_swapped = manifold->sign < 0;
         row->manifold = index;
         row->overlap = pair->is_separating ? greater_float(-packed_gap(manifold), 0) : 0;
@@ -271,7 +286,8 @@ bool solver_pack(Simulation *simulation) {
     const size_t width = simulation->kernel->width;
     FOR_CROWDED_PAIRS(pair, simulation) {
         if (pair->is_discs) {
-            *place_row(solver, width, colouring.next[DISC_ROWS], &pair->disc_row) = pair->row;
+            *place_row(solver, width, colouring.next[DISC_ROWS], is_idle(pair, pair->gap),
+                       &pair->disc_row) = pair->row;
         } else {
             pack_manifolds(simulation, pair, &colouring);
         }

@@ -24,16 +24,18 @@ double settling_depth(const Simulation *simulation, const PairFrame *frame) {
     return has_settled ? SETTLING_DEPTH * frame->scale : 0;
 }
 
+// Only the last test is a branch, since all of them are hard to predict.
 static double time_of_discs(const Simulation *simulation, const PairFrame *frame, Vector velocity) {
     double radii =
         frame->a->disc_radius + frame->b->disc_radius - settling_depth(simulation, frame);
     double approach = vector_dot(frame->offset, velocity);
     double excess = vector_square(frame->offset) - radii * radii;
     double discriminant = approach * approach - vector_square(velocity) * excess;
-    if (approach <= TOLERANCE * radii * radii || discriminant < 0) {
-        return INFINITY;
-    }
-    return frame->time + greater(excess, 0) / (approach + sqrt(discriminant));
+    double time = frame->time +
+                  greater(excess, 0) / greater(approach + sqrt(greater(discriminant, 0)), DBL_MIN);
+    bool is_hit = (approach > TOLERANCE * radii * radii) & (discriminant >= 0) &
+                  (time <= simulation->epoch_end);
+    return is_hit ? time : INFINITY;
 }
 
 // How long a gap takes to close. A convex curve is taken as flat, which can only make that sooner.
@@ -121,8 +123,7 @@ double time_of_hit(Simulation *simulation, RigidBody *a, RigidBody *b, double fr
     Vector velocity = vector_subtract(body_velocity_at(a, from), body_velocity_at(b, from));
     simulation->budget.left -= PREDICTION_WORK;
     if (pair_is_discs(simulation, a, b, from) && vector_equal(a->acceleration, b->acceleration)) {
-        double time = time_of_discs(simulation, &frame, velocity);
-        return time <= simulation->epoch_end ? time : INFINITY;
+        return time_of_discs(simulation, &frame, velocity);
     }
     if (!pair_is_guarded(a, b)) {
         double reach = a->radius + b->radius + pair_travel(simulation, a, b, from, span);

@@ -68,7 +68,9 @@ static void test_core(CenterPath *center, const Geometry *geometry, Edge before,
 }
 
 static void test_outline(Simulation *simulation, CenterPath *center, const RigidBody *b,
-                         const Outline *outline, const double phases[2]) {
+                         const double phases[2]) {
+    EdgeTreeStorage storage;
+    const Outline *outline = edge_tree_of(b->geometry, &storage);
     const Edge *moves = b->morph && b->morph->base ? b->morph->moves.items : NULL;
     if (b->geometry->point_count == 1 || b->geometry->point_count == 2) {
         test_core(center, b->geometry, edge_displaced(outline, moves, 0, phases[0]),
@@ -109,11 +111,10 @@ typedef struct {
 } Sweep;
 
 static void test_copy(Simulation *simulation, SlotPair pair, const Sweep *sweep, Vector shift,
-                      const Outline *outline, Crossing *first) {
+                      Crossing *first) {
     RigidBody *a = rigid_at(simulation, pair.a);
     RigidBody *b = rigid_at(simulation, pair.b);
     Pieces pieces = pair_pieces(a, b);
-    double skin = pair_skin(a, b);
     for (const Convex *piece = pieces.items; piece < pieces.items + pieces.count; piece++) {
         if (piece->inner_radius < THIN_PIECE * a->shape->core_radius) {
             continue;
@@ -128,10 +129,11 @@ static void test_copy(Simulation *simulation, SlotPair pair, const Sweep *sweep,
             wall_is_further(known, ends[1], 0)) {
             continue;
         }
+        double skin = pair_skin(a, b);
         double clearance = piece->inner_radius + b->geometry->radius + skin;
         CenterPath center = {{ends[0], ends[1]}, clearance, clearance / 2, INFINITY, {0, 0}};
         center.least = lesser(center.least, skin + piece->inner_radius / 16);
-        test_outline(simulation, &center, b, outline, sweep->phases);
+        test_outline(simulation, &center, b, sweep->phases);
         if (center.fraction < first->fraction ||
             (center.fraction == first->fraction && pair_key(pair) < pair_key(first->pair))) {
             Vector correction = rotation_apply(sweep->b[1].rotation, center.correction);
@@ -153,11 +155,9 @@ static void test_pair(Simulation *simulation, SlotPair pair, Crossing *first) {
         {start_of(simulation, a, b), body_transform_at(a, mover->time)},
         {start_of(simulation, b, a), body_transform_at(b, mover->time)},
         {morph_phase(simulation, b, mover->start_time), morph_phase(simulation, b, mover->time)}};
-    EdgeTreeStorage storage;
-    const Outline *outline = edge_tree_of(b->geometry, &storage);
     simulation->budget.left -= GUARD_WORK;
     if (!torus_wraps(torus_of(simulation))) {
-        test_copy(simulation, pair, &sweep, (Vector){0, 0}, outline, first);
+        test_copy(simulation, pair, &sweep, (Vector){0, 0}, first);
         return;
     }
     Bounds of_a = bounds_empty();
@@ -171,7 +171,7 @@ static void test_pair(Simulation *simulation, SlotPair pair, Crossing *first) {
     Vector shift;
     for (uint32_t index = 0; index < 2 * LIMIT_COPIES && tiling_shift(&copies, index, &shift);
          index++) {
-        test_copy(simulation, pair, &sweep, shift, outline, first);
+        test_copy(simulation, pair, &sweep, shift, first);
         if (index + 1 >= NEAR_COPIES && simulation->budget.left < -OVERDRAFT) {
             return;
         }

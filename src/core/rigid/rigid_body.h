@@ -72,10 +72,13 @@ typedef struct {
     bool is_buried;      // It may be deep inside a wall.
     bool is_changed;     // A message has touched it since the last step.
     bool is_displacing;  // It is a wall with a pseudo-velocity, or one that morphs.
-    bool is_plain;    // It is free and one convex piece, of ordinary proportions and with no hole.
-    bool has_strayed; // It has left the place where it was at the last check for sleep.
-    bool is_marked;   // Any phase may use this, but leaves it false.
+    bool is_plain; // It is free and one convex piece, of ordinary proportions and with no hole.
+    bool is_off_center; // Its pivot is not the origin of its geometry.
+    bool has_strayed;   // It has left the place where it was at the last check for sleep.
+    bool is_marked;     // Any phase may use this, but leaves it false.
 
+    uint32_t plain_class; // For a plain body that is awake, this tells its group and whether it is
+                          // a disc. Otherwise it is 0.
     uint32_t group;
     float size;            // of its geometry
     uint32_t degree;       // The number of its near pairs, in this epoch.
@@ -87,6 +90,8 @@ typedef struct {
     uint32_t settled_on;   // The slot of a body on which its flight has come to rest.
     uint32_t last_segment; // of its trajectory
     float leeway;
+    float lever;         // This is its radius, but 0 for a disc.
+    float inverse_scale; // or 0
     double time;
     Vector acceleration; // in flight
     const Material *material;
@@ -151,11 +156,16 @@ static inline Rotation body_rotation_at(const RigidBody *body, double time) {
 
 // The geometry's frame, for a body whose pivot is at `position`.
 static inline Transform body_frame(const RigidBody *body, Vector position, Rotation rotation) {
-    return (Transform){vector_subtract(position, rotation_apply(rotation, body->pivot)), rotation};
+    return (Transform){body->is_off_center
+                           ? vector_subtract(position, rotation_apply(rotation, body->pivot))
+                           : position,
+                       rotation};
 }
 
 static inline Transform body_transform_at(const RigidBody *body, double time) {
-    return body_frame(body, body_position_at(body, time), body_rotation_at(body, time));
+    return time == body->time
+               ? body_frame(body, body->position, body->rotation)
+               : body_frame(body, body_position_at(body, time), body_rotation_at(body, time));
 }
 
 // Moves the body along its present path.
@@ -185,12 +195,10 @@ static inline Vector twist_at(Twist twist, Vector arm) {
     return vector_add_scaled(twist.linear, vector_left(arm), twist.angular);
 }
 
-// How many times its own scale the body moves in a second.
-static inline double agility_of(const RigidBody *body) {
-    double turning = body->is_disc ? 0 : fabs(body->spin) * body->radius;
-    return body->scale > 0
-               ? (greater(fabs(body->velocity.x), fabs(body->velocity.y)) + turning) / body->scale
-               : 0;
+// About how fast the fastest point of its outline moves.
+static inline float speed_of_outline(const RigidBody *body) {
+    return (float)(greater(fabs(body->velocity.x), fabs(body->velocity.y)) +
+                   fabs(body->spin) * body->lever);
 }
 
 static inline Twist body_surface_twist(const RigidBody *body, double time) {

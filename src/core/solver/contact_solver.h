@@ -29,7 +29,8 @@ typedef struct {
     // A pseudo-velocity moves a body for one substep, but gives it no momentum.
     Floats *pseudo_velocities;
     Floats *moves;      // x, y, the cosine less 1, and the sine
-    Floats *earlier;    // the x, y and angle that the earlier epochs of these rows have moved it
+    Floats *earlier;    // the x, y and (twice) the angle that the earlier epochs of these rows have
+                        // moved it
     Floats *properties; // 1 / mass, mass / inertia, the scale, and the size of its acceleration
     Floats *forces;     // the change of x and y in a substep, and the decay of velocity and of spin
     size_t free_count;  // The free bodies come first. This is a multiple of the widest batch.
@@ -45,14 +46,14 @@ typedef struct {
 
 typedef struct {
     float gap;
-    float force; // the mean over the epoch
+    float other_gap; // of the second point
+    float force;     // the mean over the epoch
     float hit_speed;
-    float hit_time;
     // These describe the hardest hit, if its speed is not 0.
+    float hit_time;
     float hit_impulse;
     float hit_slide;
     float hit_point;
-    float other_gap;
 } RowResult;
 
 // One row, on its way into the solver. A is the incident body and B the reference. Two free discs

@@ -178,10 +178,14 @@ static inline void kernel_relax(SolverData *shared) {
     SolverData data = *shared;
     Batches all = batches_of(&data);
     for (DiscBatch *batch = all.discs; batch < all.discs_end; batch++) {
-        discs_relax(&data, batch);
+        if (batch->row.has_impulse) {
+            discs_relax(&data, batch);
+        }
     }
     for (ManifoldBatch *batch = all.free; batch < all.end; batch++) {
-        manifolds_relax(&data, batch);
+        if (batch->row.has_impulse) {
+            manifolds_relax(&data, batch);
+        }
     }
 }
 
@@ -191,11 +195,9 @@ static inline void kernel_finish(SolverData *shared) {
     Row *rows = data.rows;
     for (DiscBatch *batch = all.discs; batch < all.discs_end; batch++, rows += WIDTH) {
         discs_finish(&data, batch, rows);
-        clear_results(&batch->row);
     }
     for (ManifoldBatch *batch = all.free; batch < all.end; batch++, rows += WIDTH) {
         manifolds_finish(&data, batch, rows);
-        clear_results(&batch->row);
     }
 }
 

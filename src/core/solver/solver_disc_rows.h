@@ -113,6 +113,9 @@ WIDE_INLINE void discs_warm_start(const SolverData *data, DiscBatch *batch) {
         Velocities pseudo = gather_both(data->bodies.pseudo_velocities, row);
         batch->pseudo_closing = closing_of(row, &pseudo);
     }
+    if (!row->has_impulse) {
+        return;
+    }
     Velocities both = gather_both(data->bodies.velocities, row);
     apply_along(row, &both, batch->normal, row->tangent);
     discs_rub(batch, &both, row->tangent, row->rolling);
@@ -130,6 +133,7 @@ WIDE_INLINE void discs_apply(const SolverData *data, DiscBatch *batch, Velocitie
     apply_along(row, both, normal - batch->normal, change);
     apply_torques(row, both, -change * batch->radius_a, change * batch->radius_b);
     batch->normal = normal;
+    row->has_impulse = wide_any(normal > 0);
     row->tangent = tangent;
     scatter_both(data->bodies.velocities, row, both);
 }
@@ -143,6 +147,9 @@ WIDE_INLINE void discs_solve(const SolverData *data, DiscBatch *batch, Softness 
     Wide gap = batch->gap + wide_keep(is_late, LATE_DEPTH * row->scale);
     Wide normal = wide_positive(batch->normal + closing + batch->pseudo_closing -
                                 allowed_closing(data, row, softness, gap));
+    if (!row->has_impulse && !wide_any(normal > 0)) {
+        return;
+    }
     normal *= wide_select(gap <= 0, wide_all(1 / (1 + softness.compliance)), wide_all(1));
     WideMask arrives = is_unloaded & (normal > 0) & (closing > row->least_speed);
     if (wide_any(arrives)) {
@@ -161,14 +168,9 @@ WIDE_INLINE void discs_relax(const SolverData *data, DiscBatch *batch) {
     discs_apply(data, batch, &both, normal);
 }
 
-WIDE_INLINE void discs_finish(const SolverData *data, const DiscBatch *batch, Row *rows) {
-    const RowBatch *row = &batch->row;
-    Wide to_force = row->mass * (1 / data->substep);
+WIDE_INLINE void discs_finish(const SolverData *data, DiscBatch *batch, Row *rows) {
+    RowBatch *row = &batch->row;
     Wide gap = batch->gap + (batch->standoff - (batch->radius_a + batch->radius_b));
-    WIDE_STORE(rows, out.warm, batch->normal * to_force, (Wide){0}, row->tangent * to_force,
-               row->rolling * to_force);
-    WIDE_STORE(rows, out.result.gap, gap, row->total * row->mass * (1 / data->elapsed),
-               row->hit_speed, row->hit_time);
-    WIDE_STORE(rows, out.result.hit_impulse, row->hit_impulse * row->mass, row->hit_slide,
-               (Wide){0}, gap);
+    finish_rows(data, row, rows, (WideRecords){batch->normal, {0}, row->tangent, row->rolling},
+                (Wide[]){gap, gap}, (Wide){0});
 }

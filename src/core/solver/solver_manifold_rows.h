@@ -261,7 +261,9 @@ WIDE_INLINE bool manifolds_bounce(const SolverData *data, ManifoldBatch *batch) 
     }
     Velocities pseudo = gather_both(data->bodies.pseudo_velocities, row);
     Two shifts = closings_of(batch, &pseudo, batch->sweep_speed - batch->flow_speed);
-    shifts.values[0] -= curve_clearance(data, batch, &before);
+    if (batch->has_curvature) {
+        shifts.values[0] -= curve_clearance(data, batch, &before);
+    }
     Wide rates[2];
     Wide times[2];
     for (int point = 0; point < 2; point++) {
@@ -326,6 +328,9 @@ WIDE_INLINE void manifolds_warm_start(const SolverData *data, ManifoldBatch *bat
         Velocities pseudo = gather_both(data->bodies.pseudo_velocities, row);
         batch->pseudo_closings = closings_of(batch, &pseudo, flow);
     }
+    if (!row->has_impulse) {
+        return;
+    }
     Velocities both = gather_both(data->bodies.velocities, row);
     turn_apart(batch, &both, batch->normals);
     push_and_rub(batch, &both, batch->normals, row->tangent);
@@ -352,6 +357,7 @@ WIDE_INLINE void manifolds_apply(const SolverData *data, ManifoldBatch *batch, V
     turn_apart(batch, both, changes);
     batch->normals = normals;
     Wide load = normals.values[0] + normals.values[1];
+    row->has_impulse = wide_any(load > 0);
     resist_rolling(row, both, load);
     Wide tangent = wide_within(row->tangent - manifolds_slip(batch, both) * batch->tangent_mass,
                                row->friction * load);
@@ -383,6 +389,9 @@ WIDE_INLINE void manifolds_solve(const SolverData *data, ManifoldBatch *batch, S
         compliances.values[point] = compliance;
         wanted.values[point] += batch->pseudo_closings.values[point] * (1 + compliance) -
                                 allowed_closing(data, row, softness, gap);
+    }
+    if (!row->has_impulse && !wide_any((wanted.values[0] > 0) | (wanted.values[1] > 0))) {
+        return;
     }
     Two normals = solve_two(batch, wanted, compliances, BOTH_POINTS);
     are_new[0] &= normals.values[0] > 0;
@@ -421,14 +430,9 @@ WIDE_INLINE void manifolds_relax(const SolverData *data, ManifoldBatch *batch) {
     manifolds_apply(data, batch, &both, normals);
 }
 
-WIDE_INLINE void manifolds_finish(const SolverData *data, const ManifoldBatch *batch, Row *rows) {
-    const RowBatch *row = &batch->row;
-    Wide to_force = row->mass * (1 / data->substep);
-    WIDE_STORE(rows, out.warm, batch->normals.values[0] * to_force,
-               batch->normals.values[1] * to_force, row->tangent * to_force,
-               row->rolling * to_force);
-    WIDE_STORE(rows, out.result.gap, batch->gaps.values[0],
-               row->total * row->mass * (1 / data->elapsed), row->hit_speed, row->hit_time);
-    WIDE_STORE(rows, out.result.hit_impulse, row->hit_impulse * row->mass, row->hit_slide,
-               batch->hit_point, batch->gaps.values[1]);
+WIDE_INLINE void manifolds_finish(const SolverData *data, ManifoldBatch *batch, Row *rows) {
+    RowBatch *row = &batch->row;
+    const Wide *normals = batch->normals.values;
+    finish_rows(data, row, rows, (WideRecords){normals[0], normals[1], row->tangent, row->rolling},
+                batch->gaps.values, batch->hit_point);
 }

@@ -45,6 +45,7 @@ typedef struct {
     Wide hit_slide;
     bool has_rolling; // These say whether any lane has.
     bool has_restitution;
+    bool has_impulse; // If this is false, none has.
 } RowBatch;
 
 // The velocities of both bodies.
@@ -94,6 +95,7 @@ WIDE_INLINE Velocities prepare_row(const SolverData *data, RowBatch *row, WideRe
     row->belt_speed = material.w;
     row->has_rolling = wide_any(row->rolling_friction > 0);
     row->has_restitution = wide_any(row->restitution > 0);
+    row->has_impulse = true;
     clear_results(row);
     return both;
 }
@@ -140,8 +142,9 @@ WIDE_INLINE WideMask would_bounce(const SolverData *data, const RowBatch *row, W
 // The speed at which the gap should close in this substep. It is negative for an overlap.
 WIDE_INLINE Wide allowed_closing(const SolverData *data, const RowBatch *row, Softness softness,
                                  Wide gap) {
-    return wide_select(gap > 0, gap * (1 / data->substep),
-                       wide_greater(gap * softness.bias_rate, -softness.push_limit * row->scale));
+    assert(softness.bias_rate * data->substep <= 1);
+    return wide_greater(wide_greater(gap * (1 / data->substep), gap * softness.bias_rate),
+                        -softness.push_limit * row->scale);
 }
 
 // The pseudo-velocity with which a pair may close without overlapping.
@@ -198,4 +201,19 @@ WIDE_INLINE void take_back(const SolverData *data, Velocities *pseudo, const Vel
     pseudo->b.x -= (after->b.x - before->b.x) * share;
     pseudo->b.y -= (after->b.y - before->b.y) * share;
     pseudo->b.z -= (after->b.z - before->b.z) * share;
+}
+
+// The details of the hits are left out if there is none.
+WIDE_INLINE void finish_rows(const SolverData *data, RowBatch *row, Row *rows, WideRecords impulses,
+                             const Wide gaps[2], Wide hit_point) {
+    Wide to_force = row->mass * (1 / data->substep);
+    WIDE_STORE(rows, out.warm, impulses.x * to_force, impulses.y * to_force, impulses.z * to_force,
+               impulses.w * to_force);
+    WIDE_STORE(rows, out.result.gap, gaps[0], gaps[1], row->total * row->mass * (1 / data->elapsed),
+               row->hit_speed);
+    if (wide_any(row->hit_speed != 0)) {
+        WIDE_STORE(rows, out.result.hit_time, row->hit_time, row->hit_impulse * row->mass,
+                   row->hit_slide, hit_point);
+    }
+    clear_results(row);
 }
