@@ -2,6 +2,7 @@
 # Each tests/bench/bench_NAME.c is a program of its own (see bench.h), and may use the core and the
 # folder's other files. ONLY=NAME runs one, and CASE='10,000*' those of its cases that fit a pattern.
 # bench_messages.py is the exception: it drives Pd as the tests do.
+# LANES=8 or LANES=4 keeps the solver of ONLY=solids to that SIMD width.
 # BOX2D=FOLDER names an installed static Box2D 3, built with -fPIC, as the peer of ONLY=solids.
 
 .PHONY: bench bench-in-c bench-messages bench-programs

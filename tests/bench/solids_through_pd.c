@@ -4,7 +4,7 @@
 #include "solid_scene.h"
 #include "support/host.h"
 
-#include "core/world/world_dynamics.h"
+#include "core/world/world_internal.h"
 #include "pd/world/collide_world.h"
 
 enum { HEADER_ATOMS = 7 };
@@ -126,6 +126,11 @@ static void create(const SolidScene *scene) {
     player.body_symbol = gensym("body");
     player.clock = clock_new(NULL, (t_method)on_clock);
     host_listen((HostListener){.outlet = hear, .console = echo_console});
+    const char *lanes = getenv("LANES");
+    if (lanes) {
+        ((WorldObject *)player.world)->world->simulation.kernel =
+            solver_kernel(strtoul(lanes, NULL, 10));
+    }
     send_rules(scene);
     for (int index = 0; index < scene->wall_count; index++) {
         send_shape("wall", index, &scene->walls[index]);

@@ -60,20 +60,18 @@ void broad_phase_check(BroadPhase *broad, Bodies *bodies, const Space *space, co
 // Lists a body that has had no proxy yet as an escapee.
 void broad_phase_admit(BroadPhase *broad, Bodies *bodies, uint32_t slot, float x, float y);
 
-// Stores a body's new proxy, and then checks it as broad_phase_check does.
-static inline void broad_phase_place(BroadPhase *broad, Bodies *bodies, const Space *space,
-                                     uint32_t slot, const Proxy *proxy) {
+// Stores a body's new proxy. If this returns false, the caller must pass it to broad_phase_check.
+static inline bool broad_phase_store(BroadPhase *broad, Bodies *bodies, uint32_t slot,
+                                     const Proxy *proxy) {
     Skins *skins = &broad->skins;
-    if (isnan(bodies->proxies.items[slot].x)) {
+    if (RARELY(isnan(bodies->proxies.items[slot].x))) {
         broad_phase_admit(broad, bodies, slot, proxy->x, proxy->y);
     }
     bodies->proxies.items[slot] = *proxy;
     float margin = skins->radius.items[slot] - proxy->radius;
     skins->margin_squared.items[slot] = margin * fabsf(margin);
-    if (!skin_holds(skins, slot, proxy->x - skins->x.items[slot],
-                    proxy->y - skins->y.items[slot])) {
-        broad_phase_check(broad, bodies, space, &slot, 1);
-    }
+    return skin_holds(skins, slot, proxy->x - skins->x.items[slot],
+                      proxy->y - skins->y.items[slot]);
 }
 
 // Rebuilds the lists that are out of date. It fails when far too many bodies lie close together.

@@ -5,6 +5,8 @@
 #include "core/base/exponential.h"
 #include "core/base/sort.h"
 
+#include <string.h>
+
 // Poses that come further apart than this many milliseconds say nothing about a body's speed.
 #define LONGEST_POSE_INTERVAL 250.0
 
@@ -18,10 +20,30 @@
 // Each awake body adds this much to the budget of a step.
 enum { DISC_ALLOWANCE = 400, BODY_ALLOWANCE = 1200 };
 
+static bool reserve_rigid_bodies(Simulation *simulation, size_t count) {
+    if (count <= simulation->rigid.capacity) {
+        return true;
+    }
+    size_t old_offset = -(uintptr_t)simulation->rigid_memory.items % CACHE_LINE;
+    if (!ARRAY_RESERVE(&simulation->rigid_memory, count * sizeof(RigidBody) + CACHE_LINE)) {
+        return false;
+    }
+    char *memory = simulation->rigid_memory.items;
+    size_t offset = -(uintptr_t)memory % CACHE_LINE;
+    if (offset != old_offset) {
+        memmove(memory + offset, memory + old_offset,
+                simulation->rigid.capacity * sizeof(RigidBody));
+    }
+    simulation->rigid.items = (RigidBody *)(memory + offset);
+    simulation->rigid.capacity =
+        (simulation->rigid_memory.capacity - CACHE_LINE) / sizeof(RigidBody);
+    return true;
+}
+
 bool store_reserve(Simulation *simulation, size_t body_count) {
     size_t count = simulation->bodies->records.count;
     count = body_count > count ? body_count : count;
-    return ARRAY_RESERVE(&simulation->rigid, count) && ARRAY_RESERVE(&simulation->awake, count) &&
+    return reserve_rigid_bodies(simulation, count) && ARRAY_RESERVE(&simulation->awake, count) &&
            ARRAY_RESERVE(&simulation->stack, count) && ARRAY_RESERVE(&simulation->crowd, count);
 }
 
@@ -440,7 +462,7 @@ void store_free(Simulation *simulation) {
     for (uint32_t slot = 0; slot < simulation->bodies->records.count; slot++) {
         store_remove(simulation, slot);
     }
-    ARRAY_FREE(&simulation->rigid);
+    ARRAY_FREE(&simulation->rigid_memory);
     ARRAY_FREE(&simulation->awake);
     ARRAY_FREE(&simulation->stack);
     ARRAY_FREE(&simulation->crowd);

@@ -183,15 +183,22 @@ static bool search_place(const PlaceSearch *search, double radius, int circles) 
     return false;
 }
 
-// One rigid wall cannot crush a body, however it moves.
-static bool can_be_crushed(Simulation *simulation, const RigidBody *body, Vector position) {
-    int walls = 0;
+// The walls near a body that has no room.
+typedef struct {
+    int rigid;
+    int morphing;
+} NearWalls;
+
+static NearWalls count_walls(Simulation *simulation, const RigidBody *body, Vector position) {
+    NearWalls walls = {0, 0};
     find_nearby(simulation, slot_of(simulation, body), position, 2 * body->radius);
     for (size_t place = 0; place < simulation->nearby.count; place++) {
         const RigidBody *other = store_meet(simulation, simulation->nearby.items[place].b);
-        walls += other->is_free ? 0 : other->morph ? 2 : 1;
+        bool morphs = other->material->morphs;
+        walls.rigid += !other->is_free && !morphs;
+        walls.morphing += other->is_free || !morphs ? 0 : other->morph ? 2 : 1;
     }
-    return walls > 1;
+    return walls;
 }
 
 // Only a body that is inside a wall, or is crushed by one that moves, may pass through a surface.
@@ -209,10 +216,14 @@ static void depenetrate(Simulation *simulation, RigidBody *body) {
         return;
     }
     search.passage = THROUGH_WALLS;
-    is_pressed = is_pressed && can_be_crushed(simulation, body, search.center);
+    // One rigid wall cannot crush a body, however it moves. Outlines that morph may close on it at
+    // any time, which no patch can avoid, so that is not reported.
+    NearWalls walls = is_pressed ? count_walls(simulation, body, search.center) : (NearWalls){0, 0};
+    is_pressed = walls.rigid + walls.morphing > 1;
     if ((is_in_wall || is_pressed || (body->is_changed && body->is_placed)) &&
         search_place(&search, radius, MOST_CIRCLES)) {
-        simulation->has_crushed |= is_pressed && !is_in_wall && !body->is_changed;
+        simulation->has_crushed |=
+            is_pressed && walls.rigid > 0 && !is_in_wall && !body->is_changed;
         return;
     }
     body->position = search.center;

@@ -31,6 +31,7 @@ enum {
 typedef struct {
     const PairFrame *frame;
     PointMotion motion;
+    double levers[2];
     double mass;
     double impulse;
 } HitPoint;
@@ -158,6 +159,17 @@ static bool can_be_hit(Simulation *simulation, RigidBody *body, double time) {
     return body->is_free ? !body->is_asleep && !body->is_crowded : !body->is_displacing;
 }
 
+// The lever of an impulse along the point's normal. That of a disc is exactly 0, so that rounding
+// gives it no spin.
+static double normal_lever(const RigidBody *body, Vector arm, Vector normal) {
+    return body->is_symmetric ? 0 : vector_cross(arm, normal);
+}
+
+static double effective_mass(const PairFrame *frame, const double levers[2]) {
+    return 1 / (frame->a->inverse_mass * (1 + frame->a->inverse_gyration * levers[0] * levers[0]) +
+                frame->b->inverse_mass * (1 + frame->b->inverse_gyration * levers[1] * levers[1]));
+}
+
 static void add_pair(Simulation *simulation, Collision *collision, SlotPair pair, double time) {
     RigidBody *a = rigid_at(simulation, pair.a);
     RigidBody *b = rigid_at(simulation, pair.b);
@@ -175,11 +187,14 @@ static void add_pair(Simulation *simulation, Collision *collision, SlotPair pair
                 continue;
             }
             PointMotion motion = point_motion(simulation, frame, manifold, point);
-            double lever_a = vector_cross(motion.arm_a, motion.normal);
-            double lever_b = vector_cross(motion.arm_b, motion.normal);
-            double inverse = a->inverse_mass * (1 + a->inverse_gyration * lever_a * lever_a) +
-                             b->inverse_mass * (1 + b->inverse_gyration * lever_b * lever_b);
-            collision->points[collision->point_count++] = (HitPoint){frame, motion, 1 / inverse, 0};
+            HitPoint *added = &collision->points[collision->point_count++];
+            *added = (HitPoint){frame,
+                                motion,
+                                {normal_lever(a, motion.arm_a, motion.normal),
+                                 normal_lever(b, motion.arm_b, motion.normal)},
+                                0,
+                                0};
+            added->mass = effective_mass(frame, added->levers);
         }
     }
 }
@@ -233,13 +248,14 @@ static Vector approach_at(const HitPoint *point) {
 }
 
 // The impulse pushes B, and its opposite pushes A.
-static void apply_impulse(const HitPoint *point, Vector impulse) {
-    RigidBody *a = point->frame->a;
-    RigidBody *b = point->frame->b;
-    a->velocity = vector_add_scaled(a->velocity, impulse, -a->inverse_mass);
-    a->spin -= a->inverse_mass * a->inverse_gyration * vector_cross(point->motion.arm_a, impulse);
-    b->velocity = vector_add_scaled(b->velocity, impulse, b->inverse_mass);
-    b->spin += b->inverse_mass * b->inverse_gyration * vector_cross(point->motion.arm_b, impulse);
+static void apply_impulse(const PairFrame *frame, Vector direction, const double levers[2],
+                          double size) {
+    RigidBody *a = frame->a;
+    RigidBody *b = frame->b;
+    a->velocity = vector_add_scaled(a->velocity, direction, -size * a->inverse_mass);
+    a->spin -= size * a->inverse_mass * a->inverse_gyration * levers[0];
+    b->velocity = vector_add_scaled(b->velocity, direction, size * b->inverse_mass);
+    b->spin += size * b->inverse_mass * b->inverse_gyration * levers[1];
 }
 
 // Adds the impulses that stop every point from closing, and keeps them in `added`.
@@ -251,7 +267,7 @@ static void compress(Collision *collision, double added[MOST_POINTS]) {
             HitPoint *point = &collision->points[index];
             double change = greater(
                 vector_dot(approach_at(point), point->motion.normal) * point->mass, -added[index]);
-            apply_impulse(point, vector_scale(point->motion.normal, change));
+            apply_impulse(point->frame, point->motion.normal, point->levers, change);
             added[index] += change;
             point->impulse += change;
             has_changed |= fabs(change) > 4 * DBL_EPSILON * point->impulse;
@@ -263,9 +279,7 @@ static void compress(Collision *collision, double added[MOST_POINTS]) {
 }
 
 static RowMaterial material_of(Simulation *simulation, const PairFrame *frame) {
-    return pair_rule(simulation,
-                     (SlotPair){slot_of(simulation, frame->a), slot_of(simulation, frame->b)})
-        ->material;
+    return rule_of_groups(simulation, frame->a->group, frame->b->group)->material;
 }
 
 // The points of one collision bounce together or not at all, since that alone keeps the energy.
@@ -283,7 +297,7 @@ static double restitution_of(Simulation *simulation, const Collision *collision,
 
 // The points of one pair, as one point.
 static HitPoint combined_point(const Collision *collision, const PairFrame *frame) {
-    HitPoint sum = {frame, {.speed = -INFINITY}, 0, 0};
+    HitPoint sum = {frame, {.speed = -INFINITY}, {0, 0}, 0, 0};
     Vector arm_a = {0, 0};
     for (const HitPoint *point = collision->points;
          point < collision->points + collision->point_count; point++) {
@@ -303,20 +317,17 @@ static HitPoint combined_point(const Collision *collision, const PairFrame *fram
 
 // Returns whether there was any friction.
 static bool rub(Simulation *simulation, const HitPoint *point) {
-    const RigidBody *a = point->frame->a;
-    const RigidBody *b = point->frame->b;
     RowMaterial material = material_of(simulation, point->frame);
     double limit = material.friction * point->impulse;
     if (limit == 0) {
         return false;
     }
     Vector tangent = vector_left(point->motion.normal);
-    double lever_a = vector_cross(point->motion.arm_a, tangent);
-    double lever_b = vector_cross(point->motion.arm_b, tangent);
-    double inverse = a->inverse_mass * (1 + a->inverse_gyration * lever_a * lever_a) +
-                     b->inverse_mass * (1 + b->inverse_gyration * lever_b * lever_b);
+    const double levers[] = {vector_cross(point->motion.arm_a, tangent),
+                             vector_cross(point->motion.arm_b, tangent)};
     double slip = vector_dot(approach_at(point), tangent) + material.belt_speed;
-    apply_impulse(point, vector_scale(tangent, clamp(slip / inverse, -limit, limit)));
+    apply_impulse(point->frame, tangent, levers,
+                  clamp(slip * effective_mass(point->frame, levers), -limit, limit));
     return true;
 }
 
@@ -342,7 +353,7 @@ static void resolve(Simulation *simulation, Collision *collision) {
         HitPoint *point = &collision->points[index];
         double rebound =
             ((1 + restitution_of(simulation, collision, point->frame)) * factor - 1) * added[index];
-        apply_impulse(point, vector_scale(point->motion.normal, rebound));
+        apply_impulse(point->frame, point->motion.normal, point->levers, rebound);
         point->impulse += rebound;
     }
     bool has_rubbed = false;

@@ -112,6 +112,8 @@ static inline Proxy proxy_of(const Simulation *simulation, const RigidBody *body
 }
 
 static void place_proxies(Simulation *simulation, size_t first) {
+    uint32_t *escapees = simulation->stack.items;
+    size_t count = 0;
     for (size_t place = first; place < simulation->awake.count; place++) {
         uint32_t slot = simulation->awake.items[place].slot;
         RigidBody *body = rigid_at(simulation, slot);
@@ -122,8 +124,10 @@ static void place_proxies(Simulation *simulation, size_t first) {
             store_make_crowded(simulation, body);
         }
         Proxy proxy = proxy_of(simulation, body, travel);
-        broad_phase_place(simulation->broad, simulation->bodies, simulation->space, slot, &proxy);
+        escapees[count] = slot;
+        count += !broad_phase_store(simulation->broad, simulation->bodies, slot, &proxy);
     }
+    broad_phase_check(simulation->broad, simulation->bodies, simulation->space, escapees, count);
 }
 
 // Whether the bounding circles may come within their margins in the epoch. The square of their

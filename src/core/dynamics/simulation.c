@@ -38,7 +38,7 @@ enum {
 
 void simulation_init(Simulation *simulation) {
     simulation->committed = simulation->tables;
-    simulation->kernel = solver_kernel(getenv("LANES") ? atoi(getenv("LANES")) : WIDEST_BATCH);
+    simulation->kernel = solver_kernel(WIDEST_BATCH);
 }
 
 bool simulation_is_busy(const Simulation *simulation) {
@@ -178,7 +178,8 @@ static inline void finish_flight(RigidBody *body, double time) {
 // buried or is a motor.
 static bool finish_bodies(Simulation *simulation) {
     bool needs_more = false;
-    for (size_t place = 0; place < simulation->awake.count; place++) {
+    // Going backward leaves the first bodies in the cache for the next pass.
+    for (size_t place = simulation->awake.count; place-- > 0;) {
         RigidBody *body = rigid_at(simulation, simulation->awake.items[place].slot);
         if (!body->is_crowded) {
             finish_flight(body, simulation->epoch_end);

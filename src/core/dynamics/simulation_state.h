@@ -179,7 +179,8 @@ typedef struct {
     const Space *space;
 
     // These last from step to step.
-    ARRAY(RigidBody) rigid; // An entry is valid if its body `has_rigid_body`.
+    ARRAY(RigidBody) rigid;   // An entry is valid if its body `has_rigid_body`.
+    ARRAY(char) rigid_memory; // They lie in this, aligned.
     ARRAY(AwakeBody) awake;
     size_t dynamic_count;
     PairTable tables[PAIR_TABLES];

@@ -11,6 +11,8 @@
 
 #include <float.h>
 
+enum { CACHE_LINE = 64 };
+
 typedef struct {
     Vector linear;
     double angular; // in radians per second
@@ -45,24 +47,36 @@ typedef struct {
     bool is_restless; // During a check, the root of an island has this for all of it.
 } Rest;
 
-// The fields are in the order of how often they are read, since a large world is bound by memory.
+// A large world is bound by memory, so the fields are in cache lines by the passes that read them.
 typedef struct {
     // These describe the body's pivot at `time`. The pivot is the centroid of a body that contacts
     // can turn, and otherwise its position.
-    Vector position;
+    _Alignas(CACHE_LINE) Vector position;
     Vector velocity;
-    float radius; // A disc of this radius round the pivot contains the body.
-    float margin; // Its pairs are listed if they may come this near in the epoch.
-    float hole_size;
-    float scale;
-    bool is_free; // Contacts can push it. Any other body is a wall to those that are free.
+    Vector acceleration; // in flight
+    double time;
+    double spin; // in radians per second
+
+    double angle;       // in degrees
+    float radius;       // A disc of this radius round the pivot contains the body.
+    float margin;       // Its pairs are listed if they may come this near in the epoch.
+    float leeway;       // See `expected`.
+    float scale;        // Tolerances are shares of this length.
+    float agitation;    // The largest recent change of its velocity in one epoch.
+    uint32_t hit_count; // In this epoch. A change of it voids the predicted impacts.
+    uint32_t
+        plain_class;     // This is 0 unless it is plain and awake. It tells discs and groups apart.
+    uint32_t settled_on; // The slot of a body on which its flight has come to rest.
+    bool is_free;        // Contacts can push it. Any other body is a wall to those that are free.
     bool is_motor;
     bool is_placed;    // The latest messages gave it a new geometry or pose.
     bool is_disc;      // It is free, and but for any holes it is a disc round its pivot.
     bool is_symmetric; // It is a whole disc round its pivot, so `rotation` is not kept up to date.
-    bool is_faceted;   // Its corners stand for a curve.
-    bool can_roll;     // It is free, and some of it is round.
-    bool is_solid;     // Its group is solid to some group.
+    bool is_plain;     // It is free and one convex piece, of ordinary proportions and with no hole.
+    bool is_off_center; // Its pivot is not the origin of its geometry.
+    bool is_faceted;    // Its corners stand for a curve.
+    bool can_roll;      // It is free, and some of it is round.
+    bool is_solid;      // Its group is solid to some group.
     bool is_asleep;
     bool is_crowded;     // In this epoch, the solver moves it.
     bool was_crowded;    // The solver will move it in the next epoch too.
@@ -72,66 +86,58 @@ typedef struct {
     bool is_buried;      // It may be deep inside a wall.
     bool is_changed;     // A message has touched it since the last step.
     bool is_displacing;  // It is a wall with a pseudo-velocity, or one that morphs.
-    bool is_plain; // It is free and one convex piece, of ordinary proportions and with no hole.
-    bool is_off_center; // Its pivot is not the origin of its geometry.
-    bool has_strayed;   // It has left the place where it was at the last check for sleep.
-    bool is_marked;     // Any phase may use this, but leaves it false.
+    bool has_strayed;    // It has left the place where it was at the last check for sleep.
+    bool is_marked;      // Any phase may use this, but leaves it false.
 
-    uint32_t plain_class; // For a plain body that is awake, this tells its group and whether it is
-                          // a disc. Otherwise it is 0.
-    uint32_t group;
-    float size;            // of its geometry
-    uint32_t degree;       // The number of its near pairs, in this epoch.
-    int32_t crowding;      // They add to this. It is far below 0 for a wall or a crowded body.
-    uint32_t index;        // Its place among the solver's bodies, or 0.
-    uint32_t parent;       // in a disjoint set
-    uint32_t epoch;        // A wall is brought up to date once in each.
-    uint32_t hit_count;    // In this epoch. A change of it voids the predicted impacts.
-    uint32_t settled_on;   // The slot of a body on which its flight has come to rest.
-    uint32_t last_segment; // of its trajectory
-    float leeway;
-    float lever;         // This is its radius, but 0 for a disc.
-    float inverse_scale; // or 0
-    double time;
-    Vector acceleration; // in flight
-    const Material *material;
-    double spin;  // in radians per second
-    double angle; // in degrees
-    // GCC reads these two with their neighbours, which stalls if one of those has just been
-    // written.
-    Rotation rotation;
-    Vector pivot;    // in the geometry's frame
-    Twist given;     // The velocity between steps, or a motor's own. Messages set it.
     Vector expected; // The broad phase has its pairs, if it ends the epoch within `leeway` of here.
     Vector force;    // The acceleration from gravity and fields, before drag.
     double drag;
+    const Material *material;
+    uint32_t degree;  // The number of its near pairs, in this epoch.
+    int32_t crowding; // They add to this. It is far below 0 for a wall or a crowded body.
+    uint32_t index;   // Its place among the solver's bodies, or 0.
+    uint32_t epoch;   // A wall is brought up to date once in each.
+
+    Twist given; // The velocity between steps, or a motor's own. Messages set it.
+    Rotation rotation;
+    Vector pivot; // in the geometry's frame
+    uint32_t group;
+    float lever; // This is its radius, but 0 for a disc.
+
     Transform start; // The pose from which the walls have yet to be guarded, at `start_time`.
     double start_angle;
     double start_time;
-    double latest_event; // As a fraction of the step.
-    float agitation;     // The largest recent change of its velocity in one epoch.
-    uint32_t version;    // This changes with the geometry.
+    double latest_event;   // As a fraction of the step.
+    uint32_t last_segment; // of its trajectory
+    float inverse_scale;   // or 0
 
-    Rest rest;
-    ForceSum field;
-    Hand *hand;
-    WallDistance walls[2];
     double disc_radius; // This is exact, unlike `radius`.
     double inverse_mass;
     double inverse_gyration; // This is the mass over the inertia, or 0 if contacts cannot turn it.
-    const SolidShape *shape; // A wall has none until it needs one.
-    Geometry *geometry;      // This holds a reference.
-    Morph *morph;
-    double smallest_part;
-    Twist pseudo_velocity; // A wall moves this much faster than its surface.
-    double lag;            // A wall's poses may trail its surface by this many seconds.
-    Transform first_start; // Once it has had a hit in flight, this is its start in the epoch.
-    double since;          // Its motion counts from this time, in the caller's milliseconds.
-    uint32_t awake_place;
-
-    // These describe its latest hit, for drawing.
+    float size;              // of its geometry
+    float hole_size;
+    // These two describe its latest hit, for drawing.
     double hit_time;
     double hit_speed;
+    uint32_t parent;  // in a disjoint set
+    uint32_t version; // This changes with the geometry.
+    Hand *hand;
+
+    WallDistance walls[2];
+    const SolidShape *shape; // A wall has none until it needs one.
+    Geometry *geometry;      // This holds a reference.
+
+    Rest rest;
+    double since; // Its motion counts from this time, in the caller's milliseconds.
+
+    Twist pseudo_velocity; // A wall moves this much faster than its surface.
+    Transform first_start; // Once it has had a hit in flight, this is its start in the epoch.
+    Morph *morph;
+
+    ForceSum field;
+    double smallest_part;
+    double lag; // A wall's poses may trail its surface by this many seconds.
+    uint32_t awake_place;
 } RigidBody;
 
 static inline Vector body_velocity_at(const RigidBody *body, double time) {

@@ -35,7 +35,9 @@ static void update_proxy(World *world, uint32_t slot) {
         pose = center_of(body->geometry, pose);
     }
     Proxy proxy = proxy_from(body->geometry, pose, slop);
-    broad_phase_place(&world->broad, &world->bodies, &world->space, slot, &proxy);
+    if (!broad_phase_store(&world->broad, &world->bodies, slot, &proxy)) {
+        broad_phase_check(&world->broad, &world->bodies, &world->space, &slot, 1);
+    }
 }
 
 void world_update_proxies(World *world) {
