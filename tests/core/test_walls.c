@@ -169,12 +169,16 @@ TEST(a_turning_ring_gives_a_ball_no_speed) {
     arena_close(&arena);
 }
 
+// At these speeds, a hop from 0.1 inside the ring is too short to count as a bounce.
 TEST(a_ball_slides_round_a_ring_silently_and_keeps_its_speed) {
-    Arena arena = scene_open(RING "; shape ball 0 0 189.9 0 circle 10; velocity ball 0 500 0");
-    scene_run(&arena, 1);
-    assert_int_equal(scene_run(&arena, 10), 0);
-    assert_near(vector_length(ball_velocity(&arena, 0).linear), 500, 5);
-    arena_close(&arena);
+    for (int speed = 460; speed <= 700; speed += 20) {
+        Arena arena = scene_open(RING "; shape ball 0 0 189.9 0 circle 10");
+        scene_send(&arena, "velocity ball 0 %d 0", speed);
+        scene_run(&arena, 1);
+        assert_int_equal(scene_run(&arena, 10), 0);
+        assert_near(vector_length(ball_velocity(&arena, 0).linear), speed, speed / 100.0);
+        arena_close(&arena);
+    }
 }
 
 TEST(a_ball_that_meets_two_pegs_at_once_comes_straight_back) {

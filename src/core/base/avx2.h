@@ -11,18 +11,17 @@
 #define HAS_AVX2_KERNEL 0
 #endif
 
+#define PRAGMA(words) _Pragma(#words)
 #ifdef __clang__
-#define BEGIN_AVX2                                                                                 \
-    _Pragma("clang attribute push(__attribute__((target(\"avx2\"))), apply_to = function)")
-#define BEGIN_AVX512                                                                               \
-    _Pragma("clang attribute push(__attribute__((target(\"avx512f,avx512dq,avx512vl\"))), "        \
-            "apply_to = function)")
-#define END_AVX2 _Pragma("clang attribute pop")
+#define BEGIN_TARGET(name)                                                                         \
+    PRAGMA(clang attribute push(__attribute__((target(name))), apply_to = function))
+#define END_AVX2 PRAGMA(clang attribute pop)
 #else
-#define BEGIN_AVX2 _Pragma("GCC target(\"avx2\")")
-#define BEGIN_AVX512 _Pragma("GCC target(\"avx512f,avx512dq,avx512vl\")")
+#define BEGIN_TARGET(name) PRAGMA(GCC target(name))
 #define END_AVX2
 #endif
+#define BEGIN_AVX2 BEGIN_TARGET("avx2")
+#define BEGIN_AVX512 BEGIN_TARGET("avx512f,avx512dq,avx512vl")
 #define END_AVX512 END_AVX2
 
 // Whether there are such kernels and this processor runs them. It is slow in a virtual machine.

@@ -143,7 +143,9 @@ WIDE_INLINE WideMask clip(const Features *features, WideEdge *clipped) {
     Wide to = wide_dot(features->edge.to, along);
     Wide low = wide_dot(features->face.from, along);
     Wide high = wide_dot(features->face.to, along);
-    WideMask misses = (wide_greater(from, to) < low) | (wide_lesser(from, to) > high);
+    Wide least = wide_lesser(from, to);
+    Wide most = wide_greater(from, to);
+    WideMask misses = (most < low) | (least > high);
     Wide slide = wide_select(misses, wide_dot(features->travel, along), wide_all(0));
     low -= wide_positive(slide);
     high += wide_positive(-slide);
@@ -153,7 +155,7 @@ WIDE_INLINE WideMask clip(const Features *features, WideEdge *clipped) {
         wide_moved(features->edge.from, direction, (wide_clamp(from, low, high) - from) / length);
     clipped->to =
         wide_moved(features->edge.to, direction, (wide_clamp(to, low, high) - to) / length);
-    return (wide_greater(from, to) >= low) & (wide_lesser(from, to) <= high);
+    return (most >= low) & (least <= high);
 }
 
 WIDE_INLINE WideManifold edge_on_face(const Features *features, WideEdge edge, Wide slop) {

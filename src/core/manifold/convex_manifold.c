@@ -99,8 +99,8 @@ static int side_of_arc(Edge chord, Vector center, double radius, Vector point) {
     return vector_cross(vector_subtract(chord.to, center), spoke) > 0;
 }
 
-bool arc_manifold(const Convex *a, Edge chord, Vector middle, const ConvexQuery *query,
-                  Manifold *manifold) {
+bool arc_manifold(const Convex *a, Edge chord, Vector middle, const bool has_corners[2],
+                  const ConvexQuery *query, Manifold *manifold) {
     Vector center = circumcenter(chord, middle);
     Vector spoke = vector_subtract(middle, center);
     double radius = copysign(vector_length(spoke), vector_dot(spoke, edge_outward(chord)));
@@ -111,7 +111,14 @@ bool arc_manifold(const Convex *a, Edge chord, Vector middle, const ConvexQuery 
         return false;
     }
     if (side != 0 && (side == later || manifold->gaps[0] < -query->slop)) {
-        circle_manifold(a, side < 0 ? chord.from : chord.to, 0, manifold);
+        Vector end = side < 0 ? chord.from : chord.to;
+        bool is_in_front =
+            radius * vector_dot(vector_subtract(a->points[0], end), vector_subtract(end, center)) >
+            0;
+        if (!has_corners[side > 0] || !is_in_front) {
+            return false;
+        }
+        circle_manifold(a, end, 0, manifold);
     }
     // The bound that comes_near uses does not hold for a concave surface, which bends toward A.
     return radius < 0 ? manifold->gaps[0] <= query->margin + vector_length(query->travel)

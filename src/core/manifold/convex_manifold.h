@@ -47,9 +47,9 @@ bool edge_manifold(const Convex *a, Edge edge, Vector normal, const ConvexQuery 
                    Manifold *manifold);
 
 // A is a disc, and B is the arc through the ends of `chord` and `middle`, with its area on the
-// left.
-bool arc_manifold(const Convex *a, Edge chord, Vector middle, const ConvexQuery *query,
-                  Manifold *manifold);
+// left. An end at which the outline goes on bending toward A is no corner, and cannot be touched.
+bool arc_manifold(const Convex *a, Edge chord, Vector middle, const bool has_corners[2],
+                  const ConvexQuery *query, Manifold *manifold);
 
 static inline double manifold_gap(const Manifold *manifold) {
     return manifold->count == 2 ? lesser(manifold->gaps[0], manifold->gaps[1]) : manifold->gaps[0];

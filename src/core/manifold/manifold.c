@@ -11,6 +11,8 @@
 // An overlap of more than this share of a piece's inner radius is deep.
 #define DEEP 0.3
 
+enum { SHORT_RUN = 6 }; // of edges
+
 // Work is counted in about the time of one test of a box.
 enum { QUERY_WORK = 50, TEST_WORK = 12, CORNER_WORK = 2, PAIR_WORK_LIMIT = 20000 };
 
@@ -157,6 +159,13 @@ static bool bounds_contain(Bounds outer, Bounds inner) {
            vector_is_zero(bounds_offset(outer, inner.high));
 }
 
+// Whether the vertex at which an edge of a loop starts juts out. An index past the end wraps.
+static bool is_corner(const Outline *outline, Chain chain, uint32_t index) {
+    Edge before = outline->edges[(index > chain.first ? index : chain.first + chain.count) - 1];
+    Edge after = outline->edges[index < chain.first + chain.count ? index : chain.first];
+    return vector_cross(edge_direction(before), edge_direction(after)) > 0;
+}
+
 // A flattened curve has hundreds of short edges. Where all those of a BVH node lie on a shallow
 // circular arc, a disc meets that arc, and any other piece its chord. Returns whether they did.
 static bool test_curve(Search *search, const Outline *outline, const EdgeNode *node) {
@@ -194,8 +203,10 @@ static bool test_curve(Search *search, const Outline *outline, const EdgeNode *n
                     square < 8 * sagitta * LARGEST_CURVE_RADIUS * search->query->scale;
     if (is_round) {
         search->work += 2 * TEST_WORK;
-        if (arc_manifold(&search->piece, chord, edges[node->count / 2].from, &search->convex,
-                         next_manifold(search))) {
+        const bool has_corners[] = {is_corner(outline, chain, node->first),
+                                    is_corner(outline, chain, node->first + node->count)};
+        if (arc_manifold(&search->piece, chord, edges[node->count / 2].from, has_corners,
+                         &search->convex, next_manifold(search))) {
             keep_manifold(search, (Vector){0, 0});
         }
     } else if (sagitta < tolerance) {
@@ -211,6 +222,43 @@ static Bounds swept_bounds(const Search *search) {
     return bounds_grow(bounds, piece->radius + search->convex.margin);
 }
 
+// A leaf may be too short to show a curve, or hold the ends of two loops. So a few edges from this
+// one, or the last few of its loop, are tried as a curve. Returns how many edges that covers.
+static uint32_t test_short_curve(Search *search, const Outline *outline, uint32_t index) {
+    Chain chain = edge_tree_chain_of(outline, index);
+    uint32_t end = chain.first + chain.count;
+    if (chain.count < SHORT_RUN) {
+        return 0;
+    }
+    EdgeNode run = {.bounds = bounds_empty(),
+                    .first = index + SHORT_RUN < end ? index : end - SHORT_RUN,
+                    .count = SHORT_RUN};
+    for (uint32_t edge = run.first; edge < run.first + run.count; edge++) {
+        run.bounds = bounds_merge(run.bounds, edge_bounds(outline->edges[edge]));
+    }
+    search->work += TEST_WORK;
+    return test_curve(search, outline, &run) ? run.first + run.count - index : 0;
+}
+
+static void test_leaf(Search *search, const Outline *outline, const EdgeNode *leaf, Bounds box,
+                      bool has_curves) {
+    const Collider *b = &search->query->b;
+    for (uint32_t index = leaf->first; index < leaf->first + leaf->count; index++) {
+        Edge edge = edge_displaced(outline, b->moves, index, b->phase);
+        Edge later = edge_displaced(outline, b->moves, index, b->phase + search->query->flow_share);
+        if (!bounds_overlap(bounds_merge(edge_bounds(edge), edge_bounds(later)), box)) {
+            continue;
+        }
+        uint32_t covered = has_curves ? test_short_curve(search, outline, index) : 0;
+        if (covered > 0) {
+            index += covered - 1;
+        } else {
+            test_edge(search, edge, !edge_tree_is_loop_edge(outline, index),
+                      b->moves ? &b->moves[index] : NULL);
+        }
+    }
+}
+
 static void test_outline(Search *search, const Convex *piece, const Outline *outline) {
     const Collider *b = &search->query->b;
     place_piece(search, piece);
@@ -223,18 +271,10 @@ static void test_outline(Search *search, const Convex *piece, const Outline *out
         if (has_curves && test_curve(search, outline, node)) {
             continue;
         }
-        if (!node_is_leaf(node)) {
+        if (node_is_leaf(node)) {
+            test_leaf(search, outline, node, box, has_curves && piece->count == 1);
+        } else {
             cursor_descend(&cursor, node);
-            continue;
-        }
-        for (uint32_t index = node->first; index < node->first + node->count; index++) {
-            Edge edge = edge_displaced(outline, b->moves, index, b->phase);
-            Edge later =
-                edge_displaced(outline, b->moves, index, b->phase + search->query->flow_share);
-            if (bounds_overlap(bounds_merge(edge_bounds(edge), edge_bounds(later)), box)) {
-                test_edge(search, edge, !edge_tree_is_loop_edge(outline, index),
-                          b->moves ? &b->moves[index] : NULL);
-            }
         }
     }
     search->work += 2 * cursor.visits;
