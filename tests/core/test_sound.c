@@ -409,31 +409,6 @@ TEST(hits_start_on_their_samples_and_add_up_whatever_the_size_of_the_chunks) {
     }
 }
 
-// Plays up to twenty hits of one time, each on a body of its own, and returns the height of the
-// first sample.
-static double first_sample_of(size_t count, double speed_step) {
-    Rig *rig = rig_open("circle 30", 48000);
-    tune(rig, ANY_ID, 60);
-    RecordedHit hits[20];
-    for (int id = 0; id < 20; id++) {
-        double speed = 10 + id * speed_step;
-        hits[id] = (RecordedHit){body(rig, BODY, id, (Vector){30, 0}),
-                                 body(rig, MALLET, 0, (Vector){0, 0}), .time = -STEP,
-                                 .speed = speed, .impulse = 300 * speed};
-    }
-    world_sound_hear(&rig->sound, &(StepRecord){-STEP, 0, -STEP, 0, 1, hits, count, NULL, 0});
-    play_until(rig, 1);
-    double first = rig->played.items[0];
-    rig_close(rig);
-    return first;
-}
-
-TEST(equal_hits_keep_their_common_moment_and_those_of_a_crowd_are_scattered) {
-    double one = first_sample_of(1, 0);
-    assert_near(first_sample_of(20, 0) / one, 20, 0.01);
-    assert_near(first_sample_of(20, 0.1) / one, 1, 0.01);
-}
-
 TEST(partials_above_the_band_are_dropped_and_do_not_fold_back) {
     Rig *rig = rig_open("line 2 0 0 0 90 0", 44100);
     SET(rig, BODY, decay, 5000);
@@ -779,7 +754,6 @@ int main(void) {
         cmocka_unit_test(each_material_decays_at_its_published_rate_unless_a_decay_is_set),
         cmocka_unit_test(a_harder_hit_is_louder_and_brighter_and_so_is_a_harder_mallet),
         cmocka_unit_test(hits_start_on_their_samples_and_add_up_whatever_the_size_of_the_chunks),
-        cmocka_unit_test(equal_hits_keep_their_common_moment_and_those_of_a_crowd_are_scattered),
         cmocka_unit_test(partials_above_the_band_are_dropped_and_do_not_fold_back),
         cmocka_unit_test(a_thousand_bodies_do_not_clip_keep_the_loudest_and_end_in_exact_silence),
         cmocka_unit_test(no_change_of_a_setting_clicks),

@@ -8,6 +8,8 @@ typedef struct {
     Trial *trial;
     double played; // up to this time
     size_t hit_count;
+    size_t impacts;       // These hits had an impulse,
+    size_t on_substeps;   // and these of them came at the start of a substep.
     size_t contact_count; // in the latest record
     RecordedHit hit;      // the latest
     RecordedContact contact;
@@ -22,6 +24,10 @@ static void on_step(void *context, const StepRecord *record) {
         EXPECT_BETWEEN(listener->trial, listener->hit.time, record->start, record->end);
         EXPECT_BETWEEN(listener->trial, listener->hit.speed, 0, DBL_MAX);
         EXPECT_BETWEEN(listener->trial, listener->hit.impulse, 0, DBL_MAX);
+        double substeps = 16 * (listener->hit.time - record->start) / (record->end - record->start);
+        listener->impacts += listener->hit.impulse > 0;
+        listener->on_substeps +=
+            listener->hit.impulse > 0 && fabs(substeps - round(substeps)) < 1e-5;
     }
     listener->hit_count += record->hit_count;
     listener->contact_count = record->contact_count;
@@ -124,11 +130,31 @@ TEST(the_records_cover_every_begin_and_all_the_time_and_change_nothing) {
     TRY_GEOMETRIES(record_heap, geometries);
 }
 
+static void record_shaker(Trial *trial) {
+    Listener listener;
+    start_listening(trial, &listener);
+    SEND(trial, CAGE RULES);
+    scene_add_balls(&trial->arena, 150, 15, (Vector){-130, 135}, 18, trial->geometry);
+    for (int step = 1; step <= 40; step++) {
+        SEND(trial, "pos wall 0 0 %g", 40 * sin(step * 0.45));
+        trial_step(trial, FRAME);
+    }
+    EXPECT_BETWEEN(trial, listener.impacts, 1000, INFINITY);
+    EXPECT_BETWEEN(trial, (double)listener.on_substeps / listener.impacts, 0, 0.01);
+}
+
+// Hits that gathered on those moments would buzz.
+TEST(the_hits_in_a_crowd_do_not_gather_at_the_starts_of_substeps) {
+    static const char *const geometries[] = {"circle 8", "box 14 12"};
+    TRY_GEOMETRIES(record_shaker, geometries);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_hit_has_its_exact_moment_place_speed_and_impulse),
         cmocka_unit_test(a_contact_has_its_force_and_its_sliding_and_rolling_until_it_sleeps),
         cmocka_unit_test(the_records_cover_every_begin_and_all_the_time_and_change_nothing),
+        cmocka_unit_test(the_hits_in_a_crowd_do_not_gather_at_the_starts_of_substeps),
     };
     return RUN_TRIALS(tests);
 }

@@ -163,15 +163,12 @@ WIDE_INLINE void resist_rolling(RowBatch *row, Velocities *both, Wide load) {
 }
 
 // The time in the epoch of a hit that comes `time` into this substep. A pair that overlaps met
-// before the substep, so its time is negative. A time that lies further off than a substep, or
-// before the epoch, is moved by whole substeps: clamping would put many hits on one moment, which
-// would buzz.
+// before the substep, but is struck in it, so its time is moved on by whole substeps. Clamping it
+// would put many hits on one moment, and they would buzz.
 WIDE_INLINE Wide moment_of(const SolverData *data, Wide time) {
     Wide substeps = wide_within(time * (1 / data->substep), wide_all(0x1p20F));
     Wide phase = substeps - wide_nearest_whole(substeps);
-    phase += wide_keep(phase < 0, wide_all(1));
-    phase -= wide_keep(time < 0, wide_all(data->elapsed > 0));
-    return data->elapsed + phase * data->substep;
+    return data->elapsed + (phase + wide_keep(phase < 0, wide_all(1))) * data->substep;
 }
 
 // Keeps the hardest hit of each row, and returns the rows for which that is this one.

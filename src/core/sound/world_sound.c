@@ -41,11 +41,6 @@
 // squares of all the powers, since the plain sum in a heap would drown its hits.
 enum { MOST_RUBS = 24 };
 
-// Hits with one time are found in a table of this size, and each widens their scatter by this many
-// milliseconds.
-enum { COINCIDENCES = 128 };
-#define SCATTER_PER_HIT 2.0
-
 // The hits of a longer step, in milliseconds, are pressed together into this time.
 #define LONGEST_DELAY 1000.0
 
@@ -166,31 +161,6 @@ static bool is_solid_hit(const RecordedHit *hit) {
     return isfinite(hit->a.mass) || isfinite(hit->b.mass);
 }
 
-// The hits of one record that have one time.
-typedef struct {
-    double time;
-    double first_speed;
-    int others; // with another speed
-} Coincidence;
-
-// Returns a delay for the hit. In a crowd, the solver dates many hits at the start of a substep,
-// and played so they would buzz. They are known by having the same time to the last bit, but
-// different speeds. The more there are, the wider they are scattered, up to the length of the step.
-static double scatter(WorldSound *sound, const StepRecord *record, const RecordedHit *hit,
-                      Coincidence table[COINCIDENCES]) {
-    double length = record->end - record->start;
-    double share = clamp((hit->time - record->start) / greater(length, DBL_MIN), 0, 1);
-    Coincidence *same = &table[(int)(share * (COINCIDENCES - 1))];
-    if (same->time != hit->time || same->first_speed == 0) {
-        *same = same->others > 0 ? *same : (Coincidence){hit->time, hit->speed, 0};
-        return 0;
-    }
-    if (fabs(hit->speed - same->first_speed) <= 1e-3 * hit->speed) {
-        return 0;
-    }
-    return random_between(&sound->random, 0, lesser(++same->others * SCATTER_PER_HIT, length));
-}
-
 static void hear_hit(WorldSound *sound, const RecordedHit *hit, double due) {
     bool is_solid = is_solid_hit(hit);
     double speed = clamp(hit->speed / sound->stage, 0, 1e3) + (is_solid ? 0 : TOUCH_SPEED);
@@ -283,14 +253,10 @@ void world_sound_hear(WorldSound *sound, const StepRecord *record) {
     // While no sound is being made, nothing else takes the excitations away.
     mixer_drop_overdue(sound->mixer, record->step_end - LONGEST_DELAY / 2);
     hear_contacts(sound, record);
-    Coincidence coincidences[COINCIDENCES] = {{0}};
     for (size_t index = 0; index < record->hit_count && mixer_room(sound->mixer) > 0; index++) {
         const RecordedHit *hit = &record->hits[index];
-        if (!is_solid_hit(hit)) {
+        if (!is_solid_hit(hit) || (hit->speed > 0 && hit->impulse > 0)) {
             hear_hit(sound, hit, due_time(record, hit->time));
-        } else if (hit->speed > 0 && hit->impulse > 0) {
-            hear_hit(sound, hit,
-                     due_time(record, hit->time + scatter(sound, record, hit, coincidences)));
         }
     }
 }

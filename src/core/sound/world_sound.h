@@ -6,7 +6,6 @@
 //     the world's shapes -> mode_cache_prepare
 #pragma once
 
-#include "core/base/random.h"
 #include "core/sound/mixer.h"
 #include "core/sound/mode_cache.h"
 #include "core/world/step_record.h"
@@ -17,7 +16,6 @@ typedef struct {
     SoundSettings settings;
     ModeCache *modes;
     Mixer *mixer;
-    Random random;
 } WorldSound;
 
 // Returns false when memory runs out. Free it in either case.
