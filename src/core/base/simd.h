@@ -96,15 +96,6 @@ static inline unsigned lanes_bits(Masks masks) {
 #endif
 }
 
-// These widen the first two lanes, and the last two.
-static inline Doubles lanes_front(Floats values) {
-    return (Doubles){values[0], values[1]};
-}
-
-static inline Doubles lanes_back(Floats values) {
-    return lanes_front(SHUFFLE(values, values, 2, 3, 2, 3));
-}
-
 static inline Floats lanes_narrow(const double values[LANES]) {
     return (Floats){(float)values[0], (float)values[1], (float)values[2], (float)values[3]};
 }

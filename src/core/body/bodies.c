@@ -30,14 +30,6 @@ uint32_t bodies_make_group(Bodies *bodies, const char *name) {
     return group;
 }
 
-static bool pose_store_reserve(PoseStore *store, size_t slot_count) {
-    return ARRAY_RESERVE(&store->blocks, (slot_count + LANES - 1) / LANES) &&
-           ARRAY_RESERVE(&store->shares_times, slot_count) &&
-           ARRAY_RESERVE(&store->times, slot_count) &&
-           ARRAY_RESERVE(&store->history_states, slot_count) &&
-           ARRAY_RESERVE(&store->histories, slot_count);
-}
-
 bool bodies_reserve(Bodies *bodies, size_t total) {
     return ARRAY_RESERVE(&bodies->records, total) && pose_store_reserve(&bodies->poses, total) &&
            ARRAY_RESERVE(&bodies->proxies, total) && ARRAY_RESERVE(&bodies->flags, total) &&
@@ -248,14 +240,6 @@ static void free_group(Group *group) {
     ARRAY_FREE(&group->members);
     ARRAY_FREE(&group->runs);
     ARRAY_FREE(&group->expiries);
-}
-
-static void pose_store_free(PoseStore *store) {
-    ARRAY_FREE(&store->blocks);
-    ARRAY_FREE(&store->shares_times);
-    ARRAY_FREE(&store->times);
-    ARRAY_FREE(&store->history_states);
-    ARRAY_FREE(&store->histories);
 }
 
 void bodies_free(Bodies *bodies) {

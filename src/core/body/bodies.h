@@ -229,7 +229,7 @@ static inline bool bodies_set_simulated_pose(Bodies *bodies, uint32_t slot, Time
     bodies_keep_refresh_time(bodies, slot);
     PoseStore *poses = &bodies->poses;
     Group *group = bodies_group_of(bodies, slot);
-    PoseBlock *block = &poses->blocks.items[slot / LANES];
+    PoseBlock *block = pose_store_block(poses, slot);
     PoseTimes times = {sample.time, bodies_will_jump(bodies, slot) ? INFINITY : sample.time};
     four_poses_set(&block->latest, slot % LANES, sample.pose);
     four_poses_set(&block->earlier, slot % LANES, sample.pose);

@@ -18,6 +18,16 @@ typedef struct {
     FourPoses earlier;
 } PoseBlock;
 
+// A block that arrays move is packed into floats, which hold its poses exactly. It has two sides,
+// and a move overwrites the earlier one. That makes a quarter of the traffic to memory.
+typedef struct {
+    float x[LANES];
+    float y[LANES];
+    float angle[LANES];
+} PackedPoses;
+
+enum { UNPACKED = 2 };
+
 // The two times of a Motion.
 typedef struct {
     double latest;
@@ -36,6 +46,8 @@ enum {
 // Functions here take those as `shared`.
 typedef struct {
     ARRAY(PoseBlock) blocks;
+    ARRAY(PackedPoses) sides[2];
+    ARRAY(uint8_t) latest_sides; // of each block, or UNPACKED
     ARRAY(bool) shares_times;
     ARRAY(PoseTimes) times; // of the bodies that do not share them
     ARRAY(uint8_t) history_states;
@@ -52,12 +64,40 @@ static inline void four_poses_set(FourPoses *four, size_t lane, Pose pose) {
     four->angle[lane] = pose.angle;
 }
 
+static inline Pose packed_pose(const PoseStore *store, unsigned side, size_t slot) {
+    const PackedPoses *four = &store->sides[side].items[slot / LANES];
+    return (Pose){{four->x[slot % LANES], four->y[slot % LANES]}, four->angle[slot % LANES]};
+}
+
 static inline Pose pose_store_latest(const PoseStore *store, size_t slot) {
-    return four_poses_get(&store->blocks.items[slot / LANES].latest, slot % LANES);
+    unsigned side = store->latest_sides.items[slot / LANES];
+    return side == UNPACKED
+               ? four_poses_get(&store->blocks.items[slot / LANES].latest, slot % LANES)
+               : packed_pose(store, side, slot);
 }
 
 static inline Pose pose_store_earlier(const PoseStore *store, size_t slot) {
-    return four_poses_get(&store->blocks.items[slot / LANES].earlier, slot % LANES);
+    unsigned side = store->latest_sides.items[slot / LANES];
+    return side == UNPACKED
+               ? four_poses_get(&store->blocks.items[slot / LANES].earlier, slot % LANES)
+               : packed_pose(store, !side, slot);
+}
+
+bool pose_store_reserve(PoseStore *store, size_t slot_count);
+void pose_store_free(PoseStore *store);
+
+// Packs the latest poses of a block on one side. Its earlier ones are lost. Returns false if
+// floats cannot hold them, and both poses then stay as they were.
+bool pose_store_pack(PoseStore *store, size_t block, unsigned side);
+
+void pose_store_unpack(PoseStore *store, size_t block);
+
+// The block of a slot, for writing.
+static inline PoseBlock *pose_store_block(PoseStore *store, size_t slot) {
+    if (store->latest_sides.items[slot / LANES] != UNPACKED) {
+        pose_store_unpack(store, slot / LANES);
+    }
+    return &store->blocks.items[slot / LANES];
 }
 
 static inline PoseTimes pose_store_times(const PoseStore *store, size_t slot,
@@ -78,7 +118,7 @@ static inline void pose_store_own_times(PoseStore *store, size_t slot, PoseTimes
 
 // Stores a motion. The body then has times of its own.
 static inline void pose_store_set(PoseStore *store, size_t slot, const Motion *motion) {
-    PoseBlock *block = &store->blocks.items[slot / LANES];
+    PoseBlock *block = pose_store_block(store, slot);
     four_poses_set(&block->latest, slot % LANES, motion->latest.pose);
     four_poses_set(&block->earlier, slot % LANES, motion->earlier.pose);
     pose_store_own_times(store, slot, (PoseTimes){motion->latest.time, motion->earlier.time});
@@ -93,34 +133,9 @@ static inline void pose_store_start(PoseStore *store, size_t slot, TimedPose sam
 // Makes the latest pose the earlier one and stores a new one, as motion_advance does, but leaves
 // the times alone. It returns whether the body moved.
 static inline bool pose_store_advance(PoseStore *store, size_t slot, Pose pose) {
-    PoseBlock *block = &store->blocks.items[slot / LANES];
+    PoseBlock *block = pose_store_block(store, slot);
     Pose last = four_poses_get(&block->latest, slot % LANES);
     four_poses_set(&block->earlier, slot % LANES, last);
     four_poses_set(&block->latest, slot % LANES, pose);
     return !pose_equal(pose, last);
-}
-
-// Does the same to one column of a block.
-static inline void column_advance(double latest[LANES], double earlier[LANES], Floats values) {
-    doubles_store(earlier, doubles_load(latest));
-    doubles_store(earlier + 2, doubles_load(latest + 2));
-    doubles_store(latest, lanes_front(values));
-    doubles_store(latest + 2, lanes_back(values));
-}
-
-// The lanes in which two columns differ, as bits.
-static inline unsigned columns_differ(const double a[LANES], const double b[LANES]) {
-    Floats front = (Floats)(doubles_load(a) != doubles_load(b));
-    Floats back = (Floats)(doubles_load(a + 2) != doubles_load(b + 2));
-    return lanes_bits((Masks)SHUFFLE(front, back, 0, 2, 4, 6));
-}
-
-// The bodies of a block that their last advance moved, as bits.
-static inline unsigned pose_block_moved(const PoseBlock *block) {
-    unsigned moved = columns_differ(block->latest.x, block->earlier.x);
-    if (moved == ALL_LANES) {
-        return moved;
-    }
-    return moved | columns_differ(block->latest.y, block->earlier.y) |
-           columns_differ(block->latest.angle, block->earlier.angle);
 }

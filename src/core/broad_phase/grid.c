@@ -298,11 +298,15 @@ void grid_pair_within(const Grid *shared, PairCollector *collector) {
     uint32_t columns = grid.columns.count;
     for (uint32_t place = 0; place < grid.circles.count && !collector_failed(collector); place++) {
         const Circle *circle = &grid.circles.items[place];
-        float reach = circle->radius + grid.largest;
         Masks own = locate(locator, center_twice(circle));
-        Masks ends = locate(locator, center_twice(circle) + (Floats){-reach, 0, reach, 0});
-        uint32_t back = columns_between(&grid, ends[0], own[0]);
-        uint32_t width = columns_between(&grid, own[0], ends[2]) + 1;
+        uint32_t back = grid.columns.count > 1;
+        uint32_t width = back + 1;
+        if (grid.division > 1) { // In a sparse grid, this would cost more than it spares.
+            float reach = circle->radius + grid.largest;
+            Masks ends = locate(locator, center_twice(circle) + (Floats){-reach, 0, reach, 0});
+            back = columns_between(&grid, ends[0], own[0]);
+            width = columns_between(&grid, own[0], ends[2]) + 1;
+        }
         uint32_t column = (uint32_t)own[0];
         const uint32_t *row = grid.starts.items + (size_t)own[1] * columns;
         scan_cells(&scan, circle, row, columns, place + 1, column + width);

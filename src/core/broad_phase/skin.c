@@ -6,7 +6,7 @@
 #include <float.h>
 
 enum {
-    PAIRING_COST = 12, // of pairing a body, relative to checking a listed pair
+    PAIRING_COST = 16, // of pairing a body, relative to checking a listed pair
     LONGEST_SKIN = 64  // in steps of displacement
 };
 

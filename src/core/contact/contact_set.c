@@ -3,7 +3,7 @@
 
 bool contacts_reserve(ContactSet *contacts, size_t total) {
     // A sparse table has short probes, and each step looks up every pair that touches.
-    return ARRAY_RESERVE(&contacts->list, total) &&
+    return ARRAY_RESERVE(&contacts->list, total) && ARRAY_RESERVE(&contacts->examined, total) &&
            hash_table_reserve(&contacts->by_pair, 2 * total);
 }
 
@@ -88,6 +88,7 @@ void contacts_close(ContactSet *contacts, Bodies *bodies, Contact *contact) {
 
 void contacts_free(ContactSet *contacts) {
     ARRAY_FREE(&contacts->list);
+    ARRAY_FREE(&contacts->examined);
     ARRAY_FREE(&contacts->memories);
     hash_table_free(&contacts->by_pair);
 }

@@ -11,7 +11,6 @@ typedef struct {
     uint32_t next_link[2];
     uint32_t previous_link[2];
     double began;
-    uint64_t examined; // the last search that tested it
     bool is_solid;
     bool is_awake; // The simulation has it in its table, and will find its end.
 } Contact;
@@ -45,7 +44,7 @@ typedef struct {
     ARRAY(Contact) list;
     ARRAY(ContactMemory) memories; // of the first so many contacts; empty without solid pairs
     HashTable by_pair;
-    uint64_t search; // counts the searches for contacts, including failed ones
+    ARRAY(bool) examined; // Whether the present search has come to each contact.
 } ContactSet;
 
 // The lower slot comes first. Which one that is cannot be predicted, so there is no branch.
@@ -74,6 +73,17 @@ static inline const ContactMemory *contacts_memory(const ContactSet *contacts,
                                                    const Contact *contact) {
     size_t index = (size_t)(contact - contacts->list.items);
     return index < contacts->memories.count ? &contacts->memories.items[index] : NULL;
+}
+
+// No contact may open or close while a search is going on.
+static inline void contacts_start_search(ContactSet *contacts) {
+    if (contacts->list.count > 0) {
+        memset(contacts->examined.items, 0, contacts->list.count * sizeof(bool));
+    }
+}
+
+static inline bool *contacts_examined(const ContactSet *contacts, const Contact *contact) {
+    return &contacts->examined.items[contact - contacts->list.items];
 }
 
 bool contacts_reserve(ContactSet *contacts, size_t total);

@@ -156,10 +156,10 @@ const ContactMemory *pair_start(Simulation *simulation, SlotPair slots, SolidPai
     pair->trembles = rigid_at(simulation, slots.b)->material->morphs;
     ContactSet *contacts = simulation->contacts;
     Contact *contact = contacts_find(contacts, slots);
-    if (!contact || contact->is_awake || contact->examined == contacts->search) {
+    if (!contact || contact->is_awake || *contacts_examined(contacts, contact)) {
         return NULL;
     }
-    contact->examined = contacts->search;
+    *contacts_examined(contacts, contact) = true;
     allocated(simulation,
               ARRAY_PUSH(&simulation->adopted, (uint32_t)(contact - contacts->list.items)));
     pair->is_open = pair->touches = true;

@@ -1,5 +1,4 @@
 // Adds and removes a world's bodies: single shapes, `alive` lists and whole scenes.
-#include "core/world/body_lifecycle.h"
 
 #include "core/dynamics/body_store.h"
 #include "core/world/body_poses.h"

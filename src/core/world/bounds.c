@@ -1,6 +1,5 @@
 // Removes the bodies that leave the world's bounds.
 #include "core/base/sort.h"
-#include "core/world/body_lifecycle.h"
 #include "core/world/world_internal.h"
 
 static bool is_stray(const World *world, uint32_t slot) {

@@ -117,25 +117,22 @@ __attribute__((noinline)) static void list_lanes(Slots *list, size_t first, unsi
     }
 }
 
-// Does what move_one does to the poses of one block, and returns the new angles.
-static inline Floats advance_block(PoseBlock *block, Floats x, Floats y, const float *angles,
-                                   size_t id) {
-    Floats angle = angles ? load_words(angles, id) : lanes_narrow(block->latest.angle);
-    if (angles) {
-        column_advance(block->latest.angle, block->earlier.angle, angle);
-    } else {
-        memcpy(block->earlier.angle, block->latest.angle, sizeof block->earlier.angle);
-    }
-    column_advance(block->latest.y, block->earlier.y, y);
-    column_advance(block->latest.x, block->earlier.x, x);
-    return angle;
+// Returns the bodies that have moved, as bits.
+static inline unsigned advance_block(const PackedPoses *last, PackedPoses *next, Floats x, Floats y,
+                                     Floats angle) {
+    Masks moved = (x != lanes_load(last->x)) | (y != lanes_load(last->y)) |
+                  (angle != lanes_load(last->angle));
+    memcpy(next->x, &x, sizeof x);
+    memcpy(next->y, &y, sizeof y);
+    memcpy(next->angle, &angle, sizeof angle);
+    return lanes_bits(moved);
 }
 
-// Does what move_one does to whole blocks of bodies, for as long as they share the group's times.
-// It returns the slot at which it stopped. The arrays are named here, because every store of a flag
-// would otherwise have their addresses read again.
+// Does what move_one does to whole blocks of bodies, for as long as they share the group's times
+// and can be packed on this side. It returns the slot at which it stopped. The arrays are named
+// here, because every store of a flag would otherwise have their addresses read again.
 __attribute__((noinline)) static size_t move_blocks(const GroupMove *move, size_t slot, size_t end,
-                                                    size_t id) {
+                                                    size_t id, unsigned side) {
     Bodies *bodies = &move->world->bodies;
     const float *xs = move->columns->xs.first;
     const float *ys = move->columns->ys.first;
@@ -145,14 +142,21 @@ __attribute__((noinline)) static size_t move_blocks(const GroupMove *move, size_
     const Skins skins = move->world->broad.skins;
     uint8_t *flags = bodies->flags.items;
     Proxy *proxies = bodies->proxies.items;
-    PoseBlock *block = &bodies->poses.blocks.items[slot / LANES];
+    uint8_t *latest_sides = bodies->poses.latest_sides.items;
+    const PackedPoses *last = bodies->poses.sides[side].items;
+    PackedPoses *next = bodies->poses.sides[!side].items;
     uint32_t *dirty = bodies->dirty.items + bodies->dirty.count;
     for (end -= end % LANES; slot < end && load_bytes(&shares_times[slot]) == EACH_BYTE;
-         slot += LANES, id += LANES, block++) {
+         slot += LANES, id += LANES) {
+        size_t block = slot / LANES;
+        if (RARELY(latest_sides[block] != side) && !pose_store_pack(&bodies->poses, block, side)) {
+            break;
+        }
         Floats x = load_words(xs, id);
         Floats y = load_words(ys, id);
-        Floats angle = advance_block(block, x, y, angles, id);
-        unsigned moved = pose_block_moved(block);
+        Floats angle = angles ? load_words(angles, id) : lanes_load(last[block].angle);
+        unsigned moved = advance_block(&last[block], &next[block], x, y, angle);
+        latest_sides[block] = !side;
         uint32_t four_flags = load_bytes(&flags[slot]);
         if (RARELY(moved != ALL_LANES || (four_flags & unusual))) {
             bodies->dirty.count = (size_t)(dirty - bodies->dirty.items);
@@ -179,7 +183,8 @@ static void move_run(const GroupMove *move, IdRun run, bool are_words) {
     size_t end = (size_t)run.first_slot + run.count;
     for (size_t slot = run.first_slot; slot < end; slot++) {
         if (are_words && slot % LANES == 0 && slot + LANES <= end) {
-            slot = move_blocks(move, slot, end, run.first_id + (slot - run.first_slot));
+            unsigned side = move->world->bodies.poses.latest_sides.items[slot / LANES] == 1;
+            slot = move_blocks(move, slot, end, run.first_id + (slot - run.first_slot), side);
         }
         if (slot < end) {
             move_one(move, (uint32_t)slot, run.first_id + (slot - run.first_slot));

@@ -133,40 +133,40 @@ static bool test_pair(World *world, SlotPair pair, bool was_open, bool is_sure, 
     return test_discrete(world, pair, was_open, is_sure, problem);
 }
 
-// Finds the contacts of some pairs, or NULL, and marks them as examined. Each pass starts many
-// loads that miss the cache, without waiting for any of them.
-static void examine_contacts(World *world, const SlotPair *pairs, size_t count, Contact **found) {
-    ContactSet *contacts = &world->contacts;
+// Finds the places of some pairs' contacts, or NO_INDEX. Each pass starts many loads that miss the
+// cache, without waiting for any of them.
+static void find_contacts(const World *world, const SlotPair *pairs, size_t count,
+                          uint32_t *found) {
+    const HashTable table = world->contacts.by_pair;
+    uint64_t keys[LOOKUP_BATCH];
     for (size_t place = 0; place < count; place++) {
-        hash_table_prefetch(&contacts->by_pair, pair_key(pairs[place]));
+        keys[place] = pair_key(pairs[place]);
+        hash_table_prefetch(&table, keys[place]);
     }
     for (size_t place = 0; place < count; place++) {
-        found[place] = contacts_find(contacts, pairs[place]);
-        if (found[place]) {
-            __builtin_prefetch(&found[place]->examined);
-        } else {
+        found[place] = hash_table_find(&table, keys[place]);
+        if (found[place] == NO_INDEX) {
             __builtin_prefetch(&world->bodies.records.items[pairs[place].a]);
             __builtin_prefetch(&world->bodies.records.items[pairs[place].b]);
-        }
-    }
-    const uint64_t search = contacts->search;
-    for (size_t place = 0; place < count; place++) {
-        if (found[place]) {
-            assert(!found[place]->is_awake);
-            found[place]->examined = search;
         }
     }
 }
 
 static bool test_pairs(World *world, const SlotPairs *pairs, bool are_sure, Problem *problem) {
+    bool *examined = world->contacts.examined.items;
     for (size_t start = 0; start < pairs->count; start += LOOKUP_BATCH) {
         const SlotPair *batch = &pairs->items[start];
         size_t count = pairs->count - start < LOOKUP_BATCH ? pairs->count - start : LOOKUP_BATCH;
-        Contact *found[LOOKUP_BATCH];
-        examine_contacts(world, batch, count, found);
+        uint32_t found[LOOKUP_BATCH];
+        find_contacts(world, batch, count, found);
         for (size_t place = 0; place < count; place++) {
-            if (!(found[place] && are_sure) &&
-                !test_pair(world, batch[place], found[place], are_sure, problem)) {
+            bool is_open = found[place] != NO_INDEX;
+            if (is_open) {
+                assert(!world->contacts.list.items[found[place]].is_awake);
+                examined[found[place]] = true;
+            }
+            if (!(is_open && are_sure) &&
+                !test_pair(world, batch[place], is_open, are_sure, problem)) {
                 return false;
             }
         }
@@ -177,15 +177,16 @@ static bool test_pairs(World *world, const SlotPairs *pairs, bool are_sure, Prob
 // Ends each contact that has a dirty body but was not among the candidates.
 static bool end_unexamined_contacts(World *world, Problem *problem) {
     const uint8_t *flags = world->bodies.flags.items;
-    const uint64_t search = world->contacts.search;
+    const bool *examined = world->contacts.examined.items;
+    const Contact *contacts = world->contacts.list.items;
     double fraction = world_sweeps(world) ? SUDDEN : 1;
-    const Contact *contact = world->contacts.list.items;
-    for (size_t left = world->contacts.list.count; left > 0; left--, contact++) {
-        // This makes one branch that is nearly always false, instead of two unpredictable ones.
-        unsigned missed = contact->examined == search || contact->is_awake ? 0 : BODY_DIRTY;
-        if (((flags[contact->pair.a] | flags[contact->pair.b]) & missed) &&
-            !changes_record(&world->changes, contact->pair, &(bool){true}, false, fraction, NULL,
-                            problem)) {
+    for (size_t place = 0, count = world->contacts.list.count; place < count; place++) {
+        if (examined[place] || contacts[place].is_awake) {
+            continue;
+        }
+        SlotPair pair = contacts[place].pair;
+        if (((flags[pair.a] | flags[pair.b]) & BODY_DIRTY) &&
+            !changes_record(&world->changes, pair, &(bool){true}, false, fraction, NULL, problem)) {
             return false;
         }
     }
@@ -196,7 +197,7 @@ static bool end_unexamined_contacts(World *world, Problem *problem) {
 bool world_find_changes(World *world, const StepContext *step, Problem *problem) {
     Simulation *simulation = &world->simulation;
     changes_clear(&world->changes);
-    world->contacts.search++;
+    contacts_start_search(&world->contacts);
     world_update_proxies(world);
     if (!simulation_run(simulation, step, problem)) {
         return false;

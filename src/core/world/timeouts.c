@@ -4,7 +4,7 @@
 // half a timeout, in order. Nothing else can expire that soon, so a group is scanned at most twice
 // in each timeout, however its bodies' times are staggered.
 #include "core/base/sort.h"
-#include "core/world/body_lifecycle.h"
+#include "core/world/world_internal.h"
 
 static void set_group_timeout(Group *group, double timeout, double now) {
     if (group->timeout == 0) {

@@ -74,6 +74,14 @@ void world_force_end(World *world, Contact *contact, double now);
 // Sends the gathered ends, after any waiting events of pairs that are now removed or ignored.
 void world_send_forced(World *world, double now);
 
+// Removes a body, and gathers its waiting events and the ends of its contacts.
+void world_remove_slot(World *world, uint32_t slot, double now);
+
+// Sends what removals have gathered.
+static inline void world_send_removals(World *world, double now) {
+    queue_force(&world->queue, NULL, NULL, now);
+}
+
 // Marks every body dirty. `tracked_paths` is what world_tracks_paths returned before the change.
 void world_retest_all(World *world, bool tracked_paths);
 

@@ -25,8 +25,8 @@ static t_atom *put_numbers(t_atom *atoms, const double *numbers, size_t count) {
     return atoms + count;
 }
 
-static t_atom *put_key(t_atom *atoms, BodyKey key) {
-    SETSYMBOL(&atoms[0], gensym(key.name == ANY_NAME ? "*" : key.name));
+static t_atom *put_key(Outbox *outbox, t_atom *atoms, BodyKey key) {
+    SETSYMBOL(&atoms[0], outbox_symbol(outbox, key.name == ANY_NAME ? "*" : key.name));
     if (key.id == ANY_ID) {
         SETSYMBOL(&atoms[1], gensym("*"));
     } else {
@@ -39,7 +39,7 @@ void write_keyed(Outbox *outbox, t_outlet *outlet, const char *selector, BodyKey
                  const double *numbers, size_t count) {
     t_atom *atoms = outbox_add(outbox, outlet, gensym(selector), KEY_ATOMS + count);
     if (atoms) {
-        put_numbers(put_key(atoms, key), numbers, count);
+        put_numbers(put_key(outbox, atoms, key), numbers, count);
     }
 }
 
@@ -50,7 +50,7 @@ void write_shape_tokens(Outbox *outbox, t_outlet *outlet, const char *selector, 
         return;
     }
     double placement[POSE_ATOMS] = {pose.position.x, pose.position.y, pose.angle};
-    atoms = put_numbers(put_key(atoms, key), placement, POSE_ATOMS);
+    atoms = put_numbers(put_key(outbox, atoms, key), placement, POSE_ATOMS);
     for (size_t index = 0; index < count; index++) {
         if (tokens[index].word) {
             SETSYMBOL(&atoms[index], gensym(tokens[index].word));
@@ -95,9 +95,10 @@ bool write_wrapped_shape(Outbox *outbox, t_outlet *outlet, Shape shape, const To
 
 static void write_pair(Outbox *outbox, t_outlet *outlet, const char *selector, const Event *event,
                        const double *numbers, size_t count) {
-    t_atom *atoms = outbox_add(outbox, outlet, gensym(selector), KEY_ATOMS + KEY_ATOMS + count);
+    t_atom *atoms =
+        outbox_add(outbox, outlet, outbox_symbol(outbox, selector), KEY_ATOMS + KEY_ATOMS + count);
     if (atoms) {
-        put_numbers(put_key(put_key(atoms, event->a), event->b), numbers, count);
+        put_numbers(put_key(outbox, put_key(outbox, atoms, event->a), event->b), numbers, count);
     }
 }
 

@@ -7,6 +7,8 @@
 #include "core/base/array.h"
 
 #include <m_pd.h>
+#include <stdint.h>
+#include <string.h>
 
 // Past any of these, output that keeps causing more output counts as a feedback loop.
 enum { LOOP_DEPTH = 200, LOOP_ROUNDS = 1000, LOOP_MESSAGES = 10000 };
@@ -29,6 +31,13 @@ typedef struct ReentryGuard {
 } ReentryGuard;
 
 typedef struct {
+    const char *text;
+    t_symbol *symbol;
+} KnownSymbol;
+
+enum { KNOWN_SYMBOL_BITS = 4 };
+
+typedef struct {
     MessageBatch waiting;
     ReentryGuard *guard;
     int depth;
@@ -38,11 +47,25 @@ typedef struct {
     bool is_sending;
     bool is_looping;    // the owner refuses messages until the outermost call returns
     bool out_of_memory; // a message could not be queued
+    KnownSymbol known[1 << KNOWN_SYMBOL_BITS];
 } Outbox;
 
 // Queues a message and returns its atoms, to be filled in at once. NULL when memory runs out, which
 // the next object_flush reports.
 t_atom *outbox_add(Outbox *outbox, t_outlet *outlet, t_symbol *selector, size_t count);
+
+// A faster gensym, for a text that never changes: a literal or the name of a symbol. It remembers
+// recent ones by their address.
+static inline t_symbol *outbox_symbol(Outbox *outbox, const char *text) {
+    KnownSymbol *known =
+        &outbox
+             ->known[(uint32_t)(uintptr_t)text * UINT32_C(0x9E3779B1) >> (32 - KNOWN_SYMBOL_BITS)];
+    if (known->text != text) {
+        *known = (KnownSymbol){text, gensym(text)};
+    }
+    assert(strcmp(known->symbol->s_name, text) == 0);
+    return known->symbol;
+}
 
 // Adding zero turns -0, which Pd would print with its sign, into 0.
 static inline void outbox_set_number(t_atom *atom, double value) {
