@@ -97,20 +97,21 @@ static void measure_attraction(void) {
 }
 
 // Each body has about seven others in range, however many there are.
-static StepCost play_repulsion(int count) {
+static StepCost play_repulsion(int count, bool repels) {
     double side = 20 * sqrt(count);
     Scene scene = open_scene(side, side);
-    host_send(scene.world, 0, "attract dot dot -300 26");
+    host_send(scene.world, 0, "attract dot dot %s", repels ? "-300 26" : "");
     host_send(scene.emitter, 0, "fill %d", count);
     return play(scene, false);
 }
 
 static void measure_repulsion(void) {
-    StepCost few = play_repulsion(2000);
-    StepCost many = play_repulsion(20000);
+    StepCost few = play_repulsion(2000, true);
+    StepCost many = play_repulsion(20000, true);
     printf("2,000 bodies repel each other: %.3f ms a step, at worst %.3f\n", few.mean, few.worst);
-    printf("  20,000: %.3f ms, at worst %.3f: %.1f times\n", many.mean, many.worst,
-           many.mean / few.mean);
+    double flying = play_repulsion(20000, false).mean / play_repulsion(2000, false).mean;
+    printf("  20,000: %.3f ms, at worst %.3f: %.1f times, against %.1f with no force\n", many.mean,
+           many.worst, many.mean / few.mean, flying);
 }
 
 static StepCost play_crowd(const char *geometry, int count, const char *rule) {

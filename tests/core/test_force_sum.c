@@ -143,7 +143,6 @@ TEST(any_shapes_act_on_a_crowd_as_on_each_body_alone) {
 }
 
 static void expect_same_sums(Scene *wide, Scene *narrow, const Force *force) {
-    narrow->sum.kernel = &force_kernel_4;
     sum_force(wide, force);
     sum_force(narrow, force);
     for (size_t place = 0; place < wide->sum.targets.list.count; place++) {
@@ -164,6 +163,8 @@ TEST(the_simd_width_changes_no_bit) {
             add_crowd(&scenes[index], "circle 0.01", seed % 8 < 2 ? 900 : 0);
         }
         force.kind = seed % 7 == 1 ? FORCE_ORBIT : force.kind;
+        scenes[0].sum.kernel = force_kernel(seed % 3 == 0 ? 8 : 16);
+        scenes[1].sum.kernel = force_kernel(4);
         expect_same_sums(&scenes[0], &scenes[1], &force);
     }
 }

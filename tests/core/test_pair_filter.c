@@ -90,7 +90,7 @@ TEST(every_certain_hit_and_miss_agrees_with_the_narrow_phase) {
         for (int slot = 0; slot < SHAPES; slot++) {
             add_shape(&scene, slot, &random, scale);
         }
-        filter_every_pair(&scene, seed % 4 < 2 ? pair_filter() : &pair_filter_4);
+        filter_every_pair(&scene, pair_filter(4 << seed / 2 % 3));
         for (int first = 0; first < SHAPES; first++) {
             for (int second = first + 1; second < SHAPES; second++) {
                 check_pair(&scene, first, second);

@@ -1,5 +1,5 @@
 // A kernel that is written with wide_lanes.h is compiled a second time, between BEGIN_AVX2 and
-// END_AVX2, and that copy is chosen at run time. The solver has a third copy, for AVX-512.
+// END_AVX2, and that copy is chosen at run time. Some have a third copy, for AVX-512.
 #pragma once
 
 #include <stdbool.h>

@@ -52,7 +52,7 @@ static inline bool collector_failed(const PairCollector *collector) {
 bool grid_build(Grid *grid, const Circle *circles, size_t count, const Space *space);
 
 // Finds each overlapping pair within the grid, once.
-void grid_pair_within(const Grid *grid, PairCollector *collector);
+void grid_pair_within(const Grid *shared, PairCollector *collector);
 
 // Finds the grid's circles that overlap each of the given ones, which come first in their pairs.
 void grid_pair_with(const Grid *grid, const Circle *circles, size_t count,

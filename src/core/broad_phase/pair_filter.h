@@ -15,7 +15,5 @@ typedef struct {
     bool (*boxes)(const Proxy *proxies, const Space *space, SlotPairs *pairs, SlotPairs *hits);
 } PairFilter;
 
-// Returns the widest kernel that this processor runs.
-const PairFilter *pair_filter(void);
-
-extern const PairFilter pair_filter_4;
+// Returns the widest kernel that this processor runs, of at most so many lanes.
+const PairFilter *pair_filter(int most_lanes);

@@ -40,7 +40,7 @@ WIDE_INLINE WidePairs load_pairs(const SlotPair *pairs, size_t count) {
         }
         pairs = padded;
     }
-#pragma GCC unroll 8
+#pragma GCC unroll 16
     for (size_t lane = 0; lane < WIDTH; lane++) {
         loaded.a[lane] = (int32_t)pairs[lane].a;
         loaded.b[lane] = (int32_t)pairs[lane].b;

@@ -100,23 +100,45 @@ static inline bool key_precedes(const ChangeKey *first, const ChangeKey *second)
     return first->time < second->time + borrow;
 }
 
-// Merges two runs that lie end to end.
-static void merge(const ChangeKey *left, const ChangeKey *middle, const ChangeKey *end,
-                  ChangeKey *merged) {
-    const ChangeKey *right = middle;
-    while (left < middle && right < end) {
-        size_t takes_right = key_precedes(right, left);
-        *merged++ = left[(right - left) & -(ptrdiff_t)takes_right];
-        right += takes_right;
-        left += 1 - takes_right;
+static inline const ChangeKey *either(bool takes_first, const ChangeKey *first,
+                                      const ChangeKey *second) {
+    return second + ((first - second) & -(ptrdiff_t)takes_first);
+}
+
+// Merges the two sorted halves of some keys from both ends at once. Neither end can then run past a
+// half, so there is nothing to test.
+static void merge_halves(const ChangeKey *keys, size_t count, ChangeKey *merged) {
+    const ChangeKey *left = keys;
+    const ChangeKey *right = keys + count / 2;
+    const ChangeKey *left_end = right;
+    const ChangeKey *right_end = keys + count;
+    for (size_t place = 0; place < count / 2; place++) {
+        bool right_is_first = key_precedes(right, left);
+        bool left_is_last = key_precedes(right_end - 1, left_end - 1);
+        merged[place] = *either(right_is_first, right, left);
+        merged[count - 1 - place] = *either(left_is_last, left_end - 1, right_end - 1);
+        right += right_is_first;
+        left += !right_is_first;
+        left_end -= left_is_last;
+        right_end -= !left_is_last;
     }
-    for (const ChangeKey *rest = left < middle ? left : right;
-         rest < (left < middle ? middle : end); rest++) {
-        *merged++ = *rest;
+    if (count % 2 == 1) {
+        merged[count / 2] = *either(left < left_end, left, right);
     }
 }
 
-// A bottom-up merge sort. It is twice as fast as sort_items, whose branches cannot be predicted.
+// Both arrays start with the same keys, and `sorted` ends with them in order. This is faster than
+// sort_items, whose branches cannot be predicted.
+static void merge_sort(ChangeKey *spare, size_t count, ChangeKey *sorted) {
+    if (count > 3) {
+        merge_sort(sorted, count / 2, spare);
+    }
+    if (count > 2) {
+        merge_sort(sorted + count / 2, count - count / 2, spare + count / 2);
+    }
+    merge_halves(spare, count, sorted);
+}
+
 const ChangeKey *changes_sort(ContactChanges *changes, Bodies *bodies) {
     size_t count = changes->list.count;
     if (count == 0) {
@@ -132,16 +154,8 @@ const ChangeKey *changes_sort(ContactChanges *changes, Bodies *bodies) {
     for (size_t place = 0; place < changes->groups.count; place++) {
         bodies->groups.items[changes->groups.items[place]].rank = 0;
     }
-    for (size_t run = 1; run < count; run *= 2) {
-        for (size_t first = 0; first < count; first += 2 * run) {
-            size_t middle = first + run < count ? first + run : count;
-            merge(keys + first, keys + middle, keys + (middle + run < count ? middle + run : count),
-                  spare + first);
-        }
-        ChangeKey *merged = spare;
-        spare = keys;
-        keys = merged;
-    }
+    memcpy(spare, keys, count * sizeof *keys);
+    merge_sort(spare, count, keys);
     return keys;
 }
 

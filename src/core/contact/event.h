@@ -40,4 +40,17 @@ typedef struct {
     double along_b;
 } Event;
 
+// Writes an event whose numbers are all 0. It goes field by field, because GCC would clear the
+// whole struct with a string instruction that takes longer than all the rest.
+static inline void event_start(Event *event, EventKind kind, EventFields fields, KeyPair keys) {
+    event->kind = kind;
+    event->fields = fields;
+    event->renews = false;
+    event->a = keys.a;
+    event->b = keys.b;
+    event->point = event->normal = (Vector){0, 0};
+    event->gap = event->speed = event->duration = 0;
+    event->slide = event->impulse = event->along_a = event->along_b = 0;
+}
+
 typedef ARRAY(Event) Events;

@@ -154,6 +154,10 @@ static void store_fields(Simulation *simulation, bool has_sums, bool has_sleeper
     for (size_t place = 0; place < targets->list.count; place++) {
         uint32_t slot =
             has_sums ? (uint32_t)targets->columns.slot[place] : targets->list.items[place].slot;
+        if (has_sums) { // The tree's order jumps about among the bodies.
+            size_t ahead = (size_t)targets->columns.slot[place + MOST_LANES];
+            __builtin_prefetch(&simulation->rigid.items[ahead].field, 1);
+        }
         ForceSum sum = has_sums ? force_target_sum(targets, place) : (ForceSum){{0, 0}, 0};
         RigidBody *body = rigid_at(simulation, slot);
         if (!has_sleepers || is_active(body)) {

@@ -4,14 +4,19 @@
 #include "core/force/disc_kernel.h"
 #include "core/force/outline_kernel.h"
 
-const ForceKernel force_kernel_4 = {kernel_count_near, kernel_add_discs, kernel_add_outline};
+static const ForceKernel force_kernel_4 = {kernel_count_near, kernel_add_discs, kernel_add_outline};
 
-const ForceKernel *force_kernel(void) {
+const ForceKernel *force_kernel(int most_lanes) {
 #if HAS_AVX2_KERNEL
     extern const ForceKernel force_kernel_8;
-    if (has_avx2()) {
+    extern const ForceKernel force_kernel_16;
+    if (most_lanes >= 16 && has_avx512()) {
+        return &force_kernel_16;
+    }
+    if (most_lanes >= 8 && has_avx2()) {
         return &force_kernel_8;
     }
 #endif
+    (void)most_lanes;
     return &force_kernel_4;
 }

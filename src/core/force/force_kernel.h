@@ -45,7 +45,5 @@ typedef struct {
                         Vector half);
 } ForceKernel;
 
-// Returns the fastest kernel that this processor runs.
-const ForceKernel *force_kernel(void);
-
-extern const ForceKernel force_kernel_4;
+// Returns the widest kernel that this processor runs, of at most so many lanes.
+const ForceKernel *force_kernel(int most_lanes);

@@ -52,7 +52,8 @@ WIDE_INLINE Wide column_load(const float *column, size_t first) {
 }
 
 WIDE_INLINE WideMask lane_numbers(void) {
-    static const int32_t numbers[MOST_LANES] = {0, 1, 2, 3, 4, 5, 6, 7};
+    static const int32_t numbers[MOST_LANES] = {0, 1, 2,  3,  4,  5,  6,  7,
+                                                8, 9, 10, 11, 12, 13, 14, 15};
     WideMask loaded;
     __builtin_memcpy(&loaded, numbers, sizeof loaded);
     return loaded;

@@ -123,7 +123,7 @@ bool force_sum_add(Summation *sum, const Force *force, const Torus *torus, const
     if (!source_discs_reset(&sum->discs, sum->sources.count)) {
         return false;
     }
-    sum->kernel = sum->kernel ? sum->kernel : force_kernel();
+    sum->kernel = sum->kernel ? sum->kernel : force_kernel(MOST_LANES);
     ForceJob job = {force, torus, space, &sum->targets, NULL};
     double closest = force->kind == FORCE_ORBIT ? tightest_orbit(force, seconds) : 0;
     bool uses_tables = force->kind != FORCE_ORBIT && has_few_outlines(sum);

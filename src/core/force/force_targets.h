@@ -6,10 +6,10 @@
 #include "core/rigid/rigid_body.h"
 
 // A batch is a node of the tree: a leaf or, where the sources are far away, a larger one.
-enum { TARGETS_IN_LEAF = 48, LARGEST_BATCH = 160 };
+enum { TARGETS_IN_LEAF = 64, LARGEST_BATCH = 256 };
 
-// A kernel may read so many past the end of any column.
-enum { MOST_LANES = 8 };
+// Each column goes on for so many zeros, which a kernel may read.
+enum { MOST_LANES = 16 };
 
 // A free body, where it will be in the middle of the step.
 typedef struct {

@@ -94,8 +94,11 @@ WIDE_INLINE Witness find_witness(const OutlineTable *table, const OutlineCopy *c
     }
     least = wide_lesser(least, SHUFFLE_FOURS(least, least, 2, 3, 0, 1));
     places = (WideMask)wide_lesser(least, SHUFFLE_FOURS(least, least, 1, 0, 3, 2));
-    int32_t place =
-        (places[0] < places[WIDTH - 1] ? places[0] : places[WIDTH - 1]) & (MOST_TABLE_VERTICES - 1);
+    int32_t place = places[0];
+    for (int lane = LANES; lane < WIDTH; lane += LANES) {
+        place = places[lane] < place ? places[lane] : place;
+    }
+    place &= MOST_TABLE_VERTICES - 1;
     return (Witness){table->x[place] - copy->box_x, table->y[place] - copy->box_y};
 }
 

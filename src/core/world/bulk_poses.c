@@ -94,11 +94,9 @@ static inline uint32_t load_bytes(const void *four_bytes) {
 }
 
 static inline void copy_to_proxies(Proxy proxies[LANES], Floats x, Floats y, Floats angle) {
-    const DoubleBits positions[] = {(DoubleBits)SHUFFLE(x, y, 0, 4, 1, 5),
-                                    (DoubleBits)SHUFFLE(x, y, 2, 6, 3, 7)};
+    const Floats positions[] = {SHUFFLE(x, y, 0, 4, 1, 5), SHUFFLE(x, y, 2, 6, 3, 7)};
     for (int lane = 0; lane < LANES; lane++) {
-        int64_t position = positions[lane / 2][lane % 2];
-        memcpy(&proxies[lane], &position, sizeof position);
+        memcpy(&proxies[lane], (const float *)positions + 2 * (size_t)lane, 2 * sizeof(float));
         proxies[lane].angle = angle[lane];
     }
 }

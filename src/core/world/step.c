@@ -105,15 +105,12 @@ static void write_solid_begin(World *world, const PendingChange *change, Event *
     const SolidHit *hit = &world->simulation.hits.items[change->first_touch];
     const Torus *torus = &world->settings.torus;
     KeyPair keys = keys_of(world, change->pair);
-    *event = (Event){.kind = EVENT_BEGIN,
-                     .fields = FIELDS_CONTACT,
-                     .renews = change->renews,
-                     .a = keys.a,
-                     .b = keys.b,
-                     .point = torus_wraps(torus) ? torus_wrap(torus, hit->point) : hit->point,
-                     .normal = vector_scale(hit->normal, hit->pair.a == change->pair.a ? 1 : -1),
-                     .gap = hit->gap,
-                     .speed = hit->speed};
+    event_start(event, EVENT_BEGIN, FIELDS_CONTACT, keys);
+    event->renews = change->renews;
+    event->point = torus_wraps(torus) ? torus_wrap(torus, hit->point) : hit->point;
+    event->normal = vector_scale(hit->normal, hit->pair.a == change->pair.a ? 1 : -1);
+    event->gap = hit->gap;
+    event->speed = hit->speed;
     if (wanted_fields(world, EVENT_BEGIN, keys) == FIELDS_DETAIL) {
         add_details(world, change, hit, event);
     }
@@ -137,9 +134,9 @@ static Event measured_begin(World *world, const PendingChange *change, double mo
 }
 
 static Event *schedule_end(World *world, SlotPair pair, double duration, double due) {
-    KeyPair keys = keys_of(world, pair);
     Event *end = queue_schedule(&world->queue, due);
-    *end = contact_end_event(keys.a, keys.b, duration);
+    event_start(end, EVENT_END, FIELDS_KEYS, keys_of(world, pair));
+    end->duration = greater(duration, 0);
     return end;
 }
 

@@ -19,7 +19,7 @@ World *world_create(double now, BodyRemovedCallback on_removed, void *context) {
                                          .morphs = &world->morphs,
                                          .broad = &world->broad,
                                          .space = &world->space};
-        world->broad.filter = pair_filter();
+        world->broad.filter = pair_filter(16);
         simulation_init(&world->simulation);
     }
     return world;
