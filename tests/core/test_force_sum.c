@@ -190,6 +190,26 @@ TEST(a_short_range_is_summed_exactly_however_large_the_crowd) {
     scene_close(&scene);
 }
 
+// The circle round each wall covers most of the crowd.
+TEST(hundreds_of_long_walls_are_not_taken_for_discs) {
+    Force force = {FORCE_ATTRACT, -1, 10, {0, 0}};
+    Scene scene = {.random = {1}, .area = {{0, 0}, {2000, 2000}}};
+    scene_reset(&scene);
+    Geometry *wall = geometry_from_text("box 800 2");
+    for (uint32_t index = 0; index < 400; index++) {
+        add_source(&scene, wall, random_place(&scene), MOST_BODIES + index);
+    }
+    geometry_release(wall);
+    for (int index = 0; index < 5000; index++) {
+        add_target(&scene, random_place(&scene), 1);
+    }
+    sum_force(&scene, &force);
+    for (size_t place = 0; place < 5000; place += 50) {
+        assert_near(error_at(&scene, &force, place), 0, 1e-3);
+    }
+    scene_close(&scene);
+}
+
 TEST(lumps_are_right_to_a_few_percent) {
     const Force forces[] = {{FORCE_ORBIT, 1, 0, {0, 0}}, {FORCE_ATTRACT, 1, 600, {0, 0}}};
     for (size_t index = 0; index < 2 * COUNT_OF(forces); index++) {
@@ -232,6 +252,7 @@ int main(void) {
         cmocka_unit_test(any_shapes_act_on_a_crowd_as_on_each_body_alone),
         cmocka_unit_test(the_simd_width_changes_no_bit),
         cmocka_unit_test(a_short_range_is_summed_exactly_however_large_the_crowd),
+        cmocka_unit_test(hundreds_of_long_walls_are_not_taken_for_discs),
         cmocka_unit_test(lumps_are_right_to_a_few_percent),
         cmocka_unit_test(the_work_for_each_body_is_bounded_however_they_lie),
     };

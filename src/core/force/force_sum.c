@@ -1,5 +1,6 @@
-// A few outlines are each measured against whole batches of targets. All other sources are summed
-// as discs, and their true shapes are measured for as many near pairs as the limits allow.
+// Outlines are each measured against whole batches of targets, unless they reach too many. All
+// other sources are summed as discs, and their true shapes are measured for as many near pairs as
+// the limits allow.
 #include "core/force/force_sum.h"
 
 // What one rule may do: so much in all, and so much more for each target.
@@ -8,9 +9,12 @@ typedef struct {
     size_t for_each;
 } Allowance;
 
-static const Allowance OUTLINE_PAIRS = {100000, 64};
+static const Allowance OUTLINE_PAIRS = {300000, 128};
 static const Allowance DISC_PAIRS = {250000, 180};
 static const Allowance EXACT_PAIRS = {10000, 16};
+
+// A target that is not a disc counts as so many against an outline, as its extent is measured too.
+enum { COST_OF_EXTENT = 3 };
 
 // Putting an outline in a table pays if it has no more than so many edges for each target.
 enum { EDGES_FOR_A_TARGET = 16 };
@@ -38,32 +42,44 @@ static double tightest_orbit(const Force *force, double seconds) {
     return greater(cube_root(strength * seconds * seconds), sqrt(strength / LIMIT_NUMBER));
 }
 
+// Returns the first batch of targets, from this node on, that an outline with bounds of this half
+// size may reach. Returns NULL if there is none.
+static const PointNode *next_batch(const ForceJob *job, const PointNode *node, Vector center,
+                                   Vector half) {
+    const PointNode *root = job->targets->tree.nodes.items;
+    double range = job->force->range + rounding_at((float)center.x, (float)center.y);
+    while (node < root + root->size) {
+        Vector offset = space_shortest(job->space, vector_subtract(node->center, center));
+        double square =
+            gaps_square(vector_subtract(vector_absolute(offset), vector_add(half, node->half)));
+        // Far from the outline, few of its edges are nearest to any point of even a large box.
+        bool is_batch = node->size == 1 ||
+                        (node->count <= LARGEST_BATCH && 2 * square > vector_square(node->half));
+        if (square > (range + node->largest) * (range + node->largest)) {
+            node += node->size;
+        } else if (is_batch) {
+            return node;
+        } else {
+            node++;
+        }
+    }
+    return NULL;
+}
+
 static bool add_outline(Summation *sum, ForceJob job, const SourceDisc *disc) {
     const ForceSource *source = disc->source;
     if (!outline_table_reserve(&sum->table, source->placed.geometry)) {
         return false;
     }
     Vector half = bounds_half(placed_bounds(&source->placed));
-    double range = job.force->range + rounding_at(disc->x, disc->y);
-    bool is_filled = false;
-    const PointNode *node = sum->targets.tree.nodes.items;
-    for (const PointNode *end = node + node->size; node < end;) {
-        Vector offset = space_shortest(job.space, vector_subtract(node->center, source->center));
-        Vector gaps = vector_subtract(vector_absolute(offset), vector_add(half, node->half));
-        bool is_in_reach = gaps_square(gaps) <= (range + node->largest) * (range + node->largest);
-        // Far from the outline, few of its edges are nearest to any point of even a large box.
-        bool is_batch = node->size == 1 || (node->count <= LARGEST_BATCH &&
-                                            2 * gaps_square(gaps) > vector_square(node->half));
-        if (is_in_reach && is_batch) {
-            if (!is_filled) {
-                outline_table_fill(&sum->table, source);
-                is_filled = true;
-            }
-            job.batch = node;
-            sum->kernel->add_outline(&job, disc, &sum->table, half);
-            sum->pairs += node->count;
-        }
-        node += is_in_reach && !is_batch ? 1 : node->size;
+    job.batch = next_batch(&job, sum->targets.tree.nodes.items, source->center, half);
+    if (job.batch) {
+        outline_table_fill(&sum->table, source);
+    }
+    while (job.batch) {
+        sum->kernel->add_outline(&job, disc, &sum->table, half);
+        sum->pairs += job.batch->count;
+        job.batch = next_batch(&job, job.batch + job.batch->size, source->center, half);
     }
     return true;
 }
@@ -103,12 +119,26 @@ static void add_discs(Summation *sum, ForceJob job, bool are_exact) {
     }
 }
 
-static bool has_few_outlines(const Summation *sum) {
-    size_t count = 0;
-    for (size_t place = 0; place < sum->sources.count; place++) {
-        count += sum->sources.items[place].placed.geometry->form != FORM_DISC;
+// Whether the outlines reach few enough targets.
+static bool can_afford_tables(const Summation *sum, const ForceJob *job) {
+    size_t allowed =
+        for_one_target(sum, OUTLINE_PAIRS) / (sum->targets.are_discs ? 1 : COST_OF_EXTENT);
+    size_t pairs = 0;
+    for (size_t place = 0; sum->sources.count > allowed && place < sum->sources.count; place++) {
+        const ForceSource *source = &sum->sources.items[place];
+        if (source->placed.geometry->form == FORM_DISC) {
+            continue;
+        }
+        Vector half = bounds_half(placed_bounds(&source->placed));
+        const PointNode *batch = sum->targets.tree.nodes.items;
+        for (; (batch = next_batch(job, batch, source->center, half)); batch += batch->size) {
+            pairs += batch->count;
+        }
+        if (pairs > allowed * sum->targets.list.count) {
+            return false;
+        }
     }
-    return count <= for_one_target(sum, OUTLINE_PAIRS);
+    return true;
 }
 
 static bool suits_table(const Summation *sum, const ForceSource *source, const Torus *torus) {
@@ -126,7 +156,7 @@ bool force_sum_add(Summation *sum, const Force *force, const Torus *torus, const
     sum->kernel = sum->kernel ? sum->kernel : force_kernel(MOST_LANES);
     ForceJob job = {force, torus, space, &sum->targets, NULL};
     double closest = force->kind == FORCE_ORBIT ? tightest_orbit(force, seconds) : 0;
-    bool uses_tables = force->kind != FORCE_ORBIT && has_few_outlines(sum);
+    bool uses_tables = force->kind != FORCE_ORBIT && can_afford_tables(sum, &job);
     bool are_exact = true;
     for (size_t place = 0; place < sum->sources.count; place++) {
         SourceDisc disc = source_disc_from(force, &sum->sources.items[place], closest);
