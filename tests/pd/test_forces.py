@@ -320,14 +320,20 @@ def test_the_hollow_centre_of_a_ring_does_not_fling_a_body_away(pd):
 
 @pytest.mark.parametrize("geometry", ["circle 0", "circle 0.001", "box 0.001 0.002"])
 def test_bodies_of_no_size_do_not_fling_each_other_away(pd, geometry):
-    """The pull stops growing where a circular orbit would turn by a radian in a step."""
+    """The pull is at most the distance over the square of the step."""
     stage = Stage(pd, f"orbit a b 1e6, shape b 0 0 0 0 {geometry}")
     radius = (1e6 / 60**2) ** (1 / 3)
-    for x in (0.01, 1, radius, 2 * radius):
+    for x in (0.1, 1, radius, 2 * radius):
         stage.add("a", 0, x, 0, geometry)
-        assert acceleration(stage) == approx((-1e6 / max(x, radius)**2, 0), rel=0.01)
+        assert acceleration(stage) == approx((-min(1e6 / x**2, x * 60**2), 0), rel=0.01)
     stage.add("a", 0, 0.01, 0, geometry)
-    assert speeds(stage.follow(5, "a")).max() < 2 * math.sqrt(1e6 / radius)
+    assert distances(stage.follow(5, "a")).max() < 0.02
+
+
+def test_points_that_start_on_one_spot_do_not_blow_apart(pd):
+    stage = Stage(pd, "orbit a a 1e6, ignore * *")
+    stage.scatter(30, 0, 0, 0, 1, 1)
+    assert distances(stage.film(3, "a")).max() < 5
 
 
 def test_two_stars_of_one_group_circle_each_other(pd):

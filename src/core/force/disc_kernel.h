@@ -88,14 +88,14 @@ WIDE_INLINE void add_discs_to_lanes(const DiscList *list, Law law, bool has_near
 static inline void kernel_add_discs(const ForceJob *job, const SourceDisc *const *discs,
                                     size_t count, float near_gap) {
     DiscList list = {job, discs, count, near_gap, seams_from(job->space), batch_of(job)};
-    Law law = law_of(job->force);
+    Law law = law_of(job);
     for (size_t first = list.batch.first; first < list.batch.end; first += WIDTH) {
         if (near_gap >= 0 || law.kind == FORCE_WIND) {
             add_discs_to_lanes(&list, law, near_gap >= 0, first);
         } else if (law.kind == FORCE_ORBIT) {
             add_discs_to_lanes(&list, law, false, first);
         } else {
-            add_discs_to_lanes(&list, (Law){FORCE_ATTRACT, law.repels, law.inverse_range}, false,
+            add_discs_to_lanes(&list, (Law){FORCE_ATTRACT, law.repels, law.inverse_range, 0}, false,
                                first);
         }
     }

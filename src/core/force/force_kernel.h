@@ -31,6 +31,7 @@ typedef struct {
     const Space *space;
     const ForceTargets *targets;
     const PointNode *batch;
+    double seconds; // of the step
 } ForceJob;
 
 // In these, a pair is near if it is inexact and its bounding circles are within `near_gap`. If

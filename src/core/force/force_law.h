@@ -26,6 +26,7 @@ typedef struct {
     Offsets acceleration;
     Wide drag;
     Wide parting;
+    Wide stiffness; // of an orbit: the sum of each pull over its distance
 } SumLanes;
 
 typedef struct {
@@ -39,10 +40,13 @@ typedef struct {
     ForceKind kind;
     bool repels;
     float inverse_range;
+    float most_stiffness; // A stiffer pull would carry a body past its source within the step.
 } Law;
 
-WIDE_INLINE Law law_of(const Force *force) {
-    return (Law){force->kind, force->strength < 0, (float)(1 / (force->range + FLT_MIN))};
+WIDE_INLINE Law law_of(const ForceJob *job) {
+    const Force *force = job->force;
+    return (Law){force->kind, force->strength < 0, (float)(1 / (force->range + FLT_MIN)),
+                 (float)(1 / greater(job->seconds * job->seconds, 1e-30))};
 }
 
 WIDE_INLINE Wide column_load(const float *column, size_t first) {
@@ -94,11 +98,18 @@ WIDE_INLINE void column_add(float *column, const TargetLanes *targets, Wide valu
     __builtin_memcpy(column + targets->first, &sum, sizeof sum);
 }
 
+// Several near sources together are held to the stiffness that one may have.
 WIDE_INLINE void sums_store(const TargetBatch *batch, Law law, const TargetLanes *targets,
                             const SumLanes *sums) {
     const TargetColumns *columns = &batch->columns;
-    column_add(columns->acceleration_x, targets, sums->acceleration.x);
-    column_add(columns->acceleration_y, targets, sums->acceleration.y);
+    Offsets acceleration = sums->acceleration;
+    if (law.kind == FORCE_ORBIT) {
+        Wide share = law.most_stiffness /
+                     wide_greater(wide_absolute(sums->stiffness), wide_all(law.most_stiffness));
+        acceleration = (Offsets){acceleration.x * share, acceleration.y * share};
+    }
+    column_add(columns->acceleration_x, targets, acceleration.x);
+    column_add(columns->acceleration_y, targets, acceleration.y);
     if (law.kind == FORCE_WIND) {
         column_add(columns->drag, targets, sums->drag);
     } else if (law.kind == FORCE_ATTRACT && law.repels) {
@@ -132,6 +143,10 @@ WIDE_INLINE void law_add(Law law, const SourceDisc *disc, const TargetLanes *tar
         pull = wide_keep(~coincides, pull);
     }
     pull = wide_keep(divisor > FLT_MIN, pull / divisor);
+    if (law.kind == FORCE_ORBIT) {
+        pull = wide_within(pull, wide_all(law.most_stiffness));
+        sums->stiffness += pull;
+    }
     sums->acceleration.x -= pull * separation->away.x;
     sums->acceleration.y -= pull * separation->away.y;
 }

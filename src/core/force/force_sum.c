@@ -23,25 +23,6 @@ static size_t for_one_target(const Summation *sum, Allowance allowance) {
     return allowance.for_each + allowance.in_all / sum->targets.list.count;
 }
 
-// By Newton's method, because the platforms' cbrt functions differ in the last bits.
-static double cube_root(double value) {
-    int exponent;
-    frexp(value, &exponent);
-    double root = ldexp(1, exponent / 3);
-    for (int round = 0; round < 8; round++) {
-        root = (2 * root + value / (root * root)) / 3;
-    }
-    return value > 0 ? root : 0;
-}
-
-// The distance at which the pull of an orbit stops growing, however small the bodies are. A
-// circular orbit of this radius turns by a radian in each step. Steps cannot follow a tighter one,
-// and would fling the body away. Nor may the pull exceed the limit on numbers.
-static double tightest_orbit(const Force *force, double seconds) {
-    double strength = fabs(force->strength);
-    return greater(cube_root(strength * seconds * seconds), sqrt(strength / LIMIT_NUMBER));
-}
-
 // Returns the first batch of targets, from this node on, that an outline with bounds of this half
 // size may reach. Returns NULL if there is none.
 static const PointNode *next_batch(const ForceJob *job, const PointNode *node, Vector center,
@@ -154,12 +135,11 @@ bool force_sum_add(Summation *sum, const Force *force, const Torus *torus, const
         return false;
     }
     sum->kernel = sum->kernel ? sum->kernel : force_kernel(MOST_LANES);
-    ForceJob job = {force, torus, space, &sum->targets, NULL};
-    double closest = force->kind == FORCE_ORBIT ? tightest_orbit(force, seconds) : 0;
+    ForceJob job = {force, torus, space, &sum->targets, NULL, seconds};
     bool uses_tables = force->kind != FORCE_ORBIT && can_afford_tables(sum, &job);
     bool are_exact = true;
     for (size_t place = 0; place < sum->sources.count; place++) {
-        SourceDisc disc = source_disc_from(force, &sum->sources.items[place], closest);
+        SourceDisc disc = source_disc_from(force, &sum->sources.items[place]);
         if (!uses_tables || !suits_table(sum, disc.source, torus)) {
             disc.is_inexact |= !sum->targets.are_discs && force->kind != FORCE_WIND;
             are_exact &= !disc.is_inexact;

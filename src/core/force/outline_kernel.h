@@ -311,7 +311,7 @@ static inline void kernel_add_outline(const ForceJob *job, const SourceDisc *dis
     search.table = table;
     list_copies(&search, half);
     narrow_copies(&search, half);
-    Law law = law_of(job->force);
+    Law law = law_of(job);
     if (!search.is_clear) {
         add_candidates(&search, law, false, job->targets->are_discs);
     } else if (law.kind == FORCE_ATTRACT && job->targets->are_discs) {

@@ -20,11 +20,12 @@ static void set_center(SourceDisc *disc, Vector center) {
 }
 
 // A body can reach the centre of a ring or a bowl without touching it, so the pull of an orbit also
-// stops growing at a quarter of the source's width.
-SourceDisc source_disc_from(const Force *force, const ForceSource *source, double closest) {
+// stops growing at a quarter of the source's width, and at the limit on numbers.
+SourceDisc source_disc_from(const Force *force, const ForceSource *source) {
     const Geometry *geometry = source->placed.geometry;
     Vector extent = bounds_extent(geometry->bounds);
     Vector wind = rotation_apply(source->placed.transform.rotation, force->velocity);
+    double closest = sqrt(fabs(force->strength) / LIMIT_NUMBER);
     bool is_disc = geometry->form == FORM_DISC;
     bool is_off_center = force->kind == FORCE_ORBIT && !is_disc;
     SourceDisc disc = {.radius = (float)(is_disc ? geometry->radius : (extent.x + extent.y) / 4),

@@ -13,8 +13,7 @@ typedef struct {
     ARRAY(const SourceDisc *) listed;
 } SourceDiscs;
 
-// The disc that stands for a source. No orbit's pull grows within `closest` of its centre.
-SourceDisc source_disc_from(const Force *force, const ForceSource *source, double closest);
+SourceDisc source_disc_from(const Force *force, const ForceSource *source);
 
 // Empties the list, and makes room for so many. Returns false when memory runs out.
 bool source_discs_reset(SourceDiscs *sources, size_t most);
