@@ -127,6 +127,15 @@ def test_only_messages_keep_a_free_body_from_its_timeout(pd):
     assert stage.states("a")[:, X] == approx([100])
 
 
+def test_a_pos_after_free_flight_is_swept_from_where_the_flight_ended(pd):
+    stage = Stage(pd, "sweep 1, shape behind 0 2 0 0 box 1 50, shape ahead 0 100 0 0 box 1 50")
+    stage.add("a", 0, 0, 0, "circle 1", (100, 0))
+    stage.play(0.2)
+    stage.send("pos a 0 200 0")
+    assert [(event[0], event[3]) for event in stage.play(1 / 60)] == [("begin", "ahead"),
+                                                                      ("end", "ahead")]
+
+
 # attract
 
 @pytest.mark.parametrize("scale", [1e-3, 1, 1e4])

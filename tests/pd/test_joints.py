@@ -22,6 +22,13 @@ def pendulum(pd, degrees, joint="rod", scale=1, rate=60):
     return stage
 
 
+def damped_chain(pd, count, end):
+    """It hangs from the origin."""
+    stage = Stage(pd, f"gravity 0 {G}, damping link 2")
+    stage.hang_chain(count, (0, 0), end)
+    return stage
+
+
 def pendulum_period(length, degrees):
     """Exact at any swing, by the arithmetic-geometric mean."""
     a, b = 1, math.cos(math.radians(degrees) / 2)
@@ -184,8 +191,7 @@ def test_a_chain_of_thirty_links_stretches_by_under_three_percent(pd):
 
 
 def test_a_chain_between_two_points_hangs_as_a_catenary(pd):
-    stage = Stage(pd, f"gravity 0 {G}, damping link 2")
-    stage.hang_chain(30, (0, 0), (300, 0))
+    stage = damped_chain(pd, 30, (300, 0))
     stage.send("fix link 29")
     for seconds in stage.steps(2):
         stage.send(f"pos link 29 {300 - 30 * seconds} 0")
@@ -211,8 +217,7 @@ def test_a_heavy_body_on_a_light_chain_neither_explodes_nor_tears_it(pd, count, 
 
 
 def test_a_chain_that_is_yanked_follows_and_calms_down(pd):
-    stage = Stage(pd, f"gravity 0 {G}, damping link 2")
-    stage.hang_chain(20, (0, 0), (0, 200))
+    stage = damped_chain(pd, 20, (0, 200))
     stage.send("unjoin link 0, fix link 0, rod link 1 0 20 0 10 link 0")
     for seconds in stage.steps(1):
         stage.send(f"pos link 0 {300 * (round(seconds * 60) // 6 % 2)} 10")

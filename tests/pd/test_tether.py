@@ -215,14 +215,16 @@ def test_fix_stops_a_motor_and_a_motor_needs_a_world(pd):
     assert "-to WORLD" in pd.take_error()
 
 
-def test_a_refused_jump_leaves_the_next_move_its_speed(pd):
+@pytest.mark.parametrize("is_direct", [False, True])
+def test_a_refused_jump_leaves_the_next_move_its_speed(pd, is_direct):
     world = pd.box("collide.world w -rate 0 -wrap 100 100")
     bar = pd.box("obb 3000 1 -name bar -id 0 -pos 50 50 -to w")
     world.send("bang")
     pd.wait(100)
-    bar.send("jump 50 50 45")
+    receiver, key = (world, "bar 0") if is_direct else (bar, "")
+    receiver.send(f"jump {key} 50 50 45")
     assert "256 copies" in pd.take_error()
-    bar.send("pos 60 50")
+    receiver.send(f"pos {key} 60 50")
     assert ask(world, "get bar 0") == [near("body", "bar", 0, 60, 50, 0, 100, 0, 0)]
 
 
