@@ -176,6 +176,28 @@ static Scene open_crowd(const char *geometry, int count, double side) {
     return scene;
 }
 
+// The few targets make one batch, whose box is far wider than the outline.
+TEST(a_body_that_has_fallen_far_away_does_not_disturb_its_batch) {
+    Force force = {FORCE_ATTRACT, 1, 500, {0, 0}};
+    Geometry *star = geometry_from_text("poly 8 90 0 20 20 0 90 -20 20 -90 0 -20 -20 0 -90 20 -20");
+    for (int power = 3; power < 13; power++) {
+        Scene scene = {.random = {power}, .area = {{-100, -100}, {100, 100}}};
+        scene_reset(&scene);
+        add_source(&scene, star, (Vector){0, 0}, MOST_BODIES);
+        for (int index = 1; index < TARGETS_IN_LEAF; index++) {
+            add_target(&scene, random_place(&scene), 1);
+        }
+        add_target(&scene, vector_scale((Vector){0.37, 0.71}, pow(10, power)), 1);
+        sum_force(&scene, &force);
+        assert_int_equal(scene.sum.exact_pairs, 0);
+        for (size_t place = 0; place < TARGETS_IN_LEAF; place++) {
+            assert_near(error_at(&scene, &force, place), 0, 2e-3);
+        }
+        scene_close(&scene);
+    }
+    geometry_release(star);
+}
+
 // One body has fallen far away, and one source is far larger than the rest.
 TEST(a_short_range_is_summed_exactly_however_large_the_crowd) {
     Force force = {FORCE_ATTRACT, -1, 26, {0, 0}};
@@ -251,6 +273,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(any_shapes_act_on_a_crowd_as_on_each_body_alone),
         cmocka_unit_test(the_simd_width_changes_no_bit),
+        cmocka_unit_test(a_body_that_has_fallen_far_away_does_not_disturb_its_batch),
         cmocka_unit_test(a_short_range_is_summed_exactly_however_large_the_crowd),
         cmocka_unit_test(hundreds_of_long_walls_are_not_taken_for_discs),
         cmocka_unit_test(lumps_are_right_to_a_few_percent),

@@ -102,6 +102,13 @@ WIDE_INLINE Witness find_witness(const OutlineTable *table, const OutlineCopy *c
     return (Witness){table->x[place] - copy->box_x, table->y[place] - copy->box_y};
 }
 
+// This matters when a body that has fallen far away makes the box huge.
+WIDE_INLINE float rounding_of_squares(const OutlineSearch *search, Witness witness) {
+    return 16 * FLT_EPSILON *
+           (witness.x * witness.x + witness.y * witness.y +
+            (float)vector_square(search->job->batch->half));
+}
+
 // Returns a bit for each of a word of vertices that may be nearer than the witness to some point of
 // the box. The difference of the two squared distances is linear in that point, so it is least at a
 // corner. Along an edge, it falls below its value at both ends by no more than the slack.
@@ -109,7 +116,8 @@ WIDE_INLINE uint64_t rivals_in_word(const OutlineSearch *search, const OutlineCo
                                     Witness witness, size_t word_start) {
     const OutlineTable *table = search->table;
     Vector half = search->job->batch->half;
-    float limit = witness.x * witness.x + witness.y * witness.y;
+    float limit =
+        witness.x * witness.x + witness.y * witness.y + rounding_of_squares(search, witness);
     uint64_t rivals = 0;
     for (size_t bit = 0; bit < VERTICES_IN_WORD && word_start + bit < table->count; bit += WIDTH) {
         size_t first = word_start + bit;
@@ -159,9 +167,9 @@ WIDE_INLINE void narrow_copies(OutlineSearch *search, Vector half) {
     list_candidates(search, last, witness);
     for (int index = 1; index < search->copy_count; index++) {
         OutlineCopy copy = search->copies[index];
-        if (lead_along(copy.box_x, box_half.x, half.x, witness.x) +
-                lead_along(copy.box_y, box_half.y, half.y, witness.y) >
-            0) {
+        double lead = lead_along(copy.box_x, box_half.x, half.x, witness.x) +
+                      lead_along(copy.box_y, box_half.y, half.y, witness.y);
+        if (lead > -rounding_of_squares(search, witness)) {
             copy.candidates = last->end;
             list_candidates(search, &copy, find_witness(search->table, &copy));
             *++last = copy;
@@ -222,14 +230,15 @@ WIDE_INLINE NearestLanes nearest_edges(const OutlineSearch *search, Offsets poin
     load_records(                                                                                  \
         (RecordPlaces){(char *)&(table)->edges.items->field, sizeof(TableEdge), places, NULL})
 
-// Turns the separations of points that are inside a loop round, and gives a point that faces a side
-// the normal of that side, which is exact even if the point all but lies on it.
-WIDE_INLINE void apply_sides(const OutlineTable *table, const int32_t *places, Wide along,
+// A point inside a loop gets a negative gap and the opposite direction. A point that faces a side
+// gets the normal of that side, which is exact even if the point all but lies on it.
+WIDE_INLINE void apply_sides(const OutlineSearch *search, const int32_t *places, Wide along,
                              Offsets offset, SeparationLanes *separation) {
-    WideRecords side = EDGE_FIELD(table, side, places);
-    WideRecords corners = EDGE_FIELD(table, corners, places);
+    WideRecords side = EDGE_FIELD(search->table, side, places);
+    WideRecords corners = EDGE_FIELD(search->table, corners, places);
     Offsets outward = {side.x, side.y};
-    WideMask is_in_loop = side.w > 0;
+    // From very far away, floats cannot tell the front of a loop from its back.
+    WideMask is_in_loop = (side.w > 0) & (separation->gap <= search->disc->bound);
     outward = offsets_select((along <= 0) & is_in_loop, (Offsets){corners.x, corners.y}, outward);
     outward = offsets_select((along >= 1) & is_in_loop, (Offsets){corners.z, corners.w}, outward);
     WideMask is_behind = offset.x * outward.x + offset.y * outward.y < 0;
@@ -248,19 +257,19 @@ WIDE_INLINE SeparationLanes separation_outside(Offsets offset, Wide square) {
     return (SeparationLanes){offset, distance, distance};
 }
 
-WIDE_INLINE SeparationLanes separation_from_edges(const OutlineTable *table,
+WIDE_INLINE SeparationLanes separation_from_edges(const OutlineSearch *search,
                                                   const NearestLanes *nearest) {
     int32_t places[WIDTH];
     WideMask whole = __builtin_convertvector(nearest->edge, WideMask);
     __builtin_memcpy(places, &whole, sizeof places);
-    WideRecords segment = EDGE_FIELD(table, segment, places);
+    WideRecords segment = EDGE_FIELD(search->table, segment, places);
     Offsets start = {nearest->offset.x - segment.x, nearest->offset.y - segment.y};
     Offsets direction = {segment.z, segment.w};
     Wide along =
         (start.x * direction.x + start.y * direction.y) / (offsets_square(direction) + FLT_MIN);
     Offsets offset = offsets_from_segments(start, direction, along);
     SeparationLanes separation = separation_outside(offset, offsets_square(offset));
-    apply_sides(table, places, along, offset, &separation);
+    apply_sides(search, places, along, offset, &separation);
     return separation;
 }
 
@@ -289,7 +298,7 @@ WIDE_INLINE void add_candidates(const OutlineSearch *search, Law law, bool is_cl
     for (size_t first = batch.first; first < batch.end; first += WIDTH, nearest++) {
         TargetLanes targets = targets_load(&batch, first);
         SeparationLanes separation = is_clear ? separation_outside(nearest->offset, nearest->square)
-                                              : separation_from_edges(search->table, nearest);
+                                              : separation_from_edges(search, nearest);
         Wide extents = law.kind == FORCE_WIND ? (Wide){0} : targets.radius;
         if (law.kind != FORCE_WIND && !are_discs) {
             SeparationLanes copy = separation; // Only this has to be in memory.
