@@ -249,6 +249,18 @@ TEST(lumps_are_right_to_a_few_percent) {
     }
 }
 
+static double pairs_of_repulsion(int count) {
+    Scene scene = open_crowd("circle 2", count, 20 * sqrt(count));
+    sum_force(&scene, &(Force){FORCE_ATTRACT, -1, 26, {0, 0}});
+    double pairs = (double)scene.sum.pairs;
+    scene_close(&scene);
+    return pairs;
+}
+
+TEST(ten_times_the_crowd_takes_ten_times_the_work_to_repel_itself) {
+    assert_near(pairs_of_repulsion(20000) / pairs_of_repulsion(2000), 10, 1.5);
+}
+
 TEST(the_work_for_each_body_is_bounded_however_they_lie) {
     const Force forces[] = {{FORCE_ORBIT, 1, 0, {0, 0}},
                             {FORCE_ATTRACT, -1, 30, {0, 0}},
@@ -277,6 +289,7 @@ int main(void) {
         cmocka_unit_test(a_short_range_is_summed_exactly_however_large_the_crowd),
         cmocka_unit_test(hundreds_of_long_walls_are_not_taken_for_discs),
         cmocka_unit_test(lumps_are_right_to_a_few_percent),
+        cmocka_unit_test(ten_times_the_crowd_takes_ten_times_the_work_to_repel_itself),
         cmocka_unit_test(the_work_for_each_body_is_bounded_however_they_lie),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
