@@ -177,9 +177,10 @@ static void load_shape(RigidBody *body) {
     body->scale = (float)shape->scale;
     body->inverse_scale = body->scale > 0 ? lesser_float(1 / body->scale, FLT_MAX) : 0;
     body->lever = body->is_disc ? 0 : body->radius;
-    body->is_plain = body->is_free && shape->corners && shape->hole_size == 0 &&
-                     (body->is_disc || first->count > 1) && body->radius <= 2 * body->size &&
-                     shape->core_radius > LEAST_THICKNESS * shape->scale;
+    body->is_concave = shape->pieces.count > 1;
+    body->is_plain =
+        body->is_free && (body->is_disc ? shape->hole_size == 0 : shape->hull.count > 1) &&
+        body->radius <= 2 * body->size && shape->core_radius > LEAST_THICKNESS * shape->scale;
 }
 
 static void load_mass(RigidBody *body, bool turns) {

@@ -35,6 +35,7 @@ static void run_substeps(Simulation *simulation) {
     int passes = bounce_passes(simulation);
     for (int substep = 0; substep < simulation->substeps; substep++) {
         hands_pull(simulation);
+        solver->may_bounce |= simulation->hand_count > 0 || simulation->joints.list.count > 0;
         kernel->bounce(solver, passes);
         kernel->apply_forces(solver);
         joints_solve(simulation);
@@ -364,13 +365,16 @@ static void read_bodies(Simulation *simulation) {
     float least_margin = INFINITY;
     bool has_turned = false;
     size_t strays = 0;
+    size_t movers = 0;
     for (size_t place = 0; place < crowd->count; place++) {
         RigidBody *body = rigid_at(simulation, crowd->items[place]);
         excess = greater_float(excess, read_body(simulation, body, place + 1, span) - body->margin);
         least_margin = lesser_float(least_margin, body->margin);
         has_turned |= !body->is_symmetric;
+        movers += speed_of_outline(body) * span > (float)MARGIN / 4 * body->scale;
         strays += body->has_left_proxy;
     }
+    simulation->reuse.is_calm = simulation->reuse.is_valid && 3 * movers < crowd->count;
     simulation->reuse.is_valid &= excess < least_margin && SEARCH_PER_STRAY * strays < crowd->count;
     // In a loop of their own, these long calculations overlap.
     for (size_t place = 0; place < crowd->count && has_turned; place++) {

@@ -83,17 +83,36 @@ static bool is_current(const Simulation *simulation, const Impact *impact) {
            rigid_at(simulation, impact->pair.b)->hit_count == impact->hit_counts[1];
 }
 
-// Others that have been deflected may have left their proxies too, so the search is wider by the
+// A circle round the rest of a body's flight.
+typedef struct {
+    Vector center;
+    double radius;
+} Region;
+
+// Others that have been deflected may have left their proxies too, so the region is wider by the
 // furthest that one has, up to this body's own reach.
-static void predict_anew(Simulation *simulation, RigidBody *body) {
+static Region region_of(Simulation *simulation, const RigidBody *body) {
     double span = simulation->epoch_end - body->time;
     Vector end = body_position_at(body, simulation->epoch_end);
     double sag = (fabs(body->acceleration.x) + fabs(body->acceleration.y)) * span * span / 8;
     double reach = vector_length(vector_subtract(end, body->position)) / 2 + sag + body->radius;
     double deviation = vector_length(vector_subtract(end, body->expected));
     simulation->excursion = greater(simulation->excursion, deviation - body->leeway);
-    find_nearby(simulation, slot_of(simulation, body), vector_midpoint(body->position, end),
-                reach + lesser(simulation->excursion, 2 * reach));
+    return (Region){vector_midpoint(body->position, end),
+                    reach + lesser(simulation->excursion, 2 * reach)};
+}
+
+static Region region_round(const Simulation *simulation, Region first, Region second) {
+    Vector offset = offset_between(simulation, first.center, second.center);
+    return (Region){vector_add_scaled(first.center, offset, 0.5),
+                    (greater(first.radius, second.radius) + vector_length(offset) / 2) *
+                            (1 + PROXY_RELATIVE_MARGIN) +
+                        2 * rounding_at((float)second.center.x, (float)second.center.y)};
+}
+
+static void predict_anew(Simulation *simulation, RigidBody *body, Region region) {
+    double span = simulation->epoch_end - body->time;
+    keep_nearby(simulation, slot_of(simulation, body), region.center, region.radius);
     body->is_near_wall = false;
     for (size_t place = 0; place < simulation->nearby.count; place++) {
         SlotPair pair = pair_order(simulation, simulation->nearby.items[place]);
@@ -458,6 +477,47 @@ static bool is_still_closing(const Collision *collision) {
     return false;
 }
 
+// The free bodies of a collision.
+typedef struct {
+    int count;
+    RigidBody *bodies[2 * MOST_JOINT_IMPACTS];
+    bool is_limited[2 * MOST_JOINT_IMPACTS];
+} Deflected;
+
+static void deflect(Simulation *simulation, Deflected *deflected, RigidBody *body) {
+    bool is_listed = !body->is_free;
+    for (int index = 0; index < deflected->count; index++) {
+        is_listed |= deflected->bodies[index] == body;
+    }
+    if (!is_listed) {
+        double limit = speed_limit_of(body->material);
+        deflected->is_limited[deflected->count] = vector_square(body->velocity) > limit * limit;
+        deflected->bodies[deflected->count++] = body;
+        body->hit_count++;
+        body->velocity = limited(body->velocity, limit);
+        store_aim(simulation, body);
+    }
+}
+
+// The bodies touch each other, so one search serves them all.
+static void fly_on(Simulation *simulation, const Collision *collision, const Deflected *deflected) {
+    Region regions[2 * MOST_JOINT_IMPACTS];
+    Region whole = {{0, 0}, 0};
+    for (int index = 0; index < deflected->count; index++) {
+        regions[index] = region_of(simulation, deflected->bodies[index]);
+        whole = index == 0 ? regions[0] : region_round(simulation, whole, regions[index]);
+    }
+    gather_nearby(simulation, whole.center, whole.radius);
+    for (int index = 0; index < deflected->count; index++) {
+        // A body that its speed limit holds back would be hit again at once.
+        if (deflected->is_limited[index] && is_still_closing(collision)) {
+            make_wait(simulation, deflected->bodies[index]);
+        } else {
+            predict_anew(simulation, deflected->bodies[index], regions[index]);
+        }
+    }
+}
+
 static void collide(Simulation *simulation, Impact impact) {
     Collision collision;
     collision.count = collision.point_count = 0;
@@ -468,23 +528,11 @@ static void collide(Simulation *simulation, Impact impact) {
     }
     add_simultaneous(simulation, &collision, impact);
     resolve(simulation, &collision);
-    RigidBody *deflected[2 * MOST_JOINT_IMPACTS];
-    bool is_limited[2 * MOST_JOINT_IMPACTS];
-    int count = 0;
-    for (int side = 0; side < 2 * collision.count; side++) {
-        RigidBody *body = side % 2 ? collision.frames[side / 2].b : collision.frames[side / 2].a;
-        bool is_listed = !body->is_free;
-        for (int index = 0; index < count; index++) {
-            is_listed |= deflected[index] == body;
-        }
-        if (!is_listed) {
-            is_limited[count] = vector_square(body->velocity) >
-                                speed_limit_of(body->material) * speed_limit_of(body->material);
-            deflected[count++] = body;
-            body->hit_count++;
-            body->velocity = limited(body->velocity, speed_limit_of(body->material));
-            store_aim(simulation, body);
-        }
+    Deflected deflected;
+    deflected.count = 0;
+    for (int index = 0; index < collision.count; index++) {
+        deflect(simulation, &deflected, collision.frames[index].a);
+        deflect(simulation, &deflected, collision.frames[index].b);
     }
     for (int index = 0; index < collision.count; index++) {
         HitPoint point = combined_point(&collision, &collision.frames[index]);
@@ -496,14 +544,7 @@ static void collide(Simulation *simulation, Impact impact) {
             settle(simulation, &point);
         }
     }
-    for (int index = 0; index < count; index++) {
-        // A body that its speed limit holds back would be hit again at once.
-        if (is_limited[index] && is_still_closing(&collision)) {
-            make_wait(simulation, deflected[index]);
-        } else {
-            predict_anew(simulation, deflected[index]);
-        }
-    }
+    fly_on(simulation, &collision, &deflected);
 }
 
 static void play(Simulation *simulation, Impact impact) {

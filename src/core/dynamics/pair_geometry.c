@@ -305,22 +305,34 @@ static bool is_clear_of_box(const Proxy *proxy, Vector offset, double reach) {
                proxy->radius * PROXY_RELATIVE_MARGIN * (1 + fabsf(proxy->angle) / 1000);
 }
 
+static Circle search_circle(const Simulation *simulation, uint32_t slot, Vector center,
+                            double reach) {
+    Circle circle = {(float)center.x, (float)center.y, (float)reach * (1 + PROXY_RELATIVE_MARGIN),
+                     slot};
+    circle.radius += rounding_at(circle.x, circle.y) + simulation->space->padding;
+    return circle;
+}
+
+void gather_nearby(Simulation *simulation, Vector center, double reach) {
+    simulation->has_failed =
+        simulation->has_failed ||
+        !broad_phase_near(simulation->broad, simulation->bodies, simulation->space,
+                          search_circle(simulation, 0, center, reach), &simulation->gathered,
+                          simulation->problem) ||
+        !allocated(simulation, ARRAY_RESERVE(&simulation->nearby, simulation->gathered.count));
+    simulation->budget.left -= QUERY_WORK;
+}
+
 // The grids give more than was asked for, and what they add depends on their history. So the
 // proxies decide.
-void find_nearby(Simulation *simulation, uint32_t slot, Vector center, double reach) {
+void keep_nearby(Simulation *simulation, uint32_t slot, Vector center, double reach) {
     SlotPairs *nearby = &simulation->nearby;
     const Bodies *bodies = simulation->bodies;
     const Space *space = simulation->space;
-    Circle circle = {(float)center.x, (float)center.y, (float)reach * (1 + PROXY_RELATIVE_MARGIN),
-                     slot};
-    circle.radius += rounding_at(circle.x, circle.y) + space->padding;
-    nearby->count = 0;
-    simulation->has_failed =
-        simulation->has_failed ||
-        !broad_phase_near(simulation->broad, bodies, space, circle, nearby, simulation->problem);
+    Circle circle = search_circle(simulation, slot, center, reach);
     size_t kept = 0;
-    for (size_t place = 0; place < nearby->count && !simulation->has_failed; place++) {
-        SlotPair pair = nearby->items[place];
+    for (size_t place = 0; place < simulation->gathered.count && !simulation->has_failed; place++) {
+        SlotPair pair = {slot, simulation->gathered.items[place].b};
         const Proxy *proxy = &bodies->proxies.items[pair.b];
         Vector offset = space_shortest(space, (Vector){proxy->x - circle.x, proxy->y - circle.y});
         double distance = circle.radius + proxy->radius + proxy_padding(proxy, space);
@@ -342,5 +354,4 @@ void find_nearby(Simulation *simulation, uint32_t slot, Vector center, double re
         }
     }
     nearby->count = kept;
-    simulation->budget.left -= QUERY_WORK;
 }

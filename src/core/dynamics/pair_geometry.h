@@ -149,4 +149,11 @@ PointMotion point_motion(const Simulation *simulation, const PairFrame *frame,
 
 // Lists in `nearby`, as B, the bodies that are solid to this one and whose proxies are within
 // `reach` of a point. The pairs that are not solid go to `others`.
-void find_nearby(Simulation *simulation, uint32_t slot, Vector center, double reach);
+// It looks only among those that gather_nearby has found, so one search may serve several bodies.
+void keep_nearby(Simulation *simulation, uint32_t slot, Vector center, double reach);
+void gather_nearby(Simulation *simulation, Vector center, double reach);
+
+static inline void find_nearby(Simulation *simulation, uint32_t slot, Vector center, double reach) {
+    gather_nearby(simulation, center, reach);
+    keep_nearby(simulation, slot, center, reach);
+}

@@ -11,6 +11,11 @@
 // This many times its radius covers a body and its skin.
 #define LEAST_CLEARANCE 1.05
 
+// In a calm crowd, a body that still moves gets a wider margin, so that it does not soon force a
+// new search. It is for so many epochs of its motion, but at most this share of its scale.
+#define MOVER_EPOCHS 16
+#define MOVER_MARGIN 0.5
+
 // Waking an island may bring further ones near. After this many rounds they wait for an epoch.
 enum { WAKING_ROUNDS = 4 };
 
@@ -66,7 +71,10 @@ static inline Vector plan_epoch(Simulation *simulation, RigidBody *body) {
     body->epoch = simulation->epoch;
     body->degree = body->hit_count = body->index = 0;
     body->crowding = body->is_free ? 0 : INT32_MIN;
-    body->plain_class = body->is_plain ? 2 * body->group + 2 + body->is_disc : 0;
+    body->plain_class = body->is_plain
+                            ? PLAIN_GROUP * (body->group + 1) + PLAIN_CONCAVE * body->is_concave +
+                                  PLAIN_DISC * body->is_disc
+                            : 0;
     body->settled_on = NO_INDEX;
     body->is_crowded = body->is_waiting = body->is_near_wall = false;
     body->margin = body->leeway = 0;
@@ -76,6 +84,10 @@ static inline Vector plan_epoch(Simulation *simulation, RigidBody *body) {
         if (RARELY(body->is_changed)) {
             room += (fabs(body->velocity.x) + fabs(body->velocity.y)) *
                     clamp(store_delay(simulation, body) - body->time, 0, span);
+        }
+        if (simulation->reuse.is_calm) {
+            room +=
+                lesser(MOVER_EPOCHS * span * speed_of_outline(body), MOVER_MARGIN * body->scale);
         }
         body->margin = (float)MARGIN * body->scale + (float)room;
         body->leeway = body->margin + body->agitation * (float)span;
@@ -281,7 +293,7 @@ static void sift_quickly(Simulation *simulation, SlotPairs *pairs) {
             offset = torus_shortest(torus_of(simulation), offset);
         }
         bool is_near = circles_are_near(a, b, offset, span);
-        if (a->plain_class & b->plain_class & 1) {
+        if (a->plain_class & b->plain_class & PLAIN_DISC) {
             *near = (NearPair){convex_pair(pair, offset), key, NEAR_DISCS, 0};
             near += is_near;
         } else if (a->size < 2 * b->size && b->size < 2 * a->size) {
@@ -335,11 +347,12 @@ static bool find_candidates(Simulation *simulation) {
 static void describe_convex_bodies(Simulation *simulation) {
     for (size_t place = 0; place < simulation->awake.count; place++) {
         uint32_t slot = simulation->awake.items[place].slot;
-        const RigidBody *body = rigid_at(simulation, slot);
+        RigidBody *body = rigid_at(simulation, slot);
         if (!body->is_plain) {
             continue;
         }
-        const Convex *piece = body->shape->pieces.items;
+        body->manifold_count = 0;
+        const Convex *piece = &body->shape->hull;
         Vector center = rotation_apply(body->rotation, vector_subtract(piece->center, body->pivot));
         simulation->convex_bodies.items[slot] =
             (ConvexBody){{(float)center.x, (float)center.y},
@@ -395,8 +408,10 @@ static bool add_convex_pairs(Simulation *simulation) {
     NearPair *near = simulation->near->items + simulation->near->count;
     for (uint32_t place = 0; place < count; place++) {
         ConvexPair pair = simulation->convex_pairs.items[place];
+        bool is_concave =
+            rigid_at(simulation, pair.a)->is_concave | rigid_at(simulation, pair.b)->is_concave;
         *near = (NearPair){pair, pair_key((SlotPair){pair.a, pair.b}),
-                           uses_simd ? NEAR_CONVEX : NEAR_OTHER, place + 1};
+                           uses_simd ? NEAR_CONVEX + is_concave : NEAR_OTHER, place + 1};
         near += !uses_simd || simulation->manifolds.items[place + 1].side != 0;
     }
     simulation->near->count = (size_t)(near - simulation->near->items);

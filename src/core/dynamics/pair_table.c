@@ -25,7 +25,8 @@ enum {
     USUAL_CROWDING = 3,
     // Bodies that are made on one spot are parted a few pairs at a time, to bound the work.
     MOST_DEGREE = 24,
-    SHORT_DEGREE = 6, // when the budget runs short
+    SHORT_DEGREE = 6,       // when the budget runs short
+    MOST_CONCAVE_ROWS = 40, // Two bodies that have so many between them meet as their hulls.
     PAIR_WORK = 6,
     HULL_WORK = 100,    // the least that a pair of polygons costs
     MANIFOLD_WORK = 12, // for packing it and reading it back
@@ -213,6 +214,8 @@ static void add_manifolds(Simulation *simulation, SolidPair *pair, RigidBody *a,
     }
     pair->first_manifold = (uint32_t)simulation->manifolds.count;
     pair->count = (uint8_t)found.count;
+    a->manifold_count += pair->count;
+    b->manifold_count += pair->count;
     pair->scale = (float)frame.scale;
     pair->trembles = b->material->morphs;
     for (Manifold *manifold = found.items; manifold < found.items + found.count; manifold++) {
@@ -323,7 +326,10 @@ static inline void add_near_pair(Simulation *simulation, const NearPair *near,
     }
     if (near->kind == NEAR_DISCS) {
         add_discs(simulation, pair, a, b, near->bodies.offset);
-    } else if (near->kind == NEAR_CONVEX) {
+    } else if (near->kind == NEAR_CONVEX ||
+               (near->kind == NEAR_CONCAVE &&
+                (most == SHORT_DEGREE ||
+                 a->manifold_count + b->manifold_count >= MOST_CONCAVE_ROWS))) {
         add_convex(simulation, pair, a, b, near->manifold, old);
     } else {
         add_manifolds(simulation, pair, a, b, old);
@@ -342,16 +348,19 @@ static PairTable *take_spare_table(Simulation *simulation) {
 static bool make_room(Simulation *simulation, size_t old_count) {
     const NearPairs *near = simulation->near;
     PairTable *table = simulation->table;
-    size_t counts[NEAR_OTHER + 1] = {0};
+    size_t convex = 0;
+    size_t concave = 0;
+    size_t other = 0;
     for (size_t place = 0; place < near->count; place++) {
-        counts[NEAR_CONVEX] += near->items[place].kind == NEAR_CONVEX;
-        counts[NEAR_OTHER] += near->items[place].kind == NEAR_OTHER;
+        convex += near->items[place].kind == NEAR_CONVEX;
+        concave += near->items[place].kind == NEAR_CONCAVE;
+        other += near->items[place].kind == NEAR_OTHER;
     }
-    size_t others = MOST_MANIFOLDS * counts[NEAR_OTHER];
-    simulation->reserved_work = HULL_WORK * (int64_t)counts[NEAR_OTHER];
+    size_t others = MOST_MANIFOLDS * (concave + other);
+    simulation->reserved_work = HULL_WORK * (int64_t)other;
     table->pairs.count = table->memories.count = simulation->listed_pairs.count = 0;
     return ARRAY_RESERVE(&table->pairs, near->count + old_count) &&
-           ARRAY_RESERVE(&table->memories, counts[NEAR_CONVEX] + others) &&
+           ARRAY_RESERVE(&table->memories, convex + others) &&
            ARRAY_RESERVE(&simulation->manifolds, simulation->manifolds.count + others) &&
            ARRAY_RESERVE(&simulation->listed_pairs, near->count + 1);
 }

@@ -47,6 +47,11 @@ bool simulation_is_busy(const Simulation *simulation) {
             (simulation->bodies->dirty.count > 0 || fields_have_changed(simulation)));
 }
 
+bool simulation_will_search(Simulation *simulation, const StepContext *step) {
+    return simulation->awake.count > 0 && step->seconds > 0 && !simulation->reuse.is_valid &&
+           store_reserve(simulation, 0);
+}
+
 bool simulation_has_interactions(const Simulation *simulation) {
     return simulation->filter->bounce_count > 0 || simulation->joints.list.count > 0 ||
            simulation->hand_count > 0 || simulation->forces.rules.count > 0;
@@ -232,6 +237,7 @@ static void move_bodies(Simulation *simulation) {
     simulation->reuse.is_valid = false;
     simulation->crowded_pair_count = 0;
     search_pairs(simulation);
+    simulation->reuse.is_calm = false;
     if (simulation->has_failed) {
         return;
     }
@@ -345,6 +351,7 @@ bool simulation_run(Simulation *simulation, const StepContext *step, Problem *pr
     simulation->table = simulation->committed;
     simulation->adopted.count = simulation->others.count = simulation->segments.count = 0;
     simulation->saved_epoch_cost = simulation->epoch_cost;
+    simulation->was_calm = simulation->reuse.is_calm;
     simulation->budget.left = simulation->allowance = STEP_WORK;
     measure_crowd(simulation, start_bodies(simulation));
     play_epochs(simulation);
@@ -449,6 +456,7 @@ void simulation_abandon(Simulation *simulation) {
     bodies_unmark_from(simulation->bodies, simulation->dirty_by_messages);
     simulation->epoch_cost = simulation->saved_epoch_cost;
     simulation->reuse.is_valid = false;
+    simulation->reuse.is_calm = simulation->was_calm;
     simulation->is_running = false;
 }
 
@@ -491,6 +499,7 @@ void simulation_free(Simulation *simulation) {
     ARRAY_FREE(&simulation->reuse.others);
     ARRAY_FREE(&simulation->guarded);
     ARRAY_FREE(&simulation->segments);
+    ARRAY_FREE(&simulation->gathered);
     ARRAY_FREE(&simulation->nearby);
     ARRAY_FREE(&simulation->impacts);
     ARRAY_FREE(&simulation->colours);

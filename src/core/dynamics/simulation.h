@@ -10,6 +10,9 @@ void simulation_init(Simulation *simulation);
 // Whether a body is awake, or would be woken by the next step.
 bool simulation_is_busy(const Simulation *simulation);
 
+// Whether this step is sure to give every awake body a new proxy.
+bool simulation_will_search(Simulation *simulation, const StepContext *step);
+
 // Without these, every body follows one parabola however long a step is.
 bool simulation_has_interactions(const Simulation *simulation);
 

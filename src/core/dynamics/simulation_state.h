@@ -35,7 +35,8 @@ typedef struct {
 
 typedef enum {
     NEAR_DISCS,
-    NEAR_CONVEX, // Its manifold has been found by SIMD.
+    NEAR_CONVEX,  // Its manifold has been found by SIMD.
+    NEAR_CONCAVE, // So has that of its hulls.
     NEAR_OTHER
 } NearKind;
 
@@ -122,7 +123,7 @@ typedef struct {
 
 // The colours of a body's rows, for each kind of row.
 typedef struct {
-    uint32_t used[3];
+    uint64_t used[3];
 } Colours;
 
 // The push of a heavy body that reaches a light one.
@@ -158,6 +159,7 @@ typedef struct {
 typedef struct {
     bool is_valid; // Whatever changes a pair's rule, or moves a body outside the solver, clears
                    // this.
+    bool is_calm;  // The latest rows could be used again, and most of their bodies kept still.
     size_t body_count;
     size_t guarded_count;
     SlotPairs others;
@@ -219,6 +221,7 @@ typedef struct {
     size_t dirty_by_messages;
     size_t awake_before;
     int64_t saved_epoch_cost;
+    bool was_calm;
     size_t unique_others; // So many of `others` come from one listing, and cannot repeat.
     size_t row_count;
     size_t crowded_pair_count;
@@ -235,6 +238,7 @@ typedef struct {
 
     // These are scratch.
     SlotPairs candidates[2];
+    SlotPairs gathered;
     SlotPairs nearby;
     NearPairs near[2];
     ARRAY(ConvexPair) convex_pairs;

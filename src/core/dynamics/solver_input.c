@@ -14,7 +14,7 @@ typedef enum { DISC_ROWS, FREE_ROWS, WALL_ROWS, ROW_KINDS } RowKind;
 #define IDLE_GAP 0.02F
 
 // A row that finds no colour gets a batch to itself.
-enum { COLOURS = 32, LAST_COLOUR = COLOURS - 1 };
+enum { COLOURS = 64, LAST_COLOUR = COLOURS - 1 };
 
 typedef struct {
     uint32_t sizes[ROW_KINDS][COLOURS];
@@ -128,10 +128,10 @@ static RowKind kind_of(const Simulation *simulation, const SolidPair *pair) {
                                                                                   : WALL_ROWS;
 }
 
-static inline uint32_t take_colour(uint32_t *of_a, uint32_t *of_b, uint32_t sizes[COLOURS]) {
-    uint32_t colour = (uint32_t)__builtin_ctz(~(*of_a | *of_b) | 1U << LAST_COLOUR);
-    *of_a |= 1U << colour;
-    *of_b |= 1U << colour;
+static inline uint32_t take_colour(uint64_t *of_a, uint64_t *of_b, uint32_t sizes[COLOURS]) {
+    uint32_t colour = (uint32_t)__builtin_ctzll(~(*of_a | *of_b) | UINT64_C(1) << LAST_COLOUR);
+    *of_a |= UINT64_C(1) << colour;
+    *of_b |= UINT64_C(1) << colour;
     sizes[colour]++;
     return colour;
 }
@@ -179,7 +179,7 @@ static size_t lay_out(Colouring *colouring, RowKind kind, size_t first, size_t w
     return first;
 }
 
-// Fills the lanes that will get no row, and returns how many will.
+// Fills the lanes that will get no row, and returns how many rows the kind costs.
 static size_t pad_rows(Row *rows, const Colouring *colouring, RowKind kind, size_t width) {
     const RowInput padding = {.offset = {kind == DISC_ROWS, 0}};
     size_t total = 0;
@@ -190,7 +190,7 @@ static size_t pad_rows(Row *rows, const Colouring *colouring, RowKind kind, size
         for (size_t place = colour == LAST_COLOUR ? 0 : size; place < end; place++) {
             first[place].in = padding;
         }
-        total += size;
+        total += colour == LAST_COLOUR ? size * WIDEST_BATCH : size;
     }
     return total;
 }
@@ -274,7 +274,8 @@ static inline void pack_manifolds(Simulation *simulation, const SolidPair *pair,
 bool solver_pack(Simulation *simulation) {
     SolverData *solver = &simulation->solver;
     *solver = (SolverData){.substep = substep_length(simulation),
-                           .stiffening = (float)simulation->stiffening};
+                           .stiffening = (float)simulation->stiffening,
+                           .may_bounce = true};
     if (!pack_bodies(simulation)) {
         return false;
     }

@@ -190,10 +190,22 @@ WIDE_INLINE void take_corner(WideManifold *manifold, WideMask which, const WideM
     manifold->count = wide_select(which, wide_all(1), manifold->count);
 }
 
+WIDE_INLINE WideManifold deepest_corner(const Features *features) {
+    WideEdge edge = features->edge;
+    WideMask is_to_deeper = wide_dot(wide_between(edge.from, edge.to), features->normal) < 0;
+    return point_manifold(wide_choose(is_to_deeper, edge.to, edge.from), features->edge_radius,
+                          features->face, features->normal, features->face_radius);
+}
+
 // Two rounded corners may be nearer to each other than any clipped point is to the face. Returns
 // the lanes that have a manifold.
 WIDE_INLINE WideMask face_manifold(const Features *features, const WideQuery *query,
                                    WideManifold *manifold) {
+    if (!wide_any(wide_not(features->is_point))) {
+        *manifold = deepest_corner(features);
+        lengthen_level_face(manifold, features->travel, query);
+        return comes_near(manifold, features->travel, query);
+    }
     WideEdge edge;
     WideMask is_clipped = clip(features, &edge) & wide_not(features->is_point);
     *manifold = edge_on_face(features, edge, query->slop);
@@ -202,11 +214,7 @@ WIDE_INLINE WideMask face_manifold(const Features *features, const WideQuery *qu
     if (!wide_any(is_round)) {
         return is_clipped;
     }
-    edge = features->edge;
-    WideMask is_to_deeper = wide_dot(wide_between(edge.from, edge.to), features->normal) < 0;
-    WideManifold corner =
-        point_manifold(wide_choose(is_to_deeper, edge.to, edge.from), features->edge_radius,
-                       features->face, features->normal, features->face_radius);
+    WideManifold corner = deepest_corner(features);
     Wide gap = wide_lesser(manifold->gaps[0], manifold->gaps[1]);
     WideMask is_nearer =
         ((corner.low > 0) | (corner.high < 0)) & (corner.gaps[0] < gap - query->slop / 16);

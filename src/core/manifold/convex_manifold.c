@@ -21,12 +21,21 @@ typedef struct {
 #define wide_all(value) ((double)(value))
 #define wide_any(mask) (mask)
 #define wide_not(mask) (!(mask))
-#define wide_select(which, if_true, if_false) ((which) ? (if_true) : (if_false))
-#define wide_positive(value) greater(value, 0)
 #define wide_greater greater
 #define wide_lesser lesser
 #define wide_absolute fabs
 #define wide_sqrt sqrt
+
+// These two avoid the branches that the compiler would make, which are hard to predict.
+static inline double wide_select(bool which, double if_true, double if_false) {
+    DoubleBits mask = {-(int64_t)which};
+    return ((Doubles)((mask & (DoubleBits)(Doubles){if_true}) |
+                      (~mask & (DoubleBits)(Doubles){if_false})))[0];
+}
+
+static inline double wide_positive(double value) {
+    return (value + fabs(value)) / 2;
+}
 
 static inline Vector normal_at(const Convex *piece, double face) {
     return piece->normals[(int)face];

@@ -14,7 +14,7 @@
 enum { SHORT_RUN = 6 }; // of edges
 
 // Work is counted in about the time of one test of a box.
-enum { QUERY_WORK = 50, TEST_WORK = 12, CORNER_WORK = 2, PAIR_WORK_LIMIT = 20000 };
+enum { QUERY_WORK = 50, TEST_WORK = 12, CORNER_WORK = 3, PAIR_WORK_LIMIT = 20000 };
 
 typedef struct {
     const ManifoldQuery *query;

@@ -44,7 +44,7 @@ static inline float packed_gap(const PackedManifold *packed) {
     return lesser_float(packed->gaps[0], packed->gaps[1]);
 }
 
-// A free body that is one convex piece, in the world's axes.
+// A free body's convex hull, in the world's axes.
 typedef struct {
     float center[2]; // from its pivot
     float cosine;

@@ -276,19 +276,27 @@ static bool decompose(const Geometry *geometry, bool with_holes, Polygons *polyg
     return add_outline(polygons, geometry, with_holes);
 }
 
+static Vector support_point(const Outline *outline, Vector direction) {
+    const Vector *best = &outline->edges->from;
+    double furthest = -INFINITY;
+    for (const Edge *edge = outline->edges; edge < outline->edges + outline->edge_count; edge++) {
+        double from = vector_dot(edge->from, direction);
+        double to = vector_dot(edge->to, direction);
+        if (greater(from, to) > furthest) {
+            furthest = greater(from, to);
+            best = to > from ? &edge->to : &edge->from;
+        }
+    }
+    return *best;
+}
+
 // The support points in a few directions stand for the convex hull.
 static Polygon coarse_hull(const Geometry *geometry) {
     const Outline *outline = geometry_outline(geometry);
     Polygon hull = {.count = 0};
     for (int index = 0; index < HULL_DIRECTIONS; index++) {
         Rotation turn = rotation_from_degrees(360 * (index + 0.25) / HULL_DIRECTIONS);
-        Vector direction = {turn.cosine, turn.sine};
-        Vector best = outline->edges->from;
-        for (const Edge *edge = outline->edges; edge < outline->edges + outline->edge_count;
-             edge++) {
-            best = vector_dot(vector_subtract(edge->from, best), direction) > 0 ? edge->from : best;
-            best = vector_dot(vector_subtract(edge->to, best), direction) > 0 ? edge->to : best;
-        }
+        Vector best = support_point(outline, (Vector){turn.cosine, turn.sine});
         if (hull.count == 0 || !(vector_equal(best, hull.points[hull.count - 1]) ||
                                  vector_equal(best, hull.points[0]))) {
             hull.points[hull.count++] = best;
@@ -337,9 +345,8 @@ static SolidShape *assemble(const Geometry *geometry, const Polygons *list, size
     for (size_t place = 0; place < list->count; place++) {
         point_count += (size_t)list->items[place].count;
     }
-    size_t corner_bytes = list->count == 1 ? MOST_CORNERS * sizeof(Floats) : 0;
     SolidShape *shape = malloc(sizeof *shape + list->count * sizeof(Convex) +
-                               2 * point_count * sizeof(Vector) + corner_bytes);
+                               2 * point_count * sizeof(Vector) + MOST_CORNERS * sizeof(Floats));
     if (!shape) {
         return NULL;
     }
@@ -359,7 +366,7 @@ static SolidShape *assemble(const Geometry *geometry, const Polygons *list, size
     }
     size_t last = list->count - 1;
     shape->hull = convexes[last];
-    shape->corners = corner_bytes > 0 ? write_corners(convexes, (void *)room) : NULL;
+    shape->corners = write_corners(&shape->hull, (void *)room);
     shape->pieces = (Pieces){convexes, piece_count > 0 ? (int)piece_count : 1};
     shape->filled = last > piece_count && piece_count > 0
                         ? (Pieces){convexes + piece_count, (int)(last - piece_count)}

@@ -35,8 +35,8 @@ typedef struct SolidShape {
     Pieces pieces;
     Pieces filled; // The same shape without its holes, for meeting what cannot fit in them.
     Convex hull;
-    // A shape of one piece also has MOST_CORNERS records of four floats, for SIMD: a point measured
-    // from the centre, and its normal. The first fills the places that are left over.
+    // These are MOST_CORNERS records of four floats, for SIMD: a point of the hull, measured from
+    // its centre, and its normal. The first fills the places that are left over.
     const float *corners;
 } SolidShape;
 

@@ -47,6 +47,9 @@ typedef struct {
     bool is_restless; // During a check, the root of an island has this for all of it.
 } Rest;
 
+// The class of a plain body has these bits, and its group plus 1 in those above them.
+typedef enum { PLAIN_DISC = 1, PLAIN_CONCAVE = 2, PLAIN_GROUP = 4 } PlainClass;
+
 // A large world is bound by memory, so the fields are in cache lines by the passes that read them.
 typedef struct {
     // These describe the body's pivot at `time`. The pivot is the centroid of a body that contacts
@@ -57,22 +60,22 @@ typedef struct {
     double time;
     double spin; // in radians per second
 
-    double angle;       // in degrees
-    float radius;       // A disc of this radius round the pivot contains the body.
-    float margin;       // Its pairs are listed if they may come this near in the epoch.
-    float leeway;       // See `expected`.
-    float scale;        // Tolerances are shares of this length.
-    float agitation;    // The largest recent change of its velocity in one epoch.
-    uint32_t hit_count; // In this epoch. A change of it voids the predicted impacts.
-    uint32_t
-        plain_class;     // This is 0 unless it is plain and awake. It tells discs and groups apart.
-    uint32_t settled_on; // The slot of a body on which its flight has come to rest.
-    bool is_free;        // Contacts can push it. Any other body is a wall to those that are free.
+    double angle;         // in degrees
+    float radius;         // A disc of this radius round the pivot contains the body.
+    float margin;         // Its pairs are listed if they may come this near in the epoch.
+    float leeway;         // See `expected`.
+    float scale;          // Tolerances are shares of this length.
+    float agitation;      // The largest recent change of its velocity in one epoch.
+    uint32_t hit_count;   // In this epoch. A change of it voids the predicted impacts.
+    uint32_t plain_class; // This is 0 unless it is plain and awake. See PlainClass.
+    uint32_t settled_on;  // The slot of a body on which its flight has come to rest.
+    bool is_free;         // Contacts can push it. Any other body is a wall to those that are free.
     bool is_motor;
-    bool is_placed;    // The latest messages gave it a new geometry or pose.
-    bool is_disc;      // It is free, and but for any holes it is a disc round its pivot.
-    bool is_symmetric; // It is a whole disc round its pivot, so `rotation` is not kept up to date.
-    bool is_plain;     // It is free and one convex piece, of ordinary proportions and with no hole.
+    bool is_placed;     // The latest messages gave it a new geometry or pose.
+    bool is_disc;       // It is free, and but for any holes it is a disc round its pivot.
+    bool is_symmetric;  // It is a whole disc round its pivot, so `rotation` is not kept up to date.
+    bool is_plain;      // It is free and of ordinary proportions, and is no disc with a hole.
+    bool is_concave;    // It has several convex pieces.
     bool is_off_center; // Its pivot is not the origin of its geometry.
     bool is_faceted;    // Its corners stand for a curve.
     bool can_roll;      // It is free, and some of it is round.
@@ -119,7 +122,11 @@ typedef struct {
     // These two describe its latest hit, for drawing.
     double hit_time;
     double hit_speed;
-    uint32_t parent;  // in a disjoint set
+    union {
+        uint32_t
+            manifold_count; // While the table is merged, this counts those with concave bodies.
+        uint32_t parent;    // Later it is in a disjoint set.
+    };
     uint32_t version; // This changes with the geometry.
     Hand *hand;
 

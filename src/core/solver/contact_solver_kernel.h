@@ -59,6 +59,10 @@ static inline void kernel_bounce(SolverData *shared, int most_passes) {
     bool has_bounced = true;
     for (int pass = 0; pass < most_passes && has_bounced; pass++) {
         has_bounced = bounce_manifolds(shared, all.walls, all.end);
+        if (!has_bounced && !shared->may_bounce) {
+            return;
+        }
+        shared->may_bounce = true;
         for (DiscBatch *batch = all.discs; batch < all.discs_end; batch++) {
             has_bounced |= discs_bounce(&data, batch);
         }
@@ -117,14 +121,16 @@ static inline void kernel_solve(SolverData *shared) {
     SolverData data = *shared;
     Batches all = batches_of(&data);
     float factor = (float)lesser(data.stiffening, 1 / (SUBSTEP_RATE * data.substep));
+    WideMask are_coming = {0};
     Softness softness = softness_of(DISC_HERTZ * factor, 4, data.substep);
     for (DiscBatch *batch = all.discs; batch < all.discs_end; batch++) {
-        discs_solve(&data, batch, softness);
+        are_coming |= discs_solve(&data, batch, softness);
     }
     softness = softness_of(MANIFOLD_HERTZ * factor, 4, data.substep);
     for (ManifoldBatch *batch = all.free; batch < all.walls; batch++) {
-        manifolds_solve(&data, batch, softness, false);
+        are_coming |= manifolds_solve(&data, batch, softness, false);
     }
+    shared->may_bounce = wide_any(are_coming);
     softness = softness_of(WALL_HERTZ * factor, 16, data.substep);
     for (ManifoldBatch *batch = all.walls; batch < all.end; batch++) {
         manifolds_solve(&data, batch, softness, true);

@@ -138,17 +138,19 @@ WIDE_INLINE void discs_apply(const SolverData *data, DiscBatch *batch, Velocitie
     scatter_both(data->bodies.velocities, row, both);
 }
 
-WIDE_INLINE void discs_solve(const SolverData *data, DiscBatch *batch, Softness softness) {
+// Returns the rows that may bounce in the next substep.
+WIDE_INLINE WideMask discs_solve(const SolverData *data, DiscBatch *batch, Softness softness) {
     RowBatch *row = &batch->row;
     Velocities both = gather_both(data->bodies.velocities, row);
     Wide closing = closing_of(row, &both);
     WideMask is_unloaded = batch->normal == 0;
     WideMask is_late = is_unloaded & (row->restitution * closing > row->least_speed);
+    WideMask are_coming = is_coming(data, is_late, batch->gap, closing);
     Wide gap = batch->gap + wide_keep(is_late, LATE_DEPTH * row->scale);
     Wide normal = wide_positive(batch->normal + closing + batch->pseudo_closing -
                                 allowed_closing(data, row, softness, gap));
     if (!row->has_impulse && !wide_any(normal > 0)) {
-        return;
+        return are_coming;
     }
     normal *= wide_select(gap <= 0, wide_all(1 / (1 + softness.compliance)), wide_all(1));
     WideMask arrives = is_unloaded & (normal > 0) & (closing > row->least_speed);
@@ -157,6 +159,7 @@ WIDE_INLINE void discs_solve(const SolverData *data, DiscBatch *batch, Softness 
                    discs_slip(batch, &both, passing_of(row, &both)));
     }
     discs_apply(data, batch, &both, normal);
+    return are_coming;
 }
 
 WIDE_INLINE void discs_relax(const SolverData *data, DiscBatch *batch) {

@@ -366,8 +366,9 @@ WIDE_INLINE void manifolds_apply(const SolverData *data, ManifoldBatch *batch, V
     scatter_both(data->bodies.velocities, row, both);
 }
 
-WIDE_INLINE void manifolds_solve(const SolverData *data, ManifoldBatch *batch, Softness softness,
-                                 bool at_wall) {
+// Returns the rows of two free bodies that may bounce in the next substep.
+WIDE_INLINE WideMask manifolds_solve(const SolverData *data, ManifoldBatch *batch,
+                                     Softness softness, bool at_wall) {
     RowBatch *row = &batch->row;
     Velocities both = gather_both(data->bodies.velocities, row);
     Two closings = closings_of(batch, &both, batch->flow_speed);
@@ -377,21 +378,23 @@ WIDE_INLINE void manifolds_solve(const SolverData *data, ManifoldBatch *batch, S
     }
     Two compliances;
     WideMask are_new[2];
+    WideMask are_coming = {0};
     for (int point = 0; point < 2; point++) {
         Wide closing = closings.values[point];
         Wide gap = batch->gaps.values[point];
         are_new[point] = (batch->normals.values[point] == 0) & (closing > row->least_speed);
         Wide compliance = wide_keep(gap <= 0, wide_all(softness.compliance));
         if (!at_wall && row->has_restitution) {
-            gap += wide_keep(are_new[point] & (row->restitution * closing > row->least_speed),
-                             LATE_DEPTH * row->scale);
+            WideMask is_late = are_new[point] & (row->restitution * closing > row->least_speed);
+            are_coming |= is_coming(data, is_late, gap, closing);
+            gap += wide_keep(is_late, LATE_DEPTH * row->scale);
         }
         compliances.values[point] = compliance;
         wanted.values[point] += batch->pseudo_closings.values[point] * (1 + compliance) -
                                 allowed_closing(data, row, softness, gap);
     }
     if (!row->has_impulse && !wide_any((wanted.values[0] > 0) | (wanted.values[1] > 0))) {
-        return;
+        return are_coming;
     }
     Two normals = solve_two(batch, wanted, compliances, BOTH_POINTS);
     are_new[0] &= normals.values[0] > 0;
@@ -406,6 +409,7 @@ WIDE_INLINE void manifolds_solve(const SolverData *data, ManifoldBatch *batch, S
                             stopping.values[0] + stopping.values[1], manifolds_slip(batch, &both));
     }
     manifolds_apply(data, batch, &both, normals);
+    return are_coming;
 }
 
 WIDE_INLINE void manifolds_relax(const SolverData *data, ManifoldBatch *batch) {

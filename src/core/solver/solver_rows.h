@@ -139,6 +139,11 @@ WIDE_INLINE WideMask would_bounce(const SolverData *data, const RowBatch *row, W
            row->least_speed + load * ((float)HOP_SECONDS / data->substep);
 }
 
+// Whether a row that is fast enough to bounce may do so in the next substep.
+WIDE_INLINE WideMask is_coming(const SolverData *data, WideMask is_fast, Wide gap, Wide closing) {
+    return is_fast & (gap < closing * (3 * data->substep));
+}
+
 // The speed at which the gap should close in this substep. It is negative for an overlap.
 WIDE_INLINE Wide allowed_closing(const SolverData *data, const RowBatch *row, Softness softness,
                                  Wide gap) {

@@ -40,12 +40,14 @@ static void update_proxy(World *world, uint32_t slot) {
     }
 }
 
-void world_update_proxies(World *world) {
+void world_update_proxies(World *world, bool skips_awake) {
     Bodies *bodies = &world->bodies;
     for (size_t place = 0; place < bodies->stale_proxies.count; place++) {
         uint32_t slot = bodies->stale_proxies.items[place];
         bodies->flags.items[slot] &= (uint8_t)~BODY_PROXY_STALE;
-        if (bodies_have(bodies, slot, BODY_PRESENT)) {
+        bool is_awake = bodies_have(bodies, slot, BODY_DYNAMIC) &&
+                        !rigid_at(&world->simulation, slot)->is_asleep;
+        if (bodies_have(bodies, slot, BODY_PRESENT) && !(skips_awake && is_awake)) {
             update_proxy(world, slot);
         }
     }
@@ -53,7 +55,7 @@ void world_update_proxies(World *world) {
 }
 
 bool world_prepare_search(World *world, Problem *problem) {
-    world_update_proxies(world);
+    world_update_proxies(world, false);
     return broad_phase_prepare_search(&world->broad, &world->bodies, &world->rules, &world->space,
                                       problem);
 }

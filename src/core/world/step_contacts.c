@@ -198,7 +198,7 @@ bool world_find_changes(World *world, const StepContext *step, Problem *problem)
     Simulation *simulation = &world->simulation;
     changes_clear(&world->changes);
     contacts_start_search(&world->contacts);
-    world_update_proxies(world);
+    world_update_proxies(world, simulation_will_search(simulation, step));
     if (!simulation_run(simulation, step, problem)) {
         return false;
     }

@@ -91,8 +91,9 @@ Velocity world_slot_velocity(const World *world, uint32_t slot, double now);
 // Makes a `begin` or `stay` event for a pair at its latest poses.
 Event world_describe(World *world, EventKind kind, SlotPair pair, EventFields fields, double now);
 
-// Gives each body that messages have moved a proxy that covers its whole path.
-void world_update_proxies(World *world);
+// Gives each body that messages have moved a proxy that covers its whole path. Those that the
+// simulation is about to give one may be skipped.
+void world_update_proxies(World *world, bool skips_awake);
 
 // Updates as much of the broad phase as one search between steps needs.
 bool world_prepare_search(World *world, Problem *problem);
