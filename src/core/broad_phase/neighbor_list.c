@@ -359,9 +359,10 @@ bool broad_phase_close_pairs(BroadPhase *broad, const Bodies *bodies, const Spac
     assert(bodies->stale_proxies.count == 0 && broad->skinless.count == 0);
     close->count = 0;
     broad->comparisons += broad->main.pairs.count + broad->escapees.pairs.count;
-    if (bodies->dirty.count == bodies->records.count && broad->main_count == bodies->count &&
+    if (bodies->dirty.count + 1 >= bodies->records.count &&
+        bodies->count == bodies->records.count && broad->main_count == bodies->count &&
         broad->escapee_slots.count == 0) {
-        // Every body has moved and none has come or gone, so every pair is live.
+        // Every body but one has moved and none has come or gone, so every pair is live.
         return broad->filter->circles(bodies->proxies.items, space, &broad->main.pairs, close) ||
                FAIL_MEMORY(problem);
     }

@@ -208,7 +208,7 @@ static void load_common(Simulation *simulation, RigidBody *body, uint32_t slot) 
     body->hole_size = body->scale = body->inverse_scale = body->lever = 0;
     body->size = (float)record->geometry->size;
     body->is_faceted = geometry_is_faceted(record->geometry);
-    body->can_roll = body->is_plain = false;
+    body->can_roll = body->is_plain = body->is_concave = false;
     body->group = record->group;
     body->pseudo_velocity = (Twist){{0, 0}, 0};
     body->acceleration = (Vector){0, 0};

@@ -35,7 +35,8 @@ static void run_substeps(Simulation *simulation) {
     int passes = bounce_passes(simulation);
     for (int substep = 0; substep < simulation->substeps; substep++) {
         hands_pull(simulation);
-        solver->may_bounce |= simulation->hand_count > 0 || simulation->joints.list.count > 0;
+        solver->may_bounce |= simulation->hand_count > 0 || simulation->joints.list.count > 0 ||
+                              solver->has_displacing_walls;
         kernel->bounce(solver, passes);
         kernel->apply_forces(solver);
         joints_solve(simulation);

@@ -316,6 +316,9 @@ static double restitution_of(Simulation *simulation, const Collision *collision,
 
 // The points of one pair, as one point.
 static HitPoint combined_point(const Collision *collision, const PairFrame *frame) {
+    if (collision->count == 1 && collision->point_count == 1) {
+        return collision->points[0];
+    }
     HitPoint sum = {frame, {.speed = -INFINITY}, {0, 0}, 0, 0};
     Vector arm_a = {0, 0};
     for (const HitPoint *point = collision->points;
@@ -565,14 +568,21 @@ static void play(Simulation *simulation, Impact impact) {
     make_wait(simulation, b);
 }
 
-// A prediction from manifolds is costly, so it is made only if the gap is within reach.
+// A prediction is costly, so it is made only if the gap is within reach. Two discs that fall
+// together close no faster than they do now.
 static bool may_close(const Simulation *simulation, const SolidPair *pair) {
+    const RigidBody *a = rigid_at(simulation, pair->a);
     const RigidBody *b = rigid_at(simulation, pair->b);
     double time = simulation->epoch_start;
-    return pair->is_discs || b->morph ||
-           pair->gap < SLOP * pair->scale + 2 * pair_travel(simulation,
-                                                            rigid_at(simulation, pair->a), b, time,
-                                                            simulation->epoch_end - time);
+    double span = simulation->epoch_end - time;
+    double gap = pair->gap - SLOP * pair->scale;
+    if (!pair->is_discs) {
+        return b->morph || gap < 2 * pair_travel(simulation, a, b, time, span);
+    }
+    Vector offset = {pair->row.offset[0], pair->row.offset[1]};
+    double approach = vector_dot(offset, vector_subtract(b->velocity, a->velocity));
+    return a->time != b->time || !vector_equal(a->acceleration, b->acceleration) ||
+           gap * (pair->gap + a->radius + b->radius) <= 1.01 * greater(approach, 0) * span;
 }
 
 void flight_play_hits(Simulation *simulation) {

@@ -16,6 +16,9 @@
 #define MOVER_EPOCHS 16
 #define MOVER_MARGIN 0.5
 
+// Floats can measure a body against a wall of this many times its scale.
+#define LARGEST_WALL 64
+
 // Waking an island may bring further ones near. After this many rounds they wait for an epoch.
 enum { WAKING_ROUNDS = 4 };
 
@@ -151,6 +154,24 @@ static inline bool circles_are_near(const RigidBody *a, const RigidBody *b, Vect
     return vector_square(offset) + span * (approach - fabs(approach)) < reach * reach;
 }
 
+static inline ConvexBody convex_body(const RigidBody *body) {
+    const Convex *hull = &body->shape->hull;
+    Vector center = rotation_apply(body->rotation, vector_subtract(hull->center, body->pivot));
+    return (ConvexBody){{(float)center.x, (float)center.y},
+                        (float)body->rotation.cosine,
+                        (float)body->rotation.sine,
+                        {(float)body->velocity.x, (float)body->velocity.y},
+                        (float)body_visible_spin(body),
+                        body->margin,
+                        (float)hull->radius,
+                        (float)hull->inner_radius,
+                        body->radius,
+                        body->scale,
+                        body->shape->corners,
+                        hull->count,
+                        body->leeway};
+}
+
 static inline ConvexPair convex_pair(SlotPair pair, Vector offset) {
     return (ConvexPair){{(float)offset.x, (float)offset.y}, pair.a, pair.b};
 }
@@ -178,6 +199,14 @@ static bool has_manifolds(Simulation *simulation, RigidBody *a, RigidBody *b) {
     return found.count > 0;
 }
 
+// Whether B is a convex wall that floats are precise enough for.
+static bool is_plain_wall(const Simulation *simulation, const RigidBody *a, const RigidBody *b) {
+    return a->is_plain && !a->is_concave && !b->is_free && !pair_uses_edges(a, b) &&
+           b->shape->pieces.count == 1 && b->shape->hull.count > 1 &&
+           b->radius < LARGEST_WALL * a->scale &&
+           !may_meet_two_copies(simulation, a, b, simulation->epoch_start);
+}
+
 // A sleeping body is noted in `stack`, and its pair is listed in the next round.
 static void sift_solid_pair(Simulation *simulation, SlotPair pair) {
     pair = pair_order(simulation, pair);
@@ -193,7 +222,9 @@ static void sift_solid_pair(Simulation *simulation, SlotPair pair) {
         return;
     }
     RigidBody *sleeper = a->is_asleep && a->is_free ? a : b->is_asleep && b->is_free ? b : NULL;
-    if (!sleeper) {
+    if (!sleeper && is_plain_wall(simulation, a, b)) {
+        ARRAY_APPEND(&simulation->convex_pairs, convex_pair(pair, offset));
+    } else if (!sleeper) {
         NearKind kind = pair_is_discs(simulation, a, b, time) ? NEAR_DISCS : NEAR_OTHER;
         ConvexPair bodies = kind == NEAR_DISCS && pair.a > pair.b
                                 ? convex_pair((SlotPair){pair.b, pair.a}, vector_negate(offset))
@@ -344,29 +375,24 @@ static bool find_candidates(Simulation *simulation) {
     return !simulation->has_failed;
 }
 
+// The pairs with a wall are the last in the list, and may be the only ones.
 static void describe_convex_bodies(Simulation *simulation) {
-    for (size_t place = 0; place < simulation->awake.count; place++) {
+    ConvexBody *records = simulation->convex_bodies.items;
+    const ConvexPair *pairs = simulation->convex_pairs.items;
+    size_t count = simulation->convex_pairs.count;
+    for (; count > 0 && !rigid_at(simulation, pairs[count - 1].b)->is_free; count--) {
+        ConvexPair pair = pairs[count - 1];
+        records[pair.a] = convex_body(rigid_at(simulation, pair.a));
+        records[pair.b] = convex_body(rigid_at(simulation, pair.b));
+        records[pair.b].scale = INFINITY;
+    }
+    for (size_t place = 0; place < simulation->awake.count && count > 0; place++) {
         uint32_t slot = simulation->awake.items[place].slot;
         RigidBody *body = rigid_at(simulation, slot);
-        if (!body->is_plain) {
-            continue;
+        if (body->is_plain) {
+            body->manifold_count = 0;
+            records[slot] = convex_body(body);
         }
-        body->manifold_count = 0;
-        const Convex *piece = &body->shape->hull;
-        Vector center = rotation_apply(body->rotation, vector_subtract(piece->center, body->pivot));
-        simulation->convex_bodies.items[slot] =
-            (ConvexBody){{(float)center.x, (float)center.y},
-                         (float)body->rotation.cosine,
-                         (float)body->rotation.sine,
-                         {(float)body->velocity.x, (float)body->velocity.y},
-                         (float)body_visible_spin(body),
-                         body->margin,
-                         (float)piece->radius,
-                         (float)piece->inner_radius,
-                         body->radius,
-                         body->scale,
-                         body->shape->corners,
-                         piece->count};
     }
 }
 

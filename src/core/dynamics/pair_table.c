@@ -256,15 +256,21 @@ static inline void add_convex(Simulation *simulation, SolidPair *pair, RigidBody
     double span = simulation->epoch_end - simulation->epoch_start;
     bool may_round_off = greater(fabs(a->spin), fabs(b->spin)) * span >= SPINNING &&
                          packed_gap(packed) > (float)MARGIN * packed->scale;
-    bool may_settle =
-        (a->crowding | b->crowding) >= 0 && !vector_equal(a->acceleration, b->acceleration);
+    bool may_settle = !(a->is_crowded | b->is_crowded) &&
+                      (!b->is_free || !vector_equal(a->acceleration, b->acceleration));
     bool is_settled = (may_round_off || may_settle) && refine_convex(simulation, a, b, packed);
     pair->first_manifold = manifold;
     pair->count = 1;
     pair->scale = packed->scale;
     remember(simulation, pair, old);
     update_separating(pair, a, b);
-    count_neighbours(simulation, pair, a, b, is_settled | is_overlapping(pair));
+    if (!b->is_free) {
+        double depth = DEEP * greater(a->shape->core_radius, DEEP * pair->scale);
+        a->is_buried |=
+            pair->is_separating || pair->gap < -lesser(depth, CRUSHING_OVERLAP * pair->scale);
+        pair->trembles = b->material->morphs;
+    }
+    count_neighbours(simulation, pair, a, b, is_settled | b->is_displacing | is_overlapping(pair));
 }
 
 static inline SolidPair *add_entry(Simulation *simulation, const SolidPair *from) {

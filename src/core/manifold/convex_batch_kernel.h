@@ -136,6 +136,10 @@ static inline void kernel_find_manifolds(const ConvexBatch *batch) {
             place_pieces(batch->bodies, slots[1], &b, to_b, &pieces[1])};
         Wide scale = wide_lesser(a.lengths.w, b.lengths.w);
         WideQuery query = query_of(&a, &b, to_b, scale, batch->span);
+        WideMask at_wall = b.lengths.w == INFINITY;
+        for (int lane = 0; lane < WIDTH && wide_any(at_wall); lane++) {
+            query.margin[lane] += at_wall[lane] ? batch->bodies[slots[0][lane]].leeway : 0;
+        }
         WideManifold manifold;
         WideMask is_found = pieces_manifold(&pieces[0], &pieces[1], face_counts, &query, &manifold);
         PackedManifold *packed = batch->manifolds + first;

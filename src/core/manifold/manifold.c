@@ -8,9 +8,6 @@
 #define CURVE_TOLERANCE 0.002
 #define LARGEST_CURVE_RADIUS 1000.0 // A flatter curve would be too imprecise in the solver.
 
-// An overlap of more than this share of a piece's inner radius is deep.
-#define DEEP 0.3
-
 enum { SHORT_RUN = 6 }; // of edges
 
 // Work is counted in about the time of one test of a box.

@@ -6,6 +6,9 @@
 #include "core/manifold/convex_manifold.h"
 #include "core/narrow_phase/torus.h"
 
+// An overlap of more than this share of a piece's inner radius is deep.
+#define DEEP 0.3
+
 enum { MOST_MANIFOLDS = 4 };
 
 typedef struct {

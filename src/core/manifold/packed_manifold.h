@@ -44,7 +44,7 @@ static inline float packed_gap(const PackedManifold *packed) {
     return lesser_float(packed->gaps[0], packed->gaps[1]);
 }
 
-// A free body's convex hull, in the world's axes.
+// A body's convex hull, in the world's axes.
 typedef struct {
     float center[2]; // from its pivot
     float cosine;
@@ -57,10 +57,11 @@ typedef struct {
     float piece_radius;
     float inner_radius;
     float radius;
-    float scale;
+    float scale; // A wall's is infinite.
 
     const float *corners;
     int count;
+    float leeway; // Against a wall, this is added to the margin.
 } ConvexBody;
 
 typedef struct {

@@ -97,7 +97,7 @@ typedef struct {
     float stiffening; // The contacts' frequencies are this many times the usual.
     float elapsed;
     bool has_displacing_walls;
-    bool may_bounce; // Two free bodies may do so in the coming substep, even if no wall is hit.
+    bool may_bounce;            // in the coming substep
     bool has_pseudo_velocities; // in this substep
 } SolverData;
 

@@ -56,13 +56,9 @@ static inline bool bounce_manifolds(const SolverData *shared, ManifoldBatch *fro
 static inline void kernel_bounce(SolverData *shared, int most_passes) {
     SolverData data = *shared;
     Batches all = batches_of(&data);
-    bool has_bounced = true;
+    bool has_bounced = data.may_bounce;
     for (int pass = 0; pass < most_passes && has_bounced; pass++) {
         has_bounced = bounce_manifolds(shared, all.walls, all.end);
-        if (!has_bounced && !shared->may_bounce) {
-            return;
-        }
-        shared->may_bounce = true;
         for (DiscBatch *batch = all.discs; batch < all.discs_end; batch++) {
             has_bounced |= discs_bounce(&data, batch);
         }
@@ -130,11 +126,11 @@ static inline void kernel_solve(SolverData *shared) {
     for (ManifoldBatch *batch = all.free; batch < all.walls; batch++) {
         are_coming |= manifolds_solve(&data, batch, softness, false);
     }
-    shared->may_bounce = wide_any(are_coming);
     softness = softness_of(WALL_HERTZ * factor, 16, data.substep);
     for (ManifoldBatch *batch = all.walls; batch < all.end; batch++) {
-        manifolds_solve(&data, batch, softness, true);
+        are_coming |= manifolds_solve(&data, batch, softness, true);
     }
+    shared->may_bounce = wide_any(are_coming);
 }
 
 // The rotation is found from a series for the tangent of half the angle, so it is a true rotation

@@ -366,7 +366,7 @@ WIDE_INLINE void manifolds_apply(const SolverData *data, ManifoldBatch *batch, V
     scatter_both(data->bodies.velocities, row, both);
 }
 
-// Returns the rows of two free bodies that may bounce in the next substep.
+// Returns the rows that may bounce in the next substep.
 WIDE_INLINE WideMask manifolds_solve(const SolverData *data, ManifoldBatch *batch,
                                      Softness softness, bool at_wall) {
     RowBatch *row = &batch->row;
@@ -384,10 +384,10 @@ WIDE_INLINE WideMask manifolds_solve(const SolverData *data, ManifoldBatch *batc
         Wide gap = batch->gaps.values[point];
         are_new[point] = (batch->normals.values[point] == 0) & (closing > row->least_speed);
         Wide compliance = wide_keep(gap <= 0, wide_all(softness.compliance));
-        if (!at_wall && row->has_restitution) {
+        if (row->has_restitution) {
             WideMask is_late = are_new[point] & (row->restitution * closing > row->least_speed);
             are_coming |= is_coming(data, is_late, gap, closing);
-            gap += wide_keep(is_late, LATE_DEPTH * row->scale);
+            gap += at_wall ? (Wide){0} : wide_keep(is_late, LATE_DEPTH * row->scale);
         }
         compliances.values[point] = compliance;
         wanted.values[point] += batch->pseudo_closings.values[point] * (1 + compliance) -
