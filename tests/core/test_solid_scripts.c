@@ -251,7 +251,7 @@ static void play_with_no_source_of_energy(Trial *trial) {
 }
 
 TEST(energy_does_not_rise_where_nothing_adds_any) {
-    TRY_SEEDS(play_with_no_source_of_energy, 24);
+    TRY_SEEDS(play_with_no_source_of_energy, 60);
 }
 
 // Every pair is measured. Those that overlap must be open, and those that are well apart closed.

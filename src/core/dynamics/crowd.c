@@ -274,7 +274,11 @@ static void read_pairs(Simulation *simulation, bool is_from_last_step) {
     size_t count = 0;
     size_t crowded = 0;
     const uint32_t no_begin = is_from_last_step ? NO_INDEX : 0;
-    FOR_CROWDED_PAIRS(pair, simulation) {
+    for (SolidPair *pair = simulation->table->pairs.items, *end = table_end(simulation->table);
+         pair != end; pair++) {
+        if (!pair->is_crowded) {
+            continue;
+        }
         crowded++;
         pair->begin |= no_begin;
         listed[count] = (uint32_t)(pair - pairs);

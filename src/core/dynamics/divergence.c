@@ -1,35 +1,51 @@
 // A body that is wedged between nearly opposite faces, or that turns by radians in a substep, can
-// gain any speed in one epoch. Each check costs little until some body is very fast.
+// gain any speed in one epoch, and a fast one can gain some from its linearised contacts. So the
+// crowd's energy is balanced against the work done on it, and any excess is taken back from the
+// bodies that gained.
 #include "core/dynamics/divergence.h"
 
-// A body is very fast if it moves this many times its scale in an epoch.
+#include "core/dynamics/body_store.h"
+
+// A body is fast, or very fast, if it moves this many times its scale in an epoch.
+#define FAST 0.3F
 #define VERY_FAST 8.0F
 
 // A hit can triple a speed at most.
 #define MOST_GAIN 3.0
 
-#define ROUNDING 1e-4
+// A crowd may gain this share of its speed, which spares most hits a correction.
+#define TOLERANCE 1e-3
 
-static bool is_very_fast(const SolverData *solver, size_t index) {
-    Floats squares = solver->bodies.velocities[index] * solver->bodies.velocities[index];
-    float reach = VERY_FAST * solver->bodies.properties[index][2];
-    return solver->bodies.properties[index][2] > 0 &&
-           !((squares[0] + squares[1]) * solver->elapsed * solver->elapsed <= reach * reach);
+static bool has_body_faster(const Simulation *simulation, float scales) {
+    const SolverBodies *bodies = &simulation->solver.bodies;
+    const float rate = scales / simulation->solver.elapsed;
+    bool has_one = false;
+    for (size_t index = 1; index <= simulation->crowd.count; index++) {
+        Floats squares = bodies->velocities[index] * bodies->velocities[index];
+        float speed = rate * bodies->properties[index][2];
+        has_one |= (speed > 0) & !(squares[0] + squares[1] <= speed * speed);
+    }
+    return has_one;
 }
 
-// The speed of whatever does work on a body, apart from the other free bodies.
-static double driving_speed(const Simulation *simulation, uint32_t slot) {
-    const RigidBody *body = rigid_at(simulation, slot);
+static bool has_moving_wall(const SolverData *solver) {
+    bool has_one = solver->has_displacing_walls;
+    for (size_t index = solver->bodies.free_count; index < solver->bodies.count; index++) {
+        has_one |= (lanes_bits(solver->bodies.velocities[index] != 0) & 7) != 0;
+    }
+    return has_one;
+}
+
+// The speed of whatever does work on a body, apart from its forces and the other free bodies.
+static inline double driving_speed(const Simulation *simulation, const RigidBody *body) {
     double speed = fabs(body->material->belt_speed);
-    Twist surface = body_surface_twist(body, body->time);
-    if (body->inverse_gyration == 0) {
-        speed += greater(fabs(body->spin), fabs(surface.angular)) * body->radius;
-    }
     if (body->is_free) {
-        return speed + vector_length(body->force) * simulation->solver.elapsed;
+        return speed + (body->inverse_gyration == 0 ? fabs(body->spin) * body->radius : 0);
     }
+    Twist surface = body_surface_twist(body, body->time);
     double flow = body->morph ? body->morph->longest_move / step_length(simulation) : 0;
-    return speed + flow + greater(vector_length(body->velocity), vector_length(surface.linear));
+    return speed + flow + greater(fabs(body->spin), fabs(surface.angular)) * body->radius +
+           greater(vector_length(body->velocity), vector_length(surface.linear));
 }
 
 static double fastest_drive(const Simulation *simulation) {
@@ -37,7 +53,7 @@ static double fastest_drive(const Simulation *simulation) {
     double fastest = 0;
     for (size_t place = 0; place < simulation->crowd.count; place++) {
         uint32_t slot = simulation->crowd.items[place];
-        fastest = greater(fastest, driving_speed(simulation, slot));
+        fastest = greater(fastest, driving_speed(simulation, rigid_at(simulation, slot)));
         // A joint may hold energy of its own, or lead to a wall that is not near.
         if (is_jointed(simulation, slot)) {
             fastest =
@@ -46,8 +62,8 @@ static double fastest_drive(const Simulation *simulation) {
     }
     for (size_t place = 0; place < simulation->guarded.count; place++) {
         SlotPair pair = simulation->guarded.items[place];
-        fastest =
-            greater(fastest, driving_speed(simulation, pair.a) + driving_speed(simulation, pair.b));
+        fastest = greater(fastest, driving_speed(simulation, rigid_at(simulation, pair.a)) +
+                                       driving_speed(simulation, rigid_at(simulation, pair.b)));
     }
     for (size_t place = 0; place < simulation->hand_rows.count; place++) {
         Vector way = simulation->hand_rows.items[place].way;
@@ -56,51 +72,85 @@ static double fastest_drive(const Simulation *simulation) {
     return fastest;
 }
 
-// The square of the speed at which the body would have the same energy if it did not turn.
-static double energetic_square(const RigidBody *body, Vector velocity, double spin) {
-    return vector_square(velocity) +
-           (body->inverse_gyration > 0 ? spin * spin / body->inverse_gyration : 0);
-}
-
-static double square_after(const SolverData *solver, const RigidBody *body) {
-    Floats velocity = solver->bodies.velocities[body->index];
-    return energetic_square(body, (Vector){velocity[0], velocity[1]}, velocity[2]);
-}
-
-// The limits of one body's speed, and of the share of its speed that the whole crowd may keep.
+// Twice a body's kinetic energy over its mass: after the epoch, and as its forces alone would have
+// made it along the same way.
 typedef struct {
-    double speed;
-    double share;
+    double after;
+    double due;
+} Energies;
+
+static inline Energies energies_of(const SolverData *solver, const RigidBody *body) {
+    Floats velocity = solver->bodies.velocities[body->index];
+    Floats move = solver->bodies.moves[body->index] - solver->bodies.earlier[body->index];
+    double gyration = body->inverse_gyration > 0 ? 1 / body->inverse_gyration : 0;
+    double spin = velocity[2];
+    return (Energies){vector_square((Vector){velocity[0], velocity[1]}) + spin * spin * gyration,
+                      vector_square(body->velocity) + body->spin * body->spin * gyration +
+                          2 * vector_dot(body->force, (Vector){move[0], move[1]})};
+}
+
+typedef struct {
+    double speed; // of any one body
+    double taken; // This share of each body's gain is taken back.
 } Limits;
+
+// A generous bound on twice the energy that the soft contacts held, and may give back. A force
+// above the whole crowd's weight was that of a hit, and is not held.
+static double stored_energy(const Simulation *simulation) {
+    double weight = 0;
+    for (size_t place = 0; place < simulation->crowd.count; place++) {
+        const RigidBody *body = rigid_at(simulation, simulation->crowd.items[place]);
+        weight += vector_length(body->force) / body->inverse_mass;
+    }
+    double energy = 0;
+    for (size_t place = 0; place < simulation->table->pairs.count; place++) {
+        const SolidPair *pair = &simulation->table->pairs.items[place];
+        energy += pair->is_crowded
+                      ? 4 * lesser(pair->force, weight) * clamp(-pair->gap, 0, MARGIN * pair->scale)
+                      : 0;
+    }
+    return energy;
+}
 
 // The drive can add to the crowd's root-mean-square speed, but nothing can multiply it.
 static Limits find_limits(const Simulation *simulation) {
     double mass = 0;
-    double before = 0;
-    double after = 0;
+    Energies sum = {0, 0};
+    double gained = 0;
     double most = 0;
     for (size_t place = 0; place < simulation->crowd.count; place++) {
         const RigidBody *body = rigid_at(simulation, simulation->crowd.items[place]);
-        double square = energetic_square(body, body->velocity, body->spin);
-        mass += 1 / body->inverse_mass;
-        before += square / body->inverse_mass;
-        after += square_after(&simulation->solver, body) / body->inverse_mass;
-        most = greater(most, square);
+        Energies own = energies_of(&simulation->solver, body);
+        double own_mass = 1 / body->inverse_mass;
+        mass += own_mass;
+        sum = (Energies){sum.after + own_mass * own.after, sum.due + own_mass * own.due};
+        gained += own_mass * greater(own.after - own.due, 0);
+        most = greater(most, own.due);
     }
     double drive = fastest_drive(simulation);
-    double allowed = sqrt(before / mass) * (1 + ROUNDING) + MOST_GAIN * drive;
-    return (Limits){MOST_GAIN * (sqrt(most) + drive),
-                    allowed > 0 ? lesser(allowed / sqrt(after / mass), 1) : 1};
+    double allowed = sqrt(greater(sum.due, 0) / mass) * (1 + TOLERANCE) + MOST_GAIN * drive;
+    double excess = sum.after - mass * allowed * allowed;
+    excess -= excess > 0 ? stored_energy(simulation) : 0;
+    return (Limits){MOST_GAIN * (sqrt(most) + drive), excess > 0 ? lesser(excess / gained, 1) : 0};
 }
 
+// Returns whether the body has diverged, and then its move is shortened too.
 static bool slow_down(SolverData *solver, const RigidBody *body, Limits limits) {
-    double speed = sqrt(square_after(solver, body));
+    Energies energies = energies_of(solver, body);
     double limit = greater(limits.speed, VERY_FAST * body->scale / solver->elapsed);
-    float share = (float)lesser(limits.share, speed > limit && limit > 0 ? limit / speed : 1);
+    double kept =
+        energies.after - limits.taken * greater(energies.after - greater(energies.due, 0), 0);
+    kept = limit > 0 ? lesser(kept, limit * limit) : kept;
+    float share = energies.after == 0 ? 1 : (float)sqrt(kept / energies.after);
     float turning = body->inverse_gyration > 0 ? share : 1;
-    solver->bodies.velocities[body->index] *= (Floats){share, share, turning, turning};
+    solver->bodies.velocities[body->index] *= (Floats){share, share, turning, 1};
+    double reach = VERY_FAST * body->scale / solver->elapsed;
+    if (share == 1 || energies.after < reach * reach) {
+        return false;
+    }
+    solver->bodies.velocities[body->index][3] *= turning;
     solver->bodies.moves[body->index] *= (Floats){share, share, 1, 1};
-    return !(share == 1);
+    return true;
 }
 
 static void forget_row(RowOutput *row, float limit) {
@@ -111,14 +161,14 @@ static void forget_row(RowOutput *row, float limit) {
 
 void divergence_limit(Simulation *simulation) {
     SolverData *solver = &simulation->solver;
-    bool is_suspect = false;
-    for (size_t index = 1; index <= simulation->crowd.count; index++) {
-        is_suspect |= is_very_fast(solver, index);
-    }
-    if (!is_suspect) {
+    // Beside a moving wall the balance is too loose to find a small gain.
+    if (!has_body_faster(simulation, has_moving_wall(solver) ? VERY_FAST : FAST)) {
         return;
     }
     Limits limits = find_limits(simulation);
+    if (limits.taken == 0 && !has_body_faster(simulation, VERY_FAST)) {
+        return;
+    }
     float limit = (float)limits.speed;
     bool has_diverged = false;
     for (size_t place = 0; place < simulation->crowd.count; place++) {

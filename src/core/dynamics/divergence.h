@@ -3,6 +3,6 @@
 
 #include "core/dynamics/simulation_state.h"
 
-// Call this after the substeps, and before their results are read. A body that has become far
-// faster than anything that could have driven it is slowed down, and the warm starts are dropped.
+// Call this after the substeps, and before their results are read. Bodies that have gained energy
+// from nowhere are slowed down. If one has become very fast, the warm starts are dropped too.
 void divergence_limit(Simulation *simulation);

@@ -305,12 +305,9 @@ static inline bool is_jointed(const Simulation *simulation, uint32_t slot) {
     return joints_first_link(&simulation->joints, slot) != NO_INDEX;
 }
 
-// Runs a statement for each pair that the solver has.
-#define FOR_CROWDED_PAIRS(pair, simulation)                                                        \
-    for (SolidPair *pair = (simulation)->table->pairs.items,                                       \
-                   *end_of_pairs = pair ? pair + (simulation)->table->pairs.count : NULL;          \
-         pair != end_of_pairs; pair++)                                                             \
-        if (pair->is_crowded)
+static inline SolidPair *table_end(const PairTable *table) {
+    return table->pairs.count > 0 ? table->pairs.items + table->pairs.count : table->pairs.items;
+}
 
 static inline ManifoldMemory *pair_memories(const Simulation *simulation, const SolidPair *pair) {
     assert(!pair->is_discs && pair->count > 0);

@@ -156,7 +156,11 @@ static void colour_pairs(Simulation *simulation, Colouring *colouring) {
     Colours *colours = simulation->colours.items;
     const RigidBody *rigid = simulation->rigid.items;
     memset(colouring->sizes, 0, sizeof colouring->sizes);
-    FOR_CROWDED_PAIRS(pair, simulation) {
+    for (SolidPair *pair = simulation->table->pairs.items, *end = table_end(simulation->table);
+         pair != end; pair++) {
+        if (!pair->is_crowded) {
+            continue;
+        }
         if (pair->is_discs) {
             uint32_t a = pair->row.indexes[0] = rigid[pair->a].index;
             uint32_t b = pair->row.indexes[1] = rigid[pair->b].index;
@@ -285,7 +289,11 @@ bool solver_pack(Simulation *simulation) {
         return false;
     }
     const size_t width = simulation->kernel->width;
-    FOR_CROWDED_PAIRS(pair, simulation) {
+    for (SolidPair *pair = simulation->table->pairs.items, *end = table_end(simulation->table);
+         pair != end; pair++) {
+        if (!pair->is_crowded) {
+            continue;
+        }
         if (pair->is_discs) {
             *place_row(solver, width, colouring.next[DISC_ROWS], is_idle(pair, pair->gap),
                        &pair->disc_row) = pair->row;
