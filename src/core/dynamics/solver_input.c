@@ -97,8 +97,9 @@ void solver_repack(Simulation *simulation) {
 static bool pack_bodies(Simulation *simulation) {
     size_t used = simulation->crowd.count + 1;
     size_t free_count = rounded_up(used, WIDEST_BATCH);
-    size_t room = free_count + rounded_up(simulation->guarded.count + simulation->joints.list.count,
-                                          WIDEST_BATCH);
+    size_t room =
+        1 + free_count +
+        rounded_up(simulation->guarded.count + simulation->joints.list.count, WIDEST_BATCH);
     if (!ARRAY_RESERVE(&simulation->solver_bodies, 6 * room) ||
         !ARRAY_RESERVE(&simulation->colours, room)) {
         return false;

@@ -34,7 +34,7 @@ typedef struct {
     Floats *properties; // 1 / mass, mass / inertia, the scale, and the size of its acceleration
     Floats *forces;     // the change of x and y in a substep, and the decay of velocity and of spin
     size_t free_count;  // The free bodies come first. This is a multiple of the widest batch.
-    size_t count;       // So is this.
+    size_t count;       // So is this. There is room for one more.
 } SolverBodies;
 
 typedef struct {

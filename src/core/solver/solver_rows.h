@@ -22,6 +22,10 @@ typedef struct {
 typedef struct {
     int32_t a[WIDTH]; // These are offsets in bytes, in any array of the bodies.
     int32_t b[WIDTH];
+    // A wall's velocity is stored to a spare place instead. It is in many rows, so an overflow in
+    // one would spread.
+    int32_t stored_a[WIDTH];
+    int32_t stored_b[WIDTH];
     Wide normal_x;
     Wide normal_y;
     Wide share_a; // its inverse mass over the sum of both
@@ -67,21 +71,28 @@ WIDE_INLINE Velocities gather_both(Floats *records, const RowBatch *row) {
 }
 
 WIDE_INLINE void scatter_both(Floats *records, const RowBatch *row, const Velocities *both) {
-    store_records((RecordPlaces){(char *)records, 1, row->a, NULL}, both->a);
-    store_records((RecordPlaces){(char *)records, 1, row->b, NULL}, both->b);
+    store_records((RecordPlaces){(char *)records, 1, row->stored_a, NULL}, both->a);
+    store_records((RecordPlaces){(char *)records, 1, row->stored_b, NULL}, both->b);
 }
 
 WIDE_INLINE void clear_results(RowBatch *row) {
     row->total = row->hit_speed = row->hit_time = row->hit_impulse = row->hit_slide = (Wide){0};
 }
 
+WIDE_INLINE void place_bodies(const SolverBodies *bodies, WideMask indexes, int32_t loaded[WIDTH],
+                              int32_t stored[WIDTH]) {
+    WideMask is_free = indexes < (int32_t)bodies->free_count;
+    WideMask offsets = indexes * (int32_t)sizeof(Floats);
+    __builtin_memcpy(loaded, &offsets, sizeof offsets);
+    offsets = (is_free & offsets) | (~is_free & (int32_t)(bodies->count * sizeof(Floats)));
+    __builtin_memcpy(stored, &offsets, sizeof offsets);
+}
+
 // `head` has the first four fields of the rows. Returns the bodies' properties.
 WIDE_INLINE Velocities prepare_row(const SolverData *data, RowBatch *row, WideRecords head,
                                    WideRecords material) {
-    const WideMask offsets[] = {(WideMask)head.z * (int32_t)sizeof(Floats),
-                                (WideMask)head.w * (int32_t)sizeof(Floats)};
-    __builtin_memcpy(row->a, &offsets[0], sizeof row->a);
-    __builtin_memcpy(row->b, &offsets[1], sizeof row->b);
+    place_bodies(&data->bodies, (WideMask)head.z, row->a, row->stored_a);
+    place_bodies(&data->bodies, (WideMask)head.w, row->b, row->stored_b);
     Velocities both = gather_both(data->bodies.properties, row);
     row->mass = 1 / (both.a.x + both.b.x);
     row->share_a = both.a.x * row->mass;
