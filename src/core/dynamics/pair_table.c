@@ -26,7 +26,7 @@ enum {
     // Bodies that are made on one spot are parted a few pairs at a time, to bound the work.
     MOST_DEGREE = 24,
     SHORT_DEGREE = 6,       // when the budget runs short
-    MOST_CONCAVE_ROWS = 40, // Two bodies that have so many between them meet as their hulls.
+    MOST_CONCAVE_ROWS = 44, // Two bodies that have so many between them meet as their hulls.
     PAIR_WORK = 6,
     HULL_WORK = 100,    // the least that a pair of polygons costs
     MANIFOLD_WORK = 12, // for packing it and reading it back
