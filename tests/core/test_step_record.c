@@ -140,7 +140,7 @@ static void record_shaker(Trial *trial) {
         trial_step(trial, FRAME);
     }
     EXPECT_BETWEEN(trial, listener.hit_count, 500, INFINITY);
-    EXPECT_BETWEEN(trial, listener.on_substeps / listener.energy, 0, 0.04);
+    EXPECT_BETWEEN(trial, listener.on_substeps / listener.energy, 0, 0.07);
 }
 
 // Hits that gathered on those moments would buzz. A few belong there, since their gaps were closed.

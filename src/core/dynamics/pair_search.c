@@ -435,7 +435,7 @@ static bool add_convex_pairs(Simulation *simulation) {
     for (uint32_t place = 0; place < count; place++) {
         ConvexPair pair = simulation->convex_pairs.items[place];
         bool is_concave =
-            rigid_at(simulation, pair.a)->is_concave | rigid_at(simulation, pair.b)->is_concave;
+            rigid_at(simulation, pair.a)->is_concave || rigid_at(simulation, pair.b)->is_concave;
         *near = (NearPair){pair, pair_key((SlotPair){pair.a, pair.b}),
                            uses_simd ? NEAR_CONVEX + is_concave : NEAR_OTHER, place + 1};
         near += !uses_simd || simulation->manifolds.items[place + 1].side != 0;

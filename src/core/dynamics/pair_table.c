@@ -25,8 +25,8 @@ enum {
     USUAL_CROWDING = 3,
     // Bodies that are made on one spot are parted a few pairs at a time, to bound the work.
     MOST_DEGREE = 24,
-    SHORT_DEGREE = 6,       // when the budget runs short
-    MOST_CONCAVE_ROWS = 44, // Two bodies that have so many between them meet as their hulls.
+    SHORT_DEGREE = 6, // when the budget runs short
+    MOST_CONCAVE_ROWS = 32,
     PAIR_WORK = 6,
     HULL_WORK = 100,    // the least that a pair of polygons costs
     MANIFOLD_WORK = 12, // for packing it and reading it back
@@ -316,6 +316,15 @@ static inline SolidPair *continue_entry(Simulation *simulation, const NearPair *
     return pair;
 }
 
+// The hulls of concave bodies stand in when the budget runs short. So they do while they are apart,
+// if the two have so many rows that the solver would run out of colours.
+static bool hulls_will_do(const Simulation *simulation, const NearPair *near, const RigidBody *a,
+                          const RigidBody *b) {
+    return is_short_of_work(simulation) ||
+           (a->manifold_count + b->manifold_count >= MOST_CONCAVE_ROWS &&
+            packed_gap(&simulation->manifolds.items[near->manifold]) > 0);
+}
+
 static inline void add_near_pair(Simulation *simulation, const NearPair *near,
                                  const SolidPair *previous, const PairTable *last) {
     RigidBody *a = rigid_at(simulation, near->bodies.a);
@@ -333,9 +342,7 @@ static inline void add_near_pair(Simulation *simulation, const NearPair *near,
     if (near->kind == NEAR_DISCS) {
         add_discs(simulation, pair, a, b, near->bodies.offset);
     } else if (near->kind == NEAR_CONVEX ||
-               (near->kind == NEAR_CONCAVE &&
-                (most == SHORT_DEGREE ||
-                 a->manifold_count + b->manifold_count >= MOST_CONCAVE_ROWS))) {
+               (near->kind == NEAR_CONCAVE && hulls_will_do(simulation, near, a, b))) {
         add_convex(simulation, pair, a, b, near->manifold, old);
     } else {
         add_manifolds(simulation, pair, a, b, old);
