@@ -18,7 +18,7 @@
 #define NEGLIGIBLE 1e-6
 
 // Each awake body adds this much to the budget of a step.
-enum { DISC_ALLOWANCE = 400, BODY_ALLOWANCE = 900 };
+enum { DISC_ALLOWANCE = 400, BODY_ALLOWANCE = 1300 };
 
 static bool reserve_rigid_bodies(Simulation *simulation, size_t count) {
     if (count <= simulation->rigid.capacity) {

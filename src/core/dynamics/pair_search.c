@@ -388,9 +388,8 @@ static void describe_convex_bodies(Simulation *simulation) {
     }
     for (size_t place = 0; place < simulation->awake.count && count > 0; place++) {
         uint32_t slot = simulation->awake.items[place].slot;
-        RigidBody *body = rigid_at(simulation, slot);
+        const RigidBody *body = rigid_at(simulation, slot);
         if (body->is_plain) {
-            body->manifold_count = 0;
             records[slot] = convex_body(body);
         }
     }

@@ -25,8 +25,9 @@ enum {
     USUAL_CROWDING = 3,
     // Bodies that are made on one spot are parted a few pairs at a time, to bound the work.
     MOST_DEGREE = 24,
-    SHORT_DEGREE = 6, // when the budget runs short
-    MOST_CONCAVE_ROWS = 32,
+    SHORT_DEGREE = 6,   // when the budget runs short
+    CONCAVE_WORK = 500, // what a pair of concave bodies usually costs
+    BUSY_DEGREES = 8,   // Two bodies with so many pairs could soon use up the solver's colours.
     PAIR_WORK = 6,
     HULL_WORK = 100,    // the least that a pair of polygons costs
     MANIFOLD_WORK = 12, // for packing it and reading it back
@@ -200,6 +201,16 @@ static bool round_off(const PairFrame *frame, double span, Manifold *manifold) {
     return gap > MARGIN * frame->scale;
 }
 
+// Of the manifolds that are listed only for the pair's speed, this keeps the nearest at most.
+static void drop_far_manifolds(Manifolds *found, double scale) {
+    double most = greater(manifold_gap(manifolds_nearest(found)), 2 * MARGIN * scale);
+    for (int index = found->count; index-- > 0;) {
+        if (manifold_gap(&found->items[index]) > most) {
+            found->items[index] = found->items[--found->count];
+        }
+    }
+}
+
 static void add_manifolds(Simulation *simulation, SolidPair *pair, RigidBody *a, RigidBody *b,
                           Memories old) {
     PairFrame frame = pair_frame(simulation, a, b, simulation->epoch_start);
@@ -212,10 +223,11 @@ static void add_manifolds(Simulation *simulation, SolidPair *pair, RigidBody *a,
     if (found.count == 0) {
         return;
     }
+    if (!pair_is_guarded(a, b) && a->degree + b->degree >= BUSY_DEGREES) {
+        drop_far_manifolds(&found, frame.scale);
+    }
     pair->first_manifold = (uint32_t)simulation->manifolds.count;
     pair->count = (uint8_t)found.count;
-    a->manifold_count += pair->count;
-    b->manifold_count += pair->count;
     pair->scale = (float)frame.scale;
     pair->trembles = b->material->morphs;
     for (Manifold *manifold = found.items; manifold < found.items + found.count; manifold++) {
@@ -316,13 +328,12 @@ static inline SolidPair *continue_entry(Simulation *simulation, const NearPair *
     return pair;
 }
 
-// The hulls of concave bodies stand in when the budget runs short. So they do while they are apart,
-// if the two have so many rows that the solver would run out of colours.
-static bool hulls_will_do(const Simulation *simulation, const NearPair *near, const RigidBody *a,
-                          const RigidBody *b) {
+// The hulls of concave bodies stand in when the budget runs short. If it would not last for all
+// such pairs, those that are listed only for their speed get their hulls from the start.
+static bool hulls_will_do(const Simulation *simulation, const NearPair *near) {
+    const PackedManifold *hulls = &simulation->manifolds.items[near->manifold];
     return is_short_of_work(simulation) ||
-           (a->manifold_count + b->manifold_count >= MOST_CONCAVE_ROWS &&
-            packed_gap(&simulation->manifolds.items[near->manifold]) > 0);
+           (simulation->has_many_concave && packed_gap(hulls) > 2 * (float)MARGIN * hulls->scale);
 }
 
 static inline void add_near_pair(Simulation *simulation, const NearPair *near,
@@ -342,7 +353,7 @@ static inline void add_near_pair(Simulation *simulation, const NearPair *near,
     if (near->kind == NEAR_DISCS) {
         add_discs(simulation, pair, a, b, near->bodies.offset);
     } else if (near->kind == NEAR_CONVEX ||
-               (near->kind == NEAR_CONCAVE && hulls_will_do(simulation, near, a, b))) {
+               (near->kind == NEAR_CONCAVE && hulls_will_do(simulation, near))) {
         add_convex(simulation, pair, a, b, near->manifold, old);
     } else {
         add_manifolds(simulation, pair, a, b, old);
@@ -369,6 +380,7 @@ static bool make_room(Simulation *simulation, size_t old_count) {
         concave += near->items[place].kind == NEAR_CONCAVE;
         other += near->items[place].kind == NEAR_OTHER;
     }
+    simulation->has_many_concave = CONCAVE_WORK * (int64_t)concave > simulation->budget.left;
     size_t others = MOST_MANIFOLDS * (concave + other);
     simulation->reserved_work = HULL_WORK * (int64_t)other;
     table->pairs.count = table->memories.count = simulation->listed_pairs.count = 0;

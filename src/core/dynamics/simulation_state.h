@@ -212,6 +212,7 @@ typedef struct {
     WorkBudget budget;
     int64_t allowance;     // What the budget has been given.
     int64_t reserved_work; // for the rest of this epoch's pairs, and for solving its rows
+    bool has_many_concave; // The budget would not last for their pairs.
     uint32_t first_epoch;
     double epoch_start;
     double epoch_end;

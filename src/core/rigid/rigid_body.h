@@ -122,11 +122,7 @@ typedef struct {
     // These two describe its latest hit, for drawing.
     double hit_time;
     double hit_speed;
-    union {
-        uint32_t
-            manifold_count; // While the table is merged, this counts those with concave bodies.
-        uint32_t parent;    // Later it is in a disjoint set.
-    };
+    uint32_t parent;  // in a disjoint set
     uint32_t version; // This changes with the geometry.
     Hand *hand;
 
