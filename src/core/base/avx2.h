@@ -21,7 +21,13 @@
 #define END_AVX2
 #endif
 #define BEGIN_AVX2 BEGIN_TARGET("avx2")
+// These versions of Clang have a separate feature for the widest registers, which zig turns off.
+#if defined __clang__ && __clang_major__ >= 18 && __clang_major__ <= 21 &&                         \
+    !defined __apple_build_version__
+#define BEGIN_AVX512 BEGIN_TARGET("avx512f,avx512dq,avx512vl,evex512")
+#else
 #define BEGIN_AVX512 BEGIN_TARGET("avx512f,avx512dq,avx512vl")
+#endif
 #define END_AVX512 END_AVX2
 
 // Whether there are such kernels and this processor runs them. It is slow in a virtual machine.

@@ -450,6 +450,21 @@ void store_aim_with_drag(const Simulation *simulation, RigidBody *body) {
     }
 }
 
+void store_add_wall(Simulation *simulation, RigidBody *wall) {
+    SolverData *solver = &simulation->solver;
+    SolverBodies *bodies = &solver->bodies;
+    size_t index = bodies->count++;
+    Vector velocity = vector_subtract(wall->velocity, wall->pseudo_velocity.linear);
+    wall->index = (uint32_t)index;
+    bodies->velocities[index] = (Floats){(float)velocity.x, (float)velocity.y,
+                                         (float)(wall->spin - wall->pseudo_velocity.angular)};
+    bodies->pseudo_velocities[index] =
+        (Floats){(float)wall->pseudo_velocity.linear.x, (float)wall->pseudo_velocity.linear.y,
+                 (float)wall->pseudo_velocity.angular};
+    bodies->properties[index] = (Floats){0};
+    solver->has_displacing_walls |= wall->is_displacing;
+}
+
 static bool is_lower(const void *a, const void *b, const void *context) {
     (void)context;
     return *(const uint32_t *)a < *(const uint32_t *)b;

@@ -70,6 +70,17 @@ static inline void store_make_crowded(Simulation *simulation, RigidBody *body) {
     }
 }
 
+void store_add_wall(Simulation *simulation, RigidBody *wall);
+
+// Returns a body's place among the solver's. A wall gets one when it is first asked for.
+static inline uint32_t solver_index(Simulation *simulation, RigidBody *body) {
+    if (body->index == 0) {
+        assert(!body->is_free);
+        store_add_wall(simulation, body);
+    }
+    return body->index;
+}
+
 // The point about which a dynamic body turns, in its geometry's frame.
 Vector store_pivot(const Simulation *simulation, uint32_t slot);
 

@@ -1,14 +1,8 @@
 // Runs the solver's substeps, and reads its results back into the pairs and the bodies.
 #include "core/dynamics/crowd.h"
 
-#include "core/dynamics/divergence.h"
-#include "core/dynamics/hand_solver.h"
-#include "core/dynamics/joint_graph.h"
 #include "core/dynamics/joint_solver.h"
-#include "core/dynamics/mass_scaling.h"
 #include "core/dynamics/pair_events.h"
-#include "core/dynamics/row_reuse.h"
-#include "core/dynamics/solver_input.h"
 
 #include <string.h>
 

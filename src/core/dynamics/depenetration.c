@@ -1,6 +1,7 @@
+// Moves a body that is deep inside a wall to the nearest free place, and adds no speed.
+//
 // First the body is pushed out along the normals. If that leads into another wall, as in a tiled
 // floor, places are tried on ever wider circles round it, and the nearest is found by bisection.
-#include "core/dynamics/depenetration.h"
 
 #include "core/dynamics/pair_geometry.h"
 #include "core/dynamics/wall_guard.h"

@@ -2,7 +2,7 @@
 // gain any speed in one epoch, and a fast one can gain some from its linearised contacts. So the
 // crowd's energy is balanced against the work done on it, and any excess is taken back from the
 // bodies that gained.
-#include "core/dynamics/divergence.h"
+#include "core/dynamics/crowd.h"
 
 #include "core/dynamics/body_store.h"
 

@@ -4,9 +4,9 @@
 #include "core/dynamics/flight.h"
 
 #include "core/base/heap.h"
+#include "core/dynamics/island.h"
 #include "core/dynamics/pair_events.h"
 #include "core/dynamics/pair_search.h"
-#include "core/dynamics/time_of_hit.h"
 #include "core/dynamics/trajectory.h"
 #include "core/dynamics/wall_guard.h"
 

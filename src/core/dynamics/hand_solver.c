@@ -1,6 +1,8 @@
+// Pulls the bodies that hands hold toward their targets, between the passes of the contact solver.
+//
 // In each substep the hand gives the body the velocity that would take it to its target by the end
 // of the step. Toward whatever the body touches, and against its joints, the force is limited.
-#include "core/dynamics/hand_solver.h"
+#include "core/dynamics/crowd.h"
 
 #include "core/dynamics/body_store.h"
 

@@ -1,4 +1,5 @@
-// Islands are found by union-find over the table of pairs and the joints, a few times a second.
+// An island is woken by a search over its contacts and joints. For sleep, islands are found by
+// union-find over the table of pairs and the joints, a few times a second.
 #include "core/dynamics/island.h"
 
 #include "core/dynamics/pair_events.h"
@@ -21,6 +22,46 @@
 #define ROUNDING 1e-9
 
 enum { QUIET_CHECKS = 2 };
+
+static void wake_body(Simulation *simulation, uint32_t slot, double time) {
+    Bodies *bodies = simulation->bodies;
+    if (!bodies_have(bodies, slot, BODY_DYNAMIC) || !rigid_at(simulation, slot)->is_asleep) {
+        return;
+    }
+    store_add_awake(simulation, slot);
+    store_start_step(simulation, simulation->awake.count - 1, time);
+}
+
+static void wake_partners(Simulation *simulation, uint32_t slot, double time) {
+    const ContactSet *contacts = simulation->contacts;
+    const Joints *joints = &simulation->joints;
+    for (uint32_t link = simulation->bodies->records.items[slot].first_link; link != NO_INDEX;
+         link = contacts_next_link(contacts, link)) {
+        const Contact *contact = contacts_at_link(contacts, link);
+        if (contact->is_solid) {
+            wake_body(simulation, link % 2 ? contact->pair.a : contact->pair.b, time);
+        }
+    }
+    for (uint32_t link = joints_first_link(joints, slot); link != NO_INDEX;
+         link = joints_next_link(joints, link)) {
+        if (joints_partner(joints, link) != NO_INDEX) {
+            wake_body(simulation, joints_partner(joints, link), time);
+        }
+    }
+}
+
+// The list of awake bodies is also the queue of this breadth-first search.
+void wake_island(Simulation *simulation, uint32_t slot, double time) {
+    size_t next = simulation->awake.count;
+    wake_body(simulation, slot, time);
+    wake_partners(simulation, slot, time);
+    for (; next < simulation->awake.count; next++) {
+        uint32_t woken = simulation->awake.items[next].slot;
+        if (rigid_at(simulation, woken)->is_free && woken != slot) {
+            wake_partners(simulation, woken, time);
+        }
+    }
+}
 
 void rest_restart(RigidBody *body) {
     body->rest = (Rest){body->position, body->angle, body->given, 0, false};

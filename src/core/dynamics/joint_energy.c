@@ -1,6 +1,8 @@
+// Keeps joints from adding energy, which the errors of stepping and the undoing of stretch would.
+//
 // Velocity rescaling. The motion that is scaled is that relative to the mechanism's anchors or, if
 // it has none, to its centre of mass. So it keeps its momentum, and walls can still do work on it.
-#include "core/dynamics/joint_energy.h"
+#include "core/dynamics/joint_solver.h"
 
 // A mechanism is jammed if a joint has given way by this share of its size. Its contacts and joints
 // then work against each other, which hides any gain. So it is damped, at this rate per second.

@@ -1,11 +1,12 @@
+// Chooses the joints that the solver gets in an epoch, and the order in which it takes them.
+//
 // Kruskal's algorithm takes a spanning forest of the joints between free bodies, and peeling its
 // leaves gives the order of elimination. A joint to a wall is always a leaf. The joints that would
 // close a loop are left over. Level scheduling then groups the joints that can be solved side by
 // side, and keeps the order of those that share a body, so the SIMD width changes no result.
-#include "core/dynamics/joint_graph.h"
+#include "core/dynamics/joint_solver.h"
 
 #include "core/dynamics/body_store.h"
-#include "core/dynamics/solver_input.h"
 
 static inline bool is_solved(Simulation *simulation, const Joint *joint) {
     bool has_crowded = false;

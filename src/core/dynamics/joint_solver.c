@@ -1,9 +1,6 @@
 // Packs the joints into rows, runs the kernel on them, and keeps their forces for the next epoch.
 #include "core/dynamics/joint_solver.h"
 
-#include "core/dynamics/joint_energy.h"
-#include "core/dynamics/joint_graph.h"
-
 #include <string.h>
 
 // A body between two joints weighs at least this share of the heaviest body in its mechanism. A

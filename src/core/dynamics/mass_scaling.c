@@ -1,6 +1,9 @@
+// An iterative solver cannot make a light body hold up a far heavier one. So a body that is
+// squeezed between a heavy one and a wall is given more inertia, but no more weight, for one epoch.
+//
 // The push of each heavy body is followed from contact to contact, as in shock propagation. The
 // light bodies on a way that ends at a wall, or at another heavy body, are the squeezed ones.
-#include "core/dynamics/mass_scaling.h"
+#include "core/dynamics/crowd.h"
 
 #include <string.h>
 

@@ -7,9 +7,6 @@
 // Replaces `table` with this epoch's, and fills `manifolds`, `guarded` and `crowd`.
 void search_pairs(Simulation *simulation);
 
-// Wakes a body if it sleeps, and all that it touches or is joined to, from a time in the step.
-void wake_island(Simulation *simulation, uint32_t slot, double time);
-
 // Gets an awake body ready for the rest of the epoch.
 void start_epoch_of(Simulation *simulation, RigidBody *body);
 
@@ -18,3 +15,22 @@ static inline bool needs_solver(const Simulation *simulation, const RigidBody *b
     return body->was_crowded || (simulation->hand_count > 0 && body->hand) ||
            is_jointed(simulation, slot_of(simulation, body));
 }
+
+// near_pairs.c
+
+// Fills `near`, `convex_pairs` and `guarded`, adds to `others`, and lists in `stack` the sleeping
+// bodies that are reached. Both return false if the step has failed.
+bool near_pairs_find(Simulation *simulation);
+
+// Adds the convex pairs that have a manifold to `near`, and sorts that.
+bool near_pairs_finish(Simulation *simulation);
+
+// pair_table.c
+
+// Merges the sorted near pairs with the last table. Each pair gets its manifolds, and
+// the impulses that it had.
+void table_merge(Simulation *simulation);
+
+// Spreads crowding through the pairs. Those that the solver will not get are left in
+// `listed_pairs`.
+void table_classify(Simulation *simulation);

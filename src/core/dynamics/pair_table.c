@@ -1,6 +1,8 @@
+// Builds each epoch's table of solid pairs from the last one's.
+//
 // A merge join of two sorted lists of pairs. Impulses pass from the old manifolds to the nearest
 // points of the new ones, for warm starting.
-#include "core/dynamics/pair_table.h"
+#include "core/dynamics/pair_search.h"
 
 #include "core/dynamics/pair_events.h"
 

@@ -1,5 +1,7 @@
-// Decides whether the solver's rows still hold.
-#include "core/dynamics/row_reuse.h"
+// A crowd that hardly moves keeps its pairs, its manifolds and the solver's rows from one epoch to
+// the next, as a Verlet list keeps its neighbours. The solver measures every gap from how far the
+// bodies have moved since its rows were made, so they stay right until a pair could be missing.
+#include "core/dynamics/crowd.h"
 
 // A smaller crowd costs too little to gain from this.
 enum { LEAST_CROWD = 16 };

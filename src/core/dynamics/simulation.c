@@ -5,13 +5,11 @@
 #include "core/base/exponential.h"
 #include "core/base/sort.h"
 #include "core/dynamics/crowd.h"
-#include "core/dynamics/depenetration.h"
 #include "core/dynamics/flight.h"
 #include "core/dynamics/force_fields.h"
 #include "core/dynamics/island.h"
 #include "core/dynamics/pair_events.h"
 #include "core/dynamics/pair_search.h"
-#include "core/dynamics/row_reuse.h"
 #include "core/dynamics/wall_guard.h"
 
 #include <string.h>

@@ -1,9 +1,10 @@
+// Packs the crowded bodies and their pairs for the contact solver.
+//
 // Greedy graph colouring: each row takes the lowest colour that neither of its free bodies has yet.
 // Rows of discs, other rows of free bodies, and rows with a wall are coloured separately.
-#include "core/dynamics/solver_input.h"
+#include "core/dynamics/crowd.h"
 
 #include "core/base/exponential.h"
-#include "core/dynamics/mass_scaling.h"
 #include "core/dynamics/pair_geometry.h"
 
 #include <string.h>
@@ -23,29 +24,6 @@ typedef struct {
 
 static size_t rounded_up(size_t count, size_t width) {
     return (count + width - 1) / width * width;
-}
-
-static void add_wall(Simulation *simulation, RigidBody *wall) {
-    SolverData *solver = &simulation->solver;
-    SolverBodies *bodies = &solver->bodies;
-    size_t index = bodies->count++;
-    Vector velocity = vector_subtract(wall->velocity, wall->pseudo_velocity.linear);
-    wall->index = (uint32_t)index;
-    bodies->velocities[index] = (Floats){(float)velocity.x, (float)velocity.y,
-                                         (float)(wall->spin - wall->pseudo_velocity.angular)};
-    bodies->pseudo_velocities[index] =
-        (Floats){(float)wall->pseudo_velocity.linear.x, (float)wall->pseudo_velocity.linear.y,
-                 (float)wall->pseudo_velocity.angular};
-    bodies->properties[index] = (Floats){0};
-    solver->has_displacing_walls |= wall->is_displacing;
-}
-
-uint32_t solver_index(Simulation *simulation, RigidBody *body) {
-    if (body->index == 0) {
-        assert(!body->is_free);
-        add_wall(simulation, body);
-    }
-    return body->index;
 }
 
 // The decays of the last body's drags, which most bodies share.

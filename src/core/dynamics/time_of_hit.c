@@ -1,6 +1,8 @@
+// Predicts when two bodies in free flight will hit.
+//
 // Two discs meet at the root of a quadratic. Any other pair is advanced conservatively: each point
 // of its manifolds gives a quadratic bound on its gap, and the earliest root is the next time.
-#include "core/dynamics/time_of_hit.h"
+#include "core/dynamics/flight.h"
 
 // No body turns by more than this many radians between two manifolds.
 #define LONGEST_TURN 0.3

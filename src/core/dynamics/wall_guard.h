@@ -15,3 +15,9 @@ void guard_list_pairs(Simulation *simulation, RigidBody *body, bool only_smaller
 
 // Puts right the pairs in `guarded`, and returns whether any had crossed.
 bool guard_listed(Simulation *simulation);
+
+// depenetration.c
+
+// Does so for the bodies that may be buried, at the end of a step. Those for which the budget does
+// not suffice stay marked.
+void depenetrate_all(Simulation *simulation);

@@ -1,0 +1,357 @@
+// Sifts the broad phase's candidates for the solid pairs that may touch, finds the manifolds of the
+// convex ones by SIMD, and sorts them all by a radix sort.
+#include "core/dynamics/pair_geometry.h"
+#include "core/dynamics/pair_search.h"
+
+#include <string.h>
+
+// This many times its radius covers a body and its skin.
+#define LEAST_CLEARANCE 1.05
+
+// Floats can measure a body against a wall of this many times its scale.
+#define LARGEST_WALL 64
+
+// Bodies that are made on one spot have more pairs each than this. Their manifolds are then found
+// one by one, since pair_table.c wants only a few.
+enum { MOST_CONVEX_PAIRS = 32 };
+
+enum { MOST_DIGIT_BITS = 11, CANDIDATE_WORK = 2, CONVEX_WORK = 12 };
+
+// Whether the bounding circles may come within their margins in the epoch. The square of their
+// distance is convex in time, so its tangent at the start is a lower bound.
+static inline bool circles_are_near(const RigidBody *a, const RigidBody *b, Vector offset,
+                                    double span) {
+    double reach = (a->radius + a->margin) + (b->radius + b->margin);
+    double approach = vector_dot(offset, vector_subtract(a->velocity, b->velocity));
+    return vector_square(offset) + span * (approach - fabs(approach)) < reach * reach;
+}
+
+static inline ConvexBody convex_body(const RigidBody *body) {
+    const Convex *hull = &body->shape->hull;
+    Vector center = rotation_apply(body->rotation, vector_subtract(hull->center, body->pivot));
+    return (ConvexBody){{(float)center.x, (float)center.y},
+                        (float)body->rotation.cosine,
+                        (float)body->rotation.sine,
+                        {(float)body->velocity.x, (float)body->velocity.y},
+                        (float)body_visible_spin(body),
+                        body->margin,
+                        (float)hull->radius,
+                        (float)hull->inner_radius,
+                        body->radius,
+                        body->scale,
+                        body->shape->corners,
+                        hull->count,
+                        body->leeway};
+}
+
+static inline ConvexPair convex_pair(SlotPair pair, Vector offset) {
+    return (ConvexPair){{(float)offset.x, (float)offset.y}, pair.a, pair.b};
+}
+
+static bool guarded_pair_is_near(Simulation *simulation, RigidBody *a, RigidBody *b) {
+    double time = simulation->epoch_start;
+    double least_gap = pair_least_gap(simulation, a, b, time);
+    double travel = pair_travel(simulation, a, b, time, simulation->epoch_end - time);
+    if (least_gap > travel + a->leeway + b->leeway) {
+        return false;
+    }
+    RigidBody *mover = pair_mover(a, b);
+    mover->is_near_wall = true;
+    mover->is_buried |= least_gap < -a->shape->core_reach;
+    allocated(simulation, ARRAY_PUSH(&simulation->guarded,
+                                     (SlotPair){slot_of(simulation, a), slot_of(simulation, b)}));
+    return true;
+}
+
+static bool has_manifolds(Simulation *simulation, RigidBody *a, RigidBody *b) {
+    Manifolds found;
+    PairFrame frame = pair_frame(simulation, a, b, simulation->epoch_start);
+    pair_manifolds(simulation, &frame, simulation->epoch_end - frame.time, a->margin + b->margin,
+                   &found);
+    return found.count > 0;
+}
+
+// Whether B is a convex wall that floats are precise enough for.
+static bool is_plain_wall(const Simulation *simulation, const RigidBody *a, const RigidBody *b) {
+    return a->is_plain && !a->is_concave && !b->is_free && !pair_uses_edges(a, b) &&
+           b->shape->pieces.count == 1 && b->shape->hull.count > 1 &&
+           b->radius < LARGEST_WALL * a->scale &&
+           !may_meet_two_copies(simulation, a, b, simulation->epoch_start);
+}
+
+// A sleeping body is noted in `stack`, and its pair is listed in the next round.
+static void sift_solid_pair(Simulation *simulation, SlotPair pair) {
+    pair = pair_order(simulation, pair);
+    RigidBody *a = rigid_at(simulation, pair.a);
+    RigidBody *b = rigid_at(simulation, pair.b);
+    double time = simulation->epoch_start;
+    Vector offset = offset_between(simulation, b->position, a->position);
+    if (simulation->has_failed ||
+        !(pair_is_guarded(a, b)
+              ? guarded_pair_is_near(simulation, a, b)
+              : may_meet_two_copies(simulation, a, b, time) ||
+                    circles_are_near(a, b, offset, simulation->epoch_end - time))) {
+        return;
+    }
+    RigidBody *sleeper = a->is_asleep && a->is_free ? a : b->is_asleep && b->is_free ? b : NULL;
+    if (!sleeper && is_plain_wall(simulation, a, b)) {
+        ARRAY_APPEND(&simulation->convex_pairs, convex_pair(pair, offset));
+    } else if (!sleeper) {
+        NearKind kind = pair_is_discs(simulation, a, b, time) ? NEAR_DISCS : NEAR_OTHER;
+        ConvexPair bodies = kind == NEAR_DISCS && pair.a > pair.b
+                                ? convex_pair((SlotPair){pair.b, pair.a}, vector_negate(offset))
+                                : convex_pair(pair, offset);
+        ARRAY_APPEND(simulation->near, (NearPair){bodies, pair_key(pair), kind, 0});
+    } else if (!sleeper->is_marked && (sleeper->is_buried || has_manifolds(simulation, a, b))) {
+        sleeper->is_marked = true;
+        ARRAY_APPEND(&simulation->stack, slot_of(simulation, sleeper));
+    }
+}
+
+static void sift_pairs(Simulation *simulation, const SlotPairs *pairs) {
+    for (size_t place = 0; place < pairs->count && !simulation->has_failed; place++) {
+        SlotPair pair = pairs->items[place];
+        if (pair_is_solid(simulation, pair)) {
+            sift_solid_pair(simulation, pair);
+        } else if (pair_rule(simulation, pair)->response != RESPONSE_IGNORE) {
+            ARRAY_APPEND(&simulation->others, pair);
+        }
+    }
+}
+
+// Whether a free body's known distance from a wall's outline rules out a contact in this epoch.
+// Most of the bodies in a container pass this test.
+static inline bool is_clear_of(Simulation *simulation, const RigidBody *body, uint32_t slot) {
+    const WallDistance *known = &body->walls[slot % 2];
+    const RigidBody *wall = &simulation->rigid.items[slot];
+    if (!simulation->bodies->records.items[slot].has_rigid_body ||
+        known->version != wall->version ||
+        store_meet(simulation, slot)->version != known->version || wall->morph ||
+        torus_wraps(torus_of(simulation))) {
+        return false;
+    }
+    double span = simulation->epoch_end - simulation->epoch_start;
+    Vector offset = vector_subtract(body->position, wall->position);
+    Vector travel = vector_absolute(
+        vector_add_scaled(vector_subtract(body->expected, body->position), wall->velocity, -span));
+    double reach = fabs(offset.x) + fabs(offset.y) + travel.x + travel.y;
+    return wall_is_further(known, rotation_undo(wall->rotation, offset),
+                           LEAST_CLEARANCE * body->radius + body->leeway + travel.x + travel.y +
+                               fabs(wall->spin) * span * reach + simulation->step.rules.release);
+}
+
+// Whether two dynamic bodies are plain, awake and solid to each other, and can meet in one way
+// only. `classes` is set if that holds for any two of the same classes.
+static bool is_plain_pair(Simulation *simulation, SlotPair pair, uint64_t *classes) {
+    const RigidBody *a = rigid_at(simulation, pair.a);
+    const RigidBody *b = rigid_at(simulation, pair.b);
+    if (a->plain_class == 0 || b->plain_class == 0 ||
+        pair_rule(simulation, pair)->response != RESPONSE_BOUNCE) {
+        return false;
+    }
+    if (simulation->joints.pins.count == 0 && !torus_wraps(torus_of(simulation))) {
+        *classes = hash_key(a->plain_class, b->plain_class);
+    }
+    return !may_meet_two_copies(simulation, a, b, simulation->epoch_start);
+}
+
+static bool is_clear_of_wall(Simulation *simulation, SlotPair pair) {
+    bool is_first = bodies_have(simulation->bodies, pair.a, BODY_DYNAMIC);
+    if (!is_first && !bodies_have(simulation->bodies, pair.b, BODY_DYNAMIC)) {
+        return false;
+    }
+    const RigidBody *body = rigid_at(simulation, is_first ? pair.a : pair.b);
+    return body->is_free && !body->is_asleep &&
+           is_clear_of(simulation, body, is_first ? pair.b : pair.a);
+}
+
+// Decides the pairs of plain bodies and those that are clear of a wall, and leaves the others in
+// the list. No branch depends on whether two plain bodies are near.
+static void sift_quickly(Simulation *simulation, SlotPairs *pairs) {
+    const uint8_t *flags = simulation->bodies->flags.items;
+    const RigidBody *rigid = simulation->rigid.items;
+    uint64_t plain_classes = UINT64_MAX;
+    const double span = simulation->epoch_end - simulation->epoch_start;
+    NearPair *near = simulation->near->items;
+    ConvexPair *convex = simulation->convex_pairs.items;
+    SlotPair *kept = pairs->items;
+    for (const SlotPair *each = pairs->items, *end = each + pairs->count; each < end; each++) {
+        uint64_t key = pair_key(*each);
+        SlotPair pair = {(uint32_t)(key >> 32), (uint32_t)key};
+        const RigidBody *a = &rigid[pair.a];
+        const RigidBody *b = &rigid[pair.b];
+        if (!(flags[pair.a] & flags[pair.b] & BODY_DYNAMIC)) {
+            *kept = *each;
+            kept += !is_clear_of_wall(simulation, pair);
+            continue;
+        }
+        Vector offset = vector_subtract(a->position, b->position);
+        if (RARELY(hash_key(a->plain_class, b->plain_class) != plain_classes)) {
+            uint64_t classes = plain_classes;
+            if (!is_plain_pair(simulation, pair, &classes)) {
+                *kept++ = *each;
+                continue;
+            }
+            plain_classes = classes;
+            offset = torus_shortest(torus_of(simulation), offset);
+        }
+        bool is_near = circles_are_near(a, b, offset, span);
+        if (a->plain_class & b->plain_class & PLAIN_DISC) {
+            *near = (NearPair){convex_pair(pair, offset), key, NEAR_DISCS, 0};
+            near += is_near;
+        } else if (a->size < 2 * b->size && b->size < 2 * a->size) {
+            *convex = a->size > b->size
+                          ? convex_pair((SlotPair){pair.b, pair.a}, vector_negate(offset))
+                          : convex_pair(pair, offset);
+            convex += is_near;
+        } else {
+            *kept++ = *each;
+        }
+    }
+    simulation->near->count = (size_t)(near - simulation->near->items);
+    simulation->convex_pairs.count = (size_t)(convex - simulation->convex_pairs.items);
+    pairs->count = (size_t)(kept - pairs->items);
+}
+
+bool near_pairs_find(Simulation *simulation) {
+    SlotPairs *close = &simulation->candidates[0];
+    SlotPairs *sure = &simulation->candidates[1];
+    if (!broad_phase_update(simulation->broad, simulation->bodies, simulation->filter,
+                            simulation->space, simulation->problem) ||
+        !broad_phase_close_pairs(simulation->broad, simulation->bodies, simulation->space, close,
+                                 simulation->problem)) {
+        simulation->has_failed = true;
+        return false;
+    }
+    if (!allocated(simulation,
+                   ARRAY_RESERVE(&simulation->near[0], close->count + 1) &&
+                       ARRAY_RESERVE(&simulation->near[1], close->count + 1) &&
+                       ARRAY_RESERVE(&simulation->convex_pairs, close->count + WIDEST_BATCH))) {
+        return false;
+    }
+    simulation->work.candidates += close->count;
+    sift_quickly(simulation, close);
+
+    sure->count = 0;
+    if (!allocated(simulation,
+                   ARRAY_RESERVE(&simulation->others, simulation->others.count + close->count) &&
+                       simulation->broad->filter->boxes(simulation->bodies->proxies.items,
+                                                        simulation->space, close, sure))) {
+        return false;
+    }
+    // Only the pairs that are left count, since the others depend on the broad phase's history.
+    simulation->budget.left -=
+        CANDIDATE_WORK * (int64_t)(simulation->near->count + close->count + sure->count);
+    sift_pairs(simulation, close);
+    sift_pairs(simulation, sure);
+    return !simulation->has_failed;
+}
+
+// The pairs with a wall are the last in the list, and may be the only ones.
+static void describe_convex_bodies(Simulation *simulation) {
+    ConvexBody *records = simulation->convex_bodies.items;
+    const ConvexPair *pairs = simulation->convex_pairs.items;
+    size_t count = simulation->convex_pairs.count;
+    for (; count > 0 && !rigid_at(simulation, pairs[count - 1].b)->is_free; count--) {
+        ConvexPair pair = pairs[count - 1];
+        records[pair.a] = convex_body(rigid_at(simulation, pair.a));
+        records[pair.b] = convex_body(rigid_at(simulation, pair.b));
+        records[pair.b].scale = INFINITY;
+    }
+    for (size_t place = 0; place < simulation->awake.count && count > 0; place++) {
+        uint32_t slot = simulation->awake.items[place].slot;
+        const RigidBody *body = rigid_at(simulation, slot);
+        if (body->is_plain) {
+            records[slot] = convex_body(body);
+        }
+    }
+}
+
+// Finds a manifold for each of the convex pairs, after the one that pads the solver's batches.
+static bool find_convex_manifolds(Simulation *simulation) {
+    size_t count = simulation->convex_pairs.count;
+    size_t width = simulation->kernel->width;
+    size_t padded = (count + width - 1) / width * width;
+    ConvexPair *pairs = simulation->convex_pairs.items;
+    if (!ARRAY_RESERVE(&simulation->manifolds, 1 + padded) ||
+        !ARRAY_RESERVE(&simulation->convex_bodies, simulation->bodies->records.count)) {
+        return false;
+    }
+    describe_convex_bodies(simulation);
+    for (size_t place = count; place < padded; place++) {
+        pairs[place] = pairs[count - 1];
+    }
+    simulation->kernel->find_manifolds(
+        &(ConvexBatch){simulation->convex_bodies.items, pairs, simulation->manifolds.items + 1,
+                       padded, (float)(simulation->epoch_end - simulation->epoch_start)});
+    simulation->manifolds.count += count;
+    simulation->work.manifolds += count;
+    simulation->budget.left -= CONVEX_WORK * (int64_t)count;
+    return true;
+}
+
+static bool add_convex_pairs(Simulation *simulation) {
+    size_t count = simulation->convex_pairs.count;
+    bool uses_simd = count > 0 && count <= MOST_CONVEX_PAIRS * simulation->awake.count;
+    simulation->manifolds.count = 0;
+    if (!ARRAY_PUSH(&simulation->manifolds, (PackedManifold){.face_normal = {1, 0},
+                                                             .low = -1,
+                                                             .high = 1,
+                                                             .height = 1,
+                                                             .gaps = {0, NO_SECOND_POINT}}) ||
+        (uses_simd && !find_convex_manifolds(simulation))) {
+        return false;
+    }
+    NearPair *near = simulation->near->items + simulation->near->count;
+    for (uint32_t place = 0; place < count; place++) {
+        ConvexPair pair = simulation->convex_pairs.items[place];
+        bool is_concave =
+            rigid_at(simulation, pair.a)->is_concave || rigid_at(simulation, pair.b)->is_concave;
+        *near = (NearPair){pair, pair_key((SlotPair){pair.a, pair.b}),
+                           uses_simd ? NEAR_CONVEX + is_concave : NEAR_OTHER, place + 1};
+        near += !uses_simd || simulation->manifolds.items[place + 1].side != 0;
+    }
+    simulation->near->count = (size_t)(near - simulation->near->items);
+    return true;
+}
+
+static void sort_by_digit(NearPairs lists[2], int shift, int bits) {
+    uint32_t starts[1 << MOST_DIGIT_BITS];
+    const uint32_t mask = (1U << bits) - 1;
+    const NearPair *from = lists[0].items;
+    NearPair *to = lists[1].items;
+    size_t count = lists[0].count;
+    memset(starts, 0, (mask + 1) * sizeof *starts);
+    for (size_t place = 0; place < count; place++) {
+        starts[from[place].key >> shift & mask]++;
+    }
+    for (uint32_t digit = 0, total = 0; digit <= mask; digit++) {
+        uint32_t size = starts[digit];
+        starts[digit] = total;
+        total += size;
+    }
+    for (size_t place = 0; place < count; place++) {
+        to[starts[from[place].key >> shift & mask]++] = from[place];
+    }
+    NearPairs sorted = {to, count, lists[1].capacity};
+    lists[1] = lists[0];
+    lists[0] = sorted;
+}
+
+static void sort_pairs(Simulation *simulation) {
+    int bits = 32 - __builtin_clz((uint32_t)simulation->bodies->records.count);
+    int digits = (bits + MOST_DIGIT_BITS - 1) / MOST_DIGIT_BITS;
+    int digit_bits = (bits + digits - 1) / digits;
+    for (int pass = 0; pass < 2 * digits && simulation->near->count > 1; pass++) {
+        sort_by_digit(simulation->near, 32 * (pass / digits) + digit_bits * (pass % digits),
+                      digit_bits);
+    }
+}
+
+bool near_pairs_finish(Simulation *simulation) {
+    if (!allocated(simulation, add_convex_pairs(simulation))) {
+        return false;
+    }
+    sort_pairs(simulation);
+    return true;
+}
