@@ -354,7 +354,7 @@ static inline void start_body(AwakeBody *awake, RigidBody *body, const GroupStar
 void store_start_step(Simulation *simulation, size_t first, double time) {
     const bool has_fields = simulation->forces.rules.count > 0;
     const bool is_unusual = is_paused(simulation) || simulation->hand_count > 0;
-    GroupStart group = {.group = NO_INDEX};
+    GroupStart group = start_group(simulation, NO_INDEX);
     int64_t allowance = 0;
     for (size_t place = first, count = simulation->awake.count; place < count; place++) {
         AwakeBody *awake = &simulation->awake.items[place];
