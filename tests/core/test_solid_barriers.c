@@ -212,6 +212,26 @@ TEST(a_floor_that_jumps_back_before_every_step_carries_its_load) {
     TRY_GEOMETRIES(ride_treadmill, geometries);
 }
 
+// The wall's centre never moves, so only its turning can tell the broad phase to look again.
+static void sweep_a_field(Trial *trial) {
+    SEND(trial, "shape wall 0 0 0 0 box 190 1");
+    for (int id = 0; id < 100; id++) {
+        Rotation way = rotation_from_degrees(20 + 1.4 * id);
+        double distance = 20 + 7 * (id % 11);
+        SEND(trial, "shape ball %d %g %g 0 circle 1", id, distance * way.cosine,
+             distance * way.sine);
+    }
+    for (int degrees = 0; degrees <= 170; degrees++) {
+        SEND(trial, "pos wall 0 0 0 %d", degrees);
+        trial_step(trial, FRAME);
+    }
+    EXPECT_BETWEEN(trial, trial->arena.begin_count, 100, 100);
+}
+
+TEST(a_long_wall_that_turns_on_the_spot_meets_every_body_in_its_way) {
+    TRY_VARIANTS(sweep_a_field);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_string_stops_any_body_at_any_speed),
@@ -226,6 +246,7 @@ int main(void) {
         cmocka_unit_test(light_bodies_carry_a_heavy_one_that_falls_on_them),
         cmocka_unit_test(a_body_with_a_hole_stays_on_its_axle),
         cmocka_unit_test(a_floor_that_jumps_back_before_every_step_carries_its_load),
+        cmocka_unit_test(a_long_wall_that_turns_on_the_spot_meets_every_body_in_its_way),
     };
     return RUN_TRIALS(tests);
 }

@@ -400,6 +400,37 @@ TEST(only_messages_keep_a_body_from_timing_out) {
     TRY_VARIANTS(expect_timeout);
 }
 
+// The bat's corners pass 2 above the ball, which slides by beneath them.
+static void pass_a_spinning_bat(Trial *trial) {
+    SEND(trial,
+         FLOOR "gravity 0 500; bounce ball * 0.5; friction ball * 0;"
+               "shape bat 0 0 -62 0 box 80 60; motor bat 0 0 0 %s;"
+               "shape ball 0 -60 -5 0 circle 5; velocity ball 0 120 0",
+         trial->geometry);
+    trial_run(trial, 1);
+    EXPECT_NEAR(trial, trial_velocity(trial, 0).linear.x, 120, 0.01);
+}
+
+TEST(a_spinning_box_does_not_strike_a_ball_that_is_beyond_its_corners) {
+    static const char *const spins[] = {"900", "-2500", "5000", "-9000"};
+    TRY_GEOMETRIES(pass_a_spinning_bat, spins);
+}
+
+static void roll_on_a_lively_floor(Trial *trial) {
+    SEND(trial,
+         FLOOR "gravity 0 500; bounce ball * 1; friction ball * 0.6 0;"
+               "shape ball 0 -600 -12 0 %s; velocity ball 0 500 0 2387",
+         trial->geometry);
+    trial_run(trial, 2);
+    EXPECT_BETWEEN(trial, trial->arena.begin_count, 1, 1);
+}
+
+TEST(a_round_body_that_is_not_a_disc_rolls_without_hopping) {
+    static const char *const wheels[] = {RING, "cut 2 circle 12 box 8 8", "ellipse 24.1 24",
+                                         "or 2 circle 12 box 5 5", "and 2 circle 12 box 50 50"};
+    TRY_GEOMETRIES(roll_on_a_lively_floor, wheels);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(any_body_comes_to_rest_in_contact_and_then_costs_nothing),
@@ -425,6 +456,8 @@ int main(void) {
         cmocka_unit_test(an_elastic_body_keeps_its_speed_far_from_the_origin),
         cmocka_unit_test(bodies_that_are_made_on_one_spot_part_with_no_speed),
         cmocka_unit_test(only_messages_keep_a_body_from_timing_out),
+        cmocka_unit_test(a_spinning_box_does_not_strike_a_ball_that_is_beyond_its_corners),
+        cmocka_unit_test(a_round_body_that_is_not_a_disc_rolls_without_hopping),
     };
     return RUN_TRIALS(tests);
 }

@@ -219,7 +219,7 @@ static void play_in_a_cage(Trial *trial) {
 }
 
 TEST(nothing_leaves_a_cage_whatever_pushes_or_pulls_it) {
-    TRY_SEEDS(play_in_a_cage, 24);
+    TRY_SEEDS(play_in_a_cage, 80);
 }
 
 // The tolerance is 1% of the energy at the start, counted from the lowest place in any cage.

@@ -179,6 +179,31 @@ TEST(a_setting_that_does_not_concern_a_heap_lets_it_sleep) {
     TRY_GEOMETRIES(send_to_sleepers, grains);
 }
 
+static void pile_on_one_spot(Trial *trial) {
+    SEND(trial, RULES);
+    scene_add_balls(&trial->arena, 200, 20, (Vector){0, 0}, 0, trial->geometry);
+    trial_run(trial, 0.1);
+    EXPECT_BETWEEN(trial, trial->worst_work, 1, WORK_LIMIT);
+}
+
+TEST(two_hundred_bodies_on_one_spot_take_little_work) {
+    static const char *const grains[] = {"circle 5", "box 10 8"};
+    TRY_GEOMETRIES(pile_on_one_spot, grains);
+}
+
+// The wall is ten times as fast as the ball may be, so no hit can part them.
+static void push_past_the_speed_limit(Trial *trial) {
+    SEND(trial, "bounce ball wall 1; maxspeed ball 100; shape wall 0 -30 0 0 box 20 200;"
+                "motor wall 0 1000 0 0; shape ball 0 0 0 0 circle 5; velocity ball 0 0 0");
+    trial_run(trial, 0.1);
+    EXPECT_BETWEEN(trial, trial->worst_work, 1, WORK_LIMIT / 500.0);
+    EXPECT_BETWEEN(trial, trial_place_on_wall(trial, 0).x, 14, 15 + 1000.0 / 60);
+}
+
+TEST(a_ball_that_its_speed_limit_holds_against_a_wall_takes_little_work) {
+    TRY_VARIANTS(push_past_the_speed_limit);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_thrown_heap_takes_little_work_and_comes_to_rest_apart),
@@ -189,6 +214,8 @@ int main(void) {
         cmocka_unit_test(a_crowd_that_is_jolted_very_hard_does_not_multiply_its_speed),
         cmocka_unit_test(a_composite_with_a_sliver_of_a_hole_can_be_freed),
         cmocka_unit_test(a_setting_that_does_not_concern_a_heap_lets_it_sleep),
+        cmocka_unit_test(two_hundred_bodies_on_one_spot_take_little_work),
+        cmocka_unit_test(a_ball_that_its_speed_limit_holds_against_a_wall_takes_little_work),
     };
     return RUN_TRIALS(tests);
 }
