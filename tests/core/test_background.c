@@ -6,8 +6,10 @@
 #include "support/failing_allocation.h"
 #include "support/test_picture.h"
 
+#include <string.h>
+
 // The width is odd, so that no row ends with a whole SIMD vector.
-enum { WIDTH = 79, HEIGHT = 58, PIXELS = WIDTH * HEIGHT };
+enum { COLUMNS = 79, ROWS = 58, PIXELS = COLUMNS * ROWS };
 
 #define NOISE 0.015
 #define MINUTE 60000.0
@@ -21,7 +23,7 @@ static double now;
 static int set_up(void **state) {
     (void)state;
     tracer = (PictureTracer){.settings = trace_settings_default(), .learns_next = true};
-    picture = (Picture){levels, WIDTH, HEIGHT, false};
+    picture = (Picture){levels, COLUMNS, ROWS, false};
     noise = (Random){1};
     now = 0;
     return 0;
@@ -36,7 +38,7 @@ static int tear_down(void **state) {
 // A floor of large tiles, with a dark door and a window that is saturated.
 static void paint_room(void) {
     for (int index = 0; index < PIXELS; index++) {
-        levels[index] = (index % WIDTH / 13 + index / WIDTH / 11) % 2 ? 0.65F : 0.45F;
+        levels[index] = (index % COLUMNS / 13 + index / COLUMNS / 11) % 2 ? 0.65F : 0.45F;
     }
     picture_box(picture, 2, 2, 9, 14, 0.03F);
     picture_box(picture, 66, 2, 76, 9, 1);
@@ -69,8 +71,8 @@ static double lit(double level, Light light, Vector place) {
 
 // Changes the light by this share of the way.
 static void change_light(Light light, double share) {
-    for (int y = 0; y < HEIGHT; y++) {
-        for (int x = 0; x < WIDTH; x++) {
+    for (int y = 0; y < ROWS; y++) {
+        for (int x = 0; x < COLUMNS; x++) {
             float *level = &picture_row(picture, y)[x];
             *level += (float)(share * (lit(*level, light, (Vector){x, y}) - *level));
         }
@@ -147,12 +149,12 @@ TEST(a_shadow_over_most_of_a_wall_is_a_visitor_even_through_a_blackout) {
         for (size_t index = 0; index < COUNT_OF(gains); index++) {
             paint_room();
             for (int pixel = 0; pixel < PIXELS; pixel++) {
-                levels[pixel] *= pixel % WIDTH >= WIDTH - width ? 0.35F : 1;
+                levels[pixel] *= pixel % COLUMNS >= COLUMNS - width ? 0.35F : 1;
             }
             dim(gains[index]);
             film_after(500);
             if (gains[index] >= 0.5) {
-                expect_one_blob(width * HEIGHT, 2 * (width + HEIGHT));
+                expect_one_blob(width * ROWS, 2 * (width + ROWS));
             }
         }
     }
@@ -214,7 +216,7 @@ TEST(with_adapt_what_has_not_stirred_for_half_an_hour_is_learnt_at_once) {
 }
 
 TEST(the_background_follows_a_faint_mark_with_its_time_constant) {
-    enum { MARK = 20 * WIDTH + 20 };
+    enum { MARK = 20 * COLUMNS + 20 };
     static const double cases[][2] = {{4000, 100}, {4000, 1000}, {36e6, 360e3}};
     for (size_t index = 0; index < COUNT_OF(cases); index++) {
         tracer.settings.adapt_time = cases[index][0];
@@ -223,7 +225,7 @@ TEST(the_background_follows_a_faint_mark_with_its_time_constant) {
             picture_fill(picture, 0.5F);
             // The mark is as much darker as brighter, so it is no change of light.
             levels[MARK] += count > 0 ? 0.05F : 0;
-            levels[MARK + WIDTH] -= count > 0 ? 0.05F : 0;
+            levels[MARK + COLUMNS] -= count > 0 ? 0.05F : 0;
             trace_after(cases[index][1]);
         }
         assert_near(tracer.background.levels.levels[MARK], 0.55 - 0.05 * exp(-1), 0.003);
@@ -285,9 +287,9 @@ static void paint_colour(int left, int top, int right, int bottom, const float c
 static double area_with_shadow(const float floor[COLOURS], bool has_coat, int shadow_width) {
     picture.is_colour = true;
     tracer.learns_next = true;
-    paint_colour(0, 0, WIDTH, HEIGHT, floor);
+    paint_colour(0, 0, COLUMNS, ROWS, floor);
     film_after(100);
-    paint_colour(0, 0, WIDTH, HEIGHT, floor);
+    paint_colour(0, 0, COLUMNS, ROWS, floor);
     paint_colour(18, 30, 18 + shadow_width, 44,
                  (float[]){0.6F * floor[0], 0.6F * floor[1], 0.6F * floor[2]});
     if (has_coat) {
@@ -309,15 +311,15 @@ TEST(in_colour_a_shadow_is_left_out_unless_it_may_be_the_visitor) {
 TEST(a_change_of_white_balance_is_no_blob) {
     picture.is_colour = true;
     for (int number = 0; number < 3; number++) {
-        paint_colour(0, 0, WIDTH, HEIGHT, (float[]){0.5F + 0.2F * (float)number, 0.5F, 0.3F});
+        paint_colour(0, 0, COLUMNS, ROWS, (float[]){0.5F + 0.2F * (float)number, 0.5F, 0.3F});
         assert_int_equal(film_after(100), 0);
     }
 }
 
 // A sloping floor in any unit. One pixel in ten has no reading.
 static size_t film_depth(double unit, int visitor_left) {
-    for (int y = 0; y < HEIGHT; y++) {
-        picture_box(picture, 0, y, WIDTH, y + 1, 4 - 0.02F * (float)y);
+    for (int y = 0; y < ROWS; y++) {
+        picture_box(picture, 0, y, COLUMNS, y + 1, 4 - 0.02F * (float)y);
     }
     picture_box(picture, visitor_left, 24, visitor_left + 8, 44, 2);
     for (int index = 0; index < PIXELS; index++) {
@@ -364,6 +366,22 @@ TEST(running_out_of_memory_loses_nothing) {
     }
 }
 
+TEST(subtraction_gives_the_same_bits_at_every_simd_width) {
+    static float narrow[PIXELS];
+    paint_room();
+    trace_after(100);
+    change_light(LIGHT_CLOUD, 1);
+    paint_visitor(30);
+    trace_after(100);
+    Background *background = &tracer.background;
+    subtract_in_4_lanes(background, picture);
+    memcpy(narrow, background->difference.levels, sizeof narrow);
+    picture_fill(background->difference, 0);
+    background->subtract(background, picture);
+    assert_memory_equal(narrow, background->difference.levels, sizeof narrow);
+    assert_true(narrow[30 * COLUMNS + 33] > 1);
+}
+
 #define IN_ROOM(test) cmocka_unit_test_setup_teardown(test, set_up, tear_down)
 
 int main(void) {
@@ -380,6 +398,7 @@ int main(void) {
         IN_ROOM(in_colour_a_shadow_is_left_out_unless_it_may_be_the_visitor),
         IN_ROOM(a_change_of_white_balance_is_no_blob),
         IN_ROOM(depth_works_in_any_unit_and_sees_again_where_a_learnt_visitor_stood),
+        IN_ROOM(subtraction_gives_the_same_bits_at_every_simd_width),
         IN_ROOM(running_out_of_memory_loses_nothing),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -5,7 +5,7 @@
 #include "support/failing_allocation.h"
 #include "support/test_picture.h"
 
-enum { WIDTH = 96, HEIGHT = 64 };
+enum { COLUMNS = 96, ROWS = 64 };
 
 static PictureTracer tracer;
 static Picture picture;
@@ -13,7 +13,7 @@ static Picture picture;
 static int set_up(void **state) {
     (void)state;
     tracer = (PictureTracer){.settings = trace_settings_default()};
-    picture = picture_new(WIDTH, HEIGHT);
+    picture = picture_new(COLUMNS, ROWS);
     return 0;
 }
 
@@ -111,10 +111,10 @@ TEST(small_blobs_are_dropped_small_holes_filled_and_the_largest_kept) {
 
 TEST(the_border_cuts_blobs_off_squarely) {
     picture_fill(picture, 0.6F);
-    assert_near(only_blob().area, WIDTH * HEIGHT, 1e-9);
+    assert_near(only_blob().area, COLUMNS * ROWS, 1e-9);
     assert_int_equal(tracer.blobs.outlines.points.count, 4);
     for (int corner = 0; corner < 4; corner++) {
-        Vector center = {corner % 2 ? WIDTH : 0, corner < 2 ? 0 : HEIGHT};
+        Vector center = {corner % 2 ? COLUMNS : 0, corner < 2 ? 0 : ROWS};
         picture_fill(picture, 0);
         picture_disc(picture, center, 20, 1);
         Blob blob = only_blob();
@@ -125,11 +125,11 @@ TEST(the_border_cuts_blobs_off_squarely) {
 }
 
 TEST(an_outline_lies_where_the_levels_cross_the_threshold) {
-    for (int x = 0; x < WIDTH; x++) {
-        picture_box(picture, x, 0, x + 1, HEIGHT, (x + 0.5F) / WIDTH);
+    for (int x = 0; x < COLUMNS; x++) {
+        picture_box(picture, x, 0, x + 1, ROWS, (x + 0.5F) / COLUMNS);
     }
     tracer.settings.threshold = 0.3;
-    assert_near(only_blob().area, 0.7 * WIDTH * HEIGHT, 1e-3);
+    assert_near(only_blob().area, 0.7 * COLUMNS * ROWS, 1e-3);
 }
 
 TEST(outlines_enclose_exactly_the_bright_pixels_of_noise) {
@@ -198,9 +198,9 @@ TEST(closing_leaves_dark_only_what_a_wider_square_fits_in) {
 
 static void paint_comb(void) {
     picture_fill(picture, 0);
-    picture_box(picture, 0, 0, WIDTH, 2, 1);
-    for (int x = 0; x < WIDTH; x += 2) {
-        picture_box(picture, x, 0, x + 1, HEIGHT - 3, 1);
+    picture_box(picture, 0, 0, COLUMNS, 2, 1);
+    for (int x = 0; x < COLUMNS; x += 2) {
+        picture_box(picture, x, 0, x + 1, ROWS - 3, 1);
     }
 }
 

@@ -1,8 +1,12 @@
 // Background subtraction. Each picture is compared with the background under the measured light.
 #include "core/vision/background.h"
 
+#include "core/base/avx2.h"
 #include "core/base/vector.h"
 #include "core/vision/filters.h"
+
+#define SUBTRACT subtract_in_4_lanes
+#include "core/vision/subtraction_kernel.h"
 
 #define DEFAULT_THRESHOLD 0.12
 #define DEFAULT_SHARE_OF_DISTANCE 0.03
@@ -14,6 +18,10 @@ static bool allocate(Background *background, Picture picture) {
     if (!illumination_allocate(&background->light, picture)) {
         return false;
     }
+    background->subtract = subtract_in_4_lanes;
+#if HAS_AVX2_KERNEL
+    background->subtract = has_avx2() ? subtract_in_8_lanes : subtract_in_4_lanes;
+#endif
     background->levels = background->anchor = background->reviewed = picture;
     background->difference = background->flicker = background->ages = background->votes =
         picture_grid(picture, 1);
@@ -55,54 +63,6 @@ bool background_learn(Background *background, Picture picture, double duration, 
     return true;
 }
 
-// One row of one channel.
-typedef struct {
-    const float *levels;
-    const float *learnt;
-    const float *flicker;
-    float *differences;
-    LightRow gains;
-    LightRow offsets;
-    float offset_share;
-    float threshold;
-    bool is_first_channel;
-} RowToSubtract;
-
-// A colour picture's difference is the greatest of its channels'.
-static inline __attribute__((always_inline)) void subtract_lanes(const RowToSubtract *row,
-                                                                 LanePlace at) {
-    Floats gain = light_row_load(row->gains, at);
-    Floats misfit = light_misfit(pixels_load(row->levels, at), pixels_load(row->learnt, at), gain,
-                                 light_row_load(row->offsets, at), row->offset_share);
-    Floats factor = lanes_greater(light_contrast(gain), pixels_load(row->flicker, at));
-    Floats so_far = row->is_first_channel ? lanes_all(0) : pixels_load(row->differences, at);
-    pixels_store(row->differences, at, lanes_greater(misfit / (row->threshold * factor), so_far));
-}
-
-// This is the hottest loop. With the end of the row taken apart, it need not test each load.
-static void subtract_row(Background *background, Picture picture, int channel, int index) {
-    const Illumination *light = &background->light;
-    const RowToSubtract row = {
-        .levels = picture_row(picture_channel(picture, channel), index),
-        .learnt = picture_row(picture_channel(background->levels, channel), index),
-        .flicker = picture_row(background->flicker, index),
-        .differences = picture_row(background->difference, index),
-        .gains = illumination_row(light, light->gains, channel, index),
-        .offsets = illumination_row(light, light->offsets, channel, index),
-        .offset_share = light->grid.offset_shares[channel],
-        .threshold = background->threshold,
-        .is_first_channel = channel == 0,
-    };
-    size_t width = (size_t)picture.width;
-    size_t column = 0;
-    for (; column + LANES <= width; column += LANES) {
-        subtract_lanes(&row, (LanePlace){column, column + LANES});
-    }
-    if (column < width) {
-        subtract_lanes(&row, (LanePlace){column, width});
-    }
-}
-
 static bool subtract_in_light(Background *background, Picture picture, const Runs *outside) {
     picture_fill(background->counted, 1);
     for (size_t index = 0; index < outside->count; index++) {
@@ -117,11 +77,7 @@ static bool subtract_in_light(Background *background, Picture picture, const Run
         !background_learn(background, picture, 0, background->last_seen)) {
         return false;
     }
-    for (int row = 0; row < picture.height; row++) {
-        for (int channel = 0; channel < picture_channel_count(picture); channel++) {
-            subtract_row(background, picture, channel, row);
-        }
-    }
+    background->subtract(background, picture);
     return true;
 }
 

@@ -14,8 +14,14 @@ typedef struct {
     DepthRange depth;
 } BackgroundSettings;
 
+typedef struct Background Background;
+
+// These give the same bits. The second needs AVX2.
+void subtract_in_4_lanes(Background *background, Picture picture);
+void subtract_in_8_lanes(Background *background, Picture picture);
+
 // A zeroed value has no background.
-typedef struct {
+struct Background {
     Picture levels;     // The room, always in the light in which it was learnt.
     Picture flicker;    // Each pixel's own threshold is at least this many times the common one.
     Picture difference; // of the latest picture, in units of each pixel's own threshold
@@ -36,8 +42,9 @@ typedef struct {
     double last_adapted;
     bool review_is_late;
 
+    void (*subtract)(Background *background, Picture picture); // the widest that runs here
     PictureBlock block;
-} Background;
+};
 
 static inline bool background_exists(const Background *background) {
     return background->block.levels != NULL;

@@ -60,8 +60,8 @@ bool illumination_has_dawned(const Illumination *light);
 // `plane` is the light's gains or offsets.
 LightRow illumination_row(const Illumination *light, Picture plane, int channel, int row);
 
-static inline Floats light_row_load(LightRow row, LanePlace at) {
-    Floats above = pixels_load(row.above, at);
+static inline Wide light_row_load(LightRow row, LanePlace at) {
+    Wide above = pixels_load(row.above, at);
     return above + row.share * (pixels_load(row.below, at) - above);
 }
 

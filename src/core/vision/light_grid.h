@@ -36,23 +36,23 @@ typedef struct {
 } LightGrid;
 
 // In dim light everything has less contrast. Returns what is left of the threshold at these gains.
-static inline Floats light_contrast(Floats gains) {
+static inline Wide light_contrast(Wide gains) {
     return pixels_clamp(gains, 0.5F, 1);
 }
 
 // Returns how far the levels are from what this light makes of the learnt ones, or less than 0.
 // They may lie anywhere between what the gain predicts and what the offset's share does. The range
 // is wider where the camera may have clipped the picture or the background.
-static inline Floats light_misfit(Floats level, Floats learnt, Floats gain, Floats offset,
-                                  float offset_share) {
-    Floats by_gain = learnt * gain;
-    Floats by_offset = by_gain + offset_share * (learnt + offset - by_gain);
-    Floats saturated = lanes_all(SATURATED_LEVEL);
-    Floats low = lanes_lesser(lanes_lesser(by_gain, by_offset), lanes_greater(learnt, saturated));
-    Floats high =
-        lanes_greater(lanes_greater(by_gain, by_offset), lanes_keep(learnt >= saturated, learnt));
-    Floats slack = BRIGHTENING_SLACK * lanes_greater(by_gain - learnt, lanes_all(0));
-    return lanes_greater(low - level, level - high - slack);
+static inline Wide light_misfit(Wide level, Wide learnt, Wide gain, Wide offset,
+                                float offset_share) {
+    Wide by_gain = learnt * gain;
+    Wide by_offset = by_gain + offset_share * (learnt + offset - by_gain);
+    Wide saturated = wide_all(SATURATED_LEVEL);
+    Wide low = wide_lesser(wide_lesser(by_gain, by_offset), wide_greater(learnt, saturated));
+    Wide high =
+        wide_greater(wide_greater(by_gain, by_offset), wide_keep(learnt >= saturated, learnt));
+    Wide slack = BRIGHTENING_SLACK * wide_greater(by_gain - learnt, wide_all(0));
+    return wide_greater(low - level, level - high - slack);
 }
 
 // Sets the squares that a run of the picture touches, in a picture of the grid's size.

@@ -4,9 +4,11 @@
 //     FOR_LANES(at, count) {
 //         pixels_store(to, at, lanes_lesser(pixels_load(from, at), lanes_all(1)));
 //     }
+//
+// Unless a file sets WIDTH, a Wide is the same as a Floats.
 #pragma once
 
-#include "core/base/simd.h"
+#include "core/base/wide_lanes.h"
 
 #include <stddef.h>
 
@@ -16,30 +18,31 @@ typedef struct {
 } LanePlace;
 
 #define FOR_LANES(at, total)                                                                       \
-    for (LanePlace at = {0, (size_t)(total)}; (at).index < (at).count; (at).index += LANES)
+    for (LanePlace at = {0, (size_t)(total)}; (at).index < (at).count; (at).index += WIDTH)
 
 // Past the end of the stretch, the lanes repeat its last pixel.
-static inline Floats pixels_load(const float *levels, LanePlace at) {
-    if (__builtin_expect(at.index + LANES <= at.count, 1)) {
-        return lanes_load(levels + at.index);
+static inline Wide pixels_load(const float *levels, LanePlace at) {
+    Wide loaded = {0};
+    if (__builtin_expect(at.index + WIDTH <= at.count, 1)) {
+        memcpy(&loaded, levels + at.index, sizeof loaded);
+        return loaded;
     }
-    Floats loaded = {0};
-    for (size_t lane = 0; lane < LANES; lane++) {
+    for (size_t lane = 0; lane < WIDTH; lane++) {
         loaded[lane] = levels[at.index + lane < at.count ? at.index + lane : at.count - 1];
     }
     return loaded;
 }
 
-static inline void pixels_store(float *levels, LanePlace at, Floats values) {
-    if (__builtin_expect(at.index + LANES <= at.count, 1)) {
+static inline void pixels_store(float *levels, LanePlace at, Wide values) {
+    if (__builtin_expect(at.index + WIDTH <= at.count, 1)) {
         memcpy(levels + at.index, &values, sizeof values);
         return;
     }
-    for (size_t lane = 0; lane < LANES && at.index + lane < at.count; lane++) {
+    for (size_t lane = 0; lane < WIDTH && at.index + lane < at.count; lane++) {
         levels[at.index + lane] = values[lane];
     }
 }
 
-static inline Floats pixels_clamp(Floats levels, float low, float high) {
-    return lanes_lesser(lanes_greater(levels, lanes_all(low)), lanes_all(high));
+static inline Wide pixels_clamp(Wide levels, float low, float high) {
+    return wide_lesser(wide_greater(levels, wide_all(low)), wide_all(high));
 }

@@ -57,8 +57,9 @@ static void classify_run(Shadows *shadows, const Background *background, Picture
             picture_row(picture_channel(background->levels, channel), run.row) + run.start;
         gains[channel] = illumination_gains_near(&background->light, channel, run.row) + run.start;
     }
-    ShadowCount count = shadows->counts.items[run.label];
-    bool *results = shadows->is_shaded.items + shadows->is_shaded.count;
+    float *unshaded = shadows->unshaded.items + shadows->unshaded.count;
+    Masks shaded_counts = {0};
+    Masks on_colour_counts = {0};
     FOR_LANES(at, run.end - run.start) {
         Colours colours;
         for (int channel = 0; channel < COLOURS; channel++) {
@@ -66,17 +67,19 @@ static void classify_run(Shadows *shadows, const Background *background, Picture
             colours.seen[channel] = pixels_load(seen[channel], at);
             colours.expected[channel] = pixels_clamp(lit, 0, 1);
         }
-        Masks shaded = is_shaded(&colours, background->threshold);
-        Masks on_colour = shaded & has_colour(colours.expected);
-        for (size_t lane = 0; lane < LANES && at.index + lane < at.count; lane++) {
-            results[at.index + lane] = shaded[lane] & 1;
-            count.shaded += shaded[lane] & 1;
-            count.on_colour += on_colour[lane] & 1;
-        }
+        Masks is_in_run = (Masks){0, 1, 2, 3} < (int32_t)(at.count - at.index);
+        Masks shaded = is_shaded(&colours, background->threshold) & is_in_run;
+        shaded_counts -= shaded;
+        on_colour_counts -= shaded & has_colour(colours.expected);
+        pixels_store(unshaded, at, lanes_keep(~shaded, lanes_all(1)));
     }
-    count.all += run.end - run.start;
-    shadows->is_shaded.count += run.end - run.start;
-    shadows->counts.items[run.label] = count;
+    ShadowCount *count = &shadows->counts.items[run.label];
+    for (int lane = 0; lane < LANES; lane++) {
+        count->shaded += (uint32_t)shaded_counts[lane];
+        count->on_colour += (uint32_t)on_colour_counts[lane];
+    }
+    count->all += run.end - run.start;
+    shadows->unshaded.count += run.end - run.start;
 }
 
 // With no body beside it, only keeping the colour of the floor proves a shadow.
@@ -90,22 +93,25 @@ bool shadows_remove(Shadows *shadows, Background *background, Picture picture, c
     assert(picture.is_colour && background->levels.is_colour);
     size_t count = 0;
     if (!runs_find(&shadows->runs, mask, &count) || !ARRAY_RESERVE(&shadows->counts, count + 1) ||
-        !ARRAY_RESERVE(&shadows->is_shaded, picture_pixel_count(picture))) {
+        !ARRAY_RESERVE(&shadows->unshaded, picture_pixel_count(picture))) {
         return false;
     }
     memset(shadows->counts.items, 0, count * sizeof(ShadowCount));
-    shadows->is_shaded.count = 0;
+    shadows->unshaded.count = 0;
     for (size_t index = 0; index < shadows->runs.count; index++) {
         classify_run(shadows, background, picture, shadows->runs.items[index]);
     }
-    const bool *shaded = shadows->is_shaded.items;
+    const float *unshaded = shadows->unshaded.items;
     for (size_t index = 0; index < shadows->runs.count; index++) {
         Run run = shadows->runs.items[index];
-        bool loses = loses_its_shadow(shadows->counts.items[run.label], picture);
-        float *differences = picture_row(background->difference, run.row);
-        for (int column = run.start; column < run.end; column++) {
-            differences[column] *= (float)!(*shaded++ & loses);
+        if (loses_its_shadow(shadows->counts.items[run.label], picture)) {
+            float *differences = picture_row(background->difference, run.row) + run.start;
+            FOR_LANES(at, run.end - run.start) {
+                pixels_store(differences, at,
+                             pixels_load(differences, at) * pixels_load(unshaded, at));
+            }
         }
+        unshaded += run.end - run.start;
     }
     return true;
 }
@@ -113,5 +119,5 @@ bool shadows_remove(Shadows *shadows, Background *background, Picture picture, c
 void shadows_free(Shadows *shadows) {
     ARRAY_FREE(&shadows->runs);
     ARRAY_FREE(&shadows->counts);
-    ARRAY_FREE(&shadows->is_shaded);
+    ARRAY_FREE(&shadows->unshaded);
 }

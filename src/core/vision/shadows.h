@@ -14,7 +14,7 @@ typedef struct {
 typedef struct {
     Runs runs;
     ARRAY(ShadowCount) counts;
-    ARRAY(bool) is_shaded; // for each pixel of the runs
+    ARRAY(float) unshaded; // 1 or 0, for each pixel of the runs
 } Shadows;
 
 // Sets the background's `difference` to 0 in the shadows. The mask must have been made from it, and
