@@ -21,8 +21,7 @@
 
 enum {
     // A pair adds so much to its bodies' `crowding`. An elastic pair adds less, since a gas never
-    // jams
-    // and keeps its energy best in flight.
+    // jams and keeps its energy best in flight.
     ELASTIC_CROWDING = 1,
     USUAL_CROWDING = 3,
     // Bodies that are made on one spot are parted a few pairs at a time, to bound the work.
