@@ -10,7 +10,7 @@
 #include <stdio.h>
 #include <string.h>
 
-enum { PEOPLE = 8, WARM_UP = 30, PICTURES = 330, RGBA = 4 };
+enum { PEOPLE = 8, WARM_UP = 30, PICTURES = 330, PLAYS = 3, RGBA = 4 };
 
 typedef enum {
     SCENE_ON_BLACK,
@@ -100,18 +100,26 @@ typedef struct {
     double worst;
 } Timing;
 
-// The mean counts, since some of the work is done only in every few pictures.
-static Timing time_pictures(t_object *trace, Case test, Picture people, Bytes *bytes) {
+static void time_pictures(t_object *trace, Case test, Picture people, Bytes *bytes, double *least) {
     Random random = {1};
-    Timing timing = {0};
+    bytes->count = 0;
+    host_send(trace, 0, test.learns ? "learn" : "forget");
     for (int number = 0; number < PICTURES; number++) {
         paint_people(people, number);
         fill_array(test, people, number, &random, bytes);
         double start = stopwatch_start();
         host_send(trace, 0, "array picture");
-        double time = number < WARM_UP ? 0 : 1000 * stopwatch_seconds(start);
-        timing = (Timing){timing.mean + time / (PICTURES - WARM_UP), greater(timing.worst, time)};
+        least[number] = lesser(least[number], 1000 * stopwatch_seconds(start));
         host_wait(33);
+    }
+}
+
+// The mean counts, since some of the work is done only in every few pictures.
+static Timing summarise(const double *times) {
+    Timing timing = {0};
+    for (int number = WARM_UP; number < PICTURES; number++) {
+        timing.mean += times[number] / (PICTURES - WARM_UP);
+        timing.worst = greater(timing.worst, times[number]);
     }
     return timing;
 }
@@ -156,34 +164,47 @@ static int count_bodies(t_object *world) {
     return body_count;
 }
 
-static bool measure(Case test) {
-    Picture people = picture_new(test.width, test.width * 3 / 4);
-    bool is_colour = test.scene == SCENE_COLOUR;
-    int channels = is_colour ? COLOURS : 1;
-    Bytes bytes = {0};
-    if (!ARRAY_RESERVE(&bytes, PICTURES * picture_pixel_count(people) * channels)) {
-        free(people.levels);
-        return false;
-    }
+// Returns whether the people were found.
+static bool play(Case test, Picture people, Bytes *bytes, double *least) {
     char text[128];
     t_canvas *patch = host_new_patch(".");
     (void)snprintf(text, sizeof text, "array define picture %zu",
-                   picture_pixel_count(people) * (is_colour ? RGBA : 1));
+                   picture_pixel_count(people) * (test.scene == SCENE_COLOUR ? RGBA : 1));
     host_create(patch, text);
     (void)snprintf(text, sizeof text, "shape.trace %d %d %s", people.width, people.height,
                    test.flags);
     t_object *trace = create_untapped(patch, text);
     t_object *world = host_create(patch, "collide.world room");
     host_connect(patch, trace, 0, world, 0);
-    host_send(trace, 0, test.learns ? "learn" : "forget");
-    Timing timing = time_pictures(trace, test, people, &bytes);
+    time_pictures(trace, test, people, bytes, least);
+    bool is_right = test.scene >= SCENE_NOISE || count_bodies(world) == PEOPLE;
+    host_close_patch(patch);
+    return is_right;
+}
+
+// Each picture counts with the least of its times, which leaves out the machine's own pauses.
+static bool measure(Case test) {
+    Picture people = picture_new(test.width, test.width * 3 / 4);
+    int channels = test.scene == SCENE_COLOUR ? COLOURS : 1;
+    Bytes bytes = {0};
+    if (!ARRAY_RESERVE(&bytes, PICTURES * picture_pixel_count(people) * channels)) {
+        free(people.levels);
+        return false;
+    }
+    double least[PICTURES];
+    for (int number = 0; number < PICTURES; number++) {
+        least[number] = INFINITY;
+    }
+    bool is_right = true;
+    for (int round = 0; round < PLAYS; round++) {
+        is_right &= play(test, people, &bytes, least);
+    }
+    Timing timing = summarise(least);
     printf("tracing %d x %d, %s: %.3f ms into a world, and %.3f ms at worst\n", people.width,
            people.height, test.name, timing.mean, timing.worst);
-    bool is_right = test.scene >= SCENE_NOISE || count_bodies(world) == PEOPLE;
-    if (test.scene == SCENE_ROOM || is_colour) {
+    if (test.scene == SCENE_ROOM || test.scene == SCENE_COLOUR) {
         is_right &= compare_with_mog2(people, channels, &bytes, timing.mean);
     }
-    host_close_patch(patch);
     ARRAY_FREE(&bytes);
     free(people.levels);
     return is_right;

@@ -18,6 +18,7 @@ typedef struct CacheLink {
 // million different boxes, so the header is kept small and a plain box or circle stores no tokens.
 typedef struct Geometry {
     CacheLink cache_link; // Its `next` is NULL outside a cache.
+    uint32_t hash;        // of the tokens, kept so that a cache can grow without reading them again
     uint32_t references;
     Form form;
     uint32_t token_count;

@@ -10,7 +10,7 @@
 // The most tokens and edges that the recent geometries may have together: about 16 MB.
 enum { RECENT_WEIGHT = 1 << 18, FEWEST_BUCKETS = 64, ELLIPSES_PER_HELD = 17 };
 
-static uint64_t hash_tokens(const Token *tokens, size_t count) {
+static uint32_t hash_tokens(const Token *tokens, size_t count) {
     uint64_t hash = count;
     for (size_t index = 0; index < count; index++) {
         // Adding zero gives -0 the bits of 0, which it equals.
@@ -19,10 +19,10 @@ static uint64_t hash_tokens(const Token *tokens, size_t count) {
         memcpy(&bits, &value, sizeof bits);
         hash = (hash ^ bits ^ bits >> 32) * UINT64_C(0x9E3779B97F4A7C15);
     }
-    return hash >> 32;
+    return (uint32_t)(hash >> 32);
 }
 
-static CacheLink *bucket_of(const GeometryCache *cache, uint64_t hash) {
+static CacheLink *bucket_of(const GeometryCache *cache, uint32_t hash) {
     assert(cache->buckets);
     return &cache->buckets[hash & (cache->bucket_count - 1)];
 }
@@ -74,8 +74,7 @@ static bool rehash(GeometryCache *cache, size_t bucket_count) {
     cache->bucket_count = bucket_count;
     for (size_t index = 0; index < old_count; index++) {
         for (Geometry *moved; (moved = unlink_first(&old_buckets[index]));) {
-            link_after(bucket_of(cache, hash_tokens(GEOMETRY_TOKENS(moved), moved->token_count)),
-                       moved);
+            link_after(bucket_of(cache, moved->hash), moved);
         }
     }
     free(old_buckets);
@@ -136,7 +135,7 @@ static Geometry *find(CacheLink *bucket, const Token *tokens, size_t count) {
 
 Geometry *geometry_cache_get_within(GeometryCache *cache, const Token *tokens, size_t count,
                                     BuildBudget *budget) {
-    uint64_t hash = hash_tokens(tokens, count);
+    uint32_t hash = hash_tokens(tokens, count);
     Geometry *found = cache->buckets ? find(bucket_of(cache, hash), tokens, count) : NULL;
     if (found) {
         return geometry_retain(found);
@@ -149,6 +148,7 @@ Geometry *geometry_cache_get_within(GeometryCache *cache, const Token *tokens, s
     cache->build_count++;
     if (built) {
         cache->additions_left--;
+        built->hash = hash;
         link_after(bucket_of(cache, hash), built);
         if (is_worth_holding(cache, built)) {
             hold_as_recent(cache, built);

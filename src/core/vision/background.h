@@ -41,6 +41,7 @@ struct Background {
     double last_reviewed;
     double last_adapted;
     bool review_is_late;
+    bool was_reviewed; // at the latest picture
 
     void (*subtract)(Background *background, Picture picture); // the widest that runs here
     PictureBlock block;

@@ -445,15 +445,17 @@ static void review_levels(Background *background, Picture picture, BackgroundSet
     if (stationary_find(blobs, background, picture, settings.adapt_time > 0)) {
         absorb(background, picture, settings, blobs);
     }
-    adapt(background, picture, settings);
 }
 
+// Adapting waits for the picture after a review, so that no one picture bears the cost of both.
 void background_update(Background *background, Picture picture, BackgroundSettings settings,
                        Blobs *blobs, bool is_noise) {
     bool is_learning = background_is_learning(background);
     mark_components(background, background->occupied, blobs, is_visitor);
     double elapsed = background->last_seen - background->last_reviewed;
-    if (elapsed >= (background->review_is_late ? LATE_REVIEW : EARLY_REVIEW)) {
+    bool adapts = background->was_reviewed && !is_learning && !is_noise;
+    background->was_reviewed = elapsed >= (background->review_is_late ? LATE_REVIEW : EARLY_REVIEW);
+    if (background->was_reviewed) {
         background->last_reviewed = background->last_seen;
         background->review_is_late = !background->review_is_late;
         add_age(background, (float)lesser(elapsed, LONGEST_AGEING));
@@ -462,6 +464,9 @@ void background_update(Background *background, Picture picture, BackgroundSettin
         if (!is_learning && !is_noise) {
             review_levels(background, picture, settings, blobs);
         }
+    }
+    if (adapts) {
+        adapt(background, picture, settings);
     }
     if (is_learning) {
         learn_by_vote(background, picture, settings);

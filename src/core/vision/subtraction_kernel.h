@@ -2,6 +2,9 @@
 // hottest loop, so it is compiled for each WIDTH, under the name SUBTRACT.
 #include "core/vision/background.h"
 
+// The background's block of memory goes on for at least so many rows after these pictures.
+enum { PREFETCHED_ROWS = 2 };
+
 // One row of one channel.
 typedef struct {
     const float *levels;
@@ -42,6 +45,9 @@ static void subtract_row(Background *background, Picture picture, int channel, i
     size_t width = (size_t)picture.width;
     size_t column = 0;
     for (; column + WIDTH <= width; column += WIDTH) {
+        // The room has usually left the cache since the last picture.
+        __builtin_prefetch(row.learnt + column + PREFETCHED_ROWS * width);
+        __builtin_prefetch(row.flicker + column + PREFETCHED_ROWS * width);
         subtract_lanes(&row, (LanePlace){column, column + WIDTH});
     }
     if (column < width) {
