@@ -129,7 +129,7 @@ static void create(const SolidScene *scene) {
     const char *lanes = getenv("LANES");
     if (lanes) {
         ((WorldObject *)player.world)->world->simulation.kernel =
-            solver_kernel(strtoul(lanes, NULL, 10));
+            solver_kernel((int)strtol(lanes, NULL, 10));
     }
     send_rules(scene);
     for (int index = 0; index < scene->wall_count; index++) {

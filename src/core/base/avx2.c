@@ -23,16 +23,20 @@ bool has_avx2(void) {
     return has_features(AVX_STATE, bit_AVX2, 0);
 }
 
-// VBMI2 came with the generation that keeps its clock.
-bool has_avx512(void) {
+// The first processors with AVX-512 lower their clock for it, so they do not count. VBMI2 came with
+// the generation that keeps its clock.
+static bool has_avx512(void) {
     return has_features(AVX512_STATE, bit_AVX512F | bit_AVX512DQ | bit_AVX512VL, bit_AVX512VBMI2);
+}
+
+const void *widest_kernel(int most_lanes, const void *in_4, const void *in_8, const void *in_16) {
+    if (most_lanes >= 16 && has_avx512()) {
+        return in_16;
+    }
+    return most_lanes >= 8 && has_avx2() ? in_8 : in_4;
 }
 #else
 bool has_avx2(void) {
-    return false;
-}
-
-bool has_avx512(void) {
     return false;
 }
 #endif

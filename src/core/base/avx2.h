@@ -33,5 +33,10 @@
 // Whether there are such kernels and this processor runs them. It is slow in a virtual machine.
 bool has_avx2(void);
 
-// The first processors with AVX-512 lower their clock for it, so they do not count.
-bool has_avx512(void);
+// Points to the widest of NAME_4, NAME_8 and NAME_16 that this processor runs, within `most_lanes`.
+#if HAS_AVX2_KERNEL
+const void *widest_kernel(int most_lanes, const void *in_4, const void *in_8, const void *in_16);
+#define WIDEST_KERNEL(name, most_lanes) widest_kernel(most_lanes, &name##_4, &name##_8, &name##_16)
+#else
+#define WIDEST_KERNEL(name, most_lanes) ((void)(most_lanes), &name##_4)
+#endif

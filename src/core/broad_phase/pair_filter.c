@@ -3,17 +3,9 @@
 #define FILTER pair_filter_4
 #include "core/broad_phase/pair_filter_kernel.h"
 
+extern const PairFilter pair_filter_8;
+extern const PairFilter pair_filter_16;
+
 const PairFilter *pair_filter(int most_lanes) {
-#if HAS_AVX2_KERNEL
-    extern const PairFilter pair_filter_8;
-    extern const PairFilter pair_filter_16;
-    if (most_lanes >= 16 && has_avx512()) {
-        return &pair_filter_16;
-    }
-    if (most_lanes >= 8 && has_avx2()) {
-        return &pair_filter_8;
-    }
-#endif
-    (void)most_lanes;
-    return &pair_filter_4;
+    return WIDEST_KERNEL(pair_filter, most_lanes);
 }

@@ -6,17 +6,9 @@
 
 static const ForceKernel force_kernel_4 = {kernel_count_near, kernel_add_discs, kernel_add_outline};
 
+extern const ForceKernel force_kernel_8;
+extern const ForceKernel force_kernel_16;
+
 const ForceKernel *force_kernel(int most_lanes) {
-#if HAS_AVX2_KERNEL
-    extern const ForceKernel force_kernel_8;
-    extern const ForceKernel force_kernel_16;
-    if (most_lanes >= 16 && has_avx512()) {
-        return &force_kernel_16;
-    }
-    if (most_lanes >= 8 && has_avx2()) {
-        return &force_kernel_8;
-    }
-#endif
-    (void)most_lanes;
-    return &force_kernel_4;
+    return WIDEST_KERNEL(force_kernel, most_lanes);
 }

@@ -120,4 +120,4 @@ typedef struct {
 } SolverKernel;
 
 // Returns the widest kernel that this processor runs, of those with at most so many lanes.
-const SolverKernel *solver_kernel(size_t most_lanes);
+const SolverKernel *solver_kernel(int most_lanes);

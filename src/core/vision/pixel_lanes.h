@@ -5,7 +5,7 @@
 //         pixels_store(to, at, lanes_lesser(pixels_load(from, at), lanes_all(1)));
 //     }
 //
-// Unless a file sets WIDTH, a Wide is the same as a Floats.
+// The type Wide has four lanes, like Floats, unless a file sets WIDTH before it includes this.
 #pragma once
 
 #include "core/base/wide_lanes.h"
