@@ -430,7 +430,8 @@ SolidScene *solid_scene_build(const SolidCase *chosen) {
     scene->restitution = 0.3;
     scene->friction = 0.6;
     scene->rolling = 0.1;
-    random_numbers = (Random){3};
+    const char *seed = getenv("SEED");
+    random_numbers = (Random){seed ? strtoull(seed, NULL, 10) : 3};
     chosen->build(scene, chosen->count);
     return scene;
 }

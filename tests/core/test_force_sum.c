@@ -95,8 +95,9 @@ static Vector expected_at(const Scene *scene, const Force *force, size_t place) 
 }
 
 static double error_at(const Scene *scene, const Force *force, size_t place) {
-    return vector_length(vector_subtract(force_target_sum(&scene->sum.targets, place).acceleration,
-                                         expected_at(scene, force, place)));
+    return vector_length(
+        vector_subtract(force_sum_acceleration(force_target_sum(&scene->sum.targets, place)),
+                        expected_at(scene, force, place)));
 }
 
 // A few shapes of any kind among a crowd: at any scale, on a torus or far from the origin.
@@ -274,7 +275,8 @@ TEST(the_work_for_each_body_is_bounded_however_they_lie) {
         assert_in_range(scene.sum.pairs, 0, 450 * count);
         assert_in_range(scene.sum.exact_pairs, 0, 18 * count);
         for (size_t place = 0; place < (size_t)count; place++) {
-            Vector acceleration = force_target_sum(&scene.sum.targets, place).acceleration;
+            Vector acceleration =
+                force_sum_acceleration(force_target_sum(&scene.sum.targets, place));
             assert_true(isfinite(vector_length(acceleration)));
         }
         scene_close(&scene);

@@ -223,18 +223,25 @@ static inline void bodies_keep_refresh_time(Bodies *bodies, uint32_t slot) {
 // Stores a pose that the dynamics computed, and keeps a pending jump. It returns whether the body
 // moved. The caller sees to the body's proxy.
 static inline bool bodies_set_simulated_pose(Bodies *bodies, uint32_t slot, TimedPose sample) {
-    if (pose_equal(sample.pose, bodies_pose(bodies, slot))) {
+    PoseStore *poses = &bodies->poses;
+    if (RARELY(poses->shares_times.items[slot] |
+               (poses->latest_sides.items[slot / LANES] != UNPACKED))) {
+        if (pose_equal(sample.pose, bodies_pose(bodies, slot))) {
+            return false;
+        }
+        bodies_keep_refresh_time(bodies, slot);
+        pose_store_block(poses, slot);
+        pose_store_own_times(poses, slot, bodies_pose_times(bodies, slot));
+    }
+    PoseBlock *block = &poses->blocks.items[slot / LANES];
+    if (pose_equal(sample.pose, four_poses_get(&block->latest, slot % LANES))) {
         return false;
     }
-    bodies_keep_refresh_time(bodies, slot);
-    PoseStore *poses = &bodies->poses;
-    Group *group = bodies_group_of(bodies, slot);
-    PoseBlock *block = pose_store_block(poses, slot);
-    PoseTimes times = {sample.time, bodies_will_jump(bodies, slot) ? INFINITY : sample.time};
+    PoseTimes *times = &poses->times.items[slot];
+    *times = (PoseTimes){sample.time, times->earlier > times->latest ? INFINITY : sample.time};
     four_poses_set(&block->latest, slot % LANES, sample.pose);
     four_poses_set(&block->earlier, slot % LANES, sample.pose);
-    group->revision++;
-    pose_store_own_times(poses, slot, times);
+    bodies_group_of(bodies, slot)->revision++;
     poses->history_states.items[slot] = HISTORY_AT_LATEST;
     return true;
 }

@@ -319,19 +319,14 @@ bool broad_phase_prepare_search(BroadPhase *broad, Bodies *bodies, const Rules *
     return build_grids(broad, list, bodies, space, true) || FAIL_MEMORY(problem);
 }
 
-// Runs the circle filter on the pairs in which one body is dirty and both have all the `needed`
-// flags.
-static bool filter_live_pairs(BroadPhase *broad, const Bodies *bodies, const Space *space,
-                              const SlotPairs *pairs, unsigned needed, SlotPairs *close) {
-    SlotPairs *live = &broad->live_pairs;
-    if (!ARRAY_RESERVE(live, pairs->count + 1)) {
-        return false;
-    }
+// Keeps the pairs in which one body is dirty and both have all the `needed` flags, and returns the
+// end of those. They may be written over the others.
+static inline SlotPair *keep_live(const Bodies *bodies, const SlotPair *pairs, size_t count,
+                                  unsigned needed, SlotPair *end) {
     const uint8_t *flags = bodies->flags.items;
-    SlotPair *end = live->items;
-    for (size_t start = 0; start < pairs->count; start += MASK_BATCH) {
-        const SlotPair *batch = &pairs->items[start];
-        size_t length = pairs->count - start < MASK_BATCH ? pairs->count - start : MASK_BATCH;
+    for (size_t start = 0; start < count; start += MASK_BATCH) {
+        const SlotPair *batch = &pairs[start];
+        size_t length = count - start < MASK_BATCH ? count - start : MASK_BATCH;
         PairMasks are_live;
         for (size_t place = 0; place < length; place++) {
             unsigned a = flags[batch[place].a];
@@ -341,8 +336,30 @@ static bool filter_live_pairs(BroadPhase *broad, const Bodies *bodies, const Spa
         }
         end = pairs_keep(end, batch, &are_live, length);
     }
-    live->count = (size_t)(end - live->items);
-    return broad->filter->circles(bodies->proxies.items, space, live, close);
+    return end;
+}
+
+// Appends the live pairs whose circles overlap. The test that rejects more of them comes first.
+static bool filter_live_pairs(BroadPhase *broad, const Bodies *bodies, const Space *space,
+                              const SlotPairs *pairs, unsigned needed, SlotPairs *close) {
+    const Proxy *proxies = bodies->proxies.items;
+    if (2 * bodies->dirty.count > bodies->count) {
+        size_t first = close->count;
+        if (!broad->filter->circles(proxies, space, pairs, close)) {
+            return false;
+        }
+        SlotPair *added = close->items + first;
+        close->count =
+            (size_t)(keep_live(bodies, added, close->count - first, needed, added) - close->items);
+        return true;
+    }
+    SlotPairs *live = &broad->live_pairs;
+    if (!ARRAY_RESERVE(live, pairs->count + 1)) {
+        return false;
+    }
+    live->count =
+        (size_t)(keep_live(bodies, pairs->items, pairs->count, needed, live->items) - live->items);
+    return broad->filter->circles(proxies, space, live, close);
 }
 
 static bool main_list_has_dirty(const Bodies *bodies) {

@@ -28,7 +28,8 @@ typedef struct {
     float arms[2][2];   // from A's pivot to each point
     float direction[2]; // from A toward B
     uint32_t row;       // in the solver
-    bool touches[2];    // for each point
+    uint8_t touches;    // one bit for each point
+    int8_t sign;        // that of its PackedManifold, which the rolling force has too
 } ManifoldMemory;
 
 // What a solid contact keeps while it sleeps.

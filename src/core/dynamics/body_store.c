@@ -114,12 +114,14 @@ void store_remove(Simulation *simulation, uint32_t slot) {
     }
 }
 
-void store_add_awake(Simulation *simulation, uint32_t slot) {
+void store_add_awake(Simulation *simulation, uint32_t slot, double time) {
     RigidBody *body = rigid_at(simulation, slot);
     assert(body->is_asleep && body->awake_place == NO_INDEX);
     body->is_asleep = false;
     body->awake_place = (uint32_t)simulation->awake.count;
-    ARRAY_APPEND(&simulation->awake, (AwakeBody){.slot = slot, .was_asleep = true});
+    ARRAY_APPEND(&simulation->awake, (AwakeBody){.slot = slot});
+    store_start_step(simulation, body->awake_place, time);
+    simulation->awake.items[body->awake_place].was_asleep = true;
 }
 
 void store_remove_awake(Simulation *simulation, RigidBody *body) {
@@ -175,7 +177,6 @@ static void load_shape(RigidBody *body) {
     body->disc_radius = first->radius;
     body->hole_size = (float)shape->hole_size;
     body->scale = (float)shape->scale;
-    body->inverse_scale = body->scale > 0 ? lesser_float(1 / body->scale, FLT_MAX) : 0;
     body->lever = body->is_disc ? 0 : body->radius;
     body->is_concave = shape->pieces.count > 1;
     body->is_plain =
@@ -205,7 +206,7 @@ static void load_common(Simulation *simulation, RigidBody *body, uint32_t slot) 
     body->is_disc = body->is_symmetric = body->is_displacing = body->is_crowded = false;
     body->radius = (float)(record->geometry->bounding_radius +
                            vector_length(bounds_center(record->geometry->bounds)));
-    body->hole_size = body->scale = body->inverse_scale = body->lever = 0;
+    body->hole_size = body->scale = body->lever = 0;
     body->size = (float)record->geometry->size;
     body->is_faceted = geometry_is_faceted(record->geometry);
     body->can_roll = body->is_plain = body->is_concave = false;
@@ -333,6 +334,7 @@ static GroupStart start_group(const Simulation *simulation, uint32_t group) {
 
 static inline void start_body(AwakeBody *awake, RigidBody *body, const GroupStart *group,
                               double time) {
+    awake->was_asleep = false;
     awake->was_crowded = body->was_crowded;
     awake->was_buried = body->is_buried;
     awake->agitation = body->agitation;
@@ -351,10 +353,20 @@ static inline void start_body(AwakeBody *awake, RigidBody *body, const GroupStar
     body->spin = body->given.angular;
 }
 
+static inline void add_load(CrowdLoad *load, const RigidBody *body) {
+    float per_scale = 1 / body->scale;
+    float force = (float)greater(fabs(body->force.x), fabs(body->force.y));
+    load->agility = greater_float(load->agility, speed_of_outline(body) * per_scale);
+    load->weights +=
+        (int32_t)lesser_float(force * per_scale, USUAL_WEIGHT * MOST_STIFFENING * MOST_STIFFENING);
+    load->count++;
+}
+
 void store_start_step(Simulation *simulation, size_t first, double time) {
     const bool has_fields = simulation->forces.rules.count > 0;
     const bool is_unusual = is_paused(simulation) || simulation->hand_count > 0;
     GroupStart group = start_group(simulation, NO_INDEX);
+    CrowdLoad load = simulation->load;
     int64_t allowance = 0;
     for (size_t place = first, count = simulation->awake.count; place < count; place++) {
         AwakeBody *awake = &simulation->awake.items[place];
@@ -364,15 +376,19 @@ void store_start_step(Simulation *simulation, size_t first, double time) {
         }
         start_body(awake, body, &group, time);
         if (has_fields) {
-            body->force = vector_add(body->force, body->field.acceleration);
+            body->force = vector_add(body->force, force_sum_acceleration(body->field));
             body->drag += body->field.drag;
         }
         if (RARELY(is_unusual | body->is_changed | !body->is_free)) {
             start_otherwise(simulation, body, awake->slot);
         }
+        if (body->was_crowded && body->is_free && body->scale >= FLT_MIN) {
+            add_load(&load, body);
+        }
         allowance += body->is_disc ? DISC_ALLOWANCE : BODY_ALLOWANCE;
         bodies_mark_for_test(simulation->bodies, awake->slot);
     }
+    simulation->load = load;
     simulation->allowance += allowance;
     simulation->budget.left += allowance;
 }
@@ -414,7 +430,7 @@ static void start_wall(Simulation *simulation, RigidBody *body, uint32_t slot) {
     double pseudo_speed = vector_length(body->pseudo_velocity.linear) +
                           fabs(body->pseudo_velocity.angular) * body->radius;
     body->is_displacing = pseudo_speed > NEGLIGIBLE * speed || body->morph;
-    body->lag = body->is_displacing ? interval * step->timescale / 1000 : 0;
+    body->lag = body->is_displacing ? (float)(interval * step->timescale / 1000) : 0;
 }
 
 void store_refresh(Simulation *simulation, uint32_t slot) {

@@ -39,8 +39,8 @@ static inline double store_delay(const Simulation *simulation, const RigidBody *
 
 void store_remove(Simulation *simulation, uint32_t slot);
 
-// Lists a dynamic body as awake, and takes its state from the world.
-void store_add_awake(Simulation *simulation, uint32_t slot);
+// Lists a dynamic body as awake, and gets it ready for the step from a time.
+void store_add_awake(Simulation *simulation, uint32_t slot, double time);
 void store_remove_awake(Simulation *simulation, RigidBody *body);
 
 // Reads a dynamic body's pose, geometry and material, after a message has touched it.

@@ -97,7 +97,8 @@ static void report_manifold_hit(Simulation *simulation, SolidPair *pair,
     int point = result->hit_point > 0;
     bool is_faceted =
         rigid_at(simulation, pair->a)->is_faceted || rigid_at(simulation, pair->b)->is_faceted;
-    if (memory->touches[point] && (is_faceted || !wants_hits(simulation, pair))) {
+    bool was_touching = memory->touches >> point & 1;
+    if (was_touching && (is_faceted || !wants_hits(simulation, pair))) {
         return;
     }
     PairFrame frame = frame_of_hit(simulation, pair, result);
@@ -106,12 +107,21 @@ static void report_manifold_hit(Simulation *simulation, SolidPair *pair,
     Vector across = vector_scale(later.normal, -motion.gap / 2);
     SolidHit hit = hit_at(simulation, &frame, vector_add(motion.arm_a, across),
                           vector_add(motion.arm_b, across), motion.normal, 0);
-    report_hit(simulation, pair, &hit, result, memory->touches[point] ? HIT_AGAIN : HIT_ELSEWHERE);
+    report_hit(simulation, pair, &hit, result, was_touching ? HIT_AGAIN : HIT_ELSEWHERE);
 }
 
-static inline void keep_crowded(Simulation *simulation, const SolidPair *pair, bool is_loaded) {
-    rigid_at(simulation, pair->a)->was_crowded |= is_loaded;
-    rigid_at(simulation, pair->b)->was_crowded |= is_loaded;
+// What the loop over all pairs reads of the simulation. No store can change a local copy, so the
+// compiler keeps it in registers.
+typedef struct {
+    RigidBody *rigid;
+    const Row *rows;
+    ManifoldMemory *memories;
+    float release;
+} RowReader;
+
+static inline void keep_crowded(RigidBody *rigid, const SolidPair *pair, bool is_loaded) {
+    rigid[pair->a].was_crowded |= is_loaded;
+    rigid[pair->b].was_crowded |= is_loaded;
 }
 
 static void add_overlap(Simulation *simulation, const SolidPair *pair, Vector direction,
@@ -125,7 +135,7 @@ static void add_overlap(Simulation *simulation, const SolidPair *pair, Vector di
                                {(float)direction.x, (float)direction.y},
                                (float)(gap - vector_dot(direction, (Vector){apart[0], apart[1]}))};
         allocated(simulation, ARRAY_PUSH(&simulation->overlaps, overlap));
-        keep_crowded(simulation, pair, true);
+        keep_crowded(simulation->rigid.items, pair, true);
     }
 }
 
@@ -137,21 +147,23 @@ static Vector direction_of_discs(const SolidPair *pair) {
 }
 
 // Takes the forces from the row, and returns whether there is more to do.
-static inline bool read_discs(Simulation *simulation, SolidPair *pair) {
-    const RowOutput *row = &simulation->solver.rows[pair->disc_row].out;
+static inline bool read_discs(const Simulation *simulation, const RowReader *reader,
+                              SolidPair *pair) {
+    const RowOutput *row = &reader->rows[pair->disc_row].out;
     pair->row.warm = row->warm;
     pair->force = row->result.force;
-    keep_crowded(simulation, pair, row->warm.normal[0] > 0);
-    pair->touches = row->result.gap <= touching_gap(simulation, pair, pair->scale);
-    return (pair->touches != pair->is_open) | pair->is_separating |
-           ((row->result.hit_speed > 0) & wants_hits(simulation, pair));
+    pair->touches = row->result.gap <= touching_gap(pair, pair->scale, reader->release);
+    bool has_more = (pair->touches != pair->is_open) | pair->is_separating |
+                    ((row->result.hit_speed > 0) & wants_hits(simulation, pair));
+    keep_crowded(reader->rigid, pair, row->warm.normal[0] > 0);
+    return has_more;
 }
 
 static void follow_discs(Simulation *simulation, SolidPair *pair) {
     const RowResult *result = &simulation->solver.rows[pair->disc_row].out.result;
     if (result->hit_speed > 0 && wants_hits(simulation, pair)) {
         report_disc_hit(simulation, pair, result);
-        pair->touches = result->gap <= touching_gap(simulation, pair, pair->scale);
+        pair->touches = result->gap <= touching_gap(pair, pair->scale, release_of(simulation));
     }
     if (pair->is_separating) {
         add_overlap(simulation, pair, direction_of_discs(pair), result->gap);
@@ -196,33 +208,34 @@ static bool is_coming(const Simulation *simulation, const SolidPair *pair, const
                         (simulation->epoch_end - simulation->epoch_start);
 }
 
-// Takes the forces from the rows, and returns whether a hit or a change of the touching points has
-// to be followed.
-static inline bool read_manifolds(Simulation *simulation, SolidPair *pair) {
-    ManifoldMemory *memory = pair_memories(simulation, pair);
-    const PackedManifold *manifold = &simulation->manifolds.items[pair->first_manifold];
-    const float limit = touching_gap(simulation, pair, pair->scale);
-    unsigned changes = pair->is_separating;
-    unsigned touching = 0;
-    Floats sums = {0};
-    int left = pair->count;
-    do {
-        const RowOutput *row = &simulation->solver.rows[memory->row].out;
-        Floats result = lanes_load(&row->result);
-        Floats warm = lanes_load(&row->warm) * (Floats){1, 1, 1, manifold->sign};
-        memcpy(&memory->warm, &warm, sizeof warm);
-        sums += SHUFFLE(warm, result, 0, 1, 6, 6);
-        // The two gaps give the first two bits, and a hit the fourth.
-        unsigned states = lanes_bits(result <= (Floats){limit, limit, -INFINITY, 0}) ^ 8;
-        changes |= states ^ (memory->touches[0] + 2U * memory->touches[1]);
-        touching |= states & 3;
-        memory++;
-        manifold++;
-    } while (--left > 0);
-    pair->force = sums[2];
-    pair->touches = touching;
-    keep_crowded(simulation, pair, sums[0] + sums[1] > 0);
-    return changes | ((touching != 0) != pair->is_open);
+// Takes the forces from a row. Returns a bit for each point that touches, and the fourth for a hit.
+static inline unsigned read_manifold(const RowOutput *row, ManifoldMemory *memory, float limit) {
+    memory->warm = row->warm;
+    return lanes_bits(lanes_load(&row->result) <= (Floats){limit, limit, -INFINITY, 0}) ^ 8;
+}
+
+// Returns whether a hit or a change of the touching points has to be followed.
+static inline bool read_manifolds(const RowReader *reader, SolidPair *pair) {
+    ManifoldMemory *memory = &reader->memories[pair->first_memory];
+    const float limit = touching_gap(pair, pair->scale, reader->release);
+    const RowOutput *row = &reader->rows[memory->row].out;
+    float force = row->result.force;
+    float load = row->warm.normal[0] + row->warm.normal[1];
+    unsigned states = read_manifold(row, memory, limit);
+    unsigned changes = states ^ memory->touches;
+    for (int index = 1; RARELY(index < pair->count); index++) {
+        row = &reader->rows[memory[index].row].out;
+        force += row->result.force;
+        load += row->warm.normal[0] + row->warm.normal[1];
+        unsigned own = read_manifold(row, &memory[index], limit);
+        changes |= own ^ memory[index].touches;
+        states |= own;
+    }
+    pair->force = force;
+    pair->touches = states & 3;
+    changes |= (unsigned)(pair->touches ^ pair->is_open) | pair->is_separating;
+    keep_crowded(reader->rigid, pair, load > 0);
+    return changes;
 }
 
 static void follow_manifolds(Simulation *simulation, SolidPair *pair) {
@@ -235,16 +248,19 @@ static void follow_manifolds(Simulation *simulation, SolidPair *pair) {
             report_manifold_hit(simulation, pair, manifold, memory, &row->result);
         }
         double overlap = pair->is_separating ? greater(-packed_gap(manifold), 0) : 0;
-        double limit = touching_gap(simulation, pair, pair->scale);
+        double limit = touching_gap(pair, pair->scale, release_of(simulation));
         if (simulation->solver.has_displacing_walls && pair->is_open) {
             limit += lag_gap(simulation, pair, manifold);
         }
         const float gaps[] = {row->result.gap, row->result.other_gap};
         for (int point = 0; point < 2; point++) {
             bool is_near = gaps[point] - overlap <= limit;
-            memory->touches[point] = is_near && (memory->touches[point] ||
-                                                 !is_coming(simulation, pair, row, point,
-                                                            manifold->gaps[point] - gaps[point]));
+            if (!is_near) {
+                memory->touches &= (uint8_t) ~(1 << point);
+            } else if (!is_coming(simulation, pair, row, point,
+                                  manifold->gaps[point] - gaps[point])) {
+                memory->touches |= (uint8_t)(1 << point);
+            }
             touching = is_near ? manifold : touching;
         }
         if (pair->is_separating) {
@@ -265,20 +281,23 @@ static void follow_manifolds(Simulation *simulation, SolidPair *pair) {
 static void read_pairs(Simulation *simulation, bool is_from_last_step) {
     SolidPair *pairs = simulation->table->pairs.items;
     uint32_t *listed = simulation->listed_pairs.items;
-    size_t count = 0;
-    size_t crowded = 0;
+    const RowReader reader = {simulation->rigid.items, simulation->solver.rows,
+                              simulation->table->memories.items, release_of(simulation)};
     const uint32_t no_begin = is_from_last_step ? NO_INDEX : 0;
-    for (SolidPair *pair = simulation->table->pairs.items, *end = table_end(simulation->table);
-         pair != end; pair++) {
+    size_t count = 0;
+    size_t sparse = 0;
+    for (size_t place = 0, total = simulation->table->pairs.count; place < total; place++) {
+        SolidPair *pair = &pairs[place];
         if (!pair->is_crowded) {
+            sparse++;
             continue;
         }
-        crowded++;
         pair->begin |= no_begin;
-        listed[count] = (uint32_t)(pair - pairs);
-        count += pair->is_discs ? read_discs(simulation, pair) : read_manifolds(simulation, pair);
+        listed[count] = (uint32_t)place;
+        count +=
+            pair->is_discs ? read_discs(simulation, &reader, pair) : read_manifolds(&reader, pair);
     }
-    simulation->crowded_pair_count = crowded;
+    simulation->crowded_pair_count = simulation->table->pairs.count - sparse;
     simulation->overlaps.count = 0;
     for (size_t place = 0; place < count; place++) {
         SolidPair *pair = &pairs[listed[place]];
@@ -317,73 +336,88 @@ static inline float larger_of_two(Floats values) {
     return greater_float(values[0], values[1]);
 }
 
-static inline float square_of_two(Floats values) {
-    values *= values;
-    return values[0] + values[1];
+// No part of a velocity that is within these can break a limit.
+static Floats safe_velocity(const Material *material) {
+    float linear = (float)(0.7 * speed_limit_of(material));
+    return (Floats){linear, linear, (float)(0.7 * LIMIT_NUMBER * RADIANS_PER_DEGREE), FLT_MAX};
 }
 
-static inline Floats narrowed(Vector vector) {
-    return (Floats){(float)vector.x, (float)vector.y};
+static void limit_velocity(RigidBody *body) {
+    body->velocity = limited(body->velocity, speed_limit_of(body->material));
+    body->spin =
+        clamp(body->spin, -LIMIT_NUMBER * RADIANS_PER_DEGREE, LIMIT_NUMBER * RADIANS_PER_DEGREE);
 }
 
-// A result that is not finite can only come from absurd numbers, and stops the body where it was.
-// Returns how far it is from where its rows were made.
-static inline float read_body(Simulation *simulation, RigidBody *body, size_t index, float span) {
-    const SolverBodies *bodies = &simulation->solver.bodies;
-    Floats velocity = bodies->velocities[index];
-    Floats total = SHUFFLE(bodies->moves[index], velocity, 0, 1, 7, 7);
-    Floats move = total - bodies->earlier[index];
-    bodies->earlier[index] = total;
-    if (RARELY(lanes_bits((velocity + move) * 0 == 0) != ALL_LANES)) {
-        velocity = move = (Floats){0};
-        simulation->reuse.is_valid = false;
-    }
+// `move` is x, y and (twice) the angle.
+static inline void move_body(RigidBody *body, Floats velocity, Floats move, float span) {
+    Floats before = {(float)body->velocity.x, (float)body->velocity.y};
+    float change = larger_of_two(lanes_absolute(velocity - before));
     float surprise = fabsf(move[3] - (float)body->spin * span);
-    float change = larger_of_two(lanes_absolute(velocity - narrowed(body->velocity)));
     body->agitation = greater_float(change, 0.75F * body->agitation);
     // Adding 0 removes the sign of a zero, which may depend on the SIMD width.
     velocity += 0;
     body->position = vector_add(body->position, (Vector){move[0], move[1]});
     body->angle += move[3] * (1 / RADIANS_PER_DEGREE);
-    body->velocity = limited((Vector){velocity[0], velocity[1]}, speed_limit_of(body->material));
-    body->spin =
-        clamp(velocity[2], -LIMIT_NUMBER * RADIANS_PER_DEGREE, LIMIT_NUMBER * RADIANS_PER_DEGREE);
-    body->time = simulation->epoch_end;
+    body->velocity = (Vector){velocity[0], velocity[1]};
+    body->spin = velocity[2];
     float leeway = body->leeway - lesser_float(surprise, 2) * body->lever;
-    body->has_left_proxy |=
-        vector_square(vector_subtract(body->position, body->expected)) > leeway * fabsf(leeway);
-    return sqrtf(square_of_two(total)) + fabsf(total[3]) * body->lever;
+    body->has_left_proxy |= (float)vector_square(vector_subtract(body->position, body->expected)) >
+                            leeway * fabsf(leeway);
 }
 
 // The pairs were listed for one epoch's travel and both bodies' margins. So they last for another
-// epoch, unless a body has used up those margins.
+// epoch, unless a body has used up those margins. A result that is not finite can only come from
+// absurd numbers, and stops the body where it was.
 static void read_bodies(Simulation *simulation) {
-    const float span = (float)(simulation->epoch_end - simulation->epoch_start);
-    const Slots *crowd = &simulation->crowd;
+    const double end = simulation->epoch_end;
+    const float span = (float)(end - simulation->epoch_start);
+    const SolverBodies bodies = simulation->solver.bodies;
+    const Slots crowd = simulation->crowd;
+    RigidBody *rigid = simulation->rigid.items;
+    const Material *material = NULL;
+    Floats safe = {0};
     float excess = -INFINITY;
     float least_margin = INFINITY;
-    bool has_turned = false;
+    bool is_finite = true;
     size_t strays = 0;
-    size_t movers = 0;
-    for (size_t place = 0; place < crowd->count; place++) {
-        RigidBody *body = rigid_at(simulation, crowd->items[place]);
-        excess = greater_float(excess, read_body(simulation, body, place + 1, span) - body->margin);
+    for (size_t index = 1; index <= crowd.count; index++) {
+        RigidBody *body = &rigid[crowd.items[index - 1]];
+        if (RARELY(body->material != material)) {
+            safe = safe_velocity(material = body->material);
+        }
+        Floats velocity = bodies.velocities[index];
+        Floats total = SHUFFLE(bodies.moves[index], velocity, 0, 1, 7, 7);
+        Floats move = total - bodies.earlier[index];
+        bodies.earlier[index] = total;
+        if (RARELY(lanes_bits(lanes_absolute(velocity) + move * 0 <= safe) != ALL_LANES)) {
+            Masks keeps = (Masks){0} - (lanes_bits((velocity + move) * 0 == 0) == ALL_LANES);
+            move_body(body, lanes_keep(keeps, velocity), lanes_keep(keeps, move), span);
+            limit_velocity(body);
+            is_finite &= keeps[0] != 0;
+        } else {
+            move_body(body, velocity, move, span);
+        }
+        body->time = end;
+        Floats squares = total * total;
+        float way = sqrtf(squares[0] + squares[1]) + fabsf(total[3]) * body->lever;
+        excess = greater_float(excess, way - body->margin);
         least_margin = lesser_float(least_margin, body->margin);
-        has_turned |= !body->is_symmetric;
-        movers += speed_of_outline(body) * span > (float)MARGIN / 4 * body->scale;
         strays += body->has_left_proxy;
     }
-    simulation->reuse.is_calm = simulation->reuse.is_valid && 3 * movers < crowd->count;
-    simulation->reuse.is_valid &= excess < least_margin && SEARCH_PER_STRAY * strays < crowd->count;
+    simulation->reuse.is_undisturbed = simulation->reuse.is_valid &= is_finite;
+    simulation->reuse.is_valid &= excess < least_margin && SEARCH_PER_STRAY * strays < crowd.count;
     // In a loop of their own, these long calculations overlap.
-    for (size_t place = 0; place < crowd->count && has_turned; place++) {
-        RigidBody *body = rigid_at(simulation, crowd->items[place]);
-        body->rotation = body->is_symmetric ? body->rotation : rotation_from_degrees(body->angle);
+    for (size_t place = 0; place < crowd.count; place++) {
+        RigidBody *body = &rigid[crowd.items[place]];
+        if (!body->is_symmetric) {
+            body->rotation = rotation_from_degrees(body->angle);
+        }
     }
-    for (size_t place = 0; place < crowd->count && !simulation->is_last_epoch; place++) {
-        const RigidBody *body = rigid_at(simulation, crowd->items[place]);
+    for (size_t place = 0; place < crowd.count && !simulation->is_last_epoch; place++) {
+        const RigidBody *body = &rigid[crowd.items[place]];
         simulation->agility = greater(
-            simulation->agility, body->was_crowded * speed_of_outline(body) * body->inverse_scale);
+            simulation->agility,
+            body->was_crowded && body->scale > 0 ? speed_of_outline(body) / body->scale : 0);
     }
 }
 

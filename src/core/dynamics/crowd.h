@@ -9,6 +9,9 @@ void crowd_solve(Simulation *simulation, bool reuses_rows);
 
 // row_reuse.c
 
+// Sets the horizon for a search in the coming epoch.
+void reuse_plan(Simulation *simulation);
+
 // Notes that the solver's rows have just been made.
 void reuse_start(Simulation *simulation);
 

@@ -16,16 +16,21 @@
 // A crowd may gain this share of its speed, which spares most hits a correction.
 #define TOLERANCE 1e-3
 
-static bool has_body_faster(const Simulation *simulation, float scales) {
+// The most times its scale that a body would move in an epoch, squared.
+static float fastest_square(const Simulation *simulation) {
     const SolverBodies *bodies = &simulation->solver.bodies;
-    const float rate = scales / simulation->solver.elapsed;
-    bool has_one = false;
+    Floats fastest = {0}; // Only the first lane counts.
+    Masks are_numbers = ~(Masks){0};
     for (size_t index = 1; index <= simulation->crowd.count; index++) {
-        Floats squares = bodies->velocities[index] * bodies->velocities[index];
-        float speed = rate * bodies->properties[index][2];
-        has_one |= (speed > 0) & !(squares[0] + squares[1] <= speed * speed);
+        Floats scale = SHUFFLE(bodies->properties[index], fastest, 2, 2, 2, 2);
+        Floats rates = lanes_keep(scale > 0, bodies->velocities[index] / scale);
+        rates *= rates;
+        rates += SHUFFLE(rates, rates, 1, 1, 1, 1);
+        fastest = lanes_greater(rates, fastest);
+        are_numbers &= rates >= 0;
     }
-    return has_one;
+    float seconds = simulation->solver.elapsed;
+    return are_numbers[0] ? fastest[0] * seconds * seconds : INFINITY;
 }
 
 static bool has_moving_wall(const SolverData *solver) {
@@ -113,7 +118,7 @@ static double stored_energy(const Simulation *simulation) {
 }
 
 // The drive can add to the crowd's root-mean-square speed, but nothing can multiply it.
-static Limits find_limits(const Simulation *simulation) {
+static Limits find_limits(const Simulation *simulation, bool has_very_fast) {
     double mass = 0;
     Energies sum = {0, 0};
     double gained = 0;
@@ -127,8 +132,12 @@ static Limits find_limits(const Simulation *simulation) {
         gained += own_mass * greater(own.after - own.due, 0);
         most = greater(most, own.due);
     }
+    double allowed = sqrt(greater(sum.due, 0) / mass) * (1 + TOLERANCE);
+    if (sum.after <= mass * allowed * allowed && !has_very_fast) {
+        return (Limits){INFINITY, 0};
+    }
     double drive = fastest_drive(simulation);
-    double allowed = sqrt(greater(sum.due, 0) / mass) * (1 + TOLERANCE) + MOST_GAIN * drive;
+    allowed += MOST_GAIN * drive;
     double excess = sum.after - mass * allowed * allowed;
     excess -= excess > 0 ? stored_energy(simulation) : 0;
     return (Limits){MOST_GAIN * (sqrt(most) + drive), excess > 0 ? lesser(excess / gained, 1) : 0};
@@ -161,12 +170,14 @@ static void forget_row(RowOutput *row, float limit) {
 
 void divergence_limit(Simulation *simulation) {
     SolverData *solver = &simulation->solver;
+    float square = fastest_square(simulation);
+    bool has_very_fast = square > VERY_FAST * VERY_FAST;
     // Beside a moving wall the balance is too loose to find a small gain.
-    if (!has_body_faster(simulation, has_moving_wall(solver) ? VERY_FAST : FAST)) {
+    if (!has_very_fast && (square <= FAST * FAST || has_moving_wall(solver))) {
         return;
     }
-    Limits limits = find_limits(simulation);
-    if (limits.taken == 0 && !has_body_faster(simulation, VERY_FAST)) {
+    Limits limits = find_limits(simulation, has_very_fast);
+    if (limits.taken == 0 && !has_very_fast) {
         return;
     }
     float limit = (float)limits.speed;

@@ -403,10 +403,10 @@ static void insert_entry(Simulation *simulation, SolidPair entry) {
 // A body that is pinched is hit at one place again and again, and only the first is a new hit.
 static void note_touching_place(ManifoldMemory *memories, int count, const PointMotion *motion) {
     ManifoldMemory *spare = memories + count - 1;
-    while (spare > memories && (spare->touches[0] || spare->touches[1])) {
+    while (spare > memories && spare->touches) {
         spare--;
     }
-    *spare = (ManifoldMemory){.touches = {true},
+    *spare = (ManifoldMemory){.touches = 1,
                               .direction = {(float)motion->normal.x, (float)motion->normal.y},
                               .arms = {{(float)motion->arm_a.x, (float)motion->arm_a.y}}};
 }

@@ -144,8 +144,9 @@ static bool list_targets(Simulation *simulation, uint32_t group, bool with_sleep
 }
 
 static bool differs(ForceSum a, ForceSum b) {
-    return vector_square(vector_subtract(a.acceleration, b.acceleration)) >
-               NOTICEABLE * NOTICEABLE * vector_square(a.acceleration) ||
+    Vector before = force_sum_acceleration(a);
+    return vector_square(vector_subtract(before, force_sum_acceleration(b))) >
+               NOTICEABLE * NOTICEABLE * vector_square(before) ||
            a.drag != b.drag;
 }
 

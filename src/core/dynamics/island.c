@@ -25,11 +25,9 @@ enum { QUIET_CHECKS = 2 };
 
 static void wake_body(Simulation *simulation, uint32_t slot, double time) {
     Bodies *bodies = simulation->bodies;
-    if (!bodies_have(bodies, slot, BODY_DYNAMIC) || !rigid_at(simulation, slot)->is_asleep) {
-        return;
+    if (bodies_have(bodies, slot, BODY_DYNAMIC) && rigid_at(simulation, slot)->is_asleep) {
+        store_add_awake(simulation, slot, time);
     }
-    store_add_awake(simulation, slot);
-    store_start_step(simulation, simulation->awake.count - 1, time);
 }
 
 static void wake_partners(Simulation *simulation, uint32_t slot, double time) {
@@ -64,7 +62,8 @@ void wake_island(Simulation *simulation, uint32_t slot, double time) {
 }
 
 void rest_restart(RigidBody *body) {
-    body->rest = (Rest){body->position, body->angle, body->given, 0, false};
+    body->rest = (Rest){body->position, body->angle, body->given.linear};
+    body->quiet_checks = 0;
     body->has_strayed = false;
 }
 
@@ -79,7 +78,7 @@ static bool is_at_rest(const RigidBody *body, double imbalance, double seconds) 
     double moved = vector_length(move) + fabs(turn) * body->radius;
     double unexplained = vector_length(vector_add_scaled(move, body->given.linear, -seconds)) +
                          fabs(turn - body->given.angular * seconds) * body->radius;
-    double change = vector_length(vector_subtract(body->given.linear, rest->velocity.linear));
+    double change = vector_length(vector_subtract(body->given.linear, rest->velocity));
     double force = vector_length(body->force);
     bool is_coasting = moved > (body->was_crowded ? LEAST_COASTING : ROUNDING) * body->scale &&
                        unexplained < COASTING * moved;
@@ -95,7 +94,7 @@ static void unite(const Simulation *simulation, uint32_t first, uint32_t second)
         a = set_root(simulation, a);
         b = set_root(simulation, b);
         b->parent = a->parent;
-        a->rest.is_restless |= b->rest.is_restless;
+        a->is_restless |= b->is_restless;
     }
 }
 
@@ -110,7 +109,7 @@ static void find_islands(Simulation *simulation) {
         if (pair->force > 0 && pair->row.material.belt_speed * pair->row.material.friction != 0) {
             set_root(simulation,
                      pair_mover(rigid_at(simulation, pair->a), rigid_at(simulation, pair->b)))
-                ->rest.is_restless = true;
+                ->is_restless = true;
         }
     }
     for (size_t place = 0; place < simulation->joints.list.count; place++) {
@@ -132,13 +131,13 @@ void islands_sleep(Simulation *simulation) {
         double imbalance =
             is_jointed(simulation, slot_of(simulation, body)) ? JOINTED_IMBALANCE : IMBALANCE;
         int checks = is_at_rest(body, imbalance, simulation->since_sleep_check)
-                         ? body->rest.quiet_checks + 1
+                         ? body->quiet_checks + (body->quiet_checks < QUIET_CHECKS)
                          : 0;
         rest_restart(body);
-        body->rest.quiet_checks = checks;
+        body->quiet_checks = (uint8_t)checks;
         body->parent = slot_of(simulation, body);
-        body->rest.is_restless = checks < QUIET_CHECKS;
-        has_quiet |= !body->rest.is_restless;
+        body->is_restless = checks < QUIET_CHECKS;
+        has_quiet |= !body->is_restless;
     }
     simulation->since_sleep_check = 0;
     if (!has_quiet) {
@@ -148,7 +147,7 @@ void islands_sleep(Simulation *simulation) {
     size_t awake_count = simulation->awake.count;
     for (size_t place = simulation->awake.count; place-- > 0;) {
         RigidBody *body = rigid_at(simulation, simulation->awake.items[place].slot);
-        if (!set_root(simulation, body)->rest.is_restless) {
+        if (!set_root(simulation, body)->is_restless) {
             body->given = (Twist){{0, 0}, 0};
             body->velocity = body->acceleration = (Vector){0, 0};
             body->spin = body->agitation = 0;

@@ -40,7 +40,8 @@ static inline ConvexBody convex_body(const RigidBody *body) {
                         body->radius,
                         body->scale,
                         body->shape->corners,
-                        hull->count,
+                        (int16_t)hull->count,
+                        body->is_concave,
                         body->leeway};
 }
 
@@ -101,6 +102,7 @@ static void sift_solid_pair(Simulation *simulation, SlotPair pair) {
         ConvexPair bodies = kind == NEAR_DISCS && pair.a > pair.b
                                 ? convex_pair((SlotPair){pair.b, pair.a}, vector_negate(offset))
                                 : convex_pair(pair, offset);
+        simulation->near_counts[kind]++;
         ARRAY_APPEND(simulation->near, (NearPair){bodies, pair_key(pair), kind, 0});
     } else if (!sleeper->is_marked && (sleeper->is_buried || has_manifolds(simulation, a, b))) {
         sleeper->is_marked = true;
@@ -119,50 +121,65 @@ static void sift_pairs(Simulation *simulation, const SlotPairs *pairs) {
     }
 }
 
+// What the test below needs of a wall. Most of the pairs with one wall come together in the list.
+typedef struct {
+    uint32_t slot;
+    uint32_t version; // This is 0 if no known distance can be trusted.
+    Transform pose;
+    Vector travel;
+    double turn;
+} WallMotion;
+
+static WallMotion motion_of_wall(Simulation *simulation, uint32_t slot) {
+    const RigidBody *wall = store_meet(simulation, slot);
+    double span = simulation->epoch_end - simulation->epoch_start;
+    return (WallMotion){slot,
+                        wall->morph || torus_wraps(torus_of(simulation)) ? 0 : wall->version,
+                        {wall->position, wall->rotation},
+                        vector_scale(wall->velocity, span),
+                        fabs(wall->spin) * span};
+}
+
 // Whether a free body's known distance from a wall's outline rules out a contact in this epoch.
 // Most of the bodies in a container pass this test.
-static inline bool is_clear_of(Simulation *simulation, const RigidBody *body, uint32_t slot) {
-    const WallDistance *known = &body->walls[slot % 2];
-    const RigidBody *wall = &simulation->rigid.items[slot];
-    if (!simulation->bodies->records.items[slot].has_rigid_body ||
-        known->version != wall->version ||
-        store_meet(simulation, slot)->version != known->version || wall->morph ||
-        torus_wraps(torus_of(simulation))) {
-        return false;
-    }
-    double span = simulation->epoch_end - simulation->epoch_start;
-    Vector offset = vector_subtract(body->position, wall->position);
+static inline bool is_clear_of(const RigidBody *body, const WallMotion *wall, double release) {
+    const WallDistance *known = &body->walls[wall->slot % 2];
+    Vector offset = vector_subtract(body->position, wall->pose.position);
     Vector travel = vector_absolute(
-        vector_add_scaled(vector_subtract(body->expected, body->position), wall->velocity, -span));
-    double reach = fabs(offset.x) + fabs(offset.y) + travel.x + travel.y;
-    return wall_is_further(known, rotation_undo(wall->rotation, offset),
-                           LEAST_CLEARANCE * body->radius + body->leeway + travel.x + travel.y +
-                               fabs(wall->spin) * span * reach + simulation->step.rules.release);
+        vector_subtract(vector_subtract(body->expected, body->position), wall->travel));
+    double way = travel.x + travel.y;
+    way += wall->turn * (fabs(offset.x) + fabs(offset.y) + way);
+    return known->version == wall->version && wall->version != 0 &&
+           wall_is_further(known, rotation_undo(wall->pose.rotation, offset),
+                           (float)LEAST_CLEARANCE * body->radius + body->leeway + way + release);
 }
 
 // Whether two dynamic bodies are plain, awake and solid to each other, and can meet in one way
-// only. `classes` is set if that holds for any two of the same classes.
-static bool is_plain_pair(Simulation *simulation, SlotPair pair, uint64_t *classes) {
+// only.
+static bool is_plain_pair(Simulation *simulation, SlotPair pair) {
     const RigidBody *a = rigid_at(simulation, pair.a);
     const RigidBody *b = rigid_at(simulation, pair.b);
-    if (a->plain_class == 0 || b->plain_class == 0 ||
-        pair_rule(simulation, pair)->response != RESPONSE_BOUNCE) {
-        return false;
-    }
-    if (simulation->joints.pins.count == 0 && !torus_wraps(torus_of(simulation))) {
-        *classes = hash_key(a->plain_class, b->plain_class);
-    }
-    return !may_meet_two_copies(simulation, a, b, simulation->epoch_start);
+    return a->plain_class != 0 && b->plain_class != 0 &&
+           pair_rule(simulation, pair)->response == RESPONSE_BOUNCE &&
+           !may_meet_two_copies(simulation, a, b, simulation->epoch_start);
 }
 
-static bool is_clear_of_wall(Simulation *simulation, SlotPair pair) {
-    bool is_first = bodies_have(simulation->bodies, pair.a, BODY_DYNAMIC);
-    if (!is_first && !bodies_have(simulation->bodies, pair.b, BODY_DYNAMIC)) {
+// One body of the pair is not dynamic. A wall that no body has met is left alone.
+static inline bool is_clear_of_wall(Simulation *simulation, SlotPair pair, WallMotion *wall) {
+    const Bodies *bodies = simulation->bodies;
+    pair = bodies_have(bodies, pair.a, BODY_DYNAMIC) ? pair : (SlotPair){pair.b, pair.a};
+    if (!bodies_have(bodies, pair.a, BODY_DYNAMIC)) {
         return false;
     }
-    const RigidBody *body = rigid_at(simulation, is_first ? pair.a : pair.b);
+    if (RARELY(pair.b != wall->slot)) {
+        if (!bodies->records.items[pair.b].has_rigid_body) {
+            return false;
+        }
+        *wall = motion_of_wall(simulation, pair.b);
+    }
+    const RigidBody *body = rigid_at(simulation, pair.a);
     return body->is_free && !body->is_asleep &&
-           is_clear_of(simulation, body, is_first ? pair.b : pair.a);
+           is_clear_of(body, wall, simulation->step.rules.release);
 }
 
 // Decides the pairs of plain bodies and those that are clear of a wall, and leaves the others in
@@ -170,36 +187,41 @@ static bool is_clear_of_wall(Simulation *simulation, SlotPair pair) {
 static void sift_quickly(Simulation *simulation, SlotPairs *pairs) {
     const uint8_t *flags = simulation->bodies->flags.items;
     const RigidBody *rigid = simulation->rigid.items;
-    uint64_t plain_classes = UINT64_MAX;
+    uint32_t classes[2] = {NO_INDEX, NO_INDEX};
+    const bool class_decides =
+        simulation->joints.pins.count == 0 && !torus_wraps(torus_of(simulation));
+    WallMotion wall = {.slot = NO_INDEX};
     const double span = simulation->epoch_end - simulation->epoch_start;
     NearPair *near = simulation->near->items;
     ConvexPair *convex = simulation->convex_pairs.items;
     SlotPair *kept = pairs->items;
     for (const SlotPair *each = pairs->items, *end = each + pairs->count; each < end; each++) {
-        uint64_t key = pair_key(*each);
-        SlotPair pair = {(uint32_t)(key >> 32), (uint32_t)key};
+        uint32_t lower = each->a < each->b ? each->a : each->b;
+        SlotPair pair = {lower, each->a ^ each->b ^ lower};
         const RigidBody *a = &rigid[pair.a];
         const RigidBody *b = &rigid[pair.b];
         if (!(flags[pair.a] & flags[pair.b] & BODY_DYNAMIC)) {
             *kept = *each;
-            kept += !is_clear_of_wall(simulation, pair);
+            kept += !is_clear_of_wall(simulation, *each, &wall);
             continue;
         }
         Vector offset = vector_subtract(a->position, b->position);
-        if (RARELY(hash_key(a->plain_class, b->plain_class) != plain_classes)) {
-            uint64_t classes = plain_classes;
-            if (!is_plain_pair(simulation, pair, &classes)) {
+        if (RARELY(a->plain_class != classes[0] || b->plain_class != classes[1])) {
+            if (!is_plain_pair(simulation, pair)) {
                 *kept++ = *each;
                 continue;
             }
-            plain_classes = classes;
+            if (class_decides) {
+                classes[0] = a->plain_class;
+                classes[1] = b->plain_class;
+            }
             offset = torus_shortest(torus_of(simulation), offset);
         }
         bool is_near = circles_are_near(a, b, offset, span);
         if (a->plain_class & b->plain_class & PLAIN_DISC) {
-            *near = (NearPair){convex_pair(pair, offset), key, NEAR_DISCS, 0};
+            *near = (NearPair){convex_pair(pair, offset), hash_key(pair.a, pair.b), NEAR_DISCS, 0};
             near += is_near;
-        } else if (a->size < 2 * b->size && b->size < 2 * a->size) {
+        } else if (greater_float(a->size, b->size) < 2 * lesser_float(a->size, b->size)) {
             *convex = a->size > b->size
                           ? convex_pair((SlotPair){pair.b, pair.a}, vector_negate(offset))
                           : convex_pair(pair, offset);
@@ -230,6 +252,7 @@ bool near_pairs_find(Simulation *simulation) {
         return false;
     }
     simulation->work.candidates += close->count;
+    memset(simulation->near_counts, 0, sizeof simulation->near_counts);
     sift_quickly(simulation, close);
 
     sure->count = 0;
@@ -267,6 +290,30 @@ static void describe_convex_bodies(Simulation *simulation) {
     }
 }
 
+// Lists the convex pairs that have a manifold.
+static void keep_found(Simulation *simulation) {
+    const ConvexPair *pairs = simulation->convex_pairs.items;
+    const ConvexBody *bodies = simulation->convex_bodies.items;
+    const PackedManifold *manifolds = simulation->manifolds.items;
+    NearPair *first = simulation->near->items + simulation->near->count;
+    NearPair *end = first;
+    for (size_t place = 0, count = simulation->convex_pairs.count; place < count; place++) {
+        end->manifold = (uint32_t)place + 1;
+        end += manifolds[place + 1].side != 0;
+    }
+    size_t concave = 0;
+    for (NearPair *near = first; near < end; near++) {
+        ConvexPair pair = near->bodies = pairs[near->manifold - 1];
+        bool is_concave = bodies[pair.a].is_concave | bodies[pair.b].is_concave;
+        near->key = pair_key((SlotPair){pair.a, pair.b});
+        near->kind = is_concave ? NEAR_CONCAVE : NEAR_CONVEX;
+        concave += is_concave;
+    }
+    simulation->near_counts[NEAR_CONCAVE] = concave;
+    simulation->near_counts[NEAR_CONVEX] = (size_t)(end - first) - concave;
+    simulation->near->count += (size_t)(end - first);
+}
+
 // Finds a manifold for each of the convex pairs, after the one that pads the solver's batches.
 static bool find_convex_manifolds(Simulation *simulation) {
     size_t count = simulation->convex_pairs.count;
@@ -287,31 +334,27 @@ static bool find_convex_manifolds(Simulation *simulation) {
     simulation->manifolds.count += count;
     simulation->work.manifolds += count;
     simulation->budget.left -= CONVEX_WORK * (int64_t)count;
+    keep_found(simulation);
     return true;
 }
 
 static bool add_convex_pairs(Simulation *simulation) {
+    static const PackedManifold padding = {
+        .face_normal = {1, 0}, .low = -1, .high = 1, .height = 1, .gaps = {0, NO_SECOND_POINT}};
     size_t count = simulation->convex_pairs.count;
-    bool uses_simd = count > 0 && count <= MOST_CONVEX_PAIRS * simulation->awake.count;
     simulation->manifolds.count = 0;
-    if (!ARRAY_PUSH(&simulation->manifolds, (PackedManifold){.face_normal = {1, 0},
-                                                             .low = -1,
-                                                             .high = 1,
-                                                             .height = 1,
-                                                             .gaps = {0, NO_SECOND_POINT}}) ||
-        (uses_simd && !find_convex_manifolds(simulation))) {
+    if (!ARRAY_PUSH(&simulation->manifolds, padding)) {
         return false;
     }
-    NearPair *near = simulation->near->items + simulation->near->count;
-    for (uint32_t place = 0; place < count; place++) {
-        ConvexPair pair = simulation->convex_pairs.items[place];
-        bool is_concave =
-            rigid_at(simulation, pair.a)->is_concave || rigid_at(simulation, pair.b)->is_concave;
-        *near = (NearPair){pair, pair_key((SlotPair){pair.a, pair.b}),
-                           uses_simd ? NEAR_CONVEX + is_concave : NEAR_OTHER, place + 1};
-        near += !uses_simd || simulation->manifolds.items[place + 1].side != 0;
+    if (count > 0 && count <= MOST_CONVEX_PAIRS * simulation->awake.count) {
+        return find_convex_manifolds(simulation);
     }
-    simulation->near->count = (size_t)(near - simulation->near->items);
+    for (size_t place = 0; place < count; place++) {
+        ConvexPair pair = simulation->convex_pairs.items[place];
+        ARRAY_APPEND(simulation->near,
+                     (NearPair){pair, pair_key((SlotPair){pair.a, pair.b}), NEAR_OTHER, 0});
+    }
+    simulation->near_counts[NEAR_OTHER] += count;
     return true;
 }
 

@@ -62,7 +62,7 @@ bool is_touching_place(const ManifoldMemory *memories, int count, Vector arm, Ve
         }
         for (int point = 0; point < 2; point++) {
             Vector offset = {memory->arms[point][0] - arm.x, memory->arms[point][1] - arm.y};
-            if (memory->touches[point] && vector_square(offset) < scale * scale) {
+            if (memory->touches >> point & 1 && vector_square(offset) < scale * scale) {
                 return true;
             }
         }
@@ -236,7 +236,7 @@ bool pair_measure_touch(Simulation *simulation, SolidPair *pair, double time) {
     }
     PairFrame frame =
         pair_frame(simulation, rigid_at(simulation, slots.a), rigid_at(simulation, slots.b), time);
-    double limit = touching_gap(simulation, pair, (float)frame.scale);
+    double limit = touching_gap(pair, (float)frame.scale, release_of(simulation));
     Manifolds found;
     pair_manifolds(simulation, &frame, 0, limit, &found);
     const Manifold *nearest = manifolds_nearest(&found);

@@ -59,10 +59,14 @@ void table_park(Simulation *simulation, bool parks_all);
 
 // A contact counts as touching up to this gap. An open one gets more room, so that a body that
 // rolls, rides or trembles is silent.
-static inline float touching_gap(const Simulation *simulation, const SolidPair *pair, float scale) {
+static inline float touching_gap(const SolidPair *pair, float scale, float release) {
     static const float shares[2][2] = {{BEGIN_GAP, BEGIN_GAP}, {END_GAP, TREMOR_GAP}};
-    return greater_float(shares[pair->is_open][pair->trembles] * scale,
-                         (float)pair->is_open * (float)simulation->step.rules.release);
+    const float least[] = {0, release};
+    return greater_float(shares[pair->is_open][pair->trembles] * scale, least[pair->is_open]);
+}
+
+static inline float release_of(const Simulation *simulation) {
+    return (float)simulation->step.rules.release;
 }
 
 // A contact ends only with the step, so that one that parts for a single epoch stays silent.

@@ -73,7 +73,7 @@ static double smallest_part_of(RigidBody *body, const RigidBody *asker) {
         return INFINITY;
     }
     if (isnan(body->smallest_part)) {
-        body->smallest_part = geometry_smallest_part(body->geometry);
+        body->smallest_part = (float)geometry_smallest_part(body->geometry);
     }
     return body->smallest_part;
 }

@@ -4,11 +4,6 @@
 
 #include "core/dynamics/island.h"
 
-// In a calm crowd, a body that still moves gets a wider margin, so that it does not soon force a
-// new search. It is for so many epochs of its motion, but at most this share of its scale.
-#define MOVER_EPOCHS 16
-#define MOVER_MARGIN 0.5
-
 // Waking an island may bring further ones near. After this many rounds they wait for an epoch.
 enum { WAKING_ROUNDS = 4 };
 
@@ -32,9 +27,9 @@ static inline Vector plan_epoch(Simulation *simulation, RigidBody *body) {
             room += (fabs(body->velocity.x) + fabs(body->velocity.y)) *
                     clamp(store_delay(simulation, body) - body->time, 0, span);
         }
-        if (simulation->reuse.is_calm) {
-            room +=
-                lesser(MOVER_EPOCHS * span * speed_of_outline(body), MOVER_MARGIN * body->scale);
+        if (simulation->reuse.horizon > 0) {
+            room += lesser(simulation->reuse.horizon * speed_of_outline(body),
+                           MOVER_MARGIN * body->scale);
         }
         body->margin = (float)MARGIN * body->scale + (float)room;
         body->leeway = body->margin + body->agitation * (float)span;

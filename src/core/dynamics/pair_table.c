@@ -62,93 +62,82 @@ static inline bool is_overlapping(const SolidPair *pair) {
                                               : pair->is_separating;
 }
 
-// A pair that still has a sparse body is listed, for table_classify.
-static inline void count_neighbours(Simulation *simulation, SolidPair *pair, RigidBody *a,
-                                    RigidBody *b, bool is_crowding) {
-    int32_t usual = pair->row.material.restitution < 1 ? USUAL_CROWDING : ELASTIC_CROWDING;
-    int32_t added = usual + CROWDED * is_crowding;
-    a->degree++;
-    b->degree++;
-    if ((a->crowding += added) >= CROWDED) {
-        store_make_crowded(simulation, a);
+static inline void count_neighbour(Simulation *simulation, RigidBody *body, int32_t crowding) {
+    body->degree++;
+    if (RARELY((body->crowding += crowding) >= CROWDED)) {
+        store_make_crowded(simulation, body);
     }
-    if ((b->crowding += added) >= CROWDED) {
-        store_make_crowded(simulation, b);
-    }
-    Slots *listed = &simulation->listed_pairs;
-    listed->items[listed->count] = (uint32_t)(pair - simulation->table->pairs.items);
-    listed->count += (a->crowding & b->crowding) >= 0;
-    pair->is_crowded = true;
 }
 
-static inline void add_discs(Simulation *simulation, SolidPair *pair, RigidBody *a, RigidBody *b,
-                             const float offset[2]) {
+static inline void add_discs(const Simulation *simulation, SolidPair *pair, const RigidBody *a,
+                             const RigidBody *b, const float offset[2]) {
     pair->scale = lesser_float(a->radius, b->radius);
     pair->trembles = false;
     pair->gap = sqrtf(offset[0] * offset[0] + offset[1] * offset[1]) - (a->radius + b->radius);
     pair->count = 1;
     update_separating(pair, a, b);
     // The contact of two discs must not fight a rod between their centres.
-    if (simulation->joints.list.count > 0 && pair->gap < 0) {
+    if (RARELY(simulation->joints.list.count > 0) && pair->gap < 0) {
         pair->is_separating |=
             joints_fix_distance(&simulation->joints, (SlotPair){pair->a, pair->b});
     }
     pair->row.warm.normal[1] = pair->is_separating ? -pair->gap : 0;
-    count_neighbours(simulation, pair, a, b, is_overlapping(pair));
 }
 
 // The squares of the distances from an old manifold's points to a new one's: first both to the new
-// first point, and then both to the second. They are infinite if the two face different ways.
+// first point, and then both to the second.
 static inline Floats square_distances(const ManifoldMemory *old, const ManifoldMemory *memory) {
     Floats before = lanes_load(old->arms);
     Floats after = lanes_load(memory->arms);
     Floats x = SHUFFLE(before, before, 0, 2, 0, 2) - SHUFFLE(after, after, 0, 0, 2, 2);
     Floats y = SHUFFLE(before, before, 1, 3, 1, 3) - SHUFFLE(after, after, 1, 1, 3, 3);
-    float cosine =
-        memory->direction[0] * old->direction[0] + memory->direction[1] * old->direction[1];
-    return cosine >= (float)SAME_DIRECTION ? x * x + y * y : lanes_all(INFINITY);
+    return x * x + y * y;
 }
 
-// Each old point's impulse goes to the nearest new point. The friction goes with the heavier one.
-static inline void pass_on(const ManifoldMemory *old, ManifoldMemory *memories, int count,
-                           float scale) {
-    float least[] = {INFINITY, INFINITY};
-    WarmStart lost = {{0, 0}, 0, 0};
-    WarmStart *heirs[] = {&lost, &lost};
-    int points[] = {0, 0};
-    unsigned touching = (unsigned)old->touches[0] | (unsigned)old->touches[1] << 1;
+// An old manifold's forces go to the nearest new one that faces the same way, each to the nearer
+// point. Any new point that is near a touching one counts as touching.
+WIDE_INLINE void pass_on(const ManifoldMemory *old, ManifoldMemory *memories, int count,
+                         float scale) {
+    ManifoldMemory *heir = NULL;
+    float least = INFINITY;
+    unsigned to_second = 0;
     for (ManifoldMemory *memory = memories; memory < memories + count; memory++) {
+        if (!(memory->direction[0] * old->direction[0] + memory->direction[1] * old->direction[1] >=
+              (float)SAME_DIRECTION)) {
+            continue;
+        }
         Floats squares = square_distances(old, memory);
-        unsigned near = lanes_bits(squares < scale * scale);
-        memory->touches[0] |= (near & touching) != 0;
-        memory->touches[1] |= (near >> 2 & touching) != 0;
-        for (int point = 0; point < 2; point++) {
-            float square = lesser_float(squares[point], squares[point + 2]);
-            if (square < least[point]) {
-                least[point] = square;
-                heirs[point] = &memory->warm;
-                points[point] = squares[point + 2] < squares[point];
-            }
+        unsigned near = lanes_bits(squares < scale * scale) & (old->touches | old->touches << 2);
+        memory->touches |= (uint8_t)(((near & 3) != 0) | (near > 3) << 1);
+        Floats swapped = SHUFFLE(squares, squares, 2, 3, 0, 1);
+        Floats nearer = lanes_lesser(squares, swapped);
+        if (!heir || nearer[0] + nearer[1] < least) {
+            heir = memory;
+            least = nearer[0] + nearer[1];
+            to_second = lanes_bits(swapped < squares);
         }
     }
-    heirs[0]->normal[points[0]] += old->warm.normal[0];
-    heirs[1]->normal[points[1]] += old->warm.normal[1];
-    WarmStart *heir = heirs[old->warm.normal[1] > old->warm.normal[0]];
-    heir->tangent += old->warm.tangent;
-    heir->rolling += old->warm.rolling;
+    if (heir) {
+        heir->warm.normal[to_second & 1] += old->warm.normal[0];
+        heir->warm.normal[to_second >> 1 & 1] += old->warm.normal[1];
+        heir->warm.tangent += old->warm.tangent;
+        heir->warm.rolling += old->warm.rolling * (float)(old->sign * heir->sign);
+    }
 }
 
 // Gives a pair the memories of its manifolds, and its gap.
-static inline void remember(Simulation *simulation, SolidPair *pair, Memories old) {
+WIDE_INLINE void remember(Simulation *simulation, SolidPair *pair, uint32_t first, int count,
+                          Memories old) {
     PairTable *table = simulation->table;
-    const PackedManifold *manifolds = &simulation->manifolds.items[pair->first_manifold];
+    const PackedManifold *manifolds = &simulation->manifolds.items[first];
     ManifoldMemory *memories = &table->memories.items[table->memories.count];
-    int count = pair->count;
     float gap = INFINITY;
+    pair->first_manifold = first;
+    pair->count = (uint8_t)count;
     pair->first_memory = (uint32_t)table->memories.count;
     table->memories.count += (size_t)count;
     for (int index = 0; index < count; index++) {
-        memories[index] = (ManifoldMemory){.row = 0};
+        memories[index] = (ManifoldMemory){.sign = (int8_t)manifolds[index].sign};
         memcpy(memories[index].arms, manifolds[index].arms, sizeof memories->arms);
         memcpy(memories[index].direction, manifolds[index].direction, sizeof memories->direction);
         gap = lesser_float(gap, packed_gap(&manifolds[index]));
@@ -212,7 +201,8 @@ static void drop_far_manifolds(Manifolds *found, double scale) {
     }
 }
 
-static void add_manifolds(Simulation *simulation, SolidPair *pair, RigidBody *a, RigidBody *b,
+// This and add_convex return whether the pair needs the solver for a reason other than an overlap.
+static bool add_manifolds(Simulation *simulation, SolidPair *pair, RigidBody *a, RigidBody *b,
                           Memories old) {
     PairFrame frame = pair_frame(simulation, a, b, simulation->epoch_start);
     bool has_wall = !a->is_free || !b->is_free;
@@ -222,13 +212,12 @@ static void add_manifolds(Simulation *simulation, SolidPair *pair, RigidBody *a,
     pair_manifolds(simulation, &frame, simulation->epoch_end - frame.time,
                    greater(margin, MARGIN * frame.scale), &found);
     if (found.count == 0) {
-        return;
+        return false;
     }
     if (!pair_is_guarded(a, b) && a->degree + b->degree >= BUSY_DEGREES) {
         drop_far_manifolds(&found, frame.scale);
     }
-    pair->first_manifold = (uint32_t)simulation->manifolds.count;
-    pair->count = (uint8_t)found.count;
+    uint32_t first = (uint32_t)simulation->manifolds.count;
     pair->scale = (float)frame.scale;
     pair->trembles = b->material->morphs;
     for (Manifold *manifold = found.items; manifold < found.items + found.count; manifold++) {
@@ -241,14 +230,12 @@ static void add_manifolds(Simulation *simulation, SolidPair *pair, RigidBody *a,
             packed->sweep_speed = (float)manifold_sweep_speed(simulation, b, manifold);
         }
     }
-    remember(simulation, pair, old);
+    remember(simulation, pair, first, found.count, old);
     update_separating(pair, a, b);
     pair_mover(a, b)->is_buried |= has_wall && (found.is_deep || pair->is_separating ||
                                                 pair->gap < -CRUSHING_OVERLAP * frame.scale);
-    count_neighbours(simulation, pair, a, b,
-                     a->is_crowded || b->is_crowded || a->is_displacing || b->is_displacing ||
-                         is_overlapping(pair) ||
-                         is_settling(simulation, &frame, found.items, found.count));
+    return a->is_crowded || b->is_crowded || a->is_displacing || b->is_displacing ||
+           is_settling(simulation, &frame, found.items, found.count);
 }
 
 // Most manifolds that SIMD has found need neither of the two functions above. Returns whether the
@@ -263,7 +250,7 @@ static bool refine_convex(Simulation *simulation, RigidBody *a, RigidBody *b,
     return is_settling(simulation, &frame, &manifold, 1);
 }
 
-static inline void add_convex(Simulation *simulation, SolidPair *pair, RigidBody *a, RigidBody *b,
+static inline bool add_convex(Simulation *simulation, SolidPair *pair, RigidBody *a, RigidBody *b,
                               uint32_t manifold, Memories old) {
     PackedManifold *packed = &simulation->manifolds.items[manifold];
     double span = simulation->epoch_end - simulation->epoch_start;
@@ -272,10 +259,8 @@ static inline void add_convex(Simulation *simulation, SolidPair *pair, RigidBody
     bool may_settle = !(a->is_crowded | b->is_crowded) &&
                       (!b->is_free || !vector_equal(a->acceleration, b->acceleration));
     bool is_settled = (may_round_off || may_settle) && refine_convex(simulation, a, b, packed);
-    pair->first_manifold = manifold;
-    pair->count = 1;
     pair->scale = packed->scale;
-    remember(simulation, pair, old);
+    remember(simulation, pair, manifold, 1, old);
     update_separating(pair, a, b);
     if (!b->is_free) {
         double depth = DEEP * greater(a->shape->core_radius, DEEP * pair->scale);
@@ -283,140 +268,174 @@ static inline void add_convex(Simulation *simulation, SolidPair *pair, RigidBody
             pair->is_separating || pair->gap < -lesser(depth, CRUSHING_OVERLAP * pair->scale);
         pair->trembles = b->material->morphs;
     }
-    count_neighbours(simulation, pair, a, b, is_settled | b->is_displacing | is_overlapping(pair));
+    return is_settled | b->is_displacing;
 }
 
-static inline SolidPair *add_entry(Simulation *simulation, const SolidPair *from) {
-    PairTable *table = simulation->table;
-    SolidPair *pair = &table->pairs.items[table->pairs.count++];
-    *pair = *from;
-    pair->begin = simulation->epoch == simulation->first_epoch ? NO_INDEX : from->begin;
+// What a merge has at hand. No store can change a local copy, so the compiler keeps it in
+// registers.
+typedef struct {
+    RigidBody *rigid;
+    const ManifoldMemory *old_memories;
+    uint32_t no_begin; // This is ORed into each `begin`, so that a new step forgets them.
+    uint32_t most_degree;
+    bool has_many_concave; // The budget would not last for their pairs.
+} Merge;
+
+static inline void copy_entry(const Merge *merge, const SolidPair *previous, SolidPair *pair) {
+    *pair = *previous;
+    pair->begin |= merge->no_begin;
     pair->count = 0;
     pair->is_crowded = false;
-    return pair;
 }
 
 // Starts the entry of a pair that was not in the last table.
-static SolidPair *add_new_entry(Simulation *simulation, const NearPair *near, Memories *old) {
-    PairTable *table = simulation->table;
-    SolidPair *pair = &table->pairs.items[table->pairs.count++];
+static Memories start_entry(Simulation *simulation, const NearPair *near, SolidPair *pair) {
     const ContactMemory *parked =
         pair_start(simulation, (SlotPair){near->bodies.a, near->bodies.b}, pair);
     pair->is_discs = near->kind == NEAR_DISCS;
-    if (parked && parked->a == pair->a && parked->is_discs == pair->is_discs && parked->count > 0) {
-        *old = (Memories){parked->manifolds, parked->count};
-        pair->row.warm = parked->manifolds->warm;
-        pair->force = parked->force;
+    if (!parked || parked->a != pair->a || parked->is_discs != pair->is_discs ||
+        parked->count == 0) {
+        return (Memories){NULL, 0};
     }
-    return pair;
+    pair->row.warm = parked->manifolds->warm;
+    pair->force = parked->force;
+    return (Memories){parked->manifolds, parked->count};
 }
 
 // What a pair remembers holds only if its bodies still have the same parts in it.
-static inline SolidPair *continue_entry(Simulation *simulation, const NearPair *near,
-                                        const SolidPair *previous, const PairTable *last,
-                                        Memories *old) {
-    SolidPair *pair = add_entry(simulation, previous);
+static inline Memories continue_entry(const Merge *merge, const NearPair *near,
+                                      const SolidPair *previous, SolidPair *pair) {
+    copy_entry(merge, previous, pair);
     bool is_discs = near->kind == NEAR_DISCS;
-    if ((previous->a != near->bodies.a) | (previous->is_discs != is_discs) |
-        (previous->count == 0)) {
+    if (RARELY(previous->a != near->bodies.a || previous->is_discs != is_discs ||
+               previous->count == 0)) {
         pair->a = near->bodies.a;
         pair->b = near->bodies.b;
         pair->is_discs = is_discs;
         pair->row.warm = (WarmStart){{0, 0}, 0, 0};
-    } else if (!is_discs) {
-        *old = (Memories){last->memories.items + previous->first_memory, previous->count};
+        return (Memories){NULL, 0};
     }
-    return pair;
+    return is_discs ? (Memories){NULL, 0}
+                    : (Memories){merge->old_memories + previous->first_memory, previous->count};
 }
 
 // The hulls of concave bodies stand in when the budget runs short. If it would not last for all
 // such pairs, those that are listed only for their speed get their hulls from the start.
-static bool hulls_will_do(const Simulation *simulation, const NearPair *near) {
+static inline bool hulls_will_do(const Simulation *simulation, const Merge *merge,
+                                 const NearPair *near) {
     const PackedManifold *hulls = &simulation->manifolds.items[near->manifold];
     return is_short_of_work(simulation) ||
-           (simulation->has_many_concave && packed_gap(hulls) > 2 * (float)MARGIN * hulls->scale);
+           (merge->has_many_concave && packed_gap(hulls) > 2 * (float)MARGIN * hulls->scale);
 }
 
-static inline void add_near_pair(Simulation *simulation, const NearPair *near,
-                                 const SolidPair *previous, const PairTable *last) {
-    RigidBody *a = rigid_at(simulation, near->bodies.a);
-    RigidBody *b = rigid_at(simulation, near->bodies.b);
-    Memories old = {NULL, 0};
-    SolidPair *pair = previous ? continue_entry(simulation, near, previous, last, &old)
-                               : add_new_entry(simulation, near, &old);
+static inline uint32_t most_degree(const Simulation *simulation) {
+    return is_short_of_work(simulation) ? SHORT_DEGREE : MOST_DEGREE;
+}
+
+// Returns whether the pair counts and has a body that is not crowded so far.
+static inline bool measure_entry(Simulation *simulation, Merge *merge, const NearPair *near,
+                                 SolidPair *pair, Memories old) {
+    RigidBody *a = &merge->rigid[near->bodies.a];
+    RigidBody *b = &merge->rigid[near->bodies.b];
     memcpy(pair->row.offset, near->bodies.offset, sizeof pair->row.offset);
     pair->row.material = rule_of_groups(simulation, a->group, b->group)->material;
-    simulation->reserved_work -= near->kind == NEAR_OTHER ? HULL_WORK : 0;
-    uint32_t most = is_short_of_work(simulation) ? SHORT_DEGREE : MOST_DEGREE;
-    if (a->degree >= most && b->degree >= most / 2 && !pair_is_guarded(a, b)) {
-        return;
+    if (RARELY(a->degree >= merge->most_degree) && b->degree >= merge->most_degree / 2 &&
+        !pair_is_guarded(a, b)) {
+        simulation->reserved_work -= near->kind == NEAR_OTHER ? HULL_WORK : 0;
+        return false;
     }
+    bool needs_solver = false;
     if (near->kind == NEAR_DISCS) {
         add_discs(simulation, pair, a, b, near->bodies.offset);
-    } else if (near->kind == NEAR_CONVEX ||
-               (near->kind == NEAR_CONCAVE && hulls_will_do(simulation, near))) {
-        add_convex(simulation, pair, a, b, near->manifold, old);
     } else {
-        add_manifolds(simulation, pair, a, b, old);
+        simulation->reserved_work -= near->kind == NEAR_OTHER ? HULL_WORK : 0;
+        needs_solver = near->kind == NEAR_CONVEX || (near->kind == NEAR_CONCAVE &&
+                                                     hulls_will_do(simulation, merge, near))
+                           ? add_convex(simulation, pair, a, b, near->manifold, old)
+                           : add_manifolds(simulation, pair, a, b, old);
+        merge->most_degree = most_degree(simulation);
+        if (pair->count == 0) {
+            return false;
+        }
     }
+    int32_t usual = pair->row.material.restitution < 1 ? USUAL_CROWDING : ELASTIC_CROWDING;
+    int32_t crowding = usual + CROWDED * (needs_solver | is_overlapping(pair));
+    pair->is_crowded = true;
+    count_neighbour(simulation, a, crowding);
+    count_neighbour(simulation, b, crowding);
+    return (a->crowding & b->crowding) >= 0;
 }
 
-static PairTable *take_spare_table(Simulation *simulation) {
+static void take_spare_table(Simulation *simulation) {
     PairTable *table = simulation->tables;
     while (table == simulation->table || table == simulation->committed) {
         table++;
     }
-    return simulation->table = table;
+    simulation->table = table;
 }
 
 // Makes room for the most that the merge can add.
 static bool make_room(Simulation *simulation, size_t old_count) {
-    const NearPairs *near = simulation->near;
+    const size_t *counts = simulation->near_counts;
     PairTable *table = simulation->table;
-    size_t convex = 0;
-    size_t concave = 0;
-    size_t other = 0;
-    for (size_t place = 0; place < near->count; place++) {
-        convex += near->items[place].kind == NEAR_CONVEX;
-        concave += near->items[place].kind == NEAR_CONCAVE;
-        other += near->items[place].kind == NEAR_OTHER;
-    }
-    simulation->has_many_concave = CONCAVE_WORK * (int64_t)concave > simulation->budget.left;
-    size_t others = MOST_MANIFOLDS * (concave + other);
-    simulation->reserved_work = HULL_WORK * (int64_t)other;
-    table->pairs.count = table->memories.count = simulation->listed_pairs.count = 0;
-    return ARRAY_RESERVE(&table->pairs, near->count + old_count) &&
-           ARRAY_RESERVE(&table->memories, convex + others) &&
+    size_t others = MOST_MANIFOLDS * (counts[NEAR_CONCAVE] + counts[NEAR_OTHER]);
+    table->pairs.count = table->memories.count = 0;
+    return ARRAY_RESERVE(&table->pairs, simulation->near->count + old_count) &&
+           ARRAY_RESERVE(&table->memories, counts[NEAR_CONVEX] + others) &&
            ARRAY_RESERVE(&simulation->manifolds, simulation->manifolds.count + others) &&
-           ARRAY_RESERVE(&simulation->listed_pairs, near->count + 1);
+           ARRAY_RESERVE(&simulation->listed_pairs, simulation->near->count + 1);
 }
 
-// An open contact stays in the table even if it is not near, until the step decides its end.
+static inline uint64_t key_or_last(const SolidPair *pair, const SolidPair *end) {
+    return pair != end ? pair->key : UINT64_MAX;
+}
+
+// An open contact stays in the table even if it is not near, until the step decides its end. The
+// pairs that have a sparse body are listed, for table_classify.
+static void join(Simulation *simulation, Merge merge, const PairTable *last) {
+    const SolidPair *old = last->pairs.items;
+    const SolidPair *old_end = table_end(last);
+    SolidPair *pairs = simulation->table->pairs.items;
+    uint32_t *listed = simulation->listed_pairs.items;
+    uint32_t count = 0;
+    for (size_t place = 0, total = simulation->near->count;; place++) {
+        const NearPair *near = &simulation->near->items[place];
+        uint64_t key = place < total ? near->key : UINT64_MAX;
+        uint64_t old_key = 0;
+        for (; (old_key = key_or_last(old, old_end)) < key; old++) {
+            if (old->is_open) {
+                copy_entry(&merge, old, &pairs[count++]);
+            }
+        }
+        if (key == UINT64_MAX) {
+            break;
+        }
+        SolidPair *pair = &pairs[count];
+        Memories memories = old_key == key && old->a != NO_INDEX
+                                ? continue_entry(&merge, near, old++, pair)
+                                : start_entry(simulation, near, pair);
+        *listed = count++;
+        listed += measure_entry(simulation, &merge, near, pair, memories);
+    }
+    simulation->table->pairs.count = count;
+    simulation->listed_pairs.count = (size_t)(listed - simulation->listed_pairs.items);
+}
+
 void table_merge(Simulation *simulation) {
     const PairTable *last = simulation->table;
-    PairTable *table = take_spare_table(simulation);
+    const size_t *counts = simulation->near_counts;
+    take_spare_table(simulation);
     if (!allocated(simulation, make_room(simulation, last->pairs.count))) {
         return;
     }
-    const SolidPair *olds = last->pairs.items;
-    const size_t old_count = last->pairs.count;
-    size_t old = 0;
-    for (const NearPair *near = simulation->near->items, *end = near + simulation->near->count;;
-         near++) {
-        uint64_t key = near < end ? near->key : UINT64_MAX;
-        for (; old < old_count && olds[old].key < key; old++) {
-            if (olds[old].is_open) {
-                add_entry(simulation, &olds[old]);
-            }
-        }
-        if (near == end) {
-            break;
-        }
-        const SolidPair *previous = old < old_count && olds[old].key == key ? &olds[old++] : NULL;
-        add_near_pair(simulation, near, previous && previous->a != NO_INDEX ? previous : NULL,
-                      last);
-    }
-    simulation->budget.left -= PAIR_WORK * (int64_t)table->pairs.count;
+    simulation->reserved_work = HULL_WORK * (int64_t)counts[NEAR_OTHER];
+    join(simulation,
+         (Merge){simulation->rigid.items, last->memories.items,
+                 simulation->epoch == simulation->first_epoch ? NO_INDEX : 0,
+                 most_degree(simulation),
+                 CONCAVE_WORK * (int64_t)counts[NEAR_CONCAVE] > simulation->budget.left},
+         last);
+    simulation->budget.left -= PAIR_WORK * (int64_t)simulation->table->pairs.count;
     simulation->reserved_work = 0;
 }
 

@@ -3,6 +3,14 @@
 // bodies have moved since its rows were made, so they stay right until a pair could be missing.
 #include "core/dynamics/crowd.h"
 
+#include "core/dynamics/pair_search.h"
+
+// Rows would not last if a body moved by this share of its scale in an epoch.
+#define FAST_MOVE 0.8
+
+// No margin is meant to last for more epochs than this.
+#define MOST_EPOCHS 16
+
 // A smaller crowd costs too little to gain from this.
 enum { LEAST_CROWD = 16 };
 
@@ -10,6 +18,17 @@ static bool is_undisturbed(const Simulation *simulation) {
     return simulation->dirty_by_messages == 0 && !is_paused(simulation) &&
            simulation->awake.count == simulation->crowd.count && simulation->hand_count == 0 &&
            simulation->joints.list.count == 0 && !simulation->solver.has_displacing_walls;
+}
+
+// The fastest body will soon force a new search, so a margin that lasted longer than its would only
+// add idle rows.
+void reuse_plan(Simulation *simulation) {
+    double span = simulation->epoch_end - simulation->epoch_start;
+    double move = simulation->agility * span;
+    simulation->reuse.horizon =
+        simulation->reuse.is_undisturbed && move < FAST_MOVE
+            ? span * MOVER_MARGIN / greater(move, MOVER_MARGIN / MOST_EPOCHS)
+            : 0;
 }
 
 void reuse_start(Simulation *simulation) {

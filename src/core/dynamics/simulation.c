@@ -17,12 +17,10 @@
 // An epoch is halved while a crowded body would move further than this many times its scale in it.
 #define LONGEST_CROWD_MOVE 3.0
 
-// Bodies whose acceleration is up to this many times their scale need no shorter substeps, unless
-// there are more of them than this.
-#define USUAL_WEIGHT 220.0
+// A crowd of more bodies than this counts as deep.
 #define USUAL_CROWD 220.0
 
-enum { MOST_STIFFENING = 4, SMALL_WORLD = 64, STIFFENED_BODIES = 8000 };
+enum { SMALL_WORLD = 64, STIFFENED_BODIES = 8000 };
 
 // The budget is in units of about three nanoseconds on a fast desktop machine.
 enum {
@@ -76,9 +74,7 @@ static void update_roles(Simulation *simulation) {
     simulation->has_new_roles = false;
 }
 
-// Returns whether there may be a crowd.
-static bool start_bodies(Simulation *simulation) {
-    bool has_crowd = false;
+static void start_bodies(Simulation *simulation) {
     Bodies *bodies = simulation->bodies;
     simulation->dirty_by_messages = bodies->dirty.count;
     simulation->awake_before = simulation->awake.count;
@@ -88,11 +84,8 @@ static bool start_bodies(Simulation *simulation) {
         }
     }
     fields_apply(simulation);
+    simulation->load = (CrowdLoad){0, 0, 0};
     store_start_step(simulation, 0, 0);
-    for (size_t place = 0; place < simulation->awake_before; place++) {
-        simulation->awake.items[place].was_asleep = false;
-        has_crowd |= simulation->awake.items[place].was_crowded;
-    }
     for (size_t place = 0; place < simulation->awake_before && simulation->joints.list.count > 0;
          place++) {
         uint32_t slot = simulation->awake.items[place].slot;
@@ -109,34 +102,21 @@ static bool start_bodies(Simulation *simulation) {
             wake_island(simulation, slot, 0);
         }
     }
-    return has_crowd || simulation->awake.count > simulation->awake_before;
 }
 
 // Contacts yield in proportion to the weight on them and to the square of the substep. So a strong
 // gravity or a deep heap gets shorter substeps, and so does a small world, which can afford them.
-static void measure_crowd(Simulation *simulation, bool has_crowd) {
-    int64_t weights = 0;
-    int64_t count = 0;
-    float agility = 0;
-    for (size_t place = 0; has_crowd && place < simulation->awake.count; place++) {
-        const RigidBody *body = rigid_at(simulation, simulation->awake.items[place].slot);
-        bool counts = body->was_crowded & body->is_free & (body->scale > 0);
-        float per_scale = (float)counts * body->inverse_scale;
-        float force = (float)greater(fabs(body->force.x), fabs(body->force.y));
-        agility = greater_float(agility, speed_of_outline(body) * per_scale);
-        weights += (int32_t)lesser_float(force * per_scale,
-                                         (float)USUAL_WEIGHT * MOST_STIFFENING * MOST_STIFFENING);
-        count += counts;
-    }
-    simulation->agility = agility;
-    double depth = sqrt(greater((double)count / USUAL_CROWD, 1));
+static int stiffening_of(const Simulation *simulation) {
+    CrowdLoad load = simulation->load;
+    double depth = sqrt(greater((double)load.count / USUAL_CROWD, 1));
     int stiffening = simulation->dynamic_count <= SMALL_WORLD ? 2 : 1;
     while (stiffening < MOST_STIFFENING &&
-           (double)weights * depth > USUAL_WEIGHT * stiffening * stiffening * (double)count &&
-           count * (stiffening + 1) <= STIFFENED_BODIES) {
+           (double)load.weights * depth >
+               (double)(load.count * USUAL_WEIGHT * stiffening * stiffening) &&
+           load.count * (stiffening + 1) <= STIFFENED_BODIES) {
         stiffening++;
     }
-    simulation->stiffening = stiffening;
+    return stiffening;
 }
 
 // A body that a message has started during the step waits for that moment, unless it is crowded.
@@ -235,7 +215,7 @@ static void move_bodies(Simulation *simulation) {
     simulation->reuse.is_valid = false;
     simulation->crowded_pair_count = 0;
     search_pairs(simulation);
-    simulation->reuse.is_calm = false;
+    simulation->reuse.is_undisturbed = false;
     if (simulation->has_failed) {
         return;
     }
@@ -254,6 +234,7 @@ static void play_epoch(Simulation *simulation) {
     bool is_last = simulation->is_last_epoch;
     simulation->work.epochs++;
     simulation->budget.left -= EPOCH_WORK;
+    reuse_plan(simulation);
     simulation->agility = 0;
     if (!reuse_is_possible(simulation)) {
         move_bodies(simulation);
@@ -349,9 +330,11 @@ bool simulation_run(Simulation *simulation, const StepContext *step, Problem *pr
     simulation->table = simulation->committed;
     simulation->adopted.count = simulation->others.count = simulation->segments.count = 0;
     simulation->saved_epoch_cost = simulation->epoch_cost;
-    simulation->was_calm = simulation->reuse.is_calm;
+    simulation->was_undisturbed = simulation->reuse.is_undisturbed;
     simulation->budget.left = simulation->allowance = STEP_WORK;
-    measure_crowd(simulation, start_bodies(simulation));
+    start_bodies(simulation);
+    simulation->stiffening = stiffening_of(simulation);
+    simulation->agility = simulation->load.agility;
     play_epochs(simulation);
     if (simulation->others.count > simulation->unique_others) {
         drop_repeated(&simulation->others);
@@ -370,41 +353,52 @@ static void drop_whole_turns(RigidBody *body) {
     }
 }
 
-static bool commit_body(Simulation *simulation, const AwakeBody *awake) {
-    RigidBody *body = rigid_at(simulation, awake->slot);
-    if (body->is_free && !is_paused(simulation) && !body->is_motor) {
-        body->given = (Twist){body->velocity, body->spin};
+static Vector wrap_body(const Torus *torus, RigidBody *body, Vector position) {
+    Vector wrapped = torus_wrap(torus, position);
+    Vector shift = vector_subtract(wrapped, position);
+    body->position = vector_add(body->position, shift);
+    body->rest.position = vector_add(body->rest.position, shift);
+    return wrapped;
+}
+
+// Returns how many of them moved.
+static size_t commit_bodies(Simulation *simulation) {
+    const bool has_played = !is_paused(simulation);
+    const bool wraps = torus_wraps(torus_of(simulation));
+    const double time = simulation->step.end;
+    RigidBody *rigid = simulation->rigid.items;
+    Bodies *bodies = simulation->bodies;
+    AwakeBody *all = simulation->awake.items;
+    size_t moved = 0;
+    for (size_t place = 0, count = simulation->awake.count; place < count; place++) {
+        uint32_t slot = all[place].slot;
+        RigidBody *body = &rigid[slot];
+        if (has_played && !body->is_motor) {
+            body->given = (Twist){body->velocity, body->spin};
+        }
+        if (RARELY(body->is_changed | all[place].was_asleep)) {
+            rest_restart(body);
+            body->has_strayed = true;
+            body->is_changed = false;
+        }
+        rest_follow(body);
+        drop_whole_turns(body);
+        Vector position = body_frame(body, body->position, body->rotation).position;
+        position = RARELY(wraps) ? wrap_body(torus_of(simulation), body, position) : position;
+        if (body->has_left_proxy || body->hit_count > 0) {
+            bodies_mark_proxy_stale(bodies, slot);
+        }
+        moved +=
+            bodies_set_simulated_pose(bodies, slot, (TimedPose){{position, body->angle}, time});
     }
-    if (body->is_changed || awake->was_asleep) {
-        rest_restart(body);
-        body->has_strayed = true;
-    }
-    rest_follow(body);
-    drop_whole_turns(body);
-    body->is_changed = false;
-    Vector position = body_frame(body, body->position, body->rotation).position;
-    if (torus_wraps(torus_of(simulation))) {
-        Vector wrapped = torus_wrap(torus_of(simulation), position);
-        Vector shift = vector_subtract(wrapped, position);
-        body->position = vector_add(body->position, shift);
-        body->rest.position = vector_add(body->rest.position, shift);
-        position = wrapped;
-    }
-    if (body->has_left_proxy || body->hit_count > 0) {
-        bodies_mark_proxy_stale(simulation->bodies, awake->slot);
-    }
-    return bodies_set_simulated_pose(simulation->bodies, awake->slot,
-                                     (TimedPose){{position, body->angle}, simulation->step.end});
+    return moved;
 }
 
 size_t simulation_commit(Simulation *simulation) {
     if (!simulation->is_running) {
         return 0;
     }
-    size_t moved = 0;
-    for (size_t place = 0; place < simulation->awake.count; place++) {
-        moved += commit_body(simulation, &simulation->awake.items[place]);
-    }
+    size_t moved = commit_bodies(simulation);
     for (size_t place = 0; place < simulation->adopted.count; place++) {
         Contact *contact = &simulation->contacts->list.items[simulation->adopted.items[place]];
         contact->is_awake = contact->is_solid = true;
@@ -454,7 +448,7 @@ void simulation_abandon(Simulation *simulation) {
     bodies_unmark_from(simulation->bodies, simulation->dirty_by_messages);
     simulation->epoch_cost = simulation->saved_epoch_cost;
     simulation->reuse.is_valid = false;
-    simulation->reuse.is_calm = simulation->was_calm;
+    simulation->reuse.is_undisturbed = simulation->was_undisturbed;
     simulation->is_running = false;
 }
 

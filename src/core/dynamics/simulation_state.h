@@ -37,7 +37,8 @@ typedef enum {
     NEAR_DISCS,
     NEAR_CONVEX,  // Its manifold has been found by SIMD.
     NEAR_CONCAVE, // So has that of its hulls.
-    NEAR_OTHER
+    NEAR_OTHER,
+    NEAR_KINDS
 } NearKind;
 
 // A solid pair that may touch in this epoch.
@@ -159,11 +160,22 @@ typedef struct {
 typedef struct {
     bool is_valid; // Whatever changes a pair's rule, or moves a body outside the solver, clears
                    // this.
-    bool is_calm;  // The latest rows could be used again, and most of their bodies kept still.
+    bool is_undisturbed; // Only the moves of their bodies could void the latest rows.
+    double horizon;      // A body's margin is widened for so many seconds of its motion.
     size_t body_count;
     size_t guarded_count;
     SlotPairs others;
 } RowReuse;
+
+// Bodies whose acceleration is up to USUAL_WEIGHT times their scale need no shorter substeps.
+enum { USUAL_WEIGHT = 220, MOST_STIFFENING = 4 };
+
+// The bodies that start a step in a crowd.
+typedef struct {
+    int64_t count;
+    int64_t weights; // the sum of their accelerations, each over its scale
+    float agility;
+} CrowdLoad;
 
 enum { ROW_WORK = 4, CACHED_RULES = 64, PAIR_TABLES = 3 };
 
@@ -212,18 +224,19 @@ typedef struct {
     WorkBudget budget;
     int64_t allowance;     // What the budget has been given.
     int64_t reserved_work; // for the rest of this epoch's pairs, and for solving its rows
-    bool has_many_concave; // The budget would not last for their pairs.
     uint32_t first_epoch;
     double epoch_start;
     double epoch_end;
     bool is_last_epoch;
+    CrowdLoad load;
     int stiffening; // Each substep is divided into so many.
     int substeps;   // in this epoch
     size_t dirty_by_messages;
     size_t awake_before;
     int64_t saved_epoch_cost;
-    bool was_calm;
-    size_t unique_others; // So many of `others` come from one listing, and cannot repeat.
+    bool was_undisturbed;
+    size_t unique_others;           // So many of `others` come from one listing, and cannot repeat.
+    size_t near_counts[NEAR_KINDS]; // That of NEAR_DISCS is not kept.
     size_t row_count;
     size_t crowded_pair_count;
     double excursion; // How far a body in flight has gone beyond its proxy.

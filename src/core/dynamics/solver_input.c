@@ -241,14 +241,13 @@ static inline void pack_manifolds(Simulation *simulation, const SolidPair *pair,
         row->indexes[1] = pair->row.indexes[!is_swapped];
         row->material = pair->row.material;
         row->warm = memory->warm;
-        row->warm.rolling = memory->warm.rolling * manifold->sign;
         // A sharp corner does not roll, and resistance there would let a box stand on it.
         if (!(a->can_roll | b->can_roll)) {
             row->material.rolling = 0;
         }
         // The corners that stand for a curve must not make a rolling body hop. Nor does a body that
         // is in a hand bounce off a wall.
-        if ((is_faceted && (memory->touches[0] || memory->touches[1])) || is_held) {
+        if ((is_faceted && memory->touches) || is_held) {
             row->material.restitution = 0;
         }
     }

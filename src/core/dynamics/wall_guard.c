@@ -178,11 +178,33 @@ static void test_pair(Simulation *simulation, SlotPair pair, Crossing *first) {
     }
 }
 
+// Most of what lies near a body is free, solid to it and about as large, and so needs no guard.
+static void drop_equals(Simulation *simulation, const RigidBody *body) {
+    if (!body->is_plain ||
+        rule_of_groups(simulation, body->group, body->group)->response != RESPONSE_BOUNCE) {
+        return;
+    }
+    SlotPairs *gathered = &simulation->gathered;
+    size_t kept = 0;
+    for (size_t place = 0; place < gathered->count; place++) {
+        uint32_t slot = gathered->items[place].b;
+        const RigidBody *other = &simulation->rigid.items[slot];
+        gathered->items[kept].b = slot;
+        kept +=
+            !(bodies_have(simulation->bodies, slot, BODY_DYNAMIC) && other->group == body->group &&
+              other->is_plain && !pair_is_guarded(body, other) && !pair_is_guarded(other, body));
+    }
+    gathered->count = kept;
+}
+
 // Lists the guarded pairs along the body's path in `nearby`, each with the smaller body first.
 static void find_guarded(Simulation *simulation, const RigidBody *body) {
     Vector from = transform_apply(body->start, body->pivot);
-    find_nearby(simulation, slot_of(simulation, body), vector_midpoint(from, body->position),
-                vector_length(vector_subtract(body->position, from)) / 2 + body->radius);
+    Vector middle = vector_midpoint(from, body->position);
+    double reach = vector_length(vector_subtract(body->position, from)) / 2 + body->radius;
+    gather_nearby(simulation, middle, reach);
+    drop_equals(simulation, body);
+    keep_nearby(simulation, slot_of(simulation, body), middle, reach);
     SlotPairs *nearby = &simulation->nearby;
     size_t kept = 0;
     for (size_t place = 0; place < nearby->count; place++) {

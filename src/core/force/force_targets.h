@@ -73,7 +73,7 @@ static inline ForceSum force_target_sum(const ForceTargets *targets, size_t plac
                                          parting_direction(force_target_at(targets, place)->slot),
                                          columns->parting[place]);
     }
-    return (ForceSum){acceleration, columns->drag[place]};
+    return (ForceSum){{(float)acceleration.x, (float)acceleration.y}, columns->drag[place]};
 }
 
 void force_targets_free(ForceTargets *targets);

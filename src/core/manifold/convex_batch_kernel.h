@@ -79,11 +79,20 @@ WIDE_INLINE Wide place_pieces(const ConvexBody *bodies, const int32_t *slots, co
                               WideVector pivot, WideConvex *piece) {
     char *corners[WIDTH];
     int32_t counts[WIDTH];
-    int most = 0;
+    const ConvexBody *first = &bodies[slots[0]];
+    uintptr_t differences = 0;
     for (int lane = 0; lane < WIDTH; lane++) {
         corners[lane] = (char *)bodies[slots[lane]].corners;
-        counts[lane] = bodies[slots[lane]].count;
-        most = counts[lane] > most ? counts[lane] : most;
+        differences |= (uintptr_t)corners[lane] ^ (uintptr_t)first->corners;
+    }
+    int most = first->count;
+    WideMask each = (WideMask){0} + most;
+    if (differences != 0) {
+        for (int lane = 0; lane < WIDTH; lane++) {
+            counts[lane] = bodies[slots[lane]].count;
+            most = counts[lane] > most ? counts[lane] : most;
+        }
+        __builtin_memcpy(&each, counts, sizeof each);
     }
     WideRecords pose = body->pose;
     piece->count = most;
@@ -91,8 +100,12 @@ WIDE_INLINE Wide place_pieces(const ConvexBody *bodies, const int32_t *slots, co
     piece->radius = body->lengths.x;
     piece->inner_radius = body->lengths.y;
     for (int index = 0; index < most; index++) {
-        WideRecords corner =
-            load_records((RecordPlaces){.pointers = corners, .stride = index * sizeof(Floats)});
+        const float *shared = first->corners + (size_t)index * LANES;
+        WideRecords corner = differences == 0
+                                 ? (WideRecords){wide_all(shared[0]), wide_all(shared[1]),
+                                                 wide_all(shared[2]), wide_all(shared[3])}
+                                 : load_records((RecordPlaces){.pointers = corners,
+                                                               .stride = index * sizeof(Floats)});
         piece->points[index] =
             (WideVector){piece->center.x + (pose.z * corner.x - pose.w * corner.y),
                          piece->center.y + (pose.w * corner.x + pose.z * corner.y)};
@@ -100,8 +113,6 @@ WIDE_INLINE Wide place_pieces(const ConvexBody *bodies, const int32_t *slots, co
                                              pose.w * corner.z + pose.z * corner.w};
     }
     piece->points[most] = piece->points[0];
-    WideMask each;
-    __builtin_memcpy(&each, counts, sizeof each);
     return __builtin_convertvector(each & (each > 1), Wide);
 }
 

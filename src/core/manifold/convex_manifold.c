@@ -77,8 +77,18 @@ bool convex_manifold(const Convex *a, const Convex *b, const ConvexQuery *query,
     return comes_near(manifold, query->travel, query);
 }
 
-bool edge_manifold(const Convex *a, Edge edge, Vector normal, const ConvexQuery *query,
-                   Manifold *manifold) {
+// B's one face is the only axis that is tried.
+static bool side_manifold(const Convex *a, const Convex *b, const ConvexQuery *query,
+                          Manifold *manifold) {
+    if (!find_axis(b, 1, a, query->travel, query, true, &(Axis){-INFINITY, NO_FACE})) {
+        return false;
+    }
+    Features features = features_of(a, b, false, (double[]){0, 0}, query->travel);
+    return face_manifold(&features, query, manifold);
+}
+
+bool edge_manifold(const Convex *a, Edge edge, Vector normal, bool has_corner,
+                   const ConvexQuery *query, Manifold *manifold) {
     if (a->count == 1) {
         *manifold = point_manifold(a->points[0], a->radius, edge, normal, 0);
         lengthen_level_face(manifold, query->travel, query);
@@ -88,7 +98,8 @@ bool edge_manifold(const Convex *a, Edge edge, Vector normal, const ConvexQuery 
     const Vector normals[] = {normal, vector_negate(normal)};
     Convex b = {points, normals, vector_equal(edge.from, edge.to) ? 1 : 2, 0, edge_point(edge, 0.5),
                 0,      0};
-    return polygon_manifold(a, &b, b.count - 1, query, manifold);
+    return has_corner || b.count == 1 ? polygon_manifold(a, &b, b.count - 1, query, manifold)
+                                      : side_manifold(a, &b, query, manifold);
 }
 
 static Vector circumcenter(Edge chord, Vector middle) {

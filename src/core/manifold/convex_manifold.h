@@ -42,9 +42,10 @@ void circle_manifold(const Convex *disc, Vector center, double radius, Manifold 
 bool convex_manifold(const Convex *a, const Convex *b, const ConvexQuery *query,
                      Manifold *manifold);
 
-// B is the side of the edge to which `normal` points.
-bool edge_manifold(const Convex *a, Edge edge, Vector normal, const ConvexQuery *query,
-                   Manifold *manifold);
+// B is the side of the edge to which `normal` points. Without `has_corner`, neither of its ends can
+// touch a face of A.
+bool edge_manifold(const Convex *a, Edge edge, Vector normal, bool has_corner,
+                   const ConvexQuery *query, Manifold *manifold);
 
 // A is a disc, and B is the arc through the ends of `chord` and `middle`, with its area on the
 // left. An end at which the outline goes on bending toward A is no corner, and cannot be touched.

@@ -1,6 +1,7 @@
 // Walks the edge BVH of an outline, and yields the nodes that overlap a box.
 #pragma once
 
+#include "core/base/simd.h"
 #include "core/narrow_phase/edge_tree.h"
 
 enum { MOST_TREE_LEVELS = 32 };
@@ -12,9 +13,13 @@ typedef struct {
     const EdgeNode *stack[MOST_TREE_LEVELS];
 } EdgeCursor;
 
+static inline Doubles doubles_of(Vector vector) {
+    return (Doubles){vector.x, vector.y};
+}
+
 static inline bool bounds_overlap(Bounds a, Bounds b) {
-    return (a.low.x <= b.high.x) & (b.low.x <= a.high.x) & (a.low.y <= b.high.y) &
-           (b.low.y <= a.high.y);
+    return lanes_bits((Masks)(doubles_of(a.low) <= doubles_of(b.high)) &
+                      (Masks)(doubles_of(b.low) <= doubles_of(a.high))) == ALL_LANES;
 }
 
 static inline void cursor_start(EdgeCursor *cursor, const Outline *outline, Bounds box) {

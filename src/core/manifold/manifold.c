@@ -128,12 +128,46 @@ static void test_pieces(Search *search, const Convex *piece, Pieces others) {
     }
 }
 
-// An edge of a loop is met only from outside, and one of a polyline from the side of the piece.
-static void test_edge(Search *search, Edge edge, bool is_two_sided, const Edge *move) {
+// Whether one end of an edge juts out, toward the edge's right if `side` is 1 and its left if -1.
+// The end of a polyline does.
+static bool is_corner(const Outline *outline, uint32_t index, int end, double side) {
+    uint32_t neighbours[2];
+    edge_tree_neighbours(outline, index, neighbours);
+    Vector own = edge_direction(outline->edges[index]);
+    Vector other = edge_direction(outline->edges[neighbours[end]]);
+    double turn = side * (end ? vector_cross(own, other) : vector_cross(other, own));
+    return turn > 0 || neighbours[end] == index || (turn == 0 && !(vector_dot(own, other) > 0));
+}
+
+// Consecutive edges of an outline that are met as one.
+typedef struct {
+    const Outline *outline;
+    uint32_t ends[2]; // the first and the last
+    Edge chord;
+} Run;
+
+// Whether the piece may reach an end of the run that juts out.
+static bool may_meet_corner(const Search *search, const Run *run, double side) {
     const Convex *piece = &search->piece;
+    Vector middle = vector_add_scaled(piece->center, search->convex.travel, 0.5);
+    double reach = piece->outer_radius + search->convex.margin + search->half_travel;
+    for (int end = 0; end < 2; end++) {
+        Vector offset = vector_subtract(end ? run->chord.to : run->chord.from, middle);
+        if (vector_square(offset) < reach * reach &&
+            is_corner(run->outline, run->ends[end], end, side)) {
+            return true;
+        }
+    }
+    return false;
+}
+
+// An edge of a loop is met only from outside, and one of a polyline from the side of the piece.
+static void test_edge(Search *search, const Run *run, const Edge *move) {
+    const Convex *piece = &search->piece;
+    Edge edge = run->chord;
     Vector offset = vector_subtract(piece->center, edge.from);
     bool is_behind = vector_cross(edge_direction(edge), offset) > 0;
-    if (is_behind && !is_two_sided) {
+    if (is_behind && edge_tree_is_loop_edge(run->outline, run->ends[0])) {
         return;
     }
     ConvexQuery query = search->convex;
@@ -145,8 +179,10 @@ static void test_edge(Search *search, Edge edge, bool is_two_sided, const Edge *
     edge = is_behind ? (Edge){edge.to, edge.from} : edge;
     Vector normal =
         vector_equal(edge.from, edge.to) ? vector_unit(offset, (Vector){1, 0}) : edge_outward(edge);
-    search->work += TEST_WORK + CORNER_WORK * piece->count;
-    if (edge_manifold(piece, edge, normal, &query, next_manifold(search))) {
+    bool has_corner =
+        piece->count > 1 && (move || may_meet_corner(search, run, is_behind ? -1 : 1));
+    search->work += TEST_WORK + (has_corner ? CORNER_WORK : 1) * piece->count;
+    if (edge_manifold(piece, edge, normal, has_corner, &query, next_manifold(search))) {
         keep_manifold(search, flow);
     }
 }
@@ -154,13 +190,6 @@ static void test_edge(Search *search, Edge edge, bool is_two_sided, const Edge *
 static bool bounds_contain(Bounds outer, Bounds inner) {
     return vector_is_zero(bounds_offset(outer, inner.low)) &&
            vector_is_zero(bounds_offset(outer, inner.high));
-}
-
-// Whether the vertex at which an edge of a loop starts juts out. An index past the end wraps.
-static bool is_corner(const Outline *outline, Chain chain, uint32_t index) {
-    Edge before = outline->edges[(index > chain.first ? index : chain.first + chain.count) - 1];
-    Edge after = outline->edges[index < chain.first + chain.count ? index : chain.first];
-    return vector_cross(edge_direction(before), edge_direction(after)) > 0;
 }
 
 // A flattened curve has hundreds of short edges. Where all those of a BVH node lie on a shallow
@@ -198,16 +227,17 @@ static bool test_curve(Search *search, const Outline *outline, const EdgeNode *n
     bool is_round = search->piece.count == 1 && sagitta < length / 16 &&
                     fabs(bends[0] - bends[1]) < lesser(tolerance, sagitta / 2) &&
                     square < 8 * sagitta * LARGEST_CURVE_RADIUS * search->query->scale;
+    Run run = {outline, {node->first, node->first + node->count - 1}, chord};
     if (is_round) {
         search->work += 2 * TEST_WORK;
-        const bool has_corners[] = {is_corner(outline, chain, node->first),
-                                    is_corner(outline, chain, node->first + node->count)};
+        const bool has_corners[] = {is_corner(outline, run.ends[0], 0, 1),
+                                    is_corner(outline, run.ends[1], 1, 1)};
         if (arc_manifold(&search->piece, chord, edges[node->count / 2].from, has_corners,
                          &search->convex, next_manifold(search))) {
             keep_manifold(search, (Vector){0, 0});
         }
     } else if (sagitta < tolerance) {
-        test_edge(search, chord, false, NULL);
+        test_edge(search, &run, NULL);
     }
     return is_round || sagitta < tolerance;
 }
@@ -242,15 +272,20 @@ static void test_leaf(Search *search, const Outline *outline, const EdgeNode *le
     const Collider *b = &search->query->b;
     for (uint32_t index = leaf->first; index < leaf->first + leaf->count; index++) {
         Edge edge = edge_displaced(outline, b->moves, index, b->phase);
-        Edge later = edge_displaced(outline, b->moves, index, b->phase + search->query->flow_share);
-        if (!bounds_overlap(bounds_merge(edge_bounds(edge), edge_bounds(later)), box)) {
+        Bounds bounds = edge_bounds(edge);
+        if (b->moves) {
+            double later = b->phase + search->query->flow_share;
+            bounds =
+                bounds_merge(bounds, edge_bounds(edge_displaced(outline, b->moves, index, later)));
+        }
+        if (!bounds_overlap(bounds, box)) {
             continue;
         }
         uint32_t covered = has_curves ? test_short_curve(search, outline, index) : 0;
         if (covered > 0) {
             index += covered - 1;
         } else {
-            test_edge(search, edge, !edge_tree_is_loop_edge(outline, index),
+            test_edge(search, &(Run){outline, {index, index}, edge},
                       b->moves ? &b->moves[index] : NULL);
         }
     }
@@ -323,7 +358,7 @@ static void search_copies(const ManifoldQuery *query, Pieces of_a, Pieces of_b, 
     search.convex = (ConvexQuery){rotation_undo(query->b.transform.rotation, query->travel),
                                   query->margin + query->skin, SLOP * query->scale, query->skin};
     search.shift = (Vector){0, 0};
-    search.half_travel = of_b.count > 1 ? vector_length(query->travel) / 2 : 0;
+    search.half_travel = vector_length(query->travel) / 2;
     search.work = QUERY_WORK;
     found->count = 0;
     found->is_deep = false;

@@ -60,7 +60,8 @@ typedef struct {
     float scale; // A wall's is infinite.
 
     const float *corners;
-    int count;
+    int16_t count;
+    bool is_concave;
     float leeway; // Against a wall, this is added to the margin.
 } ConvexBody;
 

@@ -20,8 +20,8 @@ typedef struct {
 
 // What the force fields add to a body's acceleration and to its drag.
 typedef struct {
-    Vector acceleration;
-    double drag;
+    float acceleration[2];
+    float drag;
 } ForceSum;
 
 // The signed distance from a body's core to a wall, when that core was at `place` in the wall's
@@ -42,9 +42,7 @@ static inline bool wall_is_further(const WallDistance *known, Vector place, doub
 typedef struct {
     Vector position;
     double angle;
-    Twist velocity;
-    int quiet_checks; // in a row
-    bool is_restless; // During a check, the root of an island has this for all of it.
+    Vector velocity;
 } Rest;
 
 // The class of a plain body has these bits, and its group plus 1 in those above them.
@@ -81,16 +79,18 @@ typedef struct {
     bool can_roll;      // It is free, and some of it is round.
     bool is_solid;      // Its group is solid to some group.
     bool is_asleep;
-    bool is_crowded;     // In this epoch, the solver moves it.
-    bool was_crowded;    // The solver will move it in the next epoch too.
-    bool is_waiting;     // Its flight was cut short, and it stands still until the epoch ends.
-    bool is_near_wall;   // Its path must be tested against a wall in this epoch.
-    bool has_left_proxy; // It has left the region for which its pairs were listed.
-    bool is_buried;      // It may be deep inside a wall.
-    bool is_changed;     // A message has touched it since the last step.
-    bool is_displacing;  // It is a wall with a pseudo-velocity, or one that morphs.
-    bool has_strayed;    // It has left the place where it was at the last check for sleep.
-    bool is_marked;      // Any phase may use this, but leaves it false.
+    bool is_crowded;      // In this epoch, the solver moves it.
+    bool was_crowded;     // The solver will move it in the next epoch too.
+    bool is_waiting;      // Its flight was cut short, and it stands still until the epoch ends.
+    bool is_near_wall;    // Its path must be tested against a wall in this epoch.
+    bool has_left_proxy;  // It has left the region for which its pairs were listed.
+    bool is_buried;       // It may be deep inside a wall.
+    bool is_changed;      // A message has touched it since the last step.
+    bool is_displacing;   // It is a wall with a pseudo-velocity, or one that morphs.
+    bool has_strayed;     // It has left the place where it was at the last check for sleep.
+    bool is_marked;       // Any phase may use this, but leaves it false.
+    bool is_restless;     // During a check for sleep, the root of an island has this for all of it.
+    uint8_t quiet_checks; // So many of those in a row have found it at rest.
 
     Vector expected; // The broad phase has its pairs, if it ends the epoch within `leeway` of here.
     Vector force;    // The acceleration from gravity and fields, before drag.
@@ -112,16 +112,15 @@ typedef struct {
     double start_time;
     double latest_event;   // As a fraction of the step.
     uint32_t last_segment; // of its trajectory
-    float inverse_scale;   // or 0
+    uint32_t awake_place;
 
     double disc_radius; // This is exact, unlike `radius`.
     double inverse_mass;
     double inverse_gyration; // This is the mass over the inertia, or 0 if contacts cannot turn it.
     float size;              // of its geometry
     float hole_size;
-    // These two describe its latest hit, for drawing.
-    double hit_time;
-    double hit_speed;
+    ForceSum field;
+    float smallest_part;
     uint32_t parent;  // in a disjoint set
     uint32_t version; // This changes with the geometry.
     Hand *hand;
@@ -132,16 +131,19 @@ typedef struct {
 
     Rest rest;
     double since; // Its motion counts from this time, in the caller's milliseconds.
+    // These two describe its latest hit, for drawing.
+    double hit_time;
+    float hit_speed;
+    float lag; // A wall's poses may trail its surface by this many seconds.
 
     Twist pseudo_velocity; // A wall moves this much faster than its surface.
     Transform first_start; // Once it has had a hit in flight, this is its start in the epoch.
     Morph *morph;
-
-    ForceSum field;
-    double smallest_part;
-    double lag; // A wall's poses may trail its surface by this many seconds.
-    uint32_t awake_place;
 } RigidBody;
+
+static inline Vector force_sum_acceleration(ForceSum sum) {
+    return (Vector){sum.acceleration[0], sum.acceleration[1]};
+}
 
 static inline Vector body_velocity_at(const RigidBody *body, double time) {
     return vector_add_scaled(body->velocity, body->acceleration, time - body->time);

@@ -31,6 +31,33 @@ WIDE_INLINE Batches batches_of(const SolverData *data) {
                      free + (data->wall_end - data->disc_end) / WIDTH};
 }
 
+// A vector holds a run of the bodies' records.
+WIDE_INLINE Wide load_run(const Floats *records) {
+    Wide run;
+    __builtin_memcpy(&run, records, sizeof run);
+    return run;
+}
+
+WIDE_INLINE void store_run(Floats *records, Wide run) {
+    __builtin_memcpy(records, &run, sizeof run);
+}
+
+// These two are for WIDTH consecutive bodies, whose order among the lanes does not matter.
+WIDE_INLINE WideRecords load_fields(const Floats *records) {
+    enum { RUN = WIDTH / LANES };
+    return wide_transpose(load_run(records), load_run(records + RUN),
+                          load_run(records + (size_t)2 * RUN), load_run(records + (size_t)3 * RUN));
+}
+
+WIDE_INLINE void store_fields(Floats *records, WideRecords fields) {
+    enum { RUN = WIDTH / LANES };
+    WideRecords runs = wide_transpose(fields.x, fields.y, fields.z, fields.w);
+    store_run(records, runs.x);
+    store_run(records + RUN, runs.y);
+    store_run(records + (size_t)2 * RUN, runs.z);
+    store_run(records + (size_t)3 * RUN, runs.w);
+}
+
 static inline void kernel_prepare(SolverData *shared) {
     SolverData data = *shared;
     Batches all = batches_of(&data);
@@ -97,19 +124,22 @@ static inline void kernel_apply_forces(SolverData *shared) {
     }
     SolverData data = *shared;
     Batches all = batches_of(&data);
-    const Floats ones = {1, 1, 1, 1};
-    const Masks linear = {-1, -1, 0, 0};
-    for (size_t index = 0; index < data.bodies.free_count; index++) {
-        Floats force = data.bodies.forces[index];
-        data.bodies.velocities[index] =
-            data.bodies.velocities[index] * SHUFFLE(force, ones, 2, 2, 3, 7) +
-            (Floats)((Masks)force & linear);
+    for (size_t first = 0; first < data.bodies.free_count; first += WIDTH / LANES) {
+        Wide force = load_run(data.bodies.forces + first);
+        store_run(data.bodies.velocities + first,
+                  load_run(data.bodies.velocities + first) *
+                          SHUFFLE_FOURS(force, wide_all(1), 2, 2, 3, 7) +
+                      SHUFFLE_FOURS(force, wide_all(0), 0, 1, 6, 7));
     }
     for (DiscBatch *batch = all.discs; batch < all.discs_end; batch++) {
-        discs_warm_start(&data, batch);
+        if (batch->row.has_impulse) {
+            discs_warm_start(&data, batch);
+        }
     }
     for (ManifoldBatch *batch = all.free; batch < all.end; batch++) {
-        manifolds_warm_start(&data, batch);
+        if (batch->row.has_impulse) {
+            manifolds_warm_start(&data, batch);
+        }
     }
 }
 
@@ -138,20 +168,20 @@ static inline void kernel_solve(SolverData *shared) {
 static inline void kernel_integrate(SolverData *shared) {
     SolverData data = *shared;
     for (size_t first = 0; first < data.bodies.count; first += WIDTH) {
-        WideRecords velocity = wide_gather(data.bodies.velocities + first, NULL);
-        WideRecords pseudo = wide_gather(data.bodies.pseudo_velocities + first, NULL);
-        WideRecords move = wide_gather(data.bodies.moves + first, NULL);
+        WideRecords velocity = load_fields(data.bodies.velocities + first);
+        WideRecords pseudo = load_fields(data.bodies.pseudo_velocities + first);
+        WideRecords move = load_fields(data.bodies.moves + first);
         velocity.w += (velocity.z + pseudo.z) * data.substep;
         Wide half = wide_within(velocity.w * 0.5F, wide_all(4));
         Wide square = half * half;
         Wide tangent =
             half * (1 + square * (1 / 3.0F + square * (2 / 15.0F + square * (17 / 315.0F))));
         Wide sine = 2 * tangent / (1 + tangent * tangent);
-        wide_scatter(data.bodies.moves + first, NULL,
+        store_fields(data.bodies.moves + first,
                      (WideRecords){move.x + (velocity.x + pseudo.x) * data.substep,
                                    move.y + (velocity.y + pseudo.y) * data.substep, -sine * tangent,
                                    sine});
-        wide_scatter(data.bodies.velocities + first, NULL, velocity);
+        store_fields(data.bodies.velocities + first, velocity);
     }
     if (data.has_pseudo_velocities) {
         __builtin_memset(data.bodies.pseudo_velocities, 0, data.bodies.free_count * sizeof(Floats));

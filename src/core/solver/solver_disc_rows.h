@@ -7,7 +7,6 @@ typedef struct {
     RowBatch row;
     Wide normal;
     Wide gap;
-    Wide pseudo_closing;
     Wide radius_a;
     Wide radius_b;
     Wide tangent_mass;
@@ -71,14 +70,15 @@ WIDE_INLINE bool discs_bounce(const SolverData *data, DiscBatch *batch) {
     Wide speed_x = before.a.x - before.b.x;
     Wide speed_y = before.a.y - before.b.y;
     Wide approach = -(x * speed_x + y * speed_y);
-    Wide excess = x * x + y * y - batch->standoff * batch->standoff;
+    Wide square = x * x + y * y;
+    Wide excess = square - batch->standoff * batch->standoff;
+    Wide inverse = 1 / wide_sqrt(wide_lesser(square, batch->standoff * batch->standoff) + TINY);
     Wide discriminant = approach * approach - (speed_x * speed_x + speed_y * speed_y) * excess;
     is_hit &= (discriminant > 0) & (approach > 0);
     Wide arrival = wide_keep(is_hit, excess / (approach + wide_sqrt(wide_positive(discriminant))));
     Wide time = wide_positive(arrival);
     x += speed_x * time;
     y += speed_y * time;
-    Wide inverse = 1 / wide_sqrt(x * x + y * y + TINY);
     x *= inverse;
     y *= inverse;
     closing = -(speed_x * x + speed_y * y);
@@ -108,14 +108,6 @@ WIDE_INLINE void discs_displace(const SolverData *data, const DiscBatch *batch) 
 
 WIDE_INLINE void discs_warm_start(const SolverData *data, DiscBatch *batch) {
     RowBatch *row = &batch->row;
-    batch->pseudo_closing = (Wide){0};
-    if (data->has_pseudo_velocities) {
-        Velocities pseudo = gather_both(data->bodies.pseudo_velocities, row);
-        batch->pseudo_closing = closing_of(row, &pseudo);
-    }
-    if (!row->has_impulse) {
-        return;
-    }
     Velocities both = gather_both(data->bodies.velocities, row);
     apply_along(row, &both, batch->normal, row->tangent);
     discs_rub(batch, &both, row->tangent, row->rolling);
@@ -143,12 +135,17 @@ WIDE_INLINE WideMask discs_solve(const SolverData *data, DiscBatch *batch, Softn
     RowBatch *row = &batch->row;
     Velocities both = gather_both(data->bodies.velocities, row);
     Wide closing = closing_of(row, &both);
+    Wide pseudo_closing = {0};
+    if (data->has_pseudo_velocities) {
+        Velocities pseudo = gather_both(data->bodies.pseudo_velocities, row);
+        pseudo_closing = closing_of(row, &pseudo);
+    }
     WideMask is_unloaded = batch->normal == 0;
-    WideMask is_late = is_unloaded & (row->restitution * closing > row->least_speed);
+    WideMask is_late = is_unloaded & (closing > row->bounce_speed);
     WideMask are_coming = is_coming(data, is_late, batch->gap, closing);
     Wide gap = batch->gap + wide_keep(is_late, LATE_DEPTH * row->scale);
-    Wide normal = wide_positive(batch->normal + closing + batch->pseudo_closing -
-                                allowed_closing(data, row, softness, gap));
+    Wide normal = wide_positive(closing + (batch->normal + pseudo_closing) -
+                                allowed_unless_late(data, row, softness, batch->gap, is_late));
     if (!row->has_impulse && !wide_any(normal > 0)) {
         return are_coming;
     }

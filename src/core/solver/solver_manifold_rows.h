@@ -22,7 +22,6 @@ typedef struct {
     RowBatch row;
     Two normals;
     Two gaps;
-    Two pseudo_closings;
     Two levers_a; // of each point's normal impulse
     Two levers_b;
     Wide coupling[3]; // the effective inverse masses of the two points, and the term between them
@@ -155,17 +154,18 @@ WIDE_INLINE void manifolds_prepare(const SolverData *data, ManifoldBatch *batch,
     manifolds_measure(data, batch, &(Velocities){0});
 }
 
+// The sums here and below are grouped so that few operations have to wait for the velocities.
 WIDE_INLINE Two closings_of(const ManifoldBatch *batch, const Velocities *both, Wide added) {
-    Wide linear = closing_of(&batch->row, both) + added;
+    Wide linear = closing_of(&batch->row, both);
     const Wide *of_a = batch->levers_a.values;
     const Wide *of_b = batch->levers_b.values;
-    return (Two){{linear - both->a.z * of_a[0] + both->b.z * of_b[0],
-                  linear - both->a.z * of_a[1] + both->b.z * of_b[1]}};
+    return (Two){{linear + ((added - both->a.z * of_a[0]) + both->b.z * of_b[0]),
+                  linear + ((added - both->a.z * of_a[1]) + both->b.z * of_b[1])}};
 }
 
 WIDE_INLINE Wide manifolds_slip(const ManifoldBatch *batch, const Velocities *both) {
-    return passing_of(&batch->row, both) + both->a.z * batch->tangent_lever_a -
-           both->b.z * batch->tangent_lever_b - batch->row.belt_speed;
+    return (passing_of(&batch->row, both) - batch->row.belt_speed) +
+           (both->a.z * batch->tangent_lever_a - both->b.z * batch->tangent_lever_b);
 }
 
 // How much less the gap closes in a substep because the first anchor passes round a curve, as a
@@ -327,15 +327,6 @@ WIDE_INLINE void manifolds_displace(const SolverData *data, const ManifoldBatch 
 
 WIDE_INLINE void manifolds_warm_start(const SolverData *data, ManifoldBatch *batch) {
     RowBatch *row = &batch->row;
-    Wide flow = batch->sweep_speed - batch->flow_speed;
-    batch->pseudo_closings = (Two){{flow, flow}};
-    if (data->has_pseudo_velocities) {
-        Velocities pseudo = gather_both(data->bodies.pseudo_velocities, row);
-        batch->pseudo_closings = closings_of(batch, &pseudo, flow);
-    }
-    if (!row->has_impulse) {
-        return;
-    }
     Velocities both = gather_both(data->bodies.velocities, row);
     turn_apart(batch, &both, batch->normals);
     push_and_rub(batch, &both, batch->normals, row->tangent);
@@ -345,12 +336,11 @@ WIDE_INLINE void manifolds_warm_start(const SolverData *data, ManifoldBatch *bat
     scatter_both(data->bodies.velocities, row, &both);
 }
 
-// The closing speeds that there would be without the impulses that the points already have.
-WIDE_INLINE Two without_impulses(const ManifoldBatch *batch, Two closings) {
+// How much the impulses that the points already have take from their closing speeds.
+WIDE_INLINE Two held_back(const ManifoldBatch *batch) {
     const Wide *normals = batch->normals.values;
-    return (Two){
-        {closings.values[0] + batch->coupling[0] * normals[0] + batch->coupling[2] * normals[1],
-         closings.values[1] + batch->coupling[2] * normals[0] + batch->coupling[1] * normals[1]}};
+    return (Two){{batch->coupling[0] * normals[0] + batch->coupling[2] * normals[1],
+                  batch->coupling[2] * normals[0] + batch->coupling[1] * normals[1]}};
 }
 
 // Takes new normal impulses, and solves the friction that they allow.
@@ -371,32 +361,42 @@ WIDE_INLINE void manifolds_apply(const SolverData *data, ManifoldBatch *batch, V
     scatter_both(data->bodies.velocities, row, both);
 }
 
+// How much faster the gaps close than the surfaces do.
+WIDE_INLINE Two pseudo_closings_of(const SolverData *data, const ManifoldBatch *batch) {
+    Wide flow = batch->sweep_speed - batch->flow_speed;
+    if (!data->has_pseudo_velocities) {
+        return (Two){{flow, flow}};
+    }
+    Velocities pseudo = gather_both(data->bodies.pseudo_velocities, &batch->row);
+    return closings_of(batch, &pseudo, flow);
+}
+
 // Returns the rows that may bounce in the next substep.
 WIDE_INLINE WideMask manifolds_solve(const SolverData *data, ManifoldBatch *batch,
                                      Softness softness, bool at_wall) {
     RowBatch *row = &batch->row;
+    Two shifts = pseudo_closings_of(data, batch);
     Velocities both = gather_both(data->bodies.velocities, row);
     Two closings = closings_of(batch, &both, batch->flow_speed);
-    Two wanted = without_impulses(batch, closings);
-    if (batch->has_curvature) {
-        wanted.values[0] -= curve_clearance(data, batch, &both);
-    }
+    Two wanted = held_back(batch);
     Two compliances;
     WideMask are_new[2];
     WideMask are_coming = {0};
     for (int point = 0; point < 2; point++) {
         Wide closing = closings.values[point];
         Wide gap = batch->gaps.values[point];
-        are_new[point] = (batch->normals.values[point] == 0) & (closing > row->least_speed);
-        Wide compliance = wide_keep(gap <= 0, wide_all(softness.compliance));
-        if (row->has_restitution) {
-            WideMask is_late = are_new[point] & (row->restitution * closing > row->least_speed);
-            are_coming |= is_coming(data, is_late, gap, closing);
-            gap += at_wall ? (Wide){0} : wide_keep(is_late, LATE_DEPTH * row->scale);
-        }
-        compliances.values[point] = compliance;
-        wanted.values[point] += batch->pseudo_closings.values[point] * (1 + compliance) -
-                                allowed_closing(data, row, softness, gap);
+        WideMask is_unloaded = batch->normals.values[point] == 0;
+        WideMask is_late = is_unloaded & (closing > row->bounce_speed);
+        are_new[point] = is_unloaded & (closing > row->least_speed);
+        are_coming |= is_coming(data, is_late, gap, closing);
+        compliances.values[point] = wide_keep(gap <= 0, wide_all(softness.compliance));
+        wanted.values[point] += shifts.values[point] * (1 + compliances.values[point]);
+        wanted.values[point] += closing;
+        wanted.values[point] -= at_wall ? allowed_closing(data, row, softness, gap)
+                                        : allowed_unless_late(data, row, softness, gap, is_late);
+    }
+    if (batch->has_curvature) {
+        wanted.values[0] -= curve_clearance(data, batch, &both);
     }
     if (!row->has_impulse && !wide_any((wanted.values[0] > 0) | (wanted.values[1] > 0))) {
         return are_coming;
@@ -420,10 +420,12 @@ WIDE_INLINE WideMask manifolds_solve(const SolverData *data, ManifoldBatch *batc
 WIDE_INLINE void manifolds_relax(const SolverData *data, ManifoldBatch *batch) {
     RowBatch *row = &batch->row;
     Velocities both = gather_both(data->bodies.velocities, row);
-    Two wanted = without_impulses(batch, closings_of(batch, &both, batch->flow_speed));
+    Two closings = closings_of(batch, &both, batch->flow_speed);
+    Two wanted = held_back(batch);
     WideMask are_loaded[2];
     for (int point = 0; point < 2; point++) {
         wanted.values[point] -= wide_positive(batch->gaps.values[point]) * (1 / data->substep);
+        wanted.values[point] += closings.values[point];
         are_loaded[point] = batch->normals.values[point] > 0;
     }
     // A ball that has just left a corner keeps its impulse. Taking it back along the new normal

@@ -39,7 +39,8 @@ typedef struct {
     Wide rolling_mass;
     Wide belt_speed;
     Wide restitution;
-    Wide least_speed; // for a bounce, with no load
+    Wide least_speed;  // of a hit, and of the rebound of a bounce with no load
+    Wide bounce_speed; // This gives that rebound. It is infinite with no restitution.
     Wide scale;
     Wide total;
     Wide mass;
@@ -47,8 +48,7 @@ typedef struct {
     Wide hit_time;
     Wide hit_impulse;
     Wide hit_slide;
-    bool has_rolling; // These say whether any lane has.
-    bool has_restitution;
+    bool has_rolling; // in some lane
     bool has_impulse; // If this is false, none has.
 } RowBatch;
 
@@ -105,7 +105,6 @@ WIDE_INLINE Velocities prepare_row(const SolverData *data, RowBatch *row, WideRe
     row->rolling_friction = material.z;
     row->belt_speed = material.w;
     row->has_rolling = wide_any(row->rolling_friction > 0);
-    row->has_restitution = wide_any(row->restitution > 0);
     row->has_impulse = true;
     clear_results(row);
     return both;
@@ -116,6 +115,7 @@ WIDE_INLINE void scale_row(RowBatch *row, const Velocities *properties, Wide sca
     row->scale = scale;
     row->rolling_friction *= scale;
     row->least_speed = (float)HOP_SECONDS * acceleration + (float)LEAST_HIT_RATE * scale;
+    row->bounce_speed = (row->least_speed + TINY) / row->restitution;
 }
 
 WIDE_INLINE Wide closing_of(const RowBatch *row, const Velocities *both) {
@@ -161,6 +161,13 @@ WIDE_INLINE Wide allowed_closing(const SolverData *data, const RowBatch *row, So
     assert(softness.bias_rate * data->substep <= 1);
     return wide_greater(wide_greater(gap * (1 / data->substep), gap * softness.bias_rate),
                         -softness.push_limit * row->scale);
+}
+
+// Both alternatives are found before the velocities are known, which shortens the wait for them.
+WIDE_INLINE Wide allowed_unless_late(const SolverData *data, const RowBatch *row, Softness softness,
+                                     Wide gap, WideMask is_late) {
+    return wide_select(is_late, allowed_closing(data, row, softness, gap + LATE_DEPTH * row->scale),
+                       allowed_closing(data, row, softness, gap));
 }
 
 // The pseudo-velocity with which a pair may close without overlapping.

@@ -81,7 +81,7 @@ static void flash(World *world, uint32_t slot, double time, double speed) {
     if (time >= body->hit_time + FLASH ||
         speed >= body->hit_speed * (1 - (time - body->hit_time) / FLASH)) {
         body->hit_time = time;
-        body->hit_speed = speed;
+        body->hit_speed = (float)speed;
     }
 }
 
