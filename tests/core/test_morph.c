@@ -105,6 +105,40 @@ TEST(a_trembling_arm_is_silent) {
     arena_close(&arena);
 }
 
+// A right-angled notch whose bottom is the origin, with every point up to half a unit out of place.
+static void send_notch(Arena *arena, Random *random) {
+    Text text = {0};
+    text_add(&text, "poly 43 300 50 -300 50 ");
+    for (int x = -100; x <= 100; x += 5) {
+        double across = random_between(random, -0.5, 0.5);
+        text_add_pair(&text, x + across, -abs(x) + random_between(random, -0.5, 0.5));
+    }
+    arena_put(arena, arena_key(WALL, 0), (Pose){{0, 0}, 0}, text.items);
+    ARRAY_FREE(&text);
+}
+
+// A body may still slip now and then. Each may send a begin and an end in a second, on average.
+TEST(a_heap_in_a_trembling_notch_goes_quiet) {
+    const char *const geometries[] = {"box 10 10", "box 20 2", "line 2 1 -9 0 9 0",
+                                      "ellipse 20 10"};
+    for (size_t kind = 0; kind < COUNT_OF(geometries); kind++) {
+        Random random = {kind};
+        Arena arena =
+            scene_open("gravity 0 500; bounce ball * 0.5; friction ball * 0.6 0.1; morph wall 1");
+        send_notch(&arena, &random);
+        scene_add_balls(&arena, 8, 1, (Vector){3, -40}, 15, geometries[kind]);
+        for (int frame = 0; frame < 8 * 30; frame++) {
+            arena.heard.count = frame < 5 * 30 ? 0 : arena.heard.count;
+            arena_wait(&arena, FRAME);
+            send_notch(&arena, &random);
+            arena_step(&arena);
+            arena_run(&arena, 1, FRAME);
+        }
+        assert_in_range(arena.heard.count, 0, 2 * 8 * 3);
+        arena_close(&arena);
+    }
+}
+
 TEST(an_arm_that_grows_elsewhere_leaves_a_ball_alone) {
     Random random = {3};
     Arena arena = balls_on_an_arm(&random, "circle 5", 1);
@@ -159,6 +193,7 @@ int main(void) {
         cmocka_unit_test(a_rising_arm_carries_every_ball_and_tosses_it_at_its_own_speed),
         cmocka_unit_test(a_hit_has_the_speed_of_the_surface),
         cmocka_unit_test(a_trembling_arm_is_silent),
+        cmocka_unit_test(a_heap_in_a_trembling_notch_goes_quiet),
         cmocka_unit_test(an_arm_that_grows_elsewhere_leaves_a_ball_alone),
         cmocka_unit_test(after_a_jump_the_surface_is_swept_but_has_no_speed),
         cmocka_unit_test(a_ball_that_a_new_part_swallows_comes_out_with_no_speed),

@@ -16,6 +16,9 @@
 // Two bodies keep still if they move by less than this share of the scale in a second.
 #define STILL_RATE 1e-4
 
+// A body sinks onto a trembling outline with this time constant.
+#define TREMOR_SECONDS 2.0F
+
 // A body spins if it turns by this many radians in an epoch.
 #define SPINNING 0.2
 
@@ -191,6 +194,27 @@ static bool round_off(const PairFrame *frame, double span, Manifold *manifold) {
     return gap > MARGIN * frame->scale;
 }
 
+static inline float narrowed_gap(float gap, float band, float share) {
+    return gap - (1 - share) * clamp_float(gap, 0, band);
+}
+
+// A body that lay on a noisy outline would drop into each dip and be knocked out of it again. So a
+// small gap counts for only a share of itself, and the body rides on the peaks of the noise, as an
+// envelope follower does.
+static void ride_tremor(const Morph *morph, const Geometry *rider, float span,
+                        PackedManifold *packed) {
+    float band = (float)lesser(morph_tremor(rider), morph->longest_move);
+    float share = lesser_float(span / TREMOR_SECONDS, 1);
+    float nearest = packed_gap(packed);
+    packed->sweep_speed = (narrowed_gap(nearest, band, share) -
+                           narrowed_gap(nearest - packed->sweep_speed * span, band, share)) /
+                          span;
+    float first = narrowed_gap(packed->gaps[0], band, share);
+    packed->standoff += packed->gaps[0] - first;
+    packed->gaps[0] = first;
+    packed->gaps[1] = narrowed_gap(packed->gaps[1], band, share);
+}
+
 // Of the manifolds that are listed only for the pair's speed, this keeps the nearest at most.
 static void drop_far_manifolds(Manifolds *found, double scale) {
     double most = greater(manifold_gap(manifolds_nearest(found)), 2 * MARGIN * scale);
@@ -228,6 +252,10 @@ static bool add_manifolds(Simulation *simulation, SolidPair *pair, RigidBody *a,
             packed->advance = (float)-vector_dot(manifold->flow, manifold_direction(manifold));
             packed->flow_speed = (float)manifold_flow_speed(simulation, &frame, manifold);
             packed->sweep_speed = (float)manifold_sweep_speed(simulation, b, manifold);
+            if (pair->is_open) {
+                ride_tremor(b->morph, a->geometry, (float)(simulation->epoch_end - frame.time),
+                            packed);
+            }
         }
     }
     remember(simulation, pair, first, found.count, old);

@@ -6,9 +6,6 @@
 // A move is never averaged over more than this many milliseconds.
 #define LONGEST_INTERVAL 100.0
 
-// A move of less than this share of a body's radius is a tremor to it.
-#define TREMOR_SHARE 0.25
-
 static Morph *find_or_add(Morphs *morphs, uint32_t slot) {
     Morph *morph = morphs_find(morphs, slot);
     if (morph) {
@@ -103,6 +100,6 @@ Vector morph_move_at(const Morph *morph, const Geometry *shape, Vector point) {
 }
 
 double morph_speed(const Morph *morph, double advance, const Geometry *rider) {
-    bool is_tremor = rider && fabs(advance) < TREMOR_SHARE * morph_rider_radius(rider);
+    bool is_tremor = rider && fabs(advance) < morph_tremor(rider);
     return is_tremor || morph->interval == 0 ? 0 : advance * 1000 / morph->interval;
 }

@@ -55,8 +55,9 @@ Vector morph_move_at(const Morph *morph, const Geometry *shape, Vector point);
 // on the surface. A tremor that is small beside that body, which may be NULL, has none.
 double morph_speed(const Morph *morph, double advance, const Geometry *rider);
 
-// The radius of a body, for judging what is small beside it.
-static inline double morph_rider_radius(const Geometry *rider) {
+// A smaller move of a surface is only a tremor to a body of this geometry. A thin body goes by its
+// length.
+static inline double morph_tremor(const Geometry *rider) {
     Vector half = bounds_half(rider->bounds);
-    return lesser(half.x, half.y);
+    return greater(lesser(half.x, half.y), rider->size / 4) / 4;
 }
