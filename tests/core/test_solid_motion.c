@@ -263,6 +263,20 @@ TEST(a_box_does_not_fall_asleep_on_its_corner) {
     TRY_GEOMETRIES(topple, boxes);
 }
 
+// The chevron's notch is its position, and lies on the tip of a spike.
+static void swing_on_a_spike(Trial *trial) {
+    SEND(trial, RULES
+         "shape wall 0 0 0 0 poly 3 0 0 2 80 -2 80;"
+         "shape ball 0 0 0 20 poly 6 0 -6 24 20 20 24 0 0 -20 24 -24 20; velocity ball 0 0 0");
+    EXPECT(trial, trial_sleeps_within(trial, 5));
+    EXPECT_NEAR(trial, vector_length(trial_pose(trial, BALL, 0).position), 0, 0.2);
+    EXPECT_NEAR(trial, trial_pose(trial, BALL, 0).angle, 0, 1);
+}
+
+TEST(a_body_that_hangs_from_a_sharp_corner_comes_to_rest_plumb) {
+    TRY_VARIANTS(swing_on_a_spike);
+}
+
 static void expect_standing(Trial *trial, int top, double height, double tolerance) {
     Vector start = trial_pose(trial, BALL, top).position;
     EXPECT(trial, trial_sleeps_within(trial, 5));
@@ -290,7 +304,9 @@ static void build_pyramid(Trial *trial) {
                  -15 - 30 * row, trial->geometry);
         }
     }
-    expect_standing(trial, id - 1, 585, 3);
+    EXPECT(trial, trial_sleeps_within(trial, 2.5));
+    EXPECT_NEAR(trial, trial_pose(trial, BALL, id - 1).position.x, 0, 3);
+    EXPECT_NEAR(trial, trial_pose(trial, BALL, id - 1).position.y, -585, 3);
 }
 
 TEST(a_pyramid_stands_and_sleeps) {
@@ -448,6 +464,7 @@ int main(void) {
         cmocka_unit_test(density_multiplies_the_mass_of_any_body),
         cmocka_unit_test(a_ball_does_not_fall_asleep_where_it_turns_round),
         cmocka_unit_test(a_box_does_not_fall_asleep_on_its_corner),
+        cmocka_unit_test(a_body_that_hangs_from_a_sharp_corner_comes_to_rest_plumb),
         cmocka_unit_test(a_tall_stack_stands_and_sleeps),
         cmocka_unit_test(a_pyramid_stands_and_sleeps),
         cmocka_unit_test(a_heavy_box_on_light_ones_stands_and_sleeps),

@@ -67,8 +67,8 @@ void rest_restart(RigidBody *body) {
     body->has_strayed = false;
 }
 
-// A body that is slow is not at rest if it is turning round, or if nothing is stopping it.
-static bool is_at_rest(const RigidBody *body, double imbalance, double seconds) {
+// A body that is slow is not at rest if nothing is stopping it.
+static bool has_kept_still(const RigidBody *body, double seconds) {
     const Rest *rest = &body->rest;
     if (!body->is_free) {
         return vector_is_zero(body->given.linear) && body->given.angular == 0;
@@ -78,13 +78,28 @@ static bool is_at_rest(const RigidBody *body, double imbalance, double seconds) 
     double moved = vector_length(move) + fabs(turn) * body->radius;
     double unexplained = vector_length(vector_add_scaled(move, body->given.linear, -seconds)) +
                          fabs(turn - body->given.angular * seconds) * body->radius;
-    double change = vector_length(vector_subtract(body->given.linear, rest->velocity));
-    double force = vector_length(body->force);
     bool is_coasting = moved > (body->was_crowded ? LEAST_COASTING : ROUNDING) * body->scale &&
                        unexplained < COASTING * moved;
     bool is_spinning_point = body->radius == 0 && body->given.angular != 0;
-    return !body->has_strayed && !body->hand && !is_coasting && !is_spinning_point &&
-           (force == 0 || change <= imbalance * force * seconds);
+    return !body->has_strayed && !body->hand && !is_coasting && !is_spinning_point;
+}
+
+// Nor is it at rest if it is turning round. Its acceleration is found from its mean velocities
+// between checks, which leave out the faint quiver of a soft heap.
+static void check_rest(Simulation *simulation, RigidBody *body) {
+    double seconds = simulation->since_sleep_check;
+    double imbalance =
+        is_jointed(simulation, slot_of(simulation, body)) ? JOINTED_IMBALANCE : IMBALANCE;
+    Vector velocity =
+        vector_scale(vector_subtract(body->position, body->rest.position), 1 / seconds);
+    double change = vector_length(vector_subtract(velocity, body->rest.velocity));
+    double force = body->is_free ? vector_length(body->force) : 0;
+    int checks = has_kept_still(body, seconds) ? body->quiet_checks + 1 : 0;
+    rest_restart(body);
+    body->rest.velocity = velocity;
+    body->quiet_checks = (uint8_t)(checks < QUIET_CHECKS ? checks : QUIET_CHECKS);
+    body->is_restless =
+        checks < QUIET_CHECKS || (force > 0 && change > imbalance * force * seconds);
 }
 
 static void unite(const Simulation *simulation, uint32_t first, uint32_t second) {
@@ -128,15 +143,8 @@ void islands_sleep(Simulation *simulation) {
     bool has_quiet = false;
     for (size_t place = 0; place < simulation->awake.count; place++) {
         RigidBody *body = rigid_at(simulation, simulation->awake.items[place].slot);
-        double imbalance =
-            is_jointed(simulation, slot_of(simulation, body)) ? JOINTED_IMBALANCE : IMBALANCE;
-        int checks = is_at_rest(body, imbalance, simulation->since_sleep_check)
-                         ? body->quiet_checks + (body->quiet_checks < QUIET_CHECKS)
-                         : 0;
-        rest_restart(body);
-        body->quiet_checks = (uint8_t)checks;
+        check_rest(simulation, body);
         body->parent = slot_of(simulation, body);
-        body->is_restless = checks < QUIET_CHECKS;
         has_quiet |= !body->is_restless;
     }
     simulation->since_sleep_check = 0;

@@ -14,6 +14,9 @@ typedef enum { DISC_ROWS, FREE_ROWS, WALL_ROWS, ROW_KINDS } RowKind;
 // A row with a wider gap than this share of its scale is likely to stay idle.
 #define IDLE_GAP 0.02F
 
+// A hanging body meets the full rolling resistance at this many radians a second.
+#define SWING_RATE 2.0F
+
 // A row that finds no colour gets a batch to itself.
 enum { COLOURS = 64, LAST_COLOUR = COLOURS - 1 };
 
@@ -220,6 +223,18 @@ static inline bool is_idle(const SolidPair *pair, float gap) {
     return gap > IDLE_GAP * pair->scale;
 }
 
+// A sharp corner does not roll, and resistance there would let a box stand on it. But a concave
+// body may hang from one, and would swing for ever. So that meets a resistance that fades with its
+// spin.
+static inline float rolling_share_of(const RigidBody *a, const RigidBody *b) {
+    if (a->can_roll | b->can_roll) {
+        return 1;
+    }
+    return a->is_concave | b->is_concave
+               ? lesser_float((float)fabs(a->spin - b->spin) / SWING_RATE, 1)
+               : 0;
+}
+
 static inline void pack_manifolds(Simulation *simulation, const SolidPair *pair,
                                   Colouring *colouring) {
     RigidBody *a = rigid_at(simulation, pair->a);
@@ -227,6 +242,7 @@ static inline void pack_manifolds(Simulation *simulation, const SolidPair *pair,
     RowKind kind = kind_of(simulation, pair);
     ManifoldMemory *memory = pair_memories(simulation, pair);
     bool is_faceted = (a->is_faceted | b->is_faceted) && !a->is_disc;
+    float rolling_share = rolling_share_of(a, b);
     bool is_held = kind == WALL_ROWS && pair_mover(a, b)->hand;
     for (uint32_t index = pair->first_manifold, end = index + pair->count; index < end;
          index++, memory++) {
@@ -241,10 +257,7 @@ static inline void pack_manifolds(Simulation *simulation, const SolidPair *pair,
         row->indexes[1] = pair->row.indexes[!is_swapped];
         row->material = pair->row.material;
         row->warm = memory->warm;
-        // A sharp corner does not roll, and resistance there would let a box stand on it.
-        if (!(a->can_roll | b->can_roll)) {
-            row->material.rolling = 0;
-        }
+        row->material.rolling *= rolling_share;
         // The corners that stand for a curve must not make a rolling body hop. Nor does a body that
         // is in a hand bounce off a wall.
         if ((is_faceted && memory->touches) || is_held) {

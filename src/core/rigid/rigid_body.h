@@ -42,7 +42,7 @@ static inline bool wall_is_further(const WallDistance *known, Vector place, doub
 typedef struct {
     Vector position;
     double angle;
-    Vector velocity;
+    Vector velocity; // the mean before that check
 } Rest;
 
 // The class of a plain body has these bits, and its group plus 1 in those above them.

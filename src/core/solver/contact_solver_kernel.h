@@ -7,8 +7,8 @@
 #include "core/solver/solver_manifold_rows.h"
 
 // With two passes in a substep, a tall heap oscillates by itself unless the contacts' frequency is
-// below about 0.23 over the substep. Stacks of boxes need more damping than balls do.
-#define DISC_HERTZ 55.0F
+// below about 0.24 over the substep. Stacks of boxes need more damping than balls do.
+#define DISC_HERTZ 57.0F
 #define MANIFOLD_HERTZ 40.0F
 #define WALL_HERTZ 300.0F
 
