@@ -17,74 +17,86 @@
 #define SLOW_SECONDS 0.1F
 #define SLOW_RATE 4.0F
 
-enum { MOST_LAYERS = 8 };
+// A search may visit each link this many times, on average.
+enum { MOST_VISITS = 8, VISIT_WORK = 2 };
 
-typedef bool (*LinkVisitor)(Simulation *simulation, uint32_t from, uint32_t to,
-                            const float direction[2]);
+// Returns whether it has changed the body that the link leads to.
+typedef bool (*LinkVisitor)(const Squeeze *from, const SqueezeLink *link, Squeeze *to);
 
-static float mass_of(const Simulation *simulation, uint32_t index) {
-    return 1 / simulation->solver.bodies.properties[index][0];
+static inline float cosine_with(const Squeeze *squeeze, const SqueezeLink *link) {
+    return squeeze->direction[0] * link->direction[0] + squeeze->direction[1] * link->direction[1];
 }
 
-static bool is_aligned(const Squeeze *squeeze, const float direction[2]) {
-    return squeeze->direction[0] * direction[0] + squeeze->direction[1] * direction[1] >
-           LEAST_COSINE;
-}
-
-static bool pass_push_on(Simulation *simulation, uint32_t from, uint32_t to,
-                         const float direction[2]) {
-    size_t free_count = simulation->solver.bodies.free_count;
-    if (from >= free_count || to >= free_count) {
+static inline bool pass_push_on(const Squeeze *from, const SqueezeLink *link, Squeeze *to) {
+    bool is_passed_on = cosine_with(from, link) > LEAST_COSINE;
+    float push = (float[]){from->mass, from->push}[is_passed_on];
+    if (!(push > greater_float(MASS_RATIO * to->mass, to->push)) || from->mass == INFINITY) {
         return false;
     }
-    Squeeze *squeezes = simulation->squeezes.items;
-    bool is_passed_on = is_aligned(&squeezes[from], direction);
-    float push = is_passed_on ? squeezes[from].push : mass_of(simulation, from);
-    if (push <= MASS_RATIO * mass_of(simulation, to) || push <= squeezes[to].push) {
-        return false;
-    }
-    squeezes[to] = (Squeeze){.push = push,
-                             .direction = {direction[0], direction[1]},
-                             .source = is_passed_on ? squeezes[from].source : from};
+    to->push = push;
+    to->source = is_passed_on ? from->source : link->from;
+    memcpy(to->direction, link->direction, sizeof to->direction);
     return true;
 }
 
-static bool find_support(Simulation *simulation, uint32_t from, uint32_t to,
-                         const float direction[2]) {
-    size_t free_count = simulation->solver.bodies.free_count;
+static inline bool give_support(const Squeeze *from, const SqueezeLink *link, Squeeze *to) {
+    bool gives = !to->is_supported & (cosine_with(to, link) < -LEAST_COSINE) &
+                 (from->is_supported | (MASS_RATIO * from->mass >= to->push));
+    to->is_supported |= gives;
+    return gives;
+}
+
+// Visits the links of every body, and again those of each body that has changed since. A worklist
+// algorithm.
+WIDE_INLINE void spread(Simulation *simulation, LinkVisitor visit) {
     Squeeze *squeezes = simulation->squeezes.items;
-    if (from >= free_count || squeezes[from].is_supported ||
-        !is_aligned(&squeezes[from], direction)) {
-        return false;
+    const SqueezeLink *links = simulation->squeeze_links.items;
+    const uint32_t count = (uint32_t)simulation->squeezes.count;
+    const int64_t most = MOST_VISITS * (int64_t)simulation->squeeze_links.count;
+    for (uint32_t index = 0; index < count; index++) {
+        squeezes[index].next = index + 1 < count ? index + 1 : NO_INDEX;
+        squeezes[index].is_listed = true;
     }
-    squeezes[from].is_supported = to >= free_count || squeezes[to].is_supported ||
-                                  MASS_RATIO * mass_of(simulation, to) >= squeezes[from].push;
-    return squeezes[from].is_supported;
-}
-
-static bool visit_pair(Simulation *simulation, const SolidPair *pair, LinkVisitor visit) {
-    bool has_changed = false;
-    for (int index = 0; index < pair->count; index++) {
-        Vector direction = pair_direction(simulation, pair, index);
-        const float forward[] = {(float)direction.x, (float)direction.y};
-        has_changed |= visit(simulation, pair->row.indexes[0], pair->row.indexes[1], forward);
-        has_changed |= visit(simulation, pair->row.indexes[1], pair->row.indexes[0],
-                             (float[]){-forward[0], -forward[1]});
-    }
-    return has_changed;
-}
-
-static void visit_until_settled(Simulation *simulation, LinkVisitor visit) {
-    const PairTable *table = simulation->table;
-    bool has_changed = true;
-    for (int layer = 0; layer < MOST_LAYERS && has_changed; layer++) {
-        has_changed = false;
-        for (size_t place = 0; place < table->pairs.count; place++) {
-            if (table->pairs.items[place].is_crowded) {
-                has_changed |= visit_pair(simulation, &table->pairs.items[place], visit);
+    int64_t visits = 0;
+    for (uint32_t index = 0, last = count - 1; index != NO_INDEX && visits < most;
+         index = squeezes[index].next) {
+        squeezes[index].is_listed = false;
+        for (uint32_t place = squeezes[index].first_link; place != NO_INDEX;
+             place = links[place].next, visits++) {
+            uint32_t to = links[place].to;
+            if (visit(&squeezes[index], &links[place], &squeezes[to]) && !squeezes[to].is_listed) {
+                squeezes[to].is_listed = true;
+                squeezes[to].next = NO_INDEX;
+                last = squeezes[last].next = to;
             }
         }
-        simulation->budget.left -= 4 * (int64_t)table->pairs.count;
+    }
+    simulation->budget.left -= VISIT_WORK * visits;
+}
+
+static inline void add_link(Simulation *simulation, uint32_t from, uint32_t to, Vector direction) {
+    uint32_t *first = &simulation->squeezes.items[from].first_link;
+    ARRAY_APPEND(&simulation->squeeze_links,
+                 (SqueezeLink){from, to, *first, {(float)direction.x, (float)direction.y}});
+    *first = (uint32_t)simulation->squeeze_links.count - 1;
+}
+
+// Makes adjacency lists, with a link each way for every row.
+static void link_bodies(Simulation *simulation) {
+    const SolverBodies *bodies = &simulation->solver.bodies;
+    for (size_t index = 0; index < bodies->count; index++) {
+        ARRAY_APPEND(&simulation->squeezes,
+                     (Squeeze){.mass = 1 / bodies->properties[index][0], .first_link = NO_INDEX});
+    }
+    simulation->squeeze_links.count = 0;
+    const PairTable *table = simulation->table;
+    for (const SolidPair *pair = table->pairs.items; pair != table_end(table); pair++) {
+        for (int index = 0; index < pair->count && pair->is_crowded; index++) {
+            Vector direction = pair_direction(simulation, pair, index);
+            add_link(simulation, pair->row.indexes[0], pair->row.indexes[1], direction);
+            add_link(simulation, pair->row.indexes[1], pair->row.indexes[0],
+                     vector_negate(direction));
+        }
     }
 }
 
@@ -143,18 +155,17 @@ static bool has_large_ratio(const Simulation *simulation) {
 }
 
 bool scale_masses(Simulation *simulation) {
-    size_t count = simulation->crowd.count + 1;
     simulation->squeezes.count = 0;
     if (!has_large_ratio(simulation)) {
         return true;
     }
-    if (!ARRAY_RESERVE(&simulation->squeezes, count)) {
+    if (!ARRAY_RESERVE(&simulation->squeezes, simulation->solver.bodies.count) ||
+        !ARRAY_RESERVE(&simulation->squeeze_links, 2 * simulation->solver.wall_end)) {
         return false;
     }
-    simulation->squeezes.count = count;
-    memset(simulation->squeezes.items, 0, count * sizeof(Squeeze));
-    visit_until_settled(simulation, pass_push_on);
-    visit_until_settled(simulation, find_support);
+    link_bodies(simulation);
+    spread(simulation, pass_push_on);
+    spread(simulation, give_support);
     raise_masses(simulation);
     return true;
 }

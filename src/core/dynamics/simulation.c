@@ -496,6 +496,7 @@ void simulation_free(Simulation *simulation) {
     ARRAY_FREE(&simulation->impacts);
     ARRAY_FREE(&simulation->colours);
     ARRAY_FREE(&simulation->squeezes);
+    ARRAY_FREE(&simulation->squeeze_links);
     ARRAY_FREE(&simulation->overlaps);
     ARRAY_FREE(&simulation->solver_bodies);
     ARRAY_FREE(&simulation->rows);

@@ -127,15 +127,26 @@ typedef struct {
     uint64_t used[3];
 } Colours;
 
-// The push of a heavy body that reaches a light one.
+// One of the solver's bodies, and the push of a heavy body that reaches it.
 typedef struct {
+    float mass; // A wall's is infinite.
     float push; // the heavy body's mass
     float direction[2];
     uint32_t source; // the heavy body
+    uint32_t first_link;
+    uint32_t next; // in the worklist
+    bool is_listed;
     bool is_supported;
     float added_mass;
     float velocity[2]; // at the start of the epoch
 } Squeeze;
+
+typedef struct {
+    uint32_t from;
+    uint32_t to;
+    uint32_t next; // of the same `from`
+    float direction[2];
+} SqueezeLink;
 
 // A deep overlap of two of the solver's bodies. The gap is as if neither had moved.
 typedef struct {
@@ -262,6 +273,7 @@ typedef struct {
     Slots stack;
     ARRAY(Colours) colours;
     ARRAY(Squeeze) squeezes;
+    ARRAY(SqueezeLink) squeeze_links;
     ARRAY(DeepOverlap) overlaps;
     ARRAY(HandRow) hand_rows;
     JointRows joint_rows;
