@@ -4,13 +4,11 @@
 #include "core/base/simd.h"
 #include "core/narrow_phase/edge_tree.h"
 
-enum { MOST_TREE_LEVELS = 32 };
-
 typedef struct {
     Bounds box;
     int depth;
     int visits;
-    const EdgeNode *stack[MOST_TREE_LEVELS];
+    const EdgeNode *stack[TREE_LEVELS];
 } EdgeCursor;
 
 static inline Doubles doubles_of(Vector vector) {
@@ -42,7 +40,7 @@ static inline const EdgeNode *cursor_next(EdgeCursor *cursor) {
 }
 
 static inline void cursor_descend(EdgeCursor *cursor, const EdgeNode *node) {
-    assert(!node_is_leaf(node) && cursor->depth + 2 <= MOST_TREE_LEVELS);
+    assert(!node_is_leaf(node) && cursor->depth + 2 <= TREE_LEVELS);
     cursor->stack[cursor->depth++] = node + node->second_child;
     cursor->stack[cursor->depth++] = node + 1;
 }

@@ -4,9 +4,6 @@
 
 #include <assert.h>
 
-// A traversal stacks one node for each level, and every level halves a 32-bit count.
-enum { TREE_LEVELS = 32 };
-
 _Static_assert(SMALL_HULL <= 2 * LEAF_EDGES, "a small hull must fit under two leaves");
 
 static EdgeNode node_over(const Edge *edges, uint32_t first, uint32_t count) {
@@ -126,41 +123,16 @@ bool edge_tree_contains(const Outline *outline, Vector point, WorkBudget *budget
 }
 
 typedef struct {
-    const EdgeNode *node;
-    double square;
-} Branch;
+    const Edge *edges;
+    Vector point;
+    ClosestEdge best; // Its distance is squared and unsigned.
+} NearestSearch;
 
-static Branch branch_at(const EdgeNode *node, Vector point) {
-    return (Branch){node, vector_square(bounds_offset(node->bounds, point))};
-}
-
-// The distance in the result is squared and unsigned.
-static ClosestEdge nearest_edge(const Outline *outline, Vector point, WorkBudget *budget) {
-    Branch stack[TREE_LEVELS];
-    stack[0] = (Branch){outline->nodes, 0};
-    ClosestEdge best = {0, INFINITY};
-    int64_t work = 0;
-    for (int count = 1; count > 0;) {
-        Branch branch = stack[--count];
-        for (; branch.square < best.distance && !node_is_leaf(branch.node); work += 2) {
-            Branch first = branch_at(branch.node + 1, point);
-            Branch second = branch_at(branch.node + branch.node->second_child, point);
-            assert(count < TREE_LEVELS);
-            stack[count++] = first.square <= second.square ? second : first;
-            branch = first.square <= second.square ? first : second;
-        }
-        if (branch.square >= best.distance) {
-            continue;
-        }
-        uint32_t end = branch.node->first + branch.node->count;
-        for (uint32_t edge = branch.node->first; edge < end; edge++, work++) {
-            double square = vector_square(edge_offset(outline->edges[edge], point));
-            best.edge = square < best.distance ? edge : best.edge;
-            best.distance = lesser(square, best.distance);
-        }
-    }
-    budget->left -= work;
-    return best;
+static inline double keep_nearer(void *context, uint32_t edge) {
+    NearestSearch *search = context;
+    double square = vector_square(edge_offset(search->edges[edge], search->point));
+    search->best.edge = square < search->best.distance ? edge : search->best.edge;
+    return search->best.distance = lesser(square, search->best.distance);
 }
 
 // If the closest point is well inside the nearest edge, that edge's side decides containment.
@@ -178,7 +150,9 @@ static bool is_inside_given_edge(const Outline *outline, uint32_t nearest, Vecto
 }
 
 ClosestEdge edge_tree_closest(const Outline *outline, Vector point, WorkBudget *budget) {
-    ClosestEdge closest = nearest_edge(outline, point, budget);
+    NearestSearch search = {outline->edges, point, {0, INFINITY}};
+    budget->left -= edge_tree_search(outline, point, INFINITY, INT64_MAX, keep_nearer, &search);
+    ClosestEdge closest = search.best;
     double distance = sqrt(closest.distance);
     closest.distance =
         is_inside_given_edge(outline, closest.edge, point, budget) ? -distance : distance;

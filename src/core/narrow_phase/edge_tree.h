@@ -52,3 +52,46 @@ uint32_t edge_tree_edge_near(const Outline *outline, Edge edge, double distance,
 // Measures from the outline to a point, given its closest edge. The normal points out of the area.
 Separation edge_tree_separation(const Outline *outline, Vector point, ClosestEdge closest,
                                 double noise);
+
+// A traversal stacks one node for each level, and every level halves a 32-bit count.
+enum { TREE_LEVELS = 32 };
+
+typedef struct {
+    const EdgeNode *node;
+    double square; // of the distance to its bounds
+} EdgeBranch;
+
+static inline EdgeBranch edge_branch(const EdgeNode *node, Vector point) {
+    return (EdgeBranch){node, vector_square(bounds_offset(node->bounds, point))};
+}
+
+// Looks at one edge, and returns the square of the distance within which the search is to go on.
+typedef double (*EdgeVisitor)(void *context, uint32_t edge);
+
+// Visits the edges near a point by branch and bound, from within the distance whose square is
+// given. Returns the work done, which is not much over `most_work`.
+__attribute__((always_inline)) static inline int64_t
+edge_tree_search(const Outline *outline, Vector point, double square, int64_t most_work,
+                 EdgeVisitor visit, void *context) {
+    EdgeBranch stack[TREE_LEVELS];
+    stack[0] = (EdgeBranch){outline->nodes, 0};
+    int64_t work = 0;
+    for (int count = 1; count > 0 && work < most_work;) {
+        EdgeBranch branch = stack[--count];
+        for (; branch.square < square && !node_is_leaf(branch.node); work += 2) {
+            EdgeBranch first = edge_branch(branch.node + 1, point);
+            EdgeBranch second = edge_branch(branch.node + branch.node->second_child, point);
+            assert(count < TREE_LEVELS);
+            stack[count++] = first.square <= second.square ? second : first;
+            branch = first.square <= second.square ? first : second;
+        }
+        if (branch.square >= square) {
+            continue;
+        }
+        uint32_t end = branch.node->first + branch.node->count;
+        for (uint32_t edge = branch.node->first; edge < end; edge++, work++) {
+            square = visit(context, edge);
+        }
+    }
+    return work;
+}

@@ -13,7 +13,7 @@
 // A corner that turns by more than this sine follows both of its edges.
 #define CORNER_SINE 0.5
 
-enum { MATCH_WORK = 2000, FLOW_WORK = 2000000 };
+enum { MATCH_WORK = 4000, FLOW_WORK = 4000000 };
 
 typedef struct {
     Vector point;
@@ -25,7 +25,7 @@ typedef struct {
     Place from;
     Place best;
     double square; // of the distance to it, or INFINITY
-    int work;
+    uint32_t edge; // that it lies on
 } Match;
 
 typedef struct {
@@ -33,17 +33,19 @@ typedef struct {
     const Outline *new;
     Transform transform; // the new frame, in the old one
     WorkBudget budget;
+    uint32_t last_match; // This old edge is tried first, which spares most of the search.
 } Flow;
 
 static Vector normal_of(Edge edge) {
     return vector_equal(edge.from, edge.to) ? (Vector){0, 0} : edge_outward(edge);
 }
 
-static void try_edge(Match *match, uint32_t index) {
+static inline double try_edge(void *context, uint32_t index) {
+    Match *match = context;
     Edge edge = match->outline->edges[index];
     Vector offset = edge_offset(edge, match->from.point);
     if (vector_square(offset) >= match->square) {
-        return;
+        return match->square;
     }
     Vector normal = normal_of(edge);
     double cosine = vector_dot(normal, match->from.normal);
@@ -54,36 +56,16 @@ static void try_edge(Match *match, uint32_t index) {
     if (cosine >= MATCHING_COSINE || vector_is_zero(normal) || vector_is_zero(match->from.normal)) {
         match->best = (Place){vector_subtract(match->from.point, offset), normal};
         match->square = vector_square(offset);
+        match->edge = index;
     }
+    return match->square;
 }
 
-static double square_to(const Match *match, const EdgeNode *node) {
-    return vector_square(bounds_offset(node->bounds, match->from.point));
-}
-
-static void try_node(Match *match, const EdgeNode *node) {
-    if (square_to(match, node) >= match->square || ++match->work > MATCH_WORK) {
-        return;
-    }
-    if (node_is_leaf(node)) {
-        for (uint32_t index = node->first; index < node->first + node->count; index++) {
-            try_edge(match, index);
-        }
-        return;
-    }
-    const EdgeNode *children[] = {node + 1, node + node->second_child};
-    int nearer = square_to(match, children[1]) < square_to(match, children[0]);
-    try_node(match, children[nearer]);
-    try_node(match, children[!nearer]);
-}
-
-static Match match_on(Flow *flow, const Outline *outline, Place from, double square) {
-    Match match = {outline, from, from, square, 0};
+static void improve(Flow *flow, Match *match) {
     if (!work_budget_is_spent(&flow->budget)) {
-        try_node(&match, outline->nodes);
+        flow->budget.left -= edge_tree_search(match->outline, match->from.point, match->square,
+                                              MATCH_WORK, try_edge, match);
     }
-    flow->budget.left -= match.work;
-    return match;
 }
 
 static Place place_in(Transform transform, Place place) {
@@ -93,14 +75,19 @@ static Place place_in(Transform transform, Place place) {
 
 // Returns the offset to a place of the new outline from its match on the old one.
 static Vector move_of(Flow *flow, Place place) {
-    Match forward = match_on(flow, flow->old, place_in(flow->transform, place), INFINITY);
+    Match forward = {
+        .outline = flow->old, .from = place_in(flow->transform, place), .square = INFINITY};
+    try_edge(&forward, flow->last_match);
+    improve(flow, &forward);
     if (forward.square == INFINITY) {
         return (Vector){0, 0};
     }
+    flow->last_match = forward.edge;
     Place source = place_in(transform_inverse(flow->transform), forward.best);
     double limit = forward.square / (CONSISTENCY * CONSISTENCY);
-    bool is_new = match_on(flow, flow->new, source, limit).square < limit;
-    return is_new ? (Vector){0, 0} : vector_subtract(place.point, source.point);
+    Match backward = {.outline = flow->new, .from = source, .square = limit};
+    improve(flow, &backward);
+    return backward.square < limit ? (Vector){0, 0} : vector_subtract(place.point, source.point);
 }
 
 static double advance_of(Flow *flow, Vector point, Vector normal) {
@@ -154,7 +141,8 @@ void outline_flow(Placed old, Placed new, const Torus *torus, Edge *moves) {
     Flow flow = {edge_tree_of(old.geometry, &storage[0]),
                  edge_tree_of(new.geometry, &storage[1]),
                  transform_relative(old.transform, new.transform),
-                 {FLOW_WORK}};
+                 {FLOW_WORK},
+                 0};
     for (uint32_t chain = 0; chain < flow.new->chain_count; chain++) {
         flow_of_chain(&flow, flow.new->chains[chain], moves);
     }
