@@ -18,6 +18,13 @@
     ((size_t)(total) <= (array)->capacity ||                                                       \
      array_grow(&(array)->items, &(array)->capacity, (total), sizeof *(array)->items))
 
+// The same for scratch, whose items need not be copied. They are lost even if it fails.
+#define ARRAY_RESERVE_SCRATCH(array, total)                                                        \
+    ((size_t)(total) <= (array)->capacity ||                                                       \
+     (free((array)->items), (array)->items = NULL,                                                 \
+      array_grow(&(array)->items, &(array)->capacity, (total), sizeof *(array)->items) ||          \
+          ((array)->capacity = 0, false)))
+
 // Appends an item, for which room must have been reserved.
 #define ARRAY_APPEND(array, ...)                                                                   \
     (assert((array)->count < (array)->capacity), (array)->items[(array)->count++] = (__VA_ARGS__))

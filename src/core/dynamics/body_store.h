@@ -4,7 +4,7 @@
 #include "core/dynamics/simulation_state.h"
 
 // A free body's pairs are listed if they may come within this share of its scale.
-#define MARGIN 0.2
+#define MARGIN 0.16
 
 // Two bodies are at least this share of the scale thick, together.
 #define LEAST_THICKNESS 0.02

@@ -39,9 +39,8 @@ static inline ConvexBody convex_body(const RigidBody *body) {
                         (float)hull->inner_radius,
                         body->radius,
                         body->scale,
-                        body->shape->corners,
-                        (int16_t)hull->count,
-                        body->is_concave,
+                        {body->shape->corners},
+                        convex_form(body->shape),
                         body->leeway};
 }
 
@@ -246,8 +245,8 @@ bool near_pairs_find(Simulation *simulation) {
         return false;
     }
     if (!allocated(simulation,
-                   ARRAY_RESERVE(&simulation->near[0], close->count + 1) &&
-                       ARRAY_RESERVE(&simulation->near[1], close->count + 1) &&
+                   ARRAY_RESERVE_SCRATCH(&simulation->near[0], close->count + 1) &&
+                       ARRAY_RESERVE_SCRATCH(&simulation->near[1], close->count + 1) &&
                        ARRAY_RESERVE(&simulation->convex_pairs, close->count + WIDEST_BATCH))) {
         return false;
     }
@@ -304,7 +303,7 @@ static void keep_found(Simulation *simulation) {
     size_t concave = 0;
     for (NearPair *near = first; near < end; near++) {
         ConvexPair pair = near->bodies = pairs[near->manifold - 1];
-        bool is_concave = bodies[pair.a].is_concave | bodies[pair.b].is_concave;
+        bool is_concave = (bodies[pair.a].form | bodies[pair.b].form) & IS_CONCAVE;
         near->key = pair_key((SlotPair){pair.a, pair.b});
         near->kind = is_concave ? NEAR_CONCAVE : NEAR_CONVEX;
         concave += is_concave;
@@ -320,8 +319,7 @@ static bool find_convex_manifolds(Simulation *simulation) {
     size_t width = simulation->kernel->width;
     size_t padded = (count + width - 1) / width * width;
     ConvexPair *pairs = simulation->convex_pairs.items;
-    if (!ARRAY_RESERVE(&simulation->manifolds, 1 + padded) ||
-        !ARRAY_RESERVE(&simulation->convex_bodies, simulation->bodies->records.count)) {
+    if (!ARRAY_RESERVE(&simulation->convex_bodies, simulation->bodies->records.count)) {
         return false;
     }
     describe_convex_bodies(simulation);
@@ -342,11 +340,15 @@ static bool add_convex_pairs(Simulation *simulation) {
     static const PackedManifold padding = {
         .face_normal = {1, 0}, .low = -1, .high = 1, .height = 1, .gaps = {0, NO_SECOND_POINT}};
     size_t count = simulation->convex_pairs.count;
+    bool uses_simd = count > 0 && count <= MOST_CONVEX_PAIRS * simulation->awake.count;
     simulation->manifolds.count = 0;
-    if (!ARRAY_PUSH(&simulation->manifolds, padding)) {
+    if (!ARRAY_RESERVE_SCRATCH(&simulation->manifolds,
+                               1 + WIDEST_BATCH + (uses_simd ? count : 0) +
+                                   MOST_MANIFOLDS * simulation->near_counts[NEAR_OTHER])) {
         return false;
     }
-    if (count > 0 && count <= MOST_CONVEX_PAIRS * simulation->awake.count) {
+    ARRAY_APPEND(&simulation->manifolds, padding);
+    if (uses_simd) {
         return find_convex_manifolds(simulation);
     }
     for (size_t place = 0; place < count; place++) {

@@ -61,8 +61,8 @@ void table_park(Simulation *simulation, bool parks_all);
 // rolls, rides or trembles is silent.
 static inline float touching_gap(const SolidPair *pair, float scale, float release) {
     static const float shares[2][2] = {{BEGIN_GAP, BEGIN_GAP}, {END_GAP, TREMOR_GAP}};
-    const float least[] = {0, release};
-    return greater_float(shares[pair->is_open][pair->trembles] * scale, least[pair->is_open]);
+    float gap = shares[pair->is_open][pair->trembles] * scale;
+    return RARELY(release > 0) && pair->is_open ? greater_float(gap, release) : gap;
 }
 
 static inline float release_of(const Simulation *simulation) {

@@ -5,7 +5,7 @@
 #include "core/dynamics/simulation_state.h"
 
 // A margin that is widened for the reuse of rows grows by at most this share of the scale.
-#define MOVER_MARGIN 0.5
+#define MOVER_MARGIN 0.6
 
 // Replaces `table` with this epoch's, and fills `manifolds`, `guarded` and `crowd`.
 void search_pairs(Simulation *simulation);

@@ -408,8 +408,8 @@ static bool make_room(Simulation *simulation, size_t old_count) {
     PairTable *table = simulation->table;
     size_t others = MOST_MANIFOLDS * (counts[NEAR_CONCAVE] + counts[NEAR_OTHER]);
     table->pairs.count = table->memories.count = 0;
-    return ARRAY_RESERVE(&table->pairs, simulation->near->count + old_count) &&
-           ARRAY_RESERVE(&table->memories, counts[NEAR_CONVEX] + others) &&
+    return ARRAY_RESERVE_SCRATCH(&table->pairs, simulation->near->count + old_count) &&
+           ARRAY_RESERVE_SCRATCH(&table->memories, counts[NEAR_CONVEX] + others) &&
            ARRAY_RESERVE(&simulation->manifolds, simulation->manifolds.count + others) &&
            ARRAY_RESERVE(&simulation->listed_pairs, simulation->near->count + 1);
 }

@@ -29,43 +29,43 @@ static size_t rounded_up(size_t count, size_t width) {
     return (count + width - 1) / width * width;
 }
 
-// The decays of the last body's drags, which most bodies share.
+// What a body's drags make of a substep. Most bodies have the same as the one before.
 typedef struct {
     double drag;
     double spin_drag;
-    float decay;
-    float spin_decay;
-    float mean_decay;
+    Floats factors; // twice that of the force, and then the decays of velocity and of spin
 } Decays;
 
-static void add_free_body(Simulation *simulation, RigidBody *body, uint32_t index, Decays *decays) {
-    SolverBodies *bodies = &simulation->solver.bodies;
-    float substep = simulation->solver.substep;
-    if (body->drag != decays->drag || body->material->damping.spin != decays->spin_drag) {
-        *decays = (Decays){body->drag, body->material->damping.spin,
-                           (float)exponential(-body->drag * substep),
-                           (float)exponential(-body->material->damping.spin * substep),
-                           (float)exponential_mean_decay(body->drag * substep)};
-    }
-    float x = (float)body->force.x;
-    float y = (float)body->force.y;
-    body->index = index;
-    body->epoch = simulation->epoch;
-    bodies->velocities[index] = (Floats){(float)body->velocity.x, (float)body->velocity.y,
-                                         (float)body->spin, bodies->velocities[index][3]};
-    bodies->properties[index] =
-        (Floats){(float)body->inverse_mass, (float)body->inverse_gyration,
-                 body->is_disc ? body->radius : body->scale, sqrtf(x * x + y * y)};
-    bodies->forces[index] =
-        (Floats){x * substep * decays->mean_decay, y * substep * decays->mean_decay, decays->decay,
-                 decays->spin_decay};
+static Decays decays_of(const RigidBody *body, float substep) {
+    float gain = substep * (float)exponential_mean_decay(body->drag * substep);
+    return (Decays){body->drag,
+                    body->material->damping.spin,
+                    {gain, gain, (float)exponential(-body->drag * substep),
+                     (float)exponential(-body->material->damping.spin * substep)}};
 }
 
 static void add_free_bodies(Simulation *simulation) {
-    Decays decays = {0, 0, 1, 1, 1};
-    for (size_t place = 0; place < simulation->crowd.count; place++) {
-        add_free_body(simulation, rigid_at(simulation, simulation->crowd.items[place]),
-                      (uint32_t)place + 1, &decays);
+    const SolverBodies bodies = simulation->solver.bodies;
+    const Slots crowd = simulation->crowd;
+    const float substep = simulation->solver.substep;
+    const uint32_t epoch = simulation->epoch;
+    RigidBody *rigid = simulation->rigid.items;
+    Decays decays = {0, 0, {substep, substep, 1, 1}};
+    for (uint32_t index = 1; index <= crowd.count; index++) {
+        RigidBody *body = &rigid[crowd.items[index - 1]];
+        if (RARELY(body->drag != decays.drag || body->material->damping.spin != decays.spin_drag)) {
+            decays = decays_of(body, substep);
+        }
+        body->index = index;
+        body->epoch = epoch;
+        bodies.velocities[index] = (Floats){(float)body->velocity.x, (float)body->velocity.y,
+                                            (float)body->spin, bodies.velocities[index][3]};
+        Floats force = {(float)body->force.x, (float)body->force.y, 1, 1};
+        bodies.forces[index] = force * decays.factors;
+        force *= force;
+        bodies.properties[index] =
+            (Floats){(float)body->inverse_mass, (float)body->inverse_gyration,
+                     body->is_disc ? body->radius : body->scale, sqrtf(force[0] + force[1])};
     }
 }
 
@@ -190,8 +190,8 @@ static bool make_rows(Simulation *simulation, Colouring *colouring) {
     solver->wall_end = lay_out(colouring, WALL_ROWS, solver->free_end, width);
     size_t bytes = solver->disc_end * kernel->disc_lane_bytes +
                    (solver->wall_end - solver->disc_end) * kernel->manifold_lane_bytes;
-    if (!ARRAY_RESERVE(&simulation->rows, solver->wall_end + 1) ||
-        !ARRAY_RESERVE(&simulation->batches, bytes + BATCH_ALIGNMENT)) {
+    if (!ARRAY_RESERVE_SCRATCH(&simulation->rows, solver->wall_end + 1) ||
+        !ARRAY_RESERVE_SCRATCH(&simulation->batches, bytes + BATCH_ALIGNMENT)) {
         return false;
     }
     solver->rows = simulation->rows.items;

@@ -3,6 +3,8 @@
 #pragma once
 
 #include "core/base/wide_lanes.h"
+
+#include "core/base/wide_vector.h"
 #include "core/manifold/packed_manifold.h"
 
 typedef struct {
@@ -12,9 +14,11 @@ typedef struct {
 
 // These three mirror Convex, ConvexQuery and Manifold.
 typedef struct {
-    WideVector points[MOST_CORNERS + 1]; // The first comes again after the last.
-    WideVector normals[MOST_CORNERS];
-    int count;
+    WideVector spokes[MOST_CORNERS + 1]; // from the centre, with one more to end the last edge
+    WideVector normals[MOST_CORNERS + 1];
+    int count; // So many are placed, which is enough for every lane.
+    Wide own_count;
+    WideMask is_symmetric;
     Wide radius;
     WideVector center;
     Wide inner_radius;
@@ -41,23 +45,47 @@ typedef struct {
     WideMask a_is_reference;
 } WideManifold;
 
-WIDE_INLINE WideVector vector_at(const WideVector *vectors, int count, Wide indexes) {
+WIDE_INLINE WideVector vector_at(const WideConvex *piece, const WideVector *vectors, Wide face) {
+    WideMask is_opposite = face >= piece->own_count;
+    face -= wide_keep(is_opposite, piece->own_count);
     WideVector chosen = vectors[0];
-    for (int index = 1; index < count; index++) {
-        WideMask is_this = indexes == (float)index;
-        chosen = (WideVector){wide_select(is_this, vectors[index].x, chosen.x),
-                              wide_select(is_this, vectors[index].y, chosen.y)};
+    for (int index = 1; index < piece->count; index++) {
+        chosen = wide_choose(face == (float)index, vectors[index], chosen);
     }
-    return chosen;
+    return (WideVector){wide_signed(chosen.x, (Wide)is_opposite),
+                        wide_signed(chosen.y, (Wide)is_opposite)};
 }
 
 WIDE_INLINE WideVector normal_at(const WideConvex *piece, Wide face) {
-    return vector_at(piece->normals, piece->count, face);
+    return vector_at(piece, piece->normals, face);
 }
 
 WIDE_INLINE WideEdge edge_at(const WideConvex *piece, Wide face) {
-    return (WideEdge){vector_at(piece->points, piece->count, face),
-                      vector_at(piece->points + 1, piece->count, face)};
+    WideVector from = vector_at(piece, piece->spokes, face);
+    WideVector to = vector_at(piece, piece->spokes + 1, face);
+    return (WideEdge){{piece->center.x + from.x, piece->center.y + from.y},
+                      {piece->center.x + to.x, piece->center.y + to.y}};
+}
+
+WIDE_INLINE Wide height_along(const WideConvex *piece, int point, WideVector normal) {
+    return wide_dot(normal, piece->spokes[point]);
+}
+
+// A piece's origin is its centre.
+#define center_height(piece, normal) 0
+#define origin_distance(piece, other, normal)                                                      \
+    wide_dot(normal, wide_between((piece)->center, (other)->center))
+
+WIDE_INLINE WideMask symmetric_lanes(const WideConvex *piece) {
+    return piece->is_symmetric;
+}
+
+WIDE_INLINE Wide mirror_offset(const WideConvex *piece) {
+    return piece->own_count;
+}
+
+WIDE_INLINE Wide mirrored(const WideConvex *piece, Wide projection) {
+    return (Wide)((WideMask)projection | (piece->is_symmetric & INT32_MIN));
 }
 
 #include "core/manifold/pack_lanes.h"
@@ -67,53 +95,69 @@ typedef struct {
     WideRecords pose;
     WideRecords motion;
     WideRecords lengths;
+    WideRecords kind;
 } WideBody;
 
 WIDE_INLINE WideBody gather_bodies(const ConvexBody *bodies, const int32_t *slots) {
     return (WideBody){WIDE_GATHER(bodies, center, slots), WIDE_GATHER(bodies, velocity, slots),
-                      WIDE_GATHER(bodies, piece_radius, slots)};
+                      WIDE_GATHER(bodies, piece_radius, slots),
+                      WIDE_GATHER(bodies, address, slots)};
 }
 
-// Places the pieces round their bodies' pivots, and returns their numbers of faces.
+WIDE_INLINE void place_corner(WideConvex *piece, int index, WideRecords pose, WideRecords corner) {
+    piece->spokes[index] =
+        (WideVector){pose.z * corner.x - pose.w * corner.y, pose.w * corner.x + pose.z * corner.y};
+    piece->normals[index] =
+        (WideVector){pose.z * corner.z - pose.w * corner.w, pose.w * corner.z + pose.z * corner.w};
+}
+
+// Most crowds are of one shape, whose corners need no gather.
+WIDE_INLINE void place_alike(const ConvexBody *first, WideRecords pose, WideConvex *piece) {
+    piece->count = first->form & AXIS_COUNT;
+    for (int index = 0; index <= piece->count; index++) {
+        const float *corner = first->corners + (size_t)index * LANES;
+        place_corner(piece, index, pose,
+                     (WideRecords){wide_all(corner[0]), wide_all(corner[1]), wide_all(corner[2]),
+                                   wide_all(corner[3])});
+    }
+}
+
+WIDE_INLINE void place_various(const ConvexBody *bodies, const int32_t *slots, WideRecords pose,
+                               WideConvex *piece) {
+    char *corners[WIDTH];
+    int most = 0;
+    for (int lane = 0; lane < WIDTH; lane++) {
+        const ConvexBody *body = &bodies[slots[lane]];
+        corners[lane] = (char *)body->corners;
+        most = (body->form & AXIS_COUNT) > most ? body->form & AXIS_COUNT : most;
+    }
+    piece->count = most;
+    for (int index = 0; index <= most; index++) {
+        place_corner(
+            piece, index, pose,
+            load_records((RecordPlaces){.pointers = corners, .stride = index * sizeof(Floats)}));
+    }
+}
+
+// Places the pieces round their bodies' pivots, and returns how many faces of each to try.
 WIDE_INLINE Wide place_pieces(const ConvexBody *bodies, const int32_t *slots, const WideBody *body,
                               WideVector pivot, WideConvex *piece) {
-    char *corners[WIDTH];
-    int32_t counts[WIDTH];
     const ConvexBody *first = &bodies[slots[0]];
-    uintptr_t differences = 0;
-    for (int lane = 0; lane < WIDTH; lane++) {
-        corners[lane] = (char *)bodies[slots[lane]].corners;
-        differences |= (uintptr_t)corners[lane] ^ (uintptr_t)first->corners;
+    WideMask address = (WideMask)body->kind.x;
+    WideMask address_end = (WideMask)body->kind.y;
+    if (wide_any((address != first->address[0]) | (address_end != first->address[1]))) {
+        place_various(bodies, slots, body->pose, piece);
+    } else {
+        place_alike(first, body->pose, piece);
     }
-    int most = first->count;
-    WideMask each = (WideMask){0} + most;
-    if (differences != 0) {
-        for (int lane = 0; lane < WIDTH; lane++) {
-            counts[lane] = bodies[slots[lane]].count;
-            most = counts[lane] > most ? counts[lane] : most;
-        }
-        __builtin_memcpy(&each, counts, sizeof each);
-    }
-    WideRecords pose = body->pose;
-    piece->count = most;
-    piece->center = (WideVector){pivot.x + pose.x, pivot.y + pose.y};
+    WideMask form = (WideMask)body->kind.z;
+    WideMask counts = form & AXIS_COUNT;
+    piece->own_count = __builtin_convertvector(counts, Wide);
+    piece->center = (WideVector){pivot.x + body->pose.x, pivot.y + body->pose.y};
     piece->radius = body->lengths.x;
     piece->inner_radius = body->lengths.y;
-    for (int index = 0; index < most; index++) {
-        const float *shared = first->corners + (size_t)index * LANES;
-        WideRecords corner = differences == 0
-                                 ? (WideRecords){wide_all(shared[0]), wide_all(shared[1]),
-                                                 wide_all(shared[2]), wide_all(shared[3])}
-                                 : load_records((RecordPlaces){.pointers = corners,
-                                                               .stride = index * sizeof(Floats)});
-        piece->points[index] =
-            (WideVector){piece->center.x + (pose.z * corner.x - pose.w * corner.y),
-                         piece->center.y + (pose.w * corner.x + pose.z * corner.y)};
-        piece->normals[index] = (WideVector){pose.z * corner.z - pose.w * corner.w,
-                                             pose.w * corner.z + pose.z * corner.w};
-    }
-    piece->points[most] = piece->points[0];
-    return __builtin_convertvector(each & (each > 1), Wide);
+    piece->is_symmetric = (form & IS_SYMMETRIC) != 0;
+    return wide_keep((counts > 1) | piece->is_symmetric, piece->own_count);
 }
 
 // The travel is that of A's centre in the frame that turns with B. The margin covers how far their
@@ -147,10 +191,7 @@ static inline void kernel_find_manifolds(const ConvexBatch *batch) {
             place_pieces(batch->bodies, slots[1], &b, to_b, &pieces[1])};
         Wide scale = wide_lesser(a.lengths.w, b.lengths.w);
         WideQuery query = query_of(&a, &b, to_b, scale, batch->span);
-        WideMask at_wall = b.lengths.w == INFINITY;
-        for (int lane = 0; lane < WIDTH && wide_any(at_wall); lane++) {
-            query.margin[lane] += at_wall[lane] ? batch->bodies[slots[0][lane]].leeway : 0;
-        }
+        query.margin += wide_keep(b.lengths.w == INFINITY, a.kind.w);
         WideManifold manifold;
         WideMask is_found = pieces_manifold(&pieces[0], &pieces[1], face_counts, &query, &manifold);
         PackedManifold *packed = batch->manifolds + first;

@@ -1,6 +1,13 @@
 // The manifold of two convex pieces, for as many pairs at a time as a Wide has lanes. It is
 // compiled for one lane of doubles, which is exact enough for flight, and for SIMD floats, which
-// serve crowds. The file that includes this defines the Wide types, edge_at and normal_at.
+// serve crowds. The file that includes this defines the Wide types, and these functions of a piece:
+//   edge_at, normal_at   those of a face
+//   height_along         the projection of a point on a normal, from the piece's origin
+//   center_height        the same for its centre
+//   origin_distance      the projection of the way from its origin to another piece's origin
+//   symmetric_lanes      those whose piece is centrally symmetric, and is given by half its points
+//   mirror_offset        how many places after those their opposites come
+//   mirrored             the lesser of a projection and that of its opposite, if it has one
 //
 // A swept separating axis test chooses the reference face, and the incident edge is clipped to it.
 // Of the axes that separate the pieces now, the test takes the one that does so for longest. That
@@ -39,29 +46,45 @@ WIDE_INLINE Wide axis_score(Wide separation, Wide closing, Wide slop) {
     return wide_select(room < 0, room, score);
 }
 
-// Tries the first `face_count` faces of `piece`, which `other` approaches by `travel`. Returns the
+WIDE_INLINE Wide least_height(const WideConvex *piece, WideVector normal) {
+    Wide least = mirrored(piece, height_along(piece, 0, normal));
+    for (int index = 1; index < piece->count; index++) {
+        least = wide_lesser(mirrored(piece, height_along(piece, index, normal)), least);
+    }
+    return least;
+}
+
+// Tries the first `face_count` faces of `piece`, which `other` approaches by `travel`. Of two
+// opposite faces of a symmetric piece, only the one toward the other can be the best. Returns the
 // lanes, of those that are `near`, in which no face keeps the two further apart than the margin.
 WIDE_INLINE WideMask find_axis(const WideConvex *piece, Wide face_count, const WideConvex *other,
                                WideVector travel, const WideQuery *query, WideMask near,
                                Axis *best) {
+    bool has_symmetric = wide_any(symmetric_lanes(piece));
     for (int face = 0; face < piece->count && wide_any(near); face++) {
         Wide number = wide_all((float)face);
         WideMask exists = near & (number < face_count);
         WideVector normal = piece->normals[face];
-        Wide height = wide_dot(normal, piece->points[face]) + piece->radius;
+        Wide height = height_along(piece, face, normal) + piece->radius;
+        Wide distance = origin_distance(piece, other, normal);
+        if (has_symmetric) {
+            WideMask is_behind = symmetric_lanes(piece) & (distance < 0);
+            Wide sign = wide_select(is_behind, wide_all(-1), wide_all(1));
+            normal = (WideVector){normal.x * sign, normal.y * sign};
+            distance *= sign;
+            number += wide_select(is_behind, mirror_offset(piece), wide_all(0));
+        }
+        distance -= height;
         // The other's inner circle shows that most faces of a curve cannot be the best.
         if (other->count > FEW_CORNERS) {
-            Wide most = wide_dot(normal, other->center) - other->inner_radius - height;
-            exists &= most + 2 * query->slop > wide_lesser(best->score, wide_all(0));
+            exists &=
+                distance + center_height(other, normal) - other->inner_radius + 2 * query->slop >
+                wide_lesser(best->score, wide_all(0));
         }
         if (!wide_any(exists)) {
             continue;
         }
-        Wide least = wide_dot(normal, other->points[0]);
-        for (int index = 1; index < other->count; index++) {
-            least = wide_lesser(least, wide_dot(normal, other->points[index]));
-        }
-        Wide separation = least - other->radius - height;
+        Wide separation = distance - other->radius + least_height(other, normal);
         Wide closing = wide_positive(-wide_dot(normal, travel));
         near &= wide_not(exists & (separation - closing > query->margin));
         Wide score = axis_score(separation - query->skin, closing, query->slop);
@@ -76,12 +99,17 @@ WIDE_INLINE WideMask find_axis(const WideConvex *piece, Wide face_count, const W
 WIDE_INLINE Wide facing_edge(const WideConvex *piece, WideVector normal) {
     Wide facing = wide_all(0);
     Wide least = wide_all(INFINITY);
+    Wide cosine = least;
     for (int index = 0; index < piece->count; index++) {
-        Wide cosine = wide_dot(piece->normals[index], normal);
-        facing = wide_select(cosine < least, wide_all((float)index), facing);
-        least = wide_lesser(cosine, least);
+        Wide own = wide_dot(piece->normals[index], normal);
+        WideMask is_better = mirrored(piece, own) < least;
+        facing = wide_select(is_better, wide_all((float)index), facing);
+        cosine = wide_select(is_better, own, cosine);
+        least = wide_lesser(mirrored(piece, own), least);
     }
-    return facing;
+    return wide_any(symmetric_lanes(piece))
+               ? facing + wide_select(least < cosine, mirror_offset(piece), wide_all(0))
+               : facing;
 }
 
 // Measures a disc round `anchor` against a face that has a radius. The normal is on the edge's

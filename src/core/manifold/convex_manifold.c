@@ -46,6 +46,17 @@ static inline Edge edge_at(const Convex *piece, double face) {
     return (Edge){piece->points[from], piece->points[from + 1 < piece->count ? from + 1 : 0]};
 }
 
+// One lane gains too little from symmetry, so both pieces have the frame's origin.
+#define origin_distance(piece, other, normal) 0
+#define center_height(piece, normal) vector_dot(normal, (piece)->center)
+#define symmetric_lanes(piece) false
+#define mirror_offset(piece) 0
+#define mirrored(piece, projection) (projection)
+
+static inline double height_along(const Convex *piece, int point, Vector normal) {
+    return vector_dot(normal, piece->points[point]);
+}
+
 #include "core/manifold/pack_lanes.h"
 
 void circle_manifold(const Convex *disc, Vector center, double radius, Manifold *manifold) {

@@ -44,6 +44,15 @@ static inline float packed_gap(const PackedManifold *packed) {
     return lesser_float(packed->gaps[0], packed->gaps[1]);
 }
 
+// The bits of a ConvexBody's `form`. The count is that of the hull's points, or half of it if the
+// hull is symmetric.
+enum { AXIS_COUNT = 0xFF, IS_SYMMETRIC = 0x100, IS_CONCAVE = 0x200 };
+
+static inline int32_t convex_form(const SolidShape *shape) {
+    return shape->hull.count >> shape->is_symmetric | IS_SYMMETRIC * shape->is_symmetric |
+           IS_CONCAVE * (shape->pieces.count > 1);
+}
+
 // A body's convex hull, in the world's axes.
 typedef struct {
     float center[2]; // from its pivot
@@ -59,9 +68,11 @@ typedef struct {
     float radius;
     float scale; // A wall's is infinite.
 
-    const float *corners;
-    int16_t count;
-    bool is_concave;
+    union {
+        const float *corners;
+        int32_t address[2]; // Bodies of one shape have the same.
+    };
+    int32_t form;
     float leeway; // Against a wall, this is added to the margin.
 } ConvexBody;
 

@@ -305,6 +305,16 @@ static Polygon coarse_hull(const Geometry *geometry) {
     return hull;
 }
 
+static bool is_symmetric(const Convex *piece) {
+    int half = piece->count / 2;
+    bool holds = piece->count % 2 == 0;
+    for (int index = 0; index < half && holds; index++) {
+        Vector middle = vector_midpoint(piece->points[index], piece->points[index + half]);
+        holds = vector_length(vector_subtract(middle, piece->center)) < 1e-12 * piece->outer_radius;
+    }
+    return holds;
+}
+
 // Writes the polygon's points and normals at `*room`, and advances that.
 static Convex write_convex(const Polygon *polygon, Vector **room) {
     int count = polygon->count;
@@ -328,12 +338,17 @@ static Convex write_convex(const Polygon *polygon, Vector **room) {
     return convex;
 }
 
-static const float *write_corners(const Convex *piece, float *corners) {
-    for (int place = 0; place < MOST_CORNERS; place++) {
+// The halves of a symmetric piece agree to the last bit.
+static const float *write_corners(const SolidShape *shape, float *corners) {
+    const Convex *piece = &shape->hull;
+    for (int place = 0; place <= MOST_CORNERS; place++) {
         int index = place < piece->count ? place : 0;
+        bool is_mirrored = shape->is_symmetric && 2 * index >= piece->count;
+        index -= is_mirrored ? piece->count / 2 : 0;
         Vector spoke = vector_subtract(piece->points[index], piece->center);
         Floats corner = {(float)spoke.x, (float)spoke.y, (float)piece->normals[index].x,
                          (float)piece->normals[index].y};
+        corner = is_mirrored ? -corner : corner;
         memcpy(corners + (size_t)place * LANES, &corner, sizeof corner);
     }
     return corners;
@@ -345,8 +360,9 @@ static SolidShape *assemble(const Geometry *geometry, const Polygons *list, size
     for (size_t place = 0; place < list->count; place++) {
         point_count += (size_t)list->items[place].count;
     }
-    SolidShape *shape = malloc(sizeof *shape + list->count * sizeof(Convex) +
-                               2 * point_count * sizeof(Vector) + MOST_CORNERS * sizeof(Floats));
+    SolidShape *shape =
+        malloc(sizeof *shape + list->count * sizeof(Convex) + 2 * point_count * sizeof(Vector) +
+               (MOST_CORNERS + 1) * sizeof(Floats));
     if (!shape) {
         return NULL;
     }
@@ -366,7 +382,8 @@ static SolidShape *assemble(const Geometry *geometry, const Polygons *list, size
     }
     size_t last = list->count - 1;
     shape->hull = convexes[last];
-    shape->corners = write_corners(&shape->hull, (void *)room);
+    shape->is_symmetric = is_symmetric(&shape->hull);
+    shape->corners = write_corners(shape, (void *)room);
     shape->pieces = (Pieces){convexes, piece_count > 0 ? (int)piece_count : 1};
     shape->filled = last > piece_count && piece_count > 0
                         ? (Pieces){convexes + piece_count, (int)(last - piece_count)}

@@ -35,8 +35,9 @@ typedef struct SolidShape {
     Pieces pieces;
     Pieces filled; // The same shape without its holes, for meeting what cannot fit in them.
     Convex hull;
-    // These are MOST_CORNERS records of four floats, for SIMD: a point of the hull, measured from
-    // its centre, and its normal. The first fills the places that are left over.
+    bool is_symmetric; // The second half of the hull's points mirrors the first through its centre.
+    // These are MOST_CORNERS + 1 records of four floats, for SIMD: a point of the hull, measured
+    // from its centre, and its normal. The first fills the places that are left over.
     const float *corners;
 } SolidShape;
 

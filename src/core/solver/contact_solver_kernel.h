@@ -73,9 +73,10 @@ static inline void kernel_prepare(SolverData *shared) {
 static inline bool bounce_manifolds(const SolverData *shared, ManifoldBatch *from,
                                     const ManifoldBatch *to) {
     SolverData data = *shared;
+    const bool at_wall = from >= batches_of(&data).walls;
     bool has_bounced = false;
     for (ManifoldBatch *batch = from; batch < to; batch++) {
-        has_bounced |= manifolds_bounce(&data, batch);
+        has_bounced |= manifolds_bounce(&data, batch, at_wall);
     }
     return has_bounced;
 }

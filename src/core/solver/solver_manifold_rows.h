@@ -253,14 +253,18 @@ WIDE_INLINE Wide rebound(const ManifoldBatch *batch, Velocities *both, Two closi
     return impulse;
 }
 
-// Returns whether any row bounced.
-WIDE_INLINE bool manifolds_bounce(const SolverData *data, ManifoldBatch *batch) {
+// Returns whether any row bounced. Only a wall's pseudo-velocity can close a wide gap.
+WIDE_INLINE bool manifolds_bounce(const SolverData *data, ManifoldBatch *batch, bool at_wall) {
     RowBatch *row = &batch->row;
     Velocities before = gather_both(data->bodies.velocities, row);
     Two closings = closings_of(batch, &before, batch->flow_speed);
     Wide load = batch->normals.values[0] + batch->normals.values[1];
     WideMask are_fast[] = {would_bounce(data, row, closings.values[0], load),
                            would_bounce(data, row, closings.values[1], load)};
+    for (int point = 0; point < 2 && !at_wall; point++) {
+        are_fast[point] &=
+            batch->gaps.values[point] < closings.values[point] * (1.5F * data->substep);
+    }
     if (!wide_any(are_fast[0] | are_fast[1])) {
         return false;
     }

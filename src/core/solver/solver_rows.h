@@ -65,12 +65,24 @@ WIDE_INLINE Softness softness_of(float hertz, float push_limit, float substep) {
     return (Softness){frequency / damping, 1 / (substep * frequency * damping), push_limit};
 }
 
+// The compiler would keep a batch's offsets from one gather to the next, in far more registers than
+// there are. Reading them again is faster, and this hides that they are the same.
+WIDE_INLINE const RowBatch *read_anew(const RowBatch *row) {
+    __asm__ volatile("" : "+r"(row));
+    if (!row) {
+        __builtin_unreachable();
+    }
+    return row;
+}
+
 WIDE_INLINE Velocities gather_both(Floats *records, const RowBatch *row) {
+    row = read_anew(row);
     return (Velocities){load_records((RecordPlaces){(char *)records, 1, row->a, NULL}),
                         load_records((RecordPlaces){(char *)records, 1, row->b, NULL})};
 }
 
 WIDE_INLINE void scatter_both(Floats *records, const RowBatch *row, const Velocities *both) {
+    row = read_anew(row);
     store_records((RecordPlaces){(char *)records, 1, row->stored_a, NULL}, both->a);
     store_records((RecordPlaces){(char *)records, 1, row->stored_b, NULL}, both->b);
 }
