@@ -283,8 +283,30 @@ TEST(a_crushed_body_is_noticed_once) {
     arena_close(&arena);
 }
 
+// Two lines run right round the torus, and the balls lie in the band between them.
+TEST(walls_hold_bodies_that_lap_a_torus_many_times_in_a_step) {
+    const char *const geometries[] = {"circle 4", "box 9 5"};
+    const double speeds[] = {1e5, 1e6, 1e8};
+    for (size_t run = 0; run < 2 * COUNT_OF(speeds); run++) {
+        Arena arena = arena_open((WorldSettings){.torus = {{-150, -150}, {300, 300}}});
+        scene_send(&arena, "bounce ball * 0.9; shape wall 0 0 -50 0 line 2 0 -150 0 150 0;"
+                           "shape wall 1 0 50 0 line 2 0 -150 0 150 0");
+        scene_add_balls(&arena, 150, 25, (Vector){-144, 30}, 12, geometries[run % 2]);
+        for (int step = 0; step < 5; step++) {
+            scene_send(&arena, "velocity ball * %g %g", speeds[run / 2],
+                       speeds[run / 2] / (1 + step));
+            scene_run(&arena, 1.0 / 60);
+            for (int id = 0; id < 150; id++) {
+                assert_near(ball_position(&arena, id).y, 0, 50);
+            }
+        }
+        arena_close(&arena);
+    }
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
+        cmocka_unit_test(walls_hold_bodies_that_lap_a_torus_many_times_in_a_step),
         cmocka_unit_test(balls_stay_in_a_turning_cage),
         cmocka_unit_test(a_maraca_keeps_its_beads_and_rattles_until_it_is_put_down),
         cmocka_unit_test(nothing_gets_out_of_random_cages),

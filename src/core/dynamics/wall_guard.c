@@ -15,15 +15,22 @@
 
 enum { CORRECTIONS = 4, GUARD_WORK = 20 };
 
-// Bodies that lap a torus many times in a step could take any time to guard. Once a step is this
-// far past its budget, only a few copies of each wall are tested.
-enum { OVERDRAFT = 1000000, NEAR_COPIES = 4 };
+// Bodies that lap a torus many times in a step could take any time to guard. So only so many copies
+// of a wall are tested, and only a few once a step is this far past its budget.
+enum { MOST_COPIES = 2 * LIMIT_COPIES, NEAR_COPIES = 4, OVERDRAFT = 1000000 };
 
 typedef struct {
     double fraction; // of the path, or INFINITY if there is no crossing
     SlotPair pair;
     Vector correction; // This moves the free body back, in the world's frame.
+    bool is_unsure;    // The pair has more copies than were tested.
 } Crossing;
+
+static const Crossing no_crossing = {.fraction = INFINITY};
+
+static bool may_have_crossed(Crossing crossing) {
+    return crossing.fraction < INFINITY || crossing.is_unsure;
+}
 
 // One centre against one copy of B, in B's frame.
 typedef struct {
@@ -137,8 +144,9 @@ static void test_copy(Simulation *simulation, SlotPair pair, const Sweep *sweep,
         if (center.fraction < first->fraction ||
             (center.fraction == first->fraction && pair_key(pair) < pair_key(first->pair))) {
             Vector correction = rotation_apply(sweep->b[1].rotation, center.correction);
-            *first = (Crossing){center.fraction, pair,
-                                a->is_free ? correction : vector_negate(correction)};
+            *first =
+                (Crossing){center.fraction, pair,
+                           a->is_free ? correction : vector_negate(correction), first->is_unsure};
         }
     }
 }
@@ -169,12 +177,13 @@ static void test_pair(Simulation *simulation, SlotPair pair, Crossing *first) {
     double flow = b->morph && b->morph->base ? b->morph->longest_move : 0;
     Tiling copies = tiling_near(torus_of(simulation), of_a, of_b, (Vector){flow, flow});
     Vector shift;
-    for (uint32_t index = 0; index < 2 * LIMIT_COPIES && tiling_shift(&copies, index, &shift);
-         index++) {
+    uint32_t most = simulation->budget.left < -OVERDRAFT ? NEAR_COPIES : MOST_COPIES;
+    for (uint32_t index = 0; index < most && tiling_shift(&copies, index, &shift); index++) {
         test_copy(simulation, pair, &sweep, shift, first);
-        if (index + 1 >= NEAR_COPIES && simulation->budget.left < -OVERDRAFT) {
-            return;
-        }
+    }
+    if (tiling_count(&copies) > most) {
+        first->pair = first->fraction < INFINITY ? first->pair : pair;
+        first->is_unsure = true;
     }
 }
 
@@ -218,7 +227,7 @@ static void find_guarded(Simulation *simulation, const RigidBody *body) {
 }
 
 static Crossing first_crossing(Simulation *simulation, const RigidBody *body, bool of_walls_only) {
-    Crossing first = {INFINITY, {0, 0}, {0, 0}};
+    Crossing first = no_crossing;
     find_guarded(simulation, body);
     for (size_t place = 0; place < simulation->nearby.count; place++) {
         SlotPair pair = simulation->nearby.items[place];
@@ -232,7 +241,7 @@ static Crossing first_crossing(Simulation *simulation, const RigidBody *body, bo
 }
 
 bool guard_is_crossed(Simulation *simulation, RigidBody *body, bool of_walls_only) {
-    return first_crossing(simulation, body, of_walls_only).fraction < INFINITY;
+    return may_have_crossed(first_crossing(simulation, body, of_walls_only));
 }
 
 // Gives the body the pose that it had at its start, relative to the other body of a pair. No edge
@@ -259,16 +268,18 @@ static void carry_along(Simulation *simulation, RigidBody *body, SlotPair pair) 
 }
 
 // The body is moved straight back from each edge in turn, which keeps its travel along the wall. If
-// that does not settle it, it is carried along. A wall has the last word over a free body.
+// that does not settle it, or its path is too long to test, it is carried along. A wall has the
+// last word over a free body.
 void guard_body(Simulation *simulation, RigidBody *body) {
     simulation->work.guarded_bodies++;
     simulation->reuse.is_valid = false;
     for (int round = 0; round <= 2 * CORRECTIONS + 1; round++) {
         Crossing crossing = first_crossing(simulation, body, round > CORRECTIONS);
-        if (crossing.fraction == INFINITY) {
+        crossing.is_unsure &= round == 0;
+        if (!may_have_crossed(crossing)) {
             return;
         }
-        if (round % (CORRECTIONS + 1) == CORRECTIONS) {
+        if (crossing.is_unsure || round % (CORRECTIONS + 1) == CORRECTIONS) {
             carry_along(simulation, body, crossing.pair);
         } else {
             body->position = vector_add(body->position, crossing.correction);
@@ -278,9 +289,9 @@ void guard_body(Simulation *simulation, RigidBody *body) {
 }
 
 static bool has_crossed(Simulation *simulation, SlotPair pair) {
-    Crossing crossing = {INFINITY, {0, 0}, {0, 0}};
+    Crossing crossing = no_crossing;
     test_pair(simulation, pair, &crossing);
-    return crossing.fraction < INFINITY;
+    return may_have_crossed(crossing);
 }
 
 // Bodies that are large enough to hold others are put right first, and then the rest.
