@@ -7,22 +7,21 @@
 
 #include <stdint.h>
 
-// The series are accurate to the last bit or two within 45 degrees of zero. They are summed by
-// Estrin's scheme.
+// The series are accurate to the last bit or two within 45 degrees of zero.
 static Rotation small_rotation(double radians) {
-    static const Doubles terms[] = {{-1.0 / 2, -1.0 / 6},
-                                    {1.0 / 24, 1.0 / 120},
-                                    {-1.0 / 720, -1.0 / 5040},
-                                    {1.0 / 40320, 1.0 / 362880},
-                                    {-1.0 / 3628800, -1.0 / 39916800},
+    static const Doubles terms[] = {{-1.0 / 87178291200, -1.0 / 1307674368000},
                                     {1.0 / 479001600, 1.0 / 6227020800},
-                                    {-1.0 / 87178291200, -1.0 / 1307674368000},
-                                    {1.0 / 20922789888000, 0}};
+                                    {-1.0 / 3628800, -1.0 / 39916800},
+                                    {1.0 / 40320, 1.0 / 362880},
+                                    {-1.0 / 720, -1.0 / 5040},
+                                    {1.0 / 24, 1.0 / 120},
+                                    {-1.0 / 2, -1.0 / 6},
+                                    {1, 1}};
     double square = radians * radians;
-    double fourth = square * square;
-    Doubles low = (terms[0] + terms[1] * square) + (terms[2] + terms[3] * square) * fourth;
-    Doubles high = (terms[4] + terms[5] * square) + (terms[6] + terms[7] * square) * fourth;
-    Doubles sums = 1 + (low + high * (fourth * fourth)) * square;
+    Doubles sums = {1.0 / 20922789888000, 0};
+    for (int term = 0; term < 8; term++) {
+        sums = sums * square + terms[term];
+    }
     return (Rotation){sums[0], sums[1] * radians};
 }
 
