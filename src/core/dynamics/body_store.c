@@ -52,8 +52,10 @@ RigidBody *store_entry(Simulation *simulation, uint32_t slot) {
     assert(slot < simulation->rigid.capacity);
     if (!record->has_rigid_body) {
         record->has_rigid_body = true;
-        simulation->rigid.items[slot] = (RigidBody){
-            .awake_place = NO_INDEX, .epoch = simulation->first_epoch - 1, .hit_time = -INFINITY};
+        simulation->rigid.items[slot] = (RigidBody){.awake_place = NO_INDEX,
+                                                    .plain_group = NO_INDEX,
+                                                    .epoch = simulation->first_epoch - 1,
+                                                    .hit_time = -INFINITY};
     }
     return rigid_at(simulation, slot);
 }
@@ -132,7 +134,7 @@ void store_remove_awake(Simulation *simulation, RigidBody *body) {
         body->awake_place = NO_INDEX;
     }
     body->is_asleep = true;
-    body->plain_class = 0;
+    body->plain_group = NO_INDEX;
 }
 
 static void take_geometry(Simulation *simulation, RigidBody *body, Geometry *geometry) {

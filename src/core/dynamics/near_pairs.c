@@ -158,7 +158,7 @@ static inline bool is_clear_of(const RigidBody *body, const WallMotion *wall, do
 static bool is_plain_pair(Simulation *simulation, SlotPair pair) {
     const RigidBody *a = rigid_at(simulation, pair.a);
     const RigidBody *b = rigid_at(simulation, pair.b);
-    return a->plain_class != 0 && b->plain_class != 0 &&
+    return a->plain_group != NO_INDEX && b->plain_group != NO_INDEX &&
            pair_rule(simulation, pair)->response == RESPONSE_BOUNCE &&
            !may_meet_two_copies(simulation, a, b, simulation->epoch_start);
 }
@@ -181,13 +181,14 @@ static inline bool is_clear_of_wall(Simulation *simulation, SlotPair pair, WallM
            is_clear_of(body, wall, simulation->step.rules.release);
 }
 
-// Decides the pairs of plain bodies and those that are clear of a wall, and leaves the others in
-// the list. No branch depends on whether two plain bodies are near.
-static void sift_quickly(Simulation *simulation, SlotPairs *pairs) {
+// Decides the two commonest kinds of pair, and leaves the others in the list: two plain bodies, and
+// a body that is clear of a wall. What holds for two plain bodies holds for any two of the same
+// groups, unless there are pins or a torus. No branch depends on whether they are near.
+static void sift_common_pairs(Simulation *simulation, SlotPairs *pairs) {
     const uint8_t *flags = simulation->bodies->flags.items;
     const RigidBody *rigid = simulation->rigid.items;
-    uint32_t classes[2] = {NO_INDEX, NO_INDEX};
-    const bool class_decides =
+    uint32_t groups[2] = {NO_INDEX - 1, NO_INDEX - 1}; // of the last plain pair; no body has this
+    const bool groups_decide =
         simulation->joints.pins.count == 0 && !torus_wraps(torus_of(simulation));
     WallMotion wall = {.slot = NO_INDEX};
     const double span = simulation->epoch_end - simulation->epoch_start;
@@ -205,19 +206,19 @@ static void sift_quickly(Simulation *simulation, SlotPairs *pairs) {
             continue;
         }
         Vector offset = vector_subtract(a->position, b->position);
-        if (RARELY(a->plain_class != classes[0] || b->plain_class != classes[1])) {
+        if (RARELY(a->plain_group != groups[0] || b->plain_group != groups[1])) {
             if (!is_plain_pair(simulation, pair)) {
                 *kept++ = *each;
                 continue;
             }
-            if (class_decides) {
-                classes[0] = a->plain_class;
-                classes[1] = b->plain_class;
+            if (groups_decide) {
+                groups[0] = a->plain_group;
+                groups[1] = b->plain_group;
             }
             offset = torus_shortest(torus_of(simulation), offset);
         }
         bool is_near = circles_are_near(a, b, offset, span);
-        if (a->plain_class & b->plain_class & PLAIN_DISC) {
+        if (a->is_disc & b->is_disc) {
             *near = (NearPair){convex_pair(pair, offset), hash_key(pair.a, pair.b), NEAR_DISCS, 0};
             near += is_near;
         } else if (greater_float(a->size, b->size) < 2 * lesser_float(a->size, b->size)) {
@@ -252,7 +253,7 @@ bool near_pairs_find(Simulation *simulation) {
     }
     simulation->work.candidates += close->count;
     memset(simulation->near_counts, 0, sizeof simulation->near_counts);
-    sift_quickly(simulation, close);
+    sift_common_pairs(simulation, close);
 
     sure->count = 0;
     if (!allocated(simulation,

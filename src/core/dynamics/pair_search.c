@@ -13,10 +13,7 @@ static inline Vector plan_epoch(Simulation *simulation, RigidBody *body) {
     body->epoch = simulation->epoch;
     body->degree = body->hit_count = body->index = 0;
     body->crowding = body->is_free ? 0 : INT32_MIN;
-    body->plain_class = body->is_plain
-                            ? PLAIN_GROUP * (body->group + 1) + PLAIN_CONCAVE * body->is_concave +
-                                  PLAIN_DISC * body->is_disc
-                            : 0;
+    body->plain_group = body->is_plain ? body->group : NO_INDEX;
     body->settled_on = NO_INDEX;
     body->is_crowded = body->is_waiting = body->is_near_wall = false;
     body->margin = body->leeway = 0;

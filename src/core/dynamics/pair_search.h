@@ -28,11 +28,33 @@ bool near_pairs_find(Simulation *simulation);
 // Adds the convex pairs that have a manifold to `near`, and sorts that.
 bool near_pairs_finish(Simulation *simulation);
 
+// epoch_manifolds.c
+
+// A body spins if it turns by this many radians in an epoch.
+#define SPINNING 0.2
+
+typedef struct {
+    int count;
+    bool is_deep;
+    bool needs_solver; // Flight could not play the pair, even if it does not overlap.
+} EpochManifolds;
+
+// Appends the manifolds of a pair to `manifolds`, in reserved room.
+EpochManifolds epoch_manifolds_find(Simulation *simulation, RigidBody *a, RigidBody *b,
+                                    bool is_open);
+
+// Adapts a manifold that SIMD has found, and returns whether the pair is settling. It need be
+// called only if a body spins, or if both may fly and have different accelerations.
+bool epoch_manifold_refine(Simulation *simulation, RigidBody *a, RigidBody *b,
+                           PackedManifold *packed);
+
 // pair_table.c
 
 // Merges the sorted near pairs with the last table. Each pair gets its manifolds, and
 // the impulses that it had.
 void table_merge(Simulation *simulation);
+
+// crowding.c
 
 // Spreads crowding through the pairs. Those that the solver will not get are left in
 // `listed_pairs`.

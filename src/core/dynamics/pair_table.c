@@ -16,12 +16,6 @@
 // Two bodies keep still if they move by less than this share of the scale in a second.
 #define STILL_RATE 1e-4
 
-// A body sinks onto a trembling outline with this time constant.
-#define TREMOR_SECONDS 2.0F
-
-// A body spins if it turns by this many radians in an epoch.
-#define SPINNING 0.2
-
 enum {
     // A pair adds so much to its bodies' `crowding`. An elastic pair adds less, since a gas never
     // jams and keeps its energy best in flight.
@@ -31,7 +25,6 @@ enum {
     MOST_DEGREE = 24,
     SHORT_DEGREE = 6,   // when the budget runs short
     CONCAVE_WORK = 500, // what a pair of concave bodies usually costs
-    BUSY_DEGREES = 8,   // Two bodies with so many pairs could soon use up the solver's colours.
     PAIR_WORK = 6,
     HULL_WORK = 100,    // the least that a pair of polygons costs
     MANIFOLD_WORK = 12, // for packing it and reading it back
@@ -153,129 +146,22 @@ WIDE_INLINE void remember(Simulation *simulation, SolidPair *pair, uint32_t firs
     simulation->reserved_work += 2 * ROW_WORK * simulation->substeps * count;
 }
 
-// Whether some point is pressed against the other body, and could only hop too briefly to bounce.
-static bool is_settling(const Simulation *simulation, const PairFrame *frame,
-                        const Manifold *manifolds, int count) {
-    for (const Manifold *manifold = manifolds; manifold < manifolds + count; manifold++) {
-        for (int point = 0; point < manifold->count; point++) {
-            PointMotion motion = point_motion(simulation, frame, manifold, point);
-            double square = motion.closing * motion.closing +
-                            2 * greater(motion.pressing, 0) * greater(motion.gap, 0);
-            if (square < motion.least_hop * motion.least_hop) {
-                return true;
-            }
-        }
-    }
-    return false;
-}
-
-// The solver takes a face to be endless, so that of a spinning body would strike a distant point
-// like a long bat. Such a point meets the body's bounding circle instead. Returns whether it does.
-static bool round_off(const PairFrame *frame, double span, Manifold *manifold) {
-    const RigidBody *reference = manifold->a_is_reference ? frame->a : frame->b;
-    if (fabs(body_visible_spin(reference)) * span < SPINNING) {
-        return false;
-    }
-    Vector pivot =
-        manifold->a_is_reference ? (Vector){0, 0} : vector_add(frame->offset, manifold->shift);
-    Vector arms[] = {vector_subtract(manifold->anchors[0], pivot),
-                     vector_subtract(manifold->anchors[manifold->count - 1], pivot)};
-    int nearer = vector_square(arms[1]) < vector_square(arms[0]);
-    double distance = vector_length(arms[nearer]);
-    double gap = distance - reference->radius - manifold->radius;
-    if (gap > MARGIN * frame->scale) {
-        manifold->normal = manifold->face_normal = vector_scale(arms[nearer], 1 / distance);
-        manifold->anchors[0] = manifold->anchors[1] = manifold->anchors[nearer];
-        manifold->gaps[0] = gap;
-        manifold->height = manifold->distance = distance;
-        manifold->low = manifold->high = 0;
-        manifold->count = 1;
-    }
-    return gap > MARGIN * frame->scale;
-}
-
-static inline float narrowed_gap(float gap, float band, float share) {
-    return gap - (1 - share) * clamp_float(gap, 0, band);
-}
-
-// A body that lay on a noisy outline would drop into each dip and be knocked out of it again. So a
-// small gap counts for only a share of itself, and the body rides on the peaks of the noise, as an
-// envelope follower does.
-static void ride_tremor(const Morph *morph, const Geometry *rider, float span,
-                        PackedManifold *packed) {
-    float band = (float)lesser(morph_tremor(rider), morph->longest_move);
-    float share = lesser_float(span / TREMOR_SECONDS, 1);
-    float nearest = packed_gap(packed);
-    packed->sweep_speed = (narrowed_gap(nearest, band, share) -
-                           narrowed_gap(nearest - packed->sweep_speed * span, band, share)) /
-                          span;
-    float first = narrowed_gap(packed->gaps[0], band, share);
-    packed->standoff += packed->gaps[0] - first;
-    packed->gaps[0] = first;
-    packed->gaps[1] = narrowed_gap(packed->gaps[1], band, share);
-}
-
-// Of the manifolds that are listed only for the pair's speed, this keeps the nearest at most.
-static void drop_far_manifolds(Manifolds *found, double scale) {
-    double most = greater(manifold_gap(manifolds_nearest(found)), 2 * MARGIN * scale);
-    for (int index = found->count; index-- > 0;) {
-        if (manifold_gap(&found->items[index]) > most) {
-            found->items[index] = found->items[--found->count];
-        }
-    }
-}
-
 // This and add_convex return whether the pair needs the solver for a reason other than an overlap.
 static bool add_manifolds(Simulation *simulation, SolidPair *pair, RigidBody *a, RigidBody *b,
                           Memories old) {
-    PairFrame frame = pair_frame(simulation, a, b, simulation->epoch_start);
-    bool has_wall = !a->is_free || !b->is_free;
-    double margin =
-        has_wall ? a->leeway + b->leeway + pair_mover(a, b)->margin : a->margin + b->margin;
-    Manifolds found;
-    pair_manifolds(simulation, &frame, simulation->epoch_end - frame.time,
-                   greater(margin, MARGIN * frame.scale), &found);
+    uint32_t first = (uint32_t)simulation->manifolds.count;
+    EpochManifolds found = epoch_manifolds_find(simulation, a, b, pair->is_open);
     if (found.count == 0) {
         return false;
     }
-    if (!pair_is_guarded(a, b) && a->degree + b->degree >= BUSY_DEGREES) {
-        drop_far_manifolds(&found, frame.scale);
-    }
-    uint32_t first = (uint32_t)simulation->manifolds.count;
-    pair->scale = (float)frame.scale;
+    pair->scale = simulation->manifolds.items[first].scale;
     pair->trembles = b->material->morphs;
-    for (Manifold *manifold = found.items; manifold < found.items + found.count; manifold++) {
-        round_off(&frame, simulation->epoch_end - frame.time, manifold);
-        PackedManifold *packed = &simulation->manifolds.items[simulation->manifolds.count++];
-        manifold_pack(manifold, frame.offset, frame.scale, packed);
-        if (b->morph) {
-            packed->advance = (float)-vector_dot(manifold->flow, manifold_direction(manifold));
-            packed->flow_speed = (float)manifold_flow_speed(simulation, &frame, manifold);
-            packed->sweep_speed = (float)manifold_sweep_speed(simulation, b, manifold);
-            if (pair->is_open) {
-                ride_tremor(b->morph, a->geometry, (float)(simulation->epoch_end - frame.time),
-                            packed);
-            }
-        }
-    }
     remember(simulation, pair, first, found.count, old);
     update_separating(pair, a, b);
-    pair_mover(a, b)->is_buried |= has_wall && (found.is_deep || pair->is_separating ||
-                                                pair->gap < -CRUSHING_OVERLAP * frame.scale);
-    return a->is_crowded || b->is_crowded || a->is_displacing || b->is_displacing ||
-           is_settling(simulation, &frame, found.items, found.count);
-}
-
-// Most manifolds that SIMD has found need neither of the two functions above. Returns whether the
-// pair is settling.
-static bool refine_convex(Simulation *simulation, RigidBody *a, RigidBody *b,
-                          PackedManifold *packed) {
-    PairFrame frame = pair_frame(simulation, a, b, simulation->epoch_start);
-    Manifold manifold = manifold_unpack(packed, frame.offset, (Vector){0, 0});
-    if (round_off(&frame, simulation->epoch_end - frame.time, &manifold)) {
-        manifold_pack(&manifold, frame.offset, frame.scale, packed);
-    }
-    return is_settling(simulation, &frame, &manifold, 1);
+    pair_mover(a, b)->is_buried |=
+        (!a->is_free || !b->is_free) &&
+        (found.is_deep || pair->is_separating || pair->gap < -CRUSHING_OVERLAP * pair->scale);
+    return found.needs_solver;
 }
 
 static inline bool add_convex(Simulation *simulation, SolidPair *pair, RigidBody *a, RigidBody *b,
@@ -286,7 +172,8 @@ static inline bool add_convex(Simulation *simulation, SolidPair *pair, RigidBody
                          packed_gap(packed) > (float)MARGIN * packed->scale;
     bool may_settle = !(a->is_crowded | b->is_crowded) &&
                       (!b->is_free || !vector_equal(a->acceleration, b->acceleration));
-    bool is_settled = (may_round_off || may_settle) && refine_convex(simulation, a, b, packed);
+    bool is_settled =
+        (may_round_off || may_settle) && epoch_manifold_refine(simulation, a, b, packed);
     pair->scale = packed->scale;
     remember(simulation, pair, manifold, 1, old);
     update_separating(pair, a, b);
@@ -304,7 +191,8 @@ static inline bool add_convex(Simulation *simulation, SolidPair *pair, RigidBody
 typedef struct {
     RigidBody *rigid;
     const ManifoldMemory *old_memories;
-    uint32_t no_begin; // This is ORed into each `begin`, so that a new step forgets them.
+    uint32_t
+        no_begin; // It has all bits in the first epoch, so that a new step forgets each `begin`.
     uint32_t most_degree;
     bool has_many_concave; // The budget would not last for their pairs.
 } Merge;
@@ -367,16 +255,17 @@ static inline bool measure_entry(Simulation *simulation, Merge *merge, const Nea
     RigidBody *b = &merge->rigid[near->bodies.b];
     memcpy(pair->row.offset, near->bodies.offset, sizeof pair->row.offset);
     pair->row.material = rule_of_groups(simulation, a->group, b->group)->material;
+    if (RARELY(near->kind == NEAR_OTHER)) {
+        simulation->reserved_work -= HULL_WORK;
+    }
     if (RARELY(a->degree >= merge->most_degree) && b->degree >= merge->most_degree / 2 &&
         !pair_is_guarded(a, b)) {
-        simulation->reserved_work -= near->kind == NEAR_OTHER ? HULL_WORK : 0;
         return false;
     }
     bool needs_solver = false;
     if (near->kind == NEAR_DISCS) {
         add_discs(simulation, pair, a, b, near->bodies.offset);
     } else {
-        simulation->reserved_work -= near->kind == NEAR_OTHER ? HULL_WORK : 0;
         needs_solver = near->kind == NEAR_CONVEX || (near->kind == NEAR_CONCAVE &&
                                                      hulls_will_do(simulation, merge, near))
                            ? add_convex(simulation, pair, a, b, near->manifold, old)
@@ -465,75 +354,4 @@ void table_merge(Simulation *simulation) {
          last);
     simulation->budget.left -= PAIR_WORK * (int64_t)simulation->table->pairs.count;
     simulation->reserved_work = 0;
-}
-
-static SolidPair *listed_pair(const Simulation *simulation, size_t place) {
-    return &simulation->table->pairs.items[simulation->listed_pairs.items[place]];
-}
-
-// Keeps the listed pairs that have a sparse body.
-static void keep_sparse(Simulation *simulation) {
-    Slots *listed = &simulation->listed_pairs;
-    size_t kept = 0;
-    for (size_t place = 0; place < listed->count; place++) {
-        const SolidPair *pair = listed_pair(simulation, place);
-        listed->items[kept] = listed->items[place];
-        kept += (rigid_at(simulation, pair->a)->crowding &
-                 rigid_at(simulation, pair->b)->crowding) >= 0;
-    }
-    listed->count = kept;
-}
-
-// The free bodies of the listed pairs are joined into disjoint sets, whose roots are crowded if any
-// member is.
-static void spread_crowding(Simulation *simulation) {
-    size_t count = simulation->listed_pairs.count;
-    for (size_t place = 0; place < count; place++) {
-        const SolidPair *pair = listed_pair(simulation, place);
-        rigid_at(simulation, pair->a)->parent = pair->a;
-        rigid_at(simulation, pair->b)->parent = pair->b;
-    }
-    for (size_t place = 0; place < count; place++) {
-        const SolidPair *pair = listed_pair(simulation, place);
-        RigidBody *a = set_root(simulation, rigid_at(simulation, pair->a));
-        RigidBody *b = set_root(simulation, rigid_at(simulation, pair->b));
-        if (a->is_free & b->is_free) {
-            (a->is_crowded ? b : a)->parent = a->is_crowded ? a->parent : b->parent;
-        }
-    }
-    for (size_t place = 0; place < count; place++) {
-        const SolidPair *pair = listed_pair(simulation, place);
-        if (set_root(simulation, rigid_at(simulation, pair->a))->is_crowded) {
-            store_make_crowded(simulation, rigid_at(simulation, pair->a));
-            store_make_crowded(simulation, rigid_at(simulation, pair->b));
-        }
-    }
-}
-
-// Nothing is crowded during a pause.
-static void disperse(Simulation *simulation) {
-    for (size_t place = 0; place < simulation->crowd.count; place++) {
-        rigid_at(simulation, simulation->crowd.items[place])->is_crowded = false;
-    }
-    for (size_t place = 0; place < simulation->table->pairs.count; place++) {
-        simulation->table->pairs.items[place].is_crowded = false;
-    }
-    simulation->crowd.count = 0;
-}
-
-void table_classify(Simulation *simulation) {
-    if (simulation->has_failed) {
-        return;
-    }
-    if (is_paused(simulation)) {
-        disperse(simulation);
-    }
-    if (simulation->crowd.count > 0) {
-        keep_sparse(simulation);
-        spread_crowding(simulation);
-        keep_sparse(simulation);
-    }
-    for (size_t place = 0; place < simulation->listed_pairs.count; place++) {
-        listed_pair(simulation, place)->is_crowded = false;
-    }
 }

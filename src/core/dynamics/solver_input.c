@@ -230,9 +230,8 @@ static inline float rolling_share_of(const RigidBody *a, const RigidBody *b) {
     if (a->can_roll | b->can_roll) {
         return 1;
     }
-    return a->is_concave | b->is_concave
-               ? lesser_float((float)fabs(a->spin - b->spin) / SWING_RATE, 1)
-               : 0;
+    bool may_hang = a->is_concave | b->is_concave;
+    return may_hang ? lesser_float((float)fabs(a->spin - b->spin) / SWING_RATE, 1) : 0;
 }
 
 static inline void pack_manifolds(Simulation *simulation, const SolidPair *pair,

@@ -45,9 +45,6 @@ typedef struct {
     Vector velocity; // the mean before that check
 } Rest;
 
-// The class of a plain body has these bits, and its group plus 1 in those above them.
-typedef enum { PLAIN_DISC = 1, PLAIN_CONCAVE = 2, PLAIN_GROUP = 4 } PlainClass;
-
 // A large world is bound by memory, so the fields are in cache lines by the passes that read them.
 typedef struct {
     // These describe the body's pivot at `time`. The pivot is the centroid of a body that contacts
@@ -65,7 +62,7 @@ typedef struct {
     float scale;          // Tolerances are shares of this length.
     float agitation;      // The largest recent change of its velocity in one epoch.
     uint32_t hit_count;   // In this epoch. A change of it voids the predicted impacts.
-    uint32_t plain_class; // This is 0 unless it is plain and awake. See PlainClass.
+    uint32_t plain_group; // This is its group if it is plain and awake, and otherwise NO_INDEX.
     uint32_t settled_on;  // The slot of a body on which its flight has come to rest.
     bool is_free;         // Contacts can push it. Any other body is a wall to those that are free.
     bool is_motor;
