@@ -155,6 +155,25 @@ TEST(a_sleeper_that_is_hit_does_not_meet_a_body_that_was_removed) {
     arena_close(&arena);
 }
 
+// The ball is near the wall when it stops being free, and touches it before it is free again.
+TEST(a_contact_that_began_while_nothing_was_free_begins_only_once) {
+    const char *const ways[] = {"fix ball 0; pos ball 0 0 -4.9",
+                                "remove ball 0; shape ball 0 0 -4.9 0 circle 5"};
+    for (size_t way = 0; way < COUNT_OF(ways); way++) {
+        Arena arena = scene_open("bounce ball wall 0; shape wall 0 0 10 0 box 100 20;"
+                                 "shape ball 0 0 -5.3 0 circle 5; velocity ball 0 1 0");
+        scene_run(&arena, 0.1);
+        scene_send(&arena, "%s", ways[way]);
+        scene_run(&arena, 0.1);
+        assert_int_equal(arena.begin_count, 1);
+        scene_send(&arena, "gravity 0 500; velocity ball 0 0 0");
+        scene_run(&arena, 1);
+        assert_int_equal(arena.begin_count, 1);
+        assert_int_equal(arena.heard.count, 1);
+        arena_close(&arena);
+    }
+}
+
 TEST(a_contact_carries_the_weight_above_it) {
     Arena arena = stack_of_ten();
     Event event;
@@ -447,6 +466,7 @@ int main(void) {
         cmocka_unit_test(a_stack_sleeps_with_its_contacts_open_until_its_support_goes),
         cmocka_unit_test(whatever_disturbs_a_stack_wakes_it),
         cmocka_unit_test(a_sleeper_that_is_hit_does_not_meet_a_body_that_was_removed),
+        cmocka_unit_test(a_contact_that_began_while_nothing_was_free_begins_only_once),
         cmocka_unit_test(a_contact_carries_the_weight_above_it),
         cmocka_unit_test(a_slow_body_that_nothing_slows_never_sleeps),
         cmocka_unit_test(momentum_is_kept_on_a_torus),

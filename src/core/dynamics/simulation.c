@@ -315,8 +315,12 @@ bool simulation_run(Simulation *simulation, const StepContext *step, Problem *pr
     if (simulation->has_new_roles) {
         update_roles(simulation);
     }
-    if (!simulation_is_busy(simulation) ||
-        (is_paused(simulation) && simulation->bodies->dirty.count == 0)) {
+    if (!simulation_is_busy(simulation)) {
+        // The world now finds all contacts by itself, and what the table knows would go stale.
+        table_park(simulation, true);
+        return true;
+    }
+    if (is_paused(simulation) && simulation->bodies->dirty.count == 0) {
         return true;
     }
     if (!store_reserve(simulation, 0)) {

@@ -151,6 +151,10 @@ static void test_copy(Simulation *simulation, SlotPair pair, const Sweep *sweep,
     }
 }
 
+static uint32_t most_copies(const Simulation *simulation) {
+    return simulation->budget.left < -OVERDRAFT ? NEAR_COPIES : MOST_COPIES;
+}
+
 // Keeps the earlier of `first` and the pair's own first crossing.
 static void test_pair(Simulation *simulation, SlotPair pair, Crossing *first) {
     RigidBody *a = rigid_at(simulation, pair.a);
@@ -177,11 +181,11 @@ static void test_pair(Simulation *simulation, SlotPair pair, Crossing *first) {
     double flow = b->morph && b->morph->base ? b->morph->longest_move : 0;
     Tiling copies = tiling_near(torus_of(simulation), of_a, of_b, (Vector){flow, flow});
     Vector shift;
-    uint32_t most = simulation->budget.left < -OVERDRAFT ? NEAR_COPIES : MOST_COPIES;
-    for (uint32_t index = 0; index < most && tiling_shift(&copies, index, &shift); index++) {
+    uint32_t count = 0;
+    for (; count < most_copies(simulation) && tiling_shift(&copies, count, &shift); count++) {
         test_copy(simulation, pair, &sweep, shift, first);
     }
-    if (tiling_count(&copies) > most) {
+    if (tiling_count(&copies) > count) {
         first->pair = first->fraction < INFINITY ? first->pair : pair;
         first->is_unsure = true;
     }

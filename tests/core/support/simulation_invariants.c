@@ -69,6 +69,12 @@ static const char *open_pair_fault(const Simulation *simulation, const SolidPair
     return isfinite(pair->force) && pair->force >= 0 ? NULL : "a force is negative or not finite";
 }
 
+static const char *closed_pair_fault(const Simulation *simulation, const SolidPair *pair) {
+    return pair->a != NO_INDEX && contacts_find(simulation->contacts, (SlotPair){pair->a, pair->b})
+               ? "a closed pair has a contact"
+               : NULL;
+}
+
 static const char *table_fault(const Simulation *simulation) {
     const PairTable *table = simulation->committed;
     size_t open = 0;
@@ -82,7 +88,7 @@ static const char *table_fault(const Simulation *simulation) {
              pair->first_memory + pair->count > table->memories.count)) {
             return "a pair's memories lie outside the table";
         }
-        const char *fault = pair->is_open ? open_pair_fault(simulation, pair) : NULL;
+        const char *fault = (pair->is_open ? open_pair_fault : closed_pair_fault)(simulation, pair);
         if (fault) {
             return fault;
         }
