@@ -277,13 +277,15 @@ static void carry_along(Simulation *simulation, RigidBody *body, SlotPair pair) 
 void guard_body(Simulation *simulation, RigidBody *body) {
     simulation->work.guarded_bodies++;
     simulation->reuse.is_valid = false;
+    bool is_carried = false;
     for (int round = 0; round <= 2 * CORRECTIONS + 1; round++) {
         Crossing crossing = first_crossing(simulation, body, round > CORRECTIONS);
-        crossing.is_unsure &= round == 0;
+        crossing.is_unsure &= !is_carried;
         if (!may_have_crossed(crossing)) {
             return;
         }
-        if (crossing.is_unsure || round % (CORRECTIONS + 1) == CORRECTIONS) {
+        is_carried = crossing.is_unsure || round % (CORRECTIONS + 1) == CORRECTIONS;
+        if (is_carried) {
             carry_along(simulation, body, crossing.pair);
         } else {
             body->position = vector_add(body->position, crossing.correction);
