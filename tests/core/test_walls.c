@@ -304,8 +304,24 @@ TEST(walls_hold_bodies_that_lap_a_torus_many_times_in_a_step) {
     }
 }
 
+// The tips of the bar are 50 from its middle, and the ball's surface is 51.
+TEST(a_wall_that_turns_far_in_one_step_leaves_alone_what_it_cannot_reach) {
+    for (int turn = 60; turn <= 180; turn += 30) {
+        Arena arena = scene_open("bounce ball wall 1; shape wall 0 0 0 0 line 2 0 -50 0 50 0;"
+                                 "shape ball 0 0 -56 0 circle 5; velocity ball 0 0.001 0");
+        scene_run(&arena, 0.1);
+        scene_send(&arena, "pos wall 0 0 0 %d", turn);
+        scene_run(&arena, 0.1);
+        assert_near(ball_position(&arena, 0).x, 0, 0.01);
+        assert_near(ball_position(&arena, 0).y, -56, 0.01);
+        assert_int_equal(arena.begin_count, 0);
+        arena_close(&arena);
+    }
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
+        cmocka_unit_test(a_wall_that_turns_far_in_one_step_leaves_alone_what_it_cannot_reach),
         cmocka_unit_test(walls_hold_bodies_that_lap_a_torus_many_times_in_a_step),
         cmocka_unit_test(balls_stay_in_a_turning_cage),
         cmocka_unit_test(a_maraca_keeps_its_beads_and_rattles_until_it_is_put_down),

@@ -117,6 +117,15 @@ typedef struct {
     double phases[2];
 } Sweep;
 
+// Whether a path stays outside B's bounding circle. If B turns far, the straight path in its frame
+// could still cut across it.
+static bool passes_by(const RigidBody *b, const Sweep *sweep, const Vector places[2]) {
+    Edge path = {vector_subtract(places[0], transform_apply(sweep->b[0], b->pivot)),
+                 vector_subtract(places[1], transform_apply(sweep->b[1], b->pivot))};
+    double reach = b->radius * (1 + OVERHANG) + (b->morph ? b->morph->longest_move : 0);
+    return vector_square(edge_offset(path, (Vector){0, 0})) > reach * reach;
+}
+
 static void test_copy(Simulation *simulation, SlotPair pair, const Sweep *sweep, Vector shift,
                       Crossing *first) {
     RigidBody *a = rigid_at(simulation, pair.a);
@@ -126,14 +135,16 @@ static void test_copy(Simulation *simulation, SlotPair pair, const Sweep *sweep,
         if (piece->inner_radius < THIN_PIECE * a->shape->core_radius) {
             continue;
         }
+        Vector places[2];
         Vector ends[2];
         for (int end = 0; end < 2; end++) {
-            Vector place = vector_subtract(transform_apply(sweep->a[end], piece->center), shift);
-            ends[end] = transform_undo(sweep->b[end], place);
+            places[end] = vector_subtract(transform_apply(sweep->a[end], piece->center), shift);
+            ends[end] = transform_undo(sweep->b[end], places[end]);
         }
         const WallDistance *known = &a->walls[pair.b % 2];
-        if (known->version == b->version && !b->morph && wall_is_further(known, ends[0], 0) &&
-            wall_is_further(known, ends[1], 0)) {
+        if ((known->version == b->version && !b->morph && wall_is_further(known, ends[0], 0) &&
+             wall_is_further(known, ends[1], 0)) ||
+            passes_by(b, sweep, places)) {
             continue;
         }
         double skin = pair_skin(a, b);
