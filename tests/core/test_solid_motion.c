@@ -447,8 +447,58 @@ TEST(a_round_body_that_is_not_a_disc_rolls_without_hopping) {
     TRY_GEOMETRIES(roll_on_a_lively_floor, wheels);
 }
 
+// Each time it tips over, its other corner lands too softly to bounce against its weight.
+static void rock_on_a_box(Trial *trial) {
+    SEND(trial,
+         FLOOR RULES "shape ball 0 0 -4 0 box 16 8; shape ball 1 2 -16.9 %d box 8 16;"
+                     "velocity ball * 0 0",
+         10 + trial->number);
+    EXPECT(trial, trial_sleeps_within(trial, 3));
+}
+
+TEST(a_box_that_rocks_on_another_comes_to_rest) {
+    TRY_SEEDS(rock_on_a_box, 12);
+}
+
+// The plank's underside is 0.1 from the peak, and its centre is over the line of the other slope.
+static void float_over_a_peak(Trial *trial) {
+    Rotation tilt = rotation_from_degrees(30);
+    Vector place = rotation_apply(tilt, (Vector){-5, -0.6});
+    SEND(trial,
+         "bounce ball wall 0.5; shape wall 0 0 0 0 %s; shape ball 0 %.17g %.17g 30 box 20 1;"
+         "velocity ball 0 0 0",
+         trial->geometry, place.x, place.y);
+    EXPECT(trial, trial_run(trial, 0.2) == 0);
+    EXPECT_NEAR(trial, vector_length(vector_subtract(trial_pose(trial, BALL, 0).position, place)),
+                0, 1e-6);
+}
+
+TEST(a_plank_over_the_peak_of_a_thin_wall_does_not_meet_its_underside) {
+    static const char *const peaks[] = {"line 3 0 -30 30 0 0 30 30",
+                                        "line 5 0 -30 30 -2 2 0 0 2 2 30 30",
+                                        "poly 6 -30 30 0 0 30 30 30 30.2 0 0.2 -30 30.2"};
+    TRY_GEOMETRIES(float_over_a_peak, peaks);
+}
+
+// At some of these distances they are near enough to wake each other, but are not one island.
+static void lie_side_by_side(Trial *trial) {
+    const char *dart = "poly 4 -8 -8 0 -3 8 -8 0 9";
+    SEND(trial, FLOOR RULES "shape ball 0 0 -8 180 %s; velocity ball 0 0 0", dart);
+    trial_run(trial, 0.25);
+    SEND(trial, "shape ball 1 %g -4 -64.8 %s; velocity ball 1 0 0", -16 - 0.1 * trial->number,
+         dart);
+    EXPECT(trial, trial_sleeps_within(trial, 4));
+}
+
+TEST(two_bodies_that_are_only_just_near_do_not_keep_each_other_awake) {
+    TRY_SEEDS(lie_side_by_side, 40);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
+        cmocka_unit_test(a_box_that_rocks_on_another_comes_to_rest),
+        cmocka_unit_test(a_plank_over_the_peak_of_a_thin_wall_does_not_meet_its_underside),
+        cmocka_unit_test(two_bodies_that_are_only_just_near_do_not_keep_each_other_awake),
         cmocka_unit_test(any_body_comes_to_rest_in_contact_and_then_costs_nothing),
         cmocka_unit_test(any_elastic_body_keeps_its_energy),
         cmocka_unit_test(any_elastic_body_keeps_its_tempo),

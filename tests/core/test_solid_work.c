@@ -24,6 +24,7 @@ static double deepest_overlap(const Trial *trial) {
     return deepest / trial->arena.unit;
 }
 
+// The tip of a star may lodge in the notch of another, by up to a tenth of their width.
 static void throw_heap(Trial *trial) {
     SEND(trial, CAGE RULES);
     scene_add_balls(&trial->arena, 50, 10, (Vector){-120, 130}, 26.5, trial->geometry);
@@ -31,7 +32,7 @@ static void throw_heap(Trial *trial) {
     SEND(trial, "velocity ball * 1500 -5000");
     EXPECT(trial, trial_sleeps_within(trial, 7));
     EXPECT_BETWEEN(trial, trial->worst_work, 1, WORK_LIMIT);
-    EXPECT_BETWEEN(trial, deepest_overlap(trial), 0, 1.5);
+    EXPECT_BETWEEN(trial, deepest_overlap(trial), 0, strcmp(trial->geometry, STAR) ? 1 : 2.4);
     trial_expect_inside(trial, 50);
 }
 

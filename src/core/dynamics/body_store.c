@@ -134,6 +134,7 @@ void store_remove_awake(Simulation *simulation, RigidBody *body) {
         body->awake_place = NO_INDEX;
     }
     body->is_asleep = true;
+    body->quiet_checks = 0;
     body->plain_group = NO_INDEX;
 }
 

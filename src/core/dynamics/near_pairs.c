@@ -79,6 +79,12 @@ static bool is_plain_wall(const Simulation *simulation, const RigidBody *a, cons
            !may_meet_two_copies(simulation, a, b, simulation->epoch_start);
 }
 
+// Such a body wakes no other. Two that are only just near could otherwise wake each other in turn
+// for ever.
+static bool is_resting(const RigidBody *body) {
+    return body->is_free && body->quiet_checks > 0 && !body->has_strayed && !body->is_changed;
+}
+
 // A sleeping body is noted in `stack`, and its pair is listed in the next round.
 static void sift_solid_pair(Simulation *simulation, SlotPair pair) {
     pair = pair_order(simulation, pair);
@@ -103,7 +109,8 @@ static void sift_solid_pair(Simulation *simulation, SlotPair pair) {
                                 : convex_pair(pair, offset);
         simulation->near_counts[kind]++;
         ARRAY_APPEND(simulation->near, (NearPair){bodies, pair_key(pair), kind, 0});
-    } else if (!sleeper->is_marked && (sleeper->is_buried || has_manifolds(simulation, a, b))) {
+    } else if (!sleeper->is_marked && !is_resting(sleeper == a ? b : a) &&
+               (sleeper->is_buried || has_manifolds(simulation, a, b))) {
         sleeper->is_marked = true;
         ARRAY_APPEND(&simulation->stack, slot_of(simulation, sleeper));
     }

@@ -386,11 +386,12 @@ WIDE_INLINE WideMask manifolds_solve(const SolverData *data, ManifoldBatch *batc
     Two compliances;
     WideMask are_new[2];
     WideMask are_coming = {0};
+    Wide load = batch->normals.values[0] + batch->normals.values[1];
     for (int point = 0; point < 2; point++) {
         Wide closing = closings.values[point];
         Wide gap = batch->gaps.values[point];
         WideMask is_unloaded = batch->normals.values[point] == 0;
-        WideMask is_late = is_unloaded & (closing > row->bounce_speed);
+        WideMask is_late = is_unloaded & would_bounce(data, row, closing, load);
         are_new[point] = is_unloaded & (closing > row->least_speed);
         are_coming |= is_coming(data, is_late, gap, closing);
         compliances.values[point] = wide_keep(gap <= 0, wide_all(softness.compliance));
