@@ -109,14 +109,8 @@ bool edge_manifold(const Convex *a, Edge edge, Vector normal, bool has_corner,
     const Vector normals[] = {normal, vector_negate(normal)};
     Convex b = {points, normals, vector_equal(edge.from, edge.to) ? 1 : 2, 0, edge_point(edge, 0.5),
                 0,      0};
-    if (!has_corner && b.count == 2) {
-        bool is_near = side_manifold(a, &b, query, manifold);
-        // What seems to overlap may lie wholly behind the edge, on the far side of a thin wall.
-        if (!is_near || manifold_gap(manifold) > -query->slop) {
-            return is_near;
-        }
-    }
-    return polygon_manifold(a, &b, b.count - 1, query, manifold);
+    return has_corner || b.count == 1 ? polygon_manifold(a, &b, b.count - 1, query, manifold)
+                                      : side_manifold(a, &b, query, manifold);
 }
 
 static Vector circumcenter(Edge chord, Vector middle) {

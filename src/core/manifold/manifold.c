@@ -161,6 +161,17 @@ static bool may_meet_corner(const Search *search, const Run *run, double side) {
     return false;
 }
 
+// A piece that juts out over a peak is behind the lines of that peak's undersides. But no edge then
+// lies between its centre and the point of the manifold that has just been written.
+static bool only_seems_to_overlap(const Search *search, const Outline *outline) {
+    const Convex *piece = &search->piece;
+    const Manifold *manifold = next_manifold(search);
+    int deeper = manifold->count == 2 && manifold->gaps[1] < manifold->gaps[0];
+    return piece->count > 1 && manifold->gaps[deeper] < -(piece->radius + search->convex.slop) &&
+           edge_tree_edge_near(outline, (Edge){piece->center, manifold->anchors[deeper]}, 0,
+                               search->query->budget) == NO_EDGE;
+}
+
 // An edge of a loop is met only from outside, and one of a polyline from the side of the piece.
 static void test_edge(Search *search, const Run *run, const Edge *move) {
     const Convex *piece = &search->piece;
@@ -182,7 +193,8 @@ static void test_edge(Search *search, const Run *run, const Edge *move) {
     bool has_corner =
         piece->count > 1 && (move || may_meet_corner(search, run, is_behind ? -1 : 1));
     search->work += TEST_WORK + (has_corner ? CORNER_WORK : 1) * piece->count;
-    if (edge_manifold(piece, edge, normal, has_corner, &query, next_manifold(search))) {
+    if (edge_manifold(piece, edge, normal, has_corner, &query, next_manifold(search)) &&
+        (has_corner || !only_seems_to_overlap(search, run->outline))) {
         keep_manifold(search, flow);
     }
 }
