@@ -480,6 +480,22 @@ TEST(a_plank_over_the_peak_of_a_thin_wall_does_not_meet_its_underside) {
     TRY_GEOMETRIES(float_over_a_peak, peaks);
 }
 
+// There are enough of them for the solver to keep its rows, and they turn far in each step.
+static void rock_ovals(Trial *trial) {
+    SEND(trial, FLOOR "gravity 0 2000; bounce ball * 0; friction ball * 0.6 0.1");
+    scene_add_balls(&trial->arena, 70, 35, (Vector){-500, -5}, 10, "box 10 10");
+    SEND(trial, "shape ball 70 -147 -4.1 %d ellipse 8 4; velocity ball 70 0 0",
+         20 + 5 * trial->number);
+    for (int step = 0; step < 120; step++) {
+        trial_step(trial, 2 * FRAME);
+    }
+    EXPECT(trial, trial_sleeps_within(trial, 0.1));
+}
+
+TEST(a_small_oval_beside_a_heap_stops_rocking) {
+    TRY_SEEDS(rock_ovals, 6);
+}
+
 // At some of these distances they are near enough to wake each other, but are not one island.
 static void lie_side_by_side(Trial *trial) {
     const char *dart = "poly 4 -8 -8 0 -3 8 -8 0 9";
@@ -497,6 +513,7 @@ TEST(two_bodies_that_are_only_just_near_do_not_keep_each_other_awake) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_box_that_rocks_on_another_comes_to_rest),
+        cmocka_unit_test(a_small_oval_beside_a_heap_stops_rocking),
         cmocka_unit_test(a_plank_over_the_peak_of_a_thin_wall_does_not_meet_its_underside),
         cmocka_unit_test(two_bodies_that_are_only_just_near_do_not_keep_each_other_awake),
         cmocka_unit_test(any_body_comes_to_rest_in_contact_and_then_costs_nothing),

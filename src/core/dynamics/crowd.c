@@ -13,6 +13,10 @@ enum { LEAST_PASSES = 2, MOST_PASSES = 48, PASS_ROWS = 1024 };
 // many.
 enum { SEARCH_PER_STRAY = 4 };
 
+// A manifold has two of the corners that stand for a curve. After a turn of this many radians,
+// others would sink in.
+#define LONGEST_ROLL 0.1F
+
 enum { BODY_WORK = 10, SEPARATION_SWEEPS = 12 };
 
 static int bounce_passes(const Simulation *simulation) {
@@ -379,6 +383,7 @@ static void read_bodies(Simulation *simulation) {
     float excess = -INFINITY;
     float least_margin = INFINITY;
     bool is_finite = true;
+    bool has_rolled = false;
     size_t strays = 0;
     for (size_t index = 1; index <= crowd.count; index++) {
         RigidBody *body = &rigid[crowd.items[index - 1]];
@@ -403,9 +408,11 @@ static void read_bodies(Simulation *simulation) {
         excess = greater_float(excess, way - body->margin);
         least_margin = lesser_float(least_margin, body->margin);
         strays += body->has_left_proxy;
+        has_rolled |= body->is_faceted & !body->is_disc & (fabsf(total[3]) > LONGEST_ROLL);
     }
     simulation->reuse.is_undisturbed = simulation->reuse.is_valid &= is_finite;
-    simulation->reuse.is_valid &= excess < least_margin && SEARCH_PER_STRAY * strays < crowd.count;
+    simulation->reuse.is_valid &=
+        excess < least_margin && !has_rolled && SEARCH_PER_STRAY * strays < crowd.count;
     // In a loop of their own, these long calculations overlap.
     for (size_t place = 0; place < crowd.count; place++) {
         RigidBody *body = &rigid[crowd.items[place]];
