@@ -3,6 +3,7 @@
 # folder's other files. ONLY=NAME runs one, and CASE='10,000*' those of its cases that fit a pattern.
 # bench_messages.py is the exception: it drives Pd as the tests do.
 # LANES=8 or LANES=4 keeps the solver of ONLY=solids to that SIMD width.
+# SEED=N gives the bodies of ONLY=solids other random starts.
 # BOX2D=FOLDER names an installed static Box2D 3, built with -fPIC, as the peer of ONLY=solids.
 
 .PHONY: bench bench-in-c bench-messages bench-programs
