@@ -205,6 +205,31 @@ TEST(a_ball_that_its_speed_limit_holds_against_a_wall_takes_little_work) {
     TRY_VARIANTS(push_past_the_speed_limit);
 }
 
+// Two lines run right round the torus. The bodies lie in the band between them, and are thrown in
+// all directions, from half a lap in a step to thousands.
+static void lap_a_torus(Trial *trial) {
+    static const double speeds[] = {1e4, 1e4, 1e5, 1e6, 1e8};
+    SEND(trial, "wrap 300 300; bounce ball * 0.9; shape wall 0 150 100 0 line 2 0 -150 0 150 0;"
+                "shape wall 1 150 200 0 line 2 0 -150 0 150 0");
+    scene_add_balls(&trial->arena, 200, 25, (Vector){6, 190}, 11, trial->geometry);
+    for (size_t step = 0; step < COUNT_OF(speeds); step++) {
+        for (int id = 0; id < 200; id++) {
+            SEND(trial, "velocity ball %d %g %g", id, speeds[step] * cos(id),
+                 speeds[step] * sin(id));
+        }
+        trial_step(trial, FRAME);
+    }
+    EXPECT_BETWEEN(trial, trial->worst_work, 1, WORK_LIMIT);
+    for (int id = 0; id < 200; id++) {
+        EXPECT_BETWEEN(trial, fabs(trial_pose(trial, BALL, id).position.y), 100, 200);
+    }
+}
+
+TEST(a_crowd_that_laps_a_torus_stays_between_its_walls_with_little_work) {
+    static const char *const grains[] = {"circle 4", "box 9 5"};
+    TRY_GEOMETRIES(lap_a_torus, grains);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_thrown_heap_takes_little_work_and_comes_to_rest_apart),
@@ -217,6 +242,7 @@ int main(void) {
         cmocka_unit_test(a_setting_that_does_not_concern_a_heap_lets_it_sleep),
         cmocka_unit_test(two_hundred_bodies_on_one_spot_take_little_work),
         cmocka_unit_test(a_ball_that_its_speed_limit_holds_against_a_wall_takes_little_work),
+        cmocka_unit_test(a_crowd_that_laps_a_torus_stays_between_its_walls_with_little_work),
     };
     return RUN_TRIALS(tests);
 }

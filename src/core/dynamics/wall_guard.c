@@ -13,11 +13,11 @@
 // An edge is lengthened by this share at each end, so that nothing slips between two of them.
 #define OVERHANG 1e-6
 
-enum { CORRECTIONS = 4, GUARD_WORK = 20 };
+enum { CORRECTIONS = 4, GUARD_WORK = 20, COPY_WORK = 8 };
 
 // Bodies that lap a torus many times in a step could take any time to guard. So only so many copies
 // of a wall are tested, and only a few once a step is this far past its budget.
-enum { MOST_COPIES = 2 * LIMIT_COPIES, NEAR_COPIES = 4, OVERDRAFT = 1000000 };
+enum { MOST_COPIES = 2 * LIMIT_COPIES, NEAR_COPIES = 4, OVERDRAFT = 500000 };
 
 typedef struct {
     double fraction; // of the path, or INFINITY if there is no crossing
@@ -195,6 +195,7 @@ static void test_pair(Simulation *simulation, SlotPair pair, Crossing *first) {
     uint32_t count = 0;
     for (; count < most_copies(simulation) && tiling_shift(&copies, count, &shift); count++) {
         test_copy(simulation, pair, &sweep, shift, first);
+        simulation->budget.left -= COPY_WORK;
     }
     if (tiling_count(&copies) > count) {
         first->pair = first->fraction < INFINITY ? first->pair : pair;
