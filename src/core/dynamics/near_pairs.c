@@ -48,7 +48,24 @@ static inline ConvexPair convex_pair(SlotPair pair, Vector offset) {
     return (ConvexPair){{(float)offset.x, (float)offset.y}, pair.a, pair.b};
 }
 
-static bool guarded_pair_is_near(Simulation *simulation, RigidBody *a, RigidBody *b) {
+// Whether a long path misses the other body's bounding circle. The solver would take each wall that
+// lies ahead for a plane, and a fast body could bounce off one that it should have passed.
+static bool passes_clear(const Simulation *simulation, const RigidBody *a, const RigidBody *b,
+                         Vector offset) {
+    Vector travel = vector_scale(vector_subtract(a->velocity, b->velocity),
+                                 simulation->epoch_end - simulation->epoch_start);
+    double reach = (a->radius + a->leeway + a->margin) + (b->radius + b->leeway + b->margin);
+    return vector_square(travel) > reach * reach && !b->morph &&
+           !may_meet_two_copies(simulation, a, b, simulation->epoch_start) &&
+           vector_square(edge_offset((Edge){offset, vector_add(offset, travel)}, (Vector){0, 0})) >
+               reach * reach;
+}
+
+static bool guarded_pair_is_near(Simulation *simulation, RigidBody *a, RigidBody *b,
+                                 Vector offset) {
+    if (passes_clear(simulation, a, b, offset)) {
+        return false;
+    }
     double time = simulation->epoch_start;
     double least_gap = pair_least_gap(simulation, a, b, time);
     double travel = pair_travel(simulation, a, b, time, simulation->epoch_end - time);
@@ -94,7 +111,7 @@ static void sift_solid_pair(Simulation *simulation, SlotPair pair) {
     Vector offset = offset_between(simulation, b->position, a->position);
     if (simulation->has_failed ||
         !(pair_is_guarded(a, b)
-              ? guarded_pair_is_near(simulation, a, b)
+              ? guarded_pair_is_near(simulation, a, b, offset)
               : may_meet_two_copies(simulation, a, b, time) ||
                     circles_are_near(a, b, offset, simulation->epoch_end - time))) {
         return;
@@ -242,7 +259,7 @@ static void sift_common_pairs(Simulation *simulation, SlotPairs *pairs) {
     pairs->count = (size_t)(kept - pairs->items);
 }
 
-bool near_pairs_find(Simulation *simulation) {
+bool near_pairs_gather(Simulation *simulation) {
     SlotPairs *close = &simulation->candidates[0];
     SlotPairs *sure = &simulation->candidates[1];
     if (!broad_phase_update(simulation->broad, simulation->bodies, simulation->filter,
@@ -272,8 +289,12 @@ bool near_pairs_find(Simulation *simulation) {
     // Only the pairs that are left count, since the others depend on the broad phase's history.
     simulation->budget.left -=
         CANDIDATE_WORK * (int64_t)(simulation->near->count + close->count + sure->count);
-    sift_pairs(simulation, close);
-    sift_pairs(simulation, sure);
+    return true;
+}
+
+bool near_pairs_sift(Simulation *simulation) {
+    sift_pairs(simulation, &simulation->candidates[0]);
+    sift_pairs(simulation, &simulation->candidates[1]);
     return !simulation->has_failed;
 }
 

@@ -7,6 +7,9 @@
 // A hop of less than this share of the scale is low.
 #define LOW_HOP 0.1
 
+// This is in radii of the body that moves.
+#define SHORT_LOOK_AHEAD 2.0
+
 enum { QUERY_WORK = 60, CANDIDATE_WORK = 4 };
 
 const PairRule *pair_rule_find(Simulation *simulation, uint32_t group_a, uint32_t group_b) {
@@ -178,6 +181,20 @@ Manifold disc_manifold(const PairFrame *frame) {
     return manifold;
 }
 
+// How far ahead manifolds are sought. A long path passes many edges, and many copies on a torus, so
+// it is cut short once the budget is spent. The guard still covers all of it.
+static double look_ahead(const Simulation *simulation, const PairFrame *frame) {
+    return work_budget_is_spent(&simulation->budget)
+               ? SHORT_LOOK_AHEAD * greater(pair_mover(frame->a, frame->b)->radius, frame->scale)
+               : INFINITY;
+}
+
+// The margin may add half as much again to the path.
+static bool is_out_of_reach(const PairFrame *frame, double ahead) {
+    double reach = frame->a->radius + frame->b->radius + 1.5 * ahead;
+    return !frame->b->morph && vector_square(frame->offset) > reach * reach;
+}
+
 // Concave bodies that overlap deeply could interlock, so their convex hulls are parted instead.
 // The hulls also stand in when the step's budget runs short.
 void pair_manifolds(Simulation *simulation, const PairFrame *frame, double span, double margin,
@@ -187,6 +204,12 @@ void pair_manifolds(Simulation *simulation, const PairFrame *frame, double span,
     if (span == 0 && pair_is_discs(simulation, a, b, frame->time)) {
         found->items[0] = disc_manifold(frame);
         found->count = found->items->gaps[0] <= margin;
+        found->is_deep = false;
+        return;
+    }
+    double ahead = look_ahead(simulation, frame);
+    if (is_out_of_reach(frame, ahead)) {
+        found->count = 0;
         found->is_deep = false;
         return;
     }
@@ -210,6 +233,8 @@ void pair_manifolds(Simulation *simulation, const PairFrame *frame, double span,
     Vector centroid = transform_apply(query.a.transform, a->shape->mass.centroid);
     query.travel = vector_scale(relative_velocity(frame, centroid), span);
     query.margin = margin + straying(a, b, fabs(query.travel.x) + fabs(query.travel.y), span);
+    query.travel = limited(query.travel, ahead);
+    query.margin = lesser(query.margin, ahead / 2);
     simulation->work.manifolds++;
     bool has_hulls = !pair_is_guarded(a, b) && a->shape->pieces.count + b->shape->pieces.count > 2;
     query.stops_if_deep = has_hulls;

@@ -21,12 +21,21 @@ static inline bool needs_solver(const Simulation *simulation, const RigidBody *b
 
 // near_pairs.c
 
-// Fills `near`, `convex_pairs` and `guarded`, adds to `others`, and lists in `stack` the sleeping
-// bodies that are reached. Both return false if the step has failed.
-bool near_pairs_find(Simulation *simulation);
+// Runs the broad phase, puts the commonest pairs in `near` and `convex_pairs`, and leaves the rest
+// in `candidates`. All three functions return false if the step has failed.
+bool near_pairs_gather(Simulation *simulation);
+
+// Sorts those out into `near`, `convex_pairs`, `guarded` and `others`, and lists in `stack` the
+// sleeping bodies that are reached.
+bool near_pairs_sift(Simulation *simulation);
 
 // Adds the convex pairs that have a manifold to `near`, and sorts that.
 bool near_pairs_finish(Simulation *simulation);
+
+// speed_cap.c
+
+// Slows the fastest bodies if `candidates` has too many walls for them. Returns whether it did.
+bool speed_cap_apply(Simulation *simulation);
 
 // epoch_manifolds.c
 

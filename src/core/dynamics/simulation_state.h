@@ -188,6 +188,9 @@ typedef struct {
     float agility;
 } CrowdLoad;
 
+// The walls may take this much work beyond the budget, before fast bodies are held back.
+enum { OVERDRAFT = 500000 };
+
 enum { ROW_WORK = 4, CACHED_RULES = 64, PAIR_TABLES = 3 };
 
 typedef ARRAY(NearPair) NearPairs;

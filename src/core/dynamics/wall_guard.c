@@ -16,8 +16,8 @@
 enum { CORRECTIONS = 4, GUARD_WORK = 20, COPY_WORK = 8 };
 
 // Bodies that lap a torus many times in a step could take any time to guard. So only so many copies
-// of a wall are tested, and only a few once a step is this far past its budget.
-enum { MOST_COPIES = 2 * LIMIT_COPIES, NEAR_COPIES = 4, OVERDRAFT = 500000 };
+// of a wall are tested, and only a few once a step has used its overdraft.
+enum { MOST_COPIES = 2 * LIMIT_COPIES, NEAR_COPIES = 4 };
 
 typedef struct {
     double fraction; // of the path, or INFINITY if there is no crossing

@@ -363,26 +363,6 @@ static void test_copy(Search *search, Pieces of_a, Pieces of_b) {
     }
 }
 
-// A side of 0 is that of an axis that does not wrap.
-static Vector within_half_lap(Vector offset, Vector sides) {
-    return (Vector){sides.x > 0 ? clamp(offset.x, -sides.x / 2, sides.x / 2) : offset.x,
-                    sides.y > 0 ? clamp(offset.y, -sides.y / 2, sides.y / 2) : offset.y};
-}
-
-// A body that laps the torus passes many copies of B. Once the budget is spent, only the nearest
-// are tested.
-static Tiling copies_in_reach(const ManifoldQuery *query, double reach) {
-    Vector travel = query->travel;
-    Vector margin = {reach, reach};
-    if (work_budget_is_spent(query->budget)) {
-        travel = within_half_lap(travel, query->torus->size);
-        margin = within_half_lap(margin, query->torus->size);
-    }
-    Bounds a = placed_bounds(&(Placed){query->a.geometry, query->a.transform});
-    return tiling_near(query->torus, bounds_merge(a, bounds_shifted(a, travel)),
-                       placed_bounds(&(Placed){query->b.geometry, query->b.transform}), margin);
-}
-
 static void search_copies(const ManifoldQuery *query, Pieces of_a, Pieces of_b, Manifolds *found) {
     Search search;
     search.query = query;
@@ -397,7 +377,11 @@ static void search_copies(const ManifoldQuery *query, Pieces of_a, Pieces of_b, 
     if (!torus_wraps(query->torus)) {
         test_copy(&search, of_a, of_b);
     } else {
-        Tiling copies = copies_in_reach(query, search.convex.margin + query->b.longest_move);
+        double reach = search.convex.margin + query->b.longest_move;
+        Bounds a = placed_bounds(&(Placed){query->a.geometry, query->a.transform});
+        Tiling copies = tiling_near(query->torus, bounds_merge(a, bounds_shifted(a, query->travel)),
+                                    placed_bounds(&(Placed){query->b.geometry, query->b.transform}),
+                                    (Vector){reach, reach});
         for (uint32_t index = 0;
              search.work < PAIR_WORK_LIMIT && tiling_shift(&copies, index, &search.shift);
              index++) {
