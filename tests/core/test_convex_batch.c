@@ -51,8 +51,8 @@ static void scatter_pairs(Scene *scene, Random *random) {
         scene->bodies[index] = resting_body(scene->shapes[index], degrees);
     }
     for (uint32_t index = 0; index < PAIRS; index++) {
-        Vector offset = rotation_apply(rotation_from_degrees(random_between(random, 0, 360)),
-                                       (Vector){random_between(random, 5, 15), 0});
+        Rotation turn = rotation_from_degrees(random_between(random, 0, 360));
+        Vector offset = rotation_apply(turn, (Vector){random_between(random, 5, 15), 0});
         scene->pairs[index] =
             (ConvexPair){{(float)offset.x, (float)offset.y}, 2 * index, 2 * index + 1};
     }
@@ -123,7 +123,7 @@ TEST(every_width_finds_the_best_axis_and_the_same_bits) {
         scene.geometries[kind] = geometry_from_text(shapes[kind]);
         assert_int_equal(solid_shape_of(scene.geometries[kind])->is_symmetric, kind < 5);
     }
-    for (uint64_t seed = 1; seed <= 12; seed++) {
+    for (uint64_t seed = 1; seed <= 40; seed++) {
         scatter_pairs(&scene, &(Random){seed});
         solver_kernel(4)->find_manifolds(
             &(ConvexBatch){scene.bodies, scene.pairs, found[0], PAIRS, 0.01F});

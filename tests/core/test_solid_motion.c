@@ -510,6 +510,26 @@ TEST(two_bodies_that_are_only_just_near_do_not_keep_each_other_awake) {
     TRY_SEEDS(lie_side_by_side, 40);
 }
 
+// The cores of the capsules are 20 long, and their round tips touch when the cores' ends are 4
+// apart. The first moves by 1 in a step.
+static void meet_tip_to_tip(Trial *trial) {
+    static const double offsets[] = {-1.5, -0.3, 0, 0.3, 1.5};
+    SEND(trial, "bounce ball * 1");
+    for (size_t index = 0; index < COUNT_OF(offsets); index++) {
+        SEND(trial, "shape ball %zu -30 %zu 0 line 2 2 -10 0 10 0; velocity ball %zu 60 0", index,
+             30 * index, index);
+        SEND(trial, "shape wall %zu 0 %g 0 line 2 2 -10 0 10 0", index,
+             30.0 * (double)index + offsets[index]);
+    }
+    // With the least offset they touch after a move of 6, and with the most after 6.3.
+    EXPECT(trial, trial_run(trial, 5.0 / 60) == 0);
+    EXPECT(trial, trial_run(trial, 2.0 / 60) == COUNT_OF(offsets));
+}
+
+TEST(parallel_capsules_hit_when_their_tips_touch) {
+    TRY_VARIANTS(meet_tip_to_tip);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_box_that_rocks_on_another_comes_to_rest),
@@ -542,6 +562,7 @@ int main(void) {
         cmocka_unit_test(only_messages_keep_a_body_from_timing_out),
         cmocka_unit_test(a_spinning_box_does_not_strike_a_ball_that_is_beyond_its_corners),
         cmocka_unit_test(a_round_body_that_is_not_a_disc_rolls_without_hopping),
+        cmocka_unit_test(parallel_capsules_hit_when_their_tips_touch),
     };
     return RUN_TRIALS(tests);
 }

@@ -218,11 +218,25 @@ WIDE_INLINE void take_corner(WideManifold *manifold, WideMask which, const WideM
     manifold->count = wide_select(which, wide_all(1), manifold->count);
 }
 
-WIDE_INLINE WideManifold deepest_corner(const Features *features) {
+WIDE_INLINE WideManifold corner_manifold(const Features *features, WideVector corner) {
+    return point_manifold(corner, features->edge_radius, features->face, features->normal,
+                          features->face_radius);
+}
+
+// The end of the edge that meets the face. That is the deeper one, unless the whole edge lies past
+// an end of the face, as when two capsules meet tip to tip.
+WIDE_INLINE WideVector leading_corner(const Features *features) {
     WideEdge edge = features->edge;
-    WideMask is_to_deeper = wide_dot(wide_between(edge.from, edge.to), features->normal) < 0;
-    return point_manifold(wide_choose(is_to_deeper, edge.to, edge.from), features->edge_radius,
-                          features->face, features->normal, features->face_radius);
+    WideVector along = {-features->normal.y, features->normal.x};
+    Wide from = wide_dot(edge.from, along);
+    Wide to = wide_dot(edge.to, along);
+    WideMask is_before = wide_greater(from, to) < wide_dot(features->face.from, along);
+    WideMask is_past = is_before | (wide_lesser(from, to) > wide_dot(features->face.to, along));
+    WideVector end = wide_choose(is_before, features->face.from, features->face.to);
+    WideVector to_middle =
+        wide_moved(wide_between(end, edge.from), wide_between(edge.from, edge.to), wide_all(0.5F));
+    WideVector outward = wide_choose(is_past, to_middle, features->normal);
+    return wide_choose(wide_dot(wide_between(edge.from, edge.to), outward) < 0, edge.to, edge.from);
 }
 
 // Two rounded corners may be nearer to each other than any clipped point is to the face. Returns
@@ -230,7 +244,7 @@ WIDE_INLINE WideManifold deepest_corner(const Features *features) {
 WIDE_INLINE WideMask face_manifold(const Features *features, const WideQuery *query,
                                    WideManifold *manifold) {
     if (!wide_any(wide_not(features->is_point))) {
-        *manifold = deepest_corner(features);
+        *manifold = corner_manifold(features, features->edge.from);
         lengthen_level_face(manifold, features->travel, query);
         return comes_near(manifold, features->travel, query);
     }
@@ -242,7 +256,7 @@ WIDE_INLINE WideMask face_manifold(const Features *features, const WideQuery *qu
     if (!wide_any(is_round)) {
         return is_clipped;
     }
-    WideManifold corner = deepest_corner(features);
+    WideManifold corner = corner_manifold(features, leading_corner(features));
     Wide gap = wide_lesser(manifold->gaps[0], manifold->gaps[1]);
     WideMask is_nearer =
         ((corner.low > 0) | (corner.high < 0)) & (corner.gaps[0] < gap - query->slop / 16);
