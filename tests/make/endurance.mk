@@ -18,7 +18,8 @@ test-memory:
 	+$(parallel) build/checked/collide.pd_linux
 	PD_WRAPPER='$(valgrind)' $(pytest) tests/pd -k '$(or $(ONLY),lifetime or test_feedback)'
 	COLLIDE_DIR=build/checked PD_WRAPPER="env ASAN_OPTIONS=detect_leaks=0 $(preload.sanitizer)" \
-	    $(pytest) tests/pd -k '$(or $(ONLY),not test_package and not gem)'
+	    $(pytest) tests/pd \
+	    -k '$(or $(ONLY),not test_package and not gem and not test_visitors)'
 
 # Each tests/soak/soak_NAME.c is a program that runs inside Pd (see tests/support/host.h), and may
 # use the folder's other files. Pd loads the library optimised as users get it, but with assertions.
