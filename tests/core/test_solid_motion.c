@@ -511,7 +511,7 @@ TEST(two_bodies_that_are_only_just_near_do_not_keep_each_other_awake) {
 }
 
 // The cores of the capsules are 20 long, and their round tips touch when the cores' ends are 4
-// apart. The first moves by 1 in a step.
+// apart. Each free capsule moves by 1 in a step.
 static void meet_tip_to_tip(Trial *trial) {
     static const double offsets[] = {-1.5, -0.3, 0, 0.3, 1.5};
     SEND(trial, "bounce ball * 1");

@@ -48,8 +48,8 @@ static inline ConvexPair convex_pair(SlotPair pair, Vector offset) {
     return (ConvexPair){{(float)offset.x, (float)offset.y}, pair.a, pair.b};
 }
 
-// Whether a long path misses the other body's bounding circle. The solver would take each wall that
-// lies ahead for a plane, and a fast body could bounce off one that it should have passed.
+// Whether A's bounding circle, swept along a long path, misses B's. The solver would take each wall
+// that lies ahead for a plane, and a fast body could bounce off one that it should have passed.
 static bool passes_clear(const Simulation *simulation, const RigidBody *a, const RigidBody *b,
                          Vector offset) {
     Vector travel = vector_scale(vector_subtract(a->velocity, b->velocity),
@@ -57,8 +57,7 @@ static bool passes_clear(const Simulation *simulation, const RigidBody *a, const
     double reach = (a->radius + a->leeway + a->margin) + (b->radius + b->leeway + b->margin);
     return vector_square(travel) > reach * reach && !b->morph &&
            !may_meet_two_copies(simulation, a, b, simulation->epoch_start) &&
-           vector_square(edge_offset((Edge){offset, vector_add(offset, travel)}, (Vector){0, 0})) >
-               reach * reach;
+           edge_distance((Edge){offset, vector_add(offset, travel)}, (Vector){0, 0}) > reach;
 }
 
 static bool guarded_pair_is_near(Simulation *simulation, RigidBody *a, RigidBody *b,

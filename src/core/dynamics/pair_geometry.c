@@ -7,8 +7,10 @@
 // A hop of less than this share of the scale is low.
 #define LOW_HOP 0.1
 
-// This is in radii of the body that moves.
+// Once the budget is spent, manifolds are sought along this many radii of the moving body's path,
+// and within a margin of this share of that distance.
 #define SHORT_LOOK_AHEAD 2.0
+#define SHORT_MARGIN 0.5
 
 enum { QUERY_WORK = 60, CANDIDATE_WORK = 4 };
 
@@ -189,9 +191,9 @@ static double look_ahead(const Simulation *simulation, const PairFrame *frame) {
                : INFINITY;
 }
 
-// The margin may add half as much again to the path.
+// Whether the bounding circles are further apart than the shortened path and its margin.
 static bool is_out_of_reach(const PairFrame *frame, double ahead) {
-    double reach = frame->a->radius + frame->b->radius + 1.5 * ahead;
+    double reach = frame->a->radius + frame->b->radius + (1 + SHORT_MARGIN) * ahead;
     return !frame->b->morph && vector_square(frame->offset) > reach * reach;
 }
 
@@ -234,7 +236,7 @@ void pair_manifolds(Simulation *simulation, const PairFrame *frame, double span,
     query.travel = vector_scale(relative_velocity(frame, centroid), span);
     query.margin = margin + straying(a, b, fabs(query.travel.x) + fabs(query.travel.y), span);
     query.travel = limited(query.travel, ahead);
-    query.margin = lesser(query.margin, ahead / 2);
+    query.margin = lesser(query.margin, SHORT_MARGIN * ahead);
     simulation->work.manifolds++;
     bool has_hulls = !pair_is_guarded(a, b) && a->shape->pieces.count + b->shape->pieces.count > 2;
     query.stops_if_deep = has_hulls;

@@ -7,7 +7,7 @@
 // Waking an island may bring further ones near. After this many rounds they wait for an epoch.
 enum { WAKING_ROUNDS = 4 };
 
-// Each round at least halves the speed of the fastest bodies.
+// Fast bodies are slowed, and the search is repeated, at most this many times.
 enum { CAPPING_ROUNDS = 3 };
 
 // Returns how far the body would move in the epoch if nothing touched it.

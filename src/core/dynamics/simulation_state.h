@@ -189,7 +189,7 @@ typedef struct {
 } CrowdLoad;
 
 // The walls may take this much work beyond the budget, before fast bodies are held back.
-enum { OVERDRAFT = 500000 };
+enum { MOST_EXCESS_WORK = 500000 };
 
 enum { ROW_WORK = 4, CACHED_RULES = 64, PAIR_TABLES = 3 };
 

@@ -16,7 +16,7 @@
 enum { CORRECTIONS = 4, GUARD_WORK = 20, COPY_WORK = 8 };
 
 // Bodies that lap a torus many times in a step could take any time to guard. So only so many copies
-// of a wall are tested, and only a few once a step has used its overdraft.
+// of a wall are tested, and only a few once a step is far past its budget.
 enum { MOST_COPIES = 2 * LIMIT_COPIES, NEAR_COPIES = 4 };
 
 typedef struct {
@@ -163,7 +163,7 @@ static void test_copy(Simulation *simulation, SlotPair pair, const Sweep *sweep,
 }
 
 static uint32_t most_copies(const Simulation *simulation) {
-    return simulation->budget.left < -OVERDRAFT ? NEAR_COPIES : MOST_COPIES;
+    return simulation->budget.left < -MOST_EXCESS_WORK ? NEAR_COPIES : MOST_COPIES;
 }
 
 // Keeps the earlier of `first` and the pair's own first crossing.

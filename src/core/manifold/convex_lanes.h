@@ -163,26 +163,37 @@ WIDE_INLINE WideMask comes_near(const WideManifold *manifold, WideVector travel,
            query->margin;
 }
 
+// Where the ends of the edge, and then those of the face, lie along the face.
+typedef struct {
+    Wide from;
+    Wide to;
+    Wide low;
+    Wide high;
+} Projections;
+
+WIDE_INLINE Projections project_on_face(const Features *features) {
+    WideVector along = {-features->normal.y, features->normal.x};
+    return (Projections){wide_dot(features->edge.from, along), wide_dot(features->edge.to, along),
+                         wide_dot(features->face.from, along), wide_dot(features->face.to, along)};
+}
+
 // Keeps the part of the edge that lies beside the face, and returns whether there is any. If there
 // would be none, the face is lengthened by the way that the edge slides along it.
 WIDE_INLINE WideMask clip(const Features *features, WideEdge *clipped) {
+    Projections ends = project_on_face(features);
+    Wide least = wide_lesser(ends.from, ends.to);
+    Wide most = wide_greater(ends.from, ends.to);
+    WideMask misses = (most < ends.low) | (least > ends.high);
     WideVector along = {-features->normal.y, features->normal.x};
-    Wide from = wide_dot(features->edge.from, along);
-    Wide to = wide_dot(features->edge.to, along);
-    Wide low = wide_dot(features->face.from, along);
-    Wide high = wide_dot(features->face.to, along);
-    Wide least = wide_lesser(from, to);
-    Wide most = wide_greater(from, to);
-    WideMask misses = (most < low) | (least > high);
     Wide slide = wide_select(misses, wide_dot(features->travel, along), wide_all(0));
-    low -= wide_positive(slide);
-    high += wide_positive(-slide);
-    Wide length = wide_select(from != to, to - from, wide_all(INFINITY));
+    Wide low = ends.low - wide_positive(slide);
+    Wide high = ends.high + wide_positive(-slide);
+    Wide length = wide_select(ends.from != ends.to, ends.to - ends.from, wide_all(INFINITY));
     WideVector direction = wide_between(features->edge.from, features->edge.to);
-    clipped->from =
-        wide_moved(features->edge.from, direction, (wide_clamp(from, low, high) - from) / length);
-    clipped->to =
-        wide_moved(features->edge.to, direction, (wide_clamp(to, low, high) - to) / length);
+    clipped->from = wide_moved(features->edge.from, direction,
+                               (wide_clamp(ends.from, low, high) - ends.from) / length);
+    clipped->to = wide_moved(features->edge.to, direction,
+                             (wide_clamp(ends.to, low, high) - ends.to) / length);
     return (most >= low) & (least <= high);
 }
 
@@ -223,15 +234,13 @@ WIDE_INLINE WideManifold corner_manifold(const Features *features, WideVector co
                           features->face_radius);
 }
 
-// The end of the edge that meets the face. That is the deeper one, unless the whole edge lies past
-// an end of the face, as when two capsules meet tip to tip.
+// The end of the edge that meets the face. That is the deeper one. But if the whole edge lies past
+// an end of the face, as when two capsules meet tip to tip, it is the one nearer to that end.
 WIDE_INLINE WideVector leading_corner(const Features *features) {
     WideEdge edge = features->edge;
-    WideVector along = {-features->normal.y, features->normal.x};
-    Wide from = wide_dot(edge.from, along);
-    Wide to = wide_dot(edge.to, along);
-    WideMask is_before = wide_greater(from, to) < wide_dot(features->face.from, along);
-    WideMask is_past = is_before | (wide_lesser(from, to) > wide_dot(features->face.to, along));
+    Projections ends = project_on_face(features);
+    WideMask is_before = wide_greater(ends.from, ends.to) < ends.low;
+    WideMask is_past = is_before | (wide_lesser(ends.from, ends.to) > ends.high);
     WideVector end = wide_choose(is_before, features->face.from, features->face.to);
     WideVector to_middle =
         wide_moved(wide_between(end, edge.from), wide_between(edge.from, edge.to), wide_all(0.5F));
