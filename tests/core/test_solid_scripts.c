@@ -320,6 +320,21 @@ TEST(a_settling_heap_notices_every_message) {
     TRY_SEEDS(disturb_a_settling_heap, 4);
 }
 
+// Each plank has more rows than a mask has colours.
+static void load_planks(Trial *trial) {
+    for (int plank = 0; plank < 2; plank++) {
+        int y = 1000 + 50 * plank;
+        SEND(trial,
+             "shape wall %d 0 %d 0 box 400 10; shape bat %d 0 %d 0 box 400 10; velocity bat %d 0 0",
+             10 + plank, y, 10 + plank, y - 10, 10 + plank);
+        for (int grain = 0; grain < 80; grain++) {
+            int id = 100 + 80 * plank + grain;
+            SEND(trial, "shape ball %d %d %d 0 circle 2; velocity ball %d %d 20", id,
+                 5 * grain - 198, y - 17, id, grain % 7);
+        }
+    }
+}
+
 static uint64_t play_with_kernel(int number, const SolverKernel *kernel) {
     Trial trial = {.arena = scene_open(""), .number = number, .geometry = ""};
     trial.arena.world->simulation.kernel = kernel;
@@ -328,6 +343,7 @@ static uint64_t play_with_kernel(int number, const SolverKernel *kernel) {
                  "shape wall 9 0 0 0 cut 2 circle 130 circle 120; motor wall 9 0 0 90");
     scene_add_balls(&trial.arena, 40, 7, (Vector){-60, 60}, 20,
                     number % 2 ? "box 17 15" : "circle 9");
+    load_planks(&trial);
     trial_run(&trial, 0.5);
     uint64_t hash = trial.arena.hash;
     arena_close(&trial.arena);

@@ -205,86 +205,6 @@ TEST(a_ball_that_its_speed_limit_holds_against_a_wall_takes_little_work) {
     TRY_VARIANTS(push_past_the_speed_limit);
 }
 
-static void scatter(Trial *trial, int count, double speed) {
-    for (int id = 0; id < count; id++) {
-        SEND(trial, "velocity ball %d %g %g", id, speed * cos(id), speed * sin(id));
-    }
-}
-
-// Two lines run right round the torus. The bodies lie in the band between them, and are thrown in
-// all directions, from half a lap in a step to thousands.
-static void lap_a_torus(Trial *trial) {
-    static const double speeds[] = {1e4, 1e4, 1e5, 1e6, 1e8};
-    SEND(trial, "wrap 300 300; bounce ball * 0.9; shape wall 0 150 100 0 line 2 0 -150 0 150 0;"
-                "shape wall 1 150 200 0 line 2 0 -150 0 150 0");
-    scene_add_balls(&trial->arena, 200, 25, (Vector){6, 190}, 11, trial->geometry);
-    for (size_t step = 0; step < COUNT_OF(speeds); step++) {
-        scatter(trial, 200, speeds[step]);
-        trial_step(trial, FRAME);
-    }
-    EXPECT_BETWEEN(trial, trial->worst_work, 1, WORK_LIMIT);
-    for (int id = 0; id < 200; id++) {
-        EXPECT_BETWEEN(trial, fabs(trial_pose(trial, BALL, id).position.y), 100, 200);
-    }
-}
-
-TEST(a_crowd_that_laps_a_torus_stays_between_its_walls_with_little_work) {
-    static const char *const grains[] = {"circle 4", "box 9 5"};
-    TRY_GEOMETRIES(lap_a_torus, grains);
-}
-
-static void spin_round_cage(Trial *trial) {
-    SEND(trial, RULES "shape wall 0 0 0 0 cut 2 circle 420 circle 400; motor wall 0 0 0 3600");
-    scene_add_balls(&trial->arena, 200, 20, (Vector){-250, 230}, 26, trial->geometry);
-    scatter(trial, 200, 1000);
-    trial_run(trial, 0.1);
-    EXPECT_BETWEEN(trial, trial->worst_work, 1, WORK_LIMIT);
-    for (int id = 0; id < 200; id++) {
-        EXPECT_BETWEEN(trial, vector_length(trial_place_on_wall(trial, id)), 0, 400);
-    }
-}
-
-TEST(a_curved_cage_that_spins_fast_keeps_a_crowd_with_little_work) {
-    static const char *const geometries[] = {"ellipse 24 14", STAR};
-    TRY_GEOMETRIES(spin_round_cage, geometries);
-}
-
-// The upper part of a box has 240 pegs, and the lower part has room for the bodies.
-static void build_pegs(Trial *trial, int count) {
-    SEND(trial, "bounce ball * 1; shape wall 0 0 0 0 cut 2 box 840 640 box 800 600");
-    for (int peg = 0; peg < 240; peg++) {
-        SEND(trial, "shape wall %d %d %d 0 circle 4", peg + 1, -380 + peg % 20 * 40,
-             -280 + peg / 20 * 20);
-    }
-    scene_add_balls(&trial->arena, count, 20, (Vector){-250, 230}, 26, trial->geometry);
-}
-
-static void shoot_crowd_at_pegs(Trial *trial) {
-    build_pegs(trial, 200);
-    scatter(trial, 200, 1e5);
-    trial_run(trial, 0.05);
-    EXPECT_BETWEEN(trial, trial->worst_work, 1, WORK_LIMIT);
-    trial_expect_inside(trial, 200);
-}
-
-TEST(a_very_fast_crowd_among_many_pegs_takes_little_work) {
-    static const char *const geometries[] = {"circle 10", RING};
-    TRY_GEOMETRIES(shoot_crowd_at_pegs, geometries);
-}
-
-// The ball flies 500 in one step, just under the lowest row of pegs.
-static void shoot_one_past_pegs(Trial *trial) {
-    build_pegs(trial, 0);
-    SEND(trial, "shape ball 0 -250 -40 0 circle 5; velocity ball 0 30000 0");
-    trial_step(trial, FRAME);
-    EXPECT_NEAR(trial, trial_pose(trial, BALL, 0).position.x, 250, 0.01);
-    EXPECT_NEAR(trial, trial_velocity(trial, 0).linear.x, 30000, 0.01);
-}
-
-TEST(one_very_fast_body_passes_many_pegs_at_its_full_speed) {
-    TRY_VARIANTS(shoot_one_past_pegs);
-}
-
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_thrown_heap_takes_little_work_and_comes_to_rest_apart),
@@ -297,10 +217,6 @@ int main(void) {
         cmocka_unit_test(a_setting_that_does_not_concern_a_heap_lets_it_sleep),
         cmocka_unit_test(two_hundred_bodies_on_one_spot_take_little_work),
         cmocka_unit_test(a_ball_that_its_speed_limit_holds_against_a_wall_takes_little_work),
-        cmocka_unit_test(a_crowd_that_laps_a_torus_stays_between_its_walls_with_little_work),
-        cmocka_unit_test(a_curved_cage_that_spins_fast_keeps_a_crowd_with_little_work),
-        cmocka_unit_test(a_very_fast_crowd_among_many_pegs_takes_little_work),
-        cmocka_unit_test(one_very_fast_body_passes_many_pegs_at_its_full_speed),
     };
     return RUN_TRIALS(tests);
 }

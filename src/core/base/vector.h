@@ -322,3 +322,11 @@ static inline double edge_distance(Edge edge, Vector point) {
 
 // Returns the angle from +x toward +y, from -180 to 180 degrees. That of a zero vector is 0.
 double vector_degrees(Vector vector);
+
+// Whether the endless line through an edge may meet a box. The small factor allows for rounding.
+static inline bool line_meets_bounds(Edge edge, Bounds bounds) {
+    Vector direction = edge_direction(edge);
+    Vector half = bounds_half(bounds);
+    double aside = vector_cross(direction, vector_subtract(bounds_center(bounds), edge.from));
+    return fabs(aside) <= 1.000001 * (fabs(direction.x) * half.y + fabs(direction.y) * half.x);
+}

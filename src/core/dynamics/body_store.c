@@ -123,7 +123,6 @@ void store_add_awake(Simulation *simulation, uint32_t slot, double time) {
     body->awake_place = (uint32_t)simulation->awake.count;
     ARRAY_APPEND(&simulation->awake, (AwakeBody){.slot = slot});
     store_start_step(simulation, body->awake_place, time);
-    simulation->awake.items[body->awake_place].was_asleep = true;
 }
 
 void store_remove_awake(Simulation *simulation, RigidBody *body) {
@@ -234,7 +233,8 @@ void store_load(Simulation *simulation, uint32_t slot) {
         allocated(simulation, solid_shape_of(geometry));
     }
     Pose pose = bodies_pose(simulation->bodies, slot);
-    body->is_placed = body->geometry != geometry || has_other_pose(simulation, body, pose);
+    body->is_placed = (body->is_changed && body->is_placed) || body->geometry != geometry ||
+                      has_other_pose(simulation, body, pose);
     load_common(simulation, body, slot);
     body->is_free = !body->is_motor || body->hand;
     body->is_solid =
@@ -337,7 +337,6 @@ static GroupStart start_group(const Simulation *simulation, uint32_t group) {
 
 static inline void start_body(AwakeBody *awake, RigidBody *body, const GroupStart *group,
                               double time) {
-    awake->was_asleep = false;
     awake->was_crowded = body->was_crowded;
     awake->was_buried = body->is_buried;
     awake->agitation = body->agitation;
@@ -371,6 +370,7 @@ void store_start_step(Simulation *simulation, size_t first, double time) {
     GroupStart group = start_group(simulation, NO_INDEX);
     CrowdLoad load = simulation->load;
     int64_t allowance = 0;
+    bool has_fast = false;
     for (size_t place = first, count = simulation->awake.count; place < count; place++) {
         AwakeBody *awake = &simulation->awake.items[place];
         RigidBody *body = rigid_at(simulation, awake->slot);
@@ -388,10 +388,12 @@ void store_start_step(Simulation *simulation, size_t first, double time) {
         if (body->was_crowded && body->is_free && body->scale >= FLT_MIN) {
             add_load(&load, body);
         }
+        has_fast |= is_fast(body);
         allowance += body->is_disc ? DISC_ALLOWANCE : BODY_ALLOWANCE;
         bodies_mark_for_test(simulation->bodies, awake->slot);
     }
     simulation->load = load;
+    simulation->has_fast_bodies |= has_fast;
     simulation->allowance += allowance;
     simulation->budget.left += allowance;
 }
@@ -424,7 +426,8 @@ static void start_wall(Simulation *simulation, RigidBody *body, uint32_t slot) {
         surface = (Twist){{0, 0}, 0};
         interval = morph->interval;
     } else if (interval > LONGEST_POSE_INTERVAL && !is_paused(simulation)) {
-        surface = (Twist){body->velocity, body->spin};
+        surface = (Twist){vector_scale(body->velocity, simulation->time_share),
+                          body->spin * simulation->time_share};
         interval = 0;
     }
     body->pseudo_velocity =

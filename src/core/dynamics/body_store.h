@@ -6,6 +6,9 @@
 // A free body's pairs are listed if they may come within this share of its scale.
 #define MARGIN 0.16
 
+// A body whose path in an epoch is shorter than this many times its radius has few pairs.
+#define FAST_PATH 3.0
+
 // Two bodies are at least this share of the scale thick, together.
 #define LEAST_THICKNESS 0.02
 
@@ -98,6 +101,14 @@ static inline void store_aim(const Simulation *simulation, RigidBody *body) {
 static inline Vector limited(Vector vector, double limit) {
     double square = vector_square(vector);
     return RARELY(square > limit * limit) ? vector_scale(vector, limit / sqrt(square)) : vector;
+}
+
+// Whether it may go further than FAST_PATH times its radius in an epoch.
+static inline bool is_fast(const RigidBody *body) {
+    const double span = EPOCH_SUBSTEPS / SUBSTEP_RATE;
+    Vector speed =
+        vector_add_scaled(vector_absolute(body->velocity), vector_absolute(body->force), span);
+    return greater(speed.x, speed.y) + body->agitation > FAST_PATH / span * body->radius;
 }
 
 static inline double speed_limit_of(const Material *material) {

@@ -6,7 +6,7 @@
 // A body sinks onto a trembling outline with this time constant.
 #define TREMOR_SECONDS 2.0F
 
-// Two bodies with so many pairs could soon use up the solver's colours.
+// Two bodies with so many pairs would make the solver need many colours.
 enum { BUSY_DEGREES = 8 };
 
 // Whether some point is pressed against the other body, and could only hop too briefly to bounce.
@@ -71,6 +71,14 @@ static void ride_tremor(const Morph *morph, const Geometry *rider, float span,
     packed->gaps[1] = narrowed_gap(packed->gaps[1], band, share);
 }
 
+// Whether the pair can spare its far manifolds, and should. A much larger body may be a container.
+static bool is_busy_pair(RigidBody *a, RigidBody *b) {
+    const RigidBody *mover = pair_mover(a, b);
+    const RigidBody *other = mover == a ? b : a;
+    return other->size < 2 * mover->size &&
+           mover->degree + (other->is_free ? other->degree : 0) >= BUSY_DEGREES;
+}
+
 // Of the manifolds that are listed only for the pair's speed, this keeps the nearest at most.
 static void drop_far_manifolds(Manifolds *found, double scale) {
     double most = greater(manifold_gap(manifolds_nearest(found)), 2 * MARGIN * scale);
@@ -96,7 +104,7 @@ EpochManifolds epoch_manifolds_find(Simulation *simulation, RigidBody *a, RigidB
                                              : a->leeway + b->leeway + pair_mover(a, b)->margin;
     Manifolds found;
     pair_manifolds(simulation, &frame, span, greater(margin, MARGIN * frame.scale), &found);
-    if (found.count > 0 && !pair_is_guarded(a, b) && a->degree + b->degree >= BUSY_DEGREES) {
+    if (found.count > 0 && is_busy_pair(a, b)) {
         drop_far_manifolds(&found, frame.scale);
     }
     for (Manifold *manifold = found.items; manifold < found.items + found.count; manifold++) {

@@ -110,8 +110,16 @@ static Region region_round(const Simulation *simulation, Region first, Region se
                         2 * rounding_at((float)second.center.x, (float)second.center.y)};
 }
 
+static bool may_reach(Simulation *simulation, RigidBody *a, RigidBody *b, double time) {
+    double span = simulation->epoch_end - time;
+    Vector offset =
+        offset_between(simulation, body_position_at(b, time), body_position_at(a, time));
+    double sag = vector_length(vector_subtract(a->acceleration, b->acceleration)) * span * span / 2;
+    return pair_clearance(simulation, a, b, offset, time) <= sag + pair_skin(a, b) &&
+           pair_least_gap(simulation, a, b, time) <= pair_travel(simulation, a, b, time, span);
+}
+
 static void predict_anew(Simulation *simulation, RigidBody *body, Region region) {
-    double span = simulation->epoch_end - body->time;
     keep_nearby(simulation, slot_of(simulation, body), region.center, region.radius);
     body->is_near_wall = false;
     for (size_t place = 0; place < simulation->nearby.count; place++) {
@@ -122,8 +130,7 @@ static void predict_anew(Simulation *simulation, RigidBody *body, Region region)
             return;
         }
         if (pair_is_guarded(a, b)) {
-            if (pair_least_gap(simulation, a, b, body->time) >
-                pair_travel(simulation, a, b, body->time, span)) {
+            if (!may_reach(simulation, a, b, body->time)) {
                 continue;
             }
             body->is_near_wall = true;
@@ -152,14 +159,19 @@ static void arrive(Simulation *simulation, RigidBody *body, double time) {
     trajectory_continue(simulation, body);
 }
 
-// The body stands still for the rest of the epoch, and then the solver takes it.
+// The body stands still for the rest of the epoch.
 static void make_wait(Simulation *simulation, RigidBody *body) {
     if (is_flying(body)) {
-        body->is_waiting = body->was_crowded = body->has_left_proxy = true;
+        body->is_waiting = body->has_left_proxy = true;
         body->acceleration = (Vector){0, 0};
         body->time = simulation->epoch_end;
         body->hit_count++;
     }
+}
+
+static void wait_for_solver(Simulation *simulation, RigidBody *body) {
+    body->was_crowded |= is_flying(body);
+    make_wait(simulation, body);
 }
 
 // Whether flight can play a hit on this body. A sleeper that carries no load is woken to take part.
@@ -171,7 +183,7 @@ static bool can_be_hit(Simulation *simulation, RigidBody *body, double time) {
             RigidBody *woken = rigid_at(simulation, simulation->awake.items[place].slot);
             start_epoch_of(simulation, woken);
             if (needs_solver(simulation, woken)) {
-                make_wait(simulation, woken);
+                wait_for_solver(simulation, woken);
             }
         }
     }
@@ -502,8 +514,14 @@ static void deflect(Simulation *simulation, Deflected *deflected, RigidBody *bod
     }
 }
 
-// The bodies touch each other, so one search serves them all.
+// The bodies touch each other, so one search serves them all. With no budget for it, they wait.
 static void fly_on(Simulation *simulation, const Collision *collision, const Deflected *deflected) {
+    if (work_budget_is_spent(&simulation->budget)) {
+        for (int index = 0; index < deflected->count; index++) {
+            make_wait(simulation, deflected->bodies[index]);
+        }
+        return;
+    }
     Region regions[2 * MOST_JOINT_IMPACTS];
     Region whole = {{0, 0}, 0};
     for (int index = 0; index < deflected->count; index++) {
@@ -514,7 +532,7 @@ static void fly_on(Simulation *simulation, const Collision *collision, const Def
     for (int index = 0; index < deflected->count; index++) {
         // A body that its speed limit holds back would be hit again at once.
         if (deflected->is_limited[index] && is_still_closing(collision)) {
-            make_wait(simulation, deflected->bodies[index]);
+            wait_for_solver(simulation, deflected->bodies[index]);
         } else {
             predict_anew(simulation, deflected->bodies[index], regions[index]);
         }
@@ -550,10 +568,18 @@ static void collide(Simulation *simulation, Impact impact) {
     fly_on(simulation, &collision, &deflected);
 }
 
+// When the budget is spent, a pair waits for the solver. But that would slow a fast elastic pair,
+// so its hit is played all the same.
+static bool can_afford(Simulation *simulation, const RigidBody *a, const RigidBody *b) {
+    return !work_budget_is_spent(&simulation->budget) ||
+           ((is_fast(a) || is_fast(b)) &&
+            rule_of_groups(simulation, a->group, b->group)->material.restitution >= 1);
+}
+
 static void play(Simulation *simulation, Impact impact) {
     RigidBody *a = rigid_at(simulation, impact.pair.a);
     RigidBody *b = rigid_at(simulation, impact.pair.b);
-    bool is_exact = !work_budget_is_spent(&simulation->budget) && a->hit_count < MOST_HITS &&
+    bool is_exact = can_afford(simulation, a, b) && a->hit_count < MOST_HITS &&
                     b->hit_count < MOST_HITS && can_be_hit(simulation, a, impact.time) &&
                     can_be_hit(simulation, b, impact.time);
     if (is_exact) {
@@ -564,8 +590,8 @@ static void play(Simulation *simulation, Impact impact) {
     }
     arrive(simulation, a, impact.time);
     arrive(simulation, b, impact.time);
-    make_wait(simulation, a);
-    make_wait(simulation, b);
+    wait_for_solver(simulation, a);
+    wait_for_solver(simulation, b);
 }
 
 // A prediction is costly, so it is made only if the gap is within reach. Two discs that fall

@@ -92,7 +92,9 @@ static Vector limit_change(const HandRow *row, Vector change, Vector velocity, V
 
 void hands_pull(Simulation *simulation) {
     const SolverData *solver = &simulation->solver;
-    double left = step_length(simulation) - simulation->epoch_start - solver->elapsed;
+    // A dilated step must not speed the hand up, so the body then trails it.
+    double left = step_length(simulation) / simulation->time_share - simulation->epoch_start -
+                  solver->elapsed;
     for (size_t place = 0; place < simulation->hand_rows.count; place++) {
         const HandRow *row = &simulation->hand_rows.items[place];
         Floats *velocity = &solver->bodies.velocities[row->index];

@@ -48,21 +48,14 @@ static inline ConvexPair convex_pair(SlotPair pair, Vector offset) {
     return (ConvexPair){{(float)offset.x, (float)offset.y}, pair.a, pair.b};
 }
 
-// Whether A's bounding circle, swept along a long path, misses B's. The solver would take each wall
-// that lies ahead for a plane, and a fast body could bounce off one that it should have passed.
-static bool passes_clear(const Simulation *simulation, const RigidBody *a, const RigidBody *b,
-                         Vector offset) {
-    Vector travel = vector_scale(vector_subtract(a->velocity, b->velocity),
-                                 simulation->epoch_end - simulation->epoch_start);
-    double reach = (a->radius + a->leeway + a->margin) + (b->radius + b->leeway + b->margin);
-    return vector_square(travel) > reach * reach && !b->morph &&
-           !may_meet_two_copies(simulation, a, b, simulation->epoch_start) &&
-           edge_distance((Edge){offset, vector_add(offset, travel)}, (Vector){0, 0}) > reach;
-}
-
+// A wall that the body's path misses is listed only if a bounce could bring the body to it. The
+// solver would take it for a plane, and a fast body could bounce off one that it should have
+// passed. Far from the path, a small wall is only guarded, since there may be thousands.
 static bool guarded_pair_is_near(Simulation *simulation, RigidBody *a, RigidBody *b,
                                  Vector offset) {
-    if (passes_clear(simulation, a, b, offset)) {
+    double clearance =
+        pair_clearance(simulation, a, b, offset, simulation->epoch_start) - (a->margin + b->margin);
+    if (clearance > a->leeway + b->leeway) {
         return false;
     }
     double time = simulation->epoch_start;
@@ -76,7 +69,7 @@ static bool guarded_pair_is_near(Simulation *simulation, RigidBody *a, RigidBody
     mover->is_buried |= least_gap < -a->shape->core_reach;
     allocated(simulation, ARRAY_PUSH(&simulation->guarded,
                                      (SlotPair){slot_of(simulation, a), slot_of(simulation, b)}));
-    return true;
+    return clearance <= FURTHEST_DETOUR * (a->radius + b->radius);
 }
 
 static bool has_manifolds(Simulation *simulation, RigidBody *a, RigidBody *b) {
@@ -258,7 +251,7 @@ static void sift_common_pairs(Simulation *simulation, SlotPairs *pairs) {
     pairs->count = (size_t)(kept - pairs->items);
 }
 
-bool near_pairs_gather(Simulation *simulation) {
+bool near_pairs_find(Simulation *simulation) {
     SlotPairs *close = &simulation->candidates[0];
     SlotPairs *sure = &simulation->candidates[1];
     if (!broad_phase_update(simulation->broad, simulation->bodies, simulation->filter,
@@ -288,12 +281,8 @@ bool near_pairs_gather(Simulation *simulation) {
     // Only the pairs that are left count, since the others depend on the broad phase's history.
     simulation->budget.left -=
         CANDIDATE_WORK * (int64_t)(simulation->near->count + close->count + sure->count);
-    return true;
-}
-
-bool near_pairs_sift(Simulation *simulation) {
-    sift_pairs(simulation, &simulation->candidates[0]);
-    sift_pairs(simulation, &simulation->candidates[1]);
+    sift_pairs(simulation, close);
+    sift_pairs(simulation, sure);
     return !simulation->has_failed;
 }
 

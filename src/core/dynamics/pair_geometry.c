@@ -184,11 +184,17 @@ Manifold disc_manifold(const PairFrame *frame) {
 }
 
 // How far ahead manifolds are sought. A long path passes many edges, and many copies on a torus, so
-// it is cut short once the budget is spent. The guard still covers all of it.
+// it is cut short once the budget is spent. The guard still covers all of it. Two discs cost little
+// on any path.
 static double look_ahead(const Simulation *simulation, const PairFrame *frame) {
-    return work_budget_is_spent(&simulation->budget)
-               ? SHORT_LOOK_AHEAD * greater(pair_mover(frame->a, frame->b)->radius, frame->scale)
-               : INFINITY;
+    RigidBody *a = frame->a;
+    RigidBody *b = frame->b;
+    if (!work_budget_is_spent(&simulation->budget) ||
+        (a->is_symmetric && b->is_symmetric &&
+         !may_meet_two_copies(simulation, a, b, frame->time))) {
+        return INFINITY;
+    }
+    return SHORT_LOOK_AHEAD * greater(pair_mover(a, b)->radius, frame->scale);
 }
 
 // Whether the bounding circles are further apart than the shortened path and its margin.

@@ -112,6 +112,20 @@ static inline double morph_phase(const Simulation *simulation, const RigidBody *
 double pair_travel(const Simulation *simulation, const RigidBody *a, const RigidBody *b,
                    double time, double span);
 
+// How far apart the bounding circles stay along their straight paths, from a time until the epoch
+// ends. `offset` leads from B to A. It is 0 if they may meet.
+static inline double pair_clearance(const Simulation *simulation, const RigidBody *a,
+                                    const RigidBody *b, Vector offset, double time) {
+    double radii = a->radius + b->radius;
+    if (vector_square(offset) <= radii * radii || b->morph ||
+        may_meet_two_copies(simulation, a, b, time)) {
+        return 0;
+    }
+    Vector velocity = vector_subtract(body_velocity_at(a, time), body_velocity_at(b, time));
+    Edge path = {offset, vector_add_scaled(offset, velocity, simulation->epoch_end - time)};
+    return greater(edge_distance(path, (Vector){0, 0}) - radii, 0);
+}
+
 // A lower bound on the distance from a point of A to B's outline. It is negative only if that is
 // inside B, and then it is exact.
 double pair_core_distance(Simulation *simulation, RigidBody *a, RigidBody *b, Vector local,

@@ -7,9 +7,6 @@
 // Waking an island may bring further ones near. After this many rounds they wait for an epoch.
 enum { WAKING_ROUNDS = 4 };
 
-// Fast bodies are slowed, and the search is repeated, at most this many times.
-enum { CAPPING_ROUNDS = 3 };
-
 // Returns how far the body would move in the epoch if nothing touched it.
 static inline Vector plan_epoch(Simulation *simulation, RigidBody *body) {
     double span = simulation->epoch_end - body->time;
@@ -84,18 +81,6 @@ static void place_proxies(Simulation *simulation, size_t first) {
     broad_phase_check(simulation->broad, simulation->bodies, simulation->space, escapees, count);
 }
 
-// Bodies that have been slowed need new proxies, and a new search.
-static bool find_near_pairs(Simulation *simulation) {
-    bool is_found = near_pairs_gather(simulation);
-    for (int round = 0; round < CAPPING_ROUNDS && is_found && speed_cap_apply(simulation);
-         round++) {
-        simulation->crowd.count = 0;
-        place_proxies(simulation, 0);
-        is_found = near_pairs_gather(simulation);
-    }
-    return is_found && near_pairs_sift(simulation);
-}
-
 void search_pairs(Simulation *simulation) {
     size_t placed = 0;
     size_t earlier_others = simulation->others.count;
@@ -106,7 +91,7 @@ void search_pairs(Simulation *simulation) {
         simulation->others.count = earlier_others;
         simulation->guarded.count = 0;
         simulation->stack.count = 0;
-        bool is_found = find_near_pairs(simulation);
+        bool is_found = near_pairs_find(simulation);
         for (size_t place = 0; place < simulation->stack.count; place++) {
             rigid_at(simulation, simulation->stack.items[place])->is_marked = false;
             if (is_found && round < WAKING_ROUNDS) {

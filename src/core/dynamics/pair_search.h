@@ -7,6 +7,9 @@
 // A margin that is widened for the reuse of rows grows by at most this share of the scale.
 #define MOVER_MARGIN 0.6
 
+// A wall gets manifolds only within this many times the sum of the radii from a body's path.
+#define FURTHEST_DETOUR 4.0
+
 // Replaces `table` with this epoch's, and fills `manifolds`, `guarded` and `crowd`.
 void search_pairs(Simulation *simulation);
 
@@ -21,21 +24,19 @@ static inline bool needs_solver(const Simulation *simulation, const RigidBody *b
 
 // near_pairs.c
 
-// Runs the broad phase, puts the commonest pairs in `near` and `convex_pairs`, and leaves the rest
-// in `candidates`. All three functions return false if the step has failed.
-bool near_pairs_gather(Simulation *simulation);
-
-// Sorts those out into `near`, `convex_pairs`, `guarded` and `others`, and lists in `stack` the
-// sleeping bodies that are reached.
-bool near_pairs_sift(Simulation *simulation);
+// Runs the broad phase, and sorts its candidates into `near`, `convex_pairs`, `guarded` and
+// `others`. The sleeping bodies that are reached are listed in `stack`. Both functions return false
+// if the step has failed.
+bool near_pairs_find(Simulation *simulation);
 
 // Adds the convex pairs that have a manifold to `near`, and sorts that.
 bool near_pairs_finish(Simulation *simulation);
 
-// speed_cap.c
+// time_dilation.c
 
-// Slows the fastest bodies if `candidates` has too many walls for them. Returns whether it did.
-bool speed_cap_apply(Simulation *simulation);
+// The share of its time that the step can afford to play, if the bodies go on as they do now. Call
+// this before an epoch. It overwrites `stack`.
+double dilation_share(Simulation *simulation);
 
 // epoch_manifolds.c
 

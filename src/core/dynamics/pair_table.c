@@ -13,6 +13,8 @@
 #define RESTING_OVERLAP 0.02  // Bodies at rest overlap by less.
 #define CRUSHING_OVERLAP 0.25 // So do bodies under a load.
 
+#define FAR_GAP 2.0F
+
 // Two bodies keep still if they move by less than this share of the scale in a second.
 #define STILL_RATE 1e-4
 
@@ -56,6 +58,16 @@ static inline void update_separating(SolidPair *pair, const RigidBody *a, const 
 static inline bool is_overlapping(const SolidPair *pair) {
     return pair->row.material.restitution < 1 ? pair->gap < (float)-CROWDING_OVERLAP * pair->scale
                                               : pair->is_separating;
+}
+
+// A wall or an elastic partner that is far ahead is better met in flight, which keeps the energy at
+// any speed. Inelastic bodies that are thrown together will soon be a crowd.
+static inline int32_t crowding_of(const SolidPair *pair, const RigidBody *a, const RigidBody *b) {
+    bool is_elastic = pair->row.material.restitution >= 1;
+    if (RARELY(pair->gap > FAR_GAP * pair->scale) && (is_elastic || !a->is_free || !b->is_free)) {
+        return 0;
+    }
+    return is_elastic ? ELASTIC_CROWDING : USUAL_CROWDING;
 }
 
 static inline void count_neighbour(Simulation *simulation, RigidBody *body, int32_t crowding) {
@@ -275,8 +287,7 @@ static inline bool measure_entry(Simulation *simulation, Merge *merge, const Nea
             return false;
         }
     }
-    int32_t usual = pair->row.material.restitution < 1 ? USUAL_CROWDING : ELASTIC_CROWDING;
-    int32_t crowding = usual + CROWDED * (needs_solver | is_overlapping(pair));
+    int32_t crowding = crowding_of(pair, a, b) + CROWDED * (needs_solver | is_overlapping(pair));
     pair->is_crowded = true;
     count_neighbour(simulation, a, crowding);
     count_neighbour(simulation, b, crowding);

@@ -20,11 +20,13 @@
 // A crowd of more bodies than this counts as deep.
 #define USUAL_CROWD 220.0
 
-enum { SMALL_WORLD = 64, STIFFENED_BODIES = 8000 };
+// A step that has begun is played again only if it must be dilated to less than this share.
+#define LATE_DILATION 0.5
+
+enum { MOST_REPLAYS = 2, SMALL_WORLD = 64, STIFFENED_BODIES = 8000 };
 
 // The budget is in units of about three nanoseconds on a fast desktop machine.
 enum {
-    EPOCH_SUBSTEPS = 4,
     MOST_SUBSTEPS = 128,
     STEP_WORK = 200000,
 
@@ -76,8 +78,8 @@ static void update_roles(Simulation *simulation) {
 
 static void start_bodies(Simulation *simulation) {
     Bodies *bodies = simulation->bodies;
-    simulation->dirty_by_messages = bodies->dirty.count;
-    simulation->awake_before = simulation->awake.count;
+    simulation->budget.left = simulation->allowance = STEP_WORK;
+    simulation->has_fast_bodies = false;
     for (size_t place = 0; place < simulation->dirty_by_messages; place++) {
         if (bodies_have(bodies, bodies->dirty.items[place], BODY_DYNAMIC)) {
             store_load(simulation, bodies->dirty.items[place]);
@@ -271,15 +273,32 @@ static int substeps_of_epoch(const Simulation *simulation, int left, double subs
     return left <= count + count / 4 ? left : count;
 }
 
-static void play_epochs(Simulation *simulation) {
+// The share of the step's time that its fast bodies can afford, judged before an epoch. After the
+// first, the step is played again only for a large saving.
+static double affordable_share(Simulation *simulation) {
+    if (simulation->epoch_end == 0) {
+        return simulation->has_fast_bodies && simulation->time_share == 1
+                   ? dilation_share(simulation)
+                   : 1;
+    }
+    double share = dilation_share(simulation);
+    return share < LATE_DILATION ? share : 1;
+}
+
+// Returns 1 if it has played them all, and otherwise the share that can be afforded.
+static double play_epochs(Simulation *simulation, bool may_stop) {
     double length = step_length(simulation);
     int total =
-        (int)clamp(ceil(simulation->step.seconds * SUBSTEP_RATE - 0.25), 1,
+        (int)clamp(ceil(simulation->step.seconds / simulation->time_share * SUBSTEP_RATE - 0.25), 1,
                    simulation_has_interactions(simulation) ? MOST_SUBSTEPS : EPOCH_SUBSTEPS);
     simulation->epoch_end = 0;
     for (int done = 0; done < total && !simulation->has_failed;
          done += simulation->substeps / simulation->stiffening) {
         int64_t before = simulation->budget.left;
+        double share = may_stop ? affordable_share(simulation) : 1;
+        if (share < 1) {
+            return share;
+        }
         simulation->substeps =
             substeps_of_epoch(simulation, total - done, length / total, simulation->epoch_cost);
         bool is_last = simulation->is_last_epoch = done + simulation->substeps == total;
@@ -290,6 +309,7 @@ static void play_epochs(Simulation *simulation) {
         play_epoch(simulation);
         simulation->epoch_cost = before - simulation->budget.left;
     }
+    return 1;
 }
 
 static bool pair_precedes(const void *a, const void *b, const void *context) {
@@ -307,6 +327,57 @@ static void drop_repeated(SlotPairs *pairs) {
         }
     }
     pairs->count = kept;
+}
+
+static double play_step(Simulation *simulation, bool may_stop) {
+    simulation->first_epoch = ++simulation->epoch;
+    simulation->epoch_start = 0;
+    simulation->table = simulation->committed;
+    simulation->hits.count = simulation->adopted.count = 0;
+    simulation->others.count = simulation->segments.count = 0;
+    start_bodies(simulation);
+    simulation->stiffening = stiffening_of(simulation);
+    simulation->agility = simulation->load.agility;
+    double share = play_epochs(simulation, may_stop);
+    simulation->step_cost += simulation->allowance - simulation->budget.left;
+    return share;
+}
+
+// Puts back what the step has done so far, but leaves awake the bodies that it has woken.
+static void rewind_step(Simulation *simulation) {
+    for (size_t place = 0; place < simulation->awake.count; place++) {
+        const AwakeBody *awake = &simulation->awake.items[place];
+        RigidBody *body = rigid_at(simulation, awake->slot);
+        body->position = awake->position;
+        body->angle = awake->angle;
+        body->rotation = body->is_symmetric ? body->rotation : rotation_from_degrees(body->angle);
+        body->was_crowded = awake->was_crowded;
+        body->is_buried = awake->was_buried;
+        body->agitation = awake->agitation;
+        body->crowding = awake->crowding;
+    }
+    table_restore(simulation);
+    simulation->epoch_cost = simulation->saved_epoch_cost;
+    simulation->reuse.is_valid = false;
+    simulation->reuse.is_undisturbed = simulation->was_undisturbed;
+}
+
+// A step that cannot be afforded is played again, with less of the world's time.
+static void play_with_dilation(Simulation *simulation) {
+    simulation->step_cost = 0;
+    simulation->time_share = 1;
+    for (int replays = 0;; replays++) {
+        double share = play_step(simulation, replays < MOST_REPLAYS);
+        if (share == 1) {
+            return;
+        }
+        rewind_step(simulation);
+        changes_clear(simulation->changes);
+        contacts_start_search(simulation->contacts);
+        simulation->time_share *= share;
+        simulation->step.seconds *= share;
+        simulation->step.timescale *= share;
+    }
 }
 
 bool simulation_run(Simulation *simulation, const StepContext *step, Problem *problem) {
@@ -329,21 +400,14 @@ bool simulation_run(Simulation *simulation, const StepContext *step, Problem *pr
     simulation->problem = problem;
     simulation->is_running = true;
     simulation->has_failed = false;
-    simulation->first_epoch = ++simulation->epoch;
-    simulation->epoch_start = 0;
-    simulation->table = simulation->committed;
-    simulation->adopted.count = simulation->others.count = simulation->segments.count = 0;
     simulation->saved_epoch_cost = simulation->epoch_cost;
     simulation->was_undisturbed = simulation->reuse.is_undisturbed;
-    simulation->budget.left = simulation->allowance = STEP_WORK;
-    start_bodies(simulation);
-    simulation->stiffening = stiffening_of(simulation);
-    simulation->agility = simulation->load.agility;
-    play_epochs(simulation);
+    simulation->dirty_by_messages = simulation->bodies->dirty.count;
+    simulation->awake_before = simulation->awake.count;
+    play_with_dilation(simulation);
     if (simulation->others.count > simulation->unique_others) {
         drop_repeated(&simulation->others);
     }
-    simulation->step_cost = simulation->allowance - simulation->budget.left;
     simulation->work.units += (uint64_t)simulation->step_cost;
     return !simulation->has_failed;
 }
@@ -380,7 +444,7 @@ static size_t commit_bodies(Simulation *simulation) {
         if (has_played && !body->is_motor) {
             body->given = (Twist){body->velocity, body->spin};
         }
-        if (RARELY(body->is_changed | all[place].was_asleep)) {
+        if (RARELY(body->is_changed | (place >= simulation->awake_before))) {
             rest_restart(body);
             body->has_strayed = true;
             body->is_changed = false;
@@ -431,28 +495,18 @@ void simulation_abandon(Simulation *simulation) {
     if (!simulation->is_running) {
         return;
     }
+    rewind_step(simulation);
     for (size_t place = simulation->awake.count; place-- > 0;) {
-        const AwakeBody *awake = &simulation->awake.items[place];
-        RigidBody *body = rigid_at(simulation, awake->slot);
-        body->position = awake->position;
-        body->angle = awake->angle;
-        body->rotation = body->is_symmetric ? body->rotation : rotation_from_degrees(body->angle);
-        body->was_crowded = awake->was_crowded;
-        body->is_buried = awake->was_buried;
-        body->agitation = awake->agitation;
-        body->crowding = awake->crowding;
-        bodies_mark_proxy_stale(simulation->bodies, awake->slot);
+        uint32_t slot = simulation->awake.items[place].slot;
+        RigidBody *body = rigid_at(simulation, slot);
+        bodies_mark_proxy_stale(simulation->bodies, slot);
         if (place >= simulation->awake_before) {
             body->velocity = body->acceleration = (Vector){0, 0};
             body->spin = 0;
             store_remove_awake(simulation, body);
         }
     }
-    table_restore(simulation);
     bodies_unmark_from(simulation->bodies, simulation->dirty_by_messages);
-    simulation->epoch_cost = simulation->saved_epoch_cost;
-    simulation->reuse.is_valid = false;
-    simulation->reuse.is_undisturbed = simulation->was_undisturbed;
     simulation->is_running = false;
 }
 
@@ -498,6 +552,7 @@ void simulation_free(Simulation *simulation) {
     ARRAY_FREE(&simulation->gathered);
     ARRAY_FREE(&simulation->nearby);
     ARRAY_FREE(&simulation->impacts);
+    ARRAY_FREE(&simulation->body_colours);
     ARRAY_FREE(&simulation->colours);
     ARRAY_FREE(&simulation->squeezes);
     ARRAY_FREE(&simulation->squeeze_links);

@@ -11,6 +11,11 @@
 #include "core/solver/contact_solver.h"
 #include "core/solver/joint_rows.h"
 
+// A step of fewer seconds than this counts as taking no time.
+#define SHORTEST_STEP 1e-9
+
+enum { EPOCH_SUBSTEPS = 4 };
+
 // What the world tells the simulation about one step. A long step is played in several pieces.
 typedef struct {
     ContactRules rules;
@@ -113,7 +118,6 @@ typedef struct {
 // An awake body as it was at the start of the step.
 typedef struct {
     uint32_t slot;
-    bool was_asleep;
     bool was_crowded;
     bool was_buried;
     float agitation;
@@ -122,10 +126,18 @@ typedef struct {
     double angle;
 } AwakeBody;
 
-// The colours of a body's rows, for each kind of row.
+typedef enum { DISC_ROWS, FREE_ROWS, WALL_ROWS, ROW_KINDS } RowKind;
+
+// The colours of a body's rows.
 typedef struct {
-    uint64_t used[3];
-} Colours;
+    uint64_t masks[ROW_KINDS];
+    uint32_t further; // It may also have so many of the colours after those.
+} BodyColours;
+
+typedef struct {
+    uint32_t size;
+    uint32_t next[2]; // the place of its next row: from the front, and from the back
+} Colour;
 
 // One of the solver's bodies, and the push of a heavy body that reaches it.
 typedef struct {
@@ -232,6 +244,7 @@ typedef struct {
 
     // These last for one step.
     StepContext step;
+    double time_share; // Time dilation has multiplied the step's seconds and timescale by this.
     Problem *problem;
     bool is_running;
     bool has_failed;
@@ -243,10 +256,11 @@ typedef struct {
     double epoch_end;
     bool is_last_epoch;
     CrowdLoad load;
-    int stiffening; // Each substep is divided into so many.
-    int substeps;   // in this epoch
+    bool has_fast_bodies; // at the start
+    int stiffening;       // Each substep is divided into so many.
+    int substeps;         // in this epoch
     size_t dirty_by_messages;
-    size_t awake_before;
+    size_t awake_before; // The others were woken in this step.
     int64_t saved_epoch_cost;
     bool was_undisturbed;
     size_t unique_others;           // So many of `others` come from one listing, and cannot repeat.
@@ -274,7 +288,8 @@ typedef struct {
     Slots listed_pairs;              // These are places in the table.
     ARRAY(Impact) impacts;
     Slots stack;
-    ARRAY(Colours) colours;
+    ARRAY(BodyColours) body_colours;
+    ARRAY(Colour) colours;
     ARRAY(Squeeze) squeezes;
     ARRAY(SqueezeLink) squeeze_links;
     ARRAY(DeepOverlap) overlaps;

@@ -9,21 +9,21 @@
 
 #include <string.h>
 
-typedef enum { DISC_ROWS, FREE_ROWS, WALL_ROWS, ROW_KINDS } RowKind;
-
 // A row with a wider gap than this share of its scale is likely to stay idle.
 #define IDLE_GAP 0.02F
 
 // A hanging body meets the full rolling resistance at this many radians a second.
 #define SWING_RATE 2.0F
 
-// A row that finds no colour gets a batch to itself.
-enum { COLOURS = 64, LAST_COLOUR = COLOURS - 1 };
+// A body's mask has a bit for each of the first colours. Past those, a row takes the colour after
+// the last that either body has.
+enum { MASKED_COLOURS = 63 };
 
+// The colours of one kind of row.
 typedef struct {
-    uint32_t sizes[ROW_KINDS][COLOURS];
-    uint32_t next[ROW_KINDS][COLOURS][2]; // from the front, and from the back
-} Colouring;
+    Colour *items;
+    uint32_t count;
+} Palette;
 
 static size_t rounded_up(size_t count, size_t width) {
     return (count + width - 1) / width * width;
@@ -82,7 +82,7 @@ static bool pack_bodies(Simulation *simulation) {
         1 + free_count +
         rounded_up(simulation->guarded.count + simulation->joints.list.count, WIDEST_BATCH);
     if (!ARRAY_RESERVE(&simulation->solver_bodies, 6 * room) ||
-        !ARRAY_RESERVE(&simulation->colours, room)) {
+        !ARRAY_RESERVE(&simulation->body_colours, used)) {
         return false;
     }
     Floats *first = simulation->solver_bodies.items;
@@ -97,7 +97,7 @@ static bool pack_bodies(Simulation *simulation) {
                              free_count};
     memset(first, 0, 4 * room * sizeof *first);
     memset(bodies->forces + used, 0, (free_count - used) * sizeof *first);
-    memset(simulation->colours.items, 0, room * sizeof *simulation->colours.items);
+    memset(simulation->body_colours.items, 0, used * sizeof(BodyColours));
     bodies->forces[0] = (Floats){0};
     bodies->properties[0] = (Floats){1};
     add_free_bodies(simulation);
@@ -110,34 +110,53 @@ static RowKind kind_of(const Simulation *simulation, const SolidPair *pair) {
                                                                                   : WALL_ROWS;
 }
 
-static inline uint32_t take_colour(uint64_t *of_a, uint64_t *of_b, uint32_t sizes[COLOURS]) {
-    uint32_t colour = (uint32_t)__builtin_ctzll(~(*of_a | *of_b) | UINT64_C(1) << LAST_COLOUR);
-    *of_a |= UINT64_C(1) << colour;
-    *of_b |= UINT64_C(1) << colour;
-    sizes[colour]++;
+static inline uint32_t take_colour(BodyColours *a, BodyColours *b, RowKind kind, Palette *palette) {
+    uint64_t unused = ~(a->masks[kind] | b->masks[kind]) | UINT64_C(1) << MASKED_COLOURS;
+    uint32_t colour = (uint32_t)__builtin_ctzll(unused);
+    a->masks[kind] |= UINT64_C(1) << colour;
+    b->masks[kind] |= UINT64_C(1) << colour;
+    if (RARELY(colour == MASKED_COLOURS)) {
+        colour += a->further > b->further ? a->further : b->further;
+        a->further = b->further = colour - MASKED_COLOURS + 1;
+    }
+    while (RARELY(colour >= palette->count)) {
+        palette->items[palette->count++].size = 0;
+    }
+    palette->items[colour].size++;
     return colour;
 }
 
-static inline void colour_manifolds(Simulation *simulation, SolidPair *pair, Colouring *colouring) {
+static inline void colour_manifolds(Simulation *simulation, SolidPair *pair, Palette *palettes) {
     uint32_t a = pair->row.indexes[0] = solver_index(simulation, rigid_at(simulation, pair->a));
     uint32_t b = pair->row.indexes[1] = solver_index(simulation, rigid_at(simulation, pair->b));
     RowKind kind = kind_of(simulation, pair);
     if (kind == WALL_ROWS) {
         a = b = a < b ? a : b;
     }
-    Colours *colours = simulation->colours.items;
+    BodyColours *colours = simulation->body_colours.items;
     ManifoldMemory *memories = pair_memories(simulation, pair);
     for (int index = 0; index < pair->count; index++) {
-        memories[index].row =
-            take_colour(&colours[a].used[kind], &colours[b].used[kind], colouring->sizes[kind]);
+        memories[index].row = take_colour(&colours[a], &colours[b], kind, &palettes[kind]);
     }
 }
 
+// No kind can have more colours than there are rows.
+static bool make_palettes(Simulation *simulation, Palette palettes[ROW_KINDS]) {
+    size_t most = simulation->table->pairs.count + simulation->table->memories.count + 1;
+    if (!ARRAY_RESERVE_SCRATCH(&simulation->colours, ROW_KINDS * most)) {
+        return false;
+    }
+    for (size_t kind = 0; kind < ROW_KINDS; kind++) {
+        palettes[kind] = (Palette){simulation->colours.items + kind * most, 0};
+    }
+    return true;
+}
+
 // Each row's colour is kept where its place will be.
-static void colour_pairs(Simulation *simulation, Colouring *colouring) {
-    Colours *colours = simulation->colours.items;
+static void colour_pairs(Simulation *simulation, Palette palettes[ROW_KINDS]) {
+    BodyColours *colours = simulation->body_colours.items;
     const RigidBody *rigid = simulation->rigid.items;
-    memset(colouring->sizes, 0, sizeof colouring->sizes);
+    Palette of_discs = palettes[DISC_ROWS];
     for (SolidPair *pair = simulation->table->pairs.items, *end = table_end(simulation->table);
          pair != end; pair++) {
         if (!pair->is_crowded) {
@@ -146,48 +165,46 @@ static void colour_pairs(Simulation *simulation, Colouring *colouring) {
         if (pair->is_discs) {
             uint32_t a = pair->row.indexes[0] = rigid[pair->a].index;
             uint32_t b = pair->row.indexes[1] = rigid[pair->b].index;
-            pair->disc_row = take_colour(&colours[a].used[DISC_ROWS], &colours[b].used[DISC_ROWS],
-                                         colouring->sizes[DISC_ROWS]);
+            pair->disc_row = take_colour(&colours[a], &colours[b], DISC_ROWS, &of_discs);
         } else {
-            colour_manifolds(simulation, pair, colouring);
+            colour_manifolds(simulation, pair, palettes);
         }
     }
+    palettes[DISC_ROWS] = of_discs;
 }
 
 // Gives each colour its place, and returns where they end.
-static size_t lay_out(Colouring *colouring, RowKind kind, size_t first, size_t width) {
-    for (int colour = 0; colour < COLOURS && colouring->sizes[kind][colour] > 0; colour++) {
-        size_t size = colouring->sizes[kind][colour];
-        colouring->next[kind][colour][0] = (uint32_t)first;
-        colouring->next[kind][colour][1] = (uint32_t)(first + size - 1);
-        first += colour == LAST_COLOUR ? size * width : rounded_up(size, width);
+static size_t lay_out(Palette palette, size_t first, size_t width) {
+    for (Colour *colour = palette.items; colour < palette.items + palette.count; colour++) {
+        colour->next[0] = (uint32_t)first;
+        colour->next[1] = (uint32_t)(first + colour->size - 1);
+        first += rounded_up(colour->size, width);
     }
     return first;
 }
 
-// Fills the lanes that will get no row, and returns how many rows the kind costs.
-static size_t pad_rows(Row *rows, const Colouring *colouring, RowKind kind, size_t width) {
+// Fills the lanes that will get no row, and returns how many rows the kind costs. The later colours
+// have few rows, so their padding counts too.
+static size_t pad_rows(Row *rows, const Palette palettes[ROW_KINDS], RowKind kind, size_t width) {
     const RowInput padding = {.offset = {kind == DISC_ROWS, 0}};
     size_t total = 0;
-    for (int colour = 0; colour < COLOURS && colouring->sizes[kind][colour] > 0; colour++) {
-        Row *first = rows + colouring->next[kind][colour][0];
-        size_t size = colouring->sizes[kind][colour];
-        size_t end = colour == LAST_COLOUR ? size * width : rounded_up(size, width);
-        for (size_t place = colour == LAST_COLOUR ? 0 : size; place < end; place++) {
-            first[place].in = padding;
+    for (uint32_t index = 0; index < palettes[kind].count; index++) {
+        Colour colour = palettes[kind].items[index];
+        for (size_t place = colour.size; place < rounded_up(colour.size, width); place++) {
+            rows[colour.next[0] + place].in = padding;
         }
-        total += colour == LAST_COLOUR ? size * WIDEST_BATCH : size;
+        total += index < MASKED_COLOURS ? colour.size : rounded_up(colour.size, WIDEST_BATCH);
     }
     return total;
 }
 
-static bool make_rows(Simulation *simulation, Colouring *colouring) {
+static bool make_rows(Simulation *simulation, const Palette palettes[ROW_KINDS]) {
     SolverData *solver = &simulation->solver;
     const SolverKernel *kernel = simulation->kernel;
     size_t width = kernel->width;
-    solver->disc_end = lay_out(colouring, DISC_ROWS, 0, width);
-    solver->free_end = lay_out(colouring, FREE_ROWS, solver->disc_end, width);
-    solver->wall_end = lay_out(colouring, WALL_ROWS, solver->free_end, width);
+    solver->disc_end = lay_out(palettes[DISC_ROWS], 0, width);
+    solver->free_end = lay_out(palettes[FREE_ROWS], solver->disc_end, width);
+    solver->wall_end = lay_out(palettes[WALL_ROWS], solver->free_end, width);
     size_t bytes = solver->disc_end * kernel->disc_lane_bytes +
                    (solver->wall_end - solver->disc_end) * kernel->manifold_lane_bytes;
     if (!ARRAY_RESERVE_SCRATCH(&simulation->rows, solver->wall_end + 1) ||
@@ -198,24 +215,19 @@ static bool make_rows(Simulation *simulation, Colouring *colouring) {
     solver->manifolds = simulation->manifolds.items;
     solver->batches =
         simulation->batches.items + -(uintptr_t)simulation->batches.items % BATCH_ALIGNMENT;
-    simulation->row_count = pad_rows(solver->rows, colouring, DISC_ROWS, width) +
-                            2 * (pad_rows(solver->rows, colouring, FREE_ROWS, width) +
-                                 pad_rows(solver->rows, colouring, WALL_ROWS, width));
+    simulation->row_count = pad_rows(solver->rows, palettes, DISC_ROWS, width) +
+                            2 * (pad_rows(solver->rows, palettes, FREE_ROWS, width) +
+                                 pad_rows(solver->rows, palettes, WALL_ROWS, width));
     return true;
 }
 
 // Turns a row's colour into its place. Idle rows go together at the back, since the kernel skips
 // most of the work for a batch that has no impulse.
-static inline RowInput *place_row(const SolverData *solver, size_t width, uint32_t next[COLOURS][2],
-                                  bool is_idle, uint32_t *row) {
-    uint32_t colour = *row;
-    if (RARELY(colour == LAST_COLOUR)) {
-        *row = next[colour][0];
-        next[colour][0] += (uint32_t)width;
-    } else {
-        *row = next[colour][is_idle];
-        next[colour][is_idle] += 1 - 2U * is_idle;
-    }
+static inline RowInput *place_row(const SolverData *solver, Colour *colours, bool is_idle,
+                                  uint32_t *row) {
+    uint32_t *next = &colours[*row].next[is_idle];
+    *row = *next;
+    *next += 1 - 2U * is_idle;
     return &solver->rows[*row].in;
 }
 
@@ -235,7 +247,7 @@ static inline float rolling_share_of(const RigidBody *a, const RigidBody *b) {
 }
 
 static inline void pack_manifolds(Simulation *simulation, const SolidPair *pair,
-                                  Colouring *colouring) {
+                                  const Palette palettes[ROW_KINDS]) {
     RigidBody *a = rigid_at(simulation, pair->a);
     RigidBody *b = rigid_at(simulation, pair->b);
     RowKind kind = kind_of(simulation, pair);
@@ -246,9 +258,8 @@ static inline void pack_manifolds(Simulation *simulation, const SolidPair *pair,
     for (uint32_t index = pair->first_manifold, end = index + pair->count; index < end;
          index++, memory++) {
         const PackedManifold *manifold = &simulation->manifolds.items[index];
-        RowInput *row =
-            place_row(&simulation->solver, simulation->kernel->width, colouring->next[kind],
-                      is_idle(pair, packed_gap(manifold)), &memory->row);
+        RowInput *row = place_row(&simulation->solver, palettes[kind].items,
+                                  is_idle(pair, packed_gap(manifold)), &memory->row);
         bool is_swapped = manifold->sign < 0;
         row->manifold = index;
         row->overlap = pair->is_separating ? greater_float(-packed_gap(manifold), 0) : 0;
@@ -270,25 +281,24 @@ bool solver_pack(Simulation *simulation) {
     *solver = (SolverData){.substep = substep_length(simulation),
                            .stiffening = (float)simulation->stiffening,
                            .may_bounce = true};
-    if (!pack_bodies(simulation)) {
+    Palette palettes[ROW_KINDS];
+    if (!pack_bodies(simulation) || !make_palettes(simulation, palettes)) {
         return false;
     }
-    Colouring colouring;
-    colour_pairs(simulation, &colouring);
-    if (!make_rows(simulation, &colouring)) {
+    colour_pairs(simulation, palettes);
+    if (!make_rows(simulation, palettes)) {
         return false;
     }
-    const size_t width = simulation->kernel->width;
+    Colour *of_discs = palettes[DISC_ROWS].items;
     for (SolidPair *pair = simulation->table->pairs.items, *end = table_end(simulation->table);
          pair != end; pair++) {
         if (!pair->is_crowded) {
             continue;
         }
         if (pair->is_discs) {
-            *place_row(solver, width, colouring.next[DISC_ROWS], is_idle(pair, pair->gap),
-                       &pair->disc_row) = pair->row;
+            *place_row(solver, of_discs, is_idle(pair, pair->gap), &pair->disc_row) = pair->row;
         } else {
-            pack_manifolds(simulation, pair, &colouring);
+            pack_manifolds(simulation, pair, palettes);
         }
     }
     return scale_masses(simulation);

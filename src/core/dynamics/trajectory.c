@@ -62,7 +62,7 @@ TrajectorySegment trajectory_segment(const Simulation *simulation, uint32_t slot
     }
     TrajectorySegment found = *segment;
     // A body that was woken during the step stood still until then.
-    if (found.from > fraction && simulation->awake.items[body->awake_place].was_asleep &&
+    if (found.from > fraction && body->awake_place >= simulation->awake_before &&
         !body->is_changed) {
         return (TrajectorySegment){
             0,           found.from, {.geometry = body->geometry, .start = found.path.start},

@@ -85,10 +85,17 @@ static void test_outline(Simulation *simulation, CenterPath *center, const Rigid
         return;
     }
     EdgeCursor cursor;
-    cursor_start(&cursor, outline,
-                 bounds_grow(edge_bounds(center->path), moves ? b->morph->longest_move : 0));
-    for (const EdgeNode *leaf = cursor_next_leaf(&cursor); leaf; leaf = cursor_next_leaf(&cursor)) {
-        for (uint32_t index = leaf->first; index < leaf->first + leaf->count; index++) {
+    double flow = moves ? b->morph->longest_move : 0;
+    cursor_start(&cursor, outline, bounds_grow(edge_bounds(center->path), flow));
+    for (const EdgeNode *node = cursor_next(&cursor); node; node = cursor_next(&cursor)) {
+        if (!line_meets_bounds(center->path, bounds_grow(node->bounds, flow))) {
+            continue;
+        }
+        if (!node_is_leaf(node)) {
+            cursor_descend(&cursor, node);
+            continue;
+        }
+        for (uint32_t index = node->first; index < node->first + node->count; index++) {
             test_edge(center, edge_displaced(outline, moves, index, phases[0]),
                       edge_displaced(outline, moves, index, phases[1]),
                       !edge_tree_is_loop_edge(outline, index));
@@ -222,12 +229,35 @@ static void drop_equals(Simulation *simulation, const RigidBody *body) {
     gathered->count = kept;
 }
 
+// The circle round a long path holds much that is far from it. What the path may pass twice on a
+// torus is kept.
+static void drop_far_from_path(Simulation *simulation, Edge path, double radius) {
+    const Space *space = simulation->space;
+    Vector middle = vector_midpoint(path.from, path.to);
+    Vector half = vector_subtract(path.to, middle);
+    double most_reach = 0.5 / greater(space->inverse.x, space->inverse.y) - vector_length(half);
+    SlotPairs *gathered = &simulation->gathered;
+    size_t kept = 0;
+    for (size_t place = 0; place < gathered->count; place++) {
+        const Proxy *proxy = &simulation->bodies->proxies.items[gathered->items[place].b];
+        Vector offset = space_shortest(space, (Vector){proxy->x - middle.x, proxy->y - middle.y});
+        double reach = radius + proxy->radius + proxy_padding(proxy, space);
+        gathered->items[kept].b = gathered->items[place].b;
+        kept += reach >= most_reach || vector_square(edge_offset((Edge){vector_negate(half), half},
+                                                                 offset)) <= reach * reach;
+    }
+    gathered->count = kept;
+}
+
 // Lists the guarded pairs along the body's path in `nearby`, each with the smaller body first.
 static void find_guarded(Simulation *simulation, const RigidBody *body) {
-    Vector from = transform_apply(body->start, body->pivot);
-    Vector middle = vector_midpoint(from, body->position);
-    double reach = vector_length(vector_subtract(body->position, from)) / 2 + body->radius;
+    Edge path = {transform_apply(body->start, body->pivot), body->position};
+    Vector middle = vector_midpoint(path.from, path.to);
+    double reach = vector_length(edge_direction(path)) / 2 + body->radius;
     gather_nearby(simulation, middle, reach);
+    if (reach > FAST_PATH * body->radius) {
+        drop_far_from_path(simulation, path, body->radius);
+    }
     drop_equals(simulation, body);
     keep_nearby(simulation, slot_of(simulation, body), middle, reach);
     SlotPairs *nearby = &simulation->nearby;

@@ -45,15 +45,6 @@ static inline void cursor_descend(EdgeCursor *cursor, const EdgeNode *node) {
     cursor->stack[cursor->depth++] = node + 1;
 }
 
-static inline const EdgeNode *cursor_next_leaf(EdgeCursor *cursor) {
-    const EdgeNode *node = cursor_next(cursor);
-    while (node && !node_is_leaf(node)) {
-        cursor_descend(cursor, node);
-        node = cursor_next(cursor);
-    }
-    return node;
-}
-
 // An edge of a morphing surface, which has `moves`, or of any other.
 static inline Edge edge_displaced(const Outline *outline, const Edge *moves, uint32_t index,
                                   double phase) {

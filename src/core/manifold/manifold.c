@@ -8,6 +8,9 @@
 #define CURVE_TOLERANCE 0.002
 #define LARGEST_CURVE_RADIUS 1000.0 // A flatter curve would be too imprecise in the solver.
 
+// From afar, a concave curve may bulge behind its chord by this share of the distance.
+#define FAR_TOLERANCE 0.01
+
 enum { SHORT_RUN = 6 }; // of edges
 
 // Work is counted in about the time of one test of a box.
@@ -172,13 +175,17 @@ static bool only_seems_to_overlap(const Search *search, const Outline *outline) 
                                search->query->budget) == NO_EDGE;
 }
 
+static bool is_behind(Edge edge, Vector point) {
+    return vector_cross(edge_direction(edge), vector_subtract(point, edge.from)) > 0;
+}
+
 // An edge of a loop is met only from outside, and one of a polyline from the side of the piece.
 static void test_edge(Search *search, const Run *run, const Edge *move) {
     const Convex *piece = &search->piece;
     Edge edge = run->chord;
     Vector offset = vector_subtract(piece->center, edge.from);
-    bool is_behind = vector_cross(edge_direction(edge), offset) > 0;
-    if (is_behind && edge_tree_is_loop_edge(run->outline, run->ends[0])) {
+    bool is_flipped = is_behind(edge, piece->center);
+    if (is_flipped && edge_tree_is_loop_edge(run->outline, run->ends[0])) {
         return;
     }
     ConvexQuery query = search->convex;
@@ -187,12 +194,13 @@ static void test_edge(Search *search, const Run *run, const Edge *move) {
         flow = edge_point(*move, edge_fraction(edge, piece->center));
         query.travel = vector_add_scaled(query.travel, flow, -search->query->flow_share);
     }
-    edge = is_behind ? (Edge){edge.to, edge.from} : edge;
+    edge = is_flipped ? (Edge){edge.to, edge.from} : edge;
     Vector normal =
         vector_equal(edge.from, edge.to) ? vector_unit(offset, (Vector){1, 0}) : edge_outward(edge);
     bool has_corner =
-        piece->count > 1 && (move || may_meet_corner(search, run, is_behind ? -1 : 1));
-    search->work += TEST_WORK + (has_corner ? CORNER_WORK : 1) * piece->count;
+        piece->count > 1 && (move || may_meet_corner(search, run, is_flipped ? -1 : 1));
+    search->work +=
+        has_corner ? 2 * TEST_WORK + CORNER_WORK * piece->count : TEST_WORK + piece->count;
     if (edge_manifold(piece, edge, normal, has_corner, &query, next_manifold(search)) &&
         (has_corner || !only_seems_to_overlap(search, run->outline))) {
         keep_manifold(search, flow);
@@ -204,54 +212,96 @@ static bool bounds_contain(Bounds outer, Bounds inner) {
            vector_is_zero(bounds_offset(outer, inner.high));
 }
 
-// A flattened curve has hundreds of short edges. Where all those of a BVH node lie on a shallow
-// circular arc, a disc meets that arc, and any other piece its chord. Returns whether they did.
-static bool test_curve(Search *search, const Outline *outline, const EdgeNode *node) {
-    const Edge *edges = outline->edges + node->first;
-    if (node->count < 3 || node->first + node->count > outline->loop_edge_count) {
-        return false;
-    }
-    Edge chord = {edges->from, edges[node->count - 1].to};
-    Vector direction = edge_direction(chord);
+// How the edges of a BVH node bulge behind their chord, which they do where the outline is concave.
+typedef struct {
+    double sagittas[2]; // as the points at a third and at two thirds of the way suggest
+    double length;      // of the chord
+} Bulge;
+
+// Returns whether the edges are evenly spaced, as those of a flattened curve are.
+static bool measure_bulge(const Edge *edges, uint32_t count, Bulge *bulge) {
+    Vector direction = vector_subtract(edges[count - 1].to, edges->from);
     double square = vector_square(direction);
-    double evenly = vector_square(edge_direction(*edges)) * node->count * node->count;
+    double evenly = vector_square(edge_direction(*edges)) * count * count;
     if (!(fabs(evenly - square) < square / 4)) {
         return false;
     }
-    double length = sqrt(square);
-    double bends[2];
+    bulge->length = sqrt(square);
     for (uint32_t side = 0; side < 2; side++) {
-        uint32_t index = node->count * (side + 1) / 3;
-        Vector offset = vector_subtract(edges[index].from, chord.from);
+        uint32_t index = count * (side + 1) / 3;
+        Vector offset = vector_subtract(edges[index].from, edges->from);
         double along = vector_dot(offset, direction) / square;
-        if (!(fabs(along * node->count - index) < 0.05 * node->count)) {
+        if (!(fabs(along * count - index) < 0.05 * count)) {
             return false;
         }
-        bends[side] = vector_cross(direction, offset) / (4 * length * along * (1 - along));
+        bulge->sagittas[side] =
+            vector_cross(direction, offset) / (4 * bulge->length * along * (1 - along));
     }
-    double tolerance = CURVE_TOLERANCE * search->query->scale;
-    double sagitta = greater(fabs(bends[0]), fabs(bends[1]));
-    Chain chain = edge_tree_chain_of(outline, node->first);
-    if (node->first + node->count > chain.first + chain.count ||
-        !bounds_contain(bounds_grow(edge_bounds(chord), sagitta + tolerance), node->bounds)) {
+    return true;
+}
+
+static void test_arc(Search *search, const Run *run) {
+    const Outline *outline = run->outline;
+    const bool has_corners[] = {is_corner(outline, run->ends[0], 0, 1),
+                                is_corner(outline, run->ends[1], 1, 1)};
+    Vector middle = outline->edges[(run->ends[0] + run->ends[1] + 1) / 2].from;
+    search->work += 2 * TEST_WORK;
+    if (arc_manifold(&search->piece, run->chord, middle, has_corners, &search->convex,
+                     next_manifold(search))) {
+        keep_manifold(search, (Vector){0, 0});
+    }
+}
+
+// Whether a polygon may meet the chord of an arc in its place. A long path would otherwise meet
+// hundreds of edges. The chord of a concave arc lies in front of it, so it will do from afar and no
+// hit comes late. A convex arc whose ends both face away cannot be met at all.
+static bool chord_will_do(const Search *search, const Run *run, const EdgeNode *node,
+                          double sagitta) {
+    Vector center = search->piece.center;
+    if (sagitta < 0) {
+        return is_behind(run->chord, center) &&
+               is_behind(run->outline->edges[run->ends[0]], center) &&
+               is_behind(run->outline->edges[run->ends[1]], center);
+    }
+    double far = sagitta / FAR_TOLERANCE + search->piece.outer_radius;
+    return vector_square(bounds_offset(node->bounds, center)) > far * far;
+}
+
+// A flattened curve has hundreds of short edges. Where all those of a BVH node lie on a shallow
+// circular arc, a disc meets that arc, and any other piece may meet its chord. Returns whether they
+// did.
+static bool test_curve(Search *search, const Outline *outline, const EdgeNode *node) {
+    const Edge *edges = outline->edges + node->first;
+    Bulge bulge;
+    if (node->count < 3 || node->first + node->count > outline->loop_edge_count ||
+        !measure_bulge(edges, node->count, &bulge)) {
         return false;
     }
-    bool is_round = search->piece.count == 1 && sagitta < length / 16 &&
-                    fabs(bends[0] - bends[1]) < lesser(tolerance, sagitta / 2) &&
-                    square < 8 * sagitta * LARGEST_CURVE_RADIUS * search->query->scale;
-    Run run = {outline, {node->first, node->first + node->count - 1}, chord};
-    if (is_round) {
-        search->work += 2 * TEST_WORK;
-        const bool has_corners[] = {is_corner(outline, run.ends[0], 0, 1),
-                                    is_corner(outline, run.ends[1], 1, 1)};
-        if (arc_manifold(&search->piece, chord, edges[node->count / 2].from, has_corners,
-                         &search->convex, next_manifold(search))) {
-            keep_manifold(search, (Vector){0, 0});
-        }
-    } else if (sagitta < tolerance) {
+    search->work += TEST_WORK;
+    Run run = {outline,
+               {node->first, node->first + node->count - 1},
+               {edges->from, edges[node->count - 1].to}};
+    double tolerance = CURVE_TOLERANCE * search->query->scale;
+    double sagitta = greater(fabs(bulge.sagittas[0]), fabs(bulge.sagittas[1]));
+    Chain chain = edge_tree_chain_of(outline, node->first);
+    if (node->first + node->count > chain.first + chain.count ||
+        !bounds_contain(bounds_grow(edge_bounds(run.chord), sagitta + tolerance), node->bounds)) {
+        return false;
+    }
+    bool is_arc =
+        sagitta < bulge.length / 16 &&
+        fabs(bulge.sagittas[0] - bulge.sagittas[1]) < lesser(tolerance, sagitta / 2) &&
+        bulge.length * bulge.length < 8 * sagitta * LARGEST_CURVE_RADIUS * search->query->scale;
+    if (is_arc && search->piece.count == 1) {
+        test_arc(search, &run);
+        return true;
+    }
+    bool is_flat =
+        sagitta < tolerance || (is_arc && chord_will_do(search, &run, node, bulge.sagittas[0]));
+    if (is_flat) {
         test_edge(search, &run, NULL);
     }
-    return is_round || sagitta < tolerance;
+    return is_flat;
 }
 
 static Bounds swept_bounds(const Search *search) {

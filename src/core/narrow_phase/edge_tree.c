@@ -160,11 +160,8 @@ ClosestEdge edge_tree_closest(const Outline *outline, Vector point, WorkBudget *
 }
 
 static bool may_be_near(Bounds bounds, Edge edge, double distance) {
-    Vector direction = edge_direction(edge);
-    Vector half = bounds_half(bounds_grow(bounds, distance));
-    double aside = vector_cross(direction, vector_subtract(bounds_center(bounds), edge.from));
     return gaps_square(bounds_gaps(bounds, edge_bounds(edge))) <= distance * distance &&
-           fabs(aside) <= 1.000001 * (fabs(direction.x) * half.y + fabs(direction.y) * half.x);
+           line_meets_bounds(edge, bounds_grow(bounds, distance));
 }
 
 uint32_t edge_tree_edge_near(const Outline *outline, Edge edge, double distance,

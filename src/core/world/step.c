@@ -7,9 +7,6 @@
 #define LONG_STEP 0.125
 #define PIECE 0.05
 
-// A step of fewer seconds than this counts as taking no time.
-#define SHORTEST_STEP 1e-9
-
 // A soft hit does not replace a harder one that a view is still showing, for this many
 // milliseconds.
 #define FLASH 300.0

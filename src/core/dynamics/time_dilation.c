@@ -1,0 +1,170 @@
+// Time dilation. The pairs that a body may meet in an epoch grow with the square of its speed, and
+// every pair with a wall must be guarded. So a step whose fast bodies would bring more pairs than
+// it can afford plays less of the world's time. No velocity changes, so no energy is lost.
+//
+// The work is estimated from a random sample of the pairs, before any is sought.
+#include "core/dynamics/pair_search.h"
+
+#include "core/base/random.h"
+#include "core/base/sort.h"
+#include "core/dynamics/pair_geometry.h"
+#include "core/dynamics/trajectory.h"
+
+// Over all directions, the test for near pairs reaches as far as this share of their relative speed
+// would take them.
+#define MEAN_CLOSING 0.7
+
+// This is about what a pair costs in all the phases of an epoch together. Every candidate costs the
+// first. To that a free body that may touch adds the second, and a wall one of the others.
+enum { CANDIDATE_WORK = 20, NEAR_WORK = 100, PATH_WORK = 300, GUARDED_WORK = 40 };
+
+// The fast bodies' pairs may take so much work in an epoch, and more for each awake body.
+enum { AFFORDABLE_WORK = 350000, AFFORDABLE_BODY_WORK = 400 };
+
+// It takes at least LEAST_EVIDENCE samples to show that a step is too costly.
+enum { LEAST_EVIDENCE = 8, MOST_SAMPLES = 8192, MOST_ONSETS = 1024 };
+
+// An epoch that is longer than `span` has this work too.
+typedef struct {
+    float span;
+    float work;
+} Onset;
+
+typedef struct {
+    double span; // of the coming epoch
+    Random random;
+    size_t drawn; // pairs
+    size_t count;
+    Onset onsets[MOST_ONSETS];
+} Estimate;
+
+static void add_onset(Estimate *estimate, double gap, double speed, float work) {
+    if (gap < speed * estimate->span) {
+        assert(estimate->count < MOST_ONSETS);
+        estimate->onsets[estimate->count++] = (Onset){(float)(gap / speed), work};
+    }
+}
+
+// How fast the body's leeway grows with the epoch.
+static double spread_of(const RigidBody *body, double span) {
+    return body->agitation + vector_length(body->force) * span / 2;
+}
+
+// How fast the circle that covers its path does.
+static double growth_of(const RigidBody *body, double span) {
+    return vector_length(body->velocity) / 2 + spread_of(body, span);
+}
+
+// The pair may be drawn from either side, and counts only from that of the faster body.
+static void add_free_pair(Estimate *estimate, const RigidBody *a, const RigidBody *b, double gap) {
+    double span = estimate->span;
+    double own = growth_of(a, span);
+    double other = growth_of(b, span);
+    if (own > other || (own == other && a < b)) {
+        double closing = MEAN_CLOSING * vector_length(vector_subtract(a->velocity, b->velocity)) +
+                         (vector_length(a->force) + vector_length(b->force)) * span / 2;
+        add_onset(estimate, gap, own + other, CANDIDATE_WORK);
+        add_onset(estimate, gap, closing, NEAR_WORK);
+    }
+}
+
+// A wall beside the path gets manifolds. Any other within the leeway is only guarded.
+static void add_wall(Estimate *estimate, const RigidBody *body, Vector offset, double radii,
+                     double gap) {
+    double spread = spread_of(body, estimate->span);
+    Edge path = {{0, 0}, vector_scale(body->velocity, estimate->span)};
+    double detour = lesser(spread * estimate->span, FURTHEST_DETOUR * radii);
+    add_onset(estimate, gap, growth_of(body, estimate->span), CANDIDATE_WORK);
+    if (edge_distance(path, offset) - radii < detour) {
+        add_onset(estimate, gap, vector_length(body->velocity) + spread, PATH_WORK);
+    } else {
+        add_onset(estimate, gap, spread, GUARDED_WORK);
+    }
+}
+
+// B is measured by its box. A pair that is near already does not count, since no dilation would
+// spare its work, and none can make a body slower than fast.
+static void add_pair(Simulation *simulation, Estimate *estimate, SlotPair pair) {
+    const RigidBody *a = rigid_at(simulation, pair.a);
+    Placed b = trajectory_end(simulation, pair.b);
+    Vector center = bounds_center(b.geometry->bounds);
+    Vector offset = offset_between(simulation, a->position, transform_apply(b.transform, center));
+    Vector local = vector_subtract(center, rotation_undo(b.transform.rotation, offset));
+    double gap = vector_length(bounds_offset(b.geometry->bounds, local)) - (1 + MARGIN) * a->radius;
+    if (!(gap > 0) || !pair_is_solid(simulation, pair)) {
+        return;
+    }
+    gap = greater(gap, FAST_PATH * (a->radius > 0 ? a->radius : b.geometry->bounding_radius));
+    if (simulation_moves(simulation, pair.b) && rigid_at(simulation, pair.b)->is_free) {
+        add_free_pair(estimate, a, rigid_at(simulation, pair.b), gap);
+    } else {
+        add_wall(estimate, a, offset, a->radius + b.geometry->bounding_radius, gap);
+    }
+}
+
+// Pairs a fast body with any other, until so many have been drawn or the estimate is full.
+static void sample_pairs(Simulation *simulation, Estimate *estimate, size_t total) {
+    const Bodies *bodies = simulation->bodies;
+    const Slots *fast = &simulation->stack;
+    for (; estimate->drawn < total && estimate->count + 2 <= MOST_ONSETS; estimate->drawn++) {
+        uint32_t a = fast->items[random_below(&estimate->random, (uint32_t)fast->count)];
+        uint32_t b = random_below(&estimate->random, (uint32_t)bodies->records.count);
+        if (a != b && bodies_have(bodies, b, BODY_PRESENT)) {
+            add_pair(simulation, estimate, (SlotPair){a, b});
+        }
+    }
+}
+
+static bool is_sooner(const void *a, const void *b, const void *context) {
+    (void)context;
+    return ((const Onset *)a)->span < ((const Onset *)b)->span;
+}
+
+// The longest epoch in which the mean pair has no more than this work.
+static double longest_span(Estimate *estimate, double per_pair) {
+    sort_items(estimate->onsets, estimate->count, sizeof(Onset), is_sooner, NULL);
+    double affordable = per_pair * (double)estimate->drawn;
+    double work = 0;
+    for (size_t place = 0; place < estimate->count; place++) {
+        work += lesser(estimate->onsets[place].work, affordable / LEAST_EVIDENCE);
+        if (work > affordable) {
+            return estimate->onsets[place].span;
+        }
+    }
+    return estimate->span;
+}
+
+static size_t list_fast_bodies(Simulation *simulation) {
+    simulation->stack.count = 0;
+    for (size_t place = 0; place < simulation->awake.count; place++) {
+        uint32_t slot = simulation->awake.items[place].slot;
+        const RigidBody *body = rigid_at(simulation, slot);
+        if (is_fast(body) && body->is_free && body->is_solid) {
+            ARRAY_APPEND(&simulation->stack, slot);
+        }
+    }
+    return simulation->stack.count;
+}
+
+double dilation_share(Simulation *simulation) {
+    double affordable = AFFORDABLE_WORK + AFFORDABLE_BODY_WORK * (double)simulation->awake.count;
+    double pairs = (double)list_fast_bodies(simulation) * (double)simulation->bodies->records.count;
+    double excess = pairs * (CANDIDATE_WORK + NEAR_WORK) / affordable;
+    if (excess <= 1 || is_paused(simulation)) {
+        return 1;
+    }
+    Estimate estimate;
+    estimate.span = lesser(simulation->step.seconds - simulation->epoch_end,
+                           simulation->time_share * EPOCH_SUBSTEPS / SUBSTEP_RATE);
+    estimate.random = (Random){0};
+    estimate.drawn = estimate.count = 0;
+    // A quarter of the samples mostly shows that the step is far from too costly.
+    size_t total = (size_t)lesser(2 * LEAST_EVIDENCE * excess, MOST_SAMPLES);
+    sample_pairs(simulation, &estimate, total / 4);
+    if (estimate.count <= LEAST_EVIDENCE / 2) {
+        return 1;
+    }
+    sample_pairs(simulation, &estimate, total);
+    double span = longest_span(&estimate, affordable / pairs);
+    return clamp(span / estimate.span, SHORTEST_STEP / simulation->step.seconds, 1);
+}

@@ -1,0 +1,236 @@
+// Bodies that cross many others in one step take bounded work, stay inside their walls, and keep
+// their energy.
+#include "support/expect.h"
+#include "support/solid_parts.h"
+#include "support/trial.h"
+
+static void scatter(Trial *trial, int count, double speed) {
+    for (int id = 0; id < count; id++) {
+        SEND(trial, "velocity ball %d %g %g", id, speed * cos(id), speed * sin(id));
+    }
+}
+
+// Two lines run right round the torus. The bodies lie in the band between them, and are thrown in
+// all directions, from half a lap in a step to thousands.
+static void lap_a_torus(Trial *trial) {
+    static const double speeds[] = {1e4, 1e4, 1e5, 1e6, 1e8};
+    SEND(trial, "wrap 300 300; bounce ball * 0.9; shape wall 0 150 100 0 line 2 0 -150 0 150 0;"
+                "shape wall 1 150 200 0 line 2 0 -150 0 150 0");
+    scene_add_balls(&trial->arena, 200, 25, (Vector){6, 190}, 11, trial->geometry);
+    for (size_t step = 0; step < COUNT_OF(speeds); step++) {
+        scatter(trial, 200, speeds[step]);
+        trial_step(trial, FRAME);
+    }
+    EXPECT_BETWEEN(trial, trial->worst_work, 1, WORK_LIMIT);
+    for (int id = 0; id < 200; id++) {
+        EXPECT_BETWEEN(trial, fabs(trial_pose(trial, BALL, id).position.y), 100, 200);
+    }
+}
+
+TEST(a_crowd_that_laps_a_torus_stays_between_its_walls_with_little_work) {
+    static const char *const grains[] = {"circle 4", "box 9 5"};
+    TRY_GEOMETRIES(lap_a_torus, grains);
+}
+
+static void spin_round_cage(Trial *trial) {
+    SEND(trial, RULES "shape wall 0 0 0 0 cut 2 circle 420 circle 400; motor wall 0 0 0 3600");
+    scene_add_balls(&trial->arena, 200, 20, (Vector){-250, 230}, 26, trial->geometry);
+    scatter(trial, 200, 1000);
+    trial_run(trial, 0.1);
+    EXPECT_BETWEEN(trial, trial->worst_work, 1, WORK_LIMIT);
+    for (int id = 0; id < 200; id++) {
+        EXPECT_BETWEEN(trial, vector_length(trial_place_on_wall(trial, id)), 0, 400);
+    }
+}
+
+TEST(a_curved_cage_that_spins_fast_keeps_a_crowd_with_little_work) {
+    static const char *const geometries[] = {"ellipse 24 14", STAR};
+    TRY_GEOMETRIES(spin_round_cage, geometries);
+}
+
+// The upper part of a box has 240 pegs, and the lower part has room for the bodies.
+static void build_pegs(Trial *trial, int count) {
+    SEND(trial, "bounce ball * 1; shape wall 0 0 0 0 cut 2 box 840 640 box 800 600");
+    for (int peg = 0; peg < 240; peg++) {
+        SEND(trial, "shape wall %d %d %d 0 circle 4", peg + 1, -380 + peg % 20 * 40,
+             -280 + peg / 20 * 20);
+    }
+    scene_add_balls(&trial->arena, count, 20, (Vector){-250, 230}, 26, trial->geometry);
+}
+
+static void shoot_crowd_at_pegs(Trial *trial) {
+    build_pegs(trial, 200);
+    scatter(trial, 200, 1e5);
+    trial_run(trial, 0.05);
+    EXPECT_BETWEEN(trial, trial->worst_work, 1, WORK_LIMIT);
+    trial_expect_inside(trial, 200);
+}
+
+TEST(a_very_fast_crowd_among_many_pegs_takes_little_work) {
+    static const char *const geometries[] = {"circle 10", RING};
+    TRY_GEOMETRIES(shoot_crowd_at_pegs, geometries);
+}
+
+// The ball flies 500 in one step, just under the lowest row of pegs.
+static void shoot_one_past_pegs(Trial *trial) {
+    build_pegs(trial, 0);
+    SEND(trial, "shape ball 0 -250 -40 0 circle 5; velocity ball 0 30000 0");
+    trial_step(trial, FRAME);
+    EXPECT_NEAR(trial, trial_pose(trial, BALL, 0).position.x, 250, 0.01);
+    EXPECT_NEAR(trial, trial_velocity(trial, 0).linear.x, 30000, 0.01);
+}
+
+TEST(one_very_fast_body_passes_many_pegs_at_its_full_speed) {
+    TRY_VARIANTS(shoot_one_past_pegs);
+}
+
+// A field of 2,500 pegs has its lower edge at y = 0, inside a box.
+static void build_peg_field(Trial *trial) {
+    SEND(trial, "shape wall 0 0 0 0 cut 2 box 2100 3100 box 2000 3000");
+    for (int peg = 0; peg < 2500; peg++) {
+        SEND(trial, "shape wall %d %d %d 0 circle 4", peg + 1, -980 + peg % 50 * 40,
+             -24 * (peg / 50));
+    }
+}
+
+static void shoot_elastic_balls(Trial *trial) {
+    int count = trial->geometry[0] == '1' ? 1 : 40;
+    Vector before[40];
+    SEND(trial, "bounce ball * 1");
+    build_peg_field(trial);
+    scene_add_balls(&trial->arena, count, 20, (Vector){-783, -588}, 48, "circle 3");
+    scatter(trial, count, 3e4);
+    trial_run(trial, 0.05);
+    for (int step = 0; step < 4; step++) {
+        for (int id = 0; id < count; id++) {
+            before[id] = trial_pose(trial, BALL, id).position;
+        }
+        trial_step(trial, FRAME);
+        for (int id = 0; id < count; id++) {
+            EXPECT(trial, !vector_equal(trial_pose(trial, BALL, id).position, before[id]));
+        }
+    }
+    EXPECT_NEAR(trial, trial_energy(trial, count) / (3e4 * 3e4 / 2), 1, 1e-6);
+    EXPECT_BETWEEN(trial, trial->worst_work, 1, WORK_LIMIT);
+}
+
+TEST(fast_elastic_balls_among_pegs_keep_their_energy_and_none_stalls) {
+    static const char *const counts[] = {"1", "40"};
+    TRY_GEOMETRIES(shoot_elastic_balls, counts);
+}
+
+// The bodies are slow when the step starts, and the bat strikes them in its first epoch.
+static void strike_crowd_into_pegs(Trial *trial) {
+    SEND(trial, "bounce ball wall 0.7; bounce ball bat 0.7");
+    build_peg_field(trial);
+    for (int id = 0; id < 200; id++) {
+        SEND(trial, "shape ball %d %g 1000 0 circle 4; velocity ball %d 0 0", id, id * 9.5 - 945,
+             id);
+    }
+    SEND(trial, "shape bat 0 0 1030 0 box 1950 20; motor bat 0 0 -1500 0");
+    trial_step(trial, FRAME);
+    SEND(trial, "motor bat 0 0 -50000 0");
+    trial_step(trial, 100);
+    EXPECT_BETWEEN(trial, trial->worst_work, 1, 2 * WORK_LIMIT);
+    trial_expect_inside(trial, 200);
+}
+
+TEST(a_crowd_that_is_struck_into_pegs_during_a_long_step_takes_little_work) {
+    TRY_VARIANTS(strike_crowd_into_pegs);
+}
+
+enum { STREAM = 400 };
+#define STREAM_SPEED 5e4
+
+// A stream of balls flies along one line, far from the origin. They never touch, but all their
+// paths overlap.
+static void start_stream(Trial *trial) {
+    SEND(trial, "bounce ball * 1");
+    for (int id = 1; id <= STREAM; id++) {
+        SEND(trial, "shape ball %d %g 1000 0 circle 0.5; velocity ball %d %g 0", id,
+             -2000 + 2.0 * id, id, STREAM_SPEED);
+    }
+}
+
+// Steps once, and returns the seconds that the stream has flown.
+static double step_stream(Trial *trial) {
+    double before = trial_pose(trial, BALL, 1).position.x;
+    trial_step(trial, FRAME);
+    double seconds = (trial_pose(trial, BALL, 1).position.x - before) / STREAM_SPEED;
+    EXPECT_BETWEEN(trial, seconds, 1e-5, FRAME / 1000 / 2);
+    return seconds;
+}
+
+static void fall_beside_stream(Trial *trial) {
+    start_stream(trial);
+    SEND(trial, "gravity 0 500; shape ball 0 0 0 0 circle 5; velocity ball 0 100 0");
+    double seconds = step_stream(trial) + step_stream(trial);
+    EXPECT_NEAR(trial, trial_pose(trial, BALL, 0).position.x, 100 * seconds, 1e-6);
+    EXPECT_NEAR(trial, trial_velocity(trial, 0).linear.y, 500 * seconds, 1e-6);
+    for (int id = 1; id <= STREAM; id++) {
+        EXPECT_NEAR(trial, trial_velocity(trial, id).linear.x, STREAM_SPEED, 1e-6);
+    }
+}
+
+TEST(a_step_that_is_too_costly_plays_less_time_for_all_and_takes_no_speed) {
+    TRY_VARIANTS(fall_beside_stream);
+}
+
+// The bat moves by 10 in a step. Its pose is either fresh, or a second old.
+static void bat_beside_stream(Trial *trial) {
+    SEND(trial, "shape bat 0 -20 0 0 box 20 100; bounce ball * 1; shape ball 0 0 0 0 circle 5;"
+                "velocity ball 0 0 0");
+    trial_run(trial, trial->geometry[0] == 'o' ? 1 : 0);
+    trial_step(trial, FRAME);
+    start_stream(trial);
+    SEND(trial, "pos bat 0 -10 0");
+    step_stream(trial);
+    EXPECT_NEAR(trial, trial_velocity(trial, 0).linear.x, 2 * 10 * 60, 1);
+}
+
+TEST(a_bat_hits_no_harder_in_a_dilated_step) {
+    static const char *const poses[] = {"fresh", "old"};
+    TRY_GEOMETRIES(bat_beside_stream, poses);
+}
+
+static void pull_beside_stream(Trial *trial) {
+    start_stream(trial);
+    SEND(trial, "shape ball 0 0 0 0 circle 5; velocity ball 0 0 0; grasp ball 0");
+    step_stream(trial);
+    SEND(trial, "pull ball 0 10 0");
+    double seconds = step_stream(trial);
+    EXPECT_BETWEEN(trial, trial_pose(trial, BALL, 0).position.x / seconds, 1, 1.01 * 10 * 60);
+}
+
+TEST(a_hand_pulls_no_faster_in_a_dilated_step) {
+    TRY_VARIANTS(pull_beside_stream);
+}
+
+// Its two front corners are 6 from the axis, and meet the cage together.
+static void shoot_box_at_round_cage(Trial *trial) {
+    SEND(trial, "bounce ball * 1; upright ball 1; shape wall 0 0 0 0 cut 2 circle 420 circle 400;"
+                "shape ball 0 0 0 0 box 20 12; velocity ball 0 24000 0");
+    trial_step(trial, FRAME);
+    double reach = sqrt(400 * 400 - 6 * 6) - 10;
+    EXPECT_NEAR(trial, trial_pose(trial, BALL, 0).position.x, 2 * reach - 400, 0.1);
+}
+
+TEST(a_box_that_comes_from_afar_hits_a_round_cage_at_its_true_outline) {
+    TRY_VARIANTS(shoot_box_at_round_cage);
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(a_crowd_that_laps_a_torus_stays_between_its_walls_with_little_work),
+        cmocka_unit_test(a_curved_cage_that_spins_fast_keeps_a_crowd_with_little_work),
+        cmocka_unit_test(a_very_fast_crowd_among_many_pegs_takes_little_work),
+        cmocka_unit_test(one_very_fast_body_passes_many_pegs_at_its_full_speed),
+        cmocka_unit_test(fast_elastic_balls_among_pegs_keep_their_energy_and_none_stalls),
+        cmocka_unit_test(a_crowd_that_is_struck_into_pegs_during_a_long_step_takes_little_work),
+        cmocka_unit_test(a_step_that_is_too_costly_plays_less_time_for_all_and_takes_no_speed),
+        cmocka_unit_test(a_bat_hits_no_harder_in_a_dilated_step),
+        cmocka_unit_test(a_hand_pulls_no_faster_in_a_dilated_step),
+        cmocka_unit_test(a_box_that_comes_from_afar_hits_a_round_cage_at_its_true_outline),
+    };
+    return RUN_TRIALS(tests);
+}
