@@ -372,6 +372,9 @@ void store_start_step(Simulation *simulation, size_t first, double time) {
     int64_t allowance = 0;
     bool has_fast = false;
     for (size_t place = first, count = simulation->awake.count; place < count; place++) {
+        prefetch_awake(simulation, place + PREFETCH_DISTANCE,
+                       LINE_OF(position) | LINE_OF(angle) | LINE_OF(force) | LINE_OF(given) |
+                           LINE_OF(start));
         AwakeBody *awake = &simulation->awake.items[place];
         RigidBody *body = rigid_at(simulation, awake->slot);
         if (RARELY(body->group != group.group)) {

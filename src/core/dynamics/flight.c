@@ -595,8 +595,8 @@ static void play(Simulation *simulation, Impact impact) {
 }
 
 // A prediction is costly, so it is made only if the gap is within reach. Two discs that fall
-// together close no faster than they do now.
-static bool may_close(const Simulation *simulation, const SolidPair *pair) {
+// together close no faster than they do now, and meet only if their line passes near enough.
+static inline bool may_close(const Simulation *simulation, const SolidPair *pair) {
     const RigidBody *a = rigid_at(simulation, pair->a);
     const RigidBody *b = rigid_at(simulation, pair->b);
     double time = simulation->epoch_start;
@@ -606,22 +606,35 @@ static bool may_close(const Simulation *simulation, const SolidPair *pair) {
         return b->morph || gap < 2 * pair_travel(simulation, a, b, time, span);
     }
     Vector offset = {pair->row.offset[0], pair->row.offset[1]};
-    double approach = vector_dot(offset, vector_subtract(b->velocity, a->velocity));
-    return a->time != b->time || !vector_equal(a->acceleration, b->acceleration) ||
-           gap * (pair->gap + a->radius + b->radius) <= 1.01 * greater(approach, 0) * span;
+    Vector velocity = vector_subtract(b->velocity, a->velocity);
+    double radii = a->radius + b->radius;
+    double aside = vector_cross(offset, velocity);
+    bool closes =
+        gap * (pair->gap + radii) <= 1.01 * greater(vector_dot(offset, velocity), 0) * span;
+    bool meets = aside * aside <= 1.01 * radii * radii * vector_square(velocity);
+    return (a->time != b->time) | !vector_equal(a->acceleration, b->acceleration) |
+           (closes & meets);
+}
+
+// The pairs are sifted first, since a branch for each would be mispredicted.
+static void predict_listed(Simulation *simulation) {
+    const SolidPair *pairs = simulation->table->pairs.items;
+    uint32_t *listed = simulation->listed_pairs.items;
+    size_t count = 0;
+    for (size_t place = 0; place < simulation->listed_pairs.count; place++) {
+        listed[count] = listed[place];
+        count += may_close(simulation, &pairs[listed[place]]);
+    }
+    for (size_t place = 0; place < count; place++) {
+        const SolidPair *pair = &pairs[listed[place]];
+        predict(simulation, (SlotPair){pair->a, pair->b}, simulation->epoch_start, listed[place]);
+    }
 }
 
 void flight_play_hits(Simulation *simulation) {
-    const PairTable *table = simulation->table;
     simulation->impacts.count = 0;
     simulation->excursion = 0;
-    for (size_t place = 0; place < simulation->listed_pairs.count; place++) {
-        const SolidPair *pair = &table->pairs.items[simulation->listed_pairs.items[place]];
-        if (may_close(simulation, pair)) {
-            predict(simulation, (SlotPair){pair->a, pair->b}, simulation->epoch_start,
-                    simulation->listed_pairs.items[place]);
-        }
-    }
+    predict_listed(simulation);
     while (simulation->impacts.count > 0 && !simulation->has_failed) {
         Impact impact = pop_impact(simulation);
         if (is_current(simulation, &impact)) {

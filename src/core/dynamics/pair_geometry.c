@@ -331,10 +331,14 @@ PointMotion point_motion(const Simulation *simulation, const PairFrame *frame,
 }
 
 // The circle round a long wall holds much that is far from it.
-static bool is_clear_of_box(const Proxy *proxy, Vector offset, double reach) {
+static bool is_clear_of_box(const Simulation *simulation, const Proxy *proxy, Circle circle) {
+    if (proxy->radius <= 4 * circle.radius || torus_wraps(torus_of(simulation))) {
+        return false;
+    }
+    Vector offset = {proxy->x - circle.x, proxy->y - circle.y};
     Vector local = vector_absolute(rotation_undo(rotation_from_degrees(proxy->angle), offset));
     return greater(local.x - proxy->half_width, local.y - proxy->half_height) >
-           reach + proxy->slop +
+           circle.radius + proxy_padding(proxy, simulation->space) + proxy->slop +
                proxy->radius * PROXY_RELATIVE_MARGIN * (1 + fabsf(proxy->angle) / 1000);
 }
 
@@ -357,21 +361,37 @@ void gather_nearby(Simulation *simulation, Vector center, double reach) {
 }
 
 // The grids give more than was asked for, and what they add depends on their history. So the
-// proxies decide.
+// proxies decide. No branch depends on them.
+static void keep_overlapping(Simulation *simulation, Circle circle) {
+    const Proxy *proxies = simulation->bodies->proxies.items;
+    const Space space = *simulation->space;
+    const SlotPairs gathered = simulation->gathered;
+    SlotPair *end = simulation->nearby.items;
+    for (size_t place = 0; place < gathered.count; place++) {
+        uint32_t other = gathered.items[place].b;
+        const Proxy *proxy = &proxies[other];
+        Vector offset = {proxy->x - circle.x, proxy->y - circle.y};
+        offset = RARELY(space.size.x + space.size.y > 0) ? space_shortest(&space, offset) : offset;
+        double distance = circle.radius + proxy->radius + proxy_padding(proxy, &space);
+        *end = (SlotPair){circle.slot, other};
+        end += (other != circle.slot) & (vector_square(offset) <= distance * distance);
+    }
+    simulation->nearby.count = (size_t)(end - simulation->nearby.items);
+}
+
 void keep_nearby(Simulation *simulation, uint32_t slot, Vector center, double reach) {
     SlotPairs *nearby = &simulation->nearby;
     const Bodies *bodies = simulation->bodies;
-    const Space *space = simulation->space;
+    nearby->count = 0;
+    if (simulation->has_failed) {
+        return;
+    }
     Circle circle = search_circle(simulation, slot, center, reach);
+    keep_overlapping(simulation, circle);
     size_t kept = 0;
-    for (size_t place = 0; place < simulation->gathered.count && !simulation->has_failed; place++) {
-        SlotPair pair = {slot, simulation->gathered.items[place].b};
-        const Proxy *proxy = &bodies->proxies.items[pair.b];
-        Vector offset = space_shortest(space, (Vector){proxy->x - circle.x, proxy->y - circle.y});
-        double distance = circle.radius + proxy->radius + proxy_padding(proxy, space);
-        if (pair.b == slot || vector_square(offset) > distance * distance ||
-            (proxy->radius > 4 * circle.radius && !torus_wraps(torus_of(simulation)) &&
-             is_clear_of_box(proxy, offset, distance - proxy->radius)) ||
+    for (size_t place = 0; place < nearby->count; place++) {
+        SlotPair pair = nearby->items[place];
+        if (is_clear_of_box(simulation, &bodies->proxies.items[pair.b], circle) ||
             !bodies_have(bodies, pair.b, BODY_PRESENT)) {
             continue;
         }

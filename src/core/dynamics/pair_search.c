@@ -66,6 +66,8 @@ static void place_proxies(Simulation *simulation, size_t first) {
     uint32_t *escapees = simulation->stack.items;
     size_t count = 0;
     for (size_t place = first; place < simulation->awake.count; place++) {
+        prefetch_awake(simulation, place + PREFETCH_DISTANCE,
+                       LINE_OF(position) | LINE_OF(angle) | LINE_OF(force) | LINE_OF(group));
         uint32_t slot = simulation->awake.items[place].slot;
         RigidBody *body = rigid_at(simulation, slot);
         // One that had enough neighbours will most likely have them again.

@@ -64,7 +64,7 @@ static inline bool is_overlapping(const SolidPair *pair) {
 // any speed. Inelastic bodies that are thrown together will soon be a crowd.
 static inline int32_t crowding_of(const SolidPair *pair, const RigidBody *a, const RigidBody *b) {
     bool is_elastic = pair->row.material.restitution >= 1;
-    if (RARELY(pair->gap > FAR_GAP * pair->scale) && (is_elastic || !a->is_free || !b->is_free)) {
+    if ((is_elastic | !(a->is_free & b->is_free)) && RARELY(pair->gap > FAR_GAP * pair->scale)) {
         return 0;
     }
     return is_elastic ? ELASTIC_CROWDING : USUAL_CROWDING;

@@ -165,6 +165,7 @@ static bool finish_bodies(Simulation *simulation) {
     bool needs_more = false;
     // Going backward leaves the first bodies in the cache for the next pass.
     for (size_t place = simulation->awake.count; place-- > 0;) {
+        prefetch_awake(simulation, place - PREFETCH_DISTANCE, LINE_OF(position) | LINE_OF(angle));
         RigidBody *body = rigid_at(simulation, simulation->awake.items[place].slot);
         if (!body->is_crowded) {
             finish_flight(body, simulation->epoch_end);
@@ -439,6 +440,8 @@ static size_t commit_bodies(Simulation *simulation) {
     AwakeBody *all = simulation->awake.items;
     size_t moved = 0;
     for (size_t place = 0, count = simulation->awake.count; place < count; place++) {
+        prefetch_awake(simulation, place + PREFETCH_DISTANCE,
+                       LINE_OF(position) | LINE_OF(angle) | LINE_OF(given));
         uint32_t slot = all[place].slot;
         RigidBody *body = &rigid[slot];
         if (has_played && !body->is_motor) {

@@ -203,6 +203,8 @@ typedef struct {
 // The walls may take this much work beyond the budget, before fast bodies are held back.
 enum { MOST_EXCESS_WORK = 500000 };
 
+enum { CACHED_BODIES = 800, PREFETCH_DISTANCE = 10 };
+
 enum { ROW_WORK = 4, CACHED_RULES = 64, PAIR_TABLES = 3 };
 
 typedef ARRAY(NearPair) NearPairs;
@@ -317,6 +319,25 @@ static inline RigidBody *rigid_at(const Simulation *simulation, uint32_t slot) {
 static inline uint32_t slot_of(const Simulation *simulation, const RigidBody *body) {
     return (uint32_t)(body - simulation->rigid.items);
 }
+
+// The bodies of a large world do not fit in the cache, and lie too far apart for the processor to
+// foresee. So a pass over the awake ones asks for the lines that it will need of a later one. Each
+// bit of `lines` stands for one line of a RigidBody.
+__attribute__((always_inline)) static inline void prefetch_awake(const Simulation *simulation,
+                                                                 size_t place, unsigned lines) {
+    if (simulation->awake.count > CACHED_BODIES && place < simulation->awake.count) {
+        const char *body =
+            (const char *)&simulation->rigid.items[simulation->awake.items[place].slot];
+#pragma GCC unroll 16
+        for (size_t line = 0; line < sizeof(RigidBody) / CACHE_LINE; line++) {
+            if (lines >> line & 1) {
+                __builtin_prefetch(body + line * CACHE_LINE, 1);
+            }
+        }
+    }
+}
+
+#define LINE_OF(field) (1U << offsetof(RigidBody, field) / CACHE_LINE)
 
 static inline const Torus *torus_of(const Simulation *simulation) {
     return &simulation->step.rules.torus;
