@@ -14,7 +14,8 @@ static void scatter(Trial *trial, int count, double speed) {
 // all directions, from half a lap in a step to thousands.
 static void lap_a_torus(Trial *trial) {
     static const double speeds[] = {1e4, 1e4, 1e5, 1e6, 1e8};
-    SEND(trial, "wrap 300 300; bounce ball * 0.9; shape wall 0 150 100 0 line 2 0 -150 0 150 0;"
+    SEND(trial, trial->number % 2 ? "ignore ball ball" : "bounce ball ball 0.9");
+    SEND(trial, "wrap 300 300; bounce ball wall 0.9; shape wall 0 150 100 0 line 2 0 -150 0 150 0;"
                 "shape wall 1 150 200 0 line 2 0 -150 0 150 0");
     scene_add_balls(&trial->arena, 200, 25, (Vector){6, 190}, 11, trial->geometry);
     for (size_t step = 0; step < COUNT_OF(speeds); step++) {
@@ -28,7 +29,7 @@ static void lap_a_torus(Trial *trial) {
 }
 
 TEST(a_crowd_that_laps_a_torus_stays_between_its_walls_with_little_work) {
-    static const char *const grains[] = {"circle 4", "box 9 5"};
+    static const char *const grains[] = {"circle 4", "box 9 5", RING};
     TRY_GEOMETRIES(lap_a_torus, grains);
 }
 
@@ -94,28 +95,27 @@ static void build_peg_field(Trial *trial) {
 }
 
 static void shoot_elastic_balls(Trial *trial) {
-    int count = trial->geometry[0] == '1' ? 1 : 40;
-    Vector before[40];
+    int count = (int)strtol(trial->geometry, NULL, 10);
+    Vector before[200];
     SEND(trial, "bounce ball * 1");
     build_peg_field(trial);
-    scene_add_balls(&trial->arena, count, 20, (Vector){-783, -588}, 48, "circle 3");
+    scene_add_balls(&trial->arena, count, 20, (Vector){-800, -588}, 48, "circle 5");
     scatter(trial, count, 3e4);
     trial_run(trial, 0.05);
-    for (int step = 0; step < 4; step++) {
-        for (int id = 0; id < count; id++) {
-            before[id] = trial_pose(trial, BALL, id).position;
-        }
-        trial_step(trial, FRAME);
-        for (int id = 0; id < count; id++) {
-            EXPECT(trial, !vector_equal(trial_pose(trial, BALL, id).position, before[id]));
-        }
+    for (int id = 0; id < count; id++) {
+        before[id] = trial_pose(trial, BALL, id).position;
     }
+    trial_run(trial, 0.1);
+    for (int id = 0; id < count; id++) {
+        EXPECT(trial, !vector_equal(trial_pose(trial, BALL, id).position, before[id]));
+    }
+    EXPECT(trial, world_dynamics_work(trial->arena.world).depenetrations == 0);
     EXPECT_NEAR(trial, trial_energy(trial, count) / (3e4 * 3e4 / 2), 1, 1e-6);
     EXPECT_BETWEEN(trial, trial->worst_work, 1, WORK_LIMIT);
 }
 
 TEST(fast_elastic_balls_among_pegs_keep_their_energy_and_none_stalls) {
-    static const char *const counts[] = {"1", "40"};
+    static const char *const counts[] = {"1", "200"};
     TRY_GEOMETRIES(shoot_elastic_balls, counts);
 }
 
@@ -219,6 +219,49 @@ TEST(a_box_that_comes_from_afar_hits_a_round_cage_at_its_true_outline) {
     TRY_VARIANTS(shoot_box_at_round_cage);
 }
 
+static void place_in_small_cell(Trial *trial) {
+    SEND(trial, "shape wall 0 0 0 0 line 5 0 -5 -5 5 -5 5 5 -5 5 -5 -5");
+    start_stream(trial);
+    step_stream(trial);
+    SEND(trial, "shape ball 0 0 0 0 circle 10; velocity ball 0 0 0");
+    step_stream(trial);
+    EXPECT_BETWEEN(trial, vector_length(trial_pose(trial, BALL, 0).position), 14.9, 18);
+}
+
+TEST(a_body_that_is_made_where_it_has_no_room_comes_out_in_a_dilated_step_too) {
+    TRY_VARIANTS(place_in_small_cell);
+}
+
+// Every ball is just too far from every peg to be near it, and flies away from them.
+static void leave_a_stack_of_pegs(Trial *trial) {
+    SEND(trial, "bounce ball wall 1; ignore ball ball; ignore wall wall");
+    for (int id = 0; id < 200; id++) {
+        SEND(trial,
+             "shape wall %d -6.801 0 0 circle 1; shape ball %d 0 0 0 circle 5; velocity ball %d "
+             "6000 0",
+             id, id, id);
+    }
+    trial_step(trial, FRAME);
+    EXPECT_BETWEEN(trial, trial_pose(trial, BALL, 0).position.x, 10, 100.001);
+}
+
+TEST(no_dilation_brings_fast_bodies_to_a_standstill) {
+    TRY_VARIANTS(leave_a_stack_of_pegs);
+}
+
+// The rope keeps the ball in the solver, which expects it to go on bouncing in any direction.
+static void rattle_among_pegs(Trial *trial) {
+    SEND(trial, "bounce ball * 1; shape ball 0 0 -588 0 circle 6; rope ball 0 0 -588 0 9000");
+    build_peg_field(trial);
+    SEND(trial, "velocity ball 0 20000 30000");
+    trial_run(trial, 0.1);
+    EXPECT_BETWEEN(trial, trial->worst_work, 1, WORK_LIMIT / 4.0);
+}
+
+TEST(one_agitated_body_among_thousands_of_pegs_takes_little_work) {
+    TRY_VARIANTS(rattle_among_pegs);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_crowd_that_laps_a_torus_stays_between_its_walls_with_little_work),
@@ -231,6 +274,9 @@ int main(void) {
         cmocka_unit_test(a_bat_hits_no_harder_in_a_dilated_step),
         cmocka_unit_test(a_hand_pulls_no_faster_in_a_dilated_step),
         cmocka_unit_test(a_box_that_comes_from_afar_hits_a_round_cage_at_its_true_outline),
+        cmocka_unit_test(a_body_that_is_made_where_it_has_no_room_comes_out_in_a_dilated_step_too),
+        cmocka_unit_test(no_dilation_brings_fast_bodies_to_a_standstill),
+        cmocka_unit_test(one_agitated_body_among_thousands_of_pegs_takes_little_work),
     };
     return RUN_TRIALS(tests);
 }

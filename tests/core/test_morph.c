@@ -188,6 +188,18 @@ TEST(a_capsule_and_a_string_morph_too) {
     }
 }
 
+TEST(a_ball_lies_on_the_round_surface_of_a_capsule_that_morphs) {
+    Arena arena = scene_open("morph wall 1; bounce ball wall 0; gravity 0 500");
+    scene_add_balls(&arena, 1, 1, (Vector){0, -13}, 0, "circle 3");
+    for (int frame = 0; frame < 20; frame++) {
+        scene_send(&arena, "shape wall 0 0 0 0 line 2 10 %d 0 99 0", -99 - frame);
+        arena_run(&arena, 2, FRAME);
+        assert_near(ball_position(&arena, 0).y, -13, 0.1);
+    }
+    assert_near(ball_velocity(&arena, 0).linear.y, 0, 1);
+    arena_close(&arena);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_rising_arm_carries_every_ball_and_tosses_it_at_its_own_speed),
@@ -198,6 +210,7 @@ int main(void) {
         cmocka_unit_test(after_a_jump_the_surface_is_swept_but_has_no_speed),
         cmocka_unit_test(a_ball_that_a_new_part_swallows_comes_out_with_no_speed),
         cmocka_unit_test(a_capsule_and_a_string_morph_too),
+        cmocka_unit_test(a_ball_lies_on_the_round_surface_of_a_capsule_that_morphs),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

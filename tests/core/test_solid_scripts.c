@@ -250,8 +250,15 @@ static void play_with_no_source_of_energy(Trial *trial) {
     trial_expect_inside(trial, BEADS);
 }
 
+// In this script a heavy body squeezes a fast light one, which must not be given more mass.
+static void squeeze_a_fast_body(Trial *trial) {
+    trial->number = 387;
+    play_with_no_source_of_energy(trial);
+}
+
 TEST(energy_does_not_rise_where_nothing_adds_any) {
-    TRY_SEEDS(play_with_no_source_of_energy, 60);
+    TRY_VARIANTS(squeeze_a_fast_body);
+    TRY_SEEDS(play_with_no_source_of_energy, 70);
 }
 
 // Every pair is measured. Those that overlap must be open, and those that are well apart closed.

@@ -188,7 +188,7 @@ static void pile_on_one_spot(Trial *trial) {
 }
 
 TEST(two_hundred_bodies_on_one_spot_take_little_work) {
-    static const char *const grains[] = {"circle 5", "box 10 8"};
+    static const char *const grains[] = {"circle 5", "box 10 8", "ellipse 10 8", STAR};
     TRY_GEOMETRIES(pile_on_one_spot, grains);
 }
 

@@ -149,12 +149,28 @@ TEST(the_hits_in_a_crowd_do_not_gather_at_the_starts_of_substeps) {
     TRY_GEOMETRIES(record_shaker, geometries);
 }
 
+static void roll_oval(Trial *trial) {
+    Listener listener;
+    start_listening(trial, &listener);
+    SEND(trial, FLOOR "gravity 0 980; bounce ball * 0.5; friction ball * 1;"
+                      "shape ball 0 0 -19 0 ellipse 40 38; velocity ball 0 300 0 880");
+    trial_run(trial, 0.25);
+    size_t before = listener.hit_count;
+    trial_run(trial, 2);
+    EXPECT_BETWEEN(trial, listener.hit_count - before, 0, 0);
+}
+
+TEST(the_corners_that_stand_for_a_curve_make_no_hits_as_it_rolls) {
+    TRY_VARIANTS(roll_oval);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_hit_has_its_exact_moment_place_speed_and_impulse),
         cmocka_unit_test(a_contact_has_its_force_and_its_sliding_and_rolling_until_it_sleeps),
         cmocka_unit_test(the_records_cover_every_begin_and_all_the_time_and_change_nothing),
         cmocka_unit_test(the_hits_in_a_crowd_do_not_gather_at_the_starts_of_substeps),
+        cmocka_unit_test(the_corners_that_stand_for_a_curve_make_no_hits_as_it_rolls),
     };
     return RUN_TRIALS(tests);
 }

@@ -9,10 +9,6 @@
 // A small crowd gets more bounce passes, so that a hit can run through a row of resting balls.
 enum { LEAST_PASSES = 2, MOST_PASSES = 48, PASS_ROWS = 1024 };
 
-// A body that has left its proxy costs a query, which is about as much as a search costs for so
-// many.
-enum { SEARCH_PER_STRAY = 4 };
-
 // A manifold has two of the corners that stand for a curve. After a turn of this many radians,
 // others would sink in.
 #define LONGEST_ROLL 0.1F
@@ -20,7 +16,7 @@ enum { SEARCH_PER_STRAY = 4 };
 enum { BODY_WORK = 10, SEPARATION_SWEEPS = 12 };
 
 static int bounce_passes(const Simulation *simulation) {
-    if (work_budget_is_spent(&simulation->budget) || !simulation->can_bounce) {
+    if (!simulation->can_bounce) {
         return 0;
     }
     return (int)clamp((double)PASS_ROWS / (double)(simulation->row_count + 1), LEAST_PASSES,
@@ -384,7 +380,6 @@ static void read_bodies(Simulation *simulation) {
     float least_margin = INFINITY;
     bool is_finite = true;
     bool has_rolled = false;
-    size_t strays = 0;
     for (size_t index = 1; index <= crowd.count; index++) {
         RigidBody *body = &rigid[crowd.items[index - 1]];
         if (RARELY(body->material != material)) {
@@ -407,12 +402,10 @@ static void read_bodies(Simulation *simulation) {
         float way = sqrtf(squares[0] + squares[1]) + fabsf(total[3]) * body->lever;
         excess = greater_float(excess, way - body->margin);
         least_margin = lesser_float(least_margin, body->margin);
-        strays += body->has_left_proxy;
         has_rolled |= body->is_faceted & !body->is_disc & (fabsf(total[3]) > LONGEST_ROLL);
     }
     simulation->reuse.is_undisturbed = simulation->reuse.is_valid &= is_finite;
-    simulation->reuse.is_valid &=
-        excess < least_margin && !has_rolled && SEARCH_PER_STRAY * strays < crowd.count;
+    simulation->reuse.is_valid &= excess < least_margin && !has_rolled;
     // In a loop of their own, these long calculations overlap.
     for (size_t place = 0; place < crowd.count; place++) {
         RigidBody *body = &rigid[crowd.items[place]];

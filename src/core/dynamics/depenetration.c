@@ -259,7 +259,8 @@ void depenetrate_all(Simulation *simulation) {
         if (body->is_free && body->shape) {
             depenetrate(simulation, body);
         }
-        if (!vector_equal(position, body->position)) {
+        body->was_left = vector_equal(position, body->position);
+        if (!body->was_left) {
             body->has_left_proxy = true;
             guard_list_pairs(simulation, body, true);
         }

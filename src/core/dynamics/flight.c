@@ -4,7 +4,6 @@
 #include "core/dynamics/flight.h"
 
 #include "core/base/heap.h"
-#include "core/dynamics/island.h"
 #include "core/dynamics/pair_events.h"
 #include "core/dynamics/pair_search.h"
 #include "core/dynamics/trajectory.h"
@@ -178,10 +177,9 @@ static void wait_for_solver(Simulation *simulation, RigidBody *body) {
 static bool can_be_hit(Simulation *simulation, RigidBody *body, double time) {
     if (body->is_asleep && body->is_free && !needs_solver(simulation, body)) {
         size_t first = simulation->awake.count;
-        wake_island(simulation, slot_of(simulation, body), time);
+        search_wake(simulation, body, time);
         for (size_t place = first; place < simulation->awake.count; place++) {
             RigidBody *woken = rigid_at(simulation, simulation->awake.items[place].slot);
-            start_epoch_of(simulation, woken);
             if (needs_solver(simulation, woken)) {
                 wait_for_solver(simulation, woken);
             }

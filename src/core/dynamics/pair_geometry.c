@@ -197,14 +197,7 @@ static double look_ahead(const Simulation *simulation, const PairFrame *frame) {
     return SHORT_LOOK_AHEAD * greater(pair_mover(a, b)->radius, frame->scale);
 }
 
-// Whether the bounding circles are further apart than the shortened path and its margin.
-static bool is_out_of_reach(const PairFrame *frame, double ahead) {
-    double reach = frame->a->radius + frame->b->radius + (1 + SHORT_MARGIN) * ahead;
-    return !frame->b->morph && vector_square(frame->offset) > reach * reach;
-}
-
 // Concave bodies that overlap deeply could interlock, so their convex hulls are parted instead.
-// The hulls also stand in when the step's budget runs short.
 void pair_manifolds(Simulation *simulation, const PairFrame *frame, double span, double margin,
                     Manifolds *found) {
     RigidBody *a = frame->a;
@@ -216,11 +209,6 @@ void pair_manifolds(Simulation *simulation, const PairFrame *frame, double span,
         return;
     }
     double ahead = look_ahead(simulation, frame);
-    if (is_out_of_reach(frame, ahead)) {
-        found->count = 0;
-        found->is_deep = false;
-        return;
-    }
     bool uses_edges = pair_uses_edges(a, b);
     ManifoldQuery query = {.a = {a->geometry, a->shape,
                                  body_frame(a, (Vector){0, 0}, body_rotation_at(a, frame->time)),
@@ -244,13 +232,10 @@ void pair_manifolds(Simulation *simulation, const PairFrame *frame, double span,
     query.travel = limited(query.travel, ahead);
     query.margin = lesser(query.margin, SHORT_MARGIN * ahead);
     simulation->work.manifolds++;
-    bool has_hulls = !pair_is_guarded(a, b) && a->shape->pieces.count + b->shape->pieces.count > 2;
-    query.stops_if_deep = has_hulls;
-    if (!has_hulls || !is_short_of_work(simulation)) {
-        manifolds_find(&query, found);
-        has_hulls = has_hulls && found->is_deep;
-    }
-    if (has_hulls) {
+    query.stops_if_deep =
+        !pair_is_guarded(a, b) && a->shape->pieces.count + b->shape->pieces.count > 2;
+    manifolds_find(&query, found);
+    if (query.stops_if_deep && found->is_deep) {
         manifolds_find_of_hulls(&query, found);
     }
 }

@@ -37,8 +37,12 @@ static inline Vector plan_epoch(Simulation *simulation, RigidBody *body) {
     return travel;
 }
 
-void start_epoch_of(Simulation *simulation, RigidBody *body) {
-    plan_epoch(simulation, body);
+void search_wake(Simulation *simulation, const RigidBody *sleeper, double time) {
+    size_t place = simulation->awake.count;
+    wake_island(simulation, slot_of(simulation, sleeper), time);
+    for (; place < simulation->awake.count; place++) {
+        plan_epoch(simulation, rigid_at(simulation, simulation->awake.items[place].slot));
+    }
 }
 
 // A body that turns little gets a box, which is tighter than its circle.

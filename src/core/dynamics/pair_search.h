@@ -13,8 +13,9 @@
 // Replaces `table` with this epoch's, and fills `manifolds`, `guarded` and `crowd`.
 void search_pairs(Simulation *simulation);
 
-// Gets an awake body ready for the rest of the epoch.
-void start_epoch_of(Simulation *simulation, RigidBody *body);
+// Wakes a sleeper's island after the search, and gets its bodies ready for the rest of the epoch.
+// They are the last in `awake`.
+void search_wake(Simulation *simulation, const RigidBody *sleeper, double time);
 
 // Whether the body is crowded whatever is near it.
 static inline bool needs_solver(const Simulation *simulation, const RigidBody *body) {

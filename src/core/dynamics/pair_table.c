@@ -318,8 +318,9 @@ static inline uint64_t key_or_last(const SolidPair *pair, const SolidPair *end) 
     return pair != end ? pair->key : UINT64_MAX;
 }
 
-// An open contact stays in the table even if it is not near, until the step decides its end. The
-// pairs that have a sparse body are listed, for table_classify.
+// An open contact stays in the table even if it is not near, until the step decides its end. Any
+// other pair stays only if it has a manifold. The pairs that have a sparse body are listed, for
+// table_classify.
 static void join(Simulation *simulation, Merge merge, const PairTable *last) {
     const SolidPair *old = last->pairs.items;
     const SolidPair *old_end = table_end(last);
@@ -344,6 +345,9 @@ static void join(Simulation *simulation, Merge merge, const PairTable *last) {
                                 : start_entry(simulation, near, pair);
         *listed = count++;
         listed += measure_entry(simulation, &merge, near, pair, memories);
+        if (RARELY(pair->count == 0) && !pair->is_open) {
+            count--;
+        }
     }
     simulation->table->pairs.count = count;
     simulation->listed_pairs.count = (size_t)(listed - simulation->listed_pairs.items);
@@ -363,6 +367,6 @@ void table_merge(Simulation *simulation) {
                  most_degree(simulation),
                  CONCAVE_WORK * (int64_t)counts[NEAR_CONCAVE] > simulation->budget.left},
          last);
-    simulation->budget.left -= PAIR_WORK * (int64_t)simulation->table->pairs.count;
+    simulation->budget.left -= PAIR_WORK * (int64_t)simulation->near->count;
     simulation->reserved_work = 0;
 }

@@ -254,7 +254,6 @@ static inline void pack_manifolds(Simulation *simulation, const SolidPair *pair,
     ManifoldMemory *memory = pair_memories(simulation, pair);
     bool is_faceted = (a->is_faceted | b->is_faceted) && !a->is_disc;
     float rolling_share = rolling_share_of(a, b);
-    bool is_held = kind == WALL_ROWS && pair_mover(a, b)->hand;
     for (uint32_t index = pair->first_manifold, end = index + pair->count; index < end;
          index++, memory++) {
         const PackedManifold *manifold = &simulation->manifolds.items[index];
@@ -268,9 +267,8 @@ static inline void pack_manifolds(Simulation *simulation, const SolidPair *pair,
         row->material = pair->row.material;
         row->warm = memory->warm;
         row->material.rolling *= rolling_share;
-        // The corners that stand for a curve must not make a rolling body hop. Nor does a body that
-        // is in a hand bounce off a wall.
-        if ((is_faceted && memory->touches) || is_held) {
+        // The corners that stand for a curve must not make a rolling body hop.
+        if (is_faceted && memory->touches) {
             row->material.restitution = 0;
         }
     }

@@ -126,7 +126,7 @@ static double longest_span(Estimate *estimate, double per_pair) {
     double affordable = per_pair * (double)estimate->drawn;
     double work = 0;
     for (size_t place = 0; place < estimate->count; place++) {
-        work += lesser(estimate->onsets[place].work, affordable / LEAST_EVIDENCE);
+        work += estimate->onsets[place].work;
         if (work > affordable) {
             return estimate->onsets[place].span;
         }

@@ -4,6 +4,7 @@
 #include "core/dynamics/wall_guard.h"
 
 #include "core/dynamics/pair_geometry.h"
+#include "core/dynamics/pair_search.h"
 #include "core/manifold/edge_cursor.h"
 
 // A piece that is thinner than this share of the thickest is not guarded, since an ordinary overlap
@@ -35,8 +36,8 @@ static bool may_have_crossed(Crossing crossing) {
 // One centre against one copy of B, in B's frame.
 typedef struct {
     Edge path;
-    double clearance; // It is put back this far from the edge, unless it started nearer,
-    double least;     // but no nearer than this.
+    // It is put back this far from the edge or, if it started nearer, at least half as far.
+    double clearance;
     double fraction;
     Vector correction;
 } CenterPath;
@@ -58,9 +59,9 @@ static void test_edge(CenterPath *center, Edge before, Edge after, bool is_two_s
         double started = side * from / vector_length(edge_direction(before));
         double ended = side * to / vector_length(edge_direction(after));
         center->fraction = fraction;
-        center->correction = vector_scale(
-            edge_outward(after),
-            side * (greater(lesser(started, center->clearance), center->least) - ended));
+        center->correction =
+            vector_scale(edge_outward(after),
+                         side * (clamp(started, center->clearance / 2, center->clearance) - ended));
     }
 }
 
@@ -154,10 +155,8 @@ static void test_copy(Simulation *simulation, SlotPair pair, const Sweep *sweep,
             passes_by(b, sweep, places)) {
             continue;
         }
-        double skin = pair_skin(a, b);
-        double clearance = piece->inner_radius + b->geometry->radius + skin;
-        CenterPath center = {{ends[0], ends[1]}, clearance, clearance / 2, INFINITY, {0, 0}};
-        center.least = lesser(center.least, skin + piece->inner_radius / 16);
+        double clearance = piece->inner_radius + b->geometry->radius + pair_skin(a, b);
+        CenterPath center = {{ends[0], ends[1]}, clearance, INFINITY, {0, 0}};
         test_outline(simulation, &center, b, sweep->phases);
         if (center.fraction < first->fraction ||
             (center.fraction == first->fraction && pair_key(pair) < pair_key(first->pair))) {
@@ -210,9 +209,9 @@ static void test_pair(Simulation *simulation, SlotPair pair, Crossing *first) {
     }
 }
 
-// Most of what lies near a body is free, solid to it and about as large, and so needs no guard.
+// Most of what lies near a body is solid to it and about as large, and so needs no guard.
 static void drop_equals(Simulation *simulation, const RigidBody *body) {
-    if (!body->is_plain ||
+    if (!body->is_free || body->size == 0 ||
         rule_of_groups(simulation, body->group, body->group)->response != RESPONSE_BOUNCE) {
         return;
     }
@@ -224,7 +223,7 @@ static void drop_equals(Simulation *simulation, const RigidBody *body) {
         gathered->items[kept].b = slot;
         kept +=
             !(bodies_have(simulation->bodies, slot, BODY_DYNAMIC) && other->group == body->group &&
-              other->is_plain && !pair_is_guarded(body, other) && !pair_is_guarded(other, body));
+              other->is_free && !pair_is_guarded(body, other) && !pair_is_guarded(other, body));
     }
     gathered->count = kept;
 }
@@ -272,8 +271,13 @@ static void find_guarded(Simulation *simulation, const RigidBody *body) {
     nearby->count = kept;
 }
 
-static Crossing first_crossing(Simulation *simulation, const RigidBody *body, bool of_walls_only) {
+// No query finds a container that has left its proxy, so the caller names it as the `holder`.
+static Crossing first_crossing(Simulation *simulation, const RigidBody *body, uint32_t holder,
+                               bool of_walls_only) {
     Crossing first = no_crossing;
+    if (holder != NO_INDEX && !of_walls_only) {
+        test_pair(simulation, (SlotPair){slot_of(simulation, body), holder}, &first);
+    }
     find_guarded(simulation, body);
     for (size_t place = 0; place < simulation->nearby.count; place++) {
         SlotPair pair = simulation->nearby.items[place];
@@ -287,7 +291,7 @@ static Crossing first_crossing(Simulation *simulation, const RigidBody *body, bo
 }
 
 bool guard_is_crossed(Simulation *simulation, RigidBody *body, bool of_walls_only) {
-    return may_have_crossed(first_crossing(simulation, body, of_walls_only));
+    return may_have_crossed(first_crossing(simulation, body, NO_INDEX, of_walls_only));
 }
 
 // Gives the body the pose that it had at its start, relative to the other body of a pair. No edge
@@ -316,12 +320,12 @@ static void carry_along(Simulation *simulation, RigidBody *body, SlotPair pair) 
 // The body is moved straight back from each edge in turn, which keeps its travel along the wall. If
 // that does not settle it, or its path is too long to test, it is carried along. A wall has the
 // last word over a free body.
-void guard_body(Simulation *simulation, RigidBody *body) {
+static void put_back(Simulation *simulation, RigidBody *body, uint32_t holder) {
     simulation->work.guarded_bodies++;
     simulation->reuse.is_valid = false;
     bool is_carried = false;
     for (int round = 0; round <= 2 * CORRECTIONS + 1; round++) {
-        Crossing crossing = first_crossing(simulation, body, round > CORRECTIONS);
+        Crossing crossing = first_crossing(simulation, body, holder, round > CORRECTIONS);
         crossing.is_unsure &= !is_carried;
         if (!may_have_crossed(crossing)) {
             return;
@@ -336,13 +340,18 @@ void guard_body(Simulation *simulation, RigidBody *body) {
     }
 }
 
+void guard_body(Simulation *simulation, RigidBody *body) {
+    put_back(simulation, body, NO_INDEX);
+}
+
 static bool has_crossed(Simulation *simulation, SlotPair pair) {
     Crossing crossing = no_crossing;
     test_pair(simulation, pair, &crossing);
     return may_have_crossed(crossing);
 }
 
-// Bodies that are large enough to hold others are put right first, and then the rest.
+// Bodies that are large enough to hold others are put right first, and then the rest. Each of those
+// notes its holder as its `parent`.
 bool guard_listed(Simulation *simulation) {
     bool has_moved = false;
     for (int round = 0; round < 2; round++) {
@@ -356,6 +365,7 @@ bool guard_listed(Simulation *simulation) {
             if ((a->is_free && b->is_free) == round && !mover->is_marked &&
                 has_crossed(simulation, pair)) {
                 mover->is_marked = true;
+                mover->parent = round ? pair.b : NO_INDEX;
                 ARRAY_APPEND(crossed, slot_of(simulation, mover));
             }
         }
@@ -363,7 +373,7 @@ bool guard_listed(Simulation *simulation) {
         for (size_t place = 0; place < crossed->count; place++) {
             RigidBody *body = rigid_at(simulation, crossed->items[place]);
             body->is_marked = false;
-            guard_body(simulation, body);
+            put_back(simulation, body, body->parent);
         }
         has_moved |= crossed->count > 0;
     }
@@ -374,8 +384,12 @@ void guard_list_pairs(Simulation *simulation, RigidBody *body, bool only_smaller
     find_guarded(simulation, body);
     for (size_t place = 0; place < simulation->nearby.count; place++) {
         SlotPair pair = simulation->nearby.items[place];
-        if (!only_smaller ||
-            pair_mover(rigid_at(simulation, pair.a), rigid_at(simulation, pair.b)) != body) {
+        RigidBody *mover = pair_mover(rigid_at(simulation, pair.a), rigid_at(simulation, pair.b));
+        // A container may have left a sleeper behind.
+        if (mover->is_asleep && pair_uses_edges(mover, body)) {
+            search_wake(simulation, mover, simulation->epoch_end);
+        }
+        if (!only_smaller || mover != body) {
             allocated(simulation, ARRAY_PUSH(&simulation->guarded, pair));
         }
     }

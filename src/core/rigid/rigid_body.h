@@ -93,7 +93,8 @@ typedef struct {
     Vector force;    // The acceleration from gravity and fields, before drag.
     double drag;
     const Material *material;
-    uint32_t degree;  // The number of its near pairs, in this epoch.
+    uint16_t degree;  // The number of its near pairs, in this epoch.
+    bool was_left;    // The latest depenetration left it where it was.
     int32_t crowding; // They add to this. It is far below 0 for a wall or a crowded body.
     uint32_t index;   // Its place among the solver's bodies, or 0.
     uint32_t epoch;   // A wall is brought up to date once in each.
