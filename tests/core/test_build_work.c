@@ -257,8 +257,22 @@ static void shapes_that_change_at_every_frame_take_few_allocations(void **state)
     assert_in_range(allocations_of("loops 1 2 4 0 0 9 0 9 9 0 9 3 2 2 5 2 2 5"), 1, 8);
 }
 
+static void a_hole_that_was_simplified_to_nothing_gives_no_path(void **state) {
+    (void)state;
+    Vector points[] = {{0, 0}, {4, 0}, {0, 4}};
+    Contour list[] = {{0, 3, true}, {3, 0, true}};
+    Contours contours = {{points, 3, 3}, {list, 2, 2}};
+    Lattice lattice = lattice_over(points_bounds(points, 3), WELD_FRACTION);
+    LatticePaths paths;
+    assert_true(lattice_snap_contours(&lattice, &contours, &paths));
+    assert_int_equal(paths.list.count, 1);
+    assert_int_equal(paths.list.items[0].count, 3);
+    lattice_paths_free(&paths);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
+        cmocka_unit_test(a_hole_that_was_simplified_to_nothing_gives_no_path),
         cmocka_unit_test(the_trail_of_someone_standing_still_is_a_plain_blob),
         cmocka_unit_test(a_jittery_ring_keeps_its_hole),
         cmocka_unit_test(a_trail_may_be_cut_down_to_a_part_of_itself),

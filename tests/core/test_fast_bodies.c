@@ -220,12 +220,12 @@ TEST(a_box_that_comes_from_afar_hits_a_round_cage_at_its_true_outline) {
 }
 
 static void place_in_small_cell(Trial *trial) {
-    SEND(trial, "shape wall 0 0 0 0 line 5 0 -5 -5 5 -5 5 5 -5 5 -5 -5");
+    SEND(trial, "shape wall 0 0 0 0 cut 2 box 16 16 box 14 14");
     start_stream(trial);
     step_stream(trial);
     SEND(trial, "shape ball 0 0 0 0 circle 10; velocity ball 0 0 0");
     step_stream(trial);
-    EXPECT_BETWEEN(trial, vector_length(trial_pose(trial, BALL, 0).position), 14.9, 18);
+    EXPECT_BETWEEN(trial, vector_length(trial_pose(trial, BALL, 0).position), 17.9, 22);
 }
 
 TEST(a_body_that_is_made_where_it_has_no_room_comes_out_in_a_dilated_step_too) {

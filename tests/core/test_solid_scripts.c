@@ -178,6 +178,9 @@ static void play_wildly(Trial *trial) {
 }
 
 TEST(speeds_and_work_are_bounded_and_every_begin_ends_whatever_is_sent) {
+    // These scripts come near to overflowing the solver, or to endless near misses in flight.
+    static const int rare[] = {570, 786, 1341, 1911, 2187, 2215, 2631, 3003};
+    TRY_CASES(play_wildly, rare);
     TRY_SEEDS(play_wildly, 40);
 }
 
@@ -250,14 +253,10 @@ static void play_with_no_source_of_energy(Trial *trial) {
     trial_expect_inside(trial, BEADS);
 }
 
-// In this script a heavy body squeezes a fast light one, which must not be given more mass.
-static void squeeze_a_fast_body(Trial *trial) {
-    trial->number = 387;
-    play_with_no_source_of_energy(trial);
-}
-
 TEST(energy_does_not_rise_where_nothing_adds_any) {
-    TRY_VARIANTS(squeeze_a_fast_body);
+    // In this script a heavy body squeezes a fast light one, which must not be given more mass.
+    static const int rare[] = {387};
+    TRY_CASES(play_with_no_source_of_energy, rare);
     TRY_SEEDS(play_with_no_source_of_energy, 70);
 }
 

@@ -52,5 +52,5 @@ void hands_pull(Simulation *simulation);
 // divergence.c
 
 // Call this after the substeps, and before their results are read. Bodies that have gained energy
-// from nowhere are slowed down. If one has become very fast, the warm starts are dropped too.
+// from nowhere are slowed down.
 void divergence_limit(Simulation *simulation);

@@ -162,12 +162,6 @@ static bool slow_down(SolverData *solver, const RigidBody *body, Limits limits) 
     return true;
 }
 
-static void forget_row(RowOutput *row, float limit) {
-    row->warm = (WarmStart){{0, 0}, 0, 0};
-    row->result.force = row->result.hit_impulse = row->result.hit_slide = 0;
-    row->result.hit_speed = lesser_float(row->result.hit_speed, limit);
-}
-
 void divergence_limit(Simulation *simulation) {
     SolverData *solver = &simulation->solver;
     float square = fastest_square(simulation);
@@ -180,14 +174,10 @@ void divergence_limit(Simulation *simulation) {
     if (limits.taken == 0 && !has_very_fast) {
         return;
     }
-    float limit = (float)limits.speed;
     bool has_diverged = false;
     for (size_t place = 0; place < simulation->crowd.count; place++) {
         has_diverged |=
             slow_down(solver, rigid_at(simulation, simulation->crowd.items[place]), limits);
-    }
-    for (size_t row = 0; row < solver->wall_end && has_diverged; row++) {
-        forget_row(&solver->rows[row].out, limit);
     }
     simulation->reuse.is_valid &= !has_diverged;
 }

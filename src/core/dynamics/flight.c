@@ -473,6 +473,11 @@ static void settle(Simulation *simulation, const HitPoint *point) {
 
 // A face that was lengthened for the sweep may foretell a hit where nothing touches.
 static void look_past(Simulation *simulation, const PairFrame *frame, SlotPair pair) {
+    if (work_budget_is_spent(&simulation->budget)) {
+        wait_for_solver(simulation, frame->a);
+        wait_for_solver(simulation, frame->b);
+        return;
+    }
     double rest = simulation->epoch_end - frame->time;
     double travel = pair_travel(simulation, frame->a, frame->b, frame->time, rest);
     if (travel > NEAR_MISS * frame->scale) {

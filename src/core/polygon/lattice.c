@@ -70,8 +70,10 @@ static bool snap_within(Lattice *lattice, const Contours *contours, LatticePaths
     *paths = (LatticePaths){{points, 0, room}, {list, 0, count}, memset(list + count, false, room)};
     for (size_t index = 0; index < count; index++) {
         Contour contour = contours->list.items[index];
-        add_path(lattice, contours->points.items + contour.first, contour.count, contour.is_loop,
-                 paths);
+        if (contour.count > 0) {
+            add_path(lattice, contours->points.items + contour.first, contour.count,
+                     contour.is_loop, paths);
+        }
     }
     return true;
 }

@@ -34,8 +34,9 @@ Lattice lattice_over(Bounds bounds, double weld_fraction);
 LatticePoint lattice_round(Lattice *lattice, Vector steps);
 
 // Clips the loops to the window, which preserves the winding number of every point inside, and
-// snaps all points. Polylines must already lie in the window. No edge is marked as clear. Returns
-// false when memory runs out. The caller frees the paths in any case.
+// snaps all points. A contour with no points is left out. Polylines must already lie in the window.
+// No edge is marked as clear. Returns false when memory runs out. The caller frees the paths in any
+// case.
 bool lattice_snap_contours(Lattice *lattice, const Contours *contours, LatticePaths *paths);
 void lattice_paths_free(LatticePaths *paths);
 

@@ -7,10 +7,6 @@
 // A second point takes part in a bounce if it is within this share of the scale by then.
 #define SIMULTANEOUS 1e-3F
 
-// A row follows its bodies for up to this many times the scale. Contacts that contradict each other
-// would otherwise lengthen their levers until a float overflowed.
-#define LONGEST_MOVE 1e5F
-
 // A warm start may move a body this many times the scale in a substep.
 #define LONGEST_WARM_PUSH 1e4F
 
@@ -56,9 +52,8 @@ WIDE_INLINE AnchorPlace place_anchor(const ManifoldBatch *batch, const Velocitie
                                      Wide y) {
     Wide turned_x = moves->a.z * x - moves->a.w * y;
     Wide turned_y = moves->a.w * x + moves->a.z * y;
-    Wide longest = LONGEST_MOVE * batch->row.scale;
-    Wide moved_x = wide_within(moves->a.x - moves->b.x, longest) + turned_x;
-    Wide moved_y = wide_within(moves->a.y - moves->b.y, longest) + turned_y;
+    Wide moved_x = moves->a.x - moves->b.x + turned_x;
+    Wide moved_y = moves->a.y - moves->b.y + turned_y;
     Wide reach_x = batch->offset_x + x + moved_x;
     Wide reach_y = batch->offset_y + y + moved_y;
     return (AnchorPlace){x + turned_x,

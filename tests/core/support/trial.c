@@ -59,6 +59,14 @@ int try_seeds(TrialFunction play, int count) {
     return failures;
 }
 
+int try_cases(TrialFunction play, const int *seeds, size_t count) {
+    int failures = 0;
+    for (size_t index = 0; index < count; index++) {
+        failures += fails(play, seeds[index], "");
+    }
+    return failures;
+}
+
 int try_variants(TrialFunction play) {
     return try_geometries(play, (const char *const[]){""}, 1);
 }

@@ -24,11 +24,13 @@ typedef void (*TrialFunction)(Trial *trial);
 
 // Each returns the number of cases that failed.
 int try_seeds(TrialFunction play, int count);
+int try_cases(TrialFunction play, const int *seeds, size_t count);
 int try_variants(TrialFunction play);
 int try_geometries(TrialFunction play, const char *const *geometries, size_t count);
 
 // These need expect.h.
 #define TRY_SEEDS(play, count) assert_int_equal(try_seeds(play, count), 0)
+#define TRY_CASES(play, list) assert_int_equal(try_cases(play, list, COUNT_OF(list)), 0)
 #define TRY_VARIANTS(play) assert_int_equal(try_variants(play), 0)
 #define TRY_GEOMETRIES(play, list) assert_int_equal(try_geometries(play, list, COUNT_OF(list)), 0)
 #define RUN_TRIALS(tests)                                                                          \
