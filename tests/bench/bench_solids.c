@@ -4,6 +4,7 @@
 #include "bench.h"
 #include "solid_examples.h"
 #include "solid_quality.h"
+#include "solid_stress.h"
 #include "workload.h"
 
 #include <stdio.h>
@@ -250,7 +251,8 @@ static void print_details(const Result *results, int count) {
 }
 
 // With up to 200 bodies, no step should take more than seven of Box2D's in the reference case.
-static void print_limit(const Result *results, int count) {
+// Returns that limit.
+static double print_limit(const Result *results, int count) {
     double limit = INFINITY;
     for (int index = 0; index < count; index++) {
         if (results[index].has_peer && strcmp(results[index].name, REFERENCE_CASE) == 0) {
@@ -263,6 +265,7 @@ static void print_limit(const Result *results, int count) {
             printf("Over the limit: %s.\n", results[index].name);
         }
     }
+    return limit;
 }
 
 bool bench_run(void) {
@@ -284,7 +287,8 @@ bool bench_run(void) {
             print_speed(result);
         }
     }
-    print_limit(results, count);
+    double limit = print_limit(results, count);
     print_details(results, count);
+    time_stress_scenes(repeats ? repeats : TIMED_PLAYS, limit);
     return time_examples(repeats ? repeats : TIMED_PLAYS) && holds;
 }

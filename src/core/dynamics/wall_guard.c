@@ -36,8 +36,8 @@ static bool may_have_crossed(Crossing crossing) {
 // One centre against one copy of B, in B's frame.
 typedef struct {
     Edge path;
-    // It is put back this far from the edge or, if it started nearer, at least half as far.
-    double clearance;
+    double clearance; // It is put back this far from the edge, unless it started nearer,
+    double least;     // but no nearer than this.
     double fraction;
     Vector correction;
 } CenterPath;
@@ -59,9 +59,9 @@ static void test_edge(CenterPath *center, Edge before, Edge after, bool is_two_s
         double started = side * from / vector_length(edge_direction(before));
         double ended = side * to / vector_length(edge_direction(after));
         center->fraction = fraction;
-        center->correction =
-            vector_scale(edge_outward(after),
-                         side * (clamp(started, center->clearance / 2, center->clearance) - ended));
+        center->correction = vector_scale(
+            edge_outward(after),
+            side * (greater(lesser(started, center->clearance), center->least) - ended));
     }
 }
 
@@ -155,8 +155,10 @@ static void test_copy(Simulation *simulation, SlotPair pair, const Sweep *sweep,
             passes_by(b, sweep, places)) {
             continue;
         }
-        double clearance = piece->inner_radius + b->geometry->radius + pair_skin(a, b);
-        CenterPath center = {{ends[0], ends[1]}, clearance, INFINITY, {0, 0}};
+        double skin = pair_skin(a, b);
+        double clearance = piece->inner_radius + b->geometry->radius + skin;
+        CenterPath center = {{ends[0], ends[1]}, clearance, clearance / 2, INFINITY, {0, 0}};
+        center.least = lesser(center.least, skin + piece->inner_radius / 16);
         test_outline(simulation, &center, b, sweep->phases);
         if (center.fraction < first->fraction ||
             (center.fraction == first->fraction && pair_key(pair) < pair_key(first->pair))) {
