@@ -140,15 +140,18 @@ TEST(a_crowd_that_is_struck_into_pegs_during_a_long_step_takes_little_work) {
 }
 
 enum { STREAM = 400 };
-#define STREAM_SPEED 5e4
 
-// A stream of balls flies along one line, far from the origin. They never touch, but all their
-// paths overlap.
+static double stream_speed(int id) {
+    return 2e4 + 600.0 * id;
+}
+
+// A stream of balls flies along one line, far from the origin, with the fastest in front. They
+// never touch, but all their paths overlap.
 static void start_stream(Trial *trial) {
     SEND(trial, "bounce ball * 1");
     for (int id = 1; id <= STREAM; id++) {
         SEND(trial, "shape ball %d %g 1000 0 circle 0.5; velocity ball %d %g 0", id,
-             -2000 + 2.0 * id, id, STREAM_SPEED);
+             -2000 + 2.0 * id, id, stream_speed(id));
     }
 }
 
@@ -156,8 +159,8 @@ static void start_stream(Trial *trial) {
 static double step_stream(Trial *trial) {
     double before = trial_pose(trial, BALL, 1).position.x;
     trial_step(trial, FRAME);
-    double seconds = (trial_pose(trial, BALL, 1).position.x - before) / STREAM_SPEED;
-    EXPECT_BETWEEN(trial, seconds, 1e-5, FRAME / 1000 / 2);
+    double seconds = (trial_pose(trial, BALL, 1).position.x - before) / stream_speed(1);
+    EXPECT_BETWEEN(trial, seconds, 1e-5, 0.8 * FRAME / 1000);
     return seconds;
 }
 
@@ -168,7 +171,7 @@ static void fall_beside_stream(Trial *trial) {
     EXPECT_NEAR(trial, trial_pose(trial, BALL, 0).position.x, 100 * seconds, 1e-6);
     EXPECT_NEAR(trial, trial_velocity(trial, 0).linear.y, 500 * seconds, 1e-6);
     for (int id = 1; id <= STREAM; id++) {
-        EXPECT_NEAR(trial, trial_velocity(trial, id).linear.x, STREAM_SPEED, 1e-6);
+        EXPECT_NEAR(trial, trial_velocity(trial, id).linear.x, stream_speed(id), 1e-6);
     }
 }
 
@@ -262,6 +265,18 @@ TEST(one_agitated_body_among_thousands_of_pegs_takes_little_work) {
     TRY_VARIANTS(rattle_among_pegs);
 }
 
+static void throw_sand(Trial *trial) {
+    SEND(trial, "bounce ball * 0.5");
+    scene_add_balls(&trial->arena, 1000, 40, (Vector){0, 0}, 2.2, "circle 1");
+    SEND(trial, "velocity ball * 0 1200");
+    trial_run(trial, 0.05);
+    EXPECT_NEAR(trial, trial_pose(trial, BALL, 0).position.y, 60, 0.01);
+}
+
+TEST(fine_sand_that_flies_fast_in_one_direction_plays_all_of_its_time) {
+    TRY_VARIANTS(throw_sand);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_crowd_that_laps_a_torus_stays_between_its_walls_with_little_work),
@@ -277,6 +292,7 @@ int main(void) {
         cmocka_unit_test(a_body_that_is_made_where_it_has_no_room_comes_out_in_a_dilated_step_too),
         cmocka_unit_test(no_dilation_brings_fast_bodies_to_a_standstill),
         cmocka_unit_test(one_agitated_body_among_thousands_of_pegs_takes_little_work),
+        cmocka_unit_test(fine_sand_that_flies_fast_in_one_direction_plays_all_of_its_time),
     };
     return RUN_TRIALS(tests);
 }

@@ -15,7 +15,7 @@
 // one by one, since pair_table.c wants only a few.
 enum { MOST_CONVEX_PAIRS = 32 };
 
-enum { MOST_DIGIT_BITS = 11, CANDIDATE_WORK = 2, CONVEX_WORK = 12 };
+enum { MOST_DIGIT_BITS = 11, CANDIDATE_WORK = 2, CONVEX_WORK = 4, CORNER_WORK = 2 };
 
 // Whether the bounding circles may come within their margins in the epoch. The square of their
 // distance is convex in time, so its tangent at the start is a lower bound.
@@ -286,11 +286,13 @@ bool near_pairs_find(Simulation *simulation) {
     return !simulation->has_failed;
 }
 
-// The pairs with a wall are the last in the list, and may be the only ones.
-static void describe_convex_bodies(Simulation *simulation) {
+// The pairs with a wall are the last in the list, and may be the only ones. Returns the most
+// corners that a body has, or those of a box if they are more.
+static int describe_convex_bodies(Simulation *simulation) {
     ConvexBody *records = simulation->convex_bodies.items;
     const ConvexPair *pairs = simulation->convex_pairs.items;
     size_t count = simulation->convex_pairs.count;
+    int corners = 4;
     for (; count > 0 && !rigid_at(simulation, pairs[count - 1].b)->is_free; count--) {
         ConvexPair pair = pairs[count - 1];
         records[pair.a] = convex_body(rigid_at(simulation, pair.a));
@@ -302,8 +304,10 @@ static void describe_convex_bodies(Simulation *simulation) {
         const RigidBody *body = rigid_at(simulation, slot);
         if (body->is_plain) {
             records[slot] = convex_body(body);
+            corners = body->shape->hull.count > corners ? body->shape->hull.count : corners;
         }
     }
+    return corners;
 }
 
 // Lists the convex pairs that have a manifold.
@@ -339,7 +343,7 @@ static bool find_convex_manifolds(Simulation *simulation) {
     if (!ARRAY_RESERVE(&simulation->convex_bodies, simulation->bodies->records.count)) {
         return false;
     }
-    describe_convex_bodies(simulation);
+    int corners = describe_convex_bodies(simulation);
     for (size_t place = count; place < padded; place++) {
         pairs[place] = pairs[count - 1];
     }
@@ -348,7 +352,7 @@ static bool find_convex_manifolds(Simulation *simulation) {
                        padded, (float)(simulation->epoch_end - simulation->epoch_start)});
     simulation->manifolds.count += count;
     simulation->work.manifolds += count;
-    simulation->budget.left -= CONVEX_WORK * (int64_t)count;
+    simulation->budget.left -= (CONVEX_WORK + CORNER_WORK * corners) * (int64_t)count;
     keep_found(simulation);
     return true;
 }

@@ -14,14 +14,17 @@
 // would take them.
 #define MEAN_CLOSING 0.7
 
-// This is about what a pair costs in all the phases of an epoch together. Every candidate costs the
-// first. To that a free body that may touch adds the second, and a wall one of the others.
-enum { CANDIDATE_WORK = 20, NEAR_WORK = 100, PATH_WORK = 300, GUARDED_WORK = 40 };
+// This is about what a pair costs in all the phases of an epoch together. A pair of free bodies
+// costs the first as a candidate, and the second too if they may touch.
+enum { CANDIDATE_WORK = 4, NEAR_WORK = 120 };
+
+// A wall costs the first as a candidate, and may add one of the others.
+enum { WALL_WORK = 20, PATH_WORK = 300, GUARDED_WORK = 40 };
 
 // The fast bodies' pairs may take so much work in an epoch, and more for each awake body.
-enum { AFFORDABLE_WORK = 350000, AFFORDABLE_BODY_WORK = 400 };
+enum { AFFORDABLE_WORK = 240000, AFFORDABLE_BODY_WORK = 700 };
 
-// It takes at least LEAST_EVIDENCE samples to show that a step is too costly.
+// It takes about LEAST_EVIDENCE samples to show that a step is too costly.
 enum { LEAST_EVIDENCE = 8, MOST_SAMPLES = 8192, MOST_ONSETS = 1024 };
 
 // An epoch that is longer than `span` has this work too.
@@ -55,7 +58,8 @@ static double growth_of(const RigidBody *body, double span) {
     return vector_length(body->velocity) / 2 + spread_of(body, span);
 }
 
-// The pair may be drawn from either side, and counts only from that of the faster body.
+// The pair may be drawn from either side, and counts only from that of the faster body. Two that
+// have both been jolted may soon close at that speed.
 static void add_free_pair(Estimate *estimate, const RigidBody *a, const RigidBody *b, double gap) {
     double span = estimate->span;
     double own = growth_of(a, span);
@@ -64,7 +68,7 @@ static void add_free_pair(Estimate *estimate, const RigidBody *a, const RigidBod
         double closing = MEAN_CLOSING * vector_length(vector_subtract(a->velocity, b->velocity)) +
                          (vector_length(a->force) + vector_length(b->force)) * span / 2;
         add_onset(estimate, gap, own + other, CANDIDATE_WORK);
-        add_onset(estimate, gap, closing, NEAR_WORK);
+        add_onset(estimate, gap, greater(closing, lesser(a->agitation, b->agitation)), NEAR_WORK);
     }
 }
 
@@ -74,7 +78,7 @@ static void add_wall(Estimate *estimate, const RigidBody *body, Vector offset, d
     double spread = spread_of(body, estimate->span);
     Edge path = {{0, 0}, vector_scale(body->velocity, estimate->span)};
     double detour = lesser(spread * estimate->span, FURTHEST_DETOUR * radii);
-    add_onset(estimate, gap, growth_of(body, estimate->span), CANDIDATE_WORK);
+    add_onset(estimate, gap, growth_of(body, estimate->span), WALL_WORK);
     if (edge_distance(path, offset) - radii < detour) {
         add_onset(estimate, gap, vector_length(body->velocity) + spread, PATH_WORK);
     } else {
@@ -161,7 +165,8 @@ double dilation_share(Simulation *simulation) {
     // A quarter of the samples mostly shows that the step is far from too costly.
     size_t total = (size_t)lesser(2 * LEAST_EVIDENCE * excess, MOST_SAMPLES);
     sample_pairs(simulation, &estimate, total / 4);
-    if (estimate.count <= LEAST_EVIDENCE / 2) {
+    if (estimate.count <= LEAST_EVIDENCE / 2 ||
+        longest_span(&estimate, affordable / 2 / pairs) == estimate.span) {
         return 1;
     }
     sample_pairs(simulation, &estimate, total);
