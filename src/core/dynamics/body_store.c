@@ -233,6 +233,7 @@ void store_load(Simulation *simulation, uint32_t slot) {
         allocated(simulation, solid_shape_of(geometry));
     }
     Pose pose = bodies_pose(simulation->bodies, slot);
+    // A step that is played again loads the body a second time.
     body->is_placed = (body->is_changed && body->is_placed) || body->geometry != geometry ||
                       has_other_pose(simulation, body, pose);
     load_common(simulation, body, slot);

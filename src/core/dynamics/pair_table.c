@@ -13,6 +13,7 @@
 #define RESTING_OVERLAP 0.02  // Bodies at rest overlap by less.
 #define CRUSHING_OVERLAP 0.25 // So do bodies under a load.
 
+// A pair is far ahead if its gap is more than this many times its scale.
 #define FAR_GAP 2.0F
 
 // Two bodies keep still if they move by less than this share of the scale in a second.

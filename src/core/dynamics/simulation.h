@@ -39,3 +39,9 @@ void simulation_forget_materials(Simulation *simulation);
 void simulation_forget_rules(Simulation *simulation);
 
 void simulation_free(Simulation *simulation);
+
+// epochs.c, which only simulation_run calls
+
+// Plays the epochs of a step whose bodies have been started, and returns 1. If it `may_stop` and an
+// epoch would cost too much, it returns the share of the step's time that can be afforded.
+double epochs_play(Simulation *simulation, bool may_stop);

@@ -1,4 +1,4 @@
-// The data that the phases of the simulation share. simulation.c says how they fit together.
+// The data that the phases of the simulation share. epochs.c says how they fit together.
 #pragma once
 
 #include "core/broad_phase/neighbor_list.h"
@@ -199,9 +199,6 @@ typedef struct {
     int64_t weights; // the sum of their accelerations, each over its scale
     float agility;
 } CrowdLoad;
-
-// The walls may take this much work beyond the budget, before fast bodies are held back.
-enum { MOST_EXCESS_WORK = 500000 };
 
 enum { CACHED_BODIES = 800, PREFETCH_DISTANCE = 10 };
 

@@ -18,7 +18,7 @@ enum { CORRECTIONS = 4, GUARD_WORK = 20, COPY_WORK = 8 };
 
 // Bodies that lap a torus many times in a step could take any time to guard. So only so many copies
 // of a wall are tested, and only a few once a step is far past its budget.
-enum { MOST_COPIES = 2 * LIMIT_COPIES, NEAR_COPIES = 4 };
+enum { MOST_COPIES = 2 * LIMIT_COPIES, NEAR_COPIES = 4, MOST_EXCESS_WORK = 500000 };
 
 typedef struct {
     double fraction; // of the path, or INFINITY if there is no crossing
