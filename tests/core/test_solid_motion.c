@@ -515,11 +515,10 @@ TEST(two_bodies_that_are_only_just_near_do_not_keep_each_other_awake) {
 static void meet_tip_to_tip(Trial *trial) {
     static const double offsets[] = {-1.5, -0.3, 0, 0.3, 1.5};
     SEND(trial, "bounce ball * 1");
-    for (size_t index = 0; index < COUNT_OF(offsets); index++) {
-        SEND(trial, "shape ball %zu -30 %zu 0 line 2 2 -10 0 10 0; velocity ball %zu 60 0", index,
-             30 * index, index);
-        SEND(trial, "shape wall %zu 0 %g 0 line 2 2 -10 0 10 0", index,
-             30.0 * (double)index + offsets[index]);
+    for (int id = 0; id < (int)COUNT_OF(offsets); id++) {
+        SEND(trial, "shape ball %d -30 %d 0 line 2 2 -10 0 10 0; velocity ball %d 60 0", id,
+             30 * id, id);
+        SEND(trial, "shape wall %d 0 %g 0 line 2 2 -10 0 10 0", id, 30 * id + offsets[id]);
     }
     // With the least offset they touch after a move of 6, and with the most after 6.3.
     EXPECT(trial, trial_run(trial, 5.0 / 60) == 0);
