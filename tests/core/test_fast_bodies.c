@@ -4,12 +4,6 @@
 #include "support/solid_parts.h"
 #include "support/trial.h"
 
-static void scatter(Trial *trial, int count, double speed) {
-    for (int id = 0; id < count; id++) {
-        SEND(trial, "velocity ball %d %g %g", id, speed * cos(id), speed * sin(id));
-    }
-}
-
 // Two lines run right round the torus. The bodies lie in the band between them, and are thrown in
 // all directions, from half a lap in a step to thousands.
 static void lap_a_torus(Trial *trial) {
@@ -19,7 +13,7 @@ static void lap_a_torus(Trial *trial) {
                 "shape wall 1 150 200 0 line 2 0 -150 0 150 0");
     scene_add_balls(&trial->arena, 200, 25, (Vector){6, 190}, 11, trial->geometry);
     for (size_t step = 0; step < COUNT_OF(speeds); step++) {
-        scatter(trial, 200, speeds[step]);
+        trial_scatter(trial, 200, speeds[step]);
         trial_step(trial, FRAME);
     }
     EXPECT_BETWEEN(trial, trial->worst_work, 1, WORK_LIMIT);
@@ -36,7 +30,7 @@ TEST(a_crowd_that_laps_a_torus_stays_between_its_walls_with_little_work) {
 static void spin_round_cage(Trial *trial) {
     SEND(trial, RULES "shape wall 0 0 0 0 cut 2 circle 420 circle 400; motor wall 0 0 0 3600");
     scene_add_balls(&trial->arena, 200, 20, (Vector){-250, 230}, 26, trial->geometry);
-    scatter(trial, 200, 1000);
+    trial_scatter(trial, 200, 1000);
     trial_run(trial, 0.1);
     EXPECT_BETWEEN(trial, trial->worst_work, 1, WORK_LIMIT);
     for (int id = 0; id < 200; id++) {
@@ -61,7 +55,7 @@ static void build_pegs(Trial *trial, int count) {
 
 static void shoot_crowd_at_pegs(Trial *trial) {
     build_pegs(trial, 200);
-    scatter(trial, 200, 1e5);
+    trial_scatter(trial, 200, 1e5);
     trial_run(trial, 0.05);
     EXPECT_BETWEEN(trial, trial->worst_work, 1, WORK_LIMIT);
     trial_expect_inside(trial, 200);
@@ -100,7 +94,7 @@ static void shoot_elastic_balls(Trial *trial) {
     SEND(trial, "bounce ball * 1");
     build_peg_field(trial);
     scene_add_balls(&trial->arena, count, 20, (Vector){-800, -588}, 48, "circle 5");
-    scatter(trial, count, 3e4);
+    trial_scatter(trial, count, 3e4);
     trial_run(trial, 0.05);
     for (int id = 0; id < count; id++) {
         before[id] = trial_pose(trial, BALL, id).position;

@@ -62,9 +62,7 @@ TEST(a_hit_is_found_behind_more_near_places_than_a_pair_has_manifolds) {
 static void shoot_gas(Trial *trial) {
     SEND(trial, CAGE "bounce ball * 1");
     scene_add_balls(&trial->arena, 100, 10, (Vector){-135, 135}, 30, "circle 10");
-    for (int id = 0; id < 100; id++) {
-        SEND(trial, "velocity ball %d %g %g", id, 300 * cos(id), 300 * sin(id));
-    }
+    trial_scatter(trial, 100, 300);
     trial_run(trial, 1);
     EXPECT_NEAR(trial, trial_energy(trial, 100) / (300 * 300 / 2.0), 1, 1e-6);
 }

@@ -249,7 +249,7 @@ void store_load(Simulation *simulation, uint32_t slot) {
     load_mass(body, can_turn(simulation, slot) && (!body->hand || is_jointed(simulation, slot)));
     load_pose(body, pose);
     body->is_changed = true;
-    body->was_left = false;
+    body->is_stuck = false;
 }
 
 // A motor that was started, or has jumped, during the step has less far to go.

@@ -64,6 +64,11 @@ static inline RigidBody *store_meet(Simulation *simulation, uint32_t slot) {
     return rigid_at(simulation, slot);
 }
 
+static inline bool is_awake_and_free(const Simulation *simulation, uint32_t slot) {
+    return bodies_have(simulation->bodies, slot, BODY_DYNAMIC) &&
+           rigid_at(simulation, slot)->is_free && !rigid_at(simulation, slot)->is_asleep;
+}
+
 // The solver will move this free body in this epoch.
 static inline void store_make_crowded(Simulation *simulation, RigidBody *body) {
     if (body->is_free && !body->is_crowded) {

@@ -259,8 +259,8 @@ void depenetrate_all(Simulation *simulation) {
         if (body->is_free && body->shape) {
             depenetrate(simulation, body);
         }
-        body->was_left = vector_equal(position, body->position);
-        if (!body->was_left) {
+        body->is_stuck = vector_equal(position, body->position);
+        if (!body->is_stuck) {
             body->has_left_proxy = true;
             guard_list_pairs(simulation, body, true);
         }

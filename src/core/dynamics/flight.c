@@ -177,7 +177,7 @@ static void wait_for_solver(Simulation *simulation, RigidBody *body) {
 static bool can_be_hit(Simulation *simulation, RigidBody *body, double time) {
     if (body->is_asleep && body->is_free && !needs_solver(simulation, body)) {
         size_t first = simulation->awake.count;
-        search_wake(simulation, body, time);
+        wake_after_search(simulation, body, time);
         for (size_t place = first; place < simulation->awake.count; place++) {
             RigidBody *woken = rigid_at(simulation, simulation->awake.items[place].slot);
             if (needs_solver(simulation, woken)) {

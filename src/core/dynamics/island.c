@@ -81,7 +81,7 @@ static bool has_kept_still(const RigidBody *body, double seconds) {
     bool is_coasting = moved > (body->was_crowded ? LEAST_COASTING : ROUNDING) * body->scale &&
                        unexplained < COASTING * moved;
     bool is_spinning_point = body->radius == 0 && body->given.angular != 0;
-    bool awaits_freeing = body->is_buried && !body->was_left;
+    bool awaits_freeing = body->is_buried && !body->is_stuck;
     return !body->has_strayed && !body->hand && !is_coasting && !is_spinning_point &&
            !awaits_freeing;
 }

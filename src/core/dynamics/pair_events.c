@@ -209,11 +209,6 @@ static void park(Simulation *simulation, const SolidPair *pair) {
     contact->is_awake = false;
 }
 
-static bool is_awake_and_free(const Simulation *simulation, uint32_t slot) {
-    return bodies_have(simulation->bodies, slot, BODY_DYNAMIC) &&
-           rigid_at(simulation, slot)->is_free && !rigid_at(simulation, slot)->is_asleep;
-}
-
 void table_park(Simulation *simulation, bool parks_all) {
     PairTable *table = simulation->committed;
     size_t kept = 0;

@@ -37,7 +37,7 @@ static inline Vector plan_epoch(Simulation *simulation, RigidBody *body) {
     return travel;
 }
 
-void search_wake(Simulation *simulation, const RigidBody *sleeper, double time) {
+void wake_after_search(Simulation *simulation, const RigidBody *sleeper, double time) {
     size_t place = simulation->awake.count;
     wake_island(simulation, slot_of(simulation, sleeper), time);
     for (; place < simulation->awake.count; place++) {

@@ -15,7 +15,7 @@ void search_pairs(Simulation *simulation);
 
 // Wakes a sleeper's island after the search, and gets its bodies ready for the rest of the epoch.
 // They are the last in `awake`.
-void search_wake(Simulation *simulation, const RigidBody *sleeper, double time);
+void wake_after_search(Simulation *simulation, const RigidBody *sleeper, double time);
 
 // Whether the body is crowded whatever is near it.
 static inline bool needs_solver(const Simulation *simulation, const RigidBody *body) {

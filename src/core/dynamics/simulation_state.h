@@ -131,7 +131,7 @@ typedef enum { DISC_ROWS, FREE_ROWS, WALL_ROWS, ROW_KINDS } RowKind;
 // The colours of a body's rows.
 typedef struct {
     uint64_t masks[ROW_KINDS];
-    uint32_t further; // It may also have so many of the colours after those.
+    uint32_t further; // It may also use this many of the colours that follow those in the masks.
 } BodyColours;
 
 typedef struct {
@@ -317,9 +317,9 @@ static inline uint32_t slot_of(const Simulation *simulation, const RigidBody *bo
     return (uint32_t)(body - simulation->rigid.items);
 }
 
-// The bodies of a large world do not fit in the cache, and lie too far apart for the processor to
-// foresee. So a pass over the awake ones asks for the lines that it will need of a later one. Each
-// bit of `lines` stands for one line of a RigidBody.
+// The bodies of a large world do not fit in the cache, and lie too far apart for the hardware
+// prefetcher. So a pass over the awake ones asks for the lines that it will need of a later one.
+// Each bit of `lines` stands for one line of a RigidBody.
 __attribute__((always_inline)) static inline void prefetch_awake(const Simulation *simulation,
                                                                  size_t place, unsigned lines) {
     if (simulation->awake.count > CACHED_BODIES && place < simulation->awake.count) {

@@ -23,7 +23,7 @@ enum { MASKED_COLOURS = 63 };
 typedef struct {
     Colour *items;
     uint32_t count;
-} Palette;
+} ColourList;
 
 static size_t rounded_up(size_t count, size_t width) {
     return (count + width - 1) / width * width;
@@ -110,7 +110,7 @@ static RowKind kind_of(const Simulation *simulation, const SolidPair *pair) {
                                                                                   : WALL_ROWS;
 }
 
-static inline uint32_t take_colour(BodyColours *a, BodyColours *b, RowKind kind, Palette *palette) {
+static inline uint32_t take_colour(BodyColours *a, BodyColours *b, RowKind kind, ColourList *list) {
     uint64_t unused = ~(a->masks[kind] | b->masks[kind]) | UINT64_C(1) << MASKED_COLOURS;
     uint32_t colour = (uint32_t)__builtin_ctzll(unused);
     a->masks[kind] |= UINT64_C(1) << colour;
@@ -119,14 +119,14 @@ static inline uint32_t take_colour(BodyColours *a, BodyColours *b, RowKind kind,
         colour += a->further > b->further ? a->further : b->further;
         a->further = b->further = colour - MASKED_COLOURS + 1;
     }
-    while (RARELY(colour >= palette->count)) {
-        palette->items[palette->count++].size = 0;
+    while (RARELY(colour >= list->count)) {
+        list->items[list->count++].size = 0;
     }
-    palette->items[colour].size++;
+    list->items[colour].size++;
     return colour;
 }
 
-static inline void colour_manifolds(Simulation *simulation, SolidPair *pair, Palette *palettes) {
+static inline void colour_manifolds(Simulation *simulation, SolidPair *pair, ColourList *lists) {
     uint32_t a = pair->row.indexes[0] = solver_index(simulation, rigid_at(simulation, pair->a));
     uint32_t b = pair->row.indexes[1] = solver_index(simulation, rigid_at(simulation, pair->b));
     RowKind kind = kind_of(simulation, pair);
@@ -136,27 +136,27 @@ static inline void colour_manifolds(Simulation *simulation, SolidPair *pair, Pal
     BodyColours *colours = simulation->body_colours.items;
     ManifoldMemory *memories = pair_memories(simulation, pair);
     for (int index = 0; index < pair->count; index++) {
-        memories[index].row = take_colour(&colours[a], &colours[b], kind, &palettes[kind]);
+        memories[index].row = take_colour(&colours[a], &colours[b], kind, &lists[kind]);
     }
 }
 
 // No kind can have more colours than there are rows.
-static bool make_palettes(Simulation *simulation, Palette palettes[ROW_KINDS]) {
+static bool reserve_colours(Simulation *simulation, ColourList lists[ROW_KINDS]) {
     size_t most = simulation->table->pairs.count + simulation->table->memories.count + 1;
     if (!ARRAY_RESERVE_SCRATCH(&simulation->colours, ROW_KINDS * most)) {
         return false;
     }
     for (size_t kind = 0; kind < ROW_KINDS; kind++) {
-        palettes[kind] = (Palette){simulation->colours.items + kind * most, 0};
+        lists[kind] = (ColourList){simulation->colours.items + kind * most, 0};
     }
     return true;
 }
 
 // Each row's colour is kept where its place will be.
-static void colour_pairs(Simulation *simulation, Palette palettes[ROW_KINDS]) {
+static void colour_pairs(Simulation *simulation, ColourList lists[ROW_KINDS]) {
     BodyColours *colours = simulation->body_colours.items;
     const RigidBody *rigid = simulation->rigid.items;
-    Palette of_discs = palettes[DISC_ROWS];
+    ColourList of_discs = lists[DISC_ROWS];
     for (SolidPair *pair = simulation->table->pairs.items, *end = table_end(simulation->table);
          pair != end; pair++) {
         if (!pair->is_crowded) {
@@ -167,15 +167,15 @@ static void colour_pairs(Simulation *simulation, Palette palettes[ROW_KINDS]) {
             uint32_t b = pair->row.indexes[1] = rigid[pair->b].index;
             pair->disc_row = take_colour(&colours[a], &colours[b], DISC_ROWS, &of_discs);
         } else {
-            colour_manifolds(simulation, pair, palettes);
+            colour_manifolds(simulation, pair, lists);
         }
     }
-    palettes[DISC_ROWS] = of_discs;
+    lists[DISC_ROWS] = of_discs;
 }
 
 // Gives each colour its place, and returns where they end.
-static size_t lay_out(Palette palette, size_t first, size_t width) {
-    for (Colour *colour = palette.items; colour < palette.items + palette.count; colour++) {
+static size_t lay_out(ColourList list, size_t first, size_t width) {
+    for (Colour *colour = list.items; colour < list.items + list.count; colour++) {
         colour->next[0] = (uint32_t)first;
         colour->next[1] = (uint32_t)(first + colour->size - 1);
         first += rounded_up(colour->size, width);
@@ -185,11 +185,11 @@ static size_t lay_out(Palette palette, size_t first, size_t width) {
 
 // Fills the lanes that will get no row, and returns how many rows the kind costs. The later colours
 // have few rows, so their padding counts too.
-static size_t pad_rows(Row *rows, const Palette palettes[ROW_KINDS], RowKind kind, size_t width) {
+static size_t pad_rows(Row *rows, const ColourList lists[ROW_KINDS], RowKind kind, size_t width) {
     const RowInput padding = {.offset = {kind == DISC_ROWS, 0}};
     size_t total = 0;
-    for (uint32_t index = 0; index < palettes[kind].count; index++) {
-        Colour colour = palettes[kind].items[index];
+    for (uint32_t index = 0; index < lists[kind].count; index++) {
+        Colour colour = lists[kind].items[index];
         for (size_t place = colour.size; place < rounded_up(colour.size, width); place++) {
             rows[colour.next[0] + place].in = padding;
         }
@@ -198,13 +198,13 @@ static size_t pad_rows(Row *rows, const Palette palettes[ROW_KINDS], RowKind kin
     return total;
 }
 
-static bool make_rows(Simulation *simulation, const Palette palettes[ROW_KINDS]) {
+static bool make_rows(Simulation *simulation, const ColourList lists[ROW_KINDS]) {
     SolverData *solver = &simulation->solver;
     const SolverKernel *kernel = simulation->kernel;
     size_t width = kernel->width;
-    solver->disc_end = lay_out(palettes[DISC_ROWS], 0, width);
-    solver->free_end = lay_out(palettes[FREE_ROWS], solver->disc_end, width);
-    solver->wall_end = lay_out(palettes[WALL_ROWS], solver->free_end, width);
+    solver->disc_end = lay_out(lists[DISC_ROWS], 0, width);
+    solver->free_end = lay_out(lists[FREE_ROWS], solver->disc_end, width);
+    solver->wall_end = lay_out(lists[WALL_ROWS], solver->free_end, width);
     size_t bytes = solver->disc_end * kernel->disc_lane_bytes +
                    (solver->wall_end - solver->disc_end) * kernel->manifold_lane_bytes;
     if (!ARRAY_RESERVE_SCRATCH(&simulation->rows, solver->wall_end + 1) ||
@@ -215,9 +215,9 @@ static bool make_rows(Simulation *simulation, const Palette palettes[ROW_KINDS])
     solver->manifolds = simulation->manifolds.items;
     solver->batches =
         simulation->batches.items + -(uintptr_t)simulation->batches.items % BATCH_ALIGNMENT;
-    simulation->row_count = pad_rows(solver->rows, palettes, DISC_ROWS, width) +
-                            2 * (pad_rows(solver->rows, palettes, FREE_ROWS, width) +
-                                 pad_rows(solver->rows, palettes, WALL_ROWS, width));
+    simulation->row_count = pad_rows(solver->rows, lists, DISC_ROWS, width) +
+                            2 * (pad_rows(solver->rows, lists, FREE_ROWS, width) +
+                                 pad_rows(solver->rows, lists, WALL_ROWS, width));
     return true;
 }
 
@@ -247,7 +247,7 @@ static inline float rolling_share_of(const RigidBody *a, const RigidBody *b) {
 }
 
 static inline void pack_manifolds(Simulation *simulation, const SolidPair *pair,
-                                  const Palette palettes[ROW_KINDS]) {
+                                  const ColourList lists[ROW_KINDS]) {
     RigidBody *a = rigid_at(simulation, pair->a);
     RigidBody *b = rigid_at(simulation, pair->b);
     RowKind kind = kind_of(simulation, pair);
@@ -257,7 +257,7 @@ static inline void pack_manifolds(Simulation *simulation, const SolidPair *pair,
     for (uint32_t index = pair->first_manifold, end = index + pair->count; index < end;
          index++, memory++) {
         const PackedManifold *manifold = &simulation->manifolds.items[index];
-        RowInput *row = place_row(&simulation->solver, palettes[kind].items,
+        RowInput *row = place_row(&simulation->solver, lists[kind].items,
                                   is_idle(pair, packed_gap(manifold)), &memory->row);
         bool is_swapped = manifold->sign < 0;
         row->manifold = index;
@@ -279,15 +279,15 @@ bool solver_pack(Simulation *simulation) {
     *solver = (SolverData){.substep = substep_length(simulation),
                            .stiffening = (float)simulation->stiffening,
                            .may_bounce = true};
-    Palette palettes[ROW_KINDS];
-    if (!pack_bodies(simulation) || !make_palettes(simulation, palettes)) {
+    ColourList lists[ROW_KINDS];
+    if (!pack_bodies(simulation) || !reserve_colours(simulation, lists)) {
         return false;
     }
-    colour_pairs(simulation, palettes);
-    if (!make_rows(simulation, palettes)) {
+    colour_pairs(simulation, lists);
+    if (!make_rows(simulation, lists)) {
         return false;
     }
-    Colour *of_discs = palettes[DISC_ROWS].items;
+    Colour *of_discs = lists[DISC_ROWS].items;
     for (SolidPair *pair = simulation->table->pairs.items, *end = table_end(simulation->table);
          pair != end; pair++) {
         if (!pair->is_crowded) {
@@ -296,7 +296,7 @@ bool solver_pack(Simulation *simulation) {
         if (pair->is_discs) {
             *place_row(solver, of_discs, is_idle(pair, pair->gap), &pair->disc_row) = pair->row;
         } else {
-            pack_manifolds(simulation, pair, palettes);
+            pack_manifolds(simulation, pair, lists);
         }
     }
     return scale_masses(simulation);

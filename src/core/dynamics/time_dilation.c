@@ -2,7 +2,7 @@
 // every pair with a wall must be guarded. So a step whose fast bodies would bring more pairs than
 // it can afford plays less of the world's time. No velocity changes, so no energy is lost.
 //
-// The work is estimated from a random sample of the pairs, before any is sought.
+// The work is found by Monte Carlo estimation over the pairs, before the broad phase runs.
 #include "core/dynamics/pair_search.h"
 
 #include "core/base/random.h"
@@ -10,8 +10,8 @@
 #include "core/dynamics/pair_geometry.h"
 #include "core/dynamics/trajectory.h"
 
-// Over all directions, the test for near pairs reaches as far as this share of their relative speed
-// would take them.
+// Averaged over all directions, two free bodies are listed as near if this share of their relative
+// speed would close their gap.
 #define MEAN_CLOSING 0.7
 
 // This is about what a pair costs in all the phases of an epoch together. A pair of free bodies
@@ -24,70 +24,71 @@ enum { WALL_WORK = 20, PATH_WORK = 300, GUARDED_WORK = 40 };
 // The fast bodies' pairs may take so much work in an epoch, and more for each awake body.
 enum { AFFORDABLE_WORK = 240000, AFFORDABLE_BODY_WORK = 700 };
 
-// It takes about LEAST_EVIDENCE samples to show that a step is too costly.
-enum { LEAST_EVIDENCE = 8, MOST_SAMPLES = 8192, MOST_ONSETS = 1024 };
+// It takes about DECISIVE_SAMPLES samples to show that a step is too costly.
+enum { DECISIVE_SAMPLES = 8, MOST_SAMPLES = 8192, MOST_COSTS = 1024 };
 
-// An epoch that is longer than `span` has this work too.
+// A sampled pair costs this work in any epoch that is longer than `span` seconds.
 typedef struct {
     float span;
     float work;
-} Onset;
+} SampledCost;
 
 typedef struct {
     double span; // of the coming epoch
     Random random;
     size_t drawn; // pairs
     size_t count;
-    Onset onsets[MOST_ONSETS];
+    SampledCost costs[MOST_COSTS];
 } Estimate;
 
-static void add_onset(Estimate *estimate, double gap, double speed, float work) {
+static void add_cost(Estimate *estimate, double gap, double speed, float work) {
     if (gap < speed * estimate->span) {
-        assert(estimate->count < MOST_ONSETS);
-        estimate->onsets[estimate->count++] = (Onset){(float)(gap / speed), work};
+        assert(estimate->count < MOST_COSTS);
+        estimate->costs[estimate->count++] = (SampledCost){(float)(gap / speed), work};
     }
 }
 
 // How fast the body's leeway grows with the epoch.
-static double spread_of(const RigidBody *body, double span) {
+static double leeway_rate(const RigidBody *body, double span) {
     return body->agitation + vector_length(body->force) * span / 2;
 }
 
-// How fast the circle that covers its path does.
-static double growth_of(const RigidBody *body, double span) {
-    return vector_length(body->velocity) / 2 + spread_of(body, span);
+// How fast the radius of the body's proxy grows with the epoch.
+static double proxy_rate(const RigidBody *body, double span) {
+    return vector_length(body->velocity) / 2 + leeway_rate(body, span);
 }
 
-// The pair may be drawn from either side, and counts only from that of the faster body. Two that
-// have both been jolted may soon close at that speed.
+// A pair may be drawn with either body first, so it counts only when the faster one is. Two bodies
+// whose velocities have just changed may soon approach each other by as much.
 static void add_free_pair(Estimate *estimate, const RigidBody *a, const RigidBody *b, double gap) {
     double span = estimate->span;
-    double own = growth_of(a, span);
-    double other = growth_of(b, span);
+    double own = proxy_rate(a, span);
+    double other = proxy_rate(b, span);
     if (own > other || (own == other && a < b)) {
         double closing = MEAN_CLOSING * vector_length(vector_subtract(a->velocity, b->velocity)) +
                          (vector_length(a->force) + vector_length(b->force)) * span / 2;
-        add_onset(estimate, gap, own + other, CANDIDATE_WORK);
-        add_onset(estimate, gap, greater(closing, lesser(a->agitation, b->agitation)), NEAR_WORK);
+        add_cost(estimate, gap, own + other, CANDIDATE_WORK);
+        add_cost(estimate, gap, greater(closing, lesser(a->agitation, b->agitation)), NEAR_WORK);
     }
 }
 
 // A wall beside the path gets manifolds. Any other within the leeway is only guarded.
 static void add_wall(Estimate *estimate, const RigidBody *body, Vector offset, double radii,
                      double gap) {
-    double spread = spread_of(body, estimate->span);
+    double spread = leeway_rate(body, estimate->span);
     Edge path = {{0, 0}, vector_scale(body->velocity, estimate->span)};
     double detour = lesser(spread * estimate->span, FURTHEST_DETOUR * radii);
-    add_onset(estimate, gap, growth_of(body, estimate->span), WALL_WORK);
+    add_cost(estimate, gap, proxy_rate(body, estimate->span), WALL_WORK);
     if (edge_distance(path, offset) - radii < detour) {
-        add_onset(estimate, gap, vector_length(body->velocity) + spread, PATH_WORK);
+        add_cost(estimate, gap, vector_length(body->velocity) + spread, PATH_WORK);
     } else {
-        add_onset(estimate, gap, spread, GUARDED_WORK);
+        add_cost(estimate, gap, spread, GUARDED_WORK);
     }
 }
 
-// B is measured by its box. A pair that is near already does not count, since no dilation would
-// spare its work, and none can make a body slower than fast.
+// The gap is measured to B's bounding box. A pair that is near already does not count, since no
+// dilation would spare its work. Any other gap counts as at least FAST_PATH radii, so that dilation
+// never brings the bodies to a standstill.
 static void add_pair(Simulation *simulation, Estimate *estimate, SlotPair pair) {
     const RigidBody *a = rigid_at(simulation, pair.a);
     Placed b = trajectory_end(simulation, pair.b);
@@ -99,7 +100,7 @@ static void add_pair(Simulation *simulation, Estimate *estimate, SlotPair pair) 
         return;
     }
     gap = greater(gap, FAST_PATH * (a->radius > 0 ? a->radius : b.geometry->bounding_radius));
-    if (simulation_moves(simulation, pair.b) && rigid_at(simulation, pair.b)->is_free) {
+    if (is_awake_and_free(simulation, pair.b)) {
         add_free_pair(estimate, a, rigid_at(simulation, pair.b), gap);
     } else {
         add_wall(estimate, a, offset, a->radius + b.geometry->bounding_radius, gap);
@@ -110,7 +111,7 @@ static void add_pair(Simulation *simulation, Estimate *estimate, SlotPair pair) 
 static void sample_pairs(Simulation *simulation, Estimate *estimate, size_t total) {
     const Bodies *bodies = simulation->bodies;
     const Slots *fast = &simulation->stack;
-    for (; estimate->drawn < total && estimate->count + 2 <= MOST_ONSETS; estimate->drawn++) {
+    for (; estimate->drawn < total && estimate->count + 2 <= MOST_COSTS; estimate->drawn++) {
         uint32_t a = fast->items[random_below(&estimate->random, (uint32_t)fast->count)];
         uint32_t b = random_below(&estimate->random, (uint32_t)bodies->records.count);
         if (a != b && bodies_have(bodies, b, BODY_PRESENT)) {
@@ -121,18 +122,18 @@ static void sample_pairs(Simulation *simulation, Estimate *estimate, size_t tota
 
 static bool is_sooner(const void *a, const void *b, const void *context) {
     (void)context;
-    return ((const Onset *)a)->span < ((const Onset *)b)->span;
+    return ((const SampledCost *)a)->span < ((const SampledCost *)b)->span;
 }
 
 // The longest epoch in which the mean pair has no more than this work.
 static double longest_span(Estimate *estimate, double per_pair) {
-    sort_items(estimate->onsets, estimate->count, sizeof(Onset), is_sooner, NULL);
+    sort_items(estimate->costs, estimate->count, sizeof(SampledCost), is_sooner, NULL);
     double affordable = per_pair * (double)estimate->drawn;
     double work = 0;
     for (size_t place = 0; place < estimate->count; place++) {
-        work += estimate->onsets[place].work;
+        work += estimate->costs[place].work;
         if (work > affordable) {
-            return estimate->onsets[place].span;
+            return estimate->costs[place].span;
         }
     }
     return estimate->span;
@@ -162,10 +163,10 @@ double dilation_share(Simulation *simulation) {
                            simulation->time_share * EPOCH_SUBSTEPS / SUBSTEP_RATE);
     estimate.random = (Random){0};
     estimate.drawn = estimate.count = 0;
-    // A quarter of the samples mostly shows that the step is far from too costly.
-    size_t total = (size_t)lesser(2 * LEAST_EVIDENCE * excess, MOST_SAMPLES);
+    size_t total = (size_t)lesser(2 * DECISIVE_SAMPLES * excess, MOST_SAMPLES);
+    // In most steps, a quarter of the samples is enough to show that no dilation is needed.
     sample_pairs(simulation, &estimate, total / 4);
-    if (estimate.count <= LEAST_EVIDENCE / 2 ||
+    if (estimate.count <= DECISIVE_SAMPLES / 2 ||
         longest_span(&estimate, affordable / 2 / pairs) == estimate.span) {
         return 1;
     }

@@ -273,12 +273,12 @@ static void find_guarded(Simulation *simulation, const RigidBody *body) {
     nearby->count = kept;
 }
 
-// No query finds a container that has left its proxy, so the caller names it as the `holder`.
-static Crossing first_crossing(Simulation *simulation, const RigidBody *body, uint32_t holder,
+// No query finds a container that has left its proxy, so the caller passes its slot, or NO_INDEX.
+static Crossing first_crossing(Simulation *simulation, const RigidBody *body, uint32_t container,
                                bool of_walls_only) {
     Crossing first = no_crossing;
-    if (holder != NO_INDEX && !of_walls_only) {
-        test_pair(simulation, (SlotPair){slot_of(simulation, body), holder}, &first);
+    if (container != NO_INDEX && !of_walls_only) {
+        test_pair(simulation, (SlotPair){slot_of(simulation, body), container}, &first);
     }
     find_guarded(simulation, body);
     for (size_t place = 0; place < simulation->nearby.count; place++) {
@@ -322,12 +322,12 @@ static void carry_along(Simulation *simulation, RigidBody *body, SlotPair pair) 
 // The body is moved straight back from each edge in turn, which keeps its travel along the wall. If
 // that does not settle it, or its path is too long to test, it is carried along. A wall has the
 // last word over a free body.
-static void put_back(Simulation *simulation, RigidBody *body, uint32_t holder) {
+static void put_back(Simulation *simulation, RigidBody *body, uint32_t container) {
     simulation->work.guarded_bodies++;
     simulation->reuse.is_valid = false;
     bool is_carried = false;
     for (int round = 0; round <= 2 * CORRECTIONS + 1; round++) {
-        Crossing crossing = first_crossing(simulation, body, holder, round > CORRECTIONS);
+        Crossing crossing = first_crossing(simulation, body, container, round > CORRECTIONS);
         crossing.is_unsure &= !is_carried;
         if (!may_have_crossed(crossing)) {
             return;
@@ -352,8 +352,8 @@ static bool has_crossed(Simulation *simulation, SlotPair pair) {
     return may_have_crossed(crossing);
 }
 
-// Bodies that are large enough to hold others are put right first, and then the rest. Each of those
-// notes its holder as its `parent`.
+// Crossings of walls are put right first, since that may move a container, and then crossings of
+// free bodies. In the second round, `parent` holds the slot of the container that a body has left.
 bool guard_listed(Simulation *simulation) {
     bool has_moved = false;
     for (int round = 0; round < 2; round++) {
@@ -389,7 +389,7 @@ void guard_list_pairs(Simulation *simulation, RigidBody *body, bool only_smaller
         RigidBody *mover = pair_mover(rigid_at(simulation, pair.a), rigid_at(simulation, pair.b));
         // A container may have left a sleeper behind.
         if (mover->is_asleep && pair_uses_edges(mover, body)) {
-            search_wake(simulation, mover, simulation->epoch_end);
+            wake_after_search(simulation, mover, simulation->epoch_end);
         }
         if (!only_smaller || mover != body) {
             allocated(simulation, ARRAY_PUSH(&simulation->guarded, pair));

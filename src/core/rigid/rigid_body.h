@@ -94,7 +94,7 @@ typedef struct {
     double drag;
     const Material *material;
     uint16_t degree;  // The number of its near pairs, in this epoch.
-    bool was_left;    // The latest depenetration left it where it was.
+    bool is_stuck;    // The latest depenetration did not move it.
     int32_t crowding; // They add to this. It is far below 0 for a wall or a crowded body.
     uint32_t index;   // Its place among the solver's bodies, or 0.
     uint32_t epoch;   // A wall is brought up to date once in each.

@@ -105,6 +105,12 @@ static void validate(Trial *trial) {
     trial_expect(trial, !fault, "%s", fault ? fault : "");
 }
 
+void trial_scatter(Trial *trial, int count, double speed) {
+    for (int id = 0; id < count; id++) {
+        SEND(trial, "velocity ball %d %g %g", id, speed * cos(id), speed * sin(id));
+    }
+}
+
 void trial_step(Trial *trial, double milliseconds) {
     Arena *arena = &trial->arena;
     if (arena->is_shown) {

@@ -50,6 +50,9 @@ void trial_expect_between(Trial *trial, double value, double low, double high, c
 
 #define SEND(trial, ...) scene_send(&(trial)->arena, __VA_ARGS__)
 
+// Gives the first so many balls one speed, each in a direction of its own.
+void trial_scatter(Trial *trial, int count, double speed);
+
 void trial_step(Trial *trial, double milliseconds);
 
 // Steps 60 times a second, and returns the number of begins.
