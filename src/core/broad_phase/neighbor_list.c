@@ -205,7 +205,7 @@ static void list_all_bodies(BroadPhase *broad, Bodies *bodies) {
             ARRAY_APPEND(&broad->circles, (Circle){.slot = slot});
         }
     }
-    broad->escapee_slots.count = 0;
+    broad->escapee_slots.count = broad->listed_escapees = 0;
     broad->escapees.levels.grid_count = 0;
     broad->escapees.lacks_pairs = false;
     broad->escapees.pairs.count = broad->escapees.boxes.count = 0;
@@ -224,7 +224,7 @@ static void list_escapees(BroadPhase *broad, Bodies *bodies) {
             bodies->flags.items[slot] &= (uint8_t)~BODY_IN_ESCAPEE_LIST;
         }
     }
-    broad->escapee_slots.count = kept;
+    broad->escapee_slots.count = broad->listed_escapees = kept;
 }
 
 // Counts the escapees that have used less than half of their skin, and would be cheaper in the main
@@ -241,10 +241,11 @@ static size_t count_idle_escapees(const BroadPhase *broad, const Bodies *bodies)
     return idle;
 }
 
-// Everything is rebuilt when a third of the bodies have escaped, or when idle escapees have cost
-// as much as a full rebuild.
+// Everything is rebuilt when a third of the bodies will have escaped by the next step, if they go on
+// as they did in this one, or when idle escapees have cost as much as a full rebuild.
 static bool needs_full_rebuild(BroadPhase *broad, const Bodies *bodies) {
-    if (broad->main_is_stale || ESCAPEE_COST * broad->escapee_slots.count >= bodies->count) {
+    size_t expected = 2 * broad->escapee_slots.count - broad->listed_escapees;
+    if (broad->main_is_stale || ESCAPEE_COST * expected >= bodies->count) {
         return true;
     }
     broad->partial_rebuild_cost += ESCAPEE_COST * count_idle_escapees(broad, bodies);

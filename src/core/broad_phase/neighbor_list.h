@@ -2,7 +2,7 @@
 //
 // Each body has a skin circle (see skin.h). Pairs whose skin circles overlap are kept from step to
 // step. A body that leaves its skin circle moves from the main list to the escapee list, which is
-// small and is rebuilt alone. Everything is rebuilt when a third of the bodies have escaped, or
+// small and is rebuilt alone. Everything is rebuilt when a third of the bodies are escaping, or
 // when partial rebuilds have wasted as much as a full one costs.
 //
 // The largest group that ignores itself has grids of its own, within which no pairs are sought. A
@@ -39,6 +39,7 @@ typedef struct {
     bool main_is_stale;           // no grid can be trusted
     uint32_t self_ignoring_group; // or NO_INDEX
     size_t main_count;            // bodies at the last full rebuild
+    size_t listed_escapees;       // at the last rebuild of either kind
     size_t partial_rebuild_cost;  // spent on idle escapees since the last full rebuild
     size_t scan_cost;             // spent by queries on skinless bodies since the last rebuild
     uint64_t bodies_gridded;      // these two count all the work ever done
