@@ -117,7 +117,7 @@ static void sift_solid_pair(Simulation *simulation, SlotPair pair) {
                                 ? convex_pair((SlotPair){pair.b, pair.a}, vector_negate(offset))
                                 : convex_pair(pair, offset);
         simulation->near_counts[kind]++;
-        ARRAY_APPEND(simulation->near, (NearPair){bodies, pair_key(pair), kind, 0});
+        ARRAY_APPEND(&simulation->near, (NearPair){bodies, pair_key(pair), kind, 0});
     } else if (!sleeper->is_marked && !is_resting(sleeper == a ? b : a) &&
                (sleeper->is_buried || has_manifolds(simulation, a, b))) {
         sleeper->is_marked = true;
@@ -208,7 +208,7 @@ static void sift_common_pairs(Simulation *simulation, SlotPairs *pairs) {
         simulation->joints.pins.count == 0 && !torus_wraps(torus_of(simulation));
     WallMotion wall = {.slot = NO_INDEX};
     const double span = simulation->epoch_end - simulation->epoch_start;
-    NearPair *near = simulation->near->items;
+    NearPair *near = simulation->near.items;
     ConvexPair *convex = simulation->convex_pairs.items;
     SlotPair *kept = pairs->items;
     for (const SlotPair *each = pairs->items, *end = each + pairs->count; each < end; each++) {
@@ -246,7 +246,7 @@ static void sift_common_pairs(Simulation *simulation, SlotPairs *pairs) {
             *kept++ = *each;
         }
     }
-    simulation->near->count = (size_t)(near - simulation->near->items);
+    simulation->near.count = (size_t)(near - simulation->near.items);
     simulation->convex_pairs.count = (size_t)(convex - simulation->convex_pairs.items);
     pairs->count = (size_t)(kept - pairs->items);
 }
@@ -262,8 +262,7 @@ bool near_pairs_find(Simulation *simulation) {
         return false;
     }
     if (!allocated(simulation,
-                   ARRAY_RESERVE_SCRATCH(&simulation->near[0], close->count + 1) &&
-                       ARRAY_RESERVE_SCRATCH(&simulation->near[1], close->count + 1) &&
+                   ARRAY_RESERVE_SCRATCH(&simulation->near, close->count + 1) &&
                        ARRAY_RESERVE(&simulation->convex_pairs, close->count + WIDEST_BATCH))) {
         return false;
     }
@@ -280,7 +279,7 @@ bool near_pairs_find(Simulation *simulation) {
     }
     // Only the pairs that are left count, since the others depend on the broad phase's history.
     simulation->budget.left -=
-        CANDIDATE_WORK * (int64_t)(simulation->near->count + close->count + sure->count);
+        CANDIDATE_WORK * (int64_t)(simulation->near.count + close->count + sure->count);
     sift_pairs(simulation, close);
     sift_pairs(simulation, sure);
     return !simulation->has_failed;
@@ -315,7 +314,7 @@ static void keep_found(Simulation *simulation) {
     const ConvexPair *pairs = simulation->convex_pairs.items;
     const ConvexBody *bodies = simulation->convex_bodies.items;
     const PackedManifold *manifolds = simulation->manifolds.items;
-    NearPair *first = simulation->near->items + simulation->near->count;
+    NearPair *first = simulation->near.items + simulation->near.count;
     NearPair *end = first;
     for (size_t place = 0, count = simulation->convex_pairs.count; place < count; place++) {
         end->manifold = (uint32_t)place + 1;
@@ -331,7 +330,7 @@ static void keep_found(Simulation *simulation) {
     }
     simulation->near_counts[NEAR_CONCAVE] = concave;
     simulation->near_counts[NEAR_CONVEX] = (size_t)(end - first) - concave;
-    simulation->near->count += (size_t)(end - first);
+    simulation->near.count += (size_t)(end - first);
 }
 
 // Finds a manifold for each of the convex pairs, after the one that pads the solver's batches.
@@ -374,50 +373,53 @@ static bool add_convex_pairs(Simulation *simulation) {
     }
     for (size_t place = 0; place < count; place++) {
         ConvexPair pair = simulation->convex_pairs.items[place];
-        ARRAY_APPEND(simulation->near,
+        ARRAY_APPEND(&simulation->near,
                      (NearPair){pair, pair_key((SlotPair){pair.a, pair.b}), NEAR_OTHER, 0});
     }
     simulation->near_counts[NEAR_OTHER] += count;
     return true;
 }
 
-static void sort_by_digit(NearPairs lists[2], int shift, int bits) {
+// One pass of a counting sort. `from` may be NULL, for the order in which the pairs were listed.
+static inline void sort_by_digit(const NearPairs *near, int shift, int bits, const uint32_t *from,
+                                 uint32_t *to) {
     uint32_t starts[1 << MOST_DIGIT_BITS];
     const uint32_t mask = (1U << bits) - 1;
-    const NearPair *from = lists[0].items;
-    NearPair *to = lists[1].items;
-    size_t count = lists[0].count;
+    const NearPair *pairs = near->items;
+    const uint32_t count = (uint32_t)near->count;
     memset(starts, 0, (mask + 1) * sizeof *starts);
-    for (size_t place = 0; place < count; place++) {
-        starts[from[place].key >> shift & mask]++;
+    for (uint32_t place = 0; place < count; place++) {
+        starts[pairs[place].key >> shift & mask]++;
     }
     for (uint32_t digit = 0, total = 0; digit <= mask; digit++) {
         uint32_t size = starts[digit];
         starts[digit] = total;
         total += size;
     }
-    for (size_t place = 0; place < count; place++) {
-        to[starts[from[place].key >> shift & mask]++] = from[place];
+    for (uint32_t place = 0; place < count; place++) {
+        uint32_t index = from ? from[place] : place;
+        to[starts[pairs[index].key >> shift & mask]++] = index;
     }
-    NearPairs sorted = {to, count, lists[1].capacity};
-    lists[1] = lists[0];
-    lists[0] = sorted;
 }
 
-static void sort_pairs(Simulation *simulation) {
+// The passes alternate between the two halves of `near_order`, and the last writes the first half.
+static bool sort_pairs(Simulation *simulation) {
+    const NearPairs *near = &simulation->near;
+    if (!ARRAY_RESERVE_SCRATCH(&simulation->near_order, 2 * near->count + 1)) {
+        return false;
+    }
+    uint32_t *halves[] = {simulation->near_order.items, simulation->near_order.items + near->count};
+    halves[0][0] = 0;
     int bits = 32 - __builtin_clz((uint32_t)simulation->bodies->records.count);
     int digits = (bits + MOST_DIGIT_BITS - 1) / MOST_DIGIT_BITS;
     int digit_bits = (bits + digits - 1) / digits;
-    for (int pass = 0; pass < 2 * digits && simulation->near->count > 1; pass++) {
-        sort_by_digit(simulation->near, 32 * (pass / digits) + digit_bits * (pass % digits),
-                      digit_bits);
+    for (int pass = 0; pass < 2 * digits && near->count > 1; pass++) {
+        sort_by_digit(near, 32 * (pass / digits) + digit_bits * (pass % digits), digit_bits,
+                      pass > 0 ? halves[pass % 2] : NULL, halves[1 - pass % 2]);
     }
+    return true;
 }
 
 bool near_pairs_finish(Simulation *simulation) {
-    if (!allocated(simulation, add_convex_pairs(simulation))) {
-        return false;
-    }
-    sort_pairs(simulation);
-    return true;
+    return allocated(simulation, add_convex_pairs(simulation) && sort_pairs(simulation));
 }

@@ -41,34 +41,33 @@ typedef struct {
 
 // An overlap that a message has made is undone with no speed, unless the pair comes to carry a
 // load. Any other is left to the soft contact, since a heap whose contacts gave way would collapse.
-static inline void update_separating(SolidPair *pair, const RigidBody *a, const RigidBody *b) {
+static void update_separating(SolidPair *pair, const RigidBody *a, const RigidBody *b) {
     double scale = pair->scale;
     // Bodies that overlap with no force and no motion were put there when others were parted.
     bool is_still = vector_square(vector_subtract(a->velocity, b->velocity)) <
                     STILL_RATE * STILL_RATE * scale * scale;
-    if (!(is_still | pair->is_separating | a->is_changed | b->is_changed)) {
-        return;
-    }
     bool is_idle = pair->force == 0 && (pair->is_separating || is_still);
     double depth = is_idle ? 0 : pair->is_open ? CRUSHING_OVERLAP : RESTING_OVERLAP;
     pair->is_separating = pair->gap < -depth * scale &&
                           (is_idle || (!pair->is_separating && (a->is_changed || b->is_changed)));
 }
 
-// An elastic pair bounces out of a slight overlap by itself.
-static inline bool is_overlapping(const SolidPair *pair) {
-    return pair->row.material.restitution < 1 ? pair->gap < (float)-CROWDING_OVERLAP * pair->scale
-                                              : pair->is_separating;
+// For any other pair, which is nearly all, update_separating would change nothing.
+static inline bool may_separate(const SolidPair *pair, const RigidBody *a, const RigidBody *b) {
+    return RARELY(pair->is_separating || a->is_changed || b->is_changed ||
+                  fabs(a->velocity.x - b->velocity.x) < STILL_RATE * pair->scale);
 }
 
 // A wall or an elastic partner that is far ahead is better met in flight, which keeps the energy at
-// any speed. Inelastic bodies that are thrown together will soon be a crowd.
-static inline int32_t crowding_of(const SolidPair *pair, const RigidBody *a, const RigidBody *b) {
-    bool is_elastic = pair->row.material.restitution >= 1;
-    if ((is_elastic | !(a->is_free & b->is_free)) && RARELY(pair->gap > FAR_GAP * pair->scale)) {
-        return 0;
+// any speed. Inelastic bodies that are thrown together will soon be a crowd. An overlap makes a
+// crowd at once, but an elastic pair bounces out of a slight one by itself.
+static inline int32_t crowding_of(const SolidPair *pair, bool has_wall) {
+    bool is_far = pair->gap > FAR_GAP * pair->scale;
+    if (pair->row.material.restitution >= 1) {
+        return ELASTIC_CROWDING * !is_far + CROWDED * pair->is_separating;
     }
-    return is_elastic ? ELASTIC_CROWDING : USUAL_CROWDING;
+    return USUAL_CROWDING * !(has_wall && is_far) +
+           CROWDED * (pair->gap < (float)-CROWDING_OVERLAP * pair->scale);
 }
 
 static inline void count_neighbour(Simulation *simulation, RigidBody *body, int32_t crowding) {
@@ -84,13 +83,14 @@ static inline void add_discs(const Simulation *simulation, SolidPair *pair, cons
     pair->trembles = false;
     pair->gap = sqrtf(offset[0] * offset[0] + offset[1] * offset[1]) - (a->radius + b->radius);
     pair->count = 1;
-    update_separating(pair, a, b);
-    // The contact of two discs must not fight a rod between their centres.
-    if (RARELY(simulation->joints.list.count > 0) && pair->gap < 0) {
+    pair->row.warm.normal[1] = 0;
+    if (may_separate(pair, a, b) || RARELY(simulation->joints.list.count > 0)) {
+        update_separating(pair, a, b);
+        // The contact of two discs must not fight a rod between their centres.
         pair->is_separating |=
-            joints_fix_distance(&simulation->joints, (SlotPair){pair->a, pair->b});
+            pair->gap < 0 && joints_fix_distance(&simulation->joints, (SlotPair){pair->a, pair->b});
+        pair->row.warm.normal[1] = pair->is_separating ? -pair->gap : 0;
     }
-    pair->row.warm.normal[1] = pair->is_separating ? -pair->gap : 0;
 }
 
 // The squares of the distances from an old manifold's points to a new one's: first both to the new
@@ -189,7 +189,9 @@ static inline bool add_convex(Simulation *simulation, SolidPair *pair, RigidBody
         (may_round_off || may_settle) && epoch_manifold_refine(simulation, a, b, packed);
     pair->scale = packed->scale;
     remember(simulation, pair, manifold, 1, old);
-    update_separating(pair, a, b);
+    if (may_separate(pair, a, b)) {
+        update_separating(pair, a, b);
+    }
     if (!b->is_free) {
         double depth = DEEP * greater(a->shape->core_radius, DEEP * pair->scale);
         a->is_buried |=
@@ -199,14 +201,12 @@ static inline bool add_convex(Simulation *simulation, SolidPair *pair, RigidBody
     return is_settled | b->is_displacing;
 }
 
-// What a merge has at hand. No store can change a local copy, so the compiler keeps it in
-// registers.
 typedef struct {
     RigidBody *rigid;
     const ManifoldMemory *old_memories;
-    uint32_t
-        no_begin; // It has all bits in the first epoch, so that a new step forgets each `begin`.
-    uint32_t most_degree;
+    // This has all bits in the first epoch, so that a new step forgets each `begin`.
+    uint32_t no_begin;
+    uint16_t most_degree;
     bool has_many_concave; // The budget would not last for their pairs.
 } Merge;
 
@@ -233,9 +233,8 @@ static Memories start_entry(Simulation *simulation, const NearPair *near, SolidP
 
 // What a pair remembers holds only if its bodies still have the same parts in it.
 static inline Memories continue_entry(const Merge *merge, const NearPair *near,
-                                      const SolidPair *previous, SolidPair *pair) {
+                                      const SolidPair *previous, SolidPair *pair, bool is_discs) {
     copy_entry(merge, previous, pair);
-    bool is_discs = near->kind == NEAR_DISCS;
     if (RARELY(previous->a != near->bodies.a || previous->is_discs != is_discs ||
                previous->count == 0)) {
         pair->a = near->bodies.a;
@@ -257,18 +256,22 @@ static inline bool hulls_will_do(const Simulation *simulation, const Merge *merg
            (merge->has_many_concave && packed_gap(hulls) > 2 * (float)MARGIN * hulls->scale);
 }
 
-static inline uint32_t most_degree(const Simulation *simulation) {
+static inline uint16_t most_degree(const Simulation *simulation) {
     return is_short_of_work(simulation) ? SHORT_DEGREE : MOST_DEGREE;
 }
 
-// Returns whether the pair counts and has a body that is not crowded so far.
-static inline bool measure_entry(Simulation *simulation, Merge *merge, const NearPair *near,
-                                 SolidPair *pair, Memories old) {
+// Fills in the entry of a near pair, whose count stays 0 if it has no manifold. `previous` is its
+// entry in the last table, or NULL. Returns whether the pair counts and has a body that is not
+// crowded so far.
+WIDE_INLINE bool enter_pair(Simulation *simulation, Merge *merge, const NearPair *near,
+                            const SolidPair *previous, SolidPair *pair, bool is_discs) {
+    Memories old = RARELY(!previous) ? start_entry(simulation, near, pair)
+                                     : continue_entry(merge, near, previous, pair, is_discs);
     RigidBody *a = &merge->rigid[near->bodies.a];
     RigidBody *b = &merge->rigid[near->bodies.b];
     memcpy(pair->row.offset, near->bodies.offset, sizeof pair->row.offset);
     pair->row.material = rule_of_groups(simulation, a->group, b->group)->material;
-    if (RARELY(near->kind == NEAR_OTHER)) {
+    if (!is_discs && near->kind == NEAR_OTHER) {
         simulation->reserved_work -= HULL_WORK;
     }
     if (RARELY(a->degree >= merge->most_degree) && b->degree >= merge->most_degree / 2 &&
@@ -276,7 +279,7 @@ static inline bool measure_entry(Simulation *simulation, Merge *merge, const Nea
         return false;
     }
     bool needs_solver = false;
-    if (near->kind == NEAR_DISCS) {
+    if (is_discs) {
         add_discs(simulation, pair, a, b, near->bodies.offset);
     } else {
         needs_solver = near->kind == NEAR_CONVEX || (near->kind == NEAR_CONCAVE &&
@@ -288,11 +291,19 @@ static inline bool measure_entry(Simulation *simulation, Merge *merge, const Nea
             return false;
         }
     }
-    int32_t crowding = crowding_of(pair, a, b) + CROWDED * (needs_solver | is_overlapping(pair));
+    int32_t crowding = crowding_of(pair, !is_discs && !(a->is_free & b->is_free));
+    crowding += needs_solver && crowding < CROWDED ? CROWDED : 0;
     pair->is_crowded = true;
     count_neighbour(simulation, a, crowding);
     count_neighbour(simulation, b, crowding);
     return (a->crowding & b->crowding) >= 0;
+}
+
+// This is kept out of the loop, which would otherwise run out of registers for the discs.
+__attribute__((noinline)) static bool enter_other_pair(Simulation *simulation, Merge *merge,
+                                                       const NearPair *near,
+                                                       const SolidPair *previous, SolidPair *pair) {
+    return enter_pair(simulation, merge, near, previous, pair, false);
 }
 
 static void take_spare_table(Simulation *simulation) {
@@ -303,71 +314,70 @@ static void take_spare_table(Simulation *simulation) {
     simulation->table = table;
 }
 
-// Makes room for the most that the merge can add.
-static bool make_room(Simulation *simulation, size_t old_count) {
+// Makes room for the most that the merge can add, and for a sentinel after the last table.
+static bool make_room(Simulation *simulation, PairTable *last) {
     const size_t *counts = simulation->near_counts;
     PairTable *table = simulation->table;
     size_t others = MOST_MANIFOLDS * (counts[NEAR_CONCAVE] + counts[NEAR_OTHER]);
     table->pairs.count = table->memories.count = 0;
-    return ARRAY_RESERVE_SCRATCH(&table->pairs, simulation->near->count + old_count) &&
+    return ARRAY_RESERVE(&last->pairs, last->pairs.count + 1) &&
+           ARRAY_RESERVE_SCRATCH(&table->pairs, simulation->near.count + last->pairs.count + 1) &&
            ARRAY_RESERVE_SCRATCH(&table->memories, counts[NEAR_CONVEX] + others) &&
            ARRAY_RESERVE(&simulation->manifolds, simulation->manifolds.count + others) &&
-           ARRAY_RESERVE(&simulation->listed_pairs, simulation->near->count + 1);
+           ARRAY_RESERVE(&simulation->listed_pairs, simulation->near.count + 1);
 }
 
-static inline uint64_t key_or_last(const SolidPair *pair, const SolidPair *end) {
-    return pair != end ? pair->key : UINT64_MAX;
-}
-
-// An open contact stays in the table even if it is not near, until the step decides its end. Any
-// other pair stays only if it has a manifold. The pairs that have a sparse body are listed, for
-// table_classify.
-static void join(Simulation *simulation, Merge merge, const PairTable *last) {
-    const SolidPair *old = last->pairs.items;
-    const SolidPair *old_end = table_end(last);
-    SolidPair *pairs = simulation->table->pairs.items;
-    uint32_t *listed = simulation->listed_pairs.items;
-    uint32_t count = 0;
-    for (size_t place = 0, total = simulation->near->count;; place++) {
-        const NearPair *near = &simulation->near->items[place];
-        uint64_t key = place < total ? near->key : UINT64_MAX;
-        uint64_t old_key = 0;
-        for (; (old_key = key_or_last(old, old_end)) < key; old++) {
-            if (old->is_open) {
-                copy_entry(&merge, old, &pairs[count++]);
-            }
-        }
-        if (key == UINT64_MAX) {
-            break;
-        }
-        SolidPair *pair = &pairs[count];
-        Memories memories = old_key == key && old->a != NO_INDEX
-                                ? continue_entry(&merge, near, old++, pair)
-                                : start_entry(simulation, near, pair);
-        *listed = count++;
-        listed += measure_entry(simulation, &merge, near, pair, memories);
-        if (RARELY(pair->count == 0) && !pair->is_open) {
-            count--;
+// Passes the old entries that come before a key. An open contact stays in the table even if it is
+// not near, until the step decides its end.
+static inline void skip_to(const Merge *merge, uint64_t key, const SolidPair **old,
+                           SolidPair **end) {
+    for (; (*old)->key < key; ++*old) {
+        if ((*old)->is_open) {
+            copy_entry(merge, *old, (*end)++);
         }
     }
-    simulation->table->pairs.count = count;
+}
+
+// A pair that is not open stays only if it has a manifold. The pairs that have a sparse body are
+// listed, for table_classify.
+static void join(Simulation *simulation, Merge merge, const SolidPair *old) {
+    const NearPair *all = simulation->near.items;
+    const uint32_t *order = simulation->near_order.items;
+    SolidPair *first = simulation->table->pairs.items;
+    SolidPair *end = first;
+    uint32_t *listed = simulation->listed_pairs.items;
+    for (size_t place = 0, count = simulation->near.count; place < count; place++) {
+        const NearPair *near = &all[order[place]];
+        skip_to(&merge, near->key, &old, &end);
+        const SolidPair *previous = old->key == near->key && old->a != NO_INDEX ? old++ : NULL;
+        *listed = (uint32_t)(end - first);
+        listed += near->kind == NEAR_DISCS
+                      ? enter_pair(simulation, &merge, near, previous, end, true)
+                      : enter_other_pair(simulation, &merge, near, previous, end);
+        if (!RARELY(end->count == 0) || end->is_open) {
+            end++;
+        }
+    }
+    skip_to(&merge, UINT64_MAX, &old, &end);
+    simulation->table->pairs.count = (size_t)(end - first);
     simulation->listed_pairs.count = (size_t)(listed - simulation->listed_pairs.items);
 }
 
 void table_merge(Simulation *simulation) {
-    const PairTable *last = simulation->table;
+    PairTable *last = simulation->table;
     const size_t *counts = simulation->near_counts;
     take_spare_table(simulation);
-    if (!allocated(simulation, make_room(simulation, last->pairs.count))) {
+    if (!allocated(simulation, make_room(simulation, last))) {
         return;
     }
+    last->pairs.items[last->pairs.count].key = UINT64_MAX;
     simulation->reserved_work = HULL_WORK * (int64_t)counts[NEAR_OTHER];
     join(simulation,
          (Merge){simulation->rigid.items, last->memories.items,
                  simulation->epoch == simulation->first_epoch ? NO_INDEX : 0,
                  most_degree(simulation),
                  CONCAVE_WORK * (int64_t)counts[NEAR_CONCAVE] > simulation->budget.left},
-         last);
-    simulation->budget.left -= PAIR_WORK * (int64_t)simulation->near->count;
+         last->pairs.items);
+    simulation->budget.left -= PAIR_WORK * (int64_t)simulation->near.count;
     simulation->reserved_work = 0;
 }

@@ -334,8 +334,9 @@ void simulation_free(Simulation *simulation) {
     }
     for (int index = 0; index < 2; index++) {
         ARRAY_FREE(&simulation->candidates[index]);
-        ARRAY_FREE(&simulation->near[index]);
     }
+    ARRAY_FREE(&simulation->near);
+    ARRAY_FREE(&simulation->near_order);
     ARRAY_FREE(&simulation->manifolds);
     ARRAY_FREE(&simulation->hits);
     ARRAY_FREE(&simulation->adopted);

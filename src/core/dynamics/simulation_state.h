@@ -281,7 +281,8 @@ typedef struct {
     SlotPairs candidates[2];
     SlotPairs gathered;
     SlotPairs nearby;
-    NearPairs near[2];
+    NearPairs near;
+    Slots near_order; // The first of these are the places of the near pairs, sorted by key.
     ARRAY(ConvexPair) convex_pairs;
     ARRAY(ConvexBody) convex_bodies; // by slot
     Slots listed_pairs;              // These are places in the table.
