@@ -49,9 +49,26 @@ void broad_phase_check(BroadPhase *broad, Bodies *bodies, const Space *space, co
     }
 }
 
-void broad_phase_admit(BroadPhase *broad, Bodies *bodies, uint32_t slot, float x, float y) {
-    broad->skins.x.items[slot] = x;
-    broad->skins.y.items[slot] = y;
+// The bodies that may have escaped are listed first, since a branch for each would be mispredicted.
+void broad_phase_refit(BroadPhase *broad, Bodies *bodies, const Space *space, uint32_t *slots,
+                       size_t count) {
+    const Skins skins = broad->skins;
+    const Proxy *proxies = bodies->proxies.items;
+    size_t kept = 0;
+    for (size_t place = 0; place < count; place++) {
+        uint32_t slot = slots[kept] = slots[place];
+        Proxy proxy = proxies[slot];
+        float margin = skins.radius.items[slot] - proxy.radius;
+        skins.margin_squared.items[slot] = margin * fabsf(margin);
+        kept +=
+            !skin_holds(&skins, slot, proxy.x - skins.x.items[slot], proxy.y - skins.y.items[slot]);
+    }
+    broad_phase_check(broad, bodies, space, slots, kept);
+}
+
+void broad_phase_admit(BroadPhase *broad, Bodies *bodies, uint32_t slot) {
+    broad->skins.x.items[slot] = bodies->proxies.items[slot].x;
+    broad->skins.y.items[slot] = bodies->proxies.items[slot].y;
     escape(broad, bodies, slot);
 }
 
@@ -241,8 +258,8 @@ static size_t count_idle_escapees(const BroadPhase *broad, const Bodies *bodies)
     return idle;
 }
 
-// Everything is rebuilt when a third of the bodies will have escaped by the next step, if they go on
-// as they did in this one, or when idle escapees have cost as much as a full rebuild.
+// Everything is rebuilt when a third of the bodies will have escaped by the next step, if they go
+// on as they did in this one, or when idle escapees have cost as much as a full rebuild.
 static bool needs_full_rebuild(BroadPhase *broad, const Bodies *bodies) {
     size_t expected = 2 * broad->escapee_slots.count - broad->listed_escapees;
     if (broad->main_is_stale || ESCAPEE_COST * expected >= bodies->count) {

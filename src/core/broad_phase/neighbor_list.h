@@ -58,22 +58,23 @@ static inline void broad_phase_invalidate(BroadPhase *broad) {
 void broad_phase_check(BroadPhase *broad, Bodies *bodies, const Space *space, const uint32_t *slots,
                        size_t count);
 
-// Lists a body that has had no proxy yet as an escapee.
-void broad_phase_admit(BroadPhase *broad, Bodies *bodies, uint32_t slot, float x, float y);
+// Lists a body that has just had its first proxy as an escapee.
+void broad_phase_admit(BroadPhase *broad, Bodies *bodies, uint32_t slot);
 
-// Stores a body's new proxy. If this returns false, the caller must pass it to broad_phase_check.
-static inline bool broad_phase_store(BroadPhase *broad, Bodies *bodies, uint32_t slot,
-                                     const Proxy *proxy) {
-    Skins *skins = &broad->skins;
-    if (RARELY(isnan(bodies->proxies.items[slot].x))) {
-        broad_phase_admit(broad, bodies, slot, proxy->x, proxy->y);
+// Stores a body's new proxy. The caller must then pass the body to broad_phase_refit.
+static inline void broad_phase_store(BroadPhase *broad, Bodies *bodies, uint32_t slot,
+                                     Proxy proxy) {
+    Proxy *stored = &bodies->proxies.items[slot];
+    bool is_first = isnan(stored->x);
+    *stored = proxy;
+    if (RARELY(is_first)) {
+        broad_phase_admit(broad, bodies, slot);
     }
-    bodies->proxies.items[slot] = *proxy;
-    float margin = skins->radius.items[slot] - proxy->radius;
-    skins->margin_squared.items[slot] = margin * fabsf(margin);
-    return skin_holds(skins, slot, proxy->x - skins->x.items[slot],
-                      proxy->y - skins->y.items[slot]);
 }
+
+// This is broad_phase_check for bodies whose proxies may have a new size. It overwrites the slots.
+void broad_phase_refit(BroadPhase *broad, Bodies *bodies, const Space *space, uint32_t *slots,
+                       size_t count);
 
 // Rebuilds the lists that are out of date. It fails when far too many bodies lie close together.
 bool broad_phase_update(BroadPhase *broad, Bodies *bodies, const Rules *rules, const Space *space,

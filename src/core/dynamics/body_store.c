@@ -304,7 +304,8 @@ static void start_hand(const Simulation *simulation, RigidBody *body) {
 }
 
 // The rest of the start of a step, for a body that does not simply fly on.
-static void start_otherwise(Simulation *simulation, RigidBody *body, uint32_t slot) {
+__attribute__((noinline)) static void start_otherwise(Simulation *simulation, RigidBody *body,
+                                                      uint32_t slot) {
     if (is_paused(simulation)) {
         body->velocity = body->force = (Vector){0, 0};
         body->spin = body->drag = 0;
@@ -327,14 +328,14 @@ typedef struct {
     uint32_t group;
     const Material *material;
     Vector gravity;
-    double speed_limit;
+    double limit_squared; // of the speed
 } GroupStart;
 
 static GroupStart start_group(const Simulation *simulation, uint32_t group) {
     const Material *material = materials_of(simulation->materials, group);
     return (GroupStart){group, material,
                         isnan(material->gravity.x) ? simulation->step.gravity : material->gravity,
-                        speed_limit_of(material)};
+                        speed_limit_of(material) * speed_limit_of(material)};
 }
 
 static inline void start_body(AwakeBody *awake, RigidBody *body, const GroupStart *group,
@@ -353,8 +354,12 @@ static inline void start_body(AwakeBody *awake, RigidBody *body, const GroupStar
     body->material = group->material;
     body->force = group->gravity;
     body->drag = group->material->damping.linear;
-    body->velocity = limited(body->given.linear, group->speed_limit);
+    body->velocity = body->given.linear;
     body->spin = body->given.angular;
+    Doubles square = doubles_load(&body->velocity.x) * doubles_load(&body->velocity.x);
+    if (RARELY(square[0] + square[1] > group->limit_squared)) {
+        body->velocity = limited(body->velocity, speed_limit_of(group->material));
+    }
 }
 
 static inline void add_load(CrowdLoad *load, const RigidBody *body) {
@@ -371,14 +376,15 @@ void store_start_step(Simulation *simulation, size_t first, double time) {
     const bool is_unusual = is_paused(simulation) || simulation->hand_count > 0;
     GroupStart group = start_group(simulation, NO_INDEX);
     CrowdLoad load = simulation->load;
-    int64_t allowance = 0;
-    bool has_fast = false;
-    for (size_t place = first, count = simulation->awake.count; place < count; place++) {
-        prefetch_awake(simulation, place + PREFETCH_DISTANCE,
+    const AwakePass pass = awake_pass(simulation);
+    int64_t discs = 0;
+    int64_t fast = 0;
+    for (size_t place = first; place < pass.count; place++) {
+        prefetch_awake(pass, place + PREFETCH_DISTANCE,
                        LINE_OF(position) | LINE_OF(angle) | LINE_OF(force) | LINE_OF(given) |
                            LINE_OF(start));
-        AwakeBody *awake = &simulation->awake.items[place];
-        RigidBody *body = rigid_at(simulation, awake->slot);
+        AwakeBody *awake = &pass.awake[place];
+        RigidBody *body = &pass.rigid[awake->slot];
         if (RARELY(body->group != group.group)) {
             group = start_group(simulation, body->group);
         }
@@ -387,18 +393,20 @@ void store_start_step(Simulation *simulation, size_t first, double time) {
             body->force = vector_add(body->force, force_sum_acceleration(body->field));
             body->drag += body->field.drag;
         }
-        if (RARELY(is_unusual | body->is_changed | !body->is_free)) {
+        if (RARELY(is_unusual || body->is_changed || !body->is_free)) {
             start_otherwise(simulation, body, awake->slot);
         }
         if (body->was_crowded && body->is_free && body->scale >= FLT_MIN) {
             add_load(&load, body);
         }
-        has_fast |= is_fast(body);
-        allowance += body->is_disc ? DISC_ALLOWANCE : BODY_ALLOWANCE;
+        fast += is_fast(body);
+        discs += body->is_disc;
         bodies_mark_for_test(simulation->bodies, awake->slot);
     }
+    int64_t allowance =
+        DISC_ALLOWANCE * discs + BODY_ALLOWANCE * ((int64_t)(pass.count - first) - discs);
     simulation->load = load;
-    simulation->has_fast_bodies |= has_fast;
+    simulation->has_fast_bodies |= fast > 0;
     simulation->allowance += allowance;
     simulation->budget.left += allowance;
 }

@@ -98,7 +98,7 @@ void store_aim_with_drag(const Simulation *simulation, RigidBody *body);
 // drag and its speed limit.
 static inline void store_aim(const Simulation *simulation, RigidBody *body) {
     body->acceleration = body->force;
-    if (body->drag != 0 || body->material->speed_limit != 0) {
+    if (RARELY(fabs(body->drag) + body->material->speed_limit > 0)) {
         store_aim_with_drag(simulation, body);
     }
 }
@@ -111,9 +111,9 @@ static inline Vector limited(Vector vector, double limit) {
 // Whether it may go further than FAST_PATH times its radius in an epoch.
 static inline bool is_fast(const RigidBody *body) {
     const double span = EPOCH_SUBSTEPS / SUBSTEP_RATE;
-    Vector speed =
-        vector_add_scaled(vector_absolute(body->velocity), vector_absolute(body->force), span);
-    return greater(speed.x, speed.y) + body->agitation > FAST_PATH / span * body->radius;
+    Doubles speed = doubles_absolute(doubles_load(&body->velocity.x)) +
+                    doubles_absolute(doubles_load(&body->force.x)) * span;
+    return greater(speed[0], speed[1]) > (float)(FAST_PATH / span) * body->radius - body->agitation;
 }
 
 static inline double speed_limit_of(const Material *material) {

@@ -46,7 +46,7 @@ static void finish_turn(RigidBody *body, double span) {
 }
 
 static inline void finish_flight(RigidBody *body, double time) {
-    if (body->spin != 0) {
+    if (fabs(body->spin) > 0) {
         finish_turn(body, time - body->time);
     }
     body->position = body_position_at(body, time);
@@ -58,18 +58,20 @@ static inline void finish_flight(RigidBody *body, double time) {
 // Brings every body to the end of the epoch, and guards the walls. Returns whether any may be
 // buried or is a motor.
 static bool finish_bodies(Simulation *simulation) {
+    const AwakePass pass = awake_pass(simulation);
+    const double end = simulation->epoch_end;
     bool needs_more = false;
     // Going backward leaves the first bodies in the cache for the next pass.
-    for (size_t place = simulation->awake.count; place-- > 0;) {
-        prefetch_awake(simulation, place - PREFETCH_DISTANCE, LINE_OF(position) | LINE_OF(angle));
-        RigidBody *body = rigid_at(simulation, simulation->awake.items[place].slot);
+    for (size_t place = pass.count; place-- > 0;) {
+        prefetch_awake(pass, place - PREFETCH_DISTANCE, LINE_OF(position) | LINE_OF(angle));
+        RigidBody *body = &pass.rigid[pass.awake[place].slot];
         if (!body->is_crowded) {
-            finish_flight(body, simulation->epoch_end);
+            finish_flight(body, end);
         }
-        if (body->has_left_proxy) {
+        if (RARELY(body->has_left_proxy)) {
             guard_list_pairs(simulation, body, false);
         }
-        needs_more |= body->is_buried || !body->is_free;
+        needs_more |= body->is_buried | !body->is_free;
     }
     simulation->budget.left -= FLYING_WORK * (int64_t)simulation->awake.count;
     return guard_listed(simulation) || needs_more;

@@ -7,33 +7,42 @@
 // Waking an island may bring further ones near. After this many rounds they wait for an epoch.
 enum { WAKING_ROUNDS = 4 };
 
+// A free body's margin covers how far its forces, a late start or the reuse of rows may take it
+// from a straight line.
+static inline void plan_margin(const Simulation *simulation, RigidBody *body, double span) {
+    Doubles bending = doubles_absolute(doubles_load(&body->acceleration.x));
+    double room = (bending[0] + bending[1]) * (span * span / 2);
+    if (RARELY(body->is_changed)) {
+        room += (fabs(body->velocity.x) + fabs(body->velocity.y)) *
+                clamp(store_delay(simulation, body) - body->time, 0, span);
+    }
+    if (simulation->reuse.horizon > 0) {
+        room +=
+            lesser(simulation->reuse.horizon * speed_of_outline(body), MOVER_MARGIN * body->scale);
+    }
+    body->margin = (float)MARGIN * body->scale + (float)room;
+    body->leeway = body->margin + body->agitation * (float)span;
+}
+
 // Returns how far the body would move in the epoch if nothing touched it.
-static inline Vector plan_epoch(Simulation *simulation, RigidBody *body) {
+WIDE_INLINE Doubles plan_epoch(Simulation *simulation, RigidBody *body) {
     double span = simulation->epoch_end - body->time;
     body->epoch = simulation->epoch;
     body->degree = body->hit_count = body->index = 0;
-    body->crowding = body->is_free ? 0 : INT32_MIN;
     body->plain_group = body->is_plain ? body->group : NO_INDEX;
     body->settled_on = NO_INDEX;
     body->is_crowded = body->is_waiting = body->is_near_wall = false;
-    body->margin = body->leeway = 0;
-    if (body->is_free) {
+    if (RARELY(!body->is_free)) {
+        body->crowding = INT32_MIN;
+        body->margin = body->leeway = 0;
+    } else {
+        body->crowding = 0;
         store_aim(simulation, body);
-        double room = (fabs(body->acceleration.x) + fabs(body->acceleration.y)) * (span * span / 2);
-        if (RARELY(body->is_changed)) {
-            room += (fabs(body->velocity.x) + fabs(body->velocity.y)) *
-                    clamp(store_delay(simulation, body) - body->time, 0, span);
-        }
-        if (simulation->reuse.horizon > 0) {
-            room += lesser(simulation->reuse.horizon * speed_of_outline(body),
-                           MOVER_MARGIN * body->scale);
-        }
-        body->margin = (float)MARGIN * body->scale + (float)room;
-        body->leeway = body->margin + body->agitation * (float)span;
+        plan_margin(simulation, body, span);
     }
-    Vector travel =
-        vector_scale(vector_add_scaled(body->velocity, body->acceleration, span / 2), span);
-    body->expected = vector_add(body->position, travel);
+    Doubles travel =
+        (doubles_load(&body->velocity.x) + doubles_load(&body->acceleration.x) * (span / 2)) * span;
+    doubles_store(&body->expected.x, doubles_load(&body->position.x) + travel);
     return travel;
 }
 
@@ -46,45 +55,53 @@ void wake_after_search(Simulation *simulation, const RigidBody *sleeper, double 
 }
 
 // A body that turns little gets a box, which is tighter than its circle.
-static inline Proxy proxy_of(const Simulation *simulation, const RigidBody *body, Vector travel) {
-    bool needs_path = body->is_solid || simulation->step.rules.sweep || body->is_crowded;
-    Vector middle = needs_path ? vector_add_scaled(body->position, travel, 0.5) : body->expected;
-    float slop = needs_path ? sqrtf((float)vector_square(travel)) / 2 : 0;
+static inline Proxy proxy_of(const Simulation *simulation, const RigidBody *body, Doubles travel) {
+    if (RARELY(!body->is_solid) && !simulation->step.rules.sweep && !body->is_crowded) {
+        travel = (Doubles){0, 0};
+    }
+    Doubles middle = doubles_load(&body->expected.x) - travel / 2;
+    travel *= travel;
+    float slop = sqrtf((float)(travel[0] + travel[1])) / 2;
     float reach = (body->radius + body->leeway) * (1 + PROXY_RELATIVE_MARGIN);
-    double turning =
-        body->is_disc ? INFINITY
-                      : fabs(body->spin) * (simulation->epoch_end - body->time) / 2 * body->radius;
-    if (turning < body->radius / 4) {
-        Vector arm = vector_subtract(bounds_center(body->geometry->bounds), body->pivot);
-        Pose center = {vector_add(middle, rotation_apply(body->rotation, arm)), body->angle};
-        double slack = slop + 2 * turning + body->leeway + 2 * PROXY_ROUNDING * body->radius;
-        Proxy proxy = proxy_from(body->geometry, center, slack);
-        proxy.radius = vector_is_zero(arm) ? reach + slop : proxy.radius;
-        proxy.sure_depth = INFINITY;
+    Proxy proxy = {(float)middle[0], (float)middle[1], 0, reach + slop, reach, reach, slop,
+                   INFINITY};
+    if (body->is_disc) {
         return proxy;
     }
-    return (Proxy){(float)middle.x, (float)middle.y, 0, reach + slop, reach, reach, slop, INFINITY};
+    double turning = fabs(body->spin) * (simulation->epoch_end - body->time) / 2 * body->radius;
+    if (turning < body->radius / 4) {
+        Vector arm = vector_subtract(bounds_center(body->geometry->bounds), body->pivot);
+        Pose center = {
+            vector_add((Vector){middle[0], middle[1]}, rotation_apply(body->rotation, arm)),
+            body->angle};
+        double slack = slop + 2 * turning + body->leeway + 2 * PROXY_ROUNDING * body->radius;
+        proxy = proxy_from(body->geometry, center, slack);
+        proxy.radius = vector_is_zero(arm) ? reach + slop : proxy.radius;
+        proxy.sure_depth = INFINITY;
+    }
+    return proxy;
 }
 
 static void place_proxies(Simulation *simulation, size_t first) {
-    uint32_t *escapees = simulation->stack.items;
-    size_t count = 0;
-    for (size_t place = first; place < simulation->awake.count; place++) {
-        prefetch_awake(simulation, place + PREFETCH_DISTANCE,
+    const AwakePass pass = awake_pass(simulation);
+    const bool has_holders = simulation->hand_count + simulation->joints.list.count > 0;
+    uint32_t *slots = simulation->stack.items;
+    for (size_t place = first; place < pass.count; place++) {
+        prefetch_awake(pass, place + PREFETCH_DISTANCE,
                        LINE_OF(position) | LINE_OF(angle) | LINE_OF(force) | LINE_OF(group));
-        uint32_t slot = simulation->awake.items[place].slot;
-        RigidBody *body = rigid_at(simulation, slot);
+        uint32_t slot = slots[place] = pass.awake[place].slot;
+        RigidBody *body = &pass.rigid[slot];
         // One that had enough neighbours will most likely have them again.
         bool was_dense = body->crowding < 0 && body->crowding >= INT32_MIN + CROWDED;
-        Vector travel = plan_epoch(simulation, body);
-        if (was_dense | needs_solver(simulation, body)) {
+        Doubles travel = plan_epoch(simulation, body);
+        if ((was_dense | body->was_crowded) || (has_holders && needs_solver(simulation, body))) {
             store_make_crowded(simulation, body);
         }
-        Proxy proxy = proxy_of(simulation, body, travel);
-        escapees[count] = slot;
-        count += !broad_phase_store(simulation->broad, simulation->bodies, slot, &proxy);
+        broad_phase_store(simulation->broad, simulation->bodies, slot,
+                          proxy_of(simulation, body, travel));
     }
-    broad_phase_check(simulation->broad, simulation->bodies, simulation->space, escapees, count);
+    broad_phase_refit(simulation->broad, simulation->bodies, simulation->space, slots + first,
+                      pass.count - first);
 }
 
 void search_pairs(Simulation *simulation) {

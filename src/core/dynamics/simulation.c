@@ -206,7 +206,7 @@ bool simulation_run(Simulation *simulation, const StepContext *step, Problem *pr
 
 // An angle that grew for days would be too coarse as one of Pd's floats.
 static void drop_whole_turns(RigidBody *body) {
-    if (fabs(body->angle) >= 360) {
+    if (RARELY(fabs(body->angle) >= 360)) {
         double angle = fmod(body->angle, 360);
         body->rest.angle += angle - body->angle;
         body->angle = angle;
@@ -226,19 +226,19 @@ static size_t commit_bodies(Simulation *simulation) {
     const bool has_played = !is_paused(simulation);
     const bool wraps = torus_wraps(torus_of(simulation));
     const double time = simulation->step.end;
-    RigidBody *rigid = simulation->rigid.items;
+    const size_t awake_before = simulation->awake_before;
+    const AwakePass pass = awake_pass(simulation);
     Bodies *bodies = simulation->bodies;
-    AwakeBody *all = simulation->awake.items;
     size_t moved = 0;
-    for (size_t place = 0, count = simulation->awake.count; place < count; place++) {
-        prefetch_awake(simulation, place + PREFETCH_DISTANCE,
+    for (size_t place = 0; place < pass.count; place++) {
+        prefetch_awake(pass, place + PREFETCH_DISTANCE,
                        LINE_OF(position) | LINE_OF(angle) | LINE_OF(given));
-        uint32_t slot = all[place].slot;
-        RigidBody *body = &rigid[slot];
+        uint32_t slot = pass.awake[place].slot;
+        RigidBody *body = &pass.rigid[slot];
         if (has_played && !body->is_motor) {
             body->given = (Twist){body->velocity, body->spin};
         }
-        if (RARELY(body->is_changed | (place >= simulation->awake_before))) {
+        if (RARELY(body->is_changed || place >= awake_before)) {
             rest_restart(body);
             body->has_strayed = true;
             body->is_changed = false;

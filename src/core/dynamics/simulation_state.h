@@ -318,14 +318,27 @@ static inline uint32_t slot_of(const Simulation *simulation, const RigidBody *bo
     return (uint32_t)(body - simulation->rigid.items);
 }
 
+// What a pass over the awake bodies reads of the simulation. No store can change a local copy, so
+// the compiler keeps it in registers.
+typedef struct {
+    AwakeBody *awake;
+    RigidBody *rigid;
+    size_t count;
+    size_t prefetched; // This is 0 if the bodies fit in the cache, and otherwise their count.
+} AwakePass;
+
+static inline AwakePass awake_pass(const Simulation *simulation) {
+    size_t count = simulation->awake.count;
+    return (AwakePass){simulation->awake.items, simulation->rigid.items, count,
+                       count > CACHED_BODIES ? count : 0};
+}
+
 // The bodies of a large world do not fit in the cache, and lie too far apart for the hardware
-// prefetcher. So a pass over the awake ones asks for the lines that it will need of a later one.
-// Each bit of `lines` stands for one line of a RigidBody.
-__attribute__((always_inline)) static inline void prefetch_awake(const Simulation *simulation,
-                                                                 size_t place, unsigned lines) {
-    if (simulation->awake.count > CACHED_BODIES && place < simulation->awake.count) {
-        const char *body =
-            (const char *)&simulation->rigid.items[simulation->awake.items[place].slot];
+// prefetcher. So a pass asks for the lines that it will need of a later one. Each bit of `lines`
+// stands for one line of a RigidBody.
+WIDE_INLINE void prefetch_awake(AwakePass pass, size_t place, unsigned lines) {
+    if (place < pass.prefetched) {
+        const char *body = (const char *)&pass.rigid[pass.awake[place].slot];
 #pragma GCC unroll 16
         for (size_t line = 0; line < sizeof(RigidBody) / CACHE_LINE; line++) {
             if (lines >> line & 1) {

@@ -34,22 +34,25 @@ static void update_proxy(World *world, uint32_t slot) {
         slop += 2 * PROXY_ROUNDING * vector_length(bounds_center(body->geometry->bounds));
         pose = center_of(body->geometry, pose);
     }
-    Proxy proxy = proxy_from(body->geometry, pose, slop);
-    if (!broad_phase_store(&world->broad, &world->bodies, slot, &proxy)) {
-        broad_phase_check(&world->broad, &world->bodies, &world->space, &slot, 1);
-    }
+    broad_phase_store(&world->broad, &world->bodies, slot, proxy_from(body->geometry, pose, slop));
 }
 
 void world_update_proxies(World *world, bool skips_awake) {
     Bodies *bodies = &world->bodies;
+    uint32_t *slots = bodies->stale_proxies.items;
+    size_t updated = 0;
     for (size_t place = 0; place < bodies->stale_proxies.count; place++) {
-        uint32_t slot = bodies->stale_proxies.items[place];
+        uint32_t slot = slots[place];
         bodies->flags.items[slot] &= (uint8_t)~BODY_PROXY_STALE;
         bool is_awake = bodies_have(bodies, slot, BODY_DYNAMIC) &&
                         !rigid_at(&world->simulation, slot)->is_asleep;
         if (bodies_have(bodies, slot, BODY_PRESENT) && !(skips_awake && is_awake)) {
             update_proxy(world, slot);
+            slots[updated++] = slot;
         }
+    }
+    if (updated > 0) {
+        broad_phase_refit(&world->broad, bodies, &world->space, slots, updated);
     }
     bodies->stale_proxies.count = 0;
 }
