@@ -357,10 +357,24 @@ static inline SlotPair *keep_live(const Bodies *bodies, const SlotPair *pairs, s
     return end;
 }
 
+// Every pair is live if every body but one has moved, no slot is vacant, and no member has left the
+// list.
+static bool are_all_live(const BroadPhase *broad, const Bodies *bodies, const NeighborList *list) {
+    return bodies->dirty.count + 1 >= bodies->records.count &&
+           bodies->count == bodies->records.count &&
+           (list == &broad->escapees ||
+            (broad->main_count == bodies->count && broad->escapee_slots.count == 0));
+}
+
 // Appends the live pairs whose circles overlap. The test that rejects more of them comes first.
 static bool filter_live_pairs(BroadPhase *broad, const Bodies *bodies, const Space *space,
-                              const SlotPairs *pairs, unsigned needed, SlotPairs *close) {
+                              const NeighborList *list, SlotPairs *close) {
     const Proxy *proxies = bodies->proxies.items;
+    const SlotPairs *pairs = &list->pairs;
+    const unsigned needed = list == &broad->main ? BODY_IN_MAIN_LIST : BODY_PRESENT;
+    if (are_all_live(broad, bodies, list)) {
+        return broad->filter->circles(proxies, space, pairs, close);
+    }
     if (2 * bodies->dirty.count > bodies->count) {
         size_t first = close->count;
         if (!broad->filter->circles(proxies, space, pairs, close)) {
@@ -394,17 +408,9 @@ bool broad_phase_close_pairs(BroadPhase *broad, const Bodies *bodies, const Spac
     assert(bodies->stale_proxies.count == 0 && broad->skinless.count == 0);
     close->count = 0;
     broad->comparisons += broad->main.pairs.count + broad->escapees.pairs.count;
-    if (bodies->dirty.count + 1 >= bodies->records.count &&
-        bodies->count == bodies->records.count && broad->main_count == bodies->count &&
-        broad->escapee_slots.count == 0) {
-        // Every body but one has moved and none has come or gone, so every pair is live.
-        return broad->filter->circles(bodies->proxies.items, space, &broad->main.pairs, close) ||
-               FAIL_MEMORY(problem);
-    }
     return ((!main_list_has_dirty(bodies) ||
-             filter_live_pairs(broad, bodies, space, &broad->main.pairs, BODY_IN_MAIN_LIST,
-                               close)) &&
-            filter_live_pairs(broad, bodies, space, &broad->escapees.pairs, BODY_PRESENT, close)) ||
+             filter_live_pairs(broad, bodies, space, &broad->main, close)) &&
+            filter_live_pairs(broad, bodies, space, &broad->escapees, close)) ||
            FAIL_MEMORY(problem);
 }
 

@@ -9,10 +9,6 @@
 // A small crowd gets more bounce passes, so that a hit can run through a row of resting balls.
 enum { LEAST_PASSES = 2, MOST_PASSES = 48, PASS_ROWS = 1024 };
 
-// A manifold has two of the corners that stand for a curve. After a turn of this many radians,
-// others would sink in.
-#define LONGEST_ROLL 0.1F
-
 enum { BODY_WORK = 10, SEPARATION_SWEEPS = 12 };
 
 static int bounce_passes(const Simulation *simulation) {
@@ -62,8 +58,8 @@ static PairFrame frame_of_hit(const Simulation *simulation, const SolidPair *pai
 }
 
 // A hit at a place that has been touching since before the step is only of use to an observer.
-static inline bool wants_hits(const Simulation *simulation, const SolidPair *pair) {
-    return !pair->is_open | (pair->begin != NO_INDEX) | simulation->step.lists_all_hits;
+static inline bool wants_hits(const SolidPair *pair, bool lists_all) {
+    return !pair->is_open | (pair->begin != NO_INDEX) | lists_all;
 }
 
 static void report_hit(Simulation *simulation, SolidPair *pair, SolidHit *hit,
@@ -98,7 +94,7 @@ static void report_manifold_hit(Simulation *simulation, SolidPair *pair,
     bool is_faceted =
         rigid_at(simulation, pair->a)->is_faceted || rigid_at(simulation, pair->b)->is_faceted;
     bool was_touching = memory->touches >> point & 1;
-    if (was_touching && (is_faceted || !wants_hits(simulation, pair))) {
+    if (was_touching && (is_faceted || !wants_hits(pair, simulation->step.lists_all_hits))) {
         return;
     }
     PairFrame frame = frame_of_hit(simulation, pair, result);
@@ -113,15 +109,16 @@ static void report_manifold_hit(Simulation *simulation, SolidPair *pair,
 // What the loop over all pairs reads of the simulation. No store can change a local copy, so the
 // compiler keeps it in registers.
 typedef struct {
-    RigidBody *rigid;
+    bool *are_loaded;
     const Row *rows;
     ManifoldMemory *memories;
     float release;
+    bool lists_all_hits;
 } RowReader;
 
-static inline void keep_crowded(RigidBody *rigid, const SolidPair *pair, bool is_loaded) {
-    rigid[pair->a].was_crowded |= is_loaded;
-    rigid[pair->b].was_crowded |= is_loaded;
+static inline void keep_crowded(bool *are_loaded, const SolidPair *pair, bool is_loaded) {
+    are_loaded[pair->row.indexes[0]] |= is_loaded;
+    are_loaded[pair->row.indexes[1]] |= is_loaded;
 }
 
 static void add_overlap(Simulation *simulation, const SolidPair *pair, Vector direction,
@@ -135,7 +132,7 @@ static void add_overlap(Simulation *simulation, const SolidPair *pair, Vector di
                                {(float)direction.x, (float)direction.y},
                                (float)(gap - vector_dot(direction, (Vector){apart[0], apart[1]}))};
         allocated(simulation, ARRAY_PUSH(&simulation->overlaps, overlap));
-        keep_crowded(simulation->rigid.items, pair, true);
+        keep_crowded(simulation->are_loaded.items, pair, true);
     }
 }
 
@@ -147,21 +144,20 @@ static Vector direction_of_discs(const SolidPair *pair) {
 }
 
 // Takes the forces from the row, and returns whether there is more to do.
-static inline bool read_discs(const Simulation *simulation, const RowReader *reader,
-                              SolidPair *pair) {
+static inline bool read_discs(const RowReader *reader, SolidPair *pair) {
     const RowOutput *row = &reader->rows[pair->disc_row].out;
     pair->row.warm = row->warm;
     pair->force = row->result.force;
     pair->touches = row->result.gap <= touching_gap(pair, pair->scale, reader->release);
     bool has_more = (pair->touches != pair->is_open) | pair->is_separating |
-                    ((row->result.hit_speed > 0) & wants_hits(simulation, pair));
-    keep_crowded(reader->rigid, pair, row->warm.normal[0] > 0);
+                    ((row->result.hit_speed > 0) & wants_hits(pair, reader->lists_all_hits));
+    keep_crowded(reader->are_loaded, pair, row->warm.normal[0] > 0);
     return has_more;
 }
 
 static void follow_discs(Simulation *simulation, SolidPair *pair) {
     const RowResult *result = &simulation->solver.rows[pair->disc_row].out.result;
-    if (result->hit_speed > 0 && wants_hits(simulation, pair)) {
+    if (result->hit_speed > 0 && wants_hits(pair, simulation->step.lists_all_hits)) {
         report_disc_hit(simulation, pair, result);
         pair->touches = result->gap <= touching_gap(pair, pair->scale, release_of(simulation));
     }
@@ -234,7 +230,7 @@ static inline bool read_manifolds(const RowReader *reader, SolidPair *pair) {
     pair->force = force;
     pair->touches = states & 3;
     changes |= (unsigned)(pair->touches ^ pair->is_open) | pair->is_separating;
-    keep_crowded(reader->rigid, pair, load > 0);
+    keep_crowded(reader->are_loaded, pair, load > 0);
     return changes;
 }
 
@@ -279,25 +275,26 @@ static void follow_manifolds(Simulation *simulation, SolidPair *pair) {
 // The few pairs that have more than forces to report are listed first, since a branch for each
 // would be mispredicted.
 static void read_pairs(Simulation *simulation, bool is_from_last_step) {
-    SolidPair *pairs = simulation->table->pairs.items;
     uint32_t *listed = simulation->listed_pairs.items;
-    const RowReader reader = {simulation->rigid.items, simulation->solver.rows,
-                              simulation->table->memories.items, release_of(simulation)};
+    const RowReader reader = {simulation->are_loaded.items, simulation->solver.rows,
+                              simulation->table->memories.items, release_of(simulation),
+                              simulation->step.lists_all_hits};
     const uint32_t no_begin = is_from_last_step ? NO_INDEX : 0;
+    const uint32_t total = (uint32_t)simulation->table->pairs.count;
+    SolidPair *pairs = simulation->table->pairs.items;
+    SolidPair *each = pairs;
     size_t count = 0;
-    size_t sparse = 0;
-    for (size_t place = 0, total = simulation->table->pairs.count; place < total; place++) {
-        SolidPair *pair = &pairs[place];
-        if (!pair->is_crowded) {
-            sparse++;
+    simulation->crowded_pair_count = total;
+    memset(reader.are_loaded, 0, simulation->solver.bodies.count);
+    for (uint32_t place = 0; place < total; place++, each++) {
+        if (!each->is_crowded) {
+            simulation->crowded_pair_count--;
             continue;
         }
-        pair->begin |= no_begin;
-        listed[count] = (uint32_t)place;
-        count +=
-            pair->is_discs ? read_discs(simulation, &reader, pair) : read_manifolds(&reader, pair);
+        each->begin |= no_begin;
+        listed[count] = place;
+        count += each->is_discs ? read_discs(&reader, each) : read_manifolds(&reader, each);
     }
-    simulation->crowded_pair_count = simulation->table->pairs.count - sparse;
     simulation->overlaps.count = 0;
     for (size_t place = 0; place < count; place++) {
         SolidPair *pair = &pairs[listed[place]];
@@ -365,9 +362,7 @@ static inline void move_body(RigidBody *body, Floats velocity, Floats move, floa
                             leeway * fabsf(leeway);
 }
 
-// The pairs were listed for one epoch's travel and both bodies' margins. So they last for another
-// epoch, unless a body has used up those margins. A result that is not finite can only come from
-// absurd numbers, and stops the body where it was.
+// A result that is not finite can only come from absurd numbers, and stops the body where it was.
 static void read_bodies(Simulation *simulation) {
     const double end = simulation->epoch_end;
     const float span = (float)(end - simulation->epoch_start);
@@ -376,10 +371,8 @@ static void read_bodies(Simulation *simulation) {
     RigidBody *rigid = simulation->rigid.items;
     const Material *material = NULL;
     Floats safe = {0};
-    float excess = -INFINITY;
-    float least_margin = INFINITY;
+    const bool *are_loaded = simulation->are_loaded.items;
     bool is_finite = true;
-    bool has_rolled = false;
     for (size_t index = 1; index <= crowd.count; index++) {
         RigidBody *body = &rigid[crowd.items[index - 1]];
         if (RARELY(body->material != material)) {
@@ -398,14 +391,9 @@ static void read_bodies(Simulation *simulation) {
             move_body(body, velocity, move, span);
         }
         body->time = end;
-        Floats squares = total * total;
-        float way = sqrtf(squares[0] + squares[1]) + fabsf(total[3]) * body->lever;
-        excess = greater_float(excess, way - body->margin);
-        least_margin = lesser_float(least_margin, body->margin);
-        has_rolled |= body->is_faceted & !body->is_disc & (fabsf(total[3]) > LONGEST_ROLL);
+        body->was_crowded |= are_loaded[index];
     }
-    simulation->reuse.is_undisturbed = simulation->reuse.is_valid &= is_finite;
-    simulation->reuse.is_valid &= excess < least_margin && !has_rolled;
+    simulation->reuse.is_valid &= is_finite;
     // In a loop of their own, these long calculations overlap.
     for (size_t place = 0; place < crowd.count; place++) {
         RigidBody *body = &rigid[crowd.items[place]];
@@ -429,6 +417,10 @@ static bool make_rows(Simulation *simulation) {
     }
     joints_prepare(simulation);
     solver->bodies.count = (solver->bodies.count + WIDEST_BATCH - 1) / WIDEST_BATCH * WIDEST_BATCH;
+    if (!allocated(simulation,
+                   ARRAY_RESERVE_SCRATCH(&simulation->are_loaded, solver->bodies.count))) {
+        return false;
+    }
     simulation->kernel->prepare(solver);
     reuse_start(simulation);
     return true;
@@ -444,4 +436,5 @@ void crowd_solve(Simulation *simulation, bool reuses_rows) {
     read_pairs(simulation, reuses_rows && simulation->epoch == simulation->first_epoch);
     separate(simulation);
     read_bodies(simulation);
+    reuse_check(simulation);
 }

@@ -15,6 +15,9 @@ void reuse_plan(Simulation *simulation);
 // Notes that the solver's rows have just been made.
 void reuse_start(Simulation *simulation);
 
+// Voids the rows if their bodies have moved too far. Call this at the end of the epoch.
+void reuse_check(Simulation *simulation);
+
 // Whether the coming epoch can do without a search.
 bool reuse_is_possible(const Simulation *simulation);
 

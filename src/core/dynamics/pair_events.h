@@ -60,9 +60,9 @@ void table_park(Simulation *simulation, bool parks_all);
 // A contact counts as touching up to this gap. An open one gets more room, so that a body that
 // rolls, rides or trembles is silent.
 static inline float touching_gap(const SolidPair *pair, float scale, float release) {
-    static const float shares[2][2] = {{BEGIN_GAP, BEGIN_GAP}, {END_GAP, TREMOR_GAP}};
-    float gap = shares[pair->is_open][pair->trembles] * scale;
-    return RARELY(release > 0) && pair->is_open ? greater_float(gap, release) : gap;
+    static const float shares[] = {BEGIN_GAP, END_GAP, BEGIN_GAP, TREMOR_GAP};
+    float gap = shares[(size_t)pair->is_open + 2 * (size_t)pair->trembles] * scale;
+    return greater_float(gap, (const float[]){0, release}[pair->is_open]);
 }
 
 static inline float release_of(const Simulation *simulation) {

@@ -61,13 +61,13 @@ static inline bool may_separate(const SolidPair *pair, const RigidBody *a, const
 // A wall or an elastic partner that is far ahead is better met in flight, which keeps the energy at
 // any speed. Inelastic bodies that are thrown together will soon be a crowd. An overlap makes a
 // crowd at once, but an elastic pair bounces out of a slight one by itself.
-static inline int32_t crowding_of(const SolidPair *pair, bool has_wall) {
+static inline int32_t crowding_of(const SolidPair *pair, bool has_wall, bool needs_solver) {
     bool is_far = pair->gap > FAR_GAP * pair->scale;
     if (pair->row.material.restitution >= 1) {
-        return ELASTIC_CROWDING * !is_far + CROWDED * pair->is_separating;
+        return ELASTIC_CROWDING * !is_far + CROWDED * (needs_solver | pair->is_separating);
     }
-    return USUAL_CROWDING * !(has_wall && is_far) +
-           CROWDED * (pair->gap < (float)-CROWDING_OVERLAP * pair->scale);
+    bool overlaps = pair->gap < (float)-CROWDING_OVERLAP * pair->scale;
+    return USUAL_CROWDING * !(has_wall & is_far) + CROWDED * (needs_solver | overlaps);
 }
 
 static inline void count_neighbour(Simulation *simulation, RigidBody *body, int32_t crowding) {
@@ -291,8 +291,7 @@ WIDE_INLINE bool enter_pair(Simulation *simulation, Merge *merge, const NearPair
             return false;
         }
     }
-    int32_t crowding = crowding_of(pair, !is_discs && !(a->is_free & b->is_free));
-    crowding += needs_solver && crowding < CROWDED ? CROWDED : 0;
+    int32_t crowding = crowding_of(pair, !is_discs && !(a->is_free & b->is_free), needs_solver);
     pair->is_crowded = true;
     count_neighbour(simulation, a, crowding);
     count_neighbour(simulation, b, crowding);

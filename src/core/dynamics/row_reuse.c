@@ -11,6 +11,10 @@
 // No margin is meant to last for more epochs than this.
 #define MOST_EPOCHS 16
 
+// A manifold has two of the corners that stand for a curve. After a turn of this many radians,
+// others would sink in.
+#define LONGEST_ROLL 0.1F
+
 // A smaller crowd costs too little to gain from this.
 enum { LEAST_CROWD = 16 };
 
@@ -41,6 +45,27 @@ void reuse_start(Simulation *simulation) {
     for (size_t place = 0; place < others->count && reuse->is_valid; place++) {
         reuse->is_valid = allocated(simulation, ARRAY_PUSH(&reuse->others, others->items[place]));
     }
+}
+
+// The pairs were listed for one epoch's travel and both bodies' margins. So they last for another
+// epoch, unless a body has used up those margins.
+void reuse_check(Simulation *simulation) {
+    RowReuse *reuse = &simulation->reuse;
+    const Floats *moves = simulation->solver.bodies.earlier + 1;
+    float excess = -INFINITY;
+    float least_margin = INFINITY;
+    float roll = 0;
+    reuse->is_undisturbed = reuse->is_valid;
+    for (size_t place = 0; place < simulation->crowd.count && reuse->is_valid; place++) {
+        const RigidBody *body = rigid_at(simulation, simulation->crowd.items[place]);
+        Floats squares = moves[place] * moves[place];
+        float turn = fabsf(moves[place][3]);
+        float way = sqrtf(squares[0] + squares[1]) + turn * body->lever;
+        excess = greater_float(excess, way - body->margin);
+        least_margin = lesser_float(least_margin, body->margin);
+        roll = body->is_faceted && !body->is_disc ? greater_float(roll, turn) : roll;
+    }
+    reuse->is_valid &= excess < least_margin && roll <= LONGEST_ROLL;
 }
 
 bool reuse_is_possible(const Simulation *simulation) {

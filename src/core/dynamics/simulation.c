@@ -353,6 +353,7 @@ void simulation_free(Simulation *simulation) {
     ARRAY_FREE(&simulation->squeeze_links);
     ARRAY_FREE(&simulation->overlaps);
     ARRAY_FREE(&simulation->solver_bodies);
+    ARRAY_FREE(&simulation->are_loaded);
     ARRAY_FREE(&simulation->rows);
     ARRAY_FREE(&simulation->convex_pairs);
     ARRAY_FREE(&simulation->convex_bodies);
@@ -363,4 +364,5 @@ void simulation_free(Simulation *simulation) {
     ARRAY_FREE(&simulation->joint_rows.unsorted);
     ARRAY_FREE(&simulation->hand_rows);
     ARRAY_FREE(&simulation->batches);
+    ARRAY_FREE(&simulation->ends_colour);
 }

@@ -296,8 +296,10 @@ typedef struct {
     ARRAY(HandRow) hand_rows;
     JointRows joint_rows;
     ARRAY(Floats) solver_bodies;
+    ARRAY(bool) are_loaded; // for each of those
     ARRAY(Row) rows;
     ARRAY(char) batches;
+    ARRAY(bool) ends_colour;
     SolverData solver;
 } Simulation;
 

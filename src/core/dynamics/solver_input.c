@@ -26,7 +26,8 @@ typedef struct {
 } ColourList;
 
 static size_t rounded_up(size_t count, size_t width) {
-    return (count + width - 1) / width * width;
+    assert((width & (width - 1)) == 0);
+    return (count + width - 1) & -width;
 }
 
 // What a body's drags make of a substep. Most bodies have the same as the one before.
@@ -183,15 +184,19 @@ static size_t lay_out(ColourList list, size_t first, size_t width) {
     return first;
 }
 
-// Fills the lanes that will get no row, and returns how many rows the kind costs. The later colours
-// have few rows, so their padding counts too.
-static size_t pad_rows(Row *rows, const ColourList lists[ROW_KINDS], RowKind kind, size_t width) {
+// Fills the lanes that will get no row, marks each colour's last batch, and returns how many rows
+// the kind costs. The later colours have few rows, so their padding counts too.
+static size_t pad_rows(Simulation *simulation, const ColourList lists[ROW_KINDS], RowKind kind) {
     const RowInput padding = {.offset = {kind == DISC_ROWS, 0}};
+    const uint32_t width = (uint32_t)simulation->kernel->width;
     size_t total = 0;
     for (uint32_t index = 0; index < lists[kind].count; index++) {
         Colour colour = lists[kind].items[index];
         for (size_t place = colour.size; place < rounded_up(colour.size, width); place++) {
-            rows[colour.next[0] + place].in = padding;
+            simulation->rows.items[colour.next[0] + place].in = padding;
+        }
+        if (colour.size > 0) {
+            simulation->ends_colour.items[colour.next[1] / width] = true;
         }
         total += index < MASKED_COLOURS ? colour.size : rounded_up(colour.size, WIDEST_BATCH);
     }
@@ -207,7 +212,9 @@ static bool make_rows(Simulation *simulation, const ColourList lists[ROW_KINDS])
     solver->wall_end = lay_out(lists[WALL_ROWS], solver->free_end, width);
     size_t bytes = solver->disc_end * kernel->disc_lane_bytes +
                    (solver->wall_end - solver->disc_end) * kernel->manifold_lane_bytes;
+    size_t batch_count = solver->wall_end / width;
     if (!ARRAY_RESERVE_SCRATCH(&simulation->rows, solver->wall_end + 1) ||
+        !ARRAY_RESERVE_SCRATCH(&simulation->ends_colour, batch_count + 1) ||
         !ARRAY_RESERVE_SCRATCH(&simulation->batches, bytes + BATCH_ALIGNMENT)) {
         return false;
     }
@@ -215,9 +222,10 @@ static bool make_rows(Simulation *simulation, const ColourList lists[ROW_KINDS])
     solver->manifolds = simulation->manifolds.items;
     solver->batches =
         simulation->batches.items + -(uintptr_t)simulation->batches.items % BATCH_ALIGNMENT;
-    simulation->row_count = pad_rows(solver->rows, lists, DISC_ROWS, width) +
-                            2 * (pad_rows(solver->rows, lists, FREE_ROWS, width) +
-                                 pad_rows(solver->rows, lists, WALL_ROWS, width));
+    solver->ends_colour = memset(simulation->ends_colour.items, 0, batch_count);
+    simulation->row_count =
+        pad_rows(simulation, lists, DISC_ROWS) +
+        2 * (pad_rows(simulation, lists, FREE_ROWS) + pad_rows(simulation, lists, WALL_ROWS));
     return true;
 }
 
@@ -277,6 +285,7 @@ static inline void pack_manifolds(Simulation *simulation, const SolidPair *pair,
 bool solver_pack(Simulation *simulation) {
     SolverData *solver = &simulation->solver;
     *solver = (SolverData){.substep = substep_length(simulation),
+                           .rate = 1 / substep_length(simulation),
                            .stiffening = (float)simulation->stiffening,
                            .may_bounce = true};
     ColourList lists[ROW_KINDS];

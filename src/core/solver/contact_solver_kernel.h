@@ -14,6 +14,15 @@
 
 enum { DISPLACING_PASSES = 2 };
 
+// Sixteen lanes keep the processor busy without unroll-and-jam.
+enum { USES_JAM = WIDTH < 16 };
+
+// Whether a batch is solved together with the next. They must share no body, and an idle batch is
+// cheaper alone.
+#define IS_JAMMED(batch)                                                                           \
+    (USES_JAM && !(batch)->row.ends_colour &&                                                      \
+     ((batch)[0].row.has_impulse & (batch)[1].row.has_impulse))
+
 typedef struct {
     DiscBatch *discs;
     DiscBatch *discs_end;
@@ -62,11 +71,14 @@ static inline void kernel_prepare(SolverData *shared) {
     SolverData data = *shared;
     Batches all = batches_of(&data);
     const Row *rows = data.rows;
+    const bool *ends_colour = data.ends_colour;
     for (DiscBatch *batch = all.discs; batch < all.discs_end; batch++, rows += WIDTH) {
         discs_prepare(&data, batch, rows);
+        batch->row.ends_colour = *ends_colour++;
     }
     for (ManifoldBatch *batch = all.free; batch < all.end; batch++, rows += WIDTH) {
         manifolds_prepare(&data, batch, rows);
+        batch->row.ends_colour = *ends_colour++;
     }
 }
 
@@ -151,15 +163,23 @@ static inline void kernel_solve(SolverData *shared) {
     WideMask are_coming = {0};
     Softness softness = softness_of(DISC_HERTZ * factor, 4, data.substep);
     for (DiscBatch *batch = all.discs; batch < all.discs_end; batch++) {
-        are_coming |= discs_solve(&data, batch, softness);
+        if (IS_JAMMED(batch)) {
+            discs_solve(&data, batch++, 2, softness, &are_coming);
+        } else {
+            discs_solve(&data, batch, 1, softness, &are_coming);
+        }
     }
     softness = softness_of(MANIFOLD_HERTZ * factor, 4, data.substep);
     for (ManifoldBatch *batch = all.free; batch < all.walls; batch++) {
-        are_coming |= manifolds_solve(&data, batch, softness, false);
+        if (IS_JAMMED(batch)) {
+            manifolds_solve(&data, batch++, 2, softness, false, &are_coming);
+        } else {
+            manifolds_solve(&data, batch, 1, softness, false, &are_coming);
+        }
     }
     softness = softness_of(WALL_HERTZ * factor, 16, data.substep);
     for (ManifoldBatch *batch = all.walls; batch < all.end; batch++) {
-        are_coming |= manifolds_solve(&data, batch, softness, true);
+        manifolds_solve(&data, batch, 1, softness, true, &are_coming);
     }
     shared->may_bounce = wide_any(are_coming);
 }
@@ -201,8 +221,14 @@ __attribute__((noinline)) static void measure_rows(const SolverData *shared) {
                       batch->offset_y + (moves.a.y - moves.b.y));
     }
     for (ManifoldBatch *batch = all.free; batch < all.end; batch++) {
-        Velocities moves = gather_both(data.bodies.moves, &batch->row);
-        manifolds_measure(&data, batch, &moves);
+        if (USES_JAM && batch + 1 < all.end) {
+            const Velocities moves[] = {gather_both(data.bodies.moves, &batch[0].row),
+                                        gather_both(data.bodies.moves, &batch[1].row)};
+            manifolds_measure(&data, batch++, 2, moves);
+        } else {
+            Velocities moves = gather_both(data.bodies.moves, &batch->row);
+            manifolds_measure(&data, batch, 1, &moves);
+        }
     }
 }
 
@@ -211,13 +237,17 @@ static inline void kernel_relax(SolverData *shared) {
     SolverData data = *shared;
     Batches all = batches_of(&data);
     for (DiscBatch *batch = all.discs; batch < all.discs_end; batch++) {
-        if (batch->row.has_impulse) {
-            discs_relax(&data, batch);
+        if (IS_JAMMED(batch)) {
+            discs_relax(&data, batch++, 2);
+        } else if (batch->row.has_impulse) {
+            discs_relax(&data, batch, 1);
         }
     }
     for (ManifoldBatch *batch = all.free; batch < all.end; batch++) {
-        if (batch->row.has_impulse) {
-            manifolds_relax(&data, batch);
+        if (IS_JAMMED(batch)) {
+            manifolds_relax(&data, batch++, 2);
+        } else if (batch->row.has_impulse) {
+            manifolds_relax(&data, batch, 1);
         }
     }
 }

@@ -114,58 +114,90 @@ WIDE_INLINE void discs_warm_start(const SolverData *data, DiscBatch *batch) {
     scatter_both(data->bodies.velocities, row, &both);
 }
 
-// Takes a new normal impulse, and solves the friction that it allows.
-WIDE_INLINE void discs_apply(const SolverData *data, DiscBatch *batch, Velocities *both,
-                             Wide normal) {
-    RowBatch *row = &batch->row;
-    resist_rolling(row, both, normal);
-    Wide slip = discs_slip(batch, both, passing_of(row, both));
-    Wide tangent = wide_within(row->tangent - slip * batch->tangent_mass, row->friction * normal);
-    Wide change = tangent - row->tangent;
-    apply_along(row, both, normal - batch->normal, change);
-    apply_torques(row, both, -change * batch->radius_a, change * batch->radius_b);
-    batch->normal = normal;
-    row->has_impulse = wide_any(normal > 0);
-    row->tangent = tangent;
-    scatter_both(data->bodies.velocities, row, both);
+// Takes new normal impulses, and solves the friction that they allow.
+WIDE_INLINE void discs_apply(const SolverData *data, DiscBatch *batches, int count,
+                             Velocities both[2], const Wide normals[2]) {
+    Wide tangents[2];
+    FOR_BATCHES(index, batches, count) {
+        resist_rolling(&batches[index].row, &both[index], normals[index]);
+    }
+    FOR_BATCHES(index, batches, count) {
+        const DiscBatch *batch = &batches[index];
+        Wide slip = discs_slip(batch, &both[index], passing_of(&batch->row, &both[index]));
+        tangents[index] = wide_within(batch->row.tangent - slip * batch->tangent_mass,
+                                      batch->row.friction * normals[index]);
+    }
+    FOR_BATCHES(index, batches, count) {
+        DiscBatch *batch = &batches[index];
+        Wide change = tangents[index] - batch->row.tangent;
+        apply_along(&batch->row, &both[index], normals[index] - batch->normal, change);
+        apply_torques(&batch->row, &both[index], -change * batch->radius_a,
+                      change * batch->radius_b);
+        batch->normal = normals[index];
+        batch->row.has_impulse = wide_any(normals[index] > 0);
+        batch->row.tangent = tangents[index];
+    }
+    FOR_BATCHES(index, batches, count) {
+        scatter_both(data->bodies.velocities, &batches[index].row, &both[index]);
+    }
 }
 
-// Returns the rows that may bounce in the next substep.
-WIDE_INLINE WideMask discs_solve(const SolverData *data, DiscBatch *batch, Softness softness) {
-    RowBatch *row = &batch->row;
-    Velocities both = gather_both(data->bodies.velocities, row);
-    Wide closing = closing_of(row, &both);
+// Returns the new normal impulses, and adds to the rows that may bounce in the next substep.
+WIDE_INLINE Wide discs_normal(const SolverData *data, const DiscBatch *batch, Softness softness,
+                              Wide closing, WideMask *are_coming) {
+    const RowBatch *row = &batch->row;
     Wide pseudo_closing = {0};
     if (data->has_pseudo_velocities) {
         Velocities pseudo = gather_both(data->bodies.pseudo_velocities, row);
         pseudo_closing = closing_of(row, &pseudo);
     }
-    WideMask is_unloaded = batch->normal == 0;
-    WideMask is_late = is_unloaded & (closing > row->bounce_speed);
-    WideMask are_coming = is_coming(data, is_late, batch->gap, closing);
-    Wide gap = batch->gap + wide_keep(is_late, LATE_DEPTH * row->scale);
+    WideMask is_late = (batch->normal == 0) & (closing > row->bounce_speed);
+    *are_coming |= is_coming(data, is_late, batch->gap, closing);
+    Wide gap = gap_unless_late(row, batch->gap, is_late);
     Wide normal = wide_positive(closing + (batch->normal + pseudo_closing) -
-                                allowed_unless_late(data, row, softness, batch->gap, is_late));
-    if (!row->has_impulse && !wide_any(normal > 0)) {
-        return are_coming;
-    }
-    normal *= wide_select(gap <= 0, wide_all(1 / (1 + softness.compliance)), wide_all(1));
-    WideMask arrives = is_unloaded & (normal > 0) & (closing > row->least_speed);
-    if (wide_any(arrives)) {
-        record_hit(data, row, arrives, closing, arrival_time(batch->gap, closing), closing,
-                   discs_slip(batch, &both, passing_of(row, &both)));
-    }
-    discs_apply(data, batch, &both, normal);
-    return are_coming;
+                                allowed_closing(data, row, softness, gap));
+    return normal * wide_select(gap <= 0, wide_all(1 / (1 + softness.compliance)), wide_all(1));
 }
 
-WIDE_INLINE void discs_relax(const SolverData *data, DiscBatch *batch) {
-    RowBatch *row = &batch->row;
-    Velocities both = gather_both(data->bodies.velocities, row);
-    Wide excess = closing_of(row, &both) - wide_positive(batch->gap) * (1 / data->substep);
-    Wide normal = wide_keep(batch->normal > 0, wide_positive(batch->normal + excess));
-    row->total += normal;
-    discs_apply(data, batch, &both, normal);
+WIDE_INLINE void discs_solve(const SolverData *data, DiscBatch *batches, int count,
+                             Softness softness, WideMask *are_coming) {
+    Velocities both[2];
+    Wide closings[2];
+    Wide normals[2];
+    FOR_BATCHES(index, batches, count) {
+        both[index] = gather_both(data->bodies.velocities, &batches[index].row);
+        closings[index] = closing_of(&batches[index].row, &both[index]);
+        normals[index] = discs_normal(data, &batches[index], softness, closings[index], are_coming);
+    }
+    if (count == 1 && !batches->row.has_impulse && !wide_any(normals[0] > 0)) {
+        return;
+    }
+    FOR_BATCHES(index, batches, count) {
+        DiscBatch *batch = &batches[index];
+        Wide closing = closings[index];
+        WideMask arrives =
+            (batch->normal == 0) & (normals[index] > 0) & (closing > batch->row.least_speed);
+        if (wide_any(arrives)) {
+            record_hit(data, &batch->row, arrives, closing, arrival_time(batch->gap, closing),
+                       closing,
+                       discs_slip(batch, &both[index], passing_of(&batch->row, &both[index])));
+        }
+    }
+    discs_apply(data, batches, count, both, normals);
+}
+
+WIDE_INLINE void discs_relax(const SolverData *data, DiscBatch *batches, int count) {
+    Velocities both[2];
+    Wide normals[2];
+    FOR_BATCHES(index, batches, count) {
+        DiscBatch *batch = &batches[index];
+        both[index] = gather_both(data->bodies.velocities, &batch->row);
+        Wide excess =
+            closing_of(&batch->row, &both[index]) - wide_positive(batch->gap) * data->rate;
+        normals[index] = wide_keep(batch->normal > 0, wide_positive(batch->normal + excess));
+        batch->row.total += normals[index];
+    }
+    discs_apply(data, batches, count, both, normals);
 }
 
 WIDE_INLINE void discs_finish(const SolverData *data, DiscBatch *batch, Row *rows) {

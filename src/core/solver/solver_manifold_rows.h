@@ -88,11 +88,9 @@ WIDE_INLINE void set_levers(ManifoldBatch *batch, const AnchorPlace places[2]) {
 
 // The first anchor is measured against the face as a segment or circle, and the second against its
 // line.
-WIDE_INLINE void manifolds_measure(const SolverData *data, ManifoldBatch *batch,
-                                   const Velocities *moves) {
+WIDE_INLINE void set_gaps(const SolverData *data, ManifoldBatch *batch, const Velocities *moves,
+                          const AnchorPlace places[2]) {
     const WideRecords *face = &batch->face;
-    AnchorPlace places[] = {place_anchor(batch, moves, batch->anchors.x, batch->anchors.y),
-                            place_anchor(batch, moves, batch->anchors.z, batch->anchors.w)};
     Wide swept = batch->sweep_speed * data->elapsed;
     Wide height = batch->lengths.x + places->moved_x * face->x + places->moved_y * face->y - swept;
     Wide along = places->moved_y * face->x - places->moved_x * face->y;
@@ -115,7 +113,20 @@ WIDE_INLINE void manifolds_measure(const SolverData *data, ManifoldBatch *batch,
     batch->gaps.values[0] = distance - batch->lengths.y;
     batch->gaps.values[1] =
         batch->lengths.z + places[1].moved_x * face->x + places[1].moved_y * face->y - swept;
-    set_levers(batch, places);
+}
+
+WIDE_INLINE void manifolds_measure(const SolverData *data, ManifoldBatch *batches, int count,
+                                   const Velocities *moves) {
+    AnchorPlace places[2][2];
+    FOR_BATCHES(index, batches, count) {
+        ManifoldBatch *batch = &batches[index];
+        places[index][0] = place_anchor(batch, &moves[index], batch->anchors.x, batch->anchors.y);
+        places[index][1] = place_anchor(batch, &moves[index], batch->anchors.z, batch->anchors.w);
+        set_gaps(data, batch, &moves[index], places[index]);
+    }
+    FOR_BATCHES(index, batches, count) {
+        set_levers(&batches[index], places[index]);
+    }
 }
 
 WIDE_INLINE void manifolds_prepare(const SolverData *data, ManifoldBatch *batch, const Row *rows) {
@@ -146,7 +157,7 @@ WIDE_INLINE void manifolds_prepare(const SolverData *data, ManifoldBatch *batch,
     batch->sweep_speed = flow.y;
     batch->side = offset.w;
     batch->hit_point = (Wide){0};
-    manifolds_measure(data, batch, &(Velocities){0});
+    manifolds_measure(data, batch, 1, &(Velocities){0});
 }
 
 // The sums here and below are grouped so that few operations have to wait for the velocities.
@@ -154,8 +165,9 @@ WIDE_INLINE Two closings_of(const ManifoldBatch *batch, const Velocities *both, 
     Wide linear = closing_of(&batch->row, both);
     const Wide *of_a = batch->levers_a.values;
     const Wide *of_b = batch->levers_b.values;
-    return (Two){{linear + ((added - both->a.z * of_a[0]) + both->b.z * of_b[0]),
-                  linear + ((added - both->a.z * of_a[1]) + both->b.z * of_b[1])}};
+    linear += added;
+    return (Two){{linear + (both->b.z * of_b[0] - both->a.z * of_a[0]),
+                  linear + (both->b.z * of_b[1] - both->a.z * of_a[1])}};
 }
 
 WIDE_INLINE Wide manifolds_slip(const ManifoldBatch *batch, const Velocities *both) {
@@ -175,7 +187,7 @@ WIDE_INLINE Wide curve_clearance(const SolverData *data, const ManifoldBatch *ba
     Wide passed = wide_lesser(wide_absolute(passing) * data->substep, radius);
     Wide clearance =
         passed * passed / (radius + wide_sqrt(radius * radius - passed * passed) + TINY);
-    return wide_keep(batch->curvature != 0, clearance * batch->side * (1 / data->substep));
+    return wide_keep(batch->curvature != 0, clearance * batch->side * data->rate);
 }
 
 // Finds the impulses, neither negative, that remove the closing speeds `wanted` or leave less. Only
@@ -231,7 +243,7 @@ WIDE_INLINE void measure_later(const SolverData *data, const ManifoldBatch *batc
     moves.b.x += (both->b.x + pseudo->b.x) * time;
     moves.b.y += (both->b.y + pseudo->b.y) * time;
     *later = *batch;
-    manifolds_measure(data, later, &moves);
+    manifolds_measure(data, later, 1, &moves);
 }
 
 // Applies the impulses of a bounce at the points that touch, and returns their sum.
@@ -343,21 +355,37 @@ WIDE_INLINE Two held_back(const ManifoldBatch *batch) {
 }
 
 // Takes new normal impulses, and solves the friction that they allow.
-WIDE_INLINE void manifolds_apply(const SolverData *data, ManifoldBatch *batch, Velocities *both,
-                                 Two normals) {
-    RowBatch *row = &batch->row;
-    Two changes = {{normals.values[0] - batch->normals.values[0],
-                    normals.values[1] - batch->normals.values[1]}};
-    turn_apart(batch, both, changes);
-    batch->normals = normals;
-    Wide load = normals.values[0] + normals.values[1];
-    row->has_impulse = wide_any(load > 0);
-    resist_rolling(row, both, load);
-    Wide tangent = wide_within(row->tangent - manifolds_slip(batch, both) * batch->tangent_mass,
-                               row->friction * load);
-    push_and_rub(batch, both, changes, tangent - row->tangent);
-    row->tangent = tangent;
-    scatter_both(data->bodies.velocities, row, both);
+WIDE_INLINE void manifolds_apply(const SolverData *data, ManifoldBatch *batches, int count,
+                                 Velocities both[2], const Two normals[2]) {
+    Two changes[2];
+    Wide loads[2];
+    Wide tangents[2];
+    FOR_BATCHES(index, batches, count) {
+        ManifoldBatch *batch = &batches[index];
+        changes[index] = (Two){{normals[index].values[0] - batch->normals.values[0],
+                                normals[index].values[1] - batch->normals.values[1]}};
+        turn_apart(batch, &both[index], changes[index]);
+        batch->normals = normals[index];
+        loads[index] = normals[index].values[0] + normals[index].values[1];
+        batch->row.has_impulse = wide_any(loads[index] > 0);
+    }
+    FOR_BATCHES(index, batches, count) {
+        resist_rolling(&batches[index].row, &both[index], loads[index]);
+    }
+    FOR_BATCHES(index, batches, count) {
+        const ManifoldBatch *batch = &batches[index];
+        Wide slip = manifolds_slip(batch, &both[index]);
+        tangents[index] = wide_within(batch->row.tangent - slip * batch->tangent_mass,
+                                      batch->row.friction * loads[index]);
+    }
+    FOR_BATCHES(index, batches, count) {
+        ManifoldBatch *batch = &batches[index];
+        push_and_rub(batch, &both[index], changes[index], tangents[index] - batch->row.tangent);
+        batch->row.tangent = tangents[index];
+    }
+    FOR_BATCHES(index, batches, count) {
+        scatter_both(data->bodies.velocities, &batches[index].row, &both[index]);
+    }
 }
 
 // How much faster the gaps close than the surfaces do.
@@ -370,63 +398,96 @@ WIDE_INLINE Two pseudo_closings_of(const SolverData *data, const ManifoldBatch *
     return closings_of(batch, &pseudo, flow);
 }
 
-// Returns the rows that may bounce in the next substep.
-WIDE_INLINE WideMask manifolds_solve(const SolverData *data, ManifoldBatch *batch,
-                                     Softness softness, bool at_wall) {
-    RowBatch *row = &batch->row;
-    Two shifts = pseudo_closings_of(data, batch);
-    Velocities both = gather_both(data->bodies.velocities, row);
-    Two closings = closings_of(batch, &both, batch->flow_speed);
-    Two wanted = held_back(batch);
+// What the solver asks of a batch's points in one substep.
+typedef struct {
+    Two closings;
+    Two wanted; // The impulses should remove these speeds.
     Two compliances;
-    WideMask are_new[2];
-    WideMask are_coming = {0};
+} Demand;
+
+// Also adds to the rows that may bounce in the next substep.
+WIDE_INLINE Demand demand_of(const SolverData *data, const ManifoldBatch *batch,
+                             const Velocities *both, Softness softness, bool at_wall,
+                             WideMask *are_coming) {
+    const RowBatch *row = &batch->row;
+    Demand demand = {closings_of(batch, both, batch->flow_speed), held_back(batch), {{{0}}}};
+    Wide *wanted = demand.wanted.values;
     Wide load = batch->normals.values[0] + batch->normals.values[1];
     for (int point = 0; point < 2; point++) {
-        Wide closing = closings.values[point];
+        Wide closing = demand.closings.values[point];
         Wide gap = batch->gaps.values[point];
-        WideMask is_unloaded = batch->normals.values[point] == 0;
-        WideMask is_late = is_unloaded & would_bounce(data, row, closing, load);
-        are_new[point] = is_unloaded & (closing > row->least_speed);
-        are_coming |= is_coming(data, is_late, gap, closing);
-        compliances.values[point] = wide_keep(gap <= 0, wide_all(softness.compliance));
-        wanted.values[point] += shifts.values[point] * (1 + compliances.values[point]);
-        wanted.values[point] += closing;
-        wanted.values[point] -= at_wall ? allowed_closing(data, row, softness, gap)
-                                        : allowed_unless_late(data, row, softness, gap, is_late);
+        WideMask is_late =
+            (batch->normals.values[point] == 0) & would_bounce(data, row, closing, load);
+        *are_coming |= is_coming(data, is_late, gap, closing);
+        demand.compliances.values[point] = wide_keep(gap <= 0, wide_all(softness.compliance));
+        wanted[point] += closing;
+        wanted[point] -= allowed_closing(data, row, softness,
+                                         at_wall ? gap : gap_unless_late(row, gap, is_late));
+    }
+    if (at_wall || data->has_pseudo_velocities) {
+        Two shifts = pseudo_closings_of(data, batch);
+        wanted[0] += shifts.values[0] * (1 + demand.compliances.values[0]);
+        wanted[1] += shifts.values[1] * (1 + demand.compliances.values[1]);
     }
     if (batch->has_curvature) {
-        wanted.values[0] -= curve_clearance(data, batch, &both);
+        wanted[0] -= curve_clearance(data, batch, both);
     }
-    if (!row->has_impulse && !wide_any((wanted.values[0] > 0) | (wanted.values[1] > 0))) {
-        return are_coming;
-    }
-    Two normals = solve_two(batch, wanted, compliances, BOTH_POINTS);
-    are_new[0] &= normals.values[0] > 0;
-    are_new[1] &= normals.values[1] > 0;
-    if (wide_any(are_new[0] | are_new[1])) {
-        WideMask is_second = are_new[1] & ~(are_new[0] & (closings.values[0] > closings.values[1]));
-        Wide time =
-            arrival_time(wide_select(is_second, batch->gaps.values[1], batch->gaps.values[0]),
-                         wide_select(is_second, closings.values[1], closings.values[0]));
-        Two stopping = solve_two(batch, closings, (Two){0}, are_new);
-        record_manifold_hit(data, batch, are_new[0] | are_new[1], is_second, closings, time,
-                            stopping.values[0] + stopping.values[1], manifolds_slip(batch, &both));
-    }
-    manifolds_apply(data, batch, &both, normals);
-    return are_coming;
+    return demand;
 }
 
-WIDE_INLINE void manifolds_relax(const SolverData *data, ManifoldBatch *batch) {
-    RowBatch *row = &batch->row;
-    Velocities both = gather_both(data->bodies.velocities, row);
-    Two closings = closings_of(batch, &both, batch->flow_speed);
-    Two wanted = held_back(batch);
-    WideMask are_loaded[2];
+// A point that is closing and gets its first impulse has been hit.
+WIDE_INLINE void record_arrivals(const SolverData *data, ManifoldBatch *batch,
+                                 const Velocities *both, Two closings, Two normals) {
+    WideMask are_new[2];
     for (int point = 0; point < 2; point++) {
-        wanted.values[point] -= wide_positive(batch->gaps.values[point]) * (1 / data->substep);
+        are_new[point] = (batch->normals.values[point] == 0) &
+                         (closings.values[point] > batch->row.least_speed) &
+                         (normals.values[point] > 0);
+    }
+    if (!RARELY(wide_any(are_new[0] | are_new[1]))) {
+        return;
+    }
+    WideMask is_second = are_new[1] & ~(are_new[0] & (closings.values[0] > closings.values[1]));
+    Wide time = arrival_time(wide_select(is_second, batch->gaps.values[1], batch->gaps.values[0]),
+                             wide_select(is_second, closings.values[1], closings.values[0]));
+    Two stopping = solve_two(batch, closings, (Two){0}, are_new);
+    record_manifold_hit(data, batch, are_new[0] | are_new[1], is_second, closings, time,
+                        stopping.values[0] + stopping.values[1], manifolds_slip(batch, both));
+}
+
+WIDE_INLINE void manifolds_solve(const SolverData *data, ManifoldBatch *batches, int count,
+                                 Softness softness, bool at_wall, WideMask *are_coming) {
+    Velocities both[2];
+    Demand demands[2];
+    Two normals[2];
+    FOR_BATCHES(index, batches, count) {
+        both[index] = gather_both(data->bodies.velocities, &batches[index].row);
+        demands[index] =
+            demand_of(data, &batches[index], &both[index], softness, at_wall, are_coming);
+    }
+    if (count == 1 && !batches->row.has_impulse &&
+        !wide_any((demands->wanted.values[0] > 0) | (demands->wanted.values[1] > 0))) {
+        return;
+    }
+    FOR_BATCHES(index, batches, count) {
+        normals[index] = solve_two(&batches[index], demands[index].wanted,
+                                   demands[index].compliances, BOTH_POINTS);
+    }
+    FOR_BATCHES(index, batches, count) {
+        record_arrivals(data, &batches[index], &both[index], demands[index].closings,
+                        normals[index]);
+    }
+    manifolds_apply(data, batches, count, both, normals);
+}
+
+// The speeds that the impulses should remove when no overlap is pushed apart.
+WIDE_INLINE Two relaxed_demand(const SolverData *data, const ManifoldBatch *batch,
+                               const Velocities *both) {
+    Two closings = closings_of(batch, both, batch->flow_speed);
+    Two wanted = held_back(batch);
+    for (int point = 0; point < 2; point++) {
+        wanted.values[point] -= wide_positive(batch->gaps.values[point]) * data->rate;
         wanted.values[point] += closings.values[point];
-        are_loaded[point] = batch->normals.values[point] > 0;
     }
     // A ball that has just left a corner keeps its impulse. Taking it back along the new normal
     // would slow the ball down.
@@ -436,9 +497,24 @@ WIDE_INLINE void manifolds_relax(const SolverData *data, ManifoldBatch *batch) {
         wanted.values[0] =
             wide_select(has_left, wide_greater(wanted.values[0], kept), wanted.values[0]);
     }
-    Two normals = solve_two(batch, wanted, (Two){0}, are_loaded);
-    row->total += normals.values[0] + normals.values[1];
-    manifolds_apply(data, batch, &both, normals);
+    return wanted;
+}
+
+WIDE_INLINE void manifolds_relax(const SolverData *data, ManifoldBatch *batches, int count) {
+    Velocities both[2];
+    Two wanted[2];
+    Two normals[2];
+    FOR_BATCHES(index, batches, count) {
+        both[index] = gather_both(data->bodies.velocities, &batches[index].row);
+        wanted[index] = relaxed_demand(data, &batches[index], &both[index]);
+    }
+    FOR_BATCHES(index, batches, count) {
+        ManifoldBatch *batch = &batches[index];
+        WideMask are_loaded[] = {batch->normals.values[0] > 0, batch->normals.values[1] > 0};
+        normals[index] = solve_two(batch, wanted[index], (Two){0}, are_loaded);
+        batch->row.total += normals[index].values[0] + normals[index].values[1];
+    }
+    manifolds_apply(data, batches, count, both, normals);
 }
 
 WIDE_INLINE void manifolds_finish(const SolverData *data, ManifoldBatch *batch, Row *rows) {

@@ -12,6 +12,21 @@
 
 #define TINY 1e-30F
 
+// The compiler would keep what it has read through a pointer for later, in far more registers than
+// there are. Reading it again is faster, and this hides that the pointer is still the same.
+#define READ_ANEW(pointer)                                                                         \
+    __asm__ volatile("" : "+r"(pointer));                                                          \
+    if (!(pointer)) {                                                                              \
+        __builtin_unreachable();                                                                   \
+    }
+
+// Solving a batch is one long chain of dependent operations, which leaves most of the processor
+// idle. So a function that takes a `count` of 1 or 2 `batches` does each of its stages for all of
+// them in turn. This is known as unroll-and-jam.
+#define FOR_BATCHES(index, batches, count)                                                         \
+    READ_ANEW(batches)                                                                             \
+    PRAGMA(GCC unroll 2) for (int index = 0; index < (count); index++)
+
 // A contact is a spring and damper that are integrated implicitly.
 typedef struct {
     float bias_rate;  // An overlap is pushed apart at this rate, per second.
@@ -50,6 +65,7 @@ typedef struct {
     Wide hit_slide;
     bool has_rolling; // in some lane
     bool has_impulse; // If this is false, none has.
+    bool ends_colour;
 } RowBatch;
 
 // The velocities of both bodies.
@@ -65,24 +81,14 @@ WIDE_INLINE Softness softness_of(float hertz, float push_limit, float substep) {
     return (Softness){frequency / damping, 1 / (substep * frequency * damping), push_limit};
 }
 
-// The compiler would keep a batch's offsets from one gather to the next, in far more registers than
-// there are. Reading them again is faster, and this hides that they are the same.
-WIDE_INLINE const RowBatch *read_anew(const RowBatch *row) {
-    __asm__ volatile("" : "+r"(row));
-    if (!row) {
-        __builtin_unreachable();
-    }
-    return row;
-}
-
 WIDE_INLINE Velocities gather_both(Floats *records, const RowBatch *row) {
-    row = read_anew(row);
+    READ_ANEW(row)
     return (Velocities){load_records((RecordPlaces){(char *)records, 1, row->a, NULL}),
                         load_records((RecordPlaces){(char *)records, 1, row->b, NULL})};
 }
 
 WIDE_INLINE void scatter_both(Floats *records, const RowBatch *row, const Velocities *both) {
-    row = read_anew(row);
+    READ_ANEW(row)
     store_records((RecordPlaces){(char *)records, 1, row->stored_a, NULL}, both->a);
     store_records((RecordPlaces){(char *)records, 1, row->stored_b, NULL}, both->b);
 }
@@ -158,8 +164,7 @@ WIDE_INLINE void apply_torques(const RowBatch *row, Velocities *both, Wide on_a,
 // A contact that carries a load needs a harder hit to make it bounce.
 WIDE_INLINE WideMask would_bounce(const SolverData *data, const RowBatch *row, Wide closing,
                                   Wide load) {
-    return row->restitution * closing >
-           row->least_speed + load * ((float)HOP_SECONDS / data->substep);
+    return row->restitution * closing > row->least_speed + load * ((float)HOP_SECONDS * data->rate);
 }
 
 // Whether a row that is fast enough to bounce may do so in the next substep.
@@ -171,20 +176,18 @@ WIDE_INLINE WideMask is_coming(const SolverData *data, WideMask is_fast, Wide ga
 WIDE_INLINE Wide allowed_closing(const SolverData *data, const RowBatch *row, Softness softness,
                                  Wide gap) {
     assert(softness.bias_rate * data->substep <= 1);
-    return wide_greater(wide_greater(gap * (1 / data->substep), gap * softness.bias_rate),
+    return wide_greater(wide_greater(gap * data->rate, gap * softness.bias_rate),
                         -softness.push_limit * row->scale);
 }
 
-// Both alternatives are found before the velocities are known, which shortens the wait for them.
-WIDE_INLINE Wide allowed_unless_late(const SolverData *data, const RowBatch *row, Softness softness,
-                                     Wide gap, WideMask is_late) {
-    return wide_select(is_late, allowed_closing(data, row, softness, gap + LATE_DEPTH * row->scale),
-                       allowed_closing(data, row, softness, gap));
+// The gap as the solver takes it, which lets a late hit sink in.
+WIDE_INLINE Wide gap_unless_late(const RowBatch *row, Wide gap, WideMask is_late) {
+    return gap + wide_keep(is_late, LATE_DEPTH * row->scale);
 }
 
 // The pseudo-velocity with which a pair may close without overlapping.
 WIDE_INLINE Wide room_for_displacement(const SolverData *data, Wide gap, Wide closing) {
-    return wide_positive(gap) * (1 / data->substep) + wide_positive(-closing);
+    return wide_positive(gap) * data->rate + wide_positive(-closing);
 }
 
 WIDE_INLINE void resist_rolling(RowBatch *row, Velocities *both, Wide load) {
@@ -201,7 +204,7 @@ WIDE_INLINE void resist_rolling(RowBatch *row, Velocities *both, Wide load) {
 // before the substep, but is struck in it, so its time is moved on by whole substeps. Clamping it
 // would put many hits on one moment, and they would buzz.
 WIDE_INLINE Wide moment_of(const SolverData *data, Wide time) {
-    Wide substeps = wide_within(time * (1 / data->substep), wide_all(0x1p20F));
+    Wide substeps = wide_within(time * data->rate, wide_all(0x1p20F));
     Wide phase = substeps - wide_nearest_whole(substeps);
     return data->elapsed + (phase + wide_keep(phase < 0, wide_all(1))) * data->substep;
 }
@@ -226,7 +229,7 @@ WIDE_INLINE Wide arrival_time(Wide gap, Wide closing) {
 // pseudo-velocity takes back the part from before the bounce.
 WIDE_INLINE void take_back(const SolverData *data, Velocities *pseudo, const Velocities *before,
                            const Velocities *after, Wide time) {
-    Wide share = time * (1 / data->substep);
+    Wide share = time * data->rate;
     pseudo->a.x -= (after->a.x - before->a.x) * share;
     pseudo->a.y -= (after->a.y - before->a.y) * share;
     pseudo->a.z -= (after->a.z - before->a.z) * share;
@@ -238,7 +241,7 @@ WIDE_INLINE void take_back(const SolverData *data, Velocities *pseudo, const Vel
 // The details of the hits are left out if there is none.
 WIDE_INLINE void finish_rows(const SolverData *data, RowBatch *row, Row *rows, WideRecords impulses,
                              const Wide gaps[2], Wide hit_point) {
-    Wide to_force = row->mass * (1 / data->substep);
+    Wide to_force = row->mass * data->rate;
     WIDE_STORE(rows, out.warm, impulses.x * to_force, impulses.y * to_force, impulses.z * to_force,
                impulses.w * to_force);
     WIDE_STORE(rows, out.result.gap, gaps[0], gaps[1], row->total * row->mass * (1 / data->elapsed),
