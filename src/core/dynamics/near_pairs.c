@@ -148,8 +148,9 @@ typedef struct {
 static WallMotion motion_of_wall(Simulation *simulation, uint32_t slot) {
     const RigidBody *wall = store_meet(simulation, slot);
     double span = simulation->epoch_end - simulation->epoch_start;
+    bool is_known = has_many_edges(wall->geometry) && !wall->morph && !torus_wraps(torus_of(simulation));
     return (WallMotion){slot,
-                        wall->morph || torus_wraps(torus_of(simulation)) ? 0 : wall->version,
+                        is_known ? wall->version : 0,
                         {wall->position, wall->rotation},
                         vector_scale(wall->velocity, span),
                         fabs(wall->spin) * span};
@@ -164,7 +165,7 @@ static inline bool is_clear_of(const RigidBody *body, const WallMotion *wall, do
         vector_subtract(vector_subtract(body->expected, body->position), wall->travel));
     double way = travel.x + travel.y;
     way += wall->turn * (fabs(offset.x) + fabs(offset.y) + way);
-    return known->version == wall->version && wall->version != 0 &&
+    return known->version == wall->version &&
            wall_is_further(known, rotation_undo(wall->pose.rotation, offset),
                            (float)LEAST_CLEARANCE * body->radius + body->leeway + way + release);
 }
@@ -193,7 +194,7 @@ static inline bool is_clear_of_wall(Simulation *simulation, SlotPair pair, WallM
         *wall = motion_of_wall(simulation, pair.b);
     }
     const RigidBody *body = rigid_at(simulation, pair.a);
-    return body->is_free && !body->is_asleep &&
+    return wall->version != 0 && body->is_free && !body->is_asleep &&
            is_clear_of(body, wall, simulation->step.rules.release);
 }
 

@@ -81,12 +81,17 @@ static inline RigidBody *pair_mover(RigidBody *a, RigidBody *b) {
     return a->is_free ? a : b;
 }
 
+// Whether a wall of this geometry is met by the edges of its outline.
+static inline bool has_many_edges(const Geometry *geometry) {
+    return geometry->form == FORM_OUTLINE || geometry->point_count > SMALL_HULL;
+}
+
 // Whether B is met by the edges of its outline, and not as convex pieces.
 static inline bool pair_uses_edges(const RigidBody *a, const RigidBody *b) {
     const Geometry *geometry = b->geometry;
     return b->morph ||
            (b->is_free ? geometry->form == FORM_OUTLINE && pair_is_guarded(a, b)
-                       : geometry->form == FORM_OUTLINE || geometry->point_count > SMALL_HULL);
+                       : has_many_edges(geometry));
 }
 
 // The pieces of A that meet B.
