@@ -221,11 +221,11 @@ static inline void bodies_keep_refresh_time(Bodies *bodies, uint32_t slot) {
 }
 
 // Stores a pose that the dynamics computed, and keeps a pending jump. It returns whether the body
-// moved. The caller sees to the body's proxy.
+// moved. The caller sees to the body's proxy, and to the revision of its group.
 static inline bool bodies_set_simulated_pose(Bodies *bodies, uint32_t slot, TimedPose sample) {
     PoseStore *poses = &bodies->poses;
-    if (RARELY(poses->shares_times.items[slot] |
-               (poses->latest_sides.items[slot / LANES] != UNPACKED))) {
+    if (RARELY(poses->shares_times.items[slot] ||
+               poses->latest_sides.items[slot / LANES] != UNPACKED)) {
         if (pose_equal(sample.pose, bodies_pose(bodies, slot))) {
             return false;
         }
@@ -234,14 +234,18 @@ static inline bool bodies_set_simulated_pose(Bodies *bodies, uint32_t slot, Time
         pose_store_own_times(poses, slot, bodies_pose_times(bodies, slot));
     }
     PoseBlock *block = &poses->blocks.items[slot / LANES];
-    if (pose_equal(sample.pose, four_poses_get(&block->latest, slot % LANES))) {
+    if (RARELY(sample.pose.position.x == block->latest.x[slot % LANES]) &&
+        pose_equal(sample.pose, four_poses_get(&block->latest, slot % LANES))) {
         return false;
     }
     PoseTimes *times = &poses->times.items[slot];
-    *times = (PoseTimes){sample.time, times->earlier > times->latest ? INFINITY : sample.time};
+    bool will_jump = times->earlier > times->latest;
+    *times = (PoseTimes){sample.time, sample.time};
+    if (RARELY(will_jump)) {
+        times->earlier = INFINITY;
+    }
     four_poses_set(&block->latest, slot % LANES, sample.pose);
     four_poses_set(&block->earlier, slot % LANES, sample.pose);
-    bodies_group_of(bodies, slot)->revision++;
     poses->history_states.items[slot] = HISTORY_AT_LATEST;
     return true;
 }

@@ -250,8 +250,10 @@ static size_t commit_bodies(Simulation *simulation) {
         if (body->has_left_proxy || body->hit_count > 0) {
             bodies_mark_proxy_stale(bodies, slot);
         }
-        moved +=
-            bodies_set_simulated_pose(bodies, slot, (TimedPose){{position, body->angle}, time});
+        if (bodies_set_simulated_pose(bodies, slot, (TimedPose){{position, body->angle}, time})) {
+            bodies->groups.items[body->group].revision++;
+            moved++;
+        }
     }
     return moved;
 }
