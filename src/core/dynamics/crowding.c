@@ -34,7 +34,7 @@ static void spread_crowding(Simulation *simulation) {
         RigidBody *a = set_root(simulation, rigid_at(simulation, pair->a));
         RigidBody *b = set_root(simulation, rigid_at(simulation, pair->b));
         if (a->is_free & b->is_free) {
-            (a->is_crowded ? b : a)->parent = a->is_crowded ? a->parent : b->parent;
+            a->parent = b->parent = (const uint32_t[]){b->parent, a->parent}[a->is_crowded];
         }
     }
     for (size_t place = 0; place < count; place++) {

@@ -148,7 +148,8 @@ typedef struct {
 static WallMotion motion_of_wall(Simulation *simulation, uint32_t slot) {
     const RigidBody *wall = store_meet(simulation, slot);
     double span = simulation->epoch_end - simulation->epoch_start;
-    bool is_known = has_many_edges(wall->geometry) && !wall->morph && !torus_wraps(torus_of(simulation));
+    bool is_known =
+        has_many_edges(wall->geometry) && !wall->morph && !torus_wraps(torus_of(simulation));
     return (WallMotion){slot,
                         is_known ? wall->version : 0,
                         {wall->position, wall->rotation},

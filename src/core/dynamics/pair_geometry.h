@@ -89,9 +89,8 @@ static inline bool has_many_edges(const Geometry *geometry) {
 // Whether B is met by the edges of its outline, and not as convex pieces.
 static inline bool pair_uses_edges(const RigidBody *a, const RigidBody *b) {
     const Geometry *geometry = b->geometry;
-    return b->morph ||
-           (b->is_free ? geometry->form == FORM_OUTLINE && pair_is_guarded(a, b)
-                       : has_many_edges(geometry));
+    return b->morph || (b->is_free ? geometry->form == FORM_OUTLINE && pair_is_guarded(a, b)
+                                   : has_many_edges(geometry));
 }
 
 // The pieces of A that meet B.

@@ -86,6 +86,7 @@ static void place_proxies(Simulation *simulation, size_t first) {
     const AwakePass pass = awake_pass(simulation);
     const bool has_holders = simulation->hand_count + simulation->joints.list.count > 0;
     uint32_t *slots = simulation->stack.items;
+    uint32_t *crowd_end = simulation->crowd.items + simulation->crowd.count;
     for (size_t place = first; place < pass.count; place++) {
         prefetch_awake(pass, place + PREFETCH_DISTANCE,
                        LINE_OF(position) | LINE_OF(angle) | LINE_OF(force) | LINE_OF(group));
@@ -94,12 +95,19 @@ static void place_proxies(Simulation *simulation, size_t first) {
         // One that had enough neighbours will most likely have them again.
         bool was_dense = body->crowding < 0 && body->crowding >= INT32_MIN + CROWDED;
         Doubles travel = plan_epoch(simulation, body);
-        if ((was_dense | body->was_crowded) || (has_holders && needs_solver(simulation, body))) {
-            store_make_crowded(simulation, body);
+        bool is_crowded = was_dense | body->was_crowded;
+        if (RARELY(has_holders)) {
+            is_crowded |= needs_solver(simulation, body);
         }
+        // This is store_make_crowded without a branch.
+        body->is_crowded = is_crowded & body->is_free;
+        body->crowding |= (int32_t)((uint32_t)is_crowded << 31);
+        *crowd_end = slot;
+        crowd_end += body->is_crowded;
         broad_phase_store(simulation->broad, simulation->bodies, slot,
                           proxy_of(simulation, body, travel));
     }
+    simulation->crowd.count = (size_t)(crowd_end - simulation->crowd.items);
     broad_phase_refit(simulation->broad, simulation->bodies, simulation->space, slots + first,
                       pass.count - first);
 }

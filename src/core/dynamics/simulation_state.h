@@ -405,9 +405,9 @@ static inline Vector pair_direction(const Simulation *simulation, const SolidPai
 // Finds the root of a body's disjoint set, by path halving.
 static inline RigidBody *set_root(const Simulation *simulation, RigidBody *body) {
     RigidBody *all = simulation->rigid.items;
-    while (&all[body->parent] != body) {
+    do {
         body->parent = all[body->parent].parent;
         body = &all[body->parent];
-    }
+    } while (&all[body->parent] != body);
     return body;
 }

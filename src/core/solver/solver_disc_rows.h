@@ -75,17 +75,18 @@ WIDE_INLINE bool discs_bounce(const SolverData *data, DiscBatch *batch) {
     Wide inverse = 1 / wide_sqrt(wide_lesser(square, batch->standoff * batch->standoff) + TINY);
     Wide discriminant = approach * approach - (speed_x * speed_x + speed_y * speed_y) * excess;
     is_hit &= (discriminant > 0) & (approach > 0);
-    Wide arrival = wide_keep(is_hit, excess / (approach + wide_sqrt(wide_positive(discriminant))));
+    // Neither speed at the hit has to wait for its time.
+    Wide root = wide_sqrt(wide_positive(discriminant));
+    closing = wide_lesser(root, approach) * inverse;
+    Wide slip = discs_slip(batch, &before, (speed_y * x - speed_x * y) * inverse);
+    Wide arrival = wide_keep(is_hit, excess / (approach + root));
     Wide time = wide_positive(arrival);
-    x += speed_x * time;
-    y += speed_y * time;
-    x *= inverse;
-    y *= inverse;
-    closing = -(speed_x * x + speed_y * y);
-    is_hit &= (time < data->substep) & would_bounce(data, row, closing, batch->normal);
+    is_hit &= (excess < (approach + root) * data->substep) &
+              would_bounce(data, row, closing, batch->normal);
     Wide normal = wide_keep(is_hit, (1 + row->restitution) * closing);
-    Wide slip = discs_slip(batch, &before, speed_y * x - speed_x * y);
     Wide tangent = wide_within(-slip * batch->tangent_mass, row->friction * normal);
+    x = x * inverse + speed_x * inverse * time;
+    y = y * inverse + speed_y * inverse * time;
     Velocities after = before;
     apply_linear(row, &after, normal * x - tangent * y, normal * y + tangent * x);
     discs_rub(batch, &after, tangent, (Wide){0});
