@@ -381,7 +381,7 @@ void store_start_step(Simulation *simulation, size_t first, double time) {
     int64_t fast = 0;
     for (size_t place = first; place < pass.count; place++) {
         prefetch_awake(pass, place + PREFETCH_DISTANCE,
-                       LINE_OF(position) | LINE_OF(angle) | LINE_OF(force) | LINE_OF(given) |
+                       LINE_OF(position) | LINE_OF(radius) | LINE_OF(force) | LINE_OF(given) |
                            LINE_OF(start));
         AwakeBody *awake = &pass.awake[place];
         RigidBody *body = &pass.rigid[awake->slot];

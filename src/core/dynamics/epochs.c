@@ -63,7 +63,7 @@ static bool finish_bodies(Simulation *simulation) {
     bool needs_more = false;
     // Going backward leaves the first bodies in the cache for the next pass.
     for (size_t place = pass.count; place-- > 0;) {
-        prefetch_awake(pass, place - PREFETCH_DISTANCE, LINE_OF(position) | LINE_OF(angle));
+        prefetch_awake(pass, place - PREFETCH_DISTANCE, LINE_OF(position) | LINE_OF(radius));
         RigidBody *body = &pass.rigid[pass.awake[place].slot];
         if (!body->is_crowded) {
             finish_flight(body, end);

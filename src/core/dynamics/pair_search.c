@@ -89,7 +89,7 @@ static void place_proxies(Simulation *simulation, size_t first) {
     uint32_t *crowd_end = simulation->crowd.items + simulation->crowd.count;
     for (size_t place = first; place < pass.count; place++) {
         prefetch_awake(pass, place + PREFETCH_DISTANCE,
-                       LINE_OF(position) | LINE_OF(angle) | LINE_OF(force) | LINE_OF(group));
+                       LINE_OF(position) | LINE_OF(radius) | LINE_OF(force));
         uint32_t slot = slots[place] = pass.awake[place].slot;
         RigidBody *body = &pass.rigid[slot];
         // One that had enough neighbours will most likely have them again.

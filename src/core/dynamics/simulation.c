@@ -232,7 +232,7 @@ static size_t commit_bodies(Simulation *simulation) {
     size_t moved = 0;
     for (size_t place = 0; place < pass.count; place++) {
         prefetch_awake(pass, place + PREFETCH_DISTANCE,
-                       LINE_OF(position) | LINE_OF(angle) | LINE_OF(given));
+                       LINE_OF(position) | LINE_OF(radius) | LINE_OF(given));
         uint32_t slot = pass.awake[place].slot;
         RigidBody *body = &pass.rigid[slot];
         if (has_played && !body->is_motor) {

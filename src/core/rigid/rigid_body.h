@@ -55,15 +55,16 @@ typedef struct {
     double time;
     double spin; // in radians per second
 
-    double angle;         // in degrees
-    float radius;         // A disc of this radius round the pivot contains the body.
-    float margin;         // Its pairs are listed if they may come this near in the epoch.
-    float leeway;         // See `expected`.
-    float scale;          // Tolerances are shares of this length.
-    float agitation;      // The largest recent change of its velocity in one epoch.
-    uint32_t hit_count;   // In this epoch. A change of it voids the predicted impacts.
+    float radius;       // A disc of this radius round the pivot contains the body.
+    float margin;       // Its pairs are listed if they may come this near in the epoch.
+    float scale;        // Tolerances are shares of this length.
+    float agitation;    // The largest recent change of its velocity in one epoch.
+    uint32_t hit_count; // In this epoch. A change of it voids the predicted impacts.
+    uint32_t group;
     uint32_t plain_group; // This is its group if it is plain and awake, and otherwise NO_INDEX.
-    uint32_t settled_on;  // The slot of a body on which its flight has come to rest.
+    uint32_t index;       // Its place among the solver's bodies, or 0.
+    int32_t crowding;     // Its pairs add to this. It is far below 0 for a wall or a crowded body.
+    uint16_t degree;      // The number of those pairs, in this epoch.
     bool is_free;         // Contacts can push it. Any other body is a wall to those that are free.
     bool is_motor;
     bool is_placed;     // The latest messages gave it a new geometry or pose.
@@ -82,6 +83,7 @@ typedef struct {
     bool is_near_wall;    // Its path must be tested against a wall in this epoch.
     bool has_left_proxy;  // It has left the region for which its pairs were listed.
     bool is_buried;       // It may be deep inside a wall.
+    bool is_stuck;        // The latest depenetration did not move it.
     bool is_changed;      // A message has touched it since the last step.
     bool is_displacing;   // It is a wall with a pseudo-velocity, or one that morphs.
     bool has_strayed;     // It has left the place where it was at the last check for sleep.
@@ -93,17 +95,15 @@ typedef struct {
     Vector force;    // The acceleration from gravity and fields, before drag.
     double drag;
     const Material *material;
-    uint16_t degree;  // The number of its near pairs, in this epoch.
-    bool is_stuck;    // The latest depenetration did not move it.
-    int32_t crowding; // They add to this. It is far below 0 for a wall or a crowded body.
-    uint32_t index;   // Its place among the solver's bodies, or 0.
-    uint32_t epoch;   // A wall is brought up to date once in each.
+    float leeway;        // See `expected`.
+    float lever;         // This is its radius, but 0 for a disc.
+    uint32_t settled_on; // The slot of a body on which its flight has come to rest.
+    uint32_t epoch;      // A wall is brought up to date once in each.
 
-    Twist given; // The velocity between steps, or a motor's own. Messages set it.
+    Twist given;  // The velocity between steps, or a motor's own. Messages set it.
+    double angle; // in degrees
     Rotation rotation;
     Vector pivot; // in the geometry's frame
-    uint32_t group;
-    float lever; // This is its radius, but 0 for a disc.
 
     Transform start; // The pose from which the walls have yet to be guarded, at `start_time`.
     double start_angle;
