@@ -4,6 +4,9 @@
 
 #include "core/base/simd.h"
 
+#include <stdbool.h>
+#include <stddef.h>
+
 #ifndef WIDTH
 #define WIDTH 4
 #endif
@@ -119,17 +122,18 @@ WIDE_INLINE WideRecords wide_transpose(Wide a, Wide b, Wide c, Wide d) {
                          SHUFFLE_FOURS(back_ab, back_cd, 2, 3, 6, 7)};
 }
 
-// A lane's record is `stride` bytes after the previous one's, or at `places[lane]` times that. With
-// `pointers`, it is `stride` bytes after the lane's own pointer.
+// A lane's record is `stride` bytes after the previous one's, or at `places[lane]` times that. If
+// it `is_indirect`, it is `stride` bytes after the lane's own pointer.
 typedef struct {
     char *first;
     size_t stride;
     const int32_t *places;
     char *const *pointers;
+    bool is_indirect;
 } RecordPlaces;
 
 WIDE_INLINE char *record_of(RecordPlaces records, int lane) {
-    return records.pointers
+    return records.is_indirect
                ? records.pointers[lane] + records.stride
                : records.first +
                      records.stride * (uint32_t)(records.places ? records.places[lane] : lane);
@@ -182,18 +186,20 @@ WIDE_INLINE void store_records(RecordPlaces records, WideRecords fields) {
 }
 
 WIDE_INLINE WideRecords wide_gather(Floats *records, const int32_t *places) {
-    return load_records((RecordPlaces){(char *)records, sizeof *records, places, NULL});
+    return load_records((RecordPlaces){(char *)records, sizeof *records, places, NULL, false});
 }
 
 WIDE_INLINE void wide_scatter(Floats *records, const int32_t *places, WideRecords fields) {
-    store_records((RecordPlaces){(char *)records, sizeof *records, places, NULL}, fields);
+    store_records((RecordPlaces){(char *)records, sizeof *records, places, NULL, false}, fields);
 }
 
 // These read and write four floats, starting at a field, of each of WIDTH structs. The structs are
-// at `places`, or else consecutive.
+// at `places`, or consecutive, or where `pointers` lead.
 #define WIDE_GATHER(structs, field, places)                                                        \
-    load_records((RecordPlaces){(char *)&(structs)->field, sizeof *(structs), places, NULL})
+    load_records((RecordPlaces){(char *)&(structs)->field, sizeof *(structs), places, NULL, false})
 #define WIDE_LOAD(structs, field) WIDE_GATHER(structs, field, NULL)
+#define WIDE_FETCH(pointers, Type, field)                                                          \
+    load_records((RecordPlaces){NULL, offsetof(Type, field), NULL, (char *const *)(pointers), true})
 #define WIDE_STORE(structs, field, ...)                                                            \
-    store_records((RecordPlaces){(char *)&(structs)->field, sizeof *(structs), NULL, NULL},        \
+    store_records((RecordPlaces){(char *)&(structs)->field, sizeof *(structs), NULL, NULL, false}, \
                   (WideRecords){__VA_ARGS__})

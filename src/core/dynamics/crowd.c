@@ -110,7 +110,7 @@ static void report_manifold_hit(Simulation *simulation, SolidPair *pair,
 // compiler keeps it in registers.
 typedef struct {
     bool *are_loaded;
-    const Row *rows;
+    const RowOutput *rows;
     ManifoldMemory *memories;
     float release;
     bool lists_all_hits;
@@ -145,7 +145,7 @@ static Vector direction_of_discs(const SolidPair *pair) {
 
 // Takes the forces from the row, and returns whether there is more to do.
 static inline bool read_discs(const RowReader *reader, SolidPair *pair) {
-    const RowOutput *row = &reader->rows[pair->disc_row].out;
+    const RowOutput *row = &reader->rows[pair->disc_row];
     pair->row.warm = row->warm;
     pair->force = row->result.force;
     pair->touches = row->result.gap <= touching_gap(pair, pair->scale, reader->release);
@@ -156,7 +156,7 @@ static inline bool read_discs(const RowReader *reader, SolidPair *pair) {
 }
 
 static void follow_discs(Simulation *simulation, SolidPair *pair) {
-    const RowResult *result = &simulation->solver.rows[pair->disc_row].out.result;
+    const RowResult *result = &simulation->solver.outputs[pair->disc_row].result;
     if (result->hit_speed > 0 && wants_hits(pair, simulation->step.lists_all_hits)) {
         report_disc_hit(simulation, pair, result);
         pair->touches = result->gap <= touching_gap(pair, pair->scale, release_of(simulation));
@@ -214,13 +214,13 @@ static inline unsigned read_manifold(const RowOutput *row, ManifoldMemory *memor
 static inline bool read_manifolds(const RowReader *reader, SolidPair *pair) {
     ManifoldMemory *memory = &reader->memories[pair->first_memory];
     const float limit = touching_gap(pair, pair->scale, reader->release);
-    const RowOutput *row = &reader->rows[memory->row].out;
+    const RowOutput *row = &reader->rows[memory->row];
     float force = row->result.force;
     float load = row->warm.normal[0] + row->warm.normal[1];
     unsigned states = read_manifold(row, memory, limit);
     unsigned changes = states ^ memory->touches;
     for (int index = 1; RARELY(index < pair->count); index++) {
-        row = &reader->rows[memory[index].row].out;
+        row = &reader->rows[memory[index].row];
         force += row->result.force;
         load += row->warm.normal[0] + row->warm.normal[1];
         unsigned own = read_manifold(row, &memory[index], limit);
@@ -239,7 +239,7 @@ static void follow_manifolds(Simulation *simulation, SolidPair *pair) {
     const PackedManifold *manifold = &simulation->manifolds.items[pair->first_manifold];
     const PackedManifold *touching = NULL;
     for (int index = 0; index < pair->count; index++, memory++, manifold++) {
-        const RowOutput *row = &simulation->solver.rows[memory->row].out;
+        const RowOutput *row = &simulation->solver.outputs[memory->row];
         if (row->result.hit_speed > 0) {
             report_manifold_hit(simulation, pair, manifold, memory, &row->result);
         }
@@ -276,7 +276,7 @@ static void follow_manifolds(Simulation *simulation, SolidPair *pair) {
 // would be mispredicted.
 static void read_pairs(Simulation *simulation, bool is_from_last_step) {
     uint32_t *listed = simulation->listed_pairs.items;
-    const RowReader reader = {simulation->are_loaded.items, simulation->solver.rows,
+    const RowReader reader = {simulation->are_loaded.items, simulation->solver.outputs,
                               simulation->table->memories.items, release_of(simulation),
                               simulation->step.lists_all_hits};
     const uint32_t no_begin = is_from_last_step ? NO_INDEX : 0;

@@ -356,7 +356,9 @@ void simulation_free(Simulation *simulation) {
     ARRAY_FREE(&simulation->overlaps);
     ARRAY_FREE(&simulation->solver_bodies);
     ARRAY_FREE(&simulation->are_loaded);
-    ARRAY_FREE(&simulation->rows);
+    ARRAY_FREE(&simulation->manifold_rows);
+    ARRAY_FREE(&simulation->row_inputs);
+    ARRAY_FREE(&simulation->row_outputs);
     ARRAY_FREE(&simulation->convex_pairs);
     ARRAY_FREE(&simulation->convex_bodies);
     ARRAY_FREE(&simulation->listed_pairs);

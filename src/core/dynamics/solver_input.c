@@ -187,13 +187,13 @@ static size_t lay_out(ColourList list, size_t first, size_t width) {
 // Fills the lanes that will get no row, marks each colour's last batch, and returns how many rows
 // the kind costs. The later colours have few rows, so their padding counts too.
 static size_t pad_rows(Simulation *simulation, const ColourList lists[ROW_KINDS], RowKind kind) {
-    const RowInput padding = {.offset = {kind == DISC_ROWS, 0}};
+    static const RowInput paddings[ROW_KINDS] = {[DISC_ROWS] = {.offset = {1, 0}}};
     const uint32_t width = (uint32_t)simulation->kernel->width;
     size_t total = 0;
     for (uint32_t index = 0; index < lists[kind].count; index++) {
         Colour colour = lists[kind].items[index];
         for (size_t place = colour.size; place < rounded_up(colour.size, width); place++) {
-            simulation->rows.items[colour.next[0] + place].in = padding;
+            simulation->row_inputs.items[colour.next[0] + place] = &paddings[kind];
         }
         if (colour.size > 0) {
             simulation->ends_colour.items[colour.next[1] / width] = true;
@@ -213,12 +213,15 @@ static bool make_rows(Simulation *simulation, const ColourList lists[ROW_KINDS])
     size_t bytes = solver->disc_end * kernel->disc_lane_bytes +
                    (solver->wall_end - solver->disc_end) * kernel->manifold_lane_bytes;
     size_t batch_count = solver->wall_end / width;
-    if (!ARRAY_RESERVE_SCRATCH(&simulation->rows, solver->wall_end + 1) ||
+    if (!ARRAY_RESERVE_SCRATCH(&simulation->row_inputs, solver->wall_end + 1) ||
+        !ARRAY_RESERVE_SCRATCH(&simulation->row_outputs, solver->wall_end + 1) ||
+        !ARRAY_RESERVE_SCRATCH(&simulation->manifold_rows, simulation->table->memories.count) ||
         !ARRAY_RESERVE_SCRATCH(&simulation->ends_colour, batch_count + 1) ||
         !ARRAY_RESERVE_SCRATCH(&simulation->batches, bytes + BATCH_ALIGNMENT)) {
         return false;
     }
-    solver->rows = simulation->rows.items;
+    solver->inputs = simulation->row_inputs.items;
+    solver->outputs = simulation->row_outputs.items;
     solver->manifolds = simulation->manifolds.items;
     solver->batches =
         simulation->batches.items + -(uintptr_t)simulation->batches.items % BATCH_ALIGNMENT;
@@ -231,12 +234,12 @@ static bool make_rows(Simulation *simulation, const ColourList lists[ROW_KINDS])
 
 // Turns a row's colour into its place. Idle rows go together at the back, since the kernel skips
 // most of the work for a batch that has no impulse.
-static inline RowInput *place_row(const SolverData *solver, Colour *colours, bool is_idle,
-                                  uint32_t *row) {
-    uint32_t *next = &colours[*row].next[is_idle];
-    *row = *next;
-    *next += 1 - 2U * is_idle;
-    return &solver->rows[*row].in;
+static inline uint32_t place_row(const RowInput **inputs, Colour *colour, bool is_idle,
+                                 const RowInput *row) {
+    uint32_t place = colour->next[is_idle];
+    colour->next[is_idle] = place + 1 - 2U * is_idle;
+    inputs[place] = row;
+    return place;
 }
 
 static inline bool is_idle(const SolidPair *pair, float gap) {
@@ -260,13 +263,14 @@ static inline void pack_manifolds(Simulation *simulation, const SolidPair *pair,
     RigidBody *b = rigid_at(simulation, pair->b);
     RowKind kind = kind_of(simulation, pair);
     ManifoldMemory *memory = pair_memories(simulation, pair);
+    RowInput *row = &simulation->manifold_rows.items[pair->first_memory];
     bool is_faceted = (a->is_faceted | b->is_faceted) && !a->is_disc;
     float rolling_share = rolling_share_of(a, b);
     for (uint32_t index = pair->first_manifold, end = index + pair->count; index < end;
-         index++, memory++) {
+         index++, memory++, row++) {
         const PackedManifold *manifold = &simulation->manifolds.items[index];
-        RowInput *row = place_row(&simulation->solver, lists[kind].items,
-                                  is_idle(pair, packed_gap(manifold)), &memory->row);
+        memory->row = place_row(simulation->row_inputs.items, &lists[kind].items[memory->row],
+                                is_idle(pair, packed_gap(manifold)), row);
         bool is_swapped = manifold->sign < 0;
         row->manifold = index;
         row->overlap = pair->is_separating ? greater_float(-packed_gap(manifold), 0) : 0;
@@ -297,13 +301,15 @@ bool solver_pack(Simulation *simulation) {
         return false;
     }
     Colour *of_discs = lists[DISC_ROWS].items;
+    const RowInput **inputs = simulation->row_inputs.items;
     for (SolidPair *pair = simulation->table->pairs.items, *end = table_end(simulation->table);
          pair != end; pair++) {
         if (!pair->is_crowded) {
             continue;
         }
         if (pair->is_discs) {
-            *place_row(solver, of_discs, is_idle(pair, pair->gap), &pair->disc_row) = pair->row;
+            pair->disc_row =
+                place_row(inputs, &of_discs[pair->disc_row], is_idle(pair, pair->gap), &pair->row);
         } else {
             pack_manifolds(simulation, pair, lists);
         }

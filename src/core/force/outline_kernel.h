@@ -227,8 +227,8 @@ WIDE_INLINE NearestLanes nearest_edges(const OutlineSearch *search, Offsets poin
 }
 
 #define EDGE_FIELD(table, field, places)                                                           \
-    load_records(                                                                                  \
-        (RecordPlaces){(char *)&(table)->edges.items->field, sizeof(TableEdge), places, NULL})
+    load_records((RecordPlaces){(char *)&(table)->edges.items->field, sizeof(TableEdge), places,   \
+                                NULL, false})
 
 // A point inside a loop gets a negative gap and the opposite direction. A point that faces a side
 // gets the normal of that side, which is exact even if the point all but lies on it.

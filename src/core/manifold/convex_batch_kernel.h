@@ -133,9 +133,10 @@ WIDE_INLINE void place_various(const ConvexBody *bodies, const int32_t *slots, W
     }
     piece->count = most;
     for (int index = 0; index <= most; index++) {
-        place_corner(
-            piece, index, pose,
-            load_records((RecordPlaces){.pointers = corners, .stride = index * sizeof(Floats)}));
+        place_corner(piece, index, pose,
+                     load_records((RecordPlaces){.stride = index * sizeof(Floats),
+                                                 .pointers = corners,
+                                                 .is_indirect = true}));
     }
 }
 

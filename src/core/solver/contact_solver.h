@@ -78,16 +78,12 @@ typedef struct {
     WarmStart warm;
 } RowOutput;
 
-typedef union {
-    RowInput in;
-    RowOutput out;
-} Row;
-
 typedef struct {
     SolverBodies bodies;
     // The rows of discs come first, then the others of two free bodies, and then those with a wall.
     // Each kind ends at a multiple of the width.
-    Row *rows;
+    const RowInput *const *inputs;
+    RowOutput *outputs;
     size_t disc_end;
     size_t free_end;
     size_t wall_end;

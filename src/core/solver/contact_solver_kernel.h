@@ -70,7 +70,7 @@ WIDE_INLINE void store_fields(Floats *records, WideRecords fields) {
 static inline void kernel_prepare(SolverData *shared) {
     SolverData data = *shared;
     Batches all = batches_of(&data);
-    const Row *rows = data.rows;
+    const RowInput *const *rows = data.inputs;
     const bool *ends_colour = data.ends_colour;
     for (DiscBatch *batch = all.discs; batch < all.discs_end; batch++, rows += WIDTH) {
         discs_prepare(&data, batch, rows);
@@ -255,7 +255,7 @@ static inline void kernel_relax(SolverData *shared) {
 static inline void kernel_finish(SolverData *shared) {
     SolverData data = *shared;
     Batches all = batches_of(&data);
-    Row *rows = data.rows;
+    RowOutput *rows = data.outputs;
     for (DiscBatch *batch = all.discs; batch < all.discs_end; batch++, rows += WIDTH) {
         discs_finish(&data, batch, rows);
     }

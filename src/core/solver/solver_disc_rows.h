@@ -23,11 +23,12 @@ WIDE_INLINE void discs_measure(DiscBatch *batch, Wide x, Wide y) {
     batch->gap = distance - batch->standoff;
 }
 
-WIDE_INLINE void discs_prepare(const SolverData *data, DiscBatch *batch, const Row *rows) {
+WIDE_INLINE void discs_prepare(const SolverData *data, DiscBatch *batch,
+                               const RowInput *const *rows) {
     RowBatch *row = &batch->row;
-    WideRecords head = WIDE_LOAD(rows, in.offset);
-    WideRecords warm = WIDE_LOAD(rows, in.warm);
-    Velocities properties = prepare_row(data, row, head, WIDE_LOAD(rows, in.material));
+    WideRecords head = WIDE_FETCH(rows, RowInput, offset);
+    WideRecords warm = WIDE_FETCH(rows, RowInput, warm);
+    Velocities properties = prepare_row(data, row, head, WIDE_FETCH(rows, RowInput, material));
     batch->radius_a = properties.a.z;
     batch->radius_b = properties.b.z;
     scale_row(row, &properties, wide_lesser(batch->radius_a, batch->radius_b));
@@ -201,7 +202,7 @@ WIDE_INLINE void discs_relax(const SolverData *data, DiscBatch *batches, int cou
     discs_apply(data, batches, count, both, normals);
 }
 
-WIDE_INLINE void discs_finish(const SolverData *data, DiscBatch *batch, Row *rows) {
+WIDE_INLINE void discs_finish(const SolverData *data, DiscBatch *batch, RowOutput *rows) {
     RowBatch *row = &batch->row;
     Wide gap = batch->gap + (batch->standoff - (batch->radius_a + batch->radius_b));
     finish_rows(data, row, rows, (WideRecords){batch->normal, {0}, row->tangent, row->rolling},

@@ -129,17 +129,18 @@ WIDE_INLINE void manifolds_measure(const SolverData *data, ManifoldBatch *batche
     }
 }
 
-WIDE_INLINE void manifolds_prepare(const SolverData *data, ManifoldBatch *batch, const Row *rows) {
+WIDE_INLINE void manifolds_prepare(const SolverData *data, ManifoldBatch *batch,
+                                   const RowInput *const *rows) {
     RowBatch *row = &batch->row;
-    WideRecords head = WIDE_LOAD(rows, in.offset);
+    WideRecords head = WIDE_FETCH(rows, RowInput, offset);
     int32_t places[WIDTH];
     __builtin_memcpy(places, &head.x, sizeof places);
     WideRecords lengths = WIDE_GATHER(data->manifolds, height, places);
     WideRecords offset = WIDE_GATHER(data->manifolds, offset, places);
     WideRecords flow = WIDE_GATHER(data->manifolds, flow_speed, places);
-    Velocities properties = prepare_row(data, row, head, WIDE_LOAD(rows, in.material));
+    Velocities properties = prepare_row(data, row, head, WIDE_FETCH(rows, RowInput, material));
     scale_row(row, &properties, flow.z);
-    WideRecords warm = WIDE_LOAD(rows, in.warm);
+    WideRecords warm = WIDE_FETCH(rows, RowInput, warm);
     Wide per_force = data->substep * (properties.a.x + properties.b.x);
     // A force that was found for a far greater mass, as when a point is freed, would overflow.
     WideMask is_sound =
@@ -517,7 +518,7 @@ WIDE_INLINE void manifolds_relax(const SolverData *data, ManifoldBatch *batches,
     manifolds_apply(data, batches, count, both, normals);
 }
 
-WIDE_INLINE void manifolds_finish(const SolverData *data, ManifoldBatch *batch, Row *rows) {
+WIDE_INLINE void manifolds_finish(const SolverData *data, ManifoldBatch *batch, RowOutput *rows) {
     RowBatch *row = &batch->row;
     const Wide *normals = batch->normals.values;
     finish_rows(data, row, rows, (WideRecords){normals[0], normals[1], row->tangent, row->rolling},

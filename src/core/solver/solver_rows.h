@@ -81,16 +81,20 @@ WIDE_INLINE Softness softness_of(float hertz, float push_limit, float substep) {
     return (Softness){frequency / damping, 1 / (substep * frequency * damping), push_limit};
 }
 
+WIDE_INLINE RecordPlaces at_offsets(Floats *records, const int32_t offsets[WIDTH]) {
+    return (RecordPlaces){.first = (char *)records, .stride = 1, .places = offsets};
+}
+
 WIDE_INLINE Velocities gather_both(Floats *records, const RowBatch *row) {
     READ_ANEW(row)
-    return (Velocities){load_records((RecordPlaces){(char *)records, 1, row->a, NULL}),
-                        load_records((RecordPlaces){(char *)records, 1, row->b, NULL})};
+    return (Velocities){load_records(at_offsets(records, row->a)),
+                        load_records(at_offsets(records, row->b))};
 }
 
 WIDE_INLINE void scatter_both(Floats *records, const RowBatch *row, const Velocities *both) {
     READ_ANEW(row)
-    store_records((RecordPlaces){(char *)records, 1, row->stored_a, NULL}, both->a);
-    store_records((RecordPlaces){(char *)records, 1, row->stored_b, NULL}, both->b);
+    store_records(at_offsets(records, row->stored_a), both->a);
+    store_records(at_offsets(records, row->stored_b), both->b);
 }
 
 WIDE_INLINE void clear_results(RowBatch *row) {
@@ -239,15 +243,15 @@ WIDE_INLINE void take_back(const SolverData *data, Velocities *pseudo, const Vel
 }
 
 // The details of the hits are left out if there is none.
-WIDE_INLINE void finish_rows(const SolverData *data, RowBatch *row, Row *rows, WideRecords impulses,
-                             const Wide gaps[2], Wide hit_point) {
+WIDE_INLINE void finish_rows(const SolverData *data, RowBatch *row, RowOutput *rows,
+                             WideRecords impulses, const Wide gaps[2], Wide hit_point) {
     Wide to_force = row->mass * data->rate;
-    WIDE_STORE(rows, out.warm, impulses.x * to_force, impulses.y * to_force, impulses.z * to_force,
+    WIDE_STORE(rows, warm, impulses.x * to_force, impulses.y * to_force, impulses.z * to_force,
                impulses.w * to_force);
-    WIDE_STORE(rows, out.result.gap, gaps[0], gaps[1], row->total * row->mass * (1 / data->elapsed),
+    WIDE_STORE(rows, result.gap, gaps[0], gaps[1], row->total * row->mass * (1 / data->elapsed),
                row->hit_speed);
     if (wide_any(row->hit_speed != 0)) {
-        WIDE_STORE(rows, out.result.hit_time, row->hit_time, row->hit_impulse * row->mass,
+        WIDE_STORE(rows, result.hit_time, row->hit_time, row->hit_impulse * row->mass,
                    row->hit_slide, hit_point);
     }
     clear_results(row);
