@@ -177,8 +177,8 @@ WIDE_INLINE void discs_solve(const SolverData *data, DiscBatch *batches, int cou
     FOR_BATCHES(index, batches, count) {
         DiscBatch *batch = &batches[index];
         Wide closing = closings[index];
-        WideMask arrives =
-            (batch->normal == 0) & (normals[index] > 0) & (closing > batch->row.least_speed);
+        WideMask arrives = (batch->normal == 0) & (normals[index] > 0) &
+                           (closing > wide_greater(batch->row.least_speed, batch->row.hit_speed));
         if (wide_any(arrives)) {
             record_hit(data, &batch->row, arrives, closing, arrival_time(batch->gap, closing),
                        closing,
