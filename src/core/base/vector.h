@@ -69,7 +69,13 @@ static inline double clamp(double value, double low, double high) {
     return lesser(greater(value, low), high);
 }
 
-// The same for floats, which would otherwise be widened and narrowed again.
+// This is greater(value, 0) for a finite value, without the branch that GCC would make of that.
+static inline double positive_part(double value) {
+    return (value + fabs(value)) / 2;
+}
+
+// These are lesser, greater and clamp for floats, which would otherwise be widened and narrowed
+// again.
 static inline float lesser_float(float a, float b) {
     return a < b ? a : b;
 }

@@ -129,7 +129,7 @@ static Limits find_limits(const Simulation *simulation, bool has_very_fast) {
         double own_mass = 1 / body->inverse_mass;
         mass += own_mass;
         sum = (Energies){sum.after + own_mass * own.after, sum.due + own_mass * own.due};
-        gained += own_mass * greater(own.after - own.due, 0);
+        gained += own_mass * positive_part(own.after - own.due);
         most = greater(most, own.due);
     }
     double allowed = sqrt(greater(sum.due, 0) / mass) * (1 + TOLERANCE);

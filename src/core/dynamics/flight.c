@@ -613,7 +613,7 @@ static inline bool may_close(const Simulation *simulation, const SolidPair *pair
     double radii = a->radius + b->radius;
     double aside = vector_cross(offset, velocity);
     bool closes =
-        gap * (pair->gap + radii) <= 1.01 * greater(vector_dot(offset, velocity), 0) * span;
+        gap * (pair->gap + radii) <= 1.01 * positive_part(vector_dot(offset, velocity)) * span;
     bool meets = aside * aside <= 1.01 * radii * radii * vector_square(velocity);
     return (a->time != b->time) | !vector_equal(a->acceleration, b->acceleration) |
            (closes & meets);

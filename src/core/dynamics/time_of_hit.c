@@ -33,8 +33,8 @@ static double time_of_discs(const Simulation *simulation, const PairFrame *frame
     double approach = vector_dot(frame->offset, velocity);
     double excess = vector_square(frame->offset) - radii * radii;
     double discriminant = approach * approach - vector_square(velocity) * excess;
-    double time = frame->time +
-                  greater(excess, 0) / greater(approach + sqrt(greater(discriminant, 0)), DBL_MIN);
+    double time = frame->time + positive_part(excess) /
+                                    greater(approach + sqrt(positive_part(discriminant)), DBL_MIN);
     bool is_hit = (approach > TOLERANCE * radii * radii) & (discriminant >= 0) &
                   (time <= simulation->epoch_end);
     return is_hit ? time : INFINITY;

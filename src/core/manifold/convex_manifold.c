@@ -25,16 +25,13 @@ typedef struct {
 #define wide_lesser lesser
 #define wide_absolute fabs
 #define wide_sqrt sqrt
+#define wide_positive positive_part
 
-// These two avoid the branches that the compiler would make, which are hard to predict.
+// This avoids the branch that the compiler would make, which is hard to predict.
 static inline double wide_select(bool which, double if_true, double if_false) {
     DoubleBits mask = {-(int64_t)which};
     return ((Doubles)((mask & (DoubleBits)(Doubles){if_true}) |
                       (~mask & (DoubleBits)(Doubles){if_false})))[0];
-}
-
-static inline double wide_positive(double value) {
-    return (value + fabs(value)) / 2;
 }
 
 static inline Vector normal_at(const Convex *piece, double face) {
