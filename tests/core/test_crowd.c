@@ -79,6 +79,26 @@ TEST(a_body_that_loses_nearly_all_its_mass_is_not_flung_by_the_force_that_carrie
     TRY_GEOMETRIES(shrink_under_load, remnants);
 }
 
+// The crates do not touch, so each sleeps by itself. All four bodies have one mass, and the hit is
+// inelastic, so they go on together at a quarter of the first one's speed.
+static void strike_row_of_sleepers(Trial *trial) {
+    SEND(trial, FLOOR "gravity 0 500; bounce ball * 0");
+    scene_add_balls(&trial->arena, 4, 4, (Vector){0, -10}, 21, "box 20 20");
+    EXPECT(trial, trial_sleeps_within(trial, 2));
+    SEND(trial, "velocity ball 0 800 0");
+    trial_step(trial, FRAME);
+    EXPECT_NEAR(trial, trial_velocity(trial, 3).linear.x, 200, 40);
+    for (int id = 1; id < 4; id++) {
+        double pitch =
+            trial_pose(trial, BALL, id).position.x - trial_pose(trial, BALL, id - 1).position.x;
+        EXPECT_BETWEEN(trial, pitch, 19, 21);
+    }
+}
+
+TEST(a_hit_passes_through_a_row_of_sleeping_crates_in_one_step) {
+    TRY_VARIANTS(strike_row_of_sleepers);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_fast_ball_glances_off_a_peg_at_the_angle_at_which_it_meets_it),
@@ -87,6 +107,7 @@ int main(void) {
         cmocka_unit_test(a_box_that_is_held_back_on_a_conveyor_stays_awake_to_be_heard),
         cmocka_unit_test(
             a_body_that_loses_nearly_all_its_mass_is_not_flung_by_the_force_that_carried_it),
+        cmocka_unit_test(a_hit_passes_through_a_row_of_sleeping_crates_in_one_step),
     };
     return RUN_TRIALS(tests);
 }

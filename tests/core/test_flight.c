@@ -71,12 +71,28 @@ TEST(a_gas_that_fills_a_third_of_its_box_keeps_its_energy_exactly) {
     TRY_VARIANTS(shoot_gas);
 }
 
+// The two points of the hit are a twentieth of the plank's length apart.
+static void shoot_plank_at_post(Trial *trial) {
+    SEND(trial,
+         "bounce ball wall 1; shape wall 0 0 %g 0 box 1 1; shape ball 0 -152 0 0 box 3 20;"
+         "velocity ball 0 10000 0",
+         0.4 * (trial->number - 1));
+    trial_step(trial, FRAME);
+    EXPECT_NEAR(trial, trial_pose(trial, BALL, 0).position.x, -2 - (10000.0 / 60 - 150), 1e-4);
+    EXPECT_NEAR(trial, trial_velocity(trial, 0).spin, 0, 1e-3);
+}
+
+TEST(a_plank_whose_middle_hits_a_narrow_post_squarely_gets_no_spin) {
+    TRY_VARIANTS(shoot_plank_at_post);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(two_balls_that_have_both_been_deflected_meet_in_the_same_step),
         cmocka_unit_test(a_body_that_is_started_during_a_step_can_be_hit_from_behind),
         cmocka_unit_test(a_hit_is_found_behind_more_near_places_than_a_pair_has_manifolds),
         cmocka_unit_test(a_gas_that_fills_a_third_of_its_box_keeps_its_energy_exactly),
+        cmocka_unit_test(a_plank_whose_middle_hits_a_narrow_post_squarely_gets_no_spin),
     };
     return RUN_TRIALS(tests);
 }

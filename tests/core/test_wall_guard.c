@@ -140,6 +140,19 @@ TEST(a_part_as_thin_as_a_hair_may_sink_into_a_wall_under_a_load) {
     TRY_VARIANTS(rest_on_a_hair);
 }
 
+// The ring's rim lies inside the walls, but the centre by which it is guarded does not.
+static void shrink_cage_round_ring(Trial *trial) {
+    SEND(trial, CAGE "bounce ball wall 0; shape ball 0 0 0 0 " RING "; velocity ball 0 0 0");
+    trial_step(trial, FRAME);
+    SEND(trial, "shape wall 0 0 0 0 cut 2 circle 13 circle 9");
+    trial_run(trial, 0.2);
+    EXPECT_BETWEEN(trial, vector_length(trial_pose(trial, BALL, 0).position), 0, 9);
+}
+
+TEST(a_ring_stays_in_a_cage_that_has_become_too_small_for_it) {
+    TRY_VARIANTS(shrink_cage_round_ring);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_message_cannot_move_a_body_through_a_disc),
@@ -150,6 +163,7 @@ int main(void) {
         cmocka_unit_test(a_container_that_bounces_several_times_in_a_step_keeps_its_contents),
         cmocka_unit_test(bodies_that_cannot_be_freed_do_not_hold_up_one_that_can),
         cmocka_unit_test(a_part_as_thin_as_a_hair_may_sink_into_a_wall_under_a_load),
+        cmocka_unit_test(a_ring_stays_in_a_cage_that_has_become_too_small_for_it),
     };
     return RUN_TRIALS(tests);
 }

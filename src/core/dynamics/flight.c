@@ -16,6 +16,9 @@
 #define SIMULTANEOUS_GAP 1e-6
 #define SIMULTANEOUS_TIME 1e-8
 
+// Two points whose impulses differ by less than this share in their effects count as one.
+#define LEAST_INDEPENDENCE 1e-9
+
 // After a predicted hit that is none, the pair moves on by this share of the scale.
 #define NEAR_MISS 0.05
 
@@ -194,9 +197,15 @@ static double normal_lever(const RigidBody *body, Vector arm, Vector normal) {
     return body->is_symmetric ? 0 : vector_cross(arm, normal);
 }
 
+// How much an impulse with the first levers changes the closing speed at a point with the second,
+// along the same direction.
+static double coupling_of(const PairFrame *frame, const double first[2], const double second[2]) {
+    return frame->a->inverse_mass * (1 + frame->a->inverse_gyration * first[0] * second[0]) +
+           frame->b->inverse_mass * (1 + frame->b->inverse_gyration * first[1] * second[1]);
+}
+
 static double effective_mass(const PairFrame *frame, const double levers[2]) {
-    return 1 / (frame->a->inverse_mass * (1 + frame->a->inverse_gyration * levers[0] * levers[0]) +
-                frame->b->inverse_mass * (1 + frame->b->inverse_gyration * levers[1] * levers[1]));
+    return 1 / coupling_of(frame, levers, levers);
 }
 
 static void add_pair(Simulation *simulation, Collision *collision, SlotPair pair, double time) {
@@ -287,22 +296,49 @@ static void apply_impulse(const PairFrame *frame, Vector direction, const double
     b->spin += size * b->inverse_mass * b->inverse_gyration * levers[1];
 }
 
+static double closing_at(const HitPoint *point) {
+    return vector_dot(approach_at(point), point->motion.normal);
+}
+
+// Changes a point's impulse, but no further than takes back what was `added`. Returns whether the
+// change was more than rounding.
+static bool change_impulse(HitPoint *point, double change, double *added) {
+    change = greater(change, -*added);
+    apply_impulse(point->frame, point->motion.normal, point->levers, change);
+    *added += change;
+    point->impulse += change;
+    return fabs(change) > 4 * DBL_EPSILON * point->impulse;
+}
+
+// Gauss-Seidel hardly converges for two points of one face that are close together, as when a plank
+// lands on a post. So the second gets its impulse from their linear system of 2 by 2.
+static void solve_second(HitPoint points[2], double added[2]) {
+    if (points[0].frame != points[1].frame ||
+        !vector_equal(points[0].motion.normal, points[1].motion.normal)) {
+        return;
+    }
+    double coupling = coupling_of(points->frame, points[0].levers, points[1].levers);
+    double rest = 1 / points[1].mass - coupling * coupling * points[0].mass;
+    if (rest * points[1].mass > LEAST_INDEPENDENCE) {
+        double closing =
+            closing_at(&points[1]) - coupling * points[0].mass * closing_at(&points[0]);
+        change_impulse(&points[1], closing / rest, &added[1]);
+    }
+}
+
 // Adds the impulses that stop every point from closing, and keeps them in `added`.
 static void compress(Collision *collision, double added[MOST_POINTS]) {
-    memset(added, 0, (size_t)collision->point_count * sizeof *added);
-    for (int sweep = 0; sweep < (collision->point_count > 1 ? SWEEPS : 1); sweep++) {
-        bool has_changed = false;
-        for (int index = 0; index < collision->point_count; index++) {
+    const int count = collision->point_count;
+    memset(added, 0, (size_t)count * sizeof *added);
+    for (int index = 0; index + 1 < count; index++) {
+        solve_second(&collision->points[index], &added[index]);
+    }
+    bool has_changed = true;
+    for (int sweep = 0; sweep < (count > 1 ? SWEEPS : 1) && has_changed; sweep++) {
+        has_changed = false;
+        for (int index = 0; index < count; index++) {
             HitPoint *point = &collision->points[index];
-            double change = greater(
-                vector_dot(approach_at(point), point->motion.normal) * point->mass, -added[index]);
-            apply_impulse(point->frame, point->motion.normal, point->levers, change);
-            added[index] += change;
-            point->impulse += change;
-            has_changed |= fabs(change) > 4 * DBL_EPSILON * point->impulse;
-        }
-        if (!has_changed) {
-            return;
+            has_changed |= change_impulse(point, closing_at(point) * point->mass, &added[index]);
         }
     }
 }
@@ -371,8 +407,7 @@ static double best_factor(const Collision *collision) {
     for (const HitPoint *point = collision->points;
          point < collision->points + collision->point_count; point++) {
         work += point->impulse * point->motion.speed;
-        change += point->impulse *
-                  (point->motion.speed - vector_dot(approach_at(point), point->motion.normal));
+        change += point->impulse * (point->motion.speed - closing_at(point));
     }
     return collision->point_count > 1 && change > 0 && work > 0 ? work / change : 1;
 }
@@ -488,7 +523,7 @@ static void look_past(Simulation *simulation, const PairFrame *frame, SlotPair p
 static bool is_still_closing(const Collision *collision) {
     for (int index = 0; index < collision->point_count; index++) {
         const HitPoint *point = &collision->points[index];
-        if (vector_dot(approach_at(point), point->motion.normal) > hit_tolerance(point->frame)) {
+        if (closing_at(point) > hit_tolerance(point->frame)) {
             return true;
         }
     }

@@ -11,7 +11,7 @@
 #define TOLERANCE 1e-9
 #define SETTLING_DEPTH 0.05
 
-enum { MOST_ADVANCES = 48, MOST_RETREATS = 4, LONGEST_REACH = 16, PREDICTION_WORK = 10 };
+enum { MOST_ADVANCES = 48, MOST_RETREATS = 4, PREDICTION_WORK = 10 };
 
 double hit_tolerance(const PairFrame *frame) {
     Vector position = vector_absolute(frame->a->position);
@@ -75,7 +75,7 @@ static double time_to_manifolds(const Simulation *simulation, const PairFrame *f
     return soonest;
 }
 
-// The time for which one set of manifolds can be trusted.
+// The time for which one set of manifolds can be trusted. It covers one lap of a torus at most.
 static double window_of(const Simulation *simulation, const PairFrame *frame, double *speed) {
     const RigidBody *a = frame->a;
     const RigidBody *b = frame->b;
@@ -83,9 +83,8 @@ static double window_of(const Simulation *simulation, const PairFrame *frame, do
     double spin = fabs(body_visible_spin(a)) + fabs(body_visible_spin(b));
     double window = spin * rest > LONGEST_TURN ? LONGEST_TURN / spin : rest;
     *speed = window > 0 ? pair_travel(simulation, a, b, frame->time, window) / window : 0;
-    double reach = greater(LONGEST_REACH * a->radius, b->geometry->size / 4);
     Vector inverse = simulation->space->inverse;
-    reach = lesser(reach, 1 / greater(inverse.x, inverse.y));
+    double reach = 1 / greater(inverse.x, inverse.y);
     return *speed * window > reach ? reach / *speed : window;
 }
 

@@ -328,6 +328,7 @@ static void put_back(Simulation *simulation, RigidBody *body, uint32_t container
     bool is_carried = false;
     for (int round = 0; round <= 2 * CORRECTIONS + 1; round++) {
         Crossing crossing = first_crossing(simulation, body, container, round > CORRECTIONS);
+        // Carrying the body again would change nothing, and the copies are costly to test.
         crossing.is_unsure &= !is_carried;
         if (!may_have_crossed(crossing)) {
             return;
