@@ -19,6 +19,7 @@ typedef struct {
     const char *messages;
     void (*add)(Arena *arena);
     double leap; // Wall 0 leaps so far to each side in turn.
+    const char *before_throw;
 } StressWorld;
 
 typedef struct {
@@ -56,16 +57,17 @@ static void add_zigzag(Arena *arena) {
 }
 
 static const StressWorld worlds[] = {
-    {"Stress on a torus", "wrap 800 600", NULL, 0},
+    {"Stress on a torus", .messages = "wrap 800 600"},
     {"Stress between two bars",
-     "wrap 800 0; shape wall 0 400 0 0 box 800 20; shape wall 1 400 600 0 box 800 20", NULL, 0},
-    {"Stress among pegs", "shape wall 0 400 300 0 cut 2 box 840 640 box 800 600", add_pegs, 0},
-    {"Stress among pegs on a torus", "wrap 800 600", add_pegs, 0},
-    {"Stress in a zigzag cage", "", add_zigzag, 0},
-    {"Stress in a round cage", ROUND_CAGE, NULL, 0},
-    {"Stress in a cage that spins", ROUND_CAGE "motor wall 0 0 0 3600", NULL, 0},
-    {"Stress in a cage that leaps", ROUND_CAGE, NULL, 200},
-    {"Stress under a gravity of 100,000", ROUND_CAGE "gravity 0 100000", NULL, 0}};
+     .messages = "wrap 800 0; shape wall 0 400 0 0 box 800 20; shape wall 1 400 600 0 box 800 20"},
+    {"Stress among pegs", "shape wall 0 400 300 0 cut 2 box 840 640 box 800 600", .add = add_pegs},
+    {"Stress among pegs on a torus", "wrap 800 600", .add = add_pegs},
+    {"Stress in a zigzag cage", "", .add = add_zigzag},
+    {"Stress in a round cage", .messages = ROUND_CAGE},
+    {"Stress in a cage that spins", .messages = ROUND_CAGE "motor wall 0 0 0 3600"},
+    {"Stress in a cage that leaps", ROUND_CAGE, .leap = 200},
+    {"Stress from one spot", ROUND_CAGE, .before_throw = "jump ball *; pos ball * 400 300"},
+    {"Stress under a gravity of 100,000", .messages = ROUND_CAGE "gravity 0 100000"}};
 
 static const StressShape shapes[] = {
     {"balls", "circle 10"}, {"boxes", "box 20 12"}, {"ellipses", "ellipse 24 14"},
@@ -96,6 +98,9 @@ static void play(StressScene scene, double milliseconds[STEPS]) {
     arena_run(&arena, 1, FRAME);
     for (int step = 0; step < STEPS; step++) {
         if (step % (STEPS / 2) == 0) {
+            if (scene.world->before_throw) {
+                scene_send(&arena, "%s", scene.world->before_throw);
+            }
             throw_bodies(&arena, scene.throw, &random);
         }
         if (scene.world->leap > 0) {

@@ -39,9 +39,9 @@ TEST(a_small_ball_does_not_stumble_at_the_joints_of_tiles_at_any_speed) {
     TRY_SEEDS(roll_over_tiles, 30);
 }
 
-static void part_discs(Trial *trial) {
+static void part_bodies(Trial *trial) {
     SEND(trial, "bounce ball * 0.5");
-    scene_add_balls(&trial->arena, 20, 20, (Vector){0, 0}, 0, "circle 5");
+    scene_add_balls(&trial->arena, 20, 20, (Vector){0, 0}, 0, trial->geometry);
     trial_run(trial, 1);
     Bounds bounds = bounds_empty();
     for (int id = 0; id < 20; id++) {
@@ -50,8 +50,9 @@ static void part_discs(Trial *trial) {
     EXPECT_BETWEEN(trial, bounds_extent(bounds).x / bounds_extent(bounds).y, 0.2, 5);
 }
 
-TEST(discs_that_are_made_on_one_spot_spread_in_all_directions) {
-    TRY_VARIANTS(part_discs);
+TEST(bodies_that_are_made_on_one_spot_spread_in_all_directions) {
+    static const char *const grains[] = {"circle 5", "box 10 8", "ellipse 10 8"};
+    TRY_GEOMETRIES(part_bodies, grains);
 }
 
 static void hold_back_on_belt(Trial *trial) {
@@ -103,7 +104,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_fast_ball_glances_off_a_peg_at_the_angle_at_which_it_meets_it),
         cmocka_unit_test(a_small_ball_does_not_stumble_at_the_joints_of_tiles_at_any_speed),
-        cmocka_unit_test(discs_that_are_made_on_one_spot_spread_in_all_directions),
+        cmocka_unit_test(bodies_that_are_made_on_one_spot_spread_in_all_directions),
         cmocka_unit_test(a_box_that_is_held_back_on_a_conveyor_stays_awake_to_be_heard),
         cmocka_unit_test(
             a_body_that_loses_nearly_all_its_mass_is_not_flung_by_the_force_that_carried_it),

@@ -121,11 +121,22 @@ static inline void keep_crowded(bool *are_loaded, const SolidPair *pair, bool is
     are_loaded[pair->row.indexes[1]] |= is_loaded;
 }
 
-static void add_overlap(Simulation *simulation, const SolidPair *pair, Vector direction,
-                        double gap) {
+// Bodies on one spot would all part along one line, so each such pair takes a direction from its
+// key.
+static Vector separating_direction(const Simulation *simulation, const SolidPair *pair,
+                                   int manifold) {
+    if (pair->row.offset[0] != 0 || pair->row.offset[1] != 0) {
+        return pair_direction(simulation, pair, manifold);
+    }
+    Rotation turn = rotation_from_degrees((double)(pair->key * UINT64_C(0x9E3779B97F4A7C15) >> 48));
+    return (Vector){turn.cosine, turn.sine};
+}
+
+static void add_overlap(Simulation *simulation, const SolidPair *pair, int manifold, double gap) {
     if (gap < 0 && !joints_fix_distance(&simulation->joints, (SlotPair){pair->a, pair->b}) &&
         pair->row.indexes[0] < simulation->solver.bodies.free_count &&
         pair->row.indexes[1] < simulation->solver.bodies.free_count) {
+        Vector direction = separating_direction(simulation, pair, manifold);
         const Floats *moves = simulation->solver.bodies.moves;
         Floats apart = moves[pair->row.indexes[1]] - moves[pair->row.indexes[0]];
         DeepOverlap overlap = {{pair->row.indexes[0], pair->row.indexes[1]},
@@ -134,13 +145,6 @@ static void add_overlap(Simulation *simulation, const SolidPair *pair, Vector di
         allocated(simulation, ARRAY_PUSH(&simulation->overlaps, overlap));
         keep_crowded(simulation->are_loaded.items, pair, true);
     }
-}
-
-// Discs on one spot have no normal, so each pair takes one from its key.
-static Vector direction_of_discs(const SolidPair *pair) {
-    Rotation turn = rotation_from_degrees((double)(pair->key * UINT64_C(0x9E3779B97F4A7C15) >> 48));
-    return vector_unit((Vector){-pair->row.offset[0], -pair->row.offset[1]},
-                       (Vector){turn.cosine, turn.sine});
 }
 
 // Takes the forces from the row, and returns whether there is more to do.
@@ -162,7 +166,7 @@ static void follow_discs(Simulation *simulation, SolidPair *pair) {
         pair->touches = result->gap <= touching_gap(pair, pair->scale, release_of(simulation));
     }
     if (pair->is_separating) {
-        add_overlap(simulation, pair, direction_of_discs(pair), result->gap);
+        add_overlap(simulation, pair, 0, result->gap);
     }
     if (pair->touches && !pair->is_open) {
         PairFrame frame = frame_at_start(simulation, pair);
@@ -260,7 +264,7 @@ static void follow_manifolds(Simulation *simulation, SolidPair *pair) {
             touching = is_near ? manifold : touching;
         }
         if (pair->is_separating) {
-            add_overlap(simulation, pair, pair_direction(simulation, pair, index),
+            add_overlap(simulation, pair, index,
                         lesser(row->result.gap, row->result.other_gap) - overlap);
         }
     }

@@ -11,10 +11,6 @@
 // Floats can measure a body against a wall of this many times its scale.
 #define LARGEST_WALL 64
 
-// Bodies that are made on one spot have more pairs each than this. Their manifolds are then found
-// one by one, since pair_table.c wants only a few.
-enum { MOST_CONVEX_PAIRS = 32 };
-
 enum { MOST_DIGIT_BITS = 11, CANDIDATE_WORK = 2, CONVEX_WORK = 4, CORNER_WORK = 2 };
 
 // Whether the bounding circles may come within their margins in the epoch. The square of their
@@ -362,7 +358,7 @@ static bool add_convex_pairs(Simulation *simulation) {
     static const PackedManifold padding = {
         .face_normal = {1, 0}, .low = -1, .high = 1, .height = 1, .gaps = {0, NO_SECOND_POINT}};
     size_t count = simulation->convex_pairs.count;
-    bool uses_simd = count > 0 && count <= MOST_CONVEX_PAIRS * simulation->awake.count;
+    bool uses_simd = count > 0 && !is_pile(simulation, count);
     simulation->manifolds.count = 0;
     if (!ARRAY_RESERVE_SCRATCH(&simulation->manifolds,
                                1 + WIDEST_BATCH + (uses_simd ? count : 0) +

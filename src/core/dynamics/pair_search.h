@@ -23,6 +23,14 @@ static inline bool needs_solver(const Simulation *simulation, const RigidBody *b
            is_jointed(simulation, slot_of(simulation, body));
 }
 
+// Bodies that are made on one spot have more pairs each than this. Only a few of those get a
+// manifold, so they are found one by one and not by SIMD.
+enum { PILED_PAIRS = 32 };
+
+static inline bool is_pile(const Simulation *simulation, size_t pair_count) {
+    return pair_count > PILED_PAIRS * simulation->awake.count;
+}
+
 // near_pairs.c
 
 // Runs the broad phase, and sorts its candidates into `near`, `convex_pairs`, `guarded` and

@@ -257,7 +257,9 @@ static inline bool hulls_will_do(const Simulation *simulation, const Merge *merg
 }
 
 static inline uint16_t most_degree(const Simulation *simulation) {
-    return is_short_of_work(simulation) ? SHORT_DEGREE : MOST_DEGREE;
+    return is_short_of_work(simulation) || is_pile(simulation, simulation->near.count)
+               ? SHORT_DEGREE
+               : MOST_DEGREE;
 }
 
 // Fills in the entry of a near pair, whose count stays 0 if it has no manifold. `previous` is its
