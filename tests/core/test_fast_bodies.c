@@ -271,6 +271,23 @@ TEST(fine_sand_that_flies_fast_in_one_direction_plays_all_of_its_time) {
     TRY_VARIANTS(throw_sand);
 }
 
+static void burst_from_one_spot(Trial *trial) {
+    SEND(trial, RULES "shape wall 0 0 0 0 cut 2 circle 420 circle 400");
+    scene_add_balls(&trial->arena, 200, 20, (Vector){0, 0}, 0, trial->geometry);
+    for (int burst = 0; burst < 2; burst++) {
+        SEND(trial, "jump ball *; pos ball * 0 0");
+        trial_scatter(trial, 200, 1e6);
+        trial_run(trial, 0.05);
+    }
+    EXPECT_BETWEEN(trial, trial->worst_work, 1, WORK_LIMIT * 0.75);
+    trial_expect_inside(trial, 200);
+}
+
+TEST(a_burst_from_one_spot_stays_in_its_cage_with_little_work) {
+    static const char *const grains[] = {"circle 10", STAR};
+    TRY_GEOMETRIES(burst_from_one_spot, grains);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_crowd_that_laps_a_torus_stays_between_its_walls_with_little_work),
@@ -287,6 +304,7 @@ int main(void) {
         cmocka_unit_test(no_dilation_brings_fast_bodies_to_a_standstill),
         cmocka_unit_test(one_agitated_body_among_thousands_of_pegs_takes_little_work),
         cmocka_unit_test(fine_sand_that_flies_fast_in_one_direction_plays_all_of_its_time),
+        cmocka_unit_test(a_burst_from_one_spot_stays_in_its_cage_with_little_work),
     };
     return RUN_TRIALS(tests);
 }

@@ -362,6 +362,12 @@ static inline void start_body(AwakeBody *awake, RigidBody *body, const GroupStar
     }
 }
 
+// A body that a message has put somewhere else has left its crowd.
+static inline bool starts_in_crowd(const RigidBody *body) {
+    return body->was_crowded && body->is_free && body->scale >= FLT_MIN &&
+           !(body->is_changed && body->is_placed);
+}
+
 static inline void add_load(CrowdLoad *load, const RigidBody *body) {
     float per_scale = 1 / body->scale;
     float force = (float)greater(fabs(body->force.x), fabs(body->force.y));
@@ -396,7 +402,7 @@ void store_start_step(Simulation *simulation, size_t first, double time) {
         if (RARELY(is_unusual || body->is_changed || !body->is_free)) {
             start_otherwise(simulation, body, awake->slot);
         }
-        if (body->was_crowded && body->is_free && body->scale >= FLT_MIN) {
+        if (starts_in_crowd(body)) {
             add_load(&load, body);
         }
         fast += is_fast(body);

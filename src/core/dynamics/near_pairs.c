@@ -360,9 +360,8 @@ static bool add_convex_pairs(Simulation *simulation) {
     size_t count = simulation->convex_pairs.count;
     bool uses_simd = count > 0 && !is_pile(simulation, count);
     simulation->manifolds.count = 0;
-    if (!ARRAY_RESERVE_SCRATCH(&simulation->manifolds,
-                               1 + WIDEST_BATCH + (uses_simd ? count : 0) +
-                                   MOST_MANIFOLDS * simulation->near_counts[NEAR_OTHER])) {
+    if (!ARRAY_RESERVE_SCRATCH(&simulation->manifolds, 1 + WIDEST_BATCH + (uses_simd ? count : 0) +
+                                                           2 * simulation->guarded.count)) {
         return false;
     }
     ARRAY_APPEND(&simulation->manifolds, padding);

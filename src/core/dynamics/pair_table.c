@@ -159,9 +159,24 @@ WIDE_INLINE void remember(Simulation *simulation, SolidPair *pair, uint32_t firs
     simulation->reserved_work += 2 * ROW_WORK * simulation->substeps * count;
 }
 
+// Few of a pile's pairs get manifolds, so room is made for one pair at a time. There is also room
+// for the one memory of each pair that SIMD has measured.
+static bool make_room_for_manifolds(Simulation *simulation) {
+    const size_t *counts = simulation->near_counts;
+    PairTable *table = simulation->table;
+    return allocated(
+        simulation,
+        ARRAY_RESERVE(&simulation->manifolds, simulation->manifolds.count + MOST_MANIFOLDS) &&
+            ARRAY_RESERVE(&table->memories, table->memories.count + MOST_MANIFOLDS +
+                                                counts[NEAR_CONVEX] + counts[NEAR_CONCAVE]));
+}
+
 // This and add_convex return whether the pair needs the solver for a reason other than an overlap.
 static bool add_manifolds(Simulation *simulation, SolidPair *pair, RigidBody *a, RigidBody *b,
                           Memories old) {
+    if (!make_room_for_manifolds(simulation)) {
+        return false;
+    }
     uint32_t first = (uint32_t)simulation->manifolds.count;
     EpochManifolds found = epoch_manifolds_find(simulation, a, b, pair->is_open);
     if (found.count == 0) {
@@ -315,16 +330,15 @@ static void take_spare_table(Simulation *simulation) {
     simulation->table = table;
 }
 
-// Makes room for the most that the merge can add, and for a sentinel after the last table.
+// Makes room for the pairs of the merge, and for a sentinel after the last table.
 static bool make_room(Simulation *simulation, PairTable *last) {
     const size_t *counts = simulation->near_counts;
     PairTable *table = simulation->table;
-    size_t others = MOST_MANIFOLDS * (counts[NEAR_CONCAVE] + counts[NEAR_OTHER]);
     table->pairs.count = table->memories.count = 0;
     return ARRAY_RESERVE(&last->pairs, last->pairs.count + 1) &&
            ARRAY_RESERVE_SCRATCH(&table->pairs, simulation->near.count + last->pairs.count + 1) &&
-           ARRAY_RESERVE_SCRATCH(&table->memories, counts[NEAR_CONVEX] + others) &&
-           ARRAY_RESERVE(&simulation->manifolds, simulation->manifolds.count + others) &&
+           ARRAY_RESERVE_SCRATCH(&table->memories,
+                                 2 * (counts[NEAR_CONVEX] + counts[NEAR_CONCAVE])) &&
            ARRAY_RESERVE(&simulation->listed_pairs, simulation->near.count + 1);
 }
 

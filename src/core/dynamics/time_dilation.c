@@ -86,7 +86,7 @@ static void add_wall(Estimate *estimate, const RigidBody *body, Vector offset, d
     }
 }
 
-// The gap is measured to B's bounding box. A pair that is near already does not count, since no
+// The gap is measured to B's bounding box. A wall that is near already does not count, since no
 // dilation would spare its work. Any other gap counts as at least FAST_PATH radii, so that dilation
 // never brings the bodies to a standstill.
 static void add_pair(Simulation *simulation, Estimate *estimate, SlotPair pair) {
@@ -96,11 +96,12 @@ static void add_pair(Simulation *simulation, Estimate *estimate, SlotPair pair) 
     Vector offset = offset_between(simulation, a->position, transform_apply(b.transform, center));
     Vector local = vector_subtract(center, rotation_undo(b.transform.rotation, offset));
     double gap = vector_length(bounds_offset(b.geometry->bounds, local)) - (1 + MARGIN) * a->radius;
-    if (!(gap > 0) || !pair_is_solid(simulation, pair)) {
+    bool is_free = is_awake_and_free(simulation, pair.b);
+    if (!(gap > 0 || is_free) || !pair_is_solid(simulation, pair)) {
         return;
     }
     gap = greater(gap, FAST_PATH * (a->radius > 0 ? a->radius : b.geometry->bounding_radius));
-    if (is_awake_and_free(simulation, pair.b)) {
+    if (is_free) {
         add_free_pair(estimate, a, rigid_at(simulation, pair.b), gap);
     } else {
         add_wall(estimate, a, offset, a->radius + b.geometry->bounding_radius, gap);
