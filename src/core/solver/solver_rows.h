@@ -25,7 +25,7 @@
 // them in turn. This is known as unroll-and-jam.
 #define FOR_BATCHES(index, batches, count)                                                         \
     READ_ANEW(batches)                                                                             \
-    PRAGMA(GCC unroll 2) for (int index = 0; index < (count); index++)
+    PRAGMA(GCC unroll 2) for (int(index) = 0; (index) < (count); (index)++)
 
 // A contact is a spring and damper that are integrated implicitly.
 typedef struct {
