@@ -11,9 +11,3 @@ void flight_play_hits(Simulation *simulation);
 // Returns the time of the first hit from `from` to the end of the epoch, or INFINITY. If the search
 // takes too long, it returns an earlier time, up to which the pair is clear.
 double time_of_hit(Simulation *simulation, RigidBody *a, RigidBody *b, double from);
-
-// A gap of at most this counts as none, at a hit.
-double hit_tolerance(const PairFrame *frame);
-
-// A body that has come to rest on another may sink in by this much until the solver takes over.
-double settling_depth(const Simulation *simulation, const PairFrame *frame);

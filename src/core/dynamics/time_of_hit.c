@@ -4,23 +4,18 @@
 // of its manifolds gives a quadratic bound on its gap, and the earliest root is the next time.
 #include "core/dynamics/flight.h"
 
+#include "core/dynamics/collision.h"
+
 // No body turns by more than this many radians between two manifolds.
 #define LONGEST_TURN 0.3
 
-// These are shares of the scale.
-#define TOLERANCE 1e-9
+// This is a share of the scale.
 #define SETTLING_DEPTH 0.05
 
 enum { MOST_ADVANCES = 48, MOST_RETREATS = 4, PREDICTION_WORK = 10 };
 
-double hit_tolerance(const PairFrame *frame) {
-    Vector position = vector_absolute(frame->a->position);
-    Vector offset = vector_absolute(frame->offset);
-    return TOLERANCE * frame->scale +
-           8 * DBL_EPSILON * (position.x + position.y + offset.x + offset.y);
-}
-
-double settling_depth(const Simulation *simulation, const PairFrame *frame) {
+// A body that has come to rest on another may sink in by this much until the solver takes over.
+static double settling_depth(const Simulation *simulation, const PairFrame *frame) {
     bool has_settled = frame->a->settled_on == slot_of(simulation, frame->b) ||
                        frame->b->settled_on == slot_of(simulation, frame->a);
     return has_settled ? SETTLING_DEPTH * frame->scale : 0;
@@ -35,7 +30,7 @@ static double time_of_discs(const Simulation *simulation, const PairFrame *frame
     double discriminant = approach * approach - vector_square(velocity) * excess;
     double time = frame->time + positive_part(excess) /
                                     greater(approach + sqrt(positive_part(discriminant)), DBL_MIN);
-    bool is_hit = (approach > TOLERANCE * radii * radii) & (discriminant >= 0) &
+    bool is_hit = (approach > HIT_TOLERANCE * radii * radii) & (discriminant >= 0) &
                   (time <= simulation->epoch_end);
     return is_hit ? time : INFINITY;
 }
