@@ -242,17 +242,24 @@ WIDE_INLINE void take_back(const SolverData *data, Velocities *pseudo, const Vel
     pseudo->b.z -= (after->b.z - before->b.z) * share;
 }
 
-// The details of the hits are left out if there is none.
+// A row that has diverged reports no force and no hit, and starts the next epoch from nothing. The
+// details of the hits are left out if there is none.
 WIDE_INLINE void finish_rows(const SolverData *data, RowBatch *row, RowOutput *rows,
                              WideRecords impulses, const Wide gaps[2], Wide hit_point) {
     Wide to_force = row->mass * data->rate;
-    WIDE_STORE(rows, warm, impulses.x * to_force, impulses.y * to_force, impulses.z * to_force,
-               impulses.w * to_force);
-    WIDE_STORE(rows, result.gap, gaps[0], gaps[1], row->total * row->mass * (1 / data->elapsed),
-               row->hit_speed);
+    WideRecords warm = {impulses.x * to_force, impulses.y * to_force, impulses.z * to_force,
+                        impulses.w * to_force};
+    Wide force = row->total * row->mass * (1 / data->elapsed);
+    Wide impulse = row->hit_impulse * row->mass;
+    Wide sum = (warm.x + warm.y) + (warm.z + warm.w) + (force + impulse) +
+               (row->hit_speed + row->hit_slide);
+    WideMask is_finite = sum * 0 == 0;
+    WIDE_STORE(rows, warm, wide_keep(is_finite, warm.x), wide_keep(is_finite, warm.y),
+               wide_keep(is_finite, warm.z), wide_keep(is_finite, warm.w));
+    WIDE_STORE(rows, result.gap, gaps[0], gaps[1], wide_keep(is_finite, force),
+               wide_keep(is_finite, row->hit_speed));
     if (wide_any(row->hit_speed != 0)) {
-        WIDE_STORE(rows, result.hit_time, row->hit_time, row->hit_impulse * row->mass,
-                   row->hit_slide, hit_point);
+        WIDE_STORE(rows, result.hit_time, row->hit_time, impulse, row->hit_slide, hit_point);
     }
     clear_results(row);
 }
