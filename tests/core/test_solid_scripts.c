@@ -179,7 +179,7 @@ static void play_wildly(Trial *trial) {
 
 TEST(speeds_and_work_are_bounded_and_every_begin_ends_whatever_is_sent) {
     // These scripts come near to overflowing the solver, or to endless near misses in flight.
-    static const int rare[] = {570, 786, 851, 1341, 1911, 2187, 2215, 2631, 3003};
+    static const int rare[] = {570, 786, 851, 1341, 1911, 2187, 2215, 2586, 2631, 3003, 4866};
     TRY_CASES(play_wildly, rare);
     TRY_SEEDS(play_wildly, 40);
 }

@@ -89,9 +89,12 @@ static inline Energies energies_of(const SolverData *solver, const RigidBody *bo
     Floats move = solver->bodies.moves[body->index] - solver->bodies.earlier[body->index];
     double gyration = body->inverse_gyration > 0 ? 1 / body->inverse_gyration : 0;
     double spin = velocity[2];
+    // Along a way that has itself diverged, the forces' work would excuse any speed.
+    double longest = VERY_FAST * body->scale + MOST_GAIN * speed_of_outline(body) * solver->elapsed;
+    Vector way = limited((Vector){move[0], move[1]}, longest);
     return (Energies){vector_square((Vector){velocity[0], velocity[1]}) + spin * spin * gyration,
                       vector_square(body->velocity) + body->spin * body->spin * gyration +
-                          2 * vector_dot(body->force, (Vector){move[0], move[1]})};
+                          2 * vector_dot(body->force, way)};
 }
 
 typedef struct {
