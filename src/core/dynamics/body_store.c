@@ -303,7 +303,8 @@ static void start_hand(const Simulation *simulation, RigidBody *body) {
     }
 }
 
-// The rest of the start of a step, for a body that does not simply fly on.
+// The rest of the start of a step, for a body that does not simply fly on. It is not inlined,
+// which leaves the registers to the loop over the other bodies.
 __attribute__((noinline)) static void start_otherwise(Simulation *simulation, RigidBody *body,
                                                       uint32_t slot) {
     if (is_paused(simulation)) {

@@ -354,6 +354,7 @@ static bool find_convex_manifolds(Simulation *simulation) {
     return true;
 }
 
+// The guarded pairs get their manifolds later. Room for two each is a guess that spares a copy.
 static bool add_convex_pairs(Simulation *simulation) {
     static const PackedManifold padding = {
         .face_normal = {1, 0}, .low = -1, .high = 1, .height = 1, .gaps = {0, NO_SECOND_POINT}};

@@ -330,7 +330,8 @@ static void take_spare_table(Simulation *simulation) {
     simulation->table = table;
 }
 
-// Makes room for the pairs of the merge, and for a sentinel after the last table.
+// Makes room for the pairs of the merge, and for a sentinel after the last table. The memories get
+// twice what SIMD has measured, so that make_room_for_manifolds seldom has to copy them.
 static bool make_room(Simulation *simulation, PairTable *last) {
     const size_t *counts = simulation->near_counts;
     PairTable *table = simulation->table;
