@@ -234,6 +234,7 @@ static inline bool bodies_set_simulated_pose(Bodies *bodies, uint32_t slot, Time
         pose_store_own_times(poses, slot, bodies_pose_times(bodies, slot));
     }
     PoseBlock *block = &poses->blocks.items[slot / LANES];
+    // Comparing x first spares nearly every body the reading of its whole pose.
     if (RARELY(sample.pose.position.x == block->latest.x[slot % LANES]) &&
         pose_equal(sample.pose, four_poses_get(&block->latest, slot % LANES))) {
         return false;

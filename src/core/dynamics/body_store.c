@@ -329,7 +329,7 @@ typedef struct {
     uint32_t group;
     const Material *material;
     Vector gravity;
-    double limit_squared; // of the speed
+    double speed_limit_squared;
 } GroupStart;
 
 static GroupStart start_group(const Simulation *simulation, uint32_t group) {
@@ -358,7 +358,7 @@ static inline void start_body(AwakeBody *awake, RigidBody *body, const GroupStar
     body->velocity = body->given.linear;
     body->spin = body->given.angular;
     Doubles square = doubles_load(&body->velocity.x) * doubles_load(&body->velocity.x);
-    if (RARELY(square[0] + square[1] > group->limit_squared)) {
+    if (RARELY(square[0] + square[1] > group->speed_limit_squared)) {
         body->velocity = limited(body->velocity, speed_limit_of(group->material));
     }
 }

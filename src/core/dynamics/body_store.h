@@ -98,6 +98,7 @@ void store_aim_with_drag(const Simulation *simulation, RigidBody *body);
 // drag and its speed limit.
 static inline void store_aim(const Simulation *simulation, RigidBody *body) {
     body->acceleration = body->force;
+    // No speed limit is negative, so one comparison tells whether the body has either.
     if (RARELY(fabs(body->drag) + body->material->speed_limit > 0)) {
         store_aim_with_drag(simulation, body);
     }

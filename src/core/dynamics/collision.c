@@ -96,18 +96,19 @@ static bool change_impulse(HitPoint *point, double change, double *added) {
 }
 
 // Gauss-Seidel hardly converges for two points of one face that are close together, as when a plank
-// lands on a post. So the second gets its impulse from their linear system of 2 by 2.
+// lands on a post. So the second gets its impulse from their linear system of 2 by 2, by
+// Gaussian elimination.
 static void solve_second(HitPoint points[2], double added[2]) {
     if (points[0].frame != points[1].frame ||
         !vector_equal(points[0].motion.normal, points[1].motion.normal)) {
         return;
     }
     double coupling = coupling_of(points->frame, points[0].levers, points[1].levers);
-    double rest = 1 / points[1].mass - coupling * coupling * points[0].mass;
-    if (rest * points[1].mass > LEAST_INDEPENDENCE) {
+    double pivot = 1 / points[1].mass - coupling * coupling * points[0].mass;
+    if (pivot * points[1].mass > LEAST_INDEPENDENCE) {
         double closing =
             closing_at(&points[1]) - coupling * points[0].mass * closing_at(&points[0]);
-        change_impulse(&points[1], closing / rest, &added[1]);
+        change_impulse(&points[1], closing / pivot, &added[1]);
     }
 }
 

@@ -34,6 +34,7 @@ static void spread_crowding(Simulation *simulation) {
         RigidBody *a = set_root(simulation, rigid_at(simulation, pair->a));
         RigidBody *b = set_root(simulation, rigid_at(simulation, pair->b));
         if (a->is_free & b->is_free) {
+            // A crowded root stays the root. The array makes that choice without a branch.
             a->parent = b->parent = (const uint32_t[]){b->parent, a->parent}[a->is_crowded];
         }
     }

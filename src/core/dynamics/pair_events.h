@@ -58,7 +58,7 @@ void table_restore(Simulation *simulation);
 void table_park(Simulation *simulation, bool parks_all);
 
 // A contact counts as touching up to this gap. An open one gets more room, so that a body that
-// rolls, rides or trembles is silent.
+// rolls, rides or trembles is silent. The arrays take the place of unpredictable branches.
 static inline float touching_gap(const SolidPair *pair, float scale, float release) {
     static const float shares[] = {BEGIN_GAP, END_GAP, BEGIN_GAP, TREMOR_GAP};
     float gap = shares[(size_t)pair->is_open + 2 * (size_t)pair->trembles] * scale;

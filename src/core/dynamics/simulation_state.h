@@ -296,8 +296,8 @@ typedef struct {
     ARRAY(HandRow) hand_rows;
     JointRows joint_rows;
     ARRAY(Floats) solver_bodies;
-    ARRAY(bool) are_loaded;        // for each of those
-    ARRAY(RowInput) manifold_rows; // one for each of the table's memories
+    ARRAY(bool) are_loaded;        // Whether a contact presses on each of the solver's bodies.
+    ARRAY(RowInput) manifold_rows; // There is one for each of the table's memories.
     ARRAY(const RowInput *) row_inputs;
     ARRAY(RowOutput) row_outputs;
     ARRAY(char) batches;

@@ -87,11 +87,11 @@ typedef struct {
     size_t disc_end;
     size_t free_end;
     size_t wall_end;
-    const bool *ends_colour; // for each batch
+    const bool *ends_colour; // Whether each batch is the last of its colour.
     const PackedManifold *manifolds;
     void *batches;    // This is aligned to BATCH_ALIGNMENT.
     float substep;    // in seconds
-    float rate;       // of the substeps, per second
+    float rate;       // in substeps per second
     float stiffening; // The contacts' frequencies are this many times the usual.
     float elapsed;
     bool has_displacing_walls;

@@ -15,12 +15,12 @@
 enum { DISPLACING_PASSES = 2 };
 
 // Sixteen lanes keep the processor busy without unroll-and-jam.
-enum { USES_JAM = WIDTH < 16 };
+enum { JOINS_BATCHES = WIDTH < 16 };
 
 // Whether a batch is solved together with the next. They must share no body, and an idle batch is
 // cheaper alone.
-#define IS_JAMMED(batch)                                                                           \
-    (USES_JAM && !(batch)->row.ends_colour &&                                                      \
+#define JOINS_NEXT(batch)                                                                          \
+    (JOINS_BATCHES && !(batch)->row.ends_colour &&                                                 \
      ((batch)[0].row.has_impulse & (batch)[1].row.has_impulse))
 
 typedef struct {
@@ -163,7 +163,7 @@ static inline void kernel_solve(SolverData *shared) {
     WideMask are_coming = {0};
     Softness softness = softness_of(DISC_HERTZ * factor, 4, data.substep);
     for (DiscBatch *batch = all.discs; batch < all.discs_end; batch++) {
-        if (IS_JAMMED(batch)) {
+        if (JOINS_NEXT(batch)) {
             discs_solve(&data, batch++, 2, softness, &are_coming);
         } else {
             discs_solve(&data, batch, 1, softness, &are_coming);
@@ -171,7 +171,7 @@ static inline void kernel_solve(SolverData *shared) {
     }
     softness = softness_of(MANIFOLD_HERTZ * factor, 4, data.substep);
     for (ManifoldBatch *batch = all.free; batch < all.walls; batch++) {
-        if (IS_JAMMED(batch)) {
+        if (JOINS_NEXT(batch)) {
             manifolds_solve(&data, batch++, 2, softness, false, &are_coming);
         } else {
             manifolds_solve(&data, batch, 1, softness, false, &are_coming);
@@ -221,7 +221,7 @@ __attribute__((noinline)) static void measure_rows(const SolverData *shared) {
                       batch->offset_y + (moves.a.y - moves.b.y));
     }
     for (ManifoldBatch *batch = all.free; batch < all.end; batch++) {
-        if (USES_JAM && batch + 1 < all.end) {
+        if (JOINS_BATCHES && batch + 1 < all.end) {
             const Velocities moves[] = {gather_both(data.bodies.moves, &batch[0].row),
                                         gather_both(data.bodies.moves, &batch[1].row)};
             manifolds_measure(&data, batch++, 2, moves);
@@ -237,14 +237,14 @@ static inline void kernel_relax(SolverData *shared) {
     SolverData data = *shared;
     Batches all = batches_of(&data);
     for (DiscBatch *batch = all.discs; batch < all.discs_end; batch++) {
-        if (IS_JAMMED(batch)) {
+        if (JOINS_NEXT(batch)) {
             discs_relax(&data, batch++, 2);
         } else if (batch->row.has_impulse) {
             discs_relax(&data, batch, 1);
         }
     }
     for (ManifoldBatch *batch = all.free; batch < all.end; batch++) {
-        if (IS_JAMMED(batch)) {
+        if (JOINS_NEXT(batch)) {
             manifolds_relax(&data, batch++, 2);
         } else if (batch->row.has_impulse) {
             manifolds_relax(&data, batch, 1);

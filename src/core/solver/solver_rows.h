@@ -242,8 +242,8 @@ WIDE_INLINE void take_back(const SolverData *data, Velocities *pseudo, const Vel
     pseudo->b.z -= (after->b.z - before->b.z) * share;
 }
 
-// A row that has diverged reports no force and no hit, and starts the next epoch from nothing. The
-// details of the hits are left out if there is none.
+// A row that has overflowed reports no force and no hit, and starts the next epoch from nothing.
+// The details of the hits are left out if there is none.
 WIDE_INLINE void finish_rows(const SolverData *data, RowBatch *row, RowOutput *rows,
                              WideRecords impulses, const Wide gaps[2], Wide hit_point) {
     Wide to_force = row->mass * data->rate;
