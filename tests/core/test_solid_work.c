@@ -205,6 +205,55 @@ TEST(a_ball_that_its_speed_limit_holds_against_a_wall_takes_little_work) {
     TRY_VARIANTS(push_past_the_speed_limit);
 }
 
+// The cage is 240 tiles, and its upper part has 5,000 pegs.
+static void build_peg_board(Trial *trial) {
+    for (int tile = 0; tile < 240; tile++) {
+        Rotation side = rotation_from_degrees(90 * (tile % 4));
+        int place = tile / 4;
+        Vector at = rotation_apply(side, (Vector){900, 30 * place - 900});
+        SEND(trial, "shape wall %d %g %g 0 box 30 30", tile, at.x, at.y);
+    }
+    for (int peg = 0; peg < 5000; peg++) {
+        int row = peg / 80;
+        SEND(trial, "shape wall %d %d %d 0 circle 2", 240 + peg, peg % 80 * 20 - 790,
+             400 - 20 * row);
+    }
+    SEND(trial, "bounce ball * 0.7");
+    scene_add_balls(&trial->arena, 200, 20, (Vector){-250, 700}, 26, "circle 6");
+    trial_step(trial, FRAME);
+}
+
+static void kick_through_pegs(Trial *trial) {
+    build_peg_board(trial);
+    SEND(trial, "shape bat 0 0 800 0 box 600 40; motor bat 0 0 -45000 0");
+    trial_run(trial, 2.0 / 60);
+    SEND(trial, "remove bat 0");
+    trial_run(trial, 0.1);
+    EXPECT_BETWEEN(trial, trial->worst_work, 1, WORK_LIMIT / 2.0);
+    for (int id = 0; id < 200; id++) {
+        Vector place = vector_absolute(trial_pose(trial, BALL, id).position);
+        EXPECT(trial, greater(place.x, place.y) < 900);
+    }
+}
+
+TEST(balls_that_are_kicked_through_pegs_stay_in_their_cage_with_little_work) {
+    TRY_VARIANTS(kick_through_pegs);
+}
+
+static void scatter_among_pegs(Trial *trial) {
+    build_peg_board(trial);
+    SEND(trial, "bounce ball * 1");
+    trial_scatter(trial, 200, 30000);
+    double energy = trial_energy(trial, 200);
+    trial_run(trial, 0.15);
+    EXPECT_BETWEEN(trial, trial->worst_work, 1, WORK_LIMIT);
+    EXPECT_NEAR(trial, trial_energy(trial, 200), energy, 1e-3 * energy);
+}
+
+TEST(fast_elastic_balls_among_pegs_keep_their_energy_with_little_work) {
+    TRY_VARIANTS(scatter_among_pegs);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_thrown_heap_takes_little_work_and_comes_to_rest_apart),
@@ -217,6 +266,8 @@ int main(void) {
         cmocka_unit_test(a_setting_that_does_not_concern_a_heap_lets_it_sleep),
         cmocka_unit_test(two_hundred_bodies_on_one_spot_take_little_work),
         cmocka_unit_test(a_ball_that_its_speed_limit_holds_against_a_wall_takes_little_work),
+        cmocka_unit_test(balls_that_are_kicked_through_pegs_stay_in_their_cage_with_little_work),
+        cmocka_unit_test(fast_elastic_balls_among_pegs_keep_their_energy_with_little_work),
     };
     return RUN_TRIALS(tests);
 }

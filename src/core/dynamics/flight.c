@@ -61,31 +61,27 @@ static bool is_current(const Simulation *simulation, const Impact *impact) {
            rigid_at(simulation, impact->pair.b)->hit_count == impact->hit_counts[1];
 }
 
-// A circle round the rest of a body's flight.
-typedef struct {
-    Vector center;
-    double radius;
-} Region;
-
-// Others that have been deflected may have left their proxies too, so the region is wider by the
-// furthest that one has, up to this body's own reach.
+// The region of the rest of a body's flight. Others that have been deflected may have left their
+// proxies too, so it is wider by the furthest that one has, up to twice this body's own reach.
 static Region region_of(Simulation *simulation, const RigidBody *body) {
     double span = simulation->epoch_end - body->time;
     Vector end = body_position_at(body, simulation->epoch_end);
     double sag = (fabs(body->acceleration.x) + fabs(body->acceleration.y)) * span * span / 8;
-    double reach = vector_length(vector_subtract(end, body->position)) / 2 + sag + body->radius;
     double deviation = vector_length(vector_subtract(end, body->expected));
     simulation->excursion = greater(simulation->excursion, deviation - body->leeway);
-    return (Region){vector_midpoint(body->position, end),
-                    reach + lesser(simulation->excursion, 2 * reach)};
+    Region region = region_of_path((Edge){body->position, end}, body->radius + sag);
+    region.spread = region.reach += lesser(simulation->excursion, 2 * region.reach);
+    return region;
 }
 
-static Region region_round(const Simulation *simulation, Region first, Region second) {
-    Vector offset = offset_between(simulation, first.center, second.center);
-    return (Region){vector_add_scaled(first.center, offset, 0.5),
-                    (greater(first.radius, second.radius) + vector_length(offset) / 2) *
-                            (1 + PROXY_RELATIVE_MARGIN) +
-                        2 * rounding_at((float)second.center.x, (float)second.center.y)};
+// A circle that holds both regions.
+static Region region_round(const Simulation *simulation, const Region *first,
+                           const Region *second) {
+    Vector offset = offset_between(simulation, first->center, second->center);
+    return (Region){.center = vector_add_scaled(first->center, offset, 0.5),
+                    .reach = (greater(first->reach, second->reach) + vector_length(offset) / 2) *
+                                 (1 + PROXY_RELATIVE_MARGIN) +
+                             2 * rounding_at((float)second->center.x, (float)second->center.y)};
 }
 
 static bool may_reach(Simulation *simulation, RigidBody *a, RigidBody *b, double time) {
@@ -97,8 +93,8 @@ static bool may_reach(Simulation *simulation, RigidBody *a, RigidBody *b, double
            pair_least_gap(simulation, a, b, time) <= pair_travel(simulation, a, b, time, span);
 }
 
-static void predict_anew(Simulation *simulation, RigidBody *body, Region region) {
-    keep_nearby(simulation, slot_of(simulation, body), region.center, region.radius);
+static void predict_anew(Simulation *simulation, RigidBody *body, const Region *region) {
+    keep_nearby(simulation, slot_of(simulation, body), region);
     body->is_near_wall = false;
     for (size_t place = 0; place < simulation->nearby.count; place++) {
         SlotPair pair = pair_order(simulation, simulation->nearby.items[place]);
@@ -137,9 +133,10 @@ static void arrive(Simulation *simulation, RigidBody *body, double time) {
     trajectory_continue(simulation, body);
 }
 
-// The body stands still for the rest of the epoch.
-static void make_wait(Simulation *simulation, RigidBody *body) {
+// The body stands still for the rest of the epoch, and may be left to the solver in the next.
+static void make_wait(Simulation *simulation, RigidBody *body, bool is_for_solver) {
     if (is_flying(body)) {
+        body->was_crowded |= is_for_solver;
         body->is_waiting = body->has_left_proxy = true;
         body->acceleration = (Vector){0, 0};
         body->time = simulation->epoch_end;
@@ -148,8 +145,7 @@ static void make_wait(Simulation *simulation, RigidBody *body) {
 }
 
 static void wait_for_solver(Simulation *simulation, RigidBody *body) {
-    body->was_crowded |= is_flying(body);
-    make_wait(simulation, body);
+    make_wait(simulation, body, true);
 }
 
 // Whether flight can play a hit on this body. A sleeper that carries no load is woken to take part.
@@ -289,11 +285,14 @@ static void settle(Simulation *simulation, const HitPoint *point) {
     pair_mover(a, b)->settled_on = slot_of(simulation, a->is_free ? b : a);
 }
 
-// A face that was lengthened for the sweep may foretell a hit where nothing touches.
+// A face that was lengthened for the sweep may foretell a hit where nothing touches. With no budget
+// to look further, the pair waits. The solver would slow it, so it gets only a pair that has made
+// no progress.
 static void look_past(Simulation *simulation, const PairFrame *frame, SlotPair pair) {
     if (work_budget_is_spent(&simulation->budget)) {
-        wait_for_solver(simulation, frame->a);
-        wait_for_solver(simulation, frame->b);
+        bool is_stalled = frame->time == simulation->epoch_start;
+        make_wait(simulation, frame->a, is_stalled);
+        make_wait(simulation, frame->b, is_stalled);
         return;
     }
     double rest = simulation->epoch_end - frame->time;
@@ -329,23 +328,23 @@ static void deflect(Simulation *simulation, Deflected *deflected, RigidBody *bod
 static void fly_on(Simulation *simulation, const Collision *collision, const Deflected *deflected) {
     if (work_budget_is_spent(&simulation->budget)) {
         for (int index = 0; index < deflected->count; index++) {
-            make_wait(simulation, deflected->bodies[index]);
+            make_wait(simulation, deflected->bodies[index], false);
         }
         return;
     }
     Region regions[2 * MOST_JOINT_IMPACTS];
-    Region whole = {{0, 0}, 0};
+    Region whole = {.reach = 0};
     for (int index = 0; index < deflected->count; index++) {
         regions[index] = region_of(simulation, deflected->bodies[index]);
-        whole = index == 0 ? regions[0] : region_round(simulation, whole, regions[index]);
+        whole = index == 0 ? regions[0] : region_round(simulation, &whole, &regions[index]);
     }
-    gather_nearby(simulation, whole.center, whole.radius);
+    gather_nearby(simulation, whole.center, whole.reach);
     for (int index = 0; index < deflected->count; index++) {
         // A body that its speed limit holds back would be hit again at once.
         if (deflected->is_limited[index] && collision_is_closing(collision)) {
             wait_for_solver(simulation, deflected->bodies[index]);
         } else {
-            predict_anew(simulation, deflected->bodies[index], regions[index]);
+            predict_anew(simulation, deflected->bodies[index], &regions[index]);
         }
     }
 }

@@ -364,15 +364,38 @@ static void keep_overlapping(Simulation *simulation, Circle circle) {
     simulation->nearby.count = (size_t)(end - simulation->nearby.items);
 }
 
-void keep_nearby(Simulation *simulation, uint32_t slot, Vector center, double reach) {
+// What the path may pass twice on a torus is kept.
+static void keep_along_path(Simulation *simulation, const Region *region) {
+    const Space *space = simulation->space;
+    const Edge path = {vector_negate(region->half), region->half};
+    double most_reach = 0.5 / greater(space->inverse.x, space->inverse.y) - vector_length(path.to);
+    SlotPairs *nearby = &simulation->nearby;
+    size_t kept = 0;
+    for (size_t place = 0; place < nearby->count; place++) {
+        SlotPair pair = nearby->items[kept] = nearby->items[place];
+        const Proxy *proxy = &simulation->bodies->proxies.items[pair.b];
+        Vector offset =
+            space_shortest(space, vector_subtract((Vector){proxy->x, proxy->y}, region->center));
+        double reach = region->radius + proxy->radius + proxy_padding(proxy, space) +
+                       region->spread * bodies_have(simulation->bodies, pair.b, BODY_DYNAMIC);
+        kept += reach >= most_reach || vector_square(edge_offset(path, offset)) <= reach * reach;
+    }
+    simulation->budget.left -= CANDIDATE_WORK * (int64_t)(nearby->count - kept);
+    nearby->count = kept;
+}
+
+void keep_nearby(Simulation *simulation, uint32_t slot, const Region *region) {
     SlotPairs *nearby = &simulation->nearby;
     const Bodies *bodies = simulation->bodies;
     nearby->count = 0;
     if (simulation->has_failed) {
         return;
     }
-    Circle circle = search_circle(simulation, slot, center, reach);
+    Circle circle = search_circle(simulation, slot, region->center, region->reach);
     keep_overlapping(simulation, circle);
+    if (region->reach > FAST_PATH * region->radius) {
+        keep_along_path(simulation, region);
+    }
     size_t kept = 0;
     for (size_t place = 0; place < nearby->count; place++) {
         SlotPair pair = nearby->items[place];

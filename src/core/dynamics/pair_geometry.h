@@ -165,13 +165,30 @@ double manifold_flow_speed(const Simulation *simulation, const PairFrame *frame,
 PointMotion point_motion(const Simulation *simulation, const PairFrame *frame,
                          const Manifold *manifold, int point);
 
-// Lists in `nearby`, as B, the bodies that are solid to this one and whose proxies are within
-// `reach` of a point. The pairs that are not solid go to `others`.
-// It looks only among those that gather_nearby has found, so one search may serve several bodies.
-void keep_nearby(Simulation *simulation, uint32_t slot, Vector center, double reach);
+// The place in which a body's neighbours are sought: a circle, and within that a capsule round the
+// body's path.
+typedef struct {
+    Vector center;
+    double reach;
+    Vector half; // of the path
+    double radius;
+    double spread; // Dynamic bodies count so much further from the path.
+} Region;
+
+static inline Region region_of_path(Edge path, double radius) {
+    Vector half = vector_scale(edge_direction(path), 0.5);
+    return (Region){vector_add(path.from, half), vector_length(half) + radius, half, radius, 0};
+}
+
+// Lists in `gathered` at least the bodies whose proxies are within `reach` of a point.
 void gather_nearby(Simulation *simulation, Vector center, double reach);
+
+// Lists in `nearby`, as B, the gathered bodies that are solid to this one and whose proxies reach
+// the region. One gathering may so serve several bodies. The pairs that are not solid go to
+// `others`.
+void keep_nearby(Simulation *simulation, uint32_t slot, const Region *region);
 
 static inline void find_nearby(Simulation *simulation, uint32_t slot, Vector center, double reach) {
     gather_nearby(simulation, center, reach);
-    keep_nearby(simulation, slot, center, reach);
+    keep_nearby(simulation, slot, &(Region){center, reach, {0, 0}, reach, 0});
 }

@@ -12,7 +12,7 @@
 // This is a share of the scale.
 #define SETTLING_DEPTH 0.05
 
-enum { MOST_ADVANCES = 48, MOST_RETREATS = 4, PREDICTION_WORK = 10 };
+enum { MOST_ADVANCES = 48, FEW_ADVANCES = 8, MOST_RETREATS = 4, PREDICTION_WORK = 10 };
 
 // A body that has come to rest on another may sink in by this much until the solver takes over.
 static double settling_depth(const Simulation *simulation, const PairFrame *frame) {
@@ -86,7 +86,8 @@ static double window_of(const Simulation *simulation, const PairFrame *frame, do
 static double advance_conservatively(Simulation *simulation, PairFrame frame) {
     const double from = frame.time;
     int retreats = 0;
-    for (int round = 0; round < MOST_ADVANCES; round++) {
+    int rounds = work_budget_is_spent(&simulation->budget) ? FEW_ADVANCES : MOST_ADVANCES;
+    for (int round = 0; round < rounds; round++) {
         double speed = 0;
         double window = window_of(simulation, &frame, &speed);
         Manifolds found;

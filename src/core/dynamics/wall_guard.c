@@ -14,11 +14,25 @@
 // An edge is lengthened by this share at each end, so that nothing slips between two of them.
 #define OVERHANG 1e-6
 
-enum { CORRECTIONS = 4, GUARD_WORK = 20, COPY_WORK = 8 };
+// A path has no sections shorter than this many times the body's radius.
+#define SHORTEST_SECTION 8.0
 
-// Bodies that lap a torus many times in a step could take any time to guard. So only so many copies
-// of a wall are tested, and only a few once a step is far past its budget.
-enum { MOST_COPIES = 2 * LIMIT_COPIES, NEAR_COPIES = 4, MOST_EXCESS_WORK = 500000 };
+enum { MOST_SECTIONS = 16, WALLS_PER_SECTION = 60 };
+
+enum { GUARD_WORK = 20, COPY_WORK = 8, MOST_EXCESS_WORK = 200000 };
+
+// How much the guard does for one body. A body that needs more is carried along with the wall.
+typedef struct {
+    uint32_t copies; // of a wall on a torus
+    int corrections;
+} Effort;
+
+// The guard always runs, so it must do little for each body once a step is far past its budget.
+static Effort effort_of(const Simulation *simulation) {
+    return simulation->budget.left < -MOST_EXCESS_WORK
+               ? (Effort){.copies = 4, .corrections = 1}
+               : (Effort){.copies = 2 * LIMIT_COPIES, .corrections = 4};
+}
 
 typedef struct {
     double fraction; // of the path, or INFINITY if there is no crossing
@@ -170,10 +184,6 @@ static void test_copy(Simulation *simulation, SlotPair pair, const Sweep *sweep,
     }
 }
 
-static uint32_t most_copies(const Simulation *simulation) {
-    return simulation->budget.left < -MOST_EXCESS_WORK ? NEAR_COPIES : MOST_COPIES;
-}
-
 // Keeps the earlier of `first` and the pair's own first crossing.
 static void test_pair(Simulation *simulation, SlotPair pair, Crossing *first) {
     RigidBody *a = rigid_at(simulation, pair.a);
@@ -201,7 +211,7 @@ static void test_pair(Simulation *simulation, SlotPair pair, Crossing *first) {
     Tiling copies = tiling_near(torus_of(simulation), of_a, of_b, (Vector){flow, flow});
     Vector shift;
     uint32_t count = 0;
-    for (; count < most_copies(simulation) && tiling_shift(&copies, count, &shift); count++) {
+    for (; count < effort_of(simulation).copies && tiling_shift(&copies, count, &shift); count++) {
         test_copy(simulation, pair, &sweep, shift, first);
         simulation->budget.left -= COPY_WORK;
     }
@@ -230,37 +240,31 @@ static void drop_equals(Simulation *simulation, const RigidBody *body) {
     gathered->count = kept;
 }
 
-// The circle round a long path holds much that is far from it. What the path may pass twice on a
-// torus is kept.
-static void drop_far_from_path(Simulation *simulation, Edge path, double radius) {
-    const Space *space = simulation->space;
-    Vector middle = vector_midpoint(path.from, path.to);
-    Vector half = vector_subtract(path.to, middle);
-    double most_reach = 0.5 / greater(space->inverse.x, space->inverse.y) - vector_length(half);
-    SlotPairs *gathered = &simulation->gathered;
-    size_t kept = 0;
-    for (size_t place = 0; place < gathered->count; place++) {
-        const Proxy *proxy = &simulation->bodies->proxies.items[gathered->items[place].b];
-        Vector offset = space_shortest(space, (Vector){proxy->x - middle.x, proxy->y - middle.y});
-        double reach = radius + proxy->radius + proxy_padding(proxy, space);
-        gathered->items[kept].b = gathered->items[place].b;
-        kept += reach >= most_reach || vector_square(edge_offset((Edge){vector_negate(half), half},
-                                                                 offset)) <= reach * reach;
-    }
-    gathered->count = kept;
+// The circle round a long path holds much that is far from it. So where there are many walls, the
+// path is searched in sections.
+typedef struct {
+    Edge path;
+    int count;
+} Sections;
+
+static Sections sections_of(const Simulation *simulation, const RigidBody *body) {
+    Edge path = {transform_apply(body->start, body->pivot), body->position};
+    double wanted = vector_length(edge_direction(path)) / (SHORTEST_SECTION * body->radius);
+    double most =
+        lesser((double)(simulation->bodies->count - simulation->dynamic_count) / WALLS_PER_SECTION,
+               MOST_SECTIONS);
+    return (Sections){path, wanted > 1 && most > 1 ? (int)lesser(wanted, most) : 1};
 }
 
-// Lists the guarded pairs along the body's path in `nearby`, each with the smaller body first.
-static void find_guarded(Simulation *simulation, const RigidBody *body) {
-    Edge path = {transform_apply(body->start, body->pivot), body->position};
-    Vector middle = vector_midpoint(path.from, path.to);
-    double reach = vector_length(edge_direction(path)) / 2 + body->radius;
-    gather_nearby(simulation, middle, reach);
-    if (reach > FAST_PATH * body->radius) {
-        drop_far_from_path(simulation, path, body->radius);
-    }
+// Lists the guarded pairs along one section in `nearby`, each with the smaller body first.
+static void find_guarded(Simulation *simulation, const RigidBody *body, Sections sections,
+                         int index) {
+    Edge path = {edge_point(sections.path, (double)index / sections.count),
+                 edge_point(sections.path, (index + 1.0) / sections.count)};
+    Region region = region_of_path(path, body->radius);
+    gather_nearby(simulation, region.center, region.reach);
     drop_equals(simulation, body);
-    keep_nearby(simulation, slot_of(simulation, body), middle, reach);
+    keep_nearby(simulation, slot_of(simulation, body), &region);
     SlotPairs *nearby = &simulation->nearby;
     size_t kept = 0;
     for (size_t place = 0; place < nearby->count; place++) {
@@ -274,19 +278,24 @@ static void find_guarded(Simulation *simulation, const RigidBody *body) {
 }
 
 // No query finds a container that has left its proxy, so the caller passes its slot, or NO_INDEX.
+// The search stops at the first section that has a crossing.
 static Crossing first_crossing(Simulation *simulation, const RigidBody *body, uint32_t container,
                                bool of_walls_only) {
     Crossing first = no_crossing;
     if (container != NO_INDEX && !of_walls_only) {
         test_pair(simulation, (SlotPair){slot_of(simulation, body), container}, &first);
     }
-    find_guarded(simulation, body);
-    for (size_t place = 0; place < simulation->nearby.count; place++) {
-        SlotPair pair = simulation->nearby.items[place];
-        RigidBody *a = rigid_at(simulation, pair.a);
-        RigidBody *b = rigid_at(simulation, pair.b);
-        if (pair_mover(a, b) == body && !(of_walls_only && a->is_free && b->is_free)) {
-            test_pair(simulation, pair, &first);
+    Sections sections = sections_of(simulation, body);
+    for (int index = 0; index < sections.count && first.fraction * sections.count >= index;
+         index++) {
+        find_guarded(simulation, body, sections, index);
+        for (size_t place = 0; place < simulation->nearby.count; place++) {
+            SlotPair pair = simulation->nearby.items[place];
+            RigidBody *a = rigid_at(simulation, pair.a);
+            RigidBody *b = rigid_at(simulation, pair.b);
+            if (pair_mover(a, b) == body && !(of_walls_only && a->is_free && b->is_free)) {
+                test_pair(simulation, pair, &first);
+            }
         }
     }
     return first;
@@ -326,14 +335,15 @@ static void put_back(Simulation *simulation, RigidBody *body, uint32_t container
     simulation->work.guarded_bodies++;
     simulation->reuse.is_valid = false;
     bool is_carried = false;
-    for (int round = 0; round <= 2 * CORRECTIONS + 1; round++) {
-        Crossing crossing = first_crossing(simulation, body, container, round > CORRECTIONS);
+    int corrections = effort_of(simulation).corrections;
+    for (int round = 0; round <= 2 * corrections + 1; round++) {
+        Crossing crossing = first_crossing(simulation, body, container, round > corrections);
         // Carrying the body again would change nothing, and the copies are costly to test.
         crossing.is_unsure &= !is_carried;
         if (!may_have_crossed(crossing)) {
             return;
         }
-        is_carried = crossing.is_unsure || round % (CORRECTIONS + 1) == CORRECTIONS;
+        is_carried = crossing.is_unsure || round % (corrections + 1) == corrections;
         if (is_carried) {
             carry_along(simulation, body, crossing.pair);
         } else {
@@ -383,8 +393,7 @@ bool guard_listed(Simulation *simulation) {
     return has_moved;
 }
 
-void guard_list_pairs(Simulation *simulation, RigidBody *body, bool only_smaller) {
-    find_guarded(simulation, body);
+static void list_nearby(Simulation *simulation, const RigidBody *body, bool only_smaller) {
     for (size_t place = 0; place < simulation->nearby.count; place++) {
         SlotPair pair = simulation->nearby.items[place];
         RigidBody *mover = pair_mover(rigid_at(simulation, pair.a), rigid_at(simulation, pair.b));
@@ -395,5 +404,13 @@ void guard_list_pairs(Simulation *simulation, RigidBody *body, bool only_smaller
         if (!only_smaller || mover != body) {
             allocated(simulation, ARRAY_PUSH(&simulation->guarded, pair));
         }
+    }
+}
+
+void guard_list_pairs(Simulation *simulation, RigidBody *body, bool only_smaller) {
+    Sections sections = sections_of(simulation, body);
+    for (int index = 0; index < sections.count; index++) {
+        find_guarded(simulation, body, sections, index);
+        list_nearby(simulation, body, only_smaller);
     }
 }
