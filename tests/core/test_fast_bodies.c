@@ -4,6 +4,8 @@
 #include "support/solid_parts.h"
 #include "support/trial.h"
 
+#include <string.h>
+
 // Two lines run right round the torus. The bodies lie in the band between them, and are thrown in
 // all directions, from half a lap in a step to thousands.
 static void lap_a_torus(Trial *trial) {
@@ -288,6 +290,48 @@ TEST(a_burst_from_one_spot_stays_in_its_cage_with_little_work) {
     TRY_GEOMETRIES(burst_from_one_spot, grains);
 }
 
+// These bodies are too fast for flight to play all their hits, so the solver moves them.
+static void heat_gas(Trial *trial, const char *world, double speed) {
+    SEND(trial, "%s; bounce ball * 1", world);
+    scene_add_balls(&trial->arena, 49, 7, (Vector){-120, 120}, 38, trial->geometry);
+    for (int id = 0; id < 49; id++) {
+        Rotation turn = rotation_from_degrees(360.0 * 20 * id / 49);
+        SEND(trial, "velocity ball %d %g %g 1", id, speed * turn.cosine, speed * turn.sine);
+    }
+}
+
+static void heat_gas_in_cage(Trial *trial) {
+    heat_gas(trial, CAGE "gravity 0 500", 20000);
+    double energy = trial_energy(trial, 49);
+    trial_run(trial, 1);
+    EXPECT_NEAR(trial, trial_energy(trial, 49) / energy, 1, 0.02);
+    trial_expect_inside(trial, 49);
+    if (strncmp(trial->geometry, "circle", 6) == 0) {
+        EXPECT_NEAR(trial, trial_velocity(trial, 0).spin, 1, 0.01);
+    }
+}
+
+TEST(a_hot_gas_of_any_shape_keeps_its_energy) {
+    static const char *const geometries[] = {"circle 10", "box 20 12", "ellipse 24 14", STAR};
+    TRY_GEOMETRIES(heat_gas_in_cage, geometries);
+}
+
+static void heat_gas_on_torus(Trial *trial) {
+    heat_gas(trial, "wrap 300 300", 20000);
+    trial_run(trial, 3);
+    Vector mean = {0, 0};
+    for (int id = 0; id < 49; id++) {
+        mean = vector_add_scaled(mean, trial_velocity(trial, id).linear, 1.0 / 49);
+    }
+    EXPECT_NEAR(trial, trial_energy(trial, 49) / (20000 * 20000 / 2.0), 1, 0.1);
+    EXPECT_BETWEEN(trial, vector_length(mean), 0, 20000 / 3.0);
+}
+
+TEST(a_hot_gas_on_a_torus_does_not_start_to_fly_as_one) {
+    static const char *const geometries[] = {"box 20 12"};
+    TRY_GEOMETRIES(heat_gas_on_torus, geometries);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_crowd_that_laps_a_torus_stays_between_its_walls_with_little_work),
@@ -305,6 +349,8 @@ int main(void) {
         cmocka_unit_test(one_agitated_body_among_thousands_of_pegs_takes_little_work),
         cmocka_unit_test(fine_sand_that_flies_fast_in_one_direction_plays_all_of_its_time),
         cmocka_unit_test(a_burst_from_one_spot_stays_in_its_cage_with_little_work),
+        cmocka_unit_test(a_hot_gas_of_any_shape_keeps_its_energy),
+        cmocka_unit_test(a_hot_gas_on_a_torus_does_not_start_to_fly_as_one),
     };
     return RUN_TRIALS(tests);
 }

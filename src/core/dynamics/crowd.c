@@ -38,7 +38,7 @@ static void run_substeps(Simulation *simulation) {
     kernel->finish(solver);
     joints_finish(simulation);
     return_momentum(simulation);
-    divergence_limit(simulation);
+    balance_energy(simulation);
     int64_t rows = (int64_t)simulation->row_count * simulation->substeps;
     simulation->work.solver_rows += (uint64_t)rows;
     simulation->budget.left -= ROW_WORK * rows + BODY_WORK * (int64_t)simulation->crowd.count;

@@ -52,8 +52,8 @@ bool hands_prepare(Simulation *simulation);
 // Call this at the start of each substep.
 void hands_pull(Simulation *simulation);
 
-// divergence.c
+// energy_balance.c
 
 // Call this after the substeps, and before their results are read. Bodies that have gained energy
-// from nowhere are slowed down.
-void divergence_limit(Simulation *simulation);
+// from nowhere are slowed down, and an elastic crowd gets back what it has lost.
+void balance_energy(Simulation *simulation);
