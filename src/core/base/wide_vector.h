@@ -10,6 +10,10 @@ WIDE_INLINE Wide wide_cross(WideVector a, WideVector b) {
     return a.x * b.y - a.y * b.x;
 }
 
+WIDE_INLINE WideVector wide_sum(WideVector a, WideVector b) {
+    return (WideVector){a.x + b.x, a.y + b.y};
+}
+
 WIDE_INLINE WideVector wide_between(WideVector from, WideVector to) {
     return (WideVector){to.x - from.x, to.y - from.y};
 }

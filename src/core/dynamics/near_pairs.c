@@ -356,8 +356,11 @@ static bool find_convex_manifolds(Simulation *simulation) {
 
 // The guarded pairs get their manifolds later. Room for two each is a guess that spares a copy.
 static bool add_convex_pairs(Simulation *simulation) {
-    static const PackedManifold padding = {
-        .face_normal = {1, 0}, .low = -1, .high = 1, .height = 1, .gaps = {0, NO_SECOND_POINT}};
+    static const PackedManifold padding = {.face_normal = {1, 0},
+                                           .low = -INFINITY,
+                                           .high = INFINITY,
+                                           .height = 1,
+                                           .gaps = {0, NO_SECOND_POINT}};
     size_t count = simulation->convex_pairs.count;
     bool uses_simd = count > 0 && !is_pile(simulation, count);
     simulation->manifolds.count = 0;

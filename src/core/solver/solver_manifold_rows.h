@@ -4,6 +4,8 @@
 
 #include "core/solver/solver_rows.h"
 
+#include "core/base/wide_vector.h"
+
 // A second point takes part in a bounce if it is within this share of the scale by then.
 #define SIMULTANEOUS 1e-3F
 
@@ -35,42 +37,42 @@ typedef struct {
     Wide flow_speed;
     Wide sweep_speed;
     Wide side;
+    bool has_ends;      // Some lane has a face that ends, or a circle.
     bool has_curvature; // in some lane
 } ManifoldBatch;
 
-// Where an anchor is now.
+// How the bodies have moved since the rows were made.
 typedef struct {
-    Wide arm_x; // from the incident body
-    Wide arm_y;
-    Wide reach_x; // from the reference body
-    Wide reach_y;
-    Wide moved_x; // since the start of the epoch, in the reference body's frame at that time
-    Wide moved_y;
-} AnchorPlace;
+    WideVector shift;     // of the incident body, relative to the reference body
+    WideVector turned[2]; // This much the incident body's rotation has added to each anchor.
+    WideVector tilt;      // This much the reference body's rotation has added to the face's normal.
+} Displacement;
 
-WIDE_INLINE AnchorPlace place_anchor(const ManifoldBatch *batch, const Velocities *moves, Wide x,
-                                     Wide y) {
-    Wide turned_x = moves->a.z * x - moves->a.w * y;
-    Wide turned_y = moves->a.w * x + moves->a.z * y;
-    Wide moved_x = moves->a.x - moves->b.x + turned_x;
-    Wide moved_y = moves->a.y - moves->b.y + turned_y;
-    Wide reach_x = batch->offset_x + x + moved_x;
-    Wide reach_y = batch->offset_y + y + moved_y;
-    return (AnchorPlace){x + turned_x,
-                         y + turned_y,
-                         reach_x,
-                         reach_y,
-                         moved_x + (moves->b.z * reach_x + moves->b.w * reach_y),
-                         moved_y + (moves->b.z * reach_y - moves->b.w * reach_x)};
+WIDE_INLINE WideVector turn_of(WideRecords move, Wide x, Wide y) {
+    return (WideVector){move.z * x - move.w * y, move.w * x + move.z * y};
 }
 
-WIDE_INLINE void set_levers(ManifoldBatch *batch, const AnchorPlace places[2]) {
+WIDE_INLINE Displacement displacement_of(const ManifoldBatch *batch, const Velocities *moves) {
+    const WideRecords *anchors = &batch->anchors;
+    return (Displacement){
+        {moves->a.x - moves->b.x, moves->a.y - moves->b.y},
+        {turn_of(moves->a, anchors->x, anchors->y), turn_of(moves->a, anchors->z, anchors->w)},
+        turn_of(moves->b, batch->face.x, batch->face.y)};
+}
+
+WIDE_INLINE void set_levers(ManifoldBatch *batch, const Displacement *moved) {
     const RowBatch *row = &batch->row;
+    const WideVector normal = {row->normal_x, row->normal_y};
+    const WideVector offset = {batch->offset_x + moved->shift.x, batch->offset_y + moved->shift.y};
+    const WideVector arms[] = {
+        {batch->anchors.x + moved->turned[0].x, batch->anchors.y + moved->turned[0].y},
+        {batch->anchors.z + moved->turned[1].x, batch->anchors.w + moved->turned[1].y}};
+    Wide between = wide_cross(offset, normal);
     Wide *of_a = batch->levers_a.values;
     Wide *of_b = batch->levers_b.values;
     for (int point = 0; point < 2; point++) {
-        of_a[point] = places[point].arm_x * row->normal_y - places[point].arm_y * row->normal_x;
-        of_b[point] = places[point].reach_x * row->normal_y - places[point].reach_y * row->normal_x;
+        of_a[point] = wide_cross(arms[point], normal);
+        of_b[point] = of_a[point] + between;
         batch->coupling[point] =
             1 + row->turn_a * of_a[point] * of_a[point] + row->turn_b * of_b[point] * of_b[point];
     }
@@ -78,54 +80,62 @@ WIDE_INLINE void set_levers(ManifoldBatch *batch, const AnchorPlace places[2]) {
     // Friction acts at the nearer point.
     Wide lower =
         wide_lesser(batch->gaps.values[1] - batch->gaps.values[0], (Wide){0}) - batch->lengths.w;
-    Wide lever_a = places->arm_x * row->normal_x + places->arm_y * row->normal_y + lower;
-    Wide lever_b = places->reach_x * row->normal_x + places->reach_y * row->normal_y + lower;
+    Wide lever_a = wide_dot(arms[0], normal) + lower;
+    Wide lever_b = lever_a + wide_dot(offset, normal);
     batch->tangent_lever_a = lever_a;
     batch->tangent_lever_b = lever_b;
     batch->tangent_mass =
         1 / (1 + row->turn_a * lever_a * lever_a + row->turn_b * lever_b * lever_b);
 }
 
-// The first anchor is measured against the face as a segment or circle, and the second against its
-// line.
-WIDE_INLINE void set_gaps(const SolverData *data, ManifoldBatch *batch, const Velocities *moves,
-                          const AnchorPlace places[2]) {
+// Measures the first anchor from the end of the face, where it is beyond that, or from a circle.
+WIDE_INLINE Wide round_distance(ManifoldBatch *batch, const Displacement *moved, Wide height) {
     const WideRecords *face = &batch->face;
-    Wide swept = batch->sweep_speed * data->elapsed;
-    Wide height = batch->lengths.x + places->moved_x * face->x + places->moved_y * face->y - swept;
-    Wide along = places->moved_y * face->x - places->moved_x * face->y;
+    RowBatch *row = &batch->row;
+    WideVector normal = {row->normal_x, row->normal_y};
+    Wide along = wide_cross(normal, wide_sum(moved->shift, moved->turned[0])) +
+                 wide_cross(moved->tilt, (WideVector){batch->offset_x + batch->anchors.x,
+                                                      batch->offset_y + batch->anchors.y});
     Wide beyond = along - wide_lesser(wide_greater(along, face->z), face->w);
     WideMask is_round = (beyond != 0) | (face->z == face->w);
-    Wide distance = height;
-    Wide x = face->x;
-    Wide y = face->y;
-    batch->curvature = (Wide){0};
+    Wide round = wide_signed(wide_sqrt(height * height + beyond * beyond + TINY), batch->side);
     batch->has_curvature = wide_any(is_round);
-    if (batch->has_curvature) {
-        Wide round = wide_signed(wide_sqrt(height * height + beyond * beyond + TINY), batch->side);
-        distance = wide_select(is_round, round, height);
-        batch->curvature = wide_keep(is_round, 1 / round);
-        x = wide_select(is_round, (height * face->x - beyond * face->y) * batch->curvature, x);
-        y = wide_select(is_round, (height * face->y + beyond * face->x) * batch->curvature, y);
-    }
-    batch->row.normal_x = x + (moves->b.z * x - moves->b.w * y);
-    batch->row.normal_y = y + (moves->b.w * x + moves->b.z * y);
-    batch->gaps.values[0] = distance - batch->lengths.y;
+    batch->curvature = wide_keep(is_round, 1 / round);
+    row->normal_x =
+        wide_select(is_round, (height * normal.x - beyond * normal.y) * batch->curvature, normal.x);
+    row->normal_y =
+        wide_select(is_round, (height * normal.y + beyond * normal.x) * batch->curvature, normal.y);
+    return wide_select(is_round, round, height);
+}
+
+// The heights over the face are found from their changes, which keeps them precise on a large wall.
+WIDE_INLINE void set_gaps(const SolverData *data, ManifoldBatch *batch, const Displacement *moved) {
+    const WideRecords *anchors = &batch->anchors;
+    WideVector normal = {batch->face.x + moved->tilt.x, batch->face.y + moved->tilt.y};
+    Wide rise = wide_dot(normal, moved->shift) +
+                (wide_dot(moved->tilt, (WideVector){batch->offset_x, batch->offset_y}) -
+                 batch->sweep_speed * data->elapsed);
+    Wide height =
+        batch->lengths.x + (rise + (wide_dot(normal, moved->turned[0]) +
+                                    wide_dot(moved->tilt, (WideVector){anchors->x, anchors->y})));
     batch->gaps.values[1] =
-        batch->lengths.z + places[1].moved_x * face->x + places[1].moved_y * face->y - swept;
+        batch->lengths.z + (rise + (wide_dot(normal, moved->turned[1]) +
+                                    wide_dot(moved->tilt, (WideVector){anchors->z, anchors->w})));
+    batch->row.normal_x = normal.x;
+    batch->row.normal_y = normal.y;
+    batch->gaps.values[0] =
+        (batch->has_ends ? round_distance(batch, moved, height) : height) - batch->lengths.y;
 }
 
 WIDE_INLINE void manifolds_measure(const SolverData *data, ManifoldBatch *batches, int count,
                                    const Velocities *moves) {
-    AnchorPlace places[2][2];
+    Displacement moved[2];
     FOR_BATCHES(index, batches, count) {
-        ManifoldBatch *batch = &batches[index];
-        places[index][0] = place_anchor(batch, &moves[index], batch->anchors.x, batch->anchors.y);
-        places[index][1] = place_anchor(batch, &moves[index], batch->anchors.z, batch->anchors.w);
-        set_gaps(data, batch, &moves[index], places[index]);
+        moved[index] = displacement_of(&batches[index], &moves[index]);
+        set_gaps(data, &batches[index], &moved[index]);
     }
     FOR_BATCHES(index, batches, count) {
-        set_levers(&batches[index], places[index]);
+        set_levers(&batches[index], &moved[index]);
     }
 }
 
@@ -157,7 +167,9 @@ WIDE_INLINE void manifolds_prepare(const SolverData *data, ManifoldBatch *batch,
     batch->flow_speed = flow.x;
     batch->sweep_speed = flow.y;
     batch->side = offset.w;
-    batch->hit_point = (Wide){0};
+    batch->hit_point = batch->curvature = (Wide){0};
+    batch->has_ends = wide_any(batch->face.w - batch->face.z < INFINITY);
+    batch->has_curvature = false;
     manifolds_measure(data, batch, 1, &(Velocities){0});
 }
 
