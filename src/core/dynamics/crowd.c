@@ -23,7 +23,10 @@ static void run_substeps(Simulation *simulation) {
     const SolverKernel *kernel = simulation->kernel;
     SolverData *solver = &simulation->solver;
     int passes = bounce_passes(simulation);
+    // The faces in a slow crowd hardly turn in an epoch, so its rows are measured only at the end.
+    bool is_linear = reuse_is_slow(simulation) && !solver->has_round_rows;
     for (int substep = 0; substep < simulation->substeps; substep++) {
+        solver->keeps_jacobians = is_linear && substep + 1 < simulation->substeps;
         hands_pull(simulation);
         solver->may_bounce |= simulation->hand_count > 0 || simulation->joints.list.count > 0 ||
                               solver->has_displacing_walls;

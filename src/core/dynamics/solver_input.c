@@ -82,7 +82,7 @@ static bool pack_bodies(Simulation *simulation) {
     size_t room =
         1 + free_count +
         rounded_up(simulation->guarded.count + simulation->joints.list.count, WIDEST_BATCH);
-    if (!ARRAY_RESERVE(&simulation->solver_bodies, 6 * room) ||
+    if (!ARRAY_RESERVE(&simulation->solver_bodies, 7 * room) ||
         !ARRAY_RESERVE(&simulation->body_colours, used)) {
         return false;
     }
@@ -94,6 +94,7 @@ static bool pack_bodies(Simulation *simulation) {
                              first + 3 * room,
                              first + 4 * room,
                              first + 5 * room,
+                             first + 6 * room,
                              free_count,
                              free_count};
     memset(first, 0, 4 * room * sizeof *first);

@@ -33,6 +33,7 @@ typedef struct {
                         // moved it
     Floats *properties; // 1 / mass, mass / inertia, the scale, and the size of its acceleration
     Floats *forces;     // the change of x and y in a substep, and the decay of velocity and of spin
+    Floats *pushes;     // what the contacts added to the velocity in the last substep
     size_t free_count;  // The free bodies come first. This is a multiple of the widest batch.
     size_t count;       // So is this. There is room for one more.
 } SolverBodies;
@@ -95,6 +96,11 @@ typedef struct {
     float stiffening; // The contacts' frequencies are this many times the usual.
     float elapsed;
     bool has_displacing_walls;
+    bool has_round_rows; // Some row's normal may turn although neither of its bodies does.
+    // This substep leaves the normals and the levers as they are, and takes the gaps to be linear.
+    // There must be no round rows, no joints and no displacing walls.
+    bool keeps_jacobians;
+    bool has_pushes;            // The last substep did so.
     bool may_bounce;            // in the coming substep
     bool has_pseudo_velocities; // in this substep
 } SolverData;

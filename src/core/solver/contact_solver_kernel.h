@@ -71,6 +71,7 @@ static inline void kernel_prepare(SolverData *shared) {
     SolverData data = *shared;
     Batches all = batches_of(&data);
     const RowInput *const *rows = data.inputs;
+    shared->has_round_rows = data.disc_end > 0;
     const bool *ends_colour = data.ends_colour;
     for (DiscBatch *batch = all.discs; batch < all.discs_end; batch++, rows += WIDTH) {
         discs_prepare(&data, batch, rows);
@@ -78,6 +79,7 @@ static inline void kernel_prepare(SolverData *shared) {
     }
     for (ManifoldBatch *batch = all.free; batch < all.end; batch++, rows += WIDTH) {
         manifolds_prepare(&data, batch, rows);
+        shared->has_round_rows |= batch->has_ends;
         batch->row.ends_colour = *ends_colour++;
     }
 }
@@ -131,19 +133,9 @@ static inline void displace(SolverData *shared) {
     shared->has_pseudo_velocities = true;
 }
 
-static inline void kernel_apply_forces(SolverData *shared) {
-    if (shared->has_displacing_walls) {
-        displace(shared);
-    }
+static inline void warm_start_rows(const SolverData *shared) {
     SolverData data = *shared;
     Batches all = batches_of(&data);
-    for (size_t first = 0; first < data.bodies.free_count; first += WIDTH / LANES) {
-        Wide force = load_run(data.bodies.forces + first);
-        store_run(data.bodies.velocities + first,
-                  load_run(data.bodies.velocities + first) *
-                          SHUFFLE_FOURS(force, wide_all(1), 2, 2, 3, 7) +
-                      SHUFFLE_FOURS(force, wide_all(0), 0, 1, 6, 7));
-    }
     for (DiscBatch *batch = all.discs; batch < all.discs_end; batch++) {
         if (batch->row.has_impulse) {
             discs_warm_start(&data, batch);
@@ -153,6 +145,36 @@ static inline void kernel_apply_forces(SolverData *shared) {
         if (batch->row.has_impulse) {
             manifolds_warm_start(&data, batch);
         }
+    }
+}
+
+// With the same Jacobians, a warm start would add to each body what the last substep's contacts
+// did. So that is added instead, and `pushes` has the velocity before it until the substep ends.
+static inline void kernel_apply_forces(SolverData *shared) {
+    if (shared->has_displacing_walls) {
+        displace(shared);
+    }
+    SolverData data = *shared;
+    for (size_t first = 0; first < data.bodies.free_count; first += WIDTH / LANES) {
+        Wide force = load_run(data.bodies.forces + first);
+        Wide velocity = load_run(data.bodies.velocities + first) *
+                            SHUFFLE_FOURS(force, wide_all(1), 2, 2, 3, 7) +
+                        SHUFFLE_FOURS(force, wide_all(0), 0, 1, 6, 7);
+        store_run(data.bodies.velocities + first,
+                  data.has_pushes ? velocity + load_run(data.bodies.pushes + first) : velocity);
+        if (data.keeps_jacobians) {
+            store_run(data.bodies.pushes + first, velocity);
+        }
+    }
+    if (!data.has_pushes) {
+        warm_start_rows(shared);
+    }
+}
+
+static inline void note_pushes(SolverBodies bodies) {
+    for (size_t first = 0; first < bodies.free_count; first += WIDTH / LANES) {
+        Wide change = load_run(bodies.velocities + first) - load_run(bodies.pushes + first);
+        store_run(bodies.pushes + first, SHUFFLE_FOURS(change, wide_all(0), 0, 1, 2, 7));
     }
 }
 
@@ -188,6 +210,10 @@ static inline void kernel_solve(SolverData *shared) {
 // even where the series is poor.
 static inline void kernel_integrate(SolverData *shared) {
     SolverData data = *shared;
+    Batches all = batches_of(&data);
+    for (ManifoldBatch *batch = all.free; batch < all.end && data.keeps_jacobians; batch++) {
+        manifolds_advance_gaps(&data, batch);
+    }
     for (size_t first = 0; first < data.bodies.count; first += WIDTH) {
         WideRecords velocity = load_fields(data.bodies.velocities + first);
         WideRecords pseudo = load_fields(data.bodies.pseudo_velocities + first);
@@ -233,7 +259,9 @@ __attribute__((noinline)) static void measure_rows(const SolverData *shared) {
 }
 
 static inline void kernel_relax(SolverData *shared) {
-    measure_rows(shared);
+    if (!shared->keeps_jacobians) {
+        measure_rows(shared);
+    }
     SolverData data = *shared;
     Batches all = batches_of(&data);
     for (DiscBatch *batch = all.discs; batch < all.discs_end; batch++) {
@@ -249,6 +277,10 @@ static inline void kernel_relax(SolverData *shared) {
         } else if (batch->row.has_impulse) {
             manifolds_relax(&data, batch, 1);
         }
+    }
+    shared->has_pushes = data.keeps_jacobians;
+    if (data.keeps_jacobians) {
+        note_pushes(data.bodies);
     }
 }
 

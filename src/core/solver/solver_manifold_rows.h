@@ -411,6 +411,19 @@ WIDE_INLINE Two pseudo_closings_of(const SolverData *data, const ManifoldBatch *
     return closings_of(batch, &pseudo, flow);
 }
 
+// This stands in for manifolds_measure in a substep that keeps the Jacobians.
+WIDE_INLINE void manifolds_advance_gaps(const SolverData *data, ManifoldBatch *batch) {
+    Velocities both = gather_both(data->bodies.velocities, &batch->row);
+    Two closings = closings_of(batch, &both, (Wide){0});
+    if (data->has_pseudo_velocities) {
+        Two shifts = pseudo_closings_of(data, batch);
+        closings.values[0] += shifts.values[0];
+        closings.values[1] += shifts.values[1];
+    }
+    batch->gaps.values[0] -= closings.values[0] * data->substep;
+    batch->gaps.values[1] -= closings.values[1] * data->substep;
+}
+
 // What the solver asks of a batch's points in one substep.
 typedef struct {
     Two closings;
