@@ -21,11 +21,6 @@ void reuse_check(Simulation *simulation);
 // Whether the coming epoch can do without a search.
 bool reuse_is_possible(const Simulation *simulation);
 
-// Whether the crowd is large, slow and undisturbed, so that its rows are meant to last.
-static inline bool reuse_is_slow(const Simulation *simulation) {
-    return simulation->reuse.is_valid && simulation->reuse.horizon > 0;
-}
-
 // Stands in for the search. It fails if memory runs out.
 bool reuse_pairs(Simulation *simulation);
 

@@ -269,12 +269,13 @@ static inline void pack_manifolds(Simulation *simulation, const SolidPair *pair,
     float rolling_share = rolling_share_of(a, b);
     for (uint32_t index = pair->first_manifold, end = index + pair->count; index < end;
          index++, memory++, row++) {
-        const PackedManifold *manifold = &simulation->manifolds.items[index];
+        // Most pairs have one manifold, which need not be read.
+        float gap = pair->count == 1 ? pair->gap : packed_gap(&simulation->manifolds.items[index]);
         memory->row = place_row(simulation->row_inputs.items, &lists[kind].items[memory->row],
-                                is_idle(pair, packed_gap(manifold)), row);
-        bool is_swapped = manifold->sign < 0;
+                                is_idle(pair, gap), row);
+        bool is_swapped = memory->sign < 0;
         row->manifold = index;
-        row->overlap = pair->is_separating ? greater_float(-packed_gap(manifold), 0) : 0;
+        row->overlap = pair->is_separating ? greater_float(-gap, 0) : 0;
         row->indexes[0] = pair->row.indexes[is_swapped];
         row->indexes[1] = pair->row.indexes[!is_swapped];
         row->material = pair->row.material;
