@@ -5,7 +5,7 @@
 #include "core/dynamics/simulation_state.h"
 
 // A margin that is widened for the reuse of rows grows by at most this share of the scale.
-#define MOVER_MARGIN 0.6
+#define MOVER_MARGIN 0.8
 
 // A wall gets manifolds only within this many times the sum of the radii from a body's path.
 #define FURTHEST_DETOUR 4.0
