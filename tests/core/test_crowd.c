@@ -100,6 +100,23 @@ TEST(a_hit_passes_through_a_row_of_sleeping_crates_in_one_step) {
     TRY_VARIANTS(strike_row_of_sleepers);
 }
 
+// The balls do not touch each other, but they are enough to make one slow crowd. Its rows must
+// still be measured in every substep, since they are round.
+static void circle_in_ring(Trial *trial) {
+    SEND(trial, "bounce ball wall 0; shape wall 0 0 0 0 cut 2 circle 110 circle 105");
+    for (int id = 0; id < 20; id++) {
+        Rotation turn = rotation_from_degrees(18 * id);
+        SEND(trial, "shape ball %d %g %g 0 circle 5; velocity ball %d %g %g", id, 100 * turn.cosine,
+             100 * turn.sine, id, -200 * turn.sine, 200 * turn.cosine);
+    }
+    trial_run(trial, 2);
+    EXPECT_NEAR(trial, vector_length(trial_velocity(trial, 0).linear), 200, 2);
+}
+
+TEST(many_balls_that_slide_round_a_ring_keep_their_speed) {
+    TRY_VARIANTS(circle_in_ring);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_fast_ball_glances_off_a_peg_at_the_angle_at_which_it_meets_it),
@@ -109,6 +126,7 @@ int main(void) {
         cmocka_unit_test(
             a_body_that_loses_nearly_all_its_mass_is_not_flung_by_the_force_that_carried_it),
         cmocka_unit_test(a_hit_passes_through_a_row_of_sleeping_crates_in_one_step),
+        cmocka_unit_test(many_balls_that_slide_round_a_ring_keep_their_speed),
     };
     return RUN_TRIALS(tests);
 }

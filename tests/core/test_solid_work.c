@@ -205,6 +205,24 @@ TEST(a_ball_that_its_speed_limit_holds_against_a_wall_takes_little_work) {
     TRY_VARIANTS(push_past_the_speed_limit);
 }
 
+// Each prediction of a hit advances by a fraction of a turn at a time.
+static void spin_boxes_in_drum(Trial *trial) {
+    SEND(trial, "bounce ball * 0.7; friction ball * 0.5 0.1;"
+                "shape wall 0 0 0 0 cut 2 circle 420 circle 400; motor wall 0 0 0 3600");
+    scene_add_balls(&trial->arena, 200, 20, (Vector){-250, 230}, 26, "box 20 12");
+    trial_step(trial, FRAME);
+    for (int id = 0; id < 200; id++) {
+        SEND(trial, "velocity ball %d %g %g %g", id, 300 * cos(id), 300 * sin(id),
+             1e5 * sin(7 * id));
+    }
+    trial_run(trial, 0.05);
+    EXPECT_BETWEEN(trial, trial->worst_work, 1, WORK_LIMIT / 2.0);
+}
+
+TEST(boxes_that_spin_very_fast_take_little_work) {
+    TRY_VARIANTS(spin_boxes_in_drum);
+}
+
 // The cage is 240 tiles, and its upper part has 5,000 pegs.
 static void build_peg_board(Trial *trial) {
     for (int tile = 0; tile < 240; tile++) {
@@ -240,6 +258,23 @@ TEST(balls_that_are_kicked_through_pegs_stay_in_their_cage_with_little_work) {
     TRY_VARIANTS(kick_through_pegs);
 }
 
+// A ball that the bat hits searches anew, along a path that crosses the whole board.
+static void hit_one_ball_into_pegs(Trial *trial) {
+    build_peg_board(trial);
+    SEND(trial, "shape bat 0 0 720 0 box 10 10; motor bat 0 0 -40000 0; bounce ball bat 1");
+    trial_step(trial, FRAME);
+    size_t met = 0;
+    const Bodies *bodies = &trial->arena.world->bodies;
+    for (size_t slot = 0; slot < bodies->records.count; slot++) {
+        met += bodies->records.items[slot].has_rigid_body;
+    }
+    EXPECT_BETWEEN(trial, met, 200, 1000);
+}
+
+TEST(a_ball_that_is_hit_hard_meets_only_the_pegs_beside_its_path) {
+    TRY_VARIANTS(hit_one_ball_into_pegs);
+}
+
 static void scatter_among_pegs(Trial *trial) {
     build_peg_board(trial);
     SEND(trial, "bounce ball * 1");
@@ -266,7 +301,9 @@ int main(void) {
         cmocka_unit_test(a_setting_that_does_not_concern_a_heap_lets_it_sleep),
         cmocka_unit_test(two_hundred_bodies_on_one_spot_take_little_work),
         cmocka_unit_test(a_ball_that_its_speed_limit_holds_against_a_wall_takes_little_work),
+        cmocka_unit_test(boxes_that_spin_very_fast_take_little_work),
         cmocka_unit_test(balls_that_are_kicked_through_pegs_stay_in_their_cage_with_little_work),
+        cmocka_unit_test(a_ball_that_is_hit_hard_meets_only_the_pegs_beside_its_path),
         cmocka_unit_test(fast_elastic_balls_among_pegs_keep_their_energy_with_little_work),
     };
     return RUN_TRIALS(tests);
