@@ -316,6 +316,21 @@ TEST(a_hot_gas_of_any_shape_keeps_its_energy) {
     TRY_GEOMETRIES(heat_gas_in_cage, geometries);
 }
 
+static void drop_elastic_heap(Trial *trial) {
+    SEND(trial, CAGE "bounce ball * 1; gravity 0 500");
+    scene_add_balls(&trial->arena, 72, 24, (Vector){-138, 120}, 12.01, trial->geometry);
+    SEND(trial, "velocity ball 3 10 0; velocity ball 25 -7 0");
+    double energy = trial_energy(trial, 72);
+    trial_run(trial, 4);
+    // The tolerance is the energy of a twentieth of the drop.
+    EXPECT_NEAR(trial, trial_energy(trial, 72), energy, 500 * 25 / 20.0);
+}
+
+TEST(an_elastic_heap_with_no_friction_does_not_settle) {
+    static const char *const geometries[] = {"box 10 8"};
+    TRY_GEOMETRIES(drop_elastic_heap, geometries);
+}
+
 static void heat_gas_on_torus(Trial *trial) {
     heat_gas(trial, "wrap 300 300", 20000);
     trial_run(trial, 3);
@@ -350,6 +365,7 @@ int main(void) {
         cmocka_unit_test(fine_sand_that_flies_fast_in_one_direction_plays_all_of_its_time),
         cmocka_unit_test(a_burst_from_one_spot_stays_in_its_cage_with_little_work),
         cmocka_unit_test(a_hot_gas_of_any_shape_keeps_its_energy),
+        cmocka_unit_test(an_elastic_heap_with_no_friction_does_not_settle),
         cmocka_unit_test(a_hot_gas_on_a_torus_does_not_start_to_fly_as_one),
     };
     return RUN_TRIALS(tests);

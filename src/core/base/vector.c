@@ -8,7 +8,7 @@
 #include <stdint.h>
 
 // The series are accurate to the last bit or two within 45 degrees of zero.
-static Doubles small_rotation(double radians) {
+static Rotation small_rotation(double radians) {
     static const Doubles terms[] = {{-1.0 / 87178291200, -1.0 / 1307674368000},
                                     {1.0 / 479001600, 1.0 / 6227020800},
                                     {-1.0 / 3628800, -1.0 / 39916800},
@@ -22,7 +22,7 @@ static Doubles small_rotation(double radians) {
     for (int term = 0; term < 8; term++) {
         sums = sums * square + terms[term];
     }
-    return sums * (Doubles){1, radians};
+    return (Rotation){sums[0], sums[1] * radians};
 }
 
 Rotation rotation_from_degrees(double degrees) {
@@ -30,16 +30,10 @@ Rotation rotation_from_degrees(double degrees) {
         return (Rotation){1, 0};
     }
     double quarters = nearest_whole(degrees * (1.0 / 90));
-    Doubles rest = small_rotation((degrees - 90 * quarters) * RADIANS_PER_DEGREE);
+    Rotation rest = small_rotation((degrees - 90 * quarters) * RADIANS_PER_DEGREE);
+    const double cycle[] = {rest.sine, rest.cosine, -rest.sine, -rest.cosine};
     uint64_t quarter = (uint64_t)(int64_t)quarters;
-    // Masks turn it by those quarters, since a branch would be mispredicted.
-    static const DoubleBits signs[] = {
-        {0, 0}, {INT64_MIN, 0}, {INT64_MIN, INT64_MIN}, {0, INT64_MIN}};
-    DoubleBits swaps = (DoubleBits){0, 0} - (int64_t)(quarter & 1);
-    Doubles turned =
-        (Doubles)(((~swaps & (DoubleBits)rest) | (swaps & (DoubleBits)doubles_swapped(rest))) ^
-                  signs[quarter & 3]);
-    return (Rotation){turned[0], turned[1]};
+    return (Rotation){cycle[(quarter + 1) & 3], cycle[quarter & 3]};
 }
 
 // The angle of a vector comes from Newton's method on that sine, which converges cubically here.

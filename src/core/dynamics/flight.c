@@ -70,7 +70,8 @@ static Region region_of(Simulation *simulation, const RigidBody *body) {
     double deviation = vector_length(vector_subtract(end, body->expected));
     simulation->excursion = greater(simulation->excursion, deviation - body->leeway);
     Region region = region_of_path((Edge){body->position, end}, body->radius + sag);
-    region.spread = region.reach += lesser(simulation->excursion, 2 * region.reach);
+    region.reach += lesser(simulation->excursion, 2 * region.reach);
+    region.spread = region.reach;
     return region;
 }
 

@@ -18,11 +18,8 @@ enum { MOST_DIGIT_BITS = 11, CANDIDATE_WORK = 2, CONVEX_WORK = 4, CORNER_WORK = 
 static inline bool circles_are_near(const RigidBody *a, const RigidBody *b, Vector offset,
                                     double span) {
     double reach = (a->radius + a->margin) + (b->radius + b->margin);
-    Doubles apart = {offset.x, offset.y};
-    Doubles squares = apart * apart;
-    Doubles products = apart * (doubles_load(&a->velocity.x) - doubles_load(&b->velocity.x));
-    Doubles sums = (Doubles){squares[0], products[0]} + (Doubles){squares[1], products[1]};
-    return sums[0] + span * (sums[1] - fabs(sums[1])) < reach * reach;
+    double approach = vector_dot(offset, vector_subtract(a->velocity, b->velocity));
+    return vector_square(offset) + span * (approach - fabs(approach)) < reach * reach;
 }
 
 static inline ConvexBody convex_body(const RigidBody *body) {
@@ -180,14 +177,13 @@ static bool is_plain_pair(Simulation *simulation, SlotPair pair) {
            !may_meet_two_copies(simulation, a, b, simulation->epoch_start);
 }
 
-// A wall that no body has met is left alone.
+// One body of the pair is not dynamic. A wall that no body has met is left alone.
 static inline bool is_clear_of_wall(Simulation *simulation, SlotPair pair, WallMotion *wall) {
     const Bodies *bodies = simulation->bodies;
-    bool is_first = bodies_have(bodies, pair.a, BODY_DYNAMIC);
-    if (is_first == bodies_have(bodies, pair.b, BODY_DYNAMIC)) {
+    pair = bodies_have(bodies, pair.a, BODY_DYNAMIC) ? pair : (SlotPair){pair.b, pair.a};
+    if (!bodies_have(bodies, pair.a, BODY_DYNAMIC)) {
         return false;
     }
-    pair = is_first ? pair : (SlotPair){pair.b, pair.a};
     if (RARELY(pair.b != wall->slot)) {
         if (!bodies->records.items[pair.b].has_rigid_body) {
             return false;
@@ -199,24 +195,16 @@ static inline bool is_clear_of_wall(Simulation *simulation, SlotPair pair, WallM
            is_clear_of(body, wall, simulation->step.rules.release);
 }
 
-// Most of the bodies in a container are clear of it.
-static void drop_clear_of_walls(Simulation *simulation, SlotPairs *pairs) {
-    WallMotion wall = {.slot = NO_INDEX};
-    SlotPair *kept = pairs->items;
-    for (const SlotPair *each = pairs->items, *end = each + pairs->count; each < end; each++) {
-        *kept = *each;
-        kept += !is_clear_of_wall(simulation, *each, &wall);
-    }
-    pairs->count = (size_t)(kept - pairs->items);
-}
-
-// Decides the pairs of two plain bodies, which are the commonest, and leaves the others in the
-// list. What holds for two plain bodies holds for any two of the same
+// Decides the two commonest kinds of pair, and leaves the others in the list: two plain bodies, and
+// a body that is clear of a wall. What holds for two plain bodies holds for any two of the same
 // groups, unless there are pins or a torus. No branch depends on whether they are near.
-__attribute__((noinline)) static void sift_plain_pairs(Simulation *simulation, SlotPairs *pairs) {
+static void sift_common_pairs(Simulation *simulation, SlotPairs *pairs) {
     const uint8_t *flags = simulation->bodies->flags.items;
     const RigidBody *rigid = simulation->rigid.items;
     uint32_t groups[2] = {NO_INDEX - 1, NO_INDEX - 1}; // of the last plain pair; no body has this
+    const bool groups_decide =
+        simulation->joints.pins.count == 0 && !torus_wraps(torus_of(simulation));
+    WallMotion wall = {.slot = NO_INDEX};
     const double span = simulation->epoch_end - simulation->epoch_start;
     NearPair *near = simulation->near.items;
     ConvexPair *convex = simulation->convex_pairs.items;
@@ -227,7 +215,8 @@ __attribute__((noinline)) static void sift_plain_pairs(Simulation *simulation, S
         const RigidBody *a = &rigid[pair.a];
         const RigidBody *b = &rigid[pair.b];
         if (!(flags[pair.a] & flags[pair.b] & BODY_DYNAMIC)) {
-            *kept++ = *each;
+            *kept = *each;
+            kept += !is_clear_of_wall(simulation, *each, &wall);
             continue;
         }
         Vector offset = vector_subtract(a->position, b->position);
@@ -236,7 +225,7 @@ __attribute__((noinline)) static void sift_plain_pairs(Simulation *simulation, S
                 *kept++ = *each;
                 continue;
             }
-            if (simulation->joints.pins.count == 0 && !torus_wraps(torus_of(simulation))) {
+            if (groups_decide) {
                 groups[0] = a->plain_group;
                 groups[1] = b->plain_group;
             }
@@ -246,11 +235,10 @@ __attribute__((noinline)) static void sift_plain_pairs(Simulation *simulation, S
         if (a->is_disc & b->is_disc) {
             *near = (NearPair){convex_pair(pair, offset), hash_key(pair.a, pair.b), NEAR_DISCS, 0};
             near += is_near;
-        } else if (a->size <= b->size && b->size < 2 * a->size) {
-            *convex = convex_pair(pair, offset);
-            convex += is_near;
-        } else if (a->size > b->size && a->size < 2 * b->size) {
-            *convex = convex_pair((SlotPair){pair.b, pair.a}, vector_negate(offset));
+        } else if (greater_float(a->size, b->size) < 2 * lesser_float(a->size, b->size)) {
+            *convex = a->size > b->size
+                          ? convex_pair((SlotPair){pair.b, pair.a}, vector_negate(offset))
+                          : convex_pair(pair, offset);
             convex += is_near;
         } else {
             *kept++ = *each;
@@ -278,8 +266,7 @@ bool near_pairs_find(Simulation *simulation) {
     }
     simulation->work.candidates += close->count;
     memset(simulation->near_counts, 0, sizeof simulation->near_counts);
-    sift_plain_pairs(simulation, close);
-    drop_clear_of_walls(simulation, close);
+    sift_common_pairs(simulation, close);
 
     sure->count = 0;
     if (!allocated(simulation,

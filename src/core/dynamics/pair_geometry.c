@@ -364,7 +364,8 @@ static void keep_overlapping(Simulation *simulation, Circle circle) {
     simulation->nearby.count = (size_t)(end - simulation->nearby.items);
 }
 
-// What the path may pass twice on a torus is kept.
+// The circle round a long path holds much that is far from it. What the path may pass twice on a
+// torus is kept.
 static void keep_along_path(Simulation *simulation, const Region *region) {
     const Space *space = simulation->space;
     const Edge path = {vector_negate(region->half), region->half};

@@ -54,7 +54,8 @@ void wake_after_search(Simulation *simulation, const RigidBody *sleeper, double 
     }
 }
 
-// A slender body that turns little gets a box, which is tighter than its circle.
+// A body that turns little gets a box, which is tighter than its circle. A compact solid body does
+// not, since few of its pairs would be tested by their boxes.
 static inline Proxy proxy_of(const Simulation *simulation, const RigidBody *body, Doubles travel) {
     if (RARELY(!body->is_solid) && !simulation->step.rules.sweep && !body->is_crowded) {
         travel = (Doubles){0, 0};
@@ -65,7 +66,7 @@ static inline Proxy proxy_of(const Simulation *simulation, const RigidBody *body
     float reach = (body->radius + body->leeway) * (1 + PROXY_RELATIVE_MARGIN);
     Proxy proxy = {(float)middle[0], (float)middle[1], 0, reach + slop, reach, reach, slop,
                    INFINITY};
-    if (body->radius <= 2 * body->scale && body->is_free) {
+    if (body->is_disc || (body->is_solid && body->is_free && body->radius <= 2 * body->scale)) {
         return proxy;
     }
     double turning = fabs(body->spin) * (simulation->epoch_end - body->time) / 2 * body->radius;

@@ -83,6 +83,7 @@ static double window_of(const Simulation *simulation, const PairFrame *frame, do
     return *speed * window > reach ? reach / *speed : window;
 }
 
+// Once the budget is spent, few hits are played, so the search gives up sooner.
 static double advance_conservatively(Simulation *simulation, PairFrame frame) {
     const double from = frame.time;
     int retreats = 0;

@@ -240,8 +240,8 @@ static void drop_equals(Simulation *simulation, const RigidBody *body) {
     gathered->count = kept;
 }
 
-// The circle round a long path holds much that is far from it. So where there are many walls, the
-// path is searched in sections.
+// Where there are many walls, the circle round a long path would hold hundreds, so the path is
+// searched in sections. Those of a path that laps a torus would find the same walls again.
 typedef struct {
     Edge path;
     int count;
@@ -249,7 +249,9 @@ typedef struct {
 
 static Sections sections_of(const Simulation *simulation, const RigidBody *body) {
     Edge path = {transform_apply(body->start, body->pivot), body->position};
-    double wanted = vector_length(edge_direction(path)) / (SHORTEST_SECTION * body->radius);
+    double length = vector_length(edge_direction(path));
+    bool laps = length * greater(simulation->space->inverse.x, simulation->space->inverse.y) > 1;
+    double wanted = laps ? 1 : length / (SHORTEST_SECTION * body->radius);
     double most =
         lesser((double)(simulation->bodies->count - simulation->dynamic_count) / WALLS_PER_SECTION,
                MOST_SECTIONS);

@@ -96,7 +96,7 @@ typedef struct {
     float stiffening; // The contacts' frequencies are this many times the usual.
     float elapsed;
     bool has_displacing_walls;
-    bool has_round_rows; // Some row's normal may turn although neither of its bodies does.
+    bool has_round_rows; // The normal of some row may turn although neither body does.
     // This substep leaves the normals and the levers as they are, and takes the gaps to be linear.
     // There must be no round rows, no joints and no displacing walls.
     bool keeps_jacobians;
