@@ -63,26 +63,27 @@ static bool is_current(const Simulation *simulation, const Impact *impact) {
 
 // The region of the rest of a body's flight. Others that have been deflected may have left their
 // proxies too, so it is wider by the furthest that one has, up to twice this body's own reach.
-static Region region_of(Simulation *simulation, const RigidBody *body) {
+static SearchRegion region_of(Simulation *simulation, const RigidBody *body) {
     double span = simulation->epoch_end - body->time;
     Vector end = body_position_at(body, simulation->epoch_end);
     double sag = (fabs(body->acceleration.x) + fabs(body->acceleration.y)) * span * span / 8;
     double deviation = vector_length(vector_subtract(end, body->expected));
     simulation->excursion = greater(simulation->excursion, deviation - body->leeway);
-    Region region = region_of_path((Edge){body->position, end}, body->radius + sag);
+    SearchRegion region = region_of_path((Edge){body->position, end}, body->radius + sag);
     region.reach += lesser(simulation->excursion, 2 * region.reach);
     region.spread = region.reach;
     return region;
 }
 
 // A circle that holds both regions.
-static Region region_round(const Simulation *simulation, const Region *first,
-                           const Region *second) {
+static SearchRegion region_round(const Simulation *simulation, const SearchRegion *first,
+                                 const SearchRegion *second) {
     Vector offset = offset_between(simulation, first->center, second->center);
-    return (Region){.center = vector_add_scaled(first->center, offset, 0.5),
-                    .reach = (greater(first->reach, second->reach) + vector_length(offset) / 2) *
-                                 (1 + PROXY_RELATIVE_MARGIN) +
-                             2 * rounding_at((float)second->center.x, (float)second->center.y)};
+    return (SearchRegion){.center = vector_add_scaled(first->center, offset, 0.5),
+                          .reach =
+                              (greater(first->reach, second->reach) + vector_length(offset) / 2) *
+                                  (1 + PROXY_RELATIVE_MARGIN) +
+                              2 * rounding_at((float)second->center.x, (float)second->center.y)};
 }
 
 static bool may_reach(Simulation *simulation, RigidBody *a, RigidBody *b, double time) {
@@ -94,7 +95,7 @@ static bool may_reach(Simulation *simulation, RigidBody *a, RigidBody *b, double
            pair_least_gap(simulation, a, b, time) <= pair_travel(simulation, a, b, time, span);
 }
 
-static void predict_anew(Simulation *simulation, RigidBody *body, const Region *region) {
+static void predict_anew(Simulation *simulation, RigidBody *body, const SearchRegion *region) {
     keep_nearby(simulation, slot_of(simulation, body), region);
     body->is_near_wall = false;
     for (size_t place = 0; place < simulation->nearby.count; place++) {
@@ -333,8 +334,8 @@ static void fly_on(Simulation *simulation, const Collision *collision, const Def
         }
         return;
     }
-    Region regions[2 * MOST_JOINT_IMPACTS];
-    Region whole = {.reach = 0};
+    SearchRegion regions[2 * MOST_JOINT_IMPACTS];
+    SearchRegion whole = {.reach = 0};
     for (int index = 0; index < deflected->count; index++) {
         regions[index] = region_of(simulation, deflected->bodies[index]);
         whole = index == 0 ? regions[0] : region_round(simulation, &whole, &regions[index]);

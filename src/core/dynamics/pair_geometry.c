@@ -366,7 +366,7 @@ static void keep_overlapping(Simulation *simulation, Circle circle) {
 
 // The circle round a long path holds much that is far from it. What the path may pass twice on a
 // torus is kept.
-static void keep_along_path(Simulation *simulation, const Region *region) {
+static void keep_along_path(Simulation *simulation, const SearchRegion *region) {
     const Space *space = simulation->space;
     const Edge path = {vector_negate(region->half), region->half};
     double most_reach = 0.5 / greater(space->inverse.x, space->inverse.y) - vector_length(path.to);
@@ -385,7 +385,7 @@ static void keep_along_path(Simulation *simulation, const Region *region) {
     nearby->count = kept;
 }
 
-void keep_nearby(Simulation *simulation, uint32_t slot, const Region *region) {
+void keep_nearby(Simulation *simulation, uint32_t slot, const SearchRegion *region) {
     SlotPairs *nearby = &simulation->nearby;
     const Bodies *bodies = simulation->bodies;
     nearby->count = 0;

@@ -173,11 +173,12 @@ typedef struct {
     Vector half; // of the path
     double radius;
     double spread; // Dynamic bodies count so much further from the path.
-} Region;
+} SearchRegion;
 
-static inline Region region_of_path(Edge path, double radius) {
+static inline SearchRegion region_of_path(Edge path, double radius) {
     Vector half = vector_scale(edge_direction(path), 0.5);
-    return (Region){vector_add(path.from, half), vector_length(half) + radius, half, radius, 0};
+    return (SearchRegion){vector_add(path.from, half), vector_length(half) + radius, half, radius,
+                          0};
 }
 
 // Lists in `gathered` at least the bodies whose proxies are within `reach` of a point.
@@ -186,9 +187,9 @@ void gather_nearby(Simulation *simulation, Vector center, double reach);
 // Lists in `nearby`, as B, the gathered bodies that are solid to this one and whose proxies reach
 // the region. One gathering may so serve several bodies. The pairs that are not solid go to
 // `others`.
-void keep_nearby(Simulation *simulation, uint32_t slot, const Region *region);
+void keep_nearby(Simulation *simulation, uint32_t slot, const SearchRegion *region);
 
 static inline void find_nearby(Simulation *simulation, uint32_t slot, Vector center, double reach) {
     gather_nearby(simulation, center, reach);
-    keep_nearby(simulation, slot, &(Region){center, reach, {0, 0}, reach, 0});
+    keep_nearby(simulation, slot, &(SearchRegion){center, reach, {0, 0}, reach, 0});
 }

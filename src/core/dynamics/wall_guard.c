@@ -263,7 +263,7 @@ static void find_guarded(Simulation *simulation, const RigidBody *body, Sections
                          int index) {
     Edge path = {edge_point(sections.path, (double)index / sections.count),
                  edge_point(sections.path, (index + 1.0) / sections.count)};
-    Region region = region_of_path(path, body->radius);
+    SearchRegion region = region_of_path(path, body->radius);
     gather_nearby(simulation, region.center, region.reach);
     drop_equals(simulation, body);
     keep_nearby(simulation, slot_of(simulation, body), &region);
