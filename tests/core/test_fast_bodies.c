@@ -316,6 +316,18 @@ TEST(a_hot_gas_of_any_shape_keeps_its_energy) {
     TRY_GEOMETRIES(heat_gas_in_cage, geometries);
 }
 
+// Each body turns by many radians in a substep.
+static void overheat_gas(Trial *trial) {
+    heat_gas(trial, CAGE "gravity 0 0", 200000);
+    trial_run(trial, 0.5);
+    EXPECT_NEAR(trial, trial_energy(trial, 49) / (200000.0 * 200000 / 2), 1, 0.1);
+}
+
+TEST(a_gas_of_spinning_polygons_does_not_overflow_the_solver_and_stop) {
+    static const char *const geometries[] = {"box 20 12", STAR};
+    TRY_GEOMETRIES(overheat_gas, geometries);
+}
+
 static void drop_elastic_heap(Trial *trial) {
     SEND(trial, CAGE "bounce ball * 1; gravity 0 500");
     scene_add_balls(&trial->arena, 72, 24, (Vector){-138, 120}, 12.01, trial->geometry);
@@ -365,6 +377,7 @@ int main(void) {
         cmocka_unit_test(fine_sand_that_flies_fast_in_one_direction_plays_all_of_its_time),
         cmocka_unit_test(a_burst_from_one_spot_stays_in_its_cage_with_little_work),
         cmocka_unit_test(a_hot_gas_of_any_shape_keeps_its_energy),
+        cmocka_unit_test(a_gas_of_spinning_polygons_does_not_overflow_the_solver_and_stop),
         cmocka_unit_test(an_elastic_heap_with_no_friction_does_not_settle),
         cmocka_unit_test(a_hot_gas_on_a_torus_does_not_start_to_fly_as_one),
     };

@@ -363,6 +363,10 @@ static void compare_kernels(Trial *trial) {
 }
 
 TEST(every_simd_width_gives_the_same_bits) {
+    // This script comes near to overflowing the solver, which would spread in other ways at each
+    // width.
+    static const int rare[] = {2651};
+    TRY_CASES(compare_kernels, rare);
     TRY_SEEDS(compare_kernels, 2);
 }
 

@@ -10,7 +10,7 @@
 #define SIMULTANEOUS 1e-3F
 
 // A warm start may move a body this many times the scale in a substep.
-#define LONGEST_WARM_PUSH 1e4F
+#define LONGEST_WARM_PUSH 4.0F
 
 typedef struct {
     Wide values[2];
@@ -152,10 +152,6 @@ WIDE_INLINE void manifolds_prepare(const SolverData *data, ManifoldBatch *batch,
     scale_row(row, &properties, flow.z);
     WideRecords warm = WIDE_FETCH(rows, RowInput, warm);
     Wide per_force = data->substep * (properties.a.x + properties.b.x);
-    // A force that was found for a far greater mass, as when a point is freed, would overflow.
-    WideMask is_sound =
-        (warm.x + warm.y) * per_force * data->substep < LONGEST_WARM_PUSH * row->scale;
-    per_force = wide_keep(is_sound, per_force);
     batch->normals = (Two){{warm.x * per_force, warm.y * per_force}};
     row->tangent = warm.z * per_force;
     row->rolling = wide_keep(row->rolling_friction > 0, warm.w * per_force);
@@ -349,8 +345,15 @@ WIDE_INLINE void manifolds_displace(const SolverData *data, const ManifoldBatch 
     scatter_both(data->bodies.pseudo_velocities, &batch->row, &pseudo);
 }
 
+// A very large impulse was that of a hit, or was found for a far greater mass. It is dropped: with
+// other levers it would not cancel out, and the next would be larger still.
 WIDE_INLINE void manifolds_warm_start(const SolverData *data, ManifoldBatch *batch) {
     RowBatch *row = &batch->row;
+    Wide *normals = batch->normals.values;
+    WideMask is_load = normals[0] + normals[1] < LONGEST_WARM_PUSH * data->rate * row->scale;
+    batch->normals = (Two){{wide_keep(is_load, normals[0]), wide_keep(is_load, normals[1])}};
+    row->tangent = wide_keep(is_load, row->tangent);
+    row->rolling = wide_keep(is_load, row->rolling);
     Velocities both = gather_both(data->bodies.velocities, row);
     turn_apart(batch, &both, batch->normals);
     push_and_rub(batch, &both, batch->normals, row->tangent);
