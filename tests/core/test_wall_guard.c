@@ -108,6 +108,33 @@ TEST(a_container_that_bounces_several_times_in_a_step_keeps_its_contents) {
     TRY_SEEDS(throw_container, 12);
 }
 
+static void rattle_container(Trial *trial, const char *bead, double bounce, double speed) {
+    SEND(trial, CAGE "bounce * * %g; shape bat 0 0 0 0 cut 2 box 64 64 box 60 60", bounce);
+    SEND(trial, "ignore ball ball");
+    scene_add_balls(&trial->arena, 9, 6, (Vector){-17.5, 17.5}, 7, bead);
+    SEND(trial, "velocity bat 0 %g %g 300", speed * cos(trial->number), speed * sin(trial->number));
+    for (int step = 0; step < 6; step++) {
+        trial_step(trial, FRAME);
+        expect_contained(trial);
+    }
+}
+
+static void rattle_boxes(Trial *trial) {
+    rattle_container(trial, "box 5 4", 1, 9000);
+}
+
+TEST(a_container_keeps_boxes_whose_flight_has_near_misses) {
+    TRY_SEEDS(rattle_boxes, 16);
+}
+
+static void crash_container(Trial *trial) {
+    rattle_container(trial, "circle 3", 0.5, 81000);
+}
+
+TEST(a_container_that_is_buried_in_a_crash_takes_its_contents_out_with_it) {
+    TRY_SEEDS(crash_container, 12);
+}
+
 // Balls 0 to 59 are each too large for a cell that has closed round them.
 static void bury_behind_hopeless_cases(Trial *trial) {
     SEND(trial, "bounce ball * 0");
@@ -161,6 +188,8 @@ int main(void) {
         cmocka_unit_test(a_container_that_comes_out_of_a_wall_takes_its_contents_along),
         cmocka_unit_test(a_container_that_a_wall_holds_back_keeps_its_contents),
         cmocka_unit_test(a_container_that_bounces_several_times_in_a_step_keeps_its_contents),
+        cmocka_unit_test(a_container_keeps_boxes_whose_flight_has_near_misses),
+        cmocka_unit_test(a_container_that_is_buried_in_a_crash_takes_its_contents_out_with_it),
         cmocka_unit_test(bodies_that_cannot_be_freed_do_not_hold_up_one_that_can),
         cmocka_unit_test(a_part_as_thin_as_a_hair_may_sink_into_a_wall_under_a_load),
         cmocka_unit_test(a_ring_stays_in_a_cage_that_has_become_too_small_for_it),

@@ -245,7 +245,7 @@ void depenetrate_all(Simulation *simulation) {
     }
     simulation->reuse.is_valid = false;
     sort_slots(buried);
-    simulation->guarded.count = 0;
+    guard_forget_walls(simulation);
     int64_t left = simulation->budget.left;
     simulation->budget.left = DEPENETRATION_WORK;
     // The first in line changes from step to step, so a hopeless case cannot hold up the others.

@@ -149,6 +149,7 @@ static void play_epoch(Simulation *simulation) {
         for (size_t place = 0; place < simulation->awake.count; place++) {
             RigidBody *body = rigid_at(simulation, simulation->awake.items[place].slot);
             trajectory_continue(simulation, body);
+            body->has_first_start = false;
             body->has_left_proxy &= is_last;
         }
         if (is_last && !simulation->has_failed) {

@@ -121,12 +121,12 @@ static bool is_flying(const RigidBody *body) {
 }
 
 static void arrive(Simulation *simulation, RigidBody *body, double time) {
-    if (body->hit_count == 0 &&
-        (body->time < time || body->start_time == simulation->epoch_start)) {
-        body->first_start = body->start;
-    }
     if (!is_flying(body) || time <= body->time) {
         return;
+    }
+    if (!body->has_first_start) {
+        body->first_start = body->start;
+        body->has_first_start = true;
     }
     body_advance(body, time);
     if (body->is_near_wall || body->has_left_proxy) {

@@ -31,7 +31,7 @@ WIDE_INLINE Doubles plan_epoch(Simulation *simulation, RigidBody *body) {
     body->degree = body->hit_count = body->index = 0;
     body->plain_group = body->is_plain ? body->group : NO_INDEX;
     body->settled_on = NO_INDEX;
-    body->is_crowded = body->is_waiting = body->is_near_wall = false;
+    body->is_crowded = body->is_waiting = body->is_near_wall = body->has_first_start = false;
     if (RARELY(!body->is_free)) {
         body->crowding = INT32_MIN;
         body->margin = body->leeway = 0;

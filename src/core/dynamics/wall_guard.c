@@ -121,15 +121,12 @@ static void test_outline(Simulation *simulation, CenterPath *center, const Rigid
 
 // Where a body was when the pair was last guarded. Two free bodies have their hits at different
 // times, so they are guarded over whole epochs.
-static Transform start_of(const Simulation *simulation, const RigidBody *body,
-                          const RigidBody *other) {
+static Transform start_of(const RigidBody *body, const RigidBody *other) {
     if (!body->is_free || body->is_asleep) {
         return body_transform_at(body, other->start_time);
     }
-    return other->is_free && !other->is_asleep && body->start_time > simulation->epoch_start &&
-                   body->hit_count > 0
-               ? body->first_start
-               : body->start;
+    return other->is_free && !other->is_asleep && body->has_first_start ? body->first_start
+                                                                        : body->start;
 }
 
 // The poses of both bodies at the two ends of the path.
@@ -193,8 +190,8 @@ static void test_pair(Simulation *simulation, SlotPair pair, Crossing *first) {
         return;
     }
     Sweep sweep = {
-        {start_of(simulation, a, b), body_transform_at(a, mover->time)},
-        {start_of(simulation, b, a), body_transform_at(b, mover->time)},
+        {start_of(a, b), body_transform_at(a, mover->time)},
+        {start_of(b, a), body_transform_at(b, mover->time)},
         {morph_phase(simulation, b, mover->start_time), morph_phase(simulation, b, mover->time)}};
     simulation->budget.left -= GUARD_WORK;
     if (!torus_wraps(torus_of(simulation))) {
@@ -312,8 +309,8 @@ bool guard_is_crossed(Simulation *simulation, RigidBody *body, bool of_walls_onl
 static void carry_along(Simulation *simulation, RigidBody *body, SlotPair pair) {
     const RigidBody *other =
         rigid_at(simulation, pair.a == slot_of(simulation, body) ? pair.b : pair.a);
-    Transform start = start_of(simulation, body, other);
-    Transform before = start_of(simulation, other, body);
+    Transform start = start_of(body, other);
+    Transform before = start_of(other, body);
     Transform after = body_transform_at(other, body->time);
     Vector shift = offset_between(simulation, before.position, start.position);
     Vector pivot = vector_add(shift, rotation_apply(start.rotation, body->pivot));
@@ -393,6 +390,18 @@ bool guard_listed(Simulation *simulation) {
         has_moved |= crossed->count > 0;
     }
     return has_moved;
+}
+
+void guard_forget_walls(Simulation *simulation) {
+    SlotPairs *guarded = &simulation->guarded;
+    size_t kept = 0;
+    for (size_t place = 0; place < guarded->count; place++) {
+        SlotPair pair = guarded->items[place];
+        if (rigid_at(simulation, pair.a)->is_free && rigid_at(simulation, pair.b)->is_free) {
+            guarded->items[kept++] = pair;
+        }
+    }
+    guarded->count = kept;
 }
 
 static void list_nearby(Simulation *simulation, const RigidBody *body, bool only_smaller) {

@@ -16,6 +16,10 @@ void guard_list_pairs(Simulation *simulation, RigidBody *body, bool only_smaller
 // Puts right the pairs in `guarded`, and returns whether any had crossed.
 bool guard_listed(Simulation *simulation);
 
+// Keeps listed only the pairs of free bodies. No search would find these again, if a container and
+// its contents have both left their proxies.
+void guard_forget_walls(Simulation *simulation);
+
 // depenetration.c
 
 // Does so for the bodies that may be buried, at the end of a step. Those for which the budget does

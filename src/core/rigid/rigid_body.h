@@ -81,6 +81,7 @@ typedef struct {
     bool was_crowded;     // The solver will move it in the next epoch too.
     bool is_waiting;      // Its flight was cut short, and it stands still until the epoch ends.
     bool is_near_wall;    // Its path must be tested against a wall in this epoch.
+    bool has_first_start; // Its flight has moved `start` on, in this epoch.
     bool has_left_proxy;  // It has left the region for which its pairs were listed.
     bool is_buried;       // It may be deep inside a wall.
     bool is_stuck;        // The latest depenetration did not move it.
@@ -135,7 +136,7 @@ typedef struct {
     float lag; // A wall's poses may trail its surface by this many seconds.
 
     Twist pseudo_velocity; // A wall moves this much faster than its surface.
-    Transform first_start; // Once it has had a hit in flight, this is its start in the epoch.
+    Transform first_start; // This was its `start` when the epoch began.
     Morph *morph;
 } RigidBody;
 
