@@ -369,7 +369,11 @@ static inline bool starts_in_crowd(const RigidBody *body) {
            !(body->is_changed && body->is_placed);
 }
 
-static inline void add_load(CrowdLoad *load, const RigidBody *body) {
+static inline void add_load(CrowdLoad *load, const RigidBody *body, Vector down) {
+    double across = vector_cross(body->position, down);
+    load->extent[0] = lesser(load->extent[0], across);
+    load->extent[1] = greater(load->extent[1], across);
+    load->scales += body->scale;
     float per_scale = 1 / body->scale;
     float force = (float)greater(fabs(body->force.x), fabs(body->force.y));
     load->agility = greater_float(load->agility, speed_of_outline(body) * per_scale);
@@ -381,6 +385,7 @@ static inline void add_load(CrowdLoad *load, const RigidBody *body) {
 void store_start_step(Simulation *simulation, size_t first, double time) {
     const bool has_fields = simulation->forces.rules.count > 0;
     const bool is_unusual = is_paused(simulation) || simulation->hand_count > 0;
+    const Vector down = vector_unit(simulation->step.gravity, (Vector){0, 1});
     GroupStart group = start_group(simulation, NO_INDEX);
     CrowdLoad load = simulation->load;
     const AwakePass pass = awake_pass(simulation);
@@ -404,7 +409,7 @@ void store_start_step(Simulation *simulation, size_t first, double time) {
             start_otherwise(simulation, body, awake->slot);
         }
         if (starts_in_crowd(body)) {
-            add_load(&load, body);
+            add_load(&load, body, down);
         }
         fast += is_fast(body);
         discs += body->is_disc;
@@ -477,7 +482,7 @@ void store_refresh(Simulation *simulation, uint32_t slot) {
     body->crowding = INT32_MIN;
     body->settled_on = NO_INDEX;
     body->leeway = 0;
-    body->is_waiting = body->is_crowded = false;
+    body->is_waiting = body->is_crowded = body->has_first_start = false;
     body->margin = body->is_free ? (float)MARGIN * body->scale : 0;
 }
 

@@ -9,10 +9,7 @@
 
 #include <string.h>
 
-// A crowd of more bodies than this counts as deep.
-#define USUAL_CROWD 220.0
-
-enum { MOST_REPLAYS = 2, SMALL_WORLD = 64, STIFFENED_BODIES = 8000 };
+enum { MOST_REPLAYS = 2 };
 
 // The budget is in units of about three nanoseconds on a fast desktop machine.
 enum { STEP_WORK = 200000 };
@@ -69,7 +66,7 @@ static void start_bodies(Simulation *simulation) {
         }
     }
     fields_apply(simulation);
-    simulation->load = (CrowdLoad){0, 0, 0};
+    simulation->load = (CrowdLoad){.extent = {INFINITY, -INFINITY}};
     store_start_step(simulation, 0, 0);
     for (size_t place = 0; place < simulation->awake_before && simulation->joints.list.count > 0;
          place++) {
@@ -87,21 +84,6 @@ static void start_bodies(Simulation *simulation) {
             wake_island(simulation, slot, 0);
         }
     }
-}
-
-// Contacts yield in proportion to the weight on them and to the square of the substep. So a strong
-// gravity or a deep heap gets shorter substeps, and so does a small world, which can afford them.
-static int stiffening_of(const Simulation *simulation) {
-    CrowdLoad load = simulation->load;
-    double depth = sqrt(greater((double)load.count / USUAL_CROWD, 1));
-    int stiffening = simulation->dynamic_count <= SMALL_WORLD ? 2 : 1;
-    while (stiffening < MOST_STIFFENING &&
-           (double)load.weights * depth >
-               (double)(load.count * USUAL_WEIGHT * stiffening * stiffening) &&
-           load.count * (stiffening + 1) <= STIFFENED_BODIES) {
-        stiffening++;
-    }
-    return stiffening;
 }
 
 static bool pair_precedes(const void *a, const void *b, const void *context) {
@@ -128,7 +110,7 @@ static double play_step(Simulation *simulation, bool may_stop) {
     simulation->hits.count = simulation->adopted.count = 0;
     simulation->others.count = simulation->segments.count = 0;
     start_bodies(simulation);
-    simulation->stiffening = stiffening_of(simulation);
+    simulation->stiffening = stiffening_choose(simulation);
     simulation->agility = simulation->load.agility;
     double share = epochs_play(simulation, may_stop);
     simulation->step_cost += simulation->allowance - simulation->budget.left;
@@ -268,6 +250,7 @@ size_t simulation_commit(Simulation *simulation) {
         contact->is_awake = contact->is_solid = true;
     }
     simulation->committed = simulation->table;
+    stiffening_commit(simulation);
     for (size_t place = 0; place < simulation->joints.list.count && simulation->awake.count > 0;
          place++) {
         Joint *joint = &simulation->joints.list.items[place];

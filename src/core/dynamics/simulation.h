@@ -40,6 +40,14 @@ void simulation_forget_rules(Simulation *simulation);
 
 void simulation_free(Simulation *simulation);
 
+// stiffening.c, which only simulation.c calls
+
+// Into how many parts each substep of this step is divided. The bodies must have been started.
+int stiffening_choose(const Simulation *simulation);
+
+// Notes the choice of a step that has succeeded.
+void stiffening_commit(Simulation *simulation);
+
 // epochs.c, which only simulation_run calls
 
 // Plays the epochs of a step whose bodies have been started, and returns 1. If it `may_stop` and an

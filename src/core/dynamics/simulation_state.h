@@ -198,6 +198,8 @@ typedef struct {
     int64_t count;
     int64_t weights; // the sum of their accelerations, each over its scale
     float agility;
+    float scales;     // their sum
+    double extent[2]; // the least and the greatest of their places across gravity
 } CrowdLoad;
 
 enum { CACHED_BODIES = 800, PREFETCH_DISTANCE = 10 };
@@ -240,6 +242,8 @@ typedef struct {
     DynamicsWork work;
     bool has_crushed;
     RowReuse reuse;
+    int held_stiffening; // A load called for this lately,
+    double held_seconds; // and it is kept for so much longer.
 
     // These last for one step.
     StepContext step;
@@ -264,6 +268,7 @@ typedef struct {
     bool was_undisturbed;
     size_t unique_others;           // So many of `others` come from one listing, and cannot repeat.
     size_t near_counts[NEAR_KINDS]; // That of NEAR_DISCS is not kept.
+    bool lacks_faces; // Some body may slide onto an edge for which it has no manifold.
     size_t row_count;
     size_t crowded_pair_count;
     double excursion; // How far a body in flight has gone beyond its proxy.
