@@ -3,6 +3,10 @@
 // crowd's energy is balanced against the work done on it, and any excess is taken back from the
 // bodies that gained. A fast elastic crowd also loses energy, at contacts that stop bodies which
 // should have bounced or missed. That is given back to the bodies that lost, by velocity rescaling.
+//
+// A body that slides along a finely drawn outline sinks into the faces for which it has no
+// manifold, and is lifted out at no cost. That gain is small but steady, so such a crowd is
+// balanced at any speed, and with no allowance for what its contacts hold.
 #include "core/dynamics/crowd.h"
 
 #include "core/dynamics/body_store.h"
@@ -16,6 +20,9 @@
 
 // A crowd may gain this share of its speed, which spares most hits a correction.
 #define TOLERANCE 1e-3
+
+// A crowd that lacks faces may gain only what rounding can explain.
+#define STRICT_TOLERANCE 1e-6
 
 // The most times its scale that a body would move in an epoch, squared.
 static float fastest_square(const Simulation *simulation) {
@@ -201,14 +208,16 @@ static Limits conserving_limits(const Simulation *simulation) {
 // The drive can add to the crowd's root-mean-square speed, but nothing can multiply it.
 static Limits upper_limits(const Simulation *simulation, bool has_very_fast) {
     Balance sum = balance_of(simulation, (Vector){0, 0});
-    double allowed = sqrt(greater(sum.due, 0) / sum.mass) * (1 + TOLERANCE);
+    bool is_strict = simulation->lacks_faces;
+    double allowed =
+        sqrt(greater(sum.due, 0) / sum.mass) * (1 + (is_strict ? STRICT_TOLERANCE : TOLERANCE));
     if (sum.after <= sum.mass * allowed * allowed && !has_very_fast) {
         return (Limits){.speed = INFINITY};
     }
     double drive = fastest_drive(simulation);
     allowed += MOST_GAIN * drive;
     double excess = sum.after - sum.mass * allowed * allowed;
-    excess -= excess > 0 ? stored_energy(simulation) : 0;
+    excess -= excess > 0 && !is_strict ? stored_energy(simulation) : 0;
     return (Limits){.speed = MOST_GAIN * (sum.fastest + drive),
                     .taken = excess > 0 ? lesser(excess / sum.gained, 1) : 0};
 }
@@ -243,8 +252,9 @@ void balance_energy(Simulation *simulation) {
     SolverData *solver = &simulation->solver;
     float square = fastest_square(simulation);
     bool has_very_fast = square > VERY_FAST * VERY_FAST;
+    bool may_gain = square > FAST * FAST || simulation->lacks_faces;
     // Beside a moving wall the balance is too loose to find a small gain.
-    if (!has_very_fast && (square <= FAST * FAST || has_moving_wall(solver))) {
+    if (!has_very_fast && (!may_gain || has_moving_wall(solver))) {
         return;
     }
     Limits limits = is_conservative(simulation) ? conserving_limits(simulation)

@@ -19,6 +19,9 @@
 // Two bodies keep still if they move by less than this share of the scale in a second.
 #define STILL_RATE 1e-4
 
+// A body slides if it moves by more than so many times its scale in a second.
+#define SLIDING_RATE 2.0F
+
 enum {
     // A pair adds so much to its bodies' `crowding`. An elastic pair adds less, since a gas never
     // jams and keeps its energy best in flight.
@@ -171,6 +174,16 @@ static bool make_room_for_manifolds(Simulation *simulation) {
                                                 counts[NEAR_CONVEX] + counts[NEAR_CONCAVE]));
 }
 
+// A sliding body may pass onto an edge of an outline for which it has no manifold: because there
+// were too many, or because the edge was not yet under its corner. Friction takes away more than
+// the second can add.
+static bool may_lack_faces(const SolidPair *pair, const RigidBody *a, const RigidBody *b,
+                           int count) {
+    bool slides_freely = count > 1 && !a->is_disc && pair->row.material.friction == 0;
+    return (count == MOST_MANIFOLDS || slides_freely) && pair_uses_edges(a, b) &&
+           speed_of_outline(a) > SLIDING_RATE * a->scale;
+}
+
 // This and add_convex return whether the pair needs the solver for a reason other than an overlap.
 static bool add_manifolds(Simulation *simulation, SolidPair *pair, RigidBody *a, RigidBody *b,
                           Memories old) {
@@ -184,6 +197,7 @@ static bool add_manifolds(Simulation *simulation, SolidPair *pair, RigidBody *a,
     }
     pair->scale = simulation->manifolds.items[first].scale;
     pair->trembles = b->material->morphs;
+    simulation->lacks_faces |= may_lack_faces(pair, a, b, found.count);
     remember(simulation, pair, first, found.count, old);
     update_separating(pair, a, b);
     pair_mover(a, b)->is_buried |=
@@ -383,6 +397,7 @@ void table_merge(Simulation *simulation) {
     PairTable *last = simulation->table;
     const size_t *counts = simulation->near_counts;
     take_spare_table(simulation);
+    simulation->lacks_faces = false;
     if (!allocated(simulation, make_room(simulation, last))) {
         return;
     }

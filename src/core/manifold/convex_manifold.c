@@ -153,6 +153,61 @@ bool arc_manifold(const Convex *a, Edge chord, Vector middle, const bool has_cor
                       : comes_near(manifold, query->travel, query);
 }
 
+// How far a point is past the nearer end of a chord at the time of its travel when that is least.
+// It is 0 for a point that comes beside the chord.
+static double distance_past(Edge chord, Vector point, Vector travel) {
+    Vector direction = edge_direction(chord);
+    double length = vector_length(direction);
+    double now = vector_dot(vector_subtract(point, chord.from), direction) / length;
+    double later = now + vector_dot(travel, direction) / length;
+    return greater(greater(-greater(now, later), lesser(now, later) - length), 0);
+}
+
+// Returns the new count of a list that keeps the two nearest manifolds.
+static int keep_nearest(Manifold manifolds[2], int count, const Manifold *added) {
+    Manifold *place = &manifolds[count < 2 ? count : manifolds[1].gaps[0] > manifolds[0].gaps[0]];
+    if (count < 2 || added->gaps[0] < place->gaps[0]) {
+        *place = *added;
+    }
+    return count < 2 ? count + 1 : 2;
+}
+
+int corner_manifolds(const Convex *a, Edge chord, Vector middle, const ConvexQuery *query,
+                     Manifold manifolds[2]) {
+    Vector center = circumcenter(chord, middle);
+    double radius = vector_length(vector_subtract(middle, center));
+    if (vector_square(vector_subtract(a->center, center)) > radius * radius) {
+        return 0;
+    }
+    int count = 0;
+    for (const Vector *corner = a->points; corner < a->points + a->count; corner++) {
+        Manifold own;
+        circle_manifold(&(Convex){.points = corner, .radius = a->radius}, center, -radius, &own);
+        // A corner that is outside the circle must be beside the arc already.
+        Vector travel = own.gaps[0] < -query->slop ? (Vector){0, 0} : query->travel;
+        if (own.gaps[0] <= query->margin + vector_length(query->travel) &&
+            distance_past(chord, *corner, travel) < query->slop) {
+            count = keep_nearest(manifolds, count, &own);
+        }
+    }
+    return count;
+}
+
+void manifold_lengthen(Manifold *manifold, double low, double high) {
+    bool was_round = (manifold->low > 0 || manifold->high < 0) && manifold->height > 0;
+    manifold->low = lesser(manifold->low, low);
+    manifold->high = greater(manifold->high, high);
+    if (was_round) {
+        Vector offset = vector_add_scaled(vector_scale(manifold->face_normal, manifold->height),
+                                          vector_left(manifold->face_normal),
+                                          -clamp(0, manifold->low, manifold->high));
+        double distance = vector_length(offset);
+        manifold->normal = vector_unit(offset, manifold->face_normal);
+        manifold->gaps[0] += distance - manifold->distance;
+        manifold->distance = distance;
+    }
+}
+
 void manifold_pack(const Manifold *manifold, Vector to_b, double scale, PackedManifold *packed) {
     WideRecords records[PACKED_RECORDS];
     pack_lanes(manifold, true, vector_add(to_b, manifold->shift), scale, records);

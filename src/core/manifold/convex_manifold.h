@@ -52,6 +52,14 @@ bool edge_manifold(const Convex *a, Edge edge, Vector normal, bool has_corner,
 bool arc_manifold(const Convex *a, Edge chord, Vector middle, const bool has_corners[2],
                   const ConvexQuery *query, Manifold *manifold);
 
+// A is a polygon inside a concave arc, which only its corners can touch. Writes the manifolds of
+// the two that are nearest, of those that pass the arc, and returns how many it has written.
+int corner_manifolds(const Convex *a, Edge chord, Vector middle, const ConvexQuery *query,
+                     Manifold manifolds[2]);
+
+// Makes the face of a manifold with one point reach at least from `low` to `high`.
+void manifold_lengthen(Manifold *manifold, double low, double high);
+
 static inline double manifold_gap(const Manifold *manifold) {
     return manifold->count == 2 ? lesser(manifold->gaps[0], manifold->gaps[1]) : manifold->gaps[0];
 }

@@ -13,6 +13,9 @@
 // A simplified outline lies within this share of the size, if MOST_POINTS allow.
 #define TOLERANCE_SHARE 0.002
 
+// A corner that turns by less than so many radians is left out.
+#define FLAT_CORNER 1e-4
+
 enum { MOST_POINTS = 72, MOST_CHAINS = MOST_POINTS / 3, HULL_DIRECTIONS = 16 };
 
 typedef struct {
@@ -305,6 +308,21 @@ static Polygon coarse_hull(const Geometry *geometry) {
     return hull;
 }
 
+// In floats, the separating axis test cannot tell apart two faces that are nearly in line. It may
+// take the one that the other body is not beside, and then finds no contact.
+static void drop_flat_corners(Polygon *polygon) {
+    for (int index = polygon->count; index-- > 0 && polygon->count > 3;) {
+        Vector in =
+            vector_subtract(polygon->points[index], corner(polygon, index + polygon->count - 1));
+        Vector out = vector_subtract(corner(polygon, index + 1), polygon->points[index]);
+        if (fabs(vector_cross(in, out)) < FLAT_CORNER * vector_dot(in, out)) {
+            polygon->count--;
+            memmove(polygon->points + index, polygon->points + index + 1,
+                    (size_t)(polygon->count - index) * sizeof(Vector));
+        }
+    }
+}
+
 static bool is_symmetric(const Convex *piece) {
     int half = piece->count / 2;
     bool holds = piece->count % 2 == 0;
@@ -409,6 +427,9 @@ const SolidShape *solid_shape_build(const Geometry *geometry) {
         succeeded && (hole_size == 0 || piece_count == 0 || decompose(geometry, false, &list));
     if (succeeded && list.count != 1) {
         succeeded = ARRAY_PUSH(&list, coarse_hull(geometry));
+    }
+    for (size_t place = 0; place < list.count; place++) {
+        drop_flat_corners(&list.items[place]);
     }
     SolidShape *shape = succeeded ? assemble(geometry, &list, piece_count) : NULL;
     ARRAY_FREE(&list);

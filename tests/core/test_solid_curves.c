@@ -1,0 +1,172 @@
+// Bodies slide along curved walls with no friction, so their energy should stay as it is.
+#include "support/expect.h"
+#include "support/solid_parts.h"
+#include "support/trial.h"
+
+#include <stdio.h>
+
+#define GRAVITY 980.0
+#define ICE "gravity 0 980; bounce ball * 0.5;"
+
+enum { MOST_EDGES = 360 };
+
+// Each of these lies flat with its position 10 above the ground.
+static const char *const sliders[] = {"circle 10", "box 20 20", "ellipse 24 20"};
+
+typedef double (*Curve)(double x);
+
+static double bowl(double x) {
+    return -x * x / 360;
+}
+
+static double half_circle(double x) {
+    return sqrt(180 * 180 - x * x) - 180;
+}
+
+static double wavy_bowl(double x) {
+    return -x * x / 500 + 6 * cos(x / 30);
+}
+
+static double ramp(double x) {
+    return x / 9;
+}
+
+// The points run from x = -180 to 180, and are rounded as Pd's floats are.
+static void add_ground(Trial *trial, Curve curve, int edges, bool is_filled) {
+    static char points[32 * (MOST_EDGES + 1)];
+    size_t length = 0;
+    for (int index = 0; index <= edges; index++) {
+        double x = -180 + 360.0 * index / edges;
+        length +=
+            (size_t)snprintf(points + length, sizeof points - length, " %.7g %.7g", x, curve(x));
+    }
+    if (is_filled) {
+        SEND(trial, ICE "shape wall 0 0 0 0 poly %d%s 190 50 -190 50", edges + 3, points);
+    } else {
+        SEND(trial, ICE "shape wall 0 0 0 0 line %d 0%s", edges + 1, points);
+    }
+}
+
+static void lay_on_ground(Trial *trial, Curve curve) {
+    double angle = atan((curve(-119.9) - curve(-120.1)) / 0.2);
+    SEND(trial, "shape ball 0 %g %g %g %s; velocity ball 0 0 0", -120 + 10 * sin(angle),
+         curve(-120) - 10.01 * cos(angle), angle / RADIANS_PER_DEGREE, trial->geometry);
+    trial_run(trial, 0.2);
+}
+
+// The energy of a ball, as the height at which it would stand still above the given y.
+static double height_above(const Trial *trial, int count, double y) {
+    return trial_energy(trial, count) / GRAVITY + y;
+}
+
+static void swing_in_circle(Trial *trial) {
+    SEND(trial,
+         ICE "shape wall 0 0 0 0 cut 2 circle 190 circle 180;"
+             "shape ball 0 -100 135 36.5 %s; velocity ball 0 0 0",
+         trial->geometry);
+    trial_run(trial, 1.5);
+    double before = height_above(trial, 1, 170);
+    EXPECT(trial, trial_run(trial, 5.2) == 0); // That is two swings.
+    EXPECT_NEAR(trial, height_above(trial, 1, 170) / before, 1, 0.02);
+}
+
+TEST(any_body_swings_in_a_round_bowl_and_keeps_its_energy) {
+    TRY_GEOMETRIES(swing_in_circle, sliders);
+}
+
+// Each corner of the ground takes the part of the speed that runs into it, so some loss is right.
+static void expect_smooth_swing(Trial *trial, Curve curve) {
+    lay_on_ground(trial, curve);
+    double before = height_above(trial, 1, curve(0) - 10);
+    EXPECT(trial, trial_run(trial, 3) == 0);
+    EXPECT_BETWEEN(trial, height_above(trial, 1, curve(0) - 10) / before, 0.85, 1.01);
+}
+
+static void swing_in_drawn_bowl(Trial *trial) {
+    add_ground(trial, bowl, trial->number % 2 ? MOST_EDGES : 120, trial->number % 3 == 1);
+    expect_smooth_swing(trial, bowl);
+}
+
+TEST(any_body_swings_in_silence_in_a_bowl_of_many_short_edges) {
+    TRY_GEOMETRIES(swing_in_drawn_bowl, sliders);
+}
+
+static void swing_for_long(Trial *trial) {
+    add_ground(trial, bowl, 180, false);
+    lay_on_ground(trial, bowl);
+    double before = height_above(trial, 1, -10);
+    trial_run(trial, 11);
+    EXPECT_NEAR(trial, height_above(trial, 1, -10) / before, 1, 0.02);
+}
+
+TEST(a_box_neither_gains_nor_loses_energy_in_a_bowl_of_many_short_edges) {
+    static const char *const boxes[] = {"box 20 20"};
+    TRY_GEOMETRIES(swing_for_long, boxes);
+}
+
+static void rub_lightly(Trial *trial) {
+    SEND(trial, "friction ball * 0.0001");
+    add_ground(trial, bowl, 180, false);
+    lay_on_ground(trial, bowl);
+    double before = height_above(trial, 1, -10);
+    trial_run(trial, 5.5);
+    EXPECT_BETWEEN(trial, height_above(trial, 1, -10) / before, 0.9, 1.01);
+}
+
+TEST(nor_does_it_gain_any_with_a_trace_of_friction) {
+    static const char *const boxes[] = {"box 20 20"};
+    TRY_GEOMETRIES(rub_lightly, boxes);
+}
+
+static void slide_over_humps(Trial *trial) {
+    add_ground(trial, wavy_bowl, 96, trial->number % 2);
+    expect_smooth_swing(trial, wavy_bowl);
+}
+
+TEST(a_box_is_not_stopped_by_the_corners_of_a_drawn_hill) {
+    static const char *const boxes[] = {"box 20 20", "box 30 20"};
+    TRY_GEOMETRIES(slide_over_humps, boxes);
+}
+
+static void swing_crowd(Trial *trial) {
+    add_ground(trial, half_circle, 20, false);
+    for (int id = 0; id < 20; id++) {
+        int row = id / 5;
+        SEND(trial, "shape ball %d %d %d 0 box 20 20; velocity ball %d 100 0", id, id % 5 * 25 - 90,
+             -70 - row * 25, id);
+    }
+    trial_run(trial, 3);
+    double before = height_above(trial, 20, 0);
+    trial_run(trial, 8);
+    EXPECT_BETWEEN(trial, height_above(trial, 20, 0) - before, -INFINITY, 0.1);
+}
+
+TEST(a_heap_that_slides_in_a_bowl_of_few_edges_gains_no_energy) {
+    TRY_VARIANTS(swing_crowd);
+}
+
+// The ramp is convex but for rounding, which leaves it some corners that hardly turn.
+static void slide_down_ramp(Trial *trial) {
+    add_ground(trial, ramp, 20 + trial->number, true);
+    lay_on_ground(trial, ramp);
+    trial_run(trial, 1);
+    EXPECT_NEAR(trial, trial_velocity(trial, 0).linear.x, GRAVITY * 1.2 * 9 / 82, 1);
+    EXPECT(trial, trial->arena.begin_count == 1);
+}
+
+TEST(a_ramp_with_points_along_its_slope_is_as_good_as_a_plain_one) {
+    TRY_GEOMETRIES(slide_down_ramp, sliders);
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(any_body_swings_in_a_round_bowl_and_keeps_its_energy),
+        cmocka_unit_test(any_body_swings_in_silence_in_a_bowl_of_many_short_edges),
+        cmocka_unit_test(a_box_neither_gains_nor_loses_energy_in_a_bowl_of_many_short_edges),
+        cmocka_unit_test(nor_does_it_gain_any_with_a_trace_of_friction),
+        cmocka_unit_test(a_box_is_not_stopped_by_the_corners_of_a_drawn_hill),
+        cmocka_unit_test(a_heap_that_slides_in_a_bowl_of_few_edges_gains_no_energy),
+        cmocka_unit_test(a_ramp_with_points_along_its_slope_is_as_good_as_a_plain_one),
+    };
+    return RUN_TRIALS(tests);
+}
