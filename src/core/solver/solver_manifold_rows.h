@@ -12,6 +12,12 @@
 // A warm start may move a body this many times the scale in a substep.
 #define LONGEST_WARM_PUSH 4.0F
 
+// The friction that manifolds_add_grip gives is the least of these. The first two are for each
+// scale of the difference between the two gaps, and of the overlap.
+#define GRIP_PER_TILT 16.0F
+#define GRIP_PER_DEPTH 4.0F
+#define MOST_GRIP 0.05F
+
 typedef struct {
     Wide values[2];
 } Two;
@@ -167,6 +173,21 @@ WIDE_INLINE void manifolds_prepare(const SolverData *data, ManifoldBatch *batch,
     batch->has_ends = wide_any(batch->face.w - batch->face.z < INFINITY);
     batch->has_curvature = false;
     manifolds_measure(data, batch, 1, &(Velocities){0});
+}
+
+// Two faces that are pressed together lie at a slight angle, and both points have the normal of
+// only one of them. That error is a sideways force which no energy accounts for, and a heap with no
+// friction would rattle for ever. So the pair gets enough friction to outweigh it. Faces that lie
+// level get none, and an elastic pair is left to the balance of energy.
+WIDE_INLINE void manifolds_add_grip(ManifoldBatch *batch) {
+    RowBatch *row = &batch->row;
+    const Wide *gaps = batch->gaps.values;
+    Wide tilt = wide_absolute(gaps[0] - gaps[1]);
+    Wide depth = -wide_lesser(gaps[0], gaps[1]);
+    Wide grip = wide_lesser(GRIP_PER_TILT * tilt, GRIP_PER_DEPTH * depth) / row->scale;
+    WideMask needs_grip = (tilt < row->scale) & (row->restitution < 1);
+    row->friction =
+        wide_greater(row->friction, wide_keep(needs_grip, wide_lesser(grip, wide_all(MOST_GRIP))));
 }
 
 // The sums here and below are grouped so that few operations have to wait for the velocities.
