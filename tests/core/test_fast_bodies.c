@@ -359,8 +359,32 @@ TEST(a_hot_gas_on_a_torus_does_not_start_to_fly_as_one) {
     TRY_GEOMETRIES(heat_gas_on_torus, geometries);
 }
 
+// These ellipses spend the whole budget of every step, so many of them have to wait.
+static void spend_budget(Trial *trial) {
+    enum { COUNT = 100 };
+    Vector last[COUNT] = {{0, 0}};
+    int waited[COUNT] = {0};
+    SEND(trial, CAGE "bounce ball * 1");
+    scene_add_balls(&trial->arena, COUNT, 10, (Vector){-125, 125}, 27, "ellipse 24 12");
+    trial_scatter(trial, COUNT, 50000);
+    for (int step = 0; step < 60; step++) {
+        trial_step(trial, FRAME);
+        for (int id = 0; id < COUNT; id++) {
+            Vector position = ball_position(&trial->arena, id);
+            waited[id] = vector_equal(position, last[id]) ? waited[id] + 1 : 0;
+            last[id] = position;
+            EXPECT_BETWEEN(trial, waited[id], 0, 6);
+        }
+    }
+}
+
+TEST(no_body_waits_for_long_while_the_budget_is_spent) {
+    TRY_SEEDS(spend_budget, 1);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
+        cmocka_unit_test(no_body_waits_for_long_while_the_budget_is_spent),
         cmocka_unit_test(a_crowd_that_laps_a_torus_stays_between_its_walls_with_little_work),
         cmocka_unit_test(a_curved_cage_that_spins_fast_keeps_a_crowd_with_little_work),
         cmocka_unit_test(a_very_fast_crowd_among_many_pegs_takes_little_work),

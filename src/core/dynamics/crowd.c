@@ -6,11 +6,6 @@
 
 #include <string.h>
 
-// A slow body moves by at most this share of its scale in an epoch, and turns by at most so many
-// radians.
-#define SLOW_MOVE 0.8F
-#define SLOW_TURN 0.3F
-
 // A small crowd gets more bounce passes, so that a hit can run through a row of resting balls.
 enum { LEAST_PASSES = 2, MOST_PASSES = 48, PASS_ROWS = 1024 };
 
@@ -24,28 +19,13 @@ static int bounce_passes(const Simulation *simulation) {
                       MOST_PASSES);
 }
 
-// Whether the rows change so little in the epoch that they need be measured only at its end. Rows
-// that may be reused have no joints and no moving walls.
-static bool is_slow_and_flat(const Simulation *simulation) {
-    const SolverData *solver = &simulation->solver;
-    if (!simulation->reuse.is_valid || solver->has_round_rows) {
-        return false;
-    }
-    float span = solver->substep * (float)simulation->substeps;
-    Masks are_slow = ~(Masks){0};
-    for (size_t index = 1; index <= simulation->crowd.count; index++) {
-        Floats scales = SHUFFLE(solver->bodies.properties[index], lanes_all(1), 2, 2, 4, 4);
-        are_slow &= lanes_absolute(solver->bodies.velocities[index]) * span <=
-                    scales * (Floats){SLOW_MOVE, SLOW_MOVE, SLOW_TURN, INFINITY};
-    }
-    return lanes_bits(are_slow) == ALL_LANES;
-}
-
 static void run_substeps(Simulation *simulation) {
     const SolverKernel *kernel = simulation->kernel;
     SolverData *solver = &simulation->solver;
     int passes = bounce_passes(simulation);
-    bool is_linear = is_slow_and_flat(simulation);
+    // Flat rows need be measured only at the end of the epoch. Those that may be reused have no
+    // joints and no moving walls.
+    bool is_linear = simulation->reuse.is_valid && !solver->has_round_rows;
     for (int substep = 0; substep < simulation->substeps; substep++) {
         solver->keeps_jacobians = is_linear && substep + 1 < simulation->substeps;
         hands_pull(simulation);
