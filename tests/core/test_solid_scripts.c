@@ -254,8 +254,9 @@ static void play_with_no_source_of_energy(Trial *trial) {
 }
 
 TEST(energy_does_not_rise_where_nothing_adds_any) {
-    // In this script a heavy body squeezes a fast light one, which must not be given more mass.
-    static const int rare[] = {387};
+    // In the first a heavy body squeezes a fast light one, which must not be given more mass. In
+    // the others a spinning box grazes a round cage.
+    static const int rare[] = {387, 1343, 1499};
     TRY_CASES(play_with_no_source_of_energy, rare);
     TRY_SEEDS(play_with_no_source_of_energy, 70);
 }

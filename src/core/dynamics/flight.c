@@ -279,8 +279,10 @@ static void settle(Simulation *simulation, const HitPoint *point) {
     RigidBody *a = point->frame->a;
     RigidBody *b = point->frame->b;
     Vector normal = point->motion.normal;
-    double pressing = vector_dot(vector_subtract(a->acceleration, b->acceleration), normal) +
-                      point->motion.bending;
+    // The force of a concave curve turns with the body. Held in one direction, it would add energy.
+    double bending = lesser(point->motion.bending, 0);
+    double pressing =
+        vector_dot(vector_subtract(a->acceleration, b->acceleration), normal) + bending;
     double force = greater(pressing, 0) / (a->inverse_mass + b->inverse_mass);
     a->acceleration = vector_add_scaled(a->acceleration, normal, -force * a->inverse_mass);
     b->acceleration = vector_add_scaled(b->acceleration, normal, force * b->inverse_mass);
