@@ -158,6 +158,62 @@ TEST(a_ramp_with_points_along_its_slope_is_as_good_as_a_plain_one) {
     TRY_GEOMETRIES(slide_down_ramp, sliders);
 }
 
+static double dish(double x) {
+    return -x * x / 1000;
+}
+
+// Each edge of the dish is a wall of its own, which is smaller than the body.
+static void swing_over_pieces(Trial *trial, bool are_filled) {
+    SEND(trial, ICE);
+    for (int id = 0; id < 30; id++) {
+        double from = -180 + 12 * id;
+        double to = from + 12;
+        if (are_filled) {
+            SEND(trial, "shape wall %d 0 0 0 poly 4 %g %g %g %g %g 20 %g 20", id, from, dish(from),
+                 to, dish(to), to, from);
+        } else {
+            SEND(trial, "shape wall %d 0 0 0 line 2 0 %g %g %g %g", id, from, dish(from), to,
+                 dish(to));
+        }
+    }
+    lay_on_ground(trial, dish);
+    double before = height_above(trial, 1, -10);
+    trial_run(trial, 3);
+    EXPECT_BETWEEN(trial, height_above(trial, 1, -10) / before, 0.8, 1.01);
+}
+
+static void roll_over_lines(Trial *trial) {
+    SEND(trial, "friction ball * 0.6");
+    swing_over_pieces(trial, false);
+}
+
+TEST(a_ball_does_not_stick_on_the_middle_of_a_short_line) {
+    static const char *const balls[] = {"circle 10"};
+    TRY_GEOMETRIES(roll_over_lines, balls);
+}
+
+static void slide_over_tiles(Trial *trial) {
+    swing_over_pieces(trial, true);
+}
+
+TEST(a_box_slides_from_one_tilted_tile_onto_the_next) {
+    static const char *const boxes[] = {"box 20 20"};
+    TRY_GEOMETRIES(slide_over_tiles, boxes);
+}
+
+// Whether a ball grazes the wall so lightly that it settles on it is a matter of chance.
+static void race_round_cage(Trial *trial) {
+    SEND(trial, "bounce ball * 1; shape wall 0 0 0 0 cut 2 ellipse 300 260 ellipse 290 250");
+    scene_add_balls(&trial->arena, 16, 4, (Vector){-45, 45 + trial->number}, 30, "circle 8");
+    trial_scatter(trial, 16, 5000);
+    trial_run(trial, 1);
+    EXPECT_BETWEEN(trial, trial_energy(trial, 16) / (5000.0 * 5000 / 2), 0.98, 1.0001);
+}
+
+TEST(fast_balls_in_a_round_cage_gain_no_energy) {
+    TRY_SEEDS(race_round_cage, 6);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(any_body_swings_in_a_round_bowl_and_keeps_its_energy),
@@ -167,6 +223,9 @@ int main(void) {
         cmocka_unit_test(a_box_is_not_stopped_by_the_corners_of_a_drawn_hill),
         cmocka_unit_test(a_heap_that_slides_in_a_bowl_of_few_edges_gains_no_energy),
         cmocka_unit_test(a_ramp_with_points_along_its_slope_is_as_good_as_a_plain_one),
+        cmocka_unit_test(a_ball_does_not_stick_on_the_middle_of_a_short_line),
+        cmocka_unit_test(a_box_slides_from_one_tilted_tile_onto_the_next),
+        cmocka_unit_test(fast_balls_in_a_round_cage_gain_no_energy),
     };
     return RUN_TRIALS(tests);
 }

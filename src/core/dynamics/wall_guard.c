@@ -52,6 +52,7 @@ typedef struct {
     Edge path;
     double clearance; // It is put back this far from the edge, unless it started nearer,
     double least;     // but no nearer than this.
+    double sinking;   // It may be this deep in B at an ordinary contact.
     double fraction;
     Vector correction;
 } CenterPath;
@@ -79,10 +80,12 @@ static void test_edge(CenterPath *center, Edge before, Edge after, bool is_two_s
     }
 }
 
-// A disc is guarded by the diameter that lies across the path.
+// A disc is guarded by the diameter that lies across the path. That stops short of the rim, which
+// the centre of a thin piece follows when the two roll on each other.
 static void test_core(CenterPath *center, const Geometry *geometry, Edge before, Edge after) {
     if (geometry->point_count == 1) {
-        Vector across = vector_scale(edge_outward(center->path), geometry->radius);
+        double reach = greater(geometry->radius - center->sinking, geometry->radius / 2);
+        Vector across = vector_scale(edge_outward(center->path), reach);
         before = (Edge){vector_add(before.from, across), vector_subtract(before.from, across)};
         after = (Edge){vector_add(after.from, across), vector_subtract(after.from, across)};
     }
@@ -168,7 +171,10 @@ static void test_copy(Simulation *simulation, SlotPair pair, const Sweep *sweep,
         }
         double skin = pair_skin(a, b);
         double clearance = piece->inner_radius + b->geometry->radius + skin;
-        CenterPath center = {{ends[0], ends[1]}, clearance, clearance / 2, INFINITY, {0, 0}};
+        CenterPath center = {
+            {ends[0], ends[1]}, clearance,
+            clearance / 2,      greater(DEEP * pair_scale(a, b) - piece->inner_radius, 0),
+            INFINITY,           {0, 0}};
         center.least = lesser(center.least, skin + piece->inner_radius / 16);
         test_outline(simulation, &center, b, sweep->phases);
         if (center.fraction < first->fraction ||
