@@ -96,19 +96,25 @@ static bool change_impulse(HitPoint *point, double change, double *added) {
 }
 
 // Gauss-Seidel hardly converges for two points of one face that are close together, as when a plank
-// lands on a post. So the second gets its impulse from their linear system of 2 by 2, by
-// Gaussian elimination.
-static void solve_second(HitPoint points[2], double added[2]) {
+// lands on a post. So they get their impulses from their linear system of 2 by 2, by Gaussian
+// elimination.
+static void solve_together(HitPoint points[2], double added[2]) {
     if (points[0].frame != points[1].frame ||
         !vector_equal(points[0].motion.normal, points[1].motion.normal)) {
         return;
     }
     double coupling = coupling_of(points->frame, points[0].levers, points[1].levers);
     double pivot = 1 / points[1].mass - coupling * coupling * points[0].mass;
-    if (pivot * points[1].mass > LEAST_INDEPENDENCE) {
-        double closing =
-            closing_at(&points[1]) - coupling * points[0].mass * closing_at(&points[0]);
-        change_impulse(&points[1], closing / pivot, &added[1]);
+    if (!(pivot * points[1].mass > LEAST_INDEPENDENCE)) {
+        return;
+    }
+    double first = closing_at(&points[0]) * points[0].mass;
+    double second = (closing_at(&points[1]) - coupling * first) / pivot;
+    first -= coupling * points[0].mass * second;
+    // One of the two alone could be far too large, and would jam against any point that opposes it.
+    if (first >= -added[0] && second >= -added[1]) {
+        change_impulse(&points[0], first, &added[0]);
+        change_impulse(&points[1], second, &added[1]);
     }
 }
 
@@ -117,7 +123,7 @@ static void compress(Collision *collision, double added[MOST_POINTS]) {
     const int count = collision->point_count;
     memset(added, 0, (size_t)count * sizeof *added);
     for (int index = 0; index + 1 < count; index++) {
-        solve_second(&collision->points[index], &added[index]);
+        solve_together(&collision->points[index], &added[index]);
     }
     bool has_changed = true;
     for (int sweep = 0; sweep < (count > 1 ? SWEEPS : 1) && has_changed; sweep++) {

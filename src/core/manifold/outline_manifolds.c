@@ -5,13 +5,14 @@
 
 // These are shares of the scale.
 #define CURVE_TOLERANCE 0.002
-#define LINE_TOLERANCE 5e-5         // This is enough for points that were rounded to floats.
+#define LINE_TOLERANCE 5e-5 // This is enough for points that were rounded to floats.
+#define GRAZING 0.1         // A piece this near to the line of an edge may be sliding along it.
 #define LARGEST_CURVE_RADIUS 1000.0 // A flatter curve would be too imprecise in the solver.
 
 // From afar, a concave curve may bulge behind its chord by this share of the distance.
 #define FAR_TOLERANCE 0.01
 
-// A vertex may push in a direction that is this far outside those of its two edges.
+// A vertex may push in a direction that is outside those of its two edges by an angle of this sine.
 #define GHOST_SINE 0.03
 
 enum { SHORT_RUN = 6, LONGEST_WALK = 64 }; // of edges
@@ -64,22 +65,37 @@ static bool is_behind(Edge edge, Vector point) {
     return vector_cross(edge_direction(edge), vector_subtract(point, edge.from)) > 0;
 }
 
+// Whether the piece reaches just about down to the line of an edge.
+static bool grazes(const Search *search, Edge edge) {
+    const Convex *piece = &search->piece;
+    Vector normal = vector_scale(edge_outward(edge), is_behind(edge, piece->center) ? -1 : 1);
+    double least = INFINITY;
+    for (int index = 0; index < piece->count; index++) {
+        least = lesser(least, vector_dot(vector_subtract(piece->points[index], edge.from), normal));
+    }
+    return fabs(least - piece->radius) < GRAZING * search->query->scale;
+}
+
 // Whether the manifold that has just been written has a face of the piece against a vertex which
 // that face cannot reach, because the next edge is in its way. A box that slides over a hill would
-// be stopped by such a vertex.
+// be stopped by such a vertex. A piece that is at rest or is landing may need the manifold.
 static bool is_ghost_collision(const Search *search, const Run *run) {
     const Manifold *manifold = next_manifold(search);
-    if (!manifold->a_is_reference) {
+    Vector own = edge_direction(run->chord);
+    double slant = vector_dot(own, manifold->normal);
+    if (!manifold->a_is_reference || search->half_travel <= search->convex.slop ||
+        fabs(slant) <= GHOST_SINE * vector_length(own)) {
         return false;
     }
     const Collider *b = &search->query->b;
-    int end = vector_dot(edge_direction(run->chord), manifold->normal) < 0;
+    int end = slant < 0;
     uint32_t neighbours[2];
     edge_tree_neighbours(run->outline, run->ends[end], neighbours);
-    Vector onward =
-        edge_direction(edge_displaced(run->outline, b->moves, neighbours[end], b->phase));
-    double approach = vector_dot(onward, manifold->normal) * (end ? -1 : 1);
-    return neighbours[end] != run->ends[end] && approach > GHOST_SINE * vector_length(onward);
+    Edge next = edge_displaced(run->outline, b->moves, neighbours[end], b->phase);
+    double approach = vector_dot(edge_direction(next), manifold->normal) * (end ? -1 : 1);
+    return neighbours[end] != run->ends[end] &&
+           approach > GHOST_SINE * vector_length(edge_direction(next)) &&
+           grazes(search, run->chord);
 }
 
 // Notes the edge of the manifold that has just been written, if a round part could roll off its
@@ -114,15 +130,9 @@ static void test_edge(Search *search, const Run *run, const Edge *move) {
         piece->count > 1 && (move || may_meet_corner(search, run, is_flipped ? -1 : 1));
     search->work +=
         has_corner ? 2 * TEST_WORK + CORNER_WORK * piece->count : TEST_WORK + piece->count;
-    Manifold *manifold = next_manifold(search);
-    bool is_found = edge_manifold(piece, edge, normal, has_corner, &query, manifold);
-    if (is_found && is_ghost_collision(search, run)) {
-        // The edge's own side stands in, unless its line runs through the piece.
-        search->work += TEST_WORK + piece->count;
-        is_found = edge_manifold(piece, edge, normal, false, &query, manifold) &&
-                   manifold_gap(manifold) > -query.slop;
-    }
-    if (is_found && (has_corner || !only_seems_to_overlap(search, run->outline))) {
+    if (edge_manifold(piece, edge, normal, has_corner, &query, next_manifold(search)) &&
+        !(has_corner ? is_ghost_collision(search, run)
+                     : only_seems_to_overlap(search, run->outline))) {
         note_face(search, run);
         keep_manifold(search, flow);
     }
