@@ -5,7 +5,7 @@
 #include "core/narrow_phase/edge_tree.h"
 
 // Work is counted in about the time of one test of a box.
-enum { QUERY_WORK = 50, TEST_WORK = 12, CORNER_WORK = 3, PAIR_WORK_LIMIT = 20000 };
+enum { QUERY_WORK = 50, TEST_WORK = 12, CORNER_WORK = 3, PAIR_WORK_LIMIT = 40000 };
 
 // An edge of B's outline, and the centre of the round part of A that meets it.
 typedef struct {

@@ -15,6 +15,9 @@
 // A vertex may push in a direction that is outside those of its two edges by an angle of this sine.
 #define GHOST_SINE 0.03
 
+// An edge whose end may touch needs the separating axis test in both directions.
+enum { BOTH_AXES_WORK = 4 * TEST_WORK };
+
 enum { SHORT_RUN = 6, LONGEST_WALK = 64 }; // of edges
 
 // Whether one end of an edge juts out, toward the edge's right if `side` is 1 and its left if -1.
@@ -129,7 +132,7 @@ static void test_edge(Search *search, const Run *run, const Edge *move) {
     bool has_corner =
         piece->count > 1 && (move || may_meet_corner(search, run, is_flipped ? -1 : 1));
     search->work +=
-        has_corner ? 2 * TEST_WORK + CORNER_WORK * piece->count : TEST_WORK + piece->count;
+        has_corner ? BOTH_AXES_WORK + CORNER_WORK * piece->count : TEST_WORK + piece->count;
     if (edge_manifold(piece, edge, normal, has_corner, &query, next_manifold(search)) &&
         !(has_corner ? is_ghost_collision(search, run)
                      : only_seems_to_overlap(search, run->outline))) {
