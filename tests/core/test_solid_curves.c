@@ -91,31 +91,19 @@ TEST(any_body_swings_in_silence_in_a_bowl_of_many_short_edges) {
     TRY_GEOMETRIES(swing_in_drawn_bowl, sliders);
 }
 
+// A trace of friction would not hide a gain.
 static void swing_for_long(Trial *trial) {
+    SEND(trial, "friction ball * %g", trial->number % 2 * 1e-4);
     add_ground(trial, bowl, 180, false);
     lay_on_ground(trial, bowl);
     double before = height_above(trial, 1, -10);
     trial_run(trial, 11);
-    EXPECT_NEAR(trial, height_above(trial, 1, -10) / before, 1, 0.02);
+    EXPECT_BETWEEN(trial, height_above(trial, 1, -10) / before, 0.96, 1.01);
 }
 
 TEST(a_box_neither_gains_nor_loses_energy_in_a_bowl_of_many_short_edges) {
     static const char *const boxes[] = {"box 20 20"};
     TRY_GEOMETRIES(swing_for_long, boxes);
-}
-
-static void rub_lightly(Trial *trial) {
-    SEND(trial, "friction ball * 0.0001");
-    add_ground(trial, bowl, 180, false);
-    lay_on_ground(trial, bowl);
-    double before = height_above(trial, 1, -10);
-    trial_run(trial, 5.5);
-    EXPECT_BETWEEN(trial, height_above(trial, 1, -10) / before, 0.9, 1.01);
-}
-
-TEST(nor_does_it_gain_any_with_a_trace_of_friction) {
-    static const char *const boxes[] = {"box 20 20"};
-    TRY_GEOMETRIES(rub_lightly, boxes);
 }
 
 static void slide_over_humps(Trial *trial) {
@@ -219,7 +207,6 @@ int main(void) {
         cmocka_unit_test(any_body_swings_in_a_round_bowl_and_keeps_its_energy),
         cmocka_unit_test(any_body_swings_in_silence_in_a_bowl_of_many_short_edges),
         cmocka_unit_test(a_box_neither_gains_nor_loses_energy_in_a_bowl_of_many_short_edges),
-        cmocka_unit_test(nor_does_it_gain_any_with_a_trace_of_friction),
         cmocka_unit_test(a_box_is_not_stopped_by_the_corners_of_a_drawn_hill),
         cmocka_unit_test(a_heap_that_slides_in_a_bowl_of_few_edges_gains_no_energy),
         cmocka_unit_test(a_ramp_with_points_along_its_slope_is_as_good_as_a_plain_one),
