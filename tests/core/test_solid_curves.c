@@ -1,6 +1,7 @@
 // Bodies slide along curved walls with no friction, so their energy should stay as it is.
 #include "support/expect.h"
 #include "support/solid_parts.h"
+#include "support/text.h"
 #include "support/trial.h"
 
 #include <stdio.h>
@@ -17,10 +18,6 @@ typedef double (*Curve)(double x);
 
 static double bowl(double x) {
     return -x * x / 360;
-}
-
-static double half_circle(double x) {
-    return sqrt(180 * 180 - x * x) - 180;
 }
 
 static double wavy_bowl(double x) {
@@ -116,14 +113,18 @@ TEST(a_box_is_not_stopped_by_the_corners_of_a_drawn_hill) {
     TRY_GEOMETRIES(slide_over_humps, boxes);
 }
 
+// The bowl is half a circle of 30 edges, each about as long as a box.
 static void swing_crowd(Trial *trial) {
-    add_ground(trial, half_circle, 20, false);
-    for (int id = 0; id < 20; id++) {
-        int row = id / 5;
-        SEND(trial, "shape ball %d %d %d 0 box 20 20; velocity ball %d 100 0", id, id % 5 * 25 - 90,
-             -70 - row * 25, id);
+    Text points = {0};
+    for (int index = 0; index <= 30; index++) {
+        Rotation turn = rotation_from_degrees(6 * index);
+        text_add_pair(&points, -180 * turn.cosine, 180 * turn.sine);
     }
-    trial_run(trial, 3);
+    SEND(trial, ICE "shape wall 0 0 0 0 line 31 0 %s", points.items);
+    ARRAY_FREE(&points);
+    scene_add_balls(&trial->arena, 20, 8, (Vector){-89, 110}, 25.5, "box 20 20");
+    SEND(trial, "velocity ball * 100 0");
+    trial_run(trial, 4);
     double before = height_above(trial, 20, 0);
     trial_run(trial, 8);
     EXPECT_BETWEEN(trial, height_above(trial, 20, 0) - before, -INFINITY, 0.1);
