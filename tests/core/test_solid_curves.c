@@ -203,6 +203,26 @@ TEST(fast_balls_in_a_round_cage_gain_no_energy) {
     TRY_SEEDS(race_round_cage, 6);
 }
 
+// A capsule that is jammed between two edges of this cage spends the whole budget on its hits.
+static void race_in_flower(Trial *trial) {
+    Text points = {0};
+    for (int index = 0; index <= 400; index++) {
+        Rotation turn = rotation_from_degrees(0.9 * (index % 400));
+        double radius = 130 + 20 * rotation_from_degrees(4.5 * (index % 400)).sine;
+        text_add_pair(&points, radius * turn.cosine, radius * turn.sine);
+    }
+    SEND(trial, "bounce ball * 1; shape wall 0 0 0 0 line 401 3 %s", points.items);
+    ARRAY_FREE(&points);
+    SEND(trial, "shape ball 0 0 0 %d line 2 3 -8 0 8 0; velocity ball 0 %g %g", trial->number,
+         6000 * cos(trial->number), 6000 * sin(trial->number));
+    EXPECT(trial, !trial_sleeps_within(trial, 2));
+}
+
+TEST(a_fast_body_does_not_stall_in_a_cage_of_many_edges) {
+    static const int rare[] = {487, 588};
+    TRY_CASES(race_in_flower, rare);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(any_body_swings_in_a_round_bowl_and_keeps_its_energy),
@@ -214,6 +234,7 @@ int main(void) {
         cmocka_unit_test(a_ball_does_not_stick_on_the_middle_of_a_short_line),
         cmocka_unit_test(a_box_slides_from_one_tilted_tile_onto_the_next),
         cmocka_unit_test(fast_balls_in_a_round_cage_gain_no_energy),
+        cmocka_unit_test(a_fast_body_does_not_stall_in_a_cage_of_many_edges),
     };
     return RUN_TRIALS(tests);
 }

@@ -135,10 +135,17 @@ static void arrive(Simulation *simulation, RigidBody *body, double time) {
     trajectory_continue(simulation, body);
 }
 
-// The body stands still for the rest of the epoch, and may be left to the solver in the next.
+// A body that has not moved in this epoch could wait at the same place for ever, unless it has just
+// bounced off once.
+static bool is_stalled(const Simulation *simulation, const RigidBody *body) {
+    return body->time == simulation->epoch_start && body->hit_count != 1;
+}
+
+// The body stands still for the rest of the epoch, and may be left to the solver in the next. That
+// would slow it, so a body that only lacks budget is left to it only if it has stalled.
 static void make_wait(Simulation *simulation, RigidBody *body, bool is_for_solver) {
     if (is_flying(body)) {
-        body->was_crowded |= is_for_solver;
+        body->was_crowded |= is_for_solver || is_stalled(simulation, body);
         body->is_waiting = body->has_left_proxy = true;
         body->acceleration = (Vector){0, 0};
         body->time = simulation->epoch_end;
@@ -290,13 +297,11 @@ static void settle(Simulation *simulation, const HitPoint *point) {
 }
 
 // A face that was lengthened for the sweep may foretell a hit where nothing touches. With no budget
-// to look further, the pair waits. The solver would slow it, so it gets only a pair that has made
-// no progress.
+// to look further, the pair waits.
 static void look_past(Simulation *simulation, const PairFrame *frame, SlotPair pair) {
     if (work_budget_is_spent(&simulation->budget)) {
-        bool is_stalled = frame->time == simulation->epoch_start;
-        make_wait(simulation, frame->a, is_stalled);
-        make_wait(simulation, frame->b, is_stalled);
+        make_wait(simulation, frame->a, false);
+        make_wait(simulation, frame->b, false);
         return;
     }
     double rest = simulation->epoch_end - frame->time;
