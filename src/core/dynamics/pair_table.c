@@ -175,8 +175,8 @@ static bool make_room_for_manifolds(Simulation *simulation) {
 }
 
 // A sliding body may pass onto an edge of an outline for which it has no manifold: because there
-// were too many, or because the edge was not yet under its corner. Friction takes away more than
-// the second can add.
+// were too many, or because the edge was not yet under its corner. The second cause adds so little
+// energy that any friction makes up for it.
 static bool may_lack_faces(const SolidPair *pair, const RigidBody *a, const RigidBody *b,
                            int count) {
     bool slides_freely = count > 1 && !a->is_disc && pair->row.material.friction == 0;

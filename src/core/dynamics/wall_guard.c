@@ -171,11 +171,11 @@ static void test_copy(Simulation *simulation, SlotPair pair, const Sweep *sweep,
         }
         double skin = pair_skin(a, b);
         double clearance = piece->inner_radius + b->geometry->radius + skin;
-        CenterPath center = {
-            {ends[0], ends[1]}, clearance,
-            clearance / 2,      greater(DEEP * pair_scale(a, b) - piece->inner_radius, 0),
-            INFINITY,           {0, 0}};
-        center.least = lesser(center.least, skin + piece->inner_radius / 16);
+        CenterPath center = {.path = {ends[0], ends[1]},
+                             .clearance = clearance,
+                             .least = lesser(clearance / 2, skin + piece->inner_radius / 16),
+                             .sinking = greater(DEEP * pair_scale(a, b) - piece->inner_radius, 0),
+                             .fraction = INFINITY};
         test_outline(simulation, &center, b, sweep->phases);
         if (center.fraction < first->fraction ||
             (center.fraction == first->fraction && pair_key(pair) < pair_key(first->pair))) {

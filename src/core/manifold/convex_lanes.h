@@ -41,7 +41,8 @@ WIDE_INLINE Wide axis_score(Wide separation, Wide closing, Wide slop) {
     // An axis that closes counts for a little less, so a body slides onto a tile of its own level.
     closing += wide_lesser(16 * closing, slop / 2);
     WideMask will_meet = room < closing;
-    // A fast axis that only just holds must not win over the slow one of a slightly tilted tile.
+    // The score of an axis that closes fast rises slowly past 1. Otherwise the side of a tilted
+    // tile would win over its top whenever the body stopped just short of it.
     Wide unit = wide_select(will_meet & (closing > 0), closing, wide_greater(closing, slop));
     Wide score = (room + wide_positive(unit - closing)) / unit;
     return wide_select(room < 0, room, score);

@@ -153,8 +153,8 @@ bool arc_manifold(const Convex *a, Edge chord, Vector middle, const bool has_cor
                       : comes_near(manifold, query->travel, query);
 }
 
-// How far a point is past the nearer end of a chord at the time of its travel when that is least.
-// It is 0 for a point that comes beside the chord.
+// The distance, along a chord, between that chord and the path of a point. It is 0 if the point is
+// beside the chord at some time.
 static double distance_past(Edge chord, Vector point, Vector travel) {
     Vector direction = edge_direction(chord);
     double length = vector_length(direction);

@@ -39,8 +39,8 @@ static void drop_least_useful(Search *search) {
     search->work += 2 * TEST_WORK;
 }
 
-// Concave bodies that overlap deeply meet by their hulls, which would kick a pair that only carries
-// a heavy load. So a thick line is not deep in another until its own middle line is reached.
+// Concave bodies that overlap deeply meet by their hulls, which would push apart a pair that only
+// carries a heavy load. So the overlap of a thick line counts as deep only beyond its radius.
 static double deep_overlap(const Search *search) {
     const Convex *piece = &search->piece;
     double depth = DEEP * greater(piece->inner_radius, DEEP * search->query->scale);
@@ -157,7 +157,6 @@ static void search_copies(const ManifoldQuery *query, Pieces of_a, Pieces of_b, 
     search.shift = (Vector){0, 0};
     search.half_travel = vector_length(query->travel) / 2;
     search.work = QUERY_WORK;
-    forget_faces(&search);
     found->count = 0;
     found->is_deep = false;
     if (!torus_wraps(query->torus)) {

@@ -25,17 +25,11 @@ typedef struct {
     Convex piece;
     Vector points[MOST_CORNERS];
     Vector normals[MOST_CORNERS];
-    Face faces[MOST_MANIFOLDS + 1]; // of the manifolds that this piece has added
+    Face faces[MOST_MANIFOLDS + 1]; // of the manifolds that test_outline has added for this piece
 } Search;
 
 static inline Manifold *next_manifold(const Search *search) {
     return &search->found->items[search->found->count];
-}
-
-static inline void forget_faces(Search *search) {
-    for (int index = 0; index <= MOST_MANIFOLDS; index++) {
-        search->faces[index].edge = NO_EDGE;
-    }
 }
 
 // Takes the manifold that has just been written, and moves it from B's frame to the query's.

@@ -68,10 +68,14 @@ static bool is_behind(Edge edge, Vector point) {
     return vector_cross(edge_direction(edge), vector_subtract(point, edge.from)) > 0;
 }
 
+static Vector normal_toward(Edge edge, Vector point) {
+    return vector_scale(edge_outward(edge), is_behind(edge, point) ? -1 : 1);
+}
+
 // Whether the piece reaches just about down to the line of an edge.
 static bool grazes(const Search *search, Edge edge) {
     const Convex *piece = &search->piece;
-    Vector normal = vector_scale(edge_outward(edge), is_behind(edge, piece->center) ? -1 : 1);
+    Vector normal = normal_toward(edge, piece->center);
     double least = INFINITY;
     for (int index = 0; index < piece->count; index++) {
         least = lesser(least, vector_dot(vector_subtract(piece->points[index], edge.from), normal));
@@ -174,22 +178,25 @@ static bool measure_bulge(const Edge *edges, uint32_t count, Bulge *bulge) {
     return true;
 }
 
+static Vector middle_vertex(const Run *run) {
+    return run->outline->edges[(run->ends[0] + run->ends[1] + 1) / 2].from;
+}
+
 static void test_arc(Search *search, const Run *run) {
     const Outline *outline = run->outline;
     const bool has_corners[] = {is_corner(outline, run->ends[0], 0, 1),
                                 is_corner(outline, run->ends[1], 1, 1)};
-    Vector middle = outline->edges[(run->ends[0] + run->ends[1] + 1) / 2].from;
     search->work += 2 * TEST_WORK;
-    if (arc_manifold(&search->piece, run->chord, middle, has_corners, &search->convex,
+    if (arc_manifold(&search->piece, run->chord, middle_vertex(run), has_corners, &search->convex,
                      next_manifold(search))) {
         keep_manifold(search, (Vector){0, 0});
     }
 }
 
 static void test_corners(Search *search, const Run *run) {
-    Vector middle = run->outline->edges[(run->ends[0] + run->ends[1] + 1) / 2].from;
     Manifold corners[2];
-    int count = corner_manifolds(&search->piece, run->chord, middle, &search->convex, corners);
+    int count =
+        corner_manifolds(&search->piece, run->chord, middle_vertex(run), &search->convex, corners);
     search->work += 2 * TEST_WORK + CORNER_WORK * search->piece.count;
     for (int index = 0; index < count; index++) {
         *next_manifold(search) = corners[index];
@@ -215,8 +222,8 @@ static bool chord_will_do(const Search *search, const Run *run, const EdgeNode *
 }
 
 // A flattened curve has hundreds of short edges. Where all those of a BVH node lie on a shallow
-// circular arc, a disc meets that arc, and any other piece may meet its chord. Returns whether they
-// did.
+// circular arc, a disc meets that arc. Any other piece may meet its chord or, if the arc is
+// concave, meet the arc with its corners. Returns whether the node has been dealt with.
 static bool test_curve(Search *search, const Outline *outline, const EdgeNode *node) {
     const Edge *edges = outline->edges + node->first;
     Bulge bulge;
@@ -314,7 +321,7 @@ static double covered_length(Search *search, const Outline *outline, uint32_t in
     const Edge edge = edge_displaced(outline, b->moves, index, b->phase);
     const bool is_flipped = is_behind(edge, center);
     const Vector joint = end ? edge.to : edge.from;
-    const Vector normal = vector_scale(edge_outward(edge), is_flipped ? -1 : 1);
+    const Vector normal = normal_toward(edge, center);
     const Vector along = vector_scale(vector_left(edge_outward(edge)), end ? 1 : -1);
     double length = 0;
     for (int count = 0; count < LONGEST_WALK && length < enough; count++) {
@@ -334,8 +341,8 @@ static double covered_length(Search *search, const Outline *outline, uint32_t in
     return length;
 }
 
-// Only a few of the short edges of a curve are kept, and a round body would stumble from the end of
-// one onto the end of the next. So each face is lengthened along the body's way, for as far as the
+// Only a few of the short edges of a curve are kept, and a round body would hit their ends as if
+// they were corners. So each face is lengthened along the body's way, for as far as the
 // outline itself stands in front of it.
 static void lengthen_face(Search *search, const Outline *outline, Face face, Manifold *manifold) {
     const uint32_t index = face.edge;
@@ -356,6 +363,9 @@ static void lengthen_face(Search *search, const Outline *outline, Face face, Man
 
 void test_outline(Search *search, const Outline *outline) {
     const Collider *b = &search->query->b;
+    for (int index = 0; index <= MOST_MANIFOLDS; index++) {
+        search->faces[index].edge = NO_EDGE;
+    }
     Bounds box = swept_bounds(search);
     bool has_curves = geometry_is_faceted(b->geometry) && !b->moves;
     EdgeCursor cursor;
@@ -377,5 +387,4 @@ void test_outline(Search *search, const Outline *outline) {
             lengthen_face(search, outline, search->faces[index], &search->found->items[index]);
         }
     }
-    forget_faces(search);
 }

@@ -100,7 +100,7 @@ typedef struct {
     // This substep leaves the normals and the levers as they are, and takes the gaps to be linear.
     // There must be no round rows, no joints and no displacing walls.
     bool keeps_jacobians;
-    bool has_pushes;            // The last substep did so.
+    bool has_pushes;            // The last substep kept them, so `pushes` is the warm start.
     bool may_bounce;            // in the coming substep
     bool has_pseudo_velocities; // in this substep
 } SolverData;

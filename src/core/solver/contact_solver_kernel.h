@@ -80,7 +80,7 @@ static inline void kernel_prepare(SolverData *shared) {
     for (ManifoldBatch *batch = all.free; batch < all.end; batch++, rows += WIDTH) {
         manifolds_prepare(&data, batch, rows);
         if (batch < all.walls) {
-            manifolds_add_grip(batch);
+            manifolds_raise_friction(batch);
         }
         shared->has_round_rows |= batch->has_ends;
         batch->row.ends_colour = *ends_colour++;

@@ -12,11 +12,12 @@
 // A warm start may move a body this many times the scale in a substep.
 #define LONGEST_WARM_PUSH 4.0F
 
-// The friction that manifolds_add_grip gives is the least of these. The first two are for each
-// scale of the difference between the two gaps, and of the overlap.
-#define GRIP_PER_TILT 16.0F
-#define GRIP_PER_DEPTH 4.0F
-#define MOST_GRIP 0.05F
+// The friction that manifolds_raise_friction gives is the least of three numbers: these multiples
+// of the difference between the two gaps and of the overlap, as shares of the scale, and a
+// constant.
+#define FRICTION_PER_TILT 16.0F
+#define FRICTION_PER_DEPTH 4.0F
+#define MOST_RAISED_FRICTION 0.05F
 
 typedef struct {
     Wide values[2];
@@ -179,15 +180,15 @@ WIDE_INLINE void manifolds_prepare(const SolverData *data, ManifoldBatch *batch,
 // only one of them. That error is a sideways force which no energy accounts for, and a heap with no
 // friction would rattle for ever. So the pair gets enough friction to outweigh it. Faces that lie
 // level get none, and an elastic pair is left to the balance of energy.
-WIDE_INLINE void manifolds_add_grip(ManifoldBatch *batch) {
+WIDE_INLINE void manifolds_raise_friction(ManifoldBatch *batch) {
     RowBatch *row = &batch->row;
     const Wide *gaps = batch->gaps.values;
     Wide tilt = wide_absolute(gaps[0] - gaps[1]);
     Wide depth = -wide_lesser(gaps[0], gaps[1]);
-    Wide grip = wide_lesser(GRIP_PER_TILT * tilt, GRIP_PER_DEPTH * depth) / row->scale;
-    WideMask needs_grip = (tilt < row->scale) & (row->restitution < 1);
-    row->friction =
-        wide_greater(row->friction, wide_keep(needs_grip, wide_lesser(grip, wide_all(MOST_GRIP))));
+    Wide least = wide_lesser(FRICTION_PER_TILT * tilt, FRICTION_PER_DEPTH * depth) / row->scale;
+    WideMask is_raised = (tilt < row->scale) & (row->restitution < 1);
+    row->friction = wide_greater(
+        row->friction, wide_keep(is_raised, wide_lesser(least, wide_all(MOST_RAISED_FRICTION))));
 }
 
 // The sums here and below are grouped so that few operations have to wait for the velocities.
