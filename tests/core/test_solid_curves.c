@@ -151,21 +151,21 @@ static double dish(double x) {
     return -x * x / 1000;
 }
 
-// Each edge of the dish is a wall of its own, which is smaller than the body.
-static void swing_over_pieces(Trial *trial, bool are_filled) {
+// Each edge of the curve is a wall of its own, which is smaller than the body.
+static void swing_over_pieces(Trial *trial, Curve curve, bool are_filled) {
     SEND(trial, ICE);
     for (int id = 0; id < 30; id++) {
         double from = -180 + 12 * id;
         double to = from + 12;
         if (are_filled) {
-            SEND(trial, "shape wall %d 0 0 0 poly 4 %g %g %g %g %g 20 %g 20", id, from, dish(from),
-                 to, dish(to), to, from);
+            SEND(trial, "shape wall %d 0 0 0 poly 4 %g %g %g %g %g 20 %g 20", id, from, curve(from),
+                 to, curve(to), to, from);
         } else {
-            SEND(trial, "shape wall %d 0 0 0 line 2 0 %g %g %g %g", id, from, dish(from), to,
-                 dish(to));
+            SEND(trial, "shape wall %d 0 0 0 line 2 0 %g %g %g %g", id, from, curve(from), to,
+                 curve(to));
         }
     }
-    lay_on_ground(trial, dish);
+    lay_on_ground(trial, curve);
     double before = height_above(trial, 1, -10);
     trial_run(trial, 3);
     EXPECT_BETWEEN(trial, height_above(trial, 1, -10) / before, 0.8, 1.01);
@@ -173,7 +173,7 @@ static void swing_over_pieces(Trial *trial, bool are_filled) {
 
 static void roll_over_lines(Trial *trial) {
     SEND(trial, "friction ball * 0.6");
-    swing_over_pieces(trial, false);
+    swing_over_pieces(trial, dish, false);
 }
 
 TEST(a_ball_does_not_stick_on_the_middle_of_a_short_line) {
@@ -182,12 +182,17 @@ TEST(a_ball_does_not_stick_on_the_middle_of_a_short_line) {
 }
 
 static void slide_over_tiles(Trial *trial) {
-    swing_over_pieces(trial, true);
+    swing_over_pieces(trial, dish, true);
+}
+
+static void slide_over_steep_tiles(Trial *trial) {
+    swing_over_pieces(trial, bowl, true);
 }
 
 TEST(a_box_slides_from_one_tilted_tile_onto_the_next) {
     static const char *const boxes[] = {"box 20 20"};
     TRY_GEOMETRIES(slide_over_tiles, boxes);
+    TRY_GEOMETRIES(slide_over_steep_tiles, boxes);
 }
 
 // Whether a ball grazes the wall so lightly that it settles on it is a matter of chance.

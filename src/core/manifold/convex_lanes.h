@@ -36,8 +36,11 @@ typedef struct {
 
 // The score is negative for an axis on which the pieces overlap, from 0 to 1 (the share of the
 // travel that it takes) for one on which they will, and above 1 for one that keeps them apart.
-WIDE_INLINE Wide axis_score(Wide separation, Wide closing, Wide slop) {
-    Wide room = separation + slop;
+WIDE_INLINE Wide axis_score(Wide separation, Wide closing, const WideQuery *query) {
+    const Wide slop = query->slop;
+    // A body that has sunk a little into one tile must still slide onto the next. Bodies with no
+    // thickness may sink less, or they would cross.
+    Wide room = separation - query->skin + wide_select(query->skin > 0, slop, 2 * slop);
     // An axis that closes counts for a little less, so a body slides onto a tile of its own level.
     closing += wide_lesser(16 * closing, slop / 2);
     WideMask will_meet = room < closing;
@@ -89,7 +92,7 @@ WIDE_INLINE WideMask find_axis(const WideConvex *piece, Wide face_count, const W
         Wide separation = distance - other->radius + least_height(other, normal);
         Wide closing = wide_positive(-wide_dot(normal, travel));
         near &= wide_not(exists & (separation - closing > query->margin));
-        Wide score = axis_score(separation - query->skin, closing, query->slop);
+        Wide score = axis_score(separation, closing, query);
         WideMask is_better = exists & (score > best->score);
         *best = (Axis){wide_select(is_better, score, best->score),
                        wide_select(is_better, number, best->face)};
