@@ -28,6 +28,16 @@ TEST(a_column_of_balls_keeps_its_height) {
     TRY_SEEDS(stand_in_tube, 1);
 }
 
+static void stand_tall_in_tube(Trial *trial) {
+    fill_tube(trial, 10.4, 130, "box 10 10");
+    trial_run(trial, 4);
+    EXPECT_NEAR(trial, trial_pose(trial, BALL, 129).position.y, -1295, 0.012 * 1300);
+}
+
+TEST(a_tall_column_of_boxes_keeps_its_height) {
+    TRY_SEEDS(stand_tall_in_tube, 1);
+}
+
 // This heap is just deep enough for shorter substeps while it is pressed together.
 static void settle_in_tube(Trial *trial) {
     fill_tube(trial, 25, 120, "circle 5");
@@ -85,6 +95,7 @@ TEST(a_bent_wire_carries_a_heavy_load_in_silence) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_column_of_balls_keeps_its_height),
+        cmocka_unit_test(a_tall_column_of_boxes_keeps_its_height),
         cmocka_unit_test(a_heap_that_springs_up_as_it_lands_does_not_bounce_for_ever),
         cmocka_unit_test(a_stack_of_boxes_with_no_friction_falls_asleep),
         cmocka_unit_test(a_box_with_no_friction_keeps_its_speed_on_a_free_plank),

@@ -11,14 +11,16 @@
 
 enum { SMALL_WORLD = 64, STIFFENED_BODIES = 8000 };
 
-// The crowd is taken to be one square heap, unless it is too narrow for that, as in a tube.
+// The crowd is taken to be one square heap, unless it is too narrow for that, as in a tube. Its
+// layers then count for more, since their overlaps all add up along one line.
 static double layers_of(CrowdLoad load) {
     if (load.count == 0) {
         return 0;
     }
     double count = (double)load.count;
     double columns = 1 + (load.extent[1] - load.extent[0]) / (2 * load.scales / count);
-    return count / lesser(columns, sqrt(count));
+    double narrowness = greater(sqrt(count) / columns, 1);
+    return sqrt(count) * narrowness * sqrt(narrowness);
 }
 
 static int parts_for(CrowdLoad load) {
