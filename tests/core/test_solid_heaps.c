@@ -38,16 +38,26 @@ TEST(a_tall_column_of_boxes_keeps_its_height) {
     TRY_SEEDS(stand_tall_in_tube, 1);
 }
 
-// This heap is just deep enough for shorter substeps while it is pressed together.
-static void settle_in_tube(Trial *trial) {
-    fill_tube(trial, 25, 120, "circle 5");
+static void expect_silence(Trial *trial) {
     trial_run(trial, 9);
     EXPECT(trial, trial_run(trial, 2) == 0);
+}
+
+static void settle_in_tube(Trial *trial) {
+    fill_tube(trial, 25, 120, "circle 5");
+    expect_silence(trial);
+}
+
+// This heap is just deep enough for shorter substeps while it is pressed together.
+static void settle_in_wider_tube(Trial *trial) {
+    fill_tube(trial, 34, 80, "circle 5");
+    expect_silence(trial);
 }
 
 TEST(a_heap_that_springs_up_as_it_lands_does_not_bounce_for_ever) {
     static const int rare[] = {1};
     TRY_CASES(settle_in_tube, rare);
+    TRY_SEEDS(settle_in_wider_tube, 2);
 }
 
 static void stack_in_tube(Trial *trial) {
@@ -74,12 +84,19 @@ TEST(a_box_with_no_friction_keeps_its_speed_on_a_free_plank) {
 }
 
 // A ring lies in a bent wire, under a column that presses it well into that.
-static void load_wire(Trial *trial) {
-    int count = 10 + 3 * trial->number;
-    SEND(trial,
-         FLOOR "gravity 0 980; bounce ball * 0.5; upright ball 1;"
-               "shape ball 100 0 -6 0 line 3 1 -8 -6 0 5 8 -6; shape ball 101 0 -22.3 0 " RING);
-    scene_add_balls(&trial->arena, count, 1, (Vector){0, -39.4}, 10, "box 24 10");
+static void add_loaded_wire(Trial *trial, int first_id, double x) {
+    SEND(trial, "shape ball %d %g -6 0 line 3 1 -8 -6 0 5 8 -6; shape ball %d %g -22.3 0 " RING,
+         first_id, x, first_id + 1, x);
+    for (int place = 0; place < 10 + 3 * trial->number; place++) {
+        SEND(trial, "shape ball %d %g %g 0 box 24 10", first_id + 2 + place, x, -39.4 - 10 * place);
+    }
+}
+
+static void load_wires(Trial *trial, int count) {
+    SEND(trial, FLOOR "gravity 0 980; bounce ball * 0.5; upright ball 1");
+    for (int wire = 0; wire < count; wire++) {
+        add_loaded_wire(trial, 100 * wire, -300 * wire);
+    }
     // A world of few bodies would get shorter substeps.
     for (int id = 200; id < 260; id++) {
         SEND(trial, "shape ball %d %d -5 0 circle 5", id, 20 * id - 3900);
@@ -88,8 +105,18 @@ static void load_wire(Trial *trial) {
     EXPECT(trial, trial_sleeps_within(trial, 4));
 }
 
+static void load_wire(Trial *trial) {
+    load_wires(trial, 1);
+}
+
+// Two columns far apart count as one wide heap, so they get longer substeps and sink further.
+static void load_two_wires(Trial *trial) {
+    load_wires(trial, 2);
+}
+
 TEST(a_bent_wire_carries_a_heavy_load_in_silence) {
     TRY_SEEDS(load_wire, 10);
+    TRY_SEEDS(load_two_wires, 9);
 }
 
 int main(void) {
