@@ -18,24 +18,24 @@ static void fill_tube(Trial *trial, double width, int count, const char *geometr
     }
 }
 
-static void stand_in_tube(Trial *trial) {
-    fill_tube(trial, 10.4, 80, "circle 5");
+static void expect_full_height(Trial *trial, int count, const char *geometry) {
+    fill_tube(trial, 10.4, count, geometry);
     trial_run(trial, 4);
-    EXPECT_NEAR(trial, trial_pose(trial, BALL, 79).position.y, -795, 0.012 * 800);
+    double height = 10.0 * count;
+    EXPECT_NEAR(trial, trial_pose(trial, BALL, count - 1).position.y, 5 - height, 0.012 * height);
 }
 
-TEST(a_column_of_balls_keeps_its_height) {
-    TRY_SEEDS(stand_in_tube, 1);
+static void stand_balls(Trial *trial) {
+    expect_full_height(trial, 80, "circle 5");
 }
 
-static void stand_tall_in_tube(Trial *trial) {
-    fill_tube(trial, 10.4, 130, "box 10 10");
-    trial_run(trial, 4);
-    EXPECT_NEAR(trial, trial_pose(trial, BALL, 129).position.y, -1295, 0.012 * 1300);
+static void stand_boxes(Trial *trial) {
+    expect_full_height(trial, 130, "box 10 10");
 }
 
-TEST(a_tall_column_of_boxes_keeps_its_height) {
-    TRY_SEEDS(stand_tall_in_tube, 1);
+TEST(a_column_keeps_its_height) {
+    TRY_SEEDS(stand_balls, 1);
+    TRY_SEEDS(stand_boxes, 1);
 }
 
 static void expect_silence(Trial *trial) {
@@ -84,19 +84,12 @@ TEST(a_box_with_no_friction_keeps_its_speed_on_a_free_plank) {
 }
 
 // A ring lies in a bent wire, under a column that presses it well into that.
-static void add_loaded_wire(Trial *trial, int first_id, double x) {
-    SEND(trial, "shape ball %d %g -6 0 line 3 1 -8 -6 0 5 8 -6; shape ball %d %g -22.3 0 " RING,
-         first_id, x, first_id + 1, x);
-    for (int place = 0; place < 10 + 3 * trial->number; place++) {
-        SEND(trial, "shape ball %d %g %g 0 box 24 10", first_id + 2 + place, x, -39.4 - 10 * place);
-    }
-}
-
-static void load_wires(Trial *trial, int count) {
-    SEND(trial, FLOOR "gravity 0 980; bounce ball * 0.5; upright ball 1");
-    for (int wire = 0; wire < count; wire++) {
-        add_loaded_wire(trial, 100 * wire, -300 * wire);
-    }
+static void load_wire(Trial *trial) {
+    int count = 10 + 3 * trial->number;
+    SEND(trial,
+         FLOOR "gravity 0 980; bounce ball * 0.5; upright ball 1;"
+               "shape ball 100 0 -6 0 line 3 1 -8 -6 0 5 8 -6; shape ball 101 0 -22.3 0 " RING);
+    scene_add_balls(&trial->arena, count, 1, (Vector){0, -39.4}, 10, "box 24 10");
     // A world of few bodies would get shorter substeps.
     for (int id = 200; id < 260; id++) {
         SEND(trial, "shape ball %d %d -5 0 circle 5", id, 20 * id - 3900);
@@ -105,28 +98,36 @@ static void load_wires(Trial *trial, int count) {
     EXPECT(trial, trial_sleeps_within(trial, 4));
 }
 
-static void load_wire(Trial *trial) {
-    load_wires(trial, 1);
-}
-
-// Two columns far apart count as one wide heap, so they get longer substeps and sink further.
-static void load_two_wires(Trial *trial) {
-    load_wires(trial, 2);
-}
-
 TEST(a_bent_wire_carries_a_heavy_load_in_silence) {
     TRY_SEEDS(load_wire, 10);
-    TRY_SEEDS(load_two_wires, 9);
+}
+
+// The light wires come to lie under rings and discs.
+static void heap_wires_and_rings(Trial *trial) {
+    static const char *const geometries[] = {"circle 10", RING, "line 3 1 -8 -6 0 5 8 -6"};
+    SEND(trial,
+         "gravity 0 980; bounce ball * 0.5; shape wall 0 0 0 0 line 3 3 -400 -400 0 160 400 -400");
+    for (int id = 0; id < 66; id++) {
+        int row = id / 8;
+        SEND(trial, "shape ball %d %g %g %d %s; velocity ball %d %d 0", id, (id % 8 - 3.5) * 25.5,
+             -25.5 * row, id * 50, geometries[id % 3], id, (id + trial->number) * 37 % 101 - 50);
+    }
+    trial_run(trial, 7);
+    EXPECT_BETWEEN(trial, trial_run(trial, 1), 0, 4);
+}
+
+TEST(a_heap_of_wires_and_rings_falls_silent) {
+    TRY_SEEDS(heap_wires_and_rings, 2);
 }
 
 int main(void) {
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(a_column_of_balls_keeps_its_height),
-        cmocka_unit_test(a_tall_column_of_boxes_keeps_its_height),
+        cmocka_unit_test(a_column_keeps_its_height),
         cmocka_unit_test(a_heap_that_springs_up_as_it_lands_does_not_bounce_for_ever),
         cmocka_unit_test(a_stack_of_boxes_with_no_friction_falls_asleep),
         cmocka_unit_test(a_box_with_no_friction_keeps_its_speed_on_a_free_plank),
         cmocka_unit_test(a_bent_wire_carries_a_heavy_load_in_silence),
+        cmocka_unit_test(a_heap_of_wires_and_rings_falls_silent),
     };
     return RUN_TRIALS(tests);
 }

@@ -3,6 +3,9 @@
 #include "core/manifold/edge_cursor.h"
 #include "core/manifold/manifold_search.h"
 
+// Two pieces begin to cross at this share of the sum of their inner radii.
+#define CROSSING 0.4
+
 static Vector middle_of(const Manifold *manifold) {
     return vector_midpoint(manifold_point(manifold, 0),
                            manifold_point(manifold, manifold->count - 1));
@@ -40,11 +43,13 @@ static void drop_least_useful(Search *search) {
 }
 
 // Concave bodies that overlap deeply meet by their hulls, which would push apart a pair that only
-// carries a heavy load. So the overlap of a thick line counts as deep only beyond its radius.
+// carries a heavy load. So their overlap is judged against the thickness of both pieces.
 static double deep_overlap(const Search *search) {
-    const Convex *piece = &search->piece;
-    double depth = DEEP * greater(piece->inner_radius, DEEP * search->query->scale);
-    return search->query->stops_if_deep ? greater(depth, piece->radius) : depth;
+    const double own = search->piece.inner_radius;
+    double depth = DEEP * greater(own, DEEP * search->query->scale);
+    return search->query->stops_if_deep
+               ? greater(depth, CROSSING * (own + search->other_inner_radius))
+               : depth;
 }
 
 void keep_manifold(Search *search, Vector flow) {
@@ -103,6 +108,7 @@ static void test_pieces(Search *search, const Convex *piece, Pieces others) {
         }
         search->work += TEST_WORK + CORNER_WORK * (piece->count + other->count);
         if (convex_manifold(&search->piece, other, query, next_manifold(search))) {
+            search->other_inner_radius = other->inner_radius;
             keep_manifold(search, (Vector){0, 0});
         }
     }
@@ -156,6 +162,7 @@ static void search_copies(const ManifoldQuery *query, Pieces of_a, Pieces of_b, 
                                   query->margin + query->skin, SLOP * query->scale, query->skin};
     search.shift = (Vector){0, 0};
     search.half_travel = vector_length(query->travel) / 2;
+    search.other_inner_radius = 0;
     search.work = QUERY_WORK;
     found->count = 0;
     found->is_deep = false;

@@ -25,6 +25,7 @@ typedef struct {
     Convex piece;
     Vector points[MOST_CORNERS];
     Vector normals[MOST_CORNERS];
+    double other_inner_radius;      // of the piece of B that it has just met, or 0 for an outline
     Face faces[MOST_MANIFOLDS + 1]; // of the manifolds that test_outline has added for this piece
 } Search;
 
